@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.22)
+project(lobatto VERSION 0.1.0 DESCRIPTION "Matrix-free high-order finite elements" LANGUAGES C CXX)
+
+option(LOBATTO_TESTS "Build the tests" OFF)
+option(LOBATTO_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Debug, Release or RelWithDebInfo" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Modules.cmake)
+
+foreach(module base basis mesh backends operators solvers io problem)
+  add_subdirectory(src/${module})
+endforeach()
+add_subdirectory(app)
+
+if(LOBATTO_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,5 @@
+#include "base/environment.h"
+
+int main() {
+  return lobatto::guarded_main([] { return lobatto::ExitStatus::done; });
+}

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "kernels/base.h"
+
+namespace lobatto::kernels {
+
+inline constexpr int max_inputs = 8;
+inline constexpr int max_outputs = 4;
+
+/// Where a field's numbers are in device memory; they have the term's precision.
+///
+/// - nodal: `data` is [node][component], and `nodes` is [cell][node of the basis]. A negative node is a gap: it reads
+/// as
+///   0 and is not written. An output is stored at nodes below `exclusive_count` and added at the others.
+/// - cell_data: `data` is [cell][number].
+/// - point_data: the backend's own layout, so it is written by terms alone. On a GPU it is [cell][number][point], and a
+///   tensor cell's points have z fastest and x slowest. On a CPU it is [cell / lanes][point][number][cell % lanes].
+struct FieldArgument {
+  void* data = nullptr;
+  const int* nodes = nullptr;
+  int exclusive_count = 0;
+};
+
+/// One application of a term, to the cells from `first_cell`, a multiple of the backend's lanes, up to `end_cell`.
+struct TermArguments {
+  int first_cell = 0;
+  int end_cell = 0;
+  FieldArgument inputs[max_inputs];
+  FieldArgument outputs[max_outputs];
+};
+
+/// Writes one number of a nodal output.
+template <class T>
+LOBATTO_HD void scatter(const FieldArgument& field, int node, Index offset, T value) {
+  T* target = static_cast<T*>(field.data) + offset;
+  if (node < field.exclusive_count) {
+    *target = value;
+  } else {
+    atomic_add(target, value);
+  }
+}
+
+}  // namespace lobatto::kernels

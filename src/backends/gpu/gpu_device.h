@@ -1,0 +1,51 @@
+#pragma once
+
+#include <initializer_list>
+#include <memory>
+#include <string>
+
+#include "backends/device.h"
+#include "backends/jit/compiler.h"
+
+namespace lobatto {
+
+enum class Vendor { cuda, hip };
+
+struct GpuInfo {
+  Vendor vendor = Vendor::cuda;
+  std::string name;
+  std::string architecture;  ///< such as "sm_90" or "gfx90a"
+  int warp_size = 0;
+  int multiprocessors = 0;
+  int max_threads = 0;       ///< of a block
+  int max_shared_bytes = 0;  ///< of a block
+};
+
+/// A loaded kernel, with the size of its blocks. Blocks and grids are one-dimensional.
+struct GpuKernel {
+  void* function = nullptr;
+  int threads = 0;
+  int shared_bytes = 0;
+};
+
+/// The GPU of either vendor. Kernels are written with the macros of kernels/gpu/launch.h.
+class GpuDevice : public Device {
+ public:
+  virtual const GpuInfo& info() const = 0;
+  virtual Compiler& compiler() = 0;
+
+  /// An extern "C" kernel of a finished build. Throws KernelFailure if it did not compile or such blocks do not fit.
+  virtual GpuKernel load(const Build& build, const std::string& name, int threads, int shared_bytes) = 0;
+
+  /// Queues a kernel; `arguments` point to its parameters. Throws KernelFailure if the launch is refused.
+  virtual void launch(const GpuKernel& kernel, int blocks, std::initializer_list<const void*> arguments) = 0;
+};
+
+/// Why this vendor's GPUs cannot be used on this rank; empty if they can.
+std::string gpu_absence(Vendor vendor);
+
+/// Takes a GPU by this rank's place on its node, and asks its compiler for every loop in loop_kinds(); those can run
+/// after the compiler's next finish(). Collective.
+std::unique_ptr<GpuDevice> open_gpu(Vendor vendor, const Communicator& communicator);
+
+}  // namespace lobatto

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "backends/law_handle.h"
+#include "basis/basis.h"
+#include "kernels/term_arguments.h"
+
+namespace lobatto {
+
+using kernels::FieldArgument;
+using kernels::TermArguments;
+
+enum class Precision { fp32, fp64 };
+
+template <class Real>
+inline constexpr Precision precision_of = sizeof(Real) == sizeof(double) ? Precision::fp64 : Precision::fp32;
+
+inline int bytes_of(Precision precision) { return precision == Precision::fp64 ? 8 : 4; }
+inline const char* type_of(Precision precision) { return precision == Precision::fp64 ? "double" : "float"; }
+
+/// A term that runs once, or a few times, is not worth a kernel compiled for its sizes.
+enum class Usage { once, repeated };
+
+/// What a backend must know of a field beforehand. Only nodal fields have a basis.
+struct FieldSpec {
+  std::shared_ptr<const Basis> basis;
+  bool has_gaps = false;  ///< some nodes may be negative
+};
+
+/// A sum over cells of one shape of (restriction, basis, law, transposed basis, transposed restriction).
+struct TermSpec {
+  std::string name;  ///< for the log, such as "conduction on hex, degree 4"
+  LawHandle law;
+  Rule rule;
+  std::vector<FieldSpec> inputs;  ///< one for each of the law's
+  std::vector<FieldSpec> outputs;
+  Precision precision = Precision::fp64;
+  Usage usage = Usage::repeated;
+};
+
+/// Why a strategy cannot run a term: its kernel does not fit the device, or failed to compile or launch.
+struct KernelFailure : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// One strategy's way to apply a TermSpec. Its constructor asks for the kernels that it needs and does not wait.
+/// The constructor and load() may throw KernelFailure; neither communicates.
+class TermKernels {
+ public:
+  TermKernels() = default;
+  TermKernels(const TermKernels&) = delete;
+  TermKernels& operator=(const TermKernels&) = delete;
+  virtual ~TermKernels() = default;
+
+  /// Called once the kernels are compiled. It tries each launch on no cells, so that apply() has nothing left to
+  /// refuse.
+  virtual void load() {}
+
+  /// Queues the work, for at least one cell. `law` points to parameters of the spec's type of law.
+  virtual void apply(const TermArguments& arguments, const void* law) = 0;
+};
+
+}  // namespace lobatto

@@ -1,0 +1,2 @@
+lobatto_module(base MPI::MPI_CXX PkgConfig::PETSc fmt::fmt)
+set_property(SOURCE environment.cpp PROPERTY COMPILE_DEFINITIONS LOBATTO_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,57 @@
+#include "base/communicator.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/error.h"
+
+namespace lobatto {
+
+Communicator::Communicator(MPI_Comm handle) : handle_(handle) {
+  MPI_Comm_rank(handle, &rank_);
+  MPI_Comm_size(handle, &size_);
+}
+
+std::int64_t Communicator::offset(std::int64_t count) const {
+  std::int64_t before = 0;
+  MPI_Exscan(&count, &before, 1, MPI_INT64_T, MPI_SUM, handle_);
+  return is_root() ? 0 : before;
+}
+
+void Communicator::broadcast_bytes(void* data, std::size_t bytes, int root) const {
+  constexpr std::size_t piece = std::size_t{1} << 30;  // MPI counts are ints
+  for (std::size_t done = 0; done < bytes; done += piece)
+    MPI_Bcast(static_cast<char*>(data) + done, static_cast<int>(std::min(piece, bytes - done)), MPI_BYTE, root,
+              handle_);
+}
+
+std::vector<std::string> Communicator::gather(const std::string& text) const {
+  const int length = static_cast<int>(text.size());
+  std::vector<int> lengths(size_), starts(size_ + 1);
+  MPI_Allgather(&length, 1, MPI_INT, lengths.data(), 1, MPI_INT, handle_);
+  std::partial_sum(lengths.begin(), lengths.end(), starts.begin() + 1);
+  std::string joined(starts.back(), '\0');
+  MPI_Allgatherv(text.data(), length, MPI_CHAR, joined.data(), lengths.data(), starts.data(), MPI_CHAR, handle_);
+  std::vector<std::string> texts(size_);
+  for (int rank = 0; rank < size_; ++rank) texts[rank] = joined.substr(starts[rank], lengths[rank]);
+  return texts;
+}
+
+void Communicator::together(const std::function<void()>& work) const {
+  ExitStatus status = ExitStatus::done;
+  std::string text;
+  try {
+    work();
+  } catch (const std::exception&) {
+    const Error error = current_error();
+    status = error.status();
+    text = error.what();
+  }
+  const int first_failed = min(status == ExitStatus::done ? size_ : rank_);
+  if (first_failed == size_) return;
+  broadcast(status, first_failed);
+  broadcast(text, first_failed);
+  throw Error(status, text);
+}
+
+}  // namespace lobatto

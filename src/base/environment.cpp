@@ -1,0 +1,95 @@
+#include "base/environment.h"
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <thread>
+
+#include "base/communicator.h"
+#include "base/log.h"
+#include "base/petsc.h"
+
+namespace lobatto {
+namespace {
+
+/// How long a failed rank waits for the others to fail too.
+constexpr std::chrono::seconds patience{10};
+
+bool completes_in_time(MPI_Request& request) {
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  int complete = 0;
+  while (MPI_Test(&request, &complete, MPI_STATUS_IGNORE), !complete && std::chrono::steady_clock::now() < deadline)
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  return complete != 0;
+}
+
+/// Lets the lowest failed rank speak. When only some ranks failed, each tells the higher ones to keep quiet, which
+/// needs no help from the rest.
+void report(const Error& error, const Communicator& failures) {
+  const auto print = [&] {
+    log::end_progress();
+    fmt::print(stderr, "{}\n", error.what());
+  };
+  MPI_Request all_failed = MPI_REQUEST_NULL;
+  MPI_Ibarrier(failures.handle(), &all_failed);
+  if (completes_in_time(all_failed)) {
+    if (failures.is_root()) print();
+    return;
+  }
+  for (int rank = failures.rank() + 1; rank < failures.size(); ++rank) {
+    MPI_Request sent = MPI_REQUEST_NULL;
+    MPI_Isend(nullptr, 0, MPI_BYTE, rank, 0, failures.handle(), &sent);
+    MPI_Request_free(&sent);
+  }
+  MPI_Request lower_rank_failed = MPI_REQUEST_NULL;
+  MPI_Irecv(nullptr, 0, MPI_BYTE, MPI_ANY_SOURCE, 0, failures.handle(), &lower_rank_failed);
+  if (!failures.is_root() && completes_in_time(lower_rank_failed))
+    std::this_thread::sleep_for(3 * patience);  // that rank ends the job meanwhile
+  print();
+  MPI_Abort(MPI_COMM_WORLD, static_cast<int>(error.status()));
+}
+
+}  // namespace
+
+std::string_view version() { return LOBATTO_VERSION; }
+
+Environment::Environment(const std::vector<std::string>& petsc_options) : arguments_{"lobatto", "-no_signal_handler"} {
+  // Without a launcher, OpenMPI would otherwise start a daemon, which costs a third of a second.
+  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+
+  arguments_.insert(arguments_.end(), petsc_options.begin(), petsc_options.end());
+  for (std::string& argument : arguments_) pointers_.push_back(argument.data());
+  int count = static_cast<int>(pointers_.size());
+  pointers_.push_back(nullptr);
+  char** vector = pointers_.data();
+  if (PetscInitialize(&count, &vector, nullptr, nullptr) != 0)
+    MPI_Abort(MPI_COMM_WORLD, static_cast<int>(ExitStatus::bad_input));
+  petsc::capture_errors();
+}
+
+Environment::~Environment() {
+  PetscFinalize();
+  MPI_Finalize();
+}
+
+int guarded_main(const std::function<ExitStatus()>& work, const std::vector<std::string>& petsc_options) {
+  const Environment environment(petsc_options);
+  MPI_Comm failures = MPI_COMM_NULL;
+  MPI_Comm_dup(MPI_COMM_WORLD, &failures);
+  ExitStatus status = ExitStatus::done;
+  try {
+    status = work();
+  } catch (const std::exception&) {
+    const Error error = current_error();
+    report(error, Communicator(failures));
+    status = error.status();
+  }
+  MPI_Comm_free(&failures);
+  return static_cast<int>(status);
+}
+
+}  // namespace lobatto

@@ -1,0 +1,32 @@
+#include "base/error.h"
+
+#include <fmt/core.h>
+
+#include <new>
+
+namespace lobatto {
+namespace {
+
+std::string prefix(const Place& place) {
+  if (place.file.empty()) return "lobatto";
+  return place.line > 0 ? fmt::format("{}:{}", place.file, place.line) : place.file;
+}
+
+}  // namespace
+
+Error::Error(ExitStatus status, const Place& place, std::string_view cause, std::string_view remedy)
+    : Error(status, fmt::format("{}: error: {}\n  {}", prefix(place), cause, remedy)) {}
+
+Error current_error() {
+  try {
+    throw;
+  } catch (const Error& error) {
+    return error;
+  } catch (const std::bad_alloc&) {
+    return resource_error("out of host memory", "Use more nodes, a coarser mesh or a lower degree.");
+  } catch (const std::exception& fault) {
+    return {ExitStatus::fault, {}, fault.what(), "This is a fault in lobatto: please report it, with the case file."};
+  }
+}
+
+}  // namespace lobatto

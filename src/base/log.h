@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string_view>
+
+/// What the user reads while a job runs. Any rank may call these; rank 0 alone prints.
+namespace lobatto::log {
+
+/// Silences info() and progress().
+void set_quiet(bool quiet);
+
+/// A line on stdout.
+void info(std::string_view line);
+
+/// Something that the user should know even when quiet, such as a fallback to a slower path. Goes to stderr.
+void notice(std::string_view line);
+
+/// A line that the next one replaces on a terminal. In a batch log it is a plain line, at most one every few seconds.
+void progress(std::string_view line);
+
+/// Clears the terminal's progress line.
+void end_progress();
+
+}  // namespace lobatto::log

@@ -1,0 +1,33 @@
+#include "base/petsc.h"
+
+#include <fmt/core.h>
+
+#include <new>
+#include <stdexcept>
+#include <string>
+
+namespace lobatto::petsc {
+namespace {
+
+std::string& last_error() {
+  static std::string text;
+  return text;
+}
+
+PetscErrorCode remember(MPI_Comm /*communicator*/, int /*line*/, const char* function, const char* /*file*/,
+                        PetscErrorCode code, PetscErrorType type, const char* message, void* /*context*/) {
+  if (type == PETSC_ERROR_INITIAL) last_error() = fmt::format("{}: {}", function, message ? message : "failed");
+  return code;
+}
+
+}  // namespace
+
+void capture_errors() { check(PetscPushErrorHandler(remember, nullptr)); }
+
+void check(PetscErrorCode code) {
+  if (code == 0) return;
+  if (code == PETSC_ERR_MEM) throw std::bad_alloc();
+  throw std::runtime_error("PETSc's " + last_error());
+}
+
+}  // namespace lobatto::petsc

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <petscsys.h>
+
+#include <utility>
+
+namespace lobatto::petsc {
+
+/// Makes PETSc keep the text of its errors for check(), and print nothing.
+void capture_errors();
+
+/// Throws if a PETSc call failed.
+void check(PetscErrorCode code);
+
+/// The one owner of a PETSc object. It must be gone before the Environment is.
+template <class Handle, PetscErrorCode (*destroy)(Handle*)>
+class Owned {
+ public:
+  Owned() = default;
+  Owned(Owned&& other) noexcept : handle_(std::exchange(other.handle_, nullptr)) {}
+  Owned& operator=(Owned&& other) noexcept {
+    std::swap(handle_, other.handle_);
+    return *this;
+  }
+  ~Owned() {
+    if (handle_) static_cast<void>(destroy(&handle_));
+  }
+
+  Handle get() const { return handle_; }
+
+  /// For PETSc's create functions.
+  Handle* out() {
+    *this = Owned();
+    return &handle_;
+  }
+
+ private:
+  Handle handle_ = nullptr;
+};
+
+}  // namespace lobatto::petsc

@@ -1,0 +1,1 @@
+lobatto_module(basis lobatto_base)

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "basis/element.h"
+#include "basis/quadrature.h"
+
+namespace lobatto {
+
+/// The points at which a term evaluates its law, in the form that kernels use.
+struct Rule {
+  int dimension = 0;
+  bool tensor = false;
+  Quadrature factor;  ///< on tensor cells the rule on the line, of which this is a power; else the whole rule
+
+  int size() const;
+};
+
+/// quadrature_with(shape, count).
+Rule gauss_rule(Shape shape, int count);
+
+/// The element's nodes as points: the Gauss-Lobatto rule on tensor cells; on other shapes the weights are 0.
+Rule nodal_rule(const Element& element);
+
+/// Matrices from a cell's nodes to a rule's points. On tensor cells they are the line's, applied along each direction
+/// in turn, and the nodes have x fastest; a derivative takes `derivatives` along its own direction and `values` along
+/// the others. Only terms that are applied repeatedly may rely on these being an element's true tables.
+struct Basis {
+  int dimension = 0;
+  bool tensor = false;
+  int nodes = 0;                    ///< along a direction, on tensor cells
+  int points = 0;                   ///< likewise
+  std::vector<double> values;       ///< [point][node]
+  std::vector<double> derivatives;  ///< [direction][point][node]; one direction on tensor cells
+
+  int cell_nodes() const;
+  int cell_points() const;
+  /// Whether `values` is the identity.
+  bool is_collocated() const;
+};
+
+std::shared_ptr<const Basis> make_basis(const Element& element, const Rule& rule);
+
+}  // namespace lobatto

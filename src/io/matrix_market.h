@@ -1,0 +1,13 @@
+#pragma once
+
+#include <filesystem>
+
+#include "base/communicator.h"
+#include "mesh/sparse_rows.h"
+
+namespace lobatto {
+
+/// Writes one Matrix Market file. Collective; so are its errors.
+void write_matrix_market(const std::filesystem::path& file, const SparseRows& matrix, const Communicator& communicator);
+
+}  // namespace lobatto

@@ -1,0 +1,1 @@
+lobatto_module(mesh lobatto_basis)

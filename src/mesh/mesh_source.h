@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "mesh/mesh.h"
+
+namespace lobatto {
+
+struct Box {
+  std::vector<int> cells;  ///< along each of its 1 to 3 directions
+  Point lower{0, 0, 0};
+  Point upper{1, 1, 1};
+  Shape shape = Shape::hexahedron;
+  double kershaw = 1;  ///< 1 leaves the box as it is
+  double warp = 0;     ///< shifts every coordinate of a vertex of the unit box by warp sin(pi x) sin(pi y) sin(pi z)
+};
+
+/// Where a mesh comes from: a file or a box.
+struct MeshSource {
+  Place place;  ///< of the case's entry, for errors about it
+  std::filesystem::path file;
+  std::optional<Box> box;
+  double scale = 1;
+  int refine = 0;
+  bool periodic = false;
+};
+
+/// Reads or generates, checks, partitions and refines. Collective; so are its errors.
+Mesh load_mesh(const MeshSource& source, const Communicator& communicator);
+
+}  // namespace lobatto

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "mesh/space.h"
+
+namespace lobatto {
+
+/// Some of this rank's cells of one block, or some of their faces of one shape. It may be empty.
+struct CellSet {
+  const Mesh* mesh = nullptr;
+  int block = 0;
+  Shape shape = Shape::point;  ///< of the members
+  std::vector<int> cells;      ///< ascending, so those on the rank's rim come first
+  std::vector<int> faces;      ///< which face of each cell; empty for cells
+  int rim_count = 0;
+
+  int size() const { return static_cast<int>(cells.size()); }
+  const CellBlock& cell_block() const { return mesh->blocks[block]; }
+  bool is_faces() const { return shape != cell_block().shape; }
+};
+
+/// The cells of a block that `wanted` accepts.
+CellSet select_cells(const Mesh& mesh, int block, const std::function<bool(int cell)>& wanted);
+
+/// The faces by block and shape, without the sets that are empty on every rank. Collective.
+std::vector<CellSet> face_sets(const Mesh& mesh, std::span<const Entity> faces);
+
+/// [member][node of its element]
+std::vector<std::int32_t> member_nodes(const CellSet& set, const Space& space);
+
+/// [member][geometry node][3]
+std::vector<double> member_coordinates(const CellSet& set);
+
+}  // namespace lobatto

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "base/point.h"
+#include "kernels/expression.h"
+
+namespace lobatto {
+
+using Parameters = std::map<std::string, double>;
+
+/// A physical value of a case: a number, or a formula with its parameters folded in.
+class Expression {
+ public:
+  explicit Expression(double number = 0, Place place = {}, std::string key = {});
+
+  /// Throws an Error at `place`, naming `key`, if the text is no expression.
+  static Expression parse(const std::string& text, const Parameters& parameters, Place place, std::string key);
+
+  const Place& place() const { return place_; }
+  /// What the case calls it, such as "conductivity".
+  const std::string& key() const { return key_; }
+  const std::vector<kernels::Instruction>& code() const { return code_; }
+
+  bool depends_on(kernels::Variable variable) const;
+  bool is_constant() const;
+  bool is_zero() const { return is_constant() && (*this)({}) == 0; }
+
+  double operator()(const Point& at, double time = 0) const;
+  /// The value, and the exact derivatives along x, y and z.
+  double with_gradient(const Point& at, Point& gradient, double time = 0) const;
+
+  Expression times(double factor) const;
+
+ private:
+  std::vector<kernels::Instruction> code_;
+  Place place_;
+  std::string key_;
+};
+
+}  // namespace lobatto

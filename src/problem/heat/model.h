@@ -1,0 +1,60 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "mesh/space.h"
+#include "problem/case/case.h"
+
+namespace lobatto {
+
+struct HeatMaterial {
+  /// One entry if isotropic; else xx, xy, xz, yy, yz, zz, with 1 on the diagonal beyond the mesh's space dimension.
+  std::vector<Expression> conductivity;
+  Expression source;  ///< per volume: a total power is already spread
+  Expression reaction;
+};
+
+/// Heat that enters through some faces: flux + coefficient (ambient - T) per area.
+struct FaceLoad {
+  std::vector<Entity> faces;  ///< this rank's, each once over all ranks
+  Expression flux;            ///< a total power is already spread
+  Expression coefficient;
+  Expression ambient;
+};
+
+struct FixedTemperature {
+  std::vector<const Group*> groups;  ///< of any dimension
+  Expression value;
+};
+
+/// A heat case bound to its mesh. The lists are the same on every rank.
+struct HeatModel {
+  const Mesh* mesh = nullptr;
+  std::vector<HeatMaterial> materials;
+  std::vector<std::vector<int>> material_of;  ///< [block][cell]
+  std::vector<FaceLoad> loads;
+  std::vector<FixedTemperature> fixed;  ///< where they overlap, the later one wins
+};
+
+/// Checks the case against the mesh: groups, one material a cell, constant coefficients, and that something fixes the
+/// temperature of every connected part. Collective; so are its errors.
+HeatModel bind_heat_model(const Case& input, const Mesh& mesh);
+
+/// This rank's nodes with a given temperature, ascending; copies of a shared node agree to the bit.
+struct FixedNodes {
+  std::vector<std::int32_t> nodes;
+  std::vector<double> values;
+  std::vector<int> entries;  ///< the winner, in HeatModel::fixed
+};
+
+/// Collective; so are its errors.
+FixedNodes fix_nodes(const HeatModel& model, const Space& space);
+
+/// Evaluates every coefficient that varies at the points of quadrature_with(shape, count) on its cells or faces, and
+/// throws an Error that names the first that is not finite, or a conductivity that is not positive definite, or a
+/// negative reaction or convection coefficient. Slow: it explains a fault that the device has met. Collective.
+void check_coefficients(const HeatModel& model, int count);
+
+}  // namespace lobatto

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "backends/backend.h"
+#include "mesh/sparse_rows.h"
+#include "problem/heat/model.h"
+
+namespace lobatto {
+
+/// Vectors are over all of this rank's nodes, on the host.
+struct HeatSolution {
+  std::vector<double> temperature;
+  /// For each of FixedNodes::nodes, the heat that leaves the body there: the load less the operator times the
+  /// temperature, summed over the ranks that have the node.
+  std::vector<double> outflow;
+  SolveResult solve;
+  double setup_seconds = 0;  ///< without compilation
+  double solve_seconds = 0;
+  std::optional<SparseRows> matrix;  ///< for `output.matrix`: the operator, with the identity at fixed nodes
+};
+
+/// Collective.
+HeatSolution solve_steady_heat(const Case& input, const HeatModel& model, const Space& space, const FixedNodes& fixed,
+                               Backend& backend);
+
+}  // namespace lobatto

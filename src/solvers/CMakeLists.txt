@@ -1,0 +1,1 @@
+lobatto_module(solvers lobatto_operators)

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+
+namespace lobatto {
+
+enum class KrylovMethod { cg, petsc };
+enum class PreconditionerKind { multigrid, jacobi, amg, none };
+
+/// A case's `solver` entry. The case schema holds the defaults.
+struct SolverSettings {
+  double rtol{};
+  int max_iterations{};
+  KrylovMethod krylov{};
+  PreconditionerKind preconditioner{};
+  bool mixed_precision{};
+  bool deterministic{};
+};
+
+/// How a linear solve ended.
+struct SolveResult {
+  bool converged = false;
+  int iterations = 0;
+  double relative_residual = 0;  ///< recomputed from the solution
+  std::string reason;            ///< "rtol" or "round-off"; else "max_iterations" or "breakdown"
+};
+
+}  // namespace lobatto
