@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "problem/heat/model.h"
+#include "problem/results/field.h"
+
+namespace lobatto {
+
+/// temperature; heat_flux, which is -k grad T; heat_flux_magnitude; and heat_flux_x and so on, as far as the mesh's
+/// space goes. The model must outlive them.
+std::vector<Field> heat_fields(const HeatModel& model);
+
+}  // namespace lobatto

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "problem/case/expression.h"
+#include "problem/results/field.h"
+
+namespace lobatto {
+
+/// Both are absolute.
+struct ErrorNorms {
+  double l2 = 0;
+  double h1 = 0;  ///< the seminorm; of the tangential gradient on a surface mesh
+};
+
+/// How far a scalar solution is from `exact`, by a rule a little richer than that of the case's `quadrature`.
+/// Collective; so is its error, for an `exact` that is not finite.
+ErrorNorms error_norms(const NodalValues& solution, const Expression& exact, int quadrature);
+
+}  // namespace lobatto

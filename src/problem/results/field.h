@@ -1,0 +1,63 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "mesh/space.h"
+#include "problem/case/case.h"
+
+namespace lobatto {
+
+/// A solution on the host. It borrows both its parts.
+struct NodalValues {
+  const Space* space = nullptr;
+  std::span<const double> values;  ///< [node][component], over all of this rank's nodes
+  int components = 1;
+};
+
+/// The solution at some points of one cell.
+struct CellState {
+  int block = 0;
+  int cell = 0;
+  std::span<const double> values;    ///< [point][component]
+  std::span<const Point> gradients;  ///< [point][component]; along the surface, on a surface mesh
+  std::span<const Point> positions;  ///< [point]
+};
+
+/// Something that can be plotted or reported: a pointwise function of the solution.
+struct Field {
+  std::string name;
+  int components = 1;           ///< 3 for a vector, whatever the space dimension
+  int reported_components = 1;  ///< the leading ones that the mesh's space has
+  /// If not, the field is continuous from cell to cell, and `compute` is given neither gradients nor positions.
+  bool needs_gradient = false;
+  /// Fills `result`, which is [point][component]. Empty if the field is the solution itself.
+  std::function<void(const CellState& state, std::span<double> result)> compute;
+};
+
+/// Throws an Error that lists the fields if none has this name.
+const Field& find_field(std::span<const Field> fields, const Located<std::string>& name);
+
+class SolutionSampler;
+
+/// Evaluates a field at the same reference points of any cell of one block, without allocating. On tensor cells, points
+/// that fill a lattice, in any order, are reached by sum factorisation. The field must outlive the sampler.
+class FieldSampler {
+ public:
+  FieldSampler(const Field& field, const NodalValues& solution, int block, std::span<const Point> points);
+  FieldSampler(FieldSampler&&) noexcept;
+  ~FieldSampler();
+
+  /// [point][component], valid until the next call.
+  std::span<const double> operator()(int cell);
+
+ private:
+  const Field* field_;
+  std::unique_ptr<SolutionSampler> solution_;
+  std::vector<double> result_;
+};
+
+}  // namespace lobatto

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace lobatto {
+
+/// The result of one of a case's reports, the same on every rank.
+struct ReportValue {
+  std::string name;
+  std::vector<double> values;  ///< one, unless it is a list
+  bool is_list = false;        ///< a vector, even one with a single entry
+  std::vector<double> at;      ///< for max and min, the place, in the mesh's space dimension; else empty
+};
+
+}  // namespace lobatto
