@@ -36,6 +36,10 @@ class Element {
 /// Built on first use and kept. Degree 1 has the reference cell's vertices as its nodes, in their order.
 const Element& lagrange_element(Shape shape, int degree);
 
+/// The element's nodes on `entity`, its rim included, in the node order of the entity's own element. The entity may
+/// list its vertices in any order that a symmetry of its shape gives.
+std::vector<int> nodes_on(const Element& element, const SubEntity& entity);
+
 /// The highest degree that a case may ask for on this shape.
 int max_degree(Shape shape);
 

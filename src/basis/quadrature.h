@@ -21,6 +21,9 @@ Quadrature gauss_legendre(int count);
 /// The Gauss-Lobatto rule on [0, 1], likewise; count >= 2.
 Quadrature gauss_lobatto(int count);
 
+/// The Gauss-Jacobi rule on [0, 1] for the weight (1 - x)^alpha, ascending.
+Quadrature gauss_jacobi(int count, int alpha);
+
 /// The rule with the fewest points that we know to integrate polynomials of this total degree exactly.
 Quadrature quadrature_of_degree(Shape shape, int degree);
 

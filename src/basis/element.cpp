@@ -1,0 +1,63 @@
+#include "basis/element.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <mutex>
+#include <numeric>
+#include <stdexcept>
+#include <utility>
+
+#include "basis/element_families.h"
+
+namespace lobatto {
+namespace {
+
+int node_at(const std::vector<Point>& nodes, const Point& point) {
+  const auto found = std::find_if(nodes.begin(), nodes.end(), [&](const Point& node) {
+    return std::abs(node[0] - point[0]) + std::abs(node[1] - point[1]) + std::abs(node[2] - point[2]) < 1e-10;
+  });
+  if (found == nodes.end()) throw std::logic_error("an element lacks a node of one of its faces");
+  return static_cast<int>(found - nodes.begin());
+}
+
+}  // namespace
+
+std::vector<int> nodes_on(const Element& element, const SubEntity& entity) {
+  std::vector<int> nodes;
+  for (const Point& point : lagrange_element(entity.shape, element.degree()).nodes())
+    nodes.push_back(node_at(element.nodes(), point_in_cell(element.shape(), entity, point)));
+  return nodes;
+}
+
+NodalElement::NodalElement(Shape shape, int degree, std::vector<Point> nodes)
+    : shape_(shape), degree_(degree), nodes_(std::move(nodes)) {
+  const int top = dimension_of(shape);
+  for (int dimension = 0; dimension < top; ++dimension)
+    for (const SubEntity& entity : reference_cell(shape).entities[dimension])
+      closures_[dimension].push_back(nodes_on(*this, entity));
+  std::vector<int>& all = closures_[top].emplace_back(nodes_.size());
+  std::iota(all.begin(), all.end(), 0);
+}
+
+Tabulation NodalElement::blank_table(std::size_t points) const {
+  const std::size_t entries = points * nodes_.size();
+  return {std::vector<double>(entries), std::vector<double>(entries * dimension_of(shape_))};
+}
+
+const Element& lagrange_element(Shape shape, int degree) {
+  if (degree < 1) throw std::logic_error("a Lagrange element has a degree of at least 1");
+  static std::recursive_mutex mutex;  // an element asks for those of its faces
+  static std::map<std::pair<Shape, int>, std::unique_ptr<Element>> elements;
+  const std::lock_guard lock(mutex);
+  std::unique_ptr<Element>& element = elements[{shape, degree}];
+  if (!element) {
+    if (shape != Shape::point && !is_tensor(shape)) throw std::logic_error("no element on this shape yet");
+    element = make_tensor_element(shape, degree);
+  }
+  return *element;
+}
+
+int max_degree(Shape shape) { return shape == Shape::point || is_tensor(shape) ? 12 : 8; }
+
+}  // namespace lobatto
