@@ -1,0 +1,21 @@
+// The GPU strategies that run a term in stages: restriction, basis, law, transposed basis, transposed restriction.
+// They differ in how they apply a basis. Their names are "cuda/ref", "hip/shared" and so on.
+#pragma once
+
+#include <memory>
+
+#include "backends/backend.h"
+#include "backends/gpu/gpu_device.h"
+
+namespace lobatto {
+
+/// Kernels with run-time sizes: they take any tables of any size, and only the law is compiled for each term.
+Strategy ref_strategy(std::shared_ptr<GpuDevice> device);
+
+/// Kernels compiled for their sizes, which keep several cells in a block's shared memory.
+Strategy shared_strategy(std::shared_ptr<GpuDevice> device);
+
+/// Batched matrix products: our own kernels, and the vendor's GEMM for large non-tensor bases.
+Strategy magma_strategy(std::shared_ptr<GpuDevice> device);
+
+}  // namespace lobatto
