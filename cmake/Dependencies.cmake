@@ -12,6 +12,7 @@ if(DEFINED ENV{PETSC_DIR})
   set(ENV{PKG_CONFIG_PATH} "$ENV{PETSC_DIR}/$ENV{PETSC_ARCH}/lib/pkgconfig:$ENV{PKG_CONFIG_PATH}")
 endif()
 pkg_check_modules(PETSc REQUIRED IMPORTED_TARGET PETSc>=3.18)
+pkg_check_modules(xxHash REQUIRED IMPORTED_TARGET libxxhash>=0.8)
 
 # yaml-cpp gave its target a namespace in 0.8.
 if(NOT TARGET yaml-cpp::yaml-cpp)

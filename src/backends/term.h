@@ -1,10 +1,10 @@
 #pragma once
 
 #include <memory>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
+#include "backends/kernel_failure.h"
 #include "backends/law_handle.h"
 #include "basis/basis.h"
 #include "kernels/term_arguments.h"
@@ -40,11 +40,6 @@ struct TermSpec {
   std::vector<FieldSpec> outputs;
   Precision precision = Precision::fp64;
   Usage usage = Usage::repeated;
-};
-
-/// Why a strategy cannot run a term: its kernel does not fit the device, or failed to compile or launch.
-struct KernelFailure : std::runtime_error {
-  using std::runtime_error::runtime_error;
 };
 
 /// One strategy's way to apply a TermSpec. Its constructor asks for the kernels that it needs and does not wait.

@@ -1,0 +1,90 @@
+#include "backends/cpu/host_toolchain.h"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <map>
+#include <utility>
+#include <vector>
+
+#include "backends/jit/host_compiler.h"
+
+namespace lobatto {
+namespace {
+
+std::vector<std::string> command_for(const std::filesystem::path& compiler) {
+  std::vector<std::string> command{compiler, "-std=c++17", "-O3", "-ffp-contract=fast", "-fno-math-errno"};
+#ifdef __x86_64__
+  command.insert(command.end(), {"-march=native", "-mprefer-vector-width=512"});
+#else
+  command.emplace_back("-mcpu=native");
+#endif
+  return command;
+}
+
+/// What "native" means here: the lines of the first processor's description that tell its model and instructions.
+std::string cpu_features() {
+  std::ifstream description("/proc/cpuinfo");
+  std::string features;
+  for (std::string line; std::getline(description, line) && !line.empty();)
+    for (const char* name : {"vendor_id", "cpu family", "model\t", "flags", "Features", "CPU ", "cpu\t", "isa"})
+      if (line.starts_with(name)) features += line + '\n';
+  return features;
+}
+
+class HostToolchain final : public Toolchain {
+ public:
+  explicit HostToolchain(const std::filesystem::path& compiler) : command_(command_for(compiler)) {}
+
+  /// The compiler's size and date stand for its version, so that a warm cache starts no process.
+  std::string identity() const override {
+    struct stat file {};
+    stat(command_.front().c_str(), &file);
+    std::string identity = fmt::format("{} {}\n{}", file.st_size, file.st_mtime, cpu_features());
+    for (const std::string& word : command_) identity += word + ' ';
+    return identity;
+  }
+
+  std::string compile(const std::string& source) const override {
+    return compile_library(command_, source, included_files(source));
+  }
+
+ private:
+  std::vector<std::string> command_;
+};
+
+std::filesystem::path find_compiler() {
+  if (const char* chosen = std::getenv("LOBATTO_CXX")) return find_program(chosen);
+  for (const char* name : {"g++", "clang++", "c++"})
+    if (auto compiler = find_program(name); !compiler.empty()) return compiler;
+  return {};
+}
+
+}  // namespace
+
+std::unique_ptr<Toolchain> make_host_toolchain() {
+  const auto compiler = find_compiler();
+  return compiler.empty() ? nullptr : std::make_unique<HostToolchain>(compiler);
+}
+
+int host_vector_bytes() {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx512f")) return 64;
+  if (__builtin_cpu_supports("avx")) return 32;
+#endif
+  return 16;
+}
+
+void* host_function(const Build& build, const std::string& name) {
+  if (build.failure) throw KernelFailure(*build.failure);
+  static std::map<std::string, void*> libraries;
+  void*& library = libraries[build.key];
+  if (!library) library = load_library(build.binary);
+  if (void* function = dlsym(library, name.c_str())) return function;
+  throw KernelFailure(fmt::format("the compiled kernel has no function '{}'", name));
+}
+
+}  // namespace lobatto

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace lobatto {
+
+/// 32 hexadecimal digits that stand for `bytes`.
+std::string digest(std::string_view bytes);
+
+/// All of a file; empty if it cannot be read.
+std::string contents_of(const std::filesystem::path& file);
+
+/// Binaries by key, in a folder that any number of threads and jobs may share.
+class DiskCache {
+ public:
+  /// In $LOBATTO_CACHE_DIR, or else in the user's cache folder.
+  DiskCache();
+
+  /// Empty if the user has no home.
+  const std::filesystem::path& folder() const { return folder_; }
+
+  /// Nothing if the entry is absent or damaged.
+  std::optional<std::string> find(const std::string& key) const;
+
+  /// The entry appears whole or not at all. Returns false if it could not be written.
+  bool store(const std::string& key, const std::string& binary) const;
+
+ private:
+  std::filesystem::path folder_;
+};
+
+}  // namespace lobatto

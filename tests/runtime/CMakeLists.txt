@@ -1,0 +1,1 @@
+lobatto_test(runtime LIBRARIES lobatto_backends RANKS 1 3)
