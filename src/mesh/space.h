@@ -13,10 +13,14 @@ struct HaloPlan {
   std::vector<int> ranks;           ///< ascending
   std::vector<int> offsets{0};      ///< into `nodes`; one more than `ranks`
   std::vector<std::int32_t> nodes;  ///< a node appears once for each other rank that has it
+
+  /// How many of `nodes` are listed for ranks below this one.
+  int entries_below(int rank) const;
 };
 
 /// The nodes of the continuous Lagrange space of one degree. A rank has every node of its cells, in three runs: nodes
 /// inside cells, other nodes that it owns, and nodes that another rank owns. Within a run, nodes follow the cells.
+/// The lowest rank that has a node owns it.
 struct Space {
   const Mesh* mesh = nullptr;
   int degree = 1;
@@ -40,7 +44,7 @@ Space make_space(const Mesh& mesh, int degree);
 enum class Combine { sum, max, min };
 
 /// Gives every copy of a shared node the same combination of all its copies. `values` is [node][component], on the
-/// host; T is double, std::int32_t or std::int64_t. Collective.
+/// host; T is double, std::int32_t or std::int64_t. Sums are taken by ascending rank. Collective.
 template <class T>
 void combine_shared(const Space& space, std::span<T> values, Combine how, int components = 1);
 
