@@ -2,20 +2,170 @@
 #pragma once
 
 #include "kernels/base.h"
+#include "kernels/dual.h"
+
+#ifdef LOBATTO_GPU
+#define LOBATTO_CALLED __device__ __attribute__((noinline))
+#else
+#define LOBATTO_CALLED __attribute__((noinline))
+#endif
 
 namespace lobatto::kernels {
 
 /// Indices into the variables of evaluate().
 enum Variable { variable_x, variable_y, variable_z, variable_time, variable_temperature, variable_count };
 
+/// The most values that a program may hold at once. The parser refuses an expression that needs more.
+constexpr int expression_stack_size = 16;
+
+enum class Operation {
+  constant,  ///< a whole program: its value is `number`
+  finish,
+  push_number,
+  push_variable,  ///< `argument` is a Variable
+  skip,           ///< over `argument` instructions
+  skip_if_false,  ///< pops its condition
+  // These replace the top value.
+  negate,
+  integer_power,  ///< to `argument`
+  sin,
+  cos,
+  tan,
+  asin,
+  acos,
+  atan,
+  sinh,
+  cosh,
+  tanh,
+  exp,
+  log,
+  log10,
+  sqrt,
+  abs,
+  erf,
+  // These, from `add` on, replace the top two.
+  add,
+  subtract,
+  multiply,
+  divide,
+  power,
+  atan2,
+  min,
+  max,
+  less,
+  less_or_equal,
+  greater,
+  greater_or_equal,
+  equal,
+  not_equal
+};
+
 struct Instruction {
-  int operation;
+  Operation operation;
   int argument;
   double number;
 };
 
+namespace detail {
+
+template <class T>
+LOBATTO_HD bool is_nan(const T& number) {
+  return value_of(number) != value_of(number);
+}
+
+template <class T>
+LOBATTO_HD T integer_power(T base, int exponent) {
+  T product = T(1.0);
+  for (int left = exponent < 0 ? -exponent : exponent; left != 0; left /= 2) {
+    if (left % 2 != 0) product = product * base;
+    base = base * base;
+  }
+  return exponent < 0 ? T(1.0) / product : product;
+}
+
+template <class T>
+LOBATTO_HD T unary_operation(const Instruction& instruction, const T& a) {
+  using ::log;  // rather than the namespace lobatto::log
+  switch (instruction.operation) {
+    case Operation::negate: return -a;
+    case Operation::integer_power: return integer_power(a, instruction.argument);
+    case Operation::sin: return sin(a);
+    case Operation::cos: return cos(a);
+    case Operation::tan: return tan(a);
+    case Operation::asin: return asin(a);
+    case Operation::acos: return acos(a);
+    case Operation::atan: return atan(a);
+    case Operation::sinh: return sinh(a);
+    case Operation::cosh: return cosh(a);
+    case Operation::tanh: return tanh(a);
+    case Operation::exp: return exp(a);
+    case Operation::log: return log(a);
+    case Operation::log10: return log10(a);
+    case Operation::sqrt: return sqrt(a);
+    case Operation::abs: return fabs(a);
+    default: return erf(a);
+  }
+}
+
+LOBATTO_HD bool comparison_holds(Operation operation, double a, double b) {
+  switch (operation) {
+    case Operation::less: return a < b;
+    case Operation::less_or_equal: return a <= b;
+    case Operation::greater: return a > b;
+    case Operation::greater_or_equal: return a >= b;
+    case Operation::equal: return a == b;
+    default: return a != b;
+  }
+}
+
+template <class T>
+LOBATTO_HD T binary_operation(Operation operation, const T& a, const T& b) {
+  // A comparison, min or max must not turn a NaN into a plausible number.
+  if (operation == Operation::add || is_nan(a) || is_nan(b)) return a + b;
+  switch (operation) {
+    case Operation::subtract: return a - b;
+    case Operation::multiply: return a * b;
+    case Operation::divide: return a / b;
+    case Operation::power: return pow(a, b);
+    case Operation::atan2: return atan2(a, b);
+    case Operation::min: return value_of(b) < value_of(a) ? b : a;
+    case Operation::max: return value_of(b) > value_of(a) ? b : a;
+    default: return T(comparison_holds(operation, value_of(a), value_of(b)) ? 1.0 : 0.0);
+  }
+}
+
+/// Not inlined: it holds every function's code, and a law may evaluate many expressions.
+template <class T>
+LOBATTO_CALLED T interpret(const Instruction* code, const T* variables) {
+  T below[expression_stack_size];
+  int count = 0;
+  T top = T(0.0);
+  for (; code->operation != Operation::finish; ++code) {
+    const Operation operation = code->operation;
+    if (operation >= Operation::add) {
+      top = binary_operation(operation, below[--count], top);
+    } else if (operation >= Operation::negate) {
+      top = unary_operation(*code, top);
+    } else if (operation == Operation::skip) {
+      code += code->argument;
+    } else if (operation == Operation::skip_if_false) {
+      if (is_nan(top)) break;
+      if (value_of(top) == 0) code += code->argument;
+      top = below[--count];
+    } else {
+      below[count++] = top;
+      top = operation == Operation::push_number ? T(code->number) : variables[code->argument];
+    }
+  }
+  return top;
+}
+
+}  // namespace detail
+
 /// Runs the program that starts at `code`; its last instruction ends it. T is double or a Dual.
 template <class T>
-LOBATTO_HD T evaluate(const Instruction* code, const T (&variables)[variable_count]);
+LOBATTO_HD T evaluate(const Instruction* code, const T (&variables)[variable_count]) {
+  return code->operation == Operation::constant ? T(code->number) : detail::interpret(code, variables);
+}
 
 }  // namespace lobatto::kernels

@@ -17,7 +17,8 @@ class Expression {
  public:
   explicit Expression(double number = 0, Place place = {}, std::string key = {});
 
-  /// Throws an Error at `place`, naming `key`, if the text is no expression.
+  /// Throws an Error at `place`, naming `key`, if the text is no expression, or is a constant that is not finite. A
+  /// parameter with a variable's name fixes that variable.
   static Expression parse(const std::string& text, const Parameters& parameters, Place place, std::string key);
 
   const Place& place() const { return place_; }

@@ -1,0 +1,57 @@
+#include "problem/case/expression.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "problem/case/expression_parser.h"
+#include "problem/case/text.h"
+
+namespace lobatto {
+
+using kernels::Operation;
+
+Expression::Expression(double number, Place place, std::string key)
+    : code_{{Operation::constant, 0, number}}, place_(std::move(place)), key_(std::move(key)) {}
+
+Expression Expression::parse(const std::string& text, const Parameters& parameters, Place place, std::string key) {
+  Expression expression(0, std::move(place), std::move(key));
+  expression.code_ = compile_expression(text, parameters, expression.place_, expression.key_);
+  if (expression.is_constant() && !std::isfinite(expression({})))
+    throw input_error(expression.place_, fmt::format("in {}, {} is not finite", expression.key_, in_quotes(text)),
+                      "Look for a division by zero, an overflow, or a root or logarithm of a negative number.");
+  return expression;
+}
+
+bool Expression::depends_on(kernels::Variable variable) const {
+  return std::any_of(code_.begin(), code_.end(), [&](const kernels::Instruction& instruction) {
+    return instruction.operation == Operation::push_variable && instruction.argument == variable;
+  });
+}
+
+bool Expression::is_constant() const { return code_.front().operation == Operation::constant; }
+
+double Expression::operator()(const Point& at, double time) const {
+  return kernels::evaluate<double>(code_.data(), {at[0], at[1], at[2], time, 0});
+}
+
+double Expression::with_gradient(const Point& at, Point& gradient, double time) const {
+  using Number = kernels::Dual<double, 3>;
+  const auto result = kernels::evaluate<Number>(
+      code_.data(), {Number::variable(at[0], 0), Number::variable(at[1], 1), Number::variable(at[2], 2), time, 0.0});
+  std::copy_n(result.derivative, gradient.size(), gradient.begin());
+  return result.value;
+}
+
+Expression Expression::times(double factor) const {
+  Expression product = *this;
+  if (is_constant())
+    product.code_.front().number *= factor;
+  else
+    product.code_.insert(product.code_.end() - 1, {{Operation::push_number, 0, factor}, {Operation::multiply, 0, 0}});
+  return product;
+}
+
+}  // namespace lobatto

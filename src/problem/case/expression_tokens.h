@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace lobatto {
+
+/// A piece of an expression. Its text is a view into the whole, so it also says where the piece is.
+struct Token {
+  enum class Kind { number, name, symbol, end };
+  Kind kind;
+  std::string_view text;
+};
+
+/// The last token is the end. Whatever is neither a number nor a name is a symbol, for the parser to judge.
+std::vector<Token> tokenize(std::string_view text);
+
+/// The value of a whole text such as "-2", ".5", "1.E-3" or "1d-3"; none for other text, or beyond a double's range.
+std::optional<double> parse_number(std::string_view text);
+
+/// Letters, digits and underscores, with no digit first.
+bool is_name(std::string_view text);
+
+inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+}  // namespace lobatto

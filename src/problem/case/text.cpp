@@ -1,0 +1,44 @@
+#include "problem/case/text.h"
+
+#include <algorithm>
+
+namespace lobatto {
+namespace {
+
+constexpr std::size_t longest_shown = 70;
+
+bool is_control(char byte) { return static_cast<unsigned char>(byte) < ' ' || byte == '\x7f'; }
+
+std::string on_one_line(std::string_view text) {
+  std::string line(text);
+  std::replace_if(line.begin(), line.end(), is_control, ' ');
+  return line;
+}
+
+std::size_t character_start(std::string_view text, std::size_t at) {
+  while (at > 0 && at < text.size() && continues_character(text[at])) --at;
+  return at;
+}
+
+std::string head_of(std::string_view text) {
+  if (text.size() <= longest_shown) return on_one_line(text);
+  return on_one_line(text.substr(0, character_start(text, longest_shown))) + "...";
+}
+
+std::string tail_of(std::string_view text) {
+  if (text.size() <= longest_shown) return on_one_line(text);
+  return "..." + on_one_line(text.substr(character_start(text, text.size() - longest_shown)));
+}
+
+}  // namespace
+
+std::string in_quotes(std::string_view text) { return "'" + head_of(text) + "'"; }
+
+std::string pointing_at(std::string_view text, std::size_t at) {
+  at = std::min(at, text.size());
+  const std::string before = tail_of(text.substr(0, at));
+  const std::size_t column = before.size() - std::count_if(before.begin(), before.end(), continues_character);
+  return before + head_of(text.substr(at)) + "\n  " + std::string(column, ' ') + "^\n  ";
+}
+
+}  // namespace lobatto

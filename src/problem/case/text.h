@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace lobatto {
+
+/// Whether a byte of UTF-8 is a character's second or later.
+inline bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
+
+/// A user's text in single quotes, fit for a message: on one line, and cut short if it is long.
+std::string in_quotes(std::string_view text);
+
+/// The text around byte `at`, and under it a line that points there, both indented as a remedy is.
+std::string pointing_at(std::string_view text, std::size_t at);
+
+}  // namespace lobatto
