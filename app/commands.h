@@ -31,9 +31,13 @@ struct BenchOptions {
   bool json = false;
 };
 
+struct SchemaOptions {
+  bool markdown = false;
+};
+
 ExitStatus run_command(const RunOptions& options);
 ExitStatus mesh_command(const MeshOptions& options);
 ExitStatus bench_command(const BenchOptions& options);
-ExitStatus schema_command();
+ExitStatus schema_command(const SchemaOptions& options);
 
 }  // namespace lobatto

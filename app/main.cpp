@@ -1,5 +1,182 @@
-#include "base/environment.h"
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
 
-int main() {
-  return lobatto::guarded_main([] { return lobatto::ExitStatus::done; });
+#include "base/environment.h"
+#include "base/log.h"
+#include "base/suggest.h"
+#include "commands.h"
+#include "problem/case/expression_tokens.h"
+
+namespace lobatto {
+namespace {
+
+using Arguments = std::vector<std::string>;
+
+/// Bounds a number, with a plainer message than CLI::Range has.
+CLI::Validator between(const std::string& least, const std::string& most) {
+  const std::string range = least + " to " + most;
+  return {[=](const std::string& text) {
+            const std::optional<double> value = parse_number(text);
+            const bool inside = value && value >= parse_number(least) && value <= parse_number(most);
+            return inside ? std::string() : "'" + text + "' is not a number from " + range;
+          },
+          range};
+}
+
+void add_choice(CLI::App& command, const std::string& flag, std::string& value, const Arguments& choices,
+                const std::string& description) {
+  const auto choose = [choices](std::string& text) {
+    text = lower_case(text);
+    const bool known = std::find(choices.begin(), choices.end(), text) != choices.end();
+    return known ? std::string() : "'" + text + "' is not one of: " + listed(choices);
+  };
+  command.add_option(flag, value, description + ": " + listed(choices))
+      ->transform(CLI::Validator(choose, ""))
+      ->type_name("NAME")
+      ->capture_default_str();
+}
+
+void add_backend(CLI::App& command, std::string& backend) {
+  command.add_option("--backend", backend, "auto, cpu, cpu/ref, or gpu/, cuda/ or hip/ with gen, shared, magma or ref")
+      ->type_name("NAME")
+      ->capture_default_str();
+}
+
+void add_json(CLI::App& command, bool& json) { command.add_flag("--json", json, "Print one JSON document"); }
+
+void add_run(CLI::App& app, RunOptions& options) {
+  CLI::App* command = app.add_subcommand("run", "Solve a case");
+  command->add_option("CASE", options.case_file, "The case file, in YAML")->required()->type_name("");
+  command->add_option("--set", options.overrides, "Replace a value of the case; VALUE is YAML; a.0.b indexes a list")
+      ->allow_extra_args(false)
+      ->type_name("a.b=VALUE");
+  add_backend(*command, options.backend);
+  command->add_option("--output", options.output, "The folder for the results (default ./CASE-output)")
+      ->type_name("DIR");
+  command->add_flag("--quiet", options.quiet, "Print only notices and errors");
+  command->footer("Options for PETSc follow --, as in: lobatto run case.yaml -- -log_view");
+}
+
+void add_mesh(CLI::App& app, MeshOptions& options) {
+  CLI::App* command = app.add_subcommand("mesh", "Describe a mesh file: its cells, size, quality and groups");
+  command->add_option("FILE", options.file, "A Gmsh file")->required()->type_name("");
+  add_json(*command, options.json);
+}
+
+void add_list(CLI::App& command, const std::string& flag, std::vector<int>& values, const std::string& most,
+              const std::string& description) {
+  command.add_option(flag, values, description)
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(between("1", most))
+      ->type_name("LIST")
+      ->capture_default_str();
+}
+
+void add_bench(CLI::App& app, BenchOptions& options) {
+  CLI::App* command = app.add_subcommand("bench", "Time the CEED bake-off problems");
+  add_list(*command, "--bp", options.problems, "6", "The problems, such as 1,3");
+  add_list(*command, "--degree", options.degrees, "12", "The degrees, such as 2,4,6");
+  command->add_option("--dofs", options.dofs, "About how many unknowns, over all ranks")
+      ->check(between("1", "1e15"))
+      ->type_name("N")
+      ->capture_default_str();
+  add_backend(*command, options.backend);
+  add_choice(*command, "--shape", options.shape, {"line", "quad", "tri", "hex", "tet"}, "The cells");
+  add_choice(*command, "--geometry", options.geometry, {"stored", "auto"}, "Stored at each point, or the fastest way");
+  add_choice(*command, "--mode", options.mode, {"apply", "cg"}, "Time the operator, or a whole CG iteration");
+  add_json(*command, options.json);
+}
+
+void add_schema(CLI::App& app, SchemaOptions& options) {
+  CLI::App* command = app.add_subcommand("schema", "Print the JSON Schema of a case file, for editors");
+  command->add_flag("--markdown", options.markdown, "Print the reference page instead");
+}
+
+/// The command that was given, or the program itself.
+const CLI::App& chosen(const CLI::App& app) {
+  return app.get_subcommands().empty() ? app : *app.get_subcommands().front();
+}
+
+/// The commands or long flags that may follow.
+Arguments words_of(const CLI::App& app) {
+  Arguments words;
+  for (const CLI::App* command : app.get_subcommands(nullptr)) words.push_back(command->get_name());
+  for (const CLI::Option* option : app.get_options())
+    for (const std::string& name : option->get_lnames()) words.push_back("--" + name);
+  return words;
+}
+
+Error usage_error(const CLI::App& app, const std::string& cause) {
+  const CLI::App& command = chosen(app);
+  const std::string help = "See `lobatto " + (&command == &app ? "" : command.get_name() + " ") + "--help`.";
+  const Arguments unused = app.remaining(true);
+  if (unused.empty()) return input_error({}, cause, help);
+  const std::string& word = unused.front();
+  const bool is_flag = word.starts_with('-');
+  const std::string kind = is_flag ? "unknown option" : &command == &app ? "unknown command" : "unexpected argument";
+  const std::string guess = did_you_mean(word.substr(0, word.find('=')), words_of(command));
+  const bool for_petsc = guess.empty() && is_flag && !word.starts_with("--");
+  return input_error({}, kind + " '" + word + "'", (for_petsc ? "Options for PETSc follow `--`. " : guess) + help);
+}
+
+/// False if the arguments asked only for help or the version, which is then printed.
+bool parse(CLI::App& app, const Arguments& arguments) {
+  try {
+    app.parse(Arguments(arguments.rbegin(), arguments.rend()));
+  } catch (const CLI::CallForHelp&) {
+    const std::string help = app.help();
+    log::info(help.substr(0, help.find_last_not_of('\n') + 1));
+    return false;
+  } catch (const CLI::CallForVersion& request) {
+    log::info(request.what());
+    return false;
+  } catch (const CLI::ParseError& error) {
+    throw usage_error(app, error.what());
+  }
+  if (app.get_subcommands().empty()) throw usage_error(app, "no command was given");
+  return true;
+}
+
+ExitStatus dispatch(const Arguments& arguments) {
+  CLI::App app("Matrix-free high-order finite elements, on CPUs and GPUs.", "lobatto");
+  app.set_version_flag("--version", "lobatto " + std::string(version()), "Print the version and exit");
+  app.require_subcommand(0, 1);
+
+  RunOptions run;
+  MeshOptions mesh;
+  BenchOptions bench;
+  SchemaOptions schema;
+  add_run(app, run);
+  add_mesh(app, mesh);
+  add_bench(app, bench);
+  add_schema(app, schema);
+  if (!parse(app, arguments)) return ExitStatus::done;
+
+  const std::string& command = chosen(app).get_name();
+
+  // if (command == "run") return run_command(run);
+
+  // if (command == "mesh") return mesh_command(mesh);
+
+  // if (command == "bench") return bench_command(bench);
+
+  // if (command == "schema") return schema_command(schema);
+
+  throw std::logic_error("nothing runs the command " + command);
+}
+
+}  // namespace
+}  // namespace lobatto
+
+int main(int argc, char** argv) {
+  const lobatto::Arguments all(argv + std::min(argc, 1), argv + argc);
+  const auto dashes = std::find(all.begin(), all.end(), "--");
+  const lobatto::Arguments ours(all.begin(), dashes);
+  const lobatto::Arguments for_petsc(dashes == all.end() ? dashes : dashes + 1, all.end());
+  return lobatto::guarded_main([&] { return lobatto::dispatch(ours); }, for_petsc);
 }

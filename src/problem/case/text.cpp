@@ -1,5 +1,7 @@
 #include "problem/case/text.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace lobatto {
@@ -32,7 +34,7 @@ std::string tail_of(std::string_view text) {
 
 }  // namespace
 
-std::string in_quotes(std::string_view text) { return "'" + head_of(text) + "'"; }
+std::string in_quotes(std::string_view text) { return fmt::format("'{}'", head_of(text)); }
 
 std::string pointing_at(std::string_view text, std::size_t at) {
   at = std::min(at, text.size());
