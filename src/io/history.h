@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "problem/results/report_value.h"
+
+namespace lobatto {
+
+/// The first line of history.csv. A report that is a list has the columns NAME_x, NAME_y and NAME_z.
+std::string history_header(std::span<const ReportValue> reports);
+
+/// One step's line, with numbers that read back to the bit.
+std::string history_row(int step, double time, std::span<const ReportValue> reports);
+
+}  // namespace lobatto

@@ -1,0 +1,61 @@
+#include "io/output_file.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <utility>
+
+namespace lobatto {
+namespace {
+
+std::error_code last_error() { return {errno, std::generic_category()}; }
+
+}  // namespace
+
+bool is_out_of_space(std::error_code code) {
+  return code.value() == ENOSPC || code.value() == EDQUOT || code.value() == EFBIG;
+}
+
+Error write_error(const std::filesystem::path& file, std::error_code code) {
+  return resource_error(fmt::format("cannot write '{}': {}", file.string(), code.message()),
+                        is_out_of_space(code)
+                            ? "Free some space, name another folder with --output, or list fewer output.fields."
+                            : "Check the folder and its file system, or name another folder with --output.");
+}
+
+OutputFile::OutputFile(std::filesystem::path path, Mode mode)
+    : path_(std::move(path)),
+      descriptor_(open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | (mode == Mode::replace ? O_TRUNC : 0), 0666)) {
+  if (descriptor_ < 0) throw write_error(path_, last_error());
+  if (mode == Mode::extend) size_ = static_cast<std::uint64_t>(lseek(descriptor_, 0, SEEK_END));
+}
+
+OutputFile::~OutputFile() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+}
+
+void OutputFile::write_at(std::uint64_t position, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(position));
+    if (written < 0 && errno == EINTR) continue;
+    if (written < 0) throw write_error(path_, last_error());
+    bytes.remove_prefix(written);
+    position += written;
+  }
+  size_ = std::max(size_, position);
+}
+
+void OutputFile::close() {
+  if (::close(std::exchange(descriptor_, -1)) != 0) throw write_error(path_, last_error());
+}
+
+void write_file(const std::filesystem::path& file, std::string_view contents) {
+  OutputFile output(file);
+  output.append(contents);
+  output.close();
+}
+
+}  // namespace lobatto

@@ -1,0 +1,170 @@
+#include "io/output_folder.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <iterator>
+#include <utility>
+
+#include "base/log.h"
+#include "io/output_file.h"
+
+namespace lobatto {
+namespace {
+
+namespace fs = std::filesystem;
+using Names = std::set<std::string>;
+
+constexpr std::string_view list_name = ".lobatto-files";
+
+bool is_present(const fs::path& file) { return fs::exists(fs::symlink_status(file)); }
+
+std::string contents_of(const fs::path& file) {
+  std::ifstream stream(file, std::ios::binary);
+  return {std::istreambuf_iterator<char>(stream), {}};
+}
+
+Names files_in(const fs::path& folder) {
+  Names names;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder))
+    if (entry.is_regular_file()) names.insert(entry.path().filename());
+  return names;
+}
+
+/// The files of `folder` that its list names.
+Names results_in(const fs::path& folder) {
+  std::ifstream list(folder / list_name);
+  if (!list) return {};
+  const Names present = files_in(folder);
+  Names names;
+  for (std::string name; std::getline(list, name);)
+    if (present.contains(name)) names.insert(name);
+  return names;
+}
+
+void write_list(const fs::path& folder, const Names& names) {
+  std::string text;
+  for (const std::string& name : names) text += name + '\n';
+  write_file(folder / list_name, text);
+}
+
+void remove_results(const fs::path& folder) {
+  if (!is_present(folder / list_name)) return;
+  for (const std::string& name : results_in(folder)) fs::remove(folder / name);
+  fs::remove(folder / list_name);
+  if (fs::is_empty(folder)) fs::remove(folder);
+}
+
+void move_files(const fs::path& from, const Names& names, const fs::path& to) {
+  const std::string summary(OutputFolder::summary_name);
+  for (const std::string& name : names)
+    if (name != summary) fs::rename(from / name, to / name);
+  if (names.contains(summary)) fs::rename(from / summary, to / summary);
+}
+
+void set_aside(const fs::path& file) {
+  fs::path spare = file.string() + ".bak";
+  for (int number = 2; is_present(spare); ++number) spare = fmt::format("{}.bak{}", file.string(), number);
+  fs::rename(file, spare);
+  log::notice(fmt::format("'{}' was not the result of a run; it is now '{}'", file.string(), spare.string()));
+}
+
+/// Runs `work` on rank 0, and shares its failure.
+void on_root(const Communicator& communicator, const std::function<void()>& work) {
+  communicator.together([&] {
+    try {
+      if (communicator.is_root()) work();
+    } catch (const fs::filesystem_error& failure) {
+      throw write_error(failure.path1(), failure.code());
+    }
+  });
+}
+
+}  // namespace
+
+OutputFolder::OutputFolder(fs::path path, const Communicator& communicator)
+    : path_(std::move(path)), staging_(path_ / ".lobatto-staging"), communicator_(communicator) {
+  try {
+    prepare_staging();
+  } catch (...) {
+    discard_staging();
+    throw;
+  }
+}
+
+OutputFolder::~OutputFolder() { discard_staging(); }
+
+void OutputFolder::prepare_staging() {
+  on_root(communicator_, [&] {
+    claim_.emplace(path_);
+    earlier_ = results_in(path_);
+    fs::remove_all(staging_);  // a run that was killed leaves it
+    fs::create_directory(staging_);
+    write_file(staging_ / list_name, "\n");  // finds a disk that is full already
+  });
+  communicator_.together([&] {
+    if (access(staging_.c_str(), W_OK) == 0) return;
+    throw input_error({},
+                      fmt::format("rank {} cannot reach the output folder '{}'", communicator_.rank(), path_.string()),
+                      "Name a folder on a file system that all the nodes share with --output.");
+  });
+}
+
+void OutputFolder::discard_staging() const noexcept {
+  std::error_code ignored;
+  if (claim_) fs::remove_all(staging_, ignored);
+}
+
+void OutputFolder::stage(std::string_view name, std::string_view text) const {
+  on_root(communicator_, [&] { write_file(staging_ / name, text); });
+}
+
+bool OutputFolder::is_users(const std::string& name) const {
+  return !earlier_.contains(name) && is_present(path_ / name);
+}
+
+void OutputFolder::stage_case(const fs::path& input, std::string_view text) {
+  on_root(communicator_, [&] {
+    // An earlier result that the user runs stays a result only if it would be written again as it is.
+    std::erase_if(earlier_, [&](const std::string& name) {
+      std::error_code absent;
+      return fs::equivalent(path_ / name, input, absent) && contents_of(input) != text;
+    });
+    write_file(staging_ / (is_users("case.yaml") ? "case.completed.yaml" : "case.yaml"), text);
+  });
+}
+
+void OutputFolder::publish(Earlier earlier) {
+  on_root(communicator_, [&] {
+    const fs::path kept = path_ / kept_name;
+    // Results that were kept before are the last good ones; those in the folder are of another diverged run.
+    if (earlier == Earlier::keep && !earlier_.empty() && !is_present(kept)) {
+      fs::create_directory(kept);
+      write_list(kept, earlier_);
+      move_files(path_, std::exchange(earlier_, {}), kept);
+      log::notice(fmt::format("the earlier results are now in '{}'", kept.string()));
+    }
+    move_staged_files();
+    if (earlier == Earlier::replace) remove_results(kept);
+  });
+}
+
+/// After each step the list names every result in the folder and none of the user's files, in case the run is killed.
+void OutputFolder::move_staged_files() {
+  const std::string summary(summary_name);
+  Names staged = files_in(staging_);
+  staged.erase(std::string(list_name));
+  write_list(staging_, staged);
+
+  if (earlier_.contains(summary)) fs::remove(path_ / summary);
+  for (const std::string& name : earlier_)
+    if (!staged.contains(name)) fs::remove(path_ / name);
+  for (const std::string& name : staged)
+    if (is_users(name)) set_aside(path_ / name);
+  fs::rename(staging_ / list_name, path_ / list_name);
+  move_files(staging_, staged, path_);
+  earlier_ = std::move(staged);
+}
+
+}  // namespace lobatto

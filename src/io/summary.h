@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "problem/results/report_value.h"
+
+namespace lobatto {
+
+/// What summary.json holds; docs/output.md describes each entry.
+struct Summary {
+  bool converged = false;
+  int ranks = 1;
+  std::string backend;
+  std::vector<std::string> devices;
+  std::vector<std::string> fallbacks;
+  struct {
+    int dimension = 0;
+    std::int64_t cells = 0;
+    double volume = 0;
+  } mesh;
+  int degree = 0;
+  std::int64_t dofs = 0;
+  std::map<std::string, double> parameters;
+  struct {
+    int iterations = 0;
+    double relative_residual = 0;
+    std::string reason;
+    int newton_iterations = 0;
+    int steps = 0;
+  } solver;
+  std::map<std::string, double> errors;  ///< by norm; empty without an exact solution
+  std::vector<ReportValue> reports;
+  std::vector<double> eigenvalues;
+  std::vector<double> frequencies;
+  struct {
+    double mesh = 0, compile = 0, setup = 0, solve = 0, output = 0, total = 0;
+  } seconds;
+  struct {
+    std::int64_t host_bytes = 0, device_bytes = 0;
+  } memory;
+};
+
+/// Numbers that are not finite become null, and bytes that are not UTF-8 become U+FFFD.
+std::string summary_json(const Summary& summary);
+
+}  // namespace lobatto

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "io/vtk/points.h"
+
+namespace lobatto::vtk {
+
+struct PointField {
+  std::string name;
+  int components = 1;
+  /// If not, it is averaged where cells of one material meet, and keeps its jump between materials.
+  bool continuous = true;
+  Sampler sampler;
+};
+
+/// Writes NAME.pvtu, and NAME_RANK.vtu for each rank that has cells, as Lagrange cells of the space's degree or of the
+/// geometry's order, whichever is higher. `materials` is [block][cell], from 0. Collective; so are its errors.
+void write_fields(const std::filesystem::path& folder, const std::string& name, const Space& space,
+                  std::span<const std::vector<int>> materials, std::span<const PointField> fields);
+
+}  // namespace lobatto::vtk
