@@ -1,6 +1,9 @@
 #pragma once
 
+#include <array>
+#include <compare>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -16,11 +19,21 @@ struct CellBlock {
   Shape shape = Shape::point;
   int order = 1;                         ///< of the geometry
   int count = 0;                         ///< may be 0
-  int rim_count = 0;                     ///< the first cells: those with a vertex that another rank has too
+  int rim_count = 0;                     ///< the first cells: those with a shared or periodic vertex
   std::vector<std::int32_t> vertices;    ///< [cell][vertex of the reference cell], indices into Mesh::global_vertices
   std::vector<Point> coordinates;        ///< [cell][node of lagrange_element(shape, order)]
   std::vector<std::int64_t> source_ids;  ///< [cell]: the number that the cell, or its ancestor, has in the mesh file
   std::vector<int> source_lines;         ///< [cell]: where a text file has it, else 0
+
+  std::span<const std::int32_t> vertices_of(int cell) const { return row(vertices, cell); }
+  std::span<const Point> coordinates_of(int cell) const { return row(coordinates, cell); }
+
+ private:
+  template <class T>
+  std::span<const T> row(const std::vector<T>& table, int cell) const {
+    const std::size_t width = table.size() / count;
+    return {table.data() + width * cell, width};
+  }
 };
 
 /// A cell, or a face, edge or vertex named through a cell that has it.
@@ -28,6 +41,8 @@ struct Entity {
   int block = 0;
   int cell = 0;
   int index = 0;  ///< into reference_cell(shape).entities[dimension]; 0 for a cell
+
+  auto operator<=>(const Entity&) const = default;
 };
 
 /// A Gmsh physical group, or a side of a box.
@@ -36,7 +51,21 @@ struct Group {
   int tag = 0;       ///< 0 if it has only a name
   int dimension = 0;
   bool has_inner_faces = false;  ///< on any rank: some member is a face between two cells
-  std::vector<Entity> members;   ///< this rank's; over all ranks each appears once
+  std::vector<Entity> members;   ///< this rank's, ascending; over all ranks each appears once
+};
+
+/// A vertex, edge or face on a periodic side, as one of its cells sees it.
+///
+/// Partners keep their own vertices and coordinates. To join their nodes, name and orient such an entity by its
+/// `aliases` in place of its vertices' global numbers. Partners, on whatever ranks, have the same aliases at matching
+/// vertices, and no other entity has that set. Aliases hold for their own entity alone: the edges and vertices of a
+/// face have entries, and aliases, of their own. That keeps entities apart when one or two cells span the period.
+struct PeriodicEntity {
+  static constexpr std::int64_t first_alias = std::int64_t{1} << 60;  ///< above every global vertex number
+
+  int dimension = 0;
+  Entity entity;
+  std::array<std::int64_t, 4> aliases{};  ///< one for each of SubEntity::vertices, in that order; all different
 };
 
 /// One rank's part of a conforming mesh, in plain arrays. Every rank has the same blocks and groups in the same order.
@@ -49,6 +78,7 @@ struct Mesh {
   std::vector<CellBlock> blocks;
   std::vector<std::int64_t> global_vertices;  ///< a number for each local vertex, the same on every rank that has it
   std::vector<Group> groups;                  ///< with `boundary`
+  std::vector<PeriodicEntity> periodic;       ///< on both sides of each period, once for every local cell that has it
 };
 
 }  // namespace lobatto

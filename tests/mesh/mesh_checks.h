@@ -1,0 +1,29 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "mesh/mesh_source.h"
+
+namespace lobatto::test {
+
+MeshSource box_source(std::vector<int> cells, Shape shape);
+MeshSource file_source(const std::filesystem::path& file);
+
+/// On all ranks.
+Mesh load(const MeshSource& source);
+
+/// The text of the error that `work` must throw, with status 2.
+std::string input_error_of(const std::function<void()>& work);
+std::string input_error_of(const MeshSource& source);
+
+const Group& group_named(const Mesh& mesh, std::string_view name, int dimension);
+std::int64_t global_size(const Mesh& mesh, const Group& group);
+
+/// Checks what mesh.h promises: valid cells, rim cells first, sorted members, and cells that agree on where every
+/// node that they share lies.
+void expect_sound(const Mesh& mesh);
+
+}  // namespace lobatto::test
