@@ -5,6 +5,7 @@ find_package(fmt REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
+find_package(Basix REQUIRED)
 
 find_package(PkgConfig REQUIRED)
 if(DEFINED ENV{PETSC_DIR})

@@ -1,1 +1,1 @@
-lobatto_module(basis lobatto_base)
+lobatto_module(basis lobatto_base Basix::basix)

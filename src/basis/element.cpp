@@ -9,9 +9,12 @@
 #include <utility>
 
 #include "basis/element_families.h"
+#include "basis/nodes.h"
 
 namespace lobatto {
 namespace {
+
+bool is_product(Shape shape) { return shape == Shape::point || is_tensor(shape); }
 
 int node_at(const std::vector<Point>& nodes, const Point& point) {
   const auto found = std::find_if(nodes.begin(), nodes.end(), [&](const Point& node) {
@@ -30,8 +33,8 @@ std::vector<int> nodes_on(const Element& element, const SubEntity& entity) {
   return nodes;
 }
 
-NodalElement::NodalElement(Shape shape, int degree, std::vector<Point> nodes)
-    : shape_(shape), degree_(degree), nodes_(std::move(nodes)) {
+NodalElement::NodalElement(Shape shape, int degree)
+    : shape_(shape), degree_(degree), nodes_(lagrange_nodes(shape, degree)) {
   const int top = dimension_of(shape);
   for (int dimension = 0; dimension < top; ++dimension)
     for (const SubEntity& entity : reference_cell(shape).entities[dimension])
@@ -51,13 +54,10 @@ const Element& lagrange_element(Shape shape, int degree) {
   static std::map<std::pair<Shape, int>, std::unique_ptr<Element>> elements;
   const std::lock_guard lock(mutex);
   std::unique_ptr<Element>& element = elements[{shape, degree}];
-  if (!element) {
-    if (shape != Shape::point && !is_tensor(shape)) throw std::logic_error("no element on this shape yet");
-    element = make_tensor_element(shape, degree);
-  }
+  if (!element) element = is_product(shape) ? make_tensor_element(shape, degree) : make_modal_element(shape, degree);
   return *element;
 }
 
-int max_degree(Shape shape) { return shape == Shape::point || is_tensor(shape) ? 12 : 8; }
+int max_degree(Shape shape) { return is_product(shape) ? 12 : 8; }
 
 }  // namespace lobatto

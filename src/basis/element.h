@@ -16,7 +16,8 @@ struct Tabulation {
 };
 
 /// A Lagrange element. Its nodes on an edge are the Gauss-Lobatto points, and on a face those of the face's own
-/// element, so any two shapes of one degree conform. On tensor cells the nodes are in lattice order, x fastest.
+/// element, so any two shapes of one degree conform. The nodes are a deformed lattice, and in its order: x fastest,
+/// then y, then z.
 class Element {
  public:
   virtual ~Element() = default;

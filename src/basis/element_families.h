@@ -11,7 +11,7 @@ namespace lobatto {
 /// What follows from an element's nodes alone.
 class NodalElement : public Element {
  public:
-  NodalElement(Shape shape, int degree, std::vector<Point> nodes);
+  NodalElement(Shape shape, int degree);
 
   Shape shape() const final { return shape_; }
   int degree() const final { return degree_; }
@@ -31,5 +31,8 @@ class NodalElement : public Element {
 
 /// Points, lines, quadrilaterals and hexahedra.
 std::unique_ptr<Element> make_tensor_element(Shape shape, int degree);
+
+/// Triangles, tetrahedra, prisms and pyramids.
+std::unique_ptr<Element> make_modal_element(Shape shape, int degree);
 
 }  // namespace lobatto

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "basis/simplex_rules.h"
+
 namespace lobatto {
 namespace {
 
@@ -36,6 +38,12 @@ Quadrature collapsed(Shape base, int degree) {
   return swept(quadrature_of_degree(base, degree), gauss_jacobi(gauss_count(degree), axis), axis, Sweep::to_apex);
 }
 
+Quadrature simplex_rule(Shape shape, Shape base, int degree) {
+  const Quadrature product = collapsed(base, degree);
+  const std::optional<Quadrature> tabulated = tabulated_rule(shape, degree);
+  return tabulated && tabulated->size() <= product.size() ? *tabulated : product;
+}
+
 }  // namespace
 
 Quadrature quadrature_of_degree(Shape shape, int degree) {
@@ -46,8 +54,8 @@ Quadrature quadrature_of_degree(Shape shape, int degree) {
     case Shape::quadrilateral: return extruded(Shape::line, degree);
     case Shape::hexahedron: return extruded(Shape::quadrilateral, degree);
     case Shape::prism: return extruded(Shape::triangle, degree);
-    case Shape::triangle: return collapsed(Shape::line, degree);
-    case Shape::tetrahedron: return collapsed(Shape::triangle, degree);
+    case Shape::triangle: return simplex_rule(shape, Shape::line, degree);
+    case Shape::tetrahedron: return simplex_rule(shape, Shape::triangle, degree);
     case Shape::pyramid: return collapsed(Shape::quadrilateral, degree);
   }
   return {{Point{}}, {1.0}};

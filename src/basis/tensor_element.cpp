@@ -1,5 +1,3 @@
-#include <utility>
-
 #include "basis/element_families.h"
 #include "basis/quadrature.h"
 
@@ -53,21 +51,9 @@ class LineBasis {
   std::vector<double> at_own_node_;
 };
 
-std::vector<Point> lattice(int dimension, int degree) {
-  const std::vector<Point> line = gauss_lobatto(degree + 1).points;
-  std::vector<Point> nodes(1);
-  for (int axis = 0; axis < dimension; ++axis) {
-    const std::vector<Point> layer = std::exchange(nodes, {});
-    for (const Point& level : line)
-      for (const Point& node : layer) nodes.emplace_back(node)[axis] = level[0];
-  }
-  return nodes;
-}
-
 class TensorElement final : public NodalElement {
  public:
-  TensorElement(Shape shape, int degree)
-      : NodalElement(shape, degree, lattice(dimension_of(shape), degree)), line_(degree) {}
+  TensorElement(Shape shape, int degree) : NodalElement(shape, degree), line_(degree) {}
 
   Tabulation tabulate(std::span<const Point> points) const override {
     const int dimension = dimension_of(shape());

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "mesh/numbering.h"
 #include "mesh/numbering_halo.h"
@@ -34,6 +35,29 @@ void fold_copies(const Space& space, std::span<T> values, std::size_t components
   for_entries(0, all, [&](T& value, std::size_t at) { value = own[at]; });
   for_entries(lower, all, take_in);
 }
+
+/// A weighted mean of a cell's geometry nodes. It is taken relative to the heaviest, so that a coordinate that is the
+/// same all over a face comes out exactly.
+class Blend {
+ public:
+  explicit Blend(std::span<const double> weights)
+      : heaviest_(std::max_element(weights.begin(), weights.end()) - weights.begin()) {
+    for (std::size_t node = 0; node < weights.size(); ++node)
+      if (node != heaviest_ && weights[node] != 0) others_.emplace_back(node, weights[node]);
+  }
+
+  Point operator()(const Point* nodes) const {
+    const Point& origin = nodes[heaviest_];
+    Point shift{};
+    for (const auto& [node, weight] : others_)
+      for (int i = 0; i < 3; ++i) shift[i] += weight * (nodes[node][i] - origin[i]);
+    return {origin[0] + shift[0], origin[1] + shift[1], origin[2] + shift[2]};
+  }
+
+ private:
+  std::size_t heaviest_;
+  std::vector<std::pair<std::size_t, double>> others_;
+};
 
 }  // namespace
 
@@ -81,19 +105,17 @@ std::vector<Point> node_coordinates(const Space& space) {
     const CellBlock& block = space.mesh->blocks[index];
     const Element& element = lagrange_element(block.shape, space.degree);
     const Element& geometry = lagrange_element(block.shape, block.order);
-    const std::vector<double> weights = geometry.tabulate(element.nodes()).values;
-    const std::size_t nodes = element.size();
+    const std::vector<double> table = geometry.tabulate(element.nodes()).values;
     const std::size_t controls = geometry.size();
+    std::vector<Blend> blends;
+    for (std::size_t start = 0; start < table.size(); start += controls)
+      blends.emplace_back(std::span(table).subspan(start, controls));
+    auto next = space.cell_nodes[index].begin();
     for (std::size_t cell = 0; cell < static_cast<std::size_t>(block.count); ++cell) {
-      for (std::size_t local = 0; local < nodes; ++local) {
-        const std::int32_t node = space.cell_nodes[index][cell * nodes + local];
-        if (placed[node]) continue;
+      for (const Blend& blend : blends) {
+        const std::int32_t node = *next++;
+        if (!placed[node]) points[node] = blend(&block.coordinates[cell * controls]);
         placed[node] = true;
-        Point point{};
-        for (std::size_t control = 0; control < controls; ++control)
-          for (int i = 0; i < 3; ++i)
-            point[i] += weights[local * controls + control] * block.coordinates[cell * controls + control][i];
-        points[node] = point;
       }
     }
   }

@@ -1,0 +1,1 @@
+lobatto_test(basis LIBRARIES lobatto_basis)
