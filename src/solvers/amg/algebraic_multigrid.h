@@ -1,0 +1,29 @@
+#pragma once
+
+#include <memory>
+
+#include "backends/device.h"
+#include "base/communicator.h"
+#include "mesh/sparse_rows.h"
+
+namespace lobatto {
+
+/// One V-cycle of hypre's BoomerAMG hierarchy for a symmetric positive definite matrix: a fixed, symmetric
+/// approximation of its inverse. Real is double or float. Everything is collective.
+template <class Real>
+class AlgebraicMultigrid {
+ public:
+  AlgebraicMultigrid(const SparseRows& matrix, Device& device, const Communicator& communicator);
+  AlgebraicMultigrid(const AlgebraicMultigrid&) = delete;
+  AlgebraicMultigrid& operator=(const AlgebraicMultigrid&) = delete;
+  ~AlgebraicMultigrid();
+
+  /// Both vectors are in the device's memory, with an entry for each of this rank's rows.
+  void apply(const Real* right_hand_side, Real* solution);
+
+ private:
+  struct Hierarchy;
+  std::unique_ptr<Hierarchy> hierarchy_;
+};
+
+}  // namespace lobatto
