@@ -11,6 +11,9 @@ namespace lobatto {
 /// Sets `interior_count`, `count` and `cell_nodes` as if this rank were alone. `layouts` has one for each block.
 void number_local_nodes(Space& space, const std::vector<NodeLayout>& layouts);
 
+/// Makes one node of periodic partners that are both on this rank.
+void join_periodic_nodes(Space& space, const std::vector<NodeLayout>& layouts);
+
 /// Collective.
 HaloPlan find_shared_nodes(const Space& space, const std::vector<NodeLayout>& layouts);
 
@@ -18,7 +21,7 @@ HaloPlan find_shared_nodes(const Space& space, const std::vector<NodeLayout>& la
 /// numbers. Collective.
 void assign_owners(Space& space);
 
-/// Replaces each node from `first` on by numbers[node - first].
-void renumber(std::span<std::int32_t> nodes, std::int32_t first, const std::vector<std::int32_t>& numbers);
+/// Replaces each node that is not interior, in the cells and the halo, by numbers[node - interior_count].
+void renumber(Space& space, const std::vector<std::int32_t>& numbers);
 
 }  // namespace lobatto

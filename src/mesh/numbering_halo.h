@@ -1,22 +1,10 @@
 #pragma once
 
-#include <cstdint>
-#include <span>
 #include <vector>
 
 #include "mesh/space.h"
 
 namespace lobatto {
-
-/// Adds nodes that `rank` has too. Ranks must come in ascending order.
-inline void extend_halo(HaloPlan& halo, int rank, std::span<const std::int32_t> nodes) {
-  if (halo.ranks.empty() || halo.ranks.back() != rank) {
-    halo.ranks.push_back(rank);
-    halo.offsets.push_back(0);
-  }
-  halo.nodes.insert(halo.nodes.end(), nodes.begin(), nodes.end());
-  halo.offsets.back() = static_cast<int>(halo.nodes.size());
-}
 
 /// `sent` and the result are [entry of halo.nodes][component]. Collective.
 template <class T>

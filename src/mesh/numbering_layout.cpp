@@ -19,16 +19,17 @@ std::vector<int> interior_nodes(const Element& element) {
   return nodes;
 }
 
-template <std::size_t N>
-EntityNodes entity_nodes(const Element& element, Shape shape, const std::vector<int>& vertices,
-                         const std::vector<int>& closure) {
-  const Element& own = lagrange_element(shape, element.degree());
+EntityNodes entity_nodes(const Element& element, int dimension, int index) {
+  const SubEntity& entity = reference_cell(element.shape()).entities[dimension][index];
+  const Element& own = lagrange_element(entity.shape, element.degree());
   const std::vector<int> inside = interior_nodes(own);
-  EntityNodes result{vertices, static_cast<int>(inside.size()), {}};
-  for (const auto& symmetry : symmetries<N>) {
-    const std::vector<int> turned = nodes_on(own, {shape, {symmetry.begin(), symmetry.end()}});
-    for (const int node : inside) result.nodes.push_back(closure[turned[node]]);
-  }
+  EntityNodes result{dimension, index, entity.vertices, static_cast<int>(inside.size()), {}};
+  with_vertex_count(entity.vertices.size(), [&]<std::size_t N>() {
+    for (const auto& symmetry : symmetries<N>) {
+      const std::vector<int> turned = nodes_on(own, {entity.shape, {symmetry.begin(), symmetry.end()}});
+      for (const int node : inside) result.nodes.push_back(element.closure(dimension, index)[turned[node]]);
+    }
+  });
   return result;
 }
 
@@ -38,15 +39,9 @@ NodeLayout node_layout(Shape shape, int degree) {
   const Element& element = lagrange_element(shape, degree);
   const ReferenceCell& cell = reference_cell(shape);
   NodeLayout layout{static_cast<int>(cell.vertices.size()), element.size(), interior_nodes(element), {}};
-  for (int dimension = 0; dimension < dimension_of(shape); ++dimension) {
-    int index = 0;
-    for (const SubEntity& entity : cell.entities[dimension]) {
-      const std::vector<int>& closure = element.closure(dimension, index++);
-      layout.entities.push_back(with_vertex_count(entity.vertices.size(), [&]<std::size_t N>() {
-        return entity_nodes<N>(element, entity.shape, entity.vertices, closure);
-      }));
-    }
-  }
+  for (int dimension = 0; dimension < dimension_of(shape); ++dimension)
+    for (int index = 0; index < static_cast<int>(cell.entities[dimension].size()); ++index)
+      layout.entities.push_back(entity_nodes(element, dimension, index));
   std::erase_if(layout.entities, [](const EntityNodes& entity) { return entity.count == 0; });
   const auto lowest = [](const EntityNodes& entity) {
     return *std::min_element(entity.nodes.begin(), entity.nodes.end());

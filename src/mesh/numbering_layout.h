@@ -9,6 +9,8 @@ namespace lobatto {
 
 /// An element's nodes inside one of its vertices, edges or faces.
 struct EntityNodes {
+  int dimension = 0;
+  int index = 0;  ///< among the reference cell's entities of that dimension
   std::vector<int> vertices;
   int count = 0;
   std::vector<int> nodes;  ///< [symmetry][node]

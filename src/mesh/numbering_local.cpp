@@ -121,4 +121,13 @@ void number_local_nodes(Space& space, const std::vector<NodeLayout>& layouts) {
   space.count = numberer.count();
 }
 
+void renumber(Space& space, const std::vector<std::int32_t>& numbers) {
+  const auto replace = [&numbers, first = space.interior_count](std::vector<std::int32_t>& nodes) {
+    for (std::int32_t& node : nodes)
+      if (node >= first) node = numbers[node - first];
+  };
+  replace(space.halo.nodes);
+  for (std::vector<std::int32_t>& nodes : space.cell_nodes) replace(nodes);
+}
+
 }  // namespace lobatto

@@ -1,9 +1,8 @@
 #include <algorithm>
 
-#include "basis/symmetry.h"
 #include "mesh/numbering.h"
 #include "mesh/numbering_halo.h"
-#include "mesh/numbering_rendezvous.h"
+#include "mesh/numbering_names.h"
 
 namespace lobatto {
 namespace {
@@ -27,48 +26,36 @@ std::vector<bool> find_shared_vertices(const Mesh& mesh) {
   return shared;
 }
 
-/// The entities whose vertices are all shared, each once, with their nodes in the order that their names imply.
-class Candidates {
- public:
-  explicit Candidates(const Space& space)
-      : mesh_(*space.mesh), shared_(find_shared_vertices(mesh_)), listed_(space.count) {}
-
-  void add(const EntityNodes& entity, const std::int32_t* cell_vertices, const std::int32_t* cell_nodes) {
-    const auto is_shared = [&](int corner) -> bool { return shared_[cell_vertices[corner]]; };
-    if (!std::all_of(entity.vertices.begin(), entity.vertices.end(), is_shared)) return;
-    if (listed_[cell_nodes[entity.nodes[0]]]) return;
-    GlobalName& name = names_.emplace_back(GlobalName{-1, -1, -1, -1});
-    const int symmetry = with_vertex_count(entity.vertices.size(), [&]<std::size_t N>() {
-      std::array<std::int64_t, N> vertices;
-      for (std::size_t i = 0; i < N; ++i) vertices[i] = mesh_.global_vertices[cell_vertices[entity.vertices[i]]];
-      const int found = orient(vertices);
-      std::copy(vertices.begin(), vertices.end(), name.begin());
-      return found;
-    });
-    for (const int node : entity.seen_through(symmetry)) {
-      listed_[cell_nodes[node]] = true;
-      nodes_.push_back(cell_nodes[node]);
+/// Adds the entities of the block's rim cells whose vertices are all shared.
+void add_candidates(const Space& space, std::size_t index, const NodeLayout& layout, const std::vector<bool>& shared,
+                    NamedEntities& candidates) {
+  const CellBlock& block = space.mesh->blocks[index];
+  for (int cell = 0; cell < block.rim_count; ++cell) {
+    const std::span<const std::int32_t> vertices = block.vertices_of(cell);
+    const auto is_shared = [&](int corner) { return shared[vertices[corner]]; };
+    const auto global_number = [&](int corner) { return space.mesh->global_vertices[vertices[corner]]; };
+    for (const EntityNodes& entity : layout.entities) {
+      if (!std::all_of(entity.vertices.begin(), entity.vertices.end(), is_shared)) continue;
+      GlobalName numbers{};
+      std::transform(entity.vertices.begin(), entity.vertices.end(), numbers.begin(), global_number);
+      candidates.add(entity, numbers, &space.cell_nodes[index][static_cast<std::size_t>(cell) * layout.node_count]);
     }
-    offsets_.push_back(nodes_.size());
   }
+}
 
-  const std::vector<GlobalName>& names() const { return names_; }
-  std::span<const std::int32_t> nodes(std::int32_t entity) const {
-    return std::span(nodes_).subspan(offsets_[entity], offsets_[entity + 1] - offsets_[entity]);
+/// Ranks must come in ascending order.
+void extend_halo(HaloPlan& halo, int rank, std::span<const std::int32_t> nodes) {
+  if (halo.ranks.empty() || halo.ranks.back() != rank) {
+    halo.ranks.push_back(rank);
+    halo.offsets.push_back(0);
   }
-
- private:
-  const Mesh& mesh_;
-  std::vector<bool> shared_;
-  std::vector<bool> listed_;
-  std::vector<GlobalName> names_;
-  std::vector<std::size_t> offsets_{0};
-  std::vector<std::int32_t> nodes_;
-};
+  halo.nodes.insert(halo.nodes.end(), nodes.begin(), nodes.end());
+  halo.offsets.back() = static_cast<int>(halo.nodes.size());
+}
 
 /// Moves the nodes that a lower rank has too behind the others, keeping the order within both runs.
 void move_ghosts_last(Space& space) {
-  HaloPlan& halo = space.halo;
+  const HaloPlan& halo = space.halo;
   const int ghost_entries = halo.entries_below(space.mesh->communicator.rank());
   space.owned_count = space.count;
   if (ghost_entries == 0) return;
@@ -81,30 +68,19 @@ void move_ghosts_last(Space& space) {
   std::int32_t next_owned = first;
   std::int32_t next_ghost = space.owned_count;
   for (std::int32_t& number : moved) number = number == ghost ? next_ghost++ : next_owned++;
-
-  renumber(halo.nodes, first, moved);
-  for (std::vector<std::int32_t>& nodes : space.cell_nodes) renumber(nodes, first, moved);
+  renumber(space, moved);
 }
 
 }  // namespace
-
-void renumber(std::span<std::int32_t> nodes, std::int32_t first, const std::vector<std::int32_t>& numbers) {
-  for (std::int32_t& node : nodes)
-    if (node >= first) node = numbers[node - first];
-}
 
 HaloPlan find_shared_nodes(const Space& space, const std::vector<NodeLayout>& layouts) {
   const Mesh& mesh = *space.mesh;
   HaloPlan halo;
   if (mesh.communicator.size() == 1) return halo;
-  Candidates candidates(space);
-  for (std::size_t block = 0; block < layouts.size(); ++block) {
-    const NodeLayout& layout = layouts[block];
-    for (std::size_t cell = 0; cell < static_cast<std::size_t>(mesh.blocks[block].rim_count); ++cell)
-      for (const EntityNodes& entity : layout.entities)
-        candidates.add(entity, &mesh.blocks[block].vertices[cell * layout.vertex_count],
-                       &space.cell_nodes[block][cell * layout.node_count]);
-  }
+  const std::vector<bool> shared = find_shared_vertices(mesh);
+  NamedEntities candidates(space, layouts);
+  for (std::size_t block = 0; block < layouts.size(); ++block)
+    add_candidates(space, block, layouts[block], shared, candidates);
   for (const Match& match : match_names(mesh.communicator, candidates.names()))
     extend_halo(halo, match.rank, candidates.nodes(match.mine));
   return halo;

@@ -20,7 +20,8 @@ struct HaloPlan {
 
 /// The nodes of the continuous Lagrange space of one degree. A rank has every node of its cells, in three runs: nodes
 /// inside cells, other nodes that it owns, and nodes that another rank owns. Within a run, nodes follow the cells.
-/// The lowest rank that has a node owns it.
+/// The lowest rank that has a node owns it. Periodic partners are one node, so a cell that spans a period has some
+/// nodes more than once.
 struct Space {
   const Mesh* mesh = nullptr;
   int degree = 1;
@@ -48,7 +49,7 @@ enum class Combine { sum, max, min };
 template <class T>
 void combine_shared(const Space& space, std::span<T> values, Combine how, int components = 1);
 
-/// Where each node lies.
+/// Where each node lies; a periodic one, where the first of this rank's cells to have it puts it.
 std::vector<Point> node_coordinates(const Space& space);
 
 }  // namespace lobatto
