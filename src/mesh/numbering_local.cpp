@@ -10,12 +10,12 @@
 namespace lobatto {
 namespace {
 
-void require_countable(std::int64_t nodes, int degree) {
-  constexpr std::int32_t most = std::numeric_limits<std::int32_t>::max();
-  if (nodes > most)
-    throw resource_error(
-        "at degree " + std::to_string(degree) + " one rank would have more than " + std::to_string(most) + " nodes",
-        "Use more ranks, a lower degree or fewer cells.");
+constexpr std::int32_t most_nodes = std::numeric_limits<std::int32_t>::max();
+
+[[noreturn]] void refuse_node_count(int degree) {
+  throw resource_error(
+      "at degree " + std::to_string(degree) + " one rank would have more than " + std::to_string(most_nodes) + " nodes",
+      "Use more ranks, a lower degree or fewer cells.");
 }
 
 /// How the first cell to touch an edge or face numbered its nodes.
@@ -44,6 +44,7 @@ class Numberer {
   std::int32_t count() const { return next_; }
 
   std::vector<std::int32_t> number(const CellBlock& block, const NodeLayout& layout) {
+    if (degree_ == 1) return number_vertices(block.vertices);
     std::vector<std::int32_t> places;
     for (const EntityNodes& entity : layout.entities) places.push_back(add_places(entity));
     std::vector<std::int32_t> cell_nodes(static_cast<std::size_t>(block.count) * layout.node_count);
@@ -73,9 +74,21 @@ class Numberer {
   }
 
   std::int32_t take(int count) {
-    require_countable(std::int64_t{next_} + count, degree_);
+    if (next_ > most_nodes - count) refuse_node_count(degree_);
     next_ += count;
     return next_ - count;
+  }
+
+  std::int32_t node_at(std::int32_t vertex) {
+    std::int32_t& node = vertex_nodes_[vertex];
+    if (node < 0) node = take(1);
+    return node;
+  }
+
+  /// At degree 1 the nodes are the vertices, and a flat loop is several times faster.
+  std::vector<std::int32_t> number_vertices(std::vector<std::int32_t> vertices) {
+    for (std::int32_t& vertex : vertices) vertex = node_at(vertex);
+    return vertices;
   }
 
   template <std::size_t N>
@@ -84,9 +97,7 @@ class Numberer {
     std::array<std::int32_t, N> name;
     for (std::size_t i = 0; i < N; ++i) name[i] = vertices[entity.vertices[i]];
     if constexpr (N == 1) {
-      std::int32_t& node = vertex_nodes_[name[0]];
-      if (node < 0) node = take(1);
-      nodes[entity.nodes[0]] = node;
+      nodes[entity.nodes[0]] = node_at(name[0]);
     } else {
       const int symmetry = orient(name);
       FirstTouch& touch = std::get<N - 2>(tables_)[name];
@@ -112,7 +123,7 @@ void number_local_nodes(Space& space, const std::vector<NodeLayout>& layouts) {
   std::int64_t interior = 0;
   for (std::size_t block = 0; block < blocks.size(); ++block)
     interior += blocks[block].count * static_cast<std::int64_t>(layouts[block].interior.size());
-  require_countable(interior, space.degree);
+  if (interior > most_nodes) refuse_node_count(space.degree);
   space.interior_count = static_cast<std::int32_t>(interior);
 
   Numberer numberer(space, layouts);

@@ -73,8 +73,8 @@ Space make_space(const Mesh& mesh, int degree) {
   mesh.communicator.together([&] {
     for (const CellBlock& block : mesh.blocks) layouts.push_back(node_layout(block.shape, degree));
     number_local_nodes(space, layouts);
+    join_periodic_nodes(space, layouts);
   });
-  join_periodic_nodes(space, layouts);
   space.halo = find_shared_nodes(space, layouts);
   assign_owners(space);
   return space;
