@@ -11,4 +11,9 @@ namespace lobatto {
 /// space goes. The model must outlive them.
 std::vector<Field> heat_fields(const HeatModel& model);
 
+Field temperature_field();
+Field heat_flux_field(const HeatModel& model);
+/// Half of k grad T . grad T.
+Field energy_density_field(const HeatModel& model);
+
 }  // namespace lobatto

@@ -18,10 +18,14 @@ struct HeatMaterial {
 
 /// Heat that enters through some faces: flux + coefficient (ambient - T) per area.
 struct FaceLoad {
-  std::vector<Entity> faces;  ///< this rank's, each once over all ranks
+  std::vector<Entity> faces;  ///< this rank's, ascending; each once over all ranks
   Expression flux;            ///< a total power is already spread
   Expression coefficient;
   Expression ambient;
+
+  double inflow(const Point& at, double temperature) const {
+    return flux(at) + coefficient(at) * (ambient(at) - temperature);
+  }
 };
 
 struct FixedTemperature {

@@ -1,0 +1,85 @@
+#include "problem/heat/anchors.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/election.h"
+#include "mesh/parts.h"
+#include "problem/heat/materials.h"
+#include "problem/sampling/describe.h"
+#include "problem/sampling/mapped_points.h"
+
+namespace lobatto {
+namespace {
+
+/// Marks the parts in which the coefficient is other than 0 somewhere. A bad value is check_coefficients' to report.
+void anchor_by(const Expression& coefficient, std::span<const Batch> batches, int count, const Parts& parts,
+               std::vector<std::int32_t>& anchored) {
+  for (const Batch& batch : batches) {
+    MappedRule rule(batch, count);
+    for (const int cell : batch.cells) {
+      std::int32_t& mark = anchored[parts.part[batch.block][cell]];
+      if (mark != 0) continue;
+      const std::span<const Point> positions = rule.positions(cell);
+      mark = std::any_of(positions.begin(), positions.end(), [&](const Point& at) { return coefficient(at) != 0; });
+    }
+  }
+}
+
+/// 1 or 0 for each part.
+std::vector<std::int32_t> anchored_parts(const HeatModel& model, int count, const Parts& parts) {
+  const Mesh& mesh = *model.mesh;
+  std::vector<std::int32_t> anchored(parts.count);
+  for (const FixedTemperature& fixed : model.fixed)
+    for (const Group* group : fixed.groups)
+      for (const Entity& member : group->members) anchored[parts.part[member.block][member.cell]] = 1;
+  mesh.communicator.reduce(std::span(anchored), MPI_MAX);  // spares the search below
+
+  for (const FaceLoad& load : model.loads)
+    if (!load.coefficient.is_zero())
+      anchor_by(load.coefficient, batches_of(mesh, mesh.dimension - 1, load.faces), count, parts, anchored);
+  for (int material = 0; material < std::ssize(model.materials); ++material)
+    if (const Expression& reaction = model.materials[material].reaction; !reaction.is_zero())
+      anchor_by(reaction, cells_with(model, material), count, parts, anchored);
+  mesh.communicator.reduce(std::span(anchored), MPI_MAX);
+  return anchored;
+}
+
+/// The loose part that comes first in the mesh file.
+int first_loose_part(const Mesh& mesh, const Parts& parts, const std::vector<std::int32_t>& anchored) {
+  int part = -1;
+  double first = 0;
+  for (std::size_t block = 0; block < mesh.blocks.size(); ++block) {
+    for (int cell = 0; cell < mesh.blocks[block].count; ++cell) {
+      const auto id = static_cast<double>(mesh.blocks[block].source_ids[cell]);
+      if (anchored[parts.part[block][cell]] != 0 || (part >= 0 && id >= first)) continue;
+      part = parts.part[block][cell];
+      first = id;
+    }
+  }
+  mesh.communicator.broadcast(part, rank_with_least(mesh.communicator, part >= 0, {&first, 1}));
+  return part;
+}
+
+}  // namespace
+
+void check_anchored(const HeatModel& model, int count, const Place& place) {
+  const Mesh& mesh = *model.mesh;
+  const Parts parts = connected_parts(mesh);
+  const std::vector<std::int32_t> anchored = anchored_parts(model, count, parts);
+  const auto loose = std::count(anchored.begin(), anchored.end(), 0);
+  if (loose == 0) return;
+  if (parts.count == 1)
+    throw input_error(place, "nothing fixes the temperature, so it could take any level",
+                      "Give some boundary a temperature or convection, or some material a reaction.");
+  const int part = first_loose_part(mesh, parts, anchored);
+  const std::string cells = describe_cells(mesh, [&](int block, int cell) { return parts.part[block][cell] == part; });
+  throw input_error(place,
+                    fmt::format("nothing fixes the temperature of {} of the mesh's {} separate parts; {} has {}", loose,
+                                parts.count, loose == 1 ? "it" : "the first", cells),
+                    "Give each part a temperature, convection or a reaction. Parts that should touch must share their "
+                    "nodes: in Gmsh, join them with BooleanFragments or Coherence.");
+}
+
+}  // namespace lobatto

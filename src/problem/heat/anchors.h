@@ -1,0 +1,11 @@
+#pragma once
+
+#include "problem/heat/model.h"
+
+namespace lobatto {
+
+/// Throws an Error at `place` if some connected part of the mesh has no fixed temperature, and no convection or
+/// reaction at any point of quadrature_with(shape, count): its temperature could take any level. Collective.
+void check_anchored(const HeatModel& model, int count, const Place& place);
+
+}  // namespace lobatto

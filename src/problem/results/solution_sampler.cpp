@@ -1,0 +1,79 @@
+#include "problem/results/solution_sampler.h"
+
+namespace lobatto {
+namespace {
+
+/// 0 if the map is singular to rounding.
+std::array<Point, 3> inverse_or_zero(const Jacobian& jacobian) {
+  constexpr double worst_condition = 1e12;
+  const auto squared = [](const std::array<Point, 3>& rows) {
+    return dot(rows[0], rows[0]) + dot(rows[1], rows[1]) + dot(rows[2], rows[2]);
+  };
+  const std::array<Point, 3> inverse = jacobian.inverse();
+  if (squared(jacobian.tangents) * squared(inverse) < worst_condition * worst_condition) return inverse;
+  return {};
+}
+
+}  // namespace
+
+SolutionSampler::SolutionSampler(const NodalValues& solution, int block, std::span<const Point> points)
+    : solution_(solution),
+      block_(block),
+      dimension_(solution.space->mesh->dimension),
+      interpolation_(lagrange_element(solution.space->mesh->blocks[block].shape, solution.space->degree), points),
+      map_(cells_of(*solution.space->mesh, block), points),
+      nodal_(lagrange_element(solution.space->mesh->blocks[block].shape, solution.space->degree).size()),
+      scratch_(3 * points.size()),
+      values_(points.size() * solution.components),
+      gradients_(values_.size()) {}
+
+void SolutionSampler::gather(int cell, int component) {
+  const std::int32_t* nodes = &solution_.space->cell_nodes[block_][cell * nodal_.size()];
+  const std::size_t stride = solution_.components;
+  for (std::size_t node = 0; node < nodal_.size(); ++node)
+    nodal_[node] = solution_.values[nodes[node] * stride + component];
+}
+
+void SolutionSampler::interpolate_values(int component) {
+  if (solution_.components == 1) return interpolation_.values(nodal_, values_);
+  const std::size_t count = interpolation_.size();
+  interpolation_.values(nodal_, std::span(scratch_).first(count));
+  for (std::size_t point = 0; point < count; ++point)
+    values_[point * solution_.components + component] = scratch_[point];
+}
+
+void SolutionSampler::interpolate_gradients(int component) {
+  const std::size_t count = interpolation_.size();
+  const double level = nodal_.front();  // a large common level would only add rounding
+  for (double& value : nodal_) value -= level;
+  interpolation_.derivatives(nodal_, std::span(scratch_).first(dimension_ * count));
+  const std::size_t step = inverses_.size() == 1 ? 0 : 1;
+  for (std::size_t point = 0; point < count; ++point) {
+    const std::array<Point, 3>& inverse = inverses_[point * step];
+    Point gradient{};
+    for (int axis = 0; axis < dimension_; ++axis)
+      for (int i = 0; i < 3; ++i) gradient[i] += scratch_[axis * count + point] * inverse[axis][i];
+    gradients_[point * solution_.components + component] = gradient;
+  }
+}
+
+CellState SolutionSampler::values(int cell) {
+  for (int component = 0; component < solution_.components; ++component) {
+    gather(cell, component);
+    interpolate_values(component);
+  }
+  return {block_, cell, values_, {}, {}};
+}
+
+CellState SolutionSampler::values_and_gradients(int cell) {
+  inverses_.clear();
+  for (const Jacobian& jacobian : map_.jacobians(cell)) inverses_.push_back(inverse_or_zero(jacobian));
+  for (int component = 0; component < solution_.components; ++component) {
+    gather(cell, component);
+    interpolate_values(component);
+    interpolate_gradients(component);
+  }
+  return {block_, cell, values_, gradients_, map_.positions(cell)};
+}
+
+}  // namespace lobatto

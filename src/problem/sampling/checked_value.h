@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string_view>
+
+#include "mesh/mesh.h"
+#include "problem/case/expression.h"
+
+namespace lobatto {
+
+/// Names the expression and the point. `part` goes before the expression's name.
+Error not_finite(const Expression& expression, const Mesh& mesh, const Point& at, std::string_view part = "");
+
+/// The value, or else that Error.
+double finite_value(const Expression& expression, const Mesh& mesh, const Point& at);
+
+}  // namespace lobatto
