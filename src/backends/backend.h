@@ -37,6 +37,9 @@ class Term {
  private:
   friend class Backend;
   Term(Backend& backend, TermSpec spec, std::vector<Strategy> chain);
+  void start();
+  void load();
+  void fall_back();
 
   Backend* backend_;
   TermSpec spec_;
@@ -77,6 +80,10 @@ class Backend {
   void record_fallback(const std::string& reason);
   const std::vector<std::string>& fallbacks() const { return fallbacks_; }
 
+  /// Whether operators made from now on add their cells' shares in a fixed order, as the host always does.
+  void require_fixed_order(bool required) { fixed_order_ = required; }
+  bool needs_ordered_sums() const { return fixed_order_ && !device().is_host(); }
+
   double compile_seconds() const { return parts_.compiler ? parts_.compiler->seconds() : 0; }
 
  private:
@@ -84,6 +91,7 @@ class Backend {
   Communicator communicator_;
   std::vector<std::weak_ptr<Term>> pending_;
   std::vector<std::string> fallbacks_;
+  bool fixed_order_ = false;
 };
 
 /// The backend that `--backend NAME` asks for. Its device's loops can run after prepare(). Collective; so are its

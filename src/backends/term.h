@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,13 @@ struct FieldSpec {
   bool has_gaps = false;  ///< some nodes may be negative
 };
 
+/// How a fused GPU kernel is laid over the device.
+struct BlockShape {
+  int cells = 1;
+  int resident_blocks = 1;  ///< at least, on a multiprocessor; this limits the registers
+  bool prefetches = false;  ///< point data, into the L2 cache
+};
+
 /// A sum over cells of one shape of (restriction, basis, law, transposed basis, transposed restriction).
 struct TermSpec {
   std::string name;  ///< for the log, such as "conduction on hex, degree 4"
@@ -40,6 +48,7 @@ struct TermSpec {
   std::vector<FieldSpec> outputs;
   Precision precision = Precision::fp64;
   Usage usage = Usage::repeated;
+  std::optional<BlockShape> block_shape = std::nullopt;  ///< for tuning; the backend chooses otherwise
 };
 
 /// One strategy's way to apply a TermSpec. Its constructor asks for the kernels that it needs and does not wait.

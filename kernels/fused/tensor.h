@@ -1,0 +1,304 @@
+// The fused kernel for lines, quadrilaterals and hexahedra, on GPUs and CPUs alike.
+//
+// A thread owns a whole line of a cell. The stages are: gather and contract along z; contract along y; contract along
+// x, apply the law and contract back; back along y; back along z and scatter. Each works in place on its own lines of
+// the scratch, so a cell costs four barriers, and a component needs `dim` arrays of nodes x points x points numbers:
+// array 0 holds values, and array d what becomes the derivative along d.
+#pragma once
+
+#include "kernels/fused/line.h"
+#include "kernels/law.h"
+#include "kernels/term_arguments.h"
+
+namespace lobatto::kernels {
+
+/// `Form` has: Law; dim; points, and the tables coordinates() and weights(), along a direction; InputBases and
+/// OutputBases, a line basis for each field (void if it is not nodal); and the scratch's strides x_stride, y_stride,
+/// z_stride, array_stride, cell_stride, with cell data from cell_data_offset, cell_data_stride numbers for each cell.
+template <class Form>
+class TensorKernel {
+ public:
+  using Law = typename Form::Law;
+
+  template <class Team>
+  static LOBATTO_HD void run(const Team& team, const TermArguments& arguments, const Law& law) {
+    static_for<Inputs::size>([&](auto i) LOBATTO_INLINE { start<Input<decltype(i)::value>>(team, arguments); });
+    team.synchronize();
+    if constexpr (dim > 1) {
+      static_for<Inputs::size>([&](auto i) LOBATTO_INLINE { forward_y<Input<decltype(i)::value>>(team); });
+      team.synchronize();
+    }
+    // The lines come in the order of the team's point data.
+    team.template for_each<Team::is_gpu ? qz : qy, Team::is_gpu ? qy : qz>([&](int cell, int a, int b) LOBATTO_INLINE {
+      along_x(team, arguments, law, cell, Team::is_gpu ? b : a, Team::is_gpu ? a : b);
+    });
+    team.synchronize();
+    if constexpr (dim > 1) {
+      static_for<Outputs::size>([&](auto i) LOBATTO_INLINE { backward_y<Output<decltype(i)::value>>(team); });
+      team.synchronize();
+    }
+    static_for<Outputs::size>([&](auto i) LOBATTO_INLINE { finish<Output<decltype(i)::value>>(team, arguments); });
+  }
+
+ private:
+  using Inputs = typename Law::Inputs;
+  using Outputs = typename Law::Outputs;
+  static constexpr int dim = Form::dim;
+  static constexpr int q = Form::points;
+  static constexpr int qy = dim > 1 ? q : 1;
+  static constexpr int qz = dim > 2 ? q : 1;
+  static constexpr int points = q * qy * qz;
+
+  template <class... Each>
+  static constexpr int arrays_before(Fields<Each...> /*fields*/, int field) {
+    int sum = 0;
+    int i = 0;
+    ((sum += i++ < field && Each::kind == FieldKind::nodal ? Each::components * larger(1, int{Each::directions}) : 0),
+     ...);
+    return sum;
+  }
+
+  template <class... Each>
+  static constexpr int cell_data_before(Fields<Each...> /*fields*/, int field) {
+    int sum = 0;
+    int i = 0;
+    ((sum += i++ < field && Each::kind == FieldKind::cell_data ? Each::width : 0), ...);
+    return sum;
+  }
+
+  /// Field `i` of a side of the law, with its basis and its places.
+  template <class Side, class Bases, int i>
+  struct Use : Side::template At<i> {
+    using Type = typename Side::template At<i>;
+    using Basis = typename Bases::template At<i>;
+    using BasisZ = typename List<NoDirection, Basis>::template At<(dim > 2)>;
+    static constexpr int index = i;
+    static constexpr bool is_nodal = Type::kind == FieldKind::nodal;
+    static constexpr bool has_gradient = Type::directions > 0;
+    static constexpr int first_number = Side::offset(i);
+    static constexpr int first_array = arrays_before(Side{}, i);
+    static constexpr int first_cell_datum = cell_data_before(Side{}, i);
+    static constexpr int arrays = has_gradient ? dim : 1;  ///< for each component
+  };
+  template <int i>
+  using Input = Use<Inputs, typename Form::InputBases, i>;
+  template <int i>
+  using Output = Use<Outputs, typename Form::OutputBases, i>;
+
+  template <class F, class Team>
+  static LOBATTO_HD auto* scratch_of(const Team& team, int cell, int component, int x, int y, int z) {
+    return team.scratch() + cell * Form::cell_stride + x * Form::x_stride + y * Form::y_stride + z * Form::z_stride +
+           (F::first_array + component * F::arrays) * Form::array_stride;
+  }
+
+  template <class F, class Team>
+  static LOBATTO_HD auto* cell_data_of(const Team& team, int cell) {
+    return team.scratch() + Form::cell_data_offset + cell * Form::cell_data_stride + F::first_cell_datum;
+  }
+
+  template <int n, class T>
+  static LOBATTO_HD Line<T, n> load(const T* first, int stride) {
+    Line<T, n> line;
+    LOBATTO_UNROLL
+    for (int i = 0; i < n; ++i) line[i] = first[i * stride];
+    return line;
+  }
+
+  template <int n, class T>
+  static LOBATTO_HD void store(const Line<T, n>& line, T* first, int stride) {
+    LOBATTO_UNROLL
+    for (int i = 0; i < n; ++i) first[i * stride] = line[i];
+  }
+
+  template <class F, class Team>
+  static LOBATTO_HD void start(const Team& team, const TermArguments& arguments) {
+    const FieldArgument& field = arguments.inputs[F::index];
+    if constexpr (F::kind == FieldKind::point_data) {
+      team.template prefetch_point_data<points * F::width>(field);
+    } else if constexpr (F::kind == FieldKind::cell_data) {
+      team.template for_each<F::width, 1>([&](int cell, int number, int /*unused*/) LOBATTO_INLINE {
+        cell_data_of<F>(team, cell)[number] = team.template cell_datum<F::width>(field, cell, number);
+      });
+    } else if constexpr (F::is_nodal) {
+      using Z = typename F::BasisZ;
+      constexpr int px = F::Basis::nodes;
+      constexpr int py = dim > 1 ? px : 1;
+      team.template for_each<px * F::components, py>([&](int cell, int across, int y) LOBATTO_INLINE {
+        const int x = across / F::components;
+        const int component = across % F::components;
+        Line<typename Team::Number, Z::nodes> line;
+        LOBATTO_UNROLL
+        for (int z = 0; z < Z::nodes; ++z)
+          line[z] = team.template gather<px * py * Z::nodes, F::components, F::Basis::has_gaps>(
+              field, cell, (z * py + y) * px + x, component);
+        auto* place = scratch_of<F>(team, cell, component, x, y, 0);
+        store(interpolate<Z>(line), place, Form::z_stride);
+        if constexpr (F::has_gradient && dim > 2)
+          store(differentiate<Z>(line), place + 2 * Form::array_stride, Form::z_stride);
+      });
+    }
+  }
+
+  /// body(first number of the line) for each line along y.
+  template <class F, class Team, class Body>
+  static LOBATTO_HD void for_each_y_line(const Team& team, const Body& body) {
+    team.template for_each<F::Basis::nodes, qz * F::components>([&](int cell, int x, int rest) LOBATTO_INLINE {
+      body(scratch_of<F>(team, cell, F::components == 1 ? 0 : rest / qz, x, 0, F::components == 1 ? rest : rest % qz));
+    });
+  }
+
+  template <class F, class Team>
+  static LOBATTO_HD void forward_y(const Team& team) {
+    if constexpr (F::is_nodal) {
+      using B = typename F::Basis;
+      constexpr int stride = Form::y_stride;
+      for_each_y_line<F>(team, [&](auto* place) LOBATTO_INLINE {
+        const auto line = load<B::nodes>(place, stride);
+        if constexpr (!B::is_collocated) store(interpolate<B>(line), place, stride);
+        if constexpr (F::has_gradient) store(differentiate<B>(line), place + Form::array_stride, stride);
+        if constexpr (F::has_gradient && dim > 2 && !B::is_collocated) {
+          place += 2 * Form::array_stride;
+          store(interpolate<B>(load<B::nodes>(place, stride)), place, stride);
+        }
+      });
+    }
+  }
+
+  template <class F, class Team>
+  static LOBATTO_HD void backward_y(const Team& team) {
+    if constexpr (F::is_nodal) {
+      using B = typename F::Basis;
+      constexpr int stride = Form::y_stride;
+      for_each_y_line<F>(team, [&](auto* place) LOBATTO_INLINE {
+        if constexpr (F::has_gradient || !B::is_collocated) {
+          const auto values = load<q>(place, stride);
+          const auto derivatives = F::has_gradient ? load<q>(place + Form::array_stride, stride) : values;
+          store(integrate<B, true, F::has_gradient>(values, derivatives), place, stride);
+        }
+        if constexpr (F::has_gradient && dim > 2 && !B::is_collocated) {
+          place += 2 * Form::array_stride;
+          const auto values = load<q>(place, stride);
+          store(integrate<B, true, false>(values, values), place, stride);
+        }
+      });
+    }
+  }
+
+  template <class F, class Team>
+  static LOBATTO_HD void finish(const Team& team, const TermArguments& arguments) {
+    if constexpr (F::is_nodal) {
+      using Z = typename F::BasisZ;
+      constexpr int px = F::Basis::nodes;
+      constexpr int py = dim > 1 ? px : 1;
+      constexpr bool has_z = F::has_gradient && dim > 2;
+      team.template for_each<px * F::components, py>([&](int cell, int across, int y) LOBATTO_INLINE {
+        const int x = across / F::components;
+        const int component = across % F::components;
+        const auto* place = scratch_of<F>(team, cell, component, x, y, 0);
+        const auto values = load<qz>(place, Form::z_stride);
+        const auto derivatives = has_z ? load<qz>(place + 2 * Form::array_stride, Form::z_stride) : values;
+        const auto line = integrate<Z, true, has_z>(values, derivatives);
+        LOBATTO_UNROLL
+        for (int z = 0; z < Z::nodes; ++z)
+          team.template scatter<px * py * Z::nodes, F::components, F::Basis::has_gaps>(
+              arguments.outputs[F::index], cell, (z * py + y) * px + x, component, line[z]);
+      });
+    }
+  }
+
+  template <class Team>
+  static LOBATTO_HD void along_x(const Team& team, const TermArguments& arguments, const Law& law, int cell, int y,
+                                 int z) {
+    using T = typename Team::Number;
+    Line<T, q> in[Inputs::width];
+    Line<T, q> out[Outputs::width];
+    static_for<Inputs::size>([&](auto i)
+                                 LOBATTO_INLINE { read_line<Input<decltype(i)::value>>(team, cell, y, z, in); });
+
+    LOBATTO_UNROLL
+    for (int step = 0; step < q; ++step) {
+      const int x = step % 2 == 0 ? step / 2 : q - 1 - step / 2;  // mirrored pairs together, as the folds want them
+      const int point = Team::is_gpu ? (x * qy + y) * qz + z : (z * qy + y) * q + x;
+      T inputs[Inputs::width];
+      T outputs[Outputs::width];
+      static_for<Inputs::size>([&](auto i) LOBATTO_INLINE {
+        using F = Input<decltype(i)::value>;
+        LOBATTO_UNROLL
+        for (int n = 0; n < F::width; ++n) {
+          if constexpr (F::kind == FieldKind::point_data) {
+            inputs[F::first_number + n] =
+                team.template point_datum<points, F::width>(arguments.inputs[F::index], cell, point, n);
+          } else {
+            inputs[F::first_number + n] = in[F::first_number + n][x];
+          }
+        }
+      });
+      evaluate_law(law, inputs, outputs);
+      static_for<Outputs::size>([&](auto i) LOBATTO_INLINE {
+        using F = Output<decltype(i)::value>;
+        LOBATTO_UNROLL
+        for (int n = 0; n < F::width; ++n) {
+          if constexpr (F::is_nodal) {
+            out[F::first_number + n][x] = outputs[F::first_number + n];
+          } else {
+            team.template set_point_datum<points, F::width>(arguments.outputs[F::index], cell, point, n,
+                                                            outputs[F::first_number + n]);
+          }
+        }
+      });
+    }
+    static_for<Outputs::size>([&](auto i)
+                                  LOBATTO_INLINE { write_line<Output<decltype(i)::value>>(team, cell, y, z, out); });
+  }
+
+  /// What does not change along the line is repeated, and the compiler then works out the law's use of it once.
+  template <class F, class Team, class T>
+  static LOBATTO_HD void read_line(const Team& team, int cell, int y, int z, Line<T, q>* all) {
+    Line<T, q>* lines = all + F::first_number;
+    if constexpr (F::is_nodal) {
+      using B = typename F::Basis;
+      LOBATTO_UNROLL
+      for (int component = 0; component < F::components; ++component) {
+        const T* place = scratch_of<F>(team, cell, component, 0, y, z);
+        const auto line = load<B::nodes>(place, Form::x_stride);
+        if constexpr (F::has_values) *lines++ = interpolate<B>(line);
+        if constexpr (F::has_gradient) *lines++ = differentiate<B>(line);
+        LOBATTO_UNROLL
+        for (int d = 1; d < F::directions; ++d)
+          *lines++ = interpolate<B>(load<B::nodes>(place + d * Form::array_stride, Form::x_stride));
+      }
+    } else if constexpr (F::kind == FieldKind::cell_data) {
+      LOBATTO_UNROLL
+      for (int n = 0; n < F::width; ++n) lines[n] = load<q>(cell_data_of<F>(team, cell) + n, 0);
+    } else if constexpr (F::kind == FieldKind::weight) {
+      const auto across = (dim > 1 ? Form::weights()[y] : 1) * (dim > 2 ? Form::weights()[z] : 1);
+      LOBATTO_UNROLL
+      for (int x = 0; x < q; ++x) {
+        lines[0][x] = across * Form::weights()[smaller(x, q - 1 - x)];
+        lines[1][x] = Form::coordinates()[x];
+        if constexpr (dim > 1) lines[2][x] = Form::coordinates()[y];
+        if constexpr (dim > 2) lines[3][x] = Form::coordinates()[z];
+      }
+    }
+  }
+
+  template <class F, class Team, class T>
+  static LOBATTO_HD void write_line(const Team& team, int cell, int y, int z, const Line<T, q>* all) {
+    if constexpr (F::is_nodal) {
+      using B = typename F::Basis;
+      LOBATTO_UNROLL
+      for (int component = 0; component < F::components; ++component) {
+        const Line<T, q>* lines = all + F::first_number + component * F::slots;
+        const Line<T, q>* derivatives = lines + (F::has_values && F::has_gradient ? 1 : 0);
+        T* place = scratch_of<F>(team, cell, component, 0, y, z);
+        store(integrate<B, F::has_values, F::has_gradient>(*lines, *derivatives), place, Form::x_stride);
+        LOBATTO_UNROLL
+        for (int d = 1; d < F::directions; ++d)
+          store(integrate<B, true, false>(derivatives[d], derivatives[d]), place + d * Form::array_stride,
+                Form::x_stride);
+      }
+    }
+  }
+};
+
+}  // namespace lobatto::kernels

@@ -1,0 +1,132 @@
+#include "backends/fused/tensor_layout.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+namespace lobatto {
+namespace {
+
+using Triple = std::array<int, 3>;
+
+/// What a cell keeps in the scratch.
+struct Demand {
+  Triple extents{1, 1, 1};
+  int arrays = 0;
+  int components = 1;  ///< of the field with the most arrays
+  int component_arrays = 1;
+  int nodes = 1;
+  int cell_data = 0;
+};
+
+Demand demand_of(const TermSpec& spec) {
+  Demand demand;
+  const auto add_side = [&](const std::vector<FieldType>& types, const std::vector<FieldSpec>& fields) {
+    int arrays = 0;
+    for (std::size_t i = 0; i < types.size(); ++i) {
+      if (types[i].kind == FieldKind::cell_data) demand.cell_data += types[i].width();
+      if (types[i].kind != FieldKind::nodal) continue;
+      const int each = std::max(1, types[i].directions);
+      arrays += types[i].components * each;
+      demand.nodes = std::max(demand.nodes, fields[i].basis->nodes);
+      if (types[i].components * each < demand.components * demand.component_arrays) continue;
+      demand.components = types[i].components;
+      demand.component_arrays = each;
+    }
+    demand.arrays = std::max(demand.arrays, arrays);
+  };
+  add_side(spec.law.inputs, spec.inputs);
+  add_side(spec.law.outputs, spec.outputs);
+  const int points = spec.rule.factor.size();
+  demand.extents = {demand.nodes, spec.rule.dimension > 1 ? std::max(demand.nodes, points) : 1,
+                    spec.rule.dimension > 2 ? points : 1};
+  return demand;
+}
+
+/// `axes` are in order of growing stride; `padding` follows the first two of them, and the cell.
+TensorLayout lay_out(const Demand& demand, int cells, const Triple& axes, const Triple& padding) {
+  Triple strides{};
+  int stride = 1;
+  for (int i = 0; i < 3; ++i) {
+    strides[axes[i]] = stride;
+    stride = stride * demand.extents[axes[i]] + (i < 2 ? padding[i] : 0);
+  }
+  TensorLayout layout{strides[0], strides[1], strides[2], stride, stride * demand.arrays + padding[2]};
+  // Even places let pairs of cell data be read as one.
+  layout.cell_data_offset = (cells * layout.cell_stride + 3) / 4 * 4;
+  layout.cell_data_stride = (demand.cell_data + 1) / 2 * 2;
+  layout.size = std::max(1, layout.cell_data_offset + cells * layout.cell_data_stride);
+  return layout;
+}
+
+/// One loop of a stage's threads.
+struct Sweep {
+  int count;
+  int stride;
+};
+
+/// The passes through the banks that one access by all of a stage's threads takes; the first sweep is the fastest.
+int passes(const std::array<Sweep, 4>& sweeps, int banks) {
+  std::array<int, 32> hits{};
+  int total = 0;
+  int worst = 0;
+  int thread = 0;
+  for (int d = 0; d < sweeps[3].count; ++d)
+    for (int c = 0; c < sweeps[2].count; ++c)
+      for (int b = 0; b < sweeps[1].count; ++b)
+        for (int a = 0; a < sweeps[0].count; ++a) {
+          const int place = a * sweeps[0].stride + b * sweeps[1].stride + c * sweeps[2].stride + d * sweeps[3].stride;
+          worst = std::max(worst, ++hits[place & (banks - 1)]);
+          if ((++thread & (banks - 1)) != 0) continue;
+          total += std::exchange(worst, 0);
+          hits.fill(0);
+        }
+  return total + worst;
+}
+
+int cost_of(const TensorLayout& layout, const TermSpec& spec, const Demand& demand, int cells) {
+  const int banks = 128 / bytes_of(spec.precision);
+  const int dim = spec.rule.dimension;
+  const int p = demand.nodes;
+  const int q = spec.rule.factor.size();
+  const int arrays = demand.component_arrays;
+  const int z_arrays = arrays == 3 ? 2 : 1;
+  const Sweep cell{cells, layout.cell_stride};
+  const Sweep component{demand.components, arrays * layout.array_stride};
+  const Sweep x{p, layout.x_stride};
+  const Sweep z{demand.extents[2], layout.z_stride};
+  const int gathering = passes({component, x, Sweep{dim > 1 ? p : 1, layout.y_stride}, cell}, banks);
+  const int along_y = dim > 1 ? passes({x, z, component, cell}, banks) : 0;
+  const int along_x = passes({z, Sweep{dim > 1 ? q : 1, layout.y_stride}, cell, Sweep{1, 0}}, banks);
+  return gathering * z_arrays * z.count + along_y * (z_arrays * p + arrays * q) + along_x * demand.arrays * p;
+}
+
+}  // namespace
+
+TensorLayout packed_layout(const TermSpec& spec, int cells) { return lay_out(demand_of(spec), cells, {0, 1, 2}, {}); }
+
+TensorLayout padded_layout(const TermSpec& spec, int cells, int max_size) {
+  const Demand demand = demand_of(spec);
+  TensorLayout best = packed_layout(spec, cells);
+  const int size_limit = std::min(max_size, best.size + best.size / 4);  // more would cost resident blocks
+  int least = cost_of(best, spec, demand, cells);
+  const int cell_paddings = cells > 1 ? 128 / bytes_of(spec.precision) : 1;
+  Triple axes{0, 1, 2};
+  do {
+    for (int first = 0; first < 4; ++first)
+      for (int second = 0; second < 16; ++second)
+        for (int third = 0; third < cell_paddings; ++third) {
+          const TensorLayout layout = lay_out(demand, cells, axes, {first, second, third});
+          if (layout.size > size_limit) break;
+          const int cost = cost_of(layout, spec, demand, cells);
+          if (std::pair(cost, layout.size) >= std::pair(least, best.size)) continue;
+          least = cost;
+          best = layout;
+        }
+  } while (std::next_permutation(axes.begin(), axes.end()));
+  return best;
+}
+
+int law_lines(const TermSpec& spec) { return spec.rule.size() / spec.rule.factor.size(); }
+
+}  // namespace lobatto

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "backends/term.h"
+
+namespace lobatto {
+
+/// Where kernels/fused/tensor.h keeps a team's cells in its scratch, in numbers.
+struct TensorLayout {
+  int x_stride = 1;
+  int y_stride = 0;
+  int z_stride = 0;
+  int array_stride = 0;
+  int cell_stride = 0;
+  int cell_data_offset = 0;
+  int cell_data_stride = 0;
+  int size = 0;
+};
+
+/// The smallest layout.
+TensorLayout packed_layout(const TermSpec& spec, int cells);
+
+/// The layout of at most `max_size` numbers with the fewest bank conflicts in a GPU's shared memory, found by counting
+/// them for every order of the axes and a range of paddings; the packed one if none is that small.
+TensorLayout padded_layout(const TermSpec& spec, int cells, int max_size);
+
+/// How many lines of a cell the stage that applies the law works on.
+int law_lines(const TermSpec& spec);
+
+}  // namespace lobatto

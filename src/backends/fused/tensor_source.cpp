@@ -1,0 +1,106 @@
+#include "backends/fused/tensor_source.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "backends/fused/source_text.h"
+
+namespace lobatto {
+namespace {
+
+/// The matrix that acts between folded lines (kernels/fused/line.h). `parity` is 1 for values and -1 for derivatives.
+std::vector<double> folded(const std::vector<double>& matrix, int rows, int columns, int parity) {
+  const auto mirrored = [&](double entry, double image) { return std::abs(entry - parity * image) < 1e-9; };
+  if (!std::equal(matrix.begin(), matrix.end(), matrix.rbegin(), mirrored))
+    throw KernelFailure("its nodes or points are not symmetric about the middle of the cell");
+
+  std::vector<double> result(matrix.size());
+  const int row_sums = (rows + 1) / 2;
+  const int column_sums = (columns + 1) / 2;
+  for (int row = 0; row < rows; ++row)
+    for (int column = 0; column < columns; ++column) {
+      const bool is_sum = column < column_sums;
+      if (((row < row_sums) == is_sum) != (parity > 0)) continue;
+      const double* entries = &matrix[static_cast<std::size_t>(row % row_sums) * columns];
+      const int left = column % column_sums;
+      const int right = columns - 1 - left;
+      result[row * columns + column] =
+          left == right ? entries[left] : (entries[left] + (is_sum ? 1 : -1) * entries[right]) / 2;
+    }
+  return result;
+}
+
+/// Defines each distinct basis once, so that fields share their tables.
+class BasisDefinitions {
+ public:
+  std::string list_of(const std::vector<FieldSpec>& fields) {
+    std::string names;
+    for (const FieldSpec& field : fields) names += (names.empty() ? "" : ", ") + name_of(field);
+    return "List<" + names + ">";
+  }
+  const std::string& text() const { return text_; }
+
+ private:
+  std::string name_of(const FieldSpec& field) {
+    if (!field.basis) return "void";
+    const auto same = [&](const Basis* other) {
+      return other->values == field.basis->values && other->derivatives == field.basis->derivatives;
+    };
+    const auto number = std::find_if(known_.begin(), known_.end(), same) - known_.begin();
+    if (number == std::ssize(known_)) define(*field.basis);
+    return fmt::format("Basis{}<{}>", number, field.has_gaps);
+  }
+
+  void define(const Basis& basis) {
+    const std::size_t number = known_.size();
+    known_.push_back(&basis);
+    text_ += table_definition("LOBATTO_TABLE", fmt::format("values{}", number),
+                              folded(basis.values, basis.points, basis.nodes, 1));
+    text_ += table_definition("LOBATTO_TABLE", fmt::format("derivatives{}", number),
+                              folded(basis.derivatives, basis.points, basis.nodes, -1));
+    text_ += fmt::format(R"(template <bool gaps> struct Basis{0} {{
+  static constexpr int nodes = {1}, points = {2};
+  static constexpr bool is_collocated = {3}, has_gaps = gaps;
+  static LOBATTO_HD const Real* values() {{ return values{0}; }}
+  static LOBATTO_HD const Real* derivatives() {{ return derivatives{0}; }}
+}};
+)",
+                         number, basis.nodes, basis.points, basis.is_collocated());
+  }
+
+  std::vector<const Basis*> known_;
+  std::string text_;
+};
+
+}  // namespace
+
+std::string tensor_kernel_source(const TermSpec& spec, const TensorLayout& layout, std::string_view team_header) {
+  const std::string_view headers[] = {team_header, "kernels/fused/tensor.h"};
+  std::vector<double> coordinates;
+  for (const Point& point : spec.rule.factor.points) coordinates.push_back(point[0]);
+  BasisDefinitions bases;
+  const std::string inputs = bases.list_of(spec.inputs);
+  const std::string outputs = bases.list_of(spec.outputs);
+  return source_preamble(spec, headers) + bases.text() +
+         table_definition("LOBATTO_INDEXED_TABLE", "rule_coordinates", coordinates) +
+         table_definition("LOBATTO_INDEXED_TABLE", "rule_weights", spec.rule.factor.weights) +
+         fmt::format(R"(struct Form {{
+  using Law = TheLaw;
+  using InputBases = {};
+  using OutputBases = {};
+  static constexpr int dim = {}, points = {};
+  static constexpr int x_stride = {}, y_stride = {}, z_stride = {}, array_stride = {}, cell_stride = {};
+  static constexpr int cell_data_offset = {}, cell_data_stride = {};
+  static LOBATTO_HD const Real* coordinates() {{ return rule_coordinates; }}
+  static LOBATTO_HD const Real* weights() {{ return rule_weights; }}
+}};
+using Kernel = TensorKernel<Form>;
+)",
+                     inputs, outputs, spec.rule.dimension, coordinates.size(), layout.x_stride, layout.y_stride,
+                     layout.z_stride, layout.array_stride, layout.cell_stride, layout.cell_data_offset,
+                     layout.cell_data_stride);
+}
+
+}  // namespace lobatto
