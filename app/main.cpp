@@ -165,7 +165,7 @@ ExitStatus dispatch(const Arguments& arguments) {
 
   // if (command == "bench") return bench_command(bench);
 
-  // if (command == "schema") return schema_command(schema);
+  if (command == "schema") return schema_command(schema);
 
   throw std::logic_error("nothing runs the command " + command);
 }

@@ -86,4 +86,7 @@ Case read_case(const std::filesystem::path& file, const std::vector<std::string>
 /// The JSON Schema of a case file.
 std::string case_json_schema();
 
+/// The reference page on case files, in Markdown.
+std::string case_reference();
+
 }  // namespace lobatto

@@ -191,7 +191,8 @@ class Parser {
 
   bool at_decimal_comma() const {
     return next().text == "," && position_ > 0 && tokens_[position_ - 1].kind == Token::Kind::number &&
-           tokens_[position_ + 1].kind == Token::Kind::number;
+           tokens_[position_ + 1].kind == Token::Kind::number &&
+           tokens_[position_ + 1].text.data() == next().text.data() + 1;
   }
 
   [[noreturn]] void fail_to_find(std::string_view wanted) const {
@@ -199,8 +200,7 @@ class Parser {
     if (at_decimal_comma())
       fail(token, "a number has a decimal comma", "Write decimals with a point, and thousands with no separator.");
     if (token.kind == Token::Kind::end)
-      fail(token, fmt::format("expected {}, but the expression ends", wanted),
-           "Complete it. Inside [ ] or { }, put quotes around an expression that holds a comma or a colon.");
+      fail(token, fmt::format("expected {}, but the expression ends", wanted), "Complete it.");
     std::string_view advice = advice_on(token.text);
     if (advice.empty())
       advice = token.kind != Token::Kind::symbol || token.text == "("

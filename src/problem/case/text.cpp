@@ -3,13 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 
 namespace lobatto {
 namespace {
 
 constexpr std::size_t longest_shown = 70;
-
-bool is_control(char byte) { return static_cast<unsigned char>(byte) < ' ' || byte == '\x7f'; }
 
 std::string on_one_line(std::string_view text) {
   std::string line(text);
@@ -33,6 +32,35 @@ std::string tail_of(std::string_view text) {
 }
 
 }  // namespace
+
+bool is_utf8(std::string_view text) {
+  int awaited = 0;
+  for (const char byte : text) {
+    if (continues_character(byte) != (awaited > 0)) return false;
+    const int length = std::countl_one(static_cast<unsigned char>(byte));
+    if (length > 4) return false;
+    awaited = awaited > 0 ? awaited - 1 : std::max(length - 1, 0);
+  }
+  return awaited == 0;
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> pieces(1);
+  for (const char letter : text) {
+    if (letter == separator)
+      pieces.emplace_back();
+    else
+      pieces.back() += letter;
+  }
+  return pieces;
+}
+
+std::string one_of(const std::vector<std::string>& names) {
+  std::string text;
+  for (std::size_t i = 0; i < names.size(); ++i)
+    text.append(i == 0 ? "" : i + 1 == names.size() ? " or " : ", ").append(names[i]);
+  return text;
+}
 
 std::string in_quotes(std::string_view text) { return fmt::format("'{}'", head_of(text)); }
 

@@ -1,0 +1,140 @@
+#include <cstdint>
+#include <nlohmann/json.hpp>
+
+#include "problem/case/case.h"
+#include "problem/case/expression_parser.h"
+#include "problem/case/expression_tokens.h"
+#include "problem/case/rule.h"
+
+namespace lobatto {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using Kind = Rule::Kind;
+using Names = std::vector<std::string>;
+
+Json schema_of(const Rule& rule);
+
+Json object_with(const char* key, Json value) {
+  Json object;
+  object[key] = std::move(value);
+  return object;
+}
+
+Json number_of(double number) {
+  const auto whole = static_cast<std::int64_t>(number);
+  return static_cast<double>(whole) == number ? Json(whole) : Json(number);
+}
+
+Json json_of(const Value& preset) {
+  if (preset.kind == Value::Kind::scalar) {
+    if (const std::optional<double> number = parse_number(preset.text)) return number_of(*number);
+    return preset.is_true() || preset.text == "false" ? Json(preset.is_true()) : Json(preset.text);
+  }
+  if (preset.kind == Value::Kind::map) return Json::object();
+  Json entries = Json::array();
+  for (const Value& entry : preset.children) entries.push_back(json_of(entry));
+  return entries;
+}
+
+Json number_schema(const Rule& rule, const Json& type) {
+  Json schema = object_with("type", type);
+  if (rule.least != -Rule::unbounded)
+    schema[rule.excludes_least ? "exclusiveMinimum" : "minimum"] = number_of(rule.least);
+  if (rule.most != Rule::unbounded) schema[rule.excludes_most ? "exclusiveMaximum" : "maximum"] = number_of(rule.most);
+  return schema;
+}
+
+Json container_schema(const Rule& rule, const char* type) {
+  return object_with("type", rule.may_be_blank() ? Json(Names{type, "null"}) : Json(type));
+}
+
+Json list_schema(const Rule& rule) {
+  Json schema = container_schema(rule, "array");
+  schema["items"] = schema_of(rule.parts.front());
+  if (rule.least != -Rule::unbounded) schema["minItems"] = number_of(rule.least);
+  if (rule.most != Rule::unbounded) schema["maxItems"] = number_of(rule.most);
+  return schema;
+}
+
+Json having(const Names& keys) { return object_with("required", keys); }
+
+Json having_any(const Names& keys) {
+  Json options;
+  for (const std::string& key : keys) options.push_back(having({key}));
+  return object_with("anyOf", options);
+}
+
+void add_key_set(Json& schema, const Rule::KeySet& set) {
+  if (set.needed) schema["allOf"].push_back(having_any(set.keys));
+  if (!set.exclusive) return;
+  for (auto key = set.keys.begin(); key + 1 != set.keys.end(); ++key)
+    schema["allOf"].push_back(object_with(
+        "dependencies", object_with(key->c_str(), object_with("not", having_any({key + 1, set.keys.end()})))));
+}
+
+Json record_schema(const Rule& rule) {
+  Json schema = container_schema(rule, "object");
+  schema["additionalProperties"] = false;
+  for (const Rule& part : rule.parts) schema["properties"][part.key] = schema_of(part);
+  for (const Rule& part : rule.parts) {
+    if (!part.companions.empty()) schema["dependencies"][part.key] = having_any(part.companions);
+    if (!part.is_required) continue;
+    if (part.companions.empty()) schema["required"].push_back(part.key);
+    for (const std::string& companion : part.companions) schema["dependencies"][companion].push_back(part.key);
+  }
+  for (const Rule::KeySet& set : rule.key_sets) add_key_set(schema, set);
+  return schema;
+}
+
+Json named_schema(const Rule& rule) {
+  Json schema = container_schema(rule, "object");
+  schema["additionalProperties"] = schema_of(rule.parts.front());
+  if (rule.kind == Kind::parameters) {
+    schema["propertyNames"]["pattern"] = "^[A-Za-z_][A-Za-z0-9_]*$";
+    schema["propertyNames"]["not"]["enum"] = reserved_names();
+  }
+  return schema;
+}
+
+Json either_schema(const Rule& rule) {
+  Json options;
+  for (const Rule& part : rule.parts) options.push_back(schema_of(part));
+  return object_with("anyOf", options);
+}
+
+Json constraints_of(const Rule& rule) {
+  switch (rule.kind) {
+    case Kind::boolean: return object_with("type", "boolean");
+    case Kind::integer: return number_schema(rule, "integer");
+    case Kind::constant:
+    case Kind::expression: return number_schema(rule, Names{"number", "string"});
+    case Kind::name: return object_with("type", Names{"string", "integer"});
+    case Kind::choice: return object_with("enum", rule.choices);
+    case Kind::list: return list_schema(rule);
+    case Kind::either: return either_schema(rule);
+    case Kind::record: return record_schema(rule);
+    default: return named_schema(rule);
+  }
+}
+
+Json schema_of(const Rule& rule) {
+  Json schema = Json::object();
+  if (!rule.description.empty())
+    schema["description"] =
+        rule.derive_default == nullptr ? rule.description : rule.description + " Default: " + rule.default_text + ".";
+  if (rule.has_fixed_default()) schema["default"] = json_of(parse_document(rule.default_text, {}));
+  schema.update(constraints_of(rule));
+  return schema;
+}
+
+}  // namespace
+
+std::string case_json_schema() {
+  Json schema = object_with("$schema", "http://json-schema.org/draft-07/schema#");
+  schema["title"] = "lobatto case";
+  schema.update(schema_of(case_schema()));
+  return schema.dump(2) + "\n";
+}
+
+}  // namespace lobatto

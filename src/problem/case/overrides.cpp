@@ -1,0 +1,97 @@
+#include "problem/case/overrides.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <utility>
+
+#include "problem/case/record_keys.h"
+#include "problem/case/text.h"
+
+namespace lobatto {
+namespace {
+
+using Kind = Rule::Kind;
+
+/// A value of the document, and what the schema says of it.
+struct Position {
+  Value* value;
+  const Rule* rule;
+  Label label;
+};
+
+Value& appended(Value& container, const std::string& key, const Place& place) {
+  Value& child = container.children.emplace_back();
+  child.key = key;
+  child.place = place;
+  return child;
+}
+
+Position entry_of(const Position& list, const std::string& step, const Place& place) {
+  std::vector<Value>& entries = list.value->children;
+  std::size_t index = 0;
+  const auto [end, fault] = std::from_chars(step.data(), step.data() + step.size(), index);
+  if (fault != std::errc() || end != step.data() + step.size() || index > entries.size())
+    throw input_error(place, fmt::format("the list {} has no entry {}", list.label.name, in_quotes(step)),
+                      fmt::format("Entries count from 0. The list has {0}, so {0} adds one.", entries.size()));
+  const Rule& rule = list.rule->parts.front();
+  return {index < entries.size() ? &entries[index] : &appended(*list.value, "", place), &rule,
+          rule.is_map() ? list.label.entry() : list.label};
+}
+
+Position member_of(const Position& map, const std::string& step, const Place& place) {
+  const bool is_record = map.rule->kind == Kind::record;
+  const Rule* rule = is_record ? map.rule->member(step) : &map.rule->parts.front();
+  if (rule == nullptr) throw unknown_key(place, step, *map.rule, map.label);
+  if (is_record) normalise_keys(*map.value, *map.rule);
+  const std::string& key = is_record ? rule->key : step;
+  Value* member = map.value->find(key);
+  return {member != nullptr ? member : &appended(*map.value, key, place), rule, map.label.member(key)};
+}
+
+/// Makes a missing list or map, so that a change to one entry of a default keeps the others.
+void create(const Position& at, const Place& place) {
+  if (at.rule->has_fixed_default()) {
+    const Value preset = parse_document(at.rule->default_text, place);
+    at.value->kind = preset.kind;
+    at.value->children = preset.children;
+  } else {
+    at.value->kind = at.rule->is_map() ? Value::Kind::map : Value::Kind::list;
+  }
+}
+
+Position step_into(Position at, const std::string& step, const Place& place) {
+  if (at.value->kind == Value::Kind::nothing) create(at, place);
+  if (at.rule->kind == Kind::either) at.rule = &at.rule->parts.back();
+  if (at.rule->kind == Kind::list && at.value->kind == Value::Kind::list) return entry_of(at, step, place);
+  if (at.rule->is_map() && at.value->kind == Value::Kind::map) return member_of(at, step, place);
+  throw input_error(place, fmt::format("{} has no part {}", at.label.name, in_quotes(step)), "Set it as a whole.");
+}
+
+}  // namespace
+
+void apply_override(Value& document, const Rule& schema, const std::string& assignment) {
+  const Place place{fmt::format("--set {}", assignment)};
+  const std::size_t equals = assignment.find('=');
+  const std::vector<std::string> steps = split(std::string_view(assignment).substr(0, equals), '.');
+  if (equals == std::string::npos || std::find(steps.begin(), steps.end(), "") != steps.end() ||
+      assignment.find_first_not_of(' ', equals + 1) == std::string::npos)
+    throw input_error(place, "--set needs a key and a value", "Write, for one, --set solver.rtol=1e-10.");
+
+  Position at{&document, &schema, Label::whole_case()};
+  Value* parent = &document;
+  for (const std::string& step : steps) {
+    parent = at.value;
+    at = step_into(at, step, place);
+  }
+  Value replacement = parse_document(assignment.substr(equals + 1), place);
+  if (replacement.kind == Value::Kind::nothing) {
+    parent->children.erase(parent->children.begin() + (at.value - parent->children.data()));
+  } else {
+    replacement.key = at.value->key;
+    *at.value = std::move(replacement);
+  }
+}
+
+}  // namespace lobatto

@@ -1,0 +1,104 @@
+#include "problem/case/record_keys.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/suggest.h"
+#include "problem/case/text.h"
+
+namespace lobatto {
+namespace {
+
+/// The members with one of these keys, in the order in which they were given.
+std::vector<const Value*> members_among(const Value& record, const std::vector<std::string>& keys) {
+  std::vector<const Value*> members;
+  for (const Value& member : record.children)
+    if (std::find(keys.begin(), keys.end(), member.key) != keys.end()) members.push_back(&member);
+  return members;
+}
+
+bool belongs(const Rule& part, const Value& record) {
+  return part.companions.empty() || !members_among(record, part.companions).empty();
+}
+
+void check_key_set(const Value& record, const Rule::KeySet& set, const Label& label) {
+  const std::vector<const Value*> given = members_among(record, set.keys);
+  if (set.needed && given.empty())
+    throw input_error(record.place, fmt::format("{} needs {}", label.name, one_of(set.keys)),
+                      "Add one, or check the indentation.");
+  if (set.exclusive && given.size() > 1)
+    throw input_error(
+        given[1]->place, fmt::format("{} has both {} and {}", label.name, given[0]->key, given[1]->key),
+        given[1]->place.line > 0 ? "Keep one of them." : "Keep one of them: setting a key to null removes it.");
+}
+
+/// The paths of the records below `rule` that have this key.
+void find_homes(const std::string& key, const Rule& rule, const std::string& path, std::vector<std::string>& homes) {
+  if (rule.kind == Rule::Kind::record && rule.member(key) != nullptr)
+    homes.push_back(path.empty() ? "the top level" : path);
+  for (const Rule& part : rule.parts)
+    find_homes(key, part, path.empty() || part.key.empty() ? path + part.key : path + "." + part.key, homes);
+}
+
+std::string hint_for(const std::string& key, const Rule& rule) {
+  if (key.find_first_of(":=") != std::string::npos) return "Write `key: value`, with a space after the colon. ";
+  std::string guess = did_you_mean(key, rule.keys());
+  std::vector<std::string> homes;
+  find_homes(key, case_schema(), "", homes);
+  if (!guess.empty() || homes.empty()) return guess;
+  return fmt::format("It belongs in {}: check the indentation. ", one_of(homes));
+}
+
+}  // namespace
+
+void normalise_keys(Value& record, const Rule& rule) {
+  Value known;
+  std::vector<Value> unknown;
+  for (Value& member : record.children) {
+    const Rule* part = rule.member(member.key);
+    if (part == nullptr) {
+      unknown.push_back(std::move(member));
+    } else if (const Value* first = known.find(part->key)) {
+      if (!member.merged) throw duplicate_key(*first, member);
+    } else if (member.kind != Value::Kind::nothing || !part->may_be_blank()) {
+      member.key = part->key;
+      known.children.push_back(std::move(member));
+    }
+  }
+  record.children = std::move(known.children);
+  std::move(unknown.begin(), unknown.end(), std::back_inserter(record.children));
+}
+
+void check_keys(const Value& record, const Rule& rule, const Label& label) {
+  for (const Value& member : record.children)
+    if (rule.member(member.key) == nullptr) throw unknown_key(member.place, member.key, rule, label);
+  for (const Rule::KeySet& set : rule.key_sets) check_key_set(record, set, label);
+  for (const Rule& part : rule.parts) {
+    const Value* member = record.find(part.key);
+    if (member != nullptr && !belongs(part, record))
+      throw input_error(member->place,
+                        fmt::format("in {}, {} goes only with {}", label.name, part.key, one_of(part.companions)),
+                        "Remove it.");
+    if (member == nullptr && part.is_required && belongs(part, record))
+      throw input_error(record.place, fmt::format("{} needs {}", label.name, part.key),
+                        fmt::format("Add `{}:` with {}.", part.key, part.in_words()));
+  }
+}
+
+bool takes_default(const Value& record, const Rule& rule, const Rule& part) {
+  const auto excludes_it = [&](const Rule::KeySet& set) {
+    return set.exclusive && std::find(set.keys.begin(), set.keys.end(), part.key) != set.keys.end() &&
+           !members_among(record, set.keys).empty();
+  };
+  return part.has_default() && belongs(part, record) &&
+         std::none_of(rule.key_sets.begin(), rule.key_sets.end(), excludes_it);
+}
+
+Error unknown_key(const Place& place, const std::string& key, const Rule& rule, const Label& label) {
+  return input_error(place, fmt::format("unknown key {} in {}", in_quotes(key), label.name),
+                     fmt::format("{}The keys here are: {}.", hint_for(key, rule), listed(rule.keys())));
+}
+
+}  // namespace lobatto

@@ -1,0 +1,31 @@
+// Which keys a record has, as against what their values are.
+#pragma once
+
+#include <string>
+
+#include "problem/case/rule.h"
+
+namespace lobatto {
+
+/// What messages call a value. Paths start again inside a list, where the line says which entry is meant.
+struct Label {
+  std::string name;
+  std::string prefix;  ///< of its members' names
+
+  static Label whole_case() { return {"the case", ""}; }
+  Label member(const std::string& key) const { return {prefix + key, prefix + key + "."}; }
+  Label entry() const { return {"this entry of " + name, ""}; }
+};
+
+/// Lower-cases the known keys and refuses duplicates. A list or map that was left blank counts as absent.
+void normalise_keys(Value& record, const Rule& rule);
+
+/// Refuses keys that are unknown, missing or in conflict.
+void check_keys(const Value& record, const Rule& rule, const Label& label);
+
+/// Whether the record, which lacks the key `part`, gets its default.
+bool takes_default(const Value& record, const Rule& rule, const Rule& part);
+
+Error unknown_key(const Place& place, const std::string& key, const Rule& rule, const Label& label);
+
+}  // namespace lobatto

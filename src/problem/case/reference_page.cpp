@@ -1,0 +1,107 @@
+#include <fmt/core.h>
+
+#include "base/suggest.h"
+#include "problem/case/case.h"
+#include "problem/case/expression_parser.h"
+#include "problem/case/rule.h"
+#include "problem/case/text.h"
+
+namespace lobatto {
+namespace {
+
+using Kind = Rule::Kind;
+
+constexpr std::string_view introduction = R"page(# Case reference
+
+<!-- Generated from src/problem/case/schema.cpp: lobatto schema --markdown > docs/case-reference.md -->
+
+A case is one YAML document. Any key that is not on this page is an error. `lobatto schema` prints the same rules as a
+JSON Schema, for editors.
+
+- Keys and choices may be in any letter case. The names of groups, parameters and reports keep theirs.
+- A group is a Gmsh physical name or number. `boundary` is all the outer faces, unless the mesh defines that name.
+- Units are your own, and must be consistent. Results in 2D are per unit thickness.
+- The file may be UTF-8, UTF-16 or UTF-32, of up to 1 MiB. Anchors, aliases and `<<` merge keys work.
+
+)page";
+
+constexpr std::string_view on_expressions = R"page(## Expressions
+
+Wherever a table says "a number", an expression in `pi` and the parameters will do. Where it says "a number or
+expression", `x`, `y`, `z` and `t` may appear too; `t` is 0 in a steady analysis. The temperature `T` and tables are not
+supported yet.
+
+| From loosest to tightest | Notes |
+|---|---|
+| `a ? b : c` | `b` if `a` is not 0, else `c`. Only that branch is evaluated. |
+| `<` `<=` `>` `>=` `==` `!=` | 1 or 0. They do not chain: write `(0 < x) * (x < 1)`. |
+| `+` `-` | |
+| `*` `/` | `1/2` is 0.5. |
+| `-a` | `-x^2` is `-(x^2)`. |
+| `^` | `2^3^2` is `2^(3^2)`. |
+
+The functions are `{}`.
+Angles are in radians, `log` is natural, `atan2` takes `(y, x)`, and `min` and `max` take two or more arguments. Numbers
+may be written `1e-3`, `1.E-3` or `1d-3`.
+
+YAML needs quotes around `"a ? b : c"` and, inside `[ ]` or `{{ }}`, around an expression with a comma.
+
+)page";
+
+constexpr std::string_view on_overrides = R"page(## Changing a case from the command line
+
+`lobatto run CASE.yaml --set KEY=VALUE` acts as if the file said so. It may be repeated, and `VALUE` is YAML.
+
+| Option | Effect |
+|---|---|
+| `--set solver.rtol=1e-10` | Sets a key, and makes `solver` if it is missing. |
+| `--set 'mesh.box.cells=[16, 16]'` | Replaces a list or a map as a whole. |
+| `--set materials.0.conductivity=5` | Lists count from 0. The index one past the end adds an entry. |
+| `--set exact=null` | Removes a key or an entry. |
+)page";
+
+std::vector<std::string> as_code(std::vector<std::string> names) {
+  for (std::string& name : names) name = fmt::format("`{}`", name);
+  return names;
+}
+
+std::string default_in_words(const Rule& rule) {
+  if (rule.is_required) return "required";
+  if (rule.may_be_blank()) return "";
+  return rule.has_fixed_default() ? fmt::format("`{}`", rule.default_text) : rule.default_text;
+}
+
+std::string row_of(const Rule& rule) {
+  const std::string companions =
+      rule.companions.empty() ? "" : fmt::format(" Goes with {}.", one_of(as_code(rule.companions)));
+  return fmt::format("| `{}` | {} | {} | {}{} |\n", rule.key, rule.in_words(), default_in_words(rule), rule.description,
+                     companions);
+}
+
+/// A section for each record at or below `rule`.
+void add_sections(std::string& page, const Rule& rule, const std::string& path) {
+  if (rule.kind == Kind::list) add_sections(page, rule.parts.front(), path + ".N");
+  if (rule.kind == Kind::named) add_sections(page, rule.parts.front(), path + ".NAME");
+  if (rule.kind != Kind::record) return;
+  page += path.empty() ? "## Top level\n\n" : fmt::format("## `{}`\n\n", path);
+  for (const Rule::KeySet& set : rule.key_sets)
+    page += fmt::format("Give {} one of {}.\n\n",
+                        !set.needed     ? "at most"
+                        : set.exclusive ? "exactly"
+                                        : "at least",
+                        listed(as_code(set.keys)));
+  page += "| Key | Value | Default | Meaning |\n|---|---|---|---|\n";
+  for (const Rule& part : rule.parts) page += row_of(part);
+  page += "\n";
+  for (const Rule& part : rule.parts) add_sections(page, part, path.empty() ? part.key : path + "." + part.key);
+}
+
+}  // namespace
+
+std::string case_reference() {
+  std::string page(introduction);
+  add_sections(page, case_schema(), "");
+  return page.append(fmt::format(on_expressions, listed(function_names()))).append(on_overrides);
+}
+
+}  // namespace lobatto

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <limits>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "problem/case/document.h"
+
+namespace lobatto {
+
+/// What a value of a case may be. Validation, defaults, the JSON Schema and the reference page all come from one tree
+/// of these.
+struct Rule {
+  enum class Kind {
+    boolean,
+    integer,
+    constant,    ///< a number, or an expression in the parameters
+    expression,  ///< may vary in space and time too
+    name,        ///< any text, kept as it is
+    choice,
+    list,        ///< of parts[0]
+    either,      ///< parts[n] for a value that is n lists deep
+    record,      ///< a map whose keys are those of the parts
+    named,       ///< a map from the user's names to parts[0]
+    parameters,  ///< the same, and they become names in the expressions that follow
+  };
+
+  /// Keys of a record that exclude each other, or of which one is needed, or both.
+  struct KeySet {
+    std::vector<std::string> keys;
+    bool exclusive;
+    bool needed;
+  };
+
+  /// A default, as YAML, from the record's earlier keys.
+  using Derivation = std::string (*)(const Value& record);
+
+  explicit Rule(Kind kind_of_value, std::vector<Rule> its_parts = {});
+
+  Rule&& as(std::string its_key, std::string its_description) &&;
+  Rule&& required() &&;
+  Rule&& by_default(std::string yaml) &&;
+  Rule&& by_default(std::string in_words, Derivation derivation) &&;
+  /// Bounds on a number, or on a list's length. An expression is held to them here only if it is constant.
+  Rule&& at_least(double bound) &&;
+  Rule&& above(double bound) &&;
+  Rule&& at_most(double bound) &&;
+  Rule&& below(double bound) &&;
+  Rule&& among(std::vector<std::string> its_choices) &&;
+  /// What to tell a user whose value is out of bounds.
+  Rule&& advising(std::string its_advice) &&;
+  /// The key belongs only in a record that has one of these.
+  Rule&& only_with(std::vector<std::string> keys) &&;
+  /// The key decides what others mean, so it is checked before unknown ones are.
+  Rule&& deciding() &&;
+  Rule&& with_one_of(std::vector<std::string> keys) &&;
+  Rule&& with_at_most_one_of(std::vector<std::string> keys) &&;
+  Rule&& with_any_of(std::vector<std::string> keys) &&;
+
+  bool is_map() const { return kind >= Kind::record; }
+  bool has_default() const { return !default_text.empty(); }
+  bool has_fixed_default() const { return has_default() && derive_default == nullptr; }
+  /// Whether `key:` with nothing after it, as when its entries are commented out, stands for the default.
+  bool may_be_blank() const { return has_fixed_default() && (is_map() || kind == Kind::list); }
+  bool admits(double number) const;
+  /// The part of a record for a key in any letter case; null if there is none.
+  const Rule* member(std::string_view any_case) const;
+  std::vector<std::string> keys() const;
+
+  /// "above 0", "from 1 to 12" or the like; empty if there are none.
+  std::string bounds_in_words() const;
+  /// "an integer from 1 to 12" or the like.
+  std::string in_words() const;
+
+  static constexpr double unbounded = std::numeric_limits<double>::infinity();
+
+  Kind kind;
+  std::vector<Rule> parts;
+  std::string key;
+  std::string description;
+  std::string default_text;
+  Derivation derive_default = nullptr;
+  bool is_required = false;
+  bool is_deciding = false;
+  double least = -unbounded;
+  double most = unbounded;
+  bool excludes_least = false;
+  bool excludes_most = false;
+  std::string advice;
+  std::vector<std::string> choices;
+  std::vector<std::string> companions;
+  std::vector<KeySet> key_sets;
+};
+
+/// The rule for a whole case file.
+const Rule& case_schema();
+
+}  // namespace lobatto
