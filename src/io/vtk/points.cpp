@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <memory>
 
-#include "basis/element.h"
+#include "mesh/geometry.h"
 #include "mesh/numbering_halo.h"
 
 namespace lobatto::vtk {
@@ -31,16 +30,11 @@ double place_tolerance(const Mesh& mesh) {
 Sampler position_sampler(const Mesh& mesh) {
   return [&mesh](int index, std::span<const Point> points) -> CellValues {
     const CellBlock& block = mesh.blocks[index];
-    const Element& geometry = lagrange_element(block.shape, block.order);
-    return [&block, nodes = static_cast<std::size_t>(geometry.size()), weights = geometry.tabulate(points).values,
+    return [&block, map = GeometryMap(block.shape, block.order, points),
             positions = std::vector<double>(3 * points.size())](int cell) mutable {
-      const Point* corners = &block.coordinates[cell * nodes];
-      for (std::size_t point = 0; 3 * point < positions.size(); ++point) {
-        Point sum{};
-        for (std::size_t node = 0; node < nodes; ++node)
-          for (int i = 0; i < 3; ++i) sum[i] += weights[point * nodes + node] * corners[node][i];
-        std::copy(sum.begin(), sum.end(), &positions[3 * point]);
-      }
+      const std::span<const Point> nodes = block.coordinates_of(cell);
+      for (int point = 0; point < map.size(); ++point)
+        std::copy_n(map.position(nodes, point).begin(), 3, &positions[std::size_t{3} * point]);
       return std::span<const double>(positions);
     };
   };

@@ -1,0 +1,1 @@
+lobatto_test(io LIBRARIES lobatto_io RANKS 1 3)
