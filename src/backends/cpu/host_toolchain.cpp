@@ -2,14 +2,13 @@
 
 #include <dlfcn.h>
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include <cstdlib>
 #include <fstream>
 #include <map>
-#include <utility>
 #include <vector>
 
+#include "backends/jit/disk_cache.h"
 #include "backends/jit/host_compiler.h"
 
 namespace lobatto {
@@ -39,14 +38,7 @@ class HostToolchain final : public Toolchain {
  public:
   explicit HostToolchain(const std::filesystem::path& compiler) : command_(command_for(compiler)) {}
 
-  /// The compiler's size and date stand for its version, so that a warm cache starts no process.
-  std::string identity() const override {
-    struct stat file {};
-    stat(command_.front().c_str(), &file);
-    std::string identity = fmt::format("{} {}\n{}", file.st_size, file.st_mtime, cpu_features());
-    for (const std::string& word : command_) identity += word + ' ';
-    return identity;
-  }
+  std::string identity() const override { return cpu_features() + identity_of(command_.front(), command_); }
 
   std::string compile(const std::string& source) const override {
     return compile_library(command_, source, included_files(source));

@@ -39,6 +39,14 @@ class GpuDevice : public Device {
 
   /// Queues a kernel; `arguments` point to its parameters. Throws KernelFailure if the launch is refused.
   virtual void launch(const GpuKernel& kernel, int blocks, std::initializer_list<const void*> arguments) = 0;
+
+  /// concurrently() spreads its work over this many streams.
+  static constexpr int stream_slots = 4;
+  /// Which of them takes the work that is queued now: 0 outside concurrently(). Work in one slot runs in order, so it
+  /// may share scratch memory.
+  virtual int stream_slot() const = 0;
+  /// That slot's CUstream or hipStream_t.
+  virtual void* native_stream() const = 0;
 };
 
 /// Why this vendor's GPUs cannot be used on this rank; empty if they can.

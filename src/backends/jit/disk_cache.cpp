@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <sys/random.h>
+#include <sys/stat.h>
 #include <xxhash.h>
 
 #include <cstdint>
@@ -42,6 +43,14 @@ std::string contents_of(const fs::path& file) {
   std::ostringstream contents;
   contents << std::ifstream(file, std::ios::binary).rdbuf();
   return std::move(contents).str();
+}
+
+std::string identity_of(const fs::path& compiler, const std::vector<std::string>& options) {
+  struct stat file {};
+  stat(compiler.c_str(), &file);
+  std::string identity = fmt::format("{} {} {}", compiler.string(), file.st_size, file.st_mtime);
+  for (const std::string& option : options) identity.append(" ").append(option);
+  return identity;
 }
 
 DiskCache::DiskCache() : folder_(chosen_folder()) {}

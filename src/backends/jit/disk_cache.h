@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace lobatto {
 
@@ -12,6 +13,10 @@ std::string digest(std::string_view bytes);
 
 /// All of a file; empty if it cannot be read.
 std::string contents_of(const std::filesystem::path& file);
+
+/// Tells one compiler, with its options, from another. The file's size and date stand for its version, so that a warm
+/// cache starts no process.
+std::string identity_of(const std::filesystem::path& compiler, const std::vector<std::string>& options);
 
 /// Binaries by key, in a folder that any number of threads and jobs may share.
 class DiskCache {
