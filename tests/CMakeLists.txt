@@ -13,10 +13,32 @@ set(LOBATTO_TEST_ENVIRONMENT
     OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1 OPENBLAS_NUM_THREADS=1
     LOBATTO_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)
 
-# lobatto_test(NAME LIBRARIES ... [RANKS 1 3]): the program NAME_tests from the sources in the current folder, and a
-# test NAME.N for each rank count. On several ranks only the suites whose names start with "Parallel" run.
+# The HIP stand-in, and the check of the tables in src/backends/hip, are written against AMD's own headers.
+find_path(HIP_INCLUDE_DIR hip/hip_runtime_api.h HINTS ENV ROCM_PATH /opt/rocm PATH_SUFFIXES include REQUIRED)
+add_library(hip_headers INTERFACE)
+target_include_directories(hip_headers SYSTEM INTERFACE ${HIP_INCLUDE_DIR})
+target_compile_definitions(hip_headers INTERFACE __HIP_PLATFORM_AMD__)
+
+# What a process needs to take the stand-in (hip_standin/README.md) for its GPU.
+set(LOBATTO_STANDIN_FOLDER ${PROJECT_BINARY_DIR}/hip-standin)
+set(LOBATTO_STANDIN_SOURCES ${PROJECT_BINARY_DIR}/kernel-sources)
+string(JOIN ":" library_path ${LOBATTO_STANDIN_FOLDER} $ENV{LD_LIBRARY_PATH})
+set(LOBATTO_STANDIN_ENVIRONMENT LD_LIBRARY_PATH=${library_path} HIP_STANDIN_DUMP=${LOBATTO_STANDIN_SOURCES})
+
+add_test(NAME clear_kernel_sources COMMAND ${CMAKE_COMMAND} -E rm -rf ${LOBATTO_STANDIN_SOURCES})
+set_tests_properties(clear_kernel_sources PROPERTIES FIXTURES_SETUP no_old_kernel_sources)
+
+# lobatto_use_standin(TEST): call it after setting the test's ENVIRONMENT. The test real_compilers then waits for TEST.
+function(lobatto_use_standin test)
+  set_property(TEST ${test} APPEND PROPERTY ENVIRONMENT ${LOBATTO_STANDIN_ENVIRONMENT})
+  set_property(TEST ${test} APPEND PROPERTY FIXTURES_REQUIRED no_old_kernel_sources)
+  set_property(GLOBAL APPEND PROPERTY LOBATTO_STANDIN_TESTS ${test})
+endfunction()
+
+# lobatto_test(NAME LIBRARIES ... [RANKS 1 3] [STANDIN]): the program NAME_tests from the sources in the current folder,
+# and a test NAME.N for each rank count. On several ranks only the suites whose names start with "Parallel" run.
 function(lobatto_test name)
-  cmake_parse_arguments(TEST "" "" "LIBRARIES;RANKS" ${ARGN})
+  cmake_parse_arguments(TEST "STANDIN" "" "LIBRARIES;RANKS" ${ARGN})
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${name}_tests ${sources})
   target_link_libraries(${name}_tests PRIVATE lobatto_test_support ${TEST_LIBRARIES})
@@ -32,6 +54,10 @@ function(lobatto_test name)
                                              $<TARGET_FILE:${name}_tests> --gtest_filter=*Parallel*)
     endif()
     set_tests_properties(${name}.${ranks} PROPERTIES ENVIRONMENT "${LOBATTO_TEST_ENVIRONMENT}" TIMEOUT 900)
+    if(TEST_STANDIN)
+      lobatto_use_standin(${name}.${ranks})
+      add_dependencies(${name}_tests hip_standin)
+    endif()
   endforeach()
 endfunction()
 
