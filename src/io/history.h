@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "problem/results/report_value.h"
+#include "io/report_value.h"
 
 namespace lobatto {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "problem/results/report_value.h"
+#include "io/report_value.h"
 
 namespace lobatto {
 

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "io/report_value.h"
 #include "problem/heat/model.h"
-#include "problem/results/report_value.h"
 
 namespace lobatto {
 

@@ -2,8 +2,8 @@
 
 #include <functional>
 
+#include "io/report_value.h"
 #include "problem/results/field.h"
-#include "problem/results/report_value.h"
 
 namespace lobatto {
 
