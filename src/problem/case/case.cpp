@@ -57,6 +57,7 @@ Box box_of(const Value& value) {
                                                   {"hex", Shape::hexahedron},
                                                   {"tet", Shape::tetrahedron}});
   box.kershaw = value["kershaw"].number();
+  box.warp = value["warp"].number();
   return box;
 }
 

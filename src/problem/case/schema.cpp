@@ -51,6 +51,10 @@ Rule box() {
               "Distorts the cells by the Kershaw map, more as it falls from 1. That needs a multiple of 6 cells along "
               "x, and even counts along y and z.")
           .by_default("1"),
+      constant()
+          .as("warp",
+              "Shifts every coordinate of a vertex of the unit box by this times sin(pi x) sin(pi y) sin(pi z).")
+          .by_default("0"),
   });
 }
 
