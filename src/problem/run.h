@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "base/stopwatch.h"
+#include "problem/case/case.h"
+
+namespace lobatto {
+
+/// Solves a case on the backend of that name, prints its reports and fills the output folder. `job` has run since the
+/// program began. If the solve diverges, the summary is written and then an Error says what to try.
+/// Collective; so are its errors.
+void run_case(const Case& input, const std::string& backend_name, const std::filesystem::path& output,
+              const Communicator& communicator, const Stopwatch& job);
+
+}  // namespace lobatto

@@ -1,0 +1,89 @@
+#include "problem/run_log.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/log.h"
+
+namespace lobatto {
+namespace {
+
+void log_line(std::string_view topic, std::string_view text) { log::info(fmt::format("{:<9}{}", topic, text)); }
+
+void add_item(std::string& list, std::string_view item) { list.append(list.empty() ? "" : ", ").append(item); }
+
+std::string grouped(std::int64_t number) {
+  std::string digits = std::to_string(number);
+  for (std::ptrdiff_t at = std::ssize(digits) - 3; at > 0; at -= 3) digits.insert(at, 1, ',');
+  return digits;
+}
+
+std::string counted(std::int64_t number, std::string_view noun) {
+  return fmt::format("{} {}{}", grouped(number), noun, number == 1 ? "" : "s");
+}
+
+std::string tuple(const std::vector<double>& values, int digits) {
+  std::string list;
+  for (const double value : values) add_item(list, fmt::format("{:.{}g}", value, digits));
+  return '(' + list + ')';
+}
+
+std::string megabytes(std::int64_t bytes) { return grouped((bytes + 999'999) / 1'000'000) + " MB"; }
+
+void log_reports(const std::vector<ReportValue>& reports) {
+  constexpr int digits = 8;
+  std::size_t width = 0;
+  for (const ReportValue& report : reports) width = std::max(width, report.name.size());
+  log::info("");
+  for (const ReportValue& report : reports) {
+    const std::string value =
+        report.is_list ? tuple(report.values, digits) : fmt::format("{:.{}g}", report.values.front(), digits);
+    log::info(fmt::format("  {:<{}}  {}{}", report.name, width, value,
+                          report.at.empty() ? "" : " at " + tuple(report.at, digits / 2)));
+  }
+  log::info("");
+}
+
+}  // namespace
+
+void log_start(const Summary& summary, const Mesh& mesh) {
+  static constexpr std::array measures{"length", "area", "volume"};
+  std::string cells, devices;
+  for (const CellBlock& block : mesh.blocks) {
+    const std::string order = block.order > 1 ? fmt::format(" of order {}", block.order) : "";
+    const std::int64_t count = mesh.communicator.sum<std::int64_t>(block.count);
+    add_item(cells, counted(count, fmt::format("{} cell", name_of(block.shape))) + order);
+  }
+  log_line("mesh", fmt::format("{}; {} {:.6g}", cells, measures.at(mesh.dimension - 1), summary.mesh.volume));
+  for (const std::string& device : summary.devices) add_item(devices, device);
+  log_line("backend", fmt::format("{} on {} ({})", summary.backend, counted(summary.ranks, "rank"), devices));
+}
+
+void log_unknowns(const Summary& summary) {
+  log_line("space", fmt::format("{} at degree {}", counted(summary.dofs, "DoF"), summary.degree));
+}
+
+void log_answers(const Summary& summary) {
+  log_line("solver", fmt::format("{} to a relative residual of {:.2g}{}",
+                                 counted(summary.solver.iterations, "iteration"), summary.solver.relative_residual,
+                                 summary.solver.reason == "round-off" ? ", which is round-off" : ""));
+  if (!summary.errors.empty())
+    log_line("errors", fmt::format("L2 {:.4e}, H1 {:.4e}", summary.errors.at("l2"), summary.errors.at("h1")));
+  if (!summary.reports.empty()) log_reports(summary.reports);
+}
+
+void log_end(const Summary& summary, const std::filesystem::path& folder, bool has_fields) {
+  const auto& seconds = summary.seconds;
+  log_line("time",
+           fmt::format("{:.2f} s: mesh {:.2f}, compile {:.2f}, set-up {:.2f}, solve {:.2f}, output {:.2f}",
+                       seconds.total, seconds.mesh, seconds.compile, seconds.setup, seconds.solve, seconds.output));
+  std::string memory = megabytes(summary.memory.host_bytes);
+  if (summary.memory.device_bytes > 0)
+    memory += " on the host, " + megabytes(summary.memory.device_bytes) + " on the GPU";
+  log_line("memory", memory + (summary.ranks > 1 ? ", for the largest rank" : ""));
+  log_line("results", (folder / "").string() + (has_fields ? " (open solution.pvtu in ParaView)" : ""));
+}
+
+}  // namespace lobatto

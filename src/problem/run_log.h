@@ -1,0 +1,21 @@
+#pragma once
+
+#include <filesystem>
+
+#include "io/summary.h"
+#include "mesh/mesh.h"
+
+namespace lobatto {
+
+/// The mesh and the backend. Collective.
+void log_start(const Summary& summary, const Mesh& mesh);
+
+void log_unknowns(const Summary& summary);
+
+/// How the solve ended, the errors and the reports.
+void log_answers(const Summary& summary);
+
+/// What the run cost, and where its files are.
+void log_end(const Summary& summary, const std::filesystem::path& folder, bool has_fields);
+
+}  // namespace lobatto
