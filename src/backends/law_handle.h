@@ -40,8 +40,8 @@ std::vector<FieldType> field_types(kernels::Fields<Each...> /*fields*/) {
 }
 
 template <class Law, class Real>
-LOBATTO_VECTORISED void evaluate_on_host(const void* parameters, int count, const Real* __restrict in,
-                                         Real* __restrict out) {
+LOBATTO_VECTORISED void evaluate_vectorised(const void* parameters, int count, const Real* __restrict in,
+                                            Real* __restrict out) {
   Law law;
   std::memcpy(static_cast<void*>(&law), parameters, sizeof law);
   const auto stride = static_cast<std::ptrdiff_t>(count);
@@ -55,6 +55,12 @@ LOBATTO_VECTORISED void evaluate_on_host(const void* parameters, int count, cons
     LOBATTO_UNROLL
     for (int i = 0; i < Law::Outputs::width; ++i) out[i * stride + point] = outputs[i];
   }
+}
+
+/// g++ 12 mistakes the address of a function with several targets for that of a local variable, and warns.
+template <class Law, class Real>
+void evaluate_on_host(const void* parameters, int count, const Real* in, Real* out) {
+  evaluate_vectorised<Law>(parameters, count, in, out);
 }
 
 }  // namespace detail
