@@ -1,0 +1,63 @@
+// A line of a tensor cell in one thread's registers.
+#pragma once
+
+#include "kernels/base.h"
+
+/// Keeps the next loop a loop.
+#if defined(__clang__) || defined(__CUDACC_RTC__)
+#define LOBATTO_ROLLED _Pragma("unroll 1")
+#else
+#define LOBATTO_ROLLED _Pragma("GCC unroll 1")
+#endif
+
+namespace lobatto::kernels::staged {
+
+template <class Real, int size>
+struct Line {
+  Real at[size];
+
+  LOBATTO_HD void operator+=(const Line& other) {
+    LOBATTO_UNROLL
+    for (int i = 0; i < size; ++i) at[i] += other.at[i];
+  }
+};
+
+template <int size, class Real>
+LOBATTO_HD Line<Real, size> load_line(const Real* first, int stride) {
+  Line<Real, size> line;
+  LOBATTO_UNROLL
+  for (int i = 0; i < size; ++i) line.at[i] = first[i * stride];
+  return line;
+}
+
+template <class Real, int size>
+LOBATTO_HD void store_line(Real* first, int stride, const Line<Real, size>& line) {
+  LOBATTO_UNROLL
+  for (int i = 0; i < size; ++i) first[i * stride] = line.at[i];
+}
+
+/// The table is [result][size].
+template <int results, class Real, int size>
+LOBATTO_HD Line<Real, results> times(const Real* table, const Line<Real, size>& line) {
+  Line<Real, results> product = {};
+  LOBATTO_UNROLL
+  for (int i = 0; i < results; ++i) {
+    LOBATTO_UNROLL
+    for (int j = 0; j < size; ++j) product.at[i] += table[i * size + j] * line.at[j];
+  }
+  return product;
+}
+
+/// The table is [size][result].
+template <int results, class Real, int size>
+LOBATTO_HD Line<Real, results> transpose_times(const Real* table, const Line<Real, size>& line) {
+  Line<Real, results> product = {};
+  LOBATTO_UNROLL
+  for (int j = 0; j < size; ++j) {
+    LOBATTO_UNROLL
+    for (int i = 0; i < results; ++i) product.at[i] += table[j * results + i] * line.at[j];
+  }
+  return product;
+}
+
+}  // namespace lobatto::kernels::staged

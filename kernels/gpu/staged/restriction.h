@@ -1,0 +1,60 @@
+// From a vector to the columns of its cells, and back.
+#pragma once
+
+#include "kernels/gpu/launch.h"
+#include "kernels/gpu/staged/arguments.h"
+
+namespace lobatto::kernels::staged {
+
+/// The cell nodes that one thread looks after.
+struct NodeShare {
+  int nodes[nodes_per_thread];   ///< in the vector; negative at a gap and past the end
+  int places[nodes_per_thread];  ///< in the first component's column; negative past the end
+};
+
+LOBATTO_HD NodeShare node_share(const Restriction& restriction) {
+  NodeShare share;
+  LOBATTO_UNROLL
+  for (int k = 0; k < nodes_per_thread; ++k) {
+    const int i = (block_index() * nodes_per_thread + k) * plain_threads + thread_index();
+    const bool inside = i < restriction.count;
+    const int cell = restriction.nodes.quotient(i);
+    share.nodes[k] = inside ? restriction.field.nodes[i] : -1;
+    share.places[k] = inside ? i + cell * (restriction.components - 1) * restriction.nodes.value() : -1;
+  }
+  return share;
+}
+
+template <class Real>
+LOBATTO_HD void gather_columns(const Restriction& restriction) {
+  const NodeShare share = node_share(restriction);
+  for (int component = 0; component < restriction.components; ++component) {
+    const Real* vector = static_cast<const Real*>(restriction.field.data) + component;
+    Real* columns = static_cast<Real*>(restriction.columns) + component * restriction.nodes.value();
+    Real values[nodes_per_thread];
+    LOBATTO_UNROLL
+    for (int k = 0; k < nodes_per_thread; ++k)
+      values[k] = share.nodes[k] < 0 ? Real(0) : vector[static_cast<Index>(share.nodes[k]) * restriction.components];
+    LOBATTO_UNROLL
+    for (int k = 0; k < nodes_per_thread; ++k)
+      if (share.places[k] >= 0) columns[share.places[k]] = values[k];
+  }
+}
+
+template <class Real>
+LOBATTO_HD void scatter_columns(const Restriction& restriction) {
+  const NodeShare share = node_share(restriction);
+  for (int component = 0; component < restriction.components; ++component) {
+    const Real* columns = static_cast<const Real*>(restriction.columns) + component * restriction.nodes.value();
+    Real values[nodes_per_thread];
+    LOBATTO_UNROLL
+    for (int k = 0; k < nodes_per_thread; ++k) values[k] = share.places[k] < 0 ? Real(0) : columns[share.places[k]];
+    LOBATTO_UNROLL
+    for (int k = 0; k < nodes_per_thread; ++k) {
+      const Index node = share.nodes[k];
+      if (node >= 0) scatter(restriction.field, share.nodes[k], node * restriction.components + component, values[k]);
+    }
+  }
+}
+
+}  // namespace lobatto::kernels::staged

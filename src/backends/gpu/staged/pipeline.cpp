@@ -1,0 +1,253 @@
+#include "backends/gpu/staged/pipeline.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "backends/gpu/staged/per_device.h"
+#include "backends/gpu/staged/scratch.h"
+#include "backends/gpu/staged/setting.h"
+#include "backends/gpu/staged/tables.h"
+
+namespace lobatto::staged {
+namespace {
+
+using kernels::staged::Divisor;
+using kernels::staged::nodes_per_thread;
+using kernels::staged::plain_threads;
+using kernels::staged::PointFields;
+using kernels::staged::Restriction;
+
+/// Kernels count a chunk's numbers in ints, and the threads of a last block count a little past the end.
+constexpr Index max_chunk_numbers = Index{1} << 30;
+constexpr Index alignment = 256;
+
+/// A chunk takes five launches or more, at some microseconds each. One that fits a cache is done in about as long, so
+/// chunks are large. Set-up has time to spare, and may be where memory peaks.
+Index scratch_limit(Usage usage, std::optional<int> chosen_kib) {
+  return Index{1024} * chosen_kib.value_or(usage == Usage::once ? 64 * 1024 : 256 * 1024);
+}
+
+StageSource restriction_source(const char* function, Precision precision) {
+  return {{"kernels/gpu/staged/restriction.h"},
+          fmt::format("{}<{}>", function, type_of(precision)),
+          {"Restriction"},
+          plain_threads};
+}
+
+StageSource law_source(const TermSpec& spec) {
+  StageSource source{spec.law.headers,
+                     fmt::format("apply_law<{}>", type_of(spec.precision)),
+                     {"PointFields", spec.law.type},
+                     plain_threads};
+  source.headers.emplace_back("kernels/gpu/staged/pointwise.h");
+  return source;
+}
+
+/// The gradient on a point has no numbers, and its transpose gives zeros.
+class NoSlots final : public BasisAction {
+ public:
+  NoSlots(GpuDevice& device, const BasisTask& task)
+      : device_(&device), column_bytes_(task.to_points ? 0 : task.basis.cell_nodes() * task.number_bytes()) {}
+
+  void load() override {}
+  void apply(const void* /*in*/, void* out, int columns, void* /*workspace*/) override {
+    device_->zero(out, column_bytes_ * columns);
+  }
+
+ private:
+  GpuDevice* device_;
+  std::size_t column_bytes_;
+};
+
+class Pipeline final : public TermKernels {
+ public:
+  Pipeline(std::shared_ptr<GpuDevice> device, const TermSpec& spec, const MakeAction& make_action, Index scratch_bytes)
+      : device_(std::move(device)),
+        scratch_(per_device<Scratch>(device_)),
+        number_bytes_(bytes_of(spec.precision)),
+        points_(spec.rule.size()),
+        inputs_(describe(spec, true, make_action)),
+        outputs_(describe(spec, false, make_action)),
+        gather_(*device_, restriction_source("gather_columns", spec.precision)),
+        scatter_(*device_, restriction_source("scatter_columns", spec.precision)),
+        law_(*device_, law_source(spec)),
+        idle_law_(spec.law.parameters) {
+    assign_buffers();
+    chunk_limit_ = most_cells(scratch_bytes);
+  }
+
+  void load() override {
+    for (auto* fields : {&inputs_, &outputs_})
+      for (const Field& field : *fields)
+        if (field.action) field.action->load();
+    gather_.load(Restriction{});
+    scatter_.load(Restriction{});
+    law_.load(PointFields{}, static_cast<const void*>(idle_law_.data()));
+  }
+
+  void apply(const TermArguments& arguments, const void* law) override {
+    const int cells = arguments.end_cell - arguments.first_cell;
+    const int size = divide_up(cells, divide_up(cells, chunk_limit_));
+    Chunk chunk{arguments.first_cell, 0, reserve_buffers(size)};
+    for (; chunk.first < arguments.end_cell; chunk.first += chunk.cells) {
+      chunk.cells = std::min(size, arguments.end_cell - chunk.first);
+      apply_chunk(chunk, arguments, law);
+    }
+  }
+
+ private:
+  struct Field {
+    FieldType type;
+    int nodes = 0;                        ///< of a cell
+    std::unique_ptr<BasisAction> action;  ///< nodal fields alone have one
+    int buffer = -1;                      ///< which holds a nodal field at the points
+    Array<std::byte> weights;
+  };
+
+  struct Chunk {
+    int first;
+    int cells;
+    std::vector<std::byte*> buffers;
+  };
+
+  /// The buffers that the fields take turns with; those for the points follow.
+  static constexpr int node_buffer = 0;
+  static constexpr int workspace_buffer = 1;
+
+  std::vector<Field> describe(const TermSpec& spec, bool are_inputs, const MakeAction& make_action) const {
+    const std::vector<FieldType>& types = are_inputs ? spec.law.inputs : spec.law.outputs;
+    std::vector<Field> fields(types.size());
+    for (std::size_t i = 0; i < types.size(); ++i) {
+      Field& field = fields[i];
+      field.type = types[i];
+      if (field.type.kind == FieldKind::weight)
+        field.weights = upload(*device_, weight_table(spec.rule, field.type.width()), spec.precision);
+      if (field.type.kind != FieldKind::nodal) continue;
+      const Basis& basis = *(are_inputs ? spec.inputs : spec.outputs).at(i).basis;
+      field.nodes = basis.cell_nodes();
+      const BasisTask task{spec, basis, field.type, are_inputs};
+      field.action = field.type.slots() == 0 ? std::make_unique<NoSlots>(*device_, task) : make_action(*device_, task);
+    }
+    return fields;
+  }
+
+  /// An output takes over the buffer of an input as wide, where there is one.
+  void assign_buffers() {
+    const auto assign = [&](Field& field, std::vector<int>& spare) {
+      const Index components = field.type.components;
+      cell_numbers_[node_buffer] = std::max(cell_numbers_[node_buffer], components * field.nodes);
+      cell_numbers_[workspace_buffer] =
+          std::max(cell_numbers_[workspace_buffer], components * field.action->workspace());
+      const auto fit =
+          std::find_if(spare.begin(), spare.end(), [&](int i) { return cell_numbers_[i] == point_numbers(field); });
+      if (fit != spare.end()) {
+        field.buffer = *fit;
+        spare.erase(fit);
+      } else {
+        field.buffer = static_cast<int>(cell_numbers_.size());
+        cell_numbers_.push_back(point_numbers(field));
+      }
+    };
+    std::vector<int> none;
+    std::vector<int> of_inputs;
+    for (Field& field : inputs_) {
+      if (!field.action) continue;
+      assign(field, none);
+      of_inputs.push_back(field.buffer);
+    }
+    for (Field& field : outputs_)
+      if (field.action) assign(field, of_inputs);
+  }
+
+  Index point_numbers(const Field& field) const { return Index{field.type.width()} * points_.value(); }
+
+  int most_cells(Index scratch_bytes) const {
+    Index total = 0;
+    for (const Index numbers : cell_numbers_) total += numbers;
+    Index widest = total;
+    for (const auto* fields : {&inputs_, &outputs_})
+      for (const Field& field : *fields) widest = std::max(widest, point_numbers(field));
+    const Index cells = max_chunk_numbers / widest;
+    return static_cast<int>(
+        std::max<Index>(1, total == 0 ? cells : std::min(cells, scratch_bytes / (total * number_bytes_))));
+  }
+
+  std::vector<std::byte*> reserve_buffers(int cells) {
+    std::vector<Index> starts{0};
+    for (const Index numbers : cell_numbers_)
+      starts.push_back(starts.back() + alignment * divide_up(numbers * cells * number_bytes_, alignment));
+    std::byte* memory = scratch_->reserve(starts.back());
+    std::vector<std::byte*> buffers;
+    for (std::size_t i = 0; i < cell_numbers_.size(); ++i) buffers.push_back(memory + starts[i]);
+    return buffers;
+  }
+
+  /// Where the law finds a field, at the chunk's first cell.
+  std::byte* at_points(const Chunk& chunk, Field& field, const FieldArgument& argument) const {
+    if (field.type.kind == FieldKind::nodal) return chunk.buffers[field.buffer];
+    if (field.type.kind == FieldKind::weight) return field.weights.data();
+    const Index numbers = field.type.kind == FieldKind::point_data ? point_numbers(field) : field.type.width();
+    return static_cast<std::byte*>(argument.data) + numbers * chunk.first * number_bytes_;
+  }
+
+  static void restrict_with(const StageKernel& kernel, const Chunk& chunk, const Field& field, FieldArgument argument) {
+    argument.nodes += Index{chunk.first} * field.nodes;
+    const int count = chunk.cells * field.nodes;
+    kernel.launch(
+        divide_up(count, Index{plain_threads} * nodes_per_thread),
+        Restriction{argument, chunk.buffers[node_buffer], count, field.type.components, Divisor(field.nodes)});
+  }
+
+  void apply_chunk(const Chunk& chunk, const TermArguments& arguments, const void* law) {
+    PointFields fields{.count = chunk.cells * points_.value(), .points = points_};
+    for (std::size_t i = 0; i < inputs_.size(); ++i)
+      fields.inputs[i] = at_points(chunk, inputs_[i], arguments.inputs[i]);
+    for (std::size_t i = 0; i < outputs_.size(); ++i)
+      fields.outputs[i] = at_points(chunk, outputs_[i], arguments.outputs[i]);
+    std::byte* at_nodes = chunk.buffers[node_buffer];
+    std::byte* workspace = chunk.buffers[workspace_buffer];
+
+    for (std::size_t i = 0; i < inputs_.size(); ++i) {
+      const Field& field = inputs_[i];
+      if (!field.action) continue;
+      restrict_with(gather_, chunk, field, arguments.inputs[i]);
+      field.action->apply(at_nodes, chunk.buffers[field.buffer], chunk.cells * field.type.components, workspace);
+    }
+    law_.launch(divide_up(fields.count, plain_threads), fields, law);
+    for (std::size_t i = 0; i < outputs_.size(); ++i) {
+      const Field& field = outputs_[i];
+      if (!field.action) continue;
+      field.action->apply(chunk.buffers[field.buffer], at_nodes, chunk.cells * field.type.components, workspace);
+      restrict_with(scatter_, chunk, field, arguments.outputs[i]);
+    }
+  }
+
+  std::shared_ptr<GpuDevice> device_;
+  std::shared_ptr<Scratch> scratch_;
+  int number_bytes_;
+  Divisor points_;
+  std::vector<Field> inputs_;
+  std::vector<Field> outputs_;
+  StageKernel gather_;
+  StageKernel scatter_;
+  StageKernel law_;
+  std::vector<std::byte> idle_law_;
+  std::vector<Index> cell_numbers_{0, 0};  ///< a cell's share of each buffer
+  int chunk_limit_ = 1;
+};
+
+}  // namespace
+
+Strategy pipeline_strategy(std::shared_ptr<GpuDevice> device, std::string_view name, MakeAction make_action) {
+  const char* vendor = device->info().vendor == Vendor::cuda ? "cuda" : "hip";
+  const std::optional<int> chosen_kib = count_from_environment("LOBATTO_SCRATCH_KIB");
+  return {fmt::format("{}/{}", vendor, name),
+          [device = std::move(device), make_action = std::move(make_action), chosen_kib](const TermSpec& spec) {
+            return std::make_unique<Pipeline>(device, spec, make_action, scratch_limit(spec.usage, chosen_kib));
+          }};
+}
+
+}  // namespace lobatto::staged
