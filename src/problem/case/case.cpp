@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "base/log.h"
 #include "base/suggest.h"
 #include "problem/case/case_text.h"
 #include "problem/case/overrides.h"
@@ -161,16 +162,24 @@ ReportEntry report_of(const Value& value) {
   return report;
 }
 
+void check_quadrature(const Located<int>& quadrature, int degree) {
+  const std::string remedy = fmt::format("Give {} or more, or leave quadrature out.", degree + 1);
+  if (quadrature.value < degree)
+    throw input_error(quadrature.place,
+                      fmt::format("quadrature {} is too few points for degree {}: the operator would be singular",
+                                  quadrature.value, degree),
+                      remedy);
+  if (quadrature.value == degree)
+    log::notice(
+        fmt::format("quadrature {0} under-integrates degree {0}, so the solution may oscillate. {1}", degree, remedy));
+}
+
 Case case_of(const Value& root) {
   Case result;
   result.mesh = mesh_of(root["mesh"]);
   result.degree = {root["degree"].integer(), root["degree"].place};
   result.quadrature = {root["quadrature"].integer(), root["quadrature"].place};
-  if (result.quadrature.value < result.degree.value)
-    throw input_error(result.quadrature.place,
-                      fmt::format("quadrature {} is too few points for degree {}: the operator would be singular",
-                                  result.quadrature.value, result.degree.value),
-                      fmt::format("Give {} or more, or leave quadrature out.", result.degree.value + 1));
+  check_quadrature(result.quadrature, result.degree.value);
   result.materials_place = root["materials"].place;
   for (const Value& entry : root["materials"].children) result.materials.push_back(material_of(entry));
   result.boundaries_place = root["boundaries"].place;

@@ -105,10 +105,10 @@ Expression parse_scalar(const Value& scalar, const Parameters& parameters, const
   return Expression::parse(scalar.text, parameters, scalar.place, label);
 }
 
-void require_constant(const Expression& expression) {
+void require_constant(const Expression& expression, std::string_view advice) {
   if (!expression.is_constant())
     throw input_error(expression.place(), fmt::format("{} is one number, so it cannot vary", expression.key()),
-                      "Use only numbers and parameters in it, and none of x, y, z, t and T.");
+                      advice.empty() ? "Use only numbers and parameters in it, and none of x, y, z, t and T." : advice);
 }
 
 void announce_unused_overrides(const Value& root) {

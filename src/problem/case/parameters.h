@@ -11,7 +11,7 @@ Parameters evaluate_parameters(const Value& map);
 Expression parse_scalar(const Value& scalar, const Parameters& parameters, const std::string& label);
 
 /// Throws unless the expression is the same everywhere and always.
-void require_constant(const Expression& expression);
+void require_constant(const Expression& expression, std::string_view advice = {});
 
 /// Gives notice of a parameter that `--set` gave and nothing uses: a sweep over a misspelt name would change nothing.
 void announce_unused_overrides(const Value& root);

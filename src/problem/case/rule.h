@@ -48,7 +48,7 @@ struct Rule {
   Rule&& at_most(double bound) &&;
   Rule&& below(double bound) &&;
   Rule&& among(std::vector<std::string> its_choices) &&;
-  /// What to tell a user whose value is out of bounds.
+  /// What to tell a user whose value breaks the rule.
   Rule&& advising(std::string its_advice) &&;
   /// The key belongs only in a record that has one of these.
   Rule&& only_with(std::vector<std::string> keys) &&;

@@ -84,7 +84,9 @@ Rule material() {
                         .as("conductivity", "k: a scalar, a diagonal, or a symmetric positive definite matrix.")
                         .required(),
                     expression().as("source", "The heat generated per volume.").by_default("0"),
-                    constant().as("power", "The heat generated in all, spread evenly over the cells."),
+                    constant()
+                        .as("power", "The heat generated in all, spread evenly over the cells.")
+                        .advising("Give the total as a number. For heat that varies from place to place, use source."),
                     expression().at_least(0).as("reaction", "The c of -div k grad T + c T = source.").by_default("0"),
                 })
       .with_at_most_one_of({"source", "power"});
@@ -98,13 +100,16 @@ Rule convection() {
 }
 
 Rule boundary() {
-  return record({
-                    groups().as("groups", "Where it applies.").required(),
-                    expression().as("temperature", "A fixed temperature."),
-                    expression().as("heat_flux", "The heat that enters the body per area."),
-                    constant().as("power", "The heat that enters in all, spread evenly over the faces."),
-                    convection().as("convection", "Adds coefficient (ambient - T) to the heat that enters per area."),
-                })
+  return record(
+             {
+                 groups().as("groups", "Where it applies.").required(),
+                 expression().as("temperature", "A fixed temperature."),
+                 expression().as("heat_flux", "The heat that enters the body per area."),
+                 constant()
+                     .as("power", "The heat that enters in all, spread evenly over the faces.")
+                     .advising("Give the total as a number. For heat that varies from place to place, use heat_flux."),
+                 convection().as("convection", "Adds coefficient (ambient - T) to the heat that enters per area."),
+             })
       .with_any_of({"temperature", "heat_flux", "power", "convection"})
       .with_at_most_one_of({"heat_flux", "power"});
 }

@@ -109,7 +109,7 @@ class Validator {
  private:
   void complete_expression(Value& value, const Rule& rule, const Label& label) const {
     Expression expression = parse_scalar(value, names_, label.name);
-    if (rule.kind == Kind::constant) require_constant(expression);
+    if (rule.kind == Kind::constant) require_constant(expression, rule.advice);
     if (expression.depends_on(kernels::variable_temperature))
       throw input_error(value.place,
                         fmt::format("{} depends on the temperature T, which is not supported yet", label.name),
