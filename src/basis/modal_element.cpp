@@ -1,40 +1,15 @@
 #include <cmath>
 #include <utility>
 
+#include "basis/dense.h"
 #include "basis/element_families.h"
 #include "basis/modes.h"
 
 namespace lobatto {
 namespace {
 
-using Row = std::vector<double>;
-
-void add_scaled(double* sum, double factor, const Row& row) {
-  for (std::size_t i = 0; i < row.size(); ++i) sum[i] += factor * row[i];
-}
-
-/// Gauss-Jordan elimination with partial pivoting.
-std::vector<Row> inverse(std::vector<Row> matrix) {
-  const std::size_t size = matrix.size();
-  std::vector<Row> result(size, Row(size));
-  for (std::size_t row = 0; row < size; ++row) result[row][row] = 1;
-  for (std::size_t column = 0; column < size; ++column) {
-    std::size_t pivot = column;
-    for (std::size_t row = column; row < size; ++row)
-      if (std::abs(matrix[row][column]) > std::abs(matrix[pivot][column])) pivot = row;
-    std::swap(matrix[column], matrix[pivot]);
-    std::swap(result[column], result[pivot]);
-    for (std::size_t row = 0; row < size; ++row) {
-      if (row == column) continue;
-      const double factor = -matrix[row][column] / matrix[column][column];
-      add_scaled(matrix[row].data(), factor, matrix[column]);
-      add_scaled(result[row].data(), factor, result[column]);
-    }
-  }
-  for (std::size_t row = 0; row < size; ++row)
-    for (double& entry : result[row]) entry /= matrix[row][row];
-  return result;
-}
+using dense::add_scaled;
+using dense::Row;
 
 /// Holds each basis function as a sum of orthonormal modes.
 class ModalElement final : public NodalElement {
@@ -47,7 +22,7 @@ class ModalElement final : public NodalElement {
       Row& row = vandermonde.emplace_back();
       for (const Jet& mode : modes) row.push_back(mode.value);
     }
-    coefficients_ = inverse(std::move(vandermonde));
+    coefficients_ = dense::inverse(std::move(vandermonde));
   }
 
   Tabulation tabulate(std::span<const Point> points) const override {

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+namespace lobatto::dense {
+
+using Row = std::vector<double>;
+
+inline void add_scaled(double* sum, double factor, const Row& row) {
+  for (std::size_t i = 0; i < row.size(); ++i) sum[i] += factor * row[i];
+}
+
+/// By Gauss-Jordan elimination with partial pivoting.
+std::vector<Row> inverse(std::vector<Row> matrix);
+
+}  // namespace lobatto::dense
