@@ -161,7 +161,7 @@ ExitStatus dispatch(const Arguments& arguments) {
 
   // if (command == "run") return run_command(run);
 
-  // if (command == "mesh") return mesh_command(mesh);
+  if (command == "mesh") return mesh_command(mesh);
 
   // if (command == "bench") return bench_command(bench);
 

@@ -148,7 +148,7 @@ void serialise(Mesh& mesh, const Copy& copy) {
 constexpr int part_tag = 71;
 constexpr std::size_t message_bytes = std::size_t{1} << 24;
 
-/// A part travels as a stream of full messages and then a shorter one, so neither end holds a second copy of it.
+/// A part travels as a stream of bounded messages, so neither end holds a second copy of it.
 void send_part(Mesh part, int rank, const Communicator& communicator) {
   std::string message;
   const auto flush = [&] {

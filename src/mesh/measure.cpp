@@ -8,12 +8,11 @@
 namespace lobatto {
 namespace {
 
-/// The degree of a rule that is exact for the Jacobian determinant of a cell that fills its space.
+/// The degree of a rule that is exact for the Jacobian determinant of a cell that fills its space. On shapes
+/// other than simplices, a rule of some degree has that degree along each direction.
 int determinant_degree(Shape shape, int order) {
   const int dimension = dimension_of(shape);
-  if (shape == Shape::triangle || shape == Shape::tetrahedron) return dimension * (order - 1);
-  const int along_a_direction = dimension * order - 1;
-  return is_tensor(shape) ? along_a_direction : 2 * along_a_direction - 1;
+  return shape == Shape::triangle || shape == Shape::tetrahedron ? dimension * (order - 1) : dimension * order - 1;
 }
 
 /// Sums the measures of entities, with the rounding error of a single addition.
@@ -32,8 +31,7 @@ class MeasureSum {
  private:
   struct MappedRule {
     MappedRule(Shape shape, int order, int degree)
-        : quadrature(is_tensor(shape) ? quadrature_with(shape, degree / 2 + 1) : quadrature_of_degree(shape, degree)),
-          map(shape, order, quadrature.points) {}
+        : quadrature(quadrature_of_degree(shape, degree)), map(shape, order, quadrature.points) {}
 
     Quadrature quadrature;
     GeometryMap map;

@@ -4,6 +4,8 @@
 
 #include "mesh/box.h"
 #include "mesh/distribute.h"
+#include "mesh/gmsh/reader.h"
+#include "mesh/refine.h"
 
 namespace lobatto {
 namespace {
@@ -12,7 +14,10 @@ Mesh whole_mesh(const MeshSource& source) {
   if (!(source.scale >= 1e-30 && source.scale <= 1e30))
     throw input_error(source.place, fmt::format("the mesh's scale is {}", source.scale),
                       "Give a positive number, from 1e-30 to 1e30.");
-  if (!source.box || source.refine != 0) throw std::logic_error("mesh files and refinement are not built yet");
+  if (source.refine < 0 || source.refine > 30)
+    throw input_error(source.place, fmt::format("the mesh cannot be refined {} times", source.refine),
+                      "Give 0 or a small number: each refinement halves the cells in every direction.");
+  if (!source.box) return gmsh::read_mesh(source);
   if (source.periodic)
     throw input_error(source.place, "a box cannot be periodic",
                       "Remove mesh.periodic, or use a Gmsh file that has a $Periodic section.");
@@ -26,7 +31,7 @@ Mesh load_mesh(const MeshSource& source, const Communicator& communicator) {
   communicator.together([&] {
     if (communicator.is_root()) whole = whole_mesh(source);
   });
-  return distribute(std::move(whole), communicator);
+  return refine(distribute(std::move(whole), communicator), source.refine, source.place);
 }
 
 }  // namespace lobatto

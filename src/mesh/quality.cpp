@@ -5,7 +5,7 @@
 #include <limits>
 #include <tuple>
 
-#include "mesh/geometry.h"
+#include "mesh/vectors.h"
 
 namespace lobatto {
 namespace {
@@ -34,8 +34,6 @@ GeometryMap sampled(const CellBlock& block, int steps) {
   return {block.shape, block.order, points};
 }
 
-double length(const Point& a) { return std::sqrt(dot(a, a)); }
-
 /// The determinant; on a surface or curve, the density times the cosine of the turn from the cell's centre.
 double signed_density(const Jacobian& at, const Jacobian& centre, int space_dimension) {
   if (at.dimension == space_dimension) return at.determinant();
@@ -48,10 +46,11 @@ double signed_density(const Jacobian& at, const Jacobian& centre, int space_dime
 /// How far the rounding of a cell's coordinates can move its Jacobian determinant.
 double determinant_noise(std::span<const Point> nodes, const Jacobian& centre) {
   const auto& [a, b, c] = centre.tangents;
-  const double rounding = 8 * std::numeric_limits<double>::epsilon() * (length(nodes.front()) + length(nodes.back()));
+  const double rounding =
+      8 * std::numeric_limits<double>::epsilon() * (length_of(nodes.front()) + length_of(nodes.back()));
   if (centre.dimension == 1) return rounding;
-  if (centre.dimension == 2) return rounding * (length(a) + length(b));
-  return rounding * (length(cross(a, b)) + length(cross(b, c)) + length(cross(c, a)));
+  if (centre.dimension == 2) return rounding * (length_of(a) + length_of(b));
+  return rounding * (length_of(cross(a, b)) + length_of(cross(b, c)) + length_of(cross(c, a)));
 }
 
 struct DensityRange {

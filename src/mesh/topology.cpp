@@ -6,13 +6,6 @@
 namespace lobatto {
 namespace {
 
-Corners corners_in(std::span<const std::int32_t> cell_vertices, const SubEntity& entity) {
-  Corners corners = no_corners;
-  std::transform(entity.vertices.begin(), entity.vertices.end(), corners.begin(),
-                 [&](int vertex) { return cell_vertices[vertex]; });
-  return corners;
-}
-
 /// [vertex of the reference cell]: the faces that have it.
 std::vector<std::vector<int>> faces_at_vertices(Shape shape) {
   const ReferenceCell& cell = reference_cell(shape);
@@ -24,6 +17,13 @@ std::vector<std::vector<int>> faces_at_vertices(Shape shape) {
 }
 
 }  // namespace
+
+Corners corners_in(std::span<const std::int32_t> vertices_of_cell, const SubEntity& entity) {
+  Corners corners = no_corners;
+  std::transform(entity.vertices.begin(), entity.vertices.end(), corners.begin(),
+                 [&](int vertex) { return vertices_of_cell[vertex]; });
+  return corners;
+}
 
 Corners corners_of(const Mesh& mesh, int dimension, const Entity& entity) {
   const CellBlock& block = mesh.blocks[entity.block];

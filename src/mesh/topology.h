@@ -15,7 +15,8 @@ using Corners = std::array<std::int32_t, 4>;
 constexpr std::int32_t no_corner = std::numeric_limits<std::int32_t>::max();
 constexpr Corners no_corners{no_corner, no_corner, no_corner, no_corner};
 
-/// In the order of SubEntity::vertices. The entity must not be a cell.
+/// In the order of SubEntity::vertices, of which there must be 4 at most.
+Corners corners_in(std::span<const std::int32_t> vertices_of_cell, const SubEntity& entity);
 Corners corners_of(const Mesh& mesh, int dimension, const Entity& entity);
 
 Corners sorted(Corners corners);

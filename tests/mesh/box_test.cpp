@@ -49,7 +49,25 @@ TEST_P(ParallelBox, MayHaveFewerCellsThanRanks) {
   EXPECT_NEAR(measure(mesh), 1, 1e-14);
 }
 
-INSTANTIATE_TEST_SUITE_P(Shapes, ParallelBox, testing::Values(Shape::line, Shape::quadrilateral, Shape::hexahedron));
+TEST_P(ParallelBox, RefinedIsAsGoodAsMadeFine) {
+  const int dimension = dimension_of(GetParam());
+  MeshSource source = box_source(std::vector<int>(dimension, 2), GetParam());
+  source.refine = 2;
+  const Mesh refined = load(source), fine = load(box_source(std::vector<int>(dimension, 8), GetParam()));
+  expect_sound(refined);
+  EXPECT_EQ(make_space(refined, 3).global_count, make_space(fine, 3).global_count);
+  EXPECT_NEAR(worst_cell(refined).quality, worst_cell(fine).quality, 1e-12);
+  for (std::size_t group = 0; group < fine.groups.size(); ++group) {
+    EXPECT_EQ(global_size(refined, refined.groups[group]), global_size(fine, fine.groups[group]));
+    EXPECT_NEAR(measure(refined, refined.groups[group]), measure(fine, fine.groups[group]), 1e-13);
+  }
+  source.refine = 30;
+  EXPECT_THAT(input_error_of(source), HasSubstr("case.yaml:2: error: one rank would hold"));
+}
+
+INSTANTIATE_TEST_SUITE_P(Shapes, ParallelBox,
+                         testing::Values(Shape::line, Shape::triangle, Shape::quadrilateral, Shape::tetrahedron,
+                                         Shape::hexahedron));
 
 TEST(ParallelPartition, IsBalancedAndCompact) {
   const Mesh mesh = load(box_source({48, 48}, Shape::quadrilateral));

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "base/error.h"
+
+namespace lobatto::gmsh {
+
+/// Reads the words and numbers of a Gmsh file, as text or binary, and throws an input error at its line if they are not
+/// there. The contents must outlive it.
+class Scanner {
+ public:
+  Scanner(std::string file, std::string_view contents) : file_(std::move(file)), contents_(contents) {}
+
+  /// How the numbers from here on are stored: 0 for text, or else the bytes of a binary size.
+  void set_size_bytes(int bytes) { size_bytes_ = bytes; }
+  bool is_binary() const { return size_bytes_ != 0; }
+
+  /// Moves past the next section's heading and returns its name, without the $. Empty at the end of the file.
+  std::string_view open_section();
+  void close_section();
+  /// Moves to the section's end, whatever it holds.
+  void skip_section();
+  void seek(std::size_t position);
+
+  int integer();
+  /// Gmsh's size_t: a count or a tag.
+  std::int64_t size();
+  double real();
+  /// `claimed`, if what is left of the file has room for that many records.
+  std::int64_t checked_count(std::int64_t claimed, std::string_view records) const;
+
+  /// These read text, in a binary file too.
+  std::string_view word();
+  bool accept(std::string_view wanted);
+  std::string_view rest_of_line();
+
+  /// In text, nothing may be left of the line.
+  void end_record();
+
+  /// Where the next word starts, if it is text; else 0.
+  int next_line();
+  int line() const;
+  Place place() const { return {file_, line()}; }
+
+  /// For a file that no program should have written.
+  Error damaged(std::string_view cause) const;
+
+ private:
+  void skip_space();
+  Error cut_off() const;
+  Error unexpected(std::string_view found, std::string_view wanted) const;
+  template <class T>
+  T text_number(std::string_view wanted);
+  template <class T>
+  T binary_number();
+
+  std::string file_;
+  std::string_view contents_;
+  std::string_view section_;
+  std::size_t position_ = 0;
+  int size_bytes_ = 0;
+  mutable std::size_t counted_to_ = 0;  ///< lines are counted only when asked for
+  mutable std::int64_t line_ = 1;
+};
+
+}  // namespace lobatto::gmsh

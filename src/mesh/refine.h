@@ -1,0 +1,11 @@
+#pragma once
+
+#include "mesh/mesh.h"
+
+namespace lobatto {
+
+/// Halves every cell in each direction, so many times. Children keep their parent's rank, geometry and groups. A mesh
+/// that would not fit is refused at `place` before any work. Collective.
+Mesh refine(Mesh mesh, int times, const Place& place);
+
+}  // namespace lobatto
