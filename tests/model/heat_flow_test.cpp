@@ -1,0 +1,95 @@
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "fixture.h"
+
+namespace lobatto::test {
+namespace {
+
+class ParallelHeatFlow : public testing::TestWithParam<Grid> {
+ protected:
+  static int dimension() { return dimension_of(GetParam().shapes[0]); }
+  static double section() { return std::pow(2, dimension() - 1); }
+};
+
+INSTANTIATE_TEST_SUITE_P(Shapes, ParallelHeatFlow, testing::ValuesIn(all_grids()),
+                         [](const auto& grid) { return name_of(grid.param); });
+
+TEST_P(ParallelHeatFlow, ThroughASlab) {
+  const Mesh mesh = make_mesh({GetParam()});
+  Case input = plain_case();
+  input.materials[0] = material({}, "2");
+  input.materials[0].source = formula("4");
+  input.boundaries.push_back(convecting({"xmax"}, "3", "1"));
+  input.boundaries.push_back(boundary({"xmax"}));
+  input.boundaries[2].heat_flux = formula("1");
+  const Posed posed(mesh, input, "3 * x - x^2");
+  EXPECT_NEAR(posed.heat_flow({"xmin"}), 6 * section(), 1e-11);
+  EXPECT_NEAR(posed.heat_flow({"xmax"}), 2 * section(), 1e-11);
+  EXPECT_NEAR(posed.heat_flow({"boundary", "xmax"}), 8 * section(), 1e-11);
+  if (dimension() > 1) {
+    EXPECT_EQ(posed.heat_flow({"ymin"}), 0);
+  }
+}
+
+TEST_P(ParallelHeatFlow, PartOfAFixedEntryGetsItsExactFlow) {
+  const Mesh mesh = make_mesh({GetParam(), bent, 2});
+  Case input = plain_case();
+  input.boundaries = {convecting({"xmax"}, "3", "1"), fixed_at({"boundary"}, "x + 5 * z")};
+  const Posed posed(mesh, input, "x + 5 * z");
+  // Seen along x, either side has its unbent area; seen along z, it has 0.16.
+  const double exact = section() + (dimension() == 3 ? 5 * 0.16 : 0);
+  EXPECT_NEAR(posed.heat_flow({"xmin"}), exact, 1e-11);
+  EXPECT_NEAR(posed.heat_flow({"xmax"}), -exact, 1e-11);
+  EXPECT_NEAR(posed.heat_flow({"boundary"}), 0, 1e-11);
+}
+
+/// Whatever the temperature, the flows and what the free nodes leave unbalanced make up the power put in.
+TEST_P(ParallelHeatFlow, DisjointGroupsBalanceTotalPowersOnCurvedCells) {
+  const Map wavy = [](const Point& at) {
+    return Point{at[0] + std::sin(at[0] + 2 * at[1]) / 9, at[1] * (1 + std::cos(at[0] + at[2]) / 9), at[2]};
+  };
+  const Mesh mesh = make_mesh({GetParam(), wavy, 3});
+  Case input = plain_case(1);
+  input.materials = {material({"left"}, "2 + x"), material({}, "5")};
+  input.materials[1].power = formula("7");
+  input.boundaries = {convecting({"boundary"}, "1 + x^2", "sin(y)"), boundary({"xmax"}), fixed_at({"xmin"}, "0")};
+  input.boundaries[1].power = formula("4");
+  std::vector<std::string> groups{"xmin", "xmax"};
+  if (dimension() > 1) {
+    input.boundaries.push_back(fixed_at({"ymin", "ymax"}, "0"));
+    input.boundaries.push_back(fixed_at({"middle", "origin"}, "0"));
+    groups.insert(groups.end(), {"ymin", "ymax", "middle", "origin"});
+  }
+  if (dimension() > 2) groups.insert(groups.end(), {"zmin", "zmax"});
+  const Posed posed(mesh, input, "cos(x + 2 * y) * exp(z)");
+  double total = 0;
+  for (const std::string& group : groups) total += posed.heat_flow({group});
+  EXPECT_NEAR(total + posed.imbalance(), 7, 1e-11);
+  EXPECT_NEAR(posed.heat_flow(groups), total, 1e-11);
+
+  input.boundaries.erase(input.boundaries.begin());
+  EXPECT_NEAR(Posed(mesh, input, "0").heat_flow({"xmax"}), -4, 1e-13);
+}
+
+TEST(ParallelHeatFlows, ANodeCountsForTheEntryThatWonIt) {
+  const Mesh mesh = make_mesh({{{2, 2, 1}, {Shape::quadrilateral}}});
+  Case input = plain_case(1);
+  input.boundaries = {fixed_at({"xmin", "xmax"}, "x"), fixed_at({"origin"}, "0")};
+  const Posed posed(mesh, input, "x");
+  EXPECT_NEAR(posed.heat_flow({"origin"}), 0.5, 1e-13);
+  EXPECT_NEAR(posed.heat_flow({"xmin"}), 1.5, 1e-13);
+  EXPECT_NEAR(posed.heat_flow({"xmax"}), -2, 1e-13);
+}
+
+TEST(ParallelHeatFlows, AFixedInnerFaceTakesHeatFromBothSides) {
+  const Mesh mesh = make_mesh({mixed_grid()});
+  Case input = plain_case();
+  input.materials[0].source = formula("2");
+  input.boundaries = {fixed_at({"middle"}, "0")};
+  EXPECT_NEAR(Posed(mesh, input, "2 * abs(x - 1) - (x - 1)^2").heat_flow({"middle"}), 16, 1e-11);
+}
+
+}  // namespace
+}  // namespace lobatto::test
