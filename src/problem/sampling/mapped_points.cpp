@@ -116,7 +116,10 @@ void for_each_point(std::span<const Batch> batches, int count, const std::functi
 double total_measure(const Mesh& mesh, std::span<const Batch> batches, int count) {
   long double total = 0;
   for (const Batch& batch : batches) {
-    MappedRule rule(batch, count);
+    // Where the density is a polynomial, any rule that is exact for it gives the same sum.
+    const bool polynomial = is_tensor(batch.entity().shape) && batch.dimension == mesh.space_dimension;
+    const int exact_count = (batch.dimension * batch.cell_block().order + 1) / 2;
+    MappedRule rule(batch, polynomial ? std::min(count, exact_count) : count);
     for (const int cell : batch.cells) {
       const std::span<const double> weights = rule.weights(cell);
       total += std::reduce(weights.begin(), weights.end()) / batch.sides;
