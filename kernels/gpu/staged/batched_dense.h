@@ -6,6 +6,7 @@
 #include "kernels/gpu/staged/arguments.h"
 #include "kernels/gpu/staged/layouts.h"
 #include "kernels/gpu/staged/line.h"
+#include "kernels/gpu/staged/panel.h"
 
 namespace lobatto::kernels::staged {
 
@@ -29,10 +30,11 @@ class BatchedDense {
     LOBATTO_ROLLED
     for (int k = 0; k < length; k += depth) {
       if (k > 0) barrier();
-      stage<block_columns, depth>(in_panel, pitch, static_cast<const Real*>(batch.in) + first_column * length + k,
-                                  length, columns, length - k);
-      stage<depth, block_rows>(table_panel, block_rows, static_cast<const Real*>(batch.table) + k * rows + first_row,
-                               rows, length - k, rows - first_row);
+      stage_panel<block_columns, depth, threads>(
+          in_panel, pitch, static_cast<const Real*>(batch.in) + first_column * length + k, length, columns, length - k);
+      stage_panel<depth, block_rows, threads>(table_panel, block_rows,
+                                              static_cast<const Real*>(batch.table) + k * rows + first_row, rows,
+                                              length - k, rows - first_row);
       barrier();
       accumulate(table_panel + row, in_panel + column * pitch, sums);
     }
@@ -56,17 +58,6 @@ class BatchedDense {
   static constexpr int block_columns = blocking.columns();
   static constexpr int pitch = blocking.pitch();
   static constexpr int row_blocks = (rows + block_rows - 1) / block_rows;
-
-  /// Copies a corner of a matrix, with zeros past the matrix's ends.
-  template <int height, int width>
-  static LOBATTO_HD void stage(Real* panel, int panel_pitch, const Real* matrix, int matrix_pitch, int height_left,
-                               int width_left) {
-    for (int i = thread_index(); i < height * width; i += threads) {
-      const int y = i / width;
-      const int x = i % width;
-      panel[y * panel_pitch + x] = y < height_left && x < width_left ? matrix[y * matrix_pitch + x] : Real(0);
-    }
-  }
 
   static LOBATTO_HD void accumulate(const Real* table, const Real* in, Real (&sums)[thread_columns][thread_rows]) {
     for (int k = 0; k < depth; ++k) {

@@ -1,7 +1,8 @@
-// A line of a tensor cell in one thread's registers.
+// Loads, stores and plain matrix products for a Line in one thread's registers.
 #pragma once
 
 #include "kernels/base.h"
+#include "kernels/fused/line.h"
 
 /// Keeps the next loop a loop.
 #if defined(__clang__) || defined(__CUDACC_RTC__)
@@ -13,14 +14,10 @@
 namespace lobatto::kernels::staged {
 
 template <class Real, int size>
-struct Line {
-  Real at[size];
-
-  LOBATTO_HD void operator+=(const Line& other) {
-    LOBATTO_UNROLL
-    for (int i = 0; i < size; ++i) at[i] += other.at[i];
-  }
-};
+LOBATTO_HD void operator+=(Line<Real, size>& sum, const Line<Real, size>& line) {
+  LOBATTO_UNROLL
+  for (int i = 0; i < size; ++i) sum.at[i] += line.at[i];
+}
 
 template <int size, class Real>
 LOBATTO_HD Line<Real, size> load_line(const Real* first, int stride) {

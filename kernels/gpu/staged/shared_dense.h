@@ -4,6 +4,7 @@
 
 #include "kernels/gpu/launch.h"
 #include "kernels/gpu/staged/arguments.h"
+#include "kernels/gpu/staged/panel.h"
 
 namespace lobatto::kernels::staged {
 
@@ -21,8 +22,7 @@ LOBATTO_HD void multiply_columns(const Batch& batch) {
   Real* out = static_cast<Real*>(batch.out) + first * rows;
   Real* tile = shared_memory<Real>();
 
-  for (int i = thread_index(); i < block_columns * length; i += threads)
-    tile[i / length * pitch + i % length] = i < columns * length ? in[i] : Real(0);
+  stage_panel<block_columns, length, threads>(tile, pitch, in, length, columns, length);
   barrier();
 
   for (int i = thread_index(); i < groups * rows; i += threads) {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "backends/gpu/staged/buffers.h"
 #include "backends/gpu/staged/per_device.h"
 #include "backends/gpu/staged/scratch.h"
 #include "backends/gpu/staged/setting.h"
@@ -22,7 +23,6 @@ using kernels::staged::Restriction;
 
 /// Kernels count a chunk's numbers in ints, and the threads of a last block count a little past the end.
 constexpr Index max_chunk_numbers = Index{1} << 30;
-constexpr Index alignment = 256;
 
 /// A chunk takes five launches or more, at some microseconds each. One that fits a cache is done in about as long, so
 /// chunks are large. Set-up has time to spare, and may be where memory peaks.
@@ -69,15 +69,14 @@ class Pipeline final : public TermKernels {
         scratch_(per_device<Scratch>(device_)),
         number_bytes_(bytes_of(spec.precision)),
         points_(spec.rule.size()),
+        buffers_(number_bytes_),
         inputs_(describe(spec, true, make_action)),
         outputs_(describe(spec, false, make_action)),
         gather_(*device_, restriction_source("gather_columns", spec.precision)),
         scatter_(*device_, restriction_source("scatter_columns", spec.precision)),
         law_(*device_, law_source(spec)),
-        idle_law_(spec.law.parameters) {
-    assign_buffers();
-    chunk_limit_ = most_cells(scratch_bytes);
-  }
+        idle_law_(spec.law.parameters),
+        chunk_limit_(most_cells(scratch_bytes)) {}
 
   void load() override {
     for (auto* fields : {&inputs_, &outputs_})
@@ -91,7 +90,7 @@ class Pipeline final : public TermKernels {
   void apply(const TermArguments& arguments, const void* law) override {
     const int cells = arguments.end_cell - arguments.first_cell;
     const int size = divide_up(cells, divide_up(cells, chunk_limit_));
-    Chunk chunk{arguments.first_cell, 0, reserve_buffers(size)};
+    Chunk chunk{arguments.first_cell, 0, buffers_.place(*scratch_, size)};
     for (; chunk.first < arguments.end_cell; chunk.first += chunk.cells) {
       chunk.cells = std::min(size, arguments.end_cell - chunk.first);
       apply_chunk(chunk, arguments, law);
@@ -113,11 +112,7 @@ class Pipeline final : public TermKernels {
     std::vector<std::byte*> buffers;
   };
 
-  /// The buffers that the fields take turns with; those for the points follow.
-  static constexpr int node_buffer = 0;
-  static constexpr int workspace_buffer = 1;
-
-  std::vector<Field> describe(const TermSpec& spec, bool are_inputs, const MakeAction& make_action) const {
+  std::vector<Field> describe(const TermSpec& spec, bool are_inputs, const MakeAction& make_action) {
     const std::vector<FieldType>& types = are_inputs ? spec.law.inputs : spec.law.outputs;
     std::vector<Field> fields(types.size());
     for (std::size_t i = 0; i < types.size(); ++i) {
@@ -130,59 +125,26 @@ class Pipeline final : public TermKernels {
       field.nodes = basis.cell_nodes();
       const BasisTask task{spec, basis, field.type, are_inputs};
       field.action = field.type.slots() == 0 ? std::make_unique<NoSlots>(*device_, task) : make_action(*device_, task);
+      field.buffer = add_buffer(field, are_inputs);
     }
     return fields;
   }
 
-  /// An output takes over the buffer of an input as wide, where there is one.
-  void assign_buffers() {
-    const auto assign = [&](Field& field, std::vector<int>& spare) {
-      const Index components = field.type.components;
-      cell_numbers_[node_buffer] = std::max(cell_numbers_[node_buffer], components * field.nodes);
-      cell_numbers_[workspace_buffer] =
-          std::max(cell_numbers_[workspace_buffer], components * field.action->workspace());
-      const auto fit =
-          std::find_if(spare.begin(), spare.end(), [&](int i) { return cell_numbers_[i] == point_numbers(field); });
-      if (fit != spare.end()) {
-        field.buffer = *fit;
-        spare.erase(fit);
-      } else {
-        field.buffer = static_cast<int>(cell_numbers_.size());
-        cell_numbers_.push_back(point_numbers(field));
-      }
-    };
-    std::vector<int> none;
-    std::vector<int> of_inputs;
-    for (Field& field : inputs_) {
-      if (!field.action) continue;
-      assign(field, none);
-      of_inputs.push_back(field.buffer);
-    }
-    for (Field& field : outputs_)
-      if (field.action) assign(field, of_inputs);
+  int add_buffer(const Field& field, bool is_input) {
+    const Index components = field.type.components;
+    buffers_.widen(Buffers::at_nodes, components * field.nodes);
+    buffers_.widen(Buffers::workspace, components * field.action->workspace());
+    return is_input ? buffers_.add_input(point_numbers(field)) : buffers_.add_output(point_numbers(field));
   }
 
   Index point_numbers(const Field& field) const { return Index{field.type.width()} * points_.value(); }
 
   int most_cells(Index scratch_bytes) const {
-    Index total = 0;
-    for (const Index numbers : cell_numbers_) total += numbers;
-    Index widest = total;
+    const Index cell_bytes = std::max<Index>(1, buffers_.cell_bytes());
+    Index widest = cell_bytes / number_bytes_;
     for (const auto* fields : {&inputs_, &outputs_})
       for (const Field& field : *fields) widest = std::max(widest, point_numbers(field));
-    const Index cells = max_chunk_numbers / widest;
-    return static_cast<int>(
-        std::max<Index>(1, total == 0 ? cells : std::min(cells, scratch_bytes / (total * number_bytes_))));
-  }
-
-  std::vector<std::byte*> reserve_buffers(int cells) {
-    std::vector<Index> starts{0};
-    for (const Index numbers : cell_numbers_)
-      starts.push_back(starts.back() + alignment * divide_up(numbers * cells * number_bytes_, alignment));
-    std::byte* memory = scratch_->reserve(starts.back());
-    std::vector<std::byte*> buffers;
-    for (std::size_t i = 0; i < cell_numbers_.size(); ++i) buffers.push_back(memory + starts[i]);
-    return buffers;
+    return static_cast<int>(std::max<Index>(1, std::min(max_chunk_numbers / widest, scratch_bytes / cell_bytes)));
   }
 
   /// Where the law finds a field, at the chunk's first cell.
@@ -198,7 +160,7 @@ class Pipeline final : public TermKernels {
     const int count = chunk.cells * field.nodes;
     kernel.launch(
         divide_up(count, Index{plain_threads} * nodes_per_thread),
-        Restriction{argument, chunk.buffers[node_buffer], count, field.type.components, Divisor(field.nodes)});
+        Restriction{argument, chunk.buffers[Buffers::at_nodes], count, field.type.components, Divisor(field.nodes)});
   }
 
   void apply_chunk(const Chunk& chunk, const TermArguments& arguments, const void* law) {
@@ -207,8 +169,8 @@ class Pipeline final : public TermKernels {
       fields.inputs[i] = at_points(chunk, inputs_[i], arguments.inputs[i]);
     for (std::size_t i = 0; i < outputs_.size(); ++i)
       fields.outputs[i] = at_points(chunk, outputs_[i], arguments.outputs[i]);
-    std::byte* at_nodes = chunk.buffers[node_buffer];
-    std::byte* workspace = chunk.buffers[workspace_buffer];
+    std::byte* at_nodes = chunk.buffers[Buffers::at_nodes];
+    std::byte* workspace = chunk.buffers[Buffers::workspace];
 
     for (std::size_t i = 0; i < inputs_.size(); ++i) {
       const Field& field = inputs_[i];
@@ -229,14 +191,14 @@ class Pipeline final : public TermKernels {
   std::shared_ptr<Scratch> scratch_;
   int number_bytes_;
   Divisor points_;
+  Buffers buffers_;
   std::vector<Field> inputs_;
   std::vector<Field> outputs_;
   StageKernel gather_;
   StageKernel scatter_;
   StageKernel law_;
   std::vector<std::byte> idle_law_;
-  std::vector<Index> cell_numbers_{0, 0};  ///< a cell's share of each buffer
-  int chunk_limit_ = 1;
+  int chunk_limit_;
 };
 
 }  // namespace
