@@ -83,12 +83,13 @@ LOBATTO_HD T integer_power(T base, int exponent) {
   return exponent < 0 ? T(1.0) / product : product;
 }
 
+/// Kept out of the interpreter's loop, where the compiler would hold every function's coefficients in registers.
 template <class T>
-LOBATTO_HD T unary_operation(const Instruction& instruction, const T& a) {
+LOBATTO_CALLED T library_function(Operation operation, T a, T b) {
   using ::log;  // rather than the namespace lobatto::log
-  switch (instruction.operation) {
-    case Operation::negate: return -a;
-    case Operation::integer_power: return integer_power(a, instruction.argument);
+  switch (operation) {
+    case Operation::power: return pow(a, b);
+    case Operation::atan2: return atan2(a, b);
     case Operation::sin: return sin(a);
     case Operation::cos: return cos(a);
     case Operation::tan: return tan(a);
@@ -105,6 +106,13 @@ LOBATTO_HD T unary_operation(const Instruction& instruction, const T& a) {
     case Operation::abs: return fabs(a);
     default: return erf(a);
   }
+}
+
+template <class T>
+LOBATTO_HD T unary_operation(const Instruction& instruction, const T& a) {
+  if (instruction.operation == Operation::negate) return -a;
+  if (instruction.operation == Operation::integer_power) return integer_power(a, instruction.argument);
+  return library_function(instruction.operation, a, a);
 }
 
 LOBATTO_HD bool comparison_holds(Operation operation, double a, double b) {
@@ -126,15 +134,15 @@ LOBATTO_HD T binary_operation(Operation operation, const T& a, const T& b) {
     case Operation::subtract: return a - b;
     case Operation::multiply: return a * b;
     case Operation::divide: return a / b;
-    case Operation::power: return pow(a, b);
-    case Operation::atan2: return atan2(a, b);
+    case Operation::power:
+    case Operation::atan2: return library_function(operation, a, b);
     case Operation::min: return value_of(b) < value_of(a) ? b : a;
     case Operation::max: return value_of(b) > value_of(a) ? b : a;
     default: return T(comparison_holds(operation, value_of(a), value_of(b)) ? 1.0 : 0.0);
   }
 }
 
-/// Not inlined: it holds every function's code, and a law may evaluate many expressions.
+/// Not inlined, since a law may evaluate many expressions.
 template <class T>
 LOBATTO_CALLED T interpret(const Instruction* code, const T* variables) {
   T below[expression_stack_size];
