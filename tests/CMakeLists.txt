@@ -62,7 +62,9 @@ function(lobatto_test name)
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
-foreach(suite ${suites})
+# That one waits for the others, so it is added last.
+list(FILTER suites EXCLUDE REGEX "/real_compilers/")
+foreach(suite ${suites} real_compilers/CMakeLists.txt)
   get_filename_component(folder ${suite} DIRECTORY)
   add_subdirectory(${folder})
 endforeach()

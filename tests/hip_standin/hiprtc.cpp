@@ -12,7 +12,7 @@
 #include "hip_standin/image.h"
 #include "hip_standin/switches.h"
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming): what a hiprtcProgram points to
+/// What a hiprtcProgram points to.
 struct _hiprtcProgram {
   std::string source;
   std::deque<std::string> strings;  // what `headers` point to

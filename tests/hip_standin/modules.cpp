@@ -17,11 +17,12 @@
 #include "hip_standin/stream.h"
 #include "hip_standin/switches.h"
 
-// NOLINTBEGIN(readability-identifier-naming): what a hipFunction_t and a hipModule_t point to
+// What a hipFunction_t and a hipModule_t point to.
 struct ihipModuleSymbol_t {
   std::string name;
   const standin::Kernel* kernel = nullptr;
   const std::string* source = nullptr;
+  unsigned most_shared_bytes = 0;
 };
 
 struct ihipModule_t {
@@ -29,18 +30,31 @@ struct ihipModule_t {
   void* library = nullptr;
   std::map<std::string, ihipModuleSymbol_t> functions;
 };
-// NOLINTEND(readability-identifier-naming)
 
 namespace {
 
-void dump(const std::string& source) {
+/// Where the files about a source go, less their extension; empty if none are kept.
+std::string dump_stem(const std::string& source) {
   const char* folder = std::getenv("HIP_STANDIN_DUMP");
-  if (!folder || *folder == '\0') return;
+  if (!folder || *folder == '\0') return {};
   std::filesystem::create_directories(folder);
-  const std::string stem = std::filesystem::path(folder) / lobatto::digest(source);
+  return std::filesystem::path(folder) / lobatto::digest(source);
+}
+
+void dump_source(const std::string& source) {
+  const std::string stem = dump_stem(source);
+  if (stem.empty()) return;
   const std::string draft = stem + "." + std::to_string(getpid());
   std::ofstream(draft) << source;
   std::filesystem::rename(draft, stem + ".hip");
+}
+
+/// A binary does not say how much shared memory its launches ask for.
+void dump_shared_bytes(ihipModuleSymbol_t& function, unsigned bytes) {
+  if (bytes <= function.most_shared_bytes) return;
+  function.most_shared_bytes = bytes;
+  if (const std::string stem = dump_stem(*function.source); !stem.empty())
+    std::ofstream(stem + ".shared", std::ios::app) << function.name << ' ' << bytes << '\n';
 }
 
 /// A launch keeps its own copy of its arguments.
@@ -76,7 +90,7 @@ hipError_t hipModuleLoadData(hipModule_t* module, const void* bytes) {
   if (standin::is_named_in("HIP_STANDIN_FAIL_COMPILE", image.source)) return hipErrorInvalidImage;
   *module = &modules[lobatto::digest(image.bytes())];
   if (!(*module)->library) **module = {image.source, lobatto::load_library(image.library), {}};
-  dump(image.source);
+  dump_source(image.source);
   return hipSuccess;
 }
 
@@ -111,6 +125,7 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsign
   if (!arguments.fit() || shared_bytes > standin::max_shared_bytes ||
       standin::is_named_in("HIP_STANDIN_FAIL_LAUNCH", *function->source))
     return hipErrorLaunchOutOfResources;
+  dump_shared_bytes(*function, shared_bytes);
   stream->work->push([function, grid, arguments = std::move(arguments)]() mutable {
     standin::set_running_kernel(function->name.c_str());
     standin::run_grid(*function->kernel, grid, arguments.pointers().data());

@@ -4,7 +4,6 @@
 
 #include "abi.h"
 
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): HIP chose these names
 namespace standin {
 
 inline Running running;
@@ -91,4 +90,3 @@ inline double rsqrt(double x) { return 1 / sqrt(x); }
 inline float rsqrtf(float x) { return 1 / sqrt(x); }
 inline bool isfinite(double x) { return __builtin_isfinite(x); }
 inline bool isnan(double x) { return __builtin_isnan(x); }
-// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)

@@ -9,7 +9,7 @@
 #include "hip_standin/stream.h"
 #include "hip_standin/switches.h"
 
-// NOLINTNEXTLINE(readability-identifier-naming): what a hipEvent_t points to
+/// What a hipEvent_t points to.
 struct ihipEvent_t {
   std::shared_ptr<standin::Stream> stream;
   std::uint64_t position = 0;

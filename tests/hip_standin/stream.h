@@ -38,7 +38,7 @@ void finish_all_streams();
 
 }  // namespace standin
 
-// NOLINTNEXTLINE(readability-identifier-naming): what a hipStream_t points to
+/// What a hipStream_t points to.
 struct ihipStream_t {
   std::shared_ptr<standin::Stream> work = std::make_shared<standin::Stream>();
 };

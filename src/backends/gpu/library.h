@@ -22,7 +22,7 @@ struct Symbol {
 template <class... Arguments>
 struct Entry : Symbol {
   Entry() = default;
-  Entry(Symbol symbol) : Symbol(symbol) {}  // NOLINT(google-explicit-constructor): tables read better so
+  Entry(Symbol symbol) : Symbol(symbol) {}
 
   int operator()(Arguments... arguments) const {
     return reinterpret_cast<int (*)(Arguments...)>(address)(arguments...);
