@@ -10,13 +10,18 @@
 
 namespace lobatto::test {
 
-/// What a call's two sides must agree on: how wide an argument is, and for a result, how wide that is.
+template <class T>
+std::string width_of() {
+  static_assert(std::is_pointer_v<T> || std::is_integral_v<T> || std::is_enum_v<T>);
+  return std::to_string(sizeof(std::conditional_t<std::is_pointer_v<T>, void*, T>));
+}
+
+/// What a call's two sides must agree on: how wide an argument is, or how wide the number or handle that it points to.
 template <class T>
 std::string passing_of() {
-  static_assert(std::is_pointer_v<T> || std::is_integral_v<T> || std::is_enum_v<T>);
   using Target = std::remove_pointer_t<T>;
-  if constexpr (std::is_pointer_v<T> && std::is_scalar_v<Target>) return " *" + std::to_string(sizeof(Target));
-  return " " + std::to_string(sizeof(T));
+  if constexpr (std::is_pointer_v<T> && std::is_scalar_v<Target>) return " *" + width_of<Target>();
+  return " " + width_of<T>();
 }
 
 template <class... Ours, class Status, class... Theirs>
