@@ -86,7 +86,7 @@ void add_bench(CLI::App& app, BenchOptions& options) {
       ->type_name("N")
       ->capture_default_str();
   add_backend(*command, options.backend);
-  add_choice(*command, "--shape", options.shape, {"line", "quad", "tri", "hex", "tet"}, "The cells");
+  add_choice(*command, "--shape", options.shape, {"hex", "tet"}, "The cells");
   add_choice(*command, "--geometry", options.geometry, {"stored", "auto"}, "Stored at each point, or the fastest way");
   add_choice(*command, "--mode", options.mode, {"apply", "cg"}, "Time the operator, or a whole CG iteration");
   add_json(*command, options.json);
@@ -163,7 +163,7 @@ ExitStatus dispatch(const Arguments& arguments) {
 
   if (command == "mesh") return mesh_command(mesh);
 
-  // if (command == "bench") return bench_command(bench);
+  if (command == "bench") return bench_command(bench);
 
   if (command == "schema") return schema_command(schema);
 

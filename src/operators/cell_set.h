@@ -20,11 +20,12 @@ struct CellSet {
 
   int size() const { return static_cast<int>(cells.size()); }
   const CellBlock& cell_block() const { return mesh->blocks[block]; }
+  bool is_whole_block() const { return !is_faces() && size() == cell_block().count; }
   bool is_faces() const { return shape != cell_block().shape; }
 };
 
-/// The cells of a block that `wanted` accepts.
-CellSet select_cells(const Mesh& mesh, int block, const std::function<bool(int cell)>& wanted);
+/// The cells of a block that `wanted` accepts, or all of them.
+CellSet select_cells(const Mesh& mesh, int block, const std::function<bool(int cell)>& wanted = {});
 
 /// The faces by block and shape, without the sets that are empty on every rank. Collective.
 std::vector<CellSet> face_sets(const Mesh& mesh, std::span<const Entity> faces);
@@ -32,7 +33,7 @@ std::vector<CellSet> face_sets(const Mesh& mesh, std::span<const Entity> faces);
 /// [member][node of its element]
 std::vector<std::int32_t> member_nodes(const CellSet& set, const Space& space);
 
-/// [member][geometry node][3]
-std::vector<double> member_coordinates(const CellSet& set);
+/// [member][geometry node]
+std::vector<Point> member_coordinates(const CellSet& set);
 
 }  // namespace lobatto

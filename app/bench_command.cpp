@@ -1,0 +1,66 @@
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "base/log.h"
+#include "commands.h"
+#include "problem/bench/bake_off.h"
+#include "problem/bench/timing.h"
+#include "solvers/conjugate_gradients.h"
+
+namespace lobatto {
+namespace {
+
+double time_apply(Operator<double>& matrix) {
+  Dofs& dofs = matrix.test();
+  const Array<double> x = dofs.noise<double>();
+  Array<double> y = dofs.zeros<double>();
+  return median_seconds(dofs.backend(), [&] { matrix.apply(x, y); });
+}
+
+double time_cg_iteration(Operator<double>& matrix) {
+  Dofs& dofs = matrix.test();
+  const Array<double> solution = dofs.noise<double>();
+  Array<double> x = dofs.zeros<double>();
+  Array<double> r = dofs.zeros<double>();
+  ConjugateGradients cg(matrix, nullptr);
+  const auto start = [&] {
+    matrix.apply(solution, r);
+    cg.restart(std::sqrt(dofs.dot(r, r)));
+    cg.iterate(x, r);  // the first iteration does less than the others
+  };
+  return median_seconds(
+      dofs.backend(), [&] { cg.iterate(x, r); }, start);
+}
+
+}  // namespace
+
+ExitStatus bench_command(const BenchOptions& options) {
+  const auto backend = open_backend(options.backend, Communicator::world());
+  const Shape shape = options.shape == "tet" ? Shape::tetrahedron : Shape::hexahedron;
+  std::string records;
+  for (const int problem : options.problems)
+    for (const int degree : options.degrees) {
+      const BakeOff bake_off({problem, degree, options.dofs, shape, options.geometry == "stored"}, *backend);
+      Operator<double> matrix(bake_off.form());
+      bake_off.verify([&](const Array<double>& x, Array<double>& y) { matrix.apply(x, y); });
+      const double seconds = options.mode == "cg" ? time_cg_iteration(matrix) : time_apply(matrix);
+      const Index dofs = matrix.test().global_size();
+      const double rate = static_cast<double>(dofs) / seconds / 1e9;
+      if (!options.json && records.empty())
+        log::info(fmt::format("{} on {}; {}, geometry {}, mode {}\n  bp  degree         DoFs      seconds   GDoF/s",
+                              backend->name(), backend->device().name(), options.shape, options.geometry,
+                              options.mode));
+      if (!options.json)
+        log::info(fmt::format("{:4} {:7} {:12} {:12.4e} {:8.4g}", problem, degree, dofs, seconds, rate));
+      records +=
+          fmt::format(R"({}  {{"bp": {}, "degree": {}, "dofs": {}, "backend": "{}", "shape": "{}", "geometry": "{}", )"
+                      R"("mode": "{}", "seconds": {}, "gdofs_per_second": {}}})",
+                      records.empty() ? "" : ",\n", problem, degree, dofs, backend->name(), options.shape,
+                      options.geometry, options.mode, seconds, rate);
+    }
+  if (options.json) log::info("[\n" + records + "\n]");
+  return ExitStatus::done;
+}
+
+}  // namespace lobatto

@@ -1,0 +1,56 @@
+// Full assembly takes one column of every cell's matrix at a time, by applying the term to a unit vector on each cell.
+#pragma once
+
+#include "kernels/base.h"
+
+namespace lobatto::kernels {
+
+/// Sets one entry of every cell's vector.
+struct SetInEveryCell {
+  static constexpr const char* header = "kernels/loops/assembly.h";
+  double* entry;  ///< the first cell's
+  int cell_size;
+  double value;
+  LOBATTO_HD void operator()(Index cell) const { entry[cell * cell_size] = value; }
+};
+
+/// Adds a column of the cells' matrices to the sparse one. A thread has a test node's rows to itself, so the order of
+/// the additions is fixed.
+struct AddColumn {
+  static constexpr const char* header = "kernels/loops/assembly.h";
+
+  // The test nodes that the term touches, each with its places in `column`.
+  const int* nodes;
+  const int* offsets;
+  const int* places;
+  const double* column;  ///< [cell][test node][component]
+  int test_nodes;        ///< of a cell
+  int test_components;
+
+  const int* trial_node;  ///< the column's, in the first cell
+  int trial_nodes;        ///< of a cell
+  int trial_component;
+  int trial_components;
+
+  // The pattern is between nodes; the values are [test node][test component][trial node][trial component].
+  const Index* row_offsets;
+  const int* row_columns;
+  double* values;
+
+  LOBATTO_HD void operator()(Index i) const {
+    const Index first = row_offsets[nodes[i]];
+    const Index length = row_offsets[nodes[i] + 1] - first;
+    for (int k = offsets[i]; k < offsets[i + 1]; ++k) {
+      const int wanted = trial_node[Index{places[k] / test_nodes} * trial_nodes];
+      if (wanted < 0) continue;
+      Index found = 0;
+      for (Index span = length; span > 1; span -= span / 2)
+        found += row_columns[first + found + span / 2] <= wanted ? span / 2 : 0;
+      for (int c = 0; c < test_components; ++c)
+        values[(first * test_components + c * length + found) * trial_components + trial_component] +=
+            column[Index{places[k]} * test_components + c];
+    }
+  }
+};
+
+}  // namespace lobatto::kernels

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "kernels/base.h"
+
+namespace lobatto::kernels {
+
+struct KrylovLoop {
+  static constexpr const char* header = "kernels/loops/krylov.h";
+};
+
+/// x += step p and r -= step A p. Its sum is r . r.
+struct ConjugateStep : KrylovLoop {
+  static constexpr int sums = 1;
+  double* x;
+  double* r;
+  const double* p;
+  const double* product;
+  double step;
+  Index owned;
+
+  LOBATTO_HD void operator()(Index i, double* square) const {
+    x[i] += step * p[i];
+    const double residual = r[i] - step * product[i];
+    r[i] = residual;
+    square[0] += i < owned ? residual * residual : 0;
+  }
+};
+
+/// z . r and z . A p
+struct TwoDots : KrylovLoop {
+  static constexpr int sums = 2;
+  const double* z;
+  const double* r;
+  const double* product;
+
+  LOBATTO_HD void operator()(Index i, double* dots) const {
+    dots[0] += z[i] * r[i];
+    dots[1] += z[i] * product[i];
+  }
+};
+
+/// The square of the norm of x times a diagonal, entry by entry.
+struct WeightedSquare : KrylovLoop {
+  static constexpr int sums = 1;
+  const double* diagonal;
+  const double* x;
+
+  LOBATTO_HD void operator()(Index i, double* square) const { square[0] += diagonal[i] * x[i] * (diagonal[i] * x[i]); }
+};
+
+}  // namespace lobatto::kernels

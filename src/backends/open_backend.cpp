@@ -1,0 +1,111 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <optional>
+
+#include "backends/backend.h"
+#include "backends/cpu/host_device.h"
+#include "backends/cpu/host_fused.h"
+#include "backends/cpu/host_staged.h"
+#include "backends/cpu/host_toolchain.h"
+#include "backends/gpu/gen.h"
+#include "backends/gpu/staged/strategies.h"
+#include "base/error.h"
+
+namespace lobatto {
+namespace {
+
+struct Choice {
+  std::string family;  ///< auto, cpu, gpu, cuda or hip
+  std::string strategy;
+};
+
+Choice parse(const std::string& name) {
+  std::string text = name;
+  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  if (text.starts_with("/gpu/cuda") || text.starts_with("/gpu/hip")) text.erase(0, 4);
+  if (text.starts_with("/cpu/self")) text = text.starts_with("/cpu/self/ref") ? "cpu/ref" : "cpu";
+  if (text.starts_with('/')) text.erase(0, 1);
+
+  const std::size_t slash = text.find('/');
+  Choice choice{text.substr(0, slash), slash == std::string::npos ? "" : text.substr(slash + 1)};
+  const auto is_among = [](const std::string& word, std::initializer_list<const char*> words) {
+    return std::find(words.begin(), words.end(), word) != words.end();
+  };
+  if (is_among(text, {"auto", "cpu", "cpu/ref"}) || (is_among(choice.family, {"gpu", "cuda", "hip"}) &&
+                                                     is_among(choice.strategy, {"", "gen", "shared", "magma", "ref"})))
+    return choice;
+  throw input_error({}, fmt::format("there is no backend named '{}'", name),
+                    "Use auto, cpu, cpu/ref, or one of gpu/, cuda/ and hip/ followed by gen, shared, magma or ref.");
+}
+
+std::unique_ptr<Backend> open_reference(const Communicator& communicator) {
+  const Chain chain = [](const TermSpec&) { return std::vector{host_reference_strategy()}; };
+  return std::make_unique<Backend>(Backend::Parts{"cpu/ref", make_host_device(), nullptr, 0, chain}, communicator);
+}
+
+std::unique_ptr<Backend> open_cpu(const Communicator& communicator) {
+  auto toolchain = make_host_toolchain();
+  std::shared_ptr<Compiler> compiler;
+  if (communicator.all(toolchain != nullptr)) compiler = std::make_shared<Compiler>(std::move(toolchain), communicator);
+  const int vector_bytes = host_vector_bytes();
+  const Chain chain = [=](const TermSpec& spec) {
+    std::vector strategies{host_staged_strategy(vector_bytes)};
+    if (compiler && spec.usage == Usage::repeated && spec.rule.tensor)
+      strategies.insert(strategies.begin(), host_fused_strategy(compiler, vector_bytes));
+    return strategies;
+  };
+  auto backend =
+      std::make_unique<Backend>(Backend::Parts{"cpu", make_host_device(), compiler, vector_bytes, chain}, communicator);
+  if (!compiler)
+    backend->record_fallback(
+        "no C++ compiler was found, so slower prebuilt kernels run; install g++ or set LOBATTO_CXX");
+  return backend;
+}
+
+std::unique_ptr<Backend> open_on(Vendor vendor, const std::string& strategy, const Communicator& communicator) {
+  const std::shared_ptr<GpuDevice> device = open_gpu(vendor, communicator);
+  const Chain chain = [=](const TermSpec& spec) {
+    std::vector<Strategy> strategies;
+    if (spec.usage == Usage::repeated) {
+      if (strategy == "gen" && spec.rule.tensor) strategies.push_back(gen_strategy(device));
+      if (strategy == "shared" || (strategy == "gen" && spec.rule.tensor))
+        strategies.push_back(shared_strategy(device));
+      if (strategy == "magma" || (strategy == "gen" && !spec.rule.tensor)) strategies.push_back(magma_strategy(device));
+    }
+    strategies.push_back(ref_strategy(device));
+    return strategies;
+  };
+  const std::string name = fmt::format("{}/{}", vendor == Vendor::cuda ? "cuda" : "hip", strategy);
+  return std::make_unique<Backend>(Backend::Parts{name, device, {device, &device->compiler()}, 0, chain}, communicator);
+}
+
+/// The first vendor of the family whose GPUs every rank can use; `absences` gets the reasons against the others.
+std::optional<Vendor> find_vendor(const std::string& family, const Communicator& communicator, std::string& absences) {
+  for (const auto& [vendor, name] : {std::pair(Vendor::cuda, "cuda"), std::pair(Vendor::hip, "hip")}) {
+    if (family != "auto" && family != "gpu" && family != name) continue;
+    std::string absence = gpu_absence(vendor);
+    const int first_without = communicator.min(absence.empty() ? communicator.size() : communicator.rank());
+    if (first_without == communicator.size()) return vendor;
+    communicator.broadcast(absence, first_without);
+    absences += fmt::format("{}{}: {}", absences.empty() ? "" : "; ", name, absence);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::unique_ptr<Backend> open_backend(const std::string& name, const Communicator& communicator) {
+  const Choice choice = parse(name);
+  if (choice.family == "cpu") return choice.strategy == "ref" ? open_reference(communicator) : open_cpu(communicator);
+
+  std::string absences;
+  if (const auto vendor = find_vendor(choice.family, communicator, absences))
+    return open_on(*vendor, choice.strategy.empty() ? "gen" : choice.strategy, communicator);
+  if (choice.family == "auto") return open_cpu(communicator);
+  throw resource_error(fmt::format("the backend '{}' needs a GPU, and none can be used ({})", name, absences),
+                       "Run on a node with a GPU and its driver, or use --backend cpu.");
+}
+
+}  // namespace lobatto

@@ -1,0 +1,75 @@
+#include "operators/bound_term.h"
+
+#include <stdexcept>
+#include <utility>
+
+namespace lobatto {
+namespace {
+
+std::vector<FieldSpec> specs_of(const std::vector<Binding>& bindings, const std::vector<FieldType>& types) {
+  if (bindings.size() != types.size()) throw std::logic_error("a law's fields and their bindings differ in number");
+  std::vector<FieldSpec> specs;
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    const Binding& binding = bindings[i];
+    if (types[i].kind == FieldKind::nodal &&
+        !(binding.restriction && binding.basis && binding.restriction->cell_nodes == binding.basis->cell_nodes()))
+      throw std::logic_error("a nodal field needs a restriction and a basis with the same nodes");
+    specs.push_back({binding.basis, binding.restriction && binding.restriction->has_gaps});
+  }
+  return specs;
+}
+
+}  // namespace
+
+template <class Real>
+BoundTerm<Real>::BoundTerm(Backend& backend, SubOperator part, Usage usage) : part_(std::move(part)) {
+  term_ = backend.make_term({part_.name, part_.law, part_.rule, specs_of(part_.inputs, part_.law.inputs),
+                             specs_of(part_.outputs, part_.law.outputs), precision_of<Real>, usage, part_.block_shape});
+}
+
+template <class Real>
+void BoundTerm<Real>::prepare() {
+  if (std::exchange(prepared_, true)) return;
+  term_->strategy();
+  const auto bind = [&](const std::vector<Binding>& bindings, FieldArgument* fields) {
+    for (const Binding& binding : bindings) {
+      if (binding.restriction) fields->nodes = binding.restriction->nodes.data();
+      if (binding.data) fields->data = held_.emplace_back(binding.data->get<Real>())->data();
+      ++fields;
+    }
+  };
+  bind(part_.inputs, arguments_.inputs);
+  bind(part_.outputs, arguments_.outputs);
+  arguments_.end_cell = part_.cells->size();
+}
+
+template <class Real>
+TermArguments BoundTerm<Real>::arguments(const Real* input, Real* output, int exclusive_count) const {
+  TermArguments all = arguments_;
+  for (std::size_t i = 0; i < part_.inputs.size(); ++i)
+    if (part_.inputs[i].is_active()) all.inputs[i].data = const_cast<Real*>(input);
+  for (std::size_t i = 0; i < part_.outputs.size(); ++i)
+    if (part_.outputs[i].is_active()) all.outputs[i] = {output, all.outputs[i].nodes, exclusive_count};
+  return all;
+}
+
+template class BoundTerm<double>;
+template class BoundTerm<float>;
+
+std::shared_ptr<StoredData> data_from_term(Backend& backend, SubOperator part) {
+  part.outputs = {Binding{}};
+  const int numbers_a_cell = part.rule.size() * part.law.outputs.at(0).width();
+  const auto recipe = [&backend, numbers_a_cell,
+                       unprepared = BoundTerm<double>(backend, std::move(part), Usage::once)] {
+    BoundTerm<double> bound = unprepared;  // this copy lets go of its inputs afterwards
+    bound.prepare();
+    auto data = point_data_array<double>(backend, bound.part().cells->size(), numbers_a_cell);
+    TermArguments arguments = bound.arguments(nullptr, nullptr, 0);
+    arguments.outputs[0].data = data.data();
+    bound.term().apply(arguments);
+    return data;
+  };
+  return std::make_shared<StoredData>(backend, recipe, numbers_a_cell);
+}
+
+}  // namespace lobatto

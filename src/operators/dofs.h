@@ -1,0 +1,90 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "backends/backend.h"
+#include "kernels/loops/vector.h"
+#include "operators/halo.h"
+
+namespace lobatto {
+
+/// The layout of vectors on a space: [node][component], with all of this rank's nodes, the owned ones first. Copies of
+/// a shared node are always equal. Operators and solvers keep the fixed entries at 0.
+class Dofs {
+ public:
+  /// `fixed` are entries, ascending. Collective.
+  Dofs(Backend& backend, std::shared_ptr<const Space> space, int components, std::vector<int> fixed = {});
+
+  Backend& backend() const { return *backend_; }
+  Device& device() const { return backend_->device(); }
+  const Communicator& communicator() const { return backend_->communicator(); }
+  const Space& space() const { return *space_; }
+  const std::shared_ptr<const Space>& shared_space() const { return space_; }
+  int components() const { return components_; }
+  Index size() const { return Index{space_->count} * components_; }
+  Index owned_size() const { return Index{space_->owned_count} * components_; }
+  Index global_size() const { return space_->global_count * components_; }
+  const std::vector<int>& fixed() const { return fixed_; }
+  const Array<int>& fixed_on_device() const { return fixed_on_device_; }
+  Halo& halo() { return halo_; }
+
+  template <class Real>
+  Array<Real> zeros() const {
+    return Array<Real>::zeros(device(), size());
+  }
+
+  /// The same pseudo-random vector every time, 0 where fixed. Collective.
+  template <class Real>
+  Array<Real> noise() {
+    Array<Real> vector(device(), size());
+    device().for_each(owned_size(),
+                      kernels::FillWithNoise<Real>{{}, vector.data(), space_->first_global * components_});
+    spread_owned(vector);
+    zero_fixed(vector);
+    return vector;
+  }
+
+  template <class Real>
+  void zero_fixed(Array<Real>& vector) const {
+    if (!fixed_.empty())
+      device().for_each(fixed_on_device_.size(), kernels::ZeroAt<Real>{{}, vector.data(), fixed_on_device_.data()});
+  }
+
+  template <class Real>
+  void zero_ghosts(Array<Real>& vector) const {
+    if (size() > owned_size()) device().zero(vector.data() + owned_size(), (size() - owned_size()) * sizeof(Real));
+  }
+
+  /// Gives the other copies of shared nodes their owners' values. Collective.
+  template <class Real>
+  void spread_owned(Array<Real>& vector) {
+    zero_ghosts(vector);
+    halo_.begin(vector.data());
+    halo_.finish(vector.data());
+  }
+
+  /// The sums of a loop body over the first `count` entries, and over all ranks. Collective.
+  template <class Body>
+  auto sum(Index count, const Body& body) const {
+    auto totals = device().sum(count, body);
+    communicator().reduce(std::span<double>(totals), MPI_SUM);
+    return totals;
+  }
+
+  /// Collective.
+  template <class Real>
+  double dot(const Array<Real>& x, const Array<Real>& y) const {
+    return sum(owned_size(), kernels::Dot<Real>{{}, x.data(), y.data()})[0];
+  }
+
+ private:
+  Backend* backend_;
+  std::shared_ptr<const Space> space_;
+  int components_;
+  std::vector<int> fixed_;
+  Array<int> fixed_on_device_;
+  Halo halo_;
+};
+
+}  // namespace lobatto

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernels/laws/diagonal.h"
+#include "operators/dofs.h"
+#include "operators/stored_data.h"
+
+namespace lobatto {
+
+/// What stands behind one of a law's fields. A nodal field has a restriction and a basis; without data of its own it is
+/// active, which means that it is the operator's input or output vector. A weight has nothing.
+struct Binding {
+  std::shared_ptr<const Restriction> restriction = nullptr;
+  std::shared_ptr<const Basis> basis = nullptr;
+  std::shared_ptr<StoredData> data = nullptr;
+
+  bool is_active() const { return restriction && !data; }
+};
+
+inline Binding active_field(const Dofs& dofs, const CellSet& cells, const Rule& rule) {
+  return {make_restriction(dofs.device(), cells, dofs.space()),
+          make_basis(lagrange_element(cells.shape, dofs.space().degree), rule)};
+}
+
+inline Binding stored(std::shared_ptr<StoredData> data) { return {nullptr, nullptr, std::move(data)}; }
+
+/// A law over one set of cells or faces, in no precision yet.
+struct SubOperator {
+  std::string name;
+  std::shared_ptr<const CellSet> cells;
+  Rule rule;
+  LawHandle law;
+  std::vector<Binding> inputs;  ///< one for each of the law's
+  std::vector<Binding> outputs;
+  std::optional<LawHandle> diagonal = std::nullopt;  ///< see set_linear_law
+  std::optional<LawHandle> block_diagonal = std::nullopt;
+  std::shared_ptr<const void> law_memory = nullptr;  ///< whatever the law points to
+  std::optional<BlockShape> block_shape = std::nullopt;
+
+  /// For a law whose first input and only output are the same active field, and which is linear in it.
+  template <class Law>
+  void set_linear_law(const Law& linear) {
+    law = handle_of(linear);
+    diagonal = handle_of(kernels::DiagonalOf<Law, false>{linear});
+    block_diagonal = handle_of(kernels::DiagonalOf<Law, (Law::Inputs::template At<0>::components > 1)>{linear});
+  }
+};
+
+/// A composite operator's description: the sum of its parts. Every rank has the same parts, if only with no cells.
+struct Form {
+  std::shared_ptr<Dofs> trial;  ///< null if no input is active
+  std::shared_ptr<Dofs> test;
+  std::vector<SubOperator> parts;
+};
+
+}  // namespace lobatto

@@ -1,0 +1,125 @@
+#include "operators/operator.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace lobatto {
+namespace {
+
+/// Whether every cell of the mesh has its inner nodes written by exactly one output.
+bool covers_cells_once(const Form& form) {
+  const Space& space = form.test->space();
+  std::vector<std::vector<int>> writers;
+  for (const CellBlock& block : space.mesh->blocks) writers.emplace_back(block.count);
+  for (const SubOperator& part : form.parts)
+    for (const Binding& output : part.outputs) {
+      if (!output.is_active() || part.cells->is_faces()) continue;
+      if (!output.restriction->reaches_inner_nodes) return false;
+      for (const int cell : part.cells->cells) ++writers[part.cells->block][cell];
+    }
+  return std::all_of(writers.begin(), writers.end(), [](const std::vector<int>& counts) {
+    return std::all_of(counts.begin(), counts.end(), [](int count) { return count == 1; });
+  });
+}
+
+}  // namespace
+
+template <class Real>
+Operator<Real>::Operator(const Form& form, Usage usage) : test_(form.test) {
+  Device& device = test_->device();
+  for (const SubOperator& part : form.parts) {
+    terms_.emplace_back(test_->backend(), part, usage);
+    if (!test_->backend().needs_ordered_sums()) continue;
+    for (std::size_t field = 0; field < part.outputs.size(); ++field) {
+      if (!part.outputs[field].is_active()) continue;
+      const Restriction& restriction = *part.outputs[field].restriction;
+      ordered_outputs_.push_back({terms_.size() - 1, field,
+                                  discontinuous_restriction(device, part.cells->size(), restriction.cell_nodes),
+                                  Array<Real>(device, restriction.nodes.size() * test_->components()),
+                                  DeviceIncidence(device, incidence_of(restriction.nodes.download()))});
+    }
+  }
+  if (ordered_outputs_.empty() && covers_cells_once(form)) stored_nodes_ = test_->space().interior_count;
+}
+
+template <class Real>
+void Operator<Real>::prepare() {
+  for (BoundTerm<Real>& term : terms_) term.prepare();
+}
+
+template <class Real>
+void Operator<Real>::apply(const Array<Real>& x, Array<Real>& y) {
+  apply_to_all_rows(x, y);
+  test_->zero_fixed(y);
+}
+
+template <class Real>
+void Operator<Real>::apply_to_all_rows(const Array<Real>& x, Array<Real>& y) {
+  const Index stored = Index{stored_nodes_} * test_->components();
+  test_->device().zero(y.data() + stored, (y.size() - stored) * sizeof(Real));
+  accumulate(x.data(), y.data(), stored_nodes_);
+}
+
+template <class Real>
+void Operator<Real>::add(const Array<Real>& x, Array<Real>& y) {
+  test_->zero_ghosts(y);  // so that the sum over the copies counts the old value once
+  accumulate(x.data(), y.data(), 0);
+  test_->zero_fixed(y);
+}
+
+template <class Real>
+std::vector<std::string> Operator<Real>::strategies() {
+  std::vector<std::string> names;
+  for (BoundTerm<Real>& term : terms_) names.push_back(term.term().strategy());
+  return names;
+}
+
+template <class Real>
+void Operator<Real>::accumulate(const Real* x, Real* y, int exclusive_count) {
+  prepare();
+  if (!ordered_outputs_.empty()) return accumulate_in_order(x, y);
+
+  Halo& halo = test_->halo();
+  const int lanes = test_->backend().lanes(precision_of<Real>);
+  const auto run = [&](bool rim) {
+    test_->device().concurrently(static_cast<int>(terms_.size()), [&](int i) {
+      const CellSet& cells = *terms_[i].part().cells;
+      const int split = halo.is_empty() ? 0 : std::min(cells.size(), (cells.rim_count + lanes - 1) / lanes * lanes);
+      TermArguments arguments = terms_[i].arguments(x, y, exclusive_count);
+      (rim ? arguments.end_cell : arguments.first_cell) = split;
+      terms_[i].term().apply(arguments);
+    });
+  };
+  if (!halo.is_empty()) run(true);
+  halo.begin(y);
+  run(false);
+  halo.finish(y);
+}
+
+template <class Real>
+void Operator<Real>::accumulate_in_order(const Real* x, Real* y) {
+  Device& device = test_->device();
+  device.concurrently(static_cast<int>(terms_.size()), [&](std::size_t i) {
+    TermArguments arguments = terms_[i].arguments(x, nullptr, 0);
+    for (OrderedOutput& output : ordered_outputs_)
+      if (output.term == i)
+        arguments.outputs[output.field] = {output.cell_values.data(), output.cell_nodes->nodes.data(),
+                                           std::numeric_limits<int>::max()};
+    terms_[i].term().apply(arguments);
+  });
+  for (const OrderedOutput& output : ordered_outputs_)
+    device.for_each(output.sums.nodes.size(), kernels::OrderedSum<Real, false>{{},
+                                                                               y,
+                                                                               output.sums.nodes.data(),
+                                                                               output.sums.offsets.data(),
+                                                                               output.sums.places.data(),
+                                                                               output.cell_values.data(),
+                                                                               test_->components()});
+  test_->halo().begin(y);
+  test_->halo().finish(y);
+}
+
+template class Operator<double>;
+template class Operator<float>;
+
+}  // namespace lobatto

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "operators/bound_term.h"
+
+namespace lobatto {
+
+/// A form, applied matrix-free. Its parts run side by side; the rim cells go first, and their halo exchange overlaps
+/// the work on the others. Everything is collective. Real is double or float.
+template <class Real>
+class Operator {
+ public:
+  /// Starts compiling; the first use waits for that.
+  explicit Operator(const Form& form, Usage usage = Usage::repeated);
+
+  Dofs& test() const { return *test_; }
+
+  /// Does now what the first use would.
+  void prepare();
+
+  /// y = A x, with 0 at the fixed entries.
+  void apply(const Array<Real>& x, Array<Real>& y);
+
+  /// y = A x in every row.
+  void apply_to_all_rows(const Array<Real>& x, Array<Real>& y);
+
+  /// y += A x, with 0 at the fixed entries.
+  void add(const Array<Real>& x, Array<Real>& y);
+
+  /// The strategy that runs each part.
+  std::vector<std::string> strategies();
+
+ private:
+  /// An active output that goes to each cell's own nodes first, to be summed in a fixed order.
+  struct OrderedOutput {
+    std::size_t term;
+    std::size_t field;
+    std::shared_ptr<const Restriction> cell_nodes;
+    Array<Real> cell_values;
+    DeviceIncidence sums;
+  };
+
+  void accumulate(const Real* x, Real* y, int exclusive_count);
+  void accumulate_in_order(const Real* x, Real* y);
+
+  std::shared_ptr<Dofs> test_;
+  std::vector<BoundTerm<Real>> terms_;
+  std::vector<OrderedOutput> ordered_outputs_;
+  int stored_nodes_ = 0;  ///< the nodes below this get a plain store from one cell, and need no zeroing
+};
+
+}  // namespace lobatto

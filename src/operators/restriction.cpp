@@ -1,0 +1,52 @@
+#include "operators/restriction.h"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+
+#include "base/error.h"
+#include "basis/element.h"
+
+namespace lobatto {
+namespace {
+
+void require_small(Index entries) {
+  if (entries > std::numeric_limits<int>::max())
+    throw resource_error("a rank's cells have more than 2^31 nodes between them", "Use more ranks.");
+}
+
+}  // namespace
+
+std::shared_ptr<const Restriction> make_restriction(Device& device, const CellSet& set, const Space& space) {
+  const int cell_nodes = lagrange_element(set.shape, space.degree).size();
+  auto nodes = set.is_whole_block() ? Array<int>(device, space.cell_nodes[set.block])
+                                    : Array<int>(device, member_nodes(set, space));
+  return std::make_shared<const Restriction>(Restriction{std::move(nodes), cell_nodes, false, !set.is_faces()});
+}
+
+std::shared_ptr<const Restriction> discontinuous_restriction(Device& device, int cells, int cell_nodes) {
+  require_small(Index{cells} * cell_nodes);
+  std::vector<int> nodes(static_cast<std::size_t>(cells) * cell_nodes);
+  std::iota(nodes.begin(), nodes.end(), 0);
+  return std::make_shared<const Restriction>(Restriction{Array<int>(device, nodes), cell_nodes});
+}
+
+Incidence incidence_of(std::span<const int> table) {
+  require_small(std::ssize(table));
+  std::vector<int> next(table.empty() ? 0 : 1 + *std::max_element(table.begin(), table.end()));
+  for (const int node : table)
+    if (node >= 0) ++next[node];
+
+  Incidence incidence;
+  for (int node = 0; node < std::ssize(next); ++node) {
+    if (next[node] == 0) continue;
+    incidence.nodes.push_back(node);
+    incidence.offsets.push_back(incidence.offsets.back() + std::exchange(next[node], incidence.offsets.back()));
+  }
+  incidence.places.resize(incidence.offsets.back());
+  for (int place = 0; place < std::ssize(table); ++place)
+    if (table[place] >= 0) incidence.places[next[table[place]]++] = place;
+  return incidence;
+}
+
+}  // namespace lobatto

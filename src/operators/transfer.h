@@ -1,0 +1,15 @@
+#pragma once
+
+#include "operators/form.h"
+
+namespace lobatto {
+
+/// Interpolation from one degree to a higher one on the same mesh, and its transpose.
+struct Transfer {
+  Form prolongation;
+  Form restriction;
+};
+
+Transfer make_transfer(const std::shared_ptr<Dofs>& coarse, const std::shared_ptr<Dofs>& fine);
+
+}  // namespace lobatto

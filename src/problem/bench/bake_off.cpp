@@ -1,0 +1,72 @@
+#include "problem/bench/bake_off.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <stdexcept>
+
+#include "mesh/mesh_source.h"
+#include "problem/forms/mass.h"
+
+namespace lobatto {
+namespace {
+
+int components_of(const BakeOffSpec& spec) { return spec.problem % 2 == 1 ? 1 : 3; }
+
+Mesh warped_cube(const BakeOffSpec& spec, const Communicator& communicator) {
+  if (spec.problem >= 5 && !is_tensor(spec.shape))
+    throw input_error({}, "BP5 and BP6 integrate on the Gauss-Lobatto nodes of hexahedra",
+                      "Use --shape hex, or --bp 3 or 4.");
+  if (spec.degree > max_degree(spec.shape))
+    throw input_error({}, fmt::format("degree {} is too high for this shape", spec.degree),
+                      fmt::format("Use at most {}.", max_degree(spec.shape)));
+  const double cells = std::round((std::cbrt(spec.dofs / components_of(spec)) - 1) / spec.degree);
+  MeshSource source;
+  source.box.emplace();
+  source.box->cells.assign(3, static_cast<int>(std::clamp(cells, 1.0, 1e6)));
+  source.box->shape = spec.shape;
+  source.box->warp = 0.1;
+  return load_mesh(source, communicator);
+}
+
+}  // namespace
+
+BakeOff::BakeOff(const BakeOffSpec& spec, Backend& backend)
+    : spec_(spec), mesh_(warped_cube(spec, backend.communicator())) {
+  const auto dofs = std::make_shared<Dofs>(backend, std::make_shared<const Space>(make_space(mesh_, spec.degree)),
+                                           components_of(spec));
+  form_ = {dofs, dofs, {}};
+  material_of_ = {std::vector<int>(mesh_.blocks[0].count)};
+  if (spec.problem <= 2) {
+    const Patch patch(
+        backend, select_cells(mesh_, 0),
+        std::make_shared<const DeviceExpressions>(backend.device(), std::vector(1, std::vector{Expression(1)}), 1));
+    form_.parts = {mass_part("mass", patch, *dofs, gauss_rule(spec.shape, spec.degree + 2), 1)};
+  } else {
+    const Diffusion laplacian("the Laplacian", backend, mesh_, {{{Expression(1)}, Expression(0)}}, material_of_, 1,
+                              spec.stored_geometry);
+    form_.parts = laplacian.parts(*dofs, {spec.degree + 2, spec.problem >= 5});
+  }
+}
+
+void BakeOff::verify(const std::function<void(const Array<double>&, Array<double>&)>& apply) const {
+  // Component c is (c + 1)(x + 2y + 3z), and the warp leaves the cube's boundary where it is.
+  const Dofs& dofs = *form_.test;
+  std::vector<double> values;
+  values.reserve(dofs.size());
+  for (const Point& at : node_coordinates(dofs.space()))
+    for (int c = 0; c < dofs.components(); ++c) values.push_back((c + 1) * (at[0] + 2 * at[1] + 3 * at[2]));
+  const Array<double> u(dofs.device(), values);
+  Array<double> product(dofs.device(), dofs.size());
+  apply(u, product);
+
+  const double exact = (spec_.problem <= 2 ? 61.0 / 6 : 14) * (dofs.components() == 1 ? 1 : 14);
+  const double energy = dofs.dot(u, product);
+  // Two Lobatto points do not integrate a trilinear cell's volume exactly.
+  const double tolerance = spec_.problem >= 5 && spec_.degree == 1 ? 1e-2 : 1e-8;
+  if (!(std::abs(energy - exact) <= tolerance * exact))
+    throw std::logic_error(
+        fmt::format("BP{} at degree {} gave u . A u = {}, not {}", spec_.problem, spec_.degree, energy, exact));
+}
+
+}  // namespace lobatto

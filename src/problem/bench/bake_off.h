@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "operators/form.h"
+#include "problem/forms/diffusion.h"
+
+namespace lobatto {
+
+/// One of CEED's bake-off problems: 1 and 2 are the mass operator, 3 and 4 the Laplacian, 5 and 6 the Laplacian on its
+/// nodes; the even ones have three components.
+struct BakeOffSpec {
+  int problem = 3;
+  int degree = 4;
+  double dofs = 1e6;
+  Shape shape = Shape::hexahedron;
+  bool stored_geometry = false;
+};
+
+/// The problem on a warped unit cube of about the wanted size, built as `lobatto run` builds its operators.
+/// Everything is collective.
+class BakeOff {
+ public:
+  BakeOff(const BakeOffSpec& spec, Backend& backend);
+  BakeOff(const BakeOff&) = delete;
+  BakeOff& operator=(const BakeOff&) = delete;
+
+  const Form& form() const { return form_; }
+
+  /// Throws unless u . A u is right for a field u whose integrals are known exactly.
+  void verify(const std::function<void(const Array<double>&, Array<double>&)>& apply) const;
+
+ private:
+  BakeOffSpec spec_;
+  Mesh mesh_;
+  std::vector<std::vector<int>> material_of_;
+  Form form_;
+};
+
+}  // namespace lobatto

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "problem/forms/cell_classes.h"
+#include "problem/forms/patch.h"
+
+namespace lobatto {
+
+struct DiffusionMaterial {
+  std::vector<Expression> tensor;  ///< K: a scalar, or the six entries of its upper triangle
+  Expression reaction;             ///< c
+};
+
+/// Which points a term uses.
+struct PointChoice {
+  int count = 0;            ///< along a direction, as quadrature_with() counts them
+  bool collocated = false;  ///< the nodes themselves, on tensor cells
+};
+
+/// The integral of scale (grad v . K grad u + c v u) over a mesh, at any degree. The cells are sorted into classes
+/// once, and all degrees share the cell data. The mesh and `material_of` must outlive this and its parts.
+class Diffusion {
+ public:
+  /// `material_of` is [block][cell]. With `store_all`, no geometry is recomputed. Collective.
+  Diffusion(std::string name, Backend& backend, const Mesh& mesh, const std::vector<DiffusionMaterial>& materials,
+            const std::vector<std::vector<int>>& material_of, double scale, bool store_all = false);
+
+  bool has_reaction() const { return has_reaction_; }
+
+  /// One for each shape and class of geometry. Three components are for hexahedra or tetrahedra without reaction.
+  /// Where fewer points give the same integrals, fewer are used.
+  std::vector<SubOperator> parts(const Dofs& dofs, PointChoice points) const;
+
+ private:
+  struct Group {
+    GeometryClass geometry;
+    std::shared_ptr<const CellSet> cells;
+    std::shared_ptr<StoredData> cell_data;
+    std::optional<Patch> patch;  ///< for the general class
+  };
+
+  Rule rule_for(const Group& group, int degree, PointChoice points) const;
+
+  std::string name_;
+  Backend* backend_;
+  double scale_;
+  bool has_reaction_;
+  std::vector<Group> groups_;
+};
+
+/// Gives a sub-operator the law of kernels/laws/diffusion.h for its cells.
+void set_diffusion_law(SubOperator& part, GeometryClass geometry, int components, bool has_reaction);
+
+}  // namespace lobatto

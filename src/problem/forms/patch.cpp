@@ -1,0 +1,55 @@
+#include "problem/forms/patch.h"
+
+#include <utility>
+
+namespace lobatto {
+
+DeviceExpressions::DeviceExpressions(Device& device, const std::vector<std::vector<Expression>>& rows, int columns)
+    : columns_(columns) {
+  std::vector<kernels::Instruction> code;
+  std::vector<int> starts(rows.size() * columns, -1);
+  for (std::size_t row = 0; row < rows.size(); ++row)
+    for (std::size_t column = 0; column < rows[row].size(); ++column) {
+      starts[row * columns + column] = static_cast<int>(code.size());
+      code.insert(code.end(), rows[row][column].code().begin(), rows[row][column].code().end());
+    }
+  code_ = Array<kernels::Instruction>(device, code);
+  starts_ = Array<int>(device, starts);
+}
+
+Patch::Patch(Backend& backend, CellSet cells, std::shared_ptr<const DeviceExpressions> expressions,
+             const std::vector<int>* row_of_cell)
+    : backend_(&backend),
+      cells_(std::make_shared<const CellSet>(std::move(cells))),
+      expressions_(std::move(expressions)) {
+  const std::size_t nodes = lagrange_element(cells_->shape, cells_->cell_block().order).size();
+  geometry_nodes_ = discontinuous_restriction(backend.device(), cells_->size(), static_cast<int>(nodes));
+  positions_ = data_from_host(backend, [set = cells_, nodes] {
+    const std::vector<Point> points = member_coordinates(*set);
+    std::vector<double> relative(3 * points.size());
+    for (std::size_t first = 0; first < points.size(); first += nodes)
+      for (std::size_t i = first; i < first + nodes; ++i)
+        for (int d = 0; d < 3; ++d) relative[3 * i + d] = points[i][d] - points[first][d];
+    return relative;
+  });
+  origins_and_rows_ = data_from_host(backend, [set = cells_, nodes, row_of_cell] {
+    const std::vector<Point> points = member_coordinates(*set);
+    std::vector<double> data;
+    data.reserve(4 * set->cells.size());
+    for (std::size_t member = 0; member < set->cells.size(); ++member) {
+      data.insert(data.end(), points[member * nodes].begin(), points[member * nodes].end());
+      data.push_back(row_of_cell ? (*row_of_cell)[set->cells[member]] : 0);
+    }
+    return data;
+  });
+}
+
+SubOperator Patch::bind(std::string name, const Rule& rule, LawHandle law) const {
+  const Binding position{geometry_nodes_, make_basis(lagrange_element(cells_->shape, cells_->cell_block().order), rule),
+                         positions_};
+  SubOperator part{std::move(name), cells_, rule, std::move(law), {position, stored(origins_and_rows_), Binding{}}, {}};
+  part.law_memory = expressions_;
+  return part;
+}
+
+}  // namespace lobatto

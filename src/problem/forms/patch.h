@@ -1,0 +1,61 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "kernels/laws/coefficients.h"
+#include "operators/form.h"
+#include "problem/case/expression.h"
+
+namespace lobatto {
+
+/// Expressions in a device's memory, for the laws of kernels/laws/coefficients.h. Rows may differ in length.
+class DeviceExpressions {
+ public:
+  DeviceExpressions(Device& device, const std::vector<std::vector<Expression>>& rows, int columns);
+
+  kernels::ExpressionTable table() const { return {code_.data(), starts_.data(), columns_}; }
+
+ private:
+  Array<kernels::Instruction> code_;
+  Array<int> starts_;
+  int columns_;
+};
+
+/// A set of cells or faces with the expressions that hold on it: all that those laws need besides a rule.
+class Patch {
+ public:
+  /// `row_of_cell` has an entry for each cell of the block, and must outlive this; without it all members use row 0.
+  Patch(Backend& backend, CellSet cells, std::shared_ptr<const DeviceExpressions> expressions,
+        const std::vector<int>* row_of_cell = nullptr);
+
+  Backend& backend() const { return *backend_; }
+  const std::shared_ptr<const CellSet>& cells() const { return cells_; }
+  int dimension() const { return dimension_of(cells_->shape); }
+
+  /// Such a law on the patch, with no outputs bound yet.
+  template <class Law>
+  SubOperator evaluating(std::string name, const Rule& rule, double scale) const {
+    return bind(std::move(name), rule, handle_of(Law{{expressions_->table(), scale}}));
+  }
+
+ private:
+  SubOperator bind(std::string name, const Rule& rule, LawHandle law) const;
+
+  Backend* backend_;
+  std::shared_ptr<const CellSet> cells_;
+  std::shared_ptr<const DeviceExpressions> expressions_;
+  std::shared_ptr<const Restriction> geometry_nodes_;
+  std::shared_ptr<StoredData> positions_;
+  std::shared_ptr<StoredData> origins_and_rows_;
+};
+
+/// Calls `work` with kernels::Int<dimension>, for a dimension from `lowest` to 3.
+template <int lowest, class Work>
+auto with_dimension(int dimension, const Work& work) {
+  if constexpr (lowest < 3)
+    if (dimension > lowest) return with_dimension<lowest + 1>(dimension, work);
+  return work(kernels::Int<lowest>{});
+}
+
+}  // namespace lobatto

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "solvers/preconditioner.h"
+
+namespace lobatto {
+
+/// The same operator at a lower degree. Collective.
+using CoarseForms = std::function<Form(int degree)>;
+
+/// From `degree` down to 1.
+std::vector<int> multigrid_degrees(int degree);
+
+/// A V-cycle over the degrees, with Chebyshev smoothing on each and algebraic multigrid below degree 1. A `careful` one
+/// spends longer on the smoothers' eigenvalues.
+std::unique_ptr<Preconditioner> make_multigrid(const Form& form, const CoarseForms& coarse_forms, Precision precision,
+                                               bool careful = false);
+
+}  // namespace lobatto

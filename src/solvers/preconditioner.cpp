@@ -1,0 +1,55 @@
+#include "solvers/preconditioner.h"
+
+#include "kernels/loops/smoothing.h"
+#include "operators/diagonal.h"
+#include "solvers/assembled_cycle.h"
+
+namespace lobatto {
+
+template <class Real>
+Array<Real> inverse_of(const Array<double>& diagonal, const Dofs& dofs) {
+  Array<Real> inverse(dofs.device(), dofs.size());
+  if (dofs.sum(dofs.size(), kernels::Invert<Real>{{}, inverse.data(), diagonal.data()})[0] > 0) throw BadDiagonal();
+  dofs.zero_fixed(inverse);
+  return inverse;
+}
+
+template Array<double> inverse_of(const Array<double>&, const Dofs&);
+template Array<float> inverse_of(const Array<double>&, const Dofs&);
+
+namespace {
+
+class Jacobi final : public Preconditioner {
+ public:
+  explicit Jacobi(const Form& form) : dofs_(form.test), diagonal_(form) {}
+
+  void prepare() override { inverse_ = inverse_of<double>(diagonal_.assemble(), *dofs_); }
+
+  void apply(const Array<double>& r, double /*size*/, Array<double>& z) override {
+    dofs_->device().for_each(z.size(), kernels::Precondition<double>{{}, z.data(), 1, inverse_.data(), r.data()});
+  }
+
+ private:
+  std::shared_ptr<Dofs> dofs_;
+  Diagonal diagonal_;
+  Array<double> inverse_;
+};
+
+class AssembledAmg final : public Preconditioner {
+ public:
+  explicit AssembledAmg(const Form& form) : cycle_(form) {}
+
+  void prepare() override { cycle_.prepare(); }
+  void apply(const Array<double>& r, double /*size*/, Array<double>& z) override { cycle_.apply(r, z); }
+
+ private:
+  AssembledCycle<double> cycle_;
+};
+
+}  // namespace
+
+std::unique_ptr<Preconditioner> make_jacobi(const Form& form) { return std::make_unique<Jacobi>(form); }
+
+std::unique_ptr<Preconditioner> make_assembled_amg(const Form& form) { return std::make_unique<AssembledAmg>(form); }
+
+}  // namespace lobatto
