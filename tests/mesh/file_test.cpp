@@ -122,6 +122,8 @@ TEST_F(ParallelFile, RefusesPeriodsThatAreMissingOrDoNotMatch) {
     return input_error_of(periodic);
   };
   EXPECT_THAT(periodic_error(""), testing::ContainsRegex("^case.yaml:2: error: .*has no .Periodic section"));
+  EXPECT_THAT(periodic_error(section("Periodic", {"1 2 1\n0"})),
+              HasSubstr("a.msh:17: error: $Periodic lists no nodes"));
   EXPECT_THAT(periodic_error(section("Periodic", {"1 2 1\n2\n2 1\n3 3"})),
               HasSubstr("a.msh:17: error: a periodic face of element 1 has no outer face opposite it"));
 }

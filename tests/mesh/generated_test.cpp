@@ -168,12 +168,12 @@ Periodic Surface{6} = {5} Translate{0, 0, 1};
 Mesh.MeshSizeMin = 0.6;
 Mesh 3;
 Save "tets.msh";
+Mesh.MshFileVersion = 2.2; Save "old tets.msh";
 Delete Meshes;
 Transfinite Surface{:}; Recombine Surface{:}; Transfinite Volume{1};
 Transfinite Curve{9:12} = 2; Transfinite Curve{2, 4, 6, 8} = 3; Transfinite Curve{1, 3, 5, 7} = 4;
 Mesh 3;
-Mesh.Binary = 1; Save "hexes.msh";
-Mesh.MshFileVersion = 2.2; Save "old.msh";
+Mesh.MshFileVersion = 4.1; Mesh.Binary = 1; Save "hexes.msh";
 )";
 
 /// Joined nodes must lie a whole number of periods apart.
@@ -196,7 +196,7 @@ void expect_joined_across_periods(const Space& space) {
 TEST_F(ParallelGenerated, PeriodicSidesAreJoinedOnlyOnRequest) {
   generate(std::string(torus));
   EXPECT_EQ(make_space(load(source("hexes")), 1).global_count, 2 * 3 * 4);
-  for (const std::string name : {"hexes", "old", "tets"}) {
+  for (const std::string name : {"hexes", "tets", "old tets"}) {
     for (int refine = 0; refine <= 2; ++refine) {
       SCOPED_TRACE(name + std::to_string(refine));
       MeshSource periodic = source(name, refine);
@@ -208,7 +208,7 @@ TEST_F(ParallelGenerated, PeriodicSidesAreJoinedOnlyOnRequest) {
       expect_joined_across_periods(space);
       // A torus has V - E + F - C = 0, and tetrahedra that fill one have F = 2 C and so E = V + C.
       const std::int64_t cells = global_cell_count(mesh), vertices = make_space(mesh, 1).global_count;
-      EXPECT_EQ(space.global_count, name == "tets" ? 4 * vertices + 10 * cells : 64 * cells);
+      EXPECT_EQ(space.global_count, name == "hexes" ? 64 * cells : 4 * vertices + 10 * cells);
     }
   }
 }

@@ -59,6 +59,20 @@ TEST(ParallelSharedMeshes, HaveTheirListedCellsAndMeasuresBeforeAndAfterRefineme
   EXPECT_GE(checked, 16);
 }
 
+TEST(ParallelSharedMeshes, LoseTheirPeriodicSidesFromTheBoundary) {
+  if (!exists(shared_meshes())) GTEST_SKIP() << shared_meshes() << " is absent";
+  const auto boundary_of = [](const char* name) {
+    MeshSource source = file_source(shared_meshes() / name);
+    source.periodic = true;
+    source.refine = 1;
+    const Mesh mesh = load(source);
+    expect_sound(mesh);
+    return measure(mesh, group_named(mesh, "boundary", mesh.dimension - 1));
+  };
+  EXPECT_NEAR(boundary_of("periodic-annulus-sector.msh"), 1.04719994 + 2.094395723, 1e-8);
+  EXPECT_NEAR(boundary_of("periodic-torus-sector.msh"), 13.1627634, 1e-7);
+}
+
 TEST(ParallelSharedMeshes, KeepTheirQuirks) {
   if (!exists(shared_meshes())) GTEST_SKIP() << shared_meshes() << " is absent";
   const auto shared = [](const char* name) { return load(file_source(shared_meshes() / name)); };

@@ -30,9 +30,19 @@ struct Elements {
 
 /// An entry of $Periodic.
 struct Link {
-  int dimension = 0;
   int line = 0;
-  std::vector<std::array<std::int64_t, 2>> nodes;  ///< each with its partner; indices into Contents::points
+  int dimension = 0;
+  int entity = 0;
+  int original = 0;
+  std::vector<double> transform;  ///< 4 x 4, by rows, from the original to the entity; or empty
+  /// Each node of the entity with its original: indices into Contents::points, or -1 for a node that was not saved.
+  std::vector<std::array<std::int64_t, 2>> nodes;
+};
+
+/// A point, curve, surface or volume of the geometry. Only version 4 describes them.
+struct ModelEntity {
+  std::vector<int> bounds;                            ///< tags of the next lower dimension
+  std::vector<std::array<std::size_t, 2>> node_runs;  ///< [first, end) in Contents::points; not those of its bounds
 };
 
 /// What a Gmsh file says, whatever its version.
@@ -43,6 +53,7 @@ struct Contents {
   std::vector<Elements> elements;
   std::map<Label, std::vector<int>> physical_tags;
   std::map<Label, std::string> names;  ///< of physical groups, in UTF-8
+  std::map<Label, ModelEntity> model;
   std::vector<Link> links;
   bool has_periodic_section = false;
   int model_dimension = 0;  ///< of the geometry that was meshed, if the file tells

@@ -100,7 +100,7 @@ class Parser {
   }
 
   /// A negative tag only reverses its entity.
-  int physical_tag() { return std::abs(std::max(in_.integer(), -std::numeric_limits<int>::max())); }
+  int unsigned_tag() { return std::abs(std::max(in_.integer(), -std::numeric_limits<int>::max())); }
 
   void skip_integers(std::int64_t number) {
     while (number-- > 0) in_.integer();
@@ -111,7 +111,7 @@ class Parser {
 
   void read_names() {
     for (std::int64_t left = count("names"); left > 0; --left) {
-      const Label label{dimension(), physical_tag()};
+      const Label label{dimension(), unsigned_tag()};
       const Place place = in_.place();
       const std::string_view line = in_.rest_of_line();
       const std::size_t first = line.find('"'), last = line.rfind('"');
@@ -134,7 +134,8 @@ class Parser {
   }
 
   void read_entity(int d, bool partitioned) {
-    std::vector<int>& tags = contents_.physical_tags[{d, in_.integer()}];
+    const Label label{d, in_.integer()};
+    std::vector<int>& tags = contents_.physical_tags[label];
     // An interface between partitions carries the groups of the entity that it cuts, which are not its own.
     const bool is_interface = partitioned && in_.integer() != d;
     if (partitioned) {
@@ -142,9 +143,10 @@ class Parser {
       skip_integers(count("partitions"));
     }
     skip_reals(d == 0 ? 3 : 6);
-    for (std::int64_t left = count("groups"); left > 0; --left) tags.push_back(physical_tag());
+    for (std::int64_t left = count("groups"); left > 0; --left) tags.push_back(unsigned_tag());
     if (is_interface) tags.clear();
-    if (d > 0) skip_integers(count("bounding entities"));
+    for (std::int64_t left = d > 0 ? count("bounding entities") : 0; left > 0; --left)
+      contents_.model[label].bounds.push_back(unsigned_tag());
   }
 
   void read_point() {
@@ -190,9 +192,10 @@ class Parser {
   void read_nodes_4() {
     read_blocks("nodes", [&] {
       const int d = dimension();
-      in_.integer();
+      ModelEntity& entity = contents_.model[{d, in_.integer()}];
       const int parameters = in_.integer() != 0 ? d : 0;
       const std::int64_t number = count("nodes");
+      entity.node_runs.push_back({contents_.points.size(), contents_.points.size() + number});
       for (std::int64_t node = 0; node < number; ++node) contents_.node_numbers.push_back(in_.size());
       for (std::int64_t node = 0; node < number; ++node) {
         read_point();
@@ -242,7 +245,7 @@ class Parser {
         tags = in_.integer();
       }
       Elements& elements = elements_of(type);
-      const int physical = in_.checked_count(tags, "tags") > 0 ? physical_tag() : 0;
+      const int physical = in_.checked_count(tags, "tags") > 0 ? unsigned_tag() : 0;
       skip_integers(tags - 1);
       if (physical != 0 && (elements.labels.empty() || elements.labels.back() != physical))
         contents_.physical_tags[{elements.dimension(), physical}] = {physical};
@@ -269,8 +272,10 @@ class Parser {
       Link& link = contents_.links.emplace_back();
       link.line = in_.next_line();
       link.dimension = dimension();
-      skip_integers(2);
-      skip_reals(is_version_4_ ? count("matrix entries") : in_.accept("Affine") ? 16 : 0);
+      link.entity = unsigned_tag();
+      link.original = unsigned_tag();
+      const std::int64_t entries = is_version_4_ ? count("matrix entries") : in_.accept("Affine") ? 16 : 0;
+      for (std::int64_t entry = 0; entry < entries; ++entry) link.transform.push_back(in_.real());
       for (std::int64_t pairs = count("nodes"); pairs > 0; --pairs) link.nodes.push_back({in_.size(), in_.size()});
     }
   }

@@ -8,6 +8,7 @@
 
 #include "base/log.h"
 #include "mesh/gmsh/cells.h"
+#include "mesh/gmsh/links.h"
 #include "mesh/groups.h"
 #include "mesh/periodic.h"
 #include "mesh/quality.h"
@@ -104,20 +105,6 @@ class GroupMaker {
   const Topology* topology_;
   std::map<Label, Entry> groups_;
 };
-
-/// Links of lower dimensions follow from those between faces, or only steered the mesher.
-std::vector<VertexPairing> pairings_of(const Contents& contents, const Cells& cells) {
-  std::vector<VertexPairing> pairings;
-  for (const Link& link : contents.links) {
-    if (link.dimension != cells.mesh.dimension - 1) continue;
-    VertexPairing& pairing = pairings.emplace_back();
-    pairing.place = {contents.file, link.line};
-    for (const auto& [node, partner] : link.nodes)
-      if (cells.vertex_of_node[node] >= 0 && cells.vertex_of_node[partner] >= 0)
-        pairing.vertices.push_back({cells.vertex_of_node[node], cells.vertex_of_node[partner]});
-  }
-  return pairings;
-}
 
 void add_boundary(Mesh& mesh, std::vector<Entity> outer_faces) {
   for (const Group& group : mesh.groups)

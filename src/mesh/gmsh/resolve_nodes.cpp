@@ -52,11 +52,8 @@ void resolve_nodes(Contents& contents) {
                         remedy);
     }
   }
-  // Gmsh lists the pairs of entities that it has not saved, too.
-  for (Link& link : contents.links) {
+  for (Link& link : contents.links)
     for (auto& pair : link.nodes) pair = {index.find(pair[0]), index.find(pair[1])};
-    std::erase_if(link.nodes, [](const auto& pair) { return pair[0] < 0 || pair[1] < 0; });
-  }
 }
 
 }  // namespace lobatto::gmsh
