@@ -62,6 +62,8 @@ TEST_F(Typing, SlipsAreNamed) {
                           {"solver:\n\trtol: 0.1", 4, "tab"},
                           {"solver:\n  \trtol: 0.1", 4, "tab"},
                           {"solver:\n\u00a0 rtol: 0.1", 4, "no-break space"},
+                          {"degree:\u00a02", 3, "no-break space"},
+                          {"```", 3, "Markdown fence"},
                           {"solver:\n  rtol: 0,1", 4, "decimal comma"},
                           {"solver: {rtol: 1,5e-3}", 3, "'1,5e-3' has a decimal comma"},
                           {"parameters: {a: 1,5}", 3, "decimal comma"},
@@ -103,6 +105,7 @@ TEST_F(Typing, HugeInputIsRefused) {
     bomb += fmt::format("a{0}: &a{0} [*a{1}, *a{1}, *a{1}, *a{1}, *a{1}, *a{1}]\n", i, i - 1);
   expect_refused(bomb, 6, "aliases expanded");
   expect_refused("a: " + std::string(1'000'000, '['), 1, "nested more than");
+  expect_refused(std::string(1'000'000, ',').insert(0, "["), 1, "the case is over the limit");
   std::string dashes;
   for (int i = 0; i < 100'000; ++i) dashes += "- ";
   expect_refused(dashes, 1, "nested more than");

@@ -202,6 +202,10 @@ class Builder final : public YAML::EventHandler {
 }  // namespace
 
 Value parse_document(const std::string& text, const Place& origin) {
+  // yaml-cpp may hold a whole bracketed list in memory before the builder can count its entries.
+  if (std::count(text.begin(), text.end(), ',') > std::ptrdiff_t{most_values})
+    throw input_error(origin, fmt::format("the case is over the limit of {} values", most_values),
+                      "Check that it is the right file.");
   const SourceText source(text, origin);
   source.check_layout();
   Builder builder(source);

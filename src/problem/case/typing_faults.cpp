@@ -83,8 +83,10 @@ void SourceText::check_layout() const {
     const std::string_view rest = std::string_view(text).substr(std::min(text.find_first_not_of(' '), text.size()));
     if (brackets == 0 && rest.starts_with('\t') && !is_blank(rest))
       throw input_error(place(line), "the line is indented with a tab", "YAML needs spaces: replace the tabs.");
-    if (rest.starts_with("\xC2\xA0"))
-      throw input_error(place(line), "the line is indented with a no-break space", "Replace it by a plain space.");
+    if (rest.find("\xC2\xA0") != nowhere)
+      throw input_error(place(line), "the line has a no-break space",
+                        "Replace it by a plain space, or put quotes around a name that holds it.");
+    if (rest.starts_with("```")) throw input_error(place(line), "the line is a Markdown fence, not YAML", "Remove it.");
     for (const char letter : rest) {
       if ((letter == ']' || letter == '}') && brackets > 0) --brackets;
       if ((letter == '[' || letter == '{') && ++brackets > most_brackets) throw nested_too_deep(place(line));

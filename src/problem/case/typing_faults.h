@@ -22,7 +22,7 @@ class SourceText {
   /// yaml-cpp puts an empty value where the next token is.
   Place place_of_nothing(int line, int column) const;
 
-  /// Refuses an indent that is not spaces, and more open brackets than yaml-cpp can look past in little memory.
+  /// Refuses tab indents, traces of pasting, and more open brackets than yaml-cpp can look past in little memory.
   void check_layout() const;
 
   Error syntax_error(const std::string& message, int line, int column, const std::optional<Place>& open_bracket) const;

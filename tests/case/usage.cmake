@@ -1,0 +1,23 @@
+# expect(STATUS PATTERN COMMAND...): the command exits with STATUS, and prints PATTERN exactly once.
+function(expect status pattern)
+  execute_process(COMMAND ${ARGN} RESULT_VARIABLE result OUTPUT_VARIABLE output ERROR_VARIABLE output)
+  string(REGEX MATCHALL "${pattern}" matches "${output}")
+  list(LENGTH matches count)
+  if(NOT result EQUAL status OR NOT count EQUAL 1)
+    message(SEND_ERROR "${ARGN}: wanted status ${status} and '${pattern}' once, but got ${result} and:\n${output}")
+  endif()
+endfunction()
+
+set(two_ranks ${MPIEXEC} ${RANKS_FLAG} 2 ${PROGRAM})
+expect(0 "lobatto [0-9]+\\.[0-9]+" ${two_ranks} --version)
+expect(0 "Usage: lobatto run" ${two_ranks} run --help)
+expect(0 "json-schema.org" ${two_ranks} schema)
+expect(2 "Did you mean 'run'" ${two_ranks} rnu case.yaml)
+
+expect(2 "no command was given" ${PROGRAM})
+expect(2 "CASE is required" ${PROGRAM} run)
+expect(2 "Did you mean '--quiet'" ${PROGRAM} run case.yaml --quite)
+expect(2 "Options for PETSc follow" ${PROGRAM} run case.yaml -log_view)
+expect(2 "'7' is not a number from 1 to 6" ${PROGRAM} bench --dofs 1e7 --bp 1,7)
+expect(2 "'fast' is not one of: apply, cg" ${PROGRAM} bench --shape HEX --mode fast)
+expect(0 "PETSc Performance Summary" ${PROGRAM} schema -- -log_view)
