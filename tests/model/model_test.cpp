@@ -109,7 +109,7 @@ TEST(ParallelModel, BadLoadsAreRefused) {
   EXPECT_THAT(binding_error(input, mesh), HasSubstr("coefficient is -3"));
   input.boundaries[1] = convecting({"origin"}, "3", "0");
   EXPECT_THAT(binding_error(input, mesh), HasSubstr("holds points"));
-  input.boundaries[1] = boundary({"xmaxx"});
+  input.boundaries[1] = fixed_at({"xmaxx"}, "0");
   EXPECT_THAT(binding_error(input, mesh), HasSubstr("xmaxx"));
 }
 
@@ -189,6 +189,14 @@ TEST(ParallelFixedNodes, TheLaterEntryWinsAndCopiesAgree) {
     combine_shared(posed.space, std::span(least), Combine::min);
     EXPECT_EQ(least, values);
   }
+}
+
+TEST(ParallelFixedNodes, ANumberThatCellsAndFacesShareMeansTheFaces) {
+  Mesh mesh = make_mesh({squares()});
+  for (Group& group : mesh.groups) group.tag = group.name == "body" || group.name == "xmax" ? 1 : 0;
+  Case input = plain_case();
+  input.boundaries = {fixed_at({"1"}, "0")};
+  EXPECT_EQ(bind_heat_model(input, mesh).fixed.at(0).groups.at(0)->name, "xmax");
 }
 
 TEST(ParallelFixedNodes, AValueThatIsNotFiniteNamesItsPoint) {

@@ -45,11 +45,7 @@ HeatMaterial bind_material(const MaterialEntry& entry, const HeatModel& model, i
     });
   }
   if (entry.reaction.is_constant()) check_not_negative(entry.reaction, mesh, {});
-  if (entry.power) {
-    if (!entry.source.is_zero())
-      throw input_error(entry.power->place(), "this material has both source and power", "Keep one of them.");
-    material.source = spread(*entry.power, mesh, cells_with(model, index), count);
-  }
+  if (entry.power) material.source = spread(*entry.power, mesh, cells_with(model, index), count);
   return material;
 }
 
@@ -59,10 +55,7 @@ void add_loads(const BoundaryEntry& entry, int count, HeatModel& model) {
   const int dimension = mesh.dimension - 1;
   FaceLoad load{members_of(named_groups(mesh, entry.groups, dimension, dimension)),
                 entry.heat_flux.value_or(Expression()), Expression(), Expression()};
-  if (entry.power) {
-    if (entry.heat_flux) model.loads.push_back(load);
-    load.flux = spread(*entry.power, mesh, batches_of(mesh, dimension, load.faces), count);
-  }
+  if (entry.power) load.flux = spread(*entry.power, mesh, batches_of(mesh, dimension, load.faces), count);
   if (entry.convection) {
     load.coefficient = entry.convection->coefficient;
     load.ambient = entry.convection->ambient;
@@ -81,8 +74,7 @@ HeatModel bind_heat_model(const Case& input, const Mesh& mesh) {
   for (int index = 0; index < std::ssize(input.materials); ++index)
     model.materials.push_back(bind_material(input.materials[index], model, index, count));
   for (const BoundaryEntry& entry : input.boundaries) {
-    const std::vector<const Group*> groups = boundary_groups(mesh, entry.groups);  // checked, even if it sets nothing
-    if (entry.temperature) model.fixed.push_back({groups, *entry.temperature});
+    if (entry.temperature) model.fixed.push_back({boundary_groups(mesh, entry.groups), *entry.temperature});
     add_loads(entry, count, model);
   }
   check_anchored(model, count, input.boundaries_place);
