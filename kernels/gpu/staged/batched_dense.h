@@ -27,7 +27,7 @@ class BatchedDense {
     Real* in_panel = table_panel + depth * block_rows;
 
     Real sums[thread_columns][thread_rows] = {};
-    LOBATTO_ROLLED
+#pragma unroll 1
     for (int k = 0; k < length; k += depth) {
       if (k > 0) barrier();
       stage_panel<block_columns, depth, threads>(
@@ -60,6 +60,7 @@ class BatchedDense {
   static constexpr int row_blocks = (rows + block_rows - 1) / block_rows;
 
   static LOBATTO_HD void accumulate(const Real* table, const Real* in, Real (&sums)[thread_columns][thread_rows]) {
+#pragma unroll 4  // unrolled whole, it takes most of an AMD card's registers
     for (int k = 0; k < depth; ++k) {
       const auto entries = load_line<thread_rows>(table + k * block_rows, row_threads);
       const auto numbers = load_line<thread_columns>(in + k, column_threads * pitch);

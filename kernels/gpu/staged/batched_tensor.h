@@ -21,7 +21,7 @@ class BatchedTensor {
     Line<Real, nodes> line = {};
     if (first.live) line = load_line<nodes>(static_cast<const Real*>(batch.in) + first.nodes_at, node_lines);
     thread.stage_tables(batch);
-    LOBATTO_ROLLED
+#pragma unroll 1
     for (int slot = 0; slot < slots; ++slot) {
       if (first.live)
         store_line(thread.shared_ + first.points_at, 1, times<points>(thread.table(slot, dimension - 1), line));
@@ -47,7 +47,7 @@ class BatchedTensor {
     const Row last = thread.last_row();
     Line<Real, nodes> sum = {};
     thread.stage_tables(batch);
-    LOBATTO_ROLLED
+#pragma unroll 1
     for (int slot = 0; slot < slots; ++slot) {
       if (last.live) {
         const Real* in = static_cast<const Real*>(batch.in) + last.points_at + slot * cell_points;

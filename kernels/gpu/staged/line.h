@@ -4,13 +4,6 @@
 #include "kernels/base.h"
 #include "kernels/fused/line.h"
 
-/// Keeps the next loop a loop.
-#if defined(__clang__) || defined(__CUDACC_RTC__)
-#define LOBATTO_ROLLED _Pragma("unroll 1")
-#else
-#define LOBATTO_ROLLED _Pragma("GCC unroll 1")
-#endif
-
 namespace lobatto::kernels::staged {
 
 template <class Real, int size>

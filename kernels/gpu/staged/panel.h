@@ -1,7 +1,6 @@
 #pragma once
 
 #include "kernels/gpu/launch.h"
-#include "kernels/gpu/staged/line.h"
 
 namespace lobatto::kernels::staged {
 
@@ -13,7 +12,7 @@ LOBATTO_HD void stage_panel(Real* panel, int panel_pitch, const Real* matrix, in
   constexpr int count = height * width;
   constexpr int in_flight = smaller(8, (count + threads - 1) / threads);
   const int rows = smaller(height, height_left);
-  LOBATTO_ROLLED
+#pragma unroll 1
   for (int first = thread_index(); first < count; first += in_flight * threads) {
     Real numbers[in_flight];
     LOBATTO_UNROLL

@@ -29,6 +29,7 @@ LOBATTO_HD void multiply_columns(const Batch& batch) {
     const int group = i / rows;
     const Real* table = static_cast<const Real*>(batch.table) + i % rows;
     Real sums[group_size] = {};
+#pragma unroll 4  // unrolled whole, it takes most of an AMD card's registers
     for (int k = 0; k < length; ++k) {
       const Real entry = table[k * rows];
       LOBATTO_UNROLL

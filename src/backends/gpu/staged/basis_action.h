@@ -16,6 +16,9 @@ namespace lobatto::staged {
 using kernels::staged::Batch;
 using kernels::staged::TensorField;
 
+/// For a thread of a tensor kernel: enough for degree 8 in FP64.
+inline constexpr int tensor_registers = 128;
+
 /// A basis as one matrix: out[column][row] = sum over k of entries[k][row] in[column][k].
 struct DenseMatrix {
   int rows = 0;

@@ -27,7 +27,8 @@ std::unique_ptr<BasisAction> make_tensor_action(GpuDevice& device, const BasisTa
                            fmt::format("{}::{}", task.tensor_kernels("BatchedTensor", columns), task.direction()),
                            {"Batch"},
                            columns * field.threads(),
-                           columns * column_bytes + static_cast<int>(tables.size()) * task.number_bytes()};
+                           columns * column_bytes + static_cast<int>(tables.size()) * task.number_bytes(),
+                           tensor_registers};
   return std::make_unique<KernelAction>(device, source, upload(device, tables, task.term.precision), columns);
 }
 

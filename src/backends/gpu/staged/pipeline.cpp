@@ -42,6 +42,7 @@ StageSource law_source(const TermSpec& spec) {
                      fmt::format("apply_law<{}>", type_of(spec.precision)),
                      {"PointFields", spec.law.type},
                      plain_threads};
+  source.registers = 255;  // all that there are: a law may be of any size
   source.headers.emplace_back("kernels/gpu/staged/pointwise.h");
   return source;
 }

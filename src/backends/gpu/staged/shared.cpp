@@ -34,6 +34,7 @@ std::unique_ptr<BasisAction> make_tensor_action(GpuDevice& device, const BasisTa
       {"Batch"},
       columns * field.threads(),
       columns * column_bytes,
+      tensor_registers,
       table_definitions(task) +
           fmt::format("LOBATTO_HD void with_tables(const Batch& batch) {{ {}::{}(batch, {{values, derivatives}}); }}\n",
                       task.tensor_kernels("SharedTensor", columns), task.direction())};

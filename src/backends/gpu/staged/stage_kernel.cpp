@@ -2,10 +2,20 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "backends/term.h"
 
 namespace lobatto::staged {
 namespace {
+
+std::string bounds_of(const StageSource& source) {
+  if (source.registers == 0) return fmt::format("LOBATTO_KERNEL({})", source.threads);
+  constexpr int warp = 32;
+  constexpr int multiprocessor_registers = 64 * 1024;
+  const int blocks = multiprocessor_registers / (source.registers * warp * divide_up(source.threads, warp));
+  return fmt::format("LOBATTO_RESIDENT_KERNEL({}, {})", source.threads, std::max(1, blocks));
+}
 
 std::string text_of(const StageSource& source) {
   std::string includes;
@@ -17,8 +27,8 @@ std::string text_of(const StageSource& source) {
     parameters += fmt::format("{}const {} p{}", comma, source.parameters[i], i);
     arguments += fmt::format("{}p{}", comma, i);
   }
-  return fmt::format("{}using namespace lobatto::kernels::staged;\n{}LOBATTO_KERNEL({}) stage({}) {{ {}({}); }}\n",
-                     includes, source.definitions, source.threads, parameters, source.function, arguments);
+  return fmt::format("{}using namespace lobatto::kernels::staged;\n{}{} stage({}) {{ {}({}); }}\n", includes,
+                     source.definitions, bounds_of(source), parameters, source.function, arguments);
 }
 
 }  // namespace

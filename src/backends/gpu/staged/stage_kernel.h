@@ -17,6 +17,9 @@ struct StageSource {
   std::vector<std::string> parameters;  ///< their types
   int threads = 0;
   int shared_bytes = 0;
+  /// How many registers a thread may take; 0 leaves it to the compiler. NVIDIA's then spills a few registers of a large
+  /// kernel to fit one more block on a multiprocessor.
+  int registers = 0;
   std::string definitions{};  ///< that `function` needs, besides the headers
 };
 
