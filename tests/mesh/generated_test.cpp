@@ -110,7 +110,9 @@ For i In {0:11}
   Mesh.SaveParametric = i >= 4 && i < 8;
   Save Sprintf("%g.msh", i);
 EndFor
+Mesh.MshFileVersion = 4.1; Mesh.PartitionSplitMeshFiles = 1; Save "split.msh";
 )");
+  EXPECT_THAT(input_error_of(source("split_2")), testing::HasSubstr("only one of the mesh's 3 partitions"));
   for (int variant = 0; variant < 12; ++variant) {
     SCOPED_TRACE(variant);
     expect_all_shapes(load(source(std::to_string(variant))));

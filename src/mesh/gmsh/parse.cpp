@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <set>
 
 #include "mesh/gmsh/contents.h"
 #include "mesh/gmsh/scanner.h"
@@ -121,16 +122,18 @@ class Parser {
   }
 
   void read_entities(bool partitioned) {
-    if (partitioned) {
-      in_.size();
-      skip_integers(2 * count("ghost entities"));
-    }
+    const Place place = in_.place();
+    const std::int64_t partitions = partitioned ? in_.size() : 1;
+    if (partitioned) skip_integers(2 * count("ghost entities"));
     std::array<std::int64_t, 4> counts{};
     for (std::int64_t& number : counts) number = count("entities");
     for (int d = 0; d < 4; ++d) {
       if (counts[d] > 0) contents_.model_dimension = std::max(contents_.model_dimension, d);
       for (std::int64_t left = counts[d]; left > 0; --left) read_entity(d, partitioned);
     }
+    if (partitions > 1 && partitions_seen_.size() == 1)
+      throw input_error(place, fmt::format("this file holds only one of the mesh's {} partitions", partitions),
+                        "Save the mesh as one file (Mesh.PartitionSplitMeshFiles = 0); lobatto partitions it itself.");
   }
 
   void read_entity(int d, bool partitioned) {
@@ -140,7 +143,11 @@ class Parser {
     const bool is_interface = partitioned && in_.integer() != d;
     if (partitioned) {
       in_.integer();
-      skip_integers(count("partitions"));
+      const std::int64_t partitions = count("partitions");
+      if (partitions == 1)
+        partitions_seen_.insert(in_.integer());
+      else
+        skip_integers(partitions);
     }
     skip_reals(d == 0 ? 3 : 6);
     for (std::int64_t left = count("groups"); left > 0; --left) tags.push_back(unsigned_tag());
@@ -282,6 +289,7 @@ class Parser {
 
   Scanner in_;
   Contents contents_;
+  std::set<int> partitions_seen_;
   bool is_version_4_ = false;
   int size_bytes_ = 0;
 };
