@@ -13,7 +13,7 @@ std::vector<std::int32_t> find_winners(const HeatModel& model, const Space& spac
   std::vector<std::int32_t> winners(space.count, -1);
   for (int entry = 0; entry < std::ssize(model.fixed); ++entry) {
     for (const Batch& batch : batches_of(*model.mesh, model.fixed[entry].groups)) {
-      const EntityNodes nodes(batch, space);
+      const ClosureNodes nodes(batch, space);
       for (const int cell : batch.cells)
         for (int node = 0; node < nodes.size(); ++node) winners[nodes(cell, node)] = entry;
     }
@@ -27,7 +27,7 @@ void raise_values(const HeatModel& model, int entry, const Space& space, std::sp
                   std::span<double> values) {
   const FixedTemperature& fixed = model.fixed[entry];
   for (const Batch& batch : batches_of(*model.mesh, fixed.groups)) {
-    const EntityNodes nodes(batch, space);
+    const ClosureNodes nodes(batch, space);
     MappedPoints map(batch, nodes.element().nodes());
     for (const int cell : batch.cells) {
       const std::span<const Point> positions = map.positions(cell);

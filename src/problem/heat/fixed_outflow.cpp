@@ -84,7 +84,7 @@ class FaceOutflow {
   MappedPoints cell_map_;
   FieldSampler flux_;
   FieldSampler temperature_;
-  Interpolation interpolation_;
+  NodesToPoints interpolation_;
   std::vector<double> factors_;
 };
 
@@ -129,7 +129,7 @@ class Apportionment {
     std::vector<double> sums(2 * static_cast<std::size_t>(state_.space.count));
     for (const Batch& batch : members) {
       MappedRule rule(batch, quadrature_);
-      const EntityNodes nodes(batch, state_.space);
+      const ClosureNodes nodes(batch, state_.space);
       for (const int cell : batch.cells) {
         const std::span<const double> weights = rule.weights(cell);
         const double size = std::reduce(weights.begin(), weights.end());
@@ -148,7 +148,7 @@ class Apportionment {
   double correction_on(const Batch& batch, std::span<const double> shares) const {
     const FixedNodes& fixed = state_.fixed;
     FaceOutflow outflow(model_, state_, batch, quadrature_);
-    const EntityNodes nodes(batch, state_.space);
+    const ClosureNodes nodes(batch, state_.space);
     std::vector<double> excess(nodes.size());
     double total = 0;
     for (const int cell : batch.cells) {

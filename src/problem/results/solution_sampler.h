@@ -26,7 +26,7 @@ class SolutionSampler {
   NodalValues solution_;
   int block_;
   int dimension_;
-  Interpolation interpolation_;
+  NodesToPoints interpolation_;
   MappedPoints map_;
   std::vector<double> nodal_;
   std::vector<double> scratch_;

@@ -84,7 +84,7 @@ std::vector<std::pair<Entity, int>> find_sides(const Mesh& mesh, int dimension, 
 
 }  // namespace
 
-EntityNodes::EntityNodes(const EntityKind& kind, const Space& space)
+ClosureNodes::ClosureNodes(const EntityKind& kind, const Space& space)
     : element_(&lagrange_element(kind.entity().shape, space.degree)),
       closure_(&lagrange_element(kind.cell_block().shape, space.degree).closure(kind.dimension, kind.index)),
       cell_nodes_(space.cell_nodes[kind.block].data()),

@@ -33,9 +33,9 @@ struct Batch : EntityKind {
 };
 
 /// The nodes that a space has on entities of one kind, in the order of the entity's own element.
-class EntityNodes {
+class ClosureNodes {
  public:
-  EntityNodes(const EntityKind& kind, const Space& space);
+  ClosureNodes(const EntityKind& kind, const Space& space);
 
   const Element& element() const { return *element_; }
   int size() const { return static_cast<int>(closure_->size()); }

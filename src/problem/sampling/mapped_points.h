@@ -6,7 +6,7 @@
 #include "basis/quadrature.h"
 #include "mesh/geometry.h"
 #include "problem/sampling/batch.h"
-#include "problem/sampling/interpolation.h"
+#include "problem/sampling/nodes_to_points.h"
 
 namespace lobatto {
 
@@ -29,7 +29,7 @@ class MappedPoints {
   const std::vector<int>* closure_;
   const std::vector<Point>* corners_;  ///< of the entity's reference cell
   std::vector<Point> points_;
-  Interpolation interpolation_;
+  NodesToPoints interpolation_;
 
   int cell_ = -1;
   Point origin_{};                              ///< the first node; relative to it, a far cell keeps its digits

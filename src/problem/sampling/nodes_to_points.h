@@ -10,9 +10,9 @@ namespace lobatto {
 
 /// Takes a scalar from an element's nodes to fixed reference points, without allocating. On tensor cells, points that
 /// fill a lattice, in any order, are reached by sum factorisation.
-class Interpolation {
+class NodesToPoints {
  public:
-  Interpolation(const Element& element, std::span<const Point> points);
+  NodesToPoints(const Element& element, std::span<const Point> points);
 
   int size() const { return size_; }
 

@@ -1,4 +1,4 @@
-#include "problem/sampling/interpolation.h"
+#include "problem/sampling/nodes_to_points.h"
 
 #include <algorithm>
 #include <utility>
@@ -60,7 +60,7 @@ std::vector<Point> levels_along(std::span<const Point> points, int axis) {
 
 }  // namespace
 
-Interpolation::Interpolation(const Element& element, std::span<const Point> points)
+NodesToPoints::NodesToPoints(const Element& element, std::span<const Point> points)
     : dimension_(dimension_of(element.shape())),
       size_(static_cast<int>(points.size())),
       nodes_(element.size()),
@@ -71,7 +71,7 @@ Interpolation::Interpolation(const Element& element, std::span<const Point> poin
   slopes_ = transposed(table.derivatives, nodes_);
 }
 
-bool Interpolation::find_lattice(const Element& element, std::span<const Point> points) {
+bool NodesToPoints::find_lattice(const Element& element, std::span<const Point> points) {
   if (!is_tensor(element.shape()) || element.degree() >= std::ssize(contractions)) return false;
   std::array<std::vector<Point>, 3> levels;
   std::size_t lattice_size = 1;
@@ -101,7 +101,7 @@ bool Interpolation::find_lattice(const Element& element, std::span<const Point> 
   return true;
 }
 
-void Interpolation::contract_axes(const double* nodal, bool differentiate) {
+void NodesToPoints::contract_axes(const double* nodal, bool differentiate) {
   const auto apply = contractions[nodes_ - 1];
   std::size_t rest = 1;
   for (int axis = 1; axis < dimension_; ++axis) rest *= nodes_;
@@ -119,12 +119,12 @@ void Interpolation::contract_axes(const double* nodal, bool differentiate) {
   }
 }
 
-void Interpolation::copy_from_lattice(int slot, double* out) const {
+void NodesToPoints::copy_from_lattice(int slot, double* out) const {
   const double* lattice = stage_[slot].data();
   for (const int place : places_) *out++ = lattice[place];
 }
 
-void Interpolation::values(std::span<const double> nodal, std::span<double> out) {
+void NodesToPoints::values(std::span<const double> nodal, std::span<double> out) {
   if (at_nodes_) {
     std::copy(nodal.begin(), nodal.end(), out.begin());
   } else if (axes_.empty()) {
@@ -135,7 +135,7 @@ void Interpolation::values(std::span<const double> nodal, std::span<double> out)
   }
 }
 
-void Interpolation::derivatives(std::span<const double> nodal, std::span<double> out) {
+void NodesToPoints::derivatives(std::span<const double> nodal, std::span<double> out) {
   if (axes_.empty()) return combine_rows(nodal, slopes_.data(), out);
   contract_axes(nodal.data(), true);
   for (int axis = 0; axis < dimension_; ++axis) copy_from_lattice(axis, &out[static_cast<std::size_t>(axis) * size_]);
