@@ -3,24 +3,21 @@
 #include <optional>
 
 #include "operators/diagonal.h"
+#include "solvers/smoother.h"
 
 namespace lobatto {
 
 /// Smooths with a Chebyshev polynomial in D⁻¹ A. Everything is collective.
 template <class Real>
-class Chebyshev {
+class Chebyshev final : public Smoother<Real> {
  public:
   /// `steps` is the number of times that smooth() applies the operator. Starts compiling.
   Chebyshev(const Form& form, int steps);
 
-  /// Throws BadDiagonal.
-  void prepare(int lanczos_steps);
-
-  void smooth_from_zero(const Array<Real>& b, Array<Real>& x);
-  void smooth(const Array<Real>& b, Array<Real>& x);
-
-  /// b - A x, until the next call of anything here.
-  const Array<Real>& residual(const Array<Real>& b, const Array<Real>& x);
+  void prepare(int lanczos_steps) override;
+  void smooth_from_zero(const Array<Real>& b, Array<Real>& x) override;
+  void smooth(const Array<Real>& b, Array<Real>& x) override;
+  const Array<Real>& residual(const Array<Real>& b, const Array<Real>& x) override;
 
  private:
   template <bool reads_previous>

@@ -24,7 +24,8 @@ class Multigrid final : public Preconditioner {
         levels_.back().restriction.emplace(transfer.restriction);
       }
       levels_.emplace_back().dofs = form.test;
-      if (degree > 1) levels_.back().smoother.emplace(form, getenv("STEPS") ? atoi(getenv("STEPS")) : 2);
+      if (degree > 1)
+        levels_.back().smoother = std::make_unique<Chebyshev<Real>>(form, getenv("STEPS") ? atoi(getenv("STEPS")) : 2);
     }
     coarsest_.emplace(form, Usage::once);
   }
@@ -49,7 +50,7 @@ class Multigrid final : public Preconditioner {
  private:
   struct Level {
     std::shared_ptr<Dofs> dofs;
-    std::optional<Chebyshev<Real>> smoother;
+    std::unique_ptr<Smoother<Real>> smoother;
     std::optional<Operator<Real>> prolongation;  ///< from the next level
     std::optional<Operator<Real>> restriction;
     Array<Real> b;
