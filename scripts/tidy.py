@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """tidy.py FILE...: runs clang-tidy on these sources and kernels, and on the headers that they include.
 
-clang-tidy spends most of its time on the standard library, so sources with the same options are read as one unit.
+clang-tidy spends most of its time on the standard library, so the sources of a module are read as one unit.
 """
 
 import json
@@ -28,6 +28,7 @@ DECLARATION = re.compile(r"^(?:(?:struct|class|enum(?: class)?) (\w+)|(?=\w)[^(=
 
 @dataclass
 class Unit:
+    module: Path
     options: list[str]
     files: list[Path] = field(default_factory=list)
     names: set[str] = field(default_factory=set)
@@ -59,9 +60,11 @@ def group(files: list[Path]) -> list[Unit]:
             options, names = known[file], declared_names(file)
         else:
             sys.exit(f"{file} is not part of the build in {BUILD}: run scripts/test first")
-        unit = next((unit for unit in units if unit.options == options and not unit.names & names), None)
+        module = Path(*file.parent.relative_to(ROOT).parts[:1 if file.suffix == ".h" else 2])
+        alike = (unit for unit in units if (unit.module, unit.options) == (module, options))
+        unit = next((unit for unit in alike if not unit.names & names), None)
         if not unit:
-            units.append(unit := Unit(options))
+            units.append(unit := Unit(module, options))
         unit.files.append(file)
         unit.names |= names
     return sorted(units, key=lambda unit: -len(unit.files))

@@ -15,7 +15,7 @@ namespace lobatto::test {
 /// An NVIDIA GPU if there is one, or else whatever answers to HIP.
 inline Vendor vendor_at_hand() { return gpu_absence(Vendor::cuda).empty() ? Vendor::cuda : Vendor::hip; }
 
-/// A suite's GPU. Its kernels are made for these tests, so they stay out of the cache and of real_compilers.
+/// A suite's GPU. It has a cache of its own, since keys do not cover bodies.h.
 class GpuFixture : public testing::Test {
  protected:
   static void SetUpTestSuite() { surroundings.emplace(); }
@@ -43,7 +43,6 @@ class GpuFixture : public testing::Test {
   struct Surroundings {
     ScratchFolder cache;
     Variable cache_variable{"LOBATTO_CACHE_DIR", cache.path()};
-    Variable no_dump{"HIP_STANDIN_DUMP", ""};
   };
   static std::optional<Surroundings> surroundings;
 };
