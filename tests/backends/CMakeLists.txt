@@ -1,0 +1,2 @@
+lobatto_test(backends LIBRARIES lobatto_backends STANDIN)
+add_dependencies(backends_tests blas_standin)
