@@ -6,6 +6,7 @@
 #include "commands.h"
 #include "problem/bench/bake_off.h"
 #include "problem/bench/timing.h"
+#include "problem/bench/tuning.h"
 #include "solvers/conjugate_gradients.h"
 
 namespace lobatto {
@@ -30,7 +31,7 @@ double time_cg_iteration(Operator<double>& matrix) {
     cg.iterate(x, r);  // the first iteration does less than the others
   };
   return median_seconds(
-      dofs.backend(), [&] { cg.iterate(x, r); }, start);
+      dofs.backend(), [&] { cg.iterate(x, r); }, Timing::thorough, start);
 }
 
 }  // namespace
@@ -41,7 +42,9 @@ ExitStatus bench_command(const BenchOptions& options) {
   std::string records;
   for (const int problem : options.problems)
     for (const int degree : options.degrees) {
-      const BakeOff bake_off({problem, degree, options.dofs, shape, options.geometry == "stored"}, *backend);
+      const BakeOffSpec spec{problem, degree, options.dofs, shape, options.geometry == "stored"};
+      if (options.tune) tune_block_shapes(spec, *backend);
+      const BakeOff bake_off(spec, *backend);
       Operator<double> matrix(bake_off.form());
       bake_off.verify([&](const Array<double>& x, Array<double>& y) { matrix.apply(x, y); });
       const double seconds = options.mode == "cg" ? time_cg_iteration(matrix) : time_apply(matrix);

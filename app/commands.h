@@ -28,6 +28,7 @@ struct BenchOptions {
   std::string shape = "hex";
   std::string geometry = "auto";
   std::string mode = "apply";
+  bool tune = false;
   bool json = false;
 };
 

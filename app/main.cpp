@@ -89,6 +89,7 @@ void add_bench(CLI::App& app, BenchOptions& options) {
   add_choice(*command, "--shape", options.shape, {"hex", "tet"}, "The cells");
   add_choice(*command, "--geometry", options.geometry, {"stored", "auto"}, "Stored at each point, or the fastest way");
   add_choice(*command, "--mode", options.mode, {"apply", "cg"}, "Time the operator, or a whole CG iteration");
+  command->add_flag("--tune", options.tune, "First find the fastest block shapes for this GPU, and keep them");
   add_json(*command, options.json);
 }
 

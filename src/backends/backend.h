@@ -22,6 +22,7 @@ struct Strategy {
 using Chain = std::function<std::vector<Strategy>(const TermSpec&)>;
 
 class Backend;
+class BlockShapes;
 
 /// A TermSpec with the first strategy of its backend that works on every rank.
 class Term {
@@ -59,12 +60,15 @@ class Backend {
     std::shared_ptr<Compiler> compiler;  ///< null if nothing is compiled at run time
     int vector_bytes = 0;                ///< of a CPU's packs of cells; 0 for one cell at a time
     Chain chain;
+    std::shared_ptr<BlockShapes> block_shapes = nullptr;  ///< of a gen backend
   };
   Backend(Parts parts, const Communicator& communicator);
 
   const std::string& name() const { return parts_.name; }
   Device& device() const { return *parts_.device; }
   const Communicator& communicator() const { return communicator_; }
+
+  BlockShapes* block_shapes() const { return parts_.block_shapes.get(); }
 
   /// How many cells are interleaved in point data.
   int lanes(Precision precision) const;

@@ -66,10 +66,11 @@ std::unique_ptr<Backend> open_cpu(const Communicator& communicator) {
 
 std::unique_ptr<Backend> open_on(Vendor vendor, const std::string& strategy, const Communicator& communicator) {
   const std::shared_ptr<GpuDevice> device = open_gpu(vendor, communicator);
+  const auto shapes = strategy == "gen" ? std::make_shared<BlockShapes>(device->info(), communicator) : nullptr;
   const Chain chain = [=](const TermSpec& spec) {
     std::vector<Strategy> strategies;
     if (spec.usage == Usage::repeated) {
-      if (strategy == "gen" && spec.rule.tensor) strategies.push_back(gen_strategy(device));
+      if (strategy == "gen" && spec.rule.tensor) strategies.push_back(gen_strategy(device, shapes));
       if (strategy == "shared" || (strategy == "gen" && spec.rule.tensor))
         strategies.push_back(shared_strategy(device));
       if (strategy == "magma" || (strategy == "gen" && !spec.rule.tensor)) strategies.push_back(magma_strategy(device));
@@ -78,7 +79,8 @@ std::unique_ptr<Backend> open_on(Vendor vendor, const std::string& strategy, con
     return strategies;
   };
   const std::string name = fmt::format("{}/{}", vendor == Vendor::cuda ? "cuda" : "hip", strategy);
-  return std::make_unique<Backend>(Backend::Parts{name, device, {device, &device->compiler()}, 0, chain}, communicator);
+  return std::make_unique<Backend>(Backend::Parts{name, device, {device, &device->compiler()}, 0, chain, shapes},
+                                   communicator);
 }
 
 /// The first vendor of the family whose GPUs every rank can use; `absences` gets the reasons against the others.

@@ -37,6 +37,8 @@ struct BlockShape {
   int cells = 1;
   int resident_blocks = 1;  ///< at least, on a multiprocessor; this limits the registers
   bool prefetches = false;  ///< point data, into the L2 cache
+
+  bool operator==(const BlockShape&) const = default;
 };
 
 /// A sum over cells of one shape of (restriction, basis, law, transposed basis, transposed restriction).

@@ -10,34 +10,17 @@
 namespace lobatto {
 namespace {
 
-int round_up(int count, int multiple) { return (count + multiple - 1) / multiple * multiple; }
-
-/// The cells that fill a block of about 128 threads best, within the shared memory that leaves room for other blocks.
-int default_cells(const TermSpec& spec, const GpuInfo& gpu) {
-  const int lines = law_lines(spec);
-  const int affordable =
-      std::min(gpu.max_shared_bytes, 48 << 10) / (packed_layout(spec, 1).size * bytes_of(spec.precision) + 16);
-  int best = 1;
-  double best_score = 0;
-  for (int cells = 1; cells <= affordable && cells * lines <= 256; ++cells) {
-    const int threads = round_up(cells * lines, gpu.warp_size);
-    const double score = 1.0 * cells * lines / threads - std::abs(threads - 128) / 1500.0;
-    if (score <= best_score) continue;
-    best = cells;
-    best_score = score;
-  }
-  return best;
-}
-
 class GenTensor final : public TermKernels {
  public:
-  GenTensor(const TermSpec& spec, std::shared_ptr<GpuDevice> device)
+  GenTensor(const TermSpec& spec, std::shared_ptr<GpuDevice> device, const BlockShapes& shapes)
       : device_(std::move(device)), law_(spec.law.parameters) {
     const GpuInfo& gpu = device_->info();
-    const BlockShape shape = spec.block_shape.value_or(BlockShape{default_cells(spec, gpu), 1, false});
+    const BlockShape shape = spec.block_shape.value_or(shapes.choose(spec));
     cells_ = shape.cells;
-    threads_ = std::min(round_up(cells_ * law_lines(spec), gpu.warp_size), gpu.max_threads);
-    const TensorLayout layout = padded_layout(spec, cells_, gpu.max_shared_bytes / bytes_of(spec.precision));
+    threads_ = shapes.threads(spec, cells_);
+    constexpr int reserved_bytes = 1024;  // what the driver adds to each block's shared memory
+    const int room = (gpu.max_shared_bytes + reserved_bytes) / shape.resident_blocks - reserved_bytes;
+    const TensorLayout layout = padded_layout(spec, cells_, room / bytes_of(spec.precision));
     shared_bytes_ = layout.size * bytes_of(spec.precision);
     if (shared_bytes_ > gpu.max_shared_bytes)
       throw KernelFailure(fmt::format("a block needs {} bytes of shared memory, and the GPU has {}", shared_bytes_,
@@ -74,10 +57,11 @@ class GenTensor final : public TermKernels {
 
 }  // namespace
 
-Strategy gen_strategy(std::shared_ptr<GpuDevice> device) {
+Strategy gen_strategy(std::shared_ptr<GpuDevice> device, std::shared_ptr<const BlockShapes> shapes) {
   const std::string name = device->info().vendor == Vendor::cuda ? "cuda/gen" : "hip/gen";
-  return {name,
-          [device = std::move(device)](const TermSpec& spec) { return std::make_unique<GenTensor>(spec, device); }};
+  return {name, [device = std::move(device), shapes = std::move(shapes)](const TermSpec& spec) {
+            return std::make_unique<GenTensor>(spec, device, *shapes);
+          }};
 }
 
 }  // namespace lobatto

@@ -25,7 +25,7 @@ Mesh warped_cube(const BakeOffSpec& spec, const Communicator& communicator) {
   source.box.emplace();
   source.box->cells.assign(3, static_cast<int>(std::clamp(cells, 1.0, 1e6)));
   source.box->shape = spec.shape;
-  source.box->warp = 0.1;
+  source.box->warp = spec.warp;
   return load_mesh(source, communicator);
 }
 
@@ -43,9 +43,9 @@ BakeOff::BakeOff(const BakeOffSpec& spec, Backend& backend)
         std::make_shared<const DeviceExpressions>(backend.device(), std::vector(1, std::vector{Expression(1)}), 1));
     form_.parts = {mass_part("mass", patch, *dofs, gauss_rule(spec.shape, spec.degree + 2), 1)};
   } else {
-    const Diffusion laplacian("the Laplacian", backend, mesh_, {{{Expression(1)}, Expression(0)}}, material_of_, 1,
-                              spec.stored_geometry);
-    form_.parts = laplacian.parts(*dofs, {spec.degree + 2, spec.problem >= 5});
+    const std::vector<DiffusionMaterial> materials{{{Expression(1)}, Expression(0)}};
+    laplacian_.emplace("the Laplacian", backend, mesh_, materials, material_of_, 1, spec.stored_geometry);
+    form_.parts = laplacian_->parts(*dofs, {spec.degree + 2, spec.problem >= 5});
   }
 }
 

@@ -16,6 +16,7 @@ struct BakeOffSpec {
   double dofs = 1e6;
   Shape shape = Shape::hexahedron;
   bool stored_geometry = false;
+  double warp = 0.1;
 };
 
 /// The problem on a warped unit cube of about the wanted size, built as `lobatto run` builds its operators.
@@ -28,6 +29,9 @@ class BakeOff {
 
   const Form& form() const { return form_; }
 
+  /// The Laplacian with another number of Gauss points a direction.
+  Form form_with(int points) const { return {form_.trial, form_.test, laplacian_->parts(*form_.test, {points})}; }
+
   /// Throws unless u . A u is right for a field u whose integrals are known exactly.
   void verify(const std::function<void(const Array<double>&, Array<double>&)>& apply) const;
 
@@ -35,6 +39,7 @@ class BakeOff {
   BakeOffSpec spec_;
   Mesh mesh_;
   std::vector<std::vector<int>> material_of_;
+  std::optional<Diffusion> laplacian_;
   Form form_;
 };
 

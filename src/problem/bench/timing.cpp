@@ -1,15 +1,16 @@
 #include "problem/bench/timing.h"
 
 #include <algorithm>
-#include <array>
+#include <vector>
 
 #include "base/stopwatch.h"
 
 namespace lobatto {
 
-double median_seconds(Backend& backend, const std::function<void()>& work, const std::function<void()>& reset) {
+double median_seconds(Backend& backend, const std::function<void()>& work, Timing timing,
+                      const std::function<void()>& reset) {
   const auto time_batch = [&](int calls) {
-    reset();
+    if (reset) reset();
     backend.device().synchronize();
     backend.communicator().barrier();
     const Stopwatch clock;
@@ -18,9 +19,9 @@ double median_seconds(Backend& backend, const std::function<void()>& work, const
     return backend.communicator().max(clock.seconds()) / calls;
   };
   time_batch(1);
-  constexpr double batch_seconds = 0.005;  // long against a synchronisation
+  const double batch_seconds = timing == Timing::quick ? 0.0015 : 0.005;  // long against a synchronisation
   const int calls = static_cast<int>(std::clamp(batch_seconds / time_batch(2), 1.0, 20.0));
-  std::array<double, 7> times{};
+  std::vector<double> times(timing == Timing::quick ? 3 : 7);
   for (double& time : times) time = time_batch(calls);
   std::sort(times.begin(), times.end());
   return times[times.size() / 2];

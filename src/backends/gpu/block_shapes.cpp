@@ -1,0 +1,134 @@
+#include "backends/gpu/block_shapes.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <sstream>
+#include <utility>
+
+#include "backends/fused/tensor_layout.h"
+#include "backends/jit/disk_cache.h"
+#include "base/error.h"
+
+namespace lobatto {
+namespace {
+
+constexpr int registers_of_a_multiprocessor = 1 << 16;
+constexpr int most_resident_threads = 2048;
+
+/// Such as "StoredDiffusion<3, 1, false> double 3D 5 6 5": the law, then nodes, points and nodes along a direction.
+std::string key_of(const TermSpec& spec) {
+  const auto nodes = [](const std::vector<FieldSpec>& fields) { return fields[0].basis ? fields[0].basis->nodes : 0; };
+  constexpr std::string_view prefix = "lobatto::kernels::";
+  const std::string_view law =
+      std::string_view(spec.law.type).substr(spec.law.type.starts_with(prefix) ? prefix.size() : 0);
+  return fmt::format("{} {} {}D {} {} {}", law, type_of(spec.precision), spec.rule.dimension, nodes(spec.inputs),
+                     spec.rule.factor.size(), nodes(spec.outputs));
+}
+
+std::string line_of(const std::string& key, const BlockShape& shape) {
+  return fmt::format("{} = {} {} {:d}", key, shape.cells, shape.resident_blocks, shape.prefetches);
+}
+
+std::map<std::string, BlockShape> parse(const std::string& text) {
+  std::map<std::string, BlockShape> table;
+  std::istringstream lines(text);
+  std::string key;
+  for (BlockShape shape;
+       std::getline(lines >> std::ws, key, '=') && lines >> shape.cells >> shape.resident_blocks >> shape.prefetches;)
+    table[key.substr(0, key.size() - 1)] = shape;
+  return table;
+}
+
+int shared_bytes(const TermSpec& spec, int cells) { return packed_layout(spec, cells).size * bytes_of(spec.precision); }
+
+bool has_point_data(const TermSpec& spec) {
+  return std::any_of(spec.law.inputs.begin(), spec.law.inputs.end(),
+                     [](const FieldType& field) { return field.kind == FieldKind::point_data; });
+}
+
+/// About the fewest registers with which the stage that applies the law spills none.
+int registers_needed(const TermSpec& spec) {
+  int numbers = 0;
+  for (const FieldType& field : spec.law.inputs)
+    numbers += field.kind == FieldKind::nodal ? field.width() * spec.rule.factor.size() : field.width();
+  return std::min(255, 24 + numbers * bytes_of(spec.precision) / 4);
+}
+
+}  // namespace
+
+BlockShapes::BlockShapes(GpuInfo gpu, const Communicator& communicator)
+    : gpu_(std::move(gpu)),
+      communicator_(communicator),
+      ours_(parse(std::string(measured_block_shapes(gpu_.architecture)))) {
+  std::string key = cache_key();
+  std::string text = communicator.is_root() ? DiskCache().find(key).value_or("") : "";
+  communicator.broadcast(key);
+  communicator.broadcast(text);
+  if (key == cache_key()) tuned_ = parse(text);
+}
+
+std::string BlockShapes::cache_key() const {
+  return digest("block shapes, format 1, for " + gpu_.name + gpu_.architecture);
+}
+
+int BlockShapes::threads(const TermSpec& spec, int cells) const {
+  return std::min((cells * law_lines(spec) + gpu_.warp_size - 1) / gpu_.warp_size * gpu_.warp_size, gpu_.max_threads);
+}
+
+BlockShape BlockShapes::choose(const TermSpec& spec) const {
+  for (const Table* table : {&tuned_, &ours_})
+    if (const auto found = table->find(key_of(spec)); found != table->end()) return found->second;
+  return rule_of_thumb(spec);
+}
+
+BlockShape BlockShapes::rule_of_thumb(const TermSpec& spec) const {
+  // Full warps in a block of about 128 threads, with shared memory left for other blocks.
+  const int lines = law_lines(spec);
+  const auto merit = [&](int cells) {
+    return 1.0 * cells * lines / threads(spec, cells) - std::abs(threads(spec, cells) - 128) / 700.0;
+  };
+  int best = 1;
+  for (int cells = 2; cells * lines <= 256 && shared_bytes(spec, cells) <= (40 << 10); ++cells)
+    if (merit(cells) > merit(best)) best = cells;
+  const int by_registers = registers_of_a_multiprocessor / (threads(spec, best) * (registers_needed(spec) * 5 / 4));
+  return {best, std::clamp(std::min(by_registers, gpu_.max_shared_bytes / shared_bytes(spec, best)), 1, 16), false};
+}
+
+std::vector<BlockShape> BlockShapes::candidates(const TermSpec& spec) const {
+  std::vector<BlockShape> shapes{choose(spec)};
+  const auto add = [&](const BlockShape& shape) {
+    if (std::find(shapes.begin(), shapes.end(), shape) == shapes.end()) shapes.push_back(shape);
+  };
+  const bool is_cuda = gpu_.vendor == Vendor::cuda;  // the other two settings mean nothing elsewhere
+  for (const int budget : {64, 96, 128, 192, 256}) {
+    const int cells = std::max(1, budget / law_lines(spec));
+    const int by_memory = (gpu_.max_shared_bytes + 1024) / (shared_bytes(spec, cells) + 1024);
+    if (by_memory == 0) break;
+    for (const double room : {1.0, 1.25, 1.6}) {
+      const int registers = std::min(255, static_cast<int>(registers_needed(spec) * room));
+      const int resident =
+          std::min(registers_of_a_multiprocessor / registers, most_resident_threads) / threads(spec, cells);
+      const BlockShape shape{cells, is_cuda ? std::clamp(resident, 1, by_memory) : 1, false};
+      add(shape);
+      if (is_cuda && has_point_data(spec)) add({cells, shape.resident_blocks, true});
+    }
+  }
+  return shapes;
+}
+
+std::string BlockShapes::record(const TermSpec& spec, const BlockShape& shape) {
+  tuned_[key_of(spec)] = shape;
+  communicator_.together([&] {
+    std::string text;
+    for (const auto& [key, each] : tuned_) text += line_of(key, each) + "\n";
+    const DiskCache cache;
+    if (communicator_.is_root() && !cache.store(cache_key(), text))
+      throw resource_error(fmt::format("cannot keep the tuned block shapes in '{}'", cache.folder().string()),
+                           "Set LOBATTO_CACHE_DIR to a folder that you can write to.");
+  });
+  return line_of(key_of(spec), shape);
+}
+
+}  // namespace lobatto

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "backends/gpu/gpu_device.h"
+#include "backends/term.h"
+
+namespace lobatto {
+
+/// How the fused tensor kernels are laid over one architecture: as `lobatto bench --tune` measured on this machine,
+/// else as we measured, else by rule of thumb.
+class BlockShapes {
+ public:
+  /// Collective.
+  BlockShapes(GpuInfo gpu, const Communicator& communicator);
+
+  BlockShape choose(const TermSpec& spec) const;
+
+  /// The shapes that are worth timing; the present choice is the first.
+  std::vector<BlockShape> candidates(const TermSpec& spec) const;
+
+  /// Keeps the shape for later runs too, and returns its line of the table. Collective.
+  std::string record(const TermSpec& spec, const BlockShape& shape);
+
+  int threads(const TermSpec& spec, int cells) const;
+
+ private:
+  using Table = std::map<std::string, BlockShape>;
+
+  BlockShape rule_of_thumb(const TermSpec& spec) const;
+  std::string cache_key() const;
+
+  GpuInfo gpu_;
+  Communicator communicator_;
+  Table ours_;
+  Table tuned_;
+};
+
+/// The table that we measured for an architecture, in the lines that record() returns; empty if we have none.
+std::string_view measured_block_shapes(std::string_view architecture);
+
+}  // namespace lobatto
