@@ -10,10 +10,10 @@ namespace lobatto {
 namespace {
 
 using Json = nlohmann::ordered_json;
-using Kind = Rule::Kind;
+using Kind = KeyRule::Kind;
 using Names = std::vector<std::string>;
 
-Json schema_of(const Rule& rule);
+Json schema_of(const KeyRule& rule);
 
 Json object_with(const char* key, Json value) {
   Json object;
@@ -37,23 +37,24 @@ Json json_of(const Value& preset) {
   return entries;
 }
 
-Json number_schema(const Rule& rule, const Json& type) {
+Json number_schema(const KeyRule& rule, const Json& type) {
   Json schema = object_with("type", type);
-  if (rule.least != -Rule::unbounded)
+  if (rule.least != -KeyRule::unbounded)
     schema[rule.excludes_least ? "exclusiveMinimum" : "minimum"] = number_of(rule.least);
-  if (rule.most != Rule::unbounded) schema[rule.excludes_most ? "exclusiveMaximum" : "maximum"] = number_of(rule.most);
+  if (rule.most != KeyRule::unbounded)
+    schema[rule.excludes_most ? "exclusiveMaximum" : "maximum"] = number_of(rule.most);
   return schema;
 }
 
-Json container_schema(const Rule& rule, const char* type) {
+Json container_schema(const KeyRule& rule, const char* type) {
   return object_with("type", rule.may_be_blank() ? Json(Names{type, "null"}) : Json(type));
 }
 
-Json list_schema(const Rule& rule) {
+Json list_schema(const KeyRule& rule) {
   Json schema = container_schema(rule, "array");
   schema["items"] = schema_of(rule.parts.front());
-  if (rule.least != -Rule::unbounded) schema["minItems"] = number_of(rule.least);
-  if (rule.most != Rule::unbounded) schema["maxItems"] = number_of(rule.most);
+  if (rule.least != -KeyRule::unbounded) schema["minItems"] = number_of(rule.least);
+  if (rule.most != KeyRule::unbounded) schema["maxItems"] = number_of(rule.most);
   return schema;
 }
 
@@ -65,7 +66,7 @@ Json having_any(const Names& keys) {
   return object_with("anyOf", options);
 }
 
-void add_key_set(Json& schema, const Rule::KeySet& set) {
+void add_key_set(Json& schema, const KeyRule::KeySet& set) {
   if (set.needed) schema["allOf"].push_back(having_any(set.keys));
   if (!set.exclusive) return;
   for (auto key = set.keys.begin(); key + 1 != set.keys.end(); ++key)
@@ -73,21 +74,21 @@ void add_key_set(Json& schema, const Rule::KeySet& set) {
         "dependencies", object_with(key->c_str(), object_with("not", having_any({key + 1, set.keys.end()})))));
 }
 
-Json record_schema(const Rule& rule) {
+Json record_schema(const KeyRule& rule) {
   Json schema = container_schema(rule, "object");
   schema["additionalProperties"] = false;
-  for (const Rule& part : rule.parts) schema["properties"][part.key] = schema_of(part);
-  for (const Rule& part : rule.parts) {
+  for (const KeyRule& part : rule.parts) schema["properties"][part.key] = schema_of(part);
+  for (const KeyRule& part : rule.parts) {
     if (!part.companions.empty()) schema["dependencies"][part.key] = having_any(part.companions);
     if (!part.is_required) continue;
     if (part.companions.empty()) schema["required"].push_back(part.key);
     for (const std::string& companion : part.companions) schema["dependencies"][companion].push_back(part.key);
   }
-  for (const Rule::KeySet& set : rule.key_sets) add_key_set(schema, set);
+  for (const KeyRule::KeySet& set : rule.key_sets) add_key_set(schema, set);
   return schema;
 }
 
-Json named_schema(const Rule& rule) {
+Json named_schema(const KeyRule& rule) {
   Json schema = container_schema(rule, "object");
   schema["additionalProperties"] = schema_of(rule.parts.front());
   if (rule.kind == Kind::parameters) {
@@ -97,13 +98,13 @@ Json named_schema(const Rule& rule) {
   return schema;
 }
 
-Json either_schema(const Rule& rule) {
+Json either_schema(const KeyRule& rule) {
   Json options;
-  for (const Rule& part : rule.parts) options.push_back(schema_of(part));
+  for (const KeyRule& part : rule.parts) options.push_back(schema_of(part));
   return object_with("anyOf", options);
 }
 
-Json constraints_of(const Rule& rule) {
+Json constraints_of(const KeyRule& rule) {
   switch (rule.kind) {
     case Kind::boolean: return object_with("type", "boolean");
     case Kind::integer: return number_schema(rule, "integer");
@@ -118,7 +119,7 @@ Json constraints_of(const Rule& rule) {
   }
 }
 
-Json schema_of(const Rule& rule) {
+Json schema_of(const KeyRule& rule) {
   Json schema = Json::object();
   if (!rule.description.empty())
     schema["description"] =

@@ -12,12 +12,12 @@
 namespace lobatto {
 namespace {
 
-using Kind = Rule::Kind;
+using Kind = KeyRule::Kind;
 
 /// A value of the document, and what the schema says of it.
 struct Position {
   Value* value;
-  const Rule* rule;
+  const KeyRule* rule;
   Label label;
 };
 
@@ -35,14 +35,14 @@ Position entry_of(const Position& list, const std::string& step, const Place& pl
   if (fault != std::errc() || end != step.data() + step.size() || index > entries.size())
     throw input_error(place, fmt::format("the list {} has no entry {}", list.label.name, in_quotes(step)),
                       fmt::format("Entries count from 0. The list has {0}, so {0} adds one.", entries.size()));
-  const Rule& rule = list.rule->parts.front();
+  const KeyRule& rule = list.rule->parts.front();
   return {index < entries.size() ? &entries[index] : &appended(*list.value, "", place), &rule,
           rule.is_map() ? list.label.entry() : list.label};
 }
 
 Position member_of(const Position& map, const std::string& step, const Place& place) {
   const bool is_record = map.rule->kind == Kind::record;
-  const Rule* rule = is_record ? map.rule->member(step) : &map.rule->parts.front();
+  const KeyRule* rule = is_record ? map.rule->member(step) : &map.rule->parts.front();
   if (rule == nullptr) throw unknown_key(place, step, *map.rule, map.label);
   if (is_record) normalise_keys(*map.value, *map.rule);
   const std::string& key = is_record ? rule->key : step;
@@ -71,7 +71,7 @@ Position step_into(Position at, const std::string& step, const Place& place) {
 
 }  // namespace
 
-void apply_override(Value& document, const Rule& schema, const std::string& assignment) {
+void apply_override(Value& document, const KeyRule& schema, const std::string& assignment) {
   const Place place{fmt::format("--set {}", assignment)};
   const std::size_t equals = assignment.find('=');
   const std::vector<std::string> steps = split(std::string_view(assignment).substr(0, equals), '.');

@@ -19,11 +19,11 @@ std::vector<const Value*> members_among(const Value& record, const std::vector<s
   return members;
 }
 
-bool belongs(const Rule& part, const Value& record) {
+bool belongs(const KeyRule& part, const Value& record) {
   return part.companions.empty() || !members_among(record, part.companions).empty();
 }
 
-void check_key_set(const Value& record, const Rule::KeySet& set, const Label& label) {
+void check_key_set(const Value& record, const KeyRule::KeySet& set, const Label& label) {
   const std::vector<const Value*> given = members_among(record, set.keys);
   if (set.needed && given.empty())
     throw input_error(record.place, fmt::format("{} needs {}", label.name, one_of(set.keys)),
@@ -35,14 +35,14 @@ void check_key_set(const Value& record, const Rule::KeySet& set, const Label& la
 }
 
 /// The paths of the records below `rule` that have this key.
-void find_homes(const std::string& key, const Rule& rule, const std::string& path, std::vector<std::string>& homes) {
-  if (rule.kind == Rule::Kind::record && rule.member(key) != nullptr)
+void find_homes(const std::string& key, const KeyRule& rule, const std::string& path, std::vector<std::string>& homes) {
+  if (rule.kind == KeyRule::Kind::record && rule.member(key) != nullptr)
     homes.push_back(path.empty() ? "the top level" : path);
-  for (const Rule& part : rule.parts)
+  for (const KeyRule& part : rule.parts)
     find_homes(key, part, path.empty() || part.key.empty() ? path + part.key : path + "." + part.key, homes);
 }
 
-std::string hint_for(const std::string& key, const Rule& rule) {
+std::string hint_for(const std::string& key, const KeyRule& rule) {
   if (key.find_first_of(":=") != std::string::npos) return "Write `key: value`, with a space after the colon. ";
   std::string guess = did_you_mean(key, rule.keys());
   std::vector<std::string> homes;
@@ -53,11 +53,11 @@ std::string hint_for(const std::string& key, const Rule& rule) {
 
 }  // namespace
 
-void normalise_keys(Value& record, const Rule& rule) {
+void normalise_keys(Value& record, const KeyRule& rule) {
   Value known;
   std::vector<Value> unknown;
   for (Value& member : record.children) {
-    const Rule* part = rule.member(member.key);
+    const KeyRule* part = rule.member(member.key);
     if (part == nullptr) {
       unknown.push_back(std::move(member));
     } else if (const Value* first = known.find(part->key)) {
@@ -71,11 +71,11 @@ void normalise_keys(Value& record, const Rule& rule) {
   std::move(unknown.begin(), unknown.end(), std::back_inserter(record.children));
 }
 
-void check_keys(const Value& record, const Rule& rule, const Label& label) {
+void check_keys(const Value& record, const KeyRule& rule, const Label& label) {
   for (const Value& member : record.children)
     if (rule.member(member.key) == nullptr) throw unknown_key(member.place, member.key, rule, label);
-  for (const Rule::KeySet& set : rule.key_sets) check_key_set(record, set, label);
-  for (const Rule& part : rule.parts) {
+  for (const KeyRule::KeySet& set : rule.key_sets) check_key_set(record, set, label);
+  for (const KeyRule& part : rule.parts) {
     const Value* member = record.find(part.key);
     if (member != nullptr && !belongs(part, record))
       throw input_error(member->place,
@@ -87,8 +87,8 @@ void check_keys(const Value& record, const Rule& rule, const Label& label) {
   }
 }
 
-bool takes_default(const Value& record, const Rule& rule, const Rule& part) {
-  const auto excludes_it = [&](const Rule::KeySet& set) {
+bool takes_default(const Value& record, const KeyRule& rule, const KeyRule& part) {
+  const auto excludes_it = [&](const KeyRule::KeySet& set) {
     return set.exclusive && std::find(set.keys.begin(), set.keys.end(), part.key) != set.keys.end() &&
            !members_among(record, set.keys).empty();
   };
@@ -96,7 +96,7 @@ bool takes_default(const Value& record, const Rule& rule, const Rule& part) {
          std::none_of(rule.key_sets.begin(), rule.key_sets.end(), excludes_it);
 }
 
-Error unknown_key(const Place& place, const std::string& key, const Rule& rule, const Label& label) {
+Error unknown_key(const Place& place, const std::string& key, const KeyRule& rule, const Label& label) {
   return input_error(place, fmt::format("unknown key {} in {}", in_quotes(key), label.name),
                      fmt::format("{}The keys here are: {}.", hint_for(key, rule), listed(rule.keys())));
 }

@@ -18,14 +18,14 @@ struct Label {
 };
 
 /// Lower-cases the known keys and refuses duplicates. A list or map that was left blank counts as absent.
-void normalise_keys(Value& record, const Rule& rule);
+void normalise_keys(Value& record, const KeyRule& rule);
 
 /// Refuses keys that are unknown, missing or in conflict.
-void check_keys(const Value& record, const Rule& rule, const Label& label);
+void check_keys(const Value& record, const KeyRule& rule, const Label& label);
 
 /// Whether the record, which lacks the key `part`, gets its default.
-bool takes_default(const Value& record, const Rule& rule, const Rule& part);
+bool takes_default(const Value& record, const KeyRule& rule, const KeyRule& part);
 
-Error unknown_key(const Place& place, const std::string& key, const Rule& rule, const Label& label);
+Error unknown_key(const Place& place, const std::string& key, const KeyRule& rule, const Label& label);
 
 }  // namespace lobatto

@@ -9,7 +9,7 @@
 namespace lobatto {
 namespace {
 
-using Kind = Rule::Kind;
+using Kind = KeyRule::Kind;
 
 constexpr std::string_view introduction = R"page(# Case reference
 
@@ -65,13 +65,13 @@ std::vector<std::string> as_code(std::vector<std::string> names) {
   return names;
 }
 
-std::string default_in_words(const Rule& rule) {
+std::string default_in_words(const KeyRule& rule) {
   if (rule.is_required) return "required";
   if (rule.may_be_blank()) return "";
   return rule.has_fixed_default() ? fmt::format("`{}`", rule.default_text) : rule.default_text;
 }
 
-std::string row_of(const Rule& rule) {
+std::string row_of(const KeyRule& rule) {
   const std::string companions =
       rule.companions.empty() ? "" : fmt::format(" Goes with {}.", one_of(as_code(rule.companions)));
   return fmt::format("| `{}` | {} | {} | {}{} |\n", rule.key, rule.in_words(), default_in_words(rule), rule.description,
@@ -79,21 +79,21 @@ std::string row_of(const Rule& rule) {
 }
 
 /// A section for each record at or below `rule`.
-void add_sections(std::string& page, const Rule& rule, const std::string& path) {
+void add_sections(std::string& page, const KeyRule& rule, const std::string& path) {
   if (rule.kind == Kind::list) add_sections(page, rule.parts.front(), path + ".N");
   if (rule.kind == Kind::named) add_sections(page, rule.parts.front(), path + ".NAME");
   if (rule.kind != Kind::record) return;
   page += path.empty() ? "## Top level\n\n" : fmt::format("## `{}`\n\n", path);
-  for (const Rule::KeySet& set : rule.key_sets)
+  for (const KeyRule::KeySet& set : rule.key_sets)
     page += fmt::format("Give {} one of {}.\n\n",
                         !set.needed     ? "at most"
                         : set.exclusive ? "exactly"
                                         : "at least",
                         listed(as_code(set.keys)));
   page += "| Key | Value | Default | Meaning |\n|---|---|---|---|\n";
-  for (const Rule& part : rule.parts) page += row_of(part);
+  for (const KeyRule& part : rule.parts) page += row_of(part);
   page += "\n";
-  for (const Rule& part : rule.parts) add_sections(page, part, path.empty() ? part.key : path + "." + part.key);
+  for (const KeyRule& part : rule.parts) add_sections(page, part, path.empty() ? part.key : path + "." + part.key);
 }
 
 }  // namespace

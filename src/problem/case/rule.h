@@ -11,7 +11,7 @@ namespace lobatto {
 
 /// What a value of a case may be. Validation, defaults, the JSON Schema and the reference page all come from one tree
 /// of these.
-struct Rule {
+struct KeyRule {
   enum class Kind {
     boolean,
     integer,
@@ -36,27 +36,27 @@ struct Rule {
   /// A default, as YAML, from the record's earlier keys.
   using Derivation = std::string (*)(const Value& record);
 
-  explicit Rule(Kind kind_of_value, std::vector<Rule> its_parts = {});
+  explicit KeyRule(Kind kind_of_value, std::vector<KeyRule> its_parts = {});
 
-  Rule&& as(std::string its_key, std::string its_description) &&;
-  Rule&& required() &&;
-  Rule&& by_default(std::string yaml) &&;
-  Rule&& by_default(std::string in_words, Derivation derivation) &&;
+  KeyRule&& as(std::string its_key, std::string its_description) &&;
+  KeyRule&& required() &&;
+  KeyRule&& by_default(std::string yaml) &&;
+  KeyRule&& by_default(std::string in_words, Derivation derivation) &&;
   /// Bounds on a number, or on a list's length. An expression is held to them here only if it is constant.
-  Rule&& at_least(double bound) &&;
-  Rule&& above(double bound) &&;
-  Rule&& at_most(double bound) &&;
-  Rule&& below(double bound) &&;
-  Rule&& among(std::vector<std::string> its_choices) &&;
+  KeyRule&& at_least(double bound) &&;
+  KeyRule&& above(double bound) &&;
+  KeyRule&& at_most(double bound) &&;
+  KeyRule&& below(double bound) &&;
+  KeyRule&& among(std::vector<std::string> its_choices) &&;
   /// What to tell a user whose value breaks the rule.
-  Rule&& advising(std::string its_advice) &&;
+  KeyRule&& advising(std::string its_advice) &&;
   /// The key belongs only in a record that has one of these.
-  Rule&& only_with(std::vector<std::string> keys) &&;
+  KeyRule&& only_with(std::vector<std::string> keys) &&;
   /// The key decides what others mean, so it is checked before unknown ones are.
-  Rule&& deciding() &&;
-  Rule&& with_one_of(std::vector<std::string> keys) &&;
-  Rule&& with_at_most_one_of(std::vector<std::string> keys) &&;
-  Rule&& with_any_of(std::vector<std::string> keys) &&;
+  KeyRule&& deciding() &&;
+  KeyRule&& with_one_of(std::vector<std::string> keys) &&;
+  KeyRule&& with_at_most_one_of(std::vector<std::string> keys) &&;
+  KeyRule&& with_any_of(std::vector<std::string> keys) &&;
 
   bool is_map() const { return kind >= Kind::record; }
   bool has_default() const { return !default_text.empty(); }
@@ -65,7 +65,7 @@ struct Rule {
   bool may_be_blank() const { return has_fixed_default() && (is_map() || kind == Kind::list); }
   bool admits(double number) const;
   /// The part of a record for a key in any letter case; null if there is none.
-  const Rule* member(std::string_view any_case) const;
+  const KeyRule* member(std::string_view any_case) const;
   std::vector<std::string> keys() const;
 
   /// "above 0", "from 1 to 12" or the like; empty if there are none.
@@ -76,7 +76,7 @@ struct Rule {
   static constexpr double unbounded = std::numeric_limits<double>::infinity();
 
   Kind kind;
-  std::vector<Rule> parts;
+  std::vector<KeyRule> parts;
   std::string key;
   std::string description;
   std::string default_text;
@@ -94,6 +94,6 @@ struct Rule {
 };
 
 /// The rule for a whole case file.
-const Rule& case_schema();
+const KeyRule& case_schema();
 
 }  // namespace lobatto

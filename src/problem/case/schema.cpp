@@ -7,20 +7,20 @@
 namespace lobatto {
 namespace {
 
-using Kind = Rule::Kind;
+using Kind = KeyRule::Kind;
 
-Rule boolean() { return Rule(Kind::boolean); }
-Rule integer(double least, double most) { return Rule(Kind::integer).at_least(least).at_most(most); }
-Rule constant() { return Rule(Kind::constant); }
-Rule expression() { return Rule(Kind::expression); }
-Rule choice(std::vector<std::string> choices) { return Rule(Kind::choice).among(std::move(choices)); }
-Rule list(const Rule& entry) { return Rule(Kind::list, {entry}); }
-Rule per_direction(const Rule& entry) { return list(entry).at_least(1).at_most(3); }
-Rule record(std::vector<Rule> members) { return Rule(Kind::record, std::move(members)); }
+KeyRule boolean() { return KeyRule(Kind::boolean); }
+KeyRule integer(double least, double most) { return KeyRule(Kind::integer).at_least(least).at_most(most); }
+KeyRule constant() { return KeyRule(Kind::constant); }
+KeyRule expression() { return KeyRule(Kind::expression); }
+KeyRule choice(std::vector<std::string> choices) { return KeyRule(Kind::choice).among(std::move(choices)); }
+KeyRule list(const KeyRule& entry) { return KeyRule(Kind::list, {entry}); }
+KeyRule per_direction(const KeyRule& entry) { return list(entry).at_least(1).at_most(3); }
+KeyRule record(std::vector<KeyRule> members) { return KeyRule(Kind::record, std::move(members)); }
 
-Rule groups() { return Rule(Kind::either, {Rule(Kind::name), list(Rule(Kind::name)).at_least(1)}); }
+KeyRule groups() { return KeyRule(Kind::either, {KeyRule(Kind::name), list(KeyRule(Kind::name)).at_least(1)}); }
 
-Rule field() {
+KeyRule field() {
   return choice({"temperature", "heat_flux", "heat_flux_x", "heat_flux_y", "heat_flux_z", "heat_flux_magnitude"});
 }
 
@@ -34,7 +34,7 @@ std::string default_upper(const Value& box) { return by_dimension(box, {"[1]", "
 std::string default_shape(const Value& box) { return by_dimension(box, {"line", "quad", "hex"}); }
 std::string default_quadrature(const Value& root) { return std::to_string(root["degree"].integer() + 2); }
 
-Rule box() {
+KeyRule box() {
   return record({
       per_direction(integer(1, 1e9))
           .as("cells", "The cells along each direction. Its length is the box's dimension.")
@@ -58,9 +58,9 @@ Rule box() {
   });
 }
 
-Rule mesh() {
+KeyRule mesh() {
   return record({
-                    Rule(Kind::name).as("file", "A Gmsh file, relative to the case file."),
+                    KeyRule(Kind::name).as("file", "A Gmsh file, relative to the case file."),
                     box().as("box", "A generated mesh, with the groups `xmin`, `xmax`, `ymin` and so on."),
                     constant()
                         .above(0)
@@ -72,12 +72,12 @@ Rule mesh() {
       .with_one_of({"file", "box"});
 }
 
-Rule conductivity() {
-  const Rule positive = expression().above(0);
-  return Rule(Kind::either, {positive, per_direction(positive), per_direction(per_direction(expression()))});
+KeyRule conductivity() {
+  const KeyRule positive = expression().above(0);
+  return KeyRule(Kind::either, {positive, per_direction(positive), per_direction(per_direction(expression()))});
 }
 
-Rule material() {
+KeyRule material() {
   return record({
                     groups().as("groups", "Its cells. Without it, all the cells that no other material has."),
                     conductivity()
@@ -92,14 +92,14 @@ Rule material() {
       .with_at_most_one_of({"source", "power"});
 }
 
-Rule convection() {
+KeyRule convection() {
   return record({
       expression().at_least(0).as("coefficient", "The heat transfer coefficient.").required(),
       expression().as("ambient", "The temperature of the surroundings.").required(),
   });
 }
 
-Rule boundary() {
+KeyRule boundary() {
   return record(
              {
                  groups().as("groups", "Where it applies.").required(),
@@ -114,7 +114,7 @@ Rule boundary() {
       .with_at_most_one_of({"heat_flux", "power"});
 }
 
-Rule solver() {
+KeyRule solver() {
   return record({
       constant()
           .above(0)
@@ -140,7 +140,7 @@ Rule solver() {
   });
 }
 
-Rule report() {
+KeyRule report() {
   return record({
                     field().as("probe", "A field's value at a point."),
                     field().as("max", "A field's largest value at any cell's nodes, unaveraged."),
@@ -157,16 +157,16 @@ Rule report() {
       .with_one_of({"probe", "max", "min", "mean", "integral", "heat_flow", "energy"});
 }
 
-Rule output() {
+KeyRule output() {
   return record({
-      Rule(Kind::either, {field(), list(field())})
+      KeyRule(Kind::either, {field(), list(field())})
           .as("fields", "What `solution.pvtu` holds. `[]` writes no field files.")
           .by_default("[temperature, heat_flux]"),
       boolean().as("matrix", "Writes the assembled matrix to `matrix.mtx`.").by_default("false"),
   });
 }
 
-Rule whole_case() {
+KeyRule whole_case() {
   return record({
       integer(1, 1)
           .as("format", "The version of the case format.")
@@ -175,7 +175,7 @@ Rule whole_case() {
           .advising("A later format needs a newer lobatto."),
       choice({"heat"}).as("physics", "The equation.").by_default("heat").deciding(),
       choice({"steady"}).as("analysis", "What is solved for.").by_default("steady").deciding(),
-      Rule(Kind::parameters, {constant()})
+      KeyRule(Kind::parameters, {constant()})
           .as("parameters", "Named numbers for expressions. They may use each other, in any order.")
           .by_default("{}"),
       mesh().as("mesh", "Where the mesh comes from.").required(),
@@ -192,15 +192,17 @@ Rule whole_case() {
           .by_default("[]"),
       expression().as("exact", "The exact solution. It adds `errors.l2` and `errors.h1` to the summary."),
       solver().as("solver", "How the equations are solved.").by_default("{}"),
-      Rule(Kind::named, {report()}).as("report", "Named numbers, printed and stored in this order.").by_default("{}"),
+      KeyRule(Kind::named, {report()})
+          .as("report", "Named numbers, printed and stored in this order.")
+          .by_default("{}"),
       output().as("output", "What is written besides the summary.").by_default("{}"),
   });
 }
 
 }  // namespace
 
-const Rule& case_schema() {
-  static const Rule schema = whole_case();
+const KeyRule& case_schema() {
+  static const KeyRule schema = whole_case();
   return schema;
 }
 

@@ -6,6 +6,6 @@ namespace lobatto {
 
 /// Checks a document against its schema and completes it: keys and choices are lower-cased and put in the schema's
 /// order, defaults are filled in, and numbers and expressions get their meaning. Returns the parameters' values.
-Parameters validate(Value& document, const Rule& schema);
+Parameters validate(Value& document, const KeyRule& schema);
 
 }  // namespace lobatto
