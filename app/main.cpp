@@ -160,7 +160,7 @@ ExitStatus dispatch(const Arguments& arguments) {
 
   const std::string& command = chosen(app).get_name();
 
-  // if (command == "run") return run_command(run);
+  if (command == "run") return run_command(run);
 
   if (command == "mesh") return mesh_command(mesh);
 
