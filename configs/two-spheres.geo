@@ -15,14 +15,19 @@ Physical Surface("b") = b[];
 Physical Surface("outer") = outer[];
 Physical Volume("space") = {4};
 
-// Cells grow in proportion to their distance from the nearer centre.
+// Cells start at 0.42 radii on each sphere, and grow with their distance from it.
 Field[1] = MathEval;
-Field[1].F = "0.75 * Min(Sqrt((x + 2.5)^2 + y^2 + z^2), Sqrt((x - 2.5)^2 + y^2 + z^2))";
-Background Field = 1;
+Field[1].F = "0.42 + 0.7 * (Sqrt((x + 2.5)^2 + y^2 + z^2) - 1)";
+Field[2] = MathEval;
+Field[2].F = "0.84 + 0.7 * (Sqrt((x - 2.5)^2 + y^2 + z^2) - 2)";
+Field[3] = Min;
+Field[3].FieldsList = {1, 2};
+Background Field = 3;
+Mesh.MeshSizeMax = 40;
 Mesh.MeshSizeFromPoints = 0;
 Mesh.MeshSizeExtendFromBoundary = 0;
 
-Mesh.ElementOrder = 3;
+Mesh.ElementOrder = 2;
 Mesh.OptimizeThreshold = 0.5;  // a sliver on a sphere would tangle when it is curved
 Mesh.MshFileVersion = 2.2;
 Mesh.Binary = 1;

@@ -4,7 +4,7 @@
 mesh:
   file: two-spheres.msh
 physics: heat
-degree: 3
+degree: 4
 parameters: {on_a: 1, on_b: 0}
 materials:
   - conductivity: 1
