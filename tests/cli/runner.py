@@ -1,0 +1,87 @@
+"""Runs the program as a user would, in a folder of the test's own."""
+
+import json
+import os
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+CONFIGS = ROOT / "configs"
+SHARED_MESHES = Path(os.environ.get("LOBATTO_SHARED_MESHES", ROOT.parent / "shared" / "meshes")).resolve()
+
+_program = os.environ.get("LOBATTO_PROGRAM", str(ROOT / "build" / "bin" / "lobatto"))
+PROGRAM = os.path.abspath(shutil.which(_program) or _program)
+
+ENVIRONMENT = {
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "OMPI_MCA_odls_base_sigkill_timeout": "0",  # else OpenMPI lingers for a second after a failure
+    "OMPI_MCA_pml": "ob1",  # else it spends 0.2 s looking for network cards
+    **os.environ,
+}
+
+
+@dataclass
+class Runner:
+    backend: str
+    folder: Path
+
+    @property
+    def output(self):
+        return self.folder / "out"
+
+    def write(self, case):
+        """The file for a case, which is a path already, YAML text, or a dictionary."""
+        if isinstance(case, Path):
+            return case
+        text = case if isinstance(case, str) else json.dumps(case, indent=1)  # JSON is YAML too
+        (self.folder / "input.yaml").write_text(text)
+        return Path("input.yaml")
+
+    def command(self, case, *arguments, ranks=1, backend=None, output="out"):
+        launcher = [os.environ.get("LOBATTO_MPIEXEC", "mpiexec"), "-n", str(ranks)] if ranks > 1 else []
+        options = ["--backend", backend or self.backend] + (["--output", str(output)] if output else [])
+        return [*launcher, PROGRAM, "run", str(self.write(case)), *options, *arguments]
+
+    def run(self, case, *arguments, before_start=None, **options):
+        return subprocess.run(
+            self.command(case, *arguments, **options),
+            cwd=self.folder,
+            env=ENVIRONMENT,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            errors="replace",
+            timeout=600,
+            preexec_fn=before_start,
+            check=False,
+        )
+
+    def solve(self, case, *arguments, **options):
+        """The summary of a run that must converge, with no fallback."""
+        process = self.run(case, *arguments, **options)
+        assert process.returncode == 0, process.stderr
+        summary = self.summary(options.get("output", "out"))
+        assert summary["status"] == "converged"
+        assert summary["fallbacks"] == []
+        return summary
+
+    def summary(self, output="out"):
+        return json.loads((self.folder / output / "summary.json").read_text(encoding="utf-8"))
+
+
+def settings(**values):
+    """--set arguments; a double underscore in a name stands for a dot."""
+    pairs = (f"{name.replace('__', '.')}={json.dumps(value)}" for name, value in values.items())
+    return [word for pair in pairs for word in ("--set", pair)]
+
+
+def only_error(process, status):
+    """The one message of a failed run, with its remedy. A launcher adds remarks of its own."""
+    assert process.returncode == status, process.stderr
+    lines = process.stderr.splitlines()
+    starts = [number for number, line in enumerate(lines) if ": error: " in line]
+    assert len(starts) == 1, process.stderr
+    cause, remedy = lines[starts[0]], lines[starts[0] + 1]
+    assert remedy.startswith("  ") and remedy.strip()
+    return f"{cause}\n{remedy}"

@@ -1,0 +1,33 @@
+"""Meshes that other projects made."""
+
+import csv
+import math
+
+import pytest
+from cases import with_solution
+from runner import SHARED_MESHES
+
+SOURCES = SHARED_MESHES / "SOURCES.tsv"
+if not SOURCES.exists():
+    pytest.skip(f"there are no meshes in {SHARED_MESHES}", allow_module_level=True)
+
+with SOURCES.open(encoding="utf-8") as table:
+    GMSH_FILES = [row for row in csv.DictReader(table, delimiter="\t") if row["file"].endswith(".msh")]
+
+
+@pytest.mark.parametrize("source", GMSH_FILES, ids=lambda row: row["file"])
+def test_solves(lobatto, source):
+    mesh = {"file": str(SHARED_MESHES / source["file"])}
+    degree = max(2, int(source["geometry_order"]))  # high enough to hold a linear function on curved cells
+    case = with_solution(mesh, degree, "1 + x - 2 * y + 3 * z")
+    if source["file"] == "gmsh-3d-binary-64.msh":  # its own group `boundary` leaves the ends in x insulated
+        case = with_solution(mesh, degree, "1 - 2 * y + 3 * z")
+    if "Closed surface" in source["tricky"]:
+        case = with_solution(mesh, degree, 3, source=6)
+        case["materials"][0]["reaction"] = 2
+        del case["boundaries"]
+    summary = lobatto.solve(case, ranks=2)
+    volume = float(source["total_volume_or_area"])
+    assert summary["mesh"]["volume"] == pytest.approx(volume, rel=1e-9)
+    assert summary["errors"]["h1"] < 1e-9 * math.sqrt(volume)
+    assert summary["errors"]["l2"] < 1e-9 * math.sqrt(volume)
