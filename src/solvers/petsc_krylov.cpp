@@ -13,6 +13,7 @@ namespace {
 
 using petsc::check;
 using petsc::check_options;
+using petsc::user_gave;
 
 /// One of our actions as PETSc calls it. What it throws is kept until PETSc has returned.
 struct Callback {
@@ -50,12 +51,6 @@ PetscErrorCode call_precondition(PC shell, Vec in, Vec out) {
   Callback* callback = nullptr;
   const PetscErrorCode code = PCShellGetContext(shell, &callback);
   return code != 0 ? code : (*callback)(in, out);
-}
-
-bool user_gave(const char* option) {
-  PetscBool given = PETSC_FALSE;
-  check(PetscOptionsHasName(nullptr, nullptr, option, &given));
-  return given == PETSC_TRUE;
 }
 
 /// Flexible CG on the true residual with a shell preconditioner, unless the user's options say otherwise.

@@ -9,7 +9,8 @@
 namespace lobatto {
 
 /// One V-cycle of hypre's BoomerAMG hierarchy for a symmetric positive definite matrix: a fixed, symmetric
-/// approximation of its inverse. Real is double or float. Everything is collective.
+/// approximation of its inverse. It is exact for a small matrix. Real is double or float. Everything is collective,
+/// over the ranks that opened the device.
 template <class Real>
 class AlgebraicMultigrid {
  public:
@@ -18,7 +19,8 @@ class AlgebraicMultigrid {
   AlgebraicMultigrid& operator=(const AlgebraicMultigrid&) = delete;
   ~AlgebraicMultigrid();
 
-  /// Both vectors are in the device's memory, with an entry for each of this rank's rows.
+  /// Both vectors are in the device's memory, with an entry for each of this rank's rows, and must not overlap.
+  /// On one rank it only queues work, the same each time, so a graph can capture it.
   void apply(const Real* right_hand_side, Real* solution);
 
  private:

@@ -10,6 +10,33 @@
 
 namespace lobatto::petsc {
 
+namespace {
+
+template <class Real>
+amg::LocalRows<Real> copy_block(Mat block) {
+  PetscInt rows = 0;
+  const PetscInt *offsets = nullptr, *columns = nullptr;
+  const double* values = nullptr;
+  PetscBool done = PETSC_FALSE;
+  check(MatGetRowIJ(block, 0, PETSC_FALSE, PETSC_FALSE, &rows, &offsets, &columns, &done));
+  if (done == PETSC_FALSE) throw std::logic_error("a level of the multigrid is no AIJ matrix");
+  check(MatSeqAIJGetArrayRead(block, &values));
+  amg::LocalRows<Real> copy;
+  if (rows > 0)
+    copy = {{offsets, offsets + rows + 1}, {columns, columns + offsets[rows]}, {values, values + offsets[rows]}};
+  check(MatSeqAIJRestoreArrayRead(block, &values));
+  check(MatRestoreRowIJ(block, 0, PETSC_FALSE, PETSC_FALSE, &rows, &offsets, &columns, &done));
+  return copy;
+}
+
+}  // namespace
+
+bool user_gave(const char* option) {
+  PetscBool given = PETSC_FALSE;
+  check(PetscOptionsHasName(nullptr, nullptr, option, &given));
+  return given == PETSC_TRUE;
+}
+
 void check_options(PetscErrorCode code) {
   try {
     check(code);
@@ -25,20 +52,75 @@ void require_index_range(std::int64_t count, const char* things, const Communica
                        "Build against a PETSc that was configured --with-64-bit-indices, or use a coarser mesh.");
 }
 
-Matrix copy_matrix(const SparseRows& matrix, const Communicator& communicator) {
+void require_index_range(const SparseRows& matrix, const Communicator& communicator) {
   require_index_range(matrix.global_rows, "matrix rows", communicator);
   require_index_range(matrix.offsets.back(), "matrix entries on one rank", communicator);
-  const auto rows = static_cast<PetscInt>(matrix.rows());
-  const std::vector<PetscInt> offsets(matrix.offsets.begin(), matrix.offsets.end());
-  const std::vector<PetscInt> columns(matrix.columns.begin(), matrix.columns.end());
+}
+
+Matrix copy_matrix(const CompressedRows& matrix, const Communicator& communicator) {
+  const auto rows = static_cast<PetscInt>(matrix.offsets.size() - 1);
   Matrix copy;
   check(MatCreate(communicator.handle(), copy.out()));
   check(MatSetSizes(copy.get(), rows, rows, PETSC_DETERMINE, PETSC_DETERMINE));
   check(MatSetType(copy.get(), MATAIJ));
   // PETSc ignores the call that does not suit the number of ranks.
-  check(MatSeqAIJSetPreallocationCSR(copy.get(), offsets.data(), columns.data(), matrix.values.data()));
-  check(MatMPIAIJSetPreallocationCSR(copy.get(), offsets.data(), columns.data(), matrix.values.data()));
+  for (const auto fill : {MatSeqAIJSetPreallocationCSR, MatMPIAIJSetPreallocationCSR})
+    check(fill(copy.get(), matrix.offsets.data(), matrix.columns.data(), matrix.values.data()));
   return copy;
 }
+
+Matrix copy_matrix(SparseRows matrix, const Communicator& communicator) {
+  require_index_range(matrix, communicator);
+  const CompressedRows rows{{matrix.offsets.begin(), matrix.offsets.end()},
+                            {matrix.columns.begin(), matrix.columns.end()},
+                            std::move(matrix.values)};
+  matrix = {};
+  return copy_matrix(rows, communicator);
+}
+
+void for_each_row(Mat matrix, const std::function<void(std::span<const double>)>& visit) {
+  PetscInt first = 0, end = 0;
+  check(MatGetOwnershipRange(matrix, &first, &end));
+  for (PetscInt row = first; row < end; ++row) {
+    PetscInt length = 0;
+    const double* values = nullptr;
+    check(MatGetRow(matrix, row, &length, nullptr, &values));
+    visit({values, static_cast<std::size_t>(length)});
+    check(MatRestoreRow(matrix, row, &length, nullptr, &values));
+  }
+}
+
+Vector vector_over(std::span<const double> entries, const Communicator& communicator) {
+  Vector vector;
+  check(VecCreateMPIWithArray(communicator.handle(), 1, static_cast<PetscInt>(entries.size()), PETSC_DETERMINE,
+                              entries.data(), vector.out()));
+  return vector;
+}
+
+template <class Real>
+amg::SplitRows<Real> split_rows(Mat matrix) {
+  amg::SplitRows<Real> split;
+  const PetscInt* starts = nullptr;
+  check(MatGetOwnershipRangesColumn(matrix, &starts));
+  const Communicator communicator(PetscObjectComm(reinterpret_cast<PetscObject>(matrix)));
+  split.column_starts.assign(starts, starts + communicator.size() + 1);
+  if (!has_type(matrix, MATMPIAIJ)) {
+    split.own = copy_block<Real>(matrix);
+    split.ghost.offsets.resize(split.own.offsets.size());
+    return split;
+  }
+  Mat own = nullptr, ghost = nullptr;
+  const PetscInt* ghost_columns = nullptr;
+  PetscInt ghosts = 0;
+  check(MatMPIAIJGetSeqAIJ(matrix, &own, &ghost, &ghost_columns));
+  check(MatGetLocalSize(ghost, nullptr, &ghosts));
+  split.own = copy_block<Real>(own);
+  split.ghost = copy_block<Real>(ghost);
+  split.ghost_columns.assign(ghost_columns, ghost_columns + ghosts);
+  return split;
+}
+
+template amg::SplitRows<double> split_rows(Mat matrix);
+template amg::SplitRows<float> split_rows(Mat matrix);
 
 }  // namespace lobatto::petsc

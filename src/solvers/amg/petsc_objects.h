@@ -2,9 +2,14 @@
 
 #include <petscmat.h>
 
+#include <functional>
+#include <span>
+#include <vector>
+
 #include "base/communicator.h"
 #include "base/petsc.h"
 #include "mesh/sparse_rows.h"
+#include "solvers/amg/local_rows.h"
 
 namespace lobatto::petsc {
 
@@ -13,6 +18,8 @@ using Vector = Owned<Vec, VecDestroy>;
 
 /// As check(), for a call that the user's PETSc options steer: its failure is an input Error.
 void check_options(PetscErrorCode code);
+
+bool user_gave(const char* option);
 
 template <class Handle>
 bool has_type(Handle object, const char* type) {
@@ -23,8 +30,27 @@ bool has_type(Handle object, const char* type) {
 
 /// Throws an Error on every rank if some rank's `count` of `things` is too large for a PetscInt. Collective.
 void require_index_range(std::int64_t count, const char* things, const Communicator& communicator);
+void require_index_range(const SparseRows& matrix, const Communicator& communicator);
+
+/// A rank's rows in PETSc's integers, with global columns.
+struct CompressedRows {
+  std::vector<PetscInt> offsets{0};
+  std::vector<PetscInt> columns;
+  std::vector<double> values;
+};
 
 /// A copy of a square matrix whose columns are divided among the ranks as its rows are. Collective.
-Matrix copy_matrix(const SparseRows& matrix, const Communicator& communicator);
+Matrix copy_matrix(const CompressedRows& matrix, const Communicator& communicator);
+Matrix copy_matrix(SparseRows matrix, const Communicator& communicator);
+
+/// Visits the values of each of this rank's rows.
+void for_each_row(Mat matrix, const std::function<void(std::span<const double>)>& visit);
+
+/// A vector over this rank's `entries`, which must outlive it. Collective.
+Vector vector_over(std::span<const double> entries, const Communicator& communicator);
+
+/// A copy of this rank's part of an AIJ matrix.
+template <class Real>
+amg::SplitRows<Real> split_rows(Mat matrix);
 
 }  // namespace lobatto::petsc

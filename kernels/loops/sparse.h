@@ -1,0 +1,106 @@
+// Matrix products for the algebraic multigrid, a row at a time. kernels/gpu/sparse.h has their tuned forms.
+#pragma once
+
+#include "kernels/base.h"
+
+namespace lobatto::kernels {
+
+/// What becomes of a product: out = scale (weight product + previous + source_weight source), entry by entry.
+/// Null vectors are left out. That covers a smoother's step, a residual and both transfers, each in one pass.
+template <class Real>
+struct ProductUse {
+  Real* out = nullptr;
+  Real weight = 1;
+  const Real* previous = nullptr;  ///< may be `out`
+  const Real* source = nullptr;
+  Real source_weight = 1;
+  const Real* scale = nullptr;
+
+  LOBATTO_HD Real rest(Index row) const {
+    return (previous ? previous[row] : Real(0)) + (source ? source_weight * source[row] : Real(0));
+  }
+  LOBATTO_HD Real factor(Index row) const { return scale ? scale[row] : Real(1); }
+};
+
+template <class Real>
+struct CompressedRows {
+  const Index* offsets;
+  const int* columns;
+  const Real* values;
+
+  LOBATTO_HD Real times(Index row, const Real* in) const {
+    Real even = 0, odd = 0;  // two chains hide the latency of an addition
+    Index entry = offsets[row];
+    const Index end = offsets[row + 1];
+    for (; entry + 1 < end; entry += 2) {
+      even += values[entry] * in[columns[entry]];
+      odd += values[entry + 1] * in[columns[entry + 1]];
+    }
+    return entry < end ? even + odd + values[entry] * in[columns[entry]] : even + odd;
+  }
+};
+
+template <class Real>
+struct RowProduct {
+  static constexpr const char* header = "kernels/loops/sparse.h";
+  CompressedRows<Real> matrix;
+  const Real* in;
+  ProductUse<Real> use;
+
+  LOBATTO_HD void operator()(Index row) const {
+    use.out[row] = use.factor(row) * (use.weight * matrix.times(row, in) + use.rest(row));
+  }
+};
+
+/// Completes a product with the columns of other ranks. Row i of `matrix` belongs to row rows[i].
+template <class Real>
+struct AddGhostProduct {
+  static constexpr const char* header = "kernels/loops/sparse.h";
+  CompressedRows<Real> matrix;
+  const int* rows;
+  const Real* ghosts;
+  ProductUse<Real> use;
+
+  LOBATTO_HD void operator()(Index i) const {
+    use.out[rows[i]] += use.factor(rows[i]) * use.weight * matrix.times(i, ghosts);
+  }
+};
+
+/// This rank's rows of an inverse that is dense in some rows and columns, and diagonal in the others.
+template <class Real>
+struct InverseProduct {
+  static constexpr const char* header = "kernels/loops/sparse.h";
+  int dense_rows;
+  int diagonal_rows;
+  int columns;
+  const int* rows;         ///< the dense ones, then the diagonal ones
+  const double* dense;     ///< [row][column]
+  const double* diagonal;  ///< [row]
+  const Real* dense_in;
+  const int* places;  ///< of the columns in dense_in
+  const Real* in;
+  Real* out;
+
+  /// The terms of columns first, first + step and so on.
+  LOBATTO_HD double partial_sum(int row, int first, int step) const {
+    constexpr int batch = 8;
+    const double* entries = dense + static_cast<Index>(row) * columns;
+    double sums[batch] = {};
+    for (int column = first; column < columns; column += batch * step) {
+      LOBATTO_UNROLL
+      for (int k = 0; k < batch; ++k)
+        if (const int j = column + k * step; j < columns) sums[k] += entries[j] * dense_in[places[j]];
+    }
+    LOBATTO_UNROLL
+    for (int k = 1; k < batch; ++k) sums[0] += sums[k];
+    return sums[0];
+  }
+
+  LOBATTO_HD void operator()(Index i) const {
+    const double value =
+        i < dense_rows ? partial_sum(static_cast<int>(i), 0, 1) : diagonal[i - dense_rows] * in[rows[i]];
+    out[rows[i]] = static_cast<Real>(value);
+  }
+};
+
+}  // namespace lobatto::kernels

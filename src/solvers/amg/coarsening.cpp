@@ -1,0 +1,202 @@
+#include "solvers/amg/coarsening.h"
+
+#include <fmt/core.h>
+#include <petscksp.h>
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+
+#include "base/log.h"
+
+namespace lobatto::amg {
+namespace {
+
+using petsc::check;
+
+/// Such an inverse has 18 MB, which a GPU reads in less time than a sparse level's six launches take.
+constexpr int most_dense_rows = 1500;
+
+constexpr const char* options_prefix = "coarse_";
+
+struct Recipe {
+  const char* strong_threshold;
+  const char* max_row_sum;
+  Polynomial smoothing;
+};
+
+/// The counts below are iterations of CG to 1e-8. A low threshold coarsens fastest: 54³ cubes get three sparse levels,
+/// where 0.25 gives four, for the same 7 iterations. Aggressive coarsening took 12, and 16 for 9 on tetrahedra.
+constexpr Recipe for_even_cells{"0.1", "0.9", {2, 0.2}};
+
+/// Kershaw's mesh at eps = 0.05 takes 15 iterations, against 55 with a threshold of 0.25 and degree 2.
+constexpr Recipe for_stretched_cells{"0.7", "1", {3, 0.08}};
+
+/// Coarsening stalls where the diagonal dominates, as with a short time step; smoothing alone is then enough.
+constexpr Polynomial without_coarser_level{3, 0.05};
+
+/// Stretched quadrilaterals and hexahedra, and high degrees, show as positive entries off the diagonal.
+Recipe choose_recipe(const SparseRows& matrix, const Communicator& communicator) {
+  constexpr double large = 0.4;  // of the diagonal; a brick that is twice as long as wide has a third
+  std::int64_t coupled = 0, stretched = 0;
+  for (std::int64_t row = 0; row < matrix.rows(); ++row) {
+    double diagonal = 0, positive = 0, negative = 0;
+    for (std::int64_t k = matrix.offsets[row]; k < matrix.offsets[row + 1]; ++k) {
+      if (matrix.columns[k] == matrix.first_row + row) diagonal = matrix.values[k];
+      positive += std::max(matrix.values[k], 0.0);
+      negative += std::min(matrix.values[k], 0.0);
+    }
+    coupled += negative < 0 ? 1 : 0;
+    stretched += positive - diagonal > large * diagonal ? 1 : 0;
+  }
+  return communicator.sum(10 * stretched - coupled) > 0 ? for_stretched_cells : for_even_cells;
+}
+
+struct Option {
+  std::string name, value;
+};
+
+std::vector<Option> default_options(const Recipe& recipe) {
+  const std::string coarsest = std::to_string(most_dense_rows);
+#ifdef PETSC_HAVE_HYPRE
+  constexpr const char* type = PCHYPRE;
+#else
+  constexpr const char* type = PCGAMG;
+  [[maybe_unused]] static const bool announced =
+      (log::notice("this PETSc has no hypre; using its GAMG, which may take more iterations"), true);
+#endif
+  return {
+      {"pc_type", type},
+      {"pc_hypre_boomeramg_coarsen_type", "HMIS"},     // PMIS is leaner, but takes 9 for 7
+      {"pc_hypre_boomeramg_interp_type", "ext+e-mm"},  // as good as ext+i, and quicker to build
+      {"pc_hypre_boomeramg_P_max", "4"},               // 3 takes 9 for 6
+      {"pc_hypre_boomeramg_strong_threshold", recipe.strong_threshold},
+      {"pc_hypre_boomeramg_max_row_sum", recipe.max_row_sum},
+      {"pc_hypre_boomeramg_max_coarse_size", coarsest},
+      {"pc_hypre_boomeramg_relax_type_all", "Jacobi"},  // never applied, and it needs no set-up
+      {"pc_gamg_coarse_eq_limit", coarsest},
+  };
+}
+
+/// Puts our choices among PETSc's options for as long as it lives, where the user has made none.
+class DefaultOptions {
+ public:
+  explicit DefaultOptions(const Recipe& recipe) {
+    for (const Option& option : default_options(recipe)) {
+      const std::string name = fmt::format("-{}{}", options_prefix, option.name);
+      if (petsc::user_gave(name.c_str())) continue;
+      check(PetscOptionsSetValue(nullptr, name.c_str(), option.value.c_str()));
+      added_.push_back(name);
+    }
+  }
+  DefaultOptions(const DefaultOptions&) = delete;
+  DefaultOptions& operator=(const DefaultOptions&) = delete;
+  ~DefaultOptions() {
+    for (const std::string& name : added_) static_cast<void>(PetscOptionsClearValue(nullptr, name.c_str()));
+  }
+
+ private:
+  std::vector<std::string> added_;
+};
+
+std::vector<double> positive_diagonal(const SparseRows& matrix) {
+  std::vector<double> diagonal(matrix.rows());
+  for (std::int64_t row = 0; row < matrix.rows(); ++row) {
+    for (std::int64_t k = matrix.offsets[row]; k < matrix.offsets[row + 1]; ++k) {
+      if (!std::isfinite(matrix.values[k])) throw not_positive_definite();
+      if (matrix.columns[k] == matrix.first_row + row) diagonal[row] = matrix.values[k];
+    }
+    if (diagonal[row] <= 0) throw not_positive_definite();
+  }
+  return diagonal;
+}
+
+/// Without the entries that are zero but for rounding, as 6 of the 27 are on cubes. They go to the diagonal, so that
+/// row sums are kept. Another rank's diagonal is not at hand, so in its columns only exact zeros go.
+petsc::CompressedRows without_zeros(const SparseRows& matrix) {
+  constexpr double negligible = 1e-12;
+  const std::vector<double> diagonal = positive_diagonal(matrix);
+  petsc::CompressedRows kept;
+  kept.columns.reserve(matrix.columns.size());
+  kept.values.reserve(matrix.values.size());
+  for (std::int64_t row = 0; row < matrix.rows(); ++row) {
+    std::size_t diagonal_place = 0;
+    double dropped = 0;
+    for (std::int64_t k = matrix.offsets[row]; k < matrix.offsets[row + 1]; ++k) {
+      const std::int64_t column = matrix.columns[k] - matrix.first_row;
+      const double scale = column >= 0 && column < matrix.rows() ? std::min(diagonal[row], diagonal[column]) : 0;
+      if (std::abs(matrix.values[k]) <= negligible * scale) {
+        dropped += matrix.values[k];
+        continue;
+      }
+      if (column == row) diagonal_place = kept.values.size();
+      kept.columns.push_back(static_cast<PetscInt>(matrix.columns[k]));
+      kept.values.push_back(matrix.values[k]);
+    }
+    kept.values[diagonal_place] += dropped;
+    kept.offsets.push_back(static_cast<PetscInt>(kept.values.size()));
+  }
+  return kept;
+}
+
+petsc::Matrix finest_matrix(const SparseRows& matrix, const Communicator& communicator) {
+  petsc::require_index_range(matrix, communicator);
+  petsc::CompressedRows rows;
+  communicator.together([&] { rows = without_zeros(matrix); });
+  return petsc::copy_matrix(rows, communicator);
+}
+
+/// Takes over what PCGetInterpolations or PCGetCoarseOperators returns, and puts it finest first.
+std::vector<petsc::Matrix> take(PetscErrorCode (*get)(PC, PetscInt*, Mat**), PC pc) {
+  PetscInt levels = 0;
+  Mat* handles = nullptr;
+  if (get(pc, &levels, &handles) != 0)
+    throw input_error({}, "-coarse_pc_type names a method that builds no hierarchy", "Use hypre or gamg.");
+  std::vector<petsc::Matrix> matrices(levels - 1);
+  for (PetscInt i = 0; i < levels - 1; ++i) *matrices[i].out() = handles[levels - 2 - i];
+  check(PetscFree(handles));
+  return matrices;
+}
+
+}  // namespace
+
+std::vector<HostLevel> coarsen(const SparseRows& matrix, const Communicator& communicator) {
+  std::vector<HostLevel> levels(1);
+  levels[0].matrix = finest_matrix(matrix, communicator);
+  Mat finest = levels[0].matrix.get();
+  if (is_small(finest, communicator)) return levels;
+
+  petsc::Owned<PC, PCDestroy> pc;
+  check(PCCreate(communicator.handle(), pc.out()));
+  check(PCSetOptionsPrefix(pc.get(), options_prefix));
+  check(PCSetOperators(pc.get(), finest, finest));
+  const Recipe recipe = choose_recipe(matrix, communicator);
+  const DefaultOptions defaults(recipe);
+  petsc::check_options(PCSetFromOptions(pc.get()));
+  petsc::check_options(PCSetUp(pc.get()));
+  std::vector<petsc::Matrix> interpolations = take(PCGetInterpolations, pc.get());
+  std::vector<petsc::Matrix> matrices = take(PCGetCoarseOperators, pc.get());
+  for (std::size_t i = 0; i < matrices.size(); ++i) {
+    levels.back().interpolation = std::move(interpolations[i]);
+    levels.back().smoothing = recipe.smoothing;
+    levels.emplace_back().matrix = std::move(matrices[i]);
+  }
+  levels.back().smoothing = without_coarser_level;
+  return levels;
+}
+
+bool is_small(Mat matrix, const Communicator& communicator) {
+  std::int64_t coupled = 0;
+  petsc::for_each_row(matrix, [&](std::span<const double> values) { coupled += values.size() > 1 ? 1 : 0; });
+  return communicator.sum(coupled) <= most_dense_rows;
+}
+
+Error not_positive_definite() {
+  return {ExitStatus::not_converged,
+          {},
+          "the multigrid's coarse matrix is singular or not positive definite",
+          "Check that the material properties are positive, and that a boundary condition holds every part of the "
+          "mesh."};
+}
+
+}  // namespace lobatto::amg

@@ -1,0 +1,1 @@
+lobatto_test(amg LIBRARIES lobatto_solvers RANKS 1 3 STANDIN)
