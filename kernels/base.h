@@ -13,8 +13,12 @@
 
 #if defined(__clang__) || defined(__CUDACC_RTC__)
 #define LOBATTO_UNROLL _Pragma("unroll")
+#define LOBATTO_PARTLY_UNROLL _Pragma("unroll 4")
+#define LOBATTO_NO_UNROLL _Pragma("unroll 1")
 #else
 #define LOBATTO_UNROLL _Pragma("GCC unroll 64")
+#define LOBATTO_PARTLY_UNROLL _Pragma("GCC unroll 1")  // a CPU overlaps iterations by itself
+#define LOBATTO_NO_UNROLL _Pragma("GCC unroll 1")
 #endif
 
 namespace lobatto::kernels {

@@ -21,15 +21,18 @@ class CpuTeam {
       : first_(first_cell), count_(smaller(lanes, end_cell - first_cell)), scratch_(scratch) {}
 
   LOBATTO_HD Number* scratch() const { return scratch_; }
+  static constexpr int count() { return cells; }
 
   /// body(cell of the team, a, b) for a < fast and b < slow.
-  template <int fast, int slow, class Body>
+  template <int fast, int slow, int /*step*/ = 1, class Body>
   LOBATTO_HD void for_each(const Body& body) const {
     _Pragma("GCC unroll 1") for (int b = 0; b < slow; ++b) {
       _Pragma("GCC unroll 1") for (int a = 0; a < fast; ++a) body(0, a, b);
     }
   }
   LOBATTO_HD void synchronize() const {}
+
+  static LOBATTO_HD Real table_entry(const Real* place) { return *place; }
 
   template <int nodes, int components, bool has_gaps>
   LOBATTO_HD Number gather(const FieldArgument& field, int /*cell*/, int node, int component) const {
@@ -101,13 +104,14 @@ class CpuTeam {
 };
 
 /// The whole of a term's kernel on a CPU. `scratch` is aligned for packs.
-template <class Kernel, class Real, int lanes>
-LOBATTO_HD void run_on_cpu(const TermArguments& given, const void* law, void* scratch) {
+template <class Kernel, class Real, int lanes, class... Tables>
+LOBATTO_HD void run_on_cpu(const TermArguments& given, const void* law, void* scratch, const Tables*... tables) {
   using Team = CpuTeam<Real, lanes>;
   const TermArguments arguments = given;  // the compiler can see that no store changes these copies
   const auto parameters = *static_cast<const typename Kernel::Law*>(law);
   for (int first = arguments.first_cell; first < arguments.end_cell; first += lanes)
-    Kernel::run(Team(first, arguments.end_cell, static_cast<typename Team::Number*>(scratch)), arguments, parameters);
+    Kernel::run(Team(first, arguments.end_cell, static_cast<typename Team::Number*>(scratch)), arguments, parameters,
+                tables...);
 }
 
 }  // namespace lobatto::kernels

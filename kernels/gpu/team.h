@@ -50,24 +50,30 @@ class GpuTeam {
       : first_(arguments.first_cell + block_index() * cells), count_(smaller(cells_, arguments.end_cell - first_)) {}
 
   LOBATTO_HD Number* scratch() const { return shared_memory<Number>(); }
+  LOBATTO_HD int count() const { return count_; }
 
-  /// body(cell of the team, a, b) for a < fast and b < slow.
-  template <int fast, int slow, class Body>
+  /// body(cell of the team, a, b) for a < fast and b < slow, and every `step`-th cell.
+  template <int fast, int slow, int step = 1, class Body>
   LOBATTO_HD void for_each(const Body& body) const {
     constexpr unsigned items = fast * slow;
-    const int total = count_ * static_cast<int>(items);
+    const int total = (count_ + step - 1) / step * static_cast<int>(items);
     const auto visit = [&](unsigned item) LOBATTO_INLINE {
-      const unsigned cell = cells == 1 ? 0 : item / items;
+      const unsigned cell = cells == step ? 0 : item / items;
       const unsigned rest = item - cell * items;
-      body(static_cast<int>(cell), static_cast<int>(rest % fast), static_cast<int>(rest / fast));
+      body(static_cast<int>(cell) * step, static_cast<int>(rest % fast), static_cast<int>(rest / fast));
     };
-    if constexpr (cells * items <= threads) {
+    if constexpr (cells / step * items <= threads) {
       if (thread_index() < total) visit(thread_index());
     } else {
       _Pragma("unroll 1") for (int item = thread_index(); item < total; item += threads) visit(item);
     }
   }
   LOBATTO_HD void synchronize() const { barrier(); }
+
+  template <class T>
+  static LOBATTO_HD T table_entry(const T* place) {
+    return load_constant(place);
+  }
 
   template <int nodes, int components, bool has_gaps>
   LOBATTO_HD Number gather(const FieldArgument& field, int cell, int node, int component) const {

@@ -70,7 +70,7 @@ std::unique_ptr<Backend> open_on(Vendor vendor, const std::string& strategy, con
   const Chain chain = [=](const TermSpec& spec) {
     std::vector<Strategy> strategies;
     if (spec.usage == Usage::repeated) {
-      if (strategy == "gen" && spec.rule.tensor) strategies.push_back(gen_strategy(device, shapes));
+      if (strategy == "gen") strategies.push_back(gen_strategy(device, shapes));
       if (strategy == "shared" || (strategy == "gen" && spec.rule.tensor))
         strategies.push_back(shared_strategy(device));
       if (strategy == "magma" || (strategy == "gen" && !spec.rule.tensor)) strategies.push_back(magma_strategy(device));

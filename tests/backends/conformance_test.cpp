@@ -24,6 +24,7 @@ std::vector<Row> whole_table() {
     for (int degree = highest; degree >= 1; --degree) rows.push_back({square_trial(shape, degree), both});
     for (int degree = 1; degree <= std::min(3, highest); degree += 2)
       rows.push_back({rectangular_trial(shape, degree), both});
+    if (highest >= 3) rows.push_back({transfer_trial(shape, 3), both});
     if (!is_tensor(shape)) continue;
     rows.push_back({square_trial(shape, 4, 5), both});
     rows.push_back({square_trial(shape, 5, 3), both});
@@ -38,6 +39,7 @@ std::vector<Row> short_table() {
     rows.push_back({rectangular_trial(shape, shape == Shape::quadrilateral ? 2 : 1), {Precision::fp64}});
     rows.push_back({square_trial(shape, 4), {Precision::fp32}});
   }
+  rows.push_back({transfer_trial(Shape::tetrahedron, 3), {Precision::fp32}});
   for (const Shape shape : {Shape::hexahedron, Shape::tetrahedron})
     rows.push_back({square_trial(shape, max_degree(shape)), {Precision::fp64}});
   return rows;
@@ -48,43 +50,31 @@ const std::vector<Row>& table() {
   return rows;
 }
 
-/// The fused kernels, of `cpu` and `gen`, take these shapes; the others go straight to a staged strategy.
-bool is_fused(Shape shape) { return is_tensor(shape); }
-
 /// All terms are asked for first, so that they compile side by side.
-void check_table(Backend& backend, const std::function<std::string(Shape)>& strategy_for) {
+void check_table(Backend& backend, const std::string& strategy) {
   std::deque<TrialRun> runs;
   for (const Row& row : table())
     for (const Precision precision : row.precisions) runs.emplace_back(backend, row.trial, precision);
   ASSERT_FALSE(runs.empty());
   for (const Row& row : table())
     for (std::size_t i = 0; i < row.precisions.size(); ++i, runs.pop_front())
-      runs.front().expect(strategy_for(row.trial.shape), row.reference);
+      runs.front().expect(strategy, row.reference);
   EXPECT_THAT(backend.fallbacks(), testing::IsEmpty());
 }
 
-void check_staged(const std::string& strategy) {
+void check_gpu(const std::string& strategy) {
   const auto backend = open_gpu_backend(strategy);
-  check_table(*backend, [&](Shape) { return on_vendor_of(*backend, strategy); });
+  check_table(*backend, on_vendor_of(*backend, strategy));
 }
 
-TEST(Conformance, CpuRef) {
-  check_table(*open_backend("cpu/ref", Communicator::world()), [](Shape) { return "cpu/ref"; });
-}
+TEST(Conformance, CpuRef) { check_table(*open_backend("cpu/ref", Communicator::world()), "cpu/ref"); }
 
-TEST(Conformance, Cpu) {
-  check_table(*open_backend("cpu", Communicator::world()),
-              [](Shape shape) { return is_fused(shape) ? "cpu" : "cpu/staged"; });
-}
+TEST(Conformance, Cpu) { check_table(*open_backend("cpu", Communicator::world()), "cpu"); }
 
-TEST(Conformance, Ref) { check_staged("ref"); }
-TEST(Conformance, Shared) { check_staged("shared"); }
-TEST(Conformance, Magma) { check_staged("magma"); }
-
-TEST(Conformance, Gen) {
-  const auto backend = open_gpu_backend("gen");
-  check_table(*backend, [&](Shape shape) { return on_vendor_of(*backend, is_fused(shape) ? "gen" : "magma"); });
-}
+TEST(Conformance, Ref) { check_gpu("ref"); }
+TEST(Conformance, Shared) { check_gpu("shared"); }
+TEST(Conformance, Magma) { check_gpu("magma"); }
+TEST(Conformance, Gen) { check_gpu("gen"); }
 
 }  // namespace
 }  // namespace lobatto::test

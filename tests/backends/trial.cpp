@@ -47,12 +47,12 @@ struct NodalChoice {
 
 class TrialMaker {
  public:
-  TrialMaker(std::string name, LawHandle law, Shape shape, int count) {
+  TrialMaker(std::string name, LawHandle law, Shape shape, int count, std::optional<Rule> rule = {}) {
     trial_.shape = shape;
     trial_.count = count;
     trial_.spec.name = std::move(name);
     trial_.spec.law = std::move(law);
-    trial_.spec.rule = gauss_rule(shape, count);
+    trial_.spec.rule = rule.value_or(gauss_rule(shape, count));
     // Enough small cells for several blocks of any kernel; the odd count leaves the last block, or pack, part empty.
     constexpr int most_lanes = 16;
     trial_.cells = most_lanes + (std::clamp(3000 / trial_.spec.rule.size(), 3, 700) | 1);
@@ -126,6 +126,13 @@ Trial rectangular_trial(Shape shape, int degree) {
   return TrialMaker(fmt::format("a rectangular term on {}, degree {}", name_of(shape), degree),
                     law_for<Rectangular>(shape), shape, degree + 2)
       .make({{degree, true}, {degree + 2}, {degree + 1}}, {{degree + 2, true}, {degree + 1}, {degree, true}});
+}
+
+Trial transfer_trial(Shape shape, int degree) {
+  using Both = Fields<Values<2>, Values<>>;
+  return TrialMaker(fmt::format("a transfer on {}, degree {}", name_of(shape), degree),
+                    handle_of(Mixture<Both, Both>{}), shape, 0, nodal_rule(lagrange_element(shape, degree)))
+      .make({{degree, true}, {1}}, {{1}, {degree, true}});
 }
 
 }  // namespace lobatto::test

@@ -32,7 +32,7 @@ struct TrialField {
 
 struct Trial {
   Shape shape = Shape::point;
-  int count = 0;  ///< of gauss_rule
+  int count = 0;  ///< of gauss_rule, if that is the rule
   TermSpec spec;
   int cells = 0;
   std::vector<std::pair<int, int>> ranges;  ///< the cells that the term is applied to
@@ -46,6 +46,9 @@ Trial square_trial(Shape shape, int degree, int count = 0);
 
 /// Inputs and outputs of every kind, on three bases with more points than nodes and fewer, and with gaps.
 Trial rectangular_trial(Shape shape, int degree);
+
+/// Like the transfers between degrees: the points are the nodes of one input and one output, which have gaps.
+Trial transfer_trial(Shape shape, int degree);
 
 /// A trial's terms and arrays on one backend. Making it starts the compiler and does not wait.
 class TrialRun {

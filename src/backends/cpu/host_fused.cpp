@@ -6,31 +6,53 @@
 #include <utility>
 
 #include "backends/cpu/host_toolchain.h"
+#include "backends/fused/dense_source.h"
 #include "backends/fused/tensor_source.h"
 
 namespace lobatto {
 namespace {
 
+/// Source text that defines `Kernel`, the tables that it takes if any, and the size of its scratch in packs.
+struct Plan {
+  std::string source;
+  std::vector<double> tables;
+  int scratch_size = 0;
+};
+
+Plan plan_for(const TermSpec& spec, int vector_bytes) {
+  constexpr std::string_view team = "kernels/cpu/team.h";
+  if (spec.rule.tensor) {
+    const TensorLayout layout = packed_layout(spec, 1);
+    return {tensor_kernel_source(spec, layout, team), {}, layout.size};
+  }
+  const DenseLayout layout = cpu_dense_layout(spec, vector_bytes == 64 ? 24 : 12);  // of 32 registers, or of 16
+  DenseSource source = dense_kernel_source(spec, layout, team);
+  return {std::move(source.text), std::move(source.tables), layout.size};
+}
+
 class HostFused final : public TermKernels {
  public:
   HostFused(const TermSpec& spec, Compiler& compiler, int vector_bytes) {
-    const TensorLayout layout = packed_layout(spec, 1);
-    scratch_.resize(static_cast<std::size_t>(layout.size) * vector_bytes / sizeof(CacheLine) + 1);
-    build_ = compiler.request(
-        tensor_kernel_source(spec, layout, "kernels/cpu/team.h") +
-        fmt::format(R"(extern "C" void apply(const TermArguments& arguments, const void* law, void* scratch) {{
-  run_on_cpu<Kernel, Real, {}>(arguments, law, scratch);
+    const Plan plan = plan_for(spec, vector_bytes);
+    scratch_.resize(static_cast<std::size_t>(plan.scratch_size) * vector_bytes / sizeof(CacheLine) + 1);
+    tables_ = bytes_in(spec.precision, plan.tables);
+    build_ = compiler.request(plan.source + fmt::format(R"(extern "C"
+void apply(const TermArguments& arguments, const void* law, void* scratch, const void* tables) {{
+  run_on_cpu<Kernel, Real, {}>(arguments, law, scratch{});
 }}
 )",
-                    vector_bytes / bytes_of(spec.precision)));
+                                                        vector_bytes / bytes_of(spec.precision),
+                                                        tables_.empty() ? "" : ", static_cast<const Real*>(tables)"));
   }
 
   void load() override { function_ = reinterpret_cast<Function>(host_function(*build_, "apply")); }
 
-  void apply(const TermArguments& arguments, const void* law) override { function_(arguments, law, scratch_.data()); }
+  void apply(const TermArguments& arguments, const void* law) override {
+    function_(arguments, law, scratch_.data(), tables_.data());
+  }
 
  private:
-  using Function = void (*)(const TermArguments&, const void*, void*);
+  using Function = void (*)(const TermArguments&, const void*, void*, const void*);
   struct alignas(64) CacheLine {
     std::array<std::byte, 64> bytes;
   };
@@ -38,6 +60,7 @@ class HostFused final : public TermKernels {
   std::shared_ptr<const Build> build_;
   Function function_ = nullptr;
   std::vector<CacheLine> scratch_;
+  std::vector<std::byte> tables_;
 };
 
 }  // namespace

@@ -1,0 +1,93 @@
+#include "backends/fused/dense_layout.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "backends/fused/dense_fields.h"
+
+namespace lobatto {
+namespace {
+
+/// The size of the fewest equal parts of at most `most` that cover `count`.
+int even_part(int count, int most) { return groups_of(count, groups_of(count, std::max(1, most))); }
+
+/// The numbers at a point that the matrices of one side give or take.
+int matrix_width(const std::vector<DenseField>& fields, bool of_outputs) {
+  int width = 0;
+  for (const DenseField& field : fields)
+    if (field.has_matrix() && field.is_output == of_outputs) width += field.type.width();
+  return std::max(1, width);
+}
+
+/// Gives the fields their rows: outputs at the points first, then inputs, then outputs at the nodes.
+void place_fields(DenseLayout& layout, const std::vector<DenseField>& fields, int points,
+                  const std::function<int(const DenseField&)>& thread_nodes_of) {
+  int point_rows = 0;
+  int rows = matrix_width(fields, true) * layout.tile_points;
+  const int first_input_row = rows;
+  int most_rows = rows;
+  for (const DenseField& field : fields) {
+    // With one tile, the inputs are spent by the time that the outputs are written.
+    if (field.is_output && field.index == 0 && layout.tile_points >= points) rows = first_input_row;
+    const int thread_nodes = field.is_output && field.has_matrix() ? thread_nodes_of(field) : 1;
+    (field.is_output ? layout.outputs : layout.inputs).push_back({rows, point_rows, thread_nodes});
+    if (field.type.kind == FieldKind::cell_data) rows += field.type.width();
+    if (field.has_matrix()) rows += groups_of(field.nodes(), thread_nodes) * thread_nodes * field.type.components;
+    if (field.has_matrix() && field.is_output) point_rows += field.type.width() * layout.tile_points;
+    most_rows = std::max(most_rows, rows);
+  }
+  layout.size = most_rows * layout.row_stride;
+}
+
+/// `groups` times `thread_cells` cells, and as many points a tile as give each thread one.
+DenseLayout block_layout(const TermSpec& spec, const std::vector<DenseField>& fields, int threads, int groups,
+                         int thread_cells, int most_points) {
+  const int cells = groups * thread_cells;
+  // An odd number of the widest accesses puts neighbouring rows in different banks.
+  const int access = std::min(thread_cells, 16 / bytes_of(spec.precision));
+  DenseLayout layout{
+      true, cells, thread_cells, 1, even_part(spec.rule.size(), most_points), (cells / access | 1) * access};
+  place_fields(layout, fields, spec.rule.size(), [&](const DenseField& field) {
+    return std::min(4, even_part(field.nodes(), groups_of(field.nodes() * field.type.components * groups, threads)));
+  });
+  return layout;
+}
+
+}  // namespace
+
+DenseLayout cpu_dense_layout(const TermSpec& spec, int sums) {
+  constexpr int most_thread_points = 8;  // enough sums to keep the multipliers busy; each is a copy of the law
+  constexpr int tile_rows = 192;         // a quarter of a first-level cache, or so
+  const std::vector<DenseField> fields = dense_fields(spec);
+  const int points = spec.rule.size();
+  DenseLayout layout;
+  layout.thread_points = even_part(points, std::min(most_thread_points, sums / matrix_width(fields, false)));
+  layout.tile_points = layout.thread_points * even_part(groups_of(points, layout.thread_points),
+                                                        tile_rows / matrix_width(fields, true) / layout.thread_points);
+  place_fields(layout, fields, points, [&](const DenseField& field) { return even_part(field.nodes(), sums); });
+  return layout;
+}
+
+DenseLayout gpu_dense_layout(const TermSpec& spec, int threads, int max_bytes) {
+  const std::vector<DenseField> fields = dense_fields(spec);
+  const int bytes = bytes_of(spec.precision);
+  const int width = std::max(matrix_width(fields, false), matrix_width(fields, true));
+  const int most_cells = std::bit_floor<unsigned>(std::clamp(160 / (width * bytes), 1, 32 / bytes));
+  const int tile_points = even_part(spec.rule.size(), std::min(threads, 128));
+  // Small blocks leave room for others; only if none is small is all of the shared memory taken.
+  for (const int limit : {std::min(max_bytes, 32 << 10), max_bytes})
+    for (int cells = threads / tile_points * most_cells; cells >= 1;
+         cells -= cells > most_cells ? most_cells : (cells + 1) / 2) {
+      const int thread_cells = std::min(cells, most_cells);
+      for (int most_points = tile_points; most_points >= std::min(tile_points, threads / 4); most_points /= 2) {
+        DenseLayout layout = block_layout(spec, fields, threads, cells / thread_cells, thread_cells, most_points);
+        if (layout.size * bytes <= limit) return layout;
+        if (cells > most_cells) break;
+      }
+    }
+  throw KernelFailure(fmt::format("one cell needs more than the GPU's {} bytes of shared memory", max_bytes));
+}
+
+}  // namespace lobatto

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "backends/gpu/gpu_device.h"
+#include "backends/term.h"
+
+namespace lobatto {
+
+/// What `gen` runs on cells without a tensor basis.
+std::unique_ptr<TermKernels> make_gen_dense(const TermSpec& spec, std::shared_ptr<GpuDevice> device);
+
+}  // namespace lobatto
