@@ -8,14 +8,17 @@ from cases import with_solution
 from runner import SHARED_MESHES
 
 SOURCES = SHARED_MESHES / "SOURCES.tsv"
-if not SOURCES.exists():
-    pytest.skip(f"there are no meshes in {SHARED_MESHES}", allow_module_level=True)
-
-with SOURCES.open(encoding="utf-8") as table:
-    GMSH_FILES = [row for row in csv.DictReader(table, delimiter="\t") if row["file"].endswith(".msh")]
 
 
-@pytest.mark.parametrize("source", GMSH_FILES, ids=lambda row: row["file"])
+def gmsh_files():
+    if not SOURCES.exists():
+        return [pytest.param(None, id="absent", marks=pytest.mark.skip(f"there are no meshes in {SHARED_MESHES}"))]
+    with SOURCES.open(encoding="utf-8") as table:
+        rows = list(csv.DictReader(table, delimiter="\t"))
+    return [pytest.param(row, id=row["file"]) for row in rows if row["file"].endswith(".msh")]
+
+
+@pytest.mark.parametrize("source", gmsh_files())
 def test_solves(lobatto, source):
     mesh = {"file": str(SHARED_MESHES / source["file"])}
     degree = max(2, int(source["geometry_order"]))  # high enough to hold a linear function on curved cells
