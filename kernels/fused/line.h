@@ -2,8 +2,9 @@
 // middle, so values map sums of mirrored pairs to sums and differences to differences, and derivatives swap the two.
 // That halves the multiplications.
 //
-// A line basis is a type with `nodes`, `points`, `is_collocated`, `has_gaps`, and the folded matrices `values()` and
-// `derivatives()`, [point][node].
+// A line basis is a type with `nodes`, `points`, `is_collocated`, `is_modal`, `has_gaps`, and the folded matrices
+// `values()` and `derivatives()`, [point][node]. A modal one has even modes, then odd ones, for its points, so they are
+// folded already.
 #pragma once
 
 #include "kernels/base.h"
@@ -68,7 +69,7 @@ LOBATTO_HD Line<T, Basis::points> interpolate(const Line<T, Basis::nodes>& nodal
   } else {
     Line<T, Basis::points> folded;
     multiply_folded<false, false, false>(Basis::values(), fold(nodal), folded);
-    return unfold(folded);
+    return Basis::is_modal ? folded : unfold(folded);
   }
 }
 
@@ -88,7 +89,8 @@ LOBATTO_HD Line<T, Basis::nodes> integrate(const Line<T, Basis::points>& values,
     return values;
   } else {
     Line<T, Basis::nodes> folded;
-    if constexpr (multiplies_values) multiply_folded<false, true, false>(Basis::values(), fold(values), folded);
+    if constexpr (multiplies_values)
+      multiply_folded<false, true, false>(Basis::values(), Basis::is_modal ? values : fold(values), folded);
     if constexpr (uses_derivatives)
       multiply_folded<true, true, multiplies_values>(Basis::derivatives(), fold(derivatives), folded);
     Line<T, Basis::nodes> nodal = unfold(folded);
@@ -105,6 +107,7 @@ struct NoDirection {
   static constexpr int nodes = 1;
   static constexpr int points = 1;
   static constexpr bool is_collocated = true;
+  static constexpr bool is_modal = false;
 };
 
 }  // namespace lobatto::kernels

@@ -33,6 +33,7 @@ struct Basis {
   int points = 0;                   ///< likewise
   std::vector<double> values;       ///< [point][node]
   std::vector<double> derivatives;  ///< [direction][point][node]; one direction on tensor cells
+  bool modal = false;  ///< the rows of `values` are even functions on the line, then odd ones; no derivatives are used
 
   int cell_nodes() const;
   int cell_points() const;

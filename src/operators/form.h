@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kernels/laws/diagonal.h"
+#include "operators/cell_metric.h"
 #include "operators/dofs.h"
 #include "operators/stored_data.h"
 
@@ -55,6 +56,7 @@ struct Form {
   std::shared_ptr<Dofs> trial;  ///< null if no input is active
   std::shared_ptr<Dofs> test;
   std::vector<SubOperator> parts;
+  CellMetrics metrics = nullptr;  ///< for scalar diffusion; the Schwarz smoother needs them
 };
 
 }  // namespace lobatto

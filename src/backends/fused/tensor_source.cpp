@@ -11,9 +11,9 @@ namespace lobatto {
 namespace {
 
 /// The matrix that acts between folded lines (kernels/fused/line.h). `parity` is 1 for values and -1 for derivatives.
-std::vector<double> folded(const std::vector<double>& matrix, int rows, int columns, int parity) {
+std::vector<double> folded(const std::vector<double>& matrix, int rows, int columns, int parity, bool modal) {
   const auto mirrored = [&](double entry, double image) { return std::abs(entry - parity * image) < 1e-9; };
-  if (!std::equal(matrix.begin(), matrix.end(), matrix.rbegin(), mirrored))
+  if (!modal && !std::equal(matrix.begin(), matrix.end(), matrix.rbegin(), mirrored))
     throw KernelFailure("its nodes or points are not symmetric about the middle of the cell");
 
   std::vector<double> result(matrix.size());
@@ -23,7 +23,7 @@ std::vector<double> folded(const std::vector<double>& matrix, int rows, int colu
     for (int column = 0; column < columns; ++column) {
       const bool is_sum = column < column_sums;
       if (((row < row_sums) == is_sum) != (parity > 0)) continue;
-      const double* entries = &matrix[static_cast<std::size_t>(row % row_sums) * columns];
+      const double* entries = &matrix[static_cast<std::size_t>(modal ? row : row % row_sums) * columns];
       const int left = column % column_sums;
       const int right = columns - 1 - left;
       result[row * columns + column] =
@@ -57,17 +57,17 @@ class BasisDefinitions {
     const std::size_t number = known_.size();
     known_.push_back(&basis);
     text_ += table_definition("LOBATTO_TABLE", fmt::format("values{}", number),
-                              folded(basis.values, basis.points, basis.nodes, 1));
+                              folded(basis.values, basis.points, basis.nodes, 1, basis.modal));
     text_ += table_definition("LOBATTO_TABLE", fmt::format("derivatives{}", number),
-                              folded(basis.derivatives, basis.points, basis.nodes, -1));
+                              folded(basis.derivatives, basis.points, basis.nodes, -1, basis.modal));
     text_ += fmt::format(R"(template <bool gaps> struct Basis{0} {{
   static constexpr int nodes = {1}, points = {2};
-  static constexpr bool is_collocated = {3}, has_gaps = gaps;
+  static constexpr bool is_collocated = {3}, is_modal = {4}, has_gaps = gaps;
   static LOBATTO_HD const Real* values() {{ return values{0}; }}
   static LOBATTO_HD const Real* derivatives() {{ return derivatives{0}; }}
 }};
 )",
-                         number, basis.nodes, basis.points, basis.is_collocated());
+                         number, basis.nodes, basis.points, basis.is_collocated(), basis.modal);
   }
 
   std::vector<const Basis*> known_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "problem/forms/cell_metrics.h"
 #include "problem/forms/mass.h"
 
 namespace lobatto {
@@ -43,7 +44,8 @@ HeatForms::HeatForms(const HeatModel& model, Backend& backend)
     : model_(&model),
       backend_(&backend),
       scale_(scale_of(model)),
-      conduction_("conduction", backend, *model.mesh, conductors(model), model.material_of, scale_) {
+      conduction_("conduction", backend, *model.mesh, conductors(model), model.material_of, scale_),
+      metrics_(diffusion_metrics(*model.mesh, conductors(model), model.material_of, scale_)) {
   const Mesh& mesh = *model.mesh;
   const auto table = [&](const std::vector<std::vector<Expression>>& rows) {
     return std::make_shared<const DeviceExpressions>(backend.device(), rows, 3);
@@ -68,7 +70,7 @@ HeatForms::HeatForms(const HeatModel& model, Backend& backend)
 }
 
 Form HeatForms::matrix(const std::shared_ptr<Dofs>& dofs, int points) const {
-  Form form{dofs, dofs, conduction_.parts(*dofs, {points})};
+  Form form{dofs, dofs, conduction_.parts(*dofs, {points}), metrics_};
   for (const Patch& faces : convection_)
     form.parts.push_back(mass_part("convection", faces, *dofs, gauss_rule(faces.cells()->shape, points), scale_));
   return form;

@@ -29,6 +29,7 @@ class HeatForms {
   Backend* backend_;
   double scale_;
   Diffusion conduction_;
+  CellMetrics metrics_;
   std::vector<Patch> convection_;
   std::vector<Patch> loads_;
 };

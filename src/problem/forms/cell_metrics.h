@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "operators/cell_metric.h"
+#include "problem/forms/diffusion.h"
+
+namespace lobatto {
+
+/// The metrics of the Diffusion that has these arguments. The mesh and `material_of` must outlive them.
+CellMetrics diffusion_metrics(const Mesh& mesh, std::vector<DiffusionMaterial> materials,
+                              const std::vector<std::vector<int>>& material_of, double scale);
+
+}  // namespace lobatto
