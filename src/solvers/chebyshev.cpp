@@ -1,7 +1,5 @@
 #include "solvers/chebyshev.h"
 
-#include <cstdlib>
-
 #include "kernels/loops/smoothing.h"
 #include "solvers/lanczos.h"
 #include "solvers/preconditioner.h"
@@ -19,7 +17,7 @@ void Chebyshev<Real>::prepare(int lanczos_steps) {
   diagonal_.reset();
 
   const double highest = 1.1 * largest_eigenvalue(matrix_, inverse_diagonal_, lanczos_steps);
-  const double lowest = highest / (getenv("RANGE") ? atof(getenv("RANGE")) : 10);
+  const double lowest = highest / 15;
   centre_ = (highest + lowest) / 2;
   radius_ = (highest - lowest) / 2;
   previous_ = Array<Real>(dofs.device(), dofs.size());

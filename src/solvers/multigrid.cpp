@@ -1,6 +1,5 @@
 #include "solvers/multigrid.h"
 
-#include <cstdlib>
 #include <deque>
 #include <optional>
 
@@ -24,8 +23,7 @@ class Multigrid final : public Preconditioner {
         levels_.back().restriction.emplace(transfer.restriction);
       }
       levels_.emplace_back().dofs = form.test;
-      if (degree > 1)
-        levels_.back().smoother = std::make_unique<Chebyshev<Real>>(form, getenv("STEPS") ? atoi(getenv("STEPS")) : 2);
+      if (degree > 1) levels_.back().smoother = std::make_unique<Chebyshev<Real>>(form, 3);
     }
     coarsest_.emplace(form, Usage::once);
   }
