@@ -14,8 +14,8 @@ struct SetInEveryCell {
   LOBATTO_HD void operator()(Index cell) const { entry[cell * cell_size] = value; }
 };
 
-/// Adds a column of the cells' matrices to the sparse one. A thread has a test node's rows to itself, so the order of
-/// the additions is fixed.
+/// Adds a column of the cells' matrices to the sparse one, where its pattern has room. A thread has a test node's rows
+/// to itself, so the order of the additions is fixed.
 struct AddColumn {
   static constexpr const char* header = "kernels/loops/assembly.h";
 
@@ -46,11 +46,21 @@ struct AddColumn {
       Index found = 0;
       for (Index span = length; span > 1; span -= span / 2)
         found += row_columns[first + found + span / 2] <= wanted ? span / 2 : 0;
+      if (row_columns[first + found] != wanted) continue;
       for (int c = 0; c < test_components; ++c)
         values[(first * test_components + c * length + found) * trial_components + trial_component] +=
             column[Index{places[k]} * test_components + c];
     }
   }
+};
+
+/// From [node][row][column] to [node][component].
+struct DiagonalOfBlocks {
+  static constexpr const char* header = "kernels/loops/assembly.h";
+  double* entries;
+  const double* blocks;
+  int components;
+  LOBATTO_HD void operator()(Index i) const { entries[i] = blocks[i * components + i % components]; }
 };
 
 }  // namespace lobatto::kernels

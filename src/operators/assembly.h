@@ -1,15 +1,10 @@
 #pragma once
 
-#include <vector>
-
-#include "operators/bound_term.h"
-#include "operators/local_matrix.h"
+#include "operators/local_assembler.h"
 
 namespace lobatto {
 
-/// The sparse matrix of a form that is linear in its active inputs. The values are worked out on the device one column
-/// of the cells' matrices at a time, by the kernels that apply the form: no cell matrix is ever held, so none is too
-/// large, and the working memory is that of a few vectors. Everything is collective.
+/// The distributed sparse matrix of a form that is linear in its active inputs. Everything is collective.
 class Assembler {
  public:
   /// Starts compiling, and finds the pattern.
@@ -19,14 +14,10 @@ class Assembler {
   SparseRows assemble(double factor = 1);
 
  private:
-  void add_term(BoundTerm<double>& term, Array<double>& values);
-
   std::shared_ptr<Dofs> trial_;
   std::shared_ptr<Dofs> test_;
-  std::vector<BoundTerm<double>> terms_;
+  LocalAssembler local_;
   NodePattern pattern_;
-  Array<Index> row_offsets_;
-  Array<int> row_columns_;
 };
 
 }  // namespace lobatto

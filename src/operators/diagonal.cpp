@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <functional>
+#include <numeric>
 #include <stdexcept>
+
+#include "kernels/loops/assembly.h"
 
 namespace lobatto {
 namespace {
@@ -42,34 +45,87 @@ std::vector<std::shared_ptr<const Basis>> diagonal_bases(const Basis& basis, con
   return bases;
 }
 
-Form diagonal_form(const Form& form, Diagonal::Kind kind) {
-  const Dofs& dofs = *form.test;
-  const bool blocks = kind == Diagonal::Kind::point_blocks;
-  Form result{nullptr, form.test, {}};
-  if (blocks)
-    result.test = std::make_shared<Dofs>(dofs.backend(), dofs.shared_space(), dofs.components() * dofs.components());
-  for (const SubOperator& part : form.parts) {
-    if (!part.diagonal || !part.block_diagonal)
-      throw std::logic_error(part.name + " has no linear law, and so no diagonal");
-    SubOperator& sum = result.parts.emplace_back(part);
-    sum.name = "the diagonal of " + part.name;
-    sum.law = blocks ? *part.block_diagonal : *part.diagonal;
-    sum.inputs.erase(sum.inputs.begin());
-    sum.outputs.clear();
-    for (auto& basis : diagonal_bases(*part.outputs[0].basis, part.law.outputs[0]))
-      sum.outputs.push_back({part.outputs[0].restriction, std::move(basis)});
+/// As a cell does that spans a period. Entries off its own matrix's diagonal then land on the operator's. Collective.
+bool repeats_nodes(const Restriction& restriction, const Mesh& mesh) {
+  std::vector<int> nodes = mesh.periodic.empty() ? std::vector<int>() : restriction.nodes.download();
+  bool repeats = false;
+  for (auto cell = nodes.begin(); cell != nodes.end() && !repeats; cell += restriction.cell_nodes) {
+    const auto end = cell + restriction.cell_nodes;
+    std::sort(cell, end);
+    repeats = std::adjacent_find(std::lower_bound(cell, end, 0), end) != end;
   }
-  return result;
+  return mesh.communicator.any(repeats);
+}
+
+/// Collective.
+bool has_diagonal_law(const SubOperator& part) {
+  if (!part.diagonal || !part.block_diagonal) return false;
+  const Binding& input = part.inputs[0];
+  const Binding& output = part.outputs[0];
+  return input.restriction == output.restriction && input.basis == output.basis &&
+         std::none_of(part.inputs.begin() + 1, part.inputs.end(), std::mem_fn(&Binding::is_active)) &&
+         !repeats_nodes(*output.restriction, *part.cells->mesh);
+}
+
+SubOperator diagonal_of(const SubOperator& part, bool blocks) {
+  SubOperator sum = part;
+  sum.name = "the diagonal of " + part.name;
+  sum.law = blocks ? *part.block_diagonal : *part.diagonal;
+  sum.inputs.erase(sum.inputs.begin());
+  sum.outputs.clear();
+  for (auto& basis : diagonal_bases(*part.outputs[0].basis, part.law.outputs[0]))
+    sum.outputs.push_back({part.outputs[0].restriction, std::move(basis)});
+  return sum;
+}
+
+NodePattern each_node_with_itself(int nodes) {
+  NodePattern pattern{std::vector<Index>(nodes + 1), std::vector<int>(nodes)};
+  std::iota(pattern.offsets.begin(), pattern.offsets.end(), 0);
+  std::iota(pattern.columns.begin(), pattern.columns.end(), 0);
+  return pattern;
 }
 
 }  // namespace
 
-Diagonal::Diagonal(const Form& form, Kind kind) : sum_(diagonal_form(form, kind), Usage::once) {}
+Diagonal::Diagonal(const Form& form, Kind kind) : components_(form.test->components()) {
+  const Dofs& dofs = *form.test;
+  if (!form.trial || &form.trial->space() != &dofs.space() || form.trial->components() != components_)
+    throw std::logic_error("only a square form has a diagonal");
+  const bool blocks = kind == Kind::point_blocks;
+  Form sums{nullptr, form.test, {}};
+  if (blocks) sums.test = std::make_shared<Dofs>(dofs.backend(), dofs.shared_space(), components_ * components_);
+  Form others{form.trial, form.test, {}};
+  for (const SubOperator& part : form.parts) {
+    if (has_diagonal_law(part)) {
+      sums.parts.push_back(diagonal_of(part, blocks));
+    } else {
+      others.parts.push_back(part);
+    }
+  }
+  sum_.emplace(sums, Usage::once);
+  if (!others.parts.empty()) by_columns_.emplace(others, Usage::repeated);
+}
 
 Array<double> Diagonal::assemble() {
-  Array<double> diagonal(sum_.test().device(), sum_.test().size());
-  sum_.apply_to_all_rows({}, diagonal);
+  Dofs& dofs = sum_->test();
+  Array<double> diagonal(dofs.device(), dofs.size());
+  sum_->apply_to_all_rows({}, diagonal);
+  if (!by_columns_) return diagonal;
+
+  Array<double> rest = assemble_by_columns();
+  dofs.halo().begin(rest.data());
+  dofs.halo().finish(rest.data());
+  dofs.device().for_each(dofs.size(), kernels::Combine<double>{{}, 1, rest.data(), 1, diagonal.data()});
   return diagonal;
+}
+
+Array<double> Diagonal::assemble_by_columns() {
+  const Dofs& dofs = sum_->test();
+  Array<double> blocks = by_columns_->assemble(each_node_with_itself(dofs.space().count));
+  if (blocks.size() == dofs.size()) return blocks;
+  Array<double> entries(dofs.device(), dofs.size());
+  dofs.device().for_each(entries.size(), kernels::DiagonalOfBlocks{entries.data(), blocks.data(), components_});
+  return entries;
 }
 
 }  // namespace lobatto

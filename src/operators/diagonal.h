@@ -1,10 +1,15 @@
 #pragma once
 
+#include <optional>
+
+#include "operators/local_assembler.h"
 #include "operators/operator.h"
 
 namespace lobatto {
 
-/// The diagonal of a form whose parts have linear laws, assembled on the device without forming cell matrices.
+/// The diagonal of a square form, assembled on the device without forming cell matrices. A part with a linear law
+/// (set_linear_law) costs about as much as applying it. Any other part, or one whose cells list a node twice, is
+/// applied once for each of a cell's unknowns.
 class Diagonal {
  public:
   enum class Kind {
@@ -19,7 +24,11 @@ class Diagonal {
   Array<double> assemble();
 
  private:
-  Operator<double> sum_;
+  Array<double> assemble_by_columns();
+
+  int components_;
+  std::optional<Operator<double>> sum_;
+  std::optional<LocalAssembler> by_columns_;
 };
 
 }  // namespace lobatto

@@ -19,8 +19,7 @@ std::vector<int> entries_of(const HaloPlan& plan, int components) {
 /// Each shared node's places among the incoming ones, with -1 where this rank's turn comes.
 Incidence terms_in_rank_order(const HaloPlan& plan, int rank) {
   const Incidence incoming = incidence_of(plan.nodes);
-  const int from_lower_ranks =
-      plan.offsets[std::lower_bound(plan.ranks.begin(), plan.ranks.end(), rank) - plan.ranks.begin()];
+  const int from_lower_ranks = plan.entries_below(rank);
   Incidence terms{incoming.nodes, {0}, {}};
   for (std::size_t i = 0; i < incoming.nodes.size(); ++i) {
     const auto first = incoming.places.begin() + incoming.offsets[i];

@@ -22,6 +22,12 @@ bool covers_cells_once(const Form& form) {
   });
 }
 
+template <class Real>
+void zero_passive_vectors(const SubOperator& part) {
+  for (const Binding& output : part.outputs)
+    if (output.restriction && output.data) output.data->get<Real>()->zero();
+}
+
 }  // namespace
 
 template <class Real>
@@ -44,6 +50,7 @@ Operator<Real>::Operator(const Form& form, Usage usage) : test_(form.test) {
 
 template <class Real>
 void Operator<Real>::prepare() {
+  if (terms_.empty()) test_->backend().prepare();  // for the device's loops, which a term would have waited for
   for (BoundTerm<Real>& term : terms_) term.prepare();
 }
 
@@ -55,6 +62,8 @@ void Operator<Real>::apply(const Array<Real>& x, Array<Real>& y) {
 
 template <class Real>
 void Operator<Real>::apply_to_all_rows(const Array<Real>& x, Array<Real>& y) {
+  prepare();
+  for (const BoundTerm<Real>& term : terms_) zero_passive_vectors<Real>(term.part());
   const Index stored = Index{stored_nodes_} * test_->components();
   test_->device().zero(y.data() + stored, (y.size() - stored) * sizeof(Real));
   accumulate(x.data(), y.data(), stored_nodes_);
@@ -62,6 +71,7 @@ void Operator<Real>::apply_to_all_rows(const Array<Real>& x, Array<Real>& y) {
 
 template <class Real>
 void Operator<Real>::add(const Array<Real>& x, Array<Real>& y) {
+  prepare();
   test_->zero_ghosts(y);  // so that the sum over the copies counts the old value once
   accumulate(x.data(), y.data(), 0);
   test_->zero_fixed(y);
@@ -76,7 +86,6 @@ std::vector<std::string> Operator<Real>::strategies() {
 
 template <class Real>
 void Operator<Real>::accumulate(const Real* x, Real* y, int exclusive_count) {
-  prepare();
   if (!ordered_outputs_.empty()) return accumulate_in_order(x, y);
 
   Halo& halo = test_->halo();

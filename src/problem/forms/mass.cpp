@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <stdexcept>
+
 #include "kernels/laws/mass.h"
 #include "operators/bound_term.h"
 
@@ -18,8 +20,10 @@ SubOperator mass_part(const std::string& name, const Patch& patch, const Dofs& d
                    {u}};
   if (dofs.components() == 1) {
     part.set_linear_law(kernels::StoredMass<1>{});
-  } else {
+  } else if (dofs.components() == 3) {
     part.set_linear_law(kernels::StoredMass<3>{});
+  } else {
+    throw std::logic_error("there is no such mass law");
   }
   return part;
 }
