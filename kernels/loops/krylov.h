@@ -48,4 +48,23 @@ struct WeightedSquare : KrylovLoop {
   LOBATTO_HD void operator()(Index i, double* square) const { square[0] += diagonal[i] * x[i] * (diagonal[i] * x[i]); }
 };
 
+/// The 1-norm, which has no squares to overflow or underflow.
+struct AbsoluteSum : KrylovLoop {
+  static constexpr int sums = 1;
+  const double* x;
+
+  LOBATTO_HD void operator()(Index i, double* sum) const { sum[0] += x[i] < 0 ? -x[i] : x[i]; }
+};
+
+/// How many entries are positive, and the sum of their inverses.
+struct HarmonicSums : KrylovLoop {
+  static constexpr int sums = 2;
+  const double* x;
+
+  LOBATTO_HD void operator()(Index i, double* totals) const {
+    totals[0] += x[i] > 0 ? 1 : 0;
+    totals[1] += x[i] > 0 ? 1 / x[i] : 0;
+  }
+};
+
 }  // namespace lobatto::kernels

@@ -11,6 +11,9 @@
 
 namespace lobatto {
 
+/// Finite unless an entry is not, or is close to overflowing. Collective.
+double one_norm(const Dofs& dofs, const Array<double>& vector);
+
 /// Solves A x = b for a symmetric positive definite form, with 0 at its fixed entries. FP32 inside the preconditioner
 /// needs the form to be scaled so that its larger entries are about 1. Everything is collective.
 class LinearSolver {
@@ -23,21 +26,30 @@ class LinearSolver {
 
   Operator<double>& matrix() { return matrix_; }
 
-  /// From x = 0. The result is judged by the residual recomputed from x, never by the iteration's own.
+  /// From x = 0, for a b of finite one_norm. The residual that is reported, and held to rtol, is recomputed from x.
   SolveResult solve(const Array<double>& b, Array<double>& x);
 
  private:
-  enum class Ending { reached, out_of_iterations, stalled, broke_down };
+  /// `reached` means that what is left above the target is round-off; `advanced` promises nothing.
+  enum class Ending { reached, advanced, out_of_iterations, stalled, broke_down };
 
   std::unique_ptr<Preconditioner> make_preconditioner() const;
+  void measure_diagonal();
+  void prepare_iteration();
   void prepare_preconditioner();
   /// Moves to a sturdier preconditioner, if there is one.
   bool strengthen(const std::string& reason);
 
+  /// For the right-hand side `factor` b.
+  SolveResult solve_scaled(double factor, const Array<double>& b, Array<double>& x);
   Ending iterate(Array<double>& x, double norm, double target, double reference, int& iterations);
   Ending iterate_with_petsc(Array<double>& x, double reduction, int& iterations);
-  double recompute_residual(const Array<double>& b, const Array<double>& x);
-  double round_off_floor(const Array<double>& x);
+
+  double norm_of(const Array<double>& vector) const;
+  double recompute_residual(double factor, const Array<double>& b, const Array<double>& x);
+  /// Where coefficients differ hugely the strong rows make up b, and a residual of rtol |b| says nothing of the others.
+  double target_for_weak_rows(const Array<double>& x) const;
+  double round_off_floor(const Array<double>& x) const;
 
   Form form_;
   CoarseForms coarse_forms_;
@@ -45,6 +57,8 @@ class LinearSolver {
   bool careful_ = false;
   Operator<double> matrix_;
   Diagonal diagonal_;
+  Array<double> diagonal_entries_;  ///< 0 where fixed
+  double weak_diagonal_ = 0;        ///< their harmonic mean
   std::unique_ptr<Preconditioner> preconditioner_;
   std::optional<ConjugateGradients> cg_;
   std::unique_ptr<PetscKrylov> petsc_;

@@ -86,6 +86,7 @@ PetscKrylov::PetscKrylov(System system, const Communicator& communicator) : stat
                        state.shell.out()));
   Mat shell = state.shell.get();
   check(MatShellSetOperation(shell, MATOP_MULT, reinterpret_cast<void (*)()>(call_multiply)));
+  check(MatShellSetOperation(shell, MATOP_MULT_TRANSPOSE, reinterpret_cast<void (*)()>(call_multiply)));
   check(MatCreateVecs(shell, state.solution.out(), state.right_hand_side.out()));
 
   check(KSPCreate(communicator.handle(), state.ksp.out()));
@@ -97,6 +98,7 @@ PetscKrylov::PetscKrylov(System system, const Communicator& communicator) : stat
     state.precondition.action = system.preconditioner();
     check(PCShellSetContext(pc, &state.precondition));
     check(PCShellSetApply(pc, call_precondition));
+    check(PCShellSetApplyTranspose(pc, call_precondition));
     check(PCShellSetName(pc, "lobatto"));
   } else if (!petsc::has_type(pc, PCNONE)) {
     state.entries = petsc::copy_matrix(system.assemble(), communicator);

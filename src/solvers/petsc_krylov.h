@@ -16,6 +16,7 @@ class PetscKrylov {
  public:
   using Action = std::function<void(std::span<const double> in, std::span<double> out)>;
 
+  /// The operator and our preconditioner are symmetric, and serve as their own transposes.
   struct System {
     std::int64_t rows = 0;                  ///< this rank's
     Action multiply;                        ///< matrix-free

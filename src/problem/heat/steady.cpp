@@ -59,7 +59,7 @@ HeatSolution solve_steady_heat(const Case& input, const HeatModel& model, const 
     solver.matrix().apply_to_all_rows(x, lifted);
     device.for_each(b.size(), kernels::Combine<double>{{}, -1, lifted.data(), 1, b.data()});
   }
-  if (!std::isfinite(dofs->dot(b, b))) explain_bad_numbers(input, model);
+  if (!std::isfinite(one_norm(*dofs, b))) explain_bad_numbers(input, model);
   dofs->zero_fixed(b);
   try {
     solver.prepare();
@@ -73,6 +73,7 @@ HeatSolution solve_steady_heat(const Case& input, const HeatModel& model, const 
   solution.setup_seconds = clock.lap() - (backend.compile_seconds() - compiled_before);
   solution.solve = solver.solve(b, x);
   solution.solve_seconds = clock.lap();
+  if (solution.solve.converged && !std::isfinite(one_norm(*dofs, x))) explain_bad_numbers(input, model);
 
   add_fixed_values(*dofs, fixed, x);
   solver.matrix().apply_to_all_rows(x, b);
