@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
-#include <optional>
+#include <utility>
 
 #include "backends/backend.h"
 #include "backends/cpu/host_device.h"
@@ -67,45 +67,65 @@ std::unique_ptr<Backend> open_cpu(const Communicator& communicator) {
 std::unique_ptr<Backend> open_on(Vendor vendor, const std::string& strategy, const Communicator& communicator) {
   const std::shared_ptr<GpuDevice> device = open_gpu(vendor, communicator);
   const auto shapes = strategy == "gen" ? std::make_shared<BlockShapes>(device->info(), communicator) : nullptr;
+  const auto owner = std::make_shared<Backend*>();  // of the chain, once it is made
+  const Announce announce = [owner](const std::string& reason) { (*owner)->record_fallback(reason); };
   const Chain chain = [=](const TermSpec& spec) {
     std::vector<Strategy> strategies;
     if (spec.usage == Usage::repeated) {
       if (strategy == "gen") strategies.push_back(gen_strategy(device, shapes));
       if (strategy == "shared" || (strategy == "gen" && spec.rule.tensor))
         strategies.push_back(shared_strategy(device));
-      if (strategy == "magma" || (strategy == "gen" && !spec.rule.tensor)) strategies.push_back(magma_strategy(device));
+      if (strategy == "magma" || (strategy == "gen" && !spec.rule.tensor))
+        strategies.push_back(magma_strategy(device, announce));
     }
     strategies.push_back(ref_strategy(device));
     return strategies;
   };
   const std::string name = fmt::format("{}/{}", vendor == Vendor::cuda ? "cuda" : "hip", strategy);
-  return std::make_unique<Backend>(Backend::Parts{name, device, {device, &device->compiler()}, 0, chain, shapes},
-                                   communicator);
+  auto backend = std::make_unique<Backend>(
+      Backend::Parts{name, device, {device, &device->compiler()}, 0, chain, shapes}, communicator);
+  *owner = backend.get();
+  return backend;
 }
 
-/// The first vendor of the family whose GPUs every rank can use; `absences` gets the reasons against the others.
-std::optional<Vendor> find_vendor(const std::string& family, const Communicator& communicator, std::string& absences) {
-  for (const auto& [vendor, name] : {std::pair(Vendor::cuda, "cuda"), std::pair(Vendor::hip, "hip")}) {
-    if (family != "auto" && family != "gpu" && family != name) continue;
-    std::string absence = gpu_absence(vendor);
-    const int first_without = communicator.min(absence.empty() ? communicator.size() : communicator.rank());
-    if (first_without == communicator.size()) return vendor;
-    communicator.broadcast(absence, first_without);
-    absences += fmt::format("{}{}: {}", absences.empty() ? "" : "; ", name, absence);
+constexpr std::pair<Vendor, const char*> vendors[] = {{Vendor::cuda, "cuda"}, {Vendor::hip, "hip"}};
+
+/// Why some rank cannot use this vendor's GPUs; empty if all can.
+std::string first_absence(Vendor vendor, const Communicator& communicator) {
+  std::string absence = gpu_absence(vendor);
+  const int first = communicator.min(absence.empty() ? communicator.size() : communicator.rank());
+  if (first == communicator.size()) return {};
+  const bool everywhere = communicator.all(!absence.empty());
+  communicator.broadcast(absence, first);
+  return everywhere ? absence : fmt::format("on rank {}, {}", first, absence);
+}
+
+std::unique_ptr<Backend> open_fastest(const Communicator& communicator) {
+  std::string obstacle;
+  for (const auto& [vendor, family] : vendors) {
+    if (!communicator.any(has_gpu(vendor))) continue;
+    obstacle = first_absence(vendor, communicator);
+    if (obstacle.empty()) return open_on(vendor, "gen", communicator);
   }
-  return std::nullopt;
+  auto backend = open_cpu(communicator);
+  if (!obstacle.empty()) backend->record_fallback("the CPU runs instead of the GPU: " + obstacle);
+  return backend;
 }
 
 }  // namespace
 
 std::unique_ptr<Backend> open_backend(const std::string& name, const Communicator& communicator) {
   const Choice choice = parse(name);
+  if (choice.family == "auto") return open_fastest(communicator);
   if (choice.family == "cpu") return choice.strategy == "ref" ? open_reference(communicator) : open_cpu(communicator);
 
   std::string absences;
-  if (const auto vendor = find_vendor(choice.family, communicator, absences))
-    return open_on(*vendor, choice.strategy.empty() ? "gen" : choice.strategy, communicator);
-  if (choice.family == "auto") return open_cpu(communicator);
+  for (const auto& [vendor, family] : vendors) {
+    if (choice.family != "gpu" && choice.family != family) continue;
+    const std::string absence = first_absence(vendor, communicator);
+    if (absence.empty()) return open_on(vendor, choice.strategy.empty() ? "gen" : choice.strategy, communicator);
+    absences += fmt::format("{}{}: {}", absences.empty() ? "" : "; ", family, absence);
+  }
   throw resource_error(fmt::format("the backend '{}' needs a GPU, and none can be used ({})", name, absences),
                        "Run on a node with a GPU and its driver, or use --backend cpu.");
 }

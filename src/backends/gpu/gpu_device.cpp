@@ -253,6 +253,14 @@ int rank_on_node(const Communicator& communicator) {
 
 }  // namespace
 
+bool has_gpu(Vendor vendor) {
+  try {
+    return visible_devices(driver_of(vendor)) > 0;
+  } catch (const Absence&) {
+    return false;
+  }
+}
+
 std::string gpu_absence(Vendor vendor) {
   try {
     const Driver driver = driver_of(vendor);

@@ -49,6 +49,9 @@ class GpuDevice : public Device {
   virtual void* native_stream() const = 0;
 };
 
+/// Whether this vendor's driver shows this rank a GPU, usable or not.
+bool has_gpu(Vendor vendor);
+
 /// Why this vendor's GPUs cannot be used on this rank; empty if they can.
 std::string gpu_absence(Vendor vendor);
 

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "backends/gpu/staged/per_device.h"
-#include "base/log.h"
 
 namespace lobatto::staged {
 namespace {
@@ -77,15 +76,14 @@ void Blas::multiply(Precision precision, int rows, int length, const kernels::st
   }
 }
 
-std::shared_ptr<Blas> find_blas(const std::shared_ptr<GpuDevice>& device) {
+std::shared_ptr<Blas> find_blas(const std::shared_ptr<GpuDevice>& device, const Announce& announce) {
   static std::weak_ptr<GpuDevice> told;
   if (told.lock() == device) return nullptr;
   try {
     return per_device<Blas>(device);
   } catch (const Absence& absence) {
     told = device;
-    log::notice(
-        fmt::format("large non-tensor bases run on our own kernels, not the vendor's GEMM: {}", absence.what()));
+    announce(fmt::format("large non-tensor bases run on our own kernels, not the vendor's GEMM: {}", absence.what()));
     return nullptr;
   }
 }

@@ -5,6 +5,7 @@
 
 #include "backends/gpu/gpu_device.h"
 #include "backends/gpu/library.h"
+#include "backends/gpu/staged/strategies.h"
 #include "backends/term.h"
 #include "kernels/gpu/staged/arguments.h"
 
@@ -45,7 +46,7 @@ class Blas {
   std::array<void*, GpuDevice::stream_slots> handles_{};  ///< one a stream, since a handle has one workspace
 };
 
-/// The device's Blas; null, with one notice for the device, if the library is absent.
-std::shared_ptr<Blas> find_blas(const std::shared_ptr<GpuDevice>& device);
+/// The device's Blas; null, announced once for the device, if the library is absent.
+std::shared_ptr<Blas> find_blas(const std::shared_ptr<GpuDevice>& device, const Announce& announce);
 
 }  // namespace lobatto::staged

@@ -98,10 +98,10 @@ class GemmAction final : public BasisAction {
 };
 
 std::unique_ptr<BasisAction> make_magma_action(const std::shared_ptr<GpuDevice>& device, const BasisTask& task,
-                                               int gemm_nodes) {
+                                               int gemm_nodes, const Announce& announce) {
   if (task.is_factorised()) return make_tensor_action(*device, task);
   if (!task.basis.tensor && task.basis.nodes >= gemm_nodes)
-    if (auto blas = find_blas(device))
+    if (auto blas = find_blas(device, announce))
       return std::make_unique<GemmAction>(*device, std::move(blas), task.dense_matrix(), task.term.precision);
   return make_blocked_action(*device, task);
 }
@@ -109,10 +109,11 @@ std::unique_ptr<BasisAction> make_magma_action(const std::shared_ptr<GpuDevice>&
 }  // namespace
 }  // namespace staged
 
-Strategy magma_strategy(std::shared_ptr<GpuDevice> device) {
+Strategy magma_strategy(std::shared_ptr<GpuDevice> device, Announce announce) {
   const int gemm_nodes = staged::count_from_environment("LOBATTO_GEMM_NODES").value_or(staged::default_gemm_nodes);
-  staged::MakeAction make_action = [device, gemm_nodes](GpuDevice& /*same*/, const staged::BasisTask& task) {
-    return staged::make_magma_action(device, task, gemm_nodes);
+  staged::MakeAction make_action = [device, gemm_nodes, announce = std::move(announce)](GpuDevice& /*same*/,
+                                                                                        const staged::BasisTask& task) {
+    return staged::make_magma_action(device, task, gemm_nodes, announce);
   };
   return staged::pipeline_strategy(std::move(device), "magma", std::move(make_action));
 }
