@@ -26,4 +26,21 @@ LOBATTO_HD void evaluate_law(const Mixture<Inputs, Outputs>& law, const T* in, T
   }
 }
 
+/// A Mixture of all inputs but the last, times that one, which is a single number. It is linear in those others, and
+/// not symmetric.
+template <class InputFields, class OutputFields>
+struct ScaledMixture {
+  static constexpr const char* header = "kernels/laws/mixture.h";
+  using Inputs = InputFields;
+  using Outputs = OutputFields;
+};
+
+template <class Inputs, class Outputs, class T>
+LOBATTO_HD void evaluate_law(const ScaledMixture<Inputs, Outputs>& /*law*/, const T* in, T* out) {
+  constexpr int last = Inputs::width - 1;
+  evaluate_law(Mixture<Fields<PointData<last>>, Outputs>{}, in, out);
+  LOBATTO_UNROLL
+  for (int i = 0; i < Outputs::width; ++i) out[i] = out[i] * in[last];
+}
+
 }  // namespace lobatto::kernels

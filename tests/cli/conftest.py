@@ -10,7 +10,7 @@ LOBATTO_SHARED_MESHES  the public meshes (default ../shared/meshes); their tests
 import os
 
 import pytest
-from runner import Runner
+from runner import STANDIN, Runner
 
 CHOSEN = os.environ.get("LOBATTO_TEST_BACKENDS", "").replace(",", " ").split()
 
@@ -23,3 +23,12 @@ def lobatto(request, tmp_path):
 @pytest.fixture(params=CHOSEN or ["cpu"])
 def fast_lobatto(request, tmp_path):
     return Runner(request.param, tmp_path)
+
+
+@pytest.fixture
+def standin(tmp_path):
+    """Its only GPU is the HIP stand-in (tests/hip_standin)."""
+    if not (STANDIN / "libamdhip64.so").exists():
+        pytest.skip(f"the HIP stand-in is not in {STANDIN}")
+    path = os.pathsep.join(filter(None, [str(STANDIN), os.environ.get("LD_LIBRARY_PATH")]))
+    return Runner("hip/gen", tmp_path, {"LD_LIBRARY_PATH": path, "CUDA_VISIBLE_DEVICES": ""})

@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -13,6 +13,7 @@ SHARED_MESHES = Path(os.environ.get("LOBATTO_SHARED_MESHES", ROOT.parent / "shar
 
 _program = os.environ.get("LOBATTO_PROGRAM", str(ROOT / "build" / "bin" / "lobatto"))
 PROGRAM = os.path.abspath(shutil.which(_program) or _program)
+STANDIN = Path(PROGRAM).parents[1] / "hip-standin"
 
 ENVIRONMENT = {
     "OMPI_MCA_rmaps_base_oversubscribe": "1",
@@ -22,10 +23,15 @@ ENVIRONMENT = {
 }
 
 
+def launcher(ranks):
+    return [os.environ.get("LOBATTO_MPIEXEC", "mpiexec"), "-n", str(ranks)] if ranks > 1 else []
+
+
 @dataclass
 class Runner:
     backend: str
     folder: Path
+    variables: dict = field(default_factory=dict)  # added to the environment
 
     @property
     def output(self):
@@ -40,15 +46,17 @@ class Runner:
         return Path("input.yaml")
 
     def command(self, case, *arguments, ranks=1, backend=None, output="out"):
-        launcher = [os.environ.get("LOBATTO_MPIEXEC", "mpiexec"), "-n", str(ranks)] if ranks > 1 else []
         options = ["--backend", backend or self.backend] + (["--output", str(output)] if output else [])
-        return [*launcher, PROGRAM, "run", str(self.write(case)), *options, *arguments]
+        return [*launcher(ranks), PROGRAM, "run", str(self.write(case)), *options, *arguments]
 
     def run(self, case, *arguments, before_start=None, **options):
+        return self.execute(self.command(case, *arguments, **options), before_start)
+
+    def execute(self, command, before_start=None):
         return subprocess.run(
-            self.command(case, *arguments, **options),
+            command,
             cwd=self.folder,
-            env=ENVIRONMENT,
+            env=ENVIRONMENT | self.variables,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             errors="replace",

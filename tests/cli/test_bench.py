@@ -1,0 +1,76 @@
+"""`lobatto bench`. It checks each operator against an exact integral before it times it."""
+
+import json
+import os
+import re
+from pathlib import Path
+
+import pytest
+from runner import PROGRAM, launcher, only_error
+
+
+def bench(lobatto, options, ranks=1):
+    return lobatto.execute([*launcher(ranks), PROGRAM, "bench", "--backend", lobatto.backend, *options.split()])
+
+
+def records(process):
+    assert process.returncode == 0, process.stderr
+    return json.loads(process.stdout)
+
+
+@pytest.mark.parametrize(("geometry", "mode", "ranks"), [("stored", "apply", 1), ("auto", "cg", 1), ("auto", "apply", 3)])
+def test_every_problem(lobatto, geometry, mode, ranks):
+    process = bench(lobatto, f"--bp 1,2,3,4,5,6 --degree 1,3 --dofs 1000 --geometry {geometry} --mode {mode} --json", ranks)
+    found = records(process)
+    assert process.stderr == ""
+    assert [(each["bp"], each["degree"]) for each in found] == [(bp, p) for bp in range(1, 7) for p in (1, 3)]
+    for each in found:
+        assert each["dofs"] == (10**3 if each["bp"] % 2 else 3 * 7**3)
+        assert (each["geometry"], each["mode"]) == (geometry, mode)
+        assert each["backend"].split("/")[-1] == lobatto.backend.split("/")[-1]
+        assert each["gdofs_per_second"] == pytest.approx(each["dofs"] / each["seconds"] / 1e9)
+
+
+def test_tetrahedra_and_fewer_cells_than_ranks(lobatto):
+    tetrahedra = records(bench(lobatto, "--bp 1,2,3,4 --degree 2 --dofs 300 --shape tet --mode cg --json"))
+    assert [each["shape"] for each in tetrahedra] == ["tet"] * 4
+    assert records(bench(lobatto, "--bp 3 --degree 2 --dofs 1 --mode cg --json", ranks=2))[0]["dofs"] == 27
+
+
+def test_the_table(fast_lobatto):
+    process = bench(fast_lobatto, "--bp 3 --degree 2 --dofs 343")
+    assert (process.returncode, process.stderr) == (0, "")
+    assert process.stdout.splitlines()[-1].split()[:3] == ["3", "2", "343"]
+
+
+@pytest.mark.parametrize(
+    ("options", "word"),
+    [("--bp 5 --shape tet", "hexahedra"), ("--degree 9 --shape tet", "at most 8"), ("--tune --shape tet", "hex")],
+)
+def test_what_cannot_be_timed(lobatto, options, word):
+    assert word in only_error(bench(lobatto, f"{options} --dofs 100", ranks=2), 2)
+
+
+def test_a_tuned_shape_is_used_by_the_next_run(standin):
+    cache = standin.folder / "cache"  # of its own, so that no other run is tuned; it borrows the compiled kernels
+    cache.mkdir()
+    if "LOBATTO_CACHE_DIR" in os.environ:
+        for kernel in Path(os.environ["LOBATTO_CACHE_DIR"]).glob("*"):
+            (cache / kernel.name).symlink_to(kernel)
+    standin.variables["LOBATTO_CACHE_DIR"] = str(cache)
+    options = "--bp 1 --degree 1 --dofs 64 --json"
+
+    def cells_of_a_block(name):
+        standin.variables["HIP_STANDIN_DUMP"] = str(standin.folder / name)
+        assert len(records(bench(standin, options))) == 1
+        sources = "".join(file.read_text() for file in (standin.folder / name).iterdir())
+        (cells,) = re.findall(r"GpuTeam<Real, (\d+),", sources)
+        return cells
+
+    untuned = cells_of_a_block("before")
+    standin.variables["HIP_STANDIN_FAIL_LAUNCH"] = f"GpuTeam<Real, {untuned},"  # so that another must win
+    tuning = bench(standin, f"{options} --tune")
+    assert len(records(tuning)) == 1
+    del standin.variables["HIP_STANDIN_FAIL_LAUNCH"]
+    (winner,) = re.findall(r"StoredMass.* = (\d+) ", tuning.stderr)
+    assert cells_of_a_block("after") == winner != untuned
