@@ -18,9 +18,11 @@ def records(process):
     return json.loads(process.stdout)
 
 
-@pytest.mark.parametrize(("geometry", "mode", "ranks"), [("stored", "apply", 1), ("auto", "cg", 1), ("auto", "apply", 3)])
+@pytest.mark.parametrize(("geometry", "ranks"), [("stored", 1), ("auto", 3)])
+@pytest.mark.parametrize("mode", ["apply", "cg"])
 def test_every_problem(lobatto, geometry, mode, ranks):
-    process = bench(lobatto, f"--bp 1,2,3,4,5,6 --degree 1,3 --dofs 1000 --geometry {geometry} --mode {mode} --json", ranks)
+    options = f"--bp 1,2,3,4,5,6 --degree 1,3 --dofs 1000 --geometry {geometry} --mode {mode} --json"
+    process = bench(lobatto, options, ranks)
     found = records(process)
     assert process.stderr == ""
     assert [(each["bp"], each["degree"]) for each in found] == [(bp, p) for bp in range(1, 7) for p in (1, 3)]
