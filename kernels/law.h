@@ -8,6 +8,9 @@
 //
 // It sets every output. Gradients are in reference coordinates, and the law applies the quadrature weight. T is double,
 // float or, in a term that is applied repeatedly, a SIMD pack of cells; such a law must not branch on values.
+//
+// A law with no parameters that treats the components of its one nodal input and output alike, and apart, may name its
+// scalar form `OneComponent`.
 #pragma once
 
 #include "kernels/base.h"

@@ -35,21 +35,40 @@ LOBATTO_HD Vector3<T> operator*(T factor, const Vector3<T>& a) {
   return {{factor * a[0], factor * a[1], factor * a[2]}};
 }
 
-/// a / b for a normal, finite b, to about an ulp. NVIDIA's own division spends three times as long on the other cases.
+// These two are for normal, finite numbers, and good to about an ulp. NVIDIA's own functions spend three times as long
+// on the other cases.
+
 template <class T>
-LOBATTO_HD T quotient(T a, T b) {
+LOBATTO_HD T reciprocal(T x) {
 #ifdef __CUDACC_RTC__
   T guess;
   if constexpr (sizeof(T) == sizeof(double)) {
-    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(b));
-    const T error = fma(-b, guess, 1.0);
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(x));
+    const T error = fma(-x, guess, 1.0);
     guess = fma(guess, fma(error, error, error), guess);
   } else {
-    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(guess) : "f"(b));
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(guess) : "f"(x));
   }
-  return a * guess;
+  return guess;
 #else
-  return a / b;
+  return T(1) / x;
+#endif
+}
+
+template <class T>
+LOBATTO_HD T reciprocal_root(T x) {
+#ifdef __CUDACC_RTC__
+  T guess;
+  if constexpr (sizeof(T) == sizeof(double)) {
+    asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(x));
+    const T error = fma(-x * guess, guess, 1.0);
+    guess = fma(guess * error, fma(error, 0.375, 0.5), guess);
+  } else {
+    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(guess) : "f"(x));
+  }
+  return guess;
+#else
+  return T(1) / static_cast<T>(sqrt(x));
 #endif
 }
 

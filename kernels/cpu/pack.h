@@ -23,6 +23,10 @@ struct Pack {
   friend LOBATTO_HD Pack operator-(Pack a, Pack b) { return of(a.lane - b.lane); }
   friend LOBATTO_HD Pack operator*(Pack a, Pack b) { return of(a.lane * b.lane); }
   friend LOBATTO_HD Pack operator/(Pack a, Pack b) { return of(a.lane / b.lane); }
+  friend LOBATTO_HD Pack sqrt(Pack a) {
+    for (int i = 0; i < lanes; ++i) a.lane[i] = sqrt(a.lane[i]);
+    return a;
+  }
   LOBATTO_HD Pack operator-() const { return of(-lane); }
   LOBATTO_HD Pack& operator+=(Pack other) { return *this = *this + other; }
   LOBATTO_HD Pack& operator-=(Pack other) { return *this = *this - other; }

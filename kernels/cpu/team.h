@@ -86,6 +86,18 @@ class CpuTeam {
   template <int numbers_a_cell>
   LOBATTO_HD void prefetch_point_data(const FieldArgument& /*field*/) const {}
 
+  template <int width, class Place>
+  LOBATTO_HD void fetch_cell_data(const FieldArgument& field, const Place& place_of) const {
+    for (int number = 0; number < width; ++number) place_of(0)[number] = cell_datum<width>(field, 0, number);
+  }
+  template <int numbers_a_cell>
+  LOBATTO_HD void fetch_point_data(const FieldArgument& /*field*/) const {}
+  LOBATTO_HD void synchronize_with_fetches() const {}
+  template <int nodes, int components, class Gather>
+  LOBATTO_HD void looking_ahead(const FieldArgument& /*field*/, const Gather& gather) const {
+    gather();
+  }
+
  private:
   static constexpr Real zero = 0;
   static constexpr int prefetch_distance = 4096;

@@ -15,6 +15,7 @@ namespace lobatto::kernels {
 /// `Form` has: Law; dim; points, and the tables coordinates() and weights(), along a direction; InputBases and
 /// OutputBases, a line basis for each field (void if it is not nodal); and the scratch's strides x_stride, y_stride,
 /// z_stride, array_stride, cell_stride, with cell data from cell_data_offset, cell_data_stride numbers for each cell.
+/// It applies PassLaw in `passes` passes: Law in one, or, to save registers, Law::OneComponent to each component.
 template <class Form>
 class TensorKernel {
  public:
@@ -22,15 +23,20 @@ class TensorKernel {
 
   template <class Team>
   static LOBATTO_HD void run(const Team& team, const TermArguments& arguments, const Law& law) {
+    static_for<Inputs::size>([&](auto i) LOBATTO_INLINE { fetch<Input<decltype(i)::value>>(team, arguments); });
     static_for<Inputs::size>([&](auto i) LOBATTO_INLINE { start<Input<decltype(i)::value>>(team, arguments); });
-    team.synchronize();
     if constexpr (dim > 1) {
-      static_for<Inputs::size>([&](auto i) LOBATTO_INLINE { forward_y<Input<decltype(i)::value>>(team); });
       team.synchronize();
+      static_for<Inputs::size>([&](auto i) LOBATTO_INLINE { forward_y<Input<decltype(i)::value>>(team); });
     }
+    team.synchronize_with_fetches();
     // The lines come in the order of the team's point data.
-    team.template for_each<Team::is_gpu ? qz : qy, Team::is_gpu ? qy : qz>([&](int cell, int a, int b) LOBATTO_INLINE {
-      along_x(team, arguments, law, cell, Team::is_gpu ? b : a, Team::is_gpu ? a : b);
+    constexpr int fast = Team::is_gpu ? qz : qy;
+    constexpr int slow = Team::is_gpu ? qy : qz;
+    team.template for_each<fast, slow * Form::passes>([&](int cell, int a, int rest) LOBATTO_INLINE {
+      const int b = Form::passes == 1 ? rest : rest % slow;
+      const int pass = Form::passes == 1 ? 0 : rest / slow;
+      along_x(team, arguments, Place{cell, pass, Team::is_gpu ? b : a, Team::is_gpu ? a : b}, law);
     });
     team.synchronize();
     if constexpr (dim > 1) {
@@ -79,11 +85,28 @@ class TensorKernel {
     static constexpr int first_array = arrays_before(Side{}, i);
     static constexpr int first_cell_datum = cell_data_before(Side{}, i);
     static constexpr int arrays = has_gradient ? dim : 1;  ///< for each component
+    static constexpr int nodes_along(int direction) { return direction < dim ? Basis::nodes : 1; }
   };
   template <int i>
   using Input = Use<Inputs, typename Form::InputBases, i>;
   template <int i>
   using Output = Use<Outputs, typename Form::OutputBases, i>;
+
+  using PassLaw = typename Form::PassLaw;
+  using PassInputs = typename PassLaw::Inputs;
+  using PassOutputs = typename PassLaw::Outputs;
+  template <int i>
+  using PassInput = Use<PassInputs, typename Form::InputBases, i>;
+  template <int i>
+  using PassOutput = Use<PassOutputs, typename Form::OutputBases, i>;
+
+  /// A line along x.
+  struct Place {
+    int cell;
+    int pass;
+    int y;
+    int z;
+  };
 
   template <class F, class Team>
   static LOBATTO_HD auto* scratch_of(const Team& team, int cell, int component, int x, int y, int z) {
@@ -111,32 +134,41 @@ class TensorKernel {
   }
 
   template <class F, class Team>
-  static LOBATTO_HD void start(const Team& team, const TermArguments& arguments) {
+  static LOBATTO_HD void fetch(const Team& team, const TermArguments& arguments) {
     const FieldArgument& field = arguments.inputs[F::index];
-    if constexpr (F::kind == FieldKind::point_data) {
-      team.template prefetch_point_data<points * F::width>(field);
-    } else if constexpr (F::kind == FieldKind::cell_data) {
-      team.template for_each<F::width, 1>([&](int cell, int number, int /*unused*/) LOBATTO_INLINE {
-        cell_data_of<F>(team, cell)[number] = team.template cell_datum<F::width>(field, cell, number);
-      });
-    } else if constexpr (F::is_nodal) {
-      using Z = typename F::BasisZ;
-      constexpr int px = F::Basis::nodes;
-      constexpr int py = dim > 1 ? px : 1;
-      team.template for_each<px * F::components, py>([&](int cell, int across, int y) LOBATTO_INLINE {
-        const int x = across / F::components;
-        const int component = across % F::components;
-        Line<typename Team::Number, Z::nodes> line;
-        LOBATTO_UNROLL
-        for (int z = 0; z < Z::nodes; ++z)
-          line[z] = team.template gather<px * py * Z::nodes, F::components, F::Basis::has_gaps>(
-              field, cell, (z * py + y) * px + x, component);
-        auto* place = scratch_of<F>(team, cell, component, x, y, 0);
-        store(interpolate<Z>(line), place, Form::z_stride);
-        if constexpr (F::has_gradient && dim > 2)
-          store(differentiate<Z>(line), place + 2 * Form::array_stride, Form::z_stride);
-      });
+    if constexpr (F::kind == FieldKind::point_data) team.template fetch_point_data<points * F::width>(field);
+    if constexpr (F::kind == FieldKind::cell_data)
+      team.template fetch_cell_data<F::width>(field,
+                                              [&](int cell) LOBATTO_INLINE { return cell_data_of<F>(team, cell); });
+  }
+
+  template <class F, class Team>
+  static LOBATTO_HD void start(const Team& team, const TermArguments& arguments) {
+    if constexpr (F::is_nodal) {
+      const FieldArgument& field = arguments.inputs[F::index];
+      team.template looking_ahead<F::nodes_along(0) * F::nodes_along(1) * F::nodes_along(2), F::components>(
+          field, [&]() LOBATTO_INLINE { forward_z<F>(team, field); });
     }
+  }
+
+  template <class F, class Team>
+  static LOBATTO_HD void forward_z(const Team& team, const FieldArgument& field) {
+    using Z = typename F::BasisZ;
+    constexpr int px = F::nodes_along(0);
+    constexpr int py = F::nodes_along(1);
+    team.template for_each<px * F::components, py>([&](int cell, int across, int y) LOBATTO_INLINE {
+      const int x = across / F::components;
+      const int component = across % F::components;
+      Line<typename Team::Number, Z::nodes> line;
+      LOBATTO_UNROLL
+      for (int z = 0; z < Z::nodes; ++z)
+        line[z] = team.template gather<px * py * Z::nodes, F::components, F::Basis::has_gaps>(
+            field, cell, (z * py + y) * px + x, component);
+      auto* place = scratch_of<F>(team, cell, component, x, y, 0);
+      store(interpolate<Z>(line), place, Form::z_stride);
+      if constexpr (F::has_gradient && dim > 2)
+        store(differentiate<Z>(line), place + 2 * Form::array_stride, Form::z_stride);
+    });
   }
 
   /// body(first number of the line) for each line along y.
@@ -188,8 +220,8 @@ class TensorKernel {
   static LOBATTO_HD void finish(const Team& team, const TermArguments& arguments) {
     if constexpr (F::is_nodal) {
       using Z = typename F::BasisZ;
-      constexpr int px = F::Basis::nodes;
-      constexpr int py = dim > 1 ? px : 1;
+      constexpr int px = F::nodes_along(0);
+      constexpr int py = F::nodes_along(1);
       constexpr bool has_z = F::has_gradient && dim > 2;
       team.template for_each<px * F::components, py>([&](int cell, int across, int y) LOBATTO_INLINE {
         const int x = across / F::components;
@@ -207,59 +239,62 @@ class TensorKernel {
   }
 
   template <class Team>
-  static LOBATTO_HD void along_x(const Team& team, const TermArguments& arguments, const Law& law, int cell, int y,
-                                 int z) {
+  static LOBATTO_HD void along_x(const Team& team, const TermArguments& arguments, Place at, const Law& law) {
     using T = typename Team::Number;
-    Line<T, q> in[Inputs::width];
-    Line<T, q> out[Outputs::width];
-    static_for<Inputs::size>([&](auto i)
-                                 LOBATTO_INLINE { read_line<Input<decltype(i)::value>>(team, cell, y, z, in); });
+    Line<T, q> in[PassInputs::width];
+    Line<T, q> out[PassOutputs::width];
+    static_for<PassInputs::size>([&](auto i)
+                                     LOBATTO_INLINE { read_line<PassInput<decltype(i)::value>>(team, at, in); });
 
     LOBATTO_UNROLL
     for (int step = 0; step < q; ++step) {
       const int x = step % 2 == 0 ? step / 2 : q - 1 - step / 2;  // mirrored pairs together, as the folds want them
-      const int point = Team::is_gpu ? (x * qy + y) * qz + z : (z * qy + y) * q + x;
-      T inputs[Inputs::width];
-      T outputs[Outputs::width];
-      static_for<Inputs::size>([&](auto i) LOBATTO_INLINE {
-        using F = Input<decltype(i)::value>;
+      const int point = Team::is_gpu ? (x * qy + at.y) * qz + at.z : (at.z * qy + at.y) * q + x;
+      T inputs[PassInputs::width];
+      T outputs[PassOutputs::width];
+      static_for<PassInputs::size>([&](auto i) LOBATTO_INLINE {
+        using F = PassInput<decltype(i)::value>;
         LOBATTO_UNROLL
         for (int n = 0; n < F::width; ++n) {
           if constexpr (F::kind == FieldKind::point_data) {
             inputs[F::first_number + n] =
-                team.template point_datum<points, F::width>(arguments.inputs[F::index], cell, point, n);
+                team.template point_datum<points, F::width>(arguments.inputs[F::index], at.cell, point, n);
           } else {
             inputs[F::first_number + n] = in[F::first_number + n][x];
           }
         }
       });
-      evaluate_law(law, inputs, outputs);
-      static_for<Outputs::size>([&](auto i) LOBATTO_INLINE {
-        using F = Output<decltype(i)::value>;
+      if constexpr (Form::passes == 1) {
+        evaluate_law(law, inputs, outputs);
+      } else {
+        evaluate_law(PassLaw{}, inputs, outputs);
+      }
+      static_for<PassOutputs::size>([&](auto i) LOBATTO_INLINE {
+        using F = PassOutput<decltype(i)::value>;
         LOBATTO_UNROLL
         for (int n = 0; n < F::width; ++n) {
           if constexpr (F::is_nodal) {
             out[F::first_number + n][x] = outputs[F::first_number + n];
           } else {
-            team.template set_point_datum<points, F::width>(arguments.outputs[F::index], cell, point, n,
+            team.template set_point_datum<points, F::width>(arguments.outputs[F::index], at.cell, point, n,
                                                             outputs[F::first_number + n]);
           }
         }
       });
     }
-    static_for<Outputs::size>([&](auto i)
-                                  LOBATTO_INLINE { write_line<Output<decltype(i)::value>>(team, cell, y, z, out); });
+    static_for<PassOutputs::size>([&](auto i)
+                                      LOBATTO_INLINE { write_line<PassOutput<decltype(i)::value>>(team, at, out); });
   }
 
   /// What does not change along the line is repeated, and the compiler then works out the law's use of it once.
   template <class F, class Team, class T>
-  static LOBATTO_HD void read_line(const Team& team, int cell, int y, int z, Line<T, q>* all) {
+  static LOBATTO_HD void read_line(const Team& team, Place at, Line<T, q>* all) {
     Line<T, q>* lines = all + F::first_number;
     if constexpr (F::is_nodal) {
       using B = typename F::Basis;
       LOBATTO_UNROLL
       for (int component = 0; component < F::components; ++component) {
-        const T* place = scratch_of<F>(team, cell, component, 0, y, z);
+        const T* place = scratch_of<F>(team, at.cell, at.pass + component, 0, at.y, at.z);
         const auto line = load<B::nodes>(place, Form::x_stride);
         if constexpr (F::has_values) *lines++ = interpolate<B>(line);
         if constexpr (F::has_gradient) *lines++ = differentiate<B>(line);
@@ -269,28 +304,28 @@ class TensorKernel {
       }
     } else if constexpr (F::kind == FieldKind::cell_data) {
       LOBATTO_UNROLL
-      for (int n = 0; n < F::width; ++n) lines[n] = load<q>(cell_data_of<F>(team, cell) + n, 0);
+      for (int n = 0; n < F::width; ++n) lines[n] = load<q>(cell_data_of<F>(team, at.cell) + n, 0);
     } else if constexpr (F::kind == FieldKind::weight) {
-      const auto across = (dim > 1 ? Form::weights()[y] : 1) * (dim > 2 ? Form::weights()[z] : 1);
+      const auto across = (dim > 1 ? Form::weights()[at.y] : 1) * (dim > 2 ? Form::weights()[at.z] : 1);
       LOBATTO_UNROLL
       for (int x = 0; x < q; ++x) {
         lines[0][x] = across * Form::weights()[smaller(x, q - 1 - x)];
         lines[1][x] = Form::coordinates()[x];
-        if constexpr (dim > 1) lines[2][x] = Form::coordinates()[y];
-        if constexpr (dim > 2) lines[3][x] = Form::coordinates()[z];
+        if constexpr (dim > 1) lines[2][x] = Form::coordinates()[at.y];
+        if constexpr (dim > 2) lines[3][x] = Form::coordinates()[at.z];
       }
     }
   }
 
   template <class F, class Team, class T>
-  static LOBATTO_HD void write_line(const Team& team, int cell, int y, int z, const Line<T, q>* all) {
+  static LOBATTO_HD void write_line(const Team& team, Place at, const Line<T, q>* all) {
     if constexpr (F::is_nodal) {
       using B = typename F::Basis;
       LOBATTO_UNROLL
       for (int component = 0; component < F::components; ++component) {
         const Line<T, q>* lines = all + F::first_number + component * F::slots;
         const Line<T, q>* derivatives = lines + (F::has_values && F::has_gradient ? 1 : 0);
-        T* place = scratch_of<F>(team, cell, component, 0, y, z);
+        T* place = scratch_of<F>(team, at.cell, at.pass + component, 0, at.y, at.z);
         store(integrate<B, F::has_values, F::has_gradient>(*lines, *derivatives), place, Form::x_stride);
         LOBATTO_UNROLL
         for (int d = 1; d < F::directions; ++d)

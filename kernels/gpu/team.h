@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/gpu/launch.h"
+#include "kernels/gpu/async.h"
 #include "kernels/term_arguments.h"
 
 // LOBATTO_TABLE is for tables that are read at places known at compile time. NVIDIA's FP64 instructions take no
@@ -105,15 +105,13 @@ class GpuTeam {
 
   /// Starts the block's point data on its way to the L2 cache while the first stages run.
   template <int numbers_a_cell>
-  LOBATTO_HD void prefetch_point_data([[maybe_unused]] const FieldArgument& field) const {
-#if defined(__CUDACC_RTC__) && __CUDA_ARCH__ >= 900
-    if (!prefetches || thread_index() != 0 || count_ <= 0) return;
-    const Real* data = point_data<numbers_a_cell>(field);
-    const auto begin = reinterpret_cast<unsigned long long>(data) & ~15ULL;
-    const auto end = reinterpret_cast<unsigned long long>(data + count_ * numbers_a_cell) & ~15ULL;
-    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(begin), "r"(static_cast<unsigned>(end - begin)));
-#endif
+  LOBATTO_HD void prefetch_point_data(const FieldArgument& field) const {
+    if (prefetches && thread_index() == 0 && count_ > 0)
+      prefetch_run(point_data<numbers_a_cell>(field), count_ * numbers_a_cell);
   }
+
+ protected:
+  LOBATTO_HD Index first() const { return first_; }
 
  private:
   template <int numbers_a_cell>

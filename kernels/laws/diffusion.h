@@ -3,6 +3,7 @@
 
 #include "kernels/law.h"
 #include "kernels/small_algebra.h"
+#include "kernels/trilinear.h"
 
 namespace lobatto::kernels {
 
@@ -31,6 +32,7 @@ template <int dim, int components, bool has_reaction>
 struct StoredDiffusion {
   static constexpr const char* header = "kernels/laws/diffusion.h";
   using U = DiffusionField<dim, components, has_reaction>;
+  using OneComponent = StoredDiffusion<dim, 1, has_reaction>;
   using Factors = PointData<symmetric_size(dim) + has_reaction>;
   using Inputs = Fields<U, Factors>;
   using Outputs = Fields<U>;
@@ -46,6 +48,7 @@ template <int dim, int components, bool has_reaction>
 struct AffineDiffusion {
   static constexpr const char* header = "kernels/laws/diffusion.h";
   using U = DiffusionField<dim, components, has_reaction>;
+  using OneComponent = AffineDiffusion<dim, 1, has_reaction>;
   using Factors = CellData<symmetric_size(dim) + has_reaction>;
   using Inputs = Fields<U, Factors, Weight<dim>>;
   using Outputs = Fields<U>;
@@ -58,50 +61,34 @@ struct AffineDiffusion {
   }
 };
 
-/// The coefficients of s, t, u, st, su, tu and stu in a hexahedron's position, each along x, y and z.
-inline constexpr int trilinear_size = 21;
-
-/// The tangents at (s, t, u), grouped so that all that does not depend on s is worked out once for a line of points.
-template <class T>
-LOBATTO_HD void trilinear_tangents(const T* map, T s, T t, T u, Vector3<T> (&tangents)[3]) {
-  LOBATTO_UNROLL
-  for (int i = 0; i < 3; ++i) {
-    const T* m = map + i;
-    const T st = m[9] + m[18] * u;
-    tangents[0][i] = (m[0] + m[12] * u) + st * t;
-    tangents[1][i] = (m[3] + m[15] * u) + st * s;
-    tangents[2][i] = (m[6] + m[15] * t) + (m[12] + m[18] * t) * s;
-  }
-}
-
 /// Straight hexahedra with constant coefficients: the metric is recomputed at each point. The cell is stretched so that
 /// K is a scalar and its size is about 1; its data are that map, the scalar, and c, each with the stretch folded in.
 template <int components, bool has_reaction>
 struct TrilinearDiffusion {
   static constexpr const char* header = "kernels/laws/diffusion.h";
   using U = DiffusionField<3, components, has_reaction>;
+  using OneComponent = TrilinearDiffusion<1, has_reaction>;
   using Cell = CellData<trilinear_size + 1 + has_reaction>;
   using Inputs = Fields<U, Cell, Weight<3>>;
   using Outputs = Fields<U>;
 
   template <class T>
   LOBATTO_HD void operator()(In<T, U> u, In<T, Cell> cell, In<T, Weight<3>> point, Out<T, U> v) const {
-    Vector3<T> tangents[3];
-    trilinear_tangents(cell.numbers, point.reference(0), point.reference(1), point.reference(2), tangents);
-    const Vector3<T> normals[3] = {cross(tangents[1], tangents[2]), cross(tangents[2], tangents[0]),
-                                   cross(tangents[0], tangents[1])};
-    const T volume = dot(tangents[0], normals[0]);
-    const T factor = quotient(point.weight() * cell[trilinear_size], volume);
+    const auto j = trilinear_jacobian(cell.numbers, point.reference(0), point.reference(1), point.reference(2));
+    const T area = j.b[1] * j.c[2] - j.b[2] * j.c[1];
+    const T across = point.weight() * (cell[trilinear_size] * j.length) * reciprocal(area);
+    const T along = point.weight() * (cell[trilinear_size] * j.inverse_length) * area;
     LOBATTO_UNROLL
     for (int c = 0; c < components; ++c) {
-      if constexpr (has_reaction) v.value(c) = point.weight() * cell[trilinear_size + 1] * volume * u.value(c);
-      Vector3<T> flux;
-      LOBATTO_UNROLL
-      for (int i = 0; i < 3; ++i)
-        flux[i] = factor * (normals[0][i] * u.derivative(0, c) + normals[1][i] * u.derivative(1, c) +
-                            normals[2][i] * u.derivative(2, c));
-      LOBATTO_UNROLL
-      for (int d = 0; d < 3; ++d) v.derivative(d, c) = dot(normals[d], flux);
+      if constexpr (has_reaction)
+        v.value(c) = point.weight() * (cell[trilinear_size + 1] * j.length) * area * u.value(c);
+      const T ut = u.derivative(1, c) - j.b[0] * u.derivative(0, c);
+      const T uu = u.derivative(2, c) - j.c[0] * u.derivative(0, c);
+      const T flux_y = across * (j.c[2] * ut - j.b[2] * uu);
+      const T flux_z = across * (j.b[1] * uu - j.c[1] * ut);
+      v.derivative(1, c) = j.c[2] * flux_y - j.c[1] * flux_z;
+      v.derivative(2, c) = j.b[1] * flux_z - j.b[2] * flux_y;
+      v.derivative(0, c) = along * u.derivative(0, c) - j.b[0] * v.derivative(1, c) - j.c[0] * v.derivative(2, c);
     }
   }
 };

@@ -30,6 +30,7 @@ struct LawHandle {
   std::vector<std::byte> parameters;  ///< the law itself, to be passed to kernels by value
   HostLaw<double> on_doubles = nullptr;
   HostLaw<float> on_floats = nullptr;
+  bool is_separable = false;  ///< it has several components, and a OneComponent
 };
 
 namespace detail {
@@ -79,6 +80,7 @@ LawHandle handle_of(const Law& law) {
   std::memcpy(handle.parameters.data(), &law, sizeof law);
   handle.on_doubles = &detail::evaluate_on_host<Law, double>;
   if constexpr (!requires { Law::double_only; }) handle.on_floats = &detail::evaluate_on_host<Law, float>;
+  if constexpr (requires { typename Law::OneComponent; }) handle.is_separable = handle.inputs[0].components > 1;
   return handle;
 }
 

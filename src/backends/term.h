@@ -35,8 +35,10 @@ struct FieldSpec {
 /// How a fused GPU kernel is laid over the device.
 struct BlockShape {
   int cells = 1;
-  int resident_blocks = 1;  ///< at least, on a multiprocessor; this limits the registers
-  bool prefetches = false;  ///< point data, into the L2 cache
+  int resident_blocks = 1;            ///< at least, on a multiprocessor; this limits the registers
+  bool prefetches = false;            ///< what will soon be read, into the L2 cache
+  bool stages_point_data = false;     ///< in shared memory
+  bool separates_components = false;  ///< applies a separable law to one at a time
 
   bool operator==(const BlockShape&) const = default;
 };

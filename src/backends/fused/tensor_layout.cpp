@@ -127,6 +127,17 @@ TensorLayout padded_layout(const TermSpec& spec, int cells, int max_size) {
   return best;
 }
 
+int staged_bytes(const TermSpec& spec, int cells) {
+  int fields = 0;
+  int bytes = 0;
+  for (const FieldType& field : spec.law.inputs) {
+    if (field.kind != FieldKind::point_data) continue;
+    ++fields;
+    bytes = field.width() * spec.rule.size() * bytes_of(spec.precision);
+  }
+  return fields == 1 && bytes % 16 == 0 ? 16 + cells * bytes : 0;
+}
+
 int law_lines(const TermSpec& spec) { return spec.rule.size() / spec.rule.factor.size(); }
 
 }  // namespace lobatto

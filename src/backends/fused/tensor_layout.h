@@ -23,6 +23,9 @@ TensorLayout packed_layout(const TermSpec& spec, int cells);
 /// them for every order of the axes and a range of paddings; the packed one if none is that small.
 TensorLayout padded_layout(const TermSpec& spec, int cells, int max_size);
 
+/// The shared memory that staging the cells' point data takes (kernels/gpu/tensor_team.h); 0 if they cannot be staged.
+int staged_bytes(const TermSpec& spec, int cells);
+
 /// How many lines of a cell the stage that applies the law works on.
 int law_lines(const TermSpec& spec);
 

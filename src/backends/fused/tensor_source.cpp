@@ -76,7 +76,8 @@ class BasisDefinitions {
 
 }  // namespace
 
-std::string tensor_kernel_source(const TermSpec& spec, const TensorLayout& layout, std::string_view team_header) {
+std::string tensor_kernel_source(const TermSpec& spec, const TensorLayout& layout, std::string_view team_header,
+                                 bool separates_components) {
   const std::string_view headers[] = {team_header, "kernels/fused/tensor.h"};
   std::vector<double> coordinates;
   for (const Point& point : spec.rule.factor.points) coordinates.push_back(point[0]);
@@ -88,6 +89,8 @@ std::string tensor_kernel_source(const TermSpec& spec, const TensorLayout& layou
          table_definition("LOBATTO_INDEXED_TABLE", "rule_weights", spec.rule.factor.weights) +
          fmt::format(R"(struct Form {{
   using Law = TheLaw;
+  using PassLaw = TheLaw{};
+  static constexpr int passes = {};
   using InputBases = {};
   using OutputBases = {};
   static constexpr int dim = {}, points = {};
@@ -98,9 +101,10 @@ std::string tensor_kernel_source(const TermSpec& spec, const TensorLayout& layou
 }};
 using Kernel = TensorKernel<Form>;
 )",
-                     inputs, outputs, spec.rule.dimension, coordinates.size(), layout.x_stride, layout.y_stride,
-                     layout.z_stride, layout.array_stride, layout.cell_stride, layout.cell_data_offset,
-                     layout.cell_data_stride);
+                     separates_components ? "::OneComponent" : "",
+                     separates_components ? spec.law.inputs[0].components : 1, inputs, outputs, spec.rule.dimension,
+                     coordinates.size(), layout.x_stride, layout.y_stride, layout.z_stride, layout.array_stride,
+                     layout.cell_stride, layout.cell_data_offset, layout.cell_data_stride);
 }
 
 }  // namespace lobatto

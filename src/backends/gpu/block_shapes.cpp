@@ -28,32 +28,41 @@ std::string key_of(const TermSpec& spec) {
 }
 
 std::string line_of(const std::string& key, const BlockShape& shape) {
-  return fmt::format("{} = {} {} {:d}", key, shape.cells, shape.resident_blocks, shape.prefetches);
+  return fmt::format("{} = {} {} {:d} {:d} {:d}", key, shape.cells, shape.resident_blocks, shape.prefetches,
+                     shape.stages_point_data, shape.separates_components);
 }
 
 std::map<std::string, BlockShape> parse(const std::string& text) {
   std::map<std::string, BlockShape> table;
   std::istringstream lines(text);
   std::string key;
-  for (BlockShape shape;
-       std::getline(lines >> std::ws, key, '=') && lines >> shape.cells >> shape.resident_blocks >> shape.prefetches;)
+  for (BlockShape shape; std::getline(lines >> std::ws, key, '=') && lines >> shape.cells >> shape.resident_blocks >>
+                                                                         shape.prefetches >> shape.stages_point_data >>
+                                                                         shape.separates_components;)
     table[key.substr(0, key.size() - 1)] = shape;
   return table;
 }
 
-int shared_bytes(const TermSpec& spec, int cells) { return packed_layout(spec, cells).size * bytes_of(spec.precision); }
+int shared_bytes(const TermSpec& spec, const BlockShape& shape) {
+  return packed_layout(spec, shape.cells).size * bytes_of(spec.precision) +
+         (shape.stages_point_data ? 32 + staged_bytes(spec, shape.cells) : 0);
+}
 
 bool has_point_data(const TermSpec& spec) {
   return std::any_of(spec.law.inputs.begin(), spec.law.inputs.end(),
                      [](const FieldType& field) { return field.kind == FieldKind::point_data; });
 }
 
-/// About the fewest registers with which the stage that applies the law spills none.
-int registers_needed(const TermSpec& spec) {
+/// About the registers with which the stage that applies the law does best.
+int registers_needed(const TermSpec& spec, const BlockShape& shape) {
   int numbers = 0;
-  for (const FieldType& field : spec.law.inputs)
-    numbers += field.kind == FieldKind::nodal ? field.width() * spec.rule.factor.size() : field.width();
-  return std::min(255, 24 + numbers * bytes_of(spec.precision) / 4);
+  for (const FieldType& field : spec.law.inputs) {
+    const int lines = shape.separates_components ? field.slots() : field.width();
+    numbers += field.kind == FieldKind::nodal ? lines * spec.rule.factor.size() : field.width();
+    if (field.kind == FieldKind::point_data && !shape.stages_point_data)
+      numbers += 3 * field.width();  // loads in flight
+  }
+  return std::min(255, 20 + numbers * bytes_of(spec.precision) / 4);
 }
 
 }  // namespace
@@ -83,38 +92,49 @@ BlockShape BlockShapes::choose(const TermSpec& spec) const {
   return rule_of_thumb(spec);
 }
 
+BlockShape BlockShapes::with_residents(const TermSpec& spec, BlockShape shape, double register_share) const {
+  const int warps = threads(spec, shape.cells) / gpu_.warp_size;
+  // A multiprocessor has four schedulers, each with a quarter of the registers.
+  const int registers = std::min(255, static_cast<int>(registers_needed(spec, shape) * register_share));
+  const int by_registers = registers_of_a_multiprocessor / 4 / (registers * gpu_.warp_size) * 4 / warps;
+  const int by_threads = std::min(32, most_resident_threads / threads(spec, shape.cells));
+  const int by_memory = (gpu_.max_shared_bytes + 1024) / (shared_bytes(spec, shape) + 1024);
+  shape.resident_blocks =
+      gpu_.vendor == Vendor::cuda ? std::max(1, std::min({by_registers, by_threads, by_memory})) : 1;
+  return shape;
+}
+
 BlockShape BlockShapes::rule_of_thumb(const TermSpec& spec) const {
   // Full warps in a block of about 128 threads, with shared memory left for other blocks.
   const int lines = law_lines(spec);
   const auto merit = [&](int cells) {
-    return 1.0 * cells * lines / threads(spec, cells) - std::abs(threads(spec, cells) - 128) / 700.0;
+    return 1.0 * cells * lines / threads(spec, cells) - std::abs(threads(spec, cells) - 112) / 500.0;
   };
-  int best = 1;
-  for (int cells = 2; cells * lines <= 256 && shared_bytes(spec, cells) <= (40 << 10); ++cells)
-    if (merit(cells) > merit(best)) best = cells;
-  const int by_registers = registers_of_a_multiprocessor / (threads(spec, best) * (registers_needed(spec) * 5 / 4));
-  return {best, std::clamp(std::min(by_registers, gpu_.max_shared_bytes / shared_bytes(spec, best)), 1, 16), false};
+  BlockShape best;
+  best.separates_components = spec.law.is_separable && spec.rule.factor.size() > 6;
+  for (int cells = 2; cells * lines <= 256 && shared_bytes(spec, {cells}) <= (40 << 10); ++cells)
+    if (merit(cells) > merit(best.cells)) best.cells = cells;
+  return with_residents(spec, best, 1.05);
 }
 
 std::vector<BlockShape> BlockShapes::candidates(const TermSpec& spec) const {
+  std::vector<BlockShape> ways(1);
+  if (gpu_.vendor == Vendor::cuda) ways[0].prefetches = !has_point_data(spec);
+  if (gpu_.vendor == Vendor::cuda && staged_bytes(spec, 1) > 0) ways.push_back({1, 1, true, true});
+  for (std::size_t i = ways.size(); spec.law.is_separable && i-- > 0;)
+    ways.emplace_back(BlockShape(ways[i])).separates_components = true;
+
   std::vector<BlockShape> shapes{choose(spec)};
-  const auto add = [&](const BlockShape& shape) {
-    if (std::find(shapes.begin(), shapes.end(), shape) == shapes.end()) shapes.push_back(shape);
-  };
-  const bool is_cuda = gpu_.vendor == Vendor::cuda;  // the other two settings mean nothing elsewhere
-  for (const int budget : {64, 96, 128, 192, 256}) {
-    const int cells = std::max(1, budget / law_lines(spec));
-    const int by_memory = (gpu_.max_shared_bytes + 1024) / (shared_bytes(spec, cells) + 1024);
-    if (by_memory == 0) break;
-    for (const double room : {1.0, 1.25, 1.6}) {
-      const int registers = std::min(255, static_cast<int>(registers_needed(spec) * room));
-      const int resident =
-          std::min(registers_of_a_multiprocessor / registers, most_resident_threads) / threads(spec, cells);
-      const BlockShape shape{cells, is_cuda ? std::clamp(resident, 1, by_memory) : 1, false};
-      add(shape);
-      if (is_cuda && has_point_data(spec)) add({cells, shape.resident_blocks, true});
-    }
-  }
+  for (BlockShape way : ways)
+    for (const int budget : {64, 96, 128, 192, 256})
+      for (const double register_share : {0.8, 0.95, 1.2}) {
+        way.cells = std::max(1, budget / law_lines(spec));
+        const BlockShape shape = with_residents(spec, way, register_share);
+        const bool fills_warps = way.cells == 1 || way.cells * law_lines(spec) * 4 >= threads(spec, way.cells) * 3;
+        if (fills_warps && shared_bytes(spec, shape) <= gpu_.max_shared_bytes &&
+            std::find(shapes.begin(), shapes.end(), shape) == shapes.end())
+          shapes.push_back(shape);
+      }
   return shapes;
 }
 

@@ -30,6 +30,8 @@ class BlockShapes {
  private:
   using Table = std::map<std::string, BlockShape>;
 
+  /// With as many resident blocks as fit when a thread gets that share of the registers that it wants.
+  BlockShape with_residents(const TermSpec& spec, BlockShape shape, double register_share) const;
   BlockShape rule_of_thumb(const TermSpec& spec) const;
   std::string cache_key() const;
 

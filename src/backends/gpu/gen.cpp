@@ -21,19 +21,23 @@ class GenTensor final : public TermKernels {
     threads_ = shapes.threads(spec, cells_);
     constexpr int reserved_bytes = 1024;  // what the driver adds to each block's shared memory
     const int room = (gpu.max_shared_bytes + reserved_bytes) / shape.resident_blocks - reserved_bytes;
-    const TensorLayout layout = padded_layout(spec, cells_, room / bytes_of(spec.precision));
-    shared_bytes_ = layout.size * bytes_of(spec.precision);
+    const int number_bytes = bytes_of(spec.precision);
+    const int staged = shape.stages_point_data ? staged_bytes(spec, cells_) : 0;
+    const TensorLayout layout = padded_layout(spec, cells_, (room - staged) / number_bytes);
+    const int staging = staged > 0 ? (layout.size + 3) / 4 * 4 : -1;
+    shared_bytes_ = staged > 0 ? staging * number_bytes + staged : layout.size * number_bytes;
     if (shared_bytes_ > gpu.max_shared_bytes)
       throw KernelFailure(fmt::format("a block needs {} bytes of shared memory, and the GPU has {}", shared_bytes_,
                                       gpu.max_shared_bytes));
     build_ = device_->compiler().request(
-        tensor_kernel_source(spec, layout, "kernels/gpu/team.h") +
+        tensor_kernel_source(spec, layout, "kernels/gpu/tensor_team.h", shape.separates_components) +
         fmt::format(
             R"(LOBATTO_RESIDENT_KERNEL({0}, {1}) fused_tensor(const TermArguments arguments, const TheLaw law) {{
-  Kernel::run(GpuTeam<Real, {2}, {0}, {3}>(arguments), arguments, law);
+  Kernel::run(GpuTensorTeam<Real, {2}, {0}, {3}, {4}>(arguments), arguments, law);
 }}
 )",
-            threads_, shape.resident_blocks, cells_, shape.prefetches));
+            threads_, shape.resident_blocks, cells_,
+            shape.prefetches ? gpu.multiprocessors * shape.resident_blocks * cells_ : 0, staging));
   }
 
   void load() override {

@@ -3,7 +3,7 @@
 namespace lobatto {
 namespace {
 
-// From `lobatto bench --tune` at 10 million DoFs on an H100. After the "=": cells, resident blocks, prefetch.
+// From `lobatto bench --tune` at 10 million DoFs on an H100. After the "=" come the members of BlockShape.
 constexpr std::string_view sm_90 = R"(
 )";
 

@@ -47,7 +47,9 @@ class Contest {
       std::string all;
       for (std::size_t i = 0; i < times.size(); ++i)
         all += fmt::format(" {}/{}{}:{:.1f}", shapes_[i].cells, shapes_[i].resident_blocks,
-                           shapes_[i].prefetches ? "p" : "", trial_->global_size() / times[i] / 1e9);
+                           std::string(shapes_[i].prefetches ? "p" : "") + (shapes_[i].stages_point_data ? "s" : "") +
+                               (shapes_[i].separates_components ? "c" : ""),
+                           trial_->global_size() / times[i] / 1e9);
       log::notice(all);
     }
   }

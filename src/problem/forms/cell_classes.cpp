@@ -130,8 +130,12 @@ void append_trilinear_data(const CellBlock& block, int cell, const ConstantCoeff
     v[2] = (v[2] - zx * v[0] - zy * v[1]) / zz;
   }
   const double size = std::cbrt(length(map.terms[1])) * std::cbrt(length(map.terms[2]) * length(map.terms[4]));
+  const auto unit = [](const Vector& v) { return 1 / length(v) * v; };
+  const Vector along = unit(map.terms[1]);
+  const Vector normal = unit(cross(along, map.terms[2]));
+  const Vector axes[3] = {along, cross(normal, along), normal};
   for (const int term : {1, 2, 4, 3, 5, 6, 7})
-    for (int i = 0; i < 3; ++i) data.push_back(map.terms[term][i] / size);
+    for (int i = 0; i < std::min(term, 3); ++i) data.push_back(dot(axes[i], map.terms[term]) / size);
   data.push_back(xx * size * yy * zz);
   if (has_reaction) data.push_back(coefficients.reaction * (xx * size) * (yy * size) * (zz * size));
 }
