@@ -37,6 +37,7 @@ class Dofs {
   /// The same pseudo-random vector every time, 0 where fixed. Collective.
   template <class Real>
   Array<Real> noise() {
+    backend_->prepare();  // this may be the first of the device's loops to run
     Array<Real> vector(device(), size());
     device().for_each(owned_size(),
                       kernels::FillWithNoise<Real>{{}, vector.data(), space_->first_global * components_});

@@ -89,7 +89,6 @@ Form several_fields_form(const std::shared_ptr<Dofs>& trial, const std::shared_p
 
 std::vector<double> product_with_noise(const Form& form) {
   Operator<double> matrix(form);
-  matrix.prepare();
   Array<double> y = form.test->noise<double>();  // to be overwritten
   matrix.apply(form.trial->noise<double>(), y);
   return y.download();
