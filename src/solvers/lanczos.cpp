@@ -7,9 +7,8 @@
 #include "kernels/loops/smoothing.h"
 
 namespace lobatto {
-namespace {
 
-/// By bisection on whether bound I - T is positive definite. `below[i]` couples rows i and i + 1.
+// By bisection on whether bound I - T is positive definite.
 double largest_of_tridiagonal(const std::vector<double>& diagonal, const std::vector<double>& below) {
   const auto is_above_all = [&](double bound) {
     double pivot = 1;
@@ -22,8 +21,6 @@ double largest_of_tridiagonal(const std::vector<double>& diagonal, const std::ve
   for (int halving = 0; halving < 40; ++halving) (is_above_all((low + high) / 2) ? high : low) = (low + high) / 2;
   return high;
 }
-
-}  // namespace
 
 template <class Real>
 double largest_eigenvalue(Operator<Real>& matrix, const Array<Real>& inverse_diagonal, int steps) {

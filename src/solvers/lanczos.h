@@ -1,8 +1,13 @@
 #pragma once
 
+#include <vector>
+
 #include "operators/operator.h"
 
 namespace lobatto {
+
+/// The largest eigenvalue of a symmetric tridiagonal matrix, in which `below[i]` >= 0 couples rows i and i + 1.
+double largest_of_tridiagonal(const std::vector<double>& diagonal, const std::vector<double>& below);
 
 /// An estimate, from below, of the largest eigenvalue of D⁻¹ A; 1 if every entry is fixed. Collective.
 template <class Real>

@@ -47,6 +47,7 @@ LinearSolver::LinearSolver(Form form, CoarseForms coarse_forms, const SolverSett
       settings_(settings),
       matrix_(form_),
       diagonal_(form_) {
+  if (settings_.preconditioner == PreconditionerKind::multigrid) smoother_ = choose_smoother(form_, settings_.smoother);
   if (settings_.krylov == KrylovMethod::cg) preconditioner_ = make_preconditioner();
 }
 
@@ -54,7 +55,7 @@ std::unique_ptr<Preconditioner> LinearSolver::make_preconditioner() const {
   switch (settings_.preconditioner) {
     case PreconditionerKind::multigrid:
       return make_multigrid(form_, coarse_forms_, settings_.mixed_precision ? Precision::fp32 : Precision::fp64,
-                            careful_);
+                            smoother_, careful_);
     case PreconditionerKind::jacobi: return make_jacobi(form_);
     case PreconditionerKind::amg: return make_assembled_amg(form_);
     case PreconditionerKind::none: break;

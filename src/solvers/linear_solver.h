@@ -54,6 +54,7 @@ class LinearSolver {
   Form form_;
   CoarseForms coarse_forms_;
   SolverSettings settings_;
+  SmootherChoice smoother_;
   bool careful_ = false;
   Operator<double> matrix_;
   Diagonal diagonal_;

@@ -6,15 +6,23 @@
 #include "operators/transfer.h"
 #include "solvers/assembled_cycle.h"
 #include "solvers/chebyshev.h"
+#include "solvers/schwarz/schwarz.h"
 
 namespace lobatto {
 namespace {
 
 template <class Real>
+std::unique_ptr<Smoother<Real>> make_smoother(const Form& form, SmootherChoice choice) {
+  if (choice.is_schwarz()) return std::make_unique<Schwarz<Real>>(form, choice.schwarz_steps);
+  return std::make_unique<Chebyshev<Real>>(form, 3);
+}
+
+template <class Real>
 class Multigrid final : public Preconditioner {
  public:
-  Multigrid(const Form& finest, const CoarseForms& coarse_forms, bool careful) : lanczos_steps_(careful ? 60 : 14) {
-    Form form = finest;
+  Multigrid(const Form& finest, const CoarseForms& coarse_forms, SmootherChoice smoother, bool careful)
+      : lanczos_steps_(careful ? 60 : 14) {
+    Form form = smoother.is_schwarz() ? coarse_forms(finest.test->space().degree) : finest;
     for (const int degree : multigrid_degrees(finest.test->space().degree)) {
       if (!levels_.empty()) {
         form = coarse_forms(degree);
@@ -23,7 +31,7 @@ class Multigrid final : public Preconditioner {
         levels_.back().restriction.emplace(transfer.restriction);
       }
       levels_.emplace_back().dofs = form.test;
-      if (degree > 1) levels_.back().smoother = std::make_unique<Chebyshev<Real>>(form, 3);
+      if (degree > 1) levels_.back().smoother = make_smoother<Real>(form, smoother);
     }
     coarsest_.emplace(form, Usage::once);
   }
@@ -80,9 +88,9 @@ std::vector<int> multigrid_degrees(int degree) {
 }
 
 std::unique_ptr<Preconditioner> make_multigrid(const Form& form, const CoarseForms& coarse_forms, Precision precision,
-                                               bool careful) {
-  if (precision == Precision::fp32) return std::make_unique<Multigrid<float>>(form, coarse_forms, careful);
-  return std::make_unique<Multigrid<double>>(form, coarse_forms, careful);
+                                               SmootherChoice smoother, bool careful) {
+  if (precision == Precision::fp32) return std::make_unique<Multigrid<float>>(form, coarse_forms, smoother, careful);
+  return std::make_unique<Multigrid<double>>(form, coarse_forms, smoother, careful);
 }
 
 }  // namespace lobatto

@@ -4,10 +4,11 @@
 #include <vector>
 
 #include "solvers/preconditioner.h"
+#include "solvers/schwarz/choice.h"
 
 namespace lobatto {
 
-/// The same operator at a lower degree. Collective.
+/// The same operator with the fewest points that serve, at a lower degree or on its own Dofs. Collective.
 using CoarseForms = std::function<Form(int degree)>;
 
 /// From `degree` down to 1.
@@ -16,6 +17,6 @@ std::vector<int> multigrid_degrees(int degree);
 /// A V-cycle over the degrees, with Chebyshev smoothing on each and algebraic multigrid below degree 1. A `careful` one
 /// spends longer on the smoothers' eigenvalues.
 std::unique_ptr<Preconditioner> make_multigrid(const Form& form, const CoarseForms& coarse_forms, Precision precision,
-                                               bool careful = false);
+                                               SmootherChoice smoother, bool careful = false);
 
 }  // namespace lobatto

@@ -6,6 +6,7 @@ namespace lobatto {
 
 enum class KrylovMethod { cg, petsc };
 enum class PreconditionerKind { multigrid, jacobi, amg, none };
+enum class SmootherKind { automatic, jacobi, schwarz };
 
 /// A case's `solver` entry. The case schema holds the defaults.
 struct SolverSettings {
@@ -15,6 +16,7 @@ struct SolverSettings {
   PreconditionerKind preconditioner{};
   bool mixed_precision{};
   bool deterministic{};
+  SmootherKind smoother{};
 };
 
 /// How a linear solve ended.

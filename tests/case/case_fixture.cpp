@@ -28,7 +28,7 @@ boundaries:
     convection: {coefficient: 25, ambient: ambient}
   - {groups: 3, power: 2}
 exact: sin(pi * x)
-solver: {rtol: 1e-11, max_iterations: 1e3, krylov: petsc, preconditioner: amg, precision: double, deterministic: true}
+solver: {rtol: 1e-11, max_iterations: 1e3, krylov: petsc, preconditioner: amg, precision: double, deterministic: true, smoother: schwarz}
 report:
   Sensor: {at: [10 * mm, 0], probe: heat_flux_x, groups: fins}
   hot spot: {max: temperature}

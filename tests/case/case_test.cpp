@@ -78,6 +78,7 @@ void expect_full_case(const Case& input, const std::filesystem::path& folder) {
   EXPECT_EQ(input.solver.preconditioner, PreconditionerKind::amg);
   EXPECT_FALSE(input.solver.mixed_precision);
   EXPECT_TRUE(input.solver.deterministic);
+  EXPECT_EQ(input.solver.smoother, SmootherKind::schwarz);
   EXPECT_EQ(joined(input.output.fields), "heat_flux;");
   EXPECT_TRUE(input.output.matrix);
   expect_full_physics(input);

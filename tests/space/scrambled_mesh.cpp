@@ -6,6 +6,8 @@
 #include <random>
 #include <set>
 
+#include "mesh/vectors.h"
+
 namespace lobatto::test {
 namespace {
 
@@ -83,6 +85,11 @@ void turn(Cell& cell, std::mt19937& random) {
   while (!std::all_of(edges.begin(), edges.end(), stays_an_edge));
   const std::vector<Point> corners = cell.corners;
   for (std::size_t i = 0; i < order.size(); ++i) cell.corners[i] = corners[order[i]];
+}
+
+bool is_mirrored_cube(const Cell& cell) {
+  const auto edge = [&](int corner) { return plus_scaled(cell.corners[corner], -1, cell.corners[0]); };
+  return cell.shape == Shape::hexahedron && dot(edge(1), cross(edge(2), edge(4))) < 0;
 }
 
 /// Gives the same aliases to the entities that the periods carry onto each other.
@@ -190,7 +197,8 @@ Mesh scrambled_mesh(const Grid& grid, int ranks, unsigned seed) {
   std::mt19937 random(seed);
   std::vector<Cell> cells = cells_of(grid);
   for (std::size_t i = 0; i < cells.size(); ++i) {
-    turn(cells[i], random);
+    do turn(cells[i], random);
+    while (!grid.mirrors_cubes && is_mirrored_cube(cells[i]));
     // Odd seeds deal in runs, which leaves cells off the rim.
     cells[i].rank = static_cast<int>(seed % 2 == 0 ? random() % ranks : i * ranks / cells.size());
   }

@@ -19,6 +19,7 @@ struct Grid {
   /// Those of one dimension, for the squares or cubes in turn. In 3D only one shape, or all four: see mixed_grid().
   std::vector<Shape> shapes;
   std::vector<Period> periods{};
+  bool mirrors_cubes = true;  ///< which turns them inside out
 };
 
 /// Hexahedra, prisms, pyramids and tetrahedra that conform.

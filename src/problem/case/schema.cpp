@@ -130,6 +130,11 @@ KeyRule solver() {
       choice({"multigrid", "jacobi", "amg", "none"})
           .as("preconditioner", "`multigrid` coarsens the degree; `amg` is BoomerAMG on the fully assembled matrix.")
           .by_default("multigrid"),
+      choice({"auto", "jacobi", "schwarz"})
+          .as("smoother",
+              "For multigrid. `schwarz` solves on overlapping hexahedra or quadrilaterals; `auto` takes it where they "
+              "are stretched, sheared or anisotropic.")
+          .by_default("auto"),
       choice({"mixed", "double"})
           .as("precision", "`mixed` lets the preconditioner work in single precision. The solution is always double.")
           .by_default("mixed"),

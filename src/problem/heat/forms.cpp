@@ -79,13 +79,16 @@ Form HeatForms::matrix(const std::shared_ptr<Dofs>& dofs, int points) const {
 Form HeatForms::coarse_matrix(int degree, int max_points) const {
   auto space = std::make_shared<const Space>(make_space(*model_->mesh, degree));
   std::vector<int> fixed = fix_nodes(*model_, *space).nodes;
+  return level_matrix(std::make_shared<Dofs>(*backend_, std::move(space), 1, std::move(fixed)), max_points);
+}
+
+Form HeatForms::level_matrix(const std::shared_ptr<Dofs>& dofs, int max_points) const {
   // On other shapes than tensor ones, one point fewer would leave a mass term singular.
   const auto& blocks = model_->mesh->blocks;
   const bool all_tensor =
       std::all_of(blocks.begin(), blocks.end(), [](const CellBlock& block) { return is_tensor(block.shape); });
   const bool has_mass = conduction_.has_reaction() || !convection_.empty();
-  return matrix(std::make_shared<Dofs>(*backend_, std::move(space), 1, std::move(fixed)),
-                std::min(max_points, degree + (has_mass && !all_tensor ? 2 : 1)));
+  return matrix(dofs, std::min(max_points, dofs->space().degree + (has_mass && !all_tensor ? 2 : 1)));
 }
 
 Form HeatForms::load(const std::shared_ptr<Dofs>& dofs, int points) const {

@@ -18,7 +18,10 @@ class HeatForms {
   /// Conduction, reaction and convection, with `points` a direction.
   Form matrix(const std::shared_ptr<Dofs>& dofs, int points) const;
 
-  /// The same for a coarse level of multigrid, with the fewest points that serve.
+  /// The same for a level of multigrid, with the fewest points that serve.
+  Form level_matrix(const std::shared_ptr<Dofs>& dofs, int max_points) const;
+
+  /// That, on a space of its own.
   Form coarse_matrix(int degree, int max_points) const;
 
   /// Sources, fluxes and the ambient's share of convection.

@@ -46,8 +46,10 @@ HeatSolution solve_steady_heat(const Case& input, const HeatModel& model, const 
   const auto dofs =
       std::make_shared<Dofs>(backend, std::shared_ptr<const Space>(&space, [](const Space*) {}), 1, fixed.nodes);
   const Form form = forms.matrix(dofs, points);
-  LinearSolver solver(
-      form, [&](int degree) { return forms.coarse_matrix(degree, points); }, input.solver);
+  const auto at_level = [&](int degree) {
+    return degree == space.degree ? forms.level_matrix(dofs, points) : forms.coarse_matrix(degree, points);
+  };
+  LinearSolver solver(form, at_level, input.solver);
 
   Array<double> b(device, dofs->size());
   Operator<double>(forms.load(dofs, points), Usage::once).apply_to_all_rows({}, b);
