@@ -3,6 +3,9 @@ project(lobatto VERSION 0.1.0 DESCRIPTION "Matrix-free high-order finite element
 
 option(LOBATTO_TESTS "Build the tests" OFF)
 option(LOBATTO_WERROR "Treat compiler warnings as errors" OFF)
+# A compiler cache gains more from small units that rarely change.
+string(COMPARE EQUAL "${CMAKE_CXX_COMPILER_LAUNCHER}" "" without_compiler_cache)
+option(LOBATTO_UNITY "Compile the sources of each folder as one unit" ${without_compiler_cache})
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Debug, Release or RelWithDebInfo" FORCE)

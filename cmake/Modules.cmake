@@ -4,10 +4,27 @@ target_include_directories(lobatto_options INTERFACE ${PROJECT_SOURCE_DIR}/src $
 target_compile_options(lobatto_options INTERFACE -Wall -Wextra -Wpedantic -Wshadow -fno-math-errno
                        $<$<BOOL:${LOBATTO_WERROR}>:-Werror>)
 
+# lobatto_join_folders(TARGET): with LOBATTO_UNITY, the target's sources in one folder are compiled as one unit, which
+# reads their headers once. So private names must be unique in a folder. SKIP_UNITY_BUILD_INCLUSION keeps a source out.
+function(lobatto_join_folders target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${LOBATTO_UNITY} UNITY_BUILD_MODE GROUP)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)  # it takes an included source for a header, where private types are a fault
+    set_property(TARGET ${target} PROPERTY UNITY_BUILD_CODE_BEFORE_INCLUDE
+                                           "#pragma GCC diagnostic ignored \"-Wsubobject-linkage\"")
+  endif()
+  get_target_property(sources ${target} SOURCES)
+  foreach(source ${sources})
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_property(SOURCE ${source} PROPERTY UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 # lobatto_module(NAME [LIBRARY...]): the static library lobatto_NAME, from every source below the current folder.
 function(lobatto_module name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
   add_library(lobatto_${name} STATIC ${sources})
   set_target_properties(lobatto_${name} PROPERTIES LINKER_LANGUAGE CXX)
   target_link_libraries(lobatto_${name} PUBLIC lobatto_options ${ARGN})
+  lobatto_join_folders(lobatto_${name})
 endfunction()

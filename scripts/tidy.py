@@ -43,7 +43,9 @@ def source_options() -> dict[Path, list[str]]:
     options = {}
     for entry in json.loads((BUILD / "compile_commands.json").read_text()):
         words = shlex.split(entry["command"])
-        options[Path(entry["file"]).resolve()] = words[1:words.index("-o")]
+        unit = Path(entry["file"])
+        joined = re.findall(r'^#include "(.*)"', unit.read_text(), re.M) if unit.parent.name == "Unity" else [unit]
+        options.update({Path(source).resolve(): words[1:words.index("-o")] for source in joined})
     return options
 
 

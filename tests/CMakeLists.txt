@@ -5,6 +5,7 @@ add_library(lobatto_test_support STATIC ${support_sources})
 target_include_directories(lobatto_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(lobatto_test_support PUBLIC lobatto_base GTest::gtest GTest::gmock)
 target_compile_definitions(lobatto_test_support PRIVATE LOBATTO_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+lobatto_join_folders(lobatto_test_support)
 
 # What OpenMPI needs to start more ranks than cores, as root, in a container; and a kernel cache of the tests' own.
 set(LOBATTO_TEST_ENVIRONMENT
@@ -43,6 +44,7 @@ function(lobatto_test name)
   add_executable(${name}_tests ${sources})
   target_link_libraries(${name}_tests PRIVATE lobatto_test_support ${TEST_LIBRARIES})
   target_compile_options(${name}_tests PRIVATE -O1)  # optimising test bodies costs more time than it saves
+  lobatto_join_folders(${name}_tests)
   if(NOT TEST_RANKS)
     set(TEST_RANKS 1)
   endif()

@@ -9,7 +9,7 @@ namespace lobatto::test {
 namespace {
 
 /// A field on one cell: [number][point].
-using AtPoints = std::vector<double>;
+using PointNumbers = std::vector<double>;
 
 class DenseLoops {
  public:
@@ -29,12 +29,12 @@ class DenseLoops {
 
   void add_cell(int cell, Results& results) const {
     const LawHandle& law = trial_->spec.law;
-    AtPoints in;
+    PointNumbers in;
     for (std::size_t i = 0; i < law.inputs.size(); ++i) {
-      const AtPoints field = read(trial_->inputs[i], law.inputs[i], cell);
+      const PointNumbers field = read(trial_->inputs[i], law.inputs[i], cell);
       in.insert(in.end(), field.begin(), field.end());
     }
-    const AtPoints out = evaluate(law, in.data());
+    const PointNumbers out = evaluate(law, in.data());
     const double* next = out.data();
     for (std::size_t i = 0; i < law.outputs.size(); next += law.outputs[i++].width() * points_) {
       if (law.outputs[i].kind == FieldKind::nodal) {
@@ -45,19 +45,19 @@ class DenseLoops {
     }
   }
 
-  AtPoints evaluate(const LawHandle& law, const double* in) const {
+  PointNumbers evaluate(const LawHandle& law, const double* in) const {
     int width = 0;
     for (const FieldType& type : law.outputs) width += type.width();
-    AtPoints out(width * points_);
+    PointNumbers out(width * points_);
     law.on_doubles(law.parameters.data(), rule_.size(), in, out.data());
     return out;
   }
 
-  AtPoints read(const TrialField& field, const FieldType& type, int cell) const {
+  PointNumbers read(const TrialField& field, const FieldType& type, int cell) const {
     if (type.kind == FieldKind::nodal) return interpolate(field, type, cell);
     if (type.kind == FieldKind::point_data)
       return evaluate(law_writing_points(), interpolate(field, vertex_values, cell).data());
-    AtPoints numbers;
+    PointNumbers numbers;
     for (int number = 0; number < type.width(); ++number)
       for (std::size_t point = 0; point < points_; ++point)
         numbers.push_back(type.kind == FieldKind::cell_data ? field.numbers[cell * type.width() + number]
@@ -78,11 +78,11 @@ class DenseLoops {
     return place->second;
   }
 
-  AtPoints interpolate(const TrialField& field, const FieldType& type, int cell) const {
+  PointNumbers interpolate(const TrialField& field, const FieldType& type, int cell) const {
     const std::vector<double>& entries = table(field, type);
     const int nodes = field.element->size();
     const std::size_t rows = type.slots() * points_;
-    AtPoints numbers(type.components * rows);
+    PointNumbers numbers(type.components * rows);
     for (int i = 0; i < nodes; ++i) {
       const int node = field.nodes[cell * nodes + i];
       for (std::size_t k = 0; node >= 0 && k < numbers.size(); ++k)

@@ -17,12 +17,10 @@
 namespace lobatto {
 namespace {
 
-using Kind = Value::Kind;
-
 constexpr std::size_t most_values = 200'000;
 constexpr std::size_t most_text = 4 << 20;
 
-Value node(Kind kind, Place place) {
+Value node(Value::Kind kind, Place place) {
   Value value;
   value.kind = kind;
   value.place = std::move(place);
@@ -37,7 +35,7 @@ void resolve_keys(Value& map, std::vector<Value> merges) {
     if (!is_new) throw duplicate_key(map.children[first->second], map.children[i]);
   }
   for (Value& source : merges) {
-    if (source.kind != Kind::map)
+    if (source.kind != Value::Kind::map)
       throw input_error(source.place, "<< merges only maps", "Write <<: *name, where &name marks a map.");
     for (Value& member : source.children) {
       member.merged = true;
@@ -64,12 +62,12 @@ class Builder final : public YAML::EventHandler {
   void OnDocumentEnd() override {}
 
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
-    add(counted(node(Kind::nothing, source_.place_of_nothing(mark.line, mark.column))), anchor);
+    add(counted(node(Value::Kind::nothing, source_.place_of_nothing(mark.line, mark.column))), anchor);
   }
 
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& text) override {
-    Value value = tagged(Kind::scalar, mark, tag);
+    Value value = tagged(Value::Kind::scalar, mark, tag);
     value.text = text;
     value.quoted = tag != "?";
     check_scalar(value, awaits_key(), in_brackets());
@@ -89,11 +87,11 @@ class Builder final : public YAML::EventHandler {
 
   void OnSequenceStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                        YAML::EmitterStyle::value style) override {
-    open(tagged(Kind::list, mark, tag), anchor, style);
+    open(tagged(Value::Kind::list, mark, tag), anchor, style);
   }
   void OnMapStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                   YAML::EmitterStyle::value style) override {
-    open(tagged(Kind::map, mark, tag), anchor, style);
+    open(tagged(Value::Kind::map, mark, tag), anchor, style);
   }
   void OnSequenceEnd() override { close(); }
   void OnMapEnd() override { close(); }
@@ -109,7 +107,7 @@ class Builder final : public YAML::EventHandler {
   };
 
   bool in_brackets() const { return !open_.empty() && open_.back().in_brackets; }
-  bool awaits_key() const { return !open_.empty() && open_.back().value.kind == Kind::map && !open_.back().key; }
+  bool awaits_key() const { return !open_.empty() && open_.back().value.kind == Value::Kind::map && !open_.back().key; }
 
   Error another_document() const {
     return input_error(
@@ -117,7 +115,7 @@ class Builder final : public YAML::EventHandler {
         "Remove the '---', or put each case in a file of its own. With no '---', check the indentation.");
   }
 
-  Value tagged(Kind kind, const YAML::Mark& mark, const std::string& tag) const {
+  Value tagged(Value::Kind kind, const YAML::Mark& mark, const std::string& tag) const {
     if (documents_ > 1) throw another_document();
     if (tag.size() > 1 && !tag.starts_with("tag:yaml.org,2002:"))
       throw input_error(source_.place(mark.line), fmt::format("the YAML tag {} is not supported", in_quotes(tag)),
@@ -149,7 +147,7 @@ class Builder final : public YAML::EventHandler {
   void close() {
     Open finished = std::move(open_.back());
     open_.pop_back();
-    if (finished.value.kind == Kind::map) resolve_keys(finished.value, std::move(finished.merges));
+    if (finished.value.kind == Value::Kind::map) resolve_keys(finished.value, std::move(finished.merges));
     add(std::move(finished.value), finished.anchor);
   }
 
@@ -160,7 +158,7 @@ class Builder final : public YAML::EventHandler {
     }
     if (open_.empty()) {
       if (documents_ == 1) root_ = std::move(value);
-    } else if (open_.back().value.kind == Kind::list) {
+    } else if (open_.back().value.kind == Value::Kind::list) {
       value.key.clear();
       open_.back().value.children.push_back(std::move(value));
     } else {
@@ -170,7 +168,7 @@ class Builder final : public YAML::EventHandler {
 
   static void add_to_map(Open& map, Value value) {
     if (!map.key) {
-      if (value.kind != Kind::scalar)
+      if (value.kind != Value::Kind::scalar)
         throw input_error(value.place, "a key is missing, or is not a name",
                           "Write `key: value`. Put quotes around a value that holds ',', '?' or ':'.");
       map.key = std::move(value);
@@ -183,7 +181,7 @@ class Builder final : public YAML::EventHandler {
     if (map.in_brackets && !members.empty()) check_for_decimal_comma(members.back(), value);
     if (key.text != "<<" || key.quoted)
       members.push_back(std::move(value));
-    else if (value.kind == Kind::list)
+    else if (value.kind == Value::Kind::list)
       std::move(value.children.begin(), value.children.end(), std::back_inserter(map.merges));
     else
       map.merges.push_back(std::move(value));

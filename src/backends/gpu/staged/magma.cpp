@@ -18,7 +18,7 @@ using kernels::staged::Blocking;
 /// Non-tensor bases with at least this many nodes go to the vendor's GEMM. $LOBATTO_GEMM_NODES overrides it.
 constexpr int default_gemm_nodes = 56;
 
-std::unique_ptr<BasisAction> make_tensor_action(GpuDevice& device, const BasisTask& task) {
+std::unique_ptr<BasisAction> make_batched_tensor_action(GpuDevice& device, const BasisTask& task) {
   const TensorField field = task.tensor_field();
   const std::vector<double> tables = joined(task.basis.values, task.basis.derivatives);
   const int column_bytes = (field.first_size() + field.second_size()) * task.number_bytes();
@@ -99,7 +99,7 @@ class GemmAction final : public BasisAction {
 
 std::unique_ptr<BasisAction> make_magma_action(const std::shared_ptr<GpuDevice>& device, const BasisTask& task,
                                                int gemm_nodes, const Announce& announce) {
-  if (task.is_factorised()) return make_tensor_action(*device, task);
+  if (task.is_factorised()) return make_batched_tensor_action(*device, task);
   if (!task.basis.tensor && task.basis.nodes >= gemm_nodes)
     if (auto blas = find_blas(device, announce))
       return std::make_unique<GemmAction>(*device, std::move(blas), task.dense_matrix(), task.term.precision);
