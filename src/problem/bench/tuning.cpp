@@ -28,6 +28,7 @@ class Contest {
 
   void decide() {
     Backend& backend = trial_->backend();
+    backend.prepare();
     const Array<Real> x = trial_->noise<Real>();
     Array<Real> y = operators_[0].test().template zeros<Real>();
     std::vector<double> times;
