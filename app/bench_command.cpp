@@ -34,11 +34,17 @@ double time_cg_iteration(Operator<double>& matrix) {
       dofs.backend(), [&] { cg.iterate(x, r); }, Timing::thorough, start);
 }
 
+Shape shape_named(const std::string& name) {
+  for (const Shape shape : {Shape::triangle, Shape::quadrilateral, Shape::tetrahedron})
+    if (name == name_of(shape)) return shape;
+  return Shape::hexahedron;
+}
+
 }  // namespace
 
 ExitStatus bench_command(const BenchOptions& options) {
   const auto backend = open_backend(options.backend, Communicator::world());
-  const Shape shape = options.shape == "tet" ? Shape::tetrahedron : Shape::hexahedron;
+  const Shape shape = shape_named(options.shape);
   std::string records;
   for (const int problem : options.problems)
     for (const int degree : options.degrees) {
@@ -59,7 +65,7 @@ ExitStatus bench_command(const BenchOptions& options) {
       records +=
           fmt::format(R"({}  {{"bp": {}, "degree": {}, "dofs": {}, "backend": "{}", "shape": "{}", "geometry": "{}", )"
                       R"("mode": "{}", "seconds": {}, "gdofs_per_second": {}}})",
-                      records.empty() ? "" : ",\n", problem, degree, dofs, backend->name(), options.shape,
+                      records.empty() ? "" : ",\n", problem, degree, dofs, matrix.strategies()[0], options.shape,
                       options.geometry, options.mode, seconds, rate);
     }
   if (options.json) log::info("[\n" + records + "\n]");

@@ -86,7 +86,7 @@ void add_bench(CLI::App& app, BenchOptions& options) {
       ->type_name("N")
       ->capture_default_str();
   add_backend(*command, options.backend);
-  add_choice(*command, "--shape", options.shape, {"hex", "tet"}, "The cells");
+  add_choice(*command, "--shape", options.shape, {"hex", "tet", "quad", "tri"}, "The cells");
   add_choice(*command, "--geometry", options.geometry, {"stored", "auto"}, "Stored at each point, or the fastest way");
   add_choice(*command, "--mode", options.mode, {"apply", "cg"}, "Time the operator, or a whole CG iteration");
   command->add_flag("--tune", options.tune, "First find the fastest block shapes for this GPU, and keep them");

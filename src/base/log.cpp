@@ -6,6 +6,8 @@
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
+#include <fstream>
 
 #include "base/communicator.h"
 
@@ -27,15 +29,29 @@ State& state() {
 
 bool speaks() { return Communicator::world().is_root(); }
 
+std::filesystem::path stdout_of(int process) {
+  std::error_code unreadable;
+  return std::filesystem::read_symlink(fmt::format("/proc/{}/fd/1", process), unreadable);
+}
+
+int parent_of(int process) {
+  std::ifstream status(fmt::format("/proc/{}/status", process));
+  int parent = 0;
+  for (std::string word; status >> word;)
+    if (word == "PPid:" && status >> parent) break;
+  return parent;
+}
+
 /// OpenMPI gives every rank a pseudo-terminal for stdout, wherever its own output goes, so under it the launcher's
-/// stdout is the one to ask about.
+/// stdout is the one to ask about. Wrappers between the two share ours.
 bool on_terminal() {
   if (!isatty(STDOUT_FILENO)) return false;
   if (!std::getenv("OMPI_COMM_WORLD_SIZE")) return true;
-  std::string target(64, '\0');
-  const std::string link = fmt::format("/proc/{}/fd/1", getppid());
-  return readlink(link.c_str(), target.data(), target.size()) > 0 &&
-         (target.starts_with("/dev/pts/") || target.starts_with("/dev/tty"));
+  const std::filesystem::path ours = stdout_of(getpid());
+  int launcher = getppid();
+  while (launcher > 1 && stdout_of(launcher) == ours) launcher = parent_of(launcher);
+  const std::string target = stdout_of(launcher);
+  return target.starts_with("/dev/pts/") || target.starts_with("/dev/tty");
 }
 
 void write_line(std::FILE* stream, std::string_view line) {

@@ -52,7 +52,7 @@ class TrialMaker {
     trial_.count = count;
     trial_.spec.name = std::move(name);
     trial_.spec.law = std::move(law);
-    trial_.spec.rule = rule.value_or(gauss_rule(shape, count));
+    trial_.spec.rule = rule ? *rule : gauss_rule(shape, count);
     // Enough small cells for several blocks of any kernel; the odd count leaves the last block, or pack, part empty.
     constexpr int most_lanes = 16;
     trial_.cells = most_lanes + (std::clamp(3000 / trial_.spec.rule.size(), 3, 700) | 1);

@@ -16,7 +16,7 @@ class GenTensor final : public TermKernels {
   GenTensor(const TermSpec& spec, std::shared_ptr<GpuDevice> device, const BlockShapes& shapes)
       : device_(std::move(device)), law_(spec.law.parameters) {
     const GpuInfo& gpu = device_->info();
-    const BlockShape shape = spec.block_shape.value_or(shapes.choose(spec));
+    const BlockShape shape = spec.block_shape ? *spec.block_shape : shapes.choose(spec);
     cells_ = shape.cells;
     threads_ = shapes.threads(spec, cells_);
     constexpr int reserved_bytes = 1024;  // what the driver adds to each block's shared memory

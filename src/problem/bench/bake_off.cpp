@@ -14,16 +14,19 @@ namespace {
 int components_of(const BakeOffSpec& spec) { return spec.problem % 2 == 1 ? 1 : 3; }
 
 Mesh warped_cube(const BakeOffSpec& spec, const Communicator& communicator) {
+  const int dimension = dimension_of(spec.shape);
+  if (components_of(spec) > dimension)
+    throw input_error({}, "BP2, BP4 and BP6 have three components, and are posed in 3D", "Use --shape hex, or an odd --bp.");
   if (spec.problem >= 5 && !is_tensor(spec.shape))
-    throw input_error({}, "BP5 and BP6 integrate on the Gauss-Lobatto nodes of hexahedra",
+    throw input_error({}, "BP5 and BP6 integrate on the Gauss-Lobatto nodes of hexahedra or quadrilaterals",
                       "Use --shape hex, or --bp 3 or 4.");
   if (spec.degree > max_degree(spec.shape))
     throw input_error({}, fmt::format("degree {} is too high for this shape", spec.degree),
                       fmt::format("Use at most {}.", max_degree(spec.shape)));
-  const double cells = std::round((std::cbrt(spec.dofs / components_of(spec)) - 1) / spec.degree);
+  const double cells = std::round((std::pow(spec.dofs / components_of(spec), 1.0 / dimension) - 1) / spec.degree);
   MeshSource source;
   source.box.emplace();
-  source.box->cells.assign(3, static_cast<int>(std::clamp(cells, 1.0, 1e6)));
+  source.box->cells.assign(dimension, static_cast<int>(std::clamp(cells, 1.0, 1e9)));
   source.box->shape = spec.shape;
   source.box->warp = spec.warp;
   return load_mesh(source, communicator);
@@ -60,7 +63,9 @@ void BakeOff::verify(const std::function<void(const Array<double>&, Array<double
   Array<double> product(dofs.device(), dofs.size());
   apply(u, product);
 
-  const double exact = (spec_.problem <= 2 ? 61.0 / 6 : 14) * (dofs.components() == 1 ? 1 : 14);
+  const double of_value = mesh_.dimension == 3 ? 61.0 / 6 : 8.0 / 3;
+  const double of_gradient = mesh_.dimension == 3 ? 14 : 5;
+  const double exact = (spec_.problem <= 2 ? of_value : of_gradient) * (dofs.components() == 1 ? 1 : 14);
   const double energy = dofs.dot(u, product);
   // Two Lobatto points do not integrate a trilinear cell's volume exactly.
   const double tolerance = spec_.problem >= 5 && spec_.degree == 1 ? 1e-2 : 1e-8;

@@ -19,7 +19,7 @@ struct BakeOffSpec {
   double warp = 0.1;
 };
 
-/// The problem on a warped unit cube of about the wanted size, built as `lobatto run` builds its operators.
+/// The problem on a warped unit cube, or square, of about the wanted size, built as `lobatto run` builds its operators.
 /// Everything is collective.
 class BakeOff {
  public:

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
+#include <cmath>
 
 #include "backends/gpu/block_shapes.h"
 #include "base/log.h"
@@ -44,15 +44,6 @@ class Contest {
     log::notice(fmt::format("{}   ({:.3g} GDoF/s, {:.2f} times as fast as before)",
                             backend.block_shapes()->record(spec_, shapes_[best]),
                             static_cast<double>(trial_->global_size()) / times[best] / 1e9, times[0] / times[best]));
-    if (getenv("TUNE_ALL")) {
-      std::string all;
-      for (std::size_t i = 0; i < times.size(); ++i)
-        all += fmt::format(" {}/{}{}:{:.1f}", shapes_[i].cells, shapes_[i].resident_blocks,
-                           std::string(shapes_[i].prefetches ? "p" : "") + (shapes_[i].stages_point_data ? "s" : "") +
-                               (shapes_[i].separates_components ? "c" : ""),
-                           trial_->global_size() / times[i] / 1e9);
-      log::notice(all);
-    }
   }
 
  private:
@@ -66,14 +57,14 @@ class Contest {
 
 void tune_block_shapes(const BakeOffSpec& spec, Backend& backend) {
   if (!backend.block_shapes() || !is_tensor(spec.shape))
-    throw input_error({}, "only the gen backends have block shapes to tune, on hexahedra",
+    throw input_error({}, "only the gen backends have block shapes to tune, on quadrilaterals and hexahedra",
                       "Use --backend gpu/gen and --shape hex.");
   const BakeOff problem(spec, backend);
+  std::optional<BakeOff> unwarped;
   std::vector<Contest<double>> doubles;
   std::vector<Contest<float>> floats;
-  std::optional<BakeOff> unwarped;
   doubles.emplace_back(problem.form());
-  if (spec.problem == 3 && !getenv("TUNE_ONLY")) {
+  if (spec.problem == 3) {
     floats.emplace_back(problem.form());
     floats.emplace_back(problem.form_with(spec.degree + 1));
     if (!spec.stored_geometry) {
