@@ -26,8 +26,14 @@ class CpuTeam {
   /// body(cell of the team, a, b) for a < fast and b < slow.
   template <int fast, int slow, int /*step*/ = 1, class Body>
   LOBATTO_HD void for_each(const Body& body) const {
-    _Pragma("GCC unroll 1") for (int b = 0; b < slow; ++b) {
-      _Pragma("GCC unroll 1") for (int a = 0; a < fast; ++a) body(0, a, b);
+    const int burst = (lines_a_stage_ + fast * slow - 1) / larger(1, fast * slow);
+    LOBATTO_NO_UNROLL
+    for (int b = 0; b < slow; ++b) {
+      LOBATTO_NO_UNROLL
+      for (int a = 0; a < fast; ++a) {
+        for (int i = 0; i < burst; ++i, ahead_ += cache_line) __builtin_prefetch(ahead_, 0, second_level);
+        body(0, a, b);
+      }
     }
   }
   LOBATTO_HD void synchronize() const {}
@@ -37,43 +43,42 @@ class CpuTeam {
   template <int nodes, int components, bool has_gaps>
   LOBATTO_HD Number gather(const FieldArgument& field, int /*cell*/, int node, int component) const {
     const Real* vector = static_cast<const Real*>(field.data) + component;
-    Number value = 0;
-    LOBATTO_UNROLL
-    for (int lane = 0; lane < lanes; ++lane) {
-      const Index index = (field.nodes + cell_of(lane) * nodes)[node];
-      if constexpr (has_gaps) {
-        value.lane[lane] = *(index < 0 ? &zero : vector + index * components);
-      } else {
-        value.lane[lane] = vector[index * components];
-      }
-    }
-    return value;
+    const int* table = nodes_of_pack<nodes>(field);
+    __builtin_prefetch(table + (2 * nodes + node) * lanes);  // the processor does not foresee a table read across
+    return collect([&](int lane) LOBATTO_INLINE {
+      const Index index = table[lane * nodes + node];
+      return *(has_gaps && index < 0 ? &zero : vector + index * components);
+    });
   }
 
   template <int nodes, int components, bool has_gaps>
   LOBATTO_HD void scatter(const FieldArgument& field, int /*cell*/, int node, int component, Number value) const {
-    LOBATTO_UNROLL
-    for (int lane = 0; lane < lanes; ++lane) {
-      if (lane >= count_) break;
-      const int index = (field.nodes + (Index{first_} + lane) * nodes)[node];
-      if (!has_gaps || index >= 0)
-        kernels::scatter(field, index, Index{index} * components + component, value.lane[lane]);
+    const int* table = nodes_of_pack<nodes>(field);
+    const auto put = [&](int lane, Real number) LOBATTO_INLINE {
+      const int index = table[lane * nodes + node];
+      if (!has_gaps || index >= 0) kernels::scatter(field, index, Index{index} * components + component, number);
+    };
+    if (is_full()) {
+      LOBATTO_UNROLL
+      for (int lane = 0; lane < lanes; ++lane) put(lane, value.lane[lane]);
+    } else {
+      const Number in_memory = value;
+      LOBATTO_NO_UNROLL
+      for (int lane = 0; lane < count_; ++lane) put(lane, in_memory.lane[lane]);
     }
   }
 
   template <int width>
   LOBATTO_HD Number cell_datum(const FieldArgument& field, int /*cell*/, int number) const {
-    Number value = 0;
-    LOBATTO_UNROLL
-    for (int lane = 0; lane < lanes; ++lane)
-      value.lane[lane] = static_cast<const Real*>(field.data)[cell_of(lane) * width + number];
-    return value;
+    const Real* data = static_cast<const Real*>(field.data) + Index{first_} * width;
+    return collect([&](int lane) LOBATTO_INLINE { return data[lane * width + number]; });
   }
 
   template <int points, int width>
   LOBATTO_HD Number point_datum(const FieldArgument& field, int /*cell*/, int point, int number) const {
     const Number* place = point_data<points, width>(field) + point * width + number;
-    if (number * sizeof(Number) % 64 == 0) __builtin_prefetch(reinterpret_cast<const char*>(place) + prefetch_distance);
+    if (number * sizeof(Number) % cache_line == 0)
+      __builtin_prefetch(reinterpret_cast<const char*>(place) + prefetch_distance);
     return *place;
   }
 
@@ -90,8 +95,16 @@ class CpuTeam {
   LOBATTO_HD void fetch_cell_data(const FieldArgument& field, const Place& place_of) const {
     for (int number = 0; number < width; ++number) place_of(0)[number] = cell_datum<width>(field, 0, number);
   }
+  /// One of a tensor kernel's stages reads all the point data, and memory would idle during the others. So each stage
+  /// asks for a share, a little at each step, from the end of this pack's data on into the next pack's.
   template <int numbers_a_cell>
-  LOBATTO_HD void fetch_point_data(const FieldArgument& /*field*/) const {}
+  LOBATTO_HD void fetch_point_data(const FieldArgument& field) const {
+    constexpr int stages = 5;
+    constexpr int bytes = numbers_a_cell * sizeof(Number);
+    if (bytes / cache_line / stages <= lines_a_stage_) return;  // the largest field counts
+    lines_a_stage_ = bytes / cache_line / stages;
+    ahead_ = reinterpret_cast<const char*>(point_data<numbers_a_cell, 1>(field)) + bytes / stages * 3;
+  }
   LOBATTO_HD void synchronize_with_fetches() const {}
   template <int nodes, int components, class Gather>
   LOBATTO_HD void looking_ahead(const FieldArgument& /*field*/, const Gather& gather) const {
@@ -100,10 +113,32 @@ class CpuTeam {
 
  private:
   static constexpr Real zero = 0;
+  static constexpr int cache_line = 64;
   static constexpr int prefetch_distance = 4096;
+  static constexpr int second_level = 2;  ///< of cache, for __builtin_prefetch
+
+  /// All packs but the last are, and their lanes then lie at offsets that the compiler knows.
+  LOBATTO_HD bool is_full() const { return __builtin_expect(count_ == lanes, 1); }
 
   /// Spare lanes repeat the last cell, so that the law sees valid numbers.
-  LOBATTO_HD Index cell_of(int lane) const { return first_ + smaller(lane, count_ - 1); }
+  template <class Read>
+  LOBATTO_HD Number collect(const Read& number_of_lane) const {
+    if (is_full()) {
+      Number value = 0;
+      LOBATTO_UNROLL
+      for (int lane = 0; lane < lanes; ++lane) value.lane[lane] = number_of_lane(lane);
+      return value;
+    }
+    Number in_memory = 0;
+    LOBATTO_NO_UNROLL
+    for (int lane = 0; lane < lanes; ++lane) in_memory.lane[lane] = number_of_lane(smaller(lane, count_ - 1));
+    return in_memory;
+  }
+
+  template <int nodes>
+  LOBATTO_HD const int* nodes_of_pack(const FieldArgument& field) const {
+    return field.nodes + Index{first_} * nodes;
+  }
 
   template <int points, int width>
   LOBATTO_HD Number* point_data(const FieldArgument& field) const {
@@ -113,6 +148,8 @@ class CpuTeam {
   int first_;
   int count_;
   Number* scratch_;
+  mutable const char* ahead_ = nullptr;  ///< the next point data to ask for
+  mutable int lines_a_stage_ = 0;
 };
 
 /// The whole of a term's kernel on a CPU. `scratch` is aligned for packs.

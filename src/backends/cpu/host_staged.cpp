@@ -1,6 +1,7 @@
 #include "backends/cpu/host_staged.h"
 
 #include <algorithm>
+#include <cstring>
 #include <optional>
 
 #include "backends/cpu/host_basis.h"
@@ -110,7 +111,8 @@ class HostStaged final : public TermKernels {
       Real values[lanes];
       for (int lane = 0; lane < lanes; ++lane)
         values[lane] = static_cast<const Real*>(argument.data)[cell_of(lane) * width + number];
-      for (int point = 0; point < points_; ++point) std::copy_n(values, lanes, rows + number * row_ + point * lanes);
+      for (int point = 0; point < points_; ++point)  // copy_n would call the library each time
+        std::memcpy(rows + number * row_ + point * lanes, values, sizeof values);
     }
   }
 
