@@ -121,6 +121,7 @@ void warn_of_unglued_parts(const Mesh& mesh, std::span<const Entity> outer_faces
     return point;
   };
   std::vector<std::pair<Point, Point>> snapped;
+  snapped.reserve(points.size());
   for (const Point& point : points) snapped.emplace_back(step > 0 ? grid_point(point) : point, point);
   std::sort(snapped.begin(), snapped.end());
   int repeats = 0;

@@ -15,7 +15,7 @@ struct Coupling {
   std::size_t next = 0;  ///< of rows.nodes
 };
 
-NodePattern pattern_of(const Form& form) {
+std::vector<Coupling> couplings_of(const Form& form) {
   std::vector<Coupling> couplings;
   for (const SubOperator& part : form.parts)
     for (const Binding& output : part.outputs)
@@ -23,7 +23,11 @@ NodePattern pattern_of(const Form& form) {
         if (output.is_active() && input.is_active())
           couplings.push_back({incidence_of(output.restriction->nodes.download()), output.restriction->cell_nodes,
                                input.restriction->nodes.download(), input.restriction->cell_nodes});
+  return couplings;
+}
 
+NodePattern pattern_of(const Form& form) {
+  std::vector<Coupling> couplings = couplings_of(form);
   NodePattern pattern;
   std::vector<int> last_row(form.trial->space().count, -1);
   for (int row = 0; row < form.test->space().count; ++row) {

@@ -53,6 +53,7 @@ void stage_fields(const OutputFolder& folder, const std::vector<Field>& fields, 
                   std::span<const std::vector<int>> materials) {
   if (fields.empty()) return;
   std::vector<vtk::PointField> written;
+  written.reserve(fields.size());
   for (const Field& field : fields) written.push_back(point_field(field, solution));
   vtk::write_fields(folder.staging(), "solution", *solution.space, materials, written);
 }

@@ -18,10 +18,10 @@ class PetscKrylov {
 
   /// The operator and our preconditioner are symmetric, and serve as their own transposes.
   struct System {
-    std::int64_t rows = 0;                  ///< this rank's
-    Action multiply;                        ///< matrix-free
+    std::int64_t rows = 0;                   ///< this rank's
+    Action multiply;                         ///< matrix-free
     std::function<Action()> preconditioner;  ///< sets ours up; not called if the options name another
-    std::function<SparseRows()> assemble;   ///< called only for a PC that needs entries
+    std::function<SparseRows()> assemble;    ///< called only for a PC that needs entries
   };
 
   struct Outcome {
@@ -36,7 +36,8 @@ class PetscKrylov {
   ~PetscKrylov();
 
   /// From a zero guess, until the KSP's own residual has fallen by `reduction`. The caller checks the true one.
-  Outcome solve(std::span<const double> right_hand_side, std::span<double> solution, double reduction, int max_iterations);
+  Outcome solve(std::span<const double> right_hand_side, std::span<double> solution, double reduction,
+                int max_iterations);
 
  private:
   struct State;

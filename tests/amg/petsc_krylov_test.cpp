@@ -103,7 +103,7 @@ TEST_F(ParallelPetscKrylov, RefusesAMethodThatNeedsTheTranspose) {
 }
 
 TEST_F(ParallelPetscKrylov, PassesOnWhatOurActionsThrow) {
-  const PetscKrylov::Action fail = [](auto /*in*/, auto /*out*/) { throw resource_error("no room", "Make some."); };
+  const auto fail = [](auto /*in*/, auto /*out*/) { throw resource_error("no room", "Make some."); };
   system.preconditioner = [&] { return fail; };
   EXPECT_THAT([&] { solve(""); }, fails_with(ExitStatus::out_of_resources, "no room"));
   system.multiply = fail;

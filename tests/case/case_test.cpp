@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <fstream>
 #include <sstream>
 
@@ -139,7 +141,7 @@ TEST_F(CaseFile, RepeatsAwkwardNames) {
   for (const std::string name : {"~",   "<<",   "a, b", "- a", "#a", "a #b", "*a",
                                  "{a}", "\"",   "a\\b", "a?",  "(a", " a ",  "007",
                                  "---", "Null", "!a",   "%a",  "@a", "|",    "\u00e9\u20ac\U0001F525"}) {
-    const Case input = read(smallest_case + "report:\n  '" + name + "': {heat_flow: ['" + name + "']}");
+    const Case input = read(fmt::format("{0}report:\n  '{1}': {{heat_flow: ['{1}']}}", smallest_case, name));
     const Case again = read(input.completed_text);
     EXPECT_EQ(again.reports.at(0).name, name);
     EXPECT_EQ(again.reports.at(0).groups.at(0).value, name);

@@ -35,8 +35,8 @@ class Patch {
 
   /// Such a law on the patch, with no outputs bound yet.
   template <class Law>
-  SubOperator evaluating(std::string name, const Rule& rule, double scale) const {
-    return bind(std::move(name), rule, handle_of(Law{{expressions_->table(), scale}}));
+  SubOperator evaluating(const std::string& name, const Rule& rule, double scale) const {
+    return bind(name, rule, handle_of(Law{{expressions_->table(), scale}}));
   }
 
  private:
