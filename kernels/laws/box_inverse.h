@@ -20,7 +20,7 @@ struct BoxInverse {
     T eigenvalue = box[dim];
     LOBATTO_UNROLL
     for (int d = dim - 1; d >= 0; --d) eigenvalue += box[d] * mode.reference(d);  // x last: the rest holds for a line
-    v.value() = quotient(u.value(), eigenvalue);
+    v.value() = u.value() * reciprocal(eigenvalue);
   }
 };
 
