@@ -47,7 +47,7 @@ struct NodalChoice {
 
 class TrialMaker {
  public:
-  TrialMaker(std::string name, LawHandle law, Shape shape, int count, std::optional<Rule> rule = {}) {
+  TrialMaker(std::string name, LawHandle law, Shape shape, int count, const std::optional<Rule>& rule = {}) {
     trial_.shape = shape;
     trial_.count = count;
     trial_.spec.name = std::move(name);

@@ -100,6 +100,7 @@ std::vector<Batch> batches_of(const Mesh& mesh, int dimension, std::span<const E
   std::map<std::pair<int, int>, std::vector<int>> cells;
   for (const Entity& member : members) cells[{member.block, member.index}].push_back(member.cell);
   std::vector<Batch> batches;
+  batches.reserve(cells.size());
   for (auto& [kind, list] : cells) batches.push_back({{&mesh, kind.first, dimension, kind.second}, std::move(list)});
   return batches;
 }
