@@ -35,7 +35,7 @@ class Unit:
 
 
 def declared_names(source: Path) -> set[str]:
-    text = re.sub(r"^(using )?namespace .*", "", source.read_text(), flags=re.M)
+    text = re.sub(r"^(using|namespace) .*", "", source.read_text(), flags=re.M)
     return {type_name or name for type_name, name in DECLARATION.findall(text)}
 
 
