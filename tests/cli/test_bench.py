@@ -39,6 +39,13 @@ def test_tetrahedra_and_fewer_cells_than_ranks(lobatto):
     assert records(bench(lobatto, "--bp 3 --degree 2 --dofs 1 --mode cg --json", ranks=2))[0]["dofs"] == 27
 
 
+@pytest.mark.parametrize("shape", ["quad", "tri"])
+def test_plane_cells(lobatto, shape):
+    found = records(bench(lobatto, f"--bp 1,3 --degree 3 --dofs 169 --shape {shape} --json"))
+    assert [(each["shape"], each["dofs"]) for each in found] == [(shape, 169)] * 2
+    assert "3D" in only_error(bench(lobatto, f"--bp 4 --shape {shape}"), 2)
+
+
 def test_the_table(fast_lobatto):
     process = bench(fast_lobatto, "--bp 3 --degree 2 --dofs 343")
     assert (process.returncode, process.stderr) == (0, "")
@@ -66,13 +73,19 @@ def test_a_tuned_shape_is_used_by_the_next_run(standin):
         standin.variables["HIP_STANDIN_DUMP"] = str(standin.folder / name)
         assert len(records(bench(standin, options))) == 1
         sources = "".join(file.read_text() for file in (standin.folder / name).iterdir())
-        (cells,) = re.findall(r"GpuTeam<Real, (\d+),", sources)
+        (cells,) = re.findall(r"GpuTensorTeam<Real, (\d+),", sources)
         return cells
 
     untuned = cells_of_a_block("before")
-    standin.variables["HIP_STANDIN_FAIL_LAUNCH"] = f"GpuTeam<Real, {untuned},"  # so that another must win
+    standin.variables["HIP_STANDIN_FAIL_LAUNCH"] = f"GpuTensorTeam<Real, {untuned},"  # so that another must win
     tuning = bench(standin, f"{options} --tune")
     assert len(records(tuning)) == 1
     del standin.variables["HIP_STANDIN_FAIL_LAUNCH"]
     (winner,) = re.findall(r"StoredMass.* = (\d+) ", tuning.stderr)
     assert cells_of_a_block("after") == winner != untuned
+
+
+def test_components_taken_one_at_a_time(standin):
+    standin.variables["HIP_STANDIN_DUMP"] = str(standin.folder / "sources")
+    assert records(bench(standin, "--bp 4 --degree 5 --dofs 12288 --json"))[0]["backend"] == "hip/gen"
+    assert any("::OneComponent" in file.read_text() for file in (standin.folder / "sources").iterdir())
