@@ -18,7 +18,10 @@ class CpuTeam {
   static constexpr int cells = 1;
 
   LOBATTO_HD CpuTeam(int first_cell, int end_cell, Number* scratch)
-      : first_(first_cell), count_(smaller(lanes, end_cell - first_cell)), scratch_(scratch) {}
+      : first_(first_cell),
+        count_(smaller(lanes, end_cell - first_cell)),
+        next_is_full_(end_cell - first_cell >= 2 * lanes),
+        scratch_(scratch) {}
 
   LOBATTO_HD Number* scratch() const { return scratch_; }
   static constexpr int count() { return cells; }
@@ -43,19 +46,23 @@ class CpuTeam {
   template <int nodes, int components, bool has_gaps>
   LOBATTO_HD Number gather(const FieldArgument& field, int /*cell*/, int node, int component) const {
     const Real* vector = static_cast<const Real*>(field.data) + component;
-    const int* table = nodes_of_pack<nodes>(field);
-    __builtin_prefetch(table + (2 * nodes + node) * lanes);  // the processor does not foresee a table read across
+    const int* column = nodes_of_pack<nodes>(field) + node;
+    // The processor foresees neither a table that is read by columns nor the entries that it names.
+    __builtin_prefetch(nodes_of_pack<nodes>(field) + (2 * nodes + node) * lanes);
+    __builtin_prefetch(vector + Index{sample_of_next_pack<nodes>(field, node)} * components);
     return collect([&](int lane) LOBATTO_INLINE {
-      const Index index = table[lane * nodes + node];
+      const Index index = column[lane * nodes];
       return *(has_gaps && index < 0 ? &zero : vector + index * components);
     });
   }
 
   template <int nodes, int components, bool has_gaps>
   LOBATTO_HD void scatter(const FieldArgument& field, int /*cell*/, int node, int component, Number value) const {
-    const int* table = nodes_of_pack<nodes>(field);
+    const int* column = nodes_of_pack<nodes>(field) + node;
+    __builtin_prefetch(
+        static_cast<Real*>(field.data) + Index{sample_of_next_pack<nodes>(field, node)} * components + component, 1);
     const auto put = [&](int lane, Real number) LOBATTO_INLINE {
-      const int index = table[lane * nodes + node];
+      const int index = column[lane * nodes];
       if (!has_gaps || index >= 0) kernels::scatter(field, index, Index{index} * components + component, number);
     };
     if (is_full()) {
@@ -117,7 +124,7 @@ class CpuTeam {
   static constexpr int prefetch_distance = 4096;
   static constexpr int second_level = 2;  ///< of cache, for __builtin_prefetch
 
-  /// All packs but the last are, and their lanes then lie at offsets that the compiler knows.
+  /// True of all packs but the last. Their lanes lie at offsets that the compiler knows.
   LOBATTO_HD bool is_full() const { return __builtin_expect(count_ == lanes, 1); }
 
   /// Spare lanes repeat the last cell, so that the law sees valid numbers.
@@ -140,6 +147,12 @@ class CpuTeam {
     return field.nodes + Index{first_} * nodes;
   }
 
+  /// Evenly spaced nodes of the next pack, which reach most of its cache lines in a vector.
+  template <int nodes>
+  LOBATTO_HD int sample_of_next_pack(const FieldArgument& field, int node) const {
+    return nodes_of_pack<nodes>(field)[next_is_full_ ? (nodes + node) * lanes : 0];
+  }
+
   template <int points, int width>
   LOBATTO_HD Number* point_data(const FieldArgument& field) const {
     return static_cast<Number*>(field.data) + Index{first_ / lanes} * points * width;
@@ -147,6 +160,7 @@ class CpuTeam {
 
   int first_;
   int count_;
+  bool next_is_full_;
   Number* scratch_;
   mutable const char* ahead_ = nullptr;  ///< the next point data to ask for
   mutable int lines_a_stage_ = 0;
