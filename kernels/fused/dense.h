@@ -59,6 +59,7 @@ class DenseKernel {
   /// A number for each of a thread's cells, aligned for the widest access to shared memory.
   template <class T>
   struct alignas(larger(alignof(T), smaller(sizeof(T) * thread_cells, sizeof(double[2])))) Cells {
+    using Number = T;
     T at[thread_cells];
 
     template <class Real>
@@ -73,29 +74,23 @@ class DenseKernel {
     return *reinterpret_cast<Cells<typename Team::Number>*>(team.scratch() + number * Form::row_stride + cell);
   }
 
-  /// A thread's spare cells repeat the team's last, so that the law sees valid numbers.
-  template <class Team>
-  static LOBATTO_HD int existing(const Team& team, int cell) {
-    return smaller(cell, team.count() - 1);
-  }
-
   template <class F, class Team>
   static LOBATTO_HD void start(const Team& team, const TermArguments& arguments) {
     if constexpr (F::has_matrix || F::kind == FieldKind::cell_data) {
-      team.template for_each<F::components, larger(1, F::nodes + 0), thread_cells>(
-          [&](int cell, int component, int node) LOBATTO_INLINE {
-            Cells<typename Team::Number> numbers;
-            LOBATTO_UNROLL
-            for (int i = 0; i < thread_cells; ++i) {
-              if constexpr (F::has_matrix) {
-                numbers.at[i] = All::template gather<F>(team, arguments, existing(team, cell + i), node, component);
-              } else {
-                numbers.at[i] =
-                    team.template cell_datum<F::width>(arguments.inputs[F::index], existing(team, cell + i), component);
-              }
-            }
-            row(team, InputPlace<F>::first_row + node * F::components + component, cell) = numbers;
-          });
+      team.template for_each<F::components, larger(1, F::nodes + 0), thread_cells>([&](int cell, int component,
+                                                                                       int node) LOBATTO_INLINE {
+        Cells<typename Team::Number> numbers;
+        LOBATTO_UNROLL
+        for (int i = 0; i < thread_cells; ++i) {
+          if constexpr (F::has_matrix) {
+            numbers.at[i] = All::template gather<F>(team, arguments, All::existing(team, cell + i), node, component);
+          } else {
+            numbers.at[i] = team.template cell_datum<F::width>(arguments.inputs[F::index],
+                                                               All::existing(team, cell + i), component);
+          }
+        }
+        row(team, InputPlace<F>::first_row + node * F::components + component, cell) = numbers;
+      });
     }
   }
 
@@ -147,17 +142,8 @@ class DenseKernel {
         in[F::first_number + n] = row(team, InputPlace<F>::first_row + n, cell);
     });
     LOBATTO_UNROLL
-    for (int i = 0; i < thread_cells; ++i) {
-      T inputs[All::Inputs::width];
-      T outputs[All::Outputs::width];
-      LOBATTO_UNROLL
-      for (int n = 0; n < All::Inputs::width; ++n) inputs[n] = in[n].at[i];
-      All::read_point(team, arguments, tables, existing(team, cell + i), point, inputs);
-      evaluate_law(law, inputs, outputs);
-      if (cell + i < team.count()) All::write_point(team, arguments, cell + i, point, outputs);
-      LOBATTO_UNROLL
-      for (int n = 0; n < All::Outputs::width; ++n) out[n].at[i] = outputs[n];
-    }
+    for (int i = 0; i < thread_cells; ++i)
+      All::apply_law(team, arguments, law, tables, cell + i, point, true, i, in, out);
   }
 
   template <class F, class Team, class Real, class Sums>

@@ -68,6 +68,30 @@ class DenseFields {
     });
   }
 
+  /// Spare cells repeat the team's last, so that the law sees valid numbers.
+  template <class Team>
+  static LOBATTO_HD int existing(const Team& team, int cell) {
+    return smaller(cell, team.count() - 1);
+  }
+
+  /// The law for the `i`th of a thread's cells: from `in[number].at[i]`, which has the cell data and what the matrices
+  /// give, to `out` likewise. Nothing is written to memory for a spare cell, nor for a point that is not `is_own`.
+  template <class Team, class Entry, class Cells>
+  static LOBATTO_HD void apply_law(const Team& team, const TermArguments& arguments, const typename Form::Law& law,
+                                   const Entry* tables, int cell, int point, bool is_own, int i, const Cells* in,
+                                   Cells* out) {
+    typename Cells::Number inputs[Inputs::width];
+    typename Cells::Number outputs[Outputs::width];
+    LOBATTO_UNROLL
+    for (int n = 0; n < Inputs::width; ++n) inputs[n] = in[n].at[i];
+    read_point(team, arguments, tables, existing(team, cell), point, inputs);
+    evaluate_law(law, inputs, outputs);
+    if (is_own && cell < team.count()) write_point(team, arguments, cell, point, outputs);
+    LOBATTO_UNROLL
+    for (int n = 0; n < Outputs::width; ++n) out[n].at[i] = outputs[n];
+  }
+
+ private:
   /// Fills in those of the law's inputs that come straight from memory.
   template <class Team, class Entry, class T>
   static LOBATTO_HD void read_point(const Team& team, const TermArguments& arguments, const Entry* tables, int cell,

@@ -55,6 +55,10 @@ TEST_F(ForcedFallback, EachStrategyGivesWayToTheNext) {
       const Variable broken(fault, "fused_tensor");
       EXPECT_THAT(fallbacks_of(hexahedra, "gen", "shared"), ElementsAre(gen_to_shared));
     }
+    {
+      const Variable broken(fault, "fused_dense");
+      EXPECT_THAT(fallbacks_of(tetrahedra, "gen", "magma"), ElementsAre(HasSubstr("hip/magma instead of hip/gen")));
+    }
     const Variable broken(fault, "fused_tensor|SharedTensor|multiply_columns|BatchedTensor|BatchedDense");
     EXPECT_THAT(fallbacks_of(hexahedra, "gen", "ref"), testing::Contains(gen_to_shared));
     for (const Trial* trial : {&hexahedra, &tetrahedra})

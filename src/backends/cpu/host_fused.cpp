@@ -8,6 +8,7 @@
 #include "backends/cpu/host_toolchain.h"
 #include "backends/fused/dense_source.h"
 #include "backends/fused/tensor_source.h"
+#include "backends/table_bytes.h"
 
 namespace lobatto {
 namespace {

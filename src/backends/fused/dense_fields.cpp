@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <array>
-#include <span>
+#include <utility>
 
 namespace lobatto {
 namespace {
@@ -60,13 +60,6 @@ std::string type_lists(const TermSpec& spec, const std::string& name,
   for (const DenseField& field : dense_fields(spec))
     sides[field.is_output ? 1 : 0] += (field.index == 0 ? "" : ", ") + type_for(field);
   return fmt::format("  using Input{0} = List<{1}>;\n  using Output{0} = List<{2}>;\n", name, sides[0], sides[1]);
-}
-
-std::vector<std::byte> bytes_in(Precision precision, const std::vector<double>& numbers) {
-  const std::vector<float> floats(numbers.begin(), precision == Precision::fp32 ? numbers.end() : numbers.begin());
-  const auto bytes =
-      precision == Precision::fp32 ? std::as_bytes(std::span(floats)) : std::as_bytes(std::span(numbers));
-  return {bytes.begin(), bytes.end()};
 }
 
 }  // namespace lobatto

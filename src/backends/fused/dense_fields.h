@@ -41,9 +41,6 @@ DenseSource dense_form(const TermSpec& spec, const std::string& members,
 std::string type_lists(const TermSpec& spec, const std::string& name,
                        const std::function<std::string(const DenseField&)>& type_for);
 
-/// The numbers as they lie in memory in this precision.
-std::vector<std::byte> bytes_in(Precision precision, const std::vector<double>& numbers);
-
 inline int groups_of(int count, int size) { return (count + size - 1) / size; }
 
 }  // namespace lobatto

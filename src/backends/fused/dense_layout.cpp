@@ -41,6 +41,16 @@ void place_fields(DenseLayout& layout, const std::vector<DenseField>& fields, in
   layout.size = most_rows * layout.row_stride;
 }
 
+/// Each load of a matrix's entry serves this many cells. More pay only where the products outweigh the gather.
+int most_thread_cells(const TermSpec& spec, const std::vector<DenseField>& fields) {
+  constexpr int most_bytes = 300;  // of a thread's numbers at its point
+  const int width = std::max(matrix_width(fields, false), matrix_width(fields, true));
+  const bool is_large = std::any_of(fields.begin(), fields.end(),
+                                    [](const DenseField& field) { return field.has_matrix() && field.nodes() > 32; });
+  const int affordable = most_bytes / (width * bytes_of(spec.precision));
+  return static_cast<int>(std::bit_floor<unsigned>(std::clamp(affordable, 1, is_large ? 8 : 4)));
+}
+
 /// `groups` times `thread_cells` cells, and as many points a tile as give each thread one.
 DenseLayout block_layout(const TermSpec& spec, const std::vector<DenseField>& fields, int threads, int groups,
                          int thread_cells, int most_points) {
@@ -72,21 +82,18 @@ DenseLayout cpu_dense_layout(const TermSpec& spec, int sums) {
 
 DenseLayout gpu_dense_layout(const TermSpec& spec, int threads, int max_bytes) {
   const std::vector<DenseField> fields = dense_fields(spec);
-  const int bytes = bytes_of(spec.precision);
-  const int width = std::max(matrix_width(fields, false), matrix_width(fields, true));
-  const int most_cells = std::bit_floor<unsigned>(std::clamp(160 / (width * bytes), 1, 32 / bytes));
-  const int tile_points = even_part(spec.rule.size(), std::min(threads, 128));
+  const int most_cells = most_thread_cells(spec, fields);
+  const int tile_points = even_part(spec.rule.size(), threads);
   // Small blocks leave room for others; only if none is small is all of the shared memory taken.
-  for (const int limit : {std::min(max_bytes, 32 << 10), max_bytes})
-    for (int cells = threads / tile_points * most_cells; cells >= 1;
-         cells -= cells > most_cells ? most_cells : (cells + 1) / 2) {
-      const int thread_cells = std::min(cells, most_cells);
-      for (int most_points = tile_points; most_points >= std::min(tile_points, threads / 4); most_points /= 2) {
-        DenseLayout layout = block_layout(spec, fields, threads, cells / thread_cells, thread_cells, most_points);
-        if (layout.size * bytes <= limit) return layout;
-        if (cells > most_cells) break;
-      }
-    }
+  for (const int limit : {std::min(max_bytes, std::clamp(max_bytes / 4, 24 << 10, 48 << 10)), max_bytes}) {
+    const auto fits = [&](const DenseLayout& layout) { return layout.size * bytes_of(spec.precision) <= limit; };
+    for (int groups = threads / tile_points; groups > 1; --groups)
+      if (auto layout = block_layout(spec, fields, threads, groups, most_cells, tile_points); fits(layout))
+        return layout;
+    for (int cells = most_cells; cells >= 1; cells /= 2)
+      for (int most_points = threads; most_points >= threads / 4; most_points /= 2)
+        if (auto layout = block_layout(spec, fields, threads, 1, cells, most_points); fits(layout)) return layout;
+  }
   throw KernelFailure(fmt::format("one cell needs more than the GPU's {} bytes of shared memory", max_bytes));
 }
 

@@ -2,9 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <array>
-
 #include "backends/fused/source_text.h"
 
 namespace lobatto {

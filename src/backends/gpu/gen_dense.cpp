@@ -6,27 +6,29 @@
 
 #include "backends/array.h"
 #include "backends/fused/dense_source.h"
+#include "backends/table_bytes.h"
 
 namespace lobatto {
 namespace {
 
-/// A kernel, and its blocks.
+/// One of the two kernels, and its blocks.
 struct Plan {
   DenseSource source;
   Precision table_precision = Precision::fp64;
-  BlockShape shape;
+  std::string team;
+  int cells = 0;
   int threads = 0;
+  int resident_blocks = 1;
   int shared_bytes = 0;
 };
 
-Plan portable_plan(const TermSpec& spec, const GpuInfo& gpu) {
-  const int threads = 128;
-  const DenseLayout layout = gpu_dense_layout(spec, threads, gpu.max_shared_bytes);
-  return {dense_kernel_source(spec, layout, "kernels/gpu/team.h"),
-          spec.precision,
-          {layout.cells, 1, true},
-          threads,
-          layout.size * bytes_of(spec.precision)};
+std::string team_of(int cells, int threads, bool prefetches) {
+  return fmt::format("GpuTeam<Real, {}, {}, {}>", cells, threads, prefetches);
+}
+
+/// The other cards that have the instruction run it at a small fraction of their FP32 rate.
+bool has_fp64_matrix_cores(const GpuInfo& gpu) {
+  return gpu.architecture == "sm_80" || gpu.architecture == "sm_90" || gpu.architecture == "sm_100";
 }
 
 class GenDense final : public TermKernels {
@@ -35,16 +37,15 @@ class GenDense final : public TermKernels {
       : device_(std::move(device)),
         law_(spec.law.parameters),
         tables_(*device_, bytes_in(plan.table_precision, plan.source.tables)),
-        cells_(plan.shape.cells),
+        cells_(plan.cells),
         kernel_{nullptr, plan.threads, plan.shared_bytes},
-        build_(device_->compiler().request(plan.source.text + fmt::format(R"(LOBATTO_RESIDENT_KERNEL({0}, {1})
-fused_dense(const TermArguments arguments, const TheLaw law, const {4}* tables) {{
-  Kernel::run(GpuTeam<Real, {2}, {0}, {3}>(arguments), arguments, law, tables);
+        build_(device_->compiler().request(plan.source.text + fmt::format(R"(LOBATTO_RESIDENT_KERNEL({}, {})
+fused_dense(const TermArguments arguments, const TheLaw law, const {}* tables) {{
+  Kernel::run({}(arguments), arguments, law, tables);
 }}
 )",
-                                                                          plan.threads, plan.shape.resident_blocks,
-                                                                          cells_, plan.shape.prefetches,
-                                                                          type_of(plan.table_precision)))) {}
+                                                                          plan.threads, plan.resident_blocks,
+                                                                          type_of(plan.table_precision), plan.team))) {}
 
   void load() override {
     kernel_ = device_->load(*build_, "fused_dense", kernel_.threads, kernel_.shared_bytes);
@@ -72,7 +73,31 @@ fused_dense(const TermArguments arguments, const TheLaw law, const {4}* tables) 
 }  // namespace
 
 std::unique_ptr<TermKernels> make_gen_dense(const TermSpec& spec, std::shared_ptr<GpuDevice> device) {
-  const Plan plan = portable_plan(spec, device->info());
+  const GpuInfo& gpu = device->info();
+  if (const auto block = choose_mma_block(spec);
+      block && has_fp64_matrix_cores(gpu) && mma_shared_bytes(spec, *block) <= gpu.max_shared_bytes)
+    return make_gen_mma(spec, *block, std::move(device));
+
+  constexpr int threads = 128;
+  const DenseLayout layout = gpu_dense_layout(spec, threads, gpu.max_shared_bytes);
+  const Plan plan{.source = dense_kernel_source(spec, layout, "kernels/gpu/team.h"),
+                  .table_precision = spec.precision,
+                  .team = team_of(layout.cells, threads, true),
+                  .cells = layout.cells,
+                  .threads = threads,
+                  .shared_bytes = layout.size * bytes_of(spec.precision)};
+  return std::make_unique<GenDense>(spec, plan, std::move(device));
+}
+
+std::unique_ptr<TermKernels> make_gen_mma(const TermSpec& spec, const MmaBlock& block,
+                                          std::shared_ptr<GpuDevice> device) {
+  constexpr int multiprocessor_registers = 65536;
+  const Plan plan{.source = dense_mma_source(spec, block),
+                  .team = "MmaTeam<" + team_of(block.cells, block.threads(), block.shares > 1) + ">",
+                  .cells = block.cells,
+                  .threads = block.threads(),
+                  .resident_blocks = multiprocessor_registers / block.registers / block.threads(),
+                  .shared_bytes = mma_shared_bytes(spec, block)};
   return std::make_unique<GenDense>(spec, plan, std::move(device));
 }
 

@@ -1,13 +1,9 @@
 #include "backends/gpu/staged/tables.h"
 
+#include "backends/table_bytes.h"
+
 namespace lobatto::staged {
 namespace {
-
-template <class Real>
-Array<std::byte> upload_as(Device& device, std::span<const double> numbers) {
-  const std::vector<Real> converted(numbers.begin(), numbers.end());
-  return {device, std::as_bytes(std::span(converted))};
-}
 
 struct WeightedPoint {
   double weight = 1;
@@ -28,7 +24,7 @@ WeightedPoint point_of(const Rule& rule, int index) {
 }  // namespace
 
 Array<std::byte> upload(Device& device, std::span<const double> numbers, Precision precision) {
-  return precision == Precision::fp64 ? upload_as<double>(device, numbers) : upload_as<float>(device, numbers);
+  return {device, bytes_in(precision, numbers)};
 }
 
 std::vector<double> joined(std::vector<double> first, std::span<const double> second) {

@@ -1,0 +1,211 @@
+// The fused kernel for cells without a tensor basis on NVIDIA's FP64 matrix cores, in FP64 whatever the precision.
+//
+// A warp takes 16 cells as the rows of its products, and each thread holds every fourth point, or node, of two of them.
+// What the first product gives is laid out as the second needs it, so the numbers at the points never leave the
+// registers. Those at the nodes pass through shared memory, so that neighbouring threads gather and scatter
+// neighbouring nodes. Several warps may share the points of the same cells; their sums meet in the scatter.
+#pragma once
+
+#include "kernels/fused/dense_fields.h"
+#include "kernels/gpu/mma.h"
+#include "kernels/gpu/team.h"
+
+namespace lobatto::kernels {
+
+/// A GpuTeam that keeps point data in the cache: a warp reads four numbers of a row at a time, and returns for the
+/// next.
+template <class Team>
+struct MmaTeam : Team {
+  using Team::first;
+  using Team::Team;
+
+  template <int points, int width>
+  LOBATTO_HD double point_datum(const FieldArgument& field, int cell, int point, int number) const {
+    const auto* data = static_cast<const typename Team::Number*>(field.data) + first() * points * width;
+    return load_constant(data + (cell * width + number) * points + point);
+  }
+};
+
+/// `Form` also has: a block's cells; shares, the warps that have the same cells; output_nodes, the most of any output
+/// with a matrix; and InputPlaces and OutputPlaces, an Int for each field. There a field's [cell][node][component]
+/// starts in shared memory; an output has one for each share. The matrices are cut into pieces of 4 x 8, with an entry
+/// for each thread of a warp: an input's are [8 points][slot][4 nodes], and an output's [4 points][slot][8 nodes].
+template <class Form>
+class DenseMmaKernel {
+ public:
+  using Law = typename Form::Law;
+
+  template <class Team>
+  static LOBATTO_HD void run(const Team& team, const TermArguments& arguments, const Law& law, const double* tables) {
+    if (team.count() <= 0) return;
+    All::prefetch(team, arguments);
+    TwoCells cell_data[input_width];
+    All::for_each_input([&](auto field) { start<decltype(field)>(team, arguments, cell_data); });
+    barrier();
+
+    Sums sums = {};
+    constexpr int whole_tiles = (points + 3) / 8;
+    LOBATTO_NO_UNROLL
+    for (int tile = share(); tile < whole_tiles; tile += shares)
+      at_points<2>(team, arguments, law, tables, tile, cell_data, sums);
+    if (whole_tiles * 8 < points && whole_tiles % shares == share())
+      at_points<1>(team, arguments, law, tables, whole_tiles, cell_data, sums);
+
+    barrier();  // the outputs take the inputs' place
+    All::for_each_output([&](auto field) { put_down<decltype(field)>(sums); });
+    barrier();
+    All::for_each_output([&](auto field) { finish<decltype(field)>(team, arguments); });
+  }
+
+ private:
+  using All = DenseFields<Form>;
+  static constexpr int warp = 32;
+  static constexpr int cells = Form::cells;
+  static constexpr int shares = Form::shares;
+  static constexpr int threads = cells / 16 * shares * warp;
+  static constexpr int points = Form::points;
+  static constexpr int input_width = All::Inputs::width;
+  static constexpr int output_width = All::Outputs::width;
+
+  /// [first number of the field + component][four nodes]. Only the entries in use get registers.
+  using Sums = TwoCells[output_width][larger(1, (Form::output_nodes + 7) / 8 * 2)];
+
+  static LOBATTO_HD int lane() { return threadIdx.x % warp; }
+  static LOBATTO_HD int share() { return threadIdx.x / warp % shares; }
+  static LOBATTO_HD int own_cell(int i) { return threadIdx.x / (warp * shares) * 16 + threadIdx.x % warp / 4 + 8 * i; }
+  /// This thread's node, or point, among the four that make up `step`.
+  static LOBATTO_HD int own(int step) { return 4 * step + threadIdx.x % 4; }
+
+  template <class F>
+  static LOBATTO_HD double* input_of(int cell) {
+    return shared_memory<double>() + Form::InputPlaces::template At<F::index>::value + cell * F::nodes * F::components;
+  }
+  template <class F>
+  static LOBATTO_HD double* output_of(int cell, int of_share) {
+    return shared_memory<double>() + Form::OutputPlaces::template At<F::index>::value +
+           (of_share * cells + cell) * F::nodes * F::components;
+  }
+
+  /// A field's numbers at the nodes of all the block's cells are dealt to its threads in this many rounds.
+  template <class F>
+  static constexpr int rounds = (cells * F::nodes * F::components + threads - 1) / threads;
+  static LOBATTO_HD unsigned dealt(int round) { return round * threads + threadIdx.x; }
+
+  template <class F, class Team>
+  static LOBATTO_HD void start(const Team& team, const TermArguments& arguments, TwoCells* cell_data) {
+    if constexpr (F::kind == FieldKind::cell_data) {
+      LOBATTO_UNROLL
+      for (int n = 0; n < 2 * F::width; ++n)
+        cell_data[F::first_number + n / 2].at[n % 2] =
+            team.template cell_datum<F::width>(arguments.inputs[F::index], All::existing(team, own_cell(n % 2)), n / 2);
+    } else if constexpr (F::has_matrix) {
+      constexpr int room = cells * F::nodes * F::components;
+      const unsigned last = team.count() * F::nodes * F::components - 1;
+      double numbers[rounds<F>];  // all loads are under way before the first is awaited
+      LOBATTO_UNROLL
+      for (int round = 0; round < rounds<F>; ++round) {
+        const unsigned item = smaller(dealt(round), last);
+        numbers[round] = All::template gather<F>(team, arguments, 0, item / F::components, item % F::components);
+      }
+      LOBATTO_UNROLL
+      for (int round = 0; round < rounds<F>; ++round)
+        if ((round + 1) * threads <= room || dealt(round) < room) input_of<F>(0)[dealt(round)] = numbers[round];
+    }
+  }
+
+  template <class F>
+  static LOBATTO_HD void put_down(const Sums& sums) {
+    if constexpr (F::has_matrix) {
+      LOBATTO_UNROLL
+      for (int component = 0; component < F::components; ++component) {
+        LOBATTO_UNROLL
+        for (int n = 0; n < (F::nodes + 3) / 4 * 2; ++n)
+          if (own(n / 2) < F::nodes)
+            output_of<F>(own_cell(n % 2), share())[own(n / 2) * F::components + component] =
+                F::slots > 0 ? sums[F::first_number + component][n / 2].at[n % 2] : 0;
+      }
+    }
+  }
+
+  template <class F, class Team>
+  static LOBATTO_HD void finish(const Team& team, const TermArguments& arguments) {
+    if constexpr (F::has_matrix) {
+      const FieldArgument& field = arguments.outputs[F::index];
+      const int* nodes = field.nodes + team.first() * F::nodes;
+      const unsigned total = team.count() * F::nodes * F::components;
+      int indices[rounds<F>];  // loaded first, since no load can move past a store
+      LOBATTO_UNROLL
+      for (int round = 0; round < rounds<F>; ++round)
+        indices[round] = dealt(round) < total ? load_constant(nodes + dealt(round) / F::components) : -1;
+      LOBATTO_UNROLL
+      for (int round = 0; round < rounds<F>; ++round) {
+        if (indices[round] < 0) continue;
+        double sum = output_of<F>(0, 0)[dealt(round)];
+        LOBATTO_UNROLL
+        for (int other = 1; other < shares; ++other) sum += output_of<F>(0, other)[dealt(round)];
+        scatter<typename Team::Number>(field, indices[round],
+                                       Index{indices[round]} * F::components + dealt(round) % F::components, sum);
+      }
+    }
+  }
+
+  /// The first `steps` fours of the eight points of a tile.
+  template <int steps, class Team>
+  static LOBATTO_HD void at_points(const Team& team, const TermArguments& arguments, const Law& law,
+                                   const double* tables, int tile, const TwoCells* cell_data, Sums& sums) {
+    TwoCells in[2][input_width] = {};
+    All::for_each_input([&](auto field) { multiply<decltype(field)>(tables, tile, cell_data, in); });
+    LOBATTO_UNROLL
+    for (int half = 0; half < steps; ++half) {
+      const int step = 2 * tile + half;
+      TwoCells out[output_width];
+      LOBATTO_UNROLL
+      for (int i = 0; i < 2; ++i)
+        All::apply_law(team, arguments, law, tables, own_cell(i), smaller(own(step), points - 1), own(step) < points, i,
+                       in[half], out);
+      All::for_each_output([&](auto field) { multiply_back<decltype(field)>(tables, step, out, sums); });
+    }
+  }
+
+  template <class F>
+  static LOBATTO_HD void multiply(const double* tables, int tile, const TwoCells* cell_data,
+                                  TwoCells (&in)[2][input_width]) {
+    if constexpr (F::kind == FieldKind::cell_data) {
+      LOBATTO_UNROLL
+      for (int n = F::first_number; n < F::first_number + F::width; ++n) in[0][n] = in[1][n] = cell_data[n];
+    } else if constexpr (F::has_matrix) {
+      constexpr int steps = (F::nodes + 3) / 4;
+      const double* pieces = tables + F::table + tile * F::slots * steps * warp + lane();
+      LOBATTO_UNROLL
+      for (int step = 0; step < steps; ++step) {
+        const int node = smaller(own(step), F::nodes - 1);
+        LOBATTO_UNROLL
+        for (int n = 0; n < F::width; ++n) {
+          const int place = node * F::components + n / F::slots;
+          const TwoCells numbers{{input_of<F>(own_cell(0))[place], input_of<F>(own_cell(1))[place]}};
+          multiply_in_warp(numbers, load_constant(pieces + (n % F::slots * steps + step) * warp),
+                           in[0][F::first_number + n], in[1][F::first_number + n]);
+        }
+      }
+    }
+  }
+
+  template <class F>
+  static LOBATTO_HD void multiply_back(const double* tables, int step, const TwoCells* out, Sums& sums) {
+    if constexpr (F::has_matrix) {
+      constexpr int tiles = (F::nodes + 7) / 8;
+      const double* pieces = tables + F::table + step * F::slots * tiles * warp + lane();
+      LOBATTO_UNROLL
+      for (int n = 0; n < F::slots * tiles; ++n) {
+        const double piece = load_constant(pieces + n * warp);
+        LOBATTO_UNROLL
+        for (int component = 0; component < F::components; ++component) {
+          TwoCells* sum = sums[F::first_number + component] + n % tiles * 2;
+          multiply_in_warp(out[F::first_number + component * F::slots + n / tiles], piece, sum[0], sum[1]);
+        }
+      }
+    }
+  }
+};
+
+}  // namespace lobatto::kernels
