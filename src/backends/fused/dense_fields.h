@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "backends/grouping.h"
 #include "backends/term.h"
 
 namespace lobatto {
@@ -40,7 +41,5 @@ DenseSource dense_form(const TermSpec& spec, const std::string& members,
 /// Defines the lists `Input<name>` and `Output<name>`, of a type for each field.
 std::string type_lists(const TermSpec& spec, const std::string& name,
                        const std::function<std::string(const DenseField&)>& type_for);
-
-inline int groups_of(int count, int size) { return (count + size - 1) / size; }
 
 }  // namespace lobatto

@@ -10,9 +10,6 @@
 namespace lobatto {
 namespace {
 
-/// The size of the fewest equal parts of at most `most` that cover `count`.
-int even_part(int count, int most) { return groups_of(count, groups_of(count, std::max(1, most))); }
-
 /// The numbers at a point that the matrices of one side give or take.
 int matrix_width(const std::vector<DenseField>& fields, bool of_outputs) {
   int width = 0;

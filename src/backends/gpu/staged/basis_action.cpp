@@ -34,7 +34,7 @@ KernelAction::KernelAction(GpuDevice& device, const StageSource& source, Array<s
 void KernelAction::load() { kernel_.load(Batch{.table = table_.data()}); }
 
 void KernelAction::apply(const void* in, void* out, int columns, void* /*workspace*/) {
-  kernel_.launch(divide_up(columns, block_columns_) * group_blocks_, Batch{in, out, table_.data(), columns});
+  kernel_.launch(groups_of(columns, block_columns_) * group_blocks_, Batch{in, out, table_.data(), columns});
 }
 
 int BlockBudget::columns(int column_threads, int column_bytes) const {

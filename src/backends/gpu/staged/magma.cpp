@@ -32,9 +32,6 @@ std::unique_ptr<BasisAction> make_batched_tensor_action(GpuDevice& device, const
   return std::make_unique<KernelAction>(device, source, upload(device, tables, task.term.precision), columns);
 }
 
-/// Splits `count` into the fewest equal parts of at most `limit`, and gives their size.
-int even_part(int count, int limit) { return divide_up(count, divide_up(count, limit)); }
-
 /// Up to 16 neighbouring threads take neighbouring rows, so they store 128 adjacent bytes and share their loads from
 /// the columns. Rows and panels are split evenly, so that little is padding.
 Blocking choose_blocking(const DenseMatrix& matrix, const GpuInfo& info, int number_bytes) {
@@ -46,8 +43,8 @@ Blocking choose_blocking(const DenseMatrix& matrix, const GpuInfo& info, int num
   const BlockBudget budget = block_budget(info);
 
   const int rows = even_part(matrix.rows, most_row_threads * most_thread_rows);
-  const int thread_rows = divide_up(rows, most_row_threads);
-  const int row_threads = divide_up(rows, thread_rows);
+  const int thread_rows = groups_of(rows, most_row_threads);
+  const int row_threads = groups_of(rows, thread_rows);
   Blocking blocking{row_threads, std::min(most_column_threads, budget.threads / row_threads), thread_rows,
                     thread_columns, 0};
   const int room = (budget.shared_bytes / number_bytes - blocking.columns()) / (blocking.rows() + blocking.columns());
@@ -66,7 +63,7 @@ std::unique_ptr<BasisAction> make_blocked_action(GpuDevice& device, const BasisT
                            blocking.threads(),
                            blocking.shared_size() * task.number_bytes()};
   return std::make_unique<KernelAction>(device, source, upload(device, matrix.entries, task.term.precision),
-                                        blocking.columns(), divide_up(matrix.rows, blocking.rows()));
+                                        blocking.columns(), groups_of(matrix.rows, blocking.rows()));
 }
 
 class GemmAction final : public BasisAction {

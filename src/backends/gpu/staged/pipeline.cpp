@@ -90,7 +90,7 @@ class Pipeline final : public TermKernels {
 
   void apply(const TermArguments& arguments, const void* law) override {
     const int cells = arguments.end_cell - arguments.first_cell;
-    const int size = divide_up(cells, divide_up(cells, chunk_limit_));
+    const int size = groups_of(cells, groups_of(cells, chunk_limit_));
     Chunk chunk{arguments.first_cell, 0, buffers_.place(*scratch_, size)};
     for (; chunk.first < arguments.end_cell; chunk.first += chunk.cells) {
       chunk.cells = std::min(size, arguments.end_cell - chunk.first);
@@ -160,7 +160,7 @@ class Pipeline final : public TermKernels {
     argument.nodes += Index{chunk.first} * field.nodes;
     const int count = chunk.cells * field.nodes;
     kernel.launch(
-        divide_up(count, Index{plain_threads} * nodes_per_thread),
+        groups_of(count, Index{plain_threads} * nodes_per_thread),
         Restriction{argument, chunk.buffers[Buffers::at_nodes], count, field.type.components, Divisor(field.nodes)});
   }
 
@@ -179,7 +179,7 @@ class Pipeline final : public TermKernels {
       restrict_with(gather_, chunk, field, arguments.inputs[i]);
       field.action->apply(at_nodes, chunk.buffers[field.buffer], chunk.cells * field.type.components, workspace);
     }
-    law_.launch(divide_up(fields.count, plain_threads), fields, law);
+    law_.launch(groups_of(fields.count, plain_threads), fields, law);
     for (std::size_t i = 0; i < outputs_.size(); ++i) {
       const Field& field = outputs_[i];
       if (!field.action) continue;

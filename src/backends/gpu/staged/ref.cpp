@@ -76,7 +76,7 @@ class Contractions final : public BasisAction {
     auto* spare = static_cast<std::byte*>(workspace);
     for (const Contraction& step : steps_) {
       const bool is_last = &step == &steps_.back();
-      kernel_.launch(divide_up(Index{columns} * slot_size(step), plain_threads),
+      kernel_.launch(groups_of(Index{columns} * slot_size(step), plain_threads),
                      Batch{in, is_last ? out : spare, table_.data(), columns}, step);
       if (is_last) break;
       in = spare;

@@ -51,7 +51,7 @@ std::unique_ptr<BasisAction> make_dense_action(GpuDevice& device, const BasisTas
   const int wanted_groups = std::max(1, budget.threads / matrix.rows);
   const int group_size = std::clamp(room / wanted_groups, 1, largest_group);
   const int groups = std::min(wanted_groups, room / group_size);
-  const int threads = divide_up(groups * matrix.rows, divide_up(groups * matrix.rows, budget.threads));
+  const int threads = groups_of(groups * matrix.rows, groups_of(groups * matrix.rows, budget.threads));
   const StageSource source{{"kernels/gpu/staged/shared_dense.h"},
                            fmt::format("multiply_columns<{}, {}, {}, {}, {}, {}>", task.number_type(), matrix.rows,
                                        matrix.length, groups, group_size, threads),

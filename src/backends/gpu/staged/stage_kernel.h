@@ -5,10 +5,9 @@
 #include <vector>
 
 #include "backends/gpu/gpu_device.h"
+#include "backends/grouping.h"
 
 namespace lobatto::staged {
-
-constexpr int divide_up(Index count, Index size) { return static_cast<int>((count + size - 1) / size); }
 
 /// A function of kernels/gpu/staged/ that is to become a kernel. Names are looked up in its namespace.
 struct StageSource {
