@@ -3,7 +3,8 @@
 namespace lobatto {
 namespace {
 
-// From `lobatto bench --tune` at 6 to 10 million DoFs on an H100 and an H200. After the "=" come the members of BlockShape.
+// From `lobatto bench --tune` at 6 to 10 million DoFs on an H100 and an H200.
+// After the "=" come the members of BlockShape.
 constexpr std::string_view sm_90 = R"(
 AffineDiffusion<3, 1, false> double 3D 3 3 3 = 14 8 0 0 0
 AffineDiffusion<3, 1, false> double 3D 4 4 4 = 6 9 0 0 0

@@ -16,7 +16,8 @@ int components_of(const BakeOffSpec& spec) { return spec.problem % 2 == 1 ? 1 : 
 Mesh warped_cube(const BakeOffSpec& spec, const Communicator& communicator) {
   const int dimension = dimension_of(spec.shape);
   if (components_of(spec) > dimension)
-    throw input_error({}, "BP2, BP4 and BP6 have three components, and are posed in 3D", "Use --shape hex, or an odd --bp.");
+    throw input_error({}, "BP2, BP4 and BP6 have three components, and are posed in 3D",
+                      "Use --shape hex, or an odd --bp.");
   if (spec.problem >= 5 && !is_tensor(spec.shape))
     throw input_error({}, "BP5 and BP6 integrate on the Gauss-Lobatto nodes of hexahedra or quadrilaterals",
                       "Use --shape hex, or --bp 3 or 4.");
