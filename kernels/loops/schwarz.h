@@ -37,17 +37,6 @@ struct DampPeaks : SchwarzLoop {
   }
 };
 
-/// to = factor scale from
-template <class Real>
-struct ScaledCopy : SchwarzLoop {
-  Real* to;
-  Real factor;
-  const Real* scale;
-  const Real* from;
-
-  LOBATTO_HD void operator()(Index i) const { to[i] = factor * scale[i] * from[i]; }
-};
-
 /// product = scale (b - product)
 template <class Real>
 struct ScaledResidual : SchwarzLoop {

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "kernels/loops/schwarz.h"
+#include "kernels/loops/smoothing.h"
 #include "solvers/lanczos.h"
 #include "solvers/preconditioner.h"
 #include "solvers/schwarz/overlap.h"
@@ -82,7 +83,7 @@ double Schwarz<Real>::largest_eigenvalue(int steps) {
   for (int step = 0; step < steps; ++step) {
     const auto shrink = static_cast<Real>(1 / norm);
     device.for_each(dofs.size(),
-                    kernels::ScaledCopy<Real>{{}, correction_.data(), shrink, scale_.data(), correction_.data()});
+                    kernels::Precondition<Real>{{}, correction_.data(), shrink, scale_.data(), correction_.data()});
     matrix_.apply_to_all_rows(correction_, product_);
     diagonal.push_back(dofs.dot(correction_, product_));
     device.for_each(dofs.size(), kernels::Combine<Real>{{},
@@ -117,10 +118,10 @@ void Schwarz<Real>::step(const Array<Real>& b, Array<Real>& x, Real length) {
 
 template <class Real>
 void Schwarz<Real>::smooth_from_zero(const Array<Real>& b, Array<Real>& x) {
-  x.device().for_each(x.size(), kernels::ScaledCopy<Real>{{}, product_.data(), 1, scale_.data(), b.data()});
+  x.device().for_each(x.size(), kernels::Precondition<Real>{{}, product_.data(), 1, scale_.data(), b.data()});
   solve_on_cells(product_);
   x.device().for_each(x.size(),
-                      kernels::ScaledCopy<Real>{{}, x.data(), lengths_[0], scale_.data(), correction_.data()});
+                      kernels::Precondition<Real>{{}, x.data(), lengths_[0], scale_.data(), correction_.data()});
   for (std::size_t i = 1; i < lengths_.size(); ++i) step(b, x, lengths_[i]);
 }
 
