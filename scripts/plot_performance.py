@@ -3,7 +3,7 @@
 
 from pathlib import Path
 
-import matplotlib.pyplot as plt
+import matplotlib.pyplot as plt  # type: ignore  # it ships no types
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 
