@@ -39,7 +39,8 @@ std::vector<std::shared_ptr<const Basis>> diagonal_bases(const Basis& basis, con
     const bool names_others = !basis.tensor && basis.dimension == 3;
     crosses.push_back(names_others ? TablePair(1 + (d + 1) % 3, 1 + (d + 2) % 3) : TablePair(0, 0));
   }
-  std::vector bases{products(basis, {0, 0}, squares)};
+  std::vector<std::shared_ptr<const Basis>> bases;
+  bases.push_back(products(basis, {0, 0}, squares));
   if (field.directions > 1) bases.push_back(products(basis, basis.tensor ? TablePair(0, 1) : TablePair(1, 2), crosses));
   if (field.directions > 0 && field.has_values) bases.push_back(products(basis, {0, 0}, mixed));
   return bases;
