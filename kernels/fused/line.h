@@ -32,24 +32,13 @@ LOBATTO_HD Line<T, n> fold(const Line<T, n>& line) {
   return folded;
 }
 
-/// The transpose of fold.
-template <class T, int n>
-LOBATTO_HD Line<T, n> unfold(const Line<T, n>& folded) {
-  Line<T, n> line;
-  LOBATTO_UNROLL
-  for (int i = 0; i < n / 2; ++i) {
-    line[i] = folded[i] + folded[(n + 1) / 2 + i];
-    line[n - 1 - i] = folded[i] - folded[(n + 1) / 2 + i];
-  }
-  if constexpr (n % 2 == 1) line[n / 2] = folded[n / 2];
-  return line;
-}
-
-/// out (+)= matrix in, or its transpose, over the two blocks of a folded matrix that are not zero.
-template <bool swaps_halves, bool transposed, bool adds, class Real, class T, int columns, int rows>
+/// out (+)= matrix in, or its transpose, in the given rows and over the two blocks of a folded matrix that are not
+/// zero.
+template <int first_row, int end_row, bool swaps_halves, bool transposed, bool adds, class Real, class T, int columns,
+          int rows>
 LOBATTO_HD void multiply_folded(const Real* matrix, const Line<T, columns>& in, Line<T, rows>& out) {
   LOBATTO_UNROLL
-  for (int row = 0; row < rows; ++row) {
+  for (int row = first_row; row < end_row; ++row) {
     const bool from_sums = (row < (rows + 1) / 2) != swaps_halves;
     const int first = from_sums ? 0 : (columns + 1) / 2;
     if (!adds && first == columns) out[row] = 0;
@@ -62,22 +51,56 @@ LOBATTO_HD void multiply_folded(const Real* matrix, const Line<T, columns>& in, 
   }
 }
 
+/// The transpose of fold, for a folded line that multiply(first_row, end_row, adds, folded) works out half by half. The
+/// odd half is summed on top of the even one, and even - odd is then 2 even - (even + odd): one operation fewer for
+/// each pair.
+template <class T, int n, class Multiply>
+LOBATTO_HD Line<T, n> unfolded(const Multiply& multiply) {
+  constexpr int half = (n + 1) / 2;
+  Line<T, n> folded;
+  multiply(Int<0>{}, Int<half>{}, Int<0>{}, folded);
+  LOBATTO_UNROLL
+  for (int i = 0; i < n / 2; ++i) folded[half + i] = folded[i];
+  multiply(Int<half>{}, Int<n>{}, Int<1>{}, folded);
+
+  Line<T, n> line;
+  LOBATTO_UNROLL
+  for (int i = 0; i < n / 2; ++i) {
+    line[i] = folded[half + i];
+#ifdef LOBATTO_GPU
+    line[n - 1 - i] = fma(T(2), folded[i], -line[i]);  // LLVM would make an addition of the doubling
+#else
+    line[n - 1 - i] = T(2) * folded[i] - line[i];
+#endif
+  }
+  if constexpr (n % 2 == 1) line[n / 2] = folded[n / 2];
+  return line;
+}
+
+template <int rows, bool swaps_halves, class Real, class T, int columns>
+LOBATTO_HD Line<T, rows> to_points(const Real* matrix, const Line<T, columns>& in) {
+  return unfolded<T, rows>([&](auto first, auto end, auto adds, Line<T, rows>& out) LOBATTO_INLINE {
+    multiply_folded<decltype(first)::value, decltype(end)::value, swaps_halves, false, decltype(adds)::value != 0>(
+        matrix, in, out);
+  });
+}
+
 template <class Basis, class T>
 LOBATTO_HD Line<T, Basis::points> interpolate(const Line<T, Basis::nodes>& nodal) {
   if constexpr (Basis::is_collocated) {
     return nodal;
+  } else if constexpr (Basis::is_modal) {
+    Line<T, Basis::points> modes;
+    multiply_folded<0, Basis::points, false, false, false>(Basis::values(), fold(nodal), modes);
+    return modes;
   } else {
-    Line<T, Basis::points> folded;
-    multiply_folded<false, false, false>(Basis::values(), fold(nodal), folded);
-    return Basis::is_modal ? folded : unfold(folded);
+    return to_points<Basis::points, false>(Basis::values(), fold(nodal));
   }
 }
 
 template <class Basis, class T>
 LOBATTO_HD Line<T, Basis::points> differentiate(const Line<T, Basis::nodes>& nodal) {
-  Line<T, Basis::points> folded;
-  multiply_folded<true, false, false>(Basis::derivatives(), fold(nodal), folded);
-  return unfold(folded);
+  return to_points<Basis::points, true>(Basis::derivatives(), fold(nodal));
 }
 
 /// The transposes of interpolate and differentiate, added; a line that is not used is not read.
@@ -88,12 +111,18 @@ LOBATTO_HD Line<T, Basis::nodes> integrate(const Line<T, Basis::points>& values,
   if constexpr (!multiplies_values && !uses_derivatives) {
     return values;
   } else {
-    Line<T, Basis::nodes> folded;
-    if constexpr (multiplies_values)
-      multiply_folded<false, true, false>(Basis::values(), Basis::is_modal ? values : fold(values), folded);
-    if constexpr (uses_derivatives)
-      multiply_folded<true, true, multiplies_values>(Basis::derivatives(), fold(derivatives), folded);
-    Line<T, Basis::nodes> nodal = unfold(folded);
+    const auto folded_values = Basis::is_modal ? values : fold(values);
+    const auto folded_derivatives = fold(derivatives);
+    auto nodal = unfolded<T, Basis::nodes>([&](auto first, auto end, auto adds, auto& out) LOBATTO_INLINE {
+      constexpr int from = decltype(first)::value;
+      constexpr int to = decltype(end)::value;
+      constexpr bool on_top = decltype(adds)::value != 0;
+      if constexpr (multiplies_values)
+        multiply_folded<from, to, false, true, on_top>(Basis::values(), folded_values, out);
+      if constexpr (uses_derivatives)
+        multiply_folded<from, to, true, true, on_top || multiplies_values>(Basis::derivatives(), folded_derivatives,
+                                                                           out);
+    });
     if constexpr (uses_values && Basis::is_collocated) {
       LOBATTO_UNROLL
       for (int i = 0; i < Basis::nodes; ++i) nodal[i] += values[i];
