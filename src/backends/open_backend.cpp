@@ -64,7 +64,18 @@ std::unique_ptr<Backend> open_cpu(const Communicator& communicator) {
   return backend;
 }
 
-std::unique_ptr<Backend> open_on(Vendor vendor, const std::string& strategy, const Communicator& communicator) {
+/// In FP64 on tetrahedra of degree 8, the vendor's GEMM was measured to be a third faster than the fused kernel.
+bool gemm_beats_fusion(const TermSpec& spec) {
+  constexpr int least_nodes = 165;
+  return !spec.rule.tensor && spec.precision == Precision::fp64 &&
+         std::any_of(spec.inputs.begin(), spec.inputs.end(), [](const FieldSpec& field) {
+           return field.basis && field.basis->nodes >= least_nodes && !field.basis->is_collocated();
+         });
+}
+
+/// The strategy "auto" is gen, but for the terms on which magma is faster.
+std::unique_ptr<Backend> open_on(Vendor vendor, const std::string& asked, const Communicator& communicator) {
+  const std::string strategy = asked == "auto" ? "gen" : asked;
   const std::shared_ptr<GpuDevice> device = open_gpu(vendor, communicator);
   const auto shapes = strategy == "gen" ? std::make_shared<BlockShapes>(device->info(), communicator) : nullptr;
   const auto owner = std::make_shared<Backend*>();  // of the chain, once it is made
@@ -72,7 +83,8 @@ std::unique_ptr<Backend> open_on(Vendor vendor, const std::string& strategy, con
   const Chain chain = [=](const TermSpec& spec) {
     std::vector<Strategy> strategies;
     if (spec.usage == Usage::repeated) {
-      if (strategy == "gen") strategies.push_back(gen_strategy(device, shapes));
+      if (strategy == "gen" && !(asked == "auto" && gemm_beats_fusion(spec)))
+        strategies.push_back(gen_strategy(device, shapes));
       if (strategy == "shared" || (strategy == "gen" && spec.rule.tensor))
         strategies.push_back(shared_strategy(device));
       if (strategy == "magma" || (strategy == "gen" && !spec.rule.tensor))
@@ -105,7 +117,7 @@ std::unique_ptr<Backend> open_fastest(const Communicator& communicator) {
   for (const auto& [vendor, family] : vendors) {
     if (!communicator.any(has_gpu(vendor))) continue;
     obstacle = first_absence(vendor, communicator);
-    if (obstacle.empty()) return open_on(vendor, "gen", communicator);
+    if (obstacle.empty()) return open_on(vendor, "auto", communicator);
   }
   auto backend = open_cpu(communicator);
   if (!obstacle.empty()) backend->record_fallback("the CPU runs instead of the GPU: " + obstacle);

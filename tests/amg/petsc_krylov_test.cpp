@@ -50,7 +50,7 @@ class ParallelPetscKrylov : public testing::Test {
 };
 
 TEST_F(ParallelPetscKrylov, UsesOurPreconditionerWithAnyMethod) {
-  for (const std::string method : {"", "cg", "fcg", "gmres", "fgmres", "bcgs", "minres"}) {
+  for (const std::string method : {"", "cg", "fcg", "gmres", "fgmres", "bcgs", "minres", "bicg"}) {
     const PetscKrylov::Outcome outcome = solve(method.empty() ? "" : "-ksp_type " + method);
     EXPECT_EQ(outcome.iterations, 1) << method;
     EXPECT_FALSE(outcome.broke_down) << method;
@@ -96,10 +96,6 @@ TEST_F(ParallelPetscKrylov, RefusesBadOptionsBeforeAnySetUp) {
     EXPECT_THAT([&] { solve(option + " nonesuch"); }, fails_with(ExitStatus::bad_input, "nonesuch")) << option;
     EXPECT_FALSE(set_up || assembled) << option;
   }
-}
-
-TEST_F(ParallelPetscKrylov, RefusesAMethodThatNeedsTheTranspose) {
-  EXPECT_THAT([&] { solve("-ksp_type bicg"); }, fails_with(ExitStatus::bad_input, "PETSc options"));
 }
 
 TEST_F(ParallelPetscKrylov, PassesOnWhatOurActionsThrow) {

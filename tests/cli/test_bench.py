@@ -89,3 +89,9 @@ def test_components_taken_one_at_a_time(standin):
     standin.variables["HIP_STANDIN_DUMP"] = str(standin.folder / "sources")
     assert records(bench(standin, "--bp 4 --degree 5 --dofs 12288 --json"))[0]["backend"] == "hip/gen"
     assert any("::OneComponent" in file.read_text() for file in (standin.folder / "sources").iterdir())
+
+
+def test_auto_gives_the_largest_tetrahedra_to_the_gemm(standin):
+    standin.backend = "auto"
+    found = records(bench(standin, "--bp 3 --degree 2,8 --dofs 27 --shape tet --json"))
+    assert [each["backend"] for each in found] == ["hip/gen", "hip/magma"]

@@ -16,6 +16,7 @@ namespace {
 using kernels::staged::Blocking;
 
 /// Non-tensor bases with at least this many nodes go to the vendor's GEMM. $LOBATTO_GEMM_NODES overrides it.
+/// On an H100 our own kernels win at 35 nodes and lose at 56 (docs/performance.md).
 constexpr int default_gemm_nodes = 56;
 
 std::unique_ptr<BasisAction> make_batched_tensor_action(GpuDevice& device, const BasisTask& task) {
