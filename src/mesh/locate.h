@@ -2,7 +2,10 @@
 
 #include <functional>
 #include <optional>
+#include <span>
+#include <vector>
 
+#include "mesh/box_tree.h"
 #include "mesh/mesh.h"
 
 namespace lobatto {
@@ -12,17 +15,46 @@ namespace lobatto {
 inline constexpr double locate_reach = 0.02;
 
 struct Location {
-  int rank = 0;
+  int rank = -1;  ///< -1 if the point is outside
   int block = 0;
   int cell = 0;
   Point reference{};    ///< of the point, or of the nearest that the cell has
   double distance = 0;  ///< between those; 0 if the point is in the cell or on its rim, to rounding
+
+  bool found() const { return rank >= 0; }
 };
 
-/// Finds the cell that has the point, or else the nearest within reach, among those that `wanted` accepts, or all. Of
-/// several it takes the first in the mesh file, so the partition has no say. Looks at every cell: it suits a few
-/// points. Collective, with the same result on every rank.
-std::optional<Location> locate(const Mesh& mesh, const Point& point,
-                               const std::function<bool(int block, int cell)>& wanted = {});
+using CellFilter = std::function<bool(int block, int cell)>;
+
+/// Search trees over a mesh's cells and over its ranks. Build it once, and use it for any number of sets of points,
+/// such as those of each time step. It borrows the mesh.
+class PointLocator {
+ public:
+  /// Over the cells that `wanted` accepts, or all. Collective.
+  explicit PointLocator(const Mesh& mesh, const CellFilter& wanted = {});
+
+  const Mesh& mesh() const { return *mesh_; }
+
+  /// For each of this rank's points, the cell that has it, or else the nearest within reach. Of several it takes the
+  /// first in the mesh file, so the partition has no say. Any rank may ask for any points, or none; they travel only to
+  /// the ranks that are near them. A coordinate that the mesh's space lacks may be 0. Collective.
+  std::vector<Location> locate(std::span<const Point> points) const;
+
+ private:
+  struct Claim;
+  enum class Effort { inside, nearest };
+
+  void search_ranks(std::span<const Point> points, Effort effort, std::span<Location> locations) const;
+  std::vector<Claim> search_cells(std::span<const Point> points, Effort effort) const;
+
+  const Mesh* mesh_;
+  Point level_{};  ///< of the coordinates that the mesh's space lacks
+  std::vector<Entity> cells_;
+  BoxTree cell_tree_;
+  BoxTree rank_tree_;  ///< the same few boxes for each rank
+};
+
+/// The same for one point, which every rank gives and every rank gets the result for. Collective.
+std::optional<Location> locate(const Mesh& mesh, const Point& point, const CellFilter& wanted = {});
 
 }  // namespace lobatto
