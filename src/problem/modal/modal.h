@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+
+#include "solvers/eigen/eigensolver.h"
+
+namespace lobatto {
+
+struct Job;
+
+struct Mode {
+  int number = 0;  ///< from 1
+  double eigenvalue = 0;
+  double frequency = 0;          ///< in cycles per unit time
+  const Array<double>* shape{};  ///< of unit mass in the user's units
+};
+
+/// What a physics brings to a modal analysis.
+struct ModalProblem {
+  Eigenproblem equations;
+  double stiffness_scale = 1;  ///< the form is the user's operator times this
+  double mass_scale = 1;
+
+  /// Throws the Error that names the coefficient behind a diagonal that is not positive and finite.
+  std::function<void()> explain_bad_numbers;
+
+  /// Hands a mode to the job's Recorder. It is called for each in turn, if all have converged.
+  std::function<void(const Mode&)> record;
+};
+
+/// Finds the modes that the case asks for, and fills in the summary's eigenvalues, frequencies, solver and times.
+/// Collective.
+void find_modes(Job& job, const ModalProblem& problem);
+
+}  // namespace lobatto
