@@ -15,18 +15,31 @@ inline constexpr int max_outputs = 4;
 /// - cell_data: `data` is [cell][number].
 /// - point_data: the backend's own layout, so it is written by terms alone. On a GPU it is [cell][number][point], and a
 ///   tensor cell's points have z fastest and x slowest. On a CPU it is [cell / lanes][point][number][cell % lanes].
+///   In a term at points it is [number][point] on every backend.
 struct FieldArgument {
   void* data = nullptr;
   const int* nodes = nullptr;
   int exclusive_count = 0;
 };
 
-/// One application of a term, to the cells from `first_cell`, a multiple of the backend's lanes, up to `end_cell`.
+/// A term at arbitrary points takes them in batches, each of which lies in one cell and counts as a cell of the term.
+inline constexpr int max_batch_points = 128;
+
+struct PointArgument {
+  const int* offsets = nullptr;       ///< each batch's first point, then `count`
+  const void* coordinates = nullptr;  ///< [direction][point], in the cube of basis/series.h
+  const void* weights = nullptr;      ///< null if all are 1
+  int count = 0;
+};
+
+/// One application of a term, to the cells from `first_cell` up to `end_cell`. Unless the term is at points,
+/// `first_cell` is a multiple of the backend's lanes.
 struct TermArguments {
   int first_cell = 0;
   int end_cell = 0;
   FieldArgument inputs[max_inputs];
   FieldArgument outputs[max_outputs];
+  PointArgument points;
 };
 
 /// Writes one number of a nodal output.

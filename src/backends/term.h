@@ -43,6 +43,12 @@ struct BlockShape {
   bool operator==(const BlockShape&) const = default;
 };
 
+/// Of a term at arbitrary points. Its rule has no points, and its bases give Chebyshev coefficients (basis/series.h).
+struct PointsSpec {
+  Shape shape = Shape::point;
+  bool are_few = false;  ///< too few for a CPU to gain by compiling
+};
+
 /// A sum over cells of one shape of (restriction, basis, law, transposed basis, transposed restriction).
 struct TermSpec {
   std::string name;  ///< for the log, such as "conduction on hex, degree 4"
@@ -53,6 +59,7 @@ struct TermSpec {
   Precision precision = Precision::fp64;
   Usage usage = Usage::repeated;
   std::optional<BlockShape> block_shape = std::nullopt;  ///< for tuning; the backend chooses otherwise
+  std::optional<PointsSpec> points = std::nullopt;
 };
 
 /// One strategy's way to apply a TermSpec. Its constructor asks for the kernels that it needs and does not wait.

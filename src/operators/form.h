@@ -29,6 +29,8 @@ inline Binding active_field(const Dofs& dofs, const CellSet& cells, const Rule& 
 
 inline Binding stored(std::shared_ptr<StoredData> data) { return {nullptr, nullptr, std::move(data)}; }
 
+class PointSet;
+
 /// A law over one set of cells or faces, in no precision yet.
 struct SubOperator {
   std::string name;
@@ -41,6 +43,7 @@ struct SubOperator {
   std::optional<LawHandle> block_diagonal = std::nullopt;
   std::shared_ptr<const void> law_memory = nullptr;  ///< whatever the law points to
   std::optional<BlockShape> block_shape = std::nullopt;
+  std::shared_ptr<const PointSet> points = nullptr;  ///< takes the place of the rule's; see operators/point_set.h
 
   /// For a law whose first input and only output are the same active field, and which is linear in it.
   template <class Law>
