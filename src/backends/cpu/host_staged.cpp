@@ -85,7 +85,7 @@ class HostStaged final : public TermKernels {
   /// Calls visit(stored number, the same in `rows`) for the point data of `count` lanes.
   template <class Visit>
   void visit_point_data(const FieldArgument& argument, int width, int count, Real* rows, const Visit& visit) const {
-    Real* cells[lanes];
+    Real* cells[lanes] = {};
     for (int lane = 0; lane < count; ++lane)
       cells[lane] = static_cast<Real*>(argument.data) +
                     cell_of(lane) / stored_lanes_ * stored_lanes_ * points_ * width + cell_of(lane) % stored_lanes_;
