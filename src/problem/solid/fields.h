@@ -1,0 +1,39 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <vector>
+
+#include "problem/results/field.h"
+#include "problem/solid/model.h"
+
+namespace lobatto {
+
+/// xx, yy, zz, xy, yz, xz: the order of VTK.
+using SymmetricTensor = std::array<double, 6>;
+
+/// [i][j] is the derivative of u_i along x_j. In 2D the third row and column are 0.
+using DisplacementGradient = std::array<Point, 3>;
+
+struct Response {
+  SymmetricTensor stress{};  ///< Cauchy's
+  SymmetricTensor strain{};
+  double energy = 0;  ///< per undeformed volume
+};
+
+/// A material law on the host, as fields and reports see it.
+struct SolidLaw {
+  std::function<Response(int material, const Point& at, const DisplacementGradient& gradient)> respond;
+  bool is_finite = false;  ///< forces act where the body has moved to, and pressures follow its faces
+};
+
+/// Linear elasticity with thermal strain. The model must outlive it.
+SolidLaw hookes_law(const SolidModel& model);
+
+/// displacement, stress and strain with their components, displacement_magnitude, von_mises and principal_1 to _3. The
+/// model must outlive them.
+std::vector<Field> solid_fields(const SolidModel& model, const SolidLaw& law);
+
+Field strain_energy_field(const SolidModel& model, const SolidLaw& law);
+
+}  // namespace lobatto
