@@ -43,6 +43,26 @@ struct ZeroAt : VectorLoop {
   LOBATTO_HD void operator()(Index i) const { vector[places[i]] = 0; }
 };
 
+/// Multiplies each of some nodes, of up to three components, by a matrix of its own.
+template <class Real>
+struct ProjectAt : VectorLoop {
+  Real* vector;
+  const int* nodes;
+  const double* matrices;  ///< [node][row][column]
+  int components;
+
+  LOBATTO_HD void operator()(Index i) const {
+    Real* entries = vector + Index{nodes[i]} * components;
+    const double* matrix = matrices + i * components * components;
+    const double x = entries[0];
+    const double y = components > 1 ? entries[1] : 0;
+    const double z = components > 2 ? entries[2] : 0;
+    for (int row = 0; row < components; ++row, matrix += components)
+      entries[row] = static_cast<Real>(matrix[0] * x + (components > 1 ? matrix[1] * y : 0) +
+                                       (components > 2 ? matrix[2] * z : 0));
+  }
+};
+
 /// to[i] = from[places[i]]
 template <class Real>
 struct Gather : VectorLoop {

@@ -9,12 +9,23 @@
 
 namespace lobatto {
 
+/// Nodes that are held along directions other than the axes, as on a slanted symmetry plane.
+struct SlantedNodes {
+  std::vector<int> nodes;          ///< ascending; none has a fixed entry
+  std::vector<double> projectors;  ///< [node][row][column], onto the directions that are free
+};
+
 /// The layout of vectors on a space: [node][component], with all of this rank's nodes, the owned ones first. Copies of
-/// a shared node are always equal. Operators and solvers keep the fixed entries at 0.
+/// a shared node are always equal. Operators and solvers keep the fixed entries at 0, and slanted nodes free of what
+/// is held.
 class Dofs {
  public:
   /// `fixed` are entries, ascending. Collective.
   Dofs(Backend& backend, std::shared_ptr<const Space> space, int components, std::vector<int> fixed = {});
+
+  /// Displacements, with a component for each of the mesh's dimensions. Multigrid smooths a node's components together,
+  /// and carries the rigid motions to its coarse levels. Collective.
+  Dofs(Backend& backend, const std::shared_ptr<const Space>& space, std::vector<int> fixed, SlantedNodes slanted);
 
   Backend& backend() const { return *backend_; }
   Device& device() const { return backend_->device(); }
@@ -27,6 +38,8 @@ class Dofs {
   Index global_size() const { return space_->global_count * components_; }
   const std::vector<int>& fixed() const { return fixed_; }
   const Array<int>& fixed_on_device() const { return fixed_on_device_; }
+  const SlantedNodes& slanted() const { return slanted_; }
+  bool are_displacements() const { return are_displacements_; }
   Halo& halo() { return halo_; }
 
   template <class Real>
@@ -46,8 +59,24 @@ class Dofs {
     return vector;
   }
 
+  /// The orthogonal projection onto the vectors that the constraints allow.
   template <class Real>
   void zero_fixed(Array<Real>& vector) const {
+    zero_fixed_entries(vector);
+    project_slanted(vector);
+  }
+
+  template <class Real>
+  void project_slanted(Array<Real>& vector) const {
+    if (!slanted_.nodes.empty())
+      device().for_each(
+          slanted_nodes_.size(),
+          kernels::ProjectAt<Real>{{}, vector.data(), slanted_nodes_.data(), projectors_.data(), components_});
+  }
+
+  /// For what is no vector in space, such as a diagonal.
+  template <class Real>
+  void zero_fixed_entries(Array<Real>& vector) const {
     if (!fixed_.empty())
       device().for_each(fixed_on_device_.size(), kernels::ZeroAt<Real>{{}, vector.data(), fixed_on_device_.data()});
   }
@@ -85,6 +114,10 @@ class Dofs {
   int components_;
   std::vector<int> fixed_;
   Array<int> fixed_on_device_;
+  SlantedNodes slanted_;
+  Array<int> slanted_nodes_;
+  Array<double> projectors_;
+  bool are_displacements_ = false;
   Halo halo_;
 };
 
