@@ -4,9 +4,7 @@
 
 #include <algorithm>
 
-#include "base/election.h"
-#include "mesh/parts.h"
-#include "problem/heat/materials.h"
+#include "problem/binding/loose_parts.h"
 #include "problem/sampling/describe.h"
 #include "problem/sampling/mapped_points.h"
 
@@ -44,22 +42,6 @@ std::vector<std::int32_t> anchored_parts(const HeatModel& model, int count, cons
       anchor_by(reaction, cells_with(model, material), count, parts, anchored);
   mesh.communicator.reduce(std::span(anchored), MPI_MAX);
   return anchored;
-}
-
-/// The loose part that comes first in the mesh file.
-int first_loose_part(const Mesh& mesh, const Parts& parts, const std::vector<std::int32_t>& anchored) {
-  int part = -1;
-  double first = 0;
-  for (std::size_t block = 0; block < mesh.blocks.size(); ++block) {
-    for (int cell = 0; cell < mesh.blocks[block].count; ++cell) {
-      const auto id = static_cast<double>(mesh.blocks[block].source_ids[cell]);
-      if (anchored[parts.part[block][cell]] != 0 || (part >= 0 && id >= first)) continue;
-      part = parts.part[block][cell];
-      first = id;
-    }
-  }
-  mesh.communicator.broadcast(part, rank_with_least(mesh.communicator, part >= 0, {&first, 1}));
-  return part;
 }
 
 }  // namespace

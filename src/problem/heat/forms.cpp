@@ -9,27 +9,11 @@
 namespace lobatto {
 namespace {
 
-/// About 1 over the largest entries of the operator, from a sample of the cells.
 double scale_of(const HeatModel& model) {
-  constexpr int samples = 256;
-  const Mesh& mesh = *model.mesh;
-  double largest = 0;
-  for (std::size_t block = 0; block < mesh.blocks.size(); ++block) {
-    const CellBlock& cells = mesh.blocks[block];
-    const Index nodes = lagrange_element(cells.shape, cells.order).size();
-    for (int cell = 0; cell < cells.count; cell += 1 + cells.count / samples) {
-      const Point& first = cells.coordinates[cell * nodes];
-      const Point& last = cells.coordinates[(cell + 1) * nodes - 1];
-      const Point middle{(first[0] + last[0]) / 2, (first[1] + last[1]) / 2, (first[2] + last[2]) / 2};
-      const double size = std::hypot(last[0] - first[0], last[1] - first[1], last[2] - first[2]);
-      const HeatMaterial& material = model.materials[model.material_of[block][cell]];
-      const double entry = (material.conductivity[0](middle) + material.reaction(middle) * size * size) *
-                           std::pow(size, mesh.dimension - 2);
-      if (std::isnormal(entry)) largest = std::max(largest, entry);
-    }
-  }
-  largest = mesh.communicator.max(largest);
-  return largest > 0 ? std::ldexp(1, -2 * (std::ilogb(largest) / 2)) : 1;
+  return operator_scale(*model.mesh, model.material_of, [&](int index, const Point& middle, double size) {
+    const HeatMaterial& material = model.materials[index];
+    return material.conductivity[0](middle) + material.reaction(middle) * size * size;
+  });
 }
 
 std::vector<DiffusionMaterial> conductors(const HeatModel& model) {

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "mesh/groups.h"
+#include "problem/binding/totals.h"
 #include "problem/heat/anchors.h"
 #include "problem/heat/conductivity.h"
-#include "problem/heat/materials.h"
 #include "problem/sampling/checked_value.h"
 #include "problem/sampling/describe.h"
 #include "problem/sampling/mapped_points.h"
@@ -23,17 +23,9 @@ void check_not_negative(const Expression& coefficient, const Mesh& mesh, const P
                     "Make it 0 or more: a negative one would add heat without limit as the temperature rises.");
 }
 
-/// Per unit of the measure that the operator's own rule finds, so that exactly the total goes in. Collective.
 Expression spread(const Expression& power, const Mesh& mesh, std::span<const Batch> batches, int count) {
-  if (power.depends_on(kernels::variable_x) || power.depends_on(kernels::variable_y) ||
-      power.depends_on(kernels::variable_z))
-    throw input_error(power.place(), "power is a total, so it cannot depend on x, y or z",
+  return spread_total(power, mesh, batches, count,
                       "For heat that varies from place to place, use a material's source or a boundary's heat_flux.");
-  const double total = total_measure(mesh, batches, count);
-  if (!(total > 0))
-    throw input_error(power.place(), "this entry covers nothing, so its power has nowhere to go",
-                      "Check its groups, or remove it.");
-  return power.times(1 / total);
 }
 
 HeatMaterial bind_material(const MaterialEntry& entry, const HeatModel& model, int index, int count) {

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "mesh/space.h"
-#include "problem/case/case.h"
+#include "problem/binding/fixed_nodes.h"
+#include "problem/binding/materials.h"
 
 namespace lobatto {
 
@@ -28,10 +28,7 @@ struct FaceLoad {
   }
 };
 
-struct FixedTemperature {
-  std::vector<const Group*> groups;  ///< of any dimension
-  Expression value;
-};
+using FixedTemperature = FixedValue;
 
 /// A heat case bound to its mesh. The lists are the same on every rank.
 struct HeatModel {
@@ -46,15 +43,12 @@ struct HeatModel {
 /// temperature of every connected part. Collective; so are its errors.
 HeatModel bind_heat_model(const Case& input, const Mesh& mesh);
 
-/// This rank's nodes with a given temperature, ascending; copies of a shared node agree to the bit.
-struct FixedNodes {
-  std::vector<std::int32_t> nodes;
-  std::vector<double> values;
-  std::vector<int> entries;  ///< the winner, in HeatModel::fixed
-};
-
 /// Collective; so are its errors.
-FixedNodes fix_nodes(const HeatModel& model, const Space& space);
+inline FixedNodes fix_nodes(const HeatModel& model, const Space& space) { return fix_nodes(model.fixed, space); }
+
+inline std::vector<Batch> cells_with(const HeatModel& model, int material) {
+  return cells_with(*model.mesh, model.material_of, material);
+}
 
 /// Evaluates every coefficient that varies at the points of quadrature_with(shape, count) on its cells or faces, and
 /// throws an Error that names the first that is not finite, or a conductivity that is not positive definite, or a
