@@ -13,4 +13,12 @@ int rank_with_least(const Communicator& communicator, bool standing, std::span<c
   return rank == communicator.size() ? -1 : rank;
 }
 
+void FirstError::raise(const Communicator& communicator) const {
+  if (!communicator.any(error_.has_value())) return;
+  const std::int64_t least = communicator.min(error_ ? key_ : std::numeric_limits<std::int64_t>::max());
+  communicator.together([&] {
+    if (error_ && key_ == least) throw Error(*error_);
+  });
+}
+
 }  // namespace lobatto

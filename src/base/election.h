@@ -1,13 +1,36 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <span>
 
 #include "base/communicator.h"
+#include "base/error.h"
 
 namespace lobatto {
 
 /// The standing rank whose key comes first in dictionary order, the lowest among equals; -1 if no rank stands. Keys
 /// have one length on all ranks, and no NaN. Collective.
 int rank_with_least(const Communicator& communicator, bool standing, std::span<const double> key);
+
+/// Of the errors that ranks find, keeps the one with the least key, such as an element's number, so that the one
+/// reported does not depend on the partition.
+class FirstError {
+ public:
+  /// `make_error` is called only if the key is this rank's least so far.
+  template <class MakeError>
+  void note(std::int64_t key, const MakeError& make_error) {
+    if (error_ && key >= key_) return;
+    key_ = key;
+    error_.emplace(make_error());
+  }
+
+  /// Throws it on every rank, if there is one. Collective.
+  void raise(const Communicator& communicator) const;
+
+ private:
+  std::int64_t key_ = 0;
+  std::optional<Error> error_;
+};
 
 }  // namespace lobatto

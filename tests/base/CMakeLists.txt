@@ -1,1 +1,1 @@
-lobatto_test(base LIBRARIES lobatto_base RANKS 1 3)
+lobatto_test(base LIBRARIES lobatto_base RANKS 1 5)

@@ -11,6 +11,7 @@
 #include "backends/cuda/cuda.h"
 #include "backends/gpu/driver.h"
 #include "backends/gpu/loops.h"
+#include "backends/gpu/message_path.h"
 #include "backends/hip/hip.h"
 #include "base/error.h"
 
@@ -32,6 +33,7 @@ class DriverDevice final : public GpuDevice {
       : driver_(std::move(driver)), info_(std::move(info)), compiler_(std::move(toolchain), communicator) {
     communicator.together([this] { create_resources(); });
     loops_.emplace(*this);
+    if (communicator.size() > 1) sends_from_device_ = choose_device_messages(*this, communicator);
   }
   ~DriverDevice() override {
     wait_for_all_streams();
@@ -42,6 +44,7 @@ class DriverDevice final : public GpuDevice {
   std::string name() const override { return info_.name; }
   const GpuInfo& info() const override { return info_; }
   Compiler& compiler() override { return compiler_; }
+  bool sends_from_device() const override { return sends_from_device_; }
   int stream_slot() const override { return slot_; }
   void* native_stream() const override { return streams_[slot_].get(); }
   std::size_t peak_bytes() const override { return peak_bytes_; }
@@ -225,6 +228,7 @@ class DriverDevice final : public GpuDevice {
   std::optional<GpuLoops> loops_;
   int slot_ = 0;
   bool forked_ = false;
+  bool sends_from_device_ = false;
   std::size_t held_bytes_ = 0;
   std::size_t peak_bytes_ = 0;
 };

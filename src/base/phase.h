@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+
+namespace lobatto {
+
+/// Marks a phase of the run for as long as it lives: in PETSc's -log_view, where the outermost phases are stages and
+/// those inside them events, and as a ROCTx and an NVTX range, if those libraries are installed. It costs some 100 ns,
+/// and neither communicates nor waits for the device; but every rank must meet new names in the same order.
+class Phase {
+ public:
+  /// `name` is a literal, of which -log_view shows 15 characters.
+  explicit Phase(const char* name);
+  Phase(const Phase&) = delete;
+  Phase& operator=(const Phase&) = delete;
+  ~Phase();
+
+  /// Adds a message that this rank sends to the open phases' counts.
+  static void count_message(std::size_t bytes);
+
+ private:
+  int event_ = -1;  ///< none for a stage
+};
+
+}  // namespace lobatto
