@@ -78,6 +78,16 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device) {
   return hipSetDevice(device);
 }
 
+hipError_t hipDeviceGetPCIBusId(char* address, int size, int device) {
+  std::snprintf(address, size, "0000:%02x:00.0", device + 1);
+  return hipSetDevice(device);
+}
+
+hipError_t hipRuntimeGetVersion(int* version) {
+  *version = HIP_VERSION;
+  return hipSuccess;
+}
+
 hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int device) {
   switch (attribute) {
     case hipDeviceAttributeWarpSize: *value = 64; break;

@@ -59,6 +59,7 @@ TEST(CudaTable, TheDriverIsAsDeclared) {
   EXPECT_ENTRY(extras.version, cuDriverGetVersion);
   EXPECT_ENTRY(extras.device, cuDeviceGet);
   EXPECT_ENTRY(extras.device_name, cuDeviceGetName);
+  EXPECT_ENTRY(extras.device_address, cuDeviceGetPCIBusId);
   EXPECT_ENTRY(extras.device_attribute, cuDeviceGetAttribute);
   EXPECT_ENTRY(extras.retain_primary_context, cuDevicePrimaryCtxRetain);
   EXPECT_ENTRY(extras.set_context, cuCtxSetCurrent);

@@ -57,6 +57,8 @@ TEST(HipTable, TheRuntimeIsAsDeclared) {
   const hip::Extras extras(library);
   EXPECT_ENTRY(extras.properties, hipGetDeviceProperties);
   EXPECT_ENTRY(extras.device_attribute, hipDeviceGetAttribute);
+  EXPECT_ENTRY(extras.device_address, hipDeviceGetPCIBusId);
+  EXPECT_ENTRY(extras.version, hipRuntimeGetVersion);
   EXPECT_ENTRY(extras.set_device, hipSetDevice);
 }
 

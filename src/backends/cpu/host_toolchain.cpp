@@ -10,6 +10,7 @@
 
 #include "backends/jit/disk_cache.h"
 #include "backends/jit/host_compiler.h"
+#include "base/process.h"
 
 namespace lobatto {
 namespace {

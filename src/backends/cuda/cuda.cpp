@@ -18,22 +18,20 @@ class Devices {
   }
 
   GpuInfo describe(int device) const {
-    std::array<char, 256> name{};
-    call_or_absent(*this, extras_.device_name, name.data(), static_cast<int>(name.size()) - 1, handle(device));
     return {.vendor = Vendor::cuda,
-            .name = name.data(),
+            .name = text(extras_.device_name, device),
             .architecture = fmt::format("sm_{}", capability(device)),
             .warp_size = attribute(device, warp_size),
             .multiprocessors = attribute(device, multiprocessors),
             .max_threads = attribute(device, max_threads),
-            .max_shared_bytes = attribute(device, max_shared_bytes)};
+            .max_shared_bytes = attribute(device, max_shared_bytes),
+            .address = text(extras_.device_address, device),
+            .driver = fmt::format("CUDA {}.{}", version() / 1000, version() % 1000 / 10)};
   }
 
   /// A driver cannot load the binaries of a later major version.
   std::unique_ptr<Toolchain> toolchain_for(int device) const {
-    int version = 0;
-    call_or_absent(*this, extras_.version, &version);
-    return toolchain(find_rtc(capability(device), version / 1000), capability(device));
+    return toolchain(find_rtc(capability(device), version() / 1000), capability(device));
   }
 
   /// The primary context is the one that cuBLAS and MPI use. It is kept until the process ends.
@@ -52,6 +50,16 @@ class Devices {
     int found = 0;
     call_or_absent(*this, extras_.device, &found, device);
     return found;
+  }
+  int version() const {
+    int number = 0;
+    call_or_absent(*this, extras_.version, &number);
+    return number;
+  }
+  std::string text(const Entry<char*, int, int>& entry, int device) const {
+    std::array<char, 256> letters{};
+    call_or_absent(*this, entry, letters.data(), static_cast<int>(letters.size()) - 1, handle(device));
+    return letters.data();
   }
   int attribute(int device, Attribute which) const {
     int value = 0;
@@ -87,6 +95,7 @@ Extras::Extras(const Library& library)
       version(library["cuDriverGetVersion"]),
       device(library["cuDeviceGet"]),
       device_name(library["cuDeviceGetName"]),
+      device_address(library["cuDeviceGetPCIBusId"]),
       device_attribute(library["cuDeviceGetAttribute"]),
       retain_primary_context(library["cuDevicePrimaryCtxRetain"]),
       set_context(library["cuCtxSetCurrent"]),

@@ -28,7 +28,7 @@ struct Extras {
   Entry<int, const char**> error_text;
   Entry<int*> version;
   Entry<int*, int> device;
-  Entry<char*, int, int> device_name;
+  Entry<char*, int, int> device_name, device_address;
   Entry<int*, int, int> device_attribute;
   Entry<void**, int> retain_primary_context;
   Entry<void*> set_context;

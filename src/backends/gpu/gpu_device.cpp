@@ -265,6 +265,17 @@ bool has_gpu(Vendor vendor) {
   }
 }
 
+std::vector<GpuInfo> visible_gpus(Vendor vendor) {
+  try {
+    const Driver driver = driver_of(vendor);
+    std::vector<GpuInfo> gpus(visible_devices(driver));
+    for (int device = 0; device < std::ssize(gpus); ++device) gpus[device] = driver.describe(device);
+    return gpus;
+  } catch (const Absence&) {
+    return {};
+  }
+}
+
 std::string gpu_absence(Vendor vendor) {
   try {
     const Driver driver = driver_of(vendor);

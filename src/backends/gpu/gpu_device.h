@@ -3,6 +3,7 @@
 #include <initializer_list>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "backends/device.h"
 #include "backends/jit/compiler.h"
@@ -19,6 +20,8 @@ struct GpuInfo {
   int multiprocessors = 0;
   int max_threads = 0;       ///< of a block
   int max_shared_bytes = 0;  ///< of a block
+  std::string address{};     ///< on the PCI bus: it tells a node's GPUs apart, however each rank numbers them
+  std::string driver{};      ///< such as "CUDA 13.0"
 };
 
 /// A loaded kernel, with the size of its blocks. Blocks and grids are one-dimensional.
@@ -53,6 +56,9 @@ class GpuDevice : public Device {
 
 /// Whether this vendor's driver shows this rank a GPU, usable or not.
 bool has_gpu(Vendor vendor);
+
+/// The GPUs that this vendor's driver shows this rank.
+std::vector<GpuInfo> visible_gpus(Vendor vendor);
 
 /// Why this vendor's GPUs cannot be used on this rank; empty if they can.
 std::string gpu_absence(Vendor vendor);

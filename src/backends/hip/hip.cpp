@@ -18,13 +18,19 @@ class Devices {
     const std::string name = property(device, 0);
     const std::string full_target = target(device);
     const std::string architecture = full_target.substr(0, full_target.find(':'));
+    std::array<char, 64> address{};
+    call_or_absent(*this, extras_.device_address, address.data(), static_cast<int>(address.size()) - 1, device);
+    int version = 0;
+    call_or_absent(*this, extras_.version, &version);
     return {.vendor = Vendor::hip,
             .name = name.empty() ? "AMD " + architecture : name,
             .architecture = architecture,
             .warp_size = attribute(device, warp_size),
             .multiprocessors = attribute(device, multiprocessors),
             .max_threads = attribute(device, max_threads),
-            .max_shared_bytes = attribute(device, max_shared_bytes)};
+            .max_shared_bytes = attribute(device, max_shared_bytes),
+            .address = address.data(),
+            .driver = "HIP " + std::to_string(version / 10'000'000) + "." + std::to_string(version / 100'000 % 100)};
   }
 
   std::string target(int device) const { return property(device, extras_.layout.architecture_offset); }
@@ -67,6 +73,8 @@ Extras::Extras(const Library& library)
     : layout(library.has(rocm6_properties.function) ? rocm6_properties : rocm5_properties),
       properties(library[layout.function]),
       device_attribute(library["hipDeviceGetAttribute"]),
+      device_address(library["hipDeviceGetPCIBusId"]),
+      version(library["hipRuntimeGetVersion"]),
       set_device(library["hipSetDevice"]),
       error_text(library["hipGetErrorString"]) {}
 

@@ -31,6 +31,8 @@ struct Extras {
   Properties layout;
   Entry<void*, int> properties;
   Entry<int*, int, int> device_attribute;
+  Entry<char*, int, int> device_address;
+  Entry<int*> version;
   Entry<int> set_device;
   Symbol error_text;
 };

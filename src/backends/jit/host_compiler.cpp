@@ -1,21 +1,18 @@
 #include "backends/jit/host_compiler.h"
 
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <spawn.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdlib>
 #include <fstream>
-#include <sstream>
 #include <system_error>
 
 #include "backends/jit/disk_cache.h"
 #include "backends/kernel_failure.h"
+#include "base/process.h"
 
 namespace lobatto {
 namespace {
@@ -63,35 +60,13 @@ std::vector<std::string> child_environment() {
   return variables;
 }
 
-std::vector<char*> pointers_to(std::vector<std::string>& words) {
-  std::vector<char*> pointers(words.size() + 1);
-  for (std::size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();
-  return pointers;
-}
-
-/// Runs a command in `folder`, with its output in the file "log" there, and returns its wait status.
-int run_in(const fs::path& folder, std::vector<std::string> command) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "log", O_WRONLY | O_CREAT, S_IRUSR | S_IWUSR);
-  posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-  std::vector<std::string> environment = child_environment();
-  pid_t child = 0;
-  const int error = posix_spawn(&child, command.front().c_str(), &actions, nullptr, pointers_to(command).data(),
-                                pointers_to(environment).data());
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) throw system_failure("cannot start " + command.front(), error);
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0)
-    if (errno != EINTR) throw system_failure("lost track of " + command.front());
-  return status;
-}
-
-bool is_program(const fs::path& file) {
-  std::error_code ignored;
-  return fs::is_regular_file(file, ignored) && access(file.c_str(), X_OK) == 0;
+/// Runs a command in `folder`, with its output in the file "log" there, and returns its exit status.
+int run_in(const fs::path& folder, const std::vector<std::string>& command) {
+  try {
+    return wait_for_process(start_process(command, folder, "log", child_environment()));
+  } catch (const std::system_error& failure) {
+    throw KernelFailure{failure.what()};
+  }
 }
 
 }  // namespace
@@ -122,15 +97,6 @@ void* load_library(const std::string& binary) {
   if (void* library = written ? dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL) : nullptr) return library;
   close(file);
   throw KernelFailure(fmt::format("cannot load a compiled kernel: {}", written ? dlerror() : "out of memory"));
-}
-
-fs::path find_program(const std::string& name) {
-  if (name.find('/') != std::string::npos) return is_program(name) ? fs::absolute(name) : fs::path();
-  const char* search_path = std::getenv("PATH");
-  std::istringstream folders(search_path ? search_path : "/usr/bin:/bin");
-  for (std::string folder; std::getline(folders, folder, ':');)
-    if (const fs::path file = fs::path(folder) / name; is_program(file)) return fs::absolute(file);
-  return {};
 }
 
 }  // namespace lobatto

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <span>
 #include <string>
 #include <vector>
@@ -16,8 +15,5 @@ std::string compile_library(std::vector<std::string> command, const std::string&
 
 /// Loads a shared library from memory, for good, and returns its dlopen handle. Throws KernelFailure.
 void* load_library(const std::string& binary);
-
-/// The executable that a shell would run for `name`; empty if there is none.
-std::filesystem::path find_program(const std::string& name);
 
 }  // namespace lobatto

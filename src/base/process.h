@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace lobatto {
+
+/// The executable that a shell would run for `name`; empty if there is none.
+std::filesystem::path find_program(const std::string& name);
+
+/// The NAME=VALUE pairs that this process began with. Those that MPI has added since would mislead an MPI child.
+std::vector<std::string> launch_variables();
+
+/// Starts `command`, whose first word is a path, in `folder`, and returns its process number. It has no input, and both
+/// its outputs replace the file `log`, which may be relative to `folder`. Throws std::system_error, like the next.
+int start_process(std::vector<std::string> command, const std::filesystem::path& folder,
+                  const std::filesystem::path& log, std::vector<std::string> variables);
+
+/// Its exit status as a shell gives it: 128 + N after signal N.
+int wait_for_process(int process);
+
+}  // namespace lobatto
