@@ -39,6 +39,35 @@ struct TwoDots : KrylovLoop {
   }
 };
 
+/// How many of GMRES's vectors one pass takes. A short group repeats a vector, with no weight.
+constexpr int group_size = 4;
+
+/// The dot products of x with a group of vectors.
+struct GroupDots : KrylovLoop {
+  static constexpr int sums = group_size;
+  const double* x;
+  const double* group[group_size];
+
+  LOBATTO_HD void operator()(Index i, double* dots) const {
+    LOBATTO_UNROLL
+    for (int k = 0; k < group_size; ++k) dots[k] += x[i] * group[k][i];
+  }
+};
+
+/// Adds a weighted sum of a group of vectors to x.
+struct AddGroup : KrylovLoop {
+  double* x;
+  const double* group[group_size];
+  double weights[group_size];
+
+  LOBATTO_HD void operator()(Index i) const {
+    double sum = x[i];
+    LOBATTO_UNROLL
+    for (int k = 0; k < group_size; ++k) sum += weights[k] * group[k][i];
+    x[i] = sum;
+  }
+};
+
 /// The square of the norm of x times a diagonal, entry by entry.
 struct WeightedSquare : KrylovLoop {
   static constexpr int sums = 1;

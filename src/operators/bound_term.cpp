@@ -19,6 +19,19 @@ std::vector<FieldSpec> specs_of(const std::vector<Binding>& bindings, const std:
   return specs;
 }
 
+void write_point_data(const BoundTerm<double>& bound, Array<double>& data) {
+  TermArguments arguments = bound.arguments(nullptr, nullptr, 0);
+  arguments.outputs[0].data = data.data();
+  bound.term().apply(arguments);
+}
+
+Array<double> new_point_data(Backend& backend, BoundTerm<double>& bound, int numbers_a_cell) {
+  bound.prepare();
+  auto data = point_data_array<double>(backend, bound.part().cells->size(), numbers_a_cell);
+  write_point_data(bound, data);
+  return data;
+}
+
 }  // namespace
 
 template <class Real>
@@ -62,14 +75,18 @@ std::shared_ptr<StoredData> data_from_term(Backend& backend, SubOperator part) {
   const auto recipe = [&backend, numbers_a_cell,
                        unprepared = BoundTerm<double>(backend, std::move(part), Usage::once)] {
     BoundTerm<double> bound = unprepared;  // this copy lets go of its inputs afterwards
-    bound.prepare();
-    auto data = point_data_array<double>(backend, bound.part().cells->size(), numbers_a_cell);
-    TermArguments arguments = bound.arguments(nullptr, nullptr, 0);
-    arguments.outputs[0].data = data.data();
-    bound.term().apply(arguments);
-    return data;
+    return new_point_data(backend, bound, numbers_a_cell);
   };
   return std::make_shared<StoredData>(backend, recipe, numbers_a_cell);
+}
+
+std::shared_ptr<StoredData> changing_data_from_term(Backend& backend, SubOperator part, Usage usage) {
+  part.outputs = {Binding{}};
+  const int numbers_a_cell = part.rule.size() * part.law.outputs.at(0).width();
+  const auto bound = std::make_shared<BoundTerm<double>>(backend, std::move(part), usage);
+  return std::make_shared<StoredData>(
+      backend, [&backend, bound, numbers_a_cell] { return new_point_data(backend, *bound, numbers_a_cell); },
+      numbers_a_cell, [bound](Array<double>& data) { write_point_data(*bound, data); });
 }
 
 }  // namespace lobatto

@@ -34,4 +34,7 @@ class BoundTerm {
 /// The point data that a sub-operator with no active input writes; its law's one output has no binding of its own.
 std::shared_ptr<StoredData> data_from_term(Backend& backend, SubOperator part);
 
+/// The same, for data that are refreshed often: the term keeps its inputs, and writes in place.
+std::shared_ptr<StoredData> changing_data_from_term(Backend& backend, SubOperator part, Usage usage);
+
 }  // namespace lobatto

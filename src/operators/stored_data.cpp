@@ -15,21 +15,29 @@ template <>
 std::shared_ptr<Array<float>> StoredData::get() {
   if (auto array = floats_.lock()) return array;
   const auto doubles = get<double>();
+  auto array = std::make_shared<Array<float>>(
+      numbers_a_cell_ == 0 ? Array<float>(backend_->device(), doubles->size())
+                           : point_data_array<float>(*backend_, doubles->size() / numbers_a_cell_, numbers_a_cell_));
+  narrow(*doubles, *array);
+  floats_ = array;
+  return array;
+}
+
+void StoredData::narrow(const Array<double>& doubles, Array<float>& floats) const {
   Device& device = backend_->device();
   const int from_lanes = backend_->lanes(Precision::fp64);
   const int to_lanes = backend_->lanes(Precision::fp32);
-  auto array = std::make_shared<Array<float>>();
   if (numbers_a_cell_ == 0 || from_lanes == to_lanes) {
-    *array = Array<float>(device, doubles->size());
-    device.for_each(doubles->size(), kernels::Scale<float, double>{{}, array->data(), 1, doubles->data()});
+    device.for_each(doubles.size(), kernels::Scale<float, double>{{}, floats.data(), 1, doubles.data()});
   } else {
-    const Index cells = doubles->size() / numbers_a_cell_;
-    *array = point_data_array<float>(*backend_, cells, numbers_a_cell_);
-    device.for_each(cells,
-                    kernels::NarrowCells{{}, array->data(), doubles->data(), to_lanes, from_lanes, numbers_a_cell_});
+    device.for_each(doubles.size() / numbers_a_cell_,
+                    kernels::NarrowCells{{}, floats.data(), doubles.data(), to_lanes, from_lanes, numbers_a_cell_});
   }
-  floats_ = array;
-  return array;
+}
+
+void StoredData::refresh() {
+  if (const auto doubles = doubles_.lock()) update_ ? update_(*doubles) : doubles->copy_from(recipe_());
+  if (const auto floats = floats_.lock()) narrow(*get<double>(), *floats);
 }
 
 std::shared_ptr<StoredData> data_from_host(Backend& backend, std::function<std::vector<double>()> recipe) {

@@ -13,18 +13,32 @@ namespace lobatto {
 class StoredData {
  public:
   using Recipe = std::function<Array<double>()>;
+  using Update = std::function<void(Array<double>&)>;
 
-  /// Point data, whose layout depends on the precision, needs `numbers_a_cell`.
-  StoredData(Backend& backend, Recipe recipe, int numbers_a_cell = 0)
-      : backend_(&backend), recipe_(std::move(recipe)), numbers_a_cell_(numbers_a_cell) {}
+  /// Point data, whose layout depends on the precision, needs `numbers_a_cell`. `update` does the recipe's work in
+  /// place.
+  StoredData(Backend& backend, Recipe recipe, int numbers_a_cell = 0, Update update = {})
+      : backend_(&backend), recipe_(std::move(recipe)), update_(std::move(update)), numbers_a_cell_(numbers_a_cell) {}
+
+  /// A nodal vector or cell data that its owner writes to, such as the state that a Jacobian is taken at. FP64 terms
+  /// read that very array; FP32 terms read a copy.
+  StoredData(Backend& backend, std::shared_ptr<Array<double>> owned)
+      : backend_(&backend), update_([owned](Array<double>&) {}), numbers_a_cell_(0), doubles_(owned) {}
 
   /// Collective.
   template <class Real>
   std::shared_ptr<Array<Real>> get();
 
+  /// Works the numbers out again, into the arrays that terms already hold, in both precisions. Data that these are made
+  /// from must be refreshed first. Collective.
+  void refresh();
+
  private:
+  void narrow(const Array<double>& doubles, Array<float>& floats) const;
+
   Backend* backend_;
   Recipe recipe_;
+  Update update_;
   int numbers_a_cell_;
   std::weak_ptr<Array<double>> doubles_;
   std::weak_ptr<Array<float>> floats_;

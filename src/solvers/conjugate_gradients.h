@@ -1,24 +1,22 @@
 #pragma once
 
 #include "operators/operator.h"
+#include "solvers/krylov_iteration.h"
 #include "solvers/preconditioner.h"
 
 namespace lobatto {
 
 /// Flexible conjugate gradients, which tolerates a preconditioner that rounds. Everything is collective.
-class ConjugateGradients {
+class ConjugateGradients final : public KrylovIteration {
  public:
   /// `preconditioner` may be null.
   ConjugateGradients(Operator<double>& matrix, Preconditioner* preconditioner);
 
-  /// Forgets the search direction. `norm` is that of the residual to start from.
-  void restart(double norm);
-
-  /// One iteration: improves x and updates its residual r. Returns false, and changes neither, if the operator or the
-  /// preconditioner has shown that it is not positive definite.
-  bool iterate(Array<double>& x, Array<double>& r);
-
-  double residual_norm() const { return norm_; }
+  void restart(double norm) override;
+  /// Keeps x and r up to date. It breaks down if the operator or the preconditioner is not positive definite.
+  bool iterate(Array<double>& x, Array<double>& r) override;
+  void finish(Array<double>& /*x*/) override {}
+  double residual_norm() const override { return norm_; }
 
  private:
   Operator<double>* matrix_;

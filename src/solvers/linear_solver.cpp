@@ -10,6 +10,8 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "kernels/loops/krylov.h"
+#include "solvers/conjugate_gradients.h"
+#include "solvers/gmres.h"
 #include "solvers/petsc_system.h"
 
 namespace lobatto {
@@ -19,6 +21,9 @@ constexpr double epsilon = std::numeric_limits<double>::epsilon();
 
 /// An FP32 preconditioner has stalled when this many iterations have not halved the residual.
 constexpr int patience = 50;
+
+/// What a preconditioner's set-up is taken to cost, in iterations. A clock would make runs differ.
+constexpr int set_up_cost = 30;
 
 /// Large enough that graded meshes and everyday contrasts are judged by rtol alone.
 constexpr double weak_row_slack = 1e3;
@@ -41,34 +46,62 @@ double one_norm(const Dofs& dofs, const Array<double>& vector) {
   return dofs.sum(dofs.owned_size(), kernels::AbsoluteSum{{}, vector.data()})[0];
 }
 
-LinearSolver::LinearSolver(Form form, CoarseForms coarse_forms, const SolverSettings& settings)
-    : form_(std::move(form)),
-      coarse_forms_(std::move(coarse_forms)),
-      settings_(settings),
-      matrix_(form_),
-      diagonal_(form_) {
-  if (settings_.preconditioner == PreconditionerKind::multigrid) smoother_ = choose_smoother(form_, settings_.smoother);
-  if (settings_.krylov == KrylovMethod::cg) preconditioner_ = make_preconditioner();
+LinearSolver::LinearSolver(LinearSystem system, const SolverSettings& settings)
+    : system_(std::move(system)), settings_(settings), matrix_(system_.form), diagonal_(system_.form) {
+  if (is_multilevel() && !system_.preconditioner) smoother_ = choose_smoother(approximation(), settings_.smoother);
+  if (settings_.krylov != KrylovMethod::petsc) preconditioner_ = make_preconditioner();
 }
 
-std::unique_ptr<Preconditioner> LinearSolver::make_preconditioner() const {
+bool LinearSolver::is_multilevel() const {
+  return system_.preconditioner || settings_.preconditioner == PreconditionerKind::multigrid;
+}
+
+std::unique_ptr<Preconditioner> LinearSolver::make_preconditioner() {
+  const Precision precision = settings_.mixed_precision ? Precision::fp32 : Precision::fp64;
+  if (system_.preconditioner) return system_.preconditioner(precision);
+  const auto level = [this](int degree) {
+    if (!levels_.contains(degree)) levels_.emplace(degree, system_.coarse_forms(degree));
+    return levels_.at(degree);
+  };
   switch (settings_.preconditioner) {
     case PreconditionerKind::multigrid:
-      return make_multigrid(form_, coarse_forms_, settings_.mixed_precision ? Precision::fp32 : Precision::fp64,
-                            smoother_, careful_);
-    case PreconditionerKind::jacobi: return make_jacobi(form_);
-    case PreconditionerKind::amg: return make_assembled_amg(form_);
+      return make_multigrid(approximation(), level, precision, smoother_, memory_.careful);
+    case PreconditionerKind::jacobi: return make_jacobi(approximation());
+    case PreconditionerKind::amg: return make_assembled_amg(approximation());
     case PreconditionerKind::none: break;
   }
   return nullptr;
 }
 
+void LinearSolver::restore(const Memory& memory) {
+  memory_ = memory;
+  if (!memory.careful || settings_.krylov == KrylovMethod::petsc) return;
+  settings_.mixed_precision = false;
+  preconditioner_ = make_preconditioner();
+}
+
 void LinearSolver::prepare() {
   matrix_.prepare();
+  residual_ = matrix_.test().zeros<double>();
+  prepare_iteration();
+}
+
+void LinearSolver::prepare_iteration() {
   measure_diagonal();
-  residual_ = form_.test->zeros<double>();
   try {
-    prepare_iteration();
+    if (settings_.krylov != KrylovMethod::petsc) {
+      prepare_preconditioner();
+      return start_iteration();
+    }
+    // Most of PETSc's methods need a preconditioner that is linear to the last digits.
+    settings_.mixed_precision = false;
+    PetscKrylov::System system = petsc_system(system_.form, matrix_, [this] {
+      preconditioner_ = make_preconditioner();
+      prepare_preconditioner();
+      return preconditioner_.get();
+    });
+    system.symmetric = system_.symmetric;
+    petsc_ = std::make_unique<PetscKrylov>(std::move(system), matrix_.test().communicator());
   } catch (const Error& error) {
     if (error.status() != ExitStatus::not_converged) throw;
     // Left for solve() to report as a breakdown, so that the run still writes its summary.
@@ -76,28 +109,25 @@ void LinearSolver::prepare() {
   }
 }
 
-void LinearSolver::prepare_iteration() {
-  if (settings_.krylov == KrylovMethod::petsc) {
-    // Most of PETSc's methods need a preconditioner that is linear to the last digits.
-    settings_.mixed_precision = false;
-    const auto ours = [this] {
-      preconditioner_ = make_preconditioner();
-      prepare_preconditioner();
-      return preconditioner_.get();
-    };
-    petsc_ = std::make_unique<PetscKrylov>(petsc_system(form_, matrix_, ours), form_.test->communicator());
+bool LinearSolver::uses_cg() const {
+  return settings_.krylov == KrylovMethod::cg && system_.symmetric && !memory_.indefinite;
+}
+
+void LinearSolver::start_iteration() {
+  if (uses_cg()) {
+    krylov_ = std::make_unique<ConjugateGradients>(matrix_, preconditioner_.get());
   } else {
-    prepare_preconditioner();
-    cg_.emplace(matrix_, preconditioner_.get());
+    krylov_ = std::make_unique<Gmres>(matrix_, preconditioner_.get());
   }
 }
 
 void LinearSolver::measure_diagonal() {
-  const Dofs& dofs = *form_.test;
+  if (!std::exchange(diagonal_is_old_, false)) return;
+  const Dofs& dofs = matrix_.test();
   diagonal_entries_ = diagonal_.assemble();
   dofs.zero_fixed(diagonal_entries_);
   const auto [count, inverses] = dofs.sum(dofs.owned_size(), kernels::HarmonicSums{{}, diagonal_entries_.data()});
-  weak_diagonal_ = count / inverses;
+  weak_diagonal_ = count > 0 ? count / inverses : 0;
 }
 
 void LinearSolver::prepare_preconditioner() {
@@ -108,60 +138,108 @@ void LinearSolver::prepare_preconditioner() {
   }
 }
 
+void LinearSolver::operator_changed() { preconditioner_is_old_ = diagonal_is_old_ = true; }
+
+void LinearSolver::refresh() {
+  krylov_.reset();
+  petsc_.reset();
+  preconditioner_.reset();
+  if (system_.before_refresh) system_.before_refresh();
+  memory_.fresh_pace = memory_.wasted = 0;
+  if (settings_.krylov != KrylovMethod::petsc) preconditioner_ = make_preconditioner();
+  prepare_iteration();
+  preconditioner_is_old_ = false;
+}
+
 bool LinearSolver::strengthen(const std::string& reason) {
-  if (settings_.preconditioner != PreconditionerKind::multigrid || petsc_ || careful_) return false;
-  settings_.mixed_precision = false;
-  careful_ = true;
-  const bool iterating = cg_.has_value();
-  cg_.reset();
+  if (!is_multilevel() || petsc_ || memory_.careful) return false;
+  const bool was_mixed = std::exchange(settings_.mixed_precision, false);
+  memory_.careful = true;
+  const bool iterating = krylov_ != nullptr;
+  krylov_.reset();
   preconditioner_.reset();
   preconditioner_ = make_preconditioner();
-  preconditioner_->prepare();  // if this throws too, FP32 was not to blame
-  form_.test->backend().record_fallback(
+  try {
+    preconditioner_->prepare();
+  } catch (const BadDiagonal&) {
+    settings_.mixed_precision = was_mixed;  // FP32 was not to blame
+    memory_.careful = false;
+    throw;
+  }
+  matrix_.test().backend().record_fallback(
       fmt::format("{}, so multigrid is set up again in FP64, with more care", reason));
-  if (iterating) cg_.emplace(matrix_, preconditioner_.get());
+  if (iterating) start_iteration();
   return true;
 }
 
-SolveResult LinearSolver::solve(const Array<double>& b, Array<double>& x) {
+bool LinearSolver::recover(Ending ending) {
+  if (ending == Ending::broke_down && !system_.definite && uses_cg()) {
+    memory_.indefinite = true;
+    start_iteration();
+    return true;
+  }
+  if (!preconditioner_is_old_)
+    return strengthen(ending == Ending::stalled ? "the iteration stalled" : "the iteration broke down");
+  refresh();
+  return krylov_ || petsc_;
+}
+
+int LinearSolver::allowance(double reduction) const {
+  if (!preconditioner_is_old_ || !(preconditioner_ || petsc_)) return settings_.max_iterations;
+  const double pace = memory_.fresh_pace > 0 ? memory_.fresh_pace : 2;
+  return static_cast<int>(std::min<double>(settings_.max_iterations, set_up_cost - 2 * pace * std::log10(reduction)));
+}
+
+void LinearSolver::note_pace(int iterations, double reduction) {
+  if (!(reduction < 0.5) || !(preconditioner_ || petsc_)) return;
+  const double digits = -std::log10(std::max(reduction, epsilon));
+  if (memory_.fresh_pace == 0) memory_.fresh_pace = iterations / digits;
+  // The first digits come fastest, so a margin is left.
+  memory_.wasted += std::max(0.0, iterations - 1.5 * memory_.fresh_pace * digits - 1);
+}
+
+SolveResult LinearSolver::solve(const Array<double>& b, Array<double>& x, double rtol) {
   x.zero();
-  const double size = one_norm(*form_.test, b);
+  const double size = one_norm(matrix_.test(), b);
   if (size == 0) return {true, 0, 0, "rtol"};
-  if (!cg_ && !petsc_) return {false, 0, 1, "breakdown"};
+  const bool is_set_up = krylov_ || petsc_;
+  if (preconditioner_is_old_ && (memory_.wasted > set_up_cost || !is_set_up)) refresh();
+  if (!krylov_ && !petsc_) return {false, 0, 1, "breakdown"};
   // A power of two changes no digit, and keeps the squares in norms and dot products within range.
   const double factor = std::ldexp(1, -std::max(std::ilogb(size), std::numeric_limits<double>::min_exponent));
-  SolveResult result = solve_scaled(factor, b, x);
+  SolveResult result = solve_scaled(factor, b, x, rtol);
   log::end_progress();
   x.device().for_each(x.size(), kernels::Scale<double, double>{{}, x.data(), 1 / factor, x.data()});
   return result;
 }
 
-SolveResult LinearSolver::solve_scaled(double factor, const Array<double>& b, Array<double>& x) {
+SolveResult LinearSolver::solve_scaled(double factor, const Array<double>& b, Array<double>& x, double rtol) {
   x.device().for_each(x.size(), kernels::Scale<double, double>{{}, residual_.data(), factor, b.data()});
   const double reference = norm_of(residual_);
-  double target = std::max(settings_.rtol, epsilon) * reference;
+  double target = std::max(rtol, epsilon) * reference;
   int iterations = 0;
   for (double norm = reference;;) {
     const int before = iterations;
     const Ending ending = petsc_ ? iterate_with_petsc(x, std::min(0.1, target / norm), iterations)
                                  : iterate(x, norm, std::min(target, norm / 10), reference, iterations);
-    norm = recompute_residual(factor, b, x);
+    const double last_norm = std::exchange(norm, recompute_residual(factor, b, x));
     const auto result = [&](bool converged, const char* reason) {
       return SolveResult{converged, iterations, norm / reference, reason};
     };
     if (!std::isfinite(norm)) return result(false, "breakdown");
+    note_pace(iterations - before, norm / last_norm);
 
-    const double weak_target = target_for_weak_rows(x);
+    const double weak_target = target_for_weak_rows(x, rtol);
     const bool settled = ending == Ending::reached && target <= 2 * weak_target;
-    const bool meets_rtol = norm <= settings_.rtol * reference;
+    const bool meets_rtol = norm <= rtol * reference;
     if (meets_rtol && (settled || norm <= weak_target)) return result(true, "rtol");
+    if (settled) measure_diagonal();
     if (settled && norm <= round_off_floor(x)) return judge_round_off(iterations, norm / reference);
     if (weak_target > 0) target = std::min(target, weak_target);
 
     const bool ran_out = iterations >= settings_.max_iterations;
     const bool advanced = (ending == Ending::reached || ending == Ending::advanced) && iterations > before;
-    const char* trouble = ending == Ending::stalled ? "the iteration stalled" : "the iteration broke down";
-    if (!ran_out && (advanced || strengthen(trouble))) continue;
+    if (!ran_out && (advanced || recover(ending))) continue;
     if (meets_rtol) log::notice("the residual is under rtol, but not yet small where the coefficients are smallest");
     return result(false, ran_out ? "max_iterations" : "breakdown");
   }
@@ -169,37 +247,47 @@ SolveResult LinearSolver::solve_scaled(double factor, const Array<double>& b, Ar
 
 LinearSolver::Ending LinearSolver::iterate(Array<double>& x, double norm, double target, double reference,
                                            int& iterations) {
-  const bool may_stall = settings_.mixed_precision && settings_.preconditioner == PreconditionerKind::multigrid;
+  const bool may_stall = settings_.mixed_precision && is_multilevel();
   double to_halve = std::numeric_limits<double>::infinity();  // the first step can raise the residual a lot
+  const int first = iterations;
+  const int allowed = allowance(target / norm);
   int last_halving = iterations;
-  for (cg_->restart(norm); cg_->residual_norm() > target; ++iterations) {
-    if (iterations >= settings_.max_iterations) return Ending::out_of_iterations;
-    if (may_stall && iterations - last_halving > patience) return Ending::stalled;
-    if (!cg_->iterate(x, residual_)) return Ending::broke_down;
-    log::progress(fmt::format("iteration {}: residual {:.2e}", iterations + 1, cg_->residual_norm() / reference));
-    if (cg_->residual_norm() > to_halve / 2) continue;
-    to_halve = cg_->residual_norm();
+  const auto end = [&](Ending ending) {
+    krylov_->finish(x);
+    return ending;
+  };
+  for (krylov_->restart(norm); krylov_->residual_norm() > target; ++iterations) {
+    if (iterations >= settings_.max_iterations) return end(Ending::out_of_iterations);
+    if ((may_stall && iterations - last_halving > patience) || iterations - first >= allowed)
+      return end(Ending::stalled);
+    if (!krylov_->iterate(x, residual_)) return end(Ending::broke_down);
+    log::progress(fmt::format("iteration {}: residual {:.2e}", iterations + 1, krylov_->residual_norm() / reference));
+    if (krylov_->residual_norm() > to_halve / 2) continue;
+    to_halve = krylov_->residual_norm();
     last_halving = iterations;
   }
-  return Ending::reached;
+  return end(Ending::reached);
 }
 
 LinearSolver::Ending LinearSolver::iterate_with_petsc(Array<double>& x, double reduction, int& iterations) {
-  Dofs& dofs = *form_.test;
+  Dofs& dofs = matrix_.test();
   std::vector<double> residual(dofs.owned_size());
   std::vector<double> correction(dofs.owned_size());
   download_owned(dofs, residual_, residual);
-  const PetscKrylov::Outcome outcome =
-      petsc_->solve(residual, correction, reduction, settings_.max_iterations - iterations);
+  const int allowed = std::min(allowance(reduction), settings_.max_iterations - iterations);
+  const PetscKrylov::Outcome outcome = petsc_->solve(residual, correction, reduction, allowed);
   iterations += outcome.iterations;
   upload_owned(dofs, correction, residual_);
   dofs.device().for_each(x.size(), kernels::Combine<double>{{}, 1, residual_.data(), 1, x.data()});
   if (outcome.broke_down) return Ending::broke_down;
+  if (preconditioner_is_old_ && outcome.iterations >= allowed) return Ending::stalled;
   // A KSP may judge by another norm, or by none. That x has stopped changing shows that the rest is round-off.
   return norm_of(residual_) <= std::sqrt(epsilon) * norm_of(x) ? Ending::reached : Ending::advanced;
 }
 
-double LinearSolver::norm_of(const Array<double>& vector) const { return std::sqrt(form_.test->dot(vector, vector)); }
+double LinearSolver::norm_of(const Array<double>& vector) const {
+  return std::sqrt(system_.form.test->dot(vector, vector));
+}
 
 double LinearSolver::recompute_residual(double factor, const Array<double>& b, const Array<double>& x) {
   matrix_.apply(x, residual_);
@@ -207,13 +295,13 @@ double LinearSolver::recompute_residual(double factor, const Array<double>& b, c
   return norm_of(residual_);
 }
 
-double LinearSolver::target_for_weak_rows(const Array<double>& x) const {
-  return weak_row_slack * std::max(settings_.rtol, epsilon) * weak_diagonal_ * norm_of(x);
+double LinearSolver::target_for_weak_rows(const Array<double>& x, double rtol) const {
+  return weak_row_slack * std::max(rtol, epsilon) * weak_diagonal_ * norm_of(x);
 }
 
 double LinearSolver::round_off_floor(const Array<double>& x) const {
   // A row of a diffusion operator sums to about 0, so |A||x| is about twice the diagonal times |x|.
-  const Dofs& dofs = *form_.test;
+  const Dofs& dofs = matrix_.test();
   return 10 * epsilon * 2 *
          std::sqrt(dofs.sum(dofs.owned_size(), kernels::WeightedSquare{{}, diagonal_entries_.data(), x.data()})[0]);
 }

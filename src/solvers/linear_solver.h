@@ -1,10 +1,12 @@
 #pragma once
 
+#include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 
 #include "operators/diagonal.h"
-#include "solvers/conjugate_gradients.h"
+#include "solvers/krylov_iteration.h"
 #include "solvers/multigrid.h"
 #include "solvers/petsc_krylov.h"
 #include "solvers/settings.h"
@@ -14,54 +16,112 @@ namespace lobatto {
 /// Finite unless an entry is not, or is close to overflowing. Collective.
 double one_norm(const Dofs& dofs, const Array<double>& vector);
 
-/// Solves A x = b for a symmetric positive definite form, with 0 at its fixed entries. FP32 inside the preconditioner
-/// needs the form to be scaled so that its larger entries are about 1. Everything is collective.
+/// An operator, and what its preconditioner is made from.
+struct LinearSystem {
+  Form form;
+  /// For multigrid: the approximation's levels, or else the form's. Each degree is asked for once.
+  CoarseForms coarse_forms = nullptr;
+  /// If not, GMRES runs in place of conjugate gradients, and there should be an approximation.
+  bool symmetric = true;
+  /// A symmetric positive definite form on the same Dofs, to precondition with. An operator that changes needs one with
+  /// stored data of its own, so that a preconditioner that is kept stays whole.
+  std::optional<Form> approximation = std::nullopt;
+  /// Called before the preconditioner is set up again, when it has let go of its stored data: whatever nothing else
+  /// holds is then worked out afresh from its recipe.
+  std::function<void()> before_refresh = nullptr;
+  /// If not, conjugate gradients give way to GMRES once they meet a direction of negative energy.
+  bool definite = true;
+  /// The caller's own, in place of the one that the settings name. It is asked for again in FP64 if FP32 fails.
+  std::function<std::unique_ptr<Preconditioner>(Precision)> preconditioner = nullptr;
+};
+
+/// Solves A x = b, with 0 at the fixed entries. FP32 inside the preconditioner needs the form to be scaled so that its
+/// larger entries are about 1. Everything is collective.
 class LinearSolver {
  public:
   /// Starts compiling.
-  LinearSolver(Form form, CoarseForms coarse_forms, const SolverSettings& settings);
+  LinearSolver(LinearSystem system, const SolverSettings& settings);
+  /// For a symmetric positive definite form.
+  LinearSolver(Form form, CoarseForms coarse_forms, const SolverSettings& settings)
+      : LinearSolver(LinearSystem{std::move(form), std::move(coarse_forms)}, settings) {}
 
   /// Sets the preconditioner up. Throws BadDiagonal.
   void prepare();
 
   Operator<double>& matrix() { return matrix_; }
+  const SolverSettings& settings() const { return settings_; }
+  /// Null if there is none. A solve or a refresh may replace it.
+  Preconditioner* preconditioner() { return preconditioner_.get(); }
 
   /// From x = 0, for a b of finite one_norm. The residual that is reported, and held to rtol, is recomputed from x.
-  SolveResult solve(const Array<double>& b, Array<double>& x);
+  SolveResult solve(const Array<double>& b, Array<double>& x) { return solve(b, x, settings_.rtol); }
+  SolveResult solve(const Array<double>& b, Array<double>& x, double rtol);
+
+  /// Call it once the form's stored data have been refreshed. The preconditioner is kept until the iterations that this
+  /// costs would have paid for a new one; solve() then refreshes it, and may throw BadDiagonal.
+  void operator_changed();
+
+  /// Sets the preconditioner up again now. Nothing is compiled, and no space is made. Throws BadDiagonal.
+  void refresh();
+
+  /// What the solver has learnt from earlier solves. A run that is to go on bit for bit must restore it.
+  struct Memory {
+    double fresh_pace = 0;    ///< iterations for each digit, in the first solve after a set-up; 0 before that
+    double wasted = 0;        ///< iterations beyond that pace since
+    bool indefinite = false;  ///< GMRES has taken over
+    bool careful = false;     ///< the sturdier preconditioner is in use
+  };
+  const Memory& memory() const { return memory_; }
+  /// Before prepare().
+  void restore(const Memory& memory);
+
+  /// Where coefficients differ hugely the strong rows make up b, and a residual of rtol |b| says nothing of the others.
+  double target_for_weak_rows(const Array<double>& x, double rtol) const;
+  /// About 10 eps |A||x|. This and the last go by the diagonal as it was last measured.
+  double round_off_floor(const Array<double>& x) const;
+  /// Does nothing unless the operator has changed since.
+  void measure_diagonal();
 
  private:
   /// `reached` means that what is left above the target is round-off; `advanced` promises nothing.
   enum class Ending { reached, advanced, out_of_iterations, stalled, broke_down };
 
-  std::unique_ptr<Preconditioner> make_preconditioner() const;
-  void measure_diagonal();
+  const Form& approximation() const { return system_.approximation ? *system_.approximation : system_.form; }
+  bool is_multilevel() const;
+  bool uses_cg() const;
+  std::unique_ptr<Preconditioner> make_preconditioner();
   void prepare_iteration();
   void prepare_preconditioner();
+  void start_iteration();
   /// Moves to a sturdier preconditioner, if there is one.
   bool strengthen(const std::string& reason);
+  /// Refreshes a preconditioner that is out of date, or else strengthens it.
+  bool recover(Ending ending);
+  void note_pace(int iterations, double reduction);
+  /// How many iterations a preconditioner that is out of date may take over this.
+  int allowance(double reduction) const;
 
   /// For the right-hand side `factor` b.
-  SolveResult solve_scaled(double factor, const Array<double>& b, Array<double>& x);
+  SolveResult solve_scaled(double factor, const Array<double>& b, Array<double>& x, double rtol);
   Ending iterate(Array<double>& x, double norm, double target, double reference, int& iterations);
   Ending iterate_with_petsc(Array<double>& x, double reduction, int& iterations);
 
   double norm_of(const Array<double>& vector) const;
   double recompute_residual(double factor, const Array<double>& b, const Array<double>& x);
-  /// Where coefficients differ hugely the strong rows make up b, and a residual of rtol |b| says nothing of the others.
-  double target_for_weak_rows(const Array<double>& x) const;
-  double round_off_floor(const Array<double>& x) const;
 
-  Form form_;
-  CoarseForms coarse_forms_;
+  LinearSystem system_;
+  std::map<int, Form> levels_;  ///< by degree
   SolverSettings settings_;
   SmootherChoice smoother_;
-  bool careful_ = false;
+  Memory memory_;
+  bool preconditioner_is_old_ = false;
+  bool diagonal_is_old_ = true;
   Operator<double> matrix_;
   Diagonal diagonal_;
   Array<double> diagonal_entries_;  ///< 0 where fixed
   double weak_diagonal_ = 0;        ///< their harmonic mean
   std::unique_ptr<Preconditioner> preconditioner_;
-  std::optional<ConjugateGradients> cg_;
+  std::unique_ptr<KrylovIteration> krylov_;
   std::unique_ptr<PetscKrylov> petsc_;
   Array<double> residual_;
 };

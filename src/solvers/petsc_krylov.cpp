@@ -54,8 +54,8 @@ PetscErrorCode call_precondition(PC shell, Vec in, Vec out) {
 }
 
 /// Flexible CG on the true residual with a shell preconditioner, unless the user's options say otherwise.
-void choose_methods(KSP ksp, PC pc) {
-  check(KSPSetType(ksp, KSPFCG));
+void choose_methods(KSP ksp, PC pc, bool symmetric) {
+  check(KSPSetType(ksp, symmetric ? KSPFCG : KSPFGMRES));
   check(PCSetType(pc, PCSHELL));
   check_options(KSPSetFromOptions(ksp));
   if (petsc::has_type(ksp, KSPFCG) && !user_gave("-ksp_norm_type"))
@@ -86,14 +86,15 @@ PetscKrylov::PetscKrylov(System system, const Communicator& communicator) : stat
                        state.shell.out()));
   Mat shell = state.shell.get();
   check(MatShellSetOperation(shell, MATOP_MULT, reinterpret_cast<void (*)()>(call_multiply)));
-  check(MatShellSetOperation(shell, MATOP_MULT_TRANSPOSE, reinterpret_cast<void (*)()>(call_multiply)));
+  if (system.symmetric)
+    check(MatShellSetOperation(shell, MATOP_MULT_TRANSPOSE, reinterpret_cast<void (*)()>(call_multiply)));
   check(MatCreateVecs(shell, state.solution.out(), state.right_hand_side.out()));
 
   check(KSPCreate(communicator.handle(), state.ksp.out()));
   KSP ksp = state.ksp.get();
   PC pc = nullptr;
   check(KSPGetPC(ksp, &pc));
-  choose_methods(ksp, pc);
+  choose_methods(ksp, pc, system.symmetric);
   if (petsc::has_type(pc, PCSHELL)) {
     state.precondition.action = system.preconditioner();
     check(PCShellSetContext(pc, &state.precondition));

@@ -16,12 +16,13 @@ class PetscKrylov {
  public:
   using Action = std::function<void(std::span<const double> in, std::span<double> out)>;
 
-  /// The operator and our preconditioner are symmetric, and serve as their own transposes.
+  /// Our preconditioner, and a symmetric operator, serve as their own transposes.
   struct System {
     std::int64_t rows = 0;                   ///< this rank's
     Action multiply;                         ///< matrix-free
     std::function<Action()> preconditioner;  ///< sets ours up; not called if the options name another
     std::function<SparseRows()> assemble;    ///< called only for a PC that needs entries
+    bool symmetric = true;                   ///< if not, the default is flexible GMRES
   };
 
   struct Outcome {

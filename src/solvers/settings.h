@@ -4,7 +4,7 @@
 
 namespace lobatto {
 
-enum class KrylovMethod { cg, petsc };
+enum class KrylovMethod { cg, gmres, petsc };
 enum class PreconditionerKind { multigrid, jacobi, amg, none };
 enum class SmootherKind { automatic, jacobi, schwarz };
 

@@ -1,0 +1,132 @@
+#include "solvers/newton.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace lobatto {
+namespace {
+
+/// The loosest tolerance of an inner solve.
+constexpr double loosest_forcing = 1e-3;
+constexpr int most_cuts = 25;
+
+void add_multiple(Array<double>& y, double factor, const Array<double>& x) {
+  y.device().for_each(y.size(), kernels::Combine<double>{{}, factor, x.data(), 1, y.data()});
+}
+
+}  // namespace
+
+Newton::Newton(NonlinearSystem& system, LinearSolver& solver)
+    : system_(&system),
+      solver_(&solver),
+      dofs_(&solver.matrix().test()),
+      residual_(dofs_->zeros<double>()),
+      step_(dofs_->zeros<double>()),
+      trial_(dofs_->zeros<double>()) {}
+
+NewtonResult Newton::solve(Array<double>& x, const NewtonSettings& settings, const Array<double>* shift) {
+  shift_ = shift;
+  shift_left_ = shift && one_norm(*dofs_, *shift) != 0 ? 1 : 0;
+  if (shift_left_ > 0 && lifted_.size() != x.size()) lifted_ = dofs_->zeros<double>();
+  NewtonResult result{{false, 0, 1, "not_finite"}, 0, {}};
+  try {
+    iterate(x, settings, result);
+  } catch (const BadDiagonal&) {
+    result.solve.reason = "breakdown";
+  }
+  return result;
+}
+
+void Newton::iterate(Array<double>& x, const NewtonSettings& settings, NewtonResult& result) {
+  double norm = evaluate(x, 0);
+  if (!std::isfinite(norm)) return;
+  double forcing = settings.linear ? 0 : loosest_forcing;
+  for (bool settled = false;; ++result.iterations) {
+    // The last Jacobian is good enough to judge convergence by.
+    const bool linearized = result.iterations == 0 || shift_left_ > 0;
+    if (linearized) system_->linearize(x);
+    if (shift_left_ > 0) {
+      if (result.iterations > 0) add_multiple(residual_, -shift_left_, lifted_);
+      solver_->matrix().apply(*shift_, lifted_);
+      add_multiple(residual_, shift_left_, lifted_);
+      norm = norm_of(residual_);
+      if (!std::isfinite(norm)) return;
+    }
+    result.residuals.push_back(norm);
+    const Targets targets = targets_at(x, std::max(result.residuals.front(), settings.reference));
+    result.solve.relative_residual = norm > 0 ? norm / targets.reference : 0;
+    result.solve.reason = shift_left_ > 0 ? "" : verdict(x, norm, targets, settled);
+    result.solve.converged = !result.solve.reason.empty();
+    if (result.solve.converged) return;
+    result.solve.reason = "newton_iterations";
+    if (result.iterations == settings.max_iterations) return;
+
+    if (!linearized) system_->linearize(x);
+    double target = std::max(solver_->settings().rtol * targets.reference, targets.floor / 20);
+    if (targets.weak_rows > 0) target = std::min(target, targets.weak_rows);
+    const double enough = norm > 0 ? std::min(0.1, target / norm / 2) : 0.1;
+    const SolveResult inner = solver_->solve(residual_, step_, std::max(forcing, enough));
+    result.solve.iterations += inner.iterations;
+    result.solve.reason = inner.reason;
+    if (!inner.converged) return;
+
+    settled = forcing <= enough;
+    const double last_norm = norm;
+    const bool is_noise = norm <= targets.floor;  // no step can be expected to lower that
+    result.solve.reason = "line_search";
+    if (!search_line(x, settings.monotone && !settings.linear && !is_noise, norm)) return;
+    // Eisenstat and Walker's second choice, which keeps the convergence quadratic.
+    const double reduction = last_norm > 0 ? norm / last_norm : 1;
+    if (!settings.linear) forcing = norm <= targets.floor ? 0 : std::min(loosest_forcing, reduction * reduction / 2);
+  }
+}
+
+double Newton::evaluate(const Array<double>& x, double shift_left) {
+  system_->residual(x, residual_);
+  dofs_->zero_fixed(residual_);
+  if (shift_left > 0) add_multiple(residual_, shift_left, lifted_);
+  return norm_of(residual_);
+}
+
+Newton::Targets Newton::targets_at(const Array<double>& x, double first_norm) {
+  trial_.copy_from(x);
+  dofs_->zero_fixed(trial_);
+  solver_->matrix().apply(trial_, step_);
+  add_multiple(step_, -1, residual_);
+  const double right_hand_side = norm_of(step_);
+  return {std::min(first_norm, right_hand_side), solver_->target_for_weak_rows(trial_, solver_->settings().rtol),
+          solver_->round_off_floor(x)};
+}
+
+std::string Newton::verdict(const Array<double>& x, double norm, const Targets& targets, bool settled) {
+  if (!settled && norm > targets.weak_rows) return {};
+  if (norm <= solver_->settings().rtol * targets.reference) return "rtol";
+  if (!settled && norm > targets.floor / 10) return {};
+  solver_->measure_diagonal();
+  return norm <= solver_->round_off_floor(x) ? "round-off" : "";
+}
+
+bool Newton::search_line(Array<double>& x, bool monotone, double& norm) {
+  double length = 1;
+  for (int cuts = 0; cuts <= most_cuts; ++cuts) {
+    trial_.copy_from(x);
+    add_multiple(trial_, -length, step_);
+    if (shift_left_ > 0) add_multiple(trial_, length * shift_left_, *shift_);
+    const double found = evaluate(trial_, (1 - length) * shift_left_);
+    if (std::isfinite(found) && (!monotone || norm == 0 || found <= (1 - 1e-4 * length) * norm)) {
+      x.copy_from(trial_);
+      shift_left_ *= 1 - length;
+      norm = found;
+      return true;
+    }
+    // The least of the parabola through the squared norm and its slope.
+    const double rise = found / norm * (found / norm) - 1 + 2 * length;
+    length *= std::isfinite(found) ? std::clamp(length / rise, 0.1, 0.5) : 0.5;
+  }
+  return false;
+}
+
+double Newton::norm_of(const Array<double>& vector) const { return std::sqrt(dofs_->dot(vector, vector)); }
+
+}  // namespace lobatto

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "solvers/linear_solver.h"
+
+namespace lobatto {
+
+/// Equations F(x) = 0 in the rows that are not fixed. Everything is collective.
+class NonlinearSystem {
+ public:
+  NonlinearSystem() = default;
+  NonlinearSystem(const NonlinearSystem&) = delete;
+  NonlinearSystem& operator=(const NonlinearSystem&) = delete;
+  virtual ~NonlinearSystem() = default;
+
+  /// r = F(x); the fixed rows may hold anything. Where x is out of the law's range, some free row is not finite.
+  virtual void residual(const Array<double>& x, Array<double>& r) = 0;
+
+  /// Makes the solver's form the Jacobian at x, which is the x of the last call of residual(): refreshes its stored
+  /// data, then calls operator_changed() or refresh() on the solver. It may throw BadDiagonal.
+  virtual void linearize(const Array<double>& x) = 0;
+};
+
+struct NewtonSettings {
+  int max_iterations = 50;
+  bool linear = false;   ///< the Jacobian is constant, so the first step is solved in full
+  bool monotone = true;  ///< a step must lower the residual; if not, it is cut only until the residual is finite
+  double reference = 0;  ///< a typical residual, so that a good first guess does not tighten the target
+};
+
+struct NewtonResult {
+  /// `iterations` totals the linear solves'. Besides theirs, a reason may be "newton_iterations", "line_search" or
+  /// "not_finite", which means that the first guess is out of range.
+  SolveResult solve;
+  int iterations = 0;
+  std::vector<double> residuals;  ///< norms: of the first guess, and after each iteration
+};
+
+/// Inexact Newton with a backtracking line search. It has converged when the residual is under the solver's rtol times
+/// both the first residual and the right-hand side of the linearised equations, or is round-off. So a wild first guess
+/// does not loosen the target. Everything is collective.
+class Newton {
+ public:
+  /// The solver must be prepared before solve(), and both must outlive this.
+  Newton(NonlinearSystem& system, LinearSolver& solver);
+
+  /// Improves the guess x. `shift` is what its fixed entries have yet to move by, and 0 elsewhere: it enters through
+  /// the Jacobian, so that no thin layer of cells takes the whole jump. If it converges, the last call of residual()
+  /// was for the final x.
+  NewtonResult solve(Array<double>& x, const NewtonSettings& settings, const Array<double>* shift = nullptr);
+
+ private:
+  /// What a residual is held to.
+  struct Targets {
+    double reference;  ///< rtol is relative to this
+    double weak_rows;
+    double floor;
+  };
+
+  void iterate(Array<double>& x, const NewtonSettings& settings, NewtonResult& result);
+  /// Puts the residual, with the rest of the shift taken linearly, into residual_, and returns its norm.
+  double evaluate(const Array<double>& x, double shift_left);
+  Targets targets_at(const Array<double>& x, double first_norm);
+  /// "rtol", "round-off" or nothing. `settled` means that the last step was solved to the target.
+  std::string verdict(const Array<double>& x, double norm, const Targets& targets, bool settled);
+  /// Moves x along the step, and updates `norm`. False if no length serves.
+  bool search_line(Array<double>& x, bool monotone, double& norm);
+  double norm_of(const Array<double>& vector) const;
+
+  NonlinearSystem* system_;
+  LinearSolver* solver_;
+  Dofs* dofs_;
+  const Array<double>* shift_ = nullptr;
+  double shift_left_ = 0;  ///< the part of it that x has yet to take
+  Array<double> residual_;
+  Array<double> step_;  ///< with the opposite sign
+  Array<double> trial_;
+  Array<double> lifted_;  ///< the Jacobian times the shift
+};
+
+}  // namespace lobatto
