@@ -125,7 +125,7 @@ void LinearSolver::measure_diagonal() {
   if (!std::exchange(diagonal_is_old_, false)) return;
   const Dofs& dofs = matrix_.test();
   diagonal_entries_ = diagonal_.assemble();
-  dofs.zero_fixed(diagonal_entries_);
+  dofs.zero_fixed_entries(diagonal_entries_);
   const auto [count, inverses] = dofs.sum(dofs.owned_size(), kernels::HarmonicSums{{}, diagonal_entries_.data()});
   weak_diagonal_ = count > 0 ? count / inverses : 0;
 }
