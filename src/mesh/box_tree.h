@@ -8,6 +8,12 @@
 
 namespace lobatto {
 
+inline bool holds(const BoundingBox& box, const Point& point) {
+  int bounds_met = 0;  // without branches, which a search could not predict
+  for (int i = 0; i < 3; ++i) bounds_met += int{point[i] >= box.lower[i]} + int{point[i] <= box.upper[i]};
+  return bounds_met == 6;
+}
+
 /// A balanced tree of boxes, which finds the boxes that hold each of many points.
 class BoxTree {
  public:
@@ -25,8 +31,8 @@ class BoxTree {
   /// 2^depth boxes, some perhaps empty, that cover all.
   std::vector<BoundingBox> cover(int depth) const;
 
-  /// Visits each box with the points that it holds, a large batch at a time. The points go down the tree together, so
-  /// memory is read in order and a visitor prepares a box once for many points.
+  /// Visits each box that holds some of the points, once. The points go down the tree together, so memory is read in
+  /// order and a visitor prepares a box once for all its points.
   void visit(std::span<const Point> points, const Visitor& visitor) const;
 
  private:
@@ -35,10 +41,10 @@ class BoxTree {
     int index = 0;
   };
   struct Subtree;
-  class Descent;
 
   const BoundingBox& box_of(const Subtree& subtree) const;
   void split(const Subtree& subtree);
+  void descend(const Subtree& subtree, std::span<Query> queries, const Visitor& visitor) const;
 
   std::vector<Leaf> leaves_;
   std::vector<BoundingBox> forks_;  ///< [i]: around the subtree whose second half starts at leaf i

@@ -44,14 +44,16 @@ class PointLocator {
   struct Claim;
   enum class Effort { inside, nearest };
 
-  void search_ranks(std::span<const Point> points, Effort effort, std::span<Location> locations) const;
+  void locate_batch(std::span<const Point> given, std::span<Location> locations) const;
+  std::vector<Claim> search_ranks(std::span<const Point> points, Effort effort) const;
   std::vector<Claim> search_cells(std::span<const Point> points, Effort effort) const;
 
   const Mesh* mesh_;
   Point level_{};  ///< of the coordinates that the mesh's space lacks
   std::vector<Entity> cells_;
   BoxTree cell_tree_;
-  BoxTree rank_tree_;  ///< the same few boxes for each rank
+  BoxTree rank_tree_;  ///< of a few boxes for each rank
+  int boxes_per_rank_ = 1;
 };
 
 /// The same for one point, which every rank gives and every rank gets the result for. Collective.

@@ -2,67 +2,67 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "mesh/vectors.h"
 
 namespace lobatto {
 namespace {
 
-constexpr int most_steps = 40;
-constexpr int most_halvings = 8;
-constexpr double least_step = 1e-15;
+Approach nearer(const Approach& a, const Approach& b) { return b.distance < a.distance ? b : a; }
 
-/// A point of the reference cell near `at`.
-Point clamped(Shape shape, Point at) {
-  for (double& coordinate : at) coordinate = std::max(coordinate, 0.0);
-  const int summed = shape == Shape::tetrahedron ? 3 : shape == Shape::triangle || shape == Shape::prism ? 2 : 0;
-  double sum = 0;
-  for (int i = 0; i < summed; ++i) sum += at[i];
-  for (int i = 0; i < 3; ++i) at[i] = i < summed ? at[i] / std::max(sum, 1.0) : std::min(at[i], 1.0);
-  if (shape == Shape::pyramid)
-    for (int i = 0; i < 2; ++i) at[i] = std::min(at[i], 1 - at[2]);
-  return at;
+Point newton_step(const Jacobian& jacobian, const Point& miss) {
+  const std::array<Point, 3> inverse = jacobian.inverse();
+  return {dot(inverse[0], miss), dot(inverse[1], miss), dot(inverse[2], miss)};
 }
 
-Approach nearer(const Approach& a, const Approach& b) { return b.distance < a.distance ? b : a; }
+/// The vector in space that goes with one in the reference cell.
+Point pushed_forward(const Jacobian& jacobian, const Point& vector) {
+  Point image{};
+  for (int axis = 0; axis < 3; ++axis) image = plus_scaled(image, vector[axis], jacobian.tangents[axis]);
+  return image;
+}
 
 }  // namespace
 
-NearestPoint::NearestPoint(const Element& element, std::span<const Point> nodes, const Point& target)
-    : element_(element), whole_(reference_cell(element.shape()).entities[dimension_of(element.shape())].front()) {
-  for (const Point& node : nodes) nodes_.push_back(difference(node, target));
+Approach NearestPoint::quickly() const {
+  constexpr int most_steps = 12;
+  constexpr double last_step = 1e-8;  // the error that it leaves is its square
+  Point at = clamped_to_cell(shape_, map_.guess(target_));
+  for (int count = 0; count < most_steps; ++count) {
+    const CellMap::Image image = map_(at);
+    const Point miss = difference(target_, image.offset);
+    const Point aim = plus_scaled(at, 1, newton_step(image.jacobian, miss));
+    const Point next = clamped_to_cell(shape_, aim);
+    const Point step = difference(next, at);
+    const double length = length_of(step);
+    if (length <= last_step) return {next, length_of(difference(miss, pushed_forward(image.jacobian, step)))};
+    if (!(length > length_of(difference(aim, next)) / 4)) break;  // it is pressed against the rim
+    at = next;
+  }
+  return {at, std::numeric_limits<double>::infinity()};
 }
 
 NearestPoint::Linearisation NearestPoint::linearise(const SubEntity& entity, const Point& at) const {
-  const Shape shape = element_.shape();
-  const Point in_cell = point_in_cell(shape, entity, at);
-  const Tabulation table = element_.tabulate({&in_cell, 1});
-  Linearisation result;
-  result.jacobian.dimension = dimension_of(entity.shape);
-  for (std::size_t node = 0; node < nodes_.size(); ++node)
-    result.miss = plus_scaled(result.miss, -table.values[node], nodes_[node]);
-  for (int axis = 0; axis < result.jacobian.dimension; ++axis) {
-    const Point along = entity_axis(shape, entity, axis);
-    Point& tangent = result.jacobian.tangents[axis];
-    for (int direction = 0; direction < dimension_of(shape); ++direction) {
-      const double* slopes = &table.derivatives[direction * nodes_.size()];
-      for (std::size_t node = 0; node < nodes_.size(); ++node)
-        tangent = plus_scaled(tangent, along[direction] * slopes[node], nodes_[node]);
-    }
-  }
+  const CellMap::Image image = map_(point_in_cell(shape_, entity, at));
+  Linearisation result{difference(target_, image.offset), {dimension_of(entity.shape)}};
+  for (int axis = 0; axis < result.jacobian.dimension; ++axis)
+    result.jacobian.tangents[axis] = pushed_forward(image.jacobian, entity_axis(shape_, entity, axis));
   return result;
 }
 
 /// `at` is in the entity's own reference cell.
 Approach NearestPoint::descend(const SubEntity& entity, Point at) const {
+  constexpr int most_steps = 40;
+  constexpr int most_halvings = 8;
+  constexpr double least_step = 1e-15;
   Linearisation here = linearise(entity, at);
   bool improved = true;
   for (int count = 0; count < most_steps && improved; ++count) {
-    const std::array<Point, 3> inverse = here.jacobian.inverse();
-    const Point step{dot(inverse[0], here.miss), dot(inverse[1], here.miss), dot(inverse[2], here.miss)};
+    const Point step = newton_step(here.jacobian, here.miss);
     improved = false;
     for (int halving = 0; halving < most_halvings && !improved; ++halving) {
-      const Point trial = clamped(entity.shape, plus_scaled(at, std::ldexp(1.0, -halving), step));
+      const Point trial = clamped_to_cell(entity.shape, plus_scaled(at, std::ldexp(1.0, -halving), step));
       if (!(length_of(difference(trial, at)) > least_step)) break;
       const Linearisation there = linearise(entity, trial);
       improved = length_of(there.miss) < length_of(here.miss);
@@ -71,31 +71,39 @@ Approach NearestPoint::descend(const SubEntity& entity, Point at) const {
       here = there;
     }
   }
-  return {point_in_cell(element_.shape(), entity, at), length_of(here.miss)};
+  return {point_in_cell(shape_, entity, at), length_of(here.miss)};
 }
 
-/// It starts a little inside, since the map may be singular at a corner.
-Approach NearestPoint::descend_from_node(std::size_t node) const {
-  const Point& at = element_.nodes()[node];
-  const Point start = plus_scaled(at, 0.1, difference(reference_centre(element_.shape()), at));
-  return nearer({at, length_of(nodes_[node])}, descend(whole_, start));
-}
-
-Approach NearestPoint::quickly(double enough) const {
-  const Approach from_centre = descend(whole_, reference_centre(element_.shape()));
-  if (from_centre.distance <= enough) return from_centre;
-  const auto shorter = [](const Point& a, const Point& b) { return dot(a, a) < dot(b, b); };
-  return nearer(from_centre,
-                descend_from_node(std::min_element(nodes_.begin(), nodes_.end(), shorter) - nodes_.begin()));
+/// Whether a move towards any vertex leads away from the target.
+bool NearestPoint::is_local_minimum(const Approach& approach) const {
+  constexpr double least_cosine = 1e-6;
+  const CellMap::Image image = map_(approach.reference);
+  const Point miss = difference(target_, image.offset);
+  const std::vector<Point>& vertices = reference_cell(shape_).vertices;
+  return std::all_of(vertices.begin(), vertices.end(), [&](const Point& vertex) {
+    const Point move = pushed_forward(image.jacobian, difference(vertex, approach.reference));
+    return dot(move, miss) <= least_cosine * length_of(move) * approach.distance;
+  });
 }
 
 Approach NearestPoint::thoroughly(double enough) const {
-  Approach best = quickly(enough);
-  for (std::size_t node = 0; node < nodes_.size() && best.distance > enough; ++node)
-    best = nearer(best, descend_from_node(node));
-  for (int dimension = dimension_of(element_.shape()) - 1; dimension >= 0 && best.distance > enough; --dimension)
-    for (const SubEntity& entity : reference_cell(element_.shape()).entities[dimension])
+  constexpr double mild_bend = 0.5;  // below it, a target near the cell has one local minimum
+  const bool is_mild = map_.bend() < mild_bend;
+  const int top = dimension_of(shape_);
+  const ReferenceCell& cell = reference_cell(shape_);
+  const SubEntity& whole = cell.entities[top].front();
+  const Point centre = reference_centre(shape_);
+
+  Approach best = descend(whole, centre);
+  for (const Point& node : map_.element().nodes())  // from a little inside, since the map may be singular at a corner
+    if (!is_mild && best.distance > enough)
+      best = nearer(best, descend(whole, plus_scaled(node, 0.1, difference(centre, node))));
+  for (int dimension = top - 1; dimension >= 0; --dimension) {
+    for (const SubEntity& entity : cell.entities[dimension]) {
+      if (best.distance <= enough || (is_mild && is_local_minimum(best))) return best;
       best = nearer(best, descend(entity, reference_centre(entity.shape)));
+    }
+  }
   return best;
 }
 

@@ -1,10 +1,6 @@
 #pragma once
 
-#include <span>
-#include <vector>
-
-#include "basis/element.h"
-#include "mesh/geometry.h"
+#include "mesh/cell_map.h"
 
 namespace lobatto {
 
@@ -14,15 +10,15 @@ struct Approach {
   double distance = 0;
 };
 
-/// Inverts one cell's map by Gauss-Newton steps that never leave the cell, where the map may fold.
+/// Inverts a cell's map by Gauss-Newton steps that never leave the cell, where the map may fold.
 class NearestPoint {
  public:
-  /// `nodes` are the cell's, for the element of its geometry.
-  NearestPoint(const Element& element, std::span<const Point> nodes, const Point& target);
+  /// `target` is an offset from the first node of the map's selected cell.
+  NearestPoint(const CellMap& map, const Point& target) : map_(map), shape_(map.element().shape()), target_(target) {}
 
-  /// Comes within `enough` of a target that is in the cell, unless the cell is much bent.
-  Approach quickly(double enough) const;
-  /// Starts from every node and searches each face, edge and vertex, to find the nearest point wherever the target is.
+  /// Reaches a target that is in the cell, unless the cell is much bent. It soon gives up on others.
+  Approach quickly() const;
+  /// The nearest point, wherever the target is; or any within `enough`.
   Approach thoroughly(double enough) const;
 
  private:
@@ -33,11 +29,11 @@ class NearestPoint {
 
   Linearisation linearise(const SubEntity& entity, const Point& at) const;
   Approach descend(const SubEntity& entity, Point at) const;
-  Approach descend_from_node(std::size_t node) const;
+  bool is_local_minimum(const Approach& approach) const;
 
-  const Element& element_;
-  const SubEntity& whole_;
-  std::vector<Point> nodes_;  ///< relative to the target
+  const CellMap& map_;
+  Shape shape_;
+  Point target_;
 };
 
 }  // namespace lobatto

@@ -22,6 +22,4 @@ std::optional<double> parse_number(std::string_view text);
 /// Letters, digits and underscores, with no digit first.
 bool is_name(std::string_view text);
 
-inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-
 }  // namespace lobatto

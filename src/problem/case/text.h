@@ -1,28 +1,3 @@
 #pragma once
 
-#include <string>
-#include <string_view>
-#include <vector>
-
-namespace lobatto {
-
-/// Whether a byte of UTF-8 is a character's second or later.
-inline bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
-
-inline bool is_control(char byte) { return static_cast<unsigned char>(byte) < ' ' || byte == '\x7f'; }
-
-bool is_utf8(std::string_view text);
-
-/// The pieces between separators, empty ones included.
-std::vector<std::string> split(std::string_view text, char separator);
-
-/// "a, b or c".
-std::string one_of(const std::vector<std::string>& names);
-
-/// A user's text in single quotes, fit for a message: on one line, and cut short if it is long.
-std::string in_quotes(std::string_view text);
-
-/// The text around byte `at`, and under it a line that points there, both indented as a remedy is.
-std::string pointing_at(std::string_view text, std::size_t at);
-
-}  // namespace lobatto
+#include "base/text.h"

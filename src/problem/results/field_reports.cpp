@@ -12,6 +12,7 @@
 #include "problem/sampling/describe.h"
 #include "problem/sampling/mapped_points.h"
 #include "problem/sampling/named_groups.h"
+#include "problem/sampling/place_points.h"
 
 namespace lobatto {
 namespace {
@@ -42,22 +43,8 @@ ReportValue value_of(const std::string& name, const Field& field, std::vector<do
   return {name, std::move(components), field.components > 1, {}};
 }
 
-Point probe_point(const ReportEntry& entry, const Mesh& mesh) {
-  const int given = static_cast<int>(entry.at.size());
-  const int needed = mesh.space_dimension;
-  const auto is_zero = [](double coordinate) { return coordinate == 0; };
-  if (given < needed || given > 3 || !std::all_of(entry.at.begin() + needed, entry.at.end(), is_zero))
-    throw input_error(entry.place,
-                      fmt::format("probe {} has {} coordinate{}, but the mesh lies in {}D space", in_quotes(entry.name),
-                                  given, given == 1 ? "" : "s", needed),
-                      fmt::format("Write it as at: [{}].", std::string_view("x, y, z").substr(0, 3 * needed - 2)));
-  Point point{};
-  std::copy(entry.at.begin(), entry.at.end(), point.begin());
-  return point;
-}
-
 Location locate_probe(const ReportEntry& entry, const Mesh& mesh) {
-  const Point point = probe_point(entry, mesh);
+  const Point point = point_in_space(mesh, entry.at, entry.place, "probe " + in_quotes(entry.name));
   std::vector<std::vector<bool>> allowed;
   for (const CellBlock& block : mesh.blocks) allowed.emplace_back(block.count);
   for (const Batch& batch : region_of(entry, mesh, true))

@@ -1,4 +1,4 @@
-#include "problem/case/text.h"
+#include "base/text.h"
 
 #include <fmt/core.h>
 
