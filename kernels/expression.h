@@ -25,6 +25,7 @@ enum class Operation {
   push_variable,  ///< `argument` is a Variable
   skip,           ///< over `argument` instructions
   skip_if_false,  ///< pops its condition
+  table,          ///< interpolates at the top value, in the `argument` pairs of numbers that follow
   // These replace the top value.
   negate,
   integer_power,  ///< to `argument`
@@ -142,6 +143,19 @@ LOBATTO_HD T binary_operation(Operation operation, const T& a, const T& b) {
   }
 }
 
+/// Linear between the `count` pairs in `rows`, and constant beyond them.
+template <class T>
+LOBATTO_HD T interpolate_table(const Instruction* rows, int count, const T& at) {
+  if (is_nan(at)) return at;
+  const Instruction* last = rows + 2 * (count - 1);
+  if (value_of(at) < rows[0].number) return T(rows[1].number);
+  if (value_of(at) >= last[0].number) return T(last[1].number);
+  for (int span = count - 1; span > 1; span -= span / 2)
+    if (rows[2 * (span / 2)].number <= value_of(at)) rows += 2 * (span / 2);
+  const double slope = (rows[3].number - rows[1].number) / (rows[2].number - rows[0].number);
+  return T(rows[1].number) + T(slope) * (at - T(rows[0].number));
+}
+
 /// Not inlined, since a law may evaluate many expressions.
 template <class T>
 LOBATTO_CALLED T interpret(const Instruction* code, const T* variables) {
@@ -154,6 +168,9 @@ LOBATTO_CALLED T interpret(const Instruction* code, const T* variables) {
       top = binary_operation(operation, below[--count], top);
     } else if (operation >= Operation::negate) {
       top = unary_operation(*code, top);
+    } else if (operation == Operation::table) {
+      top = interpolate_table(code + 1, code->argument, top);
+      code += 2 * code->argument;
     } else if (operation == Operation::skip) {
       code += code->argument;
     } else if (operation == Operation::skip_if_false) {

@@ -8,10 +8,9 @@
 
 namespace lobatto {
 
-/// Solves a case on the backend of that name, prints its reports and fills the output folder. `job` has run since the
-/// program began. If the solve diverges, the summary is written and then an Error says what to try.
-/// Collective; so are its errors.
+/// Solves a case on the backend of that name, prints its reports and fills the output folder. If the solve diverges,
+/// the summary is written and then an Error says what to try. Collective; so are its errors.
 void run_case(const Case& input, const std::string& backend_name, const std::filesystem::path& output,
-              const Communicator& communicator, const Stopwatch& job);
+              const Communicator& communicator, const Stopwatch& since_launch);
 
 }  // namespace lobatto

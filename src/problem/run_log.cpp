@@ -74,7 +74,7 @@ void log_answers(const Summary& summary) {
   if (!summary.reports.empty()) log_reports(summary.reports);
 }
 
-void log_end(const Summary& summary, const std::filesystem::path& folder, bool has_fields) {
+void log_end(const Summary& summary, const std::filesystem::path& folder) {
   const auto& seconds = summary.seconds;
   log_line("time",
            fmt::format("{:.2f} s: mesh {:.2f}, compile {:.2f}, set-up {:.2f}, solve {:.2f}, output {:.2f}",
@@ -83,7 +83,11 @@ void log_end(const Summary& summary, const std::filesystem::path& folder, bool h
   if (summary.memory.device_bytes > 0)
     memory += " on the host, " + megabytes(summary.memory.device_bytes) + " on the GPU";
   log_line("memory", memory + (summary.ranks > 1 ? ", for the largest rank" : ""));
-  log_line("results", (folder / "").string() + (has_fields ? " (open solution.pvtu in ParaView)" : ""));
+  std::string hint;
+  for (const char* name : {"solution.pvtu", "solution.pvd"})
+    if (std::error_code ignored; std::filesystem::exists(folder / name, ignored))
+      hint = fmt::format(" (open {} in ParaView)", name);
+  log_line("results", (folder / "").string() + hint);
 }
 
 }  // namespace lobatto

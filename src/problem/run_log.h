@@ -16,6 +16,6 @@ void log_unknowns(const Summary& summary);
 void log_answers(const Summary& summary);
 
 /// What the run cost, and where its files are.
-void log_end(const Summary& summary, const std::filesystem::path& folder, bool has_fields);
+void log_end(const Summary& summary, const std::filesystem::path& folder);
 
 }  // namespace lobatto

@@ -48,7 +48,7 @@ void expect_full_physics(const Case& input) {
   EXPECT_EQ(input.boundaries[1].convection.value().coefficient({}), 25);
   EXPECT_EQ(input.boundaries[1].convection.value().ambient({}), 293.15);
   EXPECT_EQ(input.boundaries[2].power.value()({}), 2);
-  EXPECT_EQ(input.exact.value()({0.5, 0, 0}), 1);
+  EXPECT_EQ(input.exact.at(0)({0.5, 0, 0}), 1);
 }
 
 void expect_full_reports(const Case& input) {
@@ -168,7 +168,7 @@ TEST_F(Overrides, ReplaceCreateAppendAndRemove) {
   EXPECT_EQ(input.mesh.box.value().upper, (Point{1, 2, 7}));
   EXPECT_EQ(input.materials[0].conductivity[0]({}), 7);
   EXPECT_EQ(input.boundaries.size(), 1U);
-  EXPECT_FALSE(input.exact);
+  EXPECT_TRUE(input.exact.empty());
   EXPECT_EQ(input.reports.at(0).name, "Hot");
   EXPECT_EQ(joined(input.output.fields), "heat_flux_x;heat_flux;");
   EXPECT_EQ(read(input.completed_text).degree.value, 5);

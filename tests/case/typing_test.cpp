@@ -53,7 +53,7 @@ TEST_F(Typing, OtherSpellingsOfOneCase) {
         smallest_case + "output: {<<: [{matrix: true}, {matrix: false}]}",
         smallest_case + "output: {<<: {Matrix: false}, matrix: true}"})
     EXPECT_EQ(read(text).completed_text, expected) << text;
-  EXPECT_EQ(read(smallest_case + "exact: >\n  x > 0 ? 1\n  : 2 +\n  3\n").exact.value()({}), 5);
+  EXPECT_EQ(read(smallest_case + "exact: >\n  x > 0 ? 1\n  : 2 +\n  3\n").exact.at(0)({}), 5);
 }
 
 TEST_F(Typing, SlipsAreNamed) {

@@ -167,7 +167,7 @@ TEST_P(ParallelReports, AProbeJustOutsideReadsTheNearestPoint) {
 TEST_P(ParallelReports, ErrorNormsMeasureAKnownDifference) {
   const Mesh mesh = make_mesh({GetParam()});
   const Posed posed(mesh, plain_case(), "x^2 + x * y");
-  const ErrorNorms norms = error_norms({&posed.space, posed.temperature}, formula("x^2 + x * y + x^3"), 4);
+  const ErrorNorms norms = error_norms({&posed.space, posed.temperature}, {formula("x^2 + x * y + x^3")}, 4);
   EXPECT_NEAR(norms.l2, std::sqrt(128.0 / 7 * section()), 1e-12);
   EXPECT_NEAR(norms.h1, std::sqrt(9 * 32.0 / 5 * section()), 1e-12);
 }
@@ -180,7 +180,8 @@ TEST(ParallelSurfaces, GradientsAreTangential) {
   const Point above = plus_scaled(at, 1e-3, {-2, 2, -1});
   EXPECT_THAT(posed.report(probe, "temperature", {}, leading(mesh, above)).values, near({9 * at[2]}, 1e-8));
   EXPECT_NEAR(posed.number(energy, ""), 4 * 72 / 2.0, 1e-11);
-  const ErrorNorms norms = error_norms({&posed.space, posed.temperature}, formula("9 * z + 1 + 2 * x - 2 * y + z"), 4);
+  const ErrorNorms norms =
+      error_norms({&posed.space, posed.temperature}, {formula("9 * z + 1 + 2 * x - 2 * y + z")}, 4);
   EXPECT_NEAR(norms.l2, 2, 1e-12);
   EXPECT_NEAR(norms.h1, 0, 1e-12);
 }
@@ -239,9 +240,10 @@ TEST(ParallelFields, BadReportsAreInputErrors) {
   const Posed posed(mesh, plain_case(), "x");
   const auto error = [&](ReportKind kind, const std::string& field, const std::vector<std::string>& groups,
                          const Numbers& at = {}) {
+    const std::optional<HeatState> no_state;
     Case input = posed.input;
     input.reports = {{{"case.yaml", 20}, "it", kind, {field, {"case.yaml", 21}}, names(groups), at}};
-    return error_of([&] { bind_heat_reports(input, posed.model); });
+    return error_of([&] { bind_reports(input, *posed.model.mesh, heat_observables(input, posed.model, no_state)); });
   };
   EXPECT_THAT(error(max, "heat_flux_z", {}), HasSubstr("case.yaml:21: error: on this mesh there is no field"));
   EXPECT_THAT(error(max, "temprature", {}), HasSubstr("Did you mean 'temperature'?"));
@@ -257,7 +259,7 @@ TEST(ParallelFields, BadReportsAreInputErrors) {
   EXPECT_THAT(error(heat_flow, "", {"middle"}), HasSubstr("inner faces with no boundary condition"));
   EXPECT_THAT(error(heat_flow, "", {"origin"}), HasSubstr("points whose temperature is not fixed"));
   EXPECT_THAT(error_of([&] {
-                error_norms({&posed.space, posed.temperature}, formula("log(x - 1)", "exact"), 4);
+                error_norms({&posed.space, posed.temperature}, {formula("log(x - 1)", "exact")}, 4);
               }),
               HasSubstr("exact is not finite at ("));
 }

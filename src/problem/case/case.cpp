@@ -3,40 +3,18 @@
 
 #include <fmt/core.h>
 
-#include <initializer_list>
-#include <stdexcept>
 #include <utility>
 
 #include "base/log.h"
 #include "base/suggest.h"
 #include "problem/case/case_text.h"
+#include "problem/case/entries.h"
 #include "problem/case/overrides.h"
 #include "problem/case/parameters.h"
 #include "problem/case/validation.h"
 
 namespace lobatto {
 namespace {
-
-template <class T>
-T chosen(std::string_view choice, std::initializer_list<std::pair<std::string_view, T>> meanings) {
-  for (const auto& [name, meaning] : meanings)
-    if (name == choice) return meaning;
-  throw std::logic_error(fmt::format("the choice {} has no meaning", choice));
-}
-
-std::optional<Expression> optional_expression(const Value& record, std::string_view key) {
-  const Value* value = record.find(key);
-  return value != nullptr ? std::optional(value->expression()) : std::nullopt;
-}
-
-/// One name or a list of them; none if the key is absent.
-std::vector<Located<std::string>> names_of(const Value* value) {
-  if (value == nullptr) return {};
-  if (value->kind == Value::Kind::scalar) return {{value->text, value->place}};
-  std::vector<Located<std::string>> names;
-  for (const Value& entry : value->children) names.push_back({entry.text, entry.place});
-  return names;
-}
 
 void read_corner(const Value& corner, std::size_t dimension, Point& point) {
   if (corner.children.size() != dimension)
@@ -77,58 +55,12 @@ MeshSource mesh_of(const Value& mesh) {
   return source;
 }
 
-void read_conductivity_matrix(const std::vector<Value>& rows, std::vector<Expression>& entries) {
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    const std::vector<Value>& row = rows[i].children;
-    if (row.size() != rows.size())
-      throw input_error(rows[i].place,
-                        fmt::format("conductivity has {} rows, but a row of {} entries", rows.size(), row.size()),
-                        "Make the matrix square.");
-    if (row[i].expression().is_constant() && row[i].number() <= 0)
-      throw input_error(row[i].place, fmt::format("conductivity has {} on its diagonal", row[i].number()),
-                        "Make the matrix positive definite.");
-    for (const Value& entry : row) entries.push_back(entry.expression());
-  }
-}
-
-MaterialEntry material_of(const Value& value) {
-  MaterialEntry material;
-  material.place = value.place;
-  material.groups = names_of(value.find("groups"));
-  const Value& conductivity = value["conductivity"];
-  if (conductivity.kind == Value::Kind::scalar) {
-    material.conductivity = {conductivity.expression()};
-  } else if (conductivity.children.front().kind == Value::Kind::scalar) {
-    material.conductivity_rank = 1;
-    for (const Value& entry : conductivity.children) material.conductivity.push_back(entry.expression());
-  } else {
-    material.conductivity_rank = 2;
-    read_conductivity_matrix(conductivity.children, material.conductivity);
-  }
-  material.source = optional_expression(value, "source").value_or(Expression(0, value.place, "source"));
-  material.power = optional_expression(value, "power");
-  material.reaction = value["reaction"].expression();
-  return material;
-}
-
-BoundaryEntry boundary_of(const Value& value) {
-  BoundaryEntry boundary;
-  boundary.place = value.place;
-  boundary.groups = names_of(&value["groups"]);
-  boundary.temperature = optional_expression(value, "temperature");
-  boundary.heat_flux = optional_expression(value, "heat_flux");
-  boundary.power = optional_expression(value, "power");
-  if (const Value* convection = value.find("convection"))
-    boundary.convection = {(*convection)["coefficient"].expression(), (*convection)["ambient"].expression()};
-  return boundary;
-}
-
 SolverSettings solver_of(const Value& value) {
   SolverSettings solver;
   solver.rtol = value["rtol"].number();
   solver.max_iterations = value["max_iterations"].integer();
-  solver.krylov =
-      chosen<KrylovMethod>(value["krylov"].text, {{"cg", KrylovMethod::cg}, {"petsc", KrylovMethod::petsc}});
+  solver.krylov = chosen<KrylovMethod>(
+      value["krylov"].text, {{"cg", KrylovMethod::cg}, {"gmres", KrylovMethod::gmres}, {"petsc", KrylovMethod::petsc}});
   solver.preconditioner =
       chosen<PreconditionerKind>(value["preconditioner"].text, {{"multigrid", PreconditionerKind::multigrid},
                                                                 {"jacobi", PreconditionerKind::jacobi},
@@ -142,6 +74,20 @@ SolverSettings solver_of(const Value& value) {
   return solver;
 }
 
+std::vector<double> numbers_of(const Value* list) {
+  std::vector<double> numbers;
+  for (const Expression& entry : expressions_of(list)) numbers.push_back(entry({}));
+  return numbers;
+}
+
+std::optional<double> optional_number(const Value& record, std::string_view key) {
+  const Value* value = record.find(key);
+  return value != nullptr ? std::optional(value->number()) : std::nullopt;
+}
+
+/// Fields are named in any letter case.
+Located<std::string> field_of(const Value& value) { return {lower_case(value.text), value.place}; }
+
 ReportEntry report_of(const Value& value) {
   const Value& what = value.children.front();  // the schema puts the kinds before their options
   ReportEntry report;
@@ -153,16 +99,38 @@ ReportEntry report_of(const Value& value) {
                                               {"mean", ReportKind::mean},
                                               {"integral", ReportKind::integral},
                                               {"heat_flow", ReportKind::heat_flow},
+                                              {"reaction", ReportKind::reaction},
+                                              {"moment", ReportKind::moment},
                                               {"energy", ReportKind::energy}});
-  if (report.kind == ReportKind::heat_flow || report.kind == ReportKind::energy) {
-    if (report.kind == ReportKind::heat_flow || lower_case(what.text) != "all") report.groups = names_of(&what);
-    return report;
+  report.at = numbers_of(value.find(report.kind == ReportKind::moment ? "about" : "at"));
+  if (report.kind < ReportKind::heat_flow) {
+    report.field = field_of(what);
+    report.groups = names_of(value.find("groups"));
+  } else if (report.kind != ReportKind::energy || lower_case(what.text) != "all") {
+    report.groups = names_of(&what);
   }
-  report.field = {what.text, what.place};
-  report.groups = names_of(value.find("groups"));
-  if (const Value* at = value.find("at"))
-    for (const Value& coordinate : at->children) report.at.push_back(coordinate.number());
   return report;
+}
+
+OutputSettings output_of(const Value& value) {
+  OutputSettings output{names_of(&value["fields"]), value["matrix"].is_true()};
+  for (Located<std::string>& field : output.fields) field.value = lower_case(field.value);
+  output.every = static_cast<int>(optional_number(value, "every").value_or(1));
+  for (const Value& entry : value["samples"].children)
+    output.samples.push_back({entry.key, point_source_of(entry), numbers_of(entry.find("from")),
+                              numbers_of(entry.find("to")),
+                              static_cast<int>(optional_number(entry, "count").value_or(0))});
+  return output;
+}
+
+TimeSettings time_of(const Value& value) {
+  return {value.place,
+          value["end"].number(),
+          optional_number(value, "step"),
+          optional_number(value, "tolerance"),
+          optional_number(value, "max_step"),
+          value["initial"].expression(),
+          numbers_of(&value["stops"])};
 }
 
 void check_quadrature(const Located<int>& quadrature, int degree) {
@@ -177,26 +145,67 @@ void check_quadrature(const Located<int>& quadrature, int degree) {
         fmt::format("quadrature {0} under-integrates degree {0}, so the solution may oscillate. {1}", degree, remedy));
 }
 
+void read_model(const Value& root, Case& result) {
+  if (const Value* plane = root.find("plane"))
+    result.plane = {plane->text == "stress" ? Plane::stress : Plane::strain, plane->place};
+  result.stefan_boltzmann = optional_number(root, "stefan_boltzmann").value_or(0);
+  result.absolute_zero = optional_number(root, "absolute_zero").value_or(0);
+  result.materials_place = root["materials"].place;
+  for (const Value& entry : root["materials"].children) result.materials.push_back(material_of(entry, result.physics));
+  result.boundaries_place = root["boundaries"].place;
+  for (const Value& entry : root["boundaries"].children) result.boundaries.push_back(boundary_of(entry));
+  if (const Value* points = root.find("points"))
+    for (const Value& entry : points->children) result.points.push_back(points_of(entry));
+}
+
+void read_analysis(const Value& root, Case& result) {
+  if (result.analysis == Analysis::transient) result.time = time_of(root["time"]);
+  if (result.analysis == Analysis::modal)
+    result.mode_count = {root["modes"]["count"].integer(), root["modes"]["count"].place};
+  else
+    result.exact = expressions_of(root.find("exact"));
+  if (result.analysis == Analysis::fit) {
+    const Value& fit = root["fit"];
+    result.fit = {point_source_of(fit), {fit["column"].text, fit["column"].place}, fit["smoothing"].number()};
+  }
+  if (const Value* checkpoint = root.find("checkpoint")) {
+    if (const Value* every = checkpoint->find("every")) result.checkpoint.every = every->integer();
+    result.checkpoint.minutes = optional_number(*checkpoint, "minutes");
+  }
+}
+
 Case case_of(const Value& root) {
   Case result;
+  result.physics = chosen<Physics>(root["physics"].text, {{"heat", Physics::heat},
+                                                          {"elasticity", Physics::elasticity},
+                                                          {"hyperelasticity", Physics::hyperelasticity},
+                                                          {"maxwell", Physics::maxwell}});
+  result.analysis = chosen<Analysis>(root["analysis"].text, {{"steady", Analysis::steady},
+                                                             {"transient", Analysis::transient},
+                                                             {"modal", Analysis::modal},
+                                                             {"fit", Analysis::fit}});
+  result.physics_place = root["physics"].place;
   result.mesh = mesh_of(root["mesh"]);
   result.degree = {root["degree"].integer(), root["degree"].place};
   result.quadrature = {root["quadrature"].integer(), root["quadrature"].place};
   check_quadrature(result.quadrature, result.degree.value);
-  result.materials_place = root["materials"].place;
-  for (const Value& entry : root["materials"].children) result.materials.push_back(material_of(entry));
-  result.boundaries_place = root["boundaries"].place;
-  for (const Value& entry : root["boundaries"].children) result.boundaries.push_back(boundary_of(entry));
-  result.exact = optional_expression(root, "exact");
+  if (result.analysis != Analysis::fit) read_model(root, result);
+  read_analysis(root, result);
   result.solver = solver_of(root["solver"]);
   result.solver_place = root["solver"].place;
+  result.first_guess = optional_expression(root["solver"], "initial");
+  result.load_steps = static_cast<int>(optional_number(root["solver"], "load_steps").value_or(1));
   for (const Value& entry : root["report"].children) result.reports.push_back(report_of(entry));
-  result.output = {names_of(&root["output"]["fields"]), root["output"]["matrix"].is_true()};
+  result.output = output_of(root["output"]);
   return result;
 }
 
-void make_mesh_path_absolute(Value& root, const std::filesystem::path& folder) {
-  if (Value* file = root.find("mesh")->find("file")) file->text = (folder / file->text).string();
+void make_paths_absolute(Value& value, const KeyRule& rule, const std::filesystem::path& folder) {
+  if (rule.key == "file") value.text = (folder / value.text).string();
+  if (!rule.is_map() && rule.kind != KeyRule::Kind::list) return;
+  for (Value& child : value.children)
+    make_paths_absolute(child, rule.kind == KeyRule::Kind::record ? *rule.member(child.key) : rule.parts.front(),
+                        folder);
 }
 
 Case interpret(const std::string& text, const std::string& file, const std::filesystem::path& folder,
@@ -208,7 +217,7 @@ Case interpret(const std::string& text, const std::string& file, const std::file
   root.place = first_line;
   for (const std::string& assignment : overrides) apply_override(root, case_schema(), assignment);
   Parameters parameters = validate(root, case_schema());
-  make_mesh_path_absolute(root, folder);
+  make_paths_absolute(root, case_schema(), folder);
 
   Case result = case_of(root);
   result.file = file;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -20,6 +21,15 @@ struct Located {
 /// Physical names or numbers, as the case spells them.
 using GroupNames = std::vector<Located<std::string>>;
 
+enum class Physics { heat, elasticity, hyperelasticity, maxwell };
+enum class Analysis { steady, transient, modal, fit };
+enum class Plane { stress, strain };
+enum class StrainEnergy { neo_hookean, mooney_rivlin };
+
+/// The components of a vector, as many as the case gives; none if the key is absent.
+using VectorExpression = std::vector<Expression>;
+
+/// What the study needs is there; the rest may be absent, or 0.
 struct MaterialEntry {
   Place place;
   GroupNames groups;                     ///< none: all the cells left
@@ -28,11 +38,34 @@ struct MaterialEntry {
   Expression source;
   std::optional<Expression> power;
   Expression reaction;
+  std::optional<Expression> density;
+  std::optional<Expression> specific_heat;
+
+  StrainEnergy model = StrainEnergy::neo_hookean;  ///< decides between the next two lines
+  Expression young, poisson;
+  Expression c10, c01, bulk;
+  VectorExpression body_force;
+  Expression expansion, temperature, reference_temperature;
+
+  Expression permeability, permittivity;
+  VectorExpression current_density;
 };
 
 struct Convection {
   Expression coefficient;
   Expression ambient;
+};
+
+struct Radiation {
+  Expression emissivity;
+  Expression ambient;
+};
+
+struct FixedDisplacement {
+  Place place;
+  std::array<std::optional<Expression>, 3> components;
+  int listed = 0;        ///< the length of its list, which must be the mesh's dimension; else 0
+  bool for_all = false;  ///< one value stands for all three, whether the mesh has them or not
 };
 
 struct BoundaryEntry {
@@ -42,9 +75,52 @@ struct BoundaryEntry {
   std::optional<Expression> heat_flux;
   std::optional<Expression> power;
   std::optional<Convection> convection;
+  std::optional<Radiation> radiation;
+  std::optional<Expression> resistance;
+
+  std::optional<FixedDisplacement> displacement;
+  bool symmetry = false;
+  VectorExpression traction, force;
+  std::optional<Expression> pressure, spring;
+
+  VectorExpression tangential;
 };
 
-enum class ReportKind { probe, max, min, mean, integral, heat_flow, energy };
+/// What entries of `points`, samples and `fit` share.
+struct PointSource {
+  Place place;
+  std::filesystem::path file;  ///< absolute; empty if the entry gives its own points
+  double scale = 1;
+  bool skips_outside = false;
+};
+
+/// Beside a file, a value here stands for a column that the file lacks.
+struct PointsEntry {
+  PointSource source;
+  VectorExpression at, force;
+  std::optional<Expression> power, conductance, ambient, stiffness, mass;
+};
+
+struct FitSettings {
+  PointSource source;
+  Located<std::string> column;
+  double smoothing = 0;
+};
+
+struct TimeSettings {
+  Place place;
+  double end = 0;
+  std::optional<double> step, tolerance, max_step;  ///< one of the first two is there
+  Expression initial;
+  std::vector<double> stops;  ///< as the case lists them
+};
+
+struct CheckpointSettings {
+  std::optional<int> every;
+  std::optional<double> minutes;
+};
+
+enum class ReportKind { probe, max, min, mean, integral, heat_flow, reaction, moment, energy };
 
 struct ReportEntry {
   Place place;
@@ -52,30 +128,52 @@ struct ReportEntry {
   ReportKind kind{};
   Located<std::string> field;  ///< for probe, max, min, mean and integral
   GroupNames groups;           ///< none: the whole mesh
-  std::vector<double> at;      ///< for probe
+  std::vector<double> at;      ///< for probe; for moment, `about`
+};
+
+struct SamplesEntry {
+  std::string name;
+  PointSource source;
+  std::vector<double> from, to;
+  int count = 0;
 };
 
 struct OutputSettings {
   std::vector<Located<std::string>> fields;
   bool matrix = false;
+  int every = 1;
+  std::vector<SamplesEntry> samples = {};
 };
 
 /// A case file, checked as far as it can be without its mesh.
 struct Case {
   std::string file;
+  Physics physics = Physics::heat;
+  Analysis analysis = Analysis::steady;
+  Place physics_place;
   MeshSource mesh;
   Located<int> degree;
   Located<int> quadrature;
   Parameters parameters;
+  std::optional<Located<Plane>> plane;
+  double stefan_boltzmann = 0;
+  double absolute_zero = 0;
   Place materials_place;
   std::vector<MaterialEntry> materials;
   Place boundaries_place;  ///< the file's first line, if it has none
   std::vector<BoundaryEntry> boundaries;
-  std::optional<Expression> exact;
+  std::vector<PointsEntry> points;
+  TimeSettings time;
+  Located<int> mode_count;
+  FitSettings fit;
+  VectorExpression exact;
   SolverSettings solver;
   Place solver_place;
+  std::optional<Expression> first_guess;  ///< `solver.initial`
+  int load_steps = 1;
   std::vector<ReportEntry> reports;
   OutputSettings output;
+  CheckpointSettings checkpoint;
   std::string completed_text;  ///< the YAML with every default filled in; it repeats the run from any folder
 };
 

@@ -25,16 +25,30 @@ Expression Expression::parse(const std::string& text, const Parameters& paramete
   return expression;
 }
 
+Expression Expression::table(const std::vector<std::array<double, 2>>& rows, kernels::Variable variable, Place place,
+                             std::string key) {
+  Expression expression(0, std::move(place), std::move(key));
+  expression.code_ = {{Operation::push_variable, variable, 0}, {Operation::table, static_cast<int>(rows.size()), 0}};
+  for (const auto& row : rows)
+    for (const double number : row) expression.code_.push_back({Operation::push_number, 0, number});
+  expression.code_.push_back({Operation::finish, 0, 0});
+  return expression;
+}
+
 bool Expression::depends_on(kernels::Variable variable) const {
   return std::any_of(code_.begin(), code_.end(), [&](const kernels::Instruction& instruction) {
     return instruction.operation == Operation::push_variable && instruction.argument == variable;
   });
 }
 
+bool Expression::varies_in_space() const {
+  return depends_on(kernels::variable_x) || depends_on(kernels::variable_y) || depends_on(kernels::variable_z);
+}
+
 bool Expression::is_constant() const { return code_.front().operation == Operation::constant; }
 
-double Expression::operator()(const Point& at, double time) const {
-  return kernels::evaluate<double>(code_.data(), {at[0], at[1], at[2], time, 0});
+double Expression::operator()(const Point& at, double time, double temperature) const {
+  return kernels::evaluate<double>(code_.data(), {at[0], at[1], at[2], time, temperature});
 }
 
 double Expression::with_gradient(const Point& at, Point& gradient, double time) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <string>
 #include <vector>
@@ -21,16 +22,21 @@ class Expression {
   /// parameter with a variable's name fixes that variable.
   static Expression parse(const std::string& text, const Parameters& parameters, Place place, std::string key);
 
+  /// Linear between rows of (variable, value), which ascend in the first, and constant beyond them.
+  static Expression table(const std::vector<std::array<double, 2>>& rows, kernels::Variable variable, Place place,
+                          std::string key);
+
   const Place& place() const { return place_; }
   /// What the case calls it, such as "conductivity".
   const std::string& key() const { return key_; }
   const std::vector<kernels::Instruction>& code() const { return code_; }
 
   bool depends_on(kernels::Variable variable) const;
+  bool varies_in_space() const;
   bool is_constant() const;
   bool is_zero() const { return is_constant() && (*this)({}) == 0; }
 
-  double operator()(const Point& at, double time = 0) const;
+  double operator()(const Point& at, double time = 0, double temperature = 0) const;
   /// The value, and the exact derivatives along x, y and z.
   double with_gradient(const Point& at, Point& gradient, double time = 0) const;
 

@@ -80,7 +80,7 @@ Json record_schema(const KeyRule& rule) {
   for (const KeyRule& part : rule.parts) schema["properties"][part.key] = schema_of(part);
   for (const KeyRule& part : rule.parts) {
     if (!part.companions.empty()) schema["dependencies"][part.key] = having_any(part.companions);
-    if (!part.is_required) continue;
+    if (!part.is_required || !part.physics.empty() || !part.users.empty()) continue;
     if (part.companions.empty()) schema["required"].push_back(part.key);
     for (const std::string& companion : part.companions) schema["dependencies"][companion].push_back(part.key);
   }
@@ -108,8 +108,10 @@ Json constraints_of(const KeyRule& rule) {
   switch (rule.kind) {
     case Kind::boolean: return object_with("type", "boolean");
     case Kind::integer: return number_schema(rule, "integer");
-    case Kind::constant:
-    case Kind::expression: return number_schema(rule, Names{"number", "string"});
+    case Kind::constant: return number_schema(rule, Names{"number", "string"});
+    case Kind::expression:
+      return object_with("anyOf", Json::array({number_schema(rule, Names{"number", "string"}),
+                                               object_with("$ref", "#/definitions/table")}));
     case Kind::name: return object_with("type", Names{"string", "integer"});
     case Kind::choice: return object_with("enum", rule.choices);
     case Kind::list: return list_schema(rule);
@@ -135,6 +137,7 @@ std::string case_json_schema() {
   Json schema = object_with("$schema", "http://json-schema.org/draft-07/schema#");
   schema["title"] = "lobatto case";
   schema.update(schema_of(case_schema()));
+  schema["definitions"]["table"] = schema_of(table_schema());
   return schema.dump(2) + "\n";
 }
 

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <utility>
 
+#include "base/suggest.h"
 #include "problem/case/record_keys.h"
 #include "problem/case/text.h"
 
@@ -20,6 +21,16 @@ struct Position {
   const KeyRule* rule;
   Label label;
 };
+
+/// As far as the document says so yet.
+Study study_of(const Value& document) {
+  Study study;
+  for (const Value& member : document.children) {
+    if (lower_case(member.key) == "physics") study.physics = lower_case(member.text);
+    if (lower_case(member.key) == "analysis") study.analysis = lower_case(member.text);
+  }
+  return study;
+}
 
 Value& appended(Value& container, const std::string& key, const Place& place) {
   Value& child = container.children.emplace_back();
@@ -40,10 +51,10 @@ Position entry_of(const Position& list, const std::string& step, const Place& pl
           rule.is_map() ? list.label.entry() : list.label};
 }
 
-Position member_of(const Position& map, const std::string& step, const Place& place) {
+Position member_of(const Position& map, const std::string& step, const Place& place, const Study& study) {
   const bool is_record = map.rule->kind == Kind::record;
   const KeyRule* rule = is_record ? map.rule->member(step) : &map.rule->parts.front();
-  if (rule == nullptr) throw unknown_key(place, step, *map.rule, map.label);
+  if (rule == nullptr) throw unknown_key(place, step, *map.rule, map.label, study);
   if (is_record) normalise_keys(*map.value, *map.rule);
   const std::string& key = is_record ? rule->key : step;
   Value* member = map.value->find(key);
@@ -51,21 +62,24 @@ Position member_of(const Position& map, const std::string& step, const Place& pl
 }
 
 /// Makes a missing list or map, so that a change to one entry of a default keeps the others.
-void create(const Position& at, const Place& place) {
-  if (at.rule->has_fixed_default()) {
-    const Value preset = parse_document(at.rule->default_text, place);
+void create(const Position& at, const std::string& step, const Place& place, const Study& study) {
+  const KeyRule& rule = *at.rule;
+  if (rule.has_fixed_default() || (rule.has_default() && rule.kind == Kind::either)) {
+    const Value preset =
+        parse_document(rule.has_fixed_default() ? rule.default_text : rule.derive_default({}, study), place);
     at.value->kind = preset.kind;
     at.value->children = preset.children;
   } else {
-    at.value->kind = at.rule->is_map() ? Value::Kind::map : Value::Kind::list;
+    const bool names_a_key = rule.kind == Kind::either && rule.parts.back().member(step) != nullptr;
+    at.value->kind = rule.is_map() || names_a_key ? Value::Kind::map : Value::Kind::list;
   }
 }
 
-Position step_into(Position at, const std::string& step, const Place& place) {
-  if (at.value->kind == Value::Kind::nothing) create(at, place);
-  if (at.rule->kind == Kind::either) at.rule = &at.rule->parts.back();
+Position step_into(Position at, const std::string& step, const Place& place, const Study& study) {
+  if (at.value->kind == Value::Kind::nothing) create(at, step, place, study);
+  at.rule = &at.rule->resolved(*at.value).resolved(*at.value);
   if (at.rule->kind == Kind::list && at.value->kind == Value::Kind::list) return entry_of(at, step, place);
-  if (at.rule->is_map() && at.value->kind == Value::Kind::map) return member_of(at, step, place);
+  if (at.rule->is_map() && at.value->kind == Value::Kind::map) return member_of(at, step, place, study);
   throw input_error(place, fmt::format("{} has no part {}", at.label.name, in_quotes(step)), "Set it as a whole.");
 }
 
@@ -79,11 +93,12 @@ void apply_override(Value& document, const KeyRule& schema, const std::string& a
       assignment.find_first_not_of(' ', equals + 1) == std::string::npos)
     throw input_error(place, "--set needs a key and a value", "Write, for one, --set solver.rtol=1e-10.");
 
+  const Study study = study_of(document);
   Position at{&document, &schema, Label::whole_case()};
   Value* parent = &document;
   for (const std::string& step : steps) {
     parent = at.value;
-    at = step_into(at, step, place);
+    at = step_into(at, step, place, study);
   }
   Value replacement = parse_document(assignment.substr(equals + 1), place);
   if (replacement.kind == Value::Kind::nothing) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/log.h"
 #include "base/suggest.h"
 #include "problem/case/text.h"
 
@@ -23,11 +24,15 @@ bool belongs(const KeyRule& part, const Value& record) {
   return part.companions.empty() || !members_among(record, part.companions).empty();
 }
 
-void check_key_set(const Value& record, const KeyRule::KeySet& set, const Label& label) {
+void check_key_set(const Value& record, const KeyRule& rule, const KeyRule::KeySet& set, const Label& label,
+                   const Study& study) {
   const std::vector<const Value*> given = members_among(record, set.keys);
-  if (set.needed && given.empty())
-    throw input_error(record.place, fmt::format("{} needs {}", label.name, one_of(set.keys)),
+  if (set.needed && given.empty()) {
+    std::vector<std::string> keys = set.keys;
+    std::erase_if(keys, [&](const std::string& key) { return !rule.member(key)->suits(study); });
+    throw input_error(record.place, fmt::format("{} needs {}", label.name, one_of(keys)),
                       "Add one, or check the indentation.");
+  }
   if (set.exclusive && given.size() > 1)
     throw input_error(
         given[1]->place, fmt::format("{} has both {} and {}", label.name, given[0]->key, given[1]->key),
@@ -42,13 +47,24 @@ void find_homes(const std::string& key, const KeyRule& rule, const std::string& 
     find_homes(key, part, path.empty() || part.key.empty() ? path + part.key : path + "." + part.key, homes);
 }
 
-std::string hint_for(const std::string& key, const KeyRule& rule) {
+std::string hint_for(const std::string& key, const KeyRule& rule, const Study& study) {
   if (key.find_first_of(":=") != std::string::npos) return "Write `key: value`, with a space after the colon. ";
-  std::string guess = did_you_mean(key, rule.keys());
+  std::string guess = did_you_mean(key, rule.keys(study));
   std::vector<std::string> homes;
   find_homes(key, case_schema(), "", homes);
   if (!guess.empty() || homes.empty()) return guess;
   return fmt::format("It belongs in {}: check the indentation. ", one_of(homes));
+}
+
+void check_key(const Value& member, const KeyRule& rule, const Label& label, const Study& study) {
+  const KeyRule* part = rule.member(member.key);
+  if (part == nullptr) throw unknown_key(member.place, member.key, rule, label, study);
+  if (!part->suits(study))
+    throw input_error(member.place, fmt::format("in {}, {} is not a key of {}", label.name, member.key, study.physics),
+                      fmt::format("Set `physics:` to {}, or use the keys of {}: {}.", one_of(part->physics),
+                                  study.physics, listed(rule.keys(study))));
+  if (!part->is_used(study))
+    log::notice(fmt::format("{} is not used: it is for {}", label.member(member.key).name, one_of(part->users)));
 }
 
 }  // namespace
@@ -71,34 +87,34 @@ void normalise_keys(Value& record, const KeyRule& rule) {
   std::move(unknown.begin(), unknown.end(), std::back_inserter(record.children));
 }
 
-void check_keys(const Value& record, const KeyRule& rule, const Label& label) {
-  for (const Value& member : record.children)
-    if (rule.member(member.key) == nullptr) throw unknown_key(member.place, member.key, rule, label);
-  for (const KeyRule::KeySet& set : rule.key_sets) check_key_set(record, set, label);
+void check_keys(const Value& record, const KeyRule& rule, const Label& label, const Study& study) {
+  for (const Value& member : record.children) check_key(member, rule, label, study);
+  for (const KeyRule::KeySet& set : rule.key_sets) check_key_set(record, rule, set, label, study);
   for (const KeyRule& part : rule.parts) {
     const Value* member = record.find(part.key);
     if (member != nullptr && !belongs(part, record))
       throw input_error(member->place,
                         fmt::format("in {}, {} goes only with {}", label.name, part.key, one_of(part.companions)),
                         "Remove it.");
-    if (member == nullptr && part.is_required && belongs(part, record))
+    if (member == nullptr && part.is_needed(study) && belongs(part, record))
       throw input_error(record.place, fmt::format("{} needs {}", label.name, part.key),
                         fmt::format("Add `{}:` with {}.", part.key, part.in_words()));
   }
 }
 
-bool takes_default(const Value& record, const KeyRule& rule, const KeyRule& part) {
+bool takes_default(const Value& record, const KeyRule& rule, const KeyRule& part, const Study& study) {
   const auto excludes_it = [&](const KeyRule::KeySet& set) {
     return set.exclusive && std::find(set.keys.begin(), set.keys.end(), part.key) != set.keys.end() &&
            !members_among(record, set.keys).empty();
   };
-  return part.has_default() && belongs(part, record) &&
+  return part.has_default() && part.is_used(study) && belongs(part, record) &&
          std::none_of(rule.key_sets.begin(), rule.key_sets.end(), excludes_it);
 }
 
-Error unknown_key(const Place& place, const std::string& key, const KeyRule& rule, const Label& label) {
+Error unknown_key(const Place& place, const std::string& key, const KeyRule& rule, const Label& label,
+                  const Study& study) {
   return input_error(place, fmt::format("unknown key {} in {}", in_quotes(key), label.name),
-                     fmt::format("{}The keys here are: {}.", hint_for(key, rule), listed(rule.keys())));
+                     fmt::format("{}The keys here are: {}.", hint_for(key, rule, study), listed(rule.keys(study))));
 }
 
 }  // namespace lobatto

@@ -20,12 +20,13 @@ struct Label {
 /// Lower-cases the known keys and refuses duplicates. A list or map that was left blank counts as absent.
 void normalise_keys(Value& record, const KeyRule& rule);
 
-/// Refuses keys that are unknown, missing or in conflict.
-void check_keys(const Value& record, const KeyRule& rule, const Label& label);
+/// Refuses keys that are unknown, missing or in conflict, and gives notice of those that the study does not use.
+void check_keys(const Value& record, const KeyRule& rule, const Label& label, const Study& study);
 
 /// Whether the record, which lacks the key `part`, gets its default.
-bool takes_default(const Value& record, const KeyRule& rule, const KeyRule& part);
+bool takes_default(const Value& record, const KeyRule& rule, const KeyRule& part, const Study& study);
 
-Error unknown_key(const Place& place, const std::string& key, const KeyRule& rule, const Label& label);
+Error unknown_key(const Place& place, const std::string& key, const KeyRule& rule, const Label& label,
+                  const Study& study);
 
 }  // namespace lobatto

@@ -13,12 +13,13 @@ using Kind = KeyRule::Kind;
 
 constexpr std::string_view introduction = R"page(# Case reference
 
-<!-- Generated from src/problem/case/schema.cpp: lobatto schema --markdown > docs/case-reference.md -->
+<!-- Generated from src/problem/case/schema*.cpp: lobatto schema --markdown > docs/case-reference.md -->
 
 A case is one YAML document. Any key that is not on this page is an error. `lobatto schema` prints the same rules as a
 JSON Schema, for editors.
 
 - Keys and choices may be in any letter case. The names of groups, parameters and reports keep theirs.
+- A meaning that starts with names in brackets is for those physics or analyses.
 - A group is a Gmsh physical name or number. `boundary` is all the outer faces, unless the mesh defines that name.
 - Units are your own, and must be consistent. Results in 2D are per unit thickness.
 - The file may be UTF-8, UTF-16 or UTF-32, of up to 1 MiB. Anchors, aliases and `<<` merge keys work.
@@ -28,8 +29,11 @@ JSON Schema, for editors.
 constexpr std::string_view on_expressions = R"page(## Expressions
 
 Wherever a table says "a number", an expression in `pi` and the parameters will do. Where it says "a number or
-expression", `x`, `y`, `z` and `t` may appear too; `t` is 0 in a steady analysis. The temperature `T` and tables are not
-supported yet.
+expression", `x`, `y`, `z` and `t` may appear too; `t` is 0 unless the analysis is transient. Heat materials and loads
+may use the temperature `T` where their row says so.
+
+A table may stand for any expression: `{{table: [[20, 50], [400, 42]]}}` is one of `T`, and
+`{{table: [[0, 0], [10, 1]], of: t}}` one of time. It is linear between its rows, and constant beyond them.
 
 | From loosest to tightest | Notes |
 |---|---|
@@ -67,15 +71,18 @@ std::vector<std::string> as_code(std::vector<std::string> names) {
 
 std::string default_in_words(const KeyRule& rule) {
   if (rule.is_required) return "required";
+  if (!rule.requirers.empty()) return "required for " + one_of(as_code(rule.requirers));
   if (rule.may_be_blank()) return "";
   return rule.has_fixed_default() ? fmt::format("`{}`", rule.default_text) : rule.default_text;
 }
 
 std::string row_of(const KeyRule& rule) {
-  const std::string companions =
-      rule.companions.empty() ? "" : fmt::format(" Goes with {}.", one_of(as_code(rule.companions)));
-  return fmt::format("| `{}` | {} | {} | {}{} |\n", rule.key, rule.in_words(), default_in_words(rule), rule.description,
-                     companions);
+  std::string meaning = rule.description;
+  const std::vector<std::string>& scope = rule.users.empty() ? rule.physics : rule.users;
+  if (!scope.empty()) meaning = fmt::format("({}) {}", listed(scope), meaning);
+  if ((rule.kind == Kind::either ? rule.parts.front() : rule).takes_temperature) meaning += " May use `T`.";
+  if (!rule.companions.empty()) meaning += fmt::format(" Goes with {}.", one_of(as_code(rule.companions)));
+  return fmt::format("| `{}` | {} | {} | {} |\n", rule.key, rule.in_words(), default_in_words(rule), meaning);
 }
 
 /// A section for each record at or below `rule`.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "base/suggest.h"
@@ -15,7 +16,9 @@ std::string followed_by(std::string_view words, const std::string& more) {
 }
 
 std::string list_in_words(const KeyRule& list) {
-  const std::string count = list.most != KeyRule::unbounded ? fmt::format("{} to {} ", list.least, list.most) : "";
+  std::string count;
+  if (list.most != KeyRule::unbounded)
+    count = list.least == list.most ? fmt::format("{} ", list.most) : fmt::format("{} to {} ", list.least, list.most);
   const KeyRule& entry = list.parts.front();
   if (entry.kind == KeyRule::Kind::list) return fmt::format("a list of {}rows", count);
   if (entry.kind == KeyRule::Kind::record) return fmt::format("a list of {}maps", count);
@@ -24,12 +27,31 @@ std::string list_in_words(const KeyRule& list) {
 
 std::string either_in_words(const KeyRule& either) {
   std::string words = either.parts.front().in_words();
-  for (std::size_t i = 1; i < either.parts.size(); ++i)
-    words.append(i == 1 ? "; or a list of those" : "; or a list of such lists");
+  for (std::size_t i = 1; i < either.parts.size(); ++i) {
+    const char* list = i == 1 ? "; or a list of those" : "; or a list of such lists";
+    words.append(either.parts[i].is_map() ? "; or a map of those" : list);
+  }
   return words;
 }
 
+/// A record for a map that is no table; else the alternative that nests lists as deeply as the value, or the deepest.
+const KeyRule& alternative_for(const Value& value, const KeyRule& either) {
+  const auto is_table = [](const Value& member) { return table_schema().member(member.key) != nullptr; };
+  const bool has_record = either.parts.back().is_map();
+  if (has_record && value.kind == Value::Kind::map &&
+      std::none_of(value.children.begin(), value.children.end(), is_table))
+    return either.parts.back();
+  std::size_t depth = 0;
+  for (const Value* inner = &value; inner != nullptr && inner->kind == Value::Kind::list; ++depth)
+    inner = inner->children.empty() ? nullptr : &inner->children.front();
+  return either.parts[std::min(depth, either.parts.size() - (has_record ? 2 : 1))];
+}
+
 }  // namespace
+
+bool Study::is_among(const std::vector<std::string>& names) const {
+  return std::any_of(names.begin(), names.end(), [&](const auto& name) { return name == physics || name == analysis; });
+}
 
 KeyRule::KeyRule(Kind kind_of_value, std::vector<KeyRule> its_parts)
     : kind(kind_of_value), parts(std::move(its_parts)) {}
@@ -88,6 +110,31 @@ KeyRule&& KeyRule::only_with(std::vector<std::string> keys) && {
   return std::move(*this);
 }
 
+KeyRule&& KeyRule::for_physics(std::vector<std::string> names) && {
+  physics = std::move(names);
+  return std::move(*this);
+}
+
+KeyRule&& KeyRule::used_by(std::vector<std::string> names) && {
+  users = std::move(names);
+  return std::move(*this);
+}
+
+KeyRule&& KeyRule::required_by(std::vector<std::string> names) && {
+  requirers = std::move(names);
+  return std::move(*this);
+}
+
+KeyRule&& KeyRule::with_temperature() && {
+  takes_temperature = true;
+  return std::move(*this);
+}
+
+KeyRule&& KeyRule::uniform() && {
+  is_uniform = true;
+  return std::move(*this);
+}
+
 KeyRule&& KeyRule::deciding() && {
   is_deciding = true;
   return std::move(*this);
@@ -119,11 +166,16 @@ const KeyRule* KeyRule::member(std::string_view any_case) const {
   return nullptr;
 }
 
-std::vector<std::string> KeyRule::keys() const {
+std::vector<std::string> KeyRule::keys(const Study& study) const {
   std::vector<std::string> names;
-  names.reserve(parts.size());
-  for (const KeyRule& part : parts) names.push_back(part.key);
+  for (const KeyRule& part : parts)
+    if (part.suits(study)) names.push_back(part.key);
   return names;
+}
+
+const KeyRule& KeyRule::resolved(const Value& value) const {
+  if (kind == Kind::either) return alternative_for(value, *this);
+  return kind == Kind::expression && value.kind == Value::Kind::map ? table_schema() : *this;
 }
 
 std::string KeyRule::bounds_in_words() const {
@@ -140,7 +192,8 @@ std::string KeyRule::in_words() const {
     case Kind::boolean: return "true or false";
     case Kind::integer: return followed_by("an integer", bounds_in_words());
     case Kind::constant: return followed_by("a number", bounds_in_words());
-    case Kind::expression: return followed_by("a number or expression", bounds_in_words());
+    case Kind::expression:
+      return followed_by(is_uniform ? "a number or expression in t" : "a number or expression", bounds_in_words());
     case Kind::name: return "a name";
     case Kind::choice: return one_of(choices);
     case Kind::list: return list_in_words(*this);

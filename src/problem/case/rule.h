@@ -9,6 +9,14 @@
 
 namespace lobatto {
 
+/// What a case solves, which decides the keys that it may and must have.
+struct Study {
+  std::string physics = "heat";
+  std::string analysis = "steady";
+
+  bool is_among(const std::vector<std::string>& names) const;
+};
+
 /// What a value of a case may be. Validation, defaults, the JSON Schema and the reference page all come from one tree
 /// of these.
 struct KeyRule {
@@ -16,11 +24,11 @@ struct KeyRule {
     boolean,
     integer,
     constant,    ///< a number, or an expression in the parameters
-    expression,  ///< may vary in space and time too
+    expression,  ///< may vary in space and time too, or be a table
     name,        ///< any text, kept as it is
     choice,
     list,        ///< of parts[0]
-    either,      ///< parts[n] for a value that is n lists deep
+    either,      ///< the part that has the value's shape
     record,      ///< a map whose keys are those of the parts
     named,       ///< a map from the user's names to parts[0]
     parameters,  ///< the same, and they become names in the expressions that follow
@@ -34,7 +42,7 @@ struct KeyRule {
   };
 
   /// A default, as YAML, from the record's earlier keys.
-  using Derivation = std::string (*)(const Value& record);
+  using Derivation = std::string (*)(const Value& record, const Study& study);
 
   explicit KeyRule(Kind kind_of_value, std::vector<KeyRule> its_parts = {});
 
@@ -52,6 +60,15 @@ struct KeyRule {
   KeyRule&& advising(std::string its_advice) &&;
   /// The key belongs only in a record that has one of these.
   KeyRule&& only_with(std::vector<std::string> keys) &&;
+  /// With another physics the key is an error.
+  KeyRule&& for_physics(std::vector<std::string> names) &&;
+  /// Without one of these physics or analyses the key gets a notice, so that `--set` can switch between them.
+  KeyRule&& used_by(std::vector<std::string> names) &&;
+  KeyRule&& required_by(std::vector<std::string> names) &&;
+  /// The expression may use T, where the temperature is solved for.
+  KeyRule&& with_temperature() &&;
+  /// The expression may vary in time alone.
+  KeyRule&& uniform() &&;
   /// The key decides what others mean, so it is checked before unknown ones are.
   KeyRule&& deciding() &&;
   KeyRule&& with_one_of(std::vector<std::string> keys) &&;
@@ -66,7 +83,12 @@ struct KeyRule {
   bool admits(double number) const;
   /// The part of a record for a key in any letter case; null if there is none.
   const KeyRule* member(std::string_view any_case) const;
-  std::vector<std::string> keys() const;
+  std::vector<std::string> keys(const Study& study) const;
+  bool suits(const Study& study) const { return physics.empty() || study.is_among(physics); }
+  bool is_used(const Study& study) const { return suits(study) && (users.empty() || study.is_among(users)); }
+  bool is_needed(const Study& study) const { return is_used(study) && (is_required || study.is_among(requirers)); }
+  /// The rule that this value is held to: an alternative of an `either`, or that of tables, or this one.
+  const KeyRule& resolved(const Value& value) const;
 
   /// "above 0", "from 1 to 12" or the like; empty if there are none.
   std::string bounds_in_words() const;
@@ -83,6 +105,8 @@ struct KeyRule {
   Derivation derive_default = nullptr;
   bool is_required = false;
   bool is_deciding = false;
+  bool takes_temperature = false;
+  bool is_uniform = false;
   double least = -unbounded;
   double most = unbounded;
   bool excludes_least = false;
@@ -90,10 +114,16 @@ struct KeyRule {
   std::string advice;
   std::vector<std::string> choices;
   std::vector<std::string> companions;
+  std::vector<std::string> physics;
+  std::vector<std::string> users;
+  std::vector<std::string> requirers;
   std::vector<KeySet> key_sets;
 };
 
 /// The rule for a whole case file.
 const KeyRule& case_schema();
+
+/// The rule for a map that stands in place of an expression.
+const KeyRule& table_schema();
 
 }  // namespace lobatto

@@ -1,38 +1,28 @@
 // Every key of a case file, with its type, default and meaning. Keys are completed in this order, so a default may
 // depend on the keys before it.
-#include <utility>
-
-#include "problem/case/rule.h"
+#include "problem/case/schema_parts.h"
 
 namespace lobatto {
+namespace schema {
 namespace {
-
-using Kind = KeyRule::Kind;
-
-KeyRule boolean() { return KeyRule(Kind::boolean); }
-KeyRule integer(double least, double most) { return KeyRule(Kind::integer).at_least(least).at_most(most); }
-KeyRule constant() { return KeyRule(Kind::constant); }
-KeyRule expression() { return KeyRule(Kind::expression); }
-KeyRule choice(std::vector<std::string> choices) { return KeyRule(Kind::choice).among(std::move(choices)); }
-KeyRule list(const KeyRule& entry) { return KeyRule(Kind::list, {entry}); }
-KeyRule per_direction(const KeyRule& entry) { return list(entry).at_least(1).at_most(3); }
-KeyRule record(std::vector<KeyRule> members) { return KeyRule(Kind::record, std::move(members)); }
-
-KeyRule groups() { return KeyRule(Kind::either, {KeyRule(Kind::name), list(KeyRule(Kind::name)).at_least(1)}); }
-
-KeyRule field() {
-  return choice({"temperature", "heat_flux", "heat_flux_x", "heat_flux_y", "heat_flux_z", "heat_flux_magnitude"});
-}
 
 /// The one of three texts that suits a box's dimension.
 std::string by_dimension(const Value& box, const std::vector<std::string>& texts) {
   return texts.at(box["cells"].children.size() - 1);
 }
 
-std::string default_lower(const Value& box) { return by_dimension(box, {"[0]", "[0, 0]", "[0, 0, 0]"}); }
-std::string default_upper(const Value& box) { return by_dimension(box, {"[1]", "[1, 1]", "[1, 1, 1]"}); }
-std::string default_shape(const Value& box) { return by_dimension(box, {"line", "quad", "hex"}); }
-std::string default_quadrature(const Value& root) { return std::to_string(root["degree"].integer() + 2); }
+std::string default_lower(const Value& box, const Study& /*study*/) {
+  return by_dimension(box, {"[0]", "[0, 0]", "[0, 0, 0]"});
+}
+std::string default_upper(const Value& box, const Study& /*study*/) {
+  return by_dimension(box, {"[1]", "[1, 1]", "[1, 1, 1]"});
+}
+std::string default_shape(const Value& box, const Study& /*study*/) {
+  return by_dimension(box, {"line", "quad", "hex"});
+}
+std::string default_quadrature(const Value& root, const Study& /*study*/) {
+  return std::to_string(root["degree"].integer() + 2);
+}
 
 KeyRule box() {
   return record({
@@ -72,48 +62,6 @@ KeyRule mesh() {
       .with_one_of({"file", "box"});
 }
 
-KeyRule conductivity() {
-  const KeyRule positive = expression().above(0);
-  return KeyRule(Kind::either, {positive, per_direction(positive), per_direction(per_direction(expression()))});
-}
-
-KeyRule material() {
-  return record({
-                    groups().as("groups", "Its cells. Without it, all the cells that no other material has."),
-                    conductivity()
-                        .as("conductivity", "k: a scalar, a diagonal, or a symmetric positive definite matrix.")
-                        .required(),
-                    expression().as("source", "The heat generated per volume.").by_default("0"),
-                    constant()
-                        .as("power", "The heat generated in all, spread evenly over the cells.")
-                        .advising("Give the total as a number. For heat that varies from place to place, use source."),
-                    expression().at_least(0).as("reaction", "The c of -div k grad T + c T = source.").by_default("0"),
-                })
-      .with_at_most_one_of({"source", "power"});
-}
-
-KeyRule convection() {
-  return record({
-      expression().at_least(0).as("coefficient", "The heat transfer coefficient.").required(),
-      expression().as("ambient", "The temperature of the surroundings.").required(),
-  });
-}
-
-KeyRule boundary() {
-  return record(
-             {
-                 groups().as("groups", "Where it applies.").required(),
-                 expression().as("temperature", "A fixed temperature."),
-                 expression().as("heat_flux", "The heat that enters the body per area."),
-                 constant()
-                     .as("power", "The heat that enters in all, spread evenly over the faces.")
-                     .advising("Give the total as a number. For heat that varies from place to place, use heat_flux."),
-                 convection().as("convection", "Adds coefficient (ambient - T) to the heat that enters per area."),
-             })
-      .with_any_of({"temperature", "heat_flux", "power", "convection"})
-      .with_at_most_one_of({"heat_flux", "power"});
-}
-
 KeyRule solver() {
   return record({
       constant()
@@ -124,8 +72,17 @@ KeyRule solver() {
               "round-off.")
           .by_default("1.0e-8"),
       integer(1, 1e9).as("max_iterations", "A solve that needs more has not converged.").by_default("10000"),
-      choice({"cg", "petsc"})
-          .as("krylov", "Conjugate gradients on the device, or the KSP that the PETSc options after `--` choose.")
+      expression()
+          .as("initial", "Newton's first guess in a steady analysis. Without it, the mean of the given temperatures.")
+          .for_physics({"heat"}),
+      integer(1, 1e6)
+          .as("load_steps", "The equal steps in which the loads are applied. One that fails is cut back.")
+          .used_by({"hyperelasticity"})
+          .by_default("1"),
+      choice({"cg", "gmres", "petsc"})
+          .as("krylov",
+              "`cg` gives way to `gmres` where the operator is not symmetric; both stay on the device. `petsc` is the "
+              "KSP that the options after `--` choose.")
           .by_default("cg"),
       choice({"multigrid", "jacobi", "amg", "none"})
           .as("preconditioner", "`multigrid` coarsens the degree; `amg` is BoomerAMG on the fully assembled matrix.")
@@ -145,41 +102,55 @@ KeyRule solver() {
   });
 }
 
-KeyRule report() {
-  return record({
-                    field().as("probe", "A field's value at a point."),
-                    field().as("max", "A field's largest value at any cell's nodes, unaveraged."),
-                    field().as("min", "Its smallest."),
-                    field().as("mean", "Its integral divided by the volume, area or length."),
-                    field().as("integral", "Its integral."),
-                    groups().as("heat_flow", "The heat that leaves the body through these groups."),
-                    groups().as("energy", "Half the integral of k grad T . grad T over these groups, or over `all`."),
-                    per_direction(constant()).as("at", "The point.").only_with({"probe"}).required(),
-                    groups()
-                        .as("groups", "Where to look. Without it, the whole mesh.")
-                        .only_with({"probe", "max", "min", "mean", "integral"}),
-                })
-      .with_one_of({"probe", "max", "min", "mean", "integral", "heat_flow", "energy"});
+KeyRule time() {
+  return record(
+             {
+                 constant().above(0).as("end", "The analysis runs from 0 to this time.").required(),
+                 constant().above(0).as("step", "The time step; with `tolerance`, the first one."),
+                 expression().as("initial", "The temperature at time 0.").by_default("0"),
+                 constant().above(0).below(1).as("tolerance", "The relative error a step. It turns on adaptive steps."),
+                 constant().above(0).as("max_step", "The longest step.").only_with({"tolerance"}),
+                 list(constant().at_least(0)).as("stops", "Times that a step must land on.").by_default("[]"),
+             })
+      .with_any_of({"step", "tolerance"});
 }
 
-KeyRule output() {
+KeyRule checkpoint() {
   return record({
-      KeyRule(Kind::either, {field(), list(field())})
-          .as("fields", "What `solution.pvtu` holds. `[]` writes no field files.")
-          .by_default("[temperature, heat_flux]"),
-      boolean().as("matrix", "Writes the assembled matrix to `matrix.mtx`.").by_default("false"),
+      integer(1, 1e9).as("every", "Writes a checkpoint after this many steps."),
+      constant().above(0).as("minutes", "Writes one when this much wall-clock time has passed since the last."),
+  });
+}
+
+KeyRule fit() {
+  return record({
+      KeyRule(Kind::name).as("file", "A point file, relative to the case file.").required(),
+      KeyRule(Kind::name).as("column", "The column that holds the values.").by_default("value"),
+      constant()
+          .at_least(0)
+          .as("smoothing", "Weighs the volume mean of the squared gradient against the mean squared misfit.")
+          .by_default("0"),
+      point_scale(),
+      point_outside(),
   });
 }
 
 KeyRule whole_case() {
+  const std::vector<std::string> physical{"steady", "transient", "modal"};
   return record({
       integer(1, 1)
           .as("format", "The version of the case format.")
           .by_default("1")
           .deciding()
           .advising("A later format needs a newer lobatto."),
-      choice({"heat"}).as("physics", "The equation.").by_default("heat").deciding(),
-      choice({"steady"}).as("analysis", "What is solved for.").by_default("steady").deciding(),
+      choice({"heat", "elasticity", "hyperelasticity", "maxwell"})
+          .as("physics", "The equation.")
+          .by_default("heat")
+          .deciding(),
+      choice({"steady", "transient", "modal", "fit"})
+          .as("analysis", "What is solved for. `transient` is for heat; `fit` needs no physics.")
+          .by_default("steady")
+          .deciding(),
       KeyRule(Kind::parameters, {constant()})
           .as("parameters", "Named numbers for expressions. They may use each other, in any order.")
           .by_default("{}"),
@@ -188,27 +159,62 @@ KeyRule whole_case() {
       integer(1, 20)
           .as("quadrature", "The quadrature points along each direction; no fewer than the degree.")
           .by_default("degree + 2", default_quadrature),
-      list(material()).at_least(1).as("materials", "Every cell gets exactly one.").required(),
+      choice({"stress", "strain"}).as("plane", "What a 2D mesh stands for. It needs one.").for_physics(solids()),
+      constant().above(0).as("stefan_boltzmann", "For radiation.").for_physics({"heat"}).by_default("5.670374419e-8"),
+      constant()
+          .as("absolute_zero", "For radiation: -273.15 if temperatures are in Celsius.")
+          .for_physics({"heat"})
+          .by_default("0"),
+      list(material()).at_least(1).as("materials", "Every cell gets exactly one.").used_by(physical).required(),
       list(boundary())
           .as("boundaries",
-              "A face that none names is insulated. Where they overlap, loads add, a fixed temperature overrides "
-              "loads, "
-              "and the later fixed temperature wins.")
+              "A face that none names is insulated, or free. Where they overlap, loads add, a fixed value overrides "
+              "loads, and the later fixed value wins.")
+          .used_by(physical)
           .by_default("[]"),
-      expression().as("exact", "The exact solution. It adds `errors.l2` and `errors.h1` to the summary."),
+      list(points())
+          .as("points", "Loads, conductances, springs and masses at points.")
+          .for_physics({"heat", "elasticity", "hyperelasticity"})
+          .used_by(physical)
+          .by_default("[]"),
+      time().as("time", "The time steps.").used_by({"transient"}).required(),
+      record({integer(1, 1000).as("count", "How many of the lowest are found.").by_default("6")})
+          .as("modes", "The eigenvalues and their modes.")
+          .used_by({"modal"})
+          .by_default("{}"),
+      fit().as("fit", "The least-squares projection of a file's values onto the mesh.").used_by({"fit"}).required(),
+      KeyRule(Kind::either, {expression(), per_direction(expression())})
+          .as("exact", "The exact solution. It adds `errors.l2` and `errors.h1` to the summary.")
+          .used_by({"steady", "transient", "fit"}),
       solver().as("solver", "How the equations are solved.").by_default("{}"),
       KeyRule(Kind::named, {report()})
           .as("report", "Named numbers, printed and stored in this order.")
           .by_default("{}"),
       output().as("output", "What is written besides the summary.").by_default("{}"),
+      checkpoint()
+          .as("checkpoint", "When to save the state for `--restart`.")
+          .used_by({"transient", "hyperelasticity"}),
   });
 }
 
 }  // namespace
+}  // namespace schema
 
 const KeyRule& case_schema() {
-  static const KeyRule schema = whole_case();
-  return schema;
+  static const KeyRule rule = schema::whole_case();
+  return rule;
+}
+
+const KeyRule& table_schema() {
+  using namespace schema;
+  static const KeyRule rule = record({
+      list(list(constant()).at_least(2).at_most(2))
+          .at_least(1)
+          .as("table", "Rows of the variable, rising, and the value.")
+          .required(),
+      KeyRule(Kind::name).as("of", "The variable: T or t.").by_default("T"),
+  });
+  return rule;
 }
 
 }  // namespace lobatto

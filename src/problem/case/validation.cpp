@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -28,30 +29,19 @@ std::string in_words(const Value& value) {
   return value.text.empty() ? "empty" : in_quotes(value.text);
 }
 
-Error wrong_value(const Value& value, const KeyRule& rule, const Label& label, std::string_view hint = {}) {
+Error wrong_value(const Value& value, const KeyRule& rule, const Label& label, std::string_view hint = {},
+                  std::string_view ending = {}) {
   if (rule.kind == Kind::list && rule.parts.front().is_map() && value.kind == Value::Kind::map)
     hint = "Start each entry with '- '. ";
   if (rule.is_map() && value.text.find(':') != std::string::npos) hint = "Put a space after each key's colon. ";
-  const std::string keys = rule.kind == Kind::record ? fmt::format(", with keys among: {}", listed(rule.keys())) : "";
   return input_error(value.place, fmt::format("{} cannot be {}", label.name, in_words(value)),
-                     rule.advice.empty() ? fmt::format("{}Give {}{}.", hint, rule.in_words(), keys) : rule.advice);
+                     rule.advice.empty() ? fmt::format("{}Give {}{}.", hint, rule.in_words(), ending) : rule.advice);
 }
 
-/// The alternative that nests lists as deeply as the value does, or else the last.
-const KeyRule& alternative_for(const Value& value, const KeyRule& either) {
-  std::size_t depth = 0;
-  for (const Value* inner = &value; inner != nullptr && inner->kind == Value::Kind::list; ++depth)
-    inner = inner->children.empty() ? nullptr : &inner->children.front();
-  return either.parts[std::min(depth, either.parts.size() - 1)];
-}
-
-void check_shape(const Value& value, const KeyRule& rule, const Label& label) {
-  if (rule.kind == Kind::expression && std::any_of(value.children.begin(), value.children.end(),
-                                                   [](const Value& each) { return lower_case(each.key) == "table"; }))
-    throw input_error(value.place, fmt::format("{} is a table, and tables are not supported yet", label.name),
-                      "Give a number, or an expression in x, y and z.");
-  if (value.kind != shape_of(rule) || (value.kind == Value::Kind::scalar && value.text.empty()))
-    throw wrong_value(value, rule, label);
+void check_shape(const Value& value, const KeyRule& rule, const Label& label, const Study& study) {
+  if (value.kind == shape_of(rule) && (value.kind != Value::Kind::scalar || !value.text.empty())) return;
+  throw wrong_value(value, rule, label, {},
+                    rule.kind == Kind::record ? fmt::format(", with keys among: {}", listed(rule.keys(study))) : "");
 }
 
 void complete_boolean(Value& value, const KeyRule& rule, const Label& label) {
@@ -80,9 +70,45 @@ void complete_choice(Value& value, const KeyRule& rule, const Label& label) {
 
 void check_length(const Value& list, const KeyRule& rule, const Label& label) {
   if (rule.admits(static_cast<double>(list.children.size()))) return;
-  if (list.children.empty()) throw wrong_value(list, rule, label);
+  if (static_cast<double>(list.children.size()) < rule.least) throw wrong_value(list, rule, label);
   throw input_error(list.place, fmt::format("{} has {} entries", label.name, list.children.size()),
                     fmt::format("Give at most {}. A decimal comma would split a number in two.", rule.most));
+}
+
+void check_bounds(double number, const Value& value, const KeyRule& rule, const Label& label) {
+  if (rule.admits(number)) return;
+  throw input_error(
+      value.place, fmt::format("{} must be {}, but is {}", label.name, rule.bounds_in_words(), number),
+      rule.advice.empty() || rule.is_uniform ? fmt::format("Change {}.", in_quotes(value.text)) : rule.advice);
+}
+
+/// `table` has been validated.
+Expression table_of(const Value& table, const KeyRule& rule, const Label& label) {
+  const Value& of = table["of"];
+  if (of.text != "T" && of.text != "t")
+    throw input_error(of.place, fmt::format("a table cannot be of {}", in_quotes(of.text)),
+                      "Give T for the temperature, or t for the time.");
+  std::vector<std::array<double, 2>> rows;
+  for (const Value& row : table["table"].children) {
+    if (!rows.empty() && row.children[0].number() <= rows.back()[0])
+      throw input_error(
+          row.place,
+          fmt::format("in the table of {}, {} follows {}", label.name, row.children[0].number(), rows.back()[0]),
+          fmt::format("Sort the rows by rising {}, each value once.", of.text));
+    check_bounds(row.children[1].number(), row.children[1], rule, label);
+    rows.push_back({row.children[0].number(), row.children[1].number()});
+  }
+  return Expression::table(rows, of.text == "T" ? kernels::variable_temperature : kernels::variable_time, table.place,
+                           label.name);
+}
+
+void check_study(const Study& study, const Value& root) {
+  const bool is_heat = study.physics == "heat";
+  if (study.analysis == "steady" || is_heat || (study.analysis == "modal" && study.physics != "hyperelasticity"))
+    return;
+  throw input_error(root["analysis"].place, fmt::format("there is no {} analysis of {}", study.analysis, study.physics),
+                    study.analysis == "modal" ? "Use `physics: elasticity` for small vibrations."
+                                              : "It goes with `physics: heat`, which is the default.");
 }
 
 class Validator {
@@ -90,8 +116,8 @@ class Validator {
   const Parameters& parameters() const { return parameters_; }
 
   void complete(Value& value, const KeyRule& rule, const Label& label) {
-    if (rule.kind == Kind::either) return complete(value, alternative_for(value, rule), label);
-    check_shape(value, rule, label);
+    if (rule.kind == Kind::either) return complete(value, rule.resolved(value), label);
+    check_shape(value, rule.resolved(value), label, study_);
     switch (rule.kind) {
       case Kind::boolean: return complete_boolean(value, rule, label);
       case Kind::integer: return complete_integer(value, rule, label);
@@ -107,17 +133,27 @@ class Validator {
   }
 
  private:
-  void complete_expression(Value& value, const KeyRule& rule, const Label& label) const {
-    Expression expression = parse_scalar(value, names_, label.name);
+  void complete_expression(Value& value, const KeyRule& rule, const Label& label) {
+    Expression expression;
+    if (value.kind == Value::Kind::map) {
+      complete_record(value, table_schema(), label);
+      expression = table_of(value, rule, label);
+      if (expression.depends_on(kernels::variable_time) && names_.contains("t"))
+        expression = Expression(expression({}), value.place, label.name);
+    } else {
+      expression = parse_scalar(value, names_, label.name);
+    }
     if (rule.kind == Kind::constant) require_constant(expression, rule.advice);
-    if (expression.depends_on(kernels::variable_temperature))
-      throw input_error(value.place,
-                        fmt::format("{} depends on the temperature T, which is not supported yet", label.name),
-                        "Give a number, or an expression in x, y and z.");
-    if (expression.is_constant() && !rule.admits(expression({})))
-      throw input_error(value.place,
-                        fmt::format("{} must be {}, but is {}", label.name, rule.bounds_in_words(), expression({})),
-                        fmt::format("Change {}.", in_quotes(value.text)));
+    if (rule.is_uniform && expression.varies_in_space())
+      throw input_error(value.place, fmt::format("{} is one number, so it cannot vary in space", label.name),
+                        rule.advice.empty() ? "Use only numbers, parameters and t in it." : rule.advice);
+    const bool has_temperature = study_.physics == "heat" && study_.is_among({"steady", "transient"});
+    if (expression.depends_on(kernels::variable_temperature) && !(rule.takes_temperature && has_temperature))
+      throw input_error(
+          value.place, fmt::format("{} cannot depend on the temperature T", label.name),
+          "T is for the materials and loads of a steady or transient heat analysis. The time is t; a table "
+          "of it needs `of: t`.");
+    if (expression.is_constant()) check_bounds(expression({}), value, rule, label);
     value.meaning = std::move(expression);
   }
 
@@ -128,9 +164,10 @@ class Validator {
   }
 
   void define_parameters(const Value& map, const KeyRule& rule, const Label& label) {
-    for (const Value& parameter : map.children) check_shape(parameter, rule.parts.front(), label.member(parameter.key));
+    for (const Value& parameter : map.children)
+      check_shape(parameter, rule.parts.front(), label.member(parameter.key), study_);
     names_ = parameters_ = evaluate_parameters(map);
-    names_["t"] = 0;  // in a steady analysis
+    if (study_.analysis != "transient") names_["t"] = 0;
   }
 
   void complete_named(Value& map, const KeyRule& rule, const Label& label) {
@@ -142,18 +179,25 @@ class Validator {
     }
   }
 
+  void decide_study(Value& root, const KeyRule& rule, const Label& label) {
+    for (const KeyRule& part : rule.parts)
+      if (Value* member = root.find(part.key); member != nullptr && part.is_deciding)
+        complete(*member, part, label.member(part.key));
+    if (const Value* physics = root.find("physics")) study_.physics = physics->text;
+    if (const Value* analysis = root.find("analysis")) study_.analysis = analysis->text;
+    check_study(study_, root);
+  }
+
   void complete_record(Value& record, const KeyRule& rule, const Label& label) {
     normalise_keys(record, rule);
-    for (const KeyRule& part : rule.parts)
-      if (Value* member = record.find(part.key); member != nullptr && part.is_deciding)
-        complete(*member, part, label.member(part.key));
-    check_keys(record, rule, label);
+    if (&rule == &case_schema()) decide_study(record, rule, label);
+    check_keys(record, rule, label, study_);
 
     Value completed;
     for (const KeyRule& part : rule.parts) {
       if (Value* given = record.find(part.key))
         completed.children.push_back(*given);
-      else if (takes_default(record, rule, part))
+      else if (takes_default(record, rule, part, study_))
         completed.children.push_back(default_of(part, completed, record.place));
       else
         continue;
@@ -167,14 +211,15 @@ class Validator {
     for (Value& child : value.children) put_at(child, place);
   }
 
-  static Value default_of(const KeyRule& rule, const Value& earlier_members, const Place& place) {
-    Value value =
-        parse_document(rule.derive_default != nullptr ? rule.derive_default(earlier_members) : rule.default_text, {});
+  Value default_of(const KeyRule& rule, const Value& earlier_members, const Place& place) const {
+    Value value = parse_document(
+        rule.derive_default != nullptr ? rule.derive_default(earlier_members, study_) : rule.default_text, {});
     value.key = rule.key;
     put_at(value, place);
     return value;
   }
 
+  Study study_;
   Parameters parameters_;
   Parameters names_;  ///< all that expressions may use as numbers
 };

@@ -2,26 +2,17 @@
 
 #include "problem/heat/fields.h"
 #include "problem/heat/heat_flow.h"
-#include "problem/results/field_reports.h"
 
 namespace lobatto {
 
-std::vector<HeatReport> bind_heat_reports(const Case& input, const HeatModel& model) {
-  const std::vector<Field> fields = heat_fields(model);
-  const int quadrature = input.quadrature.value;
-  std::vector<HeatReport> reports;
-  for (const ReportEntry& entry : input.reports) {
-    if (entry.kind == ReportKind::heat_flow) {
-      reports.push_back(bind_heat_flow(entry, model, quadrature));
-      continue;
-    }
-    const Field field =
-        entry.kind == ReportKind::energy ? energy_density_field(model) : find_field(fields, entry.field);
-    reports.emplace_back([report = bind_field_report(entry, field, *model.mesh, quadrature)](const HeatState& state) {
-      return report({&state.space, state.temperature});
-    });
-  }
-  return reports;
+Observables heat_observables(const Case& input, const HeatModel& model, const std::optional<HeatState>& state) {
+  const auto heat_flow = [&model, &state,
+                          quadrature = input.quadrature.value](const ReportEntry& entry) -> FieldReport {
+    return [&state, report = bind_heat_flow(entry, model, quadrature)](const NodalValues&) {
+      return report(state.value());
+    };
+  };
+  return {heat_fields(model), model.material_of, energy_density_field(model), heat_flow};
 }
 
 }  // namespace lobatto

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
-#include <vector>
 
-#include "io/report_value.h"
 #include "problem/heat/model.h"
+#include "problem/results/observables.h"
 
 namespace lobatto {
 
@@ -20,8 +20,7 @@ struct HeatState {
 /// Evaluates one report. Collective.
 using HeatReport = std::function<ReportValue(const HeatState&)>;
 
-/// The case's reports, in its order. Whatever can be wrong with them is found here, so call this before the solve. The
-/// model must outlive them. Collective; so are its errors.
-std::vector<HeatReport> bind_heat_reports(const Case& input, const HeatModel& model);
+/// The model must outlive the result, and so must `state`, which is read when a heat_flow is reported.
+Observables heat_observables(const Case& input, const HeatModel& model, const std::optional<HeatState>& state);
 
 }  // namespace lobatto

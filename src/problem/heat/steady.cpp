@@ -39,7 +39,6 @@ HeatSolution solve_steady_heat(const Case& input, const HeatModel& model, const 
                                Backend& backend) {
   Stopwatch clock;
   const double compiled_before = backend.compile_seconds();
-  backend.require_fixed_order(input.solver.deterministic);
   Device& device = backend.device();
   const int points = input.quadrature.value;
   const HeatForms forms(model, backend);

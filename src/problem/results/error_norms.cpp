@@ -10,7 +10,7 @@
 namespace lobatto {
 namespace {
 
-void add_squared_errors(const Batch& batch, const NodalValues& solution, const Expression& exact, int count,
+void add_squared_errors(const Batch& batch, const NodalValues& solution, const VectorExpression& exact, int count,
                         std::array<double, 2>& squares) {
   const Mesh& mesh = *batch.mesh;
   MappedRule rule(batch, count);
@@ -20,17 +20,19 @@ void add_squared_errors(const Batch& batch, const NodalValues& solution, const E
     const CellState state = sampler.values_and_gradients(cell);
     const std::span<const double> weights = rule.weights(cell);
     const auto tangents = mesh.dimension < mesh.space_dimension ? map.jacobians(cell) : std::span<const Jacobian>();
-    for (std::size_t point = 0; point < weights.size(); ++point) {
+    for (std::size_t entry = 0; entry < state.values.size(); ++entry) {
+      const std::size_t point = entry / exact.size();
+      const Expression& component = exact[entry % exact.size()];
       const Point& at = state.positions[point];
       Point gradient{};
-      const double value = exact.with_gradient(at, gradient);
+      const double value = component.with_gradient(at, gradient, solution.time);
       std::fill(gradient.begin() + mesh.space_dimension, gradient.end(), 0.0);
-      if (!std::isfinite(value)) throw not_finite(exact, mesh, at);
+      if (!std::isfinite(value)) throw not_finite(component, mesh, at);
       if (!std::isfinite(gradient[0] + gradient[1] + gradient[2]))
-        throw not_finite(exact, mesh, at, "the gradient of ");
+        throw not_finite(component, mesh, at, "the gradient of ");
       if (!tangents.empty()) gradient = tangential_part(gradient, tangents[point % tangents.size()]);
-      const double miss = state.values[point] - value;
-      const Point gradient_miss = difference(state.gradients[point], gradient);
+      const double miss = state.values[entry] - value;
+      const Point gradient_miss = difference(state.gradients[entry], gradient);
       squares[0] += weights[point] * miss * miss;
       squares[1] += weights[point] * dot(gradient_miss, gradient_miss);
     }
@@ -39,7 +41,7 @@ void add_squared_errors(const Batch& batch, const NodalValues& solution, const E
 
 }  // namespace
 
-ErrorNorms error_norms(const NodalValues& solution, const Expression& exact, int quadrature) {
+ErrorNorms error_norms(const NodalValues& solution, const VectorExpression& exact, int quadrature) {
   const Mesh& mesh = *solution.space->mesh;
   // At least enough for the square of the error's leading term, on simplices too.
   const int count = std::max(quadrature + 1, solution.space->degree + 3);

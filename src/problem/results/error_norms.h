@@ -11,8 +11,8 @@ struct ErrorNorms {
   double h1 = 0;  ///< the seminorm; of the tangential gradient on a surface mesh
 };
 
-/// How far a scalar solution is from `exact`, by a rule a little richer than that of the case's `quadrature`.
-/// Collective; so is its error, for an `exact` that is not finite.
-ErrorNorms error_norms(const NodalValues& solution, const Expression& exact, int quadrature);
+/// How far a solution is from `exact`, which has an expression for each component, by a rule a little richer than that
+/// of the case's `quadrature`. Collective; so is its error, for an `exact` that is not finite.
+ErrorNorms error_norms(const NodalValues& solution, const VectorExpression& exact, int quadrature);
 
 }  // namespace lobatto

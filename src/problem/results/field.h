@@ -16,6 +16,7 @@ struct NodalValues {
   const Space* space = nullptr;
   std::span<const double> values;  ///< [node][component], over all of this rank's nodes
   int components = 1;
+  double time = 0;
 };
 
 /// The solution at some points of one cell.
@@ -25,6 +26,7 @@ struct CellState {
   std::span<const double> values;    ///< [point][component]
   std::span<const Point> gradients;  ///< [point][component]; along the surface, on a surface mesh
   std::span<const Point> positions;  ///< [point]
+  double time = 0;
 };
 
 /// Something that can be plotted or reported: a pointwise function of the solution.

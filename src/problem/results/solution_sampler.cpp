@@ -62,7 +62,7 @@ CellState SolutionSampler::values(int cell) {
     gather(cell, component);
     interpolate_values(component);
   }
-  return {block_, cell, values_, {}, {}};
+  return {block_, cell, values_, {}, {}, solution_.time};
 }
 
 CellState SolutionSampler::values_and_gradients(int cell) {
@@ -73,7 +73,7 @@ CellState SolutionSampler::values_and_gradients(int cell) {
     interpolate_values(component);
     interpolate_gradients(component);
   }
-  return {block_, cell, values_, gradients_, map_.positions(cell)};
+  return {block_, cell, values_, gradients_, map_.positions(cell), solution_.time};
 }
 
 }  // namespace lobatto

@@ -1,0 +1,32 @@
+#include "problem/job.h"
+
+#include <fmt/core.h>
+
+#include "basis/element.h"
+#include "problem/heat/analyses.h"
+
+namespace lobatto {
+namespace {
+
+void check_degree(const Located<int>& degree, const Mesh& mesh) {
+  for (const CellBlock& block : mesh.blocks) {
+    const int highest = max_degree(block.shape);
+    if (degree.value <= highest) continue;
+    throw input_error(degree.place,
+                      fmt::format("degree {} is too high for the mesh's {} cells", degree.value, name_of(block.shape)),
+                      fmt::format("Use a degree of at most {}, and mesh.refine for more accuracy.", highest));
+  }
+}
+
+}  // namespace
+
+void run_analysis(Job& job) {
+  const Case& input = job.input;
+  check_degree(input.degree, job.mesh);
+  job.backend.require_fixed_order(input.solver.deterministic);
+  if (input.physics == Physics::heat && input.analysis == Analysis::steady) return run_heat(job);
+
+  throw input_error(input.physics_place, "this analysis is not built yet", "Use steady heat.");
+}
+
+}  // namespace lobatto

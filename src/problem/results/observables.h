@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "problem/results/field_reports.h"
+
+namespace lobatto {
+
+/// What a physics can tell of its solutions.
+struct Observables {
+  std::vector<Field> fields;
+  std::span<const std::vector<int>> materials;  ///< [block][cell], from 0
+  std::optional<Field> energy_density = std::nullopt;
+  /// Binds a heat_flow, reaction or moment. What these need besides the solution, they capture. Collective.
+  std::function<FieldReport(const ReportEntry&)> bind_support_report = nullptr;
+};
+
+/// The case's reports, in its order. Whatever can be wrong with them is found here, so call this before the solve.
+/// Collective; so are its errors.
+std::vector<FieldReport> bind_reports(const Case& input, const Mesh& mesh, const Observables& observables);
+
+}  // namespace lobatto

@@ -1,0 +1,115 @@
+#include "problem/results/recorder.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "base/stopwatch.h"
+#include "io/history.h"
+#include "io/matrix_market.h"
+#include "io/vtk/writer.h"
+#include "problem/results/error_norms.h"
+#include "problem/run_log.h"
+
+namespace lobatto {
+namespace {
+
+/// Those of `fields` that the case asks to have written, each once.
+std::vector<Field> chosen_fields(const std::vector<Field>& fields, const OutputSettings& output) {
+  std::vector<Field> chosen;
+  for (const Located<std::string>& name : output.fields) {
+    const Field& field = find_field(fields, name);
+    if (std::none_of(chosen.begin(), chosen.end(), [&](const Field& other) { return other.name == field.name; }))
+      chosen.push_back(field);
+  }
+  return chosen;
+}
+
+vtk::PointField point_field(const Field& field, const NodalValues& solution) {
+  return {field.name, field.components, !field.needs_gradient,
+          [&field, &solution](int block, std::span<const Point> points) -> vtk::CellValues {
+            const auto sampler = std::make_shared<FieldSampler>(field, solution, block, points);
+            return [sampler](int cell) { return (*sampler)(cell); };
+          }};
+}
+
+void check_exact(const Case& input, const Mesh& mesh) {
+  const bool is_scalar = input.physics == Physics::heat;
+  const int needed = is_scalar ? 1 : mesh.dimension;
+  if (input.exact.empty() || std::ssize(input.exact) == needed) return;
+  throw input_error(input.exact.front().place(),
+                    fmt::format("the solution has {} component{}, but exact has {}", needed, needed == 1 ? "" : "s",
+                                input.exact.size()),
+                    is_scalar ? "Give one expression." : "Give a list with an expression for each.");
+}
+
+}  // namespace
+
+Recorder::Recorder(Job& job, Observables observables)
+    : job_(&job),
+      observables_(std::move(observables)),
+      reports_(bind_reports(job.input, job.mesh, observables_)),
+      written_(chosen_fields(observables_.fields, job.input.output)) {
+  check_exact(job.input, job.mesh);
+}
+
+void Recorder::record(const NodalValues& solution) {
+  const Stopwatch clock;
+  add_to_history(0, solution);
+  announce(solution);  // before the files, so that a full disk does not take the answers with it
+  if (!written_.empty()) stage_fields("solution", solution);
+  stage_series();
+  job_->summary.seconds.output += clock.seconds();
+}
+
+void Recorder::record_step(int step, const NodalValues& solution, bool is_last) {
+  const Stopwatch clock;
+  add_to_history(step, solution);
+  if (is_last) announce(solution);
+  if (!written_.empty() && (is_last || step % job_->input.output.every == 0)) {
+    const std::string name = fmt::format("solution-{:06}", step);
+    stage_fields(name, solution);
+    progress_.frames.push_back({solution.time, name + ".pvtu"});
+  }
+  if (is_last) stage_series();
+  job_->summary.seconds.output += clock.seconds();
+}
+
+void Recorder::stage_series() {
+  if (!progress_.history.empty()) job_->folder->stage("history.csv", progress_.history);
+  if (!progress_.frames.empty()) job_->folder->stage("solution.pvd", vtk::series_text(progress_.frames));
+}
+
+void Recorder::record_matrix(const SparseRows& matrix) {
+  const Stopwatch clock;
+  write_matrix_market(job_->folder->staging() / "matrix.mtx", matrix, job_->mesh.communicator);
+  job_->summary.seconds.output += clock.seconds();
+}
+
+void Recorder::add_to_history(int step, const NodalValues& solution) {
+  std::vector<ReportValue>& values = job_->summary.reports;
+  values.clear();
+  for (const FieldReport& report : reports_) values.push_back(report(solution));
+  if (progress_.history.empty()) progress_.history = history_header(values);
+  progress_.history += history_row(step, solution.time, values);
+}
+
+void Recorder::announce(const NodalValues& solution) {
+  const Case& input = job_->input;
+  if (!input.exact.empty()) {
+    const ErrorNorms norms = error_norms(solution, input.exact, input.quadrature.value);
+    job_->summary.errors = {{"l2", norms.l2}, {"h1", norms.h1}};
+  }
+  log_answers(job_->summary);
+}
+
+void Recorder::stage_fields(const std::string& name, const NodalValues& solution) const {
+  std::vector<vtk::PointField> fields;
+  fields.reserve(written_.size());
+  for (const Field& field : written_) fields.push_back(point_field(field, solution));
+  vtk::write_fields(job_->folder->staging(), name, *solution.space, observables_.materials, fields);
+}
+
+}  // namespace lobatto

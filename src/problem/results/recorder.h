@@ -1,0 +1,52 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/vtk/series.h"
+#include "mesh/sparse_rows.h"
+#include "problem/job.h"
+#include "problem/results/observables.h"
+
+namespace lobatto {
+
+/// Turns solutions into the summary's reports and errors, and into the files of the output folder. Give it only those
+/// that have converged: the others would pass for answers. Everything is collective; so are its errors.
+class Recorder {
+ public:
+  /// What has been recorded of a series.
+  struct Progress {
+    std::string history;
+    std::vector<vtk::Frame> frames;
+  };
+
+  /// Checks the case's reports and output against the mesh, so make it before the solve.
+  Recorder(Job& job, Observables observables);
+
+  /// The one solution of a steady analysis.
+  void record(const NodalValues& solution);
+
+  /// One of a series of time steps, load steps or modes, at `solution.time`: the time, load factor or mode's number.
+  /// Fill in the summary's `solver` before the last.
+  void record_step(int step, const NodalValues& solution, bool is_last);
+
+  /// Stages the history and the .pvd file of a series that ends before its last step.
+  void stage_series();
+
+  void record_matrix(const SparseRows& matrix);
+
+  Progress& progress() { return progress_; }
+
+ private:
+  void add_to_history(int step, const NodalValues& solution);
+  void announce(const NodalValues& solution);
+  void stage_fields(const std::string& name, const NodalValues& solution) const;
+
+  Job* job_;
+  Observables observables_;
+  std::vector<FieldReport> reports_;
+  std::vector<Field> written_;
+  Progress progress_;
+};
+
+}  // namespace lobatto
