@@ -6,8 +6,8 @@
 #include <bit>
 #include <cmath>
 #include <numbers>
-#include <numeric>
 
+#include "mesh/box_share.h"
 #include "mesh/footprint.h"
 #include "mesh/quality.h"
 
@@ -43,28 +43,6 @@ void check_kershaw(const Box& box, const Place& place) {
   }
 }
 
-void check_box(const Box& box, const Place& place) {
-  const int dimension = static_cast<int>(box.cells.size());
-  if (dimension < 1 || dimension > 3 || *std::min_element(box.cells.begin(), box.cells.end()) < 1)
-    throw input_error(place, "a box needs 1 to 3 cell counts, each at least 1", "Write, for one, cells: [8, 8, 8].");
-  if (dimension_of(box.shape) != dimension || cells_of_cube(box.shape).empty())
-    throw input_error(place, fmt::format("a {}D box cannot be made of '{}' cells", dimension, name_of(box.shape)),
-                      "Use line in 1D, quad or tri in 2D, and hex or tet in 3D.");
-  double count = static_cast<double>(cells_of_cube(box.shape).size());
-  for (int axis = 0; axis < dimension; ++axis) count *= box.cells[axis];
-  Footprint footprint;
-  footprint.add(box.shape, 1, count);
-  footprint.require_room(place, "Give the box fewer cells, and use mesh.refine, which works after partitioning.");
-  for (int axis = 0; axis < dimension; ++axis) {
-    const double width = (box.upper[axis] - box.lower[axis]) / box.cells[axis];
-    if (!(width > 1e-14 * std::abs(box.lower[axis]) && std::isfinite(width)))
-      throw input_error(
-          place, fmt::format("the box runs from {} to {} along {}", box.lower[axis], box.upper[axis], "xyz"[axis]),
-          "Make each coordinate of upper greater than that of lower.");
-  }
-  check_kershaw(box, place);
-}
-
 void apply_kershaw(Point& point, double epsilon) {
   constexpr std::array<double, 7> theta{0, 0, 1, 0.5, 0, 1, 1};
   const int layer = std::min(static_cast<int>(6 * point[0]), 5);
@@ -80,20 +58,40 @@ void apply_warp(Point& point, double warp, int dimension) {
   for (int axis = 0; axis < dimension; ++axis) point[axis] += shift;
 }
 
+void require_room_for_box(const Box& box, const Place& place, int ranks) {
+  double count = static_cast<double>(cells_of_cube(box.shape).size());
+  for (const int cubes : box.cells) count *= cubes;
+  Footprint footprint;
+  footprint.add(box.shape, 1, std::ceil(count / ranks));
+  footprint.require_room(place, "Give the box fewer cells, or use more ranks and nodes.");
+}
+
 class BoxBuilder {
  public:
-  explicit BoxBuilder(const MeshSource& source)
-      : box_(*source.box), dimension_(static_cast<int>(box_.cells.size())), cube_(cells_of_cube(box_.shape)) {
+  BoxBuilder(const MeshSource& source, const Communicator& communicator)
+      : box_(*source.box),
+        scale_(source.scale),
+        dimension_(static_cast<int>(box_.cells.size())),
+        cube_(cells_of_cube(box_.shape)) {
     std::copy(box_.cells.begin(), box_.cells.end(), cubes_.begin());
-    for (int axis = 0; axis < dimension_; ++axis) vertices_[axis] = cubes_[axis] + 1;
+    share_ = share_of_grid({cubes_[0], cubes_[1], cubes_[2], static_cast<int>(cube_.size())}, communicator.rank(),
+                           communicator.size());
+    const Brick hull = hull_of(share_);
+    Index counts{};
+    for (int axis = 0; axis < 3; ++axis) {
+      first_[axis] = hull.lower[axis];
+      counts[axis] = hull.upper[axis] - hull.lower[axis];
+      spans_[axis] = axis < dimension_ ? counts[axis] + 1 : 1;
+    }
+    local_vertices_.assign(spans_[0] * spans_[1] * spans_[2], -1);
+    mesh_.communicator = communicator;
     mesh_.source = source.place;
     mesh_.dimension = mesh_.space_dimension = dimension_;
     for (int side = 0; side < 2 * dimension_; ++side)
       add_group(fmt::format("{}{}", "xyz"[side / 2], side % 2 == 0 ? "min" : "max"));
     add_group("boundary");
-    place_vertices(source.scale);
     reserve_cells();
-    add_cubes({0, 0, 0}, cubes_);
+    if (!share_.empty()) add_cubes(first_, counts);
   }
 
   Mesh take() { return std::move(mesh_); }
@@ -105,26 +103,26 @@ class BoxBuilder {
     group.dimension = dimension_ - 1;
   }
 
-  void place_vertices(double scale) {
-    points_.reserve(static_cast<std::size_t>(vertices_[0]) * vertices_[1] * vertices_[2]);
-    for (int z = 0; z < vertices_[2]; ++z) {
-      for (int y = 0; y < vertices_[1]; ++y) {
-        for (int x = 0; x < vertices_[0]; ++x) {
-          Point point{1.0 * x / cubes_[0], 1.0 * y / cubes_[1], 1.0 * z / cubes_[2]};
-          if (box_.kershaw != 1) apply_kershaw(point, box_.kershaw);
-          if (box_.warp != 0) apply_warp(point, box_.warp, dimension_);
-          for (int axis = 0; axis < dimension_; ++axis)
-            point[axis] = scale * std::lerp(box_.lower[axis], box_.upper[axis], point[axis]);
-          points_.push_back(point);
-        }
-      }
-    }
-    mesh_.global_vertices.resize(points_.size());
-    std::iota(mesh_.global_vertices.begin(), mesh_.global_vertices.end(), 0);
+  /// Its local number; it is made when first met.
+  std::int32_t vertex_at(int x, int y, int z) {
+    std::int32_t& vertex = local_vertices_[x - first_[0] + spans_[0] * (y - first_[1] + spans_[1] * (z - first_[2]))];
+    if (vertex >= 0) return vertex;
+    Point point{1.0 * x / cubes_[0], 1.0 * y / cubes_[1], 1.0 * z / cubes_[2]};
+    if (box_.kershaw != 1) apply_kershaw(point, box_.kershaw);
+    if (box_.warp != 0) apply_warp(point, box_.warp, dimension_);
+    for (int axis = 0; axis < dimension_; ++axis)
+      point[axis] = scale_ * std::lerp(box_.lower[axis], box_.upper[axis], point[axis]);
+    vertex = static_cast<std::int32_t>(points_.size());
+    points_.push_back(point);
+    mesh_.global_vertices.push_back(x + (cubes_[0] + std::int64_t{1}) * (y + (cubes_[1] + std::int64_t{1}) * z));
+    return vertex;
   }
 
   void reserve_cells() {
-    const std::size_t count = cube_.size() * cubes_[0] * cubes_[1] * cubes_[2];
+    std::size_t count = 0;
+    for (const Brick& brick : share_) count += brick.count();
+    points_.reserve(local_vertices_.size());
+    mesh_.global_vertices.reserve(local_vertices_.size());
     CellBlock& block = mesh_.blocks.emplace_back();
     block.shape = box_.shape;
     block.vertices.reserve(count * cube_[0].size());
@@ -148,14 +146,16 @@ class BoxBuilder {
 
   void add_cube(const Index& at) {
     CellBlock& block = mesh_.blocks[0];
-    auto id = static_cast<std::int64_t>(cube_.size()) * (at[0] + cubes_[0] * (at[1] + cubes_[1] * at[2]));
-    for (const std::vector<int>& corners : cube_) {
+    const std::int64_t cube = at[0] + cubes_[0] * (at[1] + std::int64_t{cubes_[1]} * at[2]);
+    for (int piece = 0; piece < std::ssize(cube_); ++piece) {
+      const auto has_it = [&](const Brick& brick) { return brick.contains({at[0], at[1], at[2], piece}); };
+      if (std::none_of(share_.begin(), share_.end(), has_it)) continue;
+      const std::vector<int>& corners = cube_[piece];
       for (const int corner : corners) {
-        const int x = at[0] + (corner & 1), y = at[1] + (corner >> 1 & 1), z = at[2] + (corner >> 2);
-        block.vertices.push_back(x + vertices_[0] * (y + vertices_[1] * z));
+        block.vertices.push_back(vertex_at(at[0] + (corner & 1), at[1] + (corner >> 1 & 1), at[2] + (corner >> 2)));
         block.coordinates.push_back(points_[block.vertices.back()]);
       }
-      block.source_ids.push_back(++id);
+      block.source_ids.push_back(cube * std::ssize(cube_) + piece + 1);
       bool is_outer = false;
       for (int axis = 0; axis < dimension_; ++axis) is_outer |= at[axis] == 0 || at[axis] == cubes_[axis] - 1;
       if (is_outer) add_outer_faces(at, corners, block.count);
@@ -179,24 +179,49 @@ class BoxBuilder {
   }
 
   Box box_;
+  double scale_;
   int dimension_;
   std::vector<std::vector<int>> cube_;
   Index cubes_{1, 1, 1};
-  Index vertices_{1, 1, 1};
+  std::vector<Brick> share_;
+  Index first_{};                             ///< the lowest corner of the share's hull
+  std::array<std::size_t, 3> spans_{};        ///< how many vertices that has along each side
+  std::vector<std::int32_t> local_vertices_;  ///< for each of them; -1 until it is met
   std::vector<Point> points_;
   Mesh mesh_;
 };
 
 }  // namespace
 
-Mesh make_box(const MeshSource& source) {
+void check_box(const Box& box, const Place& place) {
+  const int dimension = static_cast<int>(box.cells.size());
+  if (dimension < 1 || dimension > 3 || *std::min_element(box.cells.begin(), box.cells.end()) < 1)
+    throw input_error(place, "a box needs 1 to 3 cell counts, each at least 1", "Write, for one, cells: [8, 8, 8].");
+  if (dimension_of(box.shape) != dimension || cells_of_cube(box.shape).empty())
+    throw input_error(place, fmt::format("a {}D box cannot be made of '{}' cells", dimension, name_of(box.shape)),
+                      "Use line in 1D, quad or tri in 2D, and hex or tet in 3D.");
+  for (int axis = 0; axis < dimension; ++axis) {
+    const double width = (box.upper[axis] - box.lower[axis]) / box.cells[axis];
+    if (!(width > 1e-14 * std::abs(box.lower[axis]) && std::isfinite(width)))
+      throw input_error(
+          place, fmt::format("the box runs from {} to {} along {}", box.lower[axis], box.upper[axis], "xyz"[axis]),
+          "Make each coordinate of upper greater than that of lower.");
+  }
+  check_kershaw(box, place);
+}
+
+Mesh make_box(const MeshSource& source, const Communicator& communicator) {
   const Box& box = *source.box;
   check_box(box, source.place);
-  Mesh mesh = BoxBuilder(source).take();
+  Mesh mesh;
+  communicator.together([&] {
+    require_room_for_box(box, source.place, communicator.size());
+    mesh = BoxBuilder(source, communicator).take();
+  });
   // A warp's determinant is 1 plus `dimension` difference quotients, each at most pi warp in size.
   const bool is_surely_valid =
       box.warp == 0 || (box.kershaw == 1 && mesh.dimension * std::numbers::pi * std::abs(box.warp) < 1);
-  if (!is_surely_valid && first_invalid_cell(mesh))
+  if (!is_surely_valid && communicator.any(first_invalid_cell(mesh).has_value()))
     throw input_error(source.place, fmt::format("a warp of {} tangles the box", box.warp), "Use a smaller warp.");
   return mesh;
 }

@@ -1,13 +1,14 @@
 #pragma once
 
-#include <vector>
-
-#include "mesh/mesh.h"
+#include "mesh/migrate.h"
 
 namespace lobatto {
 
-/// The rank of each cell, block after block, chosen by DMPlex's partitioner. The root holds the whole mesh and gets
-/// the answer; the others pass an empty mesh. Collective.
-std::vector<int> partition(const Mesh& whole, const Communicator& communicator);
+/// A rank for each of this rank's cells, chosen in parallel by PETSc's partitioner from the graph of cells that share a
+/// face. Collective.
+CellTable partition(const Mesh& mesh);
+
+/// Whether PETSc's options name a partitioner.
+bool partitioner_is_chosen();
 
 }  // namespace lobatto

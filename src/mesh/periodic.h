@@ -3,20 +3,21 @@
 #include <span>
 #include <vector>
 
-#include "mesh/topology.h"
+#include "mesh/spread_topology.h"
 
 namespace lobatto {
 
-/// The vertices of one periodic side, each with its partner on the other.
+/// The vertices of one periodic side, each with its partner on the other, by their global numbers. Every rank lists the
+/// same sides, with any share of their vertices.
 struct VertexPairing {
   Place place;
-  std::vector<std::array<std::int32_t, 2>> vertices;
+  std::vector<std::array<std::int64_t, 2>> vertices;
 };
 
-/// Mesh::periodic for a whole mesh: the outer faces that the pairings map onto each other, with their edges and
+/// Mesh::periodic: the outer faces that the pairings map onto each other, with their edges and
 /// vertices. The aliases of the n-th set of partners are PeriodicEntity::first_alias + 4 n + i, where i numbers the
-/// vertices of their reference cell.
-std::vector<PeriodicEntity> periodic_entities(const Mesh& mesh, const Topology& topology,
+/// vertices of their reference cell. Collective; so are its errors.
+std::vector<PeriodicEntity> periodic_entities(const Mesh& mesh, const SpreadTopology& topology,
                                               std::span<const Entity> outer_faces,
                                               std::span<const VertexPairing> pairings);
 

@@ -6,7 +6,7 @@
 
 namespace lobatto {
 
-/// Mirrors the cells that fill their space and are clockwise or inside out. The mesh must have no groups yet.
+/// Mirrors the cells that fill their space and are clockwise or inside out. The mesh may have groups of cells alone.
 void orient_cells(Mesh& mesh);
 
 struct InvalidCell {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/phase.h"
 #include "mesh/footprint.h"
 #include "mesh/geometry.h"
 #include "mesh/periodic.h"
@@ -195,6 +196,7 @@ class Refiner {
 
 Mesh refine(Mesh mesh, int times, const Place& place) {
   if (times == 0) return mesh;
+  const Phase phase("MeshRefine");
   const Communicator communicator = mesh.communicator;
   communicator.together([&] { require_room(mesh, times, place); });
   spread_aliases(mesh, times);

@@ -3,17 +3,18 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "mesh/mesh.h"
+#include "base/mapped_file.h"
+#include "mesh/mesh_source.h"
 
 namespace lobatto {
 
 /// One rank's share of what a mesh file says, whatever its format. Any rank may hold any nodes and any elements, or
-/// none: an element's nodes may be on other ranks. Where lower ranks hold earlier elements, the first error is
-/// reported.
+/// none: an element's nodes may be on other ranks.
 struct MeshSlice {
   /// A dimension and a number.
   using Label = std::pair<int, int>;
@@ -50,6 +51,9 @@ struct MeshSlice {
   std::map<Label, std::string> group_names;  ///< by dimension and tag, in UTF-8; the same on every rank
   std::vector<Period> periods;
 };
+
+/// source.file, on every rank. Collective; so are its errors.
+std::unique_ptr<MappedFile> open_mesh_file(const MeshSource& source, const Communicator& communicator);
 
 /// The scaled and checked mesh, with its groups and `boundary`, in even shares along a space-filling curve: ready for
 /// distribute(). Collective; so are its errors.

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
+#include "base/election.h"
 #include "base/log.h"
 #include "mesh/geometry.h"
 #include "mesh/quality.h"
@@ -12,13 +14,7 @@
 namespace lobatto {
 namespace {
 
-Place place_of(const Mesh& mesh, const Entity& entity) {
-  return {mesh.source.file, mesh.blocks[entity.block].source_lines[entity.cell]};
-}
-
-std::int64_t number_of(const Mesh& mesh, const Entity& entity) {
-  return mesh.blocks[entity.block].source_ids[entity.cell];
-}
+Place place_of(const Mesh& mesh, const Holder& holder) { return {mesh.source.file, holder.source_line}; }
 
 std::string text_of(const Point& point) {
   return fmt::format("({:.6g}, {:.6g}, {:.6g})", point[0] + 0.0, point[1] + 0.0, point[2] + 0.0);  // no -0
@@ -40,99 +36,146 @@ std::vector<bool> right_handed_faces(Shape shape) {
 }
 
 /// Whether a walk around the face leaves its least corner for the lower of that corner's neighbours.
-bool runs_upward(Corners corners) {
-  const int count = static_cast<int>(std::find(corners.begin(), corners.end(), no_corner) - corners.begin());
-  if (count < 3) return corners[0] < corners[1];
+bool runs_upward(GlobalName corners) {
+  const int count = static_cast<int>(std::find(corners.begin(), corners.end(), -1) - corners.begin());
+  if (count < 3) return count == 1 || corners[0] < corners[1];
   if (count == 4) std::swap(corners[2], corners[3]);
-  const auto least = std::min_element(corners.begin(), corners.end()) - corners.begin();
+  const auto least = std::min_element(corners.begin(), corners.begin() + count) - corners.begin();
   return corners[(least + 1) % count] < corners[(least + count - 1) % count];
 }
 
+/// Two cells on one side of a face, or more than two on it.
+void note_overlap(const Mesh& mesh, std::span<const Holder> holders, FirstError& first) {
+  std::vector<Holder> sides(holders.begin(), holders.end());
+  std::sort(sides.begin(), sides.end(), [](const Holder& a, const Holder& b) { return a.source_id < b.source_id; });
+  if (sides.size() > 2)
+    return first.note(sides[2].source_id, [&] {
+      return input_error(place_of(mesh, sides[2]),
+                         fmt::format("elements {}, {} and {} all have the same face", sides[0].source_id,
+                                     sides[1].source_id, sides[2].source_id),
+                         "A face lies between two cells at most. Remove the cells that overlap, and mesh again.");
+    });
+  first.note(sides[1].source_id, [&] {
+    return input_error(place_of(mesh, sides[1]),
+                       fmt::format("the mesh is tangled: elements {} and {} lie on the same side of their common face",
+                                   sides[0].source_id, sides[1].source_id),
+                       "Check the places of their nodes, or mesh again.");
+  });
+}
+
 /// A quadrilateral against two triangles looks like three outer faces, and would act as an insulated crack.
-void refuse_split_quadrilateral(const Mesh& mesh, const Topology& topology, const Entity& face) {
-  const Corners corners = corners_of(mesh, 2, face);
-  if (corners[3] == no_corner) return;
-  for (const int third : {2, 3})
-    for (const Entity& other : topology.find(2, {corners[0], corners[1], corners[third], no_corner}))
-      throw input_error(place_of(mesh, other),
-                        fmt::format("a triangular face of element {} lies on a quadrilateral face of element {}",
-                                    number_of(mesh, other), number_of(mesh, face)),
-                        "The mesh must be conforming: join such cells through a pyramid.");
+void refuse_split_quadrilaterals(const Mesh& mesh, const SpreadTopology& topology, std::span<const Entity> outer) {
+  std::vector<GlobalName> halves;
+  std::vector<std::int64_t> elements;
+  for (const Entity& face : outer) {
+    const GlobalName corners = global_corners(mesh, 2, face);
+    if (corners[3] < 0) continue;
+    for (const int third : {2, 3}) halves.push_back({corners[0], corners[1], corners[third], -1});
+    elements.push_back(mesh.blocks[face.block].source_ids[face.cell]);
+  }
+  FirstError first;
+  for (const Holder& other : topology.find(2, halves))
+    first.note(other.source_id, [&] {
+      return input_error(place_of(mesh, other),
+                         fmt::format("a triangular face of element {} lies on a quadrilateral face of element {}",
+                                     other.source_id, elements[other.question / 2]),
+                         "The mesh must be conforming: join such cells through a pyramid.");
+    });
+  first.raise(mesh.communicator);
+}
+
+Error invalid_cell_error(const Mesh& mesh, const InvalidCell& invalid) {
+  const CellBlock& block = mesh.blocks[invalid.cell.block];
+  const int cell = invalid.cell.cell;
+  return input_error(
+      {mesh.source.file, block.source_lines[cell]},
+      fmt::format("element {}, a {} at {}, is {}", block.source_ids[cell], name_of(block.shape),
+                  text_of(block.coordinates_of(cell)[0]),
+                  invalid.tangled ? "tangled: its Jacobian changes sign" : "degenerate: its Jacobian vanishes"),
+      block.order > 1 ? "Mesh again with smaller cells there, or with Gmsh's Mesh.HighOrderOptimize = 2."
+                      : "Check the order and places of its nodes, or mesh again with smaller cells there.");
+}
+
+struct SnappedVertex {
+  std::array<std::int64_t, 3> grid_point;
+  std::int64_t vertex;
+  Point point;
+};
+
+/// The vertices of all ranks' outer faces, on a fine grid, such that those at one point of it are on one rank; in
+/// order.
+std::vector<SnappedVertex> snapped_vertices(const Mesh& mesh, std::span<const Entity> outer_faces) {
+  const BoundingBox box = bounding_box(mesh);
+  const Point diagonal = difference(box.upper, box.lower);
+  const double step = std::max(1e-9 * std::sqrt(dot(diagonal, diagonal)), 1e-300);
+  Mail<SnappedVertex> mail;
+  std::vector<bool> seen(mesh.global_vertices.size());
+  for (const Entity& face : outer_faces) {
+    for (const int corner : sub_entity(mesh, mesh.dimension - 1, face).vertices) {
+      const std::int32_t vertex = mesh.blocks[face.block].vertices_of(face.cell)[corner];
+      if (seen[vertex]) continue;
+      seen[vertex] = true;
+      SnappedVertex snapped{
+          {}, mesh.global_vertices[vertex], entity_coordinates(mesh, 0, {face.block, face.cell, corner})[0]};
+      auto& at = snapped.grid_point;
+      for (int axis = 0; axis < 3; ++axis) at[axis] = std::llround((snapped.point[axis] - box.lower[axis]) / step);
+      mail[home_rank(at[0] + 1009 * at[1] + 1000003 * at[2], mesh.communicator)].push_back(snapped);
+    }
+  }
+  std::vector<SnappedVertex> all = deliver(mesh.communicator, std::move(mail));
+  std::sort(all.begin(), all.end(), [](const SnappedVertex& a, const SnappedVertex& b) {
+    return std::tie(a.grid_point, a.vertex) < std::tie(b.grid_point, b.vertex);
+  });
+  return all;
 }
 
 }  // namespace
 
 void require_valid_cells(const Mesh& mesh) {
-  const std::optional<InvalidCell> invalid = first_invalid_cell(mesh);
-  if (!invalid) return;
-  const CellBlock& block = mesh.blocks[invalid->cell.block];
-  throw input_error(
-      place_of(mesh, invalid->cell),
-      fmt::format("element {}, a {} at {}, is {}", number_of(mesh, invalid->cell), name_of(block.shape),
-                  text_of(block.coordinates_of(invalid->cell.cell)[0]),
-                  invalid->tangled ? "tangled: its Jacobian changes sign" : "degenerate: its Jacobian vanishes"),
-      block.order > 1 ? "Mesh again with smaller cells there, or with Gmsh's Mesh.HighOrderOptimize = 2."
-                      : "Check the order and places of its nodes, or mesh again with smaller cells there.");
+  FirstError first;
+  if (const std::optional<InvalidCell> invalid = first_invalid_cell(mesh))
+    first.note(mesh.blocks[invalid->cell.block].source_ids[invalid->cell.cell],
+               [&] { return invalid_cell_error(mesh, *invalid); });
+  first.raise(mesh.communicator);
 }
 
-std::vector<Entity> checked_outer_faces(const Mesh& mesh, const Topology& topology) {
+std::vector<Entity> checked_outer_faces(const Mesh& mesh, const SpreadTopology& topology) {
   std::vector<std::vector<bool>> right_handed;
   for (const CellBlock& block : mesh.blocks) right_handed.push_back(right_handed_faces(block.shape));
-  const auto side_of = [&](const Entity& face) {
-    return right_handed[face.block][face.index] == runs_upward(corners_of(mesh, mesh.dimension - 1, face));
+  const auto side_of = [&](const Holder& face) {
+    return right_handed[face.entity.block][face.entity.index] == runs_upward(face.corners);
   };
-  std::vector<Entity> outer;
-  topology.for_each_face([&](std::span<const Entity> sides) {
-    if (sides.size() == 1) outer.push_back(sides[0]);
-    if (sides.size() == 1 || mesh.dimension < mesh.space_dimension) return;
-    if (sides.size() > 2)
-      throw input_error(place_of(mesh, sides[2]),
-                        fmt::format("elements {}, {} and {} all have the same face", number_of(mesh, sides[0]),
-                                    number_of(mesh, sides[1]), number_of(mesh, sides[2])),
-                        "A face lies between two cells at most. Remove the cells that overlap, and mesh again.");
+  Mail<Entity> lone;
+  FirstError first;
+  topology.for_each_face([&](std::span<const Holder> sides) {
+    if (sides.size() == 1) return lone[sides[0].rank].push_back(sides[0].entity);
+    if (mesh.dimension < mesh.space_dimension) return;
     // A cell that was pushed through its neighbour looks sound by itself, once it is reoriented.
-    if (side_of(sides[0]) == side_of(sides[1]))
-      throw input_error(place_of(mesh, sides[1]),
-                        fmt::format("the mesh is tangled: elements {} and {} lie on the same side of their common face",
-                                    number_of(mesh, sides[0]), number_of(mesh, sides[1])),
-                        "Check the places of their nodes, or mesh again.");
+    if (sides.size() > 2 || side_of(sides[0]) == side_of(sides[1])) note_overlap(mesh, sides, first);
   });
+  first.raise(mesh.communicator);
+  std::vector<Entity> outer = deliver(mesh.communicator, std::move(lone));
   std::sort(outer.begin(), outer.end());
-  if (mesh.dimension == 3 && mesh.blocks.size() > 1)
-    for (const Entity& face : outer) refuse_split_quadrilateral(mesh, topology, face);
+  if (mesh.dimension == 3 && mesh.blocks.size() > 1) refuse_split_quadrilaterals(mesh, topology, outer);
   return outer;
 }
 
 void warn_of_unglued_parts(const Mesh& mesh, std::span<const Entity> outer_faces) {
-  std::vector<Point> points;
-  std::vector<bool> seen(mesh.global_vertices.size());
-  for (const Entity& face : outer_faces) {
-    for (const int corner : sub_entity(mesh, mesh.dimension - 1, face).vertices) {
-      const std::int32_t vertex = mesh.blocks[face.block].vertices_of(face.cell)[corner];
-      if (!seen[vertex]) points.push_back(entity_coordinates(mesh, 0, {face.block, face.cell, corner})[0]);
-      seen[vertex] = true;
-    }
-  }
-  const BoundingBox box = bounding_box(points);
-  const Point diagonal = difference(box.upper, box.lower);
-  const double step = 1e-9 * std::sqrt(dot(diagonal, diagonal));
-  const auto grid_point = [&](Point point) {
-    for (int axis = 0; axis < 3; ++axis) point[axis] = std::round((point[axis] - box.lower[axis]) / step);
-    return point;
-  };
-  std::vector<std::pair<Point, Point>> snapped;
-  snapped.reserve(points.size());
-  for (const Point& point : points) snapped.emplace_back(step > 0 ? grid_point(point) : point, point);
-  std::sort(snapped.begin(), snapped.end());
-  int repeats = 0;
+  const std::vector<SnappedVertex> snapped = snapped_vertices(mesh, outer_faces);
+  std::int64_t repeats = 0;
   Point example{};
-  for (std::size_t i = 1; i < snapped.size(); ++i)
-    if (snapped[i].first == snapped[i - 1].first && repeats++ == 0) example = snapped[i].second;
-  if (repeats > 0)
-    log::notice(
-        fmt::format("{}: nodes lie on other nodes ({} in all, one at {}), so the parts that meet there are not "
-                    "joined. To join them, use Gmsh's BooleanFragments or Coherence.",
-                    mesh.source.file, repeats, text_of(example)));
+  for (std::size_t i = 1; i < snapped.size(); ++i) {
+    const SnappedVertex &a = snapped[i - 1], &b = snapped[i];
+    if (a.grid_point == b.grid_point && a.vertex != b.vertex && (repeats++ == 0 || b.point < example))
+      example = b.point;
+  }
+  const int speaker = rank_with_least(mesh.communicator, repeats > 0, example);
+  if (speaker < 0) return;
+  mesh.communicator.broadcast(example, speaker);
+  log::notice(
+      fmt::format("{}: nodes lie on other nodes ({} in all, one at {}), so the parts that meet there are not "
+                  "joined. To join them, use Gmsh's BooleanFragments or Coherence.",
+                  mesh.source.file, mesh.communicator.sum(repeats), text_of(example)));
 }
 
 }  // namespace lobatto

@@ -3,151 +3,111 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <fstream>
+#include <limits>
+#include <memory>
 
+#include "base/archive.h"
+#include "base/election.h"
+#include "base/exchange.h"
 #include "base/log.h"
-#include "mesh/gmsh/cells.h"
-#include "mesh/gmsh/links.h"
+#include "base/phase.h"
+#include "mesh/gmsh/outline.h"
 #include "mesh/groups.h"
-#include "mesh/periodic.h"
-#include "mesh/quality.h"
-#include "mesh/soundness.h"
 
 namespace lobatto::gmsh {
 namespace {
 
-std::string read_file(const MeshSource& source) {
-  std::error_code failure;
-  const std::uintmax_t size = std::filesystem::file_size(source.file, failure);
-  std::string text(failure ? 0 : size, '\0');
-  if (!failure && !std::ifstream(source.file, std::ios::binary).read(text.data(), static_cast<std::streamsize>(size)))
-    failure = {errno != 0 ? errno : EIO, std::generic_category()};
-  if (failure)
-    throw input_error(source.place,
-                      fmt::format("cannot read the mesh file '{}': {}", source.file.string(), failure.message()),
-                      "Check its name. In a case file, a path is relative to that file's folder.");
-  return text;
+/// All but the runs.
+void broadcast_outline(Outline& outline, const Communicator& communicator) {
+  const auto copy = [&](Archive& archive) {
+    archive(outline.group_tags, outline.group_names, outline.side_nodes, outline.has_periodic_section,
+            outline.model_dimension);
+    for (MeshSlice::Period& period : archive.sized(outline.periods))
+      archive(period.line, period.dimension, period.side, period.original_side, period.transform);
+  };
+  Archive packer;
+  copy(packer);
+  std::vector<std::byte> bytes = packer.take();
+  communicator.broadcast(bytes);
+  Archive unpacker(std::move(bytes));
+  copy(unpacker);
 }
 
-/// Gives the file's elements, of any dimension, to their physical groups.
-class GroupMaker {
- public:
-  GroupMaker(const Contents& contents, const Cells& cells, const Topology& topology)
-      : contents_(&contents), cells_(&cells), topology_(&topology) {
-    for (std::size_t list = 0; list < contents.elements.size(); ++list) add_members(list);
+/// Each series is dealt evenly and in order.
+std::vector<Run> deal_runs(const Outline& outline, const Communicator& communicator) {
+  Mail<Run> mail;
+  for (const Run& run : outline.runs) {
+    const std::int64_t total = outline.total(run.series() == Run::points ? Run::nodes : run.series());
+    mail[static_cast<int>(run.first * communicator.size() / total)].push_back(run);
   }
+  return deliver(communicator, std::move(mail));
+}
 
-  std::vector<Group> take() {
-    std::vector<Group> result;
-    for (auto& [label, entry] : groups_) {
-      Group& group = entry.group;
-      std::tie(group.dimension, group.tag) = label;
-      if (const auto name = contents_->names.find(label); name != contents_->names.end()) group.name = name->second;
-      if (entry.strays > 0)
-        log::notice(fmt::format(
-            "{}: group '{}' has elements that are no vertex, edge or face of any cell ({} in all), "
-            "and they are left out. To keep them, embed them in the mesh (Gmsh's `In Volume` or `In Surface`).",
-            contents_->file, label_of(group), entry.strays));
-      std::sort(group.members.begin(), group.members.end());
-      group.members.erase(std::unique(group.members.begin(), group.members.end()), group.members.end());
-      if (!group.members.empty()) result.push_back(std::move(group));
-    }
-    return result;
-  }
-
- private:
-  struct Entry {
-    Group group;
-    int strays = 0;
+/// `numbers` are those of the file's nodes from `first` on.
+std::vector<std::int64_t> numbers_in(const NodeRanges& ranges, const std::vector<std::int64_t>& numbers,
+                                     std::int64_t first) {
+  const auto at = [&](std::int64_t node) {
+    return numbers.begin() + std::clamp<std::int64_t>(node - first, 0, std::ssize(numbers));
   };
+  std::vector<std::int64_t> found;
+  for (const auto& [start, end] : ranges) found.insert(found.end(), at(start), at(end));
+  return found;
+}
 
-  std::vector<Entry*> groups_with(const Label& label) {
-    std::vector<Entry*> entries;
-    if (const auto tags = contents_->physical_tags.find(label); tags != contents_->physical_tags.end())
-      for (const int tag : tags->second)
-        if (tag != 0) entries.push_back(&groups_[{label.first, tag}]);
-    return entries;
+/// The fault that is reported is the first in the file, as if one rank had read it all.
+MeshSlice read_slice(const MeshSource& source, Outline& outline, const Communicator& communicator) {
+  const Phase phase("MeshRead");
+  const std::unique_ptr<MappedFile> file = open_mesh_file(source, communicator);
+  MeshSlice slice;
+  slice.file = source.file.string();
+  FirstError first;
+  try {
+    if (communicator.is_root()) skim(slice.file, *file, source.periodic, communicator.size(), outline);
+  } catch (const std::exception&) {
+    first.note(std::numeric_limits<std::int64_t>::max(), current_error);
   }
-
-  /// The element as each of its cells names it.
-  std::vector<Entity> find(const Elements& elements, int element) const {
-    Corners corners = no_corners;
-    for (std::size_t corner = 0; corner < elements.kind.vertices.size(); ++corner) {
-      corners[corner] = cells_->vertex_of_node[elements.nodes_of(element)[corner]];
-      if (corners[corner] < 0) return {};
-    }
-    return topology_->find(elements.dimension(), corners);
-  }
-
-  void add_members(std::size_t list) {
-    const Elements& elements = contents_->elements[list];
-    const int codimension = cells_->mesh.dimension - elements.dimension();
-    std::vector<Entry*> entries;
-    for (int element = 0; element < elements.size(); ++element) {
-      if (element == 0 || elements.labels[element] != elements.labels[element - 1])
-        entries = groups_with({elements.dimension(), elements.labels[element]});
-      if (codimension == 0) {
-        for (Entry* entry : entries) entry->group.members.push_back(cells_->of_element[list][element]);
-      } else if (!entries.empty()) {
-        const std::vector<Entity> found = find(elements, element);
-        for (Entry* entry : entries) {
-          entry->strays += found.empty() ? 1 : 0;
-          entry->group.has_inner_faces |= codimension == 1 && found.size() > 1;
-          if (!found.empty()) entry->group.members.push_back(found[0]);
-        }
-      }
+  broadcast_outline(outline, communicator);
+  slice.group_tags = outline.group_tags;
+  slice.group_names = outline.group_names;
+  slice.periods = outline.periods;
+  Scanner in(slice.file, *file);
+  ElementKinds kinds;
+  for (const Run& run : deal_runs(outline, communicator)) {
+    try {
+      read_run(in, run, kinds, slice);
+    } catch (const std::exception&) {
+      first.note(static_cast<std::int64_t>(run.start.position), current_error);
+      break;
     }
   }
-
-  const Contents* contents_;
-  const Cells* cells_;
-  const Topology* topology_;
-  std::map<Label, Entry> groups_;
-};
-
-void add_boundary(Mesh& mesh, std::vector<Entity> outer_faces) {
-  for (const Group& group : mesh.groups)
-    if (group.name == "boundary") return;
-  std::vector<Entity> periodic;
-  for (const PeriodicEntity& entry : mesh.periodic)
-    if (entry.dimension == mesh.dimension - 1) periodic.push_back(entry.entity);
-  std::sort(periodic.begin(), periodic.end());
-  std::erase_if(outer_faces,
-                [&](const Entity& face) { return std::binary_search(periodic.begin(), periodic.end(), face); });
-  mesh.groups.push_back({"boundary", 0, mesh.dimension - 1, false, std::move(outer_faces)});
+  first.raise(communicator);
+  const std::int64_t first_node = communicator.offset(std::ssize(slice.node_numbers));
+  for (std::size_t i = 0; i < slice.periods.size(); ++i) {
+    slice.periods[i].copies = numbers_in(outline.side_nodes[i].first, slice.node_numbers, first_node);
+    slice.periods[i].originals = numbers_in(outline.side_nodes[i].second, slice.node_numbers, first_node);
+  }
+  return slice;
 }
 
 }  // namespace
 
-Mesh read_mesh(const MeshSource& source) {
-  const Contents contents = parse(source.file.string(), read_file(source), source.periodic);
-  Cells cells = make_cells(contents, source.scale);
-  Mesh& mesh = cells.mesh;
-  orient_cells(mesh);
-  require_valid_cells(mesh);
-  const Topology topology(mesh);
-  std::vector<Entity> outer_faces = checked_outer_faces(mesh, topology);
-  if (source.periodic) {
-    mesh.periodic = periodic_entities(mesh, topology, outer_faces, pairings_of(contents, cells));
-    if (mesh.periodic.empty())
-      throw input_error(
-          source.place,
-          fmt::format("the mesh is said to be periodic, but '{}' {}", contents.file,
-                      contents.has_periodic_section ? "pairs no outer faces" : "has no $Periodic section"),
-          "Pair its sides in Gmsh, with Periodic Curve or Periodic Surface, or remove mesh.periodic.");
-  } else if (contents.has_periodic_section) {
-    log::notice(contents.file + ": $Periodic is ignored. To honour it, set mesh.periodic: true in the case.");
-  }
-  if (contents.model_dimension > mesh.dimension)
+Mesh read_mesh(const MeshSource& source, const Communicator& communicator) {
+  Outline outline;
+  Mesh mesh = mesh_from_slices(read_slice(source, outline, communicator), source.scale, communicator);
+  const std::string& file = mesh.source.file;
+  if (source.periodic && communicator.all(mesh.periodic.empty()))
+    throw input_error(source.place,
+                      fmt::format("the mesh is said to be periodic, but '{}' {}", file,
+                                  outline.has_periodic_section ? "pairs no outer faces" : "has no $Periodic section"),
+                      "Pair its sides in Gmsh, with Periodic Curve or Periodic Surface, or remove mesh.periodic.");
+  if (!source.periodic && outline.has_periodic_section)
+    log::notice(file + ": $Periodic is ignored. To honour it, set mesh.periodic: true in the case.");
+  if (outline.model_dimension > mesh.dimension)
     log::notice(
         fmt::format("{}: the geometry has {}, but the file has no cells in them, so the mesh is {}D. If that is "
                     "a mistake, put them in a physical group and mesh them.",
-                    contents.file, kind_of_group(contents.model_dimension), mesh.dimension));
-  warn_of_unglued_parts(mesh, outer_faces);
-  mesh.groups = GroupMaker(contents, cells, topology).take();
-  add_boundary(mesh, std::move(outer_faces));
-  return std::move(cells.mesh);
+                    file, kind_of_group(outline.model_dimension), mesh.dimension));
+  return mesh;
 }
 
 }  // namespace lobatto::gmsh

@@ -4,7 +4,8 @@
 
 namespace lobatto::gmsh {
 
-/// The whole of source.file, scaled and checked, on this rank alone.
-Mesh read_mesh(const MeshSource& source);
+/// source.file, as mesh_from_slices() leaves it. The root skims the file for where its records are, and each rank reads
+/// a share of them. Collective; so are its errors.
+Mesh read_mesh(const MeshSource& source, const Communicator& communicator = Communicator::self());
 
 }  // namespace lobatto::gmsh

@@ -42,13 +42,51 @@ void Scanner::close_section() {
 
 void Scanner::skip_section() {
   const std::string ending = fmt::format("\n$End{}", section_);
-  position_ = std::min(contents_.find(ending, position_ - 1), contents_.size() - 1) + 1;
+  for (--position_; position_ < contents_.size(); release_behind()) {
+    const std::size_t found = contents_.substr(position_, stretch + ending.size()).find(ending);
+    position_ = std::min(position_ + (found == std::string_view::npos ? stretch : found + 1), contents_.size());
+    if (found != std::string_view::npos) return;
+  }
 }
 
 void Scanner::seek(std::size_t position) {
   position_ = position;
   counted_to_ = 0;
   line_ = 1;
+}
+
+Scanner::Bookmark Scanner::bookmark() const {
+  if (!is_binary()) line();
+  return {position_,  static_cast<std::size_t>(section_.data() - contents_.data()), section_.size(), counted_to_, line_,
+          size_bytes_};
+}
+
+void Scanner::resume(const Bookmark& bookmark) {
+  position_ = bookmark.position;
+  section_ = contents_.substr(bookmark.section, bookmark.section_length);
+  counted_to_ = bookmark.counted_to;
+  line_ = bookmark.line;
+  size_bytes_ = bookmark.size_bytes;
+}
+
+void Scanner::release() {
+  if (!is_binary()) line();
+  mapping_->release();
+  released_at_ = position_;
+}
+
+void Scanner::skip_numbers(std::int64_t count, std::size_t bytes_each) {
+  if (!is_binary()) {
+    while (count-- > 0) word();
+  } else if (count > 0) {
+    if ((contents_.size() - position_) / bytes_each < static_cast<std::size_t>(count)) throw cut_off();
+    position_ += count * bytes_each;
+  }
+}
+
+void Scanner::skip_line() {
+  skip_space();
+  rest_of_line();
 }
 
 int Scanner::integer() { return is_binary() ? binary_number<std::int32_t>() : text_number<int>("a whole number"); }
@@ -109,8 +147,12 @@ Error Scanner::damaged(std::string_view cause) const {
 
 int Scanner::line() const {
   const std::size_t end = std::max(counted_to_, std::min(position_, contents_.size() - 1));
-  line_ += std::count(contents_.begin() + counted_to_, contents_.begin() + end, '\n');
-  counted_to_ = end;
+  while (counted_to_ < end) {
+    const std::string_view piece = contents_.substr(counted_to_, std::min(end - counted_to_, stretch));
+    line_ += std::count(piece.begin(), piece.end(), '\n');
+    counted_to_ += piece.size();
+    if (counted_to_ < end) mapping_->release();
+  }
   return static_cast<int>(std::min<std::int64_t>(line_, std::numeric_limits<int>::max()));
 }
 

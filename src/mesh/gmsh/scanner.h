@@ -5,14 +5,15 @@
 #include <string_view>
 
 #include "base/error.h"
+#include "base/mapped_file.h"
 
 namespace lobatto::gmsh {
 
 /// Reads the words and numbers of a Gmsh file, as text or binary, and throws an input error at its line if they are not
-/// there. The contents must outlive it.
+/// there. The file must outlive it.
 class Scanner {
  public:
-  Scanner(std::string file, std::string_view contents) : file_(std::move(file)), contents_(contents) {}
+  Scanner(std::string name, const MappedFile& file) : file_(std::move(name)), mapping_(&file), contents_(file.text()) {}
 
   /// How the numbers from here on are stored: 0 for text, or else the bytes of a binary size.
   void set_size_bytes(int bytes) { size_bytes_ = bytes; }
@@ -24,6 +25,28 @@ class Scanner {
   /// Moves to the section's end, whatever it holds.
   void skip_section();
   void seek(std::size_t position);
+
+  /// All that another rank needs to read on from some place.
+  struct Bookmark {
+    std::size_t position = 0;
+    std::size_t section = 0, section_length = 0;  ///< where its name is
+    std::size_t counted_to = 0;
+    std::int64_t line = 1;  ///< of `counted_to`
+    int size_bytes = 0;
+  };
+  Bookmark bookmark() const;
+  void resume(const Bookmark& bookmark);
+
+  /// These move past numbers without reading them.
+  void skip_integers(std::int64_t count) { skip_numbers(count, sizeof(std::int32_t)); }
+  void skip_sizes(std::int64_t count) { skip_numbers(count, size_bytes_); }
+  void skip_reals(std::int64_t count) { skip_numbers(count, sizeof(double)); }
+  void skip_line();
+
+  /// Call it between records. It keeps what has been passed from taking up memory.
+  void release_behind() {
+    if (position_ - released_at_ > stretch) release();
+  }
 
   int integer();
   /// Gmsh's size_t: a count or a tag.
@@ -49,6 +72,10 @@ class Scanner {
   Error damaged(std::string_view cause) const;
 
  private:
+  static constexpr std::size_t stretch = std::size_t{1} << 22;
+
+  void release();
+  void skip_numbers(std::int64_t count, std::size_t bytes_each);
   void skip_space();
   Error cut_off() const;
   Error unexpected(std::string_view found, std::string_view wanted) const;
@@ -58,9 +85,11 @@ class Scanner {
   T binary_number();
 
   std::string file_;
+  const MappedFile* mapping_;
   std::string_view contents_;
   std::string_view section_;
   std::size_t position_ = 0;
+  std::size_t released_at_ = 0;
   int size_bytes_ = 0;
   mutable std::size_t counted_to_ = 0;  ///< lines are counted only when asked for
   mutable std::int64_t line_ = 1;

@@ -1,18 +1,13 @@
+#include "mesh/gmsh/outline.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
-#include <limits>
 #include <set>
-
-#include "mesh/gmsh/contents.h"
-#include "mesh/gmsh/scanner.h"
 
 namespace lobatto::gmsh {
 namespace {
-
-constexpr std::string_view save_again = "Save the mesh from Gmsh as version 4.1 or 2.2 (gmsh -format msh41).";
 
 /// Text that is not UTF-8 is taken as Latin-1, which older Windows programs write.
 std::string as_utf8(std::string_view text) {
@@ -40,28 +35,47 @@ Error not_gmsh(const std::string& file, std::string_view text) {
   return input_error({file, 1}, "this is not a Gmsh mesh: it has no $MeshFormat section", save_again);
 }
 
-class Parser {
+class Skimmer {
  public:
-  Parser(std::string file, std::string_view text, bool with_links) : in_(file, text) {
-    contents_.file = std::move(file);
-    const std::size_t format = text.find("$MeshFormat");
-    if (format == std::string_view::npos) throw not_gmsh(contents_.file, text);
+  Skimmer(const std::string& name, const MappedFile& file, int ranks, Outline& outline)
+      : name_(name),
+        text_(file.text()),
+        in_(name, file),
+        outline_(&outline),
+        run_length_(std::max<std::int64_t>(std::ssize(text_) / 4096 / ranks, 1)) {}
+
+  void skim(bool with_links) {
+    const std::size_t format = text_.find("$MeshFormat");
+    if (format == std::string_view::npos) throw not_gmsh(name_, text_);
     in_.seek(format);
     read_format();
     constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-    in_.seek(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
+    in_.seek(text_.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
     for (std::string_view name = in_.open_section(); !name.empty(); name = in_.open_section()) {
       read_section(name, with_links);
       in_.close_section();
     }
-    if (contents_.points.empty() || contents_.elements.empty())
-      throw input_error(in_.place(), fmt::format("the file has no {}", contents_.points.empty() ? "nodes" : "elements"),
+    const bool has_nodes = outline_->total(Run::nodes) > 0;
+    if (!has_nodes || outline_->total(Run::elements) == 0)
+      throw input_error(in_.place(), fmt::format("the file has no {}", has_nodes ? "elements" : "nodes"),
                         "If it is cut off, copy it again. If not, mesh the geometry (gmsh -3) before saving it.");
+    for (std::size_t link = 0; link < outline_->periods.size(); ++link) {
+      const MeshSlice::Period& period = outline_->periods[link];
+      if (!lists_pairs_[link])
+        outline_->side_nodes[link] = {nodes_on({period.dimension, period.side}),
+                                      nodes_on({period.dimension, period.original_side})};
+    }
   }
 
-  Contents take() { return std::move(contents_); }
-
  private:
+  using Label = MeshSlice::Label;
+
+  /// A point, curve, surface or volume of the geometry. Only version 4 describes them.
+  struct ModelEntity {
+    std::vector<int> bounds;  ///< tags of the next lower dimension
+    NodeRanges nodes;         ///< not those of its bounds
+  };
+
   void read_format() {
     in_.open_section();
     const double version = in_.real();
@@ -81,7 +95,7 @@ class Parser {
 
   void read_section(std::string_view name, bool with_links) {
     in_.set_size_bytes(is_version_4_ && name != "PhysicalNames" ? size_bytes_ : 0);
-    contents_.has_periodic_section |= name == "Periodic";
+    outline_->has_periodic_section |= name == "Periodic";
     if (name == "PhysicalNames") return read_names();
     if (name == "Entities" && is_version_4_) return read_entities(false);
     if (name == "PartitionedEntities" && is_version_4_) return read_entities(true);
@@ -94,15 +108,10 @@ class Parser {
 
   std::int64_t count(std::string_view records) { return in_.checked_count(in_.size(), records); }
 
-  int dimension() {
-    const int value = in_.integer();
-    if (value < 0 || value > 3) throw in_.damaged(fmt::format("expected a dimension, 0 to 3, but found {}", value));
-    return value;
-  }
+  int dimension() { return read_dimension(in_); }
+  int unsigned_tag() { return read_unsigned_tag(in_); }
 
-  /// A negative tag only reverses its entity.
-  int unsigned_tag() { return std::abs(std::max(in_.integer(), -std::numeric_limits<int>::max())); }
-
+  /// Outside the records, even numbers of no use are checked.
   void skip_integers(std::int64_t number) {
     while (number-- > 0) in_.integer();
   }
@@ -117,7 +126,7 @@ class Parser {
       const std::string_view line = in_.rest_of_line();
       const std::size_t first = line.find('"'), last = line.rfind('"');
       if (first == last) throw input_error(place, "a group's name is not in quotes", R"(Write it as: 2 1 "inlet".)");
-      contents_.names[label] = as_utf8(line.substr(first + 1, last - first - 1));
+      outline_->group_names[label] = as_utf8(line.substr(first + 1, last - first - 1));
     }
   }
 
@@ -128,7 +137,7 @@ class Parser {
     std::array<std::int64_t, 4> counts{};
     for (std::int64_t& number : counts) number = count("entities");
     for (int d = 0; d < 4; ++d) {
-      if (counts[d] > 0) contents_.model_dimension = std::max(contents_.model_dimension, d);
+      if (counts[d] > 0) outline_->model_dimension = std::max(outline_->model_dimension, d);
       for (std::int64_t left = counts[d]; left > 0; --left) read_entity(d, partitioned);
     }
     if (partitions > 1 && partitions_seen_.size() == 1)
@@ -138,7 +147,7 @@ class Parser {
 
   void read_entity(int d, bool partitioned) {
     const Label label{d, in_.integer()};
-    std::vector<int>& tags = contents_.physical_tags[label];
+    std::vector<int>& tags = outline_->group_tags[label];
     // An interface between partitions carries the groups of the entity that it cuts, which are not its own.
     const bool is_interface = partitioned && in_.integer() != d;
     if (partitioned) {
@@ -153,14 +162,20 @@ class Parser {
     for (std::int64_t left = count("groups"); left > 0; --left) tags.push_back(unsigned_tag());
     if (is_interface) tags.clear();
     for (std::int64_t left = d > 0 ? count("bounding entities") : 0; left > 0; --left)
-      contents_.model[label].bounds.push_back(unsigned_tag());
+      model_[label].bounds.push_back(unsigned_tag());
   }
 
-  void read_point() {
-    const Point point{in_.real(), in_.real(), in_.real()};
-    if (!std::all_of(point.begin(), point.end(), [](double x) { return std::abs(x) < 1e60; }))
-      throw in_.damaged(fmt::format("a node lies at ({}, {}, {})", point[0], point[1], point[2]));
-    contents_.points.push_back(point);
+  /// Notes runs of so many records, and moves past them. A run is noted first, since its reader finds a fault sooner.
+  void add_runs(Run run, std::int64_t records) {
+    std::int64_t& total = outline_->totals[run.series()];
+    for (std::int64_t done = 0; done < records; done += run.count) {
+      run.start = in_.bookmark();
+      run.first = total;
+      run.count = std::min(records - done, run_length_);
+      total += run.count;
+      outline_->runs.push_back(run);
+      skip_run(in_, run, kinds_);
+    }
   }
 
   /// In version 2 a section's count is text, even where binary data follow.
@@ -172,16 +187,7 @@ class Parser {
   }
 
   void read_nodes_2(bool parametric) {
-    for (std::int64_t left = count_2("nodes"); left > 0; --left) {
-      contents_.node_numbers.push_back(in_.size());
-      read_point();
-      if (parametric) {
-        const int d = dimension();
-        in_.integer();
-        skip_reals(d % 3);
-      }
-      in_.end_record();
-    }
+    add_runs({.kind = parametric ? Run::parametric_nodes_2 : Run::nodes_2}, count_2("nodes"));
   }
 
   /// Calls `read_block`, which returns how many records it read, for each block of a section of version 4.
@@ -199,96 +205,70 @@ class Parser {
   void read_nodes_4() {
     read_blocks("nodes", [&] {
       const int d = dimension();
-      ModelEntity& entity = contents_.model[{d, in_.integer()}];
+      ModelEntity& entity = model_[{d, in_.integer()}];
       const int parameters = in_.integer() != 0 ? d : 0;
       const std::int64_t number = count("nodes");
-      entity.node_runs.push_back({contents_.points.size(), contents_.points.size() + number});
-      for (std::int64_t node = 0; node < number; ++node) contents_.node_numbers.push_back(in_.size());
-      for (std::int64_t node = 0; node < number; ++node) {
-        read_point();
-        skip_reals(parameters);
-        in_.end_record();
-      }
+      entity.nodes.push_back({outline_->total(Run::nodes), outline_->total(Run::nodes) + number});
+      add_runs({.kind = Run::node_numbers_4}, number);
+      add_runs({.kind = Run::points_4, .extras = parameters}, number);
       return number;
     });
   }
 
-  Elements& elements_of(int type) {
-    for (Elements& elements : contents_.elements)
-      if (elements.kind.type == type) return elements;
-    std::optional<ElementKind> kind = element_kind(type);
-    if (!kind)
-      throw input_error(in_.place(), fmt::format("Gmsh's element type {} is not supported", type),
-                        "Use an order of 8 or less, and above order 2 set Mesh.SecondOrderIncomplete = 0.");
-    contents_.elements.emplace_back().kind = std::move(*kind);
-    return contents_.elements.back();
-  }
-
-  void read_element_nodes(Elements& elements, std::int64_t number, int line, int label) {
-    elements.numbers.push_back(number);
-    elements.lines.push_back(line);
-    elements.labels.push_back(label);
-    for (std::size_t node = 0; node < elements.kind.nodes.size(); ++node) elements.nodes.push_back(in_.size());
-    if (line != 0 && in_.line() != line)
-      throw input_error({contents_.file, line},
-                        fmt::format("element {} has fewer than its {} nodes", number, elements.kind.nodes.size()),
-                        save_again);
-    in_.end_record();
-  }
-
-  void read_elements_2() {
-    int type = 0, tags = 0;
-    std::int64_t run = 0;  // binary elements come in runs that share a header
-    for (std::int64_t left = count_2("elements"); left > 0; --left, --run) {
-      while (in_.is_binary() && run == 0) {
-        type = in_.integer();
-        run = count("elements");
-        tags = in_.integer();
-      }
-      const int line = in_.next_line();
-      const std::int64_t number = in_.size();
-      if (!in_.is_binary()) {
-        type = in_.integer();
-        tags = in_.integer();
-      }
-      Elements& elements = elements_of(type);
-      const int physical = in_.checked_count(tags, "tags") > 0 ? unsigned_tag() : 0;
-      skip_integers(tags - 1);
-      if (physical != 0 && (elements.labels.empty() || elements.labels.back() != physical))
-        contents_.physical_tags[{elements.dimension(), physical}] = {physical};
-      read_element_nodes(elements, number, line, physical);
-    }
-  }
+  void read_elements_2() { add_runs({.kind = Run::elements_2}, count_2("elements")); }
 
   void read_elements_4() {
     read_blocks("elements", [&] {
       dimension();
       const int entity = in_.integer();
-      Elements& elements = elements_of(in_.integer());
+      const int type = kinds_.of(in_.integer(), in_).type;
       const std::int64_t number = count("elements");
-      for (std::int64_t element = 0; element < number; ++element) {
-        const int line = in_.next_line();
-        read_element_nodes(elements, in_.size(), line, entity);
-      }
+      add_runs({.kind = Run::elements_4, .type = type, .label = entity}, number);
       return number;
     });
   }
 
   void read_links() {
     for (std::int64_t left = count("links"); left > 0; --left) {
-      Link& link = contents_.links.emplace_back();
-      link.line = in_.next_line();
-      link.dimension = dimension();
-      link.entity = unsigned_tag();
-      link.original = unsigned_tag();
+      const int link = static_cast<int>(outline_->periods.size());
+      MeshSlice::Period& period = outline_->periods.emplace_back();
+      outline_->side_nodes.emplace_back();
+      period.line = in_.next_line();
+      period.dimension = dimension();
+      period.side = unsigned_tag();
+      period.original_side = unsigned_tag();
       const std::int64_t entries = is_version_4_ ? count("matrix entries") : in_.accept("Affine") ? 16 : 0;
-      for (std::int64_t entry = 0; entry < entries; ++entry) link.transform.push_back(in_.real());
-      for (std::int64_t pairs = count("nodes"); pairs > 0; --pairs) link.nodes.push_back({in_.size(), in_.size()});
+      for (std::int64_t entry = 0; entry < entries; ++entry) period.transform.push_back(in_.real());
+      const std::int64_t pairs = count("nodes");
+      lists_pairs_.push_back(pairs > 0);
+      add_runs({.kind = Run::node_pairs, .label = link}, pairs);
     }
   }
 
+  void add_closure(const Label& label, std::set<Label>& closure) const {
+    const auto entity = model_.find(label);
+    if (entity == model_.end() || !closure.insert(label).second) return;
+    for (const int tag : entity->second.bounds) add_closure({label.first - 1, tag}, closure);
+  }
+
+  /// Those of its rim included.
+  NodeRanges nodes_on(const Label& label) const {
+    std::set<Label> closure;
+    add_closure(label, closure);
+    NodeRanges ranges;
+    for (const Label& part : closure)
+      ranges.insert(ranges.end(), model_.at(part).nodes.begin(), model_.at(part).nodes.end());
+    return ranges;
+  }
+
+  std::string name_;
+  std::string_view text_;
   Scanner in_;
-  Contents contents_;
+  Outline* outline_;
+  std::int64_t run_length_;  ///< gives each rank some tens of runs
+  ElementKinds kinds_;
+  std::map<Label, ModelEntity> model_;
+  std::vector<bool> lists_pairs_;  ///< [link]
   std::set<int> partitions_seen_;
   bool is_version_4_ = false;
   int size_bytes_ = 0;
@@ -296,10 +276,8 @@ class Parser {
 
 }  // namespace
 
-Contents parse(std::string file, std::string_view text, bool with_links) {
-  Contents contents = Parser(std::move(file), text, with_links).take();
-  resolve_nodes(contents);
-  return contents;
+void skim(const std::string& name, const MappedFile& file, bool with_links, int ranks, Outline& outline) {
+  Skimmer(name, file, ranks, outline).skim(with_links);
 }
 
 }  // namespace lobatto::gmsh

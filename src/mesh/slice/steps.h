@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "mesh/geometry.h"
+#include "mesh/number_index.h"
+#include "mesh/periodic.h"
+#include "mesh/slice.h"
+
+// The steps of mesh_from_slices. All are collective, and so are their errors.
+namespace lobatto::slices {
+
+struct Node {
+  std::int64_t id = -1;  ///< its place among all ranks' nodes, which serves as a vertex's global number
+  Point point{};
+};
+
+/// The file's nodes by their numbers, each on the rank that its number hashes to.
+class NodeDirectory {
+ public:
+  /// Takes the nodes out of the slice.
+  NodeDirectory(MeshSlice& slice, const Communicator& communicator);
+
+  /// The id is -1 where there is no such node.
+  std::vector<Node> find(const std::vector<std::int64_t>& numbers) const;
+
+ private:
+  int home_of(std::int64_t number) const { return home_rank(number / 16, communicator_); }
+
+  Communicator communicator_;
+  NumberIndex index_;
+  std::vector<Node> nodes_;
+};
+
+/// Of all ranks' nodes.
+BoundingBox bounds_of(std::span<const Node> nodes, const Communicator& communicator);
+
+/// The slice's elements of one lower dimension that are in groups.
+struct GroupedElements {
+  std::vector<GlobalName> corners;
+  std::vector<int> labels;
+};
+
+struct Cells {
+  Mesh mesh;  ///< with every group that an element is in; only those of cells are filled
+  std::vector<GroupedElements> by_dimension;  ///< up to that of the faces
+};
+
+/// Takes the elements out of the slice. The cells stay on this rank, and as often as it has them.
+Cells make_cells(MeshSlice& slice, const NodeDirectory& nodes, double scale, const Communicator& communicator);
+
+/// The places in mesh.groups of the groups that elements with this label are in. Not collective.
+std::vector<int> groups_with(const MeshSlice::Label& label, const MeshSlice& slice, const Mesh& mesh);
+
+/// Every group that any rank's elements are in, with no members: by dimension, and then by tag.
+std::vector<Group> empty_groups(const MeshSlice& slice, const Communicator& communicator);
+
+/// Fills the groups of lower dimensions, and drops those that stay empty.
+void fill_groups(Cells& cells, const MeshSlice& slice, const SpreadTopology& topology);
+
+/// Only periods between faces count: those of lower dimensions follow from them, or merely steered the mesher.
+std::vector<VertexPairing> pairings_of(const MeshSlice& slice, const NodeDirectory& nodes, const Mesh& mesh,
+                                       const VertexDirectory& vertices);
+
+}  // namespace lobatto::slices
