@@ -6,6 +6,7 @@ find_package(yaml-cpp REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Basix REQUIRED)
+find_package(LAPACK REQUIRED)
 
 find_package(PkgConfig REQUIRED)
 if(DEFINED ENV{PETSC_DIR})

@@ -1,1 +1,1 @@
-lobatto_module(solvers lobatto_operators)
+lobatto_module(solvers lobatto_operators LAPACK::LAPACK)

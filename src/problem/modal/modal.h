@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 
 #include "solvers/eigen/eigensolver.h"
 
@@ -13,6 +14,9 @@ struct Mode {
   double eigenvalue = 0;
   double frequency = 0;          ///< in cycles per unit time
   const Array<double>* shape{};  ///< of unit mass in the user's units
+  /// K x - lambda M x in every row, in the user's units: what the supports bear. Empty if no report asks for that.
+  std::span<const double> residual;
+  bool is_last = false;
 };
 
 /// What a physics brings to a modal analysis.

@@ -1,0 +1,191 @@
+#include "solvers/eigen/search_space.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "kernels/loops/eigen.h"
+
+namespace lobatto {
+namespace {
+
+// Eigenvalues of the Gram matrix of unit vectors: above the first it may stand in for them, below the second it is
+// round-off.
+constexpr double well_apart = 1e-4;
+constexpr double dependent = 1e-13;
+
+/// What a projection leaves behind has the lowest energy of all, so it is cleared before it can grow.
+constexpr int iterations_between_projections = 10;
+
+/// The diagonal matrix that gives length 1 to the vectors of a Gram matrix, up to column `end`.
+SmallMatrix normalising(const SmallMatrix& gram, int end) {
+  SmallMatrix scales(gram.rows(), gram.rows());
+  for (int i = 0; i < gram.rows(); ++i) scales(i, i) = i >= end ? 1 : gram(i, i) > 0 ? 1 / std::sqrt(gram(i, i)) : 0;
+  return scales;
+}
+
+SmallMatrix congruent(const SmallMatrix& matrix, const SmallMatrix& by) { return by.transposed() * (matrix * by); }
+
+/// The coefficients of an orthonormal basis for the vectors of a Gram matrix.
+SmallMatrix orthonormalising(const SmallMatrix& gram, const Communicator& communicator) {
+  const SmallMatrix scales = normalising(gram, gram.rows());
+  return scales * whitening(spectrum_of(congruent(gram, scales), communicator), well_apart * well_apart);
+}
+
+}  // namespace
+
+SearchSpace::SearchSpace(const Eigenproblem& problem, int width)
+    : problem_(&problem),
+      dofs_(problem.stiffness.test.get()),
+      width_(width),
+      stiffness_(problem.stiffness),
+      mass_(problem.mass) {}
+
+double SearchSpace::start(Array<double> diagonal) {
+  diagonal_ = std::move(diagonal);
+  dofs_->communicator().together([&] {
+    for (int i = 0; i < 3 * width_; ++i) basis_.emplace_back(dofs_->device(), dofs_->size());
+    for (int i = 0; i < 2 * width_; ++i) spares_.emplace_back(dofs_->device(), dofs_->size());
+  });
+  for (; size_ < width_; ++size_) {
+    Array<double>& vector = basis_[size_];
+    const Index first_key = size_ * dofs_->global_size() + dofs_->space().first_global * dofs_->components();
+    dofs_->device().for_each(dofs_->owned_size(),
+                             kernels::BalancedNoise{{}, vector.data(), diagonal_.data(), first_key});
+    dofs_->spread_owned(vector);
+    dofs_->zero_fixed(vector);
+  }
+  stiffness_.apply(basis_[0], spares_[0]);
+  mass_.apply(basis_[0], spares_[1]);
+  const double highest = dofs_->dot(basis_[0], spares_[0]) / dofs_->dot(basis_[0], spares_[1]);
+  if (!(std::isnormal(highest) && highest > 0)) throw BadDiagonal();
+
+  unit_ = highest;
+  project(columns(0, size_));
+  if (!condition_directions()) throw BadDiagonal();
+  choose_ritz_vectors({});
+  assess();
+  return highest;
+}
+
+bool SearchSpace::improve(const std::vector<int>& active, Preconditioner* preconditioner) {
+  const int first = size_;
+  for (const int pair : active) {
+    Array<double>& direction = basis_[size_++];
+    if (preconditioner) {
+      preconditioner->apply(spares_[pair], residual_norms_[pair], direction);
+    } else {
+      direction.swap(spares_[pair]);
+    }
+  }
+  project(columns(first, size_ - first));
+  if (!condition_directions()) return false;
+  choose_ritz_vectors(active);
+  if (++iterations_ % iterations_between_projections == 0) project(columns(0, size_));
+  assess();
+  return true;
+}
+
+std::vector<Array<double>> SearchSpace::release() {
+  spares_.clear();
+  basis_.resize(ritz_count_);
+  return std::move(basis_);
+}
+
+void SearchSpace::project(VectorBlock vectors) const {
+  for (Array<double>& vector : vectors) {
+    dofs_->zero_fixed(vector);
+    if (problem_->project) problem_->project(vector);
+  }
+}
+
+void SearchSpace::transform(int first, const SmallMatrix& coefficients) {
+  combine_columns(*dofs_, columns(0, size_), coefficients, spares(0, coefficients.columns()));
+  size_ = first + coefficients.columns();
+  for (int i = first; i < size_; ++i) basis_[i].swap(spares_[i - first]);
+}
+
+void SearchSpace::measure(int first, VectorBlock stiffness_images, VectorBlock mass_images) {
+  const auto extend = [&](Operator<double>& matrix, VectorBlock images, SmallMatrix& products) {
+    for (int i = first; i < size_; ++i) matrix.apply(basis_[i], images[i - first]);
+    const SmallMatrix added = symmetric_products(*dofs_, columns(0, size_), images);
+    SmallMatrix all(size_, size_);
+    all.set_block(0, 0, products.block(0, 0, first, first));
+    all.set_block(0, first, added);
+    all.set_block(first, 0, added.transposed());
+    products = std::move(all);
+  };
+  extend(stiffness_, stiffness_images, stiffness_products_);
+  extend(mass_, mass_images, mass_products_);
+}
+
+bool SearchSpace::condition_directions() {
+  const Communicator& communicator = dofs_->communicator();
+  const int held = ritz_count_;
+  for (int pass = 0;; ++pass) {
+    const int count = size_ - held;
+    measure(held, spares(0, count), spares(0, count));
+    const SmallMatrix gram = inner_products();
+    if (!gram.is_finite()) return false;
+    if (count == 0 || pass == 2) return true;
+
+    // After the first pass they should have length 1 already, and one that is far shorter was round-off.
+    SmallMatrix apart = normalising(gram, pass == 0 ? size_ : held).block(0, held, size_, count);
+    const SmallMatrix ritz = orthonormalising(gram.block(0, 0, held, held), communicator);
+    const SmallMatrix along = ritz * (ritz.transposed() * (gram.block(0, 0, held, size_) * apart));
+    apart.set_block(0, 0, SmallMatrix(held, count).plus(-1, along));
+    const SmallSpectrum spectrum = spectrum_of(congruent(gram, apart), communicator);
+    if (spectrum.values.back() > well_apart) return true;
+    transform(held, apart * whitening(spectrum, pass == 0 ? dependent : well_apart));
+    project(columns(held, size_ - held));
+  }
+}
+
+void SearchSpace::choose_ritz_vectors(const std::vector<int>& active) {
+  // The highest eigenvalues of this are unit / (unit + lambda), and those of vectors without mass are 0.
+  const SmallMatrix basis = orthonormalising(inner_products(), dofs_->communicator());
+  const SmallSpectrum spectrum =
+      spectrum_of(congruent(SmallMatrix(size_, size_).plus(unit_, mass_products_), basis), dofs_->communicator());
+  int count = 0;
+  while (count < std::min(width_, basis.columns()) && spectrum.values[count] > dependent) ++count;
+  const SmallMatrix ritz = basis * spectrum.vectors.block(0, 0, basis.columns(), count);
+
+  const auto steps = std::count_if(active.begin(), active.end(), [&](int pair) { return pair < count; });
+  SmallMatrix coefficients(size_, count + (size_ > ritz_count_ ? static_cast<int>(steps) : 0));
+  coefficients.set_block(0, 0, ritz);
+  for (int j = count; j < coefficients.columns(); ++j)
+    coefficients.set_block(ritz_count_, j, ritz.block(ritz_count_, active[j - count], size_ - ritz_count_, 1));
+  transform(0, coefficients);
+  ritz_count_ = count;
+}
+
+void SearchSpace::assess() {
+  const int size = std::exchange(size_, ritz_count_);
+  measure(0, spares(0, ritz_count_), spares(width_, ritz_count_));
+  size_ = size;
+
+  pairs_.clear();
+  residual_norms_.clear();
+  double next_unit = 0;
+  for (int i = 0; i < ritz_count_; ++i) {
+    const double mass = mass_products_(i, i);
+    const double value = stiffness_products_(i, i) / mass;
+    const auto [residual, inertia, force, energy] =
+        dofs_->sum(dofs_->size(), kernels::EigenResidual{{},
+                                                         spares_[i].data(),
+                                                         spares_[width_ + i].data(),
+                                                         basis_[i].data(),
+                                                         diagonal_.data(),
+                                                         value,
+                                                         unit_,
+                                                         dofs_->owned_size()});
+    const double round_off = 20 * std::numeric_limits<double>::epsilon() * unit_ * std::sqrt(force / inertia);
+    pairs_.push_back({value, mass, unit_ * std::sqrt(residual / inertia), round_off, energy / mass});
+    residual_norms_.push_back(std::max(std::sqrt(residual), std::numeric_limits<double>::min()));
+    next_unit = std::max({next_unit, value, 1e-8 * pairs_.back().stiffness});  // well above the noise in x . K x
+  }
+  if (std::isnormal(next_unit)) unit_ = next_unit;
+}
+
+}  // namespace lobatto

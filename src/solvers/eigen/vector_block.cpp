@@ -1,0 +1,67 @@
+#include "solvers/eigen/vector_block.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "kernels/loops/eigen.h"
+
+namespace lobatto {
+
+SmallMatrix symmetric_products(const Dofs& dofs, VectorBlock left, VectorBlock right) {
+  using kernels::DotTile;
+  constexpr int side = DotTile::side;
+  const int rows = static_cast<int>(left.size());
+  const int columns = static_cast<int>(right.size());
+  const int first = rows - columns;
+  std::vector<std::array<int, 2>> corners;  // of the tiles that reach the diagonal or above
+  for (int column = 0; column < columns; column += side)
+    for (int row = 0; row < std::min(rows, first + column + side); row += side) corners.push_back({row, column});
+
+  // Only the totals cross to the host, and they are waited for once.
+  Array<double> on_device(dofs.device(), std::ssize(corners) * DotTile::sums);
+  double* place = on_device.data();
+  for (const auto& [row, column] : corners) {
+    DotTile tile{};
+    for (int k = 0; k < side; ++k) {
+      tile.left[k] = left[std::min(row + k, rows - 1)].data();
+      tile.right[k] = right[std::min(column + k, columns - 1)].data();
+    }
+    dofs.device().sum_into(dofs.owned_size(), tile, place);
+    place += DotTile::sums;
+  }
+  std::vector<double> totals = on_device.download();
+  dofs.communicator().reduce(std::span(totals), MPI_SUM);
+
+  SmallMatrix products(rows, columns);
+  for (std::size_t k = 0; k < totals.size(); ++k) {
+    const auto [row, column] = corners[k / DotTile::sums];
+    const int i = row + static_cast<int>(k / side % side);
+    const int j = column + static_cast<int>(k % side);
+    if (j >= columns || i > first + j) continue;
+    products(i, j) = totals[k];
+    if (i >= first) products(first + j, i - first) = totals[k];
+  }
+  return products;
+}
+
+void combine_columns(const Dofs& dofs, VectorBlock inputs, const SmallMatrix& coefficients, VectorBlock outputs) {
+  using kernels::CombinationTile;
+  constexpr int width = CombinationTile::width;
+  const int count = coefficients.rows();
+  const int columns = coefficients.columns();
+  std::vector<const double*> pointers;
+  for (const Array<double>& input : inputs) pointers.push_back(input.data());
+  std::vector<double> tiled(Index{(columns + width - 1) / width} * count * width);
+  for (int j = 0; j < columns; ++j)
+    for (int k = 0; k < count; ++k) tiled[(Index{j / width} * count + k) * width + j % width] = coefficients(k, j);
+
+  const Array<const double*> table(dofs.device(), pointers);
+  const Array<double> numbers(dofs.device(), tiled);
+  for (int first = 0; first < columns; first += width) {
+    CombinationTile tile{{}, {}, table.data(), numbers.data() + Index{first} * count, count};
+    for (int j = first; j < std::min(columns, first + width); ++j) tile.outputs[j - first] = outputs[j].data();
+    dofs.device().for_each(dofs.size(), tile);
+  }
+}
+
+}  // namespace lobatto
