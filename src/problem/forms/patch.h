@@ -39,9 +39,11 @@ class Patch {
     return bind(name, rule, handle_of(Law{{expressions_->table(), scale}}));
   }
 
- private:
+  /// The same in two steps, for a law with more parameters.
+  kernels::ExpressionTable table() const { return expressions_->table(); }
   SubOperator bind(std::string name, const Rule& rule, LawHandle law) const;
 
+ private:
   Backend* backend_;
   std::shared_ptr<const CellSet> cells_;
   std::shared_ptr<const DeviceExpressions> expressions_;

@@ -1,0 +1,115 @@
+// The Jacobians of hyperelasticity, from numbers stored for each point by kernels/laws/hyperelastic.h.
+//
+// With the Kirchhoff stress tau, and h the gradient of the increment in the deformed body, the Jacobian is the integral
+// of grad v : (d tau - tau hᵀ). That needs a fraction of the 45 numbers of a general tangent.
+#pragma once
+
+#include "kernels/law.h"
+#include "kernels/matrix3.h"
+
+namespace lobatto::kernels {
+
+/// What the Mooney-Rivlin law needs of a deformation. The pressure is positive in tension, and times J.
+template <class T>
+struct MooneyRivlinState {
+  Matrix3<T> b;  ///< J^(-2/3) F Fᵀ
+  T c10, c01;
+  T pressure;
+  T pressure_slope;  ///< along ln J
+
+  /// d tau - tau hᵀ
+  LOBATTO_HD Matrix3<T> flux(const Matrix3<T>& h) const {
+    const T first = T(2) * (c10 + c01 * b.trace());
+    const T second = T(2) * c01;
+    const Matrix3<T> tau = (first * b - second * (b * b)).deviator().shifted(pressure);
+    const Matrix3<T> half = h.deviator() * b;
+    const Matrix3<T> db = half + half.transposed();
+    const Matrix3<T> mixed = db * b;
+    const Matrix3<T> change = second * (db.trace() * b - (mixed + mixed.transposed())) + first * db;
+    return change.deviator().shifted(pressure_slope * h.trace()) - tau * h.transposed();
+  }
+};
+
+/// The flux is mu h b + lambda tr(h) I + (mu - lambda ln J) hᵀ, and its first term is a Laplacian's. The data are the
+/// deformed gradients of the reference coordinates, that Laplacian's metric, and the other two factors.
+struct NeoHookeanTangent {
+  static constexpr const char* header = "kernels/laws/hyperelastic_tangent.h";
+  using U = Gradient<3, 3>;
+  using Data = PointData<17>;
+  using Inputs = Fields<U, Data>;
+  using Outputs = Fields<U>;
+
+  template <class T>
+  LOBATTO_HD void operator()(In<T, U> u, In<T, Data> data, Out<T, U> v) const {
+    const auto gradient = Matrix3<T>::by_rows(u.numbers);
+    const auto duals = Matrix3<T>::by_rows(data.numbers);
+    const Matrix3<T> h = gradient * duals;
+    const Matrix3<T> flux = (data[16] * h.transposed()).shifted(data[15] * h.trace());
+    (gradient * Matrix3<T>::symmetric(data.numbers + 9) + flux * duals.transposed()).store_by_rows(v.numbers);
+  }
+};
+
+/// The data are those gradients, then a MooneyRivlinState.
+struct MooneyRivlinTangent {
+  static constexpr const char* header = "kernels/laws/hyperelastic_tangent.h";
+  using U = Gradient<3, 3>;
+  using Data = PointData<19>;
+  using Inputs = Fields<U, Data>;
+  using Outputs = Fields<U>;
+
+  template <class T>
+  LOBATTO_HD void operator()(In<T, U> u, In<T, Data> data, Out<T, U> v) const {
+    const auto duals = Matrix3<T>::by_rows(data.numbers);
+    const MooneyRivlinState<T> state{Matrix3<T>::symmetric(data.numbers + 9), data[15], data[16], data[17], data[18]};
+    (state.flux(Matrix3<T>::by_rows(u.numbers) * duals) * duals.transposed()).store_by_rows(v.numbers);
+  }
+};
+
+/// In 2D the whole symmetric matrix between reference gradients is the smallest form, and serves every law.
+struct PlaneTangent {
+  static constexpr const char* header = "kernels/laws/hyperelastic_tangent.h";
+  using U = Gradient<2, 2>;
+  using Data = PointData<symmetric_size(4)>;
+  using Inputs = Fields<U, Data>;
+  using Outputs = Fields<U>;
+
+  template <class T>
+  LOBATTO_HD void operator()(In<T, U> u, In<T, Data> data, Out<T, U> v) const {
+    LOBATTO_UNROLL
+    for (int row = 0; row < 4; ++row) {
+      v[row] = data[symmetric_index(4, row, 0)] * u[0];
+      LOBATTO_UNROLL
+      for (int column = 1; column < 4; ++column) v[row] += data[symmetric_index(4, row, column)] * u[column];
+    }
+  }
+};
+
+/// How a pressure's force turns and grows with its face, in a body of `dim` dimensions. The data are the face's
+/// deformed tangents times the pressure, or in 2D the pressure alone. It is not symmetric.
+template <int dim>
+struct PressureTangent {
+  static constexpr const char* header = "kernels/laws/hyperelastic_tangent.h";
+  using U = ValuesAndGradient<dim - 1, dim>;
+  using Data = PointData<dim == 3 ? 6 : 1>;
+  using Inputs = Fields<U, Data>;
+  using Outputs = Fields<U>;
+
+  template <class T>
+  LOBATTO_HD void operator()(In<T, U> u, In<T, Data> data, Out<T, U> v) const {
+    LOBATTO_UNROLL
+    for (int i = 0; i < U::width; ++i) v[i] = T(0);
+    if constexpr (dim == 2) {
+      v.value(0) = data[0] * u.derivative(0, 1);
+      v.value(1) = -data[0] * u.derivative(0, 0);
+    } else {
+      const Vector3<T> along_s{{u.derivative(0, 0), u.derivative(0, 1), u.derivative(0, 2)}};
+      const Vector3<T> along_t{{u.derivative(1, 0), u.derivative(1, 1), u.derivative(1, 2)}};
+      const Vector3<T> first = cross(along_s, Vector3<T>{{data[3], data[4], data[5]}});
+      const Vector3<T> second = cross(Vector3<T>{{data[0], data[1], data[2]}}, along_t);
+      LOBATTO_UNROLL
+      for (int c = 0; c < 3; ++c) v.value(c) = first[c] + second[c];
+    }
+  }
+};
+
+}  // namespace lobatto::kernels

@@ -1,0 +1,118 @@
+#include "problem/forms/hyperelastic/hyperelasticity.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <utility>
+
+#include "kernels/laws/hyperelastic.h"
+#include "operators/bound_term.h"
+
+namespace lobatto {
+
+Hyperelasticity::Hyperelasticity(std::shared_ptr<Dofs> dofs, const std::vector<RubberExpressions>& materials,
+                                 const std::vector<std::vector<int>>& material_of, bool plane_stress, double scale)
+    : dofs_(std::move(dofs)),
+      plane_stress_(plane_stress),
+      scale_(scale),
+      load_factor_(Array<double>::zeros(dofs_->device(), 1)),
+      displacement_(std::make_shared<Array<double>>(dofs_->zeros<double>())),
+      state_(std::make_shared<StoredData>(dofs_->backend(), displacement_)) {
+  const Mesh& mesh = *dofs_->space().mesh;
+  const auto table = std::make_shared<const DeviceExpressions>(dofs_->device(), materials, kernels::rubber_bulk + 1);
+  for (int block = 0; block < std::ssize(mesh.blocks); ++block)
+    for (const bool is_mooney_rivlin : {false, true}) {
+      const std::vector<int>& rows = material_of[block];
+      CellSet cells = select_cells(mesh, block, [&](int cell) {
+        return (materials[rows[cell]].size() > kernels::rubber_bulk) == is_mooney_rivlin;
+      });
+      if (mesh.communicator.any(cells.size() > 0))
+        cells_.push_back({Patch(dofs_->backend(), std::move(cells), table, &rows), is_mooney_rivlin});
+    }
+}
+
+void Hyperelasticity::set_load_factor(double factor) { load_factor_.upload(std::array{factor}); }
+
+void Hyperelasticity::linearize(const Array<double>& displacement) {
+  displacement_->copy_from(displacement);
+  for (const auto& data : current_) data->refresh();
+}
+
+template <class Law>
+SubOperator Hyperelasticity::deformed(const std::string& name, const Patch& patch, const Rule& rule) const {
+  SubOperator part = patch.bind(fmt::format("{} on {}", name, name_of(patch.cells()->shape)), rule,
+                                handle_of(Law{{{patch.table(), scale_}, load_factor_.data(), plane_stress_}}));
+  part.inputs.push_back(active_field(*dofs_, *patch.cells(), rule));
+  return part;
+}
+
+template <class Law>
+SubOperator Hyperelasticity::force_part(const std::string& name, const Patch& patch, int points) const {
+  SubOperator part = deformed<Law>(name, patch, gauss_rule(patch.cells()->shape, points));
+  part.outputs = {part.inputs.back()};
+  return part;
+}
+
+template <class Tangent, class DataLaw>
+SubOperator Hyperelasticity::tangent_part(const std::string& name, const Patch& patch, const Dofs& dofs, int points,
+                                          Data data) {
+  const Rule rule = gauss_rule(patch.cells()->shape, points);
+  SubOperator source = deformed<DataLaw>("the data of " + name, patch, rule);
+  const Binding u = &dofs == dofs_.get() ? source.inputs.back() : active_field(dofs, *patch.cells(), rule);
+  source.inputs.back().data = state_;
+  const auto numbers =
+      data == Data::frozen
+          ? data_from_term(dofs.backend(), std::move(source))
+          : current_.emplace_back(changing_data_from_term(dofs.backend(), std::move(source), Usage::once));
+  SubOperator part{fmt::format("{} on {}, degree {}", name, name_of(patch.cells()->shape), dofs.space().degree),
+                   patch.cells(),
+                   rule,
+                   {},
+                   {u, stored(numbers)},
+                   {u}};
+  part.set_linear_law(Tangent{});
+  return part;
+}
+
+std::vector<SubOperator> Hyperelasticity::forces(int points) const {
+  std::vector<SubOperator> parts;
+  for (const Cells& cells : cells_)
+    parts.push_back(with_dimension<2>(dofs_->components(), [&](auto dim) {
+      return force_part<kernels::HyperelasticForce<decltype(dim)::value>>("the internal forces", cells.patch, points);
+    }));
+  return parts;
+}
+
+std::vector<SubOperator> Hyperelasticity::jacobian(const Dofs& dofs, int points, Data data) {
+  std::vector<SubOperator> parts;
+  for (const Cells& cells : cells_) {
+    const char* name = cells.is_mooney_rivlin ? "the Mooney-Rivlin Jacobian" : "the neo-Hookean Jacobian";
+    const auto add = [&]<class Tangent>(Tangent /*law*/) {
+      parts.push_back(tangent_part<Tangent, kernels::TangentData<Tangent>>(name, cells.patch, dofs, points, data));
+    };
+    if (dofs.components() == 2) {
+      add(kernels::PlaneTangent{});
+    } else if (cells.is_mooney_rivlin) {
+      add(kernels::MooneyRivlinTangent{});
+    } else {
+      add(kernels::NeoHookeanTangent{});
+    }
+  }
+  return parts;
+}
+
+SubOperator Hyperelasticity::pressure_force(const Patch& faces, int points) const {
+  return with_dimension<2>(dofs_->components(), [&](auto dim) {
+    return force_part<kernels::FollowerForce<decltype(dim)::value>>("the pressure", faces, points);
+  });
+}
+
+SubOperator Hyperelasticity::pressure_jacobian(const Patch& faces, int points) {
+  return with_dimension<2>(dofs_->components(), [&](auto dimension) {
+    constexpr int dim = decltype(dimension)::value;
+    return tangent_part<kernels::PressureTangent<dim>, kernels::FollowerData<dim>>("the pressure's Jacobian", faces,
+                                                                                   *dofs_, points, Data::current);
+  });
+}
+
+}  // namespace lobatto
