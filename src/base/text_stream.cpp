@@ -87,7 +87,9 @@ bool TextStream::read(std::string& text) {
   for (const char byte : rest) {
     if (std::exchange(after_return_, byte == '\r') && byte == '\n') continue;
     if (byte == 0)
-      throw input_error({file_, line_}, "this is not plain text: it holds the control character 0x00",
+      throw input_error({file_, line_},
+                        rest.starts_with("$MeshFormat") ? fmt::format("this is a mesh, not a {}", kind_)
+                                                        : "this is not plain text: it holds the control character 0x00",
                         "Check that it is the right file, and save it as plain text in UTF-8.");
     const bool ends_line = byte == '\r' || byte == '\n';
     if (ends_line && ++line_ == INT_MAX)

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "io/output_file.h"
+#include "io/take_turns.h"
 
 namespace lobatto {
 namespace {
@@ -36,11 +37,7 @@ void write_matrix_market(const std::filesystem::path& file, const SparseRows& ma
     write_file(file, fmt::format("%%MatrixMarket matrix coordinate real general\n{} {} {}\n", matrix.global_rows,
                                  matrix.global_columns, entries));
   });
-  // Ranks take turns: network file systems garble pages that two hosts write at once.
-  for (int turn = 0; turn < communicator.size(); ++turn)
-    communicator.together([&] {
-      if (turn == communicator.rank()) append_rows(file, matrix);
-    });
+  take_turns(communicator, matrix.rows() > 0, [&] { append_rows(file, matrix); });
 }
 
 }  // namespace lobatto

@@ -10,12 +10,13 @@
 namespace lobatto {
 
 PlacedPoints::PlacedPoints(const Communicator& communicator, std::span<const Location> given)
-    : communicator_(communicator), given_count_(given.size()) {
+    : communicator_(communicator), found_(given.size()) {
   Mail<Held> mail;
   Mail<std::size_t> sent;
   for (std::size_t point = 0; point < given.size(); ++point) {
     const Location& location = given[point];
     if (!location.found()) continue;
+    found_[point] = true;
     mail[location.rank].push_back({location.block, location.cell, location.reference});
     sent[location.rank].push_back(point);
   }
@@ -69,13 +70,13 @@ std::vector<double> PlacedPoints::carry(std::span<const double> values, int widt
 }
 
 std::vector<double> PlacedPoints::to_holders(std::span<const double> values, int width) const {
-  if (values.size() != given_count_ * width) throw std::logic_error("the values do not match the given points");
+  if (values.size() != found_.size() * width) throw std::logic_error("the values do not match the given points");
   return carry(values, width, given_routes_, held_routes_, held_.size());
 }
 
 std::vector<double> PlacedPoints::to_givers(std::span<const double> values, int width) const {
   if (values.size() != held_.size() * width) throw std::logic_error("the values do not match the held points");
-  return carry(values, width, held_routes_, given_routes_, given_count_);
+  return carry(values, width, held_routes_, given_routes_, found_.size());
 }
 
 }  // namespace lobatto

@@ -25,6 +25,8 @@ class PlacedPoints {
   std::span<const Held> held() const { return held_; }
   std::span<const Held> held_in(int block) const;
 
+  bool was_found(std::size_t given_point) const { return found_[given_point]; }
+
   /// From [given point][width] to [held point][width]. Collective.
   std::vector<double> to_holders(std::span<const double> values, int width = 1) const;
   /// From [held point][width] to [given point][width], with NaN for points that were not found. Collective.
@@ -41,7 +43,7 @@ class PlacedPoints {
                             std::span<const Route> to, std::size_t count) const;
 
   Communicator communicator_;
-  std::size_t given_count_;
+  std::vector<bool> found_;
   std::vector<Held> held_;
   std::vector<Route> given_routes_;
   std::vector<Route> held_routes_;

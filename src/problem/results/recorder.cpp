@@ -27,6 +27,16 @@ std::vector<Field> chosen_fields(const std::vector<Field>& fields, const OutputS
   return chosen;
 }
 
+/// Those that are not a component, or the magnitude, of another.
+std::vector<Field> whole_fields(const std::vector<Field>& fields) {
+  std::vector<Field> whole;
+  for (const Field& field : fields) {
+    const auto has_it = [&](const Field& other) { return field.name.starts_with(other.name + '_'); };
+    if (std::none_of(fields.begin(), fields.end(), has_it)) whole.push_back(field);
+  }
+  return whole;
+}
+
 vtk::PointField point_field(const Field& field, const NodalValues& solution) {
   return {field.name, field.components, !field.needs_gradient,
           [&field, &solution](int block, std::span<const Point> points) -> vtk::CellValues {
@@ -51,7 +61,8 @@ Recorder::Recorder(Job& job, Observables observables)
     : job_(&job),
       observables_(std::move(observables)),
       reports_(bind_reports(job.input, job.mesh, observables_)),
-      written_(chosen_fields(observables_.fields, job.input.output)) {
+      written_(chosen_fields(observables_.fields, job.input.output)),
+      samples_(job.input.output.samples, job.mesh, written_.empty() ? whole_fields(observables_.fields) : written_) {
   check_exact(job.input, job.mesh);
 }
 
@@ -60,6 +71,7 @@ void Recorder::record(const NodalValues& solution) {
   add_to_history(0, solution);
   announce(solution);  // before the files, so that a full disk does not take the answers with it
   if (!written_.empty()) stage_fields("solution", solution);
+  samples_.write(job_->folder->staging(), solution, std::nullopt, progress_.sample_bytes);
   stage_series();
   job_->summary.seconds.output += clock.seconds();
 }
@@ -68,7 +80,9 @@ void Recorder::record_step(int step, const NodalValues& solution, bool is_last) 
   const Stopwatch clock;
   add_to_history(step, solution);
   if (is_last) announce(solution);
-  if (!written_.empty() && (is_last || step % job_->input.output.every == 0)) {
+  const bool is_due = is_last || step % job_->input.output.every == 0;
+  if (is_due) samples_.write(job_->folder->staging(), solution, step, progress_.sample_bytes);
+  if (is_due && !written_.empty()) {
     const std::string name = fmt::format("solution-{:06}", step);
     stage_fields(name, solution);
     progress_.frames.push_back({solution.time, name + ".pvtu"});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -7,6 +8,7 @@
 #include "mesh/sparse_rows.h"
 #include "problem/job.h"
 #include "problem/results/observables.h"
+#include "problem/results/samples.h"
 
 namespace lobatto {
 
@@ -18,6 +20,7 @@ class Recorder {
   struct Progress {
     std::string history;
     std::vector<vtk::Frame> frames;
+    std::vector<std::int64_t> sample_bytes;  ///< of each staged NAME.csv; what it has beyond them is dropped
   };
 
   /// Checks the case's reports and output against the mesh, so make it before the solve.
@@ -46,6 +49,7 @@ class Recorder {
   Observables observables_;
   std::vector<FieldReport> reports_;
   std::vector<Field> written_;
+  Samples samples_;
   Progress progress_;
 };
 

@@ -1,0 +1,73 @@
+"""output.samples: fields along lines and at the points of files."""
+
+import csv
+
+import pytest
+from cases import unit_mesh, with_solution
+from runner import only_error
+
+
+def sampled(folder, samples, kind="quad", **output):
+    """The temperature is x^2 + 2 y, which the elements hold exactly."""
+    case = with_solution(unit_mesh(folder, kind, 2), 2, "x^2 + 2 * y", source=-6, conductivity=3)
+    return case | {"output": {"samples": samples, **output}}
+
+
+def rows_of(lobatto, name):
+    with open(lobatto.output / f"{name}.csv", newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def assert_exact(rows):
+    for row in rows:
+        x, y = float(row["x"]), float(row["y"])
+        found = [float(row[name]) for name in ("temperature", "heat_flux_x", "heat_flux_y")]
+        assert abs(found[0] - x * x - 2 * y) + abs(found[1] + 6 * x) + abs(found[2] + 6) < 1e-9, row
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_a_line_crosses_mixed_cells_and_their_faces(lobatto, ranks):
+    line = {"from": [0, 0, 0], "to": [1, 1, 0.5], "count": 21}
+    lobatto.solve(sampled(lobatto.folder, {"long way": line}, "mixed", fields=[]), ranks=ranks)
+    rows = rows_of(lobatto, "long way")
+    assert list(rows[0]) == ["x", "y", "z", "distance", "temperature", "heat_flux_x", "heat_flux_y", "heat_flux_z"]
+    assert [float(row["distance"]) for row in rows] == pytest.approx([1.5 * i / 20 for i in range(21)])
+    assert_exact(rows)
+
+
+def test_a_long_file_keeps_its_order_on_several_ranks(lobatto):
+    points = [(i * 37 % 1001, i * 91 % 1100) for i in range(20000)]
+    (lobatto.folder / "mm.csv").write_text("Y;X\n" + "".join(f"{y},0;{x},0\n" for x, y in points))
+    case = sampled(lobatto.folder, {"many": {"file": "mm.csv", "scale": 0.001, "outside": "skip"}})
+    process = lobatto.run(case, ranks=3)
+    inside = [(x, y) for x, y in points if y <= 1014]  # within 2% of a cell's diagonal
+    assert f"skipping {len(points) - len(inside)} of 20000 points" in process.stderr
+    rows = rows_of(lobatto, "many")
+    assert [(round(1000 * float(row["x"])), round(1000 * float(row["y"]))) for row in rows] == inside
+    assert_exact(row for row in rows if float(row["y"]) <= 1)
+
+
+def test_names_stay_text(lobatto):
+    names = ["=1+1", 'a "b", c', "@SUM(A1)", "Fühler 1"]
+    with open(lobatto.folder / "sensors.csv", "w", newline="", encoding="utf-16") as file:
+        csv.writer(file, delimiter="\t").writerows([["Name", "x", "y"], *([name, 0.5, 0.25] for name in names)])
+    lobatto.solve(sampled(lobatto.folder, {"sensors": {"file": "sensors.csv"}}, fields=["temperature"]))
+    rows = rows_of(lobatto, "sensors")
+    assert list(rows[0]) == ["name", "x", "y", "temperature"]
+    assert [row["name"] for row in rows] == ["'=1+1", names[1], "'@SUM(A1)", names[3]]
+
+
+@pytest.mark.parametrize(
+    "samples, message",
+    [
+        ({"a": {"file": "p.csv"}}, "p.csv:4: error: in the samples 'a', the point (0.5, 1.5) is outside the mesh"),
+        ({"a": {"file": "absent.csv"}}, "cannot read the point file"),
+        ({"a": {"from": [0, 0], "to": [1, 1, 1]}}, "`to` has 3 coordinates"),
+        ({"../a": {"from": [0, 0], "to": [1, 1]}}, "cannot be a file's"),
+        ({"History": {"from": [0, 0], "to": [1, 1]}}, "would replace history.csv"),
+    ],
+)
+def test_bad_samples_are_refused_before_the_solve(lobatto, samples, message):
+    (lobatto.folder / "p.csv").write_text("x,y\n0.5,0.5\n\n0.5,1.5\n")
+    assert message in only_error(lobatto.run(sampled(lobatto.folder, samples)), 2)
+    assert not (lobatto.output / "summary.json").exists()

@@ -1,0 +1,1 @@
+lobatto_test(fuzz LIBRARIES lobatto_problem)

@@ -1,0 +1,99 @@
+#include "fuzz/targets.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <cstdlib>
+#include <functional>
+#include <map>
+#include <stdexcept>
+#include <string>
+
+#include "base/environment.h"
+#include "base/log.h"
+#include "io/point_file.h"
+#include "mesh/geometry.h"
+#include "mesh/mesh_source.h"
+#include "problem/case/case.h"
+
+namespace lobatto::test {
+namespace {
+
+/// A file in memory with these bytes, until the next call.
+std::string file_with(std::string_view bytes) {
+  static const int descriptor = memfd_create("input", 0);
+  if (ftruncate(descriptor, 0) != 0 || pwrite(descriptor, bytes.data(), bytes.size(), 0) != std::ssize(bytes))
+    throw std::runtime_error("cannot store the input");
+  return "/proc/self/fd/" + std::to_string(descriptor);
+}
+
+void require(bool condition, const char* what) {
+  if (!condition) throw std::logic_error(what);
+}
+
+void fuzz_expression(std::string_view text) {
+  const Expression expression =
+      Expression::parse(std::string(text), {{"a", 2}, {"k0", -0.5}}, {"case.yaml", 1}, "value");
+  const Point at{0.3, -1.5, 2};
+  Point gradient{};
+  expression.with_gradient(at, gradient, 0.5);
+  const double value = expression(at, 0.5, 300);
+  require(!expression.is_constant() || std::isfinite(value), "a constant is not finite");
+  require(std::isnan(value) || expression.times(-1)(at, 0.5, 300) == -value, "negating changes more than the sign");
+}
+
+void fuzz_csv(std::string_view bytes) {
+  const PointTable table = read_point_file(Communicator::self(), file_with(bytes), {},
+                                           {.dimension = 2, .optional = {"power", "mass"}, .labels = true});
+  require(!table.positions.empty() && table.lines.size() == table.positions.size(), "rows are missing");
+  require(std::is_sorted(table.lines.begin(), table.lines.end()), "the rows are out of order");
+  for (const Point& at : table.positions)
+    require(std::isfinite(at[0]) && std::isfinite(at[1]) && std::isfinite(at[2]), "a coordinate is not finite");
+  for (const auto& column : table.columns) require(column.second.size() == table.lines.size(), "a column is short");
+}
+
+void fuzz_case(std::string_view bytes) {
+  const std::string completed = read_case(file_with(bytes), {}, Communicator::self()).completed_text;
+  try {
+    read_case(file_with(completed), {}, Communicator::self());
+  } catch (const Error& error) {
+    throw std::logic_error(std::string("the completed case is refused: ") + error.what());
+  }
+}
+
+void fuzz_mesh(std::string_view bytes) {
+  MeshSource source;
+  source.file = file_with(bytes);
+  source.periodic = bytes.find("$Periodic") != std::string_view::npos;
+  const Mesh mesh = load_mesh(source, Communicator::self());
+  require(global_cell_count(mesh) > 0, "the mesh has no cells");
+  for (const Group& group : mesh.groups)
+    for (const Entity& member : group.members)
+      require(member.cell < mesh.blocks.at(member.block).count, "a group's member has no cell");
+}
+
+}  // namespace
+
+void run_fuzz_target(std::string_view target, std::string_view bytes) {
+  static const std::map<std::string_view, std::function<void(std::string_view)>> targets{
+      {"expression", fuzz_expression}, {"csv", fuzz_csv}, {"case", fuzz_case}, {"mesh", fuzz_mesh}};
+  try {
+    targets.at(target)(bytes);
+  } catch (const Error& error) {
+    if (error.status() != ExitStatus::bad_input) throw;
+  }
+}
+
+}  // namespace lobatto::test
+
+#ifdef LOBATTO_FUZZ_TARGET
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
+  [[maybe_unused]] static const auto* const environment = new lobatto::Environment();  // it outlives libFuzzer
+  lobatto::log::set_quiet(true);
+  lobatto::test::run_fuzz_target(LOBATTO_FUZZ_TARGET, {reinterpret_cast<const char*>(bytes), size});
+  return 0;
+}
+#endif
