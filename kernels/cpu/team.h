@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/cpu/pack.h"
-#include "kernels/term_arguments.h"
+#include "kernels/oriented.h"
 
 #define LOBATTO_TABLE static const
 #define LOBATTO_INDEXED_TABLE static const
@@ -43,27 +43,28 @@ class CpuTeam {
 
   static LOBATTO_HD Real table_entry(const Real* place) { return *place; }
 
-  template <int nodes, int components, bool has_gaps>
+  template <int nodes, int components, Lookup lookup>
   LOBATTO_HD Number gather(const FieldArgument& field, int /*cell*/, int node, int component) const {
     const Real* vector = static_cast<const Real*>(field.data) + component;
     const int* column = nodes_of_pack<nodes>(field) + node;
     // The processor foresees neither a table that is read by columns nor the entries that it names.
     __builtin_prefetch(nodes_of_pack<nodes>(field) + (2 * nodes + node) * lanes);
-    __builtin_prefetch(vector + Index{sample_of_next_pack<nodes>(field, node)} * components);
+    __builtin_prefetch(vector + Index{sample_of_next_pack<nodes, lookup>(field, node)} * components);
     return collect([&](int lane) LOBATTO_INLINE {
-      const Index index = column[lane * nodes];
-      return *(has_gaps && index < 0 ? &zero : vector + index * components);
+      const int entry = column[lane * nodes];
+      if constexpr (lookup == Lookup::gaps) return *(entry < 0 ? &zero : vector + Index{entry} * components);
+      return gather_entry<lookup>(entry, [&](Index index) LOBATTO_INLINE { return vector[index * components]; });
     });
   }
 
-  template <int nodes, int components, bool has_gaps>
+  template <int nodes, int components, Lookup lookup>
   LOBATTO_HD void scatter(const FieldArgument& field, int /*cell*/, int node, int component, Number value) const {
     const int* column = nodes_of_pack<nodes>(field) + node;
-    __builtin_prefetch(
-        static_cast<Real*>(field.data) + Index{sample_of_next_pack<nodes>(field, node)} * components + component, 1);
+    __builtin_prefetch(static_cast<Real*>(field.data) +
+                           Index{sample_of_next_pack<nodes, lookup>(field, node)} * components + component,
+                       1);
     const auto put = [&](int lane, Real number) LOBATTO_INLINE {
-      const int index = column[lane * nodes];
-      if (!has_gaps || index >= 0) kernels::scatter(field, index, Index{index} * components + component, number);
+      scatter_entry<lookup>(field, column[lane * nodes], components, component, number);
     };
     if (is_full()) {
       LOBATTO_UNROLL
@@ -148,9 +149,9 @@ class CpuTeam {
   }
 
   /// Evenly spaced nodes of the next pack, which reach most of its cache lines in a vector.
-  template <int nodes>
+  template <int nodes, Lookup lookup>
   LOBATTO_HD int sample_of_next_pack(const FieldArgument& field, int node) const {
-    return nodes_of_pack<nodes>(field)[next_is_full_ ? (nodes + node) * lanes : 0];
+    return node_in<lookup>(nodes_of_pack<nodes>(field)[next_is_full_ ? (nodes + node) * lanes : 0]);
   }
 
   template <int points, int width>

@@ -6,14 +6,14 @@
 #pragma once
 
 #include "kernels/law.h"
-#include "kernels/term_arguments.h"
+#include "kernels/oriented.h"
 
 namespace lobatto::kernels {
 
-template <int nodes_, bool has_gaps_, bool is_direct_, int table_>
+template <int nodes_, Lookup lookup_, bool is_direct_, int table_>
 struct DenseBasis {
   static constexpr int nodes = nodes_;  ///< 0 if the field is not nodal
-  static constexpr bool has_gaps = has_gaps_;
+  static constexpr Lookup lookup = lookup_;
   static constexpr bool is_direct = is_direct_;  ///< the field is values alone, and its nodes are the points
   static constexpr int table = table_;           ///< where its matrix starts in the tables
 };
@@ -48,15 +48,14 @@ class DenseFields {
 
   template <class F, class Team>
   static LOBATTO_HD auto gather(const Team& team, const TermArguments& arguments, int cell, int node, int component) {
-    return team.template gather<F::nodes, F::components, F::has_gaps>(arguments.inputs[F::index], cell, node,
-                                                                      component);
+    return team.template gather<F::nodes, F::components, F::lookup>(arguments.inputs[F::index], cell, node, component);
   }
 
   template <class F, class Team>
   static LOBATTO_HD void scatter(const Team& team, const TermArguments& arguments, int cell, int node, int component,
                                  typename Team::Number value) {
-    team.template scatter<F::nodes, F::components, F::has_gaps>(arguments.outputs[F::index], cell, node, component,
-                                                                value);
+    team.template scatter<F::nodes, F::components, F::lookup>(arguments.outputs[F::index], cell, node, component,
+                                                              value);
   }
 
   template <class Team>

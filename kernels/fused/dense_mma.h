@@ -143,8 +143,8 @@ class DenseMmaKernel {
         double sum = output_of<F>(0, 0)[dealt(round)];
         LOBATTO_UNROLL
         for (int other = 1; other < shares; ++other) sum += output_of<F>(0, other)[dealt(round)];
-        scatter<typename Team::Number>(field, indices[round],
-                                       Index{indices[round]} * F::components + dealt(round) % F::components, sum);
+        scatter_entry<F::lookup, typename Team::Number>(field, indices[round], F::components,
+                                                        dealt(round) % F::components, sum);
       }
     }
   }

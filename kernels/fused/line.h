@@ -2,7 +2,7 @@
 // middle, so values map sums of mirrored pairs to sums and differences to differences, and derivatives swap the two.
 // That halves the multiplications.
 //
-// A line basis is a type with `nodes`, `points`, `is_collocated`, `is_modal`, `has_gaps`, and the folded matrices
+// A line basis is a type with `nodes`, `points`, `is_collocated`, `is_modal`, `lookup`, and the folded matrices
 // `values()` and `derivatives()`, [point][node]. A modal one has even modes, then odd ones, for its points, so they are
 // folded already.
 #pragma once
@@ -18,6 +18,20 @@ struct Line {
   LOBATTO_HD T& operator[](int i) { return at[i]; }
   LOBATTO_HD const T& operator[](int i) const { return at[i]; }
 };
+
+template <int n, class T>
+LOBATTO_HD Line<T, n> load_line(const T* first, int stride) {
+  Line<T, n> line;
+  LOBATTO_UNROLL
+  for (int i = 0; i < n; ++i) line[i] = first[i * stride];
+  return line;
+}
+
+template <int n, class T>
+LOBATTO_HD void store_line(const Line<T, n>& line, T* first, int stride) {
+  LOBATTO_UNROLL
+  for (int i = 0; i < n; ++i) first[i * stride] = line[i];
+}
 
 /// The sums of mirrored pairs, then the middle entry if there is one, then the differences.
 template <class T, int n>

@@ -6,6 +6,7 @@
 // array 0 holds values, and array d what becomes the derivative along d.
 #pragma once
 
+#include "kernels/fused/edges.h"
 #include "kernels/fused/line.h"
 #include "kernels/law.h"
 #include "kernels/term_arguments.h"
@@ -77,6 +78,7 @@ class TensorKernel {
   struct Use : Side::template At<i> {
     using Type = typename Side::template At<i>;
     using Basis = typename Bases::template At<i>;
+    using Edges = EdgeStages<Form, Basis>;  ///< they replace the stages here, if they apply
     using BasisZ = typename List<NoDirection, Basis>::template At<(dim > 2)>;
     static constexpr int index = i;
     static constexpr bool is_nodal = Type::kind == FieldKind::nodal;
@@ -119,20 +121,6 @@ class TensorKernel {
     return team.scratch() + Form::cell_data_offset + cell * Form::cell_data_stride + F::first_cell_datum;
   }
 
-  template <int n, class T>
-  static LOBATTO_HD Line<T, n> load(const T* first, int stride) {
-    Line<T, n> line;
-    LOBATTO_UNROLL
-    for (int i = 0; i < n; ++i) line[i] = first[i * stride];
-    return line;
-  }
-
-  template <int n, class T>
-  static LOBATTO_HD void store(const Line<T, n>& line, T* first, int stride) {
-    LOBATTO_UNROLL
-    for (int i = 0; i < n; ++i) first[i * stride] = line[i];
-  }
-
   template <class F, class Team>
   static LOBATTO_HD void fetch(const Team& team, const TermArguments& arguments) {
     const FieldArgument& field = arguments.inputs[F::index];
@@ -144,7 +132,9 @@ class TensorKernel {
 
   template <class F, class Team>
   static LOBATTO_HD void start(const Team& team, const TermArguments& arguments) {
-    if constexpr (F::is_nodal) {
+    if constexpr (F::Edges::apply) {
+      F::Edges::forward_z(team, arguments.inputs[F::index]);
+    } else if constexpr (F::is_nodal) {
       const FieldArgument& field = arguments.inputs[F::index];
       team.template looking_ahead<F::nodes_along(0) * F::nodes_along(1) * F::nodes_along(2), F::components>(
           field, [&]() LOBATTO_INLINE { forward_z<F>(team, field); });
@@ -162,12 +152,12 @@ class TensorKernel {
       Line<typename Team::Number, Z::nodes> line;
       LOBATTO_UNROLL
       for (int z = 0; z < Z::nodes; ++z)
-        line[z] = team.template gather<px * py * Z::nodes, F::components, F::Basis::has_gaps>(
+        line[z] = team.template gather<px * py * Z::nodes, F::components, F::Basis::lookup>(
             field, cell, (z * py + y) * px + x, component);
       auto* place = scratch_of<F>(team, cell, component, x, y, 0);
-      store(interpolate<Z>(line), place, Form::z_stride);
+      store_line(interpolate<Z>(line), place, Form::z_stride);
       if constexpr (F::has_gradient && dim > 2)
-        store(differentiate<Z>(line), place + 2 * Form::array_stride, Form::z_stride);
+        store_line(differentiate<Z>(line), place + 2 * Form::array_stride, Form::z_stride);
     });
   }
 
@@ -181,16 +171,18 @@ class TensorKernel {
 
   template <class F, class Team>
   static LOBATTO_HD void forward_y(const Team& team) {
-    if constexpr (F::is_nodal) {
+    if constexpr (F::Edges::apply) {
+      F::Edges::forward_y(team);
+    } else if constexpr (F::is_nodal) {
       using B = typename F::Basis;
       constexpr int stride = Form::y_stride;
       for_each_y_line<F>(team, [&](auto* place) LOBATTO_INLINE {
-        const auto line = load<B::nodes>(place, stride);
-        if constexpr (!B::is_collocated) store(interpolate<B>(line), place, stride);
-        if constexpr (F::has_gradient) store(differentiate<B>(line), place + Form::array_stride, stride);
+        const auto line = load_line<B::nodes>(place, stride);
+        if constexpr (!B::is_collocated) store_line(interpolate<B>(line), place, stride);
+        if constexpr (F::has_gradient) store_line(differentiate<B>(line), place + Form::array_stride, stride);
         if constexpr (F::has_gradient && dim > 2 && !B::is_collocated) {
           place += 2 * Form::array_stride;
-          store(interpolate<B>(load<B::nodes>(place, stride)), place, stride);
+          store_line(interpolate<B>(load_line<B::nodes>(place, stride)), place, stride);
         }
       });
     }
@@ -198,19 +190,21 @@ class TensorKernel {
 
   template <class F, class Team>
   static LOBATTO_HD void backward_y(const Team& team) {
-    if constexpr (F::is_nodal) {
+    if constexpr (F::Edges::apply) {
+      F::Edges::backward_y(team);
+    } else if constexpr (F::is_nodal) {
       using B = typename F::Basis;
       constexpr int stride = Form::y_stride;
       for_each_y_line<F>(team, [&](auto* place) LOBATTO_INLINE {
         if constexpr (F::has_gradient || !B::is_collocated) {
-          const auto values = load<q>(place, stride);
-          const auto derivatives = F::has_gradient ? load<q>(place + Form::array_stride, stride) : values;
-          store(integrate<B, true, F::has_gradient>(values, derivatives), place, stride);
+          const auto values = load_line<q>(place, stride);
+          const auto derivatives = F::has_gradient ? load_line<q>(place + Form::array_stride, stride) : values;
+          store_line(integrate<B, true, F::has_gradient>(values, derivatives), place, stride);
         }
         if constexpr (F::has_gradient && dim > 2 && !B::is_collocated) {
           place += 2 * Form::array_stride;
-          const auto values = load<q>(place, stride);
-          store(integrate<B, true, false>(values, values), place, stride);
+          const auto values = load_line<q>(place, stride);
+          store_line(integrate<B, true, false>(values, values), place, stride);
         }
       });
     }
@@ -218,7 +212,9 @@ class TensorKernel {
 
   template <class F, class Team>
   static LOBATTO_HD void finish(const Team& team, const TermArguments& arguments) {
-    if constexpr (F::is_nodal) {
+    if constexpr (F::Edges::apply) {
+      F::Edges::finish(team, arguments.outputs[F::index]);
+    } else if constexpr (F::is_nodal) {
       using Z = typename F::BasisZ;
       constexpr int px = F::nodes_along(0);
       constexpr int py = F::nodes_along(1);
@@ -227,12 +223,12 @@ class TensorKernel {
         const int x = across / F::components;
         const int component = across % F::components;
         const auto* place = scratch_of<F>(team, cell, component, x, y, 0);
-        const auto values = load<qz>(place, Form::z_stride);
-        const auto derivatives = has_z ? load<qz>(place + 2 * Form::array_stride, Form::z_stride) : values;
+        const auto values = load_line<qz>(place, Form::z_stride);
+        const auto derivatives = has_z ? load_line<qz>(place + 2 * Form::array_stride, Form::z_stride) : values;
         const auto line = integrate<Z, true, has_z>(values, derivatives);
         LOBATTO_UNROLL
         for (int z = 0; z < Z::nodes; ++z)
-          team.template scatter<px * py * Z::nodes, F::components, F::Basis::has_gaps>(
+          team.template scatter<px * py * Z::nodes, F::components, F::Basis::lookup>(
               arguments.outputs[F::index], cell, (z * py + y) * px + x, component, line[z]);
       });
     }
@@ -290,21 +286,23 @@ class TensorKernel {
   template <class F, class Team, class T>
   static LOBATTO_HD void read_line(const Team& team, Place at, Line<T, q>* all) {
     Line<T, q>* lines = all + F::first_number;
-    if constexpr (F::is_nodal) {
+    if constexpr (F::Edges::apply) {
+      F::Edges::read_line(team, at.cell, at.y, at.z, lines);
+    } else if constexpr (F::is_nodal) {
       using B = typename F::Basis;
       LOBATTO_UNROLL
       for (int component = 0; component < F::components; ++component) {
         const T* place = scratch_of<F>(team, at.cell, at.pass + component, 0, at.y, at.z);
-        const auto line = load<B::nodes>(place, Form::x_stride);
+        const auto line = load_line<B::nodes>(place, Form::x_stride);
         if constexpr (F::has_values) *lines++ = interpolate<B>(line);
         if constexpr (F::has_gradient) *lines++ = differentiate<B>(line);
         LOBATTO_UNROLL
         for (int d = 1; d < F::directions; ++d)
-          *lines++ = interpolate<B>(load<B::nodes>(place + d * Form::array_stride, Form::x_stride));
+          *lines++ = interpolate<B>(load_line<B::nodes>(place + d * Form::array_stride, Form::x_stride));
       }
     } else if constexpr (F::kind == FieldKind::cell_data) {
       LOBATTO_UNROLL
-      for (int n = 0; n < F::width; ++n) lines[n] = load<q>(cell_data_of<F>(team, at.cell) + n, 0);
+      for (int n = 0; n < F::width; ++n) lines[n] = load_line<q>(cell_data_of<F>(team, at.cell) + n, 0);
     } else if constexpr (F::kind == FieldKind::weight) {
       const auto across = (dim > 1 ? Form::weights()[at.y] : 1) * (dim > 2 ? Form::weights()[at.z] : 1);
       LOBATTO_UNROLL
@@ -319,18 +317,20 @@ class TensorKernel {
 
   template <class F, class Team, class T>
   static LOBATTO_HD void write_line(const Team& team, Place at, const Line<T, q>* all) {
-    if constexpr (F::is_nodal) {
+    if constexpr (F::Edges::apply) {
+      F::Edges::write_line(team, at.cell, at.y, at.z, all + F::first_number);
+    } else if constexpr (F::is_nodal) {
       using B = typename F::Basis;
       LOBATTO_UNROLL
       for (int component = 0; component < F::components; ++component) {
         const Line<T, q>* lines = all + F::first_number + component * F::slots;
         const Line<T, q>* derivatives = lines + (F::has_values && F::has_gradient ? 1 : 0);
         T* place = scratch_of<F>(team, at.cell, at.pass + component, 0, at.y, at.z);
-        store(integrate<B, F::has_values, F::has_gradient>(*lines, *derivatives), place, Form::x_stride);
+        store_line(integrate<B, F::has_values, F::has_gradient>(*lines, *derivatives), place, Form::x_stride);
         LOBATTO_UNROLL
         for (int d = 1; d < F::directions; ++d)
-          store(integrate<B, true, false>(derivatives[d], derivatives[d]), place + d * Form::array_stride,
-                Form::x_stride);
+          store_line(integrate<B, true, false>(derivatives[d], derivatives[d]), place + d * Form::array_stride,
+                     Form::x_stride);
       }
     }
   }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/gpu/async.h"
-#include "kernels/term_arguments.h"
+#include "kernels/oriented.h"
 
 // LOBATTO_TABLE is for tables that are read at places known at compile time. NVIDIA's FP64 instructions take no
 // literals, and one load from the constant bank is cheaper than the two moves that build one.
@@ -75,17 +75,18 @@ class GpuTeam {
     return load_constant(place);
   }
 
-  template <int nodes, int components, bool has_gaps>
+  template <int nodes, int components, Lookup lookup>
   LOBATTO_HD Number gather(const FieldArgument& field, int cell, int node, int component) const {
-    const int index = load_constant(field.nodes + Index{first_} * nodes + cell * nodes + node);
-    if (has_gaps && index < 0) return 0;
-    return load_constant(static_cast<const Real*>(field.data) + Index{index} * components + component);
+    const int entry = load_constant(field.nodes + Index{first_} * nodes + cell * nodes + node);
+    return gather_entry<lookup>(entry, [&](Index index) LOBATTO_INLINE {
+      return load_constant(static_cast<const Real*>(field.data) + index * components + component);
+    });
   }
 
-  template <int nodes, int components, bool has_gaps>
+  template <int nodes, int components, Lookup lookup>
   LOBATTO_HD void scatter(const FieldArgument& field, int cell, int node, int component, Number value) const {
-    const int index = load_constant(field.nodes + Index{first_} * nodes + cell * nodes + node);
-    if (!has_gaps || index >= 0) kernels::scatter(field, index, Index{index} * components + component, value);
+    const int entry = load_constant(field.nodes + Index{first_} * nodes + cell * nodes + node);
+    scatter_entry<lookup>(field, entry, components, component, value);
   }
 
   template <int width>

@@ -6,6 +6,7 @@
 //   squares: value with value, and derivative d with itself in slot d;
 //   crosses: in 3D, the two derivatives other than d in slot d; in 2D, the one pair as the value;
 //   mixed:   the value with derivative d in slot d.
+// An edge element's values and curl are two sets of three directions, which its laws do not couple.
 #pragma once
 
 #include "kernels/law.h"
@@ -38,19 +39,22 @@ struct DiagonalOf {
   static constexpr bool has_crosses = dim > 1;
   static constexpr bool has_mixed = U::has_values && dim > 0;
   using Squares = Field<FieldKind::nodal, entries, U::has_values, dim>;
-  using Crosses = Field<FieldKind::nodal, entries, dim != 3, dim == 3 ? 3 : 0>;
+  using Crosses = Field < FieldKind::nodal, entries, (dim < 3), dim<3 ? 0 : dim>;
   using Mixed = Gradient<dim, entries>;
 
   using Inputs = typename detail::WithoutFirst<typename Law::Inputs>::Type;
   using Outputs = detail::FirstFields<1 + has_crosses + has_mixed, Squares,
                                       typename List<Mixed, Crosses>::template At<has_crosses>, Mixed>;
 
+  static constexpr int third(int a, int b) { return a / 3 * 3 + 3 - a % 3 - b % 3; }
+  static constexpr bool may_couple(int a, int b) { return dim <= 3 || a / 3 == b / 3; }
+
   /// Where the coupling of slots a and b goes among the outputs.
   static constexpr int place(int entry, int a, int b) {
     constexpr int first = U::has_values ? 1 : 0;
     if (a == b) return entry * Squares::slots + a;
     if (a >= first && b >= first)
-      return Squares::width + entry * Crosses::slots + (dim == 3 ? 3 - (a - first) - (b - first) : 0);
+      return Squares::width + entry * Crosses::slots + (dim < 3 ? 0 : third(a - first, b - first));
     return Squares::width + (has_crosses ? Crosses::width : 0) + entry * dim + a + b - 1;
   }
 
@@ -78,7 +82,7 @@ LOBATTO_HD void evaluate_law(const DiagonalOf<Law, blocks>& diagonal, const T* i
     for (int test = 0; test < U::width; ++test) {
       const int row = test / U::slots;
       const int column = trial / U::slots;
-      if (blocks || row == column)
+      if ((blocks || row == column) && Self::may_couple(test, trial))
         out[Self::place(blocks ? row * U::components + column : row, test % U::slots, trial % U::slots)] +=
             response[test];
     }

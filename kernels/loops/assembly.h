@@ -1,7 +1,7 @@
 // Full assembly takes one column of every cell's matrix at a time, by applying the term to a unit vector on each cell.
 #pragma once
 
-#include "kernels/base.h"
+#include "kernels/oriented.h"
 
 namespace lobatto::kernels {
 
@@ -23,14 +23,16 @@ struct AddColumn {
   const int* nodes;
   const int* offsets;
   const int* places;
-  const double* column;  ///< [cell][test node][component]
-  int test_nodes;        ///< of a cell
+  const signed char* signs;  ///< null unless the test restriction is oriented
+  const double* column;      ///< [cell][test node][component]
+  int test_nodes;            ///< of a cell
   int test_components;
 
   const int* trial_node;  ///< the column's, in the first cell
   int trial_nodes;        ///< of a cell
   int trial_component;
   int trial_components;
+  bool trial_is_oriented;
 
   // The pattern is between nodes; the values are [test node][test component][trial node][trial component].
   const Index* row_offsets;
@@ -41,15 +43,18 @@ struct AddColumn {
     const Index first = row_offsets[nodes[i]];
     const Index length = row_offsets[nodes[i] + 1] - first;
     for (int k = offsets[i]; k < offsets[i + 1]; ++k) {
-      const int wanted = trial_node[Index{places[k] / test_nodes} * trial_nodes];
-      if (wanted < 0) continue;
-      Index found = 0;
-      for (Index span = length; span > 1; span -= span / 2)
-        found += row_columns[first + found + span / 2] <= wanted ? span / 2 : 0;
-      if (row_columns[first + found] != wanted) continue;
-      for (int c = 0; c < test_components; ++c)
-        values[(first * test_components + c * length + found) * trial_components + trial_component] +=
-            column[Index{places[k]} * test_components + c];
+      const auto add = [&](int wanted, double sign) LOBATTO_INLINE {
+        Index found = 0;
+        for (Index span = length; span > 1; span -= span / 2)
+          found += row_columns[first + found + span / 2] <= wanted ? span / 2 : 0;
+        if (row_columns[first + found] != wanted) return;
+        for (int c = 0; c < test_components; ++c)
+          values[(first * test_components + c * length + found) * trial_components + trial_component] +=
+              sign * column[Index{places[k]} * test_components + c];
+      };
+      const int entry = trial_node[Index{places[k] / test_nodes} * trial_nodes];
+      const double sign = signs ? signs[k] : 1;
+      trial_is_oriented ? share_out<Lookup::oriented>(entry, sign, add) : share_out<Lookup::gaps>(entry, sign, add);
     }
   }
 };

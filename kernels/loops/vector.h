@@ -90,13 +90,16 @@ struct OrderedSum : VectorLoop {
   const int* terms;    ///< nodes of `source`
   const Real* source;
   int components;
+  const signed char* signs = nullptr;  ///< of the terms, if any are negated
 
   LOBATTO_HD void operator()(Index i) const {
     for (int c = 0; c < components; ++c) {
       Real& entry = vector[Index{nodes[i]} * components + c];
       Real sum = lists_own_value ? 0 : entry;
-      for (int k = offsets[i]; k < offsets[i + 1]; ++k)
-        sum += terms[k] < 0 ? entry : source[Index{terms[k]} * components + c];
+      for (int k = offsets[i]; k < offsets[i + 1]; ++k) {
+        const Real term = terms[k] < 0 ? entry : source[Index{terms[k]} * components + c];
+        sum += signs ? signs[k] * term : term;
+      }
       entry = sum;
     }
   }

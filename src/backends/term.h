@@ -29,7 +29,8 @@ enum class Usage { once, repeated };
 /// What a backend must know of a field beforehand. Only nodal fields have a basis.
 struct FieldSpec {
   std::shared_ptr<const Basis> basis;
-  bool has_gaps = false;  ///< some nodes may be negative
+  bool has_gaps = false;     ///< some nodes may be negative
+  bool is_oriented = false;  ///< its nodes are the entries of kernels/oriented.h
 };
 
 /// How a fused GPU kernel is laid over the device.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "mesh/numbering_layout.h"
@@ -7,6 +8,9 @@
 
 // The steps of make_space.
 namespace lobatto {
+
+/// All of them, for an element with any layout.
+Space make_space(const Mesh& mesh, int degree, const std::function<NodeLayout(Shape)>& layout_of);
 
 /// Sets `interior_count`, `count` and `cell_nodes` as if this rank were alone. `layouts` has one for each block.
 void number_local_nodes(Space& space, const std::vector<NodeLayout>& layouts);

@@ -44,7 +44,7 @@ class Numberer {
   std::int32_t count() const { return next_; }
 
   std::vector<std::int32_t> number(const CellBlock& block, const NodeLayout& layout) {
-    if (degree_ == 1) return number_vertices(block.vertices);
+    if (layout.node_count == layout.vertex_count) return number_vertices(block.vertices);
     std::vector<std::int32_t> places;
     for (const EntityNodes& entity : layout.entities) places.push_back(add_places(entity));
     std::vector<std::int32_t> cell_nodes(static_cast<std::size_t>(block.count) * layout.node_count);

@@ -66,12 +66,16 @@ int HaloPlan::entries_below(int rank) const {
 }
 
 Space make_space(const Mesh& mesh, int degree) {
+  return make_space(mesh, degree, [degree](Shape shape) { return node_layout(shape, degree); });
+}
+
+Space make_space(const Mesh& mesh, int degree, const std::function<NodeLayout(Shape)>& layout_of) {
   Space space;
   space.mesh = &mesh;
   space.degree = degree;
   std::vector<NodeLayout> layouts;
   mesh.communicator.together([&] {
-    for (const CellBlock& block : mesh.blocks) layouts.push_back(node_layout(block.shape, degree));
+    for (const CellBlock& block : mesh.blocks) layouts.push_back(layout_of(block.shape));
     number_local_nodes(space, layouts);
     join_periodic_nodes(space, layouts);
   });

@@ -14,7 +14,8 @@ std::vector<FieldSpec> specs_of(const std::vector<Binding>& bindings, const std:
     if (types[i].kind == FieldKind::nodal &&
         !(binding.restriction && binding.basis && binding.restriction->cell_nodes == binding.basis->cell_nodes()))
       throw std::logic_error("a nodal field needs a restriction and a basis with the same nodes");
-    specs.push_back({binding.basis, binding.restriction && binding.restriction->has_gaps});
+    specs.push_back({binding.basis, binding.restriction && binding.restriction->has_gaps,
+                     binding.restriction && binding.restriction->is_oriented});
   }
   return specs;
 }

@@ -67,8 +67,7 @@ void LocalAssembler::add_term(BoundTerm<double>& term, const DevicePattern& patt
   const std::vector<Array<double>> discarded = divert_passive_outputs(part, arguments);
   std::vector<DeviceIncidence> rows;
   rows.reserve(columns.size());
-  for (const CellVector& column : columns)
-    rows.emplace_back(device, incidence_of(column.restriction->nodes.download()));
+  for (const CellVector& column : columns) rows.emplace_back(device, incidence_of(*column.restriction));
 
   for (CellVector& unit : units) {
     const int nodes = unit.restriction->cell_nodes;
@@ -80,9 +79,10 @@ void LocalAssembler::add_term(BoundTerm<double>& term, const DevicePattern& patt
         device.for_each(
             rows[i].nodes.size(),
             kernels::AddColumn{rows[i].nodes.data(), rows[i].offsets.data(), rows[i].places.data(),
-                               columns[i].values.data(), columns[i].restriction->cell_nodes, test_->components(),
-                               unit.restriction->nodes.data() + entry / width, nodes, entry % width, width,
-                               pattern.offsets.data(), pattern.columns.data(), values.data()});
+                               rows[i].signs.data(), columns[i].values.data(), columns[i].restriction->cell_nodes,
+                               test_->components(), unit.restriction->nodes.data() + entry / width, nodes,
+                               entry % width, width, unit.restriction->is_oriented, pattern.offsets.data(),
+                               pattern.columns.data(), values.data()});
     }
   }
 }

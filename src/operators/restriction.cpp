@@ -31,11 +31,14 @@ std::shared_ptr<const Restriction> discontinuous_restriction(Device& device, int
   return std::make_shared<const Restriction>(Restriction{Array<int>(device, nodes), cell_nodes});
 }
 
-Incidence incidence_of(std::span<const int> table) {
+Incidence incidence_of(std::span<const int> table, bool is_oriented) {
   require_small(std::ssize(table));
-  std::vector<int> next(table.empty() ? 0 : 1 + *std::max_element(table.begin(), table.end()));
-  for (const int node : table)
-    if (node >= 0) ++next[node];
+  std::vector<int> next;
+  for (const int entry : table)
+    for_each_node(entry, is_oriented, [&](int node, int /*sign*/) {
+      if (node >= std::ssize(next)) next.resize(node + std::size_t{1});
+      ++next[node];
+    });
 
   Incidence incidence;
   for (int node = 0; node < std::ssize(next); ++node) {
@@ -44,9 +47,17 @@ Incidence incidence_of(std::span<const int> table) {
     incidence.offsets.push_back(incidence.offsets.back() + std::exchange(next[node], incidence.offsets.back()));
   }
   incidence.places.resize(incidence.offsets.back());
+  if (is_oriented) incidence.signs.resize(incidence.places.size());
   for (int place = 0; place < std::ssize(table); ++place)
-    if (table[place] >= 0) incidence.places[next[table[place]]++] = place;
+    for_each_node(table[place], is_oriented, [&](int node, int sign) {
+      if (is_oriented) incidence.signs[next[node]] = static_cast<signed char>(sign);
+      incidence.places[next[node]++] = place;
+    });
   return incidence;
+}
+
+Incidence incidence_of(const Restriction& restriction) {
+  return incidence_of(restriction.nodes.download(), restriction.is_oriented);
 }
 
 }  // namespace lobatto

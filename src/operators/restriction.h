@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "backends/array.h"
+#include "kernels/oriented.h"
 #include "operators/cell_set.h"
 
 namespace lobatto {
@@ -15,6 +16,7 @@ struct Restriction {
   int cell_nodes = 0;
   bool has_gaps = false;
   bool reaches_inner_nodes = false;  ///< a cell's row has all the nodes inside that cell, and none inside another
+  bool is_oriented = false;          ///< `nodes` are the entries of kernels/oriented.h
 };
 
 std::shared_ptr<const Restriction> make_restriction(Device& device, const CellSet& set, const Space& space);
@@ -27,17 +29,30 @@ struct Incidence {
   std::vector<int> nodes;
   std::vector<int> offsets{0};  ///< into `places`; one more than `nodes`
   std::vector<int> places;
+  std::vector<signed char> signs = {};  ///< one for each place in an oriented table
 };
 
-Incidence incidence_of(std::span<const int> table);
+Incidence incidence_of(std::span<const int> table, bool is_oriented = false);
+Incidence incidence_of(const Restriction& restriction);
+
+/// Calls visit(node, sign) for each node that an entry of a table stands for.
+template <class Visit>
+void for_each_node(int entry, bool is_oriented, const Visit& visit) {
+  if (is_oriented) return kernels::share_out<kernels::Lookup::oriented>(entry, 1, visit);
+  if (entry >= 0) visit(entry, 1);
+}
 
 struct DeviceIncidence {
   DeviceIncidence(Device& device, const Incidence& incidence)
-      : nodes(device, incidence.nodes), offsets(device, incidence.offsets), places(device, incidence.places) {}
+      : nodes(device, incidence.nodes),
+        offsets(device, incidence.offsets),
+        places(device, incidence.places),
+        signs(device, incidence.signs) {}
 
   Array<int> nodes;
   Array<int> offsets;
   Array<int> places;
+  Array<signed char> signs;
 };
 
 }  // namespace lobatto

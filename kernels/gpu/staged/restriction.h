@@ -3,6 +3,7 @@
 
 #include "kernels/gpu/launch.h"
 #include "kernels/gpu/staged/arguments.h"
+#include "kernels/oriented.h"
 
 namespace lobatto::kernels::staged {
 
@@ -25,7 +26,7 @@ LOBATTO_HD NodeShare node_share(const Restriction& restriction) {
   return share;
 }
 
-template <class Real>
+template <class Real, Lookup lookup = Lookup::gaps>
 LOBATTO_HD void gather_columns(const Restriction& restriction) {
   const NodeShare share = node_share(restriction);
   for (int component = 0; component < restriction.components; ++component) {
@@ -34,14 +35,15 @@ LOBATTO_HD void gather_columns(const Restriction& restriction) {
     Real values[nodes_per_thread];
     LOBATTO_UNROLL
     for (int k = 0; k < nodes_per_thread; ++k)
-      values[k] = share.nodes[k] < 0 ? Real(0) : vector[static_cast<Index>(share.nodes[k]) * restriction.components];
+      values[k] =
+          gather_entry<lookup>(share.nodes[k], [&](Index node) { return vector[node * restriction.components]; });
     LOBATTO_UNROLL
     for (int k = 0; k < nodes_per_thread; ++k)
       if (share.places[k] >= 0) columns[share.places[k]] = values[k];
   }
 }
 
-template <class Real>
+template <class Real, Lookup lookup = Lookup::gaps>
 LOBATTO_HD void scatter_columns(const Restriction& restriction) {
   const NodeShare share = node_share(restriction);
   for (int component = 0; component < restriction.components; ++component) {
@@ -50,10 +52,8 @@ LOBATTO_HD void scatter_columns(const Restriction& restriction) {
     LOBATTO_UNROLL
     for (int k = 0; k < nodes_per_thread; ++k) values[k] = share.places[k] < 0 ? Real(0) : columns[share.places[k]];
     LOBATTO_UNROLL
-    for (int k = 0; k < nodes_per_thread; ++k) {
-      const Index node = share.nodes[k];
-      if (node >= 0) scatter(restriction.field, share.nodes[k], node * restriction.components + component, values[k]);
-    }
+    for (int k = 0; k < nodes_per_thread; ++k)
+      scatter_entry<lookup>(restriction.field, share.nodes[k], restriction.components, component, values[k]);
   }
 }
 

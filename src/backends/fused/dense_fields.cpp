@@ -6,6 +6,8 @@
 #include <array>
 #include <utility>
 
+#include "backends/fused/source_text.h"
+
 namespace lobatto {
 namespace {
 
@@ -47,7 +49,7 @@ DenseSource dense_form(const TermSpec& spec, const std::string& members,
     const std::size_t start = (tables.size() + line - 1) / line * line;
     tables.resize(start);
     if (field.has_matrix()) append_matrix(field, tables);
-    return fmt::format("DenseBasis<{}, {}, {}, {}>", field.nodes(), field.spec.has_gaps, field.is_direct, start);
+    return fmt::format("DenseBasis<{}, {}, {}, {}>", field.nodes(), lookup_of(field.spec), field.is_direct, start);
   });
   return {fmt::format("struct Form {{\n  using Law = TheLaw;\n  static constexpr int points = {};\n{}{}}};\n",
                       spec.rule.size(), bases, members),

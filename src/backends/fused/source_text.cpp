@@ -12,6 +12,10 @@ std::string source_preamble(const TermSpec& spec, std::span<const std::string_vi
                             type_of(spec.precision), spec.law.type);
 }
 
+const char* lookup_of(const FieldSpec& field) {
+  return field.is_oriented ? "Lookup::oriented" : field.has_gaps ? "Lookup::gaps" : "Lookup::plain";
+}
+
 std::string table_definition(std::string_view storage, std::string_view name, std::span<const double> entries) {
   std::string text = fmt::format("{} Real {}[] = {{", storage, name);
   for (const double entry : entries) text += fmt::format("Real({}), ", entry);

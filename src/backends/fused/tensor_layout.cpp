@@ -26,9 +26,10 @@ Demand demand_of(const TermSpec& spec) {
     for (std::size_t i = 0; i < types.size(); ++i) {
       if (types[i].kind == FieldKind::cell_data) demand.cell_data += types[i].width();
       if (types[i].kind != FieldKind::nodal) continue;
-      const int each = std::max(1, types[i].directions);
+      const EdgeLines* edges = fields[i].basis->edge_lines.get();
+      const int each = edges && edges->has_curl ? 6 : std::max(1, types[i].directions);
       arrays += types[i].components * each;
-      demand.nodes = std::max(demand.nodes, fields[i].basis->nodes);
+      demand.nodes = std::max(demand.nodes, edges ? edges->closed.nodes : fields[i].basis->nodes);
       if (types[i].components * each < demand.components * demand.component_arrays) continue;
       demand.components = types[i].components;
       demand.component_arrays = each;

@@ -45,12 +45,21 @@ class BasisDefinitions {
  private:
   std::string name_of(const FieldSpec& field) {
     if (!field.basis) return "void";
+    if (field.basis->tensor) return name_of(*field.basis, lookup_of(field));
+    const EdgeLines* lines = field.basis->edge_lines.get();
+    if (!lines || field.has_gaps) throw KernelFailure("its basis is no product of lines");
+    const std::string closed = name_of(lines->closed, "Lookup::flips");
+    return fmt::format("EdgeBasis<{}, {}, {}, {}>", closed, name_of(lines->open, "Lookup::flips"), lines->has_values,
+                       lines->has_curl);
+  }
+
+  std::string name_of(const Basis& basis, const char* lookup) {
     const auto same = [&](const Basis* other) {
-      return other->values == field.basis->values && other->derivatives == field.basis->derivatives;
+      return other->values == basis.values && other->derivatives == basis.derivatives;
     };
     const auto number = std::find_if(known_.begin(), known_.end(), same) - known_.begin();
-    if (number == std::ssize(known_)) define(*field.basis);
-    return fmt::format("Basis{}<{}>", number, field.has_gaps);
+    if (number == std::ssize(known_)) define(basis);
+    return fmt::format("Basis{}<{}>", number, lookup);
   }
 
   void define(const Basis& basis) {
@@ -60,9 +69,10 @@ class BasisDefinitions {
                               folded(basis.values, basis.points, basis.nodes, 1, basis.modal));
     text_ += table_definition("LOBATTO_TABLE", fmt::format("derivatives{}", number),
                               folded(basis.derivatives, basis.points, basis.nodes, -1, basis.modal));
-    text_ += fmt::format(R"(template <bool gaps> struct Basis{0} {{
+    text_ += fmt::format(R"(template <Lookup entries> struct Basis{0} {{
   static constexpr int nodes = {1}, points = {2};
-  static constexpr bool is_collocated = {3}, is_modal = {4}, has_gaps = gaps;
+  static constexpr bool is_collocated = {3}, is_modal = {4};
+  static constexpr Lookup lookup = entries;
   static LOBATTO_HD const Real* values() {{ return values{0}; }}
   static LOBATTO_HD const Real* derivatives() {{ return derivatives{0}; }}
 }};

@@ -68,4 +68,13 @@ Expression Expression::times(double factor) const {
   return product;
 }
 
+Expression Expression::at_least(double floor) const {
+  Expression raised = *this;
+  if (is_constant())
+    raised.code_.front().number = std::max(floor, code_.front().number);
+  else
+    raised.code_.insert(raised.code_.end() - 1, {{Operation::push_number, 0, floor}, {Operation::max, 0, 0}});
+  return raised;
+}
+
 }  // namespace lobatto

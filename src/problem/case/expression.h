@@ -41,6 +41,7 @@ class Expression {
   double with_gradient(const Point& at, Point& gradient, double time = 0) const;
 
   Expression times(double factor) const;
+  Expression at_least(double floor) const;
 
  private:
   std::vector<kernels::Instruction> code_;

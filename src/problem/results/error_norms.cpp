@@ -20,6 +20,7 @@ void add_squared_errors(const Batch& batch, const NodalValues& solution, const V
     const CellState state = sampler.values_and_gradients(cell);
     const std::span<const double> weights = rule.weights(cell);
     const auto tangents = mesh.dimension < mesh.space_dimension ? map.jacobians(cell) : std::span<const Jacobian>();
+    std::array<Point, 3> gradient_misses{};
     for (std::size_t entry = 0; entry < state.values.size(); ++entry) {
       const std::size_t point = entry / exact.size();
       const Expression& component = exact[entry % exact.size()];
@@ -32,7 +33,11 @@ void add_squared_errors(const Batch& batch, const NodalValues& solution, const V
         throw not_finite(component, mesh, at, "the gradient of ");
       if (!tangents.empty()) gradient = tangential_part(gradient, tangents[point % tangents.size()]);
       const double miss = state.values[entry] - value;
-      const Point gradient_miss = difference(state.gradients[entry], gradient);
+      Point gradient_miss = difference(state.gradients[entry], gradient);
+      if (solution.edges) {
+        gradient_misses[entry % 3] = gradient_miss;
+        gradient_miss = entry % 3 == 2 ? curl_of(gradient_misses.data()) : Point{};
+      }
       squares[0] += weights[point] * miss * miss;
       squares[1] += weights[point] * dot(gradient_miss, gradient_miss);
     }

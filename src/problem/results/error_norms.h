@@ -8,7 +8,7 @@ namespace lobatto {
 /// Both are absolute.
 struct ErrorNorms {
   double l2 = 0;
-  double h1 = 0;  ///< the seminorm; of the tangential gradient on a surface mesh
+  double h1 = 0;  ///< the seminorm; of the tangential gradient on a surface mesh, and of the curl on edges
 };
 
 /// How far a solution is from `exact`, which has an expression for each component, by a rule a little richer than that

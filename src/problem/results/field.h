@@ -17,6 +17,9 @@ struct NodalValues {
   std::span<const double> values;  ///< [node][component], over all of this rank's nodes
   int components = 1;
   double time = 0;
+  /// If set, `values` are the unknowns of this edge space, of `space`'s degree. They stand for 3 components, of whose
+  /// gradients only the curl means anything.
+  const Space* edges = nullptr;
 };
 
 /// The solution at some points of one cell.

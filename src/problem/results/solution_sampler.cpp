@@ -1,5 +1,11 @@
 #include "problem/results/solution_sampler.h"
 
+#include <algorithm>
+
+#include "basis/nedelec.h"
+#include "kernels/oriented.h"
+#include "mesh/vectors.h"
+
 namespace lobatto {
 namespace {
 
@@ -28,10 +34,40 @@ SolutionSampler::SolutionSampler(const NodalValues& solution, int block, std::sp
       gradients_(values_.size()) {}
 
 void SolutionSampler::gather(int cell, int component) {
+  if (solution_.edges) return gather_edges(cell, component);
   const std::int32_t* nodes = &solution_.space->cell_nodes[block_][cell * nodal_.size()];
   const std::size_t stride = solution_.components;
   for (std::size_t node = 0; node < nodal_.size(); ++node)
     nodal_[node] = solution_.values[nodes[node] * stride + component];
+}
+
+/// A component along a reference direction is a function of the Lagrange element.
+void SolutionSampler::gather_edges(int cell, int component) {
+  const Space& edges = *solution_.edges;
+  const NedelecElement& element = nedelec_element(edges.mesh->blocks[block_].shape, edges.degree);
+  const std::int32_t* entries = &edges.cell_nodes[block_][static_cast<std::size_t>(cell) * element.size()];
+  std::fill(nodal_.begin(), nodal_.end(), 0.0);
+  for (int unknown = 0; unknown < element.size(); ++unknown) {
+    const double integral = kernels::gather_entry<kernels::Lookup::oriented>(
+        entries[unknown], [&](int node) { return solution_.values[node]; });
+    for (const NedelecElement::NodalValue& term : element.function(unknown))
+      if (term.component == component) nodal_[term.node] += integral * term.value;
+  }
+}
+
+/// The map's second derivatives are left out of the gradients: they are symmetric, and so have no curl.
+void SolutionSampler::map_covariantly() {
+  for (std::size_t first = 0; first < values_.size(); first += 3) {
+    const std::array<Point, 3>& inverse = inverses_[first / 3 % inverses_.size()];
+    Point value{};
+    std::array<Point, 3> gradient{};
+    for (int axis = 0; axis < 3; ++axis) {
+      value = plus_scaled(value, values_[first + axis], inverse[axis]);
+      for (int i = 0; i < 3; ++i) gradient[i] = plus_scaled(gradient[i], inverse[axis][i], gradients_[first + axis]);
+    }
+    std::copy(value.begin(), value.end(), &values_[first]);
+    std::copy(gradient.begin(), gradient.end(), &gradients_[first]);
+  }
 }
 
 void SolutionSampler::interpolate_values(int component) {
@@ -58,6 +94,7 @@ void SolutionSampler::interpolate_gradients(int component) {
 }
 
 CellState SolutionSampler::values(int cell) {
+  if (solution_.edges) return values_and_gradients(cell);
   for (int component = 0; component < solution_.components; ++component) {
     gather(cell, component);
     interpolate_values(component);
@@ -73,6 +110,7 @@ CellState SolutionSampler::values_and_gradients(int cell) {
     interpolate_values(component);
     interpolate_gradients(component);
   }
+  if (solution_.edges) map_covariantly();
   return {block_, cell, values_, gradients_, map_.positions(cell), solution_.time};
 }
 

@@ -20,6 +20,8 @@ class SolutionSampler {
 
  private:
   void gather(int cell, int component);
+  void gather_edges(int cell, int component);
+  void map_covariantly();
   void interpolate_values(int component);
   void interpolate_gradients(int component);
 

@@ -1,0 +1,97 @@
+#include "operators/edges/edge_fields.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "kernels/laws/copy.h"
+#include "operators/edges/edge_space.h"
+
+namespace lobatto {
+namespace {
+
+std::shared_ptr<const Restriction> oriented_restriction(const Dofs& dofs, const CellSet& cells) {
+  const int width = nedelec_element(cells.shape, dofs.space().degree).size();
+  std::vector<int> entries;
+  entries.reserve(cells.cells.size() * width);
+  for (const Index cell : cells.cells) {
+    const auto row = dofs.space().cell_nodes[cells.block].begin() + cell * width;
+    entries.insert(entries.end(), row, row + width);
+  }
+  return std::make_shared<const Restriction>(Restriction{Array<int>(dofs.device(), entries), width, false, true, true});
+}
+
+/// A scalar basis whose points are the fine element's segments, and whose values are the integrals along them.
+std::shared_ptr<const Basis> integrals_along(const NedelecElement& fine, const NedelecElement& coarse) {
+  const int count = static_cast<int>(fine.segments().size());
+  std::vector<double> integrals(static_cast<std::size_t>(count) * coarse.size());
+  for (int segment = 0; segment < count; ++segment) {
+    const Circulation sum = fine.circulation(segment);
+    const std::vector<double> values = coarse.tabulate(sum.points, {.values = true});
+    auto value = values.begin();
+    for (int component = 0; component < 3; ++component)
+      for (const Point& tangent : sum.tangents)
+        for (int unknown = 0; unknown < coarse.size(); ++unknown)
+          integrals[segment * coarse.size() + unknown] += tangent[component] * *value++;
+  }
+  return std::make_shared<const Basis>(Basis{3, false, coarse.size(), count, std::move(integrals), {}});
+}
+
+std::shared_ptr<const Basis> identity_basis(int count) {
+  Basis basis{3, false, count, count, std::vector<double>(static_cast<std::size_t>(count) * count), {}};
+  for (int i = 0; i < count; ++i) basis.values[i * count + i] = 1;
+  return std::make_shared<const Basis>(std::move(basis));
+}
+
+}  // namespace
+
+Binding edge_field(const Dofs& dofs, const CellSet& cells, const Rule& rule, EdgeSlots slots) {
+  return {oriented_restriction(dofs, cells),
+          make_basis(nedelec_element(cells.shape, dofs.space().degree), rule, slots)};
+}
+
+Binding without_orientation(const Binding& field, const NedelecElement& element) {
+  const int width = static_cast<int>(element.segments().size());
+  const Basis& given = *field.basis;
+  Basis basis{3, false, width, given.points, std::vector<double>(static_cast<std::size_t>(given.points) * width), {}};
+  for (auto row = given.derivatives.begin(); row != given.derivatives.end(); row += element.size()) {
+    basis.derivatives.insert(basis.derivatives.end(), row, row + element.size());
+    for (const int pair : element.pairs()) basis.derivatives.push_back(row[pair] + row[pair + 1]);
+  }
+  const Array<int>& entries = field.restriction->nodes;
+  Array<int> nodes(entries.device(), function_nodes(element, entries.download()));
+  return {std::make_shared<const Restriction>(Restriction{std::move(nodes), width, true, true}),
+          std::make_shared<const Basis>(std::move(basis))};
+}
+
+Transfer make_edge_transfer(const std::shared_ptr<Dofs>& coarse, const std::shared_ptr<Dofs>& fine) {
+  const Space& space = fine->space();
+  const int low = coarse->space().degree;
+  const LawHandle law = handle_of(kernels::Copy<1>{});
+  std::vector<char> claimed(space.owned_count);
+  Transfer transfer{{coarse, fine, {}}, {fine, coarse, {}}};
+  for (int block = 0; block < std::ssize(space.mesh->blocks); ++block) {
+    const auto cells = std::make_shared<const CellSet>(select_cells(*space.mesh, block));
+    const NedelecElement& element = nedelec_element(cells->shape, space.degree);
+    const int count = static_cast<int>(element.segments().size());
+    std::vector<int> entries = segment_nodes(element, space.cell_nodes[block]);
+    for (int& entry : entries) {
+      const int node = kernels::node_of(entry);
+      if (entry < 0 || node >= space.owned_count || std::exchange(claimed[node], 1) != 0) entry = -1;
+    }
+    const Rule rule{3, false, {std::vector<Point>(count), std::vector<double>(count)}};
+    const Binding few{oriented_restriction(*coarse, *cells),
+                      integrals_along(element, nedelec_element(cells->shape, low))};
+    const Binding many{
+        std::make_shared<const Restriction>(Restriction{Array<int>(fine->device(), entries), count, true, true, true}),
+        identity_basis(count)};
+    const auto name = [&](int from, int to) {
+      return fmt::format("the transfer of edges on {} from degree {} to {}", name_of(cells->shape), from, to);
+    };
+    transfer.prolongation.parts.push_back({name(low, space.degree), cells, rule, law, {few}, {many}});
+    transfer.restriction.parts.push_back({name(space.degree, low), cells, rule, law, {many}, {few}});
+  }
+  return transfer;
+}
+
+}  // namespace lobatto
