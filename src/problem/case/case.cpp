@@ -85,9 +85,6 @@ std::optional<double> optional_number(const Value& record, std::string_view key)
   return value != nullptr ? std::optional(value->number()) : std::nullopt;
 }
 
-/// Fields are named in any letter case.
-Located<std::string> field_of(const Value& value) { return {lower_case(value.text), value.place}; }
-
 ReportEntry report_of(const Value& value) {
   const Value& what = value.children.front();  // the schema puts the kinds before their options
   ReportEntry report;
@@ -104,7 +101,7 @@ ReportEntry report_of(const Value& value) {
                                               {"energy", ReportKind::energy}});
   report.at = numbers_of(value.find(report.kind == ReportKind::moment ? "about" : "at"));
   if (report.kind < ReportKind::heat_flow) {
-    report.field = field_of(what);
+    report.field = {what.text, what.place};
     report.groups = names_of(value.find("groups"));
   } else if (report.kind != ReportKind::energy || lower_case(what.text) != "all") {
     report.groups = names_of(&what);
@@ -114,7 +111,6 @@ ReportEntry report_of(const Value& value) {
 
 OutputSettings output_of(const Value& value) {
   OutputSettings output{names_of(&value["fields"]), value["matrix"].is_true()};
-  for (Located<std::string>& field : output.fields) field.value = lower_case(field.value);
   output.every = static_cast<int>(optional_number(value, "every").value_or(1));
   for (const Value& entry : value["samples"].children)
     output.samples.push_back({entry.key, point_source_of(entry), numbers_of(entry.find("from")),

@@ -104,6 +104,13 @@ Json either_schema(const KeyRule& rule) {
   return object_with("anyOf", options);
 }
 
+Names every_field_name() {
+  Names names;
+  for (const Study& study : studies_with_fields())
+    for (const std::string& name : field_names(study)) names.push_back(name);
+  return names;
+}
+
 Json constraints_of(const KeyRule& rule) {
   switch (rule.kind) {
     case Kind::boolean: return object_with("type", "boolean");
@@ -114,6 +121,7 @@ Json constraints_of(const KeyRule& rule) {
                                                object_with("$ref", "#/definitions/table")}));
     case Kind::name: return object_with("type", Names{"string", "integer"});
     case Kind::choice: return object_with("enum", rule.choices);
+    case Kind::field: return object_with("enum", every_field_name());
     case Kind::list: return list_schema(rule);
     case Kind::either: return either_schema(rule);
     case Kind::record: return record_schema(rule);

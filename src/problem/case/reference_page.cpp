@@ -108,6 +108,11 @@ void add_sections(std::string& page, const KeyRule& rule, const std::string& pat
 std::string case_reference() {
   std::string page(introduction);
   add_sections(page, case_schema(), "");
+  page += "## Fields\n\n| Of | Names |\n|---|---|\n";
+  for (const Study& study : studies_with_fields())
+    page += fmt::format("| {} | {} |\n", study.analysis == "fit" ? "fit" : study.physics,
+                        listed(as_code(field_names(study))));
+  page += "\nHyperelasticity has those of elasticity.\n\n";
   return page.append(fmt::format(on_expressions, listed(function_names()))).append(on_overrides);
 }
 

@@ -196,6 +196,7 @@ std::string KeyRule::in_words() const {
       return followed_by(is_uniform ? "a number or expression in t" : "a number or expression", bounds_in_words());
     case Kind::name: return "a name";
     case Kind::choice: return one_of(choices);
+    case Kind::field: return "a field";
     case Kind::list: return list_in_words(*this);
     case Kind::either: return either_in_words(*this);
     default: return "a map";

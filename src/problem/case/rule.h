@@ -27,6 +27,7 @@ struct KeyRule {
     expression,  ///< may vary in space and time too, or be a table
     name,        ///< any text, kept as it is
     choice,
+    field,       ///< a choice among field_names()
     list,        ///< of parts[0]
     either,      ///< the part that has the value's shape
     record,      ///< a map whose keys are those of the parts
@@ -122,6 +123,12 @@ struct KeyRule {
 
 /// The rule for a whole case file.
 const KeyRule& case_schema();
+
+/// A study's fields, each followed by its components. A mesh of fewer than three dimensions lacks some.
+std::vector<std::string> field_names(const Study& study);
+
+/// One for each list of field_names().
+std::vector<Study> studies_with_fields();
 
 /// The rule for a map that stands in place of an expression.
 const KeyRule& table_schema();

@@ -1,11 +1,38 @@
 // The keys of reports and output.
 #include "problem/case/schema_parts.h"
 
+namespace lobatto {
+
+std::vector<std::string> field_names(const Study& study) {
+  std::vector<std::string> names;
+  const auto add = [&](const std::string& name, const std::vector<std::string>& suffixes) {
+    for (const std::string& suffix : suffixes) names.push_back(name + suffix);
+  };
+  const std::vector<std::string> vector{"", "_x", "_y", "_z", "_magnitude"};
+  if (study.analysis == "fit") return {"value"};
+  if (study.physics == "heat") {
+    add("temperature", {""});
+    add("heat_flux", vector);
+  } else if (study.physics == "maxwell") {
+    add("potential", vector);
+    add("flux_density", vector);
+  } else {
+    add("displacement", vector);
+    for (const char* tensor : {"stress", "strain"}) add(tensor, {"", "_xx", "_yy", "_zz", "_xy", "_yz", "_xz"});
+    add("von_mises", {""});
+    add("principal", {"_1", "_2", "_3"});
+  }
+  return names;
+}
+
+std::vector<Study> studies_with_fields() { return {{"heat"}, {"elasticity"}, {"maxwell"}, {"heat", "fit"}}; }
+
+}  // namespace lobatto
+
 namespace lobatto::schema {
 namespace {
 
-/// Which names there are depends on the physics and the mesh.
-KeyRule field() { return KeyRule(Kind::name); }
+KeyRule field() { return KeyRule(Kind::field); }
 
 std::string default_fields(const Value& /*output*/, const Study& study) {
   if (study.analysis == "fit") return "[value]";

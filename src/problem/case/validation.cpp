@@ -124,6 +124,7 @@ class Validator {
       case Kind::constant:
       case Kind::expression: return complete_expression(value, rule, label);
       case Kind::choice: return complete_choice(value, rule, label);
+      case Kind::field: return complete_choice(value, KeyRule(Kind::choice).among(field_names(study_)), label);
       case Kind::list: return complete_list(value, rule, label);
       case Kind::record: return complete_record(value, rule, label);
       case Kind::parameters: define_parameters(value, rule, label); [[fallthrough]];
