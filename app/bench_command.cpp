@@ -48,7 +48,8 @@ ExitStatus bench_command(const BenchOptions& options) {
   std::string records;
   for (const int problem : options.problems)
     for (const int degree : options.degrees) {
-      const BakeOffSpec spec{problem, degree, options.dofs, shape, options.geometry == "stored"};
+      BakeOffSpec spec{problem, degree, options.dofs, shape, options.geometry == "stored"};
+      spec.cloud = {options.points, options.cell_points, options.crowded};
       if (options.tune) tune_block_shapes(spec, *backend);
       const BakeOff bake_off(spec, *backend);
       Operator<double> matrix(bake_off.form());
@@ -57,16 +58,20 @@ ExitStatus bench_command(const BenchOptions& options) {
       const Index dofs = matrix.test().global_size();
       const double rate = static_cast<double>(dofs) / seconds / 1e9;
       if (!options.json && records.empty())
-        log::info(fmt::format("{} on {}; {}, geometry {}, mode {}\n  bp  degree         DoFs      seconds   GDoF/s",
-                              backend->name(), backend->device().name(), options.shape, options.geometry,
-                              options.mode));
+        log::info(fmt::format("{} on {}; {}, geometry {}, mode {}\n  bp  degree         DoFs      seconds   GDoF/s{}",
+                              backend->name(), backend->device().name(), options.shape, options.geometry, options.mode,
+                              options.points > 0 ? "       points Gpoints/s" : ""));
+      const Index points = bake_off.points();
+      const double point_rate = static_cast<double>(points) / seconds / 1e9;
       if (!options.json)
-        log::info(fmt::format("{:4} {:7} {:12} {:12.4e} {:8.4g}", problem, degree, dofs, seconds, rate));
+        log::info(fmt::format("{:4} {:7} {:12} {:12.4e} {:8.4g}{}", problem, degree, dofs, seconds, rate,
+                              points > 0 ? fmt::format(" {:12} {:9.4g}", points, point_rate) : ""));
       records +=
           fmt::format(R"({}  {{"bp": {}, "degree": {}, "dofs": {}, "backend": "{}", "shape": "{}", "geometry": "{}", )"
-                      R"("mode": "{}", "seconds": {}, "gdofs_per_second": {}}})",
+                      R"("mode": "{}", "seconds": {}, "gdofs_per_second": {}{}}})",
                       records.empty() ? "" : ",\n", problem, degree, dofs, matrix.strategies()[0], options.shape,
-                      options.geometry, options.mode, seconds, rate);
+                      options.geometry, options.mode, seconds, rate,
+                      points > 0 ? fmt::format(R"(, "points": {}, "gpoints_per_second": {})", points, point_rate) : "");
     }
   if (options.json) log::info("[\n" + records + "\n]");
   return ExitStatus::done;

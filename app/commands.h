@@ -24,6 +24,9 @@ struct BenchOptions {
   std::vector<int> problems{3};
   std::vector<int> degrees{2, 4, 6};
   double dofs = 1e6;
+  double points = 0;
+  int cell_points = 64;
+  bool crowded = false;
   std::string backend = "auto";
   std::string shape = "hex";
   std::string geometry = "auto";

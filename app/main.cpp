@@ -90,6 +90,17 @@ void add_bench(CLI::App& app, BenchOptions& options) {
   add_choice(*command, "--geometry", options.geometry, {"stored", "auto"}, "Stored at each point, or the fastest way");
   add_choice(*command, "--mode", options.mode, {"apply", "cg"}, "Time the operator, or a whole CG iteration");
   command->add_flag("--tune", options.tune, "First find the fastest block shapes for this GPU, and keep them");
+  CLI::Option* points =
+      command->add_option("--points", options.points, "Apply BP1 or BP2 at about so many random points")
+          ->check(between("1", "1e15"))
+          ->type_name("N")
+          ->excludes("--dofs", "--tune", "--geometry");
+  command->add_option("--cell-points", options.cell_points, "How many of them a cell has on average")
+      ->check(between("1", "100000"))
+      ->type_name("N")
+      ->capture_default_str()
+      ->needs(points);
+  command->add_flag("--crowded", options.crowded, "Put half of them in 1% of the cells")->needs(points);
   add_json(*command, options.json);
 }
 

@@ -21,7 +21,8 @@ class ChebyshevSequence {
 
   LOBATTO_HD const Term1d<T>& term() const { return now_; }
   LOBATTO_HD void advance() {
-    const Term1d<T> next{twice_ * now_.value - before_.value, twice_ * now_.slope + (T(4) * now_.value - before_.slope)};
+    const Term1d<T> next{twice_ * now_.value - before_.value,
+                         twice_ * now_.slope + (T(4) * now_.value - before_.slope)};
     before_ = now_;
     now_ = next;
   }
@@ -85,7 +86,8 @@ LOBATTO_HD void add_to_line(const T* slots, const Term1d<T>* across, const Along
   for (int d = 0; d < dim - 1; ++d) product = d == 0 ? across[0].value : product * across[d].value;
   T of_value = F::has_values ? slots[0] * product : T(0);
   if constexpr (F::directions == 3)
-    of_value += slots[first] * (across[0].slope * across[1].value) + slots[first + 1] * (across[0].value * across[1].slope);
+    of_value +=
+        slots[first] * (across[0].slope * across[1].value) + slots[first + 1] * (across[0].value * across[1].slope);
   if constexpr (F::directions == 2) of_value += slots[first] * across[0].slope;
   line[0] += of_value;
   LOBATTO_UNROLL

@@ -107,7 +107,8 @@ struct PointKernel {
     for_outputs([&](auto layout) LOBATTO_INLINE {
       using L = decltype(layout);
       if constexpr (!L::is_nodal)
-        write_point_data<Real>(L::F::width, arguments.outputs[L::index].data, arguments.points, access, out + L::offset);
+        write_point_data<Real>(L::F::width, arguments.outputs[L::index].data, arguments.points, access,
+                               out + L::offset);
     });
   }
 

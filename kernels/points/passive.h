@@ -16,8 +16,9 @@ LOBATTO_HD void read_coordinates(int dimension, const PointArgument& points, con
 }
 
 template <class Real, class Access, class T>
-LOBATTO_HD void read_passive(FieldKind kind, int width, const void* field, const Cube& cube, const PointArgument& points,
-                             int batch, const Access& access, const T (&x)[3], T* numbers) {
+LOBATTO_HD void read_passive(FieldKind kind, int width, const void* field, const Cube& cube,
+                             const PointArgument& points, int batch, const Access& access, const T (&x)[3],
+                             T* numbers) {
   const Real* data = static_cast<const Real*>(field);
   if (kind == FieldKind::weight) {
     T reference[3];

@@ -22,7 +22,8 @@ LOBATTO_HD void read_series_coordinates(const SeriesStage& stage, int point, Rea
   const Real* rows = static_cast<const Real*>(stage.points.coordinates) + point;
   const int last = stage.sizes.dimension - 1;
   LOBATTO_UNROLL
-  for (int d = 0; d < 3; ++d) x[d] = d <= last ? rows[Index{stage.points.count} * (stage.has_z_fastest ? last - d : d)] : 0;
+  for (int d = 0; d < 3; ++d)
+    x[d] = d <= last ? rows[Index{stage.points.count} * (stage.has_z_fastest ? last - d : d)] : 0;
 }
 
 template <class Real>
@@ -75,8 +76,9 @@ LOBATTO_HD void apply_law_at_points(const LawStage& stage, const Law& law) {
   const BatchSpan batch(stage.points);
   if (thread_index() >= batch.count) return;
   const OnePoint point{batch.first + thread_index()};
-  const auto place = [](int width, int number)
-                         LOBATTO_INLINE { return (block_index() * width + number) * max_batch_points + thread_index(); };
+  const auto place = [](int width, int number) LOBATTO_INLINE {
+    return (block_index() * width + number) * max_batch_points + thread_index();
+  };
 
   Real x[3];
   read_coordinates<Real>(stage.cube.dimension, stage.points, point, x);

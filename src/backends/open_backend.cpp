@@ -52,7 +52,7 @@ std::unique_ptr<Backend> open_cpu(const Communicator& communicator) {
   const int vector_bytes = host_vector_bytes();
   const Chain chain = [=](const TermSpec& spec) {
     std::vector strategies{host_staged_strategy(vector_bytes)};
-    if (compiler && spec.usage == Usage::repeated)
+    if (compiler && spec.usage == Usage::repeated && !(spec.points && spec.points->are_few))
       strategies.insert(strategies.begin(), host_fused_strategy(compiler, vector_bytes));
     return strategies;
   };

@@ -3,6 +3,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "operators/point_set.h"
+
 namespace lobatto {
 namespace {
 
@@ -38,7 +40,8 @@ Array<double> new_point_data(Backend& backend, BoundTerm<double>& bound, int num
 template <class Real>
 BoundTerm<Real>::BoundTerm(Backend& backend, SubOperator part, Usage usage) : part_(std::move(part)) {
   term_ = backend.make_term({part_.name, part_.law, part_.rule, specs_of(part_.inputs, part_.law.inputs),
-                             specs_of(part_.outputs, part_.law.outputs), precision_of<Real>, usage, part_.block_shape});
+                             specs_of(part_.outputs, part_.law.outputs), precision_of<Real>, usage, part_.block_shape,
+                             part_.points ? std::optional(part_.points->spec()) : std::nullopt});
 }
 
 template <class Real>
@@ -54,6 +57,7 @@ void BoundTerm<Real>::prepare() {
   };
   bind(part_.inputs, arguments_.inputs);
   bind(part_.outputs, arguments_.outputs);
+  if (part_.points) arguments_.points = part_.points->argument(held_);
   arguments_.end_cell = part_.cells->size();
 }
 

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <stdexcept>
 
+#include "basis/series.h"
 #include "kernels/loops/assembly.h"
 
 namespace lobatto {
@@ -74,8 +75,9 @@ SubOperator diagonal_of(const SubOperator& part, bool blocks) {
   sum.law = blocks ? *part.block_diagonal : *part.diagonal;
   sum.inputs.erase(sum.inputs.begin());
   sum.outputs.clear();
-  for (auto& basis : diagonal_bases(*part.outputs[0].basis, part.law.outputs[0]))
-    sum.outputs.push_back({part.outputs[0].restriction, std::move(basis)});
+  const Basis& basis = *part.outputs[0].basis;
+  for (auto& product : diagonal_bases(part.points ? samples_for_products(basis) : basis, part.law.outputs[0]))
+    sum.outputs.push_back({part.outputs[0].restriction, part.points ? series_through(*product) : std::move(product)});
   return sum;
 }
 

@@ -6,14 +6,14 @@
 namespace lobatto {
 namespace {
 
-/// Whether every cell of the mesh has its inner nodes written by exactly one output.
+/// Whether every cell of the mesh has its inner nodes written by exactly one output, those at points apart.
 bool covers_cells_once(const Form& form) {
   const Space& space = form.test->space();
   std::vector<std::vector<int>> writers;
   for (const CellBlock& block : space.mesh->blocks) writers.emplace_back(block.count);
   for (const SubOperator& part : form.parts)
     for (const Binding& output : part.outputs) {
-      if (!output.is_active() || part.cells->is_faces()) continue;
+      if (!output.is_active() || part.cells->is_faces() || part.points) continue;
       if (!output.restriction->reaches_inner_nodes) return false;
       for (const int cell : part.cells->cells) ++writers[part.cells->block][cell];
     }
@@ -90,14 +90,23 @@ void Operator<Real>::accumulate(const Real* x, Real* y, int exclusive_count) {
 
   Halo& halo = test_->halo();
   const int lanes = test_->backend().lanes(precision_of<Real>);
-  const auto run = [&](bool rim) {
-    test_->device().concurrently(static_cast<int>(terms_.size()), [&](int i) {
-      const CellSet& cells = *terms_[i].part().cells;
-      const int split = halo.is_empty() ? 0 : std::min(cells.size(), (cells.rim_count + lanes - 1) / lanes * lanes);
-      TermArguments arguments = terms_[i].arguments(x, y, exclusive_count);
+  const auto run_parts = [&](bool rim, bool at_points) {
+    std::vector<const BoundTerm<Real>*> terms;
+    for (const BoundTerm<Real>& term : terms_)
+      if (at_points == (term.part().points != nullptr)) terms.push_back(&term);
+    if (terms.empty()) return;
+    test_->device().concurrently(static_cast<int>(terms.size()), [&](int i) {
+      const CellSet& cells = *terms[i]->part().cells;
+      const int step = at_points ? 1 : lanes;
+      const int split = halo.is_empty() ? 0 : std::min(cells.size(), (cells.rim_count + step - 1) / step * step);
+      TermArguments arguments = terms[i]->arguments(x, y, at_points ? 0 : exclusive_count);
       (rim ? arguments.end_cell : arguments.first_cell) = split;
-      terms_[i].term().apply(arguments);
+      terms[i]->term().apply(arguments);
     });
+  };
+  const auto run = [&](bool rim) {
+    run_parts(rim, false);
+    run_parts(rim, true);  // these add to the nodes inside cells, which must have been stored by then
   };
   if (!halo.is_empty()) run(true);
   halo.begin(y);

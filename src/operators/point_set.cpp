@@ -70,7 +70,8 @@ Binding PointSet::data(std::span<const double> numbers, int width) const {
 SubOperator at_points(std::string name, std::shared_ptr<const PointSet> points, std::vector<Binding> inputs,
                       std::vector<Binding> outputs) {
   const std::shared_ptr<const CellSet>& cells = points->batches();
-  SubOperator part{std::move(name), cells, rule_without_points(cells->shape), {}, std::move(inputs), std::move(outputs)};
+  SubOperator part{std::move(name),   cells, rule_without_points(cells->shape), {}, std::move(inputs),
+                   std::move(outputs)};
   part.points = std::move(points);
   return part;
 }

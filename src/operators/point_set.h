@@ -14,8 +14,8 @@ namespace lobatto {
 /// several and an empty one none, so work follows the number of points. To the rest of the program a batch is a cell.
 class PointSet {
  public:
-  /// `points` ascend by cell. `weights`, one for each or none, are what a law finds in its Weight field; else that is 1.
-  /// `are_few` (PointsSpec) must be the same on all ranks.
+  /// `points` ascend by cell. `weights`, one for each or none, are what a law finds in its Weight field; else that
+  /// is 1. `are_few` (PointsSpec) must be the same on all ranks.
   PointSet(Backend& backend, const Mesh& mesh, int block, std::span<const PlacedPoints::Held> points,
            std::vector<double> weights = {}, bool are_few = false);
 

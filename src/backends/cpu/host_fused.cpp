@@ -8,6 +8,7 @@
 #include "backends/cpu/host_toolchain.h"
 #include "backends/fused/dense_source.h"
 #include "backends/fused/tensor_source.h"
+#include "backends/points/fused_points.h"
 #include "backends/table_bytes.h"
 
 namespace lobatto {
@@ -67,7 +68,8 @@ void apply(const TermArguments& arguments, const void* law, void* scratch, const
 }  // namespace
 
 Strategy host_fused_strategy(std::shared_ptr<Compiler> compiler, int vector_bytes) {
-  return {"cpu", [compiler = std::move(compiler), vector_bytes](const TermSpec& spec) {
+  return {"cpu", [compiler = std::move(compiler), vector_bytes](const TermSpec& spec) -> std::unique_ptr<TermKernels> {
+            if (spec.points) return make_host_fused_points(spec, *compiler, vector_bytes);
             return std::make_unique<HostFused>(spec, *compiler, vector_bytes);
           }};
 }

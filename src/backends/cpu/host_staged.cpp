@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "backends/cpu/host_basis.h"
+#include "backends/points/host_points.h"
 
 namespace lobatto {
 namespace {
@@ -172,6 +173,7 @@ std::unique_ptr<TermKernels> make_vectorised(const TermSpec& spec, int vector_by
 
 Strategy host_reference_strategy() {
   return {"cpu/ref", [](const TermSpec& spec) -> std::unique_ptr<TermKernels> {
+            if (spec.points) return make_host_staged_points(spec);
             if (spec.precision == Precision::fp32)
               return std::make_unique<HostStaged<float, 1>>(spec, contract_plainly<float>, 1);
             return std::make_unique<HostStaged<double, 1>>(spec, contract_plainly<double>, 1);
@@ -180,6 +182,7 @@ Strategy host_reference_strategy() {
 
 Strategy host_staged_strategy(int vector_bytes) {
   return {"cpu/staged", [vector_bytes](const TermSpec& spec) {
+            if (spec.points) return make_host_staged_points(spec);
             return spec.precision == Precision::fp32 ? make_vectorised<float>(spec, vector_bytes)
                                                      : make_vectorised<double>(spec, vector_bytes);
           }};

@@ -7,6 +7,7 @@
 
 #include "backends/fused/tensor_source.h"
 #include "backends/gpu/gen_dense.h"
+#include "backends/points/fused_points.h"
 
 namespace lobatto {
 namespace {
@@ -65,6 +66,7 @@ class GenTensor final : public TermKernels {
 Strategy gen_strategy(std::shared_ptr<GpuDevice> device, std::shared_ptr<const BlockShapes> shapes) {
   const std::string name = device->info().vendor == Vendor::cuda ? "cuda/gen" : "hip/gen";
   return {name, [device = std::move(device), shapes = std::move(shapes)](const TermSpec& spec) {
+            if (spec.points) return make_gpu_fused_points(spec, device);
             return spec.rule.tensor ? std::make_unique<GenTensor>(spec, device, *shapes) : make_gen_dense(spec, device);
           }};
 }

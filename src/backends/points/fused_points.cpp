@@ -42,15 +42,14 @@ class GpuFusedPoints final : public TermKernels {
       throw KernelFailure(fmt::format("a block needs {} bytes of shared memory, and the GPU has {}", shared_bytes_,
                                       gpu.max_shared_bytes));
     tables_ = staged::upload(*device_, source.tables, spec.precision);
-    build_ = device_->compiler().request(
-        source.text +
-        fmt::format(R"(LOBATTO_RESIDENT_KERNEL({}, 1)
+    build_ = device_->compiler().request(source.text + fmt::format(R"(LOBATTO_RESIDENT_KERNEL({}, 1)
 fused_points(const TermArguments arguments, const TheLaw law, const Real* tables) {{
   GpuPointCrew<Kernel, {}, {}, {}, {}, {}, {}>::run(arguments, law, {});
 }}
 )",
-                    threads_, crews_, crew_threads, round, crew_size, record.length, record.has_slopes,
-                    spec.rule.tensor ? "line_tables" : "tables"));
+                                                                   threads_, crews_, crew_threads, round, crew_size,
+                                                                   record.length, record.has_slopes,
+                                                                   spec.rule.tensor ? "line_tables" : "tables"));
   }
 
   void load() override {
@@ -86,14 +85,14 @@ class HostFusedPoints final : public TermKernels {
     scratch_.resize(groups_of(Index{source.spare + source.spare_size} * number_bytes, sizeof(Aligned)));
     sums_.resize(groups_of(Index{source.spare} * vector_bytes, sizeof(Aligned)));
     tables_ = bytes_in(spec.precision, source.tables);
-    build_ = compiler.request(
-        source.text + fmt::format(R"(using Crew = CpuPointCrew<Kernel, {}>;
+    build_ = compiler.request(source.text +
+                              fmt::format(R"(using Crew = CpuPointCrew<Kernel, {}>;
 extern "C" void apply(const TermArguments& arguments, const void* law, const void* tables, void* scratch, void* sums) {{
   Crew::run(arguments, law, {}, static_cast<Real*>(scratch), static_cast<Crew::Number*>(sums));
 }}
 )",
-                                  vector_bytes / number_bytes,
-                                  spec.rule.tensor ? "line_tables" : "static_cast<const Real*>(tables)"));
+                                          vector_bytes / number_bytes,
+                                          spec.rule.tensor ? "line_tables" : "static_cast<const Real*>(tables)"));
   }
 
   void load() override { function_ = reinterpret_cast<Function>(host_function(*build_, "apply")); }

@@ -12,6 +12,8 @@
 namespace lobatto {
 namespace {
 
+using kernels::Index;
+
 /// Takes a batch at a time. Between the stages, its fields are [number][point].
 template <class Real>
 class HostStagedPoints final : public TermKernels {
@@ -88,7 +90,8 @@ class HostStagedPoints final : public TermKernels {
     const Index components = field.type.components;
     for (int component = 0; component < components; ++component) {
       for (std::size_t i = 0; i < field.at_nodes.size(); ++i)
-        field.at_nodes[i] = nodes[i] < 0 ? 0 : static_cast<const Real*>(argument.data)[nodes[i] * components + component];
+        field.at_nodes[i] =
+            nodes[i] < 0 ? 0 : static_cast<const Real*>(argument.data)[nodes[i] * components + component];
       for (int derivative = field.type.has_values ? -1 : 0; derivative < field.type.directions; ++derivative) {
         field.basis->evaluate(derivative, field.at_nodes.data(), field.coefficients.data());
         for (int p = 0; p < count_; ++p) *rows++ = field.sizes.value(field.coefficients.data(), x_[p]);

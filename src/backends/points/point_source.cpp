@@ -16,11 +16,11 @@ namespace {
 
 /// Gives a field its table and its scratch, and returns its type.
 std::string add_series(const TermSpec& spec, const FieldSpec& field, const FieldType& type, bool is_input,
- PointSource& source) {
+                       PointSource& source) {
   const Basis& basis = *field.basis;
   const int length = series_length(basis);
-  std::string name = fmt::format("Series<{}, {}, {}, {}, {}>", length, basis.cell_nodes(), field.has_gaps, source.tables.size(),
-                                 source.spare);
+  std::string name = fmt::format("Series<{}, {}, {}, {}, {}>", length, basis.cell_nodes(), field.has_gaps,
+                                 source.tables.size(), source.spare);
   const std::vector<double> table =
       basis.tensor ? basis.values : staged::BasisTask{spec, basis, type, is_input}.dense_matrix().entries;
   source.tables.insert(source.tables.end(), table.begin(), table.end());
@@ -43,7 +43,8 @@ PointSource point_kernel_source(const TermSpec& spec, std::string_view crew) {
     std::string names;
     for (std::size_t i = 0; i < types.size(); ++i) {
       if (i > 0) names += ", ";
-      names += types[i].kind == FieldKind::nodal ? add_series(spec, fields[i], types[i], are_inputs, source) : "NoSeries";
+      names +=
+          types[i].kind == FieldKind::nodal ? add_series(spec, fields[i], types[i], are_inputs, source) : "NoSeries";
     }
     return names;
   };

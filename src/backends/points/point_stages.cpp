@@ -82,7 +82,8 @@ void PointStages::apply(const kernels::staged::PointFields& fields, kernels::Poi
   }
   for (const Nodal& output : outputs_) stage.fields.outputs[output.field] = at_points(output);
   law_.launch(batches, stage, law);
-  for (const Nodal& output : outputs_) launch(to_series_, output.stage, at_points(output), fields.outputs[output.field]);
+  for (const Nodal& output : outputs_)
+    launch(to_series_, output.stage, at_points(output), fields.outputs[output.field]);
 }
 
 }  // namespace lobatto::staged

@@ -13,6 +13,8 @@ namespace {
 
 int components_of(const BakeOffSpec& spec) { return spec.problem % 2 == 1 ? 1 : 3; }
 
+double linear_field(const Point& at) { return at[0] + 2 * at[1] + 3 * at[2]; }
+
 Mesh warped_cube(const BakeOffSpec& spec, const Communicator& communicator) {
   const int dimension = dimension_of(spec.shape);
   if (components_of(spec) > dimension)
@@ -24,7 +26,12 @@ Mesh warped_cube(const BakeOffSpec& spec, const Communicator& communicator) {
   if (spec.degree > max_degree(spec.shape))
     throw input_error({}, fmt::format("degree {} is too high for this shape", spec.degree),
                       fmt::format("Use at most {}.", max_degree(spec.shape)));
-  const double cells = std::round((std::pow(spec.dofs / components_of(spec), 1.0 / dimension) - 1) / spec.degree);
+  if (spec.cloud.points > 0 && spec.problem > 2)
+    throw input_error({}, "--points times the mass operator", "Use --bp 1 or 2.");
+  const int cells_a_cube = is_tensor(spec.shape) ? 1 : dimension == 2 ? 2 : 6;
+  const double cells = std::round(
+      spec.cloud.points > 0 ? std::pow(spec.cloud.points / spec.cloud.points_a_cell / cells_a_cube, 1.0 / dimension)
+                            : (std::pow(spec.dofs / components_of(spec), 1.0 / dimension) - 1) / spec.degree);
   MeshSource source;
   source.box.emplace();
   source.box->cells.assign(dimension, static_cast<int>(std::clamp(cells, 1.0, 1e9)));
@@ -41,7 +48,9 @@ BakeOff::BakeOff(const BakeOffSpec& spec, Backend& backend)
                                            components_of(spec));
   form_ = {dofs, dofs, {}};
   material_of_ = {std::vector<int>(mesh_.blocks[0].count)};
-  if (spec.problem <= 2) {
+  if (spec.cloud.points > 0) {
+    form_.parts = {cloud_.emplace(make_point_cloud(spec.cloud, *dofs, linear_field)).part};
+  } else if (spec.problem <= 2) {
     const Patch patch(
         backend, select_cells(mesh_, 0),
         std::make_shared<const DeviceExpressions>(backend.device(), std::vector(1, std::vector{Expression(1)}), 1));
@@ -59,12 +68,12 @@ void BakeOff::verify(const std::function<void(const Array<double>&, Array<double
   std::vector<double> values;
   values.reserve(dofs.size());
   for (const Point& at : node_coordinates(dofs.space()))
-    for (int c = 0; c < dofs.components(); ++c) values.push_back((c + 1) * (at[0] + 2 * at[1] + 3 * at[2]));
+    for (int c = 0; c < dofs.components(); ++c) values.push_back((c + 1) * linear_field(at));
   const Array<double> u(dofs.device(), values);
   Array<double> product(dofs.device(), dofs.size());
   apply(u, product);
 
-  const double of_value = mesh_.dimension == 3 ? 61.0 / 6 : 8.0 / 3;
+  const double of_value = cloud_ ? cloud_->energy : mesh_.dimension == 3 ? 61.0 / 6 : 8.0 / 3;
   const double of_gradient = mesh_.dimension == 3 ? 14 : 5;
   const double exact = (spec_.problem <= 2 ? of_value : of_gradient) * (dofs.components() == 1 ? 1 : 14);
   const double energy = dofs.dot(u, product);

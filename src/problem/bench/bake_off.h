@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "operators/form.h"
+#include "problem/bench/point_cloud.h"
 #include "problem/forms/diffusion.h"
 
 namespace lobatto {
@@ -17,6 +18,7 @@ struct BakeOffSpec {
   Shape shape = Shape::hexahedron;
   bool stored_geometry = false;
   double warp = 0.1;
+  PointCloudSpec cloud{};  ///< takes the place of the quadrature points of 1 and 2, and sets the size
 };
 
 /// The problem on a warped unit cube, or square, of about the wanted size, built as `lobatto run` builds its operators.
@@ -28,6 +30,8 @@ class BakeOff {
   BakeOff& operator=(const BakeOff&) = delete;
 
   const Form& form() const { return form_; }
+  /// Of its cloud, over all ranks.
+  Index points() const { return cloud_ ? cloud_->points : 0; }
 
   /// The Laplacian with another number of Gauss points a direction.
   Form form_with(int points) const { return {form_.trial, form_.test, laplacian_->parts(*form_.test, {points})}; }
@@ -40,6 +44,7 @@ class BakeOff {
   Mesh mesh_;
   std::vector<std::vector<int>> material_of_;
   std::optional<Diffusion> laplacian_;
+  std::optional<PointCloud> cloud_;
   Form form_;
 };
 

@@ -11,6 +11,7 @@
 #include "backends/gpu/staged/scratch.h"
 #include "backends/gpu/staged/setting.h"
 #include "backends/gpu/staged/tables.h"
+#include "backends/points/point_stages.h"
 
 namespace lobatto::staged {
 namespace {
@@ -75,9 +76,14 @@ class Pipeline final : public TermKernels {
         outputs_(describe(spec, false, make_action)),
         gather_(*device_, restriction_source("gather_columns", spec.precision)),
         scatter_(*device_, restriction_source("scatter_columns", spec.precision)),
-        law_(*device_, law_source(spec)),
-        idle_law_(spec.law.parameters),
-        chunk_limit_(most_cells(scratch_bytes)) {}
+        idle_law_(spec.law.parameters) {
+    if (spec.points) {
+      buffers_.widen(Buffers::workspace, point_stages_.emplace(*device_, spec).workspace());
+    } else {
+      law_.emplace(*device_, law_source(spec));
+    }
+    chunk_limit_ = most_cells(scratch_bytes);
+  }
 
   void load() override {
     for (auto* fields : {&inputs_, &outputs_})
@@ -85,7 +91,8 @@ class Pipeline final : public TermKernels {
         if (field.action) field.action->load();
     gather_.load(Restriction{});
     scatter_.load(Restriction{});
-    law_.load(PointFields{}, static_cast<const void*>(idle_law_.data()));
+    if (point_stages_) return point_stages_->load();
+    law_->load(PointFields{}, static_cast<const void*>(idle_law_.data()));
   }
 
   void apply(const TermArguments& arguments, const void* law) override {
@@ -102,6 +109,7 @@ class Pipeline final : public TermKernels {
   struct Field {
     FieldType type;
     int nodes = 0;                        ///< of a cell
+    int points = 0;                       ///< likewise; at arbitrary points, a nodal field's Chebyshev terms
     std::unique_ptr<BasisAction> action;  ///< nodal fields alone have one
     int buffer = -1;                      ///< which holds a nodal field at the points
     Array<std::byte> weights;
@@ -119,11 +127,13 @@ class Pipeline final : public TermKernels {
     for (std::size_t i = 0; i < types.size(); ++i) {
       Field& field = fields[i];
       field.type = types[i];
-      if (field.type.kind == FieldKind::weight)
+      field.points = points_;
+      if (field.type.kind == FieldKind::weight && !spec.points)
         field.weights = upload(*device_, weight_table(spec.rule, field.type.width()), spec.precision);
       if (field.type.kind != FieldKind::nodal) continue;
       const Basis& basis = *(are_inputs ? spec.inputs : spec.outputs).at(i).basis;
       field.nodes = basis.cell_nodes();
+      if (spec.points) field.points = basis.cell_points();
       const BasisTask task{spec, basis, field.type, are_inputs};
       field.action = field.type.slots() == 0 ? std::make_unique<NoSlots>(*device_, task) : make_action(*device_, task);
       field.buffer = add_buffer(field, are_inputs);
@@ -138,7 +148,7 @@ class Pipeline final : public TermKernels {
     return is_input ? buffers_.add_input(point_numbers(field)) : buffers_.add_output(point_numbers(field));
   }
 
-  Index point_numbers(const Field& field) const { return Index{field.type.width()} * points_.value(); }
+  static Index point_numbers(const Field& field) { return Index{field.type.width()} * field.points; }
 
   int most_cells(Index scratch_bytes) const {
     const Index cell_bytes = std::max<Index>(1, buffers_.cell_bytes());
@@ -165,7 +175,7 @@ class Pipeline final : public TermKernels {
   }
 
   void apply_chunk(const Chunk& chunk, const TermArguments& arguments, const void* law) {
-    PointFields fields{.count = chunk.cells * points_.value(), .points = points_};
+    PointFields fields{.count = chunk.cells * points_, .points = Divisor(std::max(1, points_))};
     for (std::size_t i = 0; i < inputs_.size(); ++i)
       fields.inputs[i] = at_points(chunk, inputs_[i], arguments.inputs[i]);
     for (std::size_t i = 0; i < outputs_.size(); ++i)
@@ -179,7 +189,11 @@ class Pipeline final : public TermKernels {
       restrict_with(gather_, chunk, field, arguments.inputs[i]);
       field.action->apply(at_nodes, chunk.buffers[field.buffer], chunk.cells * field.type.components, workspace);
     }
-    law_.launch(groups_of(fields.count, plain_threads), fields, law);
+    if (point_stages_) {
+      point_stages_->apply(fields, arguments.points, chunk.first, chunk.cells, workspace, law);
+    } else {
+      law_->launch(groups_of(fields.count, plain_threads), fields, law);
+    }
     for (std::size_t i = 0; i < outputs_.size(); ++i) {
       const Field& field = outputs_[i];
       if (!field.action) continue;
@@ -191,15 +205,16 @@ class Pipeline final : public TermKernels {
   std::shared_ptr<GpuDevice> device_;
   std::shared_ptr<Scratch> scratch_;
   int number_bytes_;
-  Divisor points_;
+  int points_;
   Buffers buffers_;
   std::vector<Field> inputs_;
   std::vector<Field> outputs_;
   StageKernel gather_;
   StageKernel scatter_;
-  StageKernel law_;
+  std::optional<StageKernel> law_;
+  std::optional<PointStages> point_stages_;  ///< in its place, at arbitrary points
   std::vector<std::byte> idle_law_;
-  int chunk_limit_;
+  int chunk_limit_ = 1;
 };
 
 }  // namespace

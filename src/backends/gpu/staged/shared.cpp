@@ -7,6 +7,7 @@
 #include "backends/gpu/staged/pipeline.h"
 #include "backends/gpu/staged/strategies.h"
 #include "backends/gpu/staged/tables.h"
+#include "basis/series.h"
 
 namespace lobatto {
 namespace staged {
@@ -18,10 +19,12 @@ std::string table_definitions(const BasisTask& task) {
   const bool collocates = task.tensor_field().collocates();
   if (collocates && task.term.usage == Usage::once)
     throw KernelFailure("the collocated gradient needs an element's own tables");
+  std::vector<double> derivatives = basis.derivatives;
+  if (collocates)
+    derivatives = task.term.points ? series_derivatives(basis.points) : collocated_derivatives(task.term.rule.factor);
   return fmt::format("using Real = {};\n", task.number_type()) +
          table_definition("LOBATTO_TABLE", "values", basis.values) +
-         table_definition("LOBATTO_TABLE", "derivatives",
-                          collocates ? collocated_derivatives(task.term.rule.factor) : basis.derivatives);
+         table_definition("LOBATTO_TABLE", "derivatives", derivatives);
 }
 
 std::unique_ptr<BasisAction> make_tensor_action(GpuDevice& device, const BasisTask& task) {
