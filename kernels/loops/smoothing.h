@@ -49,39 +49,4 @@ struct ChebyshevStep : SmoothingLoop {
   }
 };
 
-/// A Lanczos step for D⁻¹ A, on vectors that are not normalised: previous = a D⁻¹ product + b current + c previous.
-/// Its sum is the square of the new vector's D-norm.
-template <class Real>
-struct LanczosStep : SmoothingLoop {
-  static constexpr int sums = 1;
-  Real* previous;
-  const Real* current;
-  const Real* product;
-  const Real* inverse_diagonal;
-  Real a;
-  Real b;
-  Real c;
-  Index owned;
-
-  LOBATTO_HD void operator()(Index i, double* square) const {
-    const Real next = a * inverse_diagonal[i] * product[i] + b * current[i] + c * previous[i];
-    previous[i] = next;
-    if (i < owned && inverse_diagonal[i] != 0) square[0] += next / inverse_diagonal[i] * next;
-  }
-};
-
-/// Weighs noise so that each entry has the same share of the D-norm, whose square is the sum.
-template <class Real>
-struct LanczosStart : SmoothingLoop {
-  static constexpr int sums = 1;
-  Real* noise;
-  const Real* inverse_diagonal;
-  Index owned;
-
-  LOBATTO_HD void operator()(Index i, double* square) const {
-    if (i < owned) square[0] += noise[i] * noise[i];
-    noise[i] *= static_cast<Real>(sqrt(static_cast<double>(inverse_diagonal[i])));
-  }
-};
-
 }  // namespace lobatto::kernels

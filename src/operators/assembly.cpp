@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "operators/displacements.h"
+
 namespace lobatto {
 namespace {
 
@@ -53,8 +55,15 @@ Assembler::Assembler(const Form& form, Usage usage)
     : trial_(form.trial), test_(form.test), local_(form, usage), pattern_(pattern_of(form)) {}
 
 SparseRows Assembler::assemble(double factor) {
-  const std::vector<double> values = local_.assemble(pattern_).download();
-  return distribute_rows(pattern_, values, factor, *trial_, *test_);
+  std::vector<double> values = local_.assemble(pattern_).download();
+  const bool is_solid = trial_ == test_ && test_->are_displacements();
+  if (is_solid) project_slanted_blocks(pattern_, *test_, values);
+  SparseRows matrix = distribute_rows(pattern_, values, factor, *trial_, *test_);
+  if (is_solid) {
+    matrix.block_size = test_->components();
+    matrix.rigid_modes = rigid_modes(*test_);
+  }
+  return matrix;
 }
 
 }  // namespace lobatto

@@ -42,14 +42,18 @@ CellSet select_cells(const Mesh& mesh, int block, const std::function<bool(int c
 }
 
 std::vector<CellSet> face_sets(const Mesh& mesh, std::span<const Entity> faces) {
+  return entity_sets(mesh, mesh.dimension - 1, faces);
+}
+
+std::vector<CellSet> entity_sets(const Mesh& mesh, int dimension, std::span<const Entity> faces) {
   std::vector<Entity> sorted(faces.begin(), faces.end());
   std::sort(sorted.begin(), sorted.end(),
             [](const Entity& a, const Entity& b) { return std::tie(a.cell, a.index) < std::tie(b.cell, b.index); });
   std::vector<CellSet> sets;
   for (int block = 0; block < std::ssize(mesh.blocks); ++block) {
-    const auto& sides = reference_cell(mesh.blocks[block].shape).entities[mesh.dimension - 1];
+    const auto& sides = reference_cell(mesh.blocks[block].shape).entities[dimension];
     for (const Shape shape : {Shape::point, Shape::line, Shape::triangle, Shape::quadrilateral}) {
-      if (dimension_of(shape) != mesh.dimension - 1) continue;
+      if (dimension_of(shape) != dimension) continue;
       CellSet set{&mesh, block, shape, {}, {}};
       for (const Entity& face : sorted) {
         if (face.block != block || sides[face.index].shape != shape) continue;

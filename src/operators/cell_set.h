@@ -30,6 +30,9 @@ CellSet select_cells(const Mesh& mesh, int block, const std::function<bool(int c
 /// The faces by block and shape, without the sets that are empty on every rank. Collective.
 std::vector<CellSet> face_sets(const Mesh& mesh, std::span<const Entity> faces);
 
+/// The same for faces, edges or vertices.
+std::vector<CellSet> entity_sets(const Mesh& mesh, int dimension, std::span<const Entity> faces);
+
 /// [member][node of its element]
 std::vector<std::int32_t> member_nodes(const CellSet& set, const Space& space);
 

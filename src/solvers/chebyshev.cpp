@@ -1,23 +1,22 @@
 #include "solvers/chebyshev.h"
 
-#include "kernels/loops/smoothing.h"
 #include "solvers/lanczos.h"
-#include "solvers/preconditioner.h"
 
 namespace lobatto {
 
 template <class Real>
-Chebyshev<Real>::Chebyshev(const Form& form, int steps) : matrix_(form), diagonal_(form), steps_(steps) {}
+Chebyshev<Real>::Chebyshev(const Form& form, int steps, double range)
+    : matrix_(form), inverse_(form), steps_(steps), range_(range) {}
 
 template <class Real>
 void Chebyshev<Real>::prepare(int lanczos_steps) {
   Dofs& dofs = matrix_.test();
-  inverse_diagonal_ = inverse_of<Real>(diagonal_->assemble(), dofs);
+  inverse_.prepare();
   matrix_.prepare();  // while the diagonal still holds the FP64 data that this may round
-  diagonal_.reset();
+  inverse_.release_form();
 
-  const double highest = 1.1 * largest_eigenvalue(matrix_, inverse_diagonal_, lanczos_steps);
-  const double lowest = highest / 15;
+  const double highest = 1.1 * largest_eigenvalue(matrix_, inverse_, lanczos_steps);
+  const double lowest = highest / range_;
   centre_ = (highest + lowest) / 2;
   radius_ = (highest - lowest) / 2;
   previous_ = Array<Real>(dofs.device(), dofs.size());
@@ -25,17 +24,9 @@ void Chebyshev<Real>::prepare(int lanczos_steps) {
 }
 
 template <class Real>
-template <bool reads_previous>
-void Chebyshev<Real>::step(const Array<Real>& b, Array<Real>& x, double momentum, double length) {
-  matrix_.apply_to_all_rows(x, product_);  // the inverse diagonal is 0 in the fixed ones
-  x.device().for_each(x.size(), kernels::ChebyshevStep<Real, reads_previous>{{},
-                                                                             previous_.data(),
-                                                                             x.data(),
-                                                                             product_.data(),
-                                                                             b.data(),
-                                                                             inverse_diagonal_.data(),
-                                                                             static_cast<Real>(momentum),
-                                                                             static_cast<Real>(length)});
+void Chebyshev<Real>::step(const Array<Real>& b, Array<Real>& x, double momentum, double length, bool reads_previous) {
+  matrix_.apply_to_all_rows(x, product_);  // the inverse is 0 in the fixed ones
+  inverse_.step({static_cast<Real>(momentum), static_cast<Real>(length), reads_previous}, b, product_, x, previous_);
   x.swap(previous_);
 }
 
@@ -44,25 +35,20 @@ void Chebyshev<Real>::continue_from(int first_step, bool previous_is_zero, const
   double rho = radius_ / centre_;
   for (int k = first_step; k < steps_; ++k) {
     const double next_rho = 1 / (2 * centre_ / radius_ - rho);
-    if (k == first_step && previous_is_zero) {
-      step<false>(b, x, rho * next_rho, 2 * next_rho / radius_);
-    } else {
-      step<true>(b, x, rho * next_rho, 2 * next_rho / radius_);
-    }
+    step(b, x, rho * next_rho, 2 * next_rho / radius_, k > first_step || !previous_is_zero);
     rho = next_rho;
   }
 }
 
 template <class Real>
 void Chebyshev<Real>::smooth_from_zero(const Array<Real>& b, Array<Real>& x) {
-  x.device().for_each(x.size(), kernels::Precondition<Real>{
-                                    {}, x.data(), static_cast<Real>(1 / centre_), inverse_diagonal_.data(), b.data()});
+  inverse_.apply(1 / centre_, b, x);
   continue_from(1, true, b, x);
 }
 
 template <class Real>
 void Chebyshev<Real>::smooth(const Array<Real>& b, Array<Real>& x) {
-  step<false>(b, x, 0, 1 / centre_);
+  step(b, x, 0, 1 / centre_, false);
   continue_from(1, false, b, x);
 }
 

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <optional>
-
-#include "operators/diagonal.h"
+#include "solvers/point_inverse.h"
 #include "solvers/smoother.h"
 
 namespace lobatto {
@@ -11,8 +9,9 @@ namespace lobatto {
 template <class Real>
 class Chebyshev final : public Smoother<Real> {
  public:
-  /// `steps` is the number of times that smooth() applies the operator. Starts compiling.
-  Chebyshev(const Form& form, int steps);
+  /// `steps` is the number of times that smooth() applies the operator. It damps the eigenvalues from the largest down
+  /// to that over `range`. Starts compiling.
+  Chebyshev(const Form& form, int steps, double range = 15);
 
   void prepare(int lanczos_steps) override;
   void smooth_from_zero(const Array<Real>& b, Array<Real>& x) override;
@@ -20,16 +19,15 @@ class Chebyshev final : public Smoother<Real> {
   const Array<Real>& residual(const Array<Real>& b, const Array<Real>& x) override;
 
  private:
-  template <bool reads_previous>
-  void step(const Array<Real>& b, Array<Real>& x, double momentum, double length);
+  void step(const Array<Real>& b, Array<Real>& x, double momentum, double length, bool reads_previous);
   void continue_from(int first_step, bool previous_is_zero, const Array<Real>& b, Array<Real>& x);
 
   Operator<Real> matrix_;
-  std::optional<Diagonal> diagonal_;
+  PointInverse<Real> inverse_;
   int steps_;
+  double range_;
   double centre_ = 0;  ///< of the eigenvalues that are damped
   double radius_ = 0;
-  Array<Real> inverse_diagonal_;
   Array<Real> previous_;
   Array<Real> product_;
 };

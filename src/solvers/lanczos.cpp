@@ -4,8 +4,6 @@
 #include <cmath>
 #include <vector>
 
-#include "kernels/loops/smoothing.h"
-
 namespace lobatto {
 
 // By bisection on whether bound I - T is positive definite.
@@ -22,41 +20,43 @@ double largest_of_tridiagonal(const std::vector<double>& diagonal, const std::ve
   return high;
 }
 
+// Lanczos's method for A D⁻¹, which is symmetric in the inner product of D⁻¹. The vectors are not normalised.
 template <class Real>
-double largest_eigenvalue(Operator<Real>& matrix, const Array<Real>& inverse_diagonal, int steps) {
+double largest_eigenvalue(Operator<Real>& matrix, const PointInverse<Real>& inverse, int steps) {
   Dofs& dofs = matrix.test();
-  Array<Real> current = dofs.noise<Real>();
+  Array<Real> current = inverse.noise();
   Array<Real> previous = dofs.zeros<Real>();
+  Array<Real> solved(dofs.device(), dofs.size());
   Array<Real> product(dofs.device(), dofs.size());
-  double norm = std::sqrt(dofs.sum(
-      dofs.size(), kernels::LanczosStart<Real>{{}, current.data(), inverse_diagonal.data(), dofs.owned_size()})[0]);
+  const auto measure = [&] {
+    inverse.apply(1, current, solved);
+    return std::sqrt(std::max(0.0, dofs.dot(current, solved)));
+  };
+  const auto combine = [&](double a, const Array<Real>& x, double b) {
+    dofs.device().for_each(
+        dofs.size(), kernels::Combine<Real>{{}, static_cast<Real>(a), x.data(), static_cast<Real>(b), previous.data()});
+  };
+  double norm = measure();
   if (norm == 0) return 1;
 
   std::vector<double> diagonal;
   std::vector<double> below;
   double coupling = 0;  // to the previous vector, over that one's norm
   for (int step = 0; step < steps; ++step) {
-    matrix.apply(current, product);
-    diagonal.push_back(dofs.dot(current, product) / (norm * norm));
-    const kernels::LanczosStep<Real> next{{},
-                                          previous.data(),
-                                          current.data(),
-                                          product.data(),
-                                          inverse_diagonal.data(),
-                                          static_cast<Real>(1 / norm),
-                                          static_cast<Real>(-diagonal.back() / norm),
-                                          static_cast<Real>(-coupling),
-                                          dofs.owned_size()};
-    below.push_back(std::sqrt(dofs.sum(dofs.size(), next)[0]));
+    matrix.apply(solved, product);
+    diagonal.push_back(dofs.dot(solved, product) / (norm * norm));
+    combine(-diagonal.back() / norm, current, -coupling);
+    combine(1 / norm, product, 1);
+    current.swap(previous);
+    below.push_back(measure());
     if (!(below.back() > 1e-4 * diagonal.back())) break;  // a small problem's space is exhausted
     coupling = below.back() / norm;
     norm = below.back();
-    current.swap(previous);
   }
   return largest_of_tridiagonal(diagonal, below);
 }
 
-template double largest_eigenvalue(Operator<double>&, const Array<double>&, int);
-template double largest_eigenvalue(Operator<float>&, const Array<float>&, int);
+template double largest_eigenvalue(Operator<double>&, const PointInverse<double>&, int);
+template double largest_eigenvalue(Operator<float>&, const PointInverse<float>&, int);
 
 }  // namespace lobatto

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "operators/operator.h"
+#include "solvers/point_inverse.h"
 
 namespace lobatto {
 
@@ -11,6 +11,6 @@ double largest_of_tridiagonal(const std::vector<double>& diagonal, const std::ve
 
 /// An estimate, from below, of the largest eigenvalue of D⁻¹ A; 1 if every entry is fixed. Collective.
 template <class Real>
-double largest_eigenvalue(Operator<Real>& matrix, const Array<Real>& inverse_diagonal, int steps);
+double largest_eigenvalue(Operator<Real>& matrix, const PointInverse<Real>& inverse, int steps);
 
 }  // namespace lobatto

@@ -14,6 +14,7 @@ namespace {
 template <class Real>
 std::unique_ptr<Smoother<Real>> make_smoother(const Form& form, SmootherChoice choice) {
   if (choice.is_schwarz()) return std::make_unique<Schwarz<Real>>(form, choice.schwarz_steps);
+  if (form.test->are_displacements()) return std::make_unique<Chebyshev<Real>>(form, 4, 25);
   return std::make_unique<Chebyshev<Real>>(form, 3);
 }
 
@@ -51,6 +52,7 @@ class Multigrid final : public Preconditioner {
     device.for_each(r.size(), kernels::Scale<Real, double>{{}, finest.b.data(), 1 / size, r.data()});
     cycle(0);
     device.for_each(z.size(), kernels::Scale<double, Real>{{}, z.data(), size, finest.x.data()});
+    finest.dofs->project_slanted(z);  // FP32 has let it stray
   }
 
  private:

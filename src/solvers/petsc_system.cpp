@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "operators/assembly.h"
+#include "operators/displacements.h"
 
 namespace lobatto {
 namespace {
@@ -17,8 +18,9 @@ PetscKrylov::Action on_host(const std::shared_ptr<Dofs>& dofs, DeviceAction acti
     upload_owned(*dofs, in, vectors->first);
     action(vectors->first, vectors->second);
     download_owned(*dofs, vectors->second, out);
-    for (const int entry : dofs->fixed())
-      if (entry < dofs->owned_size()) out[entry] = in[entry];
+    std::vector<double> allowed(in.begin(), in.end());
+    project_on_host(*dofs, allowed);
+    for (std::size_t i = 0; i < in.size(); ++i) out[i] += in[i] - allowed[i];
   };
 }
 

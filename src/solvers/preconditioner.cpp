@@ -1,8 +1,8 @@
 #include "solvers/preconditioner.h"
 
 #include "kernels/loops/smoothing.h"
-#include "operators/diagonal.h"
 #include "solvers/assembled_cycle.h"
+#include "solvers/point_inverse.h"
 
 namespace lobatto {
 
@@ -10,7 +10,7 @@ template <class Real>
 Array<Real> inverse_of(const Array<double>& diagonal, const Dofs& dofs) {
   Array<Real> inverse(dofs.device(), dofs.size());
   if (dofs.sum(dofs.size(), kernels::Invert<Real>{{}, inverse.data(), diagonal.data()})[0] > 0) throw BadDiagonal();
-  dofs.zero_fixed(inverse);
+  dofs.zero_fixed_entries(inverse);
   return inverse;
 }
 
@@ -21,18 +21,13 @@ namespace {
 
 class Jacobi final : public Preconditioner {
  public:
-  explicit Jacobi(const Form& form) : dofs_(form.test), diagonal_(form) {}
+  explicit Jacobi(const Form& form) : inverse_(form) {}
 
-  void prepare() override { inverse_ = inverse_of<double>(diagonal_.assemble(), *dofs_); }
-
-  void apply(const Array<double>& r, double /*size*/, Array<double>& z) override {
-    dofs_->device().for_each(z.size(), kernels::Precondition<double>{{}, z.data(), 1, inverse_.data(), r.data()});
-  }
+  void prepare() override { inverse_.prepare(); }
+  void apply(const Array<double>& r, double /*size*/, Array<double>& z) override { inverse_.apply(1, r, z); }
 
  private:
-  std::shared_ptr<Dofs> dofs_;
-  Diagonal diagonal_;
-  Array<double> inverse_;
+  PointInverse<double> inverse_;
 };
 
 class AssembledAmg final : public Preconditioner {

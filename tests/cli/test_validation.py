@@ -1,26 +1,39 @@
 """The cases in configs/, against published or exact values."""
 
+import sys
+
 import pytest
-from runner import CONFIGS, settings
+from runner import CONFIGS, ROOT, settings
+
+sys.path.append(str(ROOT / "scripts"))
+from validation.table import read_cases  # noqa: E402
 
 
-@pytest.mark.parametrize("degree", [1, 2, 5])
+def cases(is_large):
+    return [pytest.param(case, id=case.name) for case in read_cases() if case.is_large == is_large]
+
+
+def validate(runner, case):
+    summary = runner.solve(CONFIGS / case.file, *case.overrides)
+    assert case.checks
+    for check in case.checks:
+        assert check.passes(summary), f"{check} gave {check.result(summary)}"
+
+
+@pytest.mark.parametrize("case", cases(is_large=False))
+def test_small_case(lobatto, case):
+    validate(lobatto, case)
+
+
+@pytest.mark.parametrize("case", cases(is_large=True))
+def test_large_case(fast_lobatto, case):
+    validate(fast_lobatto, case)
+
+
+@pytest.mark.parametrize("degree", [1, 5])
 def test_slab(lobatto, degree):
     report = lobatto.solve(CONFIGS / "slab.yaml", *settings(degree=degree))["report"]
     assert report == pytest.approx({"interface": 600 / 46, "flux": 100 / 0.46, "heat_out": 100 / 0.46}, rel=1e-9)
-
-
-def test_nafems_t4(lobatto):
-    assert lobatto.solve(CONFIGS / "nafems-t4.yaml")["report"]["target"] == pytest.approx(18.253757, abs=1e-3)
-
-
-def test_two_spheres(fast_lobatto):
-    c_aa, c_ab, c_bb = 13.9736645, -5.3870259, 27.9878764  # by multipoles
-    case = CONFIGS / "two-spheres.yaml"
-    first = fast_lobatto.solve(case)["report"]
-    assert first == pytest.approx({"into_a": -c_aa, "into_b": -c_ab, "energy": c_aa / 2}, rel=1e-3)
-    second = fast_lobatto.solve(case, *settings(parameters__on_a=0, parameters__on_b=1))["report"]
-    assert second == pytest.approx({"into_a": -c_ab, "into_b": -c_bb, "energy": c_bb / 2}, rel=1e-3)
 
 
 def test_kershaw(fast_lobatto):

@@ -91,6 +91,19 @@ GeometryClass class_of(const Cells& cells, int cell) {
                                                                                          : GeometryClass::general;
 }
 
+/// A class with few cells costs more in launches and lost locality than it saves, so it joins the next one up.
+void merge_rare_classes(std::vector<GeometryClass>& classes, const Communicator& communicator) {
+  std::array<std::int64_t, 3> counts{};
+  for (const GeometryClass each : classes) ++counts[static_cast<int>(each)];
+  communicator.reduce(std::span<std::int64_t>(counts), MPI_SUM);
+  for (int from = 0; from < 2; ++from) {
+    const int to = counts[from + 1] > 0 ? from + 1 : 2;
+    if (counts[from] >= counts[to] / 2) continue;
+    std::replace(classes.begin(), classes.end(), static_cast<GeometryClass>(from), static_cast<GeometryClass>(to));
+    counts[to] += counts[from];
+  }
+}
+
 }  // namespace
 
 std::vector<GeometryClass> classify_cells(const CellBlock& block) {
@@ -99,6 +112,31 @@ std::vector<GeometryClass> classify_cells(const CellBlock& block) {
   for (int cell = 0; cell < block.count; ++cell) classes[cell] = class_of(cells, cell);
   return classes;
 }
+
+std::string_view name_of(GeometryClass geometry) {
+  return geometry == GeometryClass::affine ? "affine" : geometry == GeometryClass::trilinear ? "trilinear" : "general";
+}
+
+std::vector<ClassOfCells> sort_cells(const Mesh& mesh, const std::vector<std::vector<int>>& material_of,
+                                     const std::vector<bool>& must_store) {
+  const bool stores_all = std::find(must_store.begin(), must_store.end(), false) == must_store.end();
+  std::vector<ClassOfCells> sets;
+  for (int block = 0; block < std::ssize(mesh.blocks); ++block) {
+    const std::vector<int>& materials = material_of[block];
+    std::vector<GeometryClass> classes =
+        stores_all ? std::vector(materials.size(), GeometryClass::general) : classify_cells(mesh.blocks[block]);
+    for (std::size_t cell = 0; cell < classes.size(); ++cell)
+      if (must_store[materials[cell]]) classes[cell] = GeometryClass::general;
+    merge_rare_classes(classes, mesh.communicator);
+    for (const GeometryClass geometry : {GeometryClass::affine, GeometryClass::trilinear, GeometryClass::general}) {
+      CellSet cells = select_cells(mesh, block, [&](int cell) { return classes[cell] == geometry; });
+      if (mesh.communicator.any(cells.size() > 0)) sets.push_back({geometry, std::move(cells)});
+    }
+  }
+  return sets;
+}
+
+std::array<Vector, 8> multilinear_terms(const CellBlock& block, int cell) { return Cells(block).map(cell).terms; }
 
 void append_affine_data(const CellBlock& block, int cell, const ConstantCoefficients& coefficients, bool has_reaction,
                         std::vector<double>& data) {

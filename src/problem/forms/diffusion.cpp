@@ -32,23 +32,6 @@ std::shared_ptr<const DeviceExpressions> expressions_of(Device& device,
   return std::make_shared<const DeviceExpressions>(device, rows, 7);
 }
 
-/// A class with few cells costs more in launches and lost locality than it saves, so it joins the next one up.
-void merge_rare_classes(std::vector<GeometryClass>& classes, const Communicator& communicator) {
-  std::array<std::int64_t, 3> counts{};
-  for (const GeometryClass each : classes) ++counts[static_cast<int>(each)];
-  communicator.reduce(std::span<std::int64_t>(counts), MPI_SUM);
-  for (int from = 0; from < 2; ++from) {
-    const int to = counts[from + 1] > 0 ? from + 1 : 2;
-    if (counts[from] >= counts[to] / 2) continue;
-    std::replace(classes.begin(), classes.end(), static_cast<GeometryClass>(from), static_cast<GeometryClass>(to));
-    counts[to] += counts[from];
-  }
-}
-
-const char* adjective(GeometryClass geometry) {
-  return geometry == GeometryClass::affine ? "affine" : geometry == GeometryClass::trilinear ? "trilinear" : "general";
-}
-
 }  // namespace
 
 Diffusion::Diffusion(std::string name, Backend& backend, const Mesh& mesh,
@@ -62,33 +45,26 @@ Diffusion::Diffusion(std::string name, Backend& backend, const Mesh& mesh,
   Constants constants;
   for (const DiffusionMaterial& material : materials) constants.push_back(constants_of(material, scale));
   const auto expressions = expressions_of(backend.device(), materials);
+  std::vector<bool> must_store;
+  for (const auto& known : constants) must_store.push_back(store_all || !known);
 
-  for (int block = 0; block < std::ssize(mesh.blocks); ++block) {
-    const std::vector<int>* rows = &material_of[block];
-    std::vector<GeometryClass> classes =
-        store_all ? std::vector(rows->size(), GeometryClass::general) : classify_cells(mesh.blocks[block]);
-    for (std::size_t cell = 0; cell < classes.size(); ++cell)
-      if (!constants[(*rows)[cell]]) classes[cell] = GeometryClass::general;
-    merge_rare_classes(classes, mesh.communicator);
-
-    for (const GeometryClass geometry : {GeometryClass::affine, GeometryClass::trilinear, GeometryClass::general}) {
-      CellSet cells = select_cells(mesh, block, [&](int cell) { return classes[cell] == geometry; });
-      if (!mesh.communicator.any(cells.size() > 0)) continue;
-      Group& group = groups_.emplace_back(Group{geometry, nullptr, nullptr, std::nullopt});
-      if (geometry == GeometryClass::general) {
-        group.cells = group.patch.emplace(backend, std::move(cells), expressions, rows).cells();
-        continue;
-      }
-      group.cells = std::make_shared<const CellSet>(std::move(cells));
-      group.cell_data =
-          data_from_host(backend, [set = group.cells, geometry, constants, rows, has_reaction = has_reaction_] {
-            const auto append = geometry == GeometryClass::affine ? append_affine_data : append_trilinear_data;
-            std::vector<double> data;
-            for (const int cell : set->cells)
-              append(set->cell_block(), cell, *constants[(*rows)[cell]], has_reaction, data);
-            return data;
-          });
+  for (ClassOfCells& each : sort_cells(mesh, material_of, must_store)) {
+    const std::vector<int>* rows = &material_of[each.cells.block];
+    const GeometryClass geometry = each.geometry;
+    Group& group = groups_.emplace_back(Group{geometry, nullptr, nullptr, std::nullopt});
+    if (geometry == GeometryClass::general) {
+      group.cells = group.patch.emplace(backend, std::move(each.cells), expressions, rows).cells();
+      continue;
     }
+    group.cells = std::make_shared<const CellSet>(std::move(each.cells));
+    group.cell_data =
+        data_from_host(backend, [set = group.cells, geometry, constants, rows, has_reaction = has_reaction_] {
+          const auto append = geometry == GeometryClass::affine ? append_affine_data : append_trilinear_data;
+          std::vector<double> data;
+          for (const int cell : set->cells)
+            append(set->cell_block(), cell, *constants[(*rows)[cell]], has_reaction, data);
+          return data;
+        });
   }
 }
 
@@ -106,7 +82,7 @@ std::vector<SubOperator> Diffusion::parts(const Dofs& dofs, PointChoice points) 
     const Shape shape = group.cells->shape;
     const Rule rule = rule_for(group, space.degree, points);
     const std::string name =
-        fmt::format("{} on {} {}, degree {}", name_, adjective(group.geometry), name_of(shape), space.degree);
+        fmt::format("{} on {} {}, degree {}", name_, name_of(group.geometry), name_of(shape), space.degree);
     const Binding u = active_field(dofs, *group.cells, rule);
     SubOperator& part =
         parts.emplace_back(SubOperator{name, group.cells, rule, {}, {u, stored(group.cell_data), Binding{}}, {u}});

@@ -35,7 +35,6 @@ class Elasticity {
   };
 
   Backend* backend_;
-  bool plane_stress_;
   double scale_;
   std::vector<Group> groups_;
 };

@@ -20,6 +20,8 @@ SubOperator mass_part(const std::string& name, const Patch& patch, const Dofs& d
                    {u}};
   if (dofs.components() == 1) {
     part.set_linear_law(kernels::StoredMass<1>{});
+  } else if (dofs.components() == 2) {
+    part.set_linear_law(kernels::StoredMass<2>{});
   } else if (dofs.components() == 3) {
     part.set_linear_law(kernels::StoredMass<3>{});
   } else {

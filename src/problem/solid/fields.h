@@ -15,6 +15,8 @@ using SymmetricTensor = std::array<double, 6>;
 /// [i][j] is the derivative of u_i along x_j. In 2D the third row and column are 0.
 using DisplacementGradient = std::array<Point, 3>;
 
+DisplacementGradient displacement_gradient(const CellState& state, std::size_t point);
+
 struct Response {
   SymmetricTensor stress{};  ///< Cauchy's
   SymmetricTensor strain{};

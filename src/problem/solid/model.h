@@ -23,6 +23,7 @@ struct SolidMaterial {
 
 /// The force per area on some faces: traction - pressure n - spring u, with n the outward normal.
 struct SurfaceLoad {
+  int dimension = 0;                 ///< of the faces; a total force may act on edges or vertices in their place
   std::vector<Entity> faces;         ///< this rank's, ascending; each once over all ranks
   std::vector<Expression> traction;  ///< one for each dimension; a total force is already spread
   Expression pressure;
@@ -62,5 +63,9 @@ SolidModel bind_solid_model(const Case& input, const Mesh& mesh);
 /// Evaluates every coefficient at the points of quadrature_with(shape, count) on its cells or faces, and throws an
 /// Error that names the first that is out of range. Slow: it explains a fault that the device has met. Collective.
 void check_coefficients(const SolidModel& model, int count);
+
+/// Throws an Error that names the coefficient that has put a NaN or the like into the system, on whatever level of
+/// multigrid. Collective.
+[[noreturn]] void explain_bad_numbers(const Case& input, const SolidModel& model);
 
 }  // namespace lobatto

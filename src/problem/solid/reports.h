@@ -1,30 +1,24 @@
 #pragma once
 
-#include <functional>
 #include <span>
-#include <vector>
 
-#include "io/report_value.h"
+#include "problem/results/observables.h"
 #include "problem/solid/fields.h"
 #include "problem/solid/restraints.h"
 
 namespace lobatto {
 
-/// A solved solid, as reports see it. Vectors are [node][component], over all of this rank's nodes.
-struct SolidState {
-  NodalValues displacement;
+/// What reactions and moments need besides the displacement. It borrows its parts.
+struct SupportState {
   std::span<const Restraint> restraints;
-  /// Internal forces and springs less loads, in every row and in the user's units. At a restrained node it is the force
-  /// of the supports on the body.
+  /// [node][component], over all of this rank's nodes: internal forces and springs less loads, in every row and in the
+  /// user's units. At a restrained node it is the force of the supports on the body.
   std::span<const double> residual;
+  double load_factor = 1;  ///< of the model's tractions and pressures
 };
 
-/// Collective.
-using SupportReport = std::function<ReportValue(const SolidState&)>;
-
-/// A `reaction` or a `moment`: that of the supports and springs on the entry's groups. The model must outlive it.
-/// Collective; so are its errors.
-SupportReport bind_support_report(const ReportEntry& entry, const SolidModel& model, const SolidLaw& law,
-                                  int quadrature);
+/// The model must outlive the result, and so must `state`, which is read when a reaction or a moment is reported.
+Observables solid_observables(const Case& input, const SolidModel& model, const SolidLaw& law,
+                              const SupportState& state);
 
 }  // namespace lobatto

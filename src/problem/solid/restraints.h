@@ -24,9 +24,9 @@ std::vector<Restraint> restrain_nodes(const SolidModel& model, const Space& spac
 
 /// Vectors of displacements, whose zero_fixed removes every part along a restraint. Collective.
 std::shared_ptr<Dofs> restrained_dofs(const SolidModel& model, std::span<const Restraint> restraints,
-                                      std::shared_ptr<const Space> space, Backend& backend);
+                                      const std::shared_ptr<const Space>& space, Backend& backend);
 
-/// The given displacements, with 0 along every free direction.
+/// The given displacements, with 0 along every free direction. Collective.
 Array<double> given_displacements(std::span<const Restraint> restraints, const Dofs& dofs);
 
 }  // namespace lobatto

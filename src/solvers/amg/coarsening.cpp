@@ -8,6 +8,7 @@
 #include <string>
 
 #include "base/log.h"
+#include "solvers/amg/solid_matrix.h"
 
 namespace lobatto::amg {
 namespace {
@@ -23,6 +24,7 @@ struct Recipe {
   const char* strong_threshold;
   const char* max_row_sum;
   Polynomial smoothing;
+  bool aggregates = false;
 };
 
 /// The counts below are iterations of CG to 1e-8. A low threshold coarsens fastest: 54³ cubes get three sparse levels,
@@ -32,11 +34,15 @@ constexpr Recipe for_even_cells{"0.1", "0.9", {2, 0.2}};
 /// Kershaw's mesh at eps = 0.05 takes 15 iterations, against 55 with a threshold of 0.25 and degree 2.
 constexpr Recipe for_stretched_cells{"0.7", "1", {3, 0.08}};
 
+/// Smoothed aggregation carries the rigid motions down; BoomerAMG, which the user may name, only the translations.
+constexpr Recipe for_solids{"0.5", "0.9", {4, 0.04}, true};
+
 /// Coarsening stalls where the diagonal dominates, as with a short time step; smoothing alone is then enough.
 constexpr Polynomial without_coarser_level{3, 0.05};
 
 /// Stretched quadrilaterals and hexahedra, and high degrees, show as positive entries off the diagonal.
 Recipe choose_recipe(const SparseRows& matrix, const Communicator& communicator) {
+  if (matrix.block_size > 1) return for_solids;
   constexpr double large = 0.4;  // of the diagonal; a brick that is twice as long as wide has a third
   std::int64_t coupled = 0, stretched = 0;
   for (std::int64_t row = 0; row < matrix.rows(); ++row) {
@@ -66,7 +72,7 @@ std::vector<Option> default_options(const Recipe& recipe) {
       (log::notice("this PETSc has no hypre; using its GAMG, which may take more iterations"), true);
 #endif
   return {
-      {"pc_type", type},
+      {"pc_type", recipe.aggregates ? PCGAMG : type},
       {"pc_hypre_boomeramg_coarsen_type", "HMIS"},     // PMIS is leaner, but takes 9 for 7
       {"pc_hypre_boomeramg_interp_type", "ext+e-mm"},  // as good as ext+i, and quicker to build
       {"pc_hypre_boomeramg_P_max", "4"},               // 3 takes 9 for 6
@@ -75,6 +81,9 @@ std::vector<Option> default_options(const Recipe& recipe) {
       {"pc_hypre_boomeramg_max_coarse_size", coarsest},
       {"pc_hypre_boomeramg_relax_type_all", "Jacobi"},  // never applied, and it needs no set-up
       {"pc_gamg_coarse_eq_limit", coarsest},
+      {"mg_levels_ksp_type", "richardson"},  // neither these nor the next are applied, so they need no set-up
+      {"mg_levels_pc_type", "none"},
+      {"mg_coarse_pc_type", "none"},
   };
 }
 
@@ -141,6 +150,10 @@ petsc::CompressedRows without_zeros(const SparseRows& matrix) {
 
 petsc::Matrix finest_matrix(const SparseRows& matrix, const Communicator& communicator) {
   petsc::require_index_range(matrix, communicator);
+  if (matrix.block_size > 1) {
+    communicator.together([&] { positive_diagonal(matrix); });
+    return petsc::copy_solid_matrix(matrix, communicator);
+  }
   petsc::CompressedRows rows;
   communicator.together([&] { rows = without_zeros(matrix); });
   return petsc::copy_matrix(rows, communicator);
@@ -180,6 +193,7 @@ std::vector<HostLevel> coarsen(const SparseRows& matrix, const Communicator& com
     levels.back().interpolation = std::move(interpolations[i]);
     levels.back().smoothing = recipe.smoothing;
     levels.emplace_back().matrix = std::move(matrices[i]);
+    if (recipe.aggregates) petsc::fill_empty_rows(levels.back().matrix.get());
   }
   levels.back().smoothing = without_coarser_level;
   return levels;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "solvers/amg/solid_matrix.h"
 
 namespace lobatto::petsc {
 
@@ -62,6 +63,7 @@ Matrix copy_matrix(const CompressedRows& matrix, const Communicator& communicato
   Matrix copy;
   check(MatCreate(communicator.handle(), copy.out()));
   check(MatSetSizes(copy.get(), rows, rows, PETSC_DETERMINE, PETSC_DETERMINE));
+  check(MatSetBlockSize(copy.get(), matrix.block_size));
   check(MatSetType(copy.get(), MATAIJ));
   // PETSc ignores the call that does not suit the number of ranks.
   for (const auto fill : {MatSeqAIJSetPreallocationCSR, MatMPIAIJSetPreallocationCSR})
@@ -71,6 +73,7 @@ Matrix copy_matrix(const CompressedRows& matrix, const Communicator& communicato
 
 Matrix copy_matrix(SparseRows matrix, const Communicator& communicator) {
   require_index_range(matrix, communicator);
+  if (matrix.block_size > 1) return copy_solid_matrix(matrix, communicator);
   const CompressedRows rows{{matrix.offsets.begin(), matrix.offsets.end()},
                             {matrix.columns.begin(), matrix.columns.end()},
                             std::move(matrix.values)};

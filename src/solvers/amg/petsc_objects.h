@@ -37,10 +37,13 @@ struct CompressedRows {
   std::vector<PetscInt> offsets{0};
   std::vector<PetscInt> columns;
   std::vector<double> values;
+  int block_size = 1;
 };
 
 /// A copy of a square matrix whose columns are divided among the ranks as its rows are. Collective.
 Matrix copy_matrix(const CompressedRows& matrix, const Communicator& communicator);
+
+/// The same, with its rigid modes as the near null space.
 Matrix copy_matrix(SparseRows matrix, const Communicator& communicator);
 
 /// Visits the values of each of this rank's rows.

@@ -1,0 +1,110 @@
+// The integral of lambda div v div u + 2 mu strain v : strain u, in the three classes of geometry.
+#pragma once
+
+#include "kernels/law.h"
+#include "kernels/small_algebra.h"
+
+namespace lobatto::kernels {
+
+/// The gradients in space of the reference coordinates, [coordinate][axis], each times the root of mu times the
+/// measure; then lambda / mu.
+constexpr int elastic_factor_count(int dim) { return dim * dim + 1; }
+
+template <class T, class F>
+LOBATTO_HD void apply_hooke(const T* duals, T ratio, T weight, In<T, F> u, Out<T, F> v) {
+  constexpr int dim = F::directions;
+  T gradient[dim][dim];
+  LOBATTO_UNROLL
+  for (int n = 0; n < dim * dim; ++n) {
+    T& entry = gradient[n / dim][n % dim];
+    entry = u.derivative(0, n / dim) * duals[n % dim];
+    LOBATTO_UNROLL
+    for (int d = 1; d < dim; ++d) entry += u.derivative(d, n / dim) * duals[d * dim + n % dim];
+  }
+  T trace = gradient[0][0];
+  LOBATTO_UNROLL
+  for (int i = 1; i < dim; ++i) trace += gradient[i][i];
+  const T pressure = weight * ratio * trace;
+  T stress[symmetric_size(dim)];
+  LOBATTO_UNROLL
+  for (int i = 0; i < dim; ++i) {
+    stress[symmetric_index(dim, i, i)] = (weight + weight) * gradient[i][i] + pressure;
+    LOBATTO_UNROLL
+    for (int j = i + 1; j < dim; ++j) stress[symmetric_index(dim, i, j)] = weight * (gradient[i][j] + gradient[j][i]);
+  }
+  LOBATTO_UNROLL
+  for (int n = 0; n < dim * dim; ++n) {
+    const int i = n / dim;
+    const int d = n % dim;
+    v.derivative(d, i) = stress[symmetric_index(dim, i, 0)] * duals[d * dim];
+    LOBATTO_UNROLL
+    for (int j = 1; j < dim; ++j) v.derivative(d, i) += stress[symmetric_index(dim, i, j)] * duals[d * dim + j];
+  }
+}
+
+/// Any cell and any coefficients: the factors are stored for each point, with its weight in the measure.
+template <int dim>
+struct StoredElasticity {
+  static constexpr const char* header = "kernels/laws/elasticity.h";
+  using U = Gradient<dim, dim>;
+  using Factors = PointData<elastic_factor_count(dim)>;
+  using Inputs = Fields<U, Factors>;
+  using Outputs = Fields<U>;
+
+  template <class T>
+  LOBATTO_HD void operator()(In<T, U> u, In<T, Factors> factors, Out<T, U> v) const {
+    apply_hooke(factors.numbers, factors[dim * dim], T(1), u, v);
+  }
+};
+
+/// Affine cells with constant coefficients: one set of factors a cell.
+template <int dim>
+struct AffineElasticity {
+  static constexpr const char* header = "kernels/laws/elasticity.h";
+  using U = Gradient<dim, dim>;
+  using Factors = CellData<elastic_factor_count(dim)>;
+  using Inputs = Fields<U, Factors, Weight<dim>>;
+  using Outputs = Fields<U>;
+
+  template <class T>
+  LOBATTO_HD void operator()(In<T, U> u, In<T, Factors> factors, In<T, Weight<dim>> point, Out<T, U> v) const {
+    apply_hooke(factors.numbers, factors[dim * dim], point.weight(), u, v);
+  }
+};
+
+/// Straight hexahedra with constant coefficients: the Jacobian is recomputed at each point. A cell's data are the
+/// coefficients of s, t, st, u, su, tu and stu in its position, over its size; mu times that size; and lambda / mu.
+struct TrilinearElasticity {
+  static constexpr const char* header = "kernels/laws/elasticity.h";
+  using U = Gradient<3, 3>;
+  using Cell = CellData<23>;
+  using Inputs = Fields<U, Cell, Weight<3>>;
+  using Outputs = Fields<U>;
+
+  template <class T>
+  LOBATTO_HD void operator()(In<T, U> u, In<T, Cell> cell, In<T, Weight<3>> point, Out<T, U> v) const {
+    const T s = point.reference(0);
+    const T t = point.reference(1);
+    const T w = point.reference(2);
+    Vector3<T> tangents[3];
+    LOBATTO_UNROLL
+    for (int i = 0; i < 3; ++i) {  // all but the products with s are the same along a fused kernel's line
+      const T* m = cell.numbers + i;
+      const T twist = m[6] + m[18] * w;
+      tangents[0][i] = m[0] + m[12] * w + twist * t;
+      tangents[1][i] = (m[3] + m[15] * w) + twist * s;
+      tangents[2][i] = (m[9] + m[15] * t) + (m[12] + m[18] * t) * s;
+    }
+    T cofactors[9];
+    LOBATTO_UNROLL
+    for (int d = 0; d < 3; ++d) {
+      const Vector3<T> normal = cross(tangents[(d + 1) % 3], tangents[(d + 2) % 3]);
+      LOBATTO_UNROLL
+      for (int i = 0; i < 3; ++i) cofactors[3 * d + i] = normal[i];
+    }
+    const T volume = tangents[0][0] * cofactors[0] + tangents[0][1] * cofactors[1] + tangents[0][2] * cofactors[2];
+    apply_hooke(cofactors, cell[22], point.weight() * cell[21] * reciprocal(volume), u, v);
+  }
+};
+
+}  // namespace lobatto::kernels
