@@ -1,6 +1,7 @@
 #include "io/csv.h"
 
 #include <algorithm>
+#include <array>
 
 namespace lobatto {
 namespace {
@@ -23,6 +24,11 @@ std::string csv_cell(std::string_view text) {
   std::string cell = looks_like_formula(text) ? "\"'" : "\"";
   for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
   return cell + '"';
+}
+
+const char* component_suffix(std::size_t component, std::size_t components) {
+  constexpr std::array names{"_x", "_y", "_z", "_xx", "_yy", "_zz", "_xy", "_yz", "_xz"};
+  return names.at(components > 3 ? 3 + component : component);
 }
 
 }  // namespace lobatto

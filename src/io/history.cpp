@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <string_view>
-
 #include "io/csv.h"
 
 namespace lobatto {
@@ -12,7 +10,7 @@ std::string history_header(std::span<const ReportValue> reports) {
   std::string line = "step,time";
   for (const ReportValue& report : reports)
     for (std::size_t i = 0; i < report.values.size(); ++i)
-      line += ',' + csv_cell(report.is_list ? report.name + '_' + std::string_view("xyz").at(i) : report.name);
+      line += ',' + csv_cell(report.is_list ? report.name + component_suffix(i, report.values.size()) : report.name);
   return line + '\n';
 }
 

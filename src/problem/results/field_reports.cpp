@@ -78,9 +78,10 @@ FieldReport bind_probe(const ReportEntry& entry, const Field& field, const Mesh&
 
 FieldReport bind_extreme(const ReportEntry& entry, const Field& field, const Mesh& mesh) {
   if (field.components > 1)
-    throw input_error(entry.field.place,
-                      fmt::format("{} has several components, so it has no largest or smallest value", field.name),
-                      fmt::format("Use {0}_magnitude, or a component such as {0}_x.", field.name));
+    throw input_error(
+        entry.field.place, fmt::format("{} has several components, so it has no largest or smallest value", field.name),
+        field.components > 3 ? fmt::format("Use von_mises, principal_1, or a component such as {}_xx.", field.name)
+                             : fmt::format("Use {0}_magnitude, or a component such as {0}_x.", field.name));
   const Extreme extreme = entry.kind == ReportKind::max ? Extreme::max : Extreme::min;
   return [name = entry.name, field, &mesh, extreme,
           region = region_of(entry, mesh, field.needs_gradient)](const NodalValues& solution) {

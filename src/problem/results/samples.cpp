@@ -56,11 +56,7 @@ PointTable points_of_line(const SamplesEntry& entry, const Mesh& mesh, std::vect
 }
 
 std::string column_name(const Field& field, int component) {
-  constexpr const char* of_vectors[] = {"_x", "_y", "_z"};
-  constexpr const char* of_tensors[] = {"_xx", "_yy", "_zz", "_xy", "_yz", "_xz"};
-  return field.name + (field.components == 1   ? ""
-                       : field.components == 3 ? of_vectors[component]
-                                               : of_tensors[component]);
+  return field.name + (field.components == 1 ? "" : component_suffix(component, field.components));
 }
 
 /// Leaves the file with its first `size` bytes: a run that was stopped may have written on after its checkpoint.
