@@ -28,3 +28,21 @@ function(lobatto_module name)
   target_link_libraries(lobatto_${name} PUBLIC lobatto_options ${ARGN})
   lobatto_join_folders(lobatto_${name})
 endfunction()
+
+# lobatto_embed(TARGET FOLDER PATTERN HEADER FUNCTION): the FUNCTION that HEADER declares returns the text of the files
+# below FOLDER, so that the program needs no source tree.
+function(lobatto_embed target folder pattern header function)
+  file(GLOB_RECURSE names CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/${folder}/${pattern})
+  list(TRANSFORM names PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE paths)
+  list(JOIN names "," names)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/embedded_${function}.cpp)
+  set(embedder ${PROJECT_SOURCE_DIR}/cmake/EmbedFiles.cmake)
+  add_custom_command(
+    OUTPUT ${source}
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DFILES=${names} -DHEADER=${header} -DFUNCTION=${function}
+            -DOUTPUT=${source} -P ${embedder}
+    DEPENDS ${paths} ${embedder}
+    COMMENT "Embedding ${folder}/"
+    VERBATIM)
+  target_sources(${target} PRIVATE ${source})
+endfunction()

@@ -9,6 +9,9 @@ namespace lobatto {
 /// The executable that a shell would run for `name`; empty if there is none.
 std::filesystem::path find_program(const std::string& name);
 
+/// The running executable.
+inline std::filesystem::path this_program() { return std::filesystem::read_symlink("/proc/self/exe"); }
+
 /// The NAME=VALUE pairs that this process began with. Those that MPI has added since would mislead an MPI child.
 std::vector<std::string> launch_variables();
 

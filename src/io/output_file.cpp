@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <random>
 #include <utility>
 
 namespace lobatto {
@@ -56,6 +57,19 @@ void write_file(const std::filesystem::path& file, std::string_view contents) {
   OutputFile output(file);
   output.append(contents);
   output.close();
+}
+
+void replace_file(const std::filesystem::path& file, std::string_view contents) {
+  const std::filesystem::path draft = fmt::format("{}.{:x}.part", file.string(), std::random_device()());
+  std::error_code fault;
+  try {
+    write_file(draft, contents);
+    std::filesystem::rename(draft, file, fault);
+    if (fault) throw write_error(file, fault);
+  } catch (const Error&) {
+    std::filesystem::remove(draft, fault);
+    throw;
+  }
 }
 
 }  // namespace lobatto

@@ -48,4 +48,7 @@ std::string_view bytes_of(std::span<const T> values) {
 
 void write_file(const std::filesystem::path& file, std::string_view contents);
 
+/// As write_file, but readers and other writers see the old file or the new one, and never part of either.
+void replace_file(const std::filesystem::path& file, std::string_view contents);
+
 }  // namespace lobatto

@@ -65,6 +65,8 @@ std::unique_ptr<Toolchain> make_host_toolchain() {
   return compiler.empty() ? nullptr : std::make_unique<HostToolchain>(compiler);
 }
 
+std::string host_compiler() { return find_compiler(); }
+
 int host_vector_bytes() {
 #ifdef __x86_64__
   if (__builtin_cpu_supports("avx512f")) return 64;

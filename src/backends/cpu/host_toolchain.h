@@ -11,6 +11,9 @@ namespace lobatto {
 /// $LOBATTO_CXX names another compiler.
 std::unique_ptr<Toolchain> make_host_toolchain();
 
+/// The path of that compiler; empty if there is none.
+std::string host_compiler();
+
 /// The width in bytes of the SIMD registers that this CPU has.
 int host_vector_bytes();
 
