@@ -19,7 +19,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 include(cmake/Dependencies.cmake)
 include(cmake/Modules.cmake)
 
-foreach(module base basis mesh backends operators solvers io problem)
+foreach(module base basis mesh backends operators solvers io problem cluster)
   add_subdirectory(src/${module})
 endforeach()
 add_subdirectory(app)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -7,12 +8,44 @@
 
 namespace lobatto {
 
+struct Case;
+
+struct SlurmOptions {
+  std::string profile;  ///< empty to run here
+  std::string sbatch;
+  bool no_submit = false;
+};
+
 struct RunOptions {
   std::string case_file;
   std::vector<std::string> overrides;
   std::string backend = "auto";
   std::string output;  ///< empty for ./CASE-output
   bool quiet = false;
+  bool restart = false;
+  bool dry_run = false;
+  bool json = false;
+  int ranks = 0;  ///< of a dry run or a Slurm job; 0 if not given
+  SlurmOptions slurm;
+  std::vector<std::string> petsc_options;
+};
+
+struct ScaleOptions {
+  std::string case_file;
+  std::vector<std::string> overrides;
+  std::string backend = "auto";
+  std::string output;  ///< empty for ./CASE-scaling
+  std::vector<int> ranks;
+  bool weak = false;
+  int repeats = 3;
+  SlurmOptions slurm;
+  std::vector<std::string> petsc_options;
+  std::string collect;
+};
+
+struct DoctorOptions {
+  std::string backend = "auto";
+  bool json = false;
 };
 
 struct MeshOptions {
@@ -40,6 +73,10 @@ struct SchemaOptions {
 };
 
 ExitStatus run_command(const RunOptions& options);
+ExitStatus dry_run(const Case& input, const RunOptions& options);
+ExitStatus slurm_run(const Case& input, const RunOptions& options, const std::filesystem::path& output);
+ExitStatus scale_command(const ScaleOptions& options);
+ExitStatus doctor_command(const DoctorOptions& options);
 ExitStatus mesh_command(const MeshOptions& options);
 ExitStatus bench_command(const BenchOptions& options);
 ExitStatus schema_command(const SchemaOptions& options);

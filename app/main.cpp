@@ -8,6 +8,7 @@
 #include "base/environment.h"
 #include "base/log.h"
 #include "base/suggest.h"
+#include "cluster/slurm/job_script.h"
 #include "commands.h"
 #include "problem/case/expression_tokens.h"
 
@@ -46,18 +47,44 @@ void add_backend(CLI::App& command, std::string& backend) {
       ->capture_default_str();
 }
 
-void add_json(CLI::App& command, bool& json) { command.add_flag("--json", json, "Print one JSON document"); }
+CLI::Option* add_json(CLI::App& command, bool& json) {
+  return command.add_flag("--json", json, "Print one JSON document");
+}
+
+void add_overrides(CLI::App& command, Arguments& overrides) {
+  command.add_option("--set", overrides, "Replace a value of the case; VALUE is YAML; a.0.b indexes a list")
+      ->allow_extra_args(false)
+      ->type_name("a.b=VALUE");
+}
+
+CLI::Option* add_slurm(CLI::App& command, SlurmOptions& options) {
+  CLI::Option* slurm =
+      command.add_option("--slurm", options.profile, "Submit to Slurm: " + listed(site_names()) + ", or a file")
+          ->check([](const std::string& text) { return text.empty() ? "the profile's name is empty" : ""; })
+          ->type_name("PROFILE");
+  command.add_option("--sbatch", options.sbatch, "Options for sbatch, as one word")
+      ->needs(slurm)
+      ->type_name("'OPTIONS'");
+  command.add_flag("--no-submit", options.no_submit, "Only write the job scripts")->needs(slurm);
+  return slurm;
+}
 
 void add_run(CLI::App& app, RunOptions& options) {
   CLI::App* command = app.add_subcommand("run", "Solve a case");
   command->add_option("CASE", options.case_file, "The case file, in YAML")->required()->type_name("");
-  command->add_option("--set", options.overrides, "Replace a value of the case; VALUE is YAML; a.0.b indexes a list")
-      ->allow_extra_args(false)
-      ->type_name("a.b=VALUE");
+  add_overrides(*command, options.overrides);
   add_backend(*command, options.backend);
   command->add_option("--output", options.output, "The folder for the results (default ./CASE-output)")
       ->type_name("DIR");
   command->add_flag("--quiet", options.quiet, "Print only notices and errors");
+  command->add_flag("--restart", options.restart, "Go on from the output folder's checkpoint, if it has one");
+  CLI::Option* dry =
+      command->add_flag("--dry-run", options.dry_run, "Check the case, and predict its DoFs and memory; solve nothing");
+  command->add_option("--ranks", options.ranks, "How many ranks a dry run plans for, or a Slurm job has")
+      ->check(between("1", "1e9"))
+      ->type_name("N");
+  add_json(*command, options.json)->needs(dry);
+  add_slurm(*command, options.slurm)->excludes(dry);
   command->footer("Options for PETSc follow --, as in: lobatto run case.yaml -- -log_view");
 }
 
@@ -101,6 +128,31 @@ void add_bench(CLI::App& app, BenchOptions& options) {
       ->capture_default_str()
       ->needs(points);
   command->add_flag("--crowded", options.crowded, "Put half of them in 1% of the cells")->needs(points);
+  add_json(*command, options.json);
+}
+
+void add_scale(CLI::App& app, ScaleOptions& options) {
+  CLI::App* command = app.add_subcommand("scale", "Run a scaling study, here or as Slurm jobs");
+  command->add_option("CASE", options.case_file, "The case file, in YAML")->type_name("");
+  add_list(*command, "--ranks", options.ranks, "1e9", "The rank counts, such as 1,2,4");
+  CLI::Option* strong = command->add_flag("--strong")->description("Keep the size of the case (the default)");
+  command->add_flag("--weak", options.weak, "Grow the mesh with the ranks, from the first count")->excludes(strong);
+  command->add_option("--repeats", options.repeats, "Runs at each point")
+      ->check(between("1", "1000"))
+      ->type_name("N")
+      ->capture_default_str();
+  add_overrides(*command, options.overrides);
+  add_backend(*command, options.backend);
+  command->add_option("--output", options.output, "The study's folder (default ./CASE-scaling)")->type_name("DIR");
+  add_slurm(*command, options.slurm);
+  command->add_option("--collect", options.collect, "Only write the table and page of this study again")
+      ->type_name("DIR");
+  command->footer("Options for the runs' PETSc follow --.");
+}
+
+void add_doctor(CLI::App& app, DoctorOptions& options) {
+  CLI::App* command = app.add_subcommand("doctor", "Check this installation and this job's placement");
+  add_backend(*command, options.backend);
   add_json(*command, options.json);
 }
 
@@ -154,7 +206,7 @@ bool parse(CLI::App& app, const Arguments& arguments) {
   return true;
 }
 
-ExitStatus dispatch(const Arguments& arguments) {
+ExitStatus dispatch(const Arguments& arguments, const Arguments& for_petsc) {
   CLI::App app("Matrix-free high-order finite elements, on CPUs and GPUs.", "lobatto");
   app.set_version_flag("--version", "lobatto " + std::string(version()), "Print the version and exit");
   app.require_subcommand(0, 1);
@@ -162,10 +214,15 @@ ExitStatus dispatch(const Arguments& arguments) {
   RunOptions run;
   MeshOptions mesh;
   BenchOptions bench;
+  ScaleOptions scale;
+  DoctorOptions doctor;
   SchemaOptions schema;
+  run.petsc_options = scale.petsc_options = for_petsc;
   add_run(app, run);
   add_mesh(app, mesh);
   add_bench(app, bench);
+  add_scale(app, scale);
+  add_doctor(app, doctor);
   add_schema(app, schema);
   if (!parse(app, arguments)) return ExitStatus::done;
 
@@ -176,6 +233,10 @@ ExitStatus dispatch(const Arguments& arguments) {
   if (command == "mesh") return mesh_command(mesh);
 
   if (command == "bench") return bench_command(bench);
+
+  if (command == "scale") return scale_command(scale);
+
+  if (command == "doctor") return doctor_command(doctor);
 
   if (command == "schema") return schema_command(schema);
 
@@ -190,5 +251,10 @@ int main(int argc, char** argv) {
   const auto dashes = std::find(all.begin(), all.end(), "--");
   const lobatto::Arguments ours(all.begin(), dashes);
   const lobatto::Arguments for_petsc(dashes == all.end() ? dashes : dashes + 1, all.end());
-  return lobatto::guarded_main([&] { return lobatto::dispatch(ours); }, for_petsc);
+  // These solve nothing themselves, and -log_view would spoil what they print.
+  const bool only_plans = std::any_of(ours.begin(), ours.end(), [&](const std::string& word) {
+    return ours.front() == "scale" || word == "--dry-run" || word.starts_with("--slurm");
+  });
+  return lobatto::guarded_main([&] { return lobatto::dispatch(ours, for_petsc); },
+                               only_plans ? lobatto::Arguments() : for_petsc);
 }

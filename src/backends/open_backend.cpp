@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "backends/backend.h"
+#include "backends/backend_choice.h"
 #include "backends/cpu/host_device.h"
 #include "backends/cpu/host_fused.h"
 #include "backends/cpu/host_staged.h"
@@ -125,6 +126,12 @@ std::unique_ptr<Backend> open_fastest(const Communicator& communicator) {
 }
 
 }  // namespace
+
+bool means_gpu(const std::string& name, const Communicator& communicator) {
+  if (const Choice choice = parse(name); choice.family != "auto") return choice.family != "cpu";
+  return std::any_of(std::begin(vendors), std::end(vendors),
+                     [&](const auto& vendor) { return first_absence(vendor.first, communicator).empty(); });
+}
 
 std::unique_ptr<Backend> open_backend(const std::string& name, const Communicator& communicator) {
   const Choice choice = parse(name);

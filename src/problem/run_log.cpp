@@ -6,31 +6,18 @@
 #include <array>
 
 #include "base/log.h"
+#include "base/wording.h"
 
 namespace lobatto {
 namespace {
 
-void log_line(std::string_view topic, std::string_view text) { log::info(fmt::format("{:<9}{}", topic, text)); }
-
 void add_item(std::string& list, std::string_view item) { list.append(list.empty() ? "" : ", ").append(item); }
-
-std::string grouped(std::int64_t number) {
-  std::string digits = std::to_string(number);
-  for (std::ptrdiff_t at = std::ssize(digits) - 3; at > 0; at -= 3) digits.insert(at, 1, ',');
-  return digits;
-}
-
-std::string counted(std::int64_t number, std::string_view noun) {
-  return fmt::format("{} {}{}", grouped(number), noun, number == 1 ? "" : "s");
-}
 
 std::string tuple(const std::vector<double>& values, int digits) {
   std::string list;
   for (const double value : values) add_item(list, fmt::format("{:.{}g}", value, digits));
   return '(' + list + ')';
 }
-
-std::string megabytes(std::int64_t bytes) { return grouped((bytes + 999'999) / 1'000'000) + " MB"; }
 
 void log_reports(const std::vector<ReportValue>& reports) {
   constexpr int digits = 8;
@@ -47,6 +34,14 @@ void log_reports(const std::vector<ReportValue>& reports) {
 }
 
 }  // namespace
+
+void log_line(std::string_view topic, std::string_view text) { log::info(fmt::format("{:<9}{}", topic, text)); }
+
+std::string describe_memory(double host_bytes, double device_bytes, int ranks) {
+  std::string memory = megabytes(host_bytes);
+  if (device_bytes > 0) memory += " on the host, " + megabytes(device_bytes) + " on the GPU";
+  return memory + (ranks > 1 ? ", for the largest rank" : "");
+}
 
 void log_start(const Summary& summary, const Mesh& mesh) {
   static constexpr std::array measures{"length", "area", "volume"};
@@ -79,10 +74,7 @@ void log_end(const Summary& summary, const std::filesystem::path& folder) {
   log_line("time",
            fmt::format("{:.2f} s: mesh {:.2f}, compile {:.2f}, set-up {:.2f}, solve {:.2f}, output {:.2f}",
                        seconds.total, seconds.mesh, seconds.compile, seconds.setup, seconds.solve, seconds.output));
-  std::string memory = megabytes(summary.memory.host_bytes);
-  if (summary.memory.device_bytes > 0)
-    memory += " on the host, " + megabytes(summary.memory.device_bytes) + " on the GPU";
-  log_line("memory", memory + (summary.ranks > 1 ? ", for the largest rank" : ""));
+  log_line("memory", describe_memory(summary.memory.host_bytes, summary.memory.device_bytes, summary.ranks));
   std::string hint;
   for (const char* name : {"solution.pvtu", "solution.pvd"})
     if (std::error_code ignored; std::filesystem::exists(folder / name, ignored))

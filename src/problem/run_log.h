@@ -1,11 +1,17 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
+#include <string_view>
 
 #include "io/summary.h"
 #include "mesh/mesh.h"
 
 namespace lobatto {
+
+void log_line(std::string_view topic, std::string_view text);
+
+std::string describe_memory(double host_bytes, double device_bytes, int ranks);
 
 /// The mesh and the backend. Collective.
 void log_start(const Summary& summary, const Mesh& mesh);

@@ -1,0 +1,66 @@
+#include <fmt/core.h>
+
+#include <limits>
+#include <nlohmann/json.hpp>
+
+#include "backends/backend_choice.h"
+#include "base/log.h"
+#include "base/wording.h"
+#include "cluster/plan/plan.h"
+#include "commands.h"
+#include "problem/run_log.h"
+
+namespace lobatto {
+namespace {
+
+bool fits_an_integer(LargeCount count) { return count <= std::numeric_limits<std::int64_t>::max(); }
+
+std::string plan_json(const Plan& plan, const Case& input, const Survey& survey) {
+  using Json = nlohmann::ordered_json;
+  const auto whole = [](LargeCount count) {
+    return fits_an_integer(count) ? Json(static_cast<std::int64_t>(count)) : Json(static_cast<double>(count));
+  };
+  const Json document{
+      {"format", 1},
+      {"ranks", plan.ranks},
+      {"mesh", {{"dimension", survey.census.dimension()}, {"cells", whole(plan.cells)}}},
+      {"degree", input.degree.value},
+      {"dofs", whole(plan.dofs)},
+      {"memory", {{"host_bytes", whole(plan.memory.host_bytes)}, {"device_bytes", whole(plan.memory.device_bytes)}}},
+      {"warnings", plan.warnings}};
+  return document.dump(2);
+}
+
+std::string many(LargeCount count, std::string_view noun) {
+  return fits_an_integer(count) ? counted(static_cast<std::int64_t>(count), noun)
+                                : fmt::format("{:.3g} {}s", count, noun);
+}
+
+std::string memory_of(const Plan& plan) {
+  return "about " + describe_memory(plan.memory.host_bytes, plan.memory.device_bytes, plan.ranks);
+}
+
+}  // namespace
+
+ExitStatus dry_run(const Case& input, const RunOptions& options) {
+  const Communicator world = Communicator::world();
+  const int ranks = options.ranks > 0 ? options.ranks : world.size();
+  const bool on_gpu = means_gpu(options.backend, world);
+  const Survey survey = survey_case(input, world);
+  const Plan plan = plan_run(input, survey, input.mesh, ranks, on_gpu);
+  if (options.json) {
+    log::set_quiet(false);
+    log::info(plan_json(plan, input, survey));
+  } else {
+    log_line("case", "fits its mesh; nothing was solved");
+    log_line("mesh", fmt::format("{} on {}", many(plan.cells, "cell"), counted(ranks, "rank")));
+    log_line("space", fmt::format("{} at degree {}", many(plan.dofs, "DoF"), input.degree.value));
+    log_line("memory", memory_of(plan));
+    if (!on_gpu && options.backend == "auto")  // a login node has no GPU, though the job may
+      log_line("on GPUs", memory_of(plan_run(input, survey, input.mesh, ranks, true)));
+  }
+  for (const std::string& warning : plan.warnings) log::notice(warning);
+  return ExitStatus::done;
+}
+
+}  // namespace lobatto

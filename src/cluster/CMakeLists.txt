@@ -1,0 +1,2 @@
+lobatto_module(cluster lobatto_problem)
+lobatto_embed(lobatto_cluster scripts/slurm * cluster/slurm/job_script.h slurm_files)

@@ -1,0 +1,60 @@
+#include "cluster/plan/plan.h"
+
+#include <fmt/core.h>
+#include <petscsys.h>
+
+#include <cmath>
+#include <limits>
+
+#include "base/wording.h"
+
+namespace lobatto {
+namespace {
+
+constexpr double most_local = std::numeric_limits<std::int32_t>::max();
+
+void check_balance(Plan& plan, LargeCount coarse_cells, double share) {
+  const std::string remedy = "Cells are shared out before they are refined: start from more cells, and refine less.";
+  const std::string sharing = fmt::format("the unrefined mesh has {} for {}",
+                                          counted(static_cast<std::int64_t>(std::min(coarse_cells, 1e18L)), "cell"),
+                                          counted(plan.ranks, "rank"));
+  if (coarse_cells < plan.ranks) {
+    plan.warnings.push_back(fmt::format("{}, so some ranks will have none. {}", sharing, remedy));
+  } else if (const double excess = share * plan.ranks - 1; excess > 0.2) {
+    plan.warnings.push_back(
+        fmt::format("{}, so some ranks will have {:.0f}% more than the mean. {}", sharing, 100 * excess, remedy));
+  }
+}
+
+void check_indices(Plan& plan, const Workload& work) {
+  if (plan.dofs > std::numeric_limits<std::int64_t>::max())
+    plan.warnings.emplace_back("index overflow: 64 bits cannot number so many DoFs. Refine less, or lower the degree.");
+
+  const double rows = assembled_rows(work);
+  if (rows > static_cast<double>(std::numeric_limits<PetscInt>::max()))
+    plan.warnings.push_back(
+        fmt::format("index overflow: PETSc would be handed {:.3g} rows, and this one has {}-bit indices. Build with a "
+                    "PETSc that has 64-bit indices, or use fewer cells of a higher degree.",
+                    rows, 8 * sizeof(PetscInt)));
+
+  const double entries = std::max(longest_table(work), sizeof(PetscInt) == 4 ? assembled_entries(work) : 0);
+  if (entries > most_local)
+    plan.warnings.push_back(
+        fmt::format("index overflow: one rank would have a table of {:.3g} entries, more than its 32-bit indices can "
+                    "number. Use at least {:.0f} ranks.",
+                    entries, std::ceil(entries / most_local / work.share)));
+}
+
+}  // namespace
+
+Plan plan_run(const Case& input, const Survey& survey, const MeshSource& mesh, int ranks, bool on_gpu) {
+  const Census coarse = mesh.box ? Census(*mesh.box) : survey.census;
+  const auto share = static_cast<double>(std::ceil(coarse.cells() / ranks) / coarse.cells());
+  const Workload work{input, survey, coarse.refined(mesh.refine), share, on_gpu};
+  Plan plan{ranks, work.census.cells(), work.dofs(input.degree.value), predict_memory(work), {}};
+  check_balance(plan, coarse.cells(), share);
+  check_indices(plan, work);
+  return plan;
+}
+
+}  // namespace lobatto

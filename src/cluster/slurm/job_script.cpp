@@ -1,0 +1,117 @@
+#include "cluster/slurm/job_script.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <sstream>
+#include <stdexcept>
+
+#include "base/process.h"
+#include "base/suggest.h"
+#include "io/output_file.h"
+#include "problem/case/case_text.h"
+#include "problem/case/text.h"
+
+namespace lobatto {
+namespace {
+
+std::string carried(const std::string& name) {
+  for (const KernelFile& file : slurm_files())
+    if (file.name == "scripts/slurm/" + name) return std::string(file.text);
+  throw std::logic_error("the executable lacks scripts/slurm/" + name);
+}
+
+std::string profile_text(const std::string& profile) {
+  const Words names = site_names();
+  if (std::find(names.begin(), names.end(), lower_case(profile)) != names.end())
+    return carried("sites/" + lower_case(profile) + ".sh");
+  if (std::error_code ignored; std::filesystem::is_regular_file(profile, ignored)) return read_case_text(profile);
+  throw input_error(
+      {}, fmt::format("there is no Slurm profile named {}", in_quotes(profile)),
+      fmt::format("{}Use {}, or the path of a profile of your own.", did_you_mean(profile, names), listed(names)));
+}
+
+/// A line for each option. sbatch has quoting rules of its own, and none for a line break.
+std::string directives_for(const Words& options) {
+  std::string text;
+  for (const std::string& word : options) {
+    if (std::any_of(word.begin(), word.end(), is_control))
+      throw input_error({}, fmt::format("a job script cannot hold {}", in_quotes(word)),
+                        "Leave line breaks and other control characters out of folders' names and sbatch's options.");
+    text += word.starts_with('-') ? "\n#SBATCH " : " ";
+    if (!word.empty() && word.find_first_of(" \"'\\#") == std::string::npos) {
+      text += word;
+      continue;
+    }
+    text += '"';
+    for (const char letter : word) text.append(letter == '"' || letter == '\\' ? "\\" : "").push_back(letter);
+    text += '"';
+  }
+  return text.empty() ? text : text.substr(1) + '\n';
+}
+
+/// From the last `--ntasks-per-node` in the profile or the options; 0 without one.
+int ranks_per_node(const Site& site) {
+  constexpr std::string_view option = "--ntasks-per-node";
+  const std::string text = site.directives + directives_for(site.options);
+  const std::size_t at = text.rfind(option);
+  return at == std::string::npos ? 0 : static_cast<int>(std::strtol(&text[at + option.size() + 1], nullptr, 10));
+}
+
+std::string job_directives(const SlurmJob& job, const Site& site) {
+  const std::string ours =
+      directives_for({fmt::format("--job-name=lobatto-{}", job.ranks), "--chdir=" + job.folder.string(),
+                      fmt::format("--output={}", SlurmJob::log_name)});
+  Words size{fmt::format("--ntasks={}", job.ranks)};
+  if (const int most = ranks_per_node(site); most > 0) {
+    size.push_back(fmt::format("--nodes={}", (job.ranks - 1) / most + 1));
+    size.push_back(fmt::format("--ntasks-per-node={}", std::min(most, job.ranks)));
+  }
+  return ours + site.directives + directives_for(site.options) + directives_for(size);  // the later of two wins
+}
+
+std::string job_settings(const SlurmJob& job) {
+  std::string text = fmt::format("lobatto={}\nbinder=$PWD/bind-gpu\nset -- {}\n", shell_quoted({this_program()}),
+                                 shell_quoted(job.arguments));
+  return job.runs.empty() ? text : text + fmt::format("runs=({})\n", shell_quoted(job.runs));
+}
+
+}  // namespace
+
+Words site_names() {
+  Words names;
+  for (const KernelFile& file : slurm_files())
+    if (const std::filesystem::path path = file.name; path.parent_path().filename() == "sites")
+      names.push_back(path.stem());
+  return names;
+}
+
+Site::Site(const std::string& profile, const std::string& sbatch_text) : options(split_words(sbatch_text, "--sbatch")) {
+  if (!options.empty() && !options.front().starts_with('-'))
+    throw input_error({}, fmt::format("--sbatch starts with {}, which is no option", in_quotes(options.front())),
+                      "Write, for one, --sbatch '--account=abc --time=1:00:00'.");
+  directives_for(options);
+  std::istringstream lines(profile_text(profile));
+  for (std::string line; std::getline(lines, line);)
+    (line.starts_with("#SBATCH") ? directives : commands).append(line).push_back('\n');
+}
+
+void write_job(const SlurmJob& job, const Site& site) {
+  std::string script;
+  std::istringstream lines(carried(SlurmJob::script_name));
+  for (std::string line; std::getline(lines, line);) {
+    if (line == "#@ work" && !job.runs.empty()) {
+      script += carried("study-point.sh");
+      break;
+    }
+    script += line == "#@ directives" ? job_directives(job, site)
+              : line == "#@ settings" ? job_settings(job)
+              : line == "#@ site"     ? site.commands
+                                      : line + '\n';
+  }
+  replace_file(job.folder / "bind-gpu", carried("bind-gpu"));
+  replace_file(job.folder / SlurmJob::script_name, script);
+}
+
+}  // namespace lobatto

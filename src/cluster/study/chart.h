@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lobatto {
+
+/// Text that stays text in HTML and SVG.
+std::string html_text(std::string_view text);
+
+/// Three digits, with k, M or G from a thousand up.
+std::string short_number(double value);
+
+struct ChartAxis {
+  std::string label;
+  bool logarithmic = false;     ///< if not, it starts at 0
+  std::vector<double> ticks{};  ///< none: round numbers
+};
+
+struct ChartSeries {
+  enum class Style { measured, ideal, threshold };
+
+  std::string name;
+  Style style = Style::measured;
+  std::vector<double> x{}, y{};
+};
+
+/// An SVG element, and its legend. Colours come from the page's style sheet.
+std::string line_chart(const ChartAxis& x, const ChartAxis& y, const std::vector<ChartSeries>& series);
+
+/// A bar for each of `bars`, stacked from values[bar][part].
+std::string stacked_chart(const std::string& x_label, const std::string& y_label, const std::vector<std::string>& bars,
+                          const std::vector<std::string>& parts, const std::vector<std::vector<double>>& values);
+
+}  // namespace lobatto

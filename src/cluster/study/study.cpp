@@ -1,0 +1,104 @@
+#include "cluster/study/study.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+#include <nlohmann/json.hpp>
+
+#include "backends/jit/disk_cache.h"
+#include "cluster/study/points.h"
+#include "io/output_file.h"
+
+namespace lobatto {
+namespace {
+
+constexpr const char* state_name = "study.json";
+constexpr const char* another_folder = "Name another folder with --output, or remove this one.";
+
+/// Why the points of one cannot stand beside those of the other; empty if they can.
+std::string difference(const Study& earlier, const Study& study) {
+  if (earlier.weak != study.weak) return earlier.weak ? "a weak one" : "a strong one";
+  if (earlier.fingerprint != study.fingerprint) return "one of another case, mesh or --set";
+  if (earlier.backend != study.backend) return "one with --backend " + earlier.backend;
+  if (earlier.petsc_options != study.petsc_options) return "one with other options for PETSc";
+  if (earlier.base_ranks != study.base_ranks) return fmt::format("one whose --ranks start at {}", earlier.base_ranks);
+  return {};
+}
+
+void refuse_users_files(const Study& study) {
+  std::vector files{study.folder / Study::case_name, study.folder / Study::table_name, study.folder / Study::page_name};
+  for (const int count : study.ranks) files.push_back(study.point_folder(count));
+  for (const std::filesystem::path& file : files)
+    if (std::filesystem::exists(file))
+      throw input_error({file}, "the study would overwrite this, which no study has made", another_folder);
+}
+
+}  // namespace
+
+std::optional<Study> read_study(const std::filesystem::path& folder) {
+  const std::filesystem::path file = folder / state_name;
+  if (std::error_code ignored; !std::filesystem::exists(file, ignored)) return std::nullopt;
+  try {
+    const auto state = nlohmann::json::parse(contents_of(file));
+    if (const int format = state.at("format"); format != Study::format)
+      throw input_error({file},
+                        fmt::format("the study has format {}, and this lobatto reads {}", format, Study::format),
+                        "Use the version that began it, or begin again in another folder.");
+    return Study{std::filesystem::canonical(folder),
+                 state.at("title"),
+                 state.at("weak"),
+                 state.at("backend"),
+                 state.at("petsc_options"),
+                 state.at("fingerprint"),
+                 state.at("base_ranks"),
+                 state.at("ranks"),
+                 state.at("repeats")};
+  } catch (const nlohmann::json::exception&) {
+    throw input_error({file}, "this is damaged, or not the state of a study", another_folder);
+  }
+}
+
+void begin_study(Study& study, const std::string& case_text) {
+  if (const std::optional<Study> earlier = read_study(study.folder)) {
+    if (const std::string kind = difference(*earlier, study); !kind.empty())
+      throw input_error({}, fmt::format("'{}' holds another study: {}", study.folder.string(), kind), another_folder);
+    for (const int count : earlier->ranks)
+      if (!std::filesystem::exists(study.point_folder(count) / Study::failure_name) || is_finished(study, count, 1))
+        study.ranks.push_back(count);
+  } else {
+    refuse_users_files(study);
+  }
+  std::sort(study.ranks.begin(), study.ranks.end());
+  study.ranks.erase(std::unique(study.ranks.begin(), study.ranks.end()), study.ranks.end());
+  const nlohmann::json state{{"format", Study::format},
+                             {"title", study.title},
+                             {"weak", study.weak},
+                             {"backend", study.backend},
+                             {"petsc_options", study.petsc_options},
+                             {"fingerprint", study.fingerprint},
+                             {"base_ranks", study.base_ranks},
+                             {"ranks", study.ranks},
+                             {"repeats", study.repeats}};
+  replace_file(study.folder / state_name, state.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n');
+  replace_file(study.folder / Study::case_name, case_text);
+}
+
+MeshSource weak_mesh(MeshSource mesh, int dimension, int base_ranks, int ranks) {
+  const int doublings = static_cast<int>(std::bit_width(static_cast<unsigned>(ranks / base_ranks))) - 1;
+  if (!mesh.box) {
+    mesh.refine += doublings / dimension;
+    return mesh;
+  }
+  for (int step = 0; step < doublings; ++step) {
+    int& cells = mesh.box->cells[step % dimension];
+    if (cells > std::numeric_limits<int>::max() / 2)
+      throw input_error(mesh.place, fmt::format("on {} ranks, a side of the box would have over 2^31 cells", ranks),
+                        "Start from a smaller box, or use mesh.refine.");
+    cells *= 2;
+  }
+  return mesh;
+}
+
+}  // namespace lobatto

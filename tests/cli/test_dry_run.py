@@ -1,0 +1,63 @@
+"""What `run --dry-run` predicts, against the runs themselves."""
+
+import json
+
+import pytest
+from cases import cube, poisson, unit_mesh
+from runner import SHARED_MESHES, only_error
+
+
+def plan(lobatto, case, *arguments, **options):
+    process = lobatto.run(case, "--dry-run", "--json", *arguments, **options)
+    assert process.returncode == 0, process.stderr
+    return json.loads(process.stdout)
+
+
+def assert_same_size(lobatto, case, **options):
+    predicted = plan(lobatto, case, **options)
+    assert not lobatto.output.exists()
+    summary = lobatto.solve(case | {"solver": {"rtol": 0.5}})
+    assert (predicted["dofs"], predicted["mesh"]["cells"]) == (summary["dofs"], summary["mesh"]["cells"])
+
+
+@pytest.mark.parametrize("kind", ["line", "tri", "quad", "tet", "hex", "prism", "pyramid", "mixed"])
+def test_dofs_are_exact(lobatto, kind):
+    mesh = unit_mesh(lobatto.folder, kind, 2 if kind == "mixed" else 1)
+    if "box" in mesh:
+        mesh["box"]["cells"] = [1, 3, 2][: len(mesh["box"]["cells"])]
+    mesh["refine"] = 2 if kind == "pyramid" else 1
+    assert_same_size(lobatto, poisson(mesh, 3), ranks=3 if kind == "mixed" else 1)
+
+
+def test_periodic_partners_count_once(lobatto):
+    file = SHARED_MESHES / "periodic-torus-sector.msh"
+    if not file.exists():
+        pytest.skip(f"{file} is absent")
+    assert_same_size(lobatto, poisson({"file": str(file), "periodic": True, "refine": 1}, 2))
+
+
+@pytest.mark.parametrize("mesh", [cube(544), cube(17) | {"refine": 5}])
+def test_ten_billion_dofs_are_planned_without_building_them(lobatto, mesh):
+    alone, shared = (plan(lobatto, poisson(mesh, 4), "--ranks", str(ranks), backend="hip/gen") for ranks in (1, 512))
+    assert alone["dofs"] == shared["dofs"] == (4 * 544 + 1) ** 3
+    assert "index overflow" in alone["warnings"][0] and shared["warnings"] == []
+    assert 80 < 512 * shared["memory"]["device_bytes"] / shared["dofs"] < 150
+
+
+def test_overflow_and_idle_ranks_are_warned_of(lobatto):
+    process = lobatto.run(poisson(cube(2) | {"refine": 25}, 4), "--dry-run", "--ranks", "100")
+    assert process.returncode == 0
+    assert "some ranks will have none" in process.stderr and "64 bits cannot number" in process.stderr
+
+
+@pytest.mark.parametrize(
+    "change, message",
+    [
+        ({"boundaries": [{"groups": "xmni", "temperature": 0}]}, "xmin"),
+        ({"boundaries": []}, "temperature"),
+        ({"report": {"far": {"probe": "temperature", "at": [2, 0, 0]}}}, "outside"),
+        ({"mesh": {"box": {"cells": [1000, 1000, 1000], "kershaw": 0.3}}}, "1000 cells along x"),
+    ],
+)
+def test_the_case_is_checked_against_its_mesh(lobatto, change, message):
+    assert message in only_error(lobatto.run(poisson(cube(1000), 2) | change, "--dry-run"), 2)
