@@ -46,6 +46,7 @@ std::string summary_json(const Summary& summary) {
   add_reports(document, summary.reports);
   document["eigenvalues"] = summary.eigenvalues;
   document["frequencies"] = summary.frequencies;
+  if (summary.fit) document["fit"] = {{"points", summary.fit->points}, {"rms", summary.fit->rms}};
   document["seconds"] = {{"mesh", seconds.mesh},   {"compile", seconds.compile}, {"setup", seconds.setup},
                          {"solve", seconds.solve}, {"output", seconds.output},   {"total", seconds.total}};
   document["memory"] = {{"host_bytes", summary.memory.host_bytes}, {"device_bytes", summary.memory.device_bytes}};

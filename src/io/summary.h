@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -35,6 +36,11 @@ struct Summary {
   std::vector<ReportValue> reports;
   std::vector<double> eigenvalues;
   std::vector<double> frequencies;
+  struct Fit {
+    std::int64_t points = 0;
+    double rms = 0;
+  };
+  std::optional<Fit> fit;
   struct {
     double mesh = 0, compile = 0, setup = 0, solve = 0, output = 0, total = 0;
   } seconds;

@@ -30,7 +30,9 @@ void write_point_data(const BoundTerm<double>& bound, Array<double>& data) {
 
 Array<double> new_point_data(Backend& backend, BoundTerm<double>& bound, int numbers_a_cell) {
   bound.prepare();
-  auto data = point_data_array<double>(backend, bound.part().cells->size(), numbers_a_cell);
+  const SubOperator& part = bound.part();
+  auto data = part.points ? Array<double>(backend.device(), Index{part.points->size()} * part.law.outputs[0].width())
+                          : point_data_array<double>(backend, part.cells->size(), numbers_a_cell);
   write_point_data(bound, data);
   return data;
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "operators/point_set.h"
+
 namespace lobatto {
 namespace {
 
@@ -117,6 +119,11 @@ void Operator<Real>::accumulate(const Real* x, Real* y, int exclusive_count) {
 template <class Real>
 void Operator<Real>::accumulate_in_order(const Real* x, Real* y) {
   Device& device = test_->device();
+  for (OrderedOutput& output : ordered_outputs_) {
+    const SubOperator& part = terms_[output.term].part();
+    if (part.points && std::exchange(output.moves, part.points->moves()) != part.points->moves())
+      output.sums = DeviceIncidence(device, incidence_of(*part.outputs[output.field].restriction));
+  }
   device.concurrently(static_cast<int>(terms_.size()), [&](std::size_t i) {
     TermArguments arguments = terms_[i].arguments(x, nullptr, 0);
     for (OrderedOutput& output : ordered_outputs_)

@@ -42,6 +42,7 @@ class Operator {
     std::shared_ptr<const Restriction> cell_nodes;
     Array<Real> cell_values;
     DeviceIncidence sums;
+    int moves = 0;  ///< of the term's points, when `sums` was made
   };
 
   void accumulate(const Real* x, Real* y, int exclusive_count);

@@ -4,6 +4,7 @@
 
 #include "basis/element.h"
 #include "problem/heat/analyses.h"
+#include "problem/points/fit.h"
 #include "problem/solid/elastic.h"
 
 namespace lobatto {
@@ -25,6 +26,7 @@ void run_analysis(Job& job) {
   const Case& input = job.input;
   check_degree(input.degree, job.mesh);
   job.backend.require_fixed_order(input.solver.deterministic);
+  if (input.analysis == Analysis::fit) return run_fit(job);
   if (input.physics == Physics::heat && input.analysis == Analysis::steady) return run_heat(job);
   if (input.physics == Physics::elasticity && input.analysis == Analysis::steady) return run_elasticity(job);
 

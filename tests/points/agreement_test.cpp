@@ -46,7 +46,7 @@ class Outcome {
       : dofs_(dofs_on(backend, mesh, row.degree, row.trial == Trial::mass ? 1 : 2)), form_{dofs_, dofs_, {}} {
     const HeldPoints points = cloud_in(mesh, 300);
     const auto set = std::make_shared<const PointSet>(backend, mesh, 0, points, noise_of(points.size(), 1));
-    const Binding u = set->field(dofs_->space());
+    const Binding u = set->field(dofs_->shared_space());
     const Binding factors = set->data(noise_of(points.size(), 2));
     SubOperator& part = form_.parts.emplace_back(at_points("a trial", set, {u, factors}, {u}));
     if (row.trial == Trial::mass) {
@@ -91,9 +91,9 @@ class Outcome {
     const auto random = [&](std::size_t count) {
       return data_from_host(dofs_->backend(), [count] { return noise_of(count, 3); });
     };
-    const Space linear = make_space(mesh, 1);
+    const auto linear = std::make_shared<const Space>(make_space(mesh, 1));
     Binding passive = set.field(linear);
-    passive.data = random(linear.count);
+    passive.data = random(linear->count);
     const std::vector<double> pairs = noise_of(std::size_t{2} * set.size(), 4);
     part.inputs = {part.inputs[0], passive, stored(random(2 * set.batches()->cells.size())), {}, set.data(pairs, 2)};
     written_ = part.outputs.emplace_back(set.data(pairs, 2)).data;
@@ -173,6 +173,39 @@ TEST_P(ParallelAgreement, WithTheReference) { compare(rows_for(GetParam())); }
 TEST_P(ParallelAgreement, InAFixedOrder) {
   backend->require_fixed_order(true);
   compare({rows_for(GetParam())[0]});
+}
+
+TEST_P(ParallelAgreement, OperatorsFollowPointsThatMove) {
+  if (GetParam() == "shared" || GetParam() == "magma") return;  // they share ref's stages at the points
+  const Mesh mesh = row_of(Shape::line, 11);
+  const HeldPoints cloud = cloud_in(mesh, 3);
+  const std::vector<double> factors = noise_of(3, 1);
+  const auto reference = open_backend("cpu/ref", Communicator::world());
+  const auto form_of = [&](Backend& on, const std::shared_ptr<const PointSet>& set) {
+    const auto dofs = dofs_on(on, mesh, 2, 1);
+    return Form{dofs, dofs, {mass_at_points("mass", set, *dofs, set->data(std::span(factors).first(set->size())))}};
+  };
+  const auto product = [](Operator<double>& matrix) {
+    Array<double> y = matrix.test().noise<double>();
+    matrix.apply(matrix.test().noise<double>(), y);
+    return y.download();
+  };
+  for (const bool in_order : {false, true}) {
+    backend->require_fixed_order(in_order);
+    const auto set = std::make_shared<PointSet>(*backend, mesh, 0, HeldPoints{}, PointSet::Room{3});
+    const Form form = form_of(*backend, set);
+    Operator<double> matrix(form);
+    for (const std::size_t step : {2, 0, 1}) {
+      HeldPoints points;
+      for (std::size_t i = 0; i <= step && !cloud.empty(); ++i)
+        points.push_back(cloud[(cloud.size() - 1) * (i + 1) / 3]);
+      set->move_to(points);
+      const Form at_rest = form_of(*reference, std::make_shared<const PointSet>(*reference, mesh, 0, points));
+      Operator<double> expected(at_rest);
+      expect_alike(product(matrix), product(expected));
+      expect_alike(Diagonal(form).assemble().download(), Diagonal(at_rest).assemble().download());
+    }
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Backends, ParallelAgreement,

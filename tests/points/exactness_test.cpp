@@ -27,7 +27,7 @@ class Evaluation {
         width_(2 * (1 + mesh.dimension)),
         data_(set_->data(std::vector<double>(points.size() * width_), width_)),
         numbers_(data_.data->get<double>()) {
-    const Binding u = set_->field(dofs->space());
+    const Binding u = set_->field(dofs->shared_space());
     SubOperator forward = at_points("evaluation", set_, {u}, {data_});
     SubOperator back = at_points("its transpose", set_, {data_}, {u});
     with_dimension<1>(mesh.dimension, [&](auto dimension) {
@@ -152,7 +152,7 @@ SubOperator at_its_quadrature_points(const SubOperator& part, const Dofs& dofs, 
     weights.insert(weights.end(), rule.weights.begin(), rule.weights.end());
   }
   const auto set = std::make_shared<const PointSet>(dofs.backend(), *dofs.space().mesh, 0, points, weights);
-  const Binding u = set->field(dofs.space());
+  const Binding u = set->field(dofs.shared_space());
   SubOperator twin = part;
   twin.points = set;
   twin.cells = set->batches();

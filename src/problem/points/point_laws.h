@@ -13,4 +13,8 @@ SubOperator mass_at_points(const std::string& name, const std::shared_ptr<const 
 SubOperator load_at_points(const std::string& name, const std::shared_ptr<const PointSet>& points, const Dofs& dofs,
                            Binding loads);
 
+/// A scalar field at this rank's points of these sets, one set after another. Collective.
+std::vector<double> values_at_points(std::span<const std::shared_ptr<const PointSet>> sets,
+                                     const std::shared_ptr<Dofs>& dofs, const Array<double>& field);
+
 }  // namespace lobatto

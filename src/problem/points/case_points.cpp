@@ -1,0 +1,220 @@
+#include "problem/points/case_points.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <functional>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <utility>
+
+#include "problem/sampling/place_points.h"
+
+namespace lobatto {
+namespace {
+
+/// One of an entry's quantities: a column of its file, or else a value for all its points, or else absent.
+struct PointQuantity {
+  std::string column;
+  std::optional<Expression> value;
+  bool is_signed = true;
+  bool is_in_file = false;
+  std::vector<double> held{};  ///< the column, at this rank's points
+
+  bool is_given() const { return is_in_file || value; }
+  bool varies() const { return value && !value->is_constant(); }
+};
+
+/// The load's components come first.
+enum PointQuantityIndex { of_ground = 3, of_ambient, of_mass };
+using PointQuantities = std::array<PointQuantity, 6>;
+
+PointQuantities quantities_of(const PointsEntry& entry, Physics physics, const Mesh& mesh) {
+  if (physics == Physics::heat)
+    return {
+        {{"power", entry.power}, {}, {}, {"conductance", entry.conductance, false}, {"ambient", entry.ambient}, {}}};
+  if (!entry.force.empty() && std::ssize(entry.force) != mesh.dimension)
+    throw input_error(
+        entry.force[0].place(),
+        fmt::format("the force has {} components, but the mesh is {}D", entry.force.size(), mesh.dimension),
+        "Give one for each dimension.");
+  PointQuantities all{
+      {{"fx", {}}, {"fy", {}}, {"fz", {}}, {"stiffness", entry.stiffness, false}, {}, {"mass", entry.mass, false}}};
+  for (std::size_t d = 0; d < entry.force.size(); ++d) all[d].value = entry.force[d];
+  return all;
+}
+
+double value_in_time(const Expression& expression, double time, bool is_signed = true) {
+  const double value = expression({}, time);
+  if (std::isfinite(value) && (is_signed || value >= 0)) return value;
+  throw input_error(expression.place(),
+                    fmt::format("the point's {} is {:g} at t = {:g}", expression.key(), value, time),
+                    is_signed ? "It must be finite at all times." : "It must be finite, and never negative.");
+}
+
+PointTable table_of_one_point(const PointsEntry& entry, const Mesh& mesh, double time) {
+  std::vector<double> coordinates;
+  for (const Expression& coordinate : entry.at)
+    coordinates.push_back(entry.source.scale * value_in_time(coordinate, time));
+  const Point at = point_in_space(mesh, coordinates, entry.source.place, "the point");
+  PointTable table;
+  table.place = entry.source.place;
+  if (mesh.communicator.rank() == 0) table.positions = {at};
+  return table;
+}
+
+PointTable table_of_file(const PointsEntry& entry, const Mesh& mesh, const PointQuantities& quantities) {
+  PointColumns wanted{mesh.space_dimension, entry.source.scale};
+  for (const PointQuantity& quantity : quantities)
+    if (!quantity.column.empty()) wanted.optional.push_back(quantity.column);
+  return read_point_file(mesh.communicator, entry.source.file, entry.source.place, wanted);
+}
+
+/// `must_vanish` is for a force across a plane mesh.
+void check_point_column(const PointQuantity& quantity, const PointTable& table, bool must_vanish) {
+  if (quantity.value)
+    throw input_error(
+        quantity.value->place(),
+        fmt::format("{} is given here, and the file has the column {} too", quantity.value->key(), quantity.column),
+        "Keep one of the two.");
+  const std::vector<double>& values = table.columns.at(quantity.column);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (values[i] < 0 && !quantity.is_signed)
+      throw input_error(table.place_of(i), fmt::format("the {} is {:g}", quantity.column, values[i]),
+                        "It cannot be negative.");
+    if (values[i] != 0 && must_vanish)
+      throw input_error(table.place_of(i), fmt::format("{} is {:g}, but the mesh is 2D", quantity.column, values[i]),
+                        "A plane solid takes fx and fy alone.");
+  }
+}
+
+void check_given(const PointQuantities& quantities, const PointsEntry& entry, Physics physics) {
+  if (quantities[of_ambient].is_given() && !quantities[of_ground].is_given())
+    throw input_error(entry.source.place, "these points have an ambient, but no conductance",
+                      "Give the conductance to that ambient, or remove it.");
+  if (std::any_of(quantities.begin(), quantities.end(), std::mem_fn(&PointQuantity::is_given))) return;
+  throw input_error(
+      entry.source.place, "nothing acts at these points",
+      fmt::format("Give {}{}.",
+                  physics == Physics::heat ? "a power or a conductance" : "a force, a stiffness or a mass",
+                  entry.at.empty() ? ", here or in the file's columns" : ""));
+}
+
+std::vector<PointItem> items_at(const PlacedPoints& placed, const PointTable& table) {
+  std::vector<double> given;
+  given.reserve(3 * table.positions.size());
+  for (const Point& at : table.positions) given.insert(given.end(), at.begin(), at.end());
+  const std::vector<double> held = placed.to_holders(given, 3);
+  std::vector<PointItem> items(placed.held().size());
+  for (std::size_t i = 0; i < items.size(); ++i)
+    items[i] = {placed.held()[i], {held[3 * i], held[3 * i + 1], held[3 * i + 2]}};
+  return items;
+}
+
+}  // namespace
+
+struct CasePoints::Entry {
+  Entry(const PointsEntry& entry, Physics physics, const PointLocator& locator)
+      : given(entry),
+        quantities(quantities_of(entry, physics, locator.mesh())),
+        moves(!std::all_of(entry.at.begin(), entry.at.end(), std::mem_fn(&Expression::is_constant))) {
+    const Mesh& mesh = locator.mesh();
+    const PointTable table =
+        entry.at.empty() ? table_of_file(entry, mesh, quantities) : table_of_one_point(entry, mesh, 0);
+    for (int i = 0; i < std::ssize(quantities); ++i) {
+      PointQuantity& quantity = quantities[i];
+      quantity.is_in_file = table.columns.contains(quantity.column);
+      if (quantity.is_in_file)
+        mesh.communicator.together([&] { check_point_column(quantity, table, i == 2 && mesh.dimension < 3); });
+      if (quantity.value) value_in_time(*quantity.value, 0, quantity.is_signed);
+    }
+    check_given(quantities, entry, physics);
+    const PlacedPoints placed = place_points(locator, table, {"the point", entry.source.skips_outside, moves});
+    at_rest = items_at(placed, table);
+    for (PointQuantity& quantity : quantities)
+      if (quantity.is_in_file) quantity.held = placed.to_holders(table.columns.at(quantity.column));
+  }
+
+  /// Whether any quantity that this role takes passes the test.
+  bool any_of(PointRole role, bool (PointQuantity::*test)() const) const {
+    const auto passes = [&](int i) { return (quantities[i].*test)(); };
+    if (role != PointRole::load) return passes(role == PointRole::ground ? of_ground : of_mass);
+    return passes(0) || passes(1) || passes(2) ||
+           (quantities[of_ambient].is_given() && (passes(of_ambient) || passes(of_ground)));
+  }
+  bool has(PointRole role) const { return any_of(role, &PointQuantity::is_given); }
+
+  std::vector<PointItem> items(PointRole role, const PointLocator& locator, double time) const {
+    std::vector<PointItem> points = at_rest;
+    if (moves) {
+      const PointTable table = table_of_one_point(given, locator.mesh(), time);
+      const std::string what = fmt::format("at t = {:g}, the point", time);
+      points = items_at(place_points(locator, table, {what, given.source.skips_outside, true}), table);
+    }
+    std::array<double, std::tuple_size_v<PointQuantities>> values{};
+    for (std::size_t k = 0; k < values.size(); ++k)
+      if (quantities[k].value) values[k] = value_in_time(*quantities[k].value, time, quantities[k].is_signed);
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      for (std::size_t k = 0; k < values.size(); ++k)
+        if (quantities[k].is_in_file) values[k] = quantities[k].held[i];
+      points[i].numbers = role == PointRole::load
+                              ? Point{values[0] + values[of_ground] * values[of_ambient], values[1], values[2]}
+                              : Point{values[role == PointRole::ground ? of_ground : of_mass]};
+    }
+    return points;
+  }
+
+  PointsEntry given;
+  PointQuantities quantities;
+  bool moves;
+  std::vector<PointItem> at_rest;  ///< where they are at t = 0
+};
+
+CasePoints::CasePoints(const Case& input, const Mesh& mesh) {
+  if (input.points.empty()) return;
+  locator_ = std::make_shared<const PointLocator>(mesh);
+  for (const PointsEntry& entry : input.points)
+    entries_.push_back(std::make_shared<const Entry>(entry, input.physics, *locator_));
+}
+
+bool CasePoints::has(PointRole role) const {
+  return std::any_of(entries_.begin(), entries_.end(), [&](const auto& entry) { return entry->has(role); });
+}
+
+bool CasePoints::varies(PointRole role) const {
+  return moving_count(role) > 0 || std::any_of(entries_.begin(), entries_.end(), [&](const auto& entry) {
+           return entry->any_of(role, &PointQuantity::varies);
+         });
+}
+
+int CasePoints::moving_count(PointRole role) const {
+  return static_cast<int>(std::count_if(entries_.begin(), entries_.end(),
+                                        [&](const auto& entry) { return entry->moves && entry->has(role); }));
+}
+
+std::vector<PointItem> CasePoints::items(PointRole role, bool moving, double time) const {
+  std::vector<PointItem> all;
+  for (const auto& entry : entries_) {
+    if (entry->moves != moving || !entry->has(role)) continue;
+    const std::vector<PointItem> more = entry->items(role, *locator_, time);
+    all.insert(all.end(), more.begin(), more.end());
+  }
+  const auto by_cell = [](const PointItem& a, const PointItem& b) {
+    return std::tie(a.place.block, a.place.cell) < std::tie(b.place.block, b.place.cell);
+  };
+  if (!std::is_sorted(all.begin(), all.end(), by_cell)) std::stable_sort(all.begin(), all.end(), by_cell);
+  return all;
+}
+
+std::vector<PointItem> CasePoints::anchors() const {
+  std::vector<PointItem> all;
+  for (const bool moving : {false, true})
+    for (const PointItem& item : items(PointRole::ground, moving, 0))
+      if (item.numbers[0] > 0) all.push_back(item);
+  return all;
+}
+
+}  // namespace lobatto

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "io/point_file.h"
+#include "mesh/placed_points.h"
+#include "problem/case/case.h"
+
+namespace lobatto {
+
+/// What a point does. One may do several things.
+enum class PointRole {
+  load,    ///< a force; or a power, with the conductance times the ambient
+  ground,  ///< a conductance, or a spring's stiffness
+  mass
+};
+
+struct PointItem {
+  PlacedPoints::Held place;
+  Point at{};
+  Point numbers{};  ///< a force's components; else only the first counts
+};
+
+/// A case's `points`, bound to its mesh, which must outlive them. Each is with the one rank that has its cell.
+class CasePoints {
+ public:
+  CasePoints() = default;
+  /// Reads the files, locates the points and checks their values at t = 0. Collective; so are its errors.
+  CasePoints(const Case& input, const Mesh& mesh);
+
+  /// These three are the same on all ranks.
+  bool has(PointRole role) const;
+  /// Whether any such point's place or value depends on t.
+  bool varies(PointRole role) const;
+  int moving_count(PointRole role) const;
+
+  /// This rank's points that move, or those that stay, by block and cell. Those that stay are always the same, and in
+  /// the same order. Collective; so are its errors.
+  std::vector<PointItem> items(PointRole role, bool moving, double time) const;
+
+  /// This rank's points that tie the body to the ground at t = 0. Collective.
+  std::vector<PointItem> anchors() const;
+
+  const Mesh& mesh() const { return locator_->mesh(); }
+
+ private:
+  struct Entry;
+  std::shared_ptr<const PointLocator> locator_;
+  std::vector<std::shared_ptr<const Entry>> entries_;
+};
+
+}  // namespace lobatto
