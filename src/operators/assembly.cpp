@@ -14,6 +14,7 @@ struct Coupling {
   int test_nodes;
   std::vector<int> columns;
   int trial_nodes;
+  bool is_oriented;      ///< the table of columns
   std::size_t next = 0;  ///< of rows.nodes
 };
 
@@ -23,8 +24,9 @@ std::vector<Coupling> couplings_of(const Form& form) {
     for (const Binding& output : part.outputs)
       for (const Binding& input : part.inputs)
         if (output.is_active() && input.is_active())
-          couplings.push_back({incidence_of(output.restriction->nodes.download()), output.restriction->cell_nodes,
-                               input.restriction->nodes.download(), input.restriction->cell_nodes});
+          couplings.push_back({incidence_of(*output.restriction), output.restriction->cell_nodes,
+                               input.restriction->nodes.download(), input.restriction->cell_nodes,
+                               input.restriction->is_oriented});
   return couplings;
 }
 
@@ -33,13 +35,15 @@ NodePattern pattern_of(const Form& form) {
   NodePattern pattern;
   std::vector<int> last_row(form.trial->space().count, -1);
   for (int row = 0; row < form.test->space().count; ++row) {
+    const auto add = [&](int column, int /*sign*/) {
+      if (std::exchange(last_row[column], row) != row) pattern.columns.push_back(column);
+    };
     for (Coupling& coupling : couplings) {
       const Incidence& rows = coupling.rows;
       if (coupling.next == rows.nodes.size() || rows.nodes[coupling.next] != row) continue;
       for (int k = rows.offsets[coupling.next]; k < rows.offsets[coupling.next + 1]; ++k) {
         const int* columns = &coupling.columns[Index{rows.places[k] / coupling.test_nodes} * coupling.trial_nodes];
-        for (int j = 0; j < coupling.trial_nodes; ++j)
-          if (columns[j] >= 0 && std::exchange(last_row[columns[j]], row) != row) pattern.columns.push_back(columns[j]);
+        for (int j = 0; j < coupling.trial_nodes; ++j) for_each_node(columns[j], coupling.is_oriented, add);
       }
       ++coupling.next;
     }

@@ -7,6 +7,7 @@
 
 #include "basis/series.h"
 #include "kernels/loops/assembly.h"
+#include "operators/edges/edge_fields.h"
 
 namespace lobatto {
 namespace {
@@ -34,11 +35,12 @@ std::vector<std::shared_ptr<const Basis>> diagonal_bases(const Basis& basis, con
   std::vector<TablePair> squares;
   std::vector<TablePair> crosses;
   std::vector<TablePair> mixed;
-  for (int d = 0; d < (basis.tensor ? 1 : basis.dimension); ++d) {
+  for (int d = 0; d < (basis.tensor ? 1 : std::max(basis.dimension, field.directions)); ++d) {
     squares.emplace_back(1 + d, 1 + d);
     mixed.emplace_back(0, 1 + d);
     const bool names_others = !basis.tensor && basis.dimension == 3;
-    crosses.push_back(names_others ? TablePair(1 + (d + 1) % 3, 1 + (d + 2) % 3) : TablePair(0, 0));
+    const int first = 1 + d / 3 * 3;
+    crosses.push_back(names_others ? TablePair(first + (d + 1) % 3, first + (d + 2) % 3) : TablePair(0, 0));
   }
   std::vector<std::shared_ptr<const Basis>> bases;
   bases.push_back(products(basis, {0, 0}, squares));
@@ -57,6 +59,15 @@ bool repeats_nodes(const Restriction& restriction, const Mesh& mesh) {
     repeats = std::adjacent_find(std::lower_bound(cell, end, 0), end) != end;
   }
   return mesh.communicator.any(repeats);
+}
+
+/// A part on an edge space, with each node's own function in its basis. It has the same diagonal.
+SubOperator on_unsigned_functions(SubOperator part, int degree) {
+  const Binding field = part.outputs[0];
+  if (part.diagonal && field.restriction->is_oriented && field.restriction == part.inputs[0].restriction &&
+      field.basis == part.inputs[0].basis)
+    part.inputs[0] = part.outputs[0] = without_orientation(field, nedelec_element(part.cells->shape, degree));
+  return part;
 }
 
 /// Collective.
@@ -99,8 +110,8 @@ Diagonal::Diagonal(const Form& form, Kind kind) : components_(form.test->compone
   if (blocks) sums.test = std::make_shared<Dofs>(dofs.backend(), dofs.shared_space(), components_ * components_);
   Form others{form.trial, form.test, {}};
   for (const SubOperator& part : form.parts) {
-    if (has_diagonal_law(part)) {
-      sums.parts.push_back(diagonal_of(part, blocks));
+    if (const SubOperator plain = on_unsigned_functions(part, dofs.space().degree); has_diagonal_law(plain)) {
+      sums.parts.push_back(diagonal_of(plain, blocks));
     } else {
       others.parts.push_back(part);
     }

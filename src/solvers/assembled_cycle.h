@@ -6,29 +6,33 @@
 
 #include "operators/assembly.h"
 #include "solvers/amg/algebraic_multigrid.h"
-#include "solvers/preconditioner.h"
+#include "solvers/v_cycle.h"
 
 namespace lobatto {
 
+/// Collective; throws BadDiagonal.
+inline SparseRows finite_matrix(Assembler& assembler, const Communicator& communicator) {
+  SparseRows matrix = assembler.assemble();
+  const auto is_finite = [](double value) { return std::isfinite(value); };
+  if (!communicator.all(std::all_of(matrix.values.begin(), matrix.values.end(), is_finite))) throw BadDiagonal();
+  return matrix;
+}
+
 /// An algebraic multigrid cycle on a form's assembled matrix. Everything is collective.
 template <class Real>
-class AssembledCycle {
+class AssembledCycle final : public CoarsestCycle<Real> {
  public:
   explicit AssembledCycle(const Form& form, Usage usage = Usage::repeated) : dofs_(form.test) {
     assembler_.emplace(form, usage);
   }
 
-  /// Throws BadDiagonal.
-  void prepare() {
-    const SparseRows matrix = assembler_->assemble();
+  void prepare() override {
+    const SparseRows matrix = finite_matrix(*assembler_, dofs_->communicator());
     assembler_.reset();
-    const bool finite =
-        std::all_of(matrix.values.begin(), matrix.values.end(), [](double v) { return std::isfinite(v); });
-    if (!dofs_->communicator().all(finite)) throw BadDiagonal();
     cycle_.emplace(matrix, dofs_->device(), dofs_->communicator());
   }
 
-  void apply(const Array<Real>& b, Array<Real>& x) {
+  void apply(const Array<Real>& b, Array<Real>& x) override {
     cycle_->apply(b.data(), x.data());
     dofs_->spread_owned(x);
     dofs_->zero_fixed(x);

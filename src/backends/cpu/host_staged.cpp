@@ -6,6 +6,7 @@
 
 #include "backends/cpu/host_basis.h"
 #include "backends/points/host_points.h"
+#include "kernels/oriented.h"
 
 namespace lobatto {
 namespace {
@@ -46,13 +47,14 @@ class HostStaged final : public TermKernels {
     int first_row = 0;
     int nodes = 0;
     std::optional<HostBasis<Real>> basis;
+    bool is_oriented = false;
   };
 
   std::vector<Field> describe(const std::vector<FieldType>& types, const std::vector<FieldSpec>& specs,
                               Contraction<Real> contract) {
     std::vector<Field> fields;
     for (std::size_t i = 0; i < types.size(); ++i) {
-      Field field{types[i], rows_of(fields), 0, std::nullopt};
+      Field field{types[i], rows_of(fields), 0, std::nullopt, specs[i].is_oriented};
       if (types[i].kind == FieldKind::nodal) {
         field.nodes = specs[i].basis->cell_nodes();
         field.basis.emplace(*specs[i].basis, lanes, contract);
@@ -121,10 +123,12 @@ class HostStaged final : public TermKernels {
     const auto* vector = static_cast<const Real*>(argument.data);
     const int components = field.type.components;
     for (int component = 0; component < components; ++component) {
+      const auto load = [&](Index node) { return vector[node * components + component]; };
       for (int lane = 0; lane < lanes; ++lane)
         for (int i = 0; i < field.nodes; ++i) {
-          const Index node = argument.nodes[cell_of(lane) * field.nodes + i];
-          nodal_[i * lanes + lane] = node < 0 ? 0 : vector[node * components + component];
+          const int entry = argument.nodes[cell_of(lane) * field.nodes + i];
+          nodal_[i * lanes + lane] = field.is_oriented ? kernels::gather_entry<kernels::Lookup::oriented>(entry, load)
+                                                       : kernels::gather_entry<kernels::Lookup::gaps>(entry, load);
         }
       for (int derivative = field.type.has_values ? -1 : 0; derivative < field.type.directions;
            ++derivative, rows += row_)
@@ -144,9 +148,11 @@ class HostStaged final : public TermKernels {
         field.basis->add_transpose(derivative, rows, nodal_.data());
       for (int lane = 0; lane < count_; ++lane)
         for (int i = 0; i < field.nodes; ++i) {
-          const int node = argument.nodes[cell_of(lane) * field.nodes + i];
-          if (node >= 0)
-            kernels::scatter(argument, node, Index{node} * components + component, nodal_[i * lanes + lane]);
+          const int entry = argument.nodes[cell_of(lane) * field.nodes + i];
+          const Real value = nodal_[i * lanes + lane];
+          field.is_oriented
+              ? kernels::scatter_entry<kernels::Lookup::oriented>(argument, entry, components, component, value)
+              : kernels::scatter_entry<kernels::Lookup::gaps>(argument, entry, components, component, value);
         }
     }
   }

@@ -62,7 +62,7 @@ Matrix copy_matrix(const CompressedRows& matrix, const Communicator& communicato
   const auto rows = static_cast<PetscInt>(matrix.offsets.size() - 1);
   Matrix copy;
   check(MatCreate(communicator.handle(), copy.out()));
-  check(MatSetSizes(copy.get(), rows, rows, PETSC_DETERMINE, PETSC_DETERMINE));
+  check(MatSetSizes(copy.get(), rows, matrix.own_columns.value_or(rows), PETSC_DETERMINE, PETSC_DETERMINE));
   check(MatSetBlockSize(copy.get(), matrix.block_size));
   check(MatSetType(copy.get(), MATAIJ));
   // PETSc ignores the call that does not suit the number of ranks.

@@ -3,6 +3,7 @@
 #include <petscmat.h>
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -38,9 +39,10 @@ struct CompressedRows {
   std::vector<PetscInt> columns;
   std::vector<double> values;
   int block_size = 1;
+  std::optional<PetscInt> own_columns = std::nullopt;  ///< this rank's, if they are not as many as its rows
 };
 
-/// A copy of a square matrix whose columns are divided among the ranks as its rows are. Collective.
+/// Collective.
 Matrix copy_matrix(const CompressedRows& matrix, const Communicator& communicator);
 
 /// The same, with its rigid modes as the near null space.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <utility>
 
@@ -31,9 +32,12 @@ Index scratch_limit(Usage usage, std::optional<int> chosen_kib) {
   return Index{1024} * chosen_kib.value_or(usage == Usage::once ? 64 * 1024 : 256 * 1024);
 }
 
-StageSource restriction_source(const char* function, Precision precision) {
+/// One kernel serves all of a side's fields, so beside an oriented one the others must not reach its flags.
+StageSource restriction_source(const char* function, Precision precision, const std::vector<FieldSpec>& fields) {
+  const bool is_oriented = std::any_of(fields.begin(), fields.end(), std::mem_fn(&FieldSpec::is_oriented));
   return {{"kernels/gpu/staged/restriction.h"},
-          fmt::format("{}<{}>", function, type_of(precision)),
+          fmt::format("{}<{}, lobatto::kernels::Lookup::{}>", function, type_of(precision),
+                      is_oriented ? "oriented" : "gaps"),
           {"Restriction"},
           plain_threads};
 }
@@ -74,8 +78,8 @@ class Pipeline final : public TermKernels {
         buffers_(number_bytes_),
         inputs_(describe(spec, true, make_action)),
         outputs_(describe(spec, false, make_action)),
-        gather_(*device_, restriction_source("gather_columns", spec.precision)),
-        scatter_(*device_, restriction_source("scatter_columns", spec.precision)),
+        gather_(*device_, restriction_source("gather_columns", spec.precision, spec.inputs)),
+        scatter_(*device_, restriction_source("scatter_columns", spec.precision, spec.outputs)),
         idle_law_(spec.law.parameters) {
     if (spec.points) {
       buffers_.widen(Buffers::workspace, point_stages_.emplace(*device_, spec).workspace());

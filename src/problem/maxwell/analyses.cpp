@@ -1,0 +1,142 @@
+#include "problem/maxwell/analyses.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "base/log.h"
+#include "base/stopwatch.h"
+#include "operators/assembly.h"
+#include "problem/maxwell/curl_free.h"
+#include "problem/maxwell/fields.h"
+#include "problem/maxwell/fixed_edges.h"
+#include "problem/modal/modal.h"
+#include "problem/results/recorder.h"
+#include "problem/run_log.h"
+#include "problem/run_summary.h"
+#include "solvers/edges/knob.h"
+
+namespace lobatto {
+namespace {
+
+class MaxwellAnalysis {
+ public:
+  MaxwellAnalysis(Job& job, const MaxwellModel& model, Recorder& recorder)
+      : job_(job), input_(job.input), model_(model), recorder_(recorder), forms_(model, job.backend) {
+    job.summary.dofs = forms_.dofs()->global_size();
+    log_unknowns(job.summary);
+  }
+
+  void solve_steady() {
+    Dofs& dofs = *forms_.dofs();
+    LinearSystem system{forms_.matrix()};
+    if (input_.solver.preconditioner == PreconditionerKind::multigrid)
+      system.preconditioner = [this](Precision precision) { return forms_.preconditioner(precision); };
+    LinearSolver solver(system, input_.solver);
+    if (forms_.survey().is_singular)
+      curl_free_.emplace(forms_, std::vector(input_.materials.size(), Expression(1)),
+                         knob("PT", 1e-4) * input_.solver.rtol);
+
+    Array<double> b(dofs.device(), dofs.size());
+    Operator<double>(forms_.load(), Usage::once).apply({}, b);
+    const Array<double> fixed(dofs.device(), tangential_values(model_, dofs.space()));
+    Array<double> x(dofs.device(), dofs.size());
+    solver.matrix().apply(fixed, x);
+    if (!std::isfinite(one_norm(dofs, b) + one_norm(dofs, x))) explain_bad_numbers(model_);
+    solver.prepare();
+    end_setup();
+
+    if (curl_free_) announce_projection(curl_free_->remove_from_load(b));
+    dofs.device().for_each(b.size(), kernels::Combine<double>{{}, -1, x.data(), 1, b.data()});
+    record_solve(job_.summary, solver.solve(b, x));
+    if (job_.summary.converged && !std::isfinite(one_norm(dofs, x))) explain_bad_numbers(model_);
+    dofs.device().for_each(x.size(), kernels::Combine<double>{{}, 1, fixed.data(), 1, x.data()});
+    if (job_.summary.converged && curl_free_) curl_free_->remove_from_field(x);
+    dofs.device().synchronize();
+    job_.summary.seconds.solve = clock_.lap();
+
+    if (job_.summary.converged) recorder_.record(values_of(x.download(), 0));
+    record_matrix(system.form);
+  }
+
+  void solve_modal() {
+    std::vector<Expression> permittivities;
+    for (const MaterialEntry& material : input_.materials) permittivities.push_back(material.permittivity);
+    curl_free_.emplace(forms_, permittivities, knob("PT", 1e-3) * input_.solver.rtol);
+    ModalProblem problem;
+    problem.equations.stiffness = forms_.matrix();
+    problem.equations.mass = curl_free_->mass();
+    problem.equations.preconditioner = [&](double /*shift*/) -> std::unique_ptr<Preconditioner> {
+      if (input_.solver.preconditioner == PreconditionerKind::none) return nullptr;
+      if (input_.solver.preconditioner == PreconditionerKind::jacobi) return make_jacobi(problem.equations.stiffness);
+      return forms_.preconditioner(input_.solver.mixed_precision ? Precision::fp32 : Precision::fp64);
+    };
+    problem.equations.may_be_singular = false;
+    problem.equations.project = [this](Array<double>& x) { curl_free_->remove_from_field(x); };
+    problem.stiffness_scale = forms_.scale();
+    problem.mass_scale = curl_free_->mass_scale();
+    problem.explain_bad_numbers = [this] { explain_bad_numbers(model_); };
+    problem.record = [this](const Mode& mode) {
+      recorder_.record_step(mode.number, values_of(mode.shape->download(), mode.number), mode.is_last);
+    };
+    end_setup();
+    find_modes(job_, problem);
+    record_matrix(problem.equations.stiffness);
+  }
+
+ private:
+  void end_setup() {
+    if (curl_free_) curl_free_->prepare();
+    job_.backend.device().synchronize();
+    job_.mesh.communicator.barrier();
+    job_.summary.seconds.setup += clock_.lap() - (job_.backend.compile_seconds() - compiled_before_);
+  }
+
+  void announce_projection(double removed) const {
+    const double whole = forms_.squared_current();
+    const double share = whole > 0 ? std::sqrt(removed * curl_free_->mass_scale() / whole) / forms_.scale() : 0;
+    const int harmonic = curl_free_->harmonic_count();
+    log::info(fmt::format("source   projecting out the gradients and {} harmonic field{} removed {:.3g} of its L2 norm",
+                          harmonic, harmonic == 1 ? "" : "s", share));
+    if (share > 0.01)
+      log::notice(
+          fmt::format("{:.3g}% of current_density does not flow in closed loops, so it makes no field and was "
+                      "removed; check its divergence, and that it leaves only through a wall that it returns by",
+                      100 * share));
+  }
+
+  NodalValues values_of(const std::vector<double>& unknowns, double time) {
+    return {forms_.nodes(input_.degree.value).get(), unknowns, 3, time, &forms_.dofs()->space()};
+  }
+
+  void record_matrix(const Form& form) {
+    if (input_.output.matrix) recorder_.record_matrix(Assembler(form).assemble(1 / forms_.scale()));
+  }
+
+  Job& job_;
+  const Case& input_;
+  const MaxwellModel& model_;
+  Recorder& recorder_;
+  Stopwatch clock_;
+  double compiled_before_ = job_.backend.compile_seconds();
+  MaxwellForms forms_;
+  std::optional<CurlFreeFields> curl_free_;
+};
+
+}  // namespace
+
+void run_maxwell(Job& job) {
+  const Stopwatch binding;
+  const MaxwellModel model = bind_maxwell_model(job.input, job.mesh);
+  Recorder recorder(job, maxwell_observables(model));
+  if (job.check_only) return;
+  job.summary.seconds.setup += binding.seconds();
+  try {
+    MaxwellAnalysis analysis(job, model, recorder);
+    job.input.analysis == Analysis::modal ? analysis.solve_modal() : analysis.solve_steady();
+  } catch (const BadDiagonal&) {
+    explain_bad_numbers(model);
+  }
+}
+
+}  // namespace lobatto

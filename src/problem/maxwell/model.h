@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include "problem/binding/materials.h"
+
+namespace lobatto {
+
+struct TangentialValue {
+  std::vector<Batch> faces;  ///< or curves
+  VectorExpression value;
+};
+
+/// A case of `physics: maxwell`, bound to its mesh. It borrows both.
+struct MaxwellModel {
+  const Case* input = nullptr;
+  const Mesh* mesh = nullptr;
+  MaterialMap material_of;
+  std::vector<TangentialValue> fixed;  ///< the later entry wins
+
+  const MaterialEntry& material(int block, int cell) const { return input->materials[material_of[block][cell]]; }
+
+  /// Those of all `fixed`.
+  std::vector<Batch> walls() const;
+};
+
+/// Refuses what edge elements, or the analysis, cannot do. Collective; so are its errors.
+MaxwellModel bind_maxwell_model(const Case& input, const Mesh& mesh);
+
+/// Throws the Error that names the coefficient which has put a NaN or the like into the equations. Collective.
+[[noreturn]] void explain_bad_numbers(const MaxwellModel& model);
+
+}  // namespace lobatto

@@ -1,0 +1,123 @@
+#include "solvers/edges/edge_multigrid.h"
+
+#include <utility>
+
+#include "operators/edges/edge_fields.h"
+#include "solvers/assembled_cycle.h"
+#include "solvers/chebyshev.h"
+#include "solvers/edges/auxiliary_spaces.h"
+#include "solvers/edges/knob.h"
+#include "solvers/multigrid.h"
+#include "solvers/v_cycle.h"
+
+namespace lobatto {
+namespace {
+
+template <class Real>
+std::unique_ptr<Smoother<Real>> make_edge_chebyshev(const Form& form) {
+  return std::make_unique<Chebyshev<Real>>(form, int(knob("ES", 4)), knob("ER", 25));
+}
+
+template <class Real>
+class HybridSmoother final : public Smoother<Real> {
+ public:
+  explicit HybridSmoother(const EdgeLevel& level)
+      : gradient_(level.gradient),
+        edges_(make_edge_chebyshev<Real>(level.form)),
+        nodes_(*level.on_gradients, int(knob("GS", 3)), knob("GR", 15)) {}
+
+  void prepare(int lanczos_steps) override {
+    edges_->prepare(lanczos_steps);
+    nodes_.prepare(lanczos_steps);
+    source_ = gradient_->nodes()->template zeros<Real>();
+    potential_ = gradient_->nodes()->template zeros<Real>();
+  }
+
+  void smooth_from_zero(const Array<Real>& b, Array<Real>& x) override {
+    edges_->smooth_from_zero(b, x);
+    smooth_gradients(b, x);
+  }
+
+  void smooth(const Array<Real>& b, Array<Real>& x) override {
+    smooth_gradients(b, x);
+    edges_->smooth(b, x);
+  }
+
+  const Array<Real>& residual(const Array<Real>& b, const Array<Real>& x) override { return edges_->residual(b, x); }
+
+ private:
+  void smooth_gradients(const Array<Real>& b, Array<Real>& x) {
+    gradient_->apply_transpose(residual(b, x), source_);
+    nodes_.smooth_from_zero(source_, potential_);
+    gradient_->add(1, potential_, x);
+  }
+
+  std::shared_ptr<const DiscreteGradient> gradient_;
+  std::unique_ptr<Smoother<Real>> edges_;
+  Chebyshev<Real> nodes_;
+  Array<Real> source_, potential_;
+};
+
+template <class Real>
+class LowestEdges final : public CoarsestCycle<Real> {
+ public:
+  explicit LowestEdges(const EdgeLevel& level) : gradient_(level.gradient) {
+    matrix_.emplace(level.form, Usage::once);
+    if (level.on_gradients) on_gradients_.emplace(*level.on_gradients, Usage::once);
+  }
+
+  void prepare() override {
+    Dofs& dofs = *gradient_->edges();
+    SparseRows matrix = finite_matrix(*matrix_, dofs.communicator());
+    std::optional<SparseRows> on_gradients;
+    if (on_gradients_) on_gradients = finite_matrix(*on_gradients_, dofs.communicator());
+    matrix_.reset();
+    on_gradients_.reset();
+    AuxiliarySpaces spaces = make_auxiliary_spaces(std::move(matrix), *gradient_, std::move(on_gradients));
+    if (dofs.device().is_host() && knob("OURS", 0) == 0) cycle_ = make_hypre_ams(spaces, dofs.communicator());
+    if (!cycle_) cycle_ = make_device_ams(spaces, dofs.device(), dofs.communicator());
+    source_ = Array<double>(dofs.device(), dofs.owned_size());
+    solution_ = Array<double>(dofs.device(), dofs.owned_size());
+  }
+
+  void apply(const Array<Real>& b, Array<Real>& x) override {
+    Dofs& dofs = *gradient_->edges();
+    dofs.device().for_each(source_.size(), kernels::Scale<double, Real>{{}, source_.data(), 1, b.data()});
+    cycle_->apply(source_.data(), solution_.data());
+    dofs.device().for_each(source_.size(), kernels::Scale<Real, double>{{}, x.data(), 1, solution_.data()});
+    dofs.spread_owned(x);
+    dofs.zero_fixed(x);
+  }
+
+ private:
+  std::shared_ptr<const DiscreteGradient> gradient_;
+  std::optional<Assembler> matrix_, on_gradients_;
+  std::unique_ptr<AuxiliarySpaceCycle> cycle_;
+  Array<double> source_, solution_;
+};
+
+template <class Real>
+std::unique_ptr<Preconditioner> make_edge_cycle(int highest, const std::function<EdgeLevel(int degree)>& level_of) {
+  auto cycle = std::make_unique<VCycle<Real>>(make_edge_transfer, int(knob("LZ", 14)));
+  for (const int degree : multigrid_degrees(highest)) {
+    const EdgeLevel level = level_of(degree);
+    if (degree == 1) {
+      cycle->add_coarsest(level.form.test, std::make_unique<LowestEdges<Real>>(level));
+    } else if (level.on_gradients) {
+      cycle->add_level(level.form.test, std::make_unique<HybridSmoother<Real>>(level));
+    } else {
+      cycle->add_level(level.form.test, make_edge_chebyshev<Real>(level.form));
+    }
+  }
+  return cycle;
+}
+
+}  // namespace
+
+std::unique_ptr<Preconditioner> make_edge_multigrid(int degree, const std::function<EdgeLevel(int degree)>& level_of,
+                                                    Precision precision) {
+  return precision == Precision::fp32 && degree > 1 ? make_edge_cycle<float>(degree, level_of)
+                                                    : make_edge_cycle<double>(degree, level_of);
+}
+
+}  // namespace lobatto
