@@ -26,62 +26,6 @@ Mesh mesh_of(const Grid& grid, bool spares_a_rank = false) {
   return scrambled_mesh(grid, std::max(1, Communicator::world().size() - (spares_a_rank ? 1 : 0)), 5);
 }
 
-std::vector<double> first(std::vector<double> values, Index count) {
-  values.resize(count);
-  return values;
-}
-
-/// The owned rows of the matrix times Dofs::noise, but for the identity at the fixed ones.
-std::vector<double> rows_times_noise(const SparseRows& matrix, const Form& form) {
-  std::vector<double> product(matrix.rows());
-  for (Index row = 0; row < matrix.rows(); ++row)
-    for (Index k = matrix.offsets[row]; k < matrix.offsets[row + 1]; ++k)
-      product[row] += matrix.values[k] * kernels::noise(matrix.columns[k]);
-  for (const int row : form.test->fixed())
-    if (row < matrix.rows() && form.trial == form.test) product[row] -= kernels::noise(matrix.first_row + row);
-  return product;
-}
-
-/// For each owned row, the entries in the `width` columns around the diagonal.
-std::vector<double> diagonal_blocks(const SparseRows& matrix, int width) {
-  std::vector<double> blocks;
-  for (Index row = 0; row < matrix.rows(); ++row)
-    for (Index k = matrix.offsets[row]; k < matrix.offsets[row + 1]; ++k)
-      if (matrix.columns[k] / width == (matrix.first_row + row) / width) blocks.push_back(matrix.values[k]);
-  return blocks;
-}
-
-/// Making one starts the compiler and does not wait.
-class Comparison {
- public:
-  explicit Comparison(Form form) : form_(std::move(form)), operator_(form_), assembler_(form_) {
-    if (form_.trial != form_.test || !form_.test->communicator().all(form_.test->fixed().empty())) return;
-    entries_.emplace(form_);
-    blocks_.emplace(form_, Diagonal::Kind::point_blocks);
-  }
-
-  void run() {
-    const Dofs& dofs = *form_.test;
-    SCOPED_TRACE(form_.parts[0].name + (form_.trial == form_.test ? "" : ", rectangular"));
-    EXPECT_THAT(operator_.strategies(), Each(dofs.backend().name()));
-    const SparseRows matrix = assembler_.assemble();
-    EXPECT_EQ(matrix.global_rows, dofs.global_size());
-    EXPECT_EQ(matrix.global_columns, form_.trial->global_size());
-    expect_close(rows_times_noise(matrix, form_), first(product_with_noise(form_), dofs.owned_size()));
-    if (!entries_) return;
-    const int width = dofs.components();
-    expect_close(first(entries_->assemble().download(), dofs.owned_size()), diagonal_blocks(matrix, 1));
-    expect_close(first(blocks_->assemble().download(), dofs.owned_size() * width), diagonal_blocks(matrix, width));
-  }
-
- private:
-  Form form_;
-  Operator<double> operator_;
-  Assembler assembler_;
-  std::optional<Diagonal> entries_;
-  std::optional<Diagonal> blocks_;
-};
-
 class Table : public testing::TestWithParam<std::string> {
  protected:
   /// Two squares or cubes, or one where the cells' matrices are large.
