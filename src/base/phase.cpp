@@ -24,7 +24,10 @@ struct PhaseBook {
                "roctxRangePushA", "roctxRangePop");
     add_marker({"libnvtx3interop.so.1", "libnvToolsExt.so.1"}, "nvtxRangePushA", "nvtxRangePop");
     if (PetscInitializeCalled == PETSC_TRUE) static_cast<void>(PetscLogIsActive(&logs));
-    if (logs == PETSC_TRUE) static_cast<void>(PetscClassIdRegister("lobatto", &events_class));
+    if (logs == PETSC_FALSE) return;
+    static_cast<void>(PetscClassIdRegister("lobatto", &events_class));
+    for (const char* name : {"Mesh", "Compile", "Setup", "Solve", "Output"})
+      static_cast<void>(PetscLogStageRegister(name, &stages[name]));
   }
 
   void add_marker(std::initializer_list<const char*> libraries, const char* push, const char* pop) {
@@ -41,7 +44,6 @@ struct PhaseBook {
   PetscBool logs = PETSC_FALSE;
   PetscClassId events_class = 0;
   std::map<std::string_view, int> stages, events;
-  int depth = 0;
 };
 
 PhaseBook& phase_book() {
@@ -56,9 +58,7 @@ Phase::Phase(const char* name) {
   PhaseBook& book = phase_book();
   for (const RangeMarker& marker : book.markers) marker.push(name);
   if (book.logs == PETSC_FALSE) return;
-  if (book.depth++ == 0) {
-    const auto [stage, is_new] = book.stages.try_emplace(name);
-    if (is_new) static_cast<void>(PetscLogStageRegister(name, &stage->second));
+  if (const auto stage = book.stages.find(name); stage != book.stages.end()) {
     static_cast<void>(PetscLogStagePush(stage->second));
     return;
   }
@@ -72,7 +72,6 @@ Phase::~Phase() {
   PhaseBook& book = phase_book();
   for (const RangeMarker& marker : book.markers) marker.pop();
   if (book.logs == PETSC_FALSE) return;
-  --book.depth;
   [[maybe_unused]] const auto status =
       event_ < 0 ? PetscLogStagePop() : PetscLogEventEnd(event_, nullptr, nullptr, nullptr, nullptr);
 }

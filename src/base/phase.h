@@ -4,9 +4,10 @@
 
 namespace lobatto {
 
-/// Marks a phase of the run for as long as it lives: in PETSc's -log_view, where the outermost phases are stages and
-/// those inside them events, and as a ROCTx and an NVTX range, if those libraries are installed. It costs some 100 ns,
-/// and neither communicates nor waits for the device; but every rank must meet new names in the same order.
+/// Marks a phase of the run for as long as it lives: in PETSc's -log_view, and as a ROCTx and an NVTX range if those
+/// libraries are installed. "Mesh", "Compile", "Setup", "Solve" and "Output" are PETSc's stages, whose times leave out
+/// the stages inside them; other names are events. It neither communicates nor waits for the device, but every rank
+/// must meet new names in the same order.
 class Phase {
  public:
   /// `name` is a literal, of which -log_view shows 15 characters.

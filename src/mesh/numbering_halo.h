@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "base/phase.h"
 #include "mesh/space.h"
 
 namespace lobatto {
@@ -18,6 +19,7 @@ std::vector<T> swap_with_neighbours(const Communicator& communicator, const Halo
     const int count = (halo.offsets[i + 1] - halo.offsets[i]) * components;
     MPI_Irecv(&received[start], count, mpi_type<T>(), halo.ranks[i], tag, communicator.handle(), &requests[2 * i]);
     MPI_Isend(&sent[start], count, mpi_type<T>(), halo.ranks[i], tag, communicator.handle(), &requests[2 * i + 1]);
+    Phase::count_message(count * sizeof(T));
   }
   MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
   return received;

@@ -1,9 +1,11 @@
 #include "mesh/parts.h"
 
 #include <algorithm>
-#include <limits>
+#include <map>
 #include <numeric>
 
+#include "base/exchange.h"
+#include "mesh/numbering_halo.h"
 #include "mesh/space.h"
 
 namespace lobatto {
@@ -33,49 +35,97 @@ std::vector<std::int32_t> local_roots(const Space& space) {
   return parent;
 }
 
-/// Lowers each root's label to the least in its whole part. Each round crosses one more rank.
-void spread_least(const Space& space, const std::vector<std::int32_t>& roots, std::vector<std::int64_t>& labels) {
-  for (bool changed = true; space.mesh->communicator.any(changed);) {
-    for (const std::int32_t node : space.halo.nodes) labels[node] = labels[roots[node]];
-    std::vector<std::int64_t> seen = labels;
-    combine_shared(space, std::span(seen), Combine::min);
-    changed = false;
-    for (const std::int32_t node : space.halo.nodes) {
-      changed = changed || seen[node] < labels[roots[node]];
-      labels[roots[node]] = std::min(labels[roots[node]], seen[node]);
-    }
+/// Cells of one rank that hang together, by their root.
+struct RankPiece {
+  int rank = 0;
+  std::int32_t root = 0;
+
+  auto operator<=>(const RankPiece&) const = default;
+
+  /// A toss that any rank can repeat.
+  bool is_head(int round) const {
+    std::uint64_t bits = (static_cast<std::uint64_t>(rank) << 32 | root) + round * std::uint64_t{0x9e3779b97f4a7c15};
+    for (int turn = 0; turn < 2; ++turn) bits = (bits ^ bits >> 32) * 0xd6e8feb86659fd93;
+    return bits >> 63 != 0;
   }
+};
+
+/// A piece of this rank, and one that it touches.
+using PieceLink = std::array<RankPiece, 2>;
+
+/// Pieces by their roots, each with the piece that it has joined.
+using Mergers = std::map<std::int32_t, RankPiece>;
+
+std::vector<PieceLink> distinct_links(std::vector<PieceLink> links) {
+  std::sort(links.begin(), links.end());
+  links.erase(std::unique(links.begin(), links.end()), links.end());
+  return links;
+}
+
+std::vector<PieceLink> links_across_ranks(const Space& space, const std::vector<std::int32_t>& roots) {
+  const Communicator& communicator = space.mesh->communicator;
+  const HaloPlan& halo = space.halo;
+  std::vector<std::int32_t> own(halo.nodes.size());
+  std::transform(halo.nodes.begin(), halo.nodes.end(), own.begin(), [&](std::int32_t node) { return roots[node]; });
+  const std::vector<std::int32_t> theirs = swap_with_neighbours(communicator, halo, own);
+  std::vector<PieceLink> links;
+  for (std::size_t i = 0; i < halo.ranks.size(); ++i)
+    for (int entry = halo.offsets[i]; entry < halo.offsets[i + 1]; ++entry)
+      links.push_back({{{communicator.rank(), own[entry]}, {halo.ranks[i], theirs[entry]}}});
+  return distinct_links(std::move(links));
+}
+
+/// In each round every piece that tosses tails joins a neighbour that tosses heads, which takes over its links. So the
+/// rounds grow as the logarithm of the ranks, and in each a rank talks only to its pieces' neighbours.
+std::vector<Mergers> merge_pieces(std::vector<PieceLink> links, const Communicator& communicator) {
+  std::vector<Mergers> rounds;
+  for (int round = 0; communicator.any(!links.empty()); ++round) {
+    Mergers& mergers = rounds.emplace_back();
+    for (const auto& [own, other] : links)
+      if (!own.is_head(round) && other.is_head(round)) mergers.emplace(own.root, other);
+    const auto merged = [&](const RankPiece& own) { return mergers.contains(own.root) ? mergers[own.root] : own; };
+    Mail<PieceLink> turned, moved;
+    for (const auto& [own, other] : links) turned[other.rank].push_back({other, merged(own)});
+    for (const auto& [own, other] : deliver(communicator, std::move(turned)))
+      if (merged(own) != other) moved[merged(own).rank].push_back({merged(own), other});
+    links = distinct_links(deliver(communicator, std::move(moved)));
+  }
+  return rounds;
 }
 
 }  // namespace
 
 Parts connected_parts(const Mesh& mesh) {
+  const Communicator& communicator = mesh.communicator;
   const Space space = make_space(mesh, 1);
   const std::vector<std::int32_t> roots = local_roots(space);
+  const std::vector<Mergers> rounds = merge_pieces(links_across_ranks(space, roots), communicator);
 
-  // Each rank's pieces get numbers of their own. The piece with a part's least number then numbers the part.
-  std::vector<std::int32_t> pieces;
-  for (std::int32_t node = 0; node < space.count; ++node)
-    if (roots[node] == node) pieces.push_back(node);
-  const std::int64_t first_piece = mesh.communicator.offset(std::ssize(pieces));
-  std::vector<std::int64_t> labels(space.count);
-  for (std::int64_t piece = 0; piece < std::ssize(pieces); ++piece) labels[pieces[piece]] = first_piece + piece;
-  spread_least(space, roots, labels);
-
+  // The pieces that joined none number the parts, and the numbers go back the way that the others came.
   std::vector<std::int32_t> leaders;
-  for (std::int64_t piece = 0; piece < std::ssize(pieces); ++piece)
-    if (labels[pieces[piece]] == first_piece + piece) leaders.push_back(pieces[piece]);
-  std::fill(labels.begin(), labels.end(), std::numeric_limits<std::int64_t>::max());
-  std::int64_t next = mesh.communicator.offset(std::ssize(leaders));
+  for (std::int32_t node = 0; node < space.count; ++node)
+    if (roots[node] == node &&
+        std::none_of(rounds.begin(), rounds.end(), [&](const Mergers& m) { return m.contains(node); }))
+      leaders.push_back(node);
+  std::vector<int> labels(space.count);
+  auto next = static_cast<int>(communicator.offset(std::ssize(leaders)));
   for (const std::int32_t leader : leaders) labels[leader] = next++;
-  spread_least(space, roots, labels);
+  for (auto round = rounds.rbegin(); round != rounds.rend(); ++round) {
+    std::vector<RankPiece> joined;
+    for (const auto& merger : *round) joined.push_back(merger.second);
+    const std::vector<int> numbers = ask_ranks(
+        communicator, joined, [](const RankPiece& piece) { return piece.rank; },
+        [&](const RankPiece& piece) { return labels[piece.root]; });
+    auto number = numbers.begin();
+    for (const auto& merger : *round) labels[merger.first] = *number++;
+  }
 
-  Parts parts{mesh.communicator.sum(static_cast<int>(leaders.size())), {}};
+  Parts parts{communicator.sum(static_cast<int>(leaders.size())), {}};
   for (std::size_t block = 0; block < mesh.blocks.size(); ++block) {
     const std::size_t corners = reference_cell(mesh.blocks[block].shape).vertices.size();
     std::vector<int>& list = parts.part.emplace_back(mesh.blocks[block].count);
     for (std::size_t cell = 0; cell < list.size(); ++cell)
-      list[cell] = static_cast<int>(labels[roots[space.cell_nodes[block][cell * corners]]]);
+      list[cell] = labels[roots[space.cell_nodes[block][cell * corners]]];
   }
   return parts;
 }

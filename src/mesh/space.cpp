@@ -5,6 +5,7 @@
 #include <limits>
 #include <utility>
 
+#include "base/phase.h"
 #include "mesh/numbering.h"
 #include "mesh/numbering_halo.h"
 
@@ -66,6 +67,7 @@ int HaloPlan::entries_below(int rank) const {
 }
 
 Space make_space(const Mesh& mesh, int degree) {
+  const Phase phase("NumberNodes");
   return make_space(mesh, degree, [degree](Shape shape) { return node_layout(shape, degree); });
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/phase.h"
 #include "kernels/loops/vector.h"
 
 namespace lobatto {
@@ -48,6 +49,7 @@ Halo::Halo(Device& device, const Space& space, int components)
 
 template <class Real>
 void Halo::begin(const Real* vector) {
+  const Phase phase("HaloBegin");
   if (is_empty()) return;
   device_->for_each(sent_entries_.size(),
                     kernels::Gather<Real>{{}, reinterpret_cast<Real*>(outgoing_.data()), vector, sent_entries_.data()});
@@ -65,11 +67,13 @@ void Halo::post() {
               communicator_.handle(), &requests_[2 * i]);
     MPI_Isend(reinterpret_cast<Real*>(outgoing_.data()) + first, count, mpi_type<Real>(), plan_->ranks[i], halo_tag,
               communicator_.handle(), &requests_[2 * i + 1]);
+    Phase::count_message(count * sizeof(Real));
   }
 }
 
 template <class Real>
 void Halo::finish(Real* vector) {
+  const Phase phase("HaloEnd");
   if (is_empty()) return;
   if (!device_->is_host()) {
     device_->wait_for_mark();

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "backends/message_array.h"
 #include "operators/restriction.h"
 
 namespace lobatto {
@@ -31,8 +32,8 @@ class Halo {
   int components_;
   Array<int> sent_entries_;
   DeviceIncidence sums_;
-  PinnedArray<double> outgoing_;
-  PinnedArray<double> incoming_;
+  MessageArray<double> outgoing_;
+  MessageArray<double> incoming_;
   std::vector<MPI_Request> requests_;
 };
 

@@ -4,6 +4,8 @@
 
 #include <memory>
 
+#include "base/phase.h"
+#include "io/vtk/shared_file.h"
 #include "problem/job.h"
 #include "problem/run_log.h"
 #include "problem/run_summary.h"
@@ -28,6 +30,8 @@ Error divergence(const Case& input, const Summary& summary) {
 
 void run_case(const Case& input, const std::string& backend_name, const std::filesystem::path& output,
               const Communicator& communicator, const Stopwatch& since_launch) {
+  const Phase stage("Setup");  // all that no other stage claims
+  vtk::check_file_limit(communicator);
   OutputFolder folder(output, communicator);
   folder.stage_case(input.file, input.completed_text);
 

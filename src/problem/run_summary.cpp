@@ -1,23 +1,12 @@
 #include "problem/run_summary.h"
 
-#include <algorithm>
 #include <fstream>
 
+#include "base/exchange.h"
 #include "mesh/geometry.h"
 
 namespace lobatto {
 namespace {
-
-/// What any rank has, each once, in the order of the ranks.
-std::vector<std::string> union_over_ranks(const std::vector<std::string>& texts, const Communicator& communicator) {
-  std::string joined;
-  for (const std::string& text : texts) joined += text + '\0';
-  std::vector<std::string> all;
-  for (const std::string& part : communicator.gather(joined))
-    for (std::size_t at = 0; at < part.size(); at = part.find('\0', at) + 1)
-      if (std::find(all.begin(), all.end(), &part[at]) == all.end()) all.emplace_back(&part[at]);
-  return all;
-}
 
 /// Not from getrusage, whose figure includes the process that launched this one.
 std::int64_t peak_resident_bytes() {
@@ -35,7 +24,7 @@ Summary begin_summary(const Case& input, const Backend& backend) {
   Summary summary;
   summary.ranks = backend.communicator().size();
   summary.backend = backend.name();
-  summary.devices = union_over_ranks({backend.device().name()}, backend.communicator());
+  summary.devices = distinct_texts(backend.communicator(), {backend.device().name()});
   summary.degree = input.degree.value;
   summary.parameters = input.parameters;
   return summary;
@@ -54,7 +43,7 @@ void record_solve(Summary& summary, const SolveResult& result) {
 
 void finish_summary(Summary& summary, const Backend& backend, const Stopwatch& job) {
   const Communicator& communicator = backend.communicator();
-  summary.fallbacks = union_over_ranks(backend.fallbacks(), communicator);
+  summary.fallbacks = distinct_texts(communicator, backend.fallbacks());
   summary.memory = {communicator.max(peak_resident_bytes()),
                     communicator.max(static_cast<std::int64_t>(backend.device().peak_bytes()))};
   auto& seconds = summary.seconds;

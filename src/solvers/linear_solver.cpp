@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "base/phase.h"
 #include "kernels/loops/krylov.h"
 #include "solvers/conjugate_gradients.h"
 #include "solvers/gmres.h"
@@ -131,6 +132,7 @@ void LinearSolver::measure_diagonal() {
 }
 
 void LinearSolver::prepare_preconditioner() {
+  const Phase phase("PrecondSetup");
   try {
     if (preconditioner_) preconditioner_->prepare();
   } catch (const BadDiagonal&) {
@@ -141,6 +143,7 @@ void LinearSolver::prepare_preconditioner() {
 void LinearSolver::operator_changed() { preconditioner_is_old_ = diagonal_is_old_ = true; }
 
 void LinearSolver::refresh() {
+  const Phase phase("Setup");
   krylov_.reset();
   petsc_.reset();
   preconditioner_.reset();
@@ -199,6 +202,7 @@ void LinearSolver::note_pace(int iterations, double reduction) {
 }
 
 SolveResult LinearSolver::solve(const Array<double>& b, Array<double>& x, double rtol) {
+  const Phase phase("Solve");
   x.zero();
   const double size = one_norm(matrix_.test(), b);
   if (size == 0) return {true, 0, 0, "rtol"};

@@ -38,6 +38,8 @@ class Cycle {
     return {result.begin(), result.end()};
   }
 
+  std::vector<int> ranks_by_level() const { return multigrid_.ranks_by_level(); }
+
  private:
   Device* device_;
   AlgebraicMultigrid<Real> multigrid_;
@@ -106,6 +108,23 @@ TEST(ParallelCycle, IsSymmetricAndTheSameEveryTime) {
     EXPECT_EQ(Cycle<double>(matrix)(x), image);
     EXPECT_LT(relative_distance(Cycle<float>(matrix)(x), image), 1e-5);
   }
+}
+
+TEST(ParallelCycle, GatheringCoarseLevelsChangesOnlyWhoWorks) {
+  const int ranks = Communicator::world().size();
+  const SparseRows matrix = share_of(assemble({.cells = 26}));
+  const std::vector<double> source = random_vector(matrix, 1);
+  const auto image_with = [&](const char* option, int coarsest_ranks) {
+    const PetscOptionsGuard options(option);
+    Cycle<double> cycle(matrix);
+    EXPECT_GE(cycle.ranks_by_level().size(), 3U);
+    EXPECT_EQ(cycle.ranks_by_level().front(), ranks);
+    EXPECT_TRUE(coarsest_ranks == 0 || cycle.ranks_by_level().back() == coarsest_ranks) << option;
+    return cycle(source);
+  };
+  const std::vector<double> spread = image_with("-coarse_entries_per_rank 0", ranks);
+  EXPECT_LT(relative_distance(image_with("-coarse_entries_per_rank 1e9", 1), spread), 1e-12);
+  EXPECT_LT(relative_distance(image_with("-coarse_entries_per_rank 1e5", 0), spread), 1e-12);
 }
 
 TEST(ParallelCycle, SolvesIdentityRowsExactly) {

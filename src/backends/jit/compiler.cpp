@@ -12,6 +12,7 @@
 #include "backends/jit/kernel_files.h"
 #include "backends/jit/workers.h"
 #include "base/log.h"
+#include "base/phase.h"
 
 namespace lobatto {
 namespace {
@@ -142,6 +143,7 @@ void Compiler::finish() {
   const auto start = Clock::now();
   const auto builds = state_->agree_on_builds();
   if (builds.empty()) return;
+  const Phase phase("Compile");
   state_->workers.wait();
   idle_min(state_->team, 0);
   for (const auto& build : builds) state_->share(*build);

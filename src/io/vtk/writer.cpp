@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "io/vtk/xml_files.h"
+#include "io/vtk/shared_file.h"
 
 namespace lobatto::vtk {
 namespace {
@@ -38,7 +38,7 @@ void for_each_cell(const Mesh& mesh, Visit visit) {
     for (int cell = 0; cell < mesh.blocks[block].count; ++cell) visit(block, cell);
 }
 
-void write_cells(PieceFile& file, const Mesh& mesh, const PiecePoints& points,
+void write_cells(PieceEncoder& file, const Mesh& mesh, const PiecePoints& points,
                  std::span<const std::vector<int>> materials) {
   std::vector<std::int32_t> corners;
   for_each_cell(mesh, [&](int block, int cell) {
@@ -57,19 +57,18 @@ void write_cells(PieceFile& file, const Mesh& mesh, const PiecePoints& points,
   for (const std::vector<int>& numbers : materials) file.append<std::int32_t>(numbers);
 }
 
-void write_piece(const std::filesystem::path& path, const Mesh& mesh, const PiecePoints& points,
+/// A rank without cells keeps in step.
+void write_piece(SharedFile& file, const Mesh& mesh, const PiecePoints& points,
                  std::span<const std::vector<int>> materials, std::span<const PointField> fields) {
-  std::optional<PieceFile> file;  // a rank without cells has none, but keeps in step
   const auto write = [&](const std::function<void()>& work) {
     mesh.communicator.together([&] {
       if (points.count() > 0) work();
     });
   };
-  const auto append = [&](std::span<const double> values) { file->append(values); };
+  const auto append = [&](std::span<const double> values) { file.piece().append(values); };
   write([&] {
-    file.emplace(path, points.count(), cell_count(mesh), arrays_of(mesh, points, fields));
     points.stream(position_sampler(mesh), 3, append);
-    write_cells(*file, mesh, points, materials);
+    write_cells(file.piece(), mesh, points, materials);
   });
   for (const PointField& field : fields) {
     if (field.continuous) {
@@ -79,7 +78,6 @@ void write_piece(const std::filesystem::path& path, const Mesh& mesh, const Piec
       write([&] { append(means); });
     }
   }
-  write([&] { file->close(); });
 }
 
 }  // namespace
@@ -97,11 +95,9 @@ void write_fields(const std::filesystem::path& folder, const std::string& name, 
   communicator.together(
       [&] { points.emplace(order > space.degree ? richer : space, has_jumps ? materials : materials.first(0)); });
 
-  const std::string piece = fmt::format("{}_{:04}.vtu", name, communicator.rank());
-  write_piece(folder / piece, mesh, *points, materials, fields);
-
-  std::vector<std::string> pieces = communicator.gather(points->count() > 0 ? piece : "");
-  std::erase(pieces, "");
+  SharedFile file(folder, name, points->count(), cell_count(mesh), arrays_of(mesh, *points, fields), communicator);
+  write_piece(file, mesh, *points, materials, fields);
+  const std::vector<std::string> pieces = file.close();
   communicator.together([&] {
     if (!communicator.is_root()) return;
     write_file(folder / (name + ".pvtu"), index_text(arrays_of(mesh, *points, fields), pieces));

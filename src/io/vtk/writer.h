@@ -17,7 +17,7 @@ struct PointField {
   Sampler sampler;
 };
 
-/// Writes NAME.pvtu, and NAME_RANK.vtu for each rank that has cells, as Lagrange cells of the space's degree or of the
+/// Writes NAME.pvtu, and the files of shared_file.h, as Lagrange cells of the space's degree or of the
 /// geometry's order, whichever is higher. `materials` is [block][cell], from 0. Collective; so are its errors.
 void write_fields(const std::filesystem::path& folder, const std::string& name, const Space& space,
                   std::span<const std::vector<int>> materials, std::span<const PointField> fields);

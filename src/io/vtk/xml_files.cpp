@@ -78,38 +78,29 @@ std::string sections(std::span<const ArrayInfo> arrays, std::string_view prefix,
 
 }  // namespace
 
-PieceFile::PieceFile(const std::filesystem::path& file, std::int64_t points, std::int64_t cells,
-                     std::vector<ArrayInfo> arrays)
-    : file_(file),
-      points_(points),
-      cells_(cells),
-      arrays_(std::move(arrays)),
+PieceEncoder::PieceEncoder(std::vector<ArrayInfo> arrays, Sink sink)
+    : arrays_(std::move(arrays)),
+      sink_(std::move(sink)),
       offsets_(arrays_.size()),
       compressed_(LZ4_COMPRESSBOUND(block_bytes), '\0') {
-  file_.append(header());
-  data_start_ = file_.size();
   begin_array();
 }
 
-/// Offsets have a fixed width, so that the header can be written again once they are known.
-std::string PieceFile::header() const {
-  const auto place = [&](std::size_t i) { return fmt::format(" format=\"appended\" offset=\"{:018}\"", offsets_[i]); };
-  return fmt::format(
-      "{}<UnstructuredGrid>\n<Piece NumberOfPoints=\"{}\" NumberOfCells=\"{}\">\n{}</Piece>\n</UnstructuredGrid>\n"
-      "<AppendedData encoding=\"raw\">\n_",
-      opening("UnstructuredGrid"), points_, cells_, sections(arrays_, "", place));
+void PieceEncoder::emit(std::string_view bytes) {
+  sink_(size_, bytes);
+  size_ += bytes.size();
 }
 
-void PieceFile::begin_array() {
+void PieceEncoder::begin_array() {
   const ArrayInfo& array = arrays_[current_];
   bytes_left_ = array.tuples * array.components * info_of(array.number).bytes;
   const std::uint64_t blocks = (bytes_left_ + block_bytes - 1) / block_bytes;
   block_table_ = {blocks, block_bytes, bytes_left_ % block_bytes};
-  offsets_[current_] = file_.size() - data_start_;
-  file_.append(std::string((block_table_.size() + blocks) * sizeof(std::uint64_t), '\0'));
+  offsets_[current_] = size_;
+  emit(std::string((block_table_.size() + blocks) * sizeof(std::uint64_t), '\0'));
 }
 
-void PieceFile::append_bytes(std::string_view bytes) {
+void PieceEncoder::append_bytes(std::string_view bytes) {
   if (bytes.size() > bytes_left_) throw std::logic_error("a VTK array was given too many values");
   while (!bytes.empty()) {
     const std::string_view part = bytes.substr(0, block_bytes - block_.size());
@@ -120,22 +111,31 @@ void PieceFile::append_bytes(std::string_view bytes) {
   }
 }
 
-void PieceFile::write_block() {
+void PieceEncoder::write_block() {
   const int size = LZ4_compress_default(block_.data(), compressed_.data(), static_cast<int>(block_.size()),
                                         static_cast<int>(compressed_.size()));
-  file_.append(std::string_view(compressed_).substr(0, size));
+  emit(std::string_view(compressed_).substr(0, size));
   block_table_.push_back(size);
   block_.clear();
   if (bytes_left_ > 0) return;
-  file_.write_at(data_start_ + offsets_[current_], bytes_of<std::uint64_t>(block_table_));
+  sink_(offsets_[current_], bytes_of<std::uint64_t>(block_table_));
   if (++current_ < arrays_.size()) begin_array();
 }
 
-void PieceFile::close() {
+void PieceEncoder::require_full() const {
   if (current_ < arrays_.size()) throw std::logic_error("a VTK array was given too few values");
-  file_.append("\n</AppendedData>\n</VTKFile>\n");
-  file_.write_at(0, header());
-  file_.close();
+}
+
+std::string piece_file_header(std::span<const ArrayInfo> arrays, std::span<const PieceInfo> pieces) {
+  std::string text = opening("UnstructuredGrid") + "<UnstructuredGrid>\n";
+  for (const PieceInfo& piece : pieces) {
+    const auto place = [&](std::size_t i) {
+      return fmt::format(" format=\"appended\" offset=\"{:018}\"", piece.offsets[i]);
+    };
+    text += fmt::format("<Piece NumberOfPoints=\"{}\" NumberOfCells=\"{}\">\n{}</Piece>\n", piece.points, piece.cells,
+                        sections(arrays, "", place));
+  }
+  return text + "</UnstructuredGrid>\n<AppendedData encoding=\"raw\">\n_";
 }
 
 std::string index_text(std::span<const ArrayInfo> arrays, std::span<const std::string> pieces) {

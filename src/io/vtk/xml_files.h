@@ -1,9 +1,10 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
+#include <functional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "io/output_file.h"
@@ -21,11 +22,13 @@ struct ArrayInfo {
   std::int64_t tuples = 0;
 };
 
-/// A .vtu file, whose arrays are compressed and written as their values come, so that none is ever held whole.
-class PieceFile {
+/// Compresses a piece's arrays as their values come, so that none is ever held whole.
+class PieceEncoder {
  public:
-  /// Arrays of one section are neighbours in the list.
-  PieceFile(const std::filesystem::path& file, std::int64_t points, std::int64_t cells, std::vector<ArrayInfo> arrays);
+  /// Stores bytes at a position, which is at most that of the end so far.
+  using Sink = std::function<void(std::uint64_t position, std::string_view bytes)>;
+
+  PieceEncoder(std::vector<ArrayInfo> arrays, Sink sink);
 
   /// The next values of the first array that is not yet full.
   template <class T>
@@ -33,25 +36,38 @@ class PieceFile {
     append_bytes(bytes_of(values));
   }
 
-  void close();
+  void require_full() const;
+
+  /// Where each array starts.
+  const std::vector<std::uint64_t>& offsets() const { return offsets_; }
 
  private:
-  std::string header() const;
   void begin_array();
   void append_bytes(std::string_view bytes);
   void write_block();
+  void emit(std::string_view bytes);
 
-  OutputFile file_;
-  std::int64_t points_, cells_;
   std::vector<ArrayInfo> arrays_;
-  std::vector<std::uint64_t> offsets_;  // of each array, from data_start_
-  std::uint64_t data_start_ = 0;
+  Sink sink_;
+  std::vector<std::uint64_t> offsets_;
+  std::uint64_t size_ = 0;
 
   std::size_t current_ = 0;
   std::uint64_t bytes_left_ = 0;
   std::vector<std::uint64_t> block_table_;  // the count, the full size, the last one's size, then each one's on disk
   std::string block_, compressed_;
 };
+
+struct PieceInfo {
+  std::int64_t points = 0;
+  std::int64_t cells = 0;
+  std::vector<std::uint64_t> offsets;  ///< of its arrays, from the header's end
+};
+
+/// What a .vtu file has before its pieces' bytes. Offsets have a fixed width, so that it can be written again once they
+/// are known. Arrays of one section are neighbours in the list.
+std::string piece_file_header(std::span<const ArrayInfo> arrays, std::span<const PieceInfo> pieces);
+constexpr std::string_view piece_file_ending = "\n</AppendedData>\n</VTKFile>\n";
 
 /// The .pvtu file that names the pieces.
 std::string index_text(std::span<const ArrayInfo> arrays, std::span<const std::string> pieces);

@@ -6,6 +6,7 @@
 #include <memory>
 #include <utility>
 
+#include "base/phase.h"
 #include "base/stopwatch.h"
 #include "io/history.h"
 #include "io/matrix_market.h"
@@ -67,6 +68,7 @@ Recorder::Recorder(Job& job, Observables observables)
 }
 
 void Recorder::record(const NodalValues& solution) {
+  const Phase phase("Output");
   const Stopwatch clock;
   add_to_history(0, solution);
   announce(solution);  // before the files, so that a full disk does not take the answers with it
@@ -77,6 +79,7 @@ void Recorder::record(const NodalValues& solution) {
 }
 
 void Recorder::record_step(int step, const NodalValues& solution, bool is_last) {
+  const Phase phase("Output");
   const Stopwatch clock;
   add_to_history(step, solution);
   if (is_last) announce(solution);
@@ -97,6 +100,7 @@ void Recorder::stage_series() {
 }
 
 void Recorder::record_matrix(const SparseRows& matrix) {
+  const Phase phase("Output");
   const Stopwatch clock;
   write_matrix_market(job_->folder->staging() / "matrix.mtx", matrix, job_->mesh.communicator);
   job_->summary.seconds.output += clock.seconds();

@@ -1,84 +1,75 @@
 #include "problem/sampling/batch.h"
 
 #include <algorithm>
-#include <cstring>
 #include <map>
+#include <tuple>
 #include <utility>
 
 #include "mesh/groups.h"
+#include "mesh/spread_topology.h"
 
 namespace lobatto {
 namespace {
 
-/// An entity's global vertices, sorted; -1 fills the rest.
-using EntityKey = std::array<std::int64_t, 4>;
-
-EntityKey key_of(const Mesh& mesh, int dimension, const Entity& entity) {
-  const std::span<const std::int32_t> vertices = mesh.blocks[entity.block].vertices_of(entity.cell);
-  const std::vector<int>& corners = sub_entity(mesh, dimension, entity).vertices;
-  EntityKey key{-1, -1, -1, -1};
-  std::transform(corners.begin(), corners.end(), key.begin(),
-                 [&](int corner) { return mesh.global_vertices[vertices[corner]]; });
-  std::sort(key.begin(), key.end());
-  return key;
-}
-
-/// The keys of the members: first those of every rank that may be shared, in one order on all ranks, then the rest of
-/// this rank's.
-struct WantedKeys {
-  std::map<EntityKey, int> numbers;
-  std::size_t shared_count = 0;
+/// An entity as one cell has it, or as a member of the set.
+struct SideClaim {
+  GlobalName name;  ///< sorted
+  int rank = 0;
+  bool is_member = false;
+  Entity entity;
 };
 
-WantedKeys wanted_keys(const Mesh& mesh, int dimension, std::span<const Entity> members) {
-  std::string on_rim;
+struct CountedSide {
+  Entity entity;
+  int count = 0;  ///< of the cells that have it, on all ranks
+};
+
+/// The members, and every side that may be a member's: those with all their vertices on this rank's members, and those
+/// of rim cells.
+Mail<SideClaim> side_claims(const Mesh& mesh, int dimension, std::span<const Entity> members) {
+  Mail<SideClaim> claims;
+  const auto claim = [&](const Entity& entity, bool is_member) {
+    const GlobalName name = sorted_name(global_corners(mesh, dimension, entity));
+    claims[home_rank(name[0], mesh.communicator)].push_back({name, mesh.communicator.rank(), is_member, entity});
+  };
+  std::vector<bool> marks(mesh.global_vertices.size());
   for (const Entity& member : members) {
-    if (member.cell >= mesh.blocks[member.block].rim_count) continue;
-    const EntityKey key = key_of(mesh, dimension, member);
-    on_rim.append(reinterpret_cast<const char*>(key.data()), sizeof key);
+    claim(member, true);
+    for (const std::int32_t corner : corners_of(mesh, dimension, member))
+      if (corner != no_corner) marks[corner] = true;
   }
-  WantedKeys wanted;
-  const auto add = [&](const EntityKey& key) { wanted.numbers.try_emplace(key, wanted.numbers.size()); };
-  for (const std::string& bytes : mesh.communicator.gather(on_rim)) {
-    for (std::size_t at = 0; at < bytes.size(); at += sizeof(EntityKey)) {
-      EntityKey key{};
-      std::memcpy(key.data(), &bytes[at], sizeof key);
-      add(key);
+  for (int b = 0; b < std::ssize(mesh.blocks); ++b) {
+    const CellBlock& block = mesh.blocks[b];
+    const std::vector<SubEntity>& entities = reference_cell(block.shape).entities[dimension];
+    for (int cell = 0; cell < block.count; ++cell) {
+      const auto is_marked = [&, vertices = block.vertices_of(cell)](int corner) { return marks[vertices[corner]]; };
+      for (int index = 0; index < std::ssize(entities); ++index)
+        if (const std::vector<int>& corners = entities[index].vertices;
+            cell < block.rim_count || std::all_of(corners.begin(), corners.end(), is_marked))
+          claim({b, cell, index}, false);
     }
   }
-  wanted.shared_count = wanted.numbers.size();
-  for (const Entity& member : members) add(key_of(mesh, dimension, member));
-  return wanted;
+  return claims;
 }
 
-/// By local vertex: whether some wanted entity has it.
-std::vector<bool> wanted_vertices(const Mesh& mesh, const WantedKeys& wanted) {
-  std::vector<std::int64_t> globals;
-  for (const auto& entry : wanted.numbers) globals.insert(globals.end(), entry.first.begin(), entry.first.end());
-  std::sort(globals.begin(), globals.end());
-  std::vector<bool> marks;
-  for (const std::int64_t vertex : mesh.global_vertices)
-    marks.push_back(std::binary_search(globals.begin(), globals.end(), vertex));
-  return marks;
-}
-
-/// This rank's views of the wanted entities, each with the entity's number.
-std::vector<std::pair<Entity, int>> find_sides(const Mesh& mesh, int dimension, const WantedKeys& wanted) {
-  const std::vector<bool> marks = wanted_vertices(mesh, wanted);
-  std::vector<std::pair<Entity, int>> sides;
-  for (int block = 0; block < std::ssize(mesh.blocks); ++block) {
-    const ReferenceCell& reference = reference_cell(mesh.blocks[block].shape);
-    for (int cell = 0; cell < mesh.blocks[block].count; ++cell) {
-      const std::span<const std::int32_t> vertices = mesh.blocks[block].vertices_of(cell);
-      for (int index = 0; index < std::ssize(reference.entities[dimension]); ++index) {
-        const std::vector<int>& corners = reference.entities[dimension][index].vertices;
-        if (!std::all_of(corners.begin(), corners.end(), [&](int corner) { return marks[vertices[corner]]; })) continue;
-        const Entity side{block, cell, index};
-        const auto found = wanted.numbers.find(key_of(mesh, dimension, side));
-        if (found != wanted.numbers.end()) sides.emplace_back(side, found->second);
-      }
-    }
+/// This rank's views of all ranks' members, ascending.
+std::vector<CountedSide> find_sides(const Mesh& mesh, int dimension, std::span<const Entity> members) {
+  if (mesh.communicator.all(members.empty())) return {};
+  std::vector<SideClaim> claims = deliver(mesh.communicator, side_claims(mesh, dimension, members));
+  std::sort(claims.begin(), claims.end(), [](const SideClaim& a, const SideClaim& b) {
+    return std::tie(a.name, a.is_member) < std::tie(b.name, b.is_member);
+  });
+  Mail<CountedSide> found;
+  for (auto first = claims.begin(); first != claims.end();) {
+    const auto end =
+        std::find_if(first, claims.end(), [&](const SideClaim& other) { return other.name != first->name; });
+    const auto member = std::find_if(first, end, [](const SideClaim& other) { return other.is_member; });
+    for (auto side = first; member != end && side != member; ++side)
+      found[side->rank].push_back({side->entity, static_cast<int>(member - first)});
+    first = end;
   }
+  std::vector<CountedSide> sides = deliver(mesh.communicator, std::move(found));
+  std::sort(sides.begin(), sides.end(), [](const CountedSide& a, const CountedSide& b) { return a.entity < b.entity; });
   return sides;
 }
 
@@ -126,14 +117,8 @@ std::vector<Batch> cell_batches(const Mesh& mesh, const std::function<bool(int b
 
 std::vector<Batch> batches_from_all_sides(const Mesh& mesh, int dimension, std::span<const Entity> members) {
   if (dimension == mesh.dimension) return batches_of(mesh, dimension, members);
-  const WantedKeys wanted = wanted_keys(mesh, dimension, members);
-  const std::vector<std::pair<Entity, int>> sides = find_sides(mesh, dimension, wanted);
-  std::vector<std::int32_t> counts(wanted.numbers.size());
-  for (const auto& side : sides) ++counts[side.second];
-  mesh.communicator.reduce(std::span(counts).first(wanted.shared_count), MPI_SUM);
-
   std::map<int, std::vector<Entity>> by_count;
-  for (const auto& [side, number] : sides) by_count[counts[number]].push_back(side);
+  for (const CountedSide& side : find_sides(mesh, dimension, members)) by_count[side.count].push_back(side.entity);
   std::vector<Batch> batches;
   for (const auto& [count, list] : by_count)
     for (Batch& batch : batches_of(mesh, dimension, list)) batches.emplace_back(std::move(batch)).sides = count;

@@ -1,11 +1,14 @@
 #include "solvers/amg/algebraic_multigrid.h"
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 #include <vector>
 
+#include "base/phase.h"
 #include "solvers/amg/coarsening.h"
 #include "solvers/amg/dense_inverse.h"
+#include "solvers/amg/gathering.h"
 #include "solvers/amg/level_matrix.h"
 
 namespace lobatto {
@@ -65,12 +68,28 @@ struct Level {
   }
 };
 
-/// Frees the host's matrices as it goes.
+/// [level]. The finest stays where its vectors are.
+std::vector<int> gathering_strides(const std::vector<amg::HostLevel>& levels, const Device& device,
+                                   const Communicator& communicator) {
+  std::vector<int> strides{1};
+  for (std::size_t i = 1; i < levels.size(); ++i) {
+    Mat matrix = levels[i].matrix.get();
+    MatInfo info;
+    PetscInt rows = 0;
+    check(MatGetInfo(matrix, MAT_GLOBAL_SUM, &info));
+    check(MatGetSize(matrix, &rows, nullptr));
+    const double entries = amg::is_small(matrix, communicator) ? 1.0 * rows * rows : info.nz_used;
+    strides.push_back(amg::gathering_stride(entries, strides.back(), device.is_host(), communicator));
+  }
+  return strides;
+}
+
+/// `stride` gathers the level, and `next_stride` the one below. Frees the host's matrices as it goes.
 template <class Real>
-Level<Real> move_to_device(amg::HostLevel host, Device& device, const amg::GpuProducts<Real>& gpu,
-                           const Communicator& communicator) {
-  const auto move = [&](petsc::Matrix& from, std::optional<LevelMatrix<Real>>& to) {
-    const amg::SplitRows<Real> rows = petsc::split_rows<Real>(from.get());
+Level<Real> move_to_device(amg::HostLevel host, int stride, int next_stride, Device& device,
+                           const amg::GpuProducts<Real>& gpu, const Communicator& communicator) {
+  const auto move = [&](petsc::Matrix& from, int row_stride, int column_stride, std::optional<LevelMatrix<Real>>& to) {
+    const amg::SplitRows<Real> rows = amg::gathered_rows<Real>(from.get(), row_stride, column_stride, communicator);
     from = {};
     to.emplace(rows, device, gpu, communicator);
   };
@@ -80,19 +99,18 @@ Level<Real> move_to_device(amg::HostLevel host, Device& device, const amg::GpuPr
   level.weights.assign(smoother.weights.begin(), smoother.weights.end());
   check(
       MatDiagonalScale(host.matrix.get(), nullptr, petsc::vector_over(smoother.inverse_diagonal, communicator).get()));
-  move(host.matrix, level.matrix);
-  PetscInt coarse_rows = 0;
+  move(host.matrix, stride, stride, level.matrix);
   if (interpolation) {
     petsc::Matrix restriction;
-    check(MatGetLocalSize(interpolation, nullptr, &coarse_rows));
     check(MatTranspose(interpolation, MAT_INITIAL_MATRIX, restriction.out()));
-    move(restriction, level.restriction);
+    move(restriction, next_stride, stride, level.restriction);
     check(MatDiagonalScale(interpolation, petsc::vector_over(smoother.diagonal, communicator).get(), nullptr));
-    move(host.interpolation, level.interpolation);
+    move(host.interpolation, stride, next_stride, level.interpolation);
   }
+  const int coarse_rows = level.restriction ? level.restriction->rows() : 0;
+  const std::vector<double> inverse_diagonal = amg::gathered_entries(smoother.inverse_diagonal, stride, communicator);
   communicator.together([&] {
-    level.inverse_diagonal =
-        Array<Real>(device, std::vector<Real>(smoother.inverse_diagonal.begin(), smoother.inverse_diagonal.end()));
+    level.inverse_diagonal = Array<Real>(device, std::vector<Real>(inverse_diagonal.begin(), inverse_diagonal.end()));
     level.iterate = Array<Real>(device, level.inverse_diagonal.size());
     level.spare = Array<Real>(device, level.inverse_diagonal.size());
     level.coarse_source = Array<Real>(device, coarse_rows);
@@ -110,6 +128,7 @@ struct AlgebraicMultigrid<Real>::Hierarchy {
   amg::GpuProducts<Real> gpu;
   std::vector<Level<Real>> levels;
   std::optional<amg::DenseInverse<Real>> coarsest;
+  std::vector<int> ranks_by_level;
 
   void cycle(std::size_t depth, const Real* source, Real* solution) {
     if (depth == levels.size()) return coarsest->apply(source, solution);
@@ -127,16 +146,26 @@ struct AlgebraicMultigrid<Real>::Hierarchy {
 template <class Real>
 AlgebraicMultigrid<Real>::AlgebraicMultigrid(const SparseRows& matrix, Device& device, const Communicator& communicator)
     : hierarchy_(std::make_unique<Hierarchy>(device)) {
+  const Phase phase("AmgSetup");
   std::vector<amg::HostLevel> levels = amg::coarsen(matrix, communicator);
   amg::GpuProducts<Real>& gpu = hierarchy_->gpu;
   gpu.load(communicator);
-  for (amg::HostLevel& level : levels) {
-    if (amg::is_small(level.matrix.get(), communicator)) {
-      hierarchy_->coarsest.emplace(petsc::split_rows<double>(level.matrix.get()), device, gpu, communicator);
+  const std::vector<int> strides = gathering_strides(levels, device, communicator);
+  for (std::size_t i = 0; i < levels.size(); ++i) {
+    const int stride = strides[i], next_stride = strides[std::min(i + 1, levels.size() - 1)];
+    hierarchy_->ranks_by_level.push_back((communicator.size() - 1) / stride + 1);
+    if (Mat rows = levels[i].matrix.get(); amg::is_small(rows, communicator)) {
+      hierarchy_->coarsest.emplace(amg::gathered_rows<double>(rows, stride, stride, communicator), device, gpu,
+                                   communicator);
       return;
     }
-    hierarchy_->levels.push_back(move_to_device(std::move(level), device, gpu, communicator));
+    hierarchy_->levels.push_back(move_to_device(std::move(levels[i]), stride, next_stride, device, gpu, communicator));
   }
+}
+
+template <class Real>
+std::vector<int> AlgebraicMultigrid<Real>::ranks_by_level() const {
+  return hierarchy_->ranks_by_level;
 }
 
 template <class Real>
@@ -144,6 +173,7 @@ AlgebraicMultigrid<Real>::~AlgebraicMultigrid() = default;
 
 template <class Real>
 void AlgebraicMultigrid<Real>::apply(const Real* right_hand_side, Real* solution) {
+  const Phase phase("AmgCycle");
   hierarchy_->cycle(0, right_hand_side, solution);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "backends/device.h"
 #include "base/communicator.h"
@@ -22,6 +23,9 @@ class AlgebraicMultigrid {
   /// Both vectors are in the device's memory, with an entry for each of this rank's rows, and must not overlap.
   /// On one rank it only queues work, the same each time, so a graph can capture it.
   void apply(const Real* right_hand_side, Real* solution);
+
+  /// How many ranks work on each level, finest first.
+  std::vector<int> ranks_by_level() const;
 
  private:
   struct Hierarchy;

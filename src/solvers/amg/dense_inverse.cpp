@@ -12,24 +12,36 @@ namespace {
 
 using petsc::check;
 
-/// The coupled rows and columns of all ranks, on every rank. `numbers` are their global ones, and this rank's
-/// `rows` start at numbers[first].
-std::vector<double> replicate(const SplitRows<double>& matrix, std::span<const int> rows, Index first,
-                              const std::vector<std::int64_t>& numbers, const Communicator& communicator) {
+std::int64_t number_of(const OwnedEntry& entry) { return std::int64_t{entry.rank} << 32 | entry.place; }
+
+bool is_coupled(const SplitRows<double>& matrix, int row) {
+  return matrix.own.length(row) + matrix.ghost.length(row) > 1;
+}
+
+bool has_coupled_rows(const SplitRows<double>& matrix) {
+  for (int row = 0; row < matrix.own.rows(); ++row)
+    if (is_coupled(matrix, row)) return true;
+  return false;
+}
+
+/// The coupled rows and columns of all ranks, on each of the team. `numbers` name them, and the `rows` of this `rank`
+/// start at numbers[first].
+std::vector<double> replicate(const SplitRows<double>& matrix, int rank, std::span<const int> rows, Index first,
+                              const std::vector<std::int64_t>& numbers, const Communicator& team) {
   const Index size = std::ssize(numbers);
-  const std::int64_t first_column = matrix.column_starts[communicator.rank()];
   std::vector<double> dense(size * size);
-  const auto put = [&](Index i, std::int64_t number, double value) {
+  const auto put = [&](Index i, const OwnedEntry& column, double value) {
+    const std::int64_t number = number_of(column);
     const auto found = std::ranges::lower_bound(numbers, number);
     if (found != numbers.end() && *found == number) dense[(first + i) * size + (found - numbers.begin())] = value;
   };
   for (Index i = 0; i < std::ssize(rows); ++i) {
     for (Index k = matrix.own.offsets[rows[i]]; k < matrix.own.offsets[rows[i] + 1]; ++k)
-      put(i, first_column + matrix.own.columns[k], matrix.own.values[k]);
+      put(i, {rank, matrix.own.columns[k]}, matrix.own.values[k]);
     for (Index k = matrix.ghost.offsets[rows[i]]; k < matrix.ghost.offsets[rows[i] + 1]; ++k)
-      put(i, matrix.ghost_columns[matrix.ghost.columns[k]], matrix.ghost.values[k]);
+      put(i, matrix.ghosts[matrix.ghost.columns[k]], matrix.ghost.values[k]);
   }
-  communicator.reduce(std::span(dense), MPI_SUM);
+  team.reduce(std::span(dense), MPI_SUM);
   return dense;
 }
 
@@ -55,21 +67,22 @@ DenseInverse<Real>::DenseInverse(const SplitRows<double>& matrix, Device& device
                                  const Communicator& communicator)
     : device_(&device),
       gpu_(&gpu),
-      communicator_(communicator),
-      counts_(communicator.size()),
-      starts_(communicator.size() + 1) {
+      team_(communicator, has_coupled_rows(matrix)),
+      counts_(team_->size()),
+      starts_(team_->size() + 1) {
   std::vector<int> rows(matrix.own.rows());
   std::iota(rows.begin(), rows.end(), 0);
-  const auto is_coupled = [&](int row) { return matrix.own.length(row) + matrix.ghost.length(row) > 1; };
-  const int count = static_cast<int>(std::stable_partition(rows.begin(), rows.end(), is_coupled) - rows.begin());
-  MPI_Allgather(&count, 1, MPI_INT, counts_.data(), 1, MPI_INT, communicator.handle());
+  const auto couples = [&](int row) { return is_coupled(matrix, row); };
+  const int count = static_cast<int>(std::stable_partition(rows.begin(), rows.end(), couples) - rows.begin());
+  MPI_Allgather(&count, 1, MPI_INT, counts_.data(), 1, MPI_INT, team_->handle());
   std::partial_sum(counts_.begin(), counts_.end(), starts_.begin() + 1);
-  const int size = starts_.back(), first = starts_[communicator.rank()];
+  const int size = starts_.back(), first = starts_[team_->rank()];
 
   std::vector<std::int64_t> numbers(size);
-  for (int i = 0; i < count; ++i) numbers[first + i] = matrix.column_starts[communicator.rank()] + rows[i];
-  communicator.reduce(std::span(numbers), MPI_SUM);
-  std::vector<double> dense = replicate(matrix, std::span(rows).first(count), first, numbers, communicator);
+  for (int i = 0; i < count; ++i) numbers[first + i] = number_of({communicator.rank(), rows[i]});
+  team_->reduce(std::span(numbers), MPI_SUM);
+  std::vector<double> dense =
+      replicate(matrix, communicator.rank(), std::span(rows).first(count), first, numbers, *team_);
 
   communicator.together([&] {
     dense_ = Array<double>(device, rows_of_inverse(std::move(dense), size, first, count));
@@ -78,7 +91,7 @@ DenseInverse<Real>::DenseInverse(const SplitRows<double>& matrix, Device& device
       diagonal.push_back(1 / matrix.own.values[matrix.own.offsets[row]]);
     diagonal_ = Array<double>(device, diagonal);
     rows_ = Array<int>(device, rows);
-    if (communicator.size() == 1) return;
+    if (team_->size() == 1) return;
     std::vector<int> places(size);
     std::iota(places.begin(), places.end(), 0);
     places_ = Array<int>(device, places);
@@ -89,19 +102,19 @@ DenseInverse<Real>::DenseInverse(const SplitRows<double>& matrix, Device& device
 
 template <class Real>
 const Real* DenseInverse<Real>::gather(const Real* in) {
-  const int rank = communicator_.rank();
+  const int rank = team_->rank();
   device_->for_each(counts_[rank], kernels::Gather<Real>{{}, mailbox_->data() + starts_[rank], in, rows_.data()});
   device_->synchronize();
   MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, mailbox_->data(), counts_.data(), starts_.data(), mpi_type<Real>(),
-                 communicator_.handle());
+                 team_->handle());
   device_->for_each(gathered_.size(), kernels::Scale<Real, Real>{{}, gathered_.data(), 1, mailbox_->data()});
   return gathered_.data();
 }
 
 template <class Real>
 void DenseInverse<Real>::apply(const Real* in, Real* out) {
-  const bool gathers = mailbox_ && gathered_.size() > 0;
-  const kernels::InverseProduct<Real> product{.dense_rows = counts_[communicator_.rank()],
+  const bool gathers = mailbox_.has_value();
+  const kernels::InverseProduct<Real> product{.dense_rows = counts_[team_->rank()],
                                               .diagonal_rows = static_cast<int>(diagonal_.size()),
                                               .columns = starts_.back(),
                                               .rows = rows_.data(),

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "base/team.h"
 #include "solvers/amg/gpu_products.h"
 #include "solvers/amg/local_rows.h"
 
@@ -25,8 +26,8 @@ class DenseInverse {
 
   Device* device_;
   const GpuProducts<Real>* gpu_;
-  Communicator communicator_;
-  std::vector<int> counts_, starts_;  ///< of the ranks' coupled rows
+  Team team_;                         ///< the ranks that have coupled rows; any other is alone
+  std::vector<int> counts_, starts_;  ///< of the team's coupled rows
   Array<int> rows_, places_;
   Array<double> dense_, diagonal_;
   Array<Real> gathered_;

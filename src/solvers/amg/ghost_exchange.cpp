@@ -1,8 +1,6 @@
 #include "solvers/amg/ghost_exchange.h"
 
-#include <algorithm>
-#include <numeric>
-
+#include "base/phase.h"
 #include "kernels/loops/vector.h"
 
 namespace lobatto::amg {
@@ -13,56 +11,51 @@ constexpr int tag = 7001;  // apart from other messages on the same communicator
 }  // namespace
 
 template <class Real>
-auto GhostExchange<Real>::messages_of(const std::vector<int>& counts) -> std::vector<Message> {
+auto GhostExchange<Real>::messages_of(const Mail<int>& places) -> std::vector<Message> {
   std::vector<Message> messages;
-  for (int rank = 0, first = 0; rank < std::ssize(counts); first += counts[rank++])
-    if (counts[rank] > 0) messages.push_back({rank, first, counts[rank]});
+  int first = 0;
+  for (const auto& [rank, list] : places) {
+    messages.push_back({rank, first, static_cast<int>(list.size())});
+    first += messages.back().count;
+  }
   return messages;
 }
 
 template <class Real>
-GhostExchange<Real>::GhostExchange(std::span<const std::int64_t> wanted, std::span<const std::int64_t> starts,
-                                   Device& device, const Communicator& communicator)
+GhostExchange<Real>::GhostExchange(std::span<const OwnedEntry> wanted, Device& device, const Communicator& communicator)
     : device_(&device), communicator_(communicator.handle()) {
-  std::vector<int> wanted_from(communicator.size()), wanted_by(communicator.size()), places;
-  for (const std::int64_t entry : wanted) {
-    const auto owner = std::upper_bound(starts.begin(), starts.end(), entry) - starts.begin() - 1;
-    ++wanted_from[owner];
-    places.push_back(static_cast<int>(entry - starts[owner]));
-  }
-  MPI_Alltoall(wanted_from.data(), 1, MPI_INT, wanted_by.data(), 1, MPI_INT, communicator_);
-  receives_ = messages_of(wanted_from);
-  sends_ = messages_of(wanted_by);
+  Mail<int> places;
+  for (const OwnedEntry& entry : wanted) places[entry.rank].push_back(entry.place);
+  receives_ = messages_of(places);
+  places = exchange_mail(communicator, std::move(places));
+  sends_ = messages_of(places);
   requests_.resize(receives_.size() + sends_.size());
-  if (requests_.empty()) return;
-
-  std::vector<int> sent_places(std::reduce(wanted_by.begin(), wanted_by.end()));
-  MPI_Request* request = requests_.data();
-  for (const Message& send : sends_)
-    MPI_Irecv(&sent_places[send.first], send.count, MPI_INT, send.rank, tag, communicator_, request++);
-  for (const Message& receive : receives_)
-    MPI_Isend(&places[receive.first], receive.count, MPI_INT, receive.rank, tag, communicator_, request++);
-  MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
-  sent_places_ = Array<int>(device, sent_places);
-  ghosts_ = Array<Real>(device, std::ssize(wanted));
-  outbox_.emplace(device, sent_places_.size());
-  inbox_.emplace(device, ghosts_.size());
+  std::vector<int> sent_places;
+  for (const auto& entry : places) sent_places.insert(sent_places.end(), entry.second.begin(), entry.second.end());
+  communicator.together([&] {
+    sent_places_ = Array<int>(device, sent_places);
+    outbox_ = MessageArray<Real>(device, sent_places_.size());
+    inbox_ = MessageArray<Real>(device, std::ssize(wanted));
+    if (inbox_.is_pinned()) ghosts_ = Array<Real>(device, std::ssize(wanted));
+  });
 }
 
 template <class Real>
 void GhostExchange<Real>::post() {
   MPI_Request* request = requests_.data();
   for (const Message& receive : receives_)
-    MPI_Irecv(inbox_->data() + receive.first, receive.count, mpi_type<Real>(), receive.rank, tag, communicator_,
+    MPI_Irecv(inbox_.data() + receive.first, receive.count, mpi_type<Real>(), receive.rank, tag, communicator_,
               request++);
-  for (const Message& send : sends_)
-    MPI_Isend(outbox_->data() + send.first, send.count, mpi_type<Real>(), send.rank, tag, communicator_, request++);
+  for (const Message& send : sends_) {
+    Phase::count_message(send.count * sizeof(Real));
+    MPI_Isend(outbox_.data() + send.first, send.count, mpi_type<Real>(), send.rank, tag, communicator_, request++);
+  }
 }
 
 template <class Real>
 void GhostExchange<Real>::begin(const Real* owned) {
   if (requests_.empty()) return;
-  device_->for_each(sent_places_.size(), kernels::Gather<Real>{{}, outbox_->data(), owned, sent_places_.data()});
+  device_->for_each(sent_places_.size(), kernels::Gather<Real>{{}, outbox_.data(), owned, sent_places_.data()});
   device_->is_host() ? post() : device_->mark();
 }
 
@@ -74,7 +67,8 @@ const Real* GhostExchange<Real>::finish() {
     post();
   }
   MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
-  device_->for_each(ghosts_.size(), kernels::Scale<Real, Real>{{}, ghosts_.data(), 1, inbox_->data()});
+  if (!inbox_.is_pinned()) return inbox_.data();
+  device_->for_each(ghosts_.size(), kernels::Scale<Real, Real>{{}, ghosts_.data(), 1, inbox_.data()});
   return ghosts_.data();
 }
 

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
 #include <span>
 #include <vector>
 
-#include "backends/array.h"
-#include "base/communicator.h"
+#include "backends/message_array.h"
+#include "base/exchange.h"
+#include "solvers/amg/local_rows.h"
 
 namespace lobatto::amg {
 
@@ -14,9 +13,8 @@ namespace lobatto::amg {
 template <class Real>
 class GhostExchange {
  public:
-  /// `wanted` is ascending; `starts` has each rank's first entry, then their number. Collective.
-  GhostExchange(std::span<const std::int64_t> wanted, std::span<const std::int64_t> starts, Device& device,
-                const Communicator& communicator);
+  /// `wanted` is ascending. Collective.
+  GhostExchange(std::span<const OwnedEntry> wanted, Device& device, const Communicator& communicator);
 
   /// Work that is queued between these two overlaps the messages. Neighbours must call both, too.
   void begin(const Real* owned);
@@ -28,7 +26,7 @@ class GhostExchange {
     int rank, first, count;
   };
 
-  static std::vector<Message> messages_of(const std::vector<int>& counts);
+  static std::vector<Message> messages_of(const Mail<int>& places);
   void post();
 
   Device* device_;
@@ -36,8 +34,8 @@ class GhostExchange {
   std::vector<Message> sends_, receives_;
   std::vector<MPI_Request> requests_;
   Array<int> sent_places_;
-  Array<Real> ghosts_;
-  std::optional<PinnedArray<Real>> outbox_, inbox_;  ///< absent without neighbours
+  MessageArray<Real> outbox_, inbox_;
+  Array<Real> ghosts_;  ///< a copy of the inbox, if that is pinned
 };
 
 }  // namespace lobatto::amg

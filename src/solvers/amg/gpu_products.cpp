@@ -6,6 +6,7 @@
 #include <numeric>
 #include <vector>
 
+#include "base/exchange.h"
 #include "base/log.h"
 #include "kernels/gpu/sparse_shape.h"
 
@@ -72,7 +73,7 @@ void GpuProducts<Real>::load(const Communicator& communicator) {
   }
   if (communicator.all(usable())) return;
   log::notice(fmt::format("the algebraic multigrid falls back to slower GPU kernels: {}",
-                          std::ranges::max(communicator.gather(failure))));
+                          std::ranges::max(distinct_texts(communicator, {failure}))));
 }
 
 template <class Real>

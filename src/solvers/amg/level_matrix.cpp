@@ -5,10 +5,7 @@ namespace lobatto::amg {
 template <class Real>
 LevelMatrix<Real>::LevelMatrix(const SplitRows<Real>& matrix, Device& device, const GpuProducts<Real>& gpu,
                                const Communicator& communicator)
-    : device_(&device),
-      gpu_(&gpu),
-      rows_(matrix.own.rows()),
-      exchange_(matrix.ghost_columns, matrix.column_starts, device, communicator) {
+    : device_(&device), gpu_(&gpu), rows_(matrix.own.rows()), exchange_(matrix.ghosts, device, communicator) {
   communicator.together([&] {
     if (gpu.usable()) {
       sliced_ = gpu.slice(matrix.own);

@@ -14,6 +14,8 @@ class LevelMatrix {
   LevelMatrix(const SplitRows<Real>& matrix, Device& device, const GpuProducts<Real>& gpu,
               const Communicator& communicator);
 
+  int rows() const { return rows_; }
+
   /// `in` must not be use.out.
   void multiply(const Real* in, const kernels::ProductUse<Real>& use);
 

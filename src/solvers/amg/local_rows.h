@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstdint>
+#include <compare>
 #include <vector>
 
 #include "kernels/base.h"
@@ -18,13 +18,20 @@ struct LocalRows {
   int length(int row) const { return static_cast<int>(offsets[row + 1] - offsets[row]); }
 };
 
+/// An entry of a distributed vector, by its owner and its place there.
+struct OwnedEntry {
+  int rank = 0;
+  int place = 0;
+
+  auto operator<=>(const OwnedEntry&) const = default;
+};
+
 /// A rank's rows of a matrix, divided by who owns the columns.
 template <class Real>
 struct SplitRows {
   LocalRows<Real> own;
-  LocalRows<Real> ghost;                    ///< the same rows; columns are places in `ghost_columns`
-  std::vector<std::int64_t> ghost_columns;  ///< in global numbers, ascending
-  std::vector<std::int64_t> column_starts;  ///< each rank's first column, then their number
+  LocalRows<Real> ghost;           ///< the same rows; columns are places in `ghosts`
+  std::vector<OwnedEntry> ghosts;  ///< ascending
 };
 
 }  // namespace lobatto::amg

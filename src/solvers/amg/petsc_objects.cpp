@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <limits>
 #include <stdexcept>
 #include <vector>
@@ -100,13 +101,21 @@ Vector vector_over(std::span<const double> entries, const Communicator& communic
   return vector;
 }
 
+ColumnOwners::ColumnOwners(Mat matrix, int stride) : stride_(stride) {
+  const PetscInt* starts = nullptr;
+  check(MatGetOwnershipRangesColumn(matrix, &starts));
+  starts_ = {starts, starts + Communicator(PetscObjectComm(reinterpret_cast<PetscObject>(matrix))).size()};
+}
+
+amg::OwnedEntry ColumnOwners::operator()(std::int64_t column) const {
+  const auto holder = static_cast<int>(std::upper_bound(starts_.begin(), starts_.end(), column) - starts_.begin()) - 1;
+  const int rank = holder / stride_ * stride_;
+  return {rank, static_cast<int>(column - starts_[rank])};
+}
+
 template <class Real>
 amg::SplitRows<Real> split_rows(Mat matrix) {
   amg::SplitRows<Real> split;
-  const PetscInt* starts = nullptr;
-  check(MatGetOwnershipRangesColumn(matrix, &starts));
-  const Communicator communicator(PetscObjectComm(reinterpret_cast<PetscObject>(matrix)));
-  split.column_starts.assign(starts, starts + communicator.size() + 1);
   if (!has_type(matrix, MATMPIAIJ)) {
     split.own = copy_block<Real>(matrix);
     split.ghost.offsets.resize(split.own.offsets.size());
@@ -119,7 +128,8 @@ amg::SplitRows<Real> split_rows(Mat matrix) {
   check(MatGetLocalSize(ghost, nullptr, &ghosts));
   split.own = copy_block<Real>(own);
   split.ghost = copy_block<Real>(ghost);
-  split.ghost_columns.assign(ghost_columns, ghost_columns + ghosts);
+  split.ghosts.resize(ghosts);
+  std::transform(ghost_columns, ghost_columns + ghosts, split.ghosts.begin(), ColumnOwners(matrix, 1));
   return split;
 }
 

@@ -54,6 +54,18 @@ void for_each_row(Mat matrix, const std::function<void(std::span<const double>)>
 /// A vector over this rank's `entries`, which must outlive it. Collective.
 Vector vector_over(std::span<const double> entries, const Communicator& communicator);
 
+/// Finds who has a matrix's columns, if each run of `stride` ranks leaves its own to the first. It borrows the matrix.
+class ColumnOwners {
+ public:
+  ColumnOwners(Mat matrix, int stride);
+
+  amg::OwnedEntry operator()(std::int64_t column) const;
+
+ private:
+  std::span<const PetscInt> starts_;
+  int stride_;
+};
+
 /// A copy of this rank's part of an AIJ matrix.
 template <class Real>
 amg::SplitRows<Real> split_rows(Mat matrix);
