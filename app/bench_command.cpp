@@ -34,6 +34,11 @@ double time_cg_iteration(Operator<double>& matrix) {
       dofs.backend(), [&] { cg.iterate(x, r); }, Timing::thorough, start);
 }
 
+std::string json_subject(const BakeOffSpec& spec) {
+  if (spec.solid.empty()) return fmt::format(R"("bp": {})", spec.problem);
+  return fmt::format(R"("bp": null, "solid": "{}", "quadrature": {})", spec.solid, spec.solid_points);
+}
+
 Shape shape_named(const std::string& name) {
   for (const Shape shape : {Shape::triangle, Shape::quadrilateral, Shape::tetrahedron})
     if (name == name_of(shape)) return shape;
@@ -46,10 +51,13 @@ ExitStatus bench_command(const BenchOptions& options) {
   const auto backend = open_backend(options.backend, Communicator::world());
   const Shape shape = shape_named(options.shape);
   std::string records;
-  for (const int problem : options.problems)
+  const bool is_solid = !options.solid.empty();
+  for (const int problem : is_solid ? std::vector{4} : options.problems)
     for (const int degree : options.degrees) {
       BakeOffSpec spec{problem, degree, options.dofs, shape, options.geometry == "stored"};
       spec.cloud = {options.points, options.cell_points, options.crowded};
+      spec.solid = options.solid;
+      spec.solid_points = options.quadrature > 0 ? options.quadrature : degree + 2;
       if (options.tune) tune_block_shapes(spec, *backend);
       const BakeOff bake_off(spec, *backend);
       Operator<double> matrix(bake_off.form());
@@ -58,19 +66,21 @@ ExitStatus bench_command(const BenchOptions& options) {
       const Index dofs = matrix.test().global_size();
       const double rate = static_cast<double>(dofs) / seconds / 1e9;
       if (!options.json && records.empty())
-        log::info(fmt::format("{} on {}; {}, geometry {}, mode {}\n  bp  degree         DoFs      seconds   GDoF/s{}",
-                              backend->name(), backend->device().name(), options.shape, options.geometry, options.mode,
-                              options.points > 0 ? "       points Gpoints/s" : ""));
+        log::info(fmt::format(
+            "{} on {}; {}, geometry {}, mode {}\n{:>4}  degree         DoFs      seconds   GDoF/s{}", backend->name(),
+            backend->device().name(), is_solid ? options.solid + ", " + options.shape : options.shape, options.geometry,
+            options.mode, is_solid ? "q" : "bp", options.points > 0 ? "       points Gpoints/s" : ""));
       const Index points = bake_off.points();
       const double point_rate = static_cast<double>(points) / seconds / 1e9;
       if (!options.json)
-        log::info(fmt::format("{:4} {:7} {:12} {:12.4e} {:8.4g}{}", problem, degree, dofs, seconds, rate,
+        log::info(fmt::format("{:4} {:7} {:12} {:12.4e} {:8.4g}{}", is_solid ? spec.solid_points : problem, degree,
+                              dofs, seconds, rate,
                               points > 0 ? fmt::format(" {:12} {:9.4g}", points, point_rate) : ""));
       records +=
-          fmt::format(R"({}  {{"bp": {}, "degree": {}, "dofs": {}, "backend": "{}", "shape": "{}", "geometry": "{}", )"
+          fmt::format(R"({}  {{{}, "degree": {}, "dofs": {}, "backend": "{}", "shape": "{}", "geometry": "{}", )"
                       R"("mode": "{}", "seconds": {}, "gdofs_per_second": {}{}}})",
-                      records.empty() ? "" : ",\n", problem, degree, dofs, matrix.strategies()[0], options.shape,
-                      options.geometry, options.mode, seconds, rate,
+                      records.empty() ? "" : ",\n", json_subject(spec), degree, dofs, matrix.strategies()[0],
+                      options.shape, options.geometry, options.mode, seconds, rate,
                       points > 0 ? fmt::format(R"(, "points": {}, "gpoints_per_second": {})", points, point_rate) : "");
     }
   if (options.json) log::info("[\n" + records + "\n]");

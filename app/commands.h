@@ -60,6 +60,8 @@ struct BenchOptions {
   double points = 0;
   int cell_points = 64;
   bool crowded = false;
+  std::string solid;
+  int quadrature = 0;  ///< 0 for the degree + 2
   std::string backend = "auto";
   std::string shape = "hex";
   std::string geometry = "auto";

@@ -128,6 +128,13 @@ void add_bench(CLI::App& app, BenchOptions& options) {
       ->capture_default_str()
       ->needs(points);
   command->add_flag("--crowded", options.crowded, "Put half of them in 1% of the cells")->needs(points);
+  add_choice(*command, "--solid", options.solid, {"elasticity", "neo-hookean", "mooney-rivlin"},
+             "Time a solid's stiffness or Jacobian");
+  command->get_option("--solid")->excludes("--bp", "--points");
+  command->add_option("--quadrature", options.quadrature, "Its points along a direction, if not the degree + 2")
+      ->check(between("2", "16"))
+      ->type_name("N")
+      ->needs("--solid");
   add_json(*command, options.json);
 }
 

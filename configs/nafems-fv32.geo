@@ -11,10 +11,14 @@ EndFor
 Curve Loop(1) = {1:4};
 Plane Surface(1) = {1};
 
-Transfinite Curve{1, -3} = 11 Using Progression 1.45;
-Transfinite Curve{2, 4} = 8 Using Bump 0.08;
-Transfinite Surface{1};
 Recombine Surface{1};
+
+Field[1] = MathEval;
+Field[1].F = "0.08 + 0.9 * Sqrt(x^2 + (Abs(y) - 2.5)^2)";
+Background Field = 1;
+Mesh.MeshSizeFromPoints = 0;
+Mesh.MeshSizeExtendFromBoundary = 0;
+Mesh.MeshSizeMax = 1.2;
 
 Physical Curve("root") = {4};
 Physical Surface("membrane") = {1};

@@ -59,7 +59,9 @@ void project_slanted_blocks(const NodePattern& pattern, const Dofs& dofs, std::s
 
 std::vector<std::vector<double>> rigid_modes(const Dofs& dofs) {
   const int n = dofs.components();
-  const std::vector<Point> places = node_coordinates(dofs.space());
+  std::vector<Point> places = node_coordinates(dofs.space());
+  const std::vector<double> moves = dofs.deformation() ? dofs.deformation()() : std::vector<double>();
+  for (std::size_t i = 0; i < moves.size(); ++i) places[i / n][i % n] += moves[i];
   const auto [lower, upper] = bounding_box(*dofs.space().mesh);
   const Point centre{(lower[0] + upper[0]) / 2, (lower[1] + upper[1]) / 2, (lower[2] + upper[2]) / 2};
   std::vector<std::vector<double>> modes;

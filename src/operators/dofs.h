@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -40,6 +41,10 @@ class Dofs {
   const Array<int>& fixed_on_device() const { return fixed_on_device_; }
   const SlantedNodes& slanted() const { return slanted_; }
   bool are_displacements() const { return are_displacements_; }
+  /// For a body that has moved: gives its displacement at these nodes. Its rigid motions are those of its new shape.
+  using Deformation = std::function<std::vector<double>()>;
+  void set_deformation(Deformation deformation) { deformation_ = std::move(deformation); }
+  const Deformation& deformation() const { return deformation_; }
   Halo& halo() { return halo_; }
 
   template <class Real>
@@ -118,6 +123,7 @@ class Dofs {
   Array<int> slanted_nodes_;
   Array<double> projectors_;
   bool are_displacements_ = false;
+  Deformation deformation_;
   Halo halo_;
 };
 

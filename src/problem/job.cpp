@@ -4,8 +4,11 @@
 
 #include "basis/element.h"
 #include "problem/heat/analyses.h"
+#include "problem/maxwell/analyses.h"
+#include "problem/modal/analyses.h"
 #include "problem/points/fit.h"
 #include "problem/solid/elastic.h"
+#include "problem/solid/hyper/analysis.h"
 
 namespace lobatto {
 namespace {
@@ -27,8 +30,11 @@ void run_analysis(Job& job) {
   check_degree(input.degree, job.mesh);
   job.backend.require_fixed_order(input.solver.deterministic);
   if (input.analysis == Analysis::fit) return run_fit(job);
+  if (input.physics == Physics::maxwell) return run_maxwell(job);
   if (input.physics == Physics::heat && input.analysis == Analysis::steady) return run_heat(job);
   if (input.physics == Physics::elasticity && input.analysis == Analysis::steady) return run_elasticity(job);
+  if (input.physics == Physics::elasticity && input.analysis == Analysis::modal) return run_solid_modes(job);
+  if (input.physics == Physics::hyperelasticity) return run_hyperelasticity(job);
 
   throw input_error(input.physics_place, "this analysis is not built yet", "Use steady heat.");
 }

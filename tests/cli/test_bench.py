@@ -95,3 +95,9 @@ def test_auto_gives_the_largest_tetrahedra_to_the_gemm(standin):
     standin.backend = "auto"
     found = records(bench(standin, "--bp 3 --degree 2,8 --dofs 27 --shape tet --json"))
     assert [each["backend"] for each in found] == ["hip/gen", "hip/magma"]
+
+
+@pytest.mark.parametrize("law", ["elasticity", "neo-hookean", "mooney-rivlin"])
+def test_solids(lobatto, law):
+    (found,) = records(bench(lobatto, f"--solid {law} --degree 2 --quadrature 3 --dofs 1000 --json", ranks=2))
+    assert (found["solid"], found["quadrature"], found["dofs"]) == (law, 3, 3 * 7**3)

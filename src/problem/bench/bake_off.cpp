@@ -18,7 +18,7 @@ double linear_field(const Point& at) { return at[0] + 2 * at[1] + 3 * at[2]; }
 Mesh warped_cube(const BakeOffSpec& spec, const Communicator& communicator) {
   const int dimension = dimension_of(spec.shape);
   if (components_of(spec) > dimension)
-    throw input_error({}, "BP2, BP4 and BP6 have three components, and are posed in 3D",
+    throw input_error({}, "BP2, BP4, BP6 and solids have three components, and are posed in 3D",
                       "Use --shape hex, or an odd --bp.");
   if (spec.problem >= 5 && !is_tensor(spec.shape))
     throw input_error({}, "BP5 and BP6 integrate on the Gauss-Lobatto nodes of hexahedra or quadrilaterals",
@@ -50,6 +50,8 @@ BakeOff::BakeOff(const BakeOffSpec& spec, Backend& backend)
   material_of_ = {std::vector<int>(mesh_.blocks[0].count)};
   if (spec.cloud.points > 0) {
     form_.parts = {cloud_.emplace(make_point_cloud(spec.cloud, *dofs, linear_field)).part};
+  } else if (!spec.solid.empty()) {
+    form_.parts = solid_.emplace(spec.solid, dofs, spec.solid_points, material_of_, spec.stored_geometry).parts();
   } else if (spec.problem <= 2) {
     const Patch patch(
         backend, select_cells(mesh_, 0),
@@ -75,13 +77,15 @@ void BakeOff::verify(const std::function<void(const Array<double>&, Array<double
 
   const double of_value = cloud_ ? cloud_->energy : mesh_.dimension == 3 ? 61.0 / 6 : 8.0 / 3;
   const double of_gradient = mesh_.dimension == 3 ? 14 : 5;
-  const double exact = (spec_.problem <= 2 ? of_value : of_gradient) * (dofs.components() == 1 ? 1 : 14);
+  const double exact =
+      solid_ ? solid_->energy() : (spec_.problem <= 2 ? of_value : of_gradient) * (dofs.components() == 1 ? 1 : 14);
   const double energy = dofs.dot(u, product);
   // Two Lobatto points do not integrate a trilinear cell's volume exactly.
   const double tolerance = spec_.problem >= 5 && spec_.degree == 1 ? 1e-2 : 1e-8;
   if (!(std::abs(energy - exact) <= tolerance * exact))
-    throw std::logic_error(
-        fmt::format("BP{} at degree {} gave u . A u = {}, not {}", spec_.problem, spec_.degree, energy, exact));
+    throw std::logic_error(fmt::format("{} at degree {} gave u . A u = {}, not {}",
+                                       solid_ ? spec_.solid : fmt::format("BP{}", spec_.problem), spec_.degree, energy,
+                                       exact));
 }
 
 }  // namespace lobatto

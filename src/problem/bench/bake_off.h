@@ -2,9 +2,11 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 
 #include "operators/form.h"
 #include "problem/bench/point_cloud.h"
+#include "problem/bench/solid_trial.h"
 #include "problem/forms/diffusion.h"
 
 namespace lobatto {
@@ -19,6 +21,8 @@ struct BakeOffSpec {
   bool stored_geometry = false;
   double warp = 0.1;
   PointCloudSpec cloud{};  ///< takes the place of the quadrature points of 1 and 2, and sets the size
+  std::string solid{};     ///< the law of a SolidTrial, which takes the place of problem 4
+  int solid_points = 0;    ///< along a direction
 };
 
 /// The problem on a warped unit cube, or square, of about the wanted size, built as `lobatto run` builds its operators.
@@ -45,6 +49,7 @@ class BakeOff {
   std::vector<std::vector<int>> material_of_;
   std::optional<Diffusion> laplacian_;
   std::optional<PointCloud> cloud_;
+  std::optional<SolidTrial> solid_;
   Form form_;
 };
 

@@ -64,6 +64,7 @@ void tune_block_shapes(const BakeOffSpec& spec, Backend& backend) {
   std::vector<Contest<double>> doubles;
   std::vector<Contest<float>> floats;
   doubles.emplace_back(problem.form());
+  if (!spec.solid.empty()) floats.emplace_back(problem.form());
   if (spec.problem == 3) {
     floats.emplace_back(problem.form());
     floats.emplace_back(problem.form_with(spec.degree + 1));

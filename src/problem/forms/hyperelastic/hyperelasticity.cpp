@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -36,6 +37,24 @@ void Hyperelasticity::set_load_factor(double factor) { load_factor_.upload(std::
 void Hyperelasticity::linearize(const Array<double>& displacement) {
   displacement_->copy_from(displacement);
   for (const auto& data : current_) data->refresh();
+}
+
+std::vector<double> Hyperelasticity::displacement_on(const Space& space) const {
+  const Space& own = dofs_->space();
+  std::vector<double> all = displacement_->download();
+  if (&space == &own) return all;
+  const int n = dofs_->components();
+  std::vector<double> at_vertices(Index{space.count} * n);
+  for (std::size_t block = 0; block < own.cell_nodes.size(); ++block) {
+    const Shape shape = own.mesh->blocks[block].shape;
+    const Element& element = lagrange_element(shape, own.degree);
+    const int vertices = lagrange_element(shape, 1).size();
+    for (Index i = 0; i < std::ssize(space.cell_nodes[block]); ++i) {
+      const Index node = own.cell_nodes[block][i / vertices * element.size() + element.closure(0, i % vertices)[0]];
+      std::copy_n(&all[node * n], n, &at_vertices[Index{space.cell_nodes[block][i]} * n]);
+    }
+  }
+  return at_vertices;
 }
 
 template <class Law>

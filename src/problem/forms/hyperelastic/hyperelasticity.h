@@ -28,6 +28,9 @@ class Hyperelasticity {
   /// Takes the Jacobians at this displacement from now on.
   void linearize(const Array<double>& displacement);
 
+  /// That displacement at the nodes of the body's own space, or of one of degree 1.
+  std::vector<double> displacement_on(const Space& space) const;
+
   /// Not linear in their input.
   std::vector<SubOperator> forces(int points) const;
   std::vector<SubOperator> jacobian(const Dofs& dofs, int points, Data data);

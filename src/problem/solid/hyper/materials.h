@@ -1,0 +1,25 @@
+#pragma once
+
+#include <vector>
+
+#include "problem/forms/hyperelastic/hyperelasticity.h"
+#include "problem/solid/fields.h"
+
+namespace lobatto {
+
+/// A solid model with a strain energy for each material.
+struct HyperelasticModel {
+  SolidModel solid;
+  std::vector<RubberExpressions> materials;
+};
+
+/// Collective; so are its errors.
+HyperelasticModel bind_hyperelastic_model(const Case& input, const Mesh& mesh);
+
+/// Cauchy's stress, Green's strain and the strain energy. Both arguments must outlive it.
+SolidLaw hyperelastic_law(const HyperelasticModel& model, const double& load_factor);
+
+/// Throws the Error that names the coefficient behind a number that is not finite. Slow, and collective.
+[[noreturn]] void explain_bad_numbers(const Case& input, const HyperelasticModel& model);
+
+}  // namespace lobatto
