@@ -14,6 +14,7 @@ if(DEFINED ENV{PETSC_DIR})
 endif()
 pkg_check_modules(PETSc REQUIRED IMPORTED_TARGET PETSc>=3.18)
 pkg_check_modules(LZ4 REQUIRED IMPORTED_TARGET liblz4)
+pkg_check_modules(netCDF REQUIRED IMPORTED_TARGET netcdf>=4.7)
 pkg_check_modules(xxHash REQUIRED IMPORTED_TARGET libxxhash>=0.8)
 
 # yaml-cpp gave its target a namespace in 0.8.

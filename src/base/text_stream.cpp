@@ -9,6 +9,8 @@
 #include <filesystem>
 #include <utility>
 
+#include "base/text.h"
+
 namespace lobatto {
 namespace {
 
@@ -25,6 +27,16 @@ const char* wide_encoding(std::string_view bytes) {
 }
 
 }  // namespace
+
+std::string as_utf8(std::string_view text) {
+  if (is_utf8(text)) return std::string(text);
+  std::string converted;
+  for (const unsigned char byte : text) {
+    if (byte >= 0x80) converted += static_cast<char>(0xC0 | byte >> 6);
+    converted += static_cast<char>(byte >= 0x80 ? 0x80 | (byte & 0x3F) : byte);
+  }
+  return converted;
+}
 
 TextStream::TextStream(const std::string& file, std::string_view kind, Place named_at)
     : file_(file), kind_(kind), named_at_(std::move(named_at)), stream_(std::fopen(file.c_str(), "rb")) {

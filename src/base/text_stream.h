@@ -12,6 +12,9 @@
 
 namespace lobatto {
 
+/// Text that is not UTF-8 is taken as Latin-1, which older Windows programs write.
+std::string as_utf8(std::string_view text);
+
 /// Reads a user's text file a block at a time, as any editor saved it. UTF-16 and UTF-32 become UTF-8, every kind of
 /// line end becomes '\n', and byte-order marks are dropped. Other bytes pass as they are.
 class TextStream {

@@ -151,7 +151,7 @@ class ShareParser {
       for (int axis = 0; axis < 3; ++axis)
         if (header_.columns[axis] >= 0) position[axis] = wanted_.scale * number(rows, header_.columns[axis], thousands);
       for (const auto& [column, values] : targets) values->push_back(number(rows, column, thousands));
-      if (table.has_labels) table.labels.push_back(with_single_quotes(cell(rows, labels)));
+      if (table.has_labels) table.labels.push_back(as_utf8(with_single_quotes(cell(rows, labels))));
       table.lines.push_back(rows.line());
     }
     rows.check(file_);

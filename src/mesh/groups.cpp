@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <functional>
 
 #include "base/suggest.h"
 
@@ -20,14 +21,15 @@ int tag_in(std::string_view name) {
 std::vector<const Group*> matches(const Mesh& mesh, std::string_view name, int lowest, int highest) {
   const int tag = tag_in(name);
   std::vector<const Group*> found;
-  for (const bool by_name : {true, false}) {
-    for (int dimension = highest; dimension >= lowest && found.empty(); --dimension) {
-      for (const Group& group : mesh.groups) {
-        const bool is_meant = by_name ? !name.empty() && group.name == name : tag != 0 && group.tag == tag;
-        if (is_meant && group.dimension == dimension) found.push_back(&group);
-      }
-    }
-  }
+  const std::string in_instance = fmt::format(".{}", name);
+  const std::function<bool(const Group&)> readings[] = {
+      [&](const Group& group) { return !name.empty() && group.name == name; },
+      [&](const Group& group) { return tag != 0 && group.tag == tag; },
+      [&](const Group& group) { return !name.empty() && tag == 0 && group.name.ends_with(in_instance); }};
+  for (const auto& is_meant : readings)
+    for (int dimension = highest; dimension >= lowest && found.empty(); --dimension)
+      for (const Group& group : mesh.groups)
+        if (group.dimension == dimension && is_meant(group)) found.push_back(&group);
   return found;
 }
 

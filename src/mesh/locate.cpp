@@ -74,14 +74,7 @@ PointLocator::PointLocator(const Mesh& mesh, const CellFilter& wanted) : mesh_(&
     }
     cell_tree_ = BoxTree(boxes);
   });
-  // Several boxes fit a ragged part more closely, but every rank keeps them all.
-  const std::vector<BoundingBox> mine =
-      cell_tree_.cover(communicator.size() > 1 && communicator.size() <= 1024 ? 3 : 0);
-  boxes_per_rank_ = static_cast<int>(mine.size());
-  std::vector<BoundingBox> all(mine.size() * communicator.size());
-  const int bytes = boxes_per_rank_ * static_cast<int>(sizeof(BoundingBox));
-  MPI_Allgather(mine.data(), bytes, MPI_BYTE, all.data(), bytes, MPI_BYTE, communicator.handle());
-  rank_tree_ = BoxTree(all);
+  if (communicator.size() > 1) ranks_.emplace(communicator, cell_tree_);
 }
 
 std::vector<PointLocator::Claim> PointLocator::search_cells(std::span<const Point> points, Effort effort) const {
@@ -115,23 +108,9 @@ std::vector<PointLocator::Claim> PointLocator::search_cells(std::span<const Poin
 
 std::vector<PointLocator::Claim> PointLocator::search_ranks(std::span<const Point> points, Effort effort) const {
   const Communicator& communicator = mesh_->communicator;
-  if (communicator.size() == 1) return search_cells(points, effort);
-
-  Mail<std::size_t> asked;
-  Mail<Point> questions;
-  communicator.together([&] {
-    rank_tree_.visit(points, [&](int box, std::span<const BoxTree::Query> queries) {
-      std::vector<std::size_t>& list = asked[box / boxes_per_rank_];
-      for (const BoxTree::Query& query : queries) list.push_back(query.index);
-    });
-    for (auto& [rank, list] : asked) {
-      std::sort(list.begin(), list.end());
-      list.erase(std::unique(list.begin(), list.end()), list.end());
-      std::vector<Point>& message = questions[rank];
-      for (const std::size_t point : list) message.push_back(points[point]);
-    }
-  });
-  questions = exchange_mail(communicator, std::move(questions));
+  if (!ranks_) return search_cells(points, effort);
+  Mail<std::size_t> asked = ranks_->ranks_near(points);
+  const Mail<Point> questions = exchange_mail(communicator, points_by_rank(points, asked));
 
   Mail<Claim> answers;
   communicator.together([&] {

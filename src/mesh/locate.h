@@ -7,6 +7,7 @@
 
 #include "mesh/box_tree.h"
 #include "mesh/mesh.h"
+#include "mesh/rank_directory.h"
 
 namespace lobatto {
 
@@ -52,8 +53,7 @@ class PointLocator {
   Point level_{};  ///< of the coordinates that the mesh's space lacks
   std::vector<Entity> cells_;
   BoxTree cell_tree_;
-  BoxTree rank_tree_;  ///< of a few boxes for each rank
-  int boxes_per_rank_ = 1;
+  std::optional<RankDirectory> ranks_;  ///< if there are several
 };
 
 /// The same for one point, which every rank gives and every rank gets the result for. Collective.

@@ -3,14 +3,41 @@
 #include <fmt/core.h>
 
 #include "base/phase.h"
+#include "base/suggest.h"
 #include "mesh/box.h"
 #include "mesh/distribute.h"
+#include "mesh/foreign/netcdf_file.h"
+#include "mesh/foreign/readers.h"
 #include "mesh/gmsh/reader.h"
 #include "mesh/partition.h"
 #include "mesh/refine.h"
 
 namespace lobatto {
 namespace {
+
+bool is_abaqus(const std::filesystem::path& file, std::string_view bytes) {
+  const std::size_t first = bytes.find_first_not_of(" \t\r\n");
+  return (first != std::string_view::npos && bytes[first] == '*') || lower_case(file.extension().string()) == ".inp";
+}
+
+/// Nothing for a Gmsh file.
+std::optional<MeshSlice> read_foreign_file(const MeshSource& source, const Communicator& communicator) {
+  const std::unique_ptr<MappedFile> file = open_mesh_file(source, communicator);
+  const std::string_view bytes = file->text();
+  const bool is_exodus = foreign::NetcdfFile::is_one(bytes);
+  if (!is_exodus && (bytes.starts_with("$MeshFormat") || !is_abaqus(source.file, bytes))) return std::nullopt;
+  if (source.periodic)
+    throw input_error(source.place, "only a Gmsh mesh can be periodic",
+                      "Remove mesh.periodic, or use a Gmsh file that has a $Periodic section.");
+  return is_exodus ? foreign::read_exodus(source.file.string(), bytes, communicator)
+                   : foreign::read_abaqus(source, communicator);
+}
+
+Mesh mesh_in_file(const MeshSource& source, const Communicator& communicator) {
+  std::optional<MeshSlice> slice = read_foreign_file(source, communicator);
+  return slice ? mesh_from_slices(std::move(*slice), source.scale, communicator)
+               : gmsh::read_mesh(source, communicator);
+}
 
 Mesh partitioned_mesh(const MeshSource& source, const Communicator& communicator) {
   if (!(source.scale >= 1e-30 && source.scale <= 1e30))
@@ -19,7 +46,7 @@ Mesh partitioned_mesh(const MeshSource& source, const Communicator& communicator
   if (source.refine < 0 || source.refine > 30)
     throw input_error(source.place, fmt::format("the mesh cannot be refined {} times", source.refine),
                       "Give 0 or a small number: each refinement halves the cells in every direction.");
-  if (!source.box) return distribute(gmsh::read_mesh(source, communicator), communicator);
+  if (!source.box) return distribute(mesh_in_file(source, communicator), communicator);
   if (source.periodic)
     throw input_error(source.place, "a box cannot be periodic",
                       "Remove mesh.periodic, or use a Gmsh file that has a $Periodic section.");

@@ -29,6 +29,13 @@ void add_boundary(Mesh& mesh, std::vector<Entity> outer_faces) {
 
 }  // namespace
 
+MeshSlice::Elements& MeshSlice::elements_of(int type) {
+  for (Elements& list : elements)
+    if (list.type == type) return list;
+  elements.emplace_back().type = type;
+  return elements.back();
+}
+
 std::unique_ptr<MappedFile> open_mesh_file(const MeshSource& source, const Communicator& communicator) {
   std::unique_ptr<MappedFile> file;
   communicator.together([&] {
@@ -53,18 +60,19 @@ Mesh mesh_from_slices(MeshSlice slice, double scale, const Communicator& communi
   const Phase phase("MeshCheck");
   std::optional<slices::NodeDirectory> nodes(std::in_place, slice, communicator);
   slices::Cells cells = make_cells(slice, *nodes, scale, communicator);
-  if (slice.periods.empty()) nodes.reset();
+  if (slice.periods.empty() && slice.node_sets.empty()) nodes.reset();
   Mesh& mesh = cells.mesh;
   mesh = spread_along_curve(std::move(mesh));
   orient_cells(mesh);
   require_valid_cells(mesh);
   const SpreadTopology topology(mesh);
   std::vector<Entity> outer_faces = checked_outer_faces(mesh, topology);
-  if (nodes)
+  if (!slice.periods.empty())
     mesh.periodic =
         periodic_entities(mesh, topology, outer_faces, pairings_of(slice, *nodes, mesh, topology.directory()));
   warn_of_unglued_parts(mesh, outer_faces);
   fill_groups(cells, slice, topology);
+  if (!slice.node_sets.empty()) add_node_sets(mesh, slice, *nodes, topology, outer_faces);
   add_boundary(mesh, std::move(outer_faces));
   return std::move(cells.mesh);
 }

@@ -41,6 +41,16 @@ struct MeshSlice {
     std::vector<std::int64_t> copies, originals;
   };
 
+  /// It stands for the outer faces whose vertices it has; failing those, for such inner faces, edges, or vertices.
+  /// Every rank lists the same ones, each with its own share of their nodes' numbers.
+  struct NodeSet {
+    std::string name;
+    int tag = 0;
+    std::vector<std::int64_t> nodes;
+  };
+
+  static constexpr double furthest = 1e60;  ///< beyond any coordinate
+
   std::string file;
   std::vector<std::int64_t> node_numbers;  ///< any numbers; a node may be given again, at the same place
   std::vector<Point> points;               ///< [node]
@@ -50,6 +60,10 @@ struct MeshSlice {
   std::map<Label, std::vector<int>> group_tags;
   std::map<Label, std::string> group_names;  ///< by dimension and tag, in UTF-8; the same on every rank
   std::vector<Period> periods;
+  std::vector<NodeSet> node_sets;
+
+  /// Added if there are none yet.
+  Elements& elements_of(int type);
 };
 
 /// source.file, on every rank. Collective; so are its errors.

@@ -174,7 +174,7 @@ void warn_of_unglued_parts(const Mesh& mesh, std::span<const Entity> outer_faces
   mesh.communicator.broadcast(example, speaker);
   log::notice(
       fmt::format("{}: nodes lie on other nodes ({} in all, one at {}), so the parts that meet there are not "
-                  "joined. To join them, use Gmsh's BooleanFragments or Coherence.",
+                  "joined. To join them, merge them (Gmsh's BooleanFragments or Coherence).",
                   mesh.source.file, mesh.communicator.sum(repeats), text_of(example)));
 }
 

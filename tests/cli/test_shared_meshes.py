@@ -10,15 +10,15 @@ from runner import SHARED_MESHES
 SOURCES = SHARED_MESHES / "SOURCES.tsv"
 
 
-def gmsh_files():
+def public_files():
     if not SOURCES.exists():
         return [pytest.param(None, id="absent", marks=pytest.mark.skip(f"there are no meshes in {SHARED_MESHES}"))]
     with SOURCES.open(encoding="utf-8") as table:
         rows = list(csv.DictReader(table, delimiter="\t"))
-    return [pytest.param(row, id=row["file"]) for row in rows if row["file"].endswith(".msh")]
+    return [pytest.param(row, id=row["file"]) for row in rows]
 
 
-@pytest.mark.parametrize("source", gmsh_files())
+@pytest.mark.parametrize("source", public_files())
 def test_solves(lobatto, source):
     mesh = {"file": str(SHARED_MESHES / source["file"])}
     degree = max(2, int(source["geometry_order"]))  # high enough to hold a linear function on curved cells

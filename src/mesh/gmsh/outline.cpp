@@ -3,26 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 #include <set>
+
+#include "base/text_stream.h"
 
 namespace lobatto::gmsh {
 namespace {
-
-/// Text that is not UTF-8 is taken as Latin-1, which older Windows programs write.
-std::string as_utf8(std::string_view text) {
-  int owed = 0;  // continuation bytes
-  bool valid = true;
-  std::string converted;
-  for (const unsigned char byte : text) {
-    const int ones = std::countl_one(byte);
-    valid = valid && (ones == 1) == (owed > 0) && ones <= 4;
-    owed = ones == 1 ? owed - 1 : std::max(ones - 1, 0);
-    if (ones > 0) converted += static_cast<char>(0xC0 | byte >> 6);
-    converted += static_cast<char>(ones > 0 ? 0x80 | (byte & 0x3F) : byte);
-  }
-  return valid && owed == 0 ? std::string(text) : converted;
-}
 
 Error not_gmsh(const std::string& file, std::string_view text) {
   if (text.empty()) return input_error({file, 1}, "the mesh file is empty", save_again);
@@ -32,7 +18,8 @@ Error not_gmsh(const std::string& file, std::string_view text) {
   if (file.ends_with(".geo"))
     return input_error({file, 1}, "this is a Gmsh geometry, not a mesh",
                        "Mesh it first (gmsh -3 FILE.geo), and name the .msh file that this writes.");
-  return input_error({file, 1}, "this is not a Gmsh mesh: it has no $MeshFormat section", save_again);
+  return input_error({file, 1}, "this is not a Gmsh mesh: it has no $MeshFormat section",
+                     fmt::format("{} Exodus II and Abaqus .inp files are read too.", save_again));
 }
 
 class Skimmer {

@@ -11,7 +11,7 @@ namespace {
 
 Point read_point(Scanner& in) {
   const Point point{in.real(), in.real(), in.real()};
-  if (!std::all_of(point.begin(), point.end(), [](double x) { return std::abs(x) < 1e60; }))
+  if (!std::all_of(point.begin(), point.end(), [](double x) { return std::abs(x) < MeshSlice::furthest; }))
     throw in.damaged(fmt::format("a node lies at ({}, {}, {})", point[0], point[1], point[2]));
   return point;
 }
@@ -47,13 +47,6 @@ void skip_element(Scanner& in, Run& run, ElementKinds& kinds) {
   in.skip_sizes(1 + std::ssize(kinds.of(run.type, in).nodes));
 }
 
-MeshSlice::Elements& list_of(int type, MeshSlice& slice) {
-  for (MeshSlice::Elements& elements : slice.elements)
-    if (elements.type == type) return elements;
-  slice.elements.emplace_back().type = type;
-  return slice.elements.back();
-}
-
 void read_element(Scanner& in, Run& run, ElementKinds& kinds, MeshSlice& slice) {
   const bool has_tags = run.kind == Run::elements_2;
   if (has_tags && in.is_binary()) enter_binary_element(in, run);
@@ -64,7 +57,7 @@ void read_element(Scanner& in, Run& run, ElementKinds& kinds, MeshSlice& slice) 
     run.extras = in.integer();
   }
   const ElementKind& kind = kinds.of(run.type, in);
-  MeshSlice::Elements& elements = list_of(run.type, slice);
+  MeshSlice::Elements& elements = slice.elements_of(run.type);
   if (has_tags) {
     run.label = in.checked_count(run.extras, "tags") > 0 ? read_unsigned_tag(in) : 0;
     for (int tag = 1; tag < run.extras; ++tag) in.integer();

@@ -60,6 +60,10 @@ std::vector<Group> empty_groups(const MeshSlice& slice, const Communicator& comm
 /// Fills the groups of lower dimensions, and drops those that stay empty.
 void fill_groups(Cells& cells, const MeshSlice& slice, const SpreadTopology& topology);
 
+/// Adds a group for each that has a vertex. `outer_faces` ascend.
+void add_node_sets(Mesh& mesh, const MeshSlice& slice, const NodeDirectory& nodes, const SpreadTopology& topology,
+                   std::span<const Entity> outer_faces);
+
 /// Only periods between faces count: those of lower dimensions follow from them, or merely steered the mesher.
 std::vector<VertexPairing> pairings_of(const MeshSlice& slice, const NodeDirectory& nodes, const Mesh& mesh,
                                        const VertexDirectory& vertices);

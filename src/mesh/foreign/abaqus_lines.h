@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.h"
+
+namespace lobatto::foreign {
+
+/// A line such as `*Element, type=C3D8`. Its name and its parameters' names are in lower case, with no spaces.
+struct Keyword {
+  Place place;
+  std::string name;
+  std::map<std::string, std::string> parameters;
+
+  bool has(const std::string& parameter) const { return parameters.contains(parameter); }
+  /// Empty if it is absent.
+  std::string operator[](const std::string& parameter) const;
+  std::string needed(const std::string& parameter) const;
+};
+
+/// The keyword lines and data lines of an Abaqus input file, and of the files that it includes.
+class AbaqusLines {
+ public:
+  AbaqusLines(const std::string& file, const Place& named_at);
+  ~AbaqusLines();
+
+  /// Passes over what is left of the last one's data; false at the end.
+  bool next_keyword(Keyword& keyword);
+  /// False if a keyword, or the end, comes first.
+  bool next_data();
+
+  /// Between the data line's commas, up to the last that is not empty.
+  const std::vector<std::string_view>& fields() const { return fields_; }
+  /// A node's or element's number.
+  std::int64_t number(std::size_t field) const;
+  /// 0 if the field is empty or absent.
+  double real(std::size_t field) const;
+
+  Place place() const;
+  /// 0 in an included file.
+  int line_of_main_file() const;
+
+  /// Reads this file next. Its path is relative to the main file, or else to the one that names it.
+  void include(std::string name, const Place& place);
+
+ private:
+  struct Source;
+
+  bool read_line();
+  bool peek();
+  Keyword read_keyword();
+
+  std::vector<std::unique_ptr<Source>> sources_;
+  int includes_ = 0;
+  std::string line_;
+  bool is_pending_ = false;  ///< whether `line_` is yet to be handed out
+  std::vector<std::string_view> fields_;
+};
+
+}  // namespace lobatto::foreign

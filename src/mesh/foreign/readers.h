@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "mesh/slice.h"
+
+namespace lobatto::foreign {
+
+/// An Exodus II file, of which each rank reads a share. Collective; so are its errors.
+MeshSlice read_exodus(const std::string& file, std::string_view bytes, const Communicator& communicator);
+
+/// An Abaqus input file, which the root reads. Collective; so are its errors.
+MeshSlice read_abaqus(const MeshSource& source, const Communicator& communicator);
+
+}  // namespace lobatto::foreign
