@@ -15,6 +15,16 @@ struct ExpressionTable {
   int columns;
 };
 
+/// A value with its derivative along the temperature.
+using Sloped = Dual<double, 1>;
+
+/// Of a symmetric matrix by its upper triangle; by its pivots, which neither overflow nor underflow in odd units.
+LOBATTO_HD bool is_positive_definite(const double* k) {
+  const double yy = k[3] - k[1] / k[0] * k[1];
+  const double yz = k[4] - k[1] / k[0] * k[2];
+  return k[0] > 0 && yy > 0 && k[5] - k[2] / k[0] * k[2] - yz / yy * yz > 0;
+}
+
 /// What every such law takes: the position relative to the cell's origin, which keeps the digits of a mesh that lies
 /// far away; that origin and the cell's row of the table; and the weight.
 template <int dim>
@@ -46,6 +56,14 @@ struct CoefficientLaw {
     LOBATTO_HD double operator()(int column) const {
       return has(column) ? evaluate(code_ + starts_[column], variables_) : 0;
     }
+    /// A slope that is not finite, as that of a root at 0, counts as none.
+    LOBATTO_HD Sloped operator()(int column, double temperature) const {
+      if (!has(column)) return 0.0;
+      const Sloped variables[variable_count] = {variables_[variable_x], variables_[variable_y], variables_[variable_z],
+                                                0.0, Sloped::variable(temperature, 0)};
+      const Sloped result = evaluate(code_ + starts_[column], variables);
+      return fabs(result.derivative[0]) < 1e308 ? result : Sloped(result.value);
+    }
 
    private:
     const Instruction* code_;
@@ -57,7 +75,8 @@ struct CoefficientLaw {
   static LOBATTO_HD double only_if(bool valid, double value) { return valid ? value : sqrt(-1.0); }
 };
 
-/// The point data of StoredDiffusion. Columns: c, then K, as a scalar or by its upper triangle.
+/// The point data of StoredDiffusion. Columns: c; rho, c_p and a shift, whose product adds to c; then K, as a scalar
+/// or by its upper triangle.
 template <int dim, bool has_reaction>
 struct DiffusionFactors : CoefficientLaw<dim> {
   using Base = CoefficientLaw<dim>;
@@ -67,21 +86,19 @@ struct DiffusionFactors : CoefficientLaw<dim> {
   LOBATTO_HD void operator()(In<double, typename Base::Position> position, In<double, typename Base::Cell> cell,
                              In<double, Weight<dim>> point, Out<double, Factors> factors) const {
     const typename Base::Site site(this->table, position, cell);
-    double k[6] = {site(1)};
-    bool definite = k[0] > 0;
-    if (site.has(2)) {
-      for (int i = 1; i < 6; ++i) k[i] = site(1 + i);
-      const double yy = k[3] - k[1] / k[0] * k[1];
-      const double yz = k[4] - k[1] / k[0] * k[2];
-      definite = definite && yy > 0 && k[5] - k[2] / k[0] * k[2] - yz / yy * yz > 0;
+    double k[6] = {site(4)};
+    if (site.has(5)) {
+      for (int i = 1; i < 6; ++i) k[i] = site(4 + i);
     } else {
       k[3] = k[5] = k[0];
     }
     const double weight = this->scale * point.weight();
-    pull_back(site.frame(), k, Base::only_if(definite, weight), factors.numbers);
+    pull_back(site.frame(), k, Base::only_if(is_positive_definite(k), weight), factors.numbers);
     if constexpr (has_reaction) {
       const double c = site(0);
-      factors[symmetric_size(dim)] = Base::only_if(c >= 0, weight * site.frame().measure * c);
+      const double capacity = site(1) * site(2) * site(3);
+      factors[symmetric_size(dim)] =
+          Base::only_if(c >= 0 && capacity >= 0, weight * site.frame().measure * (c + capacity));
     }
   }
 };

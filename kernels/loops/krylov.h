@@ -85,6 +85,18 @@ struct AbsoluteSum : KrylovLoop {
   LOBATTO_HD void operator()(Index i, double* sum) const { sum[0] += x[i] < 0 ? -x[i] : x[i]; }
 };
 
+/// The sums of x - offset and of its square.
+struct OffsetSums : KrylovLoop {
+  static constexpr int sums = 2;
+  const double* x;
+  double offset;
+
+  LOBATTO_HD void operator()(Index i, double* totals) const {
+    totals[0] += x[i] - offset;
+    totals[1] += (x[i] - offset) * (x[i] - offset);
+  }
+};
+
 /// How many entries are positive, and the sum of their inverses.
 struct HarmonicSums : KrylovLoop {
   static constexpr int sums = 2;

@@ -27,7 +27,9 @@ std::string summary_json(const Summary& summary) {
   Json document = {
       {"format", 1},
       {"version", version()},
-      {"status", summary.converged ? "converged" : "diverged"},
+      {"status", summary.converged     ? "converged"
+                 : summary.interrupted ? "interrupted"
+                                       : "diverged"},
       {"ranks", summary.ranks},
       {"backend", summary.backend},
       {"devices", summary.devices},
@@ -42,6 +44,8 @@ std::string summary_json(const Summary& summary) {
         {"reason", solver.reason},
         {"newton_iterations", solver.newton_iterations},
         {"steps", solver.steps}}}};
+  if (solver.steps > 0 || solver.rejected_steps > 0) document["solver"]["rejected_steps"] = solver.rejected_steps;
+  if (!solver.newton_residuals.empty()) document["solver"]["newton_residuals"] = solver.newton_residuals;
   if (!summary.errors.empty()) document["errors"] = summary.errors;
   add_reports(document, summary.reports);
   document["eigenvalues"] = summary.eigenvalues;

@@ -13,6 +13,7 @@ namespace lobatto {
 /// What summary.json holds; docs/output.md describes each entry.
 struct Summary {
   bool converged = false;
+  bool interrupted = false;  ///< by a signal, with a checkpoint written
   int ranks = 1;
   std::string backend;
   std::vector<std::string> devices;
@@ -31,6 +32,8 @@ struct Summary {
     std::string reason;
     int newton_iterations = 0;
     int steps = 0;
+    int rejected_steps = 0;
+    std::vector<double> newton_residuals;  ///< of the last solve, over its first
   } solver;
   std::map<std::string, double> errors;  ///< by norm; empty without an exact solution
   std::vector<ReportValue> reports;

@@ -7,6 +7,7 @@
 #include "base/phase.h"
 #include "io/vtk/shared_file.h"
 #include "problem/job.h"
+#include "problem/restart/checkpoints.h"
 #include "problem/run_log.h"
 #include "problem/run_summary.h"
 
@@ -30,6 +31,7 @@ Error divergence(const Case& input, const Summary& summary) {
 
 void run_case(const Case& input, const std::string& backend_name, const std::filesystem::path& output,
               const Communicator& communicator, const Stopwatch& since_launch) {
+  listen_for_stop(input);
   const Phase stage("Setup");  // all that no other stage claims
   vtk::check_file_limit(communicator);
   OutputFolder folder(output, communicator);
@@ -52,6 +54,7 @@ void run_case(const Case& input, const std::string& backend_name, const std::fil
   folder.stage(OutputFolder::summary_name, summary_json(summary));
   folder.publish(summary.converged ? OutputFolder::Earlier::replace : OutputFolder::Earlier::keep);
   if (!summary.converged) throw job.failure.value_or(divergence(input, summary));
+  if (!input.checkpoint.every && !input.checkpoint.minutes) discard_checkpoint(folder.path(), communicator);
   log_end(summary, folder.path());
 }
 

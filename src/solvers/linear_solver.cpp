@@ -23,9 +23,6 @@ constexpr double epsilon = std::numeric_limits<double>::epsilon();
 /// An FP32 preconditioner has stalled when this many iterations have not halved the residual.
 constexpr int patience = 50;
 
-/// What a preconditioner's set-up is taken to cost, in iterations. A clock would make runs differ.
-constexpr int set_up_cost = 30;
-
 /// Large enough that graded meshes and everyday contrasts are judged by rtol alone.
 constexpr double weak_row_slack = 1e3;
 
@@ -76,8 +73,10 @@ std::unique_ptr<Preconditioner> LinearSolver::make_preconditioner() {
 
 void LinearSolver::restore(const Memory& memory) {
   memory_ = memory;
-  if (!memory.careful || settings_.krylov == KrylovMethod::petsc) return;
-  settings_.mixed_precision = false;
+  const bool has_its_levels = !levels_.empty();  // it has not lost its approximation
+  if (settings_.krylov == KrylovMethod::petsc || (has_its_levels && !memory.careful)) return;
+  if (memory.careful) settings_.mixed_precision = false;
+  preconditioner_.reset();
   preconditioner_ = make_preconditioner();
 }
 
@@ -140,7 +139,21 @@ void LinearSolver::prepare_preconditioner() {
   }
 }
 
-void LinearSolver::operator_changed() { preconditioner_is_old_ = diagonal_is_old_ = true; }
+void LinearSolver::operator_changed() { memory_.is_old = diagonal_is_old_ = true; }
+
+void LinearSolver::replace_form(Form form) {
+  Operator<double> matrix(form);
+  matrix.prepare();  // while the old one still holds the stored data that they share
+  matrix_ = std::move(matrix);
+  diagonal_ = Diagonal(form);
+  system_.form = std::move(form);
+  operator_changed();
+}
+
+void LinearSolver::replace_approximation(Form form) {
+  system_.approximation = std::move(form);
+  levels_.clear();
+}
 
 void LinearSolver::refresh() {
   const Phase phase("Setup");
@@ -151,7 +164,7 @@ void LinearSolver::refresh() {
   memory_.fresh_pace = memory_.wasted = 0;
   if (settings_.krylov != KrylovMethod::petsc) preconditioner_ = make_preconditioner();
   prepare_iteration();
-  preconditioner_is_old_ = false;
+  memory_.is_old = false;
 }
 
 bool LinearSolver::strengthen(const std::string& reason) {
@@ -181,16 +194,19 @@ bool LinearSolver::recover(Ending ending) {
     start_iteration();
     return true;
   }
-  if (!preconditioner_is_old_)
+  if (!memory_.is_old)
     return strengthen(ending == Ending::stalled ? "the iteration stalled" : "the iteration broke down");
   refresh();
   return krylov_ || petsc_;
 }
 
+// Much of it is on the host, whatever runs the iterations.
+int LinearSolver::set_up_cost() const { return matrix_.test().device().is_host() ? 20 : 150; }
+
 int LinearSolver::allowance(double reduction) const {
-  if (!preconditioner_is_old_ || !(preconditioner_ || petsc_)) return settings_.max_iterations;
+  if (!memory_.is_old || !(preconditioner_ || petsc_)) return settings_.max_iterations;
   const double pace = memory_.fresh_pace > 0 ? memory_.fresh_pace : 2;
-  return static_cast<int>(std::min<double>(settings_.max_iterations, set_up_cost - 2 * pace * std::log10(reduction)));
+  return static_cast<int>(std::min<double>(settings_.max_iterations, set_up_cost() - 2 * pace * std::log10(reduction)));
 }
 
 void LinearSolver::note_pace(int iterations, double reduction) {
@@ -207,7 +223,7 @@ SolveResult LinearSolver::solve(const Array<double>& b, Array<double>& x, double
   const double size = one_norm(matrix_.test(), b);
   if (size == 0) return {true, 0, 0, "rtol"};
   const bool is_set_up = krylov_ || petsc_;
-  if (preconditioner_is_old_ && (memory_.wasted > set_up_cost || !is_set_up)) refresh();
+  if (memory_.is_old && (memory_.wasted > set_up_cost() || !is_set_up)) refresh();
   if (!krylov_ && !petsc_) return {false, 0, 1, "breakdown"};
   // A power of two changes no digit, and keeps the squares in norms and dot products within range.
   const double factor = std::ldexp(1, -std::max(std::ilogb(size), std::numeric_limits<double>::min_exponent));
@@ -284,7 +300,7 @@ LinearSolver::Ending LinearSolver::iterate_with_petsc(Array<double>& x, double r
   upload_owned(dofs, correction, residual_);
   dofs.device().for_each(x.size(), kernels::Combine<double>{{}, 1, residual_.data(), 1, x.data()});
   if (outcome.broke_down) return Ending::broke_down;
-  if (preconditioner_is_old_ && outcome.iterations >= allowed) return Ending::stalled;
+  if (memory_.is_old && outcome.iterations >= allowed) return Ending::stalled;
   // A KSP may judge by another norm, or by none. That x has stopped changing shows that the rest is round-off.
   return norm_of(residual_) <= std::sqrt(epsilon) * norm_of(x) ? Ending::reached : Ending::advanced;
 }

@@ -49,6 +49,7 @@ class LinearSolver {
   void prepare();
 
   Operator<double>& matrix() { return matrix_; }
+  const Form& form() const { return system_.form; }
   const SolverSettings& settings() const { return settings_; }
   /// Null if there is none. A solve or a refresh may replace it.
   Preconditioner* preconditioner() { return preconditioner_.get(); }
@@ -61,6 +62,10 @@ class LinearSolver {
   /// costs would have paid for a new one; solve() then refreshes it, and may throw BadDiagonal.
   void operator_changed();
 
+  /// For an operator whose very parts change. The approximation's are not used until the next refresh.
+  void replace_form(Form form);
+  void replace_approximation(Form form);
+
   /// Sets the preconditioner up again now. Nothing is compiled, and no space is made. Throws BadDiagonal.
   void refresh();
 
@@ -68,6 +73,7 @@ class LinearSolver {
   struct Memory {
     double fresh_pace = 0;    ///< iterations for each digit, in the first solve after a set-up; 0 before that
     double wasted = 0;        ///< iterations beyond that pace since
+    bool is_old = false;      ///< the operator has changed since the set-up
     bool indefinite = false;  ///< GMRES has taken over
     bool careful = false;     ///< the sturdier preconditioner is in use
   };
@@ -97,6 +103,8 @@ class LinearSolver {
   bool strengthen(const std::string& reason);
   /// Refreshes a preconditioner that is out of date, or else strengthens it.
   bool recover(Ending ending);
+  /// In iterations. A clock would make runs differ.
+  int set_up_cost() const;
   void note_pace(int iterations, double reduction);
   /// How many iterations a preconditioner that is out of date may take over this.
   int allowance(double reduction) const;
@@ -114,7 +122,6 @@ class LinearSolver {
   SolverSettings settings_;
   SmootherChoice smoother_;
   Memory memory_;
-  bool preconditioner_is_old_ = false;
   bool diagonal_is_old_ = true;
   Operator<double> matrix_;
   Diagonal diagonal_;

@@ -27,6 +27,7 @@ Newton::Newton(NonlinearSystem& system, LinearSolver& solver)
 
 NewtonResult Newton::solve(Array<double>& x, const NewtonSettings& settings, const Array<double>* shift) {
   shift_ = shift;
+  left_range_ = false;
   shift_left_ = shift && one_norm(*dofs_, *shift) != 0 ? 1 : 0;
   if (shift_left_ > 0 && lifted_.size() != x.size()) lifted_ = dofs_->zeros<double>();
   NewtonResult result{{false, 0, 1, "not_finite"}, 0, {}};
@@ -51,6 +52,7 @@ void Newton::iterate(Array<double>& x, const NewtonSettings& settings, NewtonRes
       solver_->matrix().apply(*shift_, lifted_);
       add_multiple(residual_, shift_left_, lifted_);
       norm = norm_of(residual_);
+      result.solve.reason = "not_finite";
       if (!std::isfinite(norm)) return;
     }
     result.residuals.push_back(norm);
@@ -86,7 +88,12 @@ double Newton::evaluate(const Array<double>& x, double shift_left) {
   system_->residual(x, residual_);
   dofs_->zero_fixed(residual_);
   if (shift_left > 0) add_multiple(residual_, shift_left, lifted_);
-  return norm_of(residual_);
+  const double norm = norm_of(residual_);
+  if (std::isfinite(norm)) return norm;
+  if (out_of_range_.size() != x.size()) out_of_range_ = Array<double>(x.device(), x.size());
+  out_of_range_.copy_from(x);
+  left_range_ = true;
+  return norm;
 }
 
 Newton::Targets Newton::targets_at(const Array<double>& x, double first_norm) {

@@ -51,6 +51,9 @@ class Newton {
   /// was for the final x.
   NewtonResult solve(Array<double>& x, const NewtonSettings& settings, const Array<double>* shift = nullptr);
 
+  /// The last x of the last solve whose residual was not finite; null if there was none.
+  const Array<double>* out_of_range() const { return left_range_ ? &out_of_range_ : nullptr; }
+
  private:
   /// What a residual is held to.
   struct Targets {
@@ -77,6 +80,8 @@ class Newton {
   Array<double> residual_;
   Array<double> step_;  ///< with the opposite sign
   Array<double> trial_;
+  Array<double> out_of_range_;
+  bool left_range_ = false;
   Array<double> lifted_;  ///< the Jacobian times the shift
 };
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "fixture.h"
+#include "problem/heat/checks.h"
 
 namespace lobatto::test {
 namespace {

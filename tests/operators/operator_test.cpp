@@ -206,10 +206,11 @@ bool repeats_exactly(bool deterministic) {
   Case input = plain_case(2);
   input.boundaries = {fixed_at({"boundary"}, "exp(x) * sin(y)")};
   input.solver = {1e-6, 50, KrylovMethod::cg, PreconditionerKind::multigrid, false, deterministic};
+  backend->require_fixed_order(deterministic);
   const HeatModel model = bind_heat_model(input, mesh);
   const Space space = make_space(mesh, 2);
   const auto solve = [&] {
-    const HeatSolution solution = solve_steady_heat(input, model, space, fix_nodes(model, space), *backend);
+    const HeatSolution solution = solve_steady_heat(input, std::make_shared<HeatSpaces>(model, *backend));
     EXPECT_TRUE(solution.solve.converged);
     return solution.temperature;
   };

@@ -33,8 +33,7 @@ Mesh turned_mesh(Grid grid) {
 int iterations_of(const Case& input, const Mesh& mesh) {
   const auto backend = open_backend("cpu/ref", mesh.communicator);
   const HeatModel model = bind_heat_model(input, mesh);
-  const Space space = make_space(mesh, input.degree.value);
-  const SolveResult result = solve_steady_heat(input, model, space, fix_nodes(model, space), *backend).solve;
+  const SolveResult result = solve_steady_heat(input, std::make_shared<HeatSpaces>(model, *backend)).solve;
   EXPECT_TRUE(result.converged);
   EXPECT_TRUE(backend->fallbacks().empty());
   return result.iterations;

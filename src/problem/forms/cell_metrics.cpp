@@ -11,6 +11,8 @@ namespace {
 struct Samples {
   Quadrature rule;
   Tabulation table;
+  double shift;
+  double temperature;
 };
 
 template <int dim>
@@ -27,8 +29,9 @@ void add_point(const Samples& samples, int point, std::span<const Point> nodes, 
         tangents[d][i] += samples.table.derivatives[d * samples.table.values.size() + entry] * offset;
     }
   }
+  const auto value = [&](const Expression& coefficient) { return coefficient(position, 0, samples.temperature); };
   double tensor[6] = {};
-  for (std::size_t i = 0; i < material.tensor.size(); ++i) tensor[i] = material.tensor[i](position);
+  for (std::size_t i = 0; i < material.tensor.size(); ++i) tensor[i] = value(material.tensor[i]);
   if (material.tensor.size() == 1) tensor[3] = tensor[5] = tensor[0];
 
   const auto frame = kernels::frame_of<dim>(tangents);
@@ -38,17 +41,19 @@ void add_point(const Samples& samples, int point, std::span<const Point> nodes, 
   for (int row = 0; row < dim; ++row)
     for (int column = 0; column < dim; ++column)
       sum.tensor[row][column] += metric[kernels::symmetric_index(dim, row, column)];
-  sum.reaction += weight * frame.measure * material.reaction(position);
+  sum.reaction += weight * frame.measure *
+                  (value(material.reaction) + samples.shift * value(material.density) * value(material.specific_heat));
 }
 
 }  // namespace
 
 CellMetrics diffusion_metrics(const Mesh& mesh, std::vector<DiffusionMaterial> materials,
-                              const std::vector<std::vector<int>>& material_of, double scale) {
+                              const std::vector<std::vector<int>>& material_of, double scale, double shift,
+                              double temperature) {
   std::vector<Samples> samples;
   for (const CellBlock& block : mesh.blocks) {
     const Quadrature rule = quadrature_with(block.shape, 2);
-    samples.push_back({rule, lagrange_element(block.shape, block.order).tabulate(rule.points)});
+    samples.push_back({rule, lagrange_element(block.shape, block.order).tabulate(rule.points), shift, temperature});
   }
   return [&mesh, &material_of, materials = std::move(materials), samples = std::move(samples), scale](int block,
                                                                                                       int cell) {

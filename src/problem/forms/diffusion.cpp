@@ -14,7 +14,8 @@ using Constants = std::vector<std::optional<ConstantCoefficients>>;
 
 std::optional<ConstantCoefficients> constants_of(const DiffusionMaterial& material, double scale) {
   const auto is_constant = [](const Expression& value) { return value.is_constant(); };
-  if (!is_constant(material.reaction) || !std::all_of(material.tensor.begin(), material.tensor.end(), is_constant))
+  if (!is_constant(material.reaction) || !is_constant(material.density) || !is_constant(material.specific_heat) ||
+      !std::all_of(material.tensor.begin(), material.tensor.end(), is_constant))
     return std::nullopt;
   ConstantCoefficients constants{{}, scale * material.reaction({})};
   for (std::size_t i = 0; i < material.tensor.size(); ++i) constants.tensor[i] = scale * material.tensor[i]({});
@@ -22,14 +23,13 @@ std::optional<ConstantCoefficients> constants_of(const DiffusionMaterial& materi
   return constants;
 }
 
-std::shared_ptr<const DeviceExpressions> expressions_of(Device& device,
-                                                        const std::vector<DiffusionMaterial>& materials) {
+std::shared_ptr<DeviceExpressions> expressions_of(Device& device, const std::vector<DiffusionMaterial>& materials) {
   std::vector<std::vector<Expression>> rows;
   for (const DiffusionMaterial& material : materials) {
-    rows.push_back({material.reaction});
+    rows.push_back({material.reaction, material.density, material.specific_heat, Expression()});
     rows.back().insert(rows.back().end(), material.tensor.begin(), material.tensor.end());
   }
-  return std::make_shared<const DeviceExpressions>(device, rows, 7);
+  return std::make_shared<DeviceExpressions>(device, rows, 10);
 }
 
 }  // namespace
@@ -40,11 +40,15 @@ Diffusion::Diffusion(std::string name, Backend& backend, const Mesh& mesh,
     : name_(std::move(name)),
       backend_(&backend),
       scale_(scale),
-      has_reaction_(
-          std::any_of(materials.begin(), materials.end(), [](const auto& each) { return !each.reaction.is_zero(); })) {
+      has_reaction_(std::any_of(materials.begin(), materials.end(),
+                                [](const auto& each) { return !each.reaction.is_zero() || !each.density.is_zero(); })) {
   Constants constants;
   for (const DiffusionMaterial& material : materials) constants.push_back(constants_of(material, scale));
-  const auto expressions = expressions_of(backend.device(), materials);
+  std::vector<double> capacities;  // where they are constant
+  capacities.reserve(materials.size());
+  for (const DiffusionMaterial& material : materials)
+    capacities.push_back(scale * material.density({}) * material.specific_heat({}));
+  expressions_ = expressions_of(backend.device(), materials);
   std::vector<bool> must_store;
   for (const auto& known : constants) must_store.push_back(store_all || !known);
 
@@ -53,19 +57,27 @@ Diffusion::Diffusion(std::string name, Backend& backend, const Mesh& mesh,
     const GeometryClass geometry = each.geometry;
     Group& group = groups_.emplace_back(Group{geometry, nullptr, nullptr, std::nullopt});
     if (geometry == GeometryClass::general) {
-      group.cells = group.patch.emplace(backend, std::move(each.cells), expressions, rows).cells();
+      group.cells = group.patch.emplace(backend, std::move(each.cells), expressions_, rows).cells();
       continue;
     }
     group.cells = std::make_shared<const CellSet>(std::move(each.cells));
-    group.cell_data =
-        data_from_host(backend, [set = group.cells, geometry, constants, rows, has_reaction = has_reaction_] {
-          const auto append = geometry == GeometryClass::affine ? append_affine_data : append_trilinear_data;
-          std::vector<double> data;
-          for (const int cell : set->cells)
-            append(set->cell_block(), cell, *constants[(*rows)[cell]], has_reaction, data);
-          return data;
-        });
+    group.cell_data = data_from_host(backend, [set = group.cells, geometry, constants, capacities, shift = shift_, rows,
+                                               has_reaction = has_reaction_] {
+      const auto append = geometry == GeometryClass::affine ? append_affine_data : append_trilinear_data;
+      std::vector<double> data;
+      for (const int cell : set->cells) {
+        ConstantCoefficients here = *constants[(*rows)[cell]];
+        here.reaction += *shift * capacities[(*rows)[cell]];
+        append(set->cell_block(), cell, here, has_reaction, data);
+      }
+      return data;
+    });
   }
+}
+
+void Diffusion::set_shift(double shift) {
+  *shift_ = shift;
+  expressions_->set_constant(3, shift);
 }
 
 Rule Diffusion::rule_for(const Group& group, int degree, PointChoice points) const {

@@ -11,8 +11,10 @@
 namespace lobatto {
 
 struct DiffusionMaterial {
-  std::vector<Expression> tensor;  ///< K: a scalar, or the six entries of its upper triangle
-  Expression reaction;             ///< c
+  std::vector<Expression> tensor;     ///< K: a scalar, or the six entries of its upper triangle
+  Expression reaction;                ///< c
+  Expression density = Expression();  ///< this, the next and a shift add their product to c
+  Expression specific_heat = Expression();
 };
 
 /// Which points a term uses.
@@ -30,6 +32,9 @@ class Diffusion {
             const std::vector<std::vector<int>>& material_of, double scale, bool store_all = false);
 
   bool has_reaction() const { return has_reaction_; }
+
+  /// It is 0 at first. Parts have the new one when their stored data are next worked out.
+  void set_shift(double shift);
 
   /// One for each shape and class of geometry. Three components are for hexahedra or tetrahedra without reaction.
   /// Where fewer points give the same integrals, fewer are used.
@@ -50,6 +55,8 @@ class Diffusion {
   double scale_;
   bool has_reaction_;
   std::vector<Group> groups_;
+  std::shared_ptr<double> shift_ = std::make_shared<double>(0);
+  std::shared_ptr<DeviceExpressions> expressions_;
 };
 
 /// Gives a sub-operator the law of kernels/laws/diffusion.h for its cells.

@@ -1,8 +1,16 @@
 #include "problem/forms/patch.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace lobatto {
+namespace {
+
+bool pushes(const kernels::Instruction& instruction, kernels::Variable variable) {
+  return instruction.operation == kernels::Operation::push_variable && instruction.argument == variable;
+}
+
+}  // namespace
 
 DeviceExpressions::DeviceExpressions(Device& device, const std::vector<std::vector<Expression>>& rows, int columns)
     : columns_(columns) {
@@ -15,6 +23,24 @@ DeviceExpressions::DeviceExpressions(Device& device, const std::vector<std::vect
     }
   code_ = Array<kernels::Instruction>(device, code);
   starts_ = Array<int>(device, starts);
+  given_ = host_code_ = std::move(code);
+  host_starts_ = std::move(starts);
+}
+
+bool DeviceExpressions::depends_on(kernels::Variable variable) const {
+  return std::any_of(given_.begin(), given_.end(), [&](const auto& one) { return pushes(one, variable); });
+}
+
+void DeviceExpressions::set_variable(kernels::Variable variable, double value) {
+  if (!depends_on(variable)) return;
+  for (std::size_t i = 0; i < given_.size(); ++i)
+    if (pushes(given_[i], variable)) host_code_[i] = {kernels::Operation::push_number, 0, value};
+  code_.upload(host_code_);
+}
+
+void DeviceExpressions::set_constant(int column, double value) {
+  for (std::size_t i = column; i < host_starts_.size(); i += columns_) host_code_[host_starts_[i]].number = value;
+  code_.upload(host_code_);
 }
 
 Patch::Patch(Backend& backend, CellSet cells, std::shared_ptr<const DeviceExpressions> expressions,

@@ -16,7 +16,16 @@ class DeviceExpressions {
 
   kernels::ExpressionTable table() const { return {code_.data(), starts_.data(), columns_}; }
 
+  bool depends_on(kernels::Variable variable) const;
+  /// Terms see the change when they next run. A variable that is never set is 0, or what the law makes it.
+  void set_variable(kernels::Variable variable, double value);
+  /// For a column that is constant in every row.
+  void set_constant(int column, double value);
+
  private:
+  std::vector<kernels::Instruction> given_;
+  std::vector<kernels::Instruction> host_code_;  ///< with the numbers that have been set
+  std::vector<int> host_starts_;
   Array<kernels::Instruction> code_;
   Array<int> starts_;
   int columns_;

@@ -14,13 +14,15 @@ namespace {
 /// Marks the parts in which the coefficient is other than 0 somewhere. A bad value is check_coefficients' to report.
 void anchor_by(const Expression& coefficient, std::span<const Batch> batches, int count, const Parts& parts,
                std::vector<std::int32_t>& anchored) {
+  const bool is_nonlinear = coefficient.depends_on(kernels::variable_temperature);
   for (const Batch& batch : batches) {
     MappedRule rule(batch, count);
     for (const int cell : batch.cells) {
       std::int32_t& mark = anchored[parts.part[batch.block][cell]];
       if (mark != 0) continue;
       const std::span<const Point> positions = rule.positions(cell);
-      mark = std::any_of(positions.begin(), positions.end(), [&](const Point& at) { return coefficient(at) != 0; });
+      mark = std::any_of(positions.begin(), positions.end(),
+                         [&](const Point& at) { return is_nonlinear || coefficient(at) != 0; });
     }
   }
 }
@@ -34,12 +36,18 @@ std::vector<std::int32_t> anchored_parts(const HeatModel& model, int count, cons
       for (const Entity& member : group->members) anchored[parts.part[member.block][member.cell]] = 1;
   mesh.communicator.reduce(std::span(anchored), MPI_MAX);  // spares the search below
 
-  for (const FaceLoad& load : model.loads)
-    if (!load.coefficient.is_zero())
-      anchor_by(load.coefficient, batches_of(mesh, mesh.dimension - 1, load.faces), count, parts, anchored);
-  for (int material = 0; material < std::ssize(model.materials); ++material)
-    if (const Expression& reaction = model.materials[material].reaction; !reaction.is_zero())
-      anchor_by(reaction, cells_with(model, material), count, parts, anchored);
+  for (const FaceLoad& load : model.loads) {
+    const std::vector<Batch> faces = batches_of(mesh, mesh.dimension - 1, load.faces);
+    if (!load.coefficient.is_zero()) anchor_by(load.coefficient, faces, count, parts, anchored);
+    if (load.radiation) anchor_by(load.radiation->emissivity, faces, count, parts, anchored);
+    if (load.flux.depends_on(kernels::variable_temperature)) anchor_by(load.flux, faces, count, parts, anchored);
+  }
+  for (int index = 0; index < std::ssize(model.materials); ++index) {
+    const HeatMaterial& material = model.materials[index];
+    if (!material.reaction.is_zero()) anchor_by(material.reaction, cells_with(model, index), count, parts, anchored);
+    if (material.source.depends_on(kernels::variable_temperature))
+      anchor_by(material.source, cells_with(model, index), count, parts, anchored);
+  }
   mesh.communicator.reduce(std::span(anchored), MPI_MAX);
   return anchored;
 }

@@ -5,31 +5,17 @@
 #include <algorithm>
 #include <cmath>
 
-#include "problem/sampling/checked_value.h"
-#include "problem/sampling/describe.h"
+#include "kernels/laws/coefficients.h"
+#include "problem/heat/checks.h"
 
 namespace lobatto {
 namespace {
-
-/// By the pivots of its elimination, which neither overflow nor underflow in odd units.
-bool is_positive_definite(const SymmetricMatrix& k) {
-  const auto& [xx, xy, xz, yy, yz, zz] = k;
-  if (!(xx > 0)) return false;
-  const double second = yy - xy / xx * xy;
-  if (!(second > 0)) return false;
-  const double coupling = yz - xy / xx * xz;
-  return zz - xz / xx * xz - coupling / second * coupling > 0;
-}
 
 bool same_code(const Expression& a, const Expression& b) {
   const auto same = [](const kernels::Instruction& x, const kernels::Instruction& y) {
     return x.operation == y.operation && x.argument == y.argument && x.number == y.number;
   };
   return std::equal(a.code().begin(), a.code().end(), b.code().begin(), b.code().end(), same);
-}
-
-std::string where(std::span<const Expression> expressions, const Mesh& mesh, const Point& at) {
-  return all_constant(expressions) ? "" : " at " + describe_point(mesh, at);
 }
 
 void check_size(const MaterialEntry& entry, const Mesh& mesh) {
@@ -82,7 +68,7 @@ bool may_be_unsymmetric(const MaterialEntry& entry, const Mesh& mesh) {
   return false;
 }
 
-void check_symmetry(const MaterialEntry& entry, const Mesh& mesh, const Point& at) {
+void check_symmetry(const MaterialEntry& entry, const Mesh& mesh, const Condition& at) {
   constexpr double rounding = 1e-10;
   const int size = mesh.space_dimension;
   const auto k = [&](int row, int column) { return finite_value(entry.conductivity[row * size + column], mesh, at); };
@@ -90,34 +76,35 @@ void check_symmetry(const MaterialEntry& entry, const Mesh& mesh, const Point& a
     for (int column = row + 1; column < size; ++column) {
       const double scale = std::abs(k(row, row)) + std::abs(k(column, column));
       if (std::abs(k(row, column) - k(column, row)) <= rounding * scale) continue;
-      throw input_error(
-          entry.conductivity[column * size + row].place(),
-          fmt::format("conductivity is not symmetric{0}: {1}{2} is {3} but {2}{1} is {4}",
-                      where(entry.conductivity, mesh, at), "xyz"[row], "xyz"[column], k(row, column), k(column, row)),
-          "Give the two entries the same value.");
+      throw input_error(entry.conductivity[column * size + row].place(),
+                        fmt::format("conductivity is not symmetric{0}: {1}{2} is {3} but {2}{1} is {4}",
+                                    describe_condition(entry.conductivity, mesh, at), "xyz"[row], "xyz"[column],
+                                    k(row, column), k(column, row)),
+                        "Give the two entries the same value.");
     }
   }
 }
 
-void check_conductivity(std::span<const Expression> conductivity, const Mesh& mesh, const Point& at) {
+void check_conductivity(std::span<const Expression> conductivity, const Mesh& mesh, const Condition& at) {
   for (const Expression& entry : conductivity) finite_value(entry, mesh, at);
   const SymmetricMatrix k = conductivity_at(conductivity, at);
-  if (is_positive_definite(k)) return;
+  if (kernels::is_positive_definite(k.data())) return;
   const Place& place = conductivity.front().place();
   if (conductivity.size() == 1)
-    throw input_error(place, fmt::format("conductivity is {:.9g}{}", k[0], where(conductivity, mesh, at)),
+    throw input_error(place, fmt::format("conductivity is {:.9g}{}", k[0], describe_condition(conductivity, mesh, at)),
                       "Make it positive everywhere in its material.");
-  throw input_error(place, fmt::format("conductivity is not positive definite{}", where(conductivity, mesh, at)),
+  throw input_error(place,
+                    fmt::format("conductivity is not positive definite{}", describe_condition(conductivity, mesh, at)),
                     "Make the diagonal positive, and the other entries small enough that every eigenvalue is too.");
 }
 
-SymmetricMatrix conductivity_at(std::span<const Expression> conductivity, const Point& at) {
+SymmetricMatrix conductivity_at(std::span<const Expression> conductivity, const Condition& at) {
   if (conductivity.size() == 1) {
-    const double k = conductivity.front()(at);
+    const double k = at.of(conductivity.front());
     return {k, 0, 0, k, 0, k};
   }
   SymmetricMatrix k{};
-  for (std::size_t i = 0; i < k.size(); ++i) k[i] = conductivity[i](at);
+  for (std::size_t i = 0; i < k.size(); ++i) k[i] = at.of(conductivity[i]);
   return k;
 }
 

@@ -4,8 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "mesh/mesh.h"
-#include "problem/case/case.h"
+#include "problem/heat/model.h"
 
 namespace lobatto {
 
@@ -20,12 +19,18 @@ std::vector<Expression> bind_conductivity(const MaterialEntry& entry, const Mesh
 bool may_be_unsymmetric(const MaterialEntry& entry, const Mesh& mesh);
 
 /// Throws an Error if the entry's matrix is not symmetric at the point.
-void check_symmetry(const MaterialEntry& entry, const Mesh& mesh, const Point& at);
+void check_symmetry(const MaterialEntry& entry, const Mesh& mesh, const Condition& at);
 
 /// Throws an Error if a bound conductivity is not finite and positive definite at the point.
-void check_conductivity(std::span<const Expression> conductivity, const Mesh& mesh, const Point& at);
+void check_conductivity(std::span<const Expression> conductivity, const Mesh& mesh, const Condition& at);
 
-SymmetricMatrix conductivity_at(std::span<const Expression> conductivity, const Point& at);
+SymmetricMatrix conductivity_at(std::span<const Expression> conductivity, const Condition& at);
+
+/// -k g
+inline Point flux_of(const SymmetricMatrix& k, const Point& g) {
+  return {-(k[0] * g[0] + k[1] * g[1] + k[2] * g[2]), -(k[1] * g[0] + k[3] * g[1] + k[4] * g[2]),
+          -(k[2] * g[0] + k[4] * g[1] + k[5] * g[2])};
+}
 
 bool all_constant(std::span<const Expression> expressions);
 

@@ -8,11 +8,6 @@
 namespace lobatto {
 namespace {
 
-Point flux_of(const SymmetricMatrix& k, const Point& g) {
-  return {-(k[0] * g[0] + k[1] * g[1] + k[2] * g[2]), -(k[1] * g[0] + k[3] * g[1] + k[4] * g[2]),
-          -(k[2] * g[0] + k[4] * g[1] + k[5] * g[2])};
-}
-
 /// `store(flux, gradient, out)` writes one point's components.
 template <class Store>
 Field from_flux(const HeatModel& model, std::string name, int components, Store store) {
@@ -22,7 +17,8 @@ Field from_flux(const HeatModel& model, std::string name, int components, Store 
     const bool varies = !all_constant(conductivity);
     SymmetricMatrix k{};
     for (std::size_t point = 0; point < state.gradients.size(); ++point) {
-      if (varies || point == 0) k = conductivity_at(conductivity, state.positions[point]);
+      if (varies || point == 0)
+        k = conductivity_at(conductivity, {state.positions[point], state.time, state.values[point]});
       store(flux_of(k, state.gradients[point]), state.gradients[point], &result[point * components]);
     }
   };
@@ -45,6 +41,7 @@ Field energy_density_field(const HeatModel& model) {
 
 std::vector<Field> heat_fields(const HeatModel& model) {
   std::vector<Field> fields{temperature_field(), heat_flux_field(model)};
+  fields.front().needs_gradient = !model.contacts.empty();  // it jumps, and is seen from both sides
   for (int i = 0; i < model.mesh->space_dimension; ++i)
     fields.push_back(from_flux(model, std::string("heat_flux_") + "xyz"[i], 1,
                                [i](const Point& flux, const Point&, double* out) { *out = flux[i]; }));

@@ -1,85 +1,160 @@
 #include "problem/heat/forms.h"
 
-#include <algorithm>
-#include <cmath>
+#include <fmt/core.h>
 
+#include <algorithm>
+#include <utility>
+
+#include "operators/bound_term.h"
 #include "problem/forms/cell_metrics.h"
 #include "problem/forms/mass.h"
+#include "problem/heat/laws/laws.h"
 
 namespace lobatto {
 namespace {
 
-double scale_of(const HeatModel& model) {
+double scale_of(const HeatModel& model, double shift) {
   return operator_scale(*model.mesh, model.material_of, [&](int index, const Point& middle, double size) {
     const HeatMaterial& material = model.materials[index];
-    return material.conductivity[0](middle) + material.reaction(middle) * size * size;
+    const Condition here{middle, 0, model.typical_temperature};
+    const double capacity = shift == 0 ? 0 : here.of(material.density) * here.of(material.specific_heat);
+    return here.of(material.conductivity[0]) + (here.of(material.reaction) + shift * capacity) * size * size;
   });
 }
 
-std::vector<DiffusionMaterial> conductors(const HeatModel& model) {
+std::vector<DiffusionMaterial> conductors(const HeatModel& model, bool with_capacity) {
   std::vector<DiffusionMaterial> materials;
-  for (const HeatMaterial& material : model.materials) materials.push_back({material.conductivity, material.reaction});
+  for (const HeatMaterial& material : model.materials)
+    materials.push_back({material.conductivity, material.reaction, with_capacity ? material.density : Expression(),
+                         with_capacity ? material.specific_heat : Expression()});
   return materials;
 }
 
 }  // namespace
 
-HeatForms::HeatForms(const HeatModel& model, Backend& backend)
-    : model_(&model),
-      backend_(&backend),
-      scale_(scale_of(model)),
-      conduction_("conduction", backend, *model.mesh, conductors(model), model.material_of, scale_),
-      metrics_(diffusion_metrics(*model.mesh, conductors(model), model.material_of, scale_)) {
-  const Mesh& mesh = *model.mesh;
-  const auto table = [&](const std::vector<std::vector<Expression>>& rows) {
-    return std::make_shared<const DeviceExpressions>(backend.device(), rows, 3);
+HeatForms::HeatForms(std::shared_ptr<HeatSpaces> spaces, double shift)
+    : spaces_(std::move(spaces)), model_(&spaces_->model()), instant_{0, shift}, scale_(scale_of(*model_, shift)) {
+  const Mesh& mesh = *model_->mesh;
+  Backend& backend = spaces_->backend();
+  const auto table = [&](const std::vector<Expression>& row) {
+    return std::make_shared<DeviceExpressions>(backend.device(), std::vector<std::vector<Expression>>{row}, 3);
   };
-
-  std::vector<std::vector<Expression>> sources;
-  for (const HeatMaterial& material : model.materials) sources.push_back({material.source});
-  const auto source_table = table(sources);
-  for (int block = 0; block < std::ssize(mesh.blocks); ++block) {
-    const std::vector<int>& materials = model.material_of[block];
-    CellSet heated =
-        select_cells(mesh, block, [&](int cell) { return !model.materials[materials[cell]].source.is_zero(); });
-    if (mesh.communicator.any(heated.size() > 0))
-      loads_.emplace_back(backend, std::move(heated), source_table, &materials);
+  if (!model_->materials_vary()) {
+    conduction_.emplace("conduction", backend, mesh, conductors(*model_, shift != 0), model_->material_of, scale_);
+    conduction_->set_shift(shift);
+    add_sources();
   }
+  update_metrics();
 
-  for (const FaceLoad& load : model.loads)
+  for (const FaceLoad& load : model_->loads) {
+    if (load.varies()) continue;
+    load_tables_.push_back(table({load.flux, load.coefficient, load.ambient}));
     for (const CellSet& faces : face_sets(mesh, load.faces)) {
-      loads_.emplace_back(backend, faces, table({{load.flux, load.coefficient, load.ambient}}));
-      if (!load.coefficient.is_zero()) convection_.emplace_back(backend, faces, table({{load.coefficient}}));
+      loads_.emplace_back(backend, faces, load_tables_.back());
+      if (!load.coefficient.is_zero()) convection_.emplace_back(backend, faces, table({load.coefficient}));
     }
+  }
+  for (const Contact& contact : model_->contacts)
+    if (!changes_during_run(contact.resistance))
+      for (const CellSet& faces : face_sets(mesh, contact.faces))
+        contacts_.emplace_back(backend, faces, table({contact.resistance}));
 }
 
-Form HeatForms::matrix(const std::shared_ptr<Dofs>& dofs, int points) const {
-  Form form{dofs, dofs, conduction_.parts(*dofs, {points}), metrics_};
+void HeatForms::add_sources() {
+  const Mesh& mesh = *model_->mesh;
+  std::vector<std::vector<Expression>> sources;
+  for (const HeatMaterial& material : model_->materials) sources.push_back({material.source});
+  load_tables_.push_back(std::make_shared<DeviceExpressions>(spaces_->backend().device(), sources, 3));
+  for (int block = 0; block < std::ssize(mesh.blocks); ++block) {
+    const std::vector<int>& materials = model_->material_of[block];
+    CellSet heated = select_cells(mesh, block, [&](int cell) { return !sources[materials[cell]][0].is_zero(); });
+    if (mesh.communicator.any(heated.size() > 0))
+      loads_.emplace_back(spaces_->backend(), std::move(heated), load_tables_.back(), &materials);
+  }
+}
+
+void HeatForms::update_metrics() {
+  *metrics_ = diffusion_metrics(*model_->mesh, conductors(*model_, instant_.shift != 0), model_->material_of, scale_,
+                                instant_.shift, model_->typical_temperature);
+}
+
+void HeatForms::set_instant(const Instant& instant) {
+  const Instant last = std::exchange(instant_, instant);
+  if (instant.time != last.time)
+    for (const auto& table : load_tables_) table->set_variable(kernels::variable_time, instant.time);
+  if (instant.shift == last.shift) return;
+  if (conduction_) conduction_->set_shift(instant.shift);
+  update_metrics();
+}
+
+bool HeatForms::load_varies() const {
+  return std::any_of(load_tables_.begin(), load_tables_.end(),
+                     [](const auto& table) { return table->depends_on(kernels::variable_time); });
+}
+
+Form HeatForms::mesh_matrix(const std::shared_ptr<Dofs>& dofs, int points) const {
+  Form form{dofs, dofs, {}, [metrics = metrics_](int block, int cell) { return (*metrics)(block, cell); }};
+  if (conduction_) form.parts = conduction_->parts(*dofs, {points});
   for (const Patch& faces : convection_)
     form.parts.push_back(mass_part("convection", faces, *dofs, gauss_rule(faces.cells()->shape, points), scale_));
+  for (const Patch& faces : contacts_) form.parts.push_back(contact_part(*spaces_, faces, *dofs, points, scale_));
   return form;
 }
 
-Form HeatForms::coarse_matrix(int degree, int max_points) const {
-  auto space = std::make_shared<const Space>(make_space(*model_->mesh, degree));
-  std::vector<int> fixed = fix_nodes(*model_, *space).nodes;
-  return level_matrix(std::make_shared<Dofs>(*backend_, std::move(space), 1, std::move(fixed)), max_points);
-}
-
-Form HeatForms::level_matrix(const std::shared_ptr<Dofs>& dofs, int max_points) const {
+int HeatForms::level_points(int degree, int max_points) const {
   // On other shapes than tensor ones, one point fewer would leave a mass term singular.
   const auto& blocks = model_->mesh->blocks;
   const bool all_tensor =
       std::all_of(blocks.begin(), blocks.end(), [](const CellBlock& block) { return is_tensor(block.shape); });
-  const bool has_mass = conduction_.has_reaction() || !convection_.empty();
-  return matrix(dofs, std::min(max_points, dofs->space().degree + (has_mass && !all_tensor ? 2 : 1)));
+  const bool has_mass = model_->varies() || conduction_->has_reaction() || !convection_.empty() || !contacts_.empty();
+  return std::min(max_points, degree + (has_mass && !all_tensor ? 2 : 1));
 }
 
-Form HeatForms::load(const std::shared_ptr<Dofs>& dofs, int points) const {
+Form HeatForms::capacity(const std::shared_ptr<Dofs>& dofs, int points, double factor) const {
+  const Mesh& mesh = *model_->mesh;
+  Backend& backend = spaces_->backend();
+  std::vector<std::vector<Expression>> rows;
+  for (const HeatMaterial& material : model_->materials) rows.push_back({material.density, material.specific_heat});
+  const auto table = std::make_shared<const DeviceExpressions>(backend.device(), rows, 2);
+  Form form{dofs, dofs, {}};
+  for (int block = 0; block < std::ssize(mesh.blocks); ++block) {
+    const Patch patch(backend, select_cells(mesh, block), table, &model_->material_of[block]);
+    const Rule rule = gauss_rule(mesh.blocks[block].shape, points);
+    const std::string name = term_name("capacity", patch, *dofs);
+    const auto factors = data_from_term(
+        backend, heat_law_part(HeatLawKind::capacity_factor, "the factors of " + name, patch, rule, factor));
+    const Binding u = active_field(*dofs, *patch.cells(), rule);
+    set_mass_law(form.parts.emplace_back(SubOperator{name, patch.cells(), rule, {}, {u, stored(factors)}, {u}}));
+  }
+  return form;
+}
+
+Form HeatForms::mesh_load(const std::shared_ptr<Dofs>& dofs, int points) const {
   Form form{nullptr, dofs, {}};
   for (const Patch& patch : loads_)
     form.parts.push_back(load_part("the load", patch, *dofs, gauss_rule(patch.cells()->shape, points), scale_));
   return form;
+}
+
+Form HeatForms::with_extras(Form form) const {
+  for (const ExtraHeatTerm& extra : model_->extras)
+    if (const ExtraHeatTerm::Parts& parts = form.trial ? extra.matrix : extra.load)
+      for (SubOperator& part : parts(*form.test, instant_.time, scale_)) form.parts.push_back(std::move(part));
+  return form;
+}
+
+SubOperator contact_part(const HeatSpaces& spaces, const Patch& faces, const Dofs& dofs, int points, double scale) {
+  const Rule rule = gauss_rule(faces.cells()->shape, points);
+  const std::string name = term_name("contact", faces, dofs);
+  const auto factors = data_from_term(
+      dofs.backend(), heat_law_part(HeatLawKind::contact_factors, "the factors of " + name, faces, rule, scale));
+  const Binding here = active_field(dofs, *faces.cells(), rule);
+  const Binding across = spaces.field_across(dofs, *faces.cells(), rule);
+  return {name, faces.cells(), rule, contact_law(), {here, across, stored(factors)}, {here, across}};
+}
+
+std::string term_name(const std::string& what, const Patch& patch, const Dofs& dofs) {
+  return fmt::format("{} on {}, degree {}", what, name_of(patch.cells()->shape), dofs.space().degree);
 }
 
 }  // namespace lobatto

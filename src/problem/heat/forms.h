@@ -1,40 +1,82 @@
 #pragma once
 
+#include <memory>
+#include <optional>
 #include <vector>
 
 #include "problem/forms/diffusion.h"
-#include "problem/heat/model.h"
+#include "problem/heat/spaces.h"
 
 namespace lobatto {
 
-/// A heat model's operator and load, at any degree. Both are multiplied by scale(), a power of two that brings the
-/// operator's entries near 1 whatever the user's units. Everything is collective.
+/// A stage of a time step. The operator has `shift` times the capacity in it.
+struct Instant {
+  double time = 0;
+  double shift = 0;
+
+  bool operator==(const Instant&) const = default;
+};
+
+/// The terms of a heat model whose coefficients depend on neither T nor t, and its loads, at any degree.
+/// VaryingHeatTerms has the rest. All are multiplied by scale(), a power of two that brings the operator's entries near
+/// 1 whatever the user's units. Everything is collective.
 class HeatForms {
  public:
-  HeatForms(const HeatModel& model, Backend& backend);
+  HeatForms(const HeatModel& model, Backend& backend) : HeatForms(std::make_shared<HeatSpaces>(model, backend)) {}
+  /// With a `shift`, which need only be typical, the matrix has the capacity in it.
+  explicit HeatForms(std::shared_ptr<HeatSpaces> spaces, double shift = 0);
 
   double scale() const { return scale_; }
+  HeatSpaces& spaces() const { return *spaces_; }
+  const std::shared_ptr<Dofs>& dofs(int degree) const { return spaces_->at(degree).dofs; }
 
-  /// Conduction, reaction and convection, with `points` a direction.
-  Form matrix(const std::shared_ptr<Dofs>& dofs, int points) const;
+  /// For loads at once, and for a matrix when its stored data are next worked out.
+  void set_instant(const Instant& instant);
+  const Instant& instant() const { return instant_; }
+
+  /// Conduction, reaction, convection, contact and the model's extras, with `points` a direction.
+  Form matrix(const std::shared_ptr<Dofs>& dofs, int points) const { return with_extras(mesh_matrix(dofs, points)); }
 
   /// The same for a level of multigrid, with the fewest points that serve.
-  Form level_matrix(const std::shared_ptr<Dofs>& dofs, int max_points) const;
+  Form level_matrix(const std::shared_ptr<Dofs>& dofs, int max_points) const {
+    return matrix(dofs, level_points(dofs->space().degree, max_points));
+  }
+  Form coarse_matrix(int degree, int max_points) const { return level_matrix(dofs(degree), max_points); }
+  int level_points(int degree, int max_points) const;
 
-  /// That, on a space of its own.
-  Form coarse_matrix(int degree, int max_points) const;
+  /// The integral of factor rho c v u; not multiplied by scale(). No material may vary.
+  Form capacity(const std::shared_ptr<Dofs>& dofs, int points, double factor) const;
 
-  /// Sources, fluxes and the ambient's share of convection.
-  Form load(const std::shared_ptr<Dofs>& dofs, int points) const;
+  /// Sources, fluxes, the ambient's share of convection, and the model's extras.
+  Form load(const std::shared_ptr<Dofs>& dofs, int points) const { return with_extras(mesh_load(dofs, points)); }
+
+  /// The two steps of matrix() and load(), for extras that change in time.
+  Form mesh_matrix(const std::shared_ptr<Dofs>& dofs, int points) const;
+  Form mesh_load(const std::shared_ptr<Dofs>& dofs, int points) const;
+  Form with_extras(Form form) const;
+
+  bool load_varies() const;
 
  private:
+  void add_sources();
+  void update_metrics();
+
+  std::shared_ptr<HeatSpaces> spaces_;
   const HeatModel* model_;
-  Backend* backend_;
+  Instant instant_;
   double scale_;
-  Diffusion conduction_;
-  CellMetrics metrics_;
+  std::optional<Diffusion> conduction_;
+  std::shared_ptr<CellMetrics> metrics_ = std::make_shared<CellMetrics>();  ///< forms see it change
   std::vector<Patch> convection_;
+  std::vector<Patch> contacts_;
   std::vector<Patch> loads_;
+  std::vector<std::shared_ptr<DeviceExpressions>> load_tables_;
 };
+
+/// The integral of scale (v - w) (u - u') / R over a patch whose expression is R.
+SubOperator contact_part(const HeatSpaces& spaces, const Patch& faces, const Dofs& dofs, int points, double scale);
+
+/// Such as "convection on quad, degree 4".
+std::string term_name(const std::string& what, const Patch& patch, const Dofs& dofs);
 
 }  // namespace lobatto

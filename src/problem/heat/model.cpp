@@ -1,97 +1,90 @@
 #include "problem/heat/model.h"
 
-#include <fmt/core.h>
+#include <algorithm>
 
-#include "mesh/groups.h"
-#include "problem/binding/totals.h"
-#include "problem/heat/anchors.h"
-#include "problem/heat/conductivity.h"
-#include "problem/sampling/checked_value.h"
-#include "problem/sampling/describe.h"
-#include "problem/sampling/mapped_points.h"
-#include "problem/sampling/named_groups.h"
+#include "kernels/laws/heat.h"
 
 namespace lobatto {
 namespace {
 
-void check_not_negative(const Expression& coefficient, const Mesh& mesh, const Point& at) {
-  const double value = finite_value(coefficient, mesh, at);
-  if (value >= 0) return;
-  throw input_error(coefficient.place(),
-                    fmt::format("{} is {:.9g}{}", coefficient.key(), value,
-                                coefficient.is_constant() ? "" : " at " + describe_point(mesh, at)),
-                    "Make it 0 or more: a negative one would add heat without limit as the temperature rises.");
+bool has_temperature(const Expression& expression) { return expression.depends_on(kernels::variable_temperature); }
+
+bool compares_in_time(const Expression& expression) {
+  return expression.depends_on(kernels::variable_time) &&
+         std::any_of(expression.code().begin(), expression.code().end(), [](const kernels::Instruction& instruction) {
+           return instruction.operation >= kernels::Operation::less;
+         });
 }
 
-Expression spread(const Expression& power, const Mesh& mesh, std::span<const Batch> batches, int count) {
-  return spread_total(power, mesh, batches, count,
-                      "For heat that varies from place to place, use a material's source or a boundary's heat_flux.");
+template <class List, class Test>
+bool holds_for_any(const List& list, const Test& test) {
+  return std::any_of(list.begin(), list.end(), test);
 }
 
-HeatMaterial bind_material(const MaterialEntry& entry, const HeatModel& model, int index, int count) {
-  const Mesh& mesh = *model.mesh;
-  HeatMaterial material{bind_conductivity(entry, mesh), entry.source, entry.reaction};
-  if (!all_constant(entry.conductivity) && may_be_unsymmetric(entry, mesh)) {
-    mesh.communicator.together([&] {
-      for_each_point(cells_with(model, index), 2, [&](const Point& at) { check_symmetry(entry, mesh, at); });
-    });
-  }
-  if (entry.reaction.is_constant()) check_not_negative(entry.reaction, mesh, {});
-  if (entry.power) material.source = spread(*entry.power, mesh, cells_with(model, index), count);
-  return material;
+using ExpressionTest = bool (*)(const Expression&);
+
+/// Leaves the source out.
+bool any_coefficient(const HeatMaterial& material, ExpressionTest test) {
+  return holds_for_any(material.conductivity, test) || test(material.reaction) || test(material.density) ||
+         test(material.specific_heat);
 }
 
-void add_loads(const BoundaryEntry& entry, int count, HeatModel& model) {
-  if (!entry.heat_flux && !entry.power && !entry.convection) return;
-  const Mesh& mesh = *model.mesh;
-  const int dimension = mesh.dimension - 1;
-  FaceLoad load{members_of(named_groups(mesh, entry.groups, dimension, dimension)),
-                entry.heat_flux.value_or(Expression()), Expression(), Expression()};
-  if (entry.power) load.flux = spread(*entry.power, mesh, batches_of(mesh, dimension, load.faces), count);
-  if (entry.convection) {
-    load.coefficient = entry.convection->coefficient;
-    load.ambient = entry.convection->ambient;
-    if (load.coefficient.is_constant()) check_not_negative(load.coefficient, mesh, {});
-  }
-  model.loads.push_back(std::move(load));
+bool any_expression(const FaceLoad& load, ExpressionTest test) {
+  return test(load.flux) || test(load.coefficient) || test(load.ambient) ||
+         (load.radiation && (test(load.radiation->emissivity) || test(load.radiation->ambient)));
+}
+
+bool any_expression(const HeatModel& model, ExpressionTest test) {
+  return holds_for_any(model.materials, [&](auto& one) { return any_coefficient(one, test) || test(one.source); }) ||
+         holds_for_any(model.loads, [&](auto& load) { return any_expression(load, test); }) ||
+         holds_for_any(model.contacts, [&](auto& contact) { return test(contact.resistance); }) ||
+         holds_for_any(model.fixed, [&](auto& fixed) { return test(fixed.value); });
 }
 
 }  // namespace
 
-HeatModel bind_heat_model(const Case& input, const Mesh& mesh) {
-  const int count = input.quadrature.value;
-  HeatModel model;
-  model.mesh = &mesh;
-  model.material_of = assign_materials(input, mesh);
-  for (int index = 0; index < std::ssize(input.materials); ++index)
-    model.materials.push_back(bind_material(input.materials[index], model, index, count));
-  for (const BoundaryEntry& entry : input.boundaries) {
-    if (entry.temperature) model.fixed.push_back({boundary_groups(mesh, entry.groups), *entry.temperature});
-    add_loads(entry, count, model);
-  }
-  check_anchored(model, count, input.boundaries_place);
-  return model;
+bool changes_during_run(const Expression& coefficient) {
+  return has_temperature(coefficient) || coefficient.depends_on(kernels::variable_time);
 }
 
-void check_coefficients(const HeatModel& model, int count) {
-  const Mesh& mesh = *model.mesh;
-  for (int index = 0; index < std::ssize(model.materials); ++index) {
-    const HeatMaterial& material = model.materials[index];
-    const auto check = [&](const Point& at) {
-      check_conductivity(material.conductivity, mesh, at);
-      finite_value(material.source, mesh, at);
-      check_not_negative(material.reaction, mesh, at);
-    };
-    mesh.communicator.together([&] { for_each_point(cells_with(model, index), count, check); });
-  }
-  for (const FaceLoad& load : model.loads) {
-    const auto check = [&](const Point& at) {
-      finite_value(load.flux, mesh, at);
-      check_not_negative(load.coefficient, mesh, at);
-      finite_value(load.ambient, mesh, at);
-    };
-    mesh.communicator.together([&] { for_each_point(batches_of(mesh, mesh.dimension - 1, load.faces), count, check); });
-  }
+double FaceLoad::inflow(const Condition& condition) const {
+  const double convected =
+      condition.of(flux) + condition.of(coefficient) * (condition.of(ambient) - condition.temperature);
+  if (!radiation) return convected;
+  const auto emitted = [&](double temperature) {
+    return kernels::fourth_power(temperature - radiation->absolute_zero);
+  };
+  return convected + condition.of(radiation->emissivity) * radiation->stefan_boltzmann *
+                         (emitted(condition.of(radiation->ambient)) - emitted(condition.temperature));
+}
+
+bool FaceLoad::is_nonlinear() const { return radiation || any_expression(*this, has_temperature); }
+
+bool FaceLoad::varies() const { return is_nonlinear() || changes_during_run(coefficient); }
+
+bool HeatModel::is_nonlinear() const {
+  return any_expression(*this, has_temperature) || holds_for_any(loads, std::mem_fn(&FaceLoad::is_nonlinear));
+}
+
+bool HeatModel::materials_vary() const {
+  return holds_for_any(materials, [](const HeatMaterial& material) {
+    return any_coefficient(material, changes_during_run) || has_temperature(material.source);
+  });
+}
+
+bool HeatModel::varies() const {
+  return materials_vary() || holds_for_any(loads, std::mem_fn(&FaceLoad::varies)) ||
+         holds_for_any(contacts, [](auto& contact) { return changes_during_run(contact.resistance); });
+}
+
+bool HeatModel::has_symmetric_jacobian() const {
+  return !holds_for_any(materials, [](auto& one) { return holds_for_any(one.conductivity, has_temperature); }) &&
+         !holds_for_any(contacts, [](auto& contact) { return has_temperature(contact.resistance); });
+}
+
+bool HeatModel::may_jump() const {
+  return any_expression(*this, compares_in_time) ||
+         holds_for_any(extras, [](const ExtraHeatTerm& term) { return term.matrix_varies || term.load_varies; });
 }
 
 }  // namespace lobatto

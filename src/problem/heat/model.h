@@ -1,31 +1,69 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
+#include <functional>
+#include <optional>
 #include <vector>
 
+#include "operators/form.h"
 #include "problem/binding/fixed_nodes.h"
 #include "problem/binding/materials.h"
 
 namespace lobatto {
+
+/// Where and when a coefficient is evaluated.
+struct Condition {
+  Point at{};
+  double time = 0;
+  double temperature = 0;
+
+  double of(const Expression& expression) const { return expression(at, time, temperature); }
+};
 
 struct HeatMaterial {
   /// One entry if isotropic; else xx, xy, xz, yy, yz, zz, with 1 on the diagonal beyond the mesh's space dimension.
   std::vector<Expression> conductivity;
   Expression source;  ///< per volume: a total power is already spread
   Expression reaction;
+  Expression density = Expression();  ///< this and the next are 0 in a steady analysis
+  Expression specific_heat = Expression();
 };
 
-/// Heat that enters through some faces: flux + coefficient (ambient - T) per area.
+struct RadiationLoad {
+  Expression emissivity;
+  Expression ambient;
+  double stefan_boltzmann = 0;
+  double absolute_zero = 0;
+};
+
+/// Heat that enters through some faces: flux + coefficient (ambient - T) per area, and radiation.
 struct FaceLoad {
   std::vector<Entity> faces;  ///< this rank's, ascending; each once over all ranks
   Expression flux;            ///< a total power is already spread
   Expression coefficient;
   Expression ambient;
+  std::optional<RadiationLoad> radiation = std::nullopt;
 
-  double inflow(const Point& at, double temperature) const {
-    return flux(at) + coefficient(at) * (ambient(at) - temperature);
-  }
+  double inflow(const Condition& condition) const;
+  bool is_nonlinear() const;
+  /// Whether its part of the Jacobian changes during a run.
+  bool varies() const;
+};
+
+/// Inner faces across which the temperature jumps by the resistance times the flux.
+struct Contact {
+  std::vector<Entity> faces;  ///< as in FaceLoad
+  Expression resistance;
+};
+
+/// Terms that are linear in T and are not integrals over the mesh, such as those at points.
+struct ExtraHeatTerm {
+  /// Multiplied by `scale`, on Dofs of any degree. Collective.
+  using Parts = std::function<std::vector<SubOperator>(const Dofs& dofs, double time, double scale)>;
+
+  Parts matrix = nullptr;  ///< symmetric, and not negative
+  Parts load = nullptr;
+  bool matrix_varies = false;  ///< in time; the parts are then asked for again at every stage
+  bool load_varies = false;
 };
 
 using FixedTemperature = FixedValue;
@@ -36,11 +74,28 @@ struct HeatModel {
   std::vector<HeatMaterial> materials;
   std::vector<std::vector<int>> material_of;  ///< [block][cell]
   std::vector<FaceLoad> loads;
+  std::vector<Contact> contacts;
   std::vector<FixedTemperature> fixed;  ///< where they overlap, the later one wins
+  std::vector<ExtraHeatTerm> extras;
+  /// For a nonlinear model: the mean of the initial temperature or the first guess, else of the given temperatures.
+  double typical_temperature = 0;
+
+  bool is_nonlinear() const;
+  /// Whether some term's part of the Jacobian changes with T or in time; extras aside.
+  bool varies() const;
+  /// Whether some material's part of the Jacobian changes with T or in time.
+  bool materials_vary() const;
+  /// Only a conductivity or resistance that depends on T makes it otherwise.
+  bool has_symmetric_jacobian() const;
+  /// Whether something may be discontinuous in time.
+  bool may_jump() const;
 };
 
-/// Checks the case against the mesh: groups, one material a cell, constant coefficients, and that something fixes the
-/// temperature of every connected part. Collective; so are its errors.
+/// Whether it depends on T or on t.
+bool changes_during_run(const Expression& coefficient);
+
+/// Checks the case against the mesh: groups, one material a cell, constant coefficients, and in a steady analysis that
+/// something fixes the temperature of every connected part. Collective; so are its errors.
 HeatModel bind_heat_model(const Case& input, const Mesh& mesh);
 
 /// Collective; so are its errors.
@@ -49,10 +104,5 @@ inline FixedNodes fix_nodes(const HeatModel& model, const Space& space) { return
 inline std::vector<Batch> cells_with(const HeatModel& model, int material) {
   return cells_with(*model.mesh, model.material_of, material);
 }
-
-/// Evaluates every coefficient that varies at the points of quadrature_with(shape, count) on its cells or faces, and
-/// throws an Error that names the first that is not finite, or a conductivity that is not positive definite, or a
-/// negative reaction or convection coefficient. Slow: it explains a fault that the device has met. Collective.
-void check_coefficients(const HeatModel& model, int count);
 
 }  // namespace lobatto

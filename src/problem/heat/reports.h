@@ -13,8 +13,12 @@ namespace lobatto {
 struct HeatState {
   const Space& space;
   const FixedNodes& fixed;
-  std::span<const double> temperature;  ///< HeatSolution::temperature
-  std::span<const double> outflow;      ///< HeatSolution::outflow
+  std::span<const double> temperature;  ///< over all of this rank's nodes
+  /// For each fixed node, the heat that leaves the body there: minus the residual, summed over the ranks that have it.
+  std::span<const double> outflow;
+  double time = 0;  ///< at which the loads were taken
+
+  NodalValues values() const { return {&space, temperature, 1, time}; }
 };
 
 /// Evaluates one report. Collective.

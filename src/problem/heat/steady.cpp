@@ -4,50 +4,24 @@
 
 #include "base/stopwatch.h"
 #include "operators/assembly.h"
+#include "problem/heat/checks.h"
 #include "problem/heat/forms.h"
 #include "solvers/linear_solver.h"
 
 namespace lobatto {
-namespace {
 
-/// Finds the coefficient that has put a NaN or the like into the system.
-[[noreturn]] void explain_bad_numbers(const Case& input, const HeatModel& model) {
-  check_coefficients(model, input.quadrature.value);
-  for (const int degree : multigrid_degrees(input.degree.value))
-    for (const int points : {degree + 1, degree + 2})
-      if (points < input.quadrature.value) check_coefficients(model, points);
-  throw input_error(input.materials_place, "the equations have numbers too large or too small for double precision",
-                    "Check the coefficients, the loads and the mesh's scale, and use units that keep them moderate.");
-}
-
-std::vector<double> at_fixed_nodes(const Dofs& dofs, const Array<double>& vector) {
-  Array<double> picked(dofs.device(), dofs.fixed_on_device().size());
-  dofs.device().for_each(picked.size(),
-                         kernels::Gather<double>{{}, picked.data(), vector.data(), dofs.fixed_on_device().data()});
-  return picked.download();
-}
-
-void add_fixed_values(const Dofs& dofs, const FixedNodes& fixed, Array<double>& vector) {
-  const Array<double> values(dofs.device(), fixed.values);
-  dofs.device().for_each(values.size(),
-                         kernels::AddAt{{}, vector.data(), dofs.fixed_on_device().data(), values.data()});
-}
-
-}  // namespace
-
-HeatSolution solve_steady_heat(const Case& input, const HeatModel& model, const Space& space, const FixedNodes& fixed,
-                               Backend& backend) {
+HeatSolution solve_steady_heat(const Case& input, const std::shared_ptr<HeatSpaces>& spaces) {
+  const HeatModel& model = spaces->model();
+  Backend& backend = spaces->backend();
   Stopwatch clock;
   const double compiled_before = backend.compile_seconds();
   Device& device = backend.device();
   const int points = input.quadrature.value;
-  const HeatForms forms(model, backend);
-  const auto dofs =
-      std::make_shared<Dofs>(backend, std::shared_ptr<const Space>(&space, [](const Space*) {}), 1, fixed.nodes);
+  const HeatForms forms(spaces);
+  const std::shared_ptr<Dofs>& dofs = forms.dofs(input.degree.value);
+  const FixedNodes& fixed = spaces->at(input.degree.value).fixed;
   const Form form = forms.matrix(dofs, points);
-  const auto at_level = [&](int degree) {
-    return degree == space.degree ? forms.level_matrix(dofs, points) : forms.coarse_matrix(degree, points);
-  };
+  const auto at_level = [&](int degree) { return forms.coarse_matrix(degree, points); };
   LinearSolver solver(form, at_level, input.solver);
 
   Array<double> b(device, dofs->size());

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
-#include "backends/backend.h"
 #include "mesh/sparse_rows.h"
-#include "problem/heat/model.h"
+#include "problem/heat/spaces.h"
 
 namespace lobatto {
 
@@ -21,8 +21,7 @@ struct HeatSolution {
   std::optional<SparseRows> matrix;  ///< for `output.matrix`: the operator, with the identity at fixed nodes
 };
 
-/// Collective.
-HeatSolution solve_steady_heat(const Case& input, const HeatModel& model, const Space& space, const FixedNodes& fixed,
-                               Backend& backend);
+/// For a model that is linear. Collective.
+HeatSolution solve_steady_heat(const Case& input, const std::shared_ptr<HeatSpaces>& spaces);
 
 }  // namespace lobatto

@@ -1,0 +1,272 @@
+// Heat with coefficients that change during a run. A balance law evaluates the user's expressions with dual numbers,
+// and so gives both the residual and the factors of its exact Jacobian, which a plain linear law then applies. The
+// factor laws give the same without what is not symmetric or not positive, for a preconditioner.
+#pragma once
+
+#include "kernels/laws/coefficients.h"
+#include "kernels/laws/diffusion.h"
+
+namespace lobatto::kernels {
+
+template <int dim>
+struct HeatLaw : CoefficientLaw<dim> {
+  static constexpr const char* header = "kernels/laws/heat.h";
+  using Base = CoefficientLaw<dim>;
+  using Site = typename Base::Site;
+  using Position = typename Base::Position;
+  using Cell = typename Base::Cell;
+
+  LOBATTO_HD double weight_at(const Site& site, In<double, Weight<dim>> point, bool valid) const {
+    return Base::only_if(valid, this->scale * point.weight() * site.frame().measure);
+  }
+};
+
+/// The columns of the table for cells. The rate of T is shift (T - base), and K is a scalar or its upper triangle.
+enum CellColumn { cell_reaction, cell_source, cell_density, cell_specific_heat, cell_shift, cell_conductivity };
+
+/// A material at one temperature.
+struct MaterialResponse {
+  template <class Site>
+  LOBATTO_HD MaterialResponse(const Site& site, double temperature, double base) {
+    const int entries = site.has(cell_conductivity + 1) ? 6 : 1;
+    LOBATTO_UNROLL
+    for (int i = 0; i < 6; ++i) {
+      const Sloped entry = i < entries ? site(cell_conductivity + i, temperature) : Sloped(0.0);
+      tensor[i] = entry.value;
+      tensor_slope[i] = entry.derivative[0];
+    }
+    if (entries == 1) {
+      tensor[3] = tensor[5] = tensor[0];
+      tensor_slope[3] = tensor_slope[5] = tensor_slope[0];
+    }
+    const Sloped t = Sloped::variable(temperature, 0);
+    const Sloped reaction = site(cell_reaction, temperature);
+    const Sloped density = site(cell_density, temperature);
+    const Sloped specific_heat = site(cell_specific_heat, temperature);
+    const double shift = site(cell_shift);
+    sink = density * specific_heat * (shift * (t - base)) + reaction * t - site(cell_source, temperature);
+    plain_slope = shift * density.value * specific_heat.value + reaction.value;
+    valid = is_positive_definite(tensor) && reaction.value >= 0 &&
+            (shift == 0 || (density.value > 0 && specific_heat.value > 0));
+  }
+
+  double tensor[6];
+  double tensor_slope[6];
+  Sloped sink;         ///< the heat that is stored or lost, less the source, per volume
+  double plain_slope;  ///< its slope if no coefficient had one
+  bool valid;
+};
+
+/// A slope for a preconditioner: the true one, unless that has fallen far below the plain one.
+LOBATTO_HD double positive_slope(double slope, double plain) { return larger(slope, plain / 10); }
+
+/// The integral of grad v . (K grad u + b u) + c v u: the factors of StoredDiffusion, and then b.
+template <int dim>
+struct StoredTransport {
+  static constexpr const char* header = "kernels/laws/heat.h";
+  static constexpr bool double_only = true;
+  using U = ValuesAndGradient<dim>;
+  using Factors = PointData<symmetric_size(dim) + 1 + dim>;
+  using Inputs = Fields<U, Factors>;
+  using Outputs = Fields<U>;
+
+  template <class T>
+  LOBATTO_HD void operator()(In<T, U> u, In<T, Factors> factors, Out<T, U> v) const {
+    apply_factors(factors.numbers, u, v);
+    LOBATTO_UNROLL
+    for (int d = 0; d < dim; ++d) v.derivative(d) += factors[symmetric_size(dim) + 1 + d] * u.value();
+  }
+};
+
+/// The integral of grad v . K grad T + v sink, and the point data of StoredTransport.
+template <int dim>
+struct CellBalance : HeatLaw<dim> {
+  using Law = HeatLaw<dim>;
+  using U = ValuesAndGradient<dim>;
+  using Factors = typename StoredTransport<dim>::Factors;
+  using Inputs = Fields<typename Law::Position, typename Law::Cell, Weight<dim>, U, Values<1>>;
+  using Outputs = Fields<U, Factors>;
+
+  LOBATTO_HD void operator()(In<double, typename Law::Position> position, In<double, typename Law::Cell> cell,
+                             In<double, Weight<dim>> point, In<double, U> t, In<double, Values<1>> base,
+                             Out<double, U> v, Out<double, Factors> factors) const {
+    constexpr int size = symmetric_size(dim);
+    const typename Law::Site site(this->table, position, cell);
+    const MaterialResponse material(site, t.value(), base.value());
+    const double weight = this->weight_at(site, point, material.valid);
+    double metric_slope[size];
+    pull_back(site.frame(), material.tensor, this->scale * point.weight(), factors.numbers);
+    pull_back(site.frame(), material.tensor_slope, this->scale * point.weight(), metric_slope);
+    v.value() = weight * material.sink.value;
+    factors[size] = weight * material.sink.derivative[0];
+    LOBATTO_UNROLL
+    for (int row = 0; row < dim; ++row) {
+      v.derivative(row) = factors[size + 1 + row] = 0;
+      LOBATTO_UNROLL
+      for (int column = 0; column < dim; ++column) {
+        v.derivative(row) += factors[symmetric_index(dim, row, column)] * t.derivative(column);
+        factors[size + 1 + row] += metric_slope[symmetric_index(dim, row, column)] * t.derivative(column);
+      }
+    }
+  }
+};
+
+/// The point data of StoredDiffusion, with reaction.
+template <int dim>
+struct CellFactors : HeatLaw<dim> {
+  using Law = HeatLaw<dim>;
+  using Factors = PointData<symmetric_size(dim) + 1>;
+  using Inputs = Fields<typename Law::Position, typename Law::Cell, Weight<dim>, Values<1>>;
+  using Outputs = Fields<Factors>;
+
+  LOBATTO_HD void operator()(In<double, typename Law::Position> position, In<double, typename Law::Cell> cell,
+                             In<double, Weight<dim>> point, In<double, Values<1>> t,
+                             Out<double, Factors> factors) const {
+    const typename Law::Site site(this->table, position, cell);
+    const MaterialResponse material(site, t.value(), t.value());
+    pull_back(site.frame(), material.tensor, this->scale * point.weight(), factors.numbers);
+    factors[symmetric_size(dim)] = this->weight_at(site, point, material.valid) *
+                                   positive_slope(material.sink.derivative[0], material.plain_slope);
+  }
+};
+
+/// The point data of StoredMass for rho c. Columns: rho and c.
+template <int dim>
+struct CapacityFactor : HeatLaw<dim> {
+  using Law = HeatLaw<dim>;
+  using Outputs = Fields<PointData<1>>;
+
+  LOBATTO_HD void operator()(In<double, typename Law::Position> position, In<double, typename Law::Cell> cell,
+                             In<double, Weight<dim>> point, Out<double, PointData<1>> factor) const {
+    const typename Law::Site site(this->table, position, cell);
+    const double density = site(0);
+    const double specific_heat = site(1);
+    factor[0] = this->weight_at(site, point, density > 0 && specific_heat > 0) * density * specific_heat;
+  }
+};
+
+enum FaceColumn {
+  face_flux,
+  face_coefficient,
+  face_ambient,
+  face_emissivity,
+  face_surroundings,
+  face_stefan_boltzmann,
+  face_absolute_zero
+};
+
+/// Odd, so that an undershoot below absolute zero is pushed back, and there is no second root.
+template <class T>
+LOBATTO_HD T fourth_power(const T& absolute) {
+  return absolute * absolute * absolute * fabs(absolute);
+}
+
+/// A surface at one temperature.
+struct SurfaceResponse {
+  template <class Site>
+  LOBATTO_HD SurfaceResponse(const Site& site, double temperature) {
+    const Sloped t = Sloped::variable(temperature, 0);
+    const Sloped coefficient = site(face_coefficient, temperature);
+    const Sloped emissivity = site(face_emissivity, temperature);
+    const double zero = site(face_absolute_zero);
+    const Sloped surroundings = site(face_surroundings, temperature) - zero;
+    loss = coefficient * (t - site(face_ambient, temperature)) - site(face_flux, temperature) +
+           emissivity * site(face_stefan_boltzmann) * (fourth_power(t - zero) - fourth_power(surroundings));
+    plain_slope = coefficient.value;
+    valid = coefficient.value >= 0 && emissivity.value >= 0 && emissivity.value <= 1 && surroundings.value >= 0;
+  }
+
+  Sloped loss;  ///< per area
+  double plain_slope;
+  bool valid;
+};
+
+/// The integral of v loss, and the point data of StoredMass.
+template <int dim>
+struct FaceBalance : HeatLaw<dim> {
+  using Law = HeatLaw<dim>;
+  using Inputs = Fields<typename Law::Position, typename Law::Cell, Weight<dim>, Values<1>>;
+  using Outputs = Fields<Values<1>, PointData<1>>;
+
+  LOBATTO_HD void operator()(In<double, typename Law::Position> position, In<double, typename Law::Cell> cell,
+                             In<double, Weight<dim>> point, In<double, Values<1>> t, Out<double, Values<1>> v,
+                             Out<double, PointData<1>> factor) const {
+    const typename Law::Site site(this->table, position, cell);
+    const SurfaceResponse surface(site, t.value());
+    const double weight = this->weight_at(site, point, surface.valid);
+    v.value() = weight * surface.loss.value;
+    factor[0] = weight * surface.loss.derivative[0];
+  }
+};
+
+template <int dim>
+struct FaceFactor : HeatLaw<dim> {
+  using Law = HeatLaw<dim>;
+  using Inputs = typename FaceBalance<dim>::Inputs;
+  using Outputs = Fields<PointData<1>>;
+
+  LOBATTO_HD void operator()(In<double, typename Law::Position> position, In<double, typename Law::Cell> cell,
+                             In<double, Weight<dim>> point, In<double, Values<1>> t,
+                             Out<double, PointData<1>> factor) const {
+    const typename Law::Site site(this->table, position, cell);
+    const SurfaceResponse surface(site, t.value());
+    factor[0] =
+        this->weight_at(site, point, surface.valid) * positive_slope(surface.loss.derivative[0], surface.plain_slope);
+  }
+};
+
+/// The integral of (v - w) (a u - b u') over faces with two sides: u and v on this one, u' and w on the other.
+struct StoredContact {
+  static constexpr const char* header = "kernels/laws/heat.h";
+  using U = Values<1>;
+  using Inputs = Fields<U, U, PointData<2>>;
+  using Outputs = Fields<U, U>;
+
+  template <class T>
+  LOBATTO_HD void operator()(In<T, U> here, In<T, U> across, In<T, PointData<2>> factors, Out<T, U> v,
+                             Out<T, U> w) const {
+    // The jump first, so that a tiny resistance does not turn the rounding of T into a flux.
+    const T flux = factors[0] * (here.value() - across.value()) + (factors[0] - factors[1]) * across.value();
+    v.value() = flux;
+    w.value() = -flux;
+  }
+};
+
+/// The integral of (v - w) (T - T') / R, with R at the mean of T and T'; and the point data of StoredContact. Column:
+/// R.
+template <int dim>
+struct ContactBalance : HeatLaw<dim> {
+  using Law = HeatLaw<dim>;
+  using U = Values<1>;
+  using Inputs = Fields<typename Law::Position, typename Law::Cell, Weight<dim>, U, U>;
+  using Outputs = Fields<U, U, PointData<2>>;
+
+  LOBATTO_HD void operator()(In<double, typename Law::Position> position, In<double, typename Law::Cell> cell,
+                             In<double, Weight<dim>> point, In<double, U> here, In<double, U> across, Out<double, U> v,
+                             Out<double, U> w, Out<double, PointData<2>> factors) const {
+    const typename Law::Site site(this->table, position, cell);
+    const Sloped resistance = site(0, (here.value() + across.value()) / 2);
+    const Sloped conductance = Sloped(this->weight_at(site, point, resistance.value > 0)) / resistance;
+    const double jump = here.value() - across.value();
+    v.value() = conductance.value * jump;
+    w.value() = -v.value();
+    factors[0] = conductance.value + conductance.derivative[0] * jump / 2;
+    factors[1] = conductance.value - conductance.derivative[0] * jump / 2;
+  }
+};
+
+/// The same data for an R that does not depend on T.
+template <int dim>
+struct ContactFactors : HeatLaw<dim> {
+  using Law = HeatLaw<dim>;
+  using Outputs = Fields<PointData<2>>;
+
+  LOBATTO_HD void operator()(In<double, typename Law::Position> position, In<double, typename Law::Cell> cell,
+                             In<double, Weight<dim>> point, Out<double, PointData<2>> factors) const {
+    const typename Law::Site site(this->table, position, cell);
+    const double resistance = site(0);
+    factors[0] = factors[1] = this->weight_at(site, point, resistance > 0) / resistance;
+  }
+};
+
+}  // namespace lobatto::kernels

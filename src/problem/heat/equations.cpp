@@ -1,0 +1,149 @@
+#include "problem/heat/equations.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "operators/assembly.h"
+
+namespace lobatto {
+namespace {
+
+bool any_extra(const HeatModel& model, bool ExtraHeatTerm::*varies) {
+  return std::any_of(model.extras.begin(), model.extras.end(), std::mem_fn(varies));
+}
+
+void accumulate(Array<double>& y, double factor, const Array<double>& x) {
+  y.device().for_each(y.size(), kernels::Combine<double>{{}, factor, x.data(), 1, y.data()});
+}
+
+/// The old one lets go of its stored data only when the new one has them.
+void replace_operator(std::optional<Operator<double>>& old, const Form& form, Usage usage) {
+  Operator<double> fresh(form, usage);
+  if (old) fresh.prepare();
+  old.emplace(std::move(fresh));
+}
+
+}  // namespace
+
+HeatEquations::HeatEquations(const Case& input, const std::shared_ptr<HeatSpaces>& spaces, double typical_shift)
+    : model_(&spaces->model()),
+      level_(&spaces->at(input.degree.value)),
+      points_(input.quadrature.value),
+      forms_(spaces, typical_shift),
+      frozen_forms_(spaces, typical_shift),
+      varying_(*spaces, forms_.scale()),
+      frozen_varying_(*spaces, forms_.scale()),
+      fixed_(*model_, *level_),
+      base_(std::make_shared<Array<double>>(dofs().zeros<double>())),
+      frozen_temperature_(std::make_shared<Array<double>>(dofs().zeros<double>())),
+      frozen_data_(std::make_shared<StoredData>(spaces->backend(), frozen_temperature_)),
+      mesh_matrix_(forms_.mesh_matrix(level_->dofs, points_)),
+      mesh_load_(forms_.mesh_load(level_->dofs, points_)),
+      balance_(varying_.balance(level_->dofs, points_, std::make_shared<StoredData>(spaces->backend(), base_))),
+      load_(dofs().zeros<double>()),
+      known_(dofs().zeros<double>()),
+      scratch_(dofs().zeros<double>()) {
+  load_operator_.emplace(forms_.with_extras(mesh_load_), Usage::once);
+  if (typical_shift != 0 && !model_->materials_vary())
+    capacity_.emplace(forms_.capacity(level_->dofs, points_, forms_.scale()));
+  if (!varying_.is_empty()) varying_residual_.emplace(balance_.residual, Usage::once);
+  solver_.emplace(LinearSystem{.form = bind_matrix(),
+                               .coarse_forms = [this](int degree) { return approximation(degree); },
+                               .symmetric = model_->has_symmetric_jacobian(),
+                               .approximation = approximation(input.degree.value),
+                               .before_refresh = [this] { freeze(forms_.instant(), *linearized_at_); },
+                               .definite = !model_->is_nonlinear()},
+                  input.solver);
+}
+
+Form HeatEquations::bind_matrix() {
+  Form form = forms_.with_extras(mesh_matrix_);
+  replace_operator(matrix_, form, Usage::repeated);
+  form.parts.insert(form.parts.end(), balance_.jacobian.begin(), balance_.jacobian.end());
+  return form;
+}
+
+Form HeatEquations::approximation(int degree) {
+  Form form = frozen_forms_.coarse_matrix(degree, points_);
+  const int points = frozen_forms_.level_points(degree, points_);
+  for (SubOperator& part : frozen_varying_.approximation(*form.test, points, dofs(), frozen_data_))
+    form.parts.push_back(std::move(part));
+  return form;
+}
+
+void HeatEquations::freeze(const Instant& instant, const Array<double>& temperature) {
+  const bool has_moved = instant.time != frozen_instant().time && any_extra(*model_, &ExtraHeatTerm::matrix_varies);
+  frozen_forms_.set_instant(instant);
+  frozen_varying_.set_instant(instant);
+  frozen_temperature_->copy_from(temperature);
+  if (has_moved) solver_->replace_approximation(approximation(dofs().space().degree));
+}
+
+bool HeatEquations::prepare(const Instant& instant, const Array<double>& frozen, const Array<double>& x,
+                            const LinearSolver::Memory* memory) {
+  freeze(instant, frozen);
+  Array<double> r(dofs().device(), dofs().size());
+  residual(x, r);
+  solver_->restore(memory ? *memory : LinearSolver::Memory{});
+  try {
+    solver_->prepare();
+  } catch (const BadDiagonal&) {
+    return false;
+  }
+  return true;
+}
+
+void HeatEquations::set_stage(double time, double shift, const Array<double>& base) {
+  const Instant last = forms_.instant();
+  forms_.set_instant({time, shift});
+  varying_.set_instant({time, shift});
+  if (shift != last.shift && capacity_) {
+    for (const SubOperator& part : mesh_matrix_.parts)
+      if (!part.cells->is_faces()) part.inputs[1].data->refresh();
+    solver_->operator_changed();
+  }
+  if (time != last.time && any_extra(*model_, &ExtraHeatTerm::matrix_varies)) solver_->replace_form(bind_matrix());
+  update_load();
+  base_->copy_from(base);
+  known_.copy_from(load_);
+  if (capacity_) {
+    capacity_->apply_to_all_rows(base, scratch_);
+    accumulate(known_, shift, scratch_);
+  }
+  stage_is_new_ = true;
+}
+
+void HeatEquations::update_load() {
+  const double time = forms_.instant().time;
+  const std::optional<double> last = std::exchange(load_time_, time);
+  const bool has_moved = time != last.value_or(0) && any_extra(*model_, &ExtraHeatTerm::load_varies);
+  if (has_moved) replace_operator(load_operator_, forms_.with_extras(mesh_load_), Usage::once);
+  if (!last || has_moved || (time != *last && forms_.load_varies())) load_operator_->apply_to_all_rows({}, load_);
+}
+
+void HeatEquations::residual(const Array<double>& x, Array<double>& r) {
+  matrix_->apply_to_all_rows(x, r);
+  accumulate(r, -1, known_);
+  if (!varying_residual_) return;
+  varying_residual_->apply_to_all_rows(x, scratch_);
+  accumulate(r, 1, scratch_);
+  solver_->operator_changed();
+}
+
+void HeatEquations::linearize(const Array<double>& x) {
+  linearized_at_ = &x;
+  // Tolerances go by the diagonal, and a run that restarts here would have this one.
+  if (std::exchange(stage_is_new_, false) && solver_->settings().deterministic) solver_->measure_diagonal();
+}
+
+std::vector<double> HeatEquations::outflow(const Array<double>& x) {
+  Array<double> r(dofs().device(), dofs().size());
+  residual(x, r);
+  std::vector<double> flows = at_fixed_nodes(dofs(), r);
+  for (double& flow : flows) flow /= -forms_.scale();
+  return flows;
+}
+
+SparseRows HeatEquations::jacobian() { return Assembler(solver_->form()).assemble(1 / forms_.scale()); }
+
+}  // namespace lobatto

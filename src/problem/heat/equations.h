@@ -1,0 +1,68 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "problem/heat/fixed_values.h"
+#include "problem/heat/varying_terms.h"
+#include "solvers/time/time_stepper.h"
+
+namespace lobatto {
+
+/// A nonlinear or transient heat model as Newton's method and the time steps see it, with its linear solver. The
+/// preconditioner has terms of its own, which stay at the state that it was last set up for. Everything is collective.
+class HeatEquations final : public TransientSystem {
+ public:
+  /// Starts compiling. A steady model has no `typical_shift`.
+  HeatEquations(const Case& input, const std::shared_ptr<HeatSpaces>& spaces, double typical_shift = 0);
+
+  Dofs& dofs() const { return *level_->dofs; }
+  LinearSolver& solver() { return *solver_; }
+
+  void set_stage(double time, double shift, const Array<double>& base) override;
+  const Array<double>& fixed_values(double time) override { return fixed_.at(time); }
+  void residual(const Array<double>& x, Array<double>& r) override;
+  void linearize(const Array<double>& x) override;
+
+  /// Prepares the solver for the Jacobian at x and the present stage, with a preconditioner for the `frozen` state.
+  /// False if a coefficient is out of its range there.
+  bool prepare(const Instant& instant, const Array<double>& frozen, const Array<double>& x,
+               const LinearSolver::Memory* memory = nullptr);
+  const Instant& frozen_instant() const { return frozen_forms_.instant(); }
+  const Array<double>& frozen_temperature() const { return *frozen_temperature_; }
+
+  /// For each fixed node, the heat that leaves the body there at the present stage.
+  std::vector<double> outflow(const Array<double>& x);
+
+  /// At the x of the last residual, in the user's units.
+  SparseRows jacobian();
+
+ private:
+  Form approximation(int degree);
+  /// Has the preconditioner's next set-up be for this state.
+  void freeze(const Instant& instant, const Array<double>& temperature);
+  /// Makes the operators that have the model's extras in them, and returns the Jacobian.
+  Form bind_matrix();
+  void update_load();
+
+  const HeatModel* model_;
+  const HeatSpaces::Level* level_;
+  int points_;
+  HeatForms forms_, frozen_forms_;
+  VaryingHeatTerms varying_, frozen_varying_;
+  FixedTemperatures fixed_;
+  std::shared_ptr<Array<double>> base_, frozen_temperature_;
+  std::shared_ptr<StoredData> frozen_data_;
+  Form mesh_matrix_, mesh_load_;
+  VaryingHeatTerms::Balance balance_;
+  /// The residual is the first of these, less the load and the third times the base, plus the last.
+  std::optional<Operator<double>> matrix_, load_operator_, capacity_, varying_residual_;
+  std::optional<LinearSolver> solver_;
+  Array<double> load_, known_, scratch_;  ///< `known_` is all that does not depend on x
+  std::optional<double> load_time_;
+  const Array<double>* linearized_at_ = nullptr;
+  bool stage_is_new_ = false;
+};
+
+}  // namespace lobatto

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "operators/operator.h"
+#include "problem/forms/patch.h"
+#include "problem/heat/spaces.h"
+
+namespace lobatto {
+
+/// The fixed temperatures at any time, evaluated on the device. Everything is collective.
+class FixedTemperatures {
+ public:
+  /// The level must outlive this.
+  FixedTemperatures(const HeatModel& model, const HeatSpaces::Level& level);
+
+  /// With 0 at the other nodes; valid until the next call.
+  const Array<double>& at(double time);
+
+ private:
+  const HeatSpaces::Level* level_;
+  std::shared_ptr<DeviceExpressions> table_;
+  std::optional<Operator<double>> evaluation_;  ///< if they depend on the time
+  std::optional<double> time_;
+  Array<double> values_;
+};
+
+}  // namespace lobatto

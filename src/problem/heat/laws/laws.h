@@ -1,0 +1,28 @@
+// The laws of kernels/laws/heat.h by their dimension. They are apart from their users, since they are slow to compile.
+#pragma once
+
+#include <string>
+
+#include "problem/forms/patch.h"
+
+namespace lobatto {
+
+enum class HeatLawKind {
+  cell_balance,
+  cell_factors,
+  capacity_factor,
+  face_balance,
+  face_factor,
+  contact_balance,
+  contact_factors
+};
+
+/// That law on the patch, with its first three inputs bound.
+SubOperator heat_law_part(HeatLawKind kind, const std::string& name, const Patch& patch, const Rule& rule,
+                          double scale);
+
+void set_transport_law(SubOperator& part);
+void set_mass_law(SubOperator& part);
+LawHandle contact_law();
+
+}  // namespace lobatto

@@ -1,0 +1,97 @@
+#include "problem/heat/spaces.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "mesh/groups.h"
+#include "problem/case/text.h"
+#include "problem/sampling/checked_value.h"
+
+namespace lobatto {
+namespace {
+
+bool has_member_in_seam(const Group& group, const SplitSpace& split) {
+  for (const Batch& batch : batches_of(*split.space.mesh, group.dimension, group.members)) {
+    const ClosureNodes nodes(batch, split.space);
+    for (const int cell : batch.cells) {
+      int node = 0;
+      while (node < nodes.size() && std::binary_search(split.doubled.begin(), split.doubled.end(), nodes(cell, node)))
+        ++node;
+      if (node == nodes.size()) return true;
+    }
+  }
+  return false;
+}
+
+/// A curve or point is named through one of its cells, so it would be fixed on one side, by chance.
+void check_sides_are_clear(const HeatModel& model, const SplitSpace& split) {
+  const Mesh& mesh = *model.mesh;
+  for (const FixedTemperature& fixed : model.fixed)
+    for (const Group* group : fixed.groups)
+      if (group->dimension < mesh.dimension - 1 && mesh.communicator.any(has_member_in_seam(*group, split)))
+        throw input_error(fixed.value.place(),
+                          fmt::format("{} lies in faces with a resistance, where the temperature has two values",
+                                      in_quotes(label_of(*group))),
+                          "Fix the temperature of faces on one side, or on both.");
+}
+
+}  // namespace
+
+HeatSpaces::HeatSpaces(const HeatModel& model, Backend& backend) : model_(&model), backend_(&backend) {
+  for (const Contact& contact : model.contacts) seams_.insert(seams_.end(), contact.faces.begin(), contact.faces.end());
+  std::sort(seams_.begin(), seams_.end());
+}
+
+const HeatSpaces::Level& HeatSpaces::at(int degree) {
+  if (const auto known = levels_.find(degree); known != levels_.end()) return known->second;
+  const auto split = std::make_shared<const SplitSpace>(make_split_space(*model_->mesh, degree, seams_));
+  if (levels_.empty() && !model_->contacts.empty()) check_sides_are_clear(*model_, *split);
+  FixedNodes fixed = fix_nodes(*model_, split->space);
+  auto dofs = std::make_shared<Dofs>(*backend_, std::shared_ptr<const Space>(split, &split->space), 1, fixed.nodes);
+  return levels_[degree] = {split, std::move(fixed), std::move(dofs)};
+}
+
+Binding HeatSpaces::field_across(const Dofs& dofs, const CellSet& faces, const Rule& rule) const {
+  const SplitSpace& split = *levels_.at(dofs.space().degree).split;
+  if (&split.space != &dofs.space()) throw std::logic_error("contact needs a space that is split");
+  const Element& element = lagrange_element(faces.shape, split.space.degree);
+  std::vector<int> nodes;
+  for (int member = 0; member < faces.size(); ++member) {
+    const std::int32_t* first = split.nodes_across({faces.block, faces.cells[member], faces.faces[member]});
+    nodes.insert(nodes.end(), first, first + element.size());
+  }
+  return {std::make_shared<const Restriction>(Restriction{Array<int>(dofs.device(), nodes), element.size()}),
+          make_basis(element, rule)};
+}
+
+Array<double> nodal_values_of(const Expression& expression, Dofs& dofs) {
+  const Space& space = dofs.space();
+  dofs.backend().prepare();  // this may be the first of the device's loops to run
+  if (expression.is_constant()) return {dofs.device(), std::vector<double>(space.count, expression({}))};
+  const std::vector<Point> points = node_coordinates(space);
+  std::vector<double> values(space.count);
+  dofs.communicator().together([&] {
+    for (int node = 0; node < space.owned_count; ++node)
+      values[node] = finite_value(expression, *space.mesh, points[node]);
+  });
+  Array<double> vector(dofs.device(), values);
+  dofs.spread_owned(vector);
+  return vector;
+}
+
+std::vector<double> at_fixed_nodes(const Dofs& dofs, const Array<double>& vector) {
+  Array<double> picked(dofs.device(), dofs.fixed_on_device().size());
+  dofs.device().for_each(picked.size(),
+                         kernels::Gather<double>{{}, picked.data(), vector.data(), dofs.fixed_on_device().data()});
+  return picked.download();
+}
+
+void add_fixed_values(const Dofs& dofs, const FixedNodes& fixed, Array<double>& vector) {
+  const Array<double> values(dofs.device(), fixed.values);
+  dofs.device().for_each(values.size(),
+                         kernels::AddAt{{}, vector.data(), dofs.fixed_on_device().data(), values.data()});
+}
+
+}  // namespace lobatto
