@@ -24,7 +24,7 @@ ExitStatus run_command(const RunOptions& options) {
   const std::string output = options.output.empty() ? file.stem().string() + "-output" : options.output;
   if (options.dry_run) return dry_run(input, options);
   if (!options.slurm.profile.empty()) return slurm_run(input, options, output);
-  run_case(input, options.backend, output, world, since_launch);
+  run_case(input, options.backend, output, world, since_launch, options.restart);
   return ExitStatus::done;
 }
 

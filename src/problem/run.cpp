@@ -30,7 +30,7 @@ Error divergence(const Case& input, const Summary& summary) {
 }  // namespace
 
 void run_case(const Case& input, const std::string& backend_name, const std::filesystem::path& output,
-              const Communicator& communicator, const Stopwatch& since_launch) {
+              const Communicator& communicator, const Stopwatch& since_launch, bool restart) {
   listen_for_stop(input);
   const Phase stage("Setup");  // all that no other stage claims
   vtk::check_file_limit(communicator);
@@ -47,7 +47,7 @@ void run_case(const Case& input, const std::string& backend_name, const std::fil
   summary.seconds.mesh = phase.lap();
   log_start(summary, mesh);
 
-  Job job{input, mesh, *backend, summary, &folder};
+  Job job{input, mesh, *backend, summary, &folder, false, restart};
   run_analysis(job);
 
   finish_summary(summary, *backend, since_launch);

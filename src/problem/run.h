@@ -11,6 +11,6 @@ namespace lobatto {
 /// Solves a case on the backend of that name, prints its reports and fills the output folder. If the solve diverges,
 /// the summary is written and then an Error says what to try. Collective; so are its errors.
 void run_case(const Case& input, const std::string& backend_name, const std::filesystem::path& output,
-              const Communicator& communicator, const Stopwatch& since_launch);
+              const Communicator& communicator, const Stopwatch& since_launch, bool restart = false);
 
 }  // namespace lobatto

@@ -56,7 +56,11 @@ bool LinearSolver::is_multilevel() const {
 
 std::unique_ptr<Preconditioner> LinearSolver::make_preconditioner() {
   const Precision precision = settings_.mixed_precision ? Precision::fp32 : Precision::fp64;
-  if (system_.preconditioner) return system_.preconditioner(precision);
+  auto made = system_.preconditioner ? system_.preconditioner(precision) : named_preconditioner(precision);
+  return made && system_.adapt ? system_.adapt(std::move(made)) : std::move(made);
+}
+
+std::unique_ptr<Preconditioner> LinearSolver::named_preconditioner(Precision precision) {
   const auto level = [this](int degree) {
     if (!levels_.contains(degree)) levels_.emplace(degree, system_.coarse_forms(degree));
     return levels_.at(degree);

@@ -33,6 +33,8 @@ struct LinearSystem {
   bool definite = true;
   /// The caller's own, in place of the one that the settings name. It is asked for again in FP64 if FP32 fails.
   std::function<std::unique_ptr<Preconditioner>(Precision)> preconditioner = nullptr;
+  /// Turns a preconditioner for the approximation into one for the form.
+  std::function<std::unique_ptr<Preconditioner>(std::unique_ptr<Preconditioner>)> adapt = nullptr;
 };
 
 /// Solves A x = b, with 0 at the fixed entries. FP32 inside the preconditioner needs the form to be scaled so that its
@@ -96,6 +98,7 @@ class LinearSolver {
   bool is_multilevel() const;
   bool uses_cg() const;
   std::unique_ptr<Preconditioner> make_preconditioner();
+  std::unique_ptr<Preconditioner> named_preconditioner(Precision precision);
   void prepare_iteration();
   void prepare_preconditioner();
   void start_iteration();
