@@ -27,7 +27,7 @@ def test_a_study_goes_from_submission_to_its_page(lobatto, cluster):
         return scale(lobatto, poisson(cube(3), 2), *arguments, output=AWKWARD)
 
     process = submit(f"1,2,{too_many}", "--hold --nodes=1 --comment='a \"b\" #c'")
-    assert "Slurm refused the job" in only_error(process, 2)
+    assert "More processors requested than permitted" in only_error(process, 2)
     jobs = re.findall(r"submitted as job (\d+)", process.stdout)
     assert submit("1,2", "").stdout.count("is still in the queue") == 2
     cluster.ask("scontrol", "release", ",".join(jobs))

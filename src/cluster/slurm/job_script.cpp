@@ -59,10 +59,18 @@ int ranks_per_node(const Site& site) {
   return at == std::string::npos ? 0 : static_cast<int>(std::strtol(&text[at + option.size() + 1], nullptr, 10));
 }
 
+/// Slurm expands % in a log's whole path, unless that has a backslash. Either stands for itself when doubled.
+std::string log_pattern(const std::string& path) {
+  const char special = path.find('\\') == std::string::npos ? '%' : '\\';
+  std::string pattern;
+  for (const char letter : path) pattern.append(letter == special ? 2 : 1, letter);
+  return pattern;
+}
+
 std::string job_directives(const SlurmJob& job, const Site& site) {
   const std::string ours =
       directives_for({fmt::format("--job-name=lobatto-{}", job.ranks), "--chdir=" + job.folder.string(),
-                      fmt::format("--output={}", SlurmJob::log_name)});
+                      "--output=" + log_pattern(job.folder / SlurmJob::log_name)});
   Words size{fmt::format("--ntasks={}", job.ranks)};
   if (const int most = ranks_per_node(site); most > 0) {
     size.push_back(fmt::format("--nodes={}", (job.ranks - 1) / most + 1));

@@ -1,0 +1,156 @@
+#!/usr/bin/env python3
+"""Runs cases of a million DoFs and more, and prints their peak memory beside what `run --dry-run` predicts.
+
+It fails if a prediction is more than 20% off. src/cluster/plan/ holds the model.
+"""
+
+import argparse
+import json
+import random
+import re
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+CONFIGS = Path(__file__).resolve().parents[1] / "configs"
+
+BASES = {
+    "heat": """
+materials: [{conductivity: 1, source: 1}]
+boundaries: [{groups: boundary, temperature: 0}]""",
+    "solid": """
+physics: elasticity
+materials: [{young: 1, poisson: 0.3, density: 1, body_force: [0, 0, -0.001]}]
+boundaries: [{groups: xmin, displacement: [0, 0, 0]}]""",
+    "plate": """
+physics: elasticity
+plane: stress
+materials: [{young: 1, poisson: 0.3, body_force: [0, -0.001]}]
+boundaries: [{groups: xmin, displacement: [0, 0]}]""",
+    "transient": """
+analysis: transient
+time: {end: 0.02, step: 0.01, initial: 0}
+materials: [{conductivity: 1, source: 1, density: 1, specific_heat: 1}]
+boundaries: [{groups: boundary, temperature: 0}]""",
+    "magnet": """
+physics: maxwell
+materials: [{permeability: 1, current_density: [0, 0, 1]}]
+boundaries: [{groups: boundary, tangential: [0, 0, 0]}]""",
+    "cavity": """
+physics: maxwell
+analysis: modal
+modes: {count: 2}
+materials: [{permeability: 1, permittivity: 1}]
+boundaries: [{groups: boundary, tangential: [0, 0, 0]}]""",
+    "fit": """
+analysis: fit
+fit: {file: points.csv, column: power, smoothing: 1e-4}""",
+}
+
+# The base or a file in configs/, the ranks, the degree, the box or the refinements, and what else is set.
+CASES = """
+heat 1 4 40,40,40
+heat 1 4 24,24,24 output.fields=[]
+heat 1 4 40,40,40 output.fields=[temperature,heat_flux]
+heat 1 1 110,110,110
+heat 1 2 64,64,64
+heat 1 3 48,48,48 mesh.box.warp=0.1
+heat 1 8 20,20,20
+heat 4 4 60,60,60
+heat 1 4 32,32,32 materials.0.conductivity=1+x
+heat 1 4 30,30,30 mesh.box.kershaw=0.3
+heat 1 6 24,24,24 solver.smoother=schwarz
+heat 1 4 36,36,36 solver.precision=double
+heat 1 4 36,36,36 solver.deterministic=true
+heat 1 4 26,26,26 solver.preconditioner=jacobi
+heat 1 2 50,50,50 solver.preconditioner=amg
+heat 1 4 32,32,32 solver.krylov=petsc
+heat 1 4 32,32,32 solver.krylov=gmres solver.rtol=1e-8
+heat 1 1 100,100,100 mesh.box.shape=tet
+heat 1 2 56,56,56 mesh.box.shape=tet
+heat 1 4 30,30,30 mesh.box.shape=tet
+heat 1 4 400,400
+heat 1 1 1200,1200
+heat 1 3 400,400 mesh.box.shape=tri
+heat 1 4 500000
+two-spheres.yaml 1 4 2
+heat-sink.yaml 1 4 2
+solid 1 4 24,24,24
+solid 1 2 40,40,40
+solid 1 1 70,70,70
+solid 1 2 36,36,36 mesh.box.shape=tet
+solid 1 3 26,26,26 mesh.box.warp=0.1 output.fields=[stress]
+solid 1 4 18,18,18 materials.0.young=1+x
+solid 4 3 44,44,44
+plate 1 3 300,300
+solid 1 3 24,24,24 physics=hyperelasticity
+solid 1 2 35,35,35 physics=hyperelasticity mesh.box.shape=tet
+solid 1 4 18,18,18 analysis=modal modes.count=2 materials.0.body_force=null
+transient 1 4 26,26,26 analysis=modal modes.count=8 time=null materials.0.source=null
+heat 1 4 28,28,28 materials.0.conductivity=1+T solver.rtol=1e-8
+heat 1 2 50,50,50 materials.0.conductivity=1+T mesh.box.shape=tet
+heat 1 4 32,32,32 points.0.file=points.csv
+transient 1 4 32,32,32
+transient 1 3 36,36,36 materials.0.conductivity=1+T time.tolerance=0.1
+magnet 1 3 26,26,26
+magnet 1 1 72,72,72 materials.0.reaction=1
+magnet 1 4 20,20,20 materials.0.reaction=1 mesh.box.warp=0.1
+magnet 1 2 30,30,30 mesh.box.shape=tet
+magnet 1 3 19,19,19 mesh.box.shape=tet materials.0.reaction=1
+cavity 1 4 18,18,18
+fit 1 3 36,36,36
+"""
+
+
+def arguments_of(line: str, folder: Path) -> tuple[int, list[str]]:
+    base, ranks, degree, size, *settings = line.split()
+    case, mesh = CONFIGS / base, f"mesh.refine={size}"
+    if base in BASES:
+        case, mesh = folder / "case.yaml", f"mesh={{box: {{cells: [{size}]}}}}"
+        case.write_text(BASES[base])
+    if base == "fit" or "points.csv" in line:
+        draw = random.Random(1).random
+        rows = (f"{draw():.6f},{draw():.6f},{draw():.6f},{draw():.3f}\n" for _ in range(1_000_000))
+        (folder / "points.csv").write_text("x,y,z,power\n" + "".join(rows))
+    changes = [word for setting in (f"degree={degree}", mesh, "solver.rtol=1e-3", *settings) for word in ("--set", setting)]
+    return int(ranks), ["run", str(case), "--quiet", "--output", str(folder / "out"), *changes]
+
+
+def check(program: str, backend: str, line: str) -> bool:
+    with tempfile.TemporaryDirectory() as name:
+        ranks, arguments = arguments_of(line, Path(name))
+        command = [program, *arguments, "--backend", backend]
+        try:
+            plan = json.loads(subprocess.check_output([*command, "--dry-run", "--json", "--ranks", str(ranks)]))
+            subprocess.check_call(["mpiexec", "-n", str(ranks), *command] if ranks > 1 else command)
+        except subprocess.CalledProcessError:
+            print(f"{backend} | {line} | failed", flush=True)
+            return False
+        summary = json.loads((Path(name) / "out" / "summary.json").read_text())
+    pairs = [(plan["memory"][key], peak) for key, peak in summary["memory"].items() if peak > 0]
+    figures = " | ".join(f"{peak / 1e6:.0f} MB, {100 * (guess / peak - 1):+.0f}%" for guess, peak in pairs)
+    print(f"{backend} | {line} | {summary['dofs']} DoFs, {plan['dofs'] - summary['dofs']:+} | {figures}", flush=True)
+    return plan["dofs"] == summary["dofs"] and all(abs(guess / peak - 1) <= 0.2 for guess, peak in pairs)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pattern", nargs="?", default="", help="only the cases that match this regular expression")
+    parser.add_argument("--program", default="build/bin/lobatto")
+    parser.add_argument("--backends", default="cpu", help="such as cpu,cuda/gen")
+    parser.add_argument("--jobs", type=int, default=1, help="how many cases run at once")
+    options = parser.parse_args()
+    lines = [line for line in CASES.strip().splitlines() if re.search(options.pattern, line)]
+    with ThreadPoolExecutor(options.jobs) as pool:
+        checks = [
+            pool.submit(check, options.program, backend, line)
+            for line in lines
+            for backend in options.backends.split(",")
+        ]
+    return 0 if checks and all(each.result() for each in checks) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
