@@ -78,9 +78,9 @@ ExitStatus bench_command(const BenchOptions& options) {
                               points > 0 ? fmt::format(" {:12} {:9.4g}", points, point_rate) : ""));
       records +=
           fmt::format(R"({}  {{{}, "degree": {}, "dofs": {}, "backend": "{}", "shape": "{}", "geometry": "{}", )"
-                      R"("mode": "{}", "seconds": {}, "gdofs_per_second": {}{}}})",
+                      R"("mode": "{}", "seconds": {}, "gdofs_per_second": {}, "device_bytes": {}{}}})",
                       records.empty() ? "" : ",\n", json_subject(spec), degree, dofs, matrix.strategies()[0],
-                      options.shape, options.geometry, options.mode, seconds, rate,
+                      options.shape, options.geometry, options.mode, seconds, rate, backend->device().peak_bytes(),
                       points > 0 ? fmt::format(R"(, "points": {}, "gpoints_per_second": {})", points, point_rate) : "");
     }
   if (options.json) log::info("[\n" + records + "\n]");

@@ -106,7 +106,7 @@ void add_list(CLI::App& command, const std::string& flag, std::vector<int>& valu
 
 void add_bench(CLI::App& app, BenchOptions& options) {
   CLI::App* command = app.add_subcommand("bench", "Time the CEED bake-off problems");
-  add_list(*command, "--bp", options.problems, "6", "The problems, such as 1,3");
+  add_list(*command, "--bp", options.problems, "7", "The problems, such as 1,3; 7 is curl-curl on edge elements");
   add_list(*command, "--degree", options.degrees, "12", "The degrees, such as 2,4,6");
   command->add_option("--dofs", options.dofs, "About how many unknowns, over all ranks")
       ->check(between("1", "1e15"))

@@ -44,7 +44,7 @@ Operator<Real>::Operator(const Form& form, Usage usage) : test_(form.test) {
       ordered_outputs_.push_back({terms_.size() - 1, field,
                                   discontinuous_restriction(device, part.cells->size(), restriction.cell_nodes),
                                   Array<Real>(device, restriction.nodes.size() * test_->components()),
-                                  DeviceIncidence(device, incidence_of(restriction.nodes.download()))});
+                                  DeviceIncidence(device, incidence_of(restriction))});
     }
   }
   if (ordered_outputs_.empty() && covers_cells_once(form)) stored_nodes_ = test_->space().interior_count;
@@ -139,7 +139,8 @@ void Operator<Real>::accumulate_in_order(const Real* x, Real* y) {
                                                                                output.sums.offsets.data(),
                                                                                output.sums.places.data(),
                                                                                output.cell_values.data(),
-                                                                               test_->components()});
+                                                                               test_->components(),
+                                                                               output.sums.signs.data()});
   test_->halo().begin(y);
   test_->halo().finish(y);
 }

@@ -12,7 +12,7 @@
 namespace lobatto {
 
 /// One of CEED's bake-off problems: 1 and 2 are the mass operator, 3 and 4 the Laplacian, 5 and 6 the Laplacian on its
-/// nodes; the even ones have three components.
+/// nodes; the even ones have three components. 7 is our own: curl-curl plus mass, on edge elements.
 struct BakeOffSpec {
   int problem = 3;
   int degree = 4;

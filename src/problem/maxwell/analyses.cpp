@@ -11,6 +11,7 @@
 #include "problem/maxwell/fields.h"
 #include "problem/maxwell/fixed_edges.h"
 #include "problem/modal/modal.h"
+#include "problem/modal/modal_case.h"
 #include "problem/results/recorder.h"
 #include "problem/run_log.h"
 #include "problem/run_summary.h"
@@ -96,8 +97,8 @@ class MaxwellAnalysis {
     const double whole = forms_.squared_current();
     const double share = whole > 0 ? std::sqrt(removed * curl_free_->mass_scale() / whole) / forms_.scale() : 0;
     const int harmonic = curl_free_->harmonic_count();
-    log::info(fmt::format("source   projecting out the gradients and {} harmonic field{} removed {:.3g} of its L2 norm",
-                          harmonic, harmonic == 1 ? "" : "s", share));
+    log_line("source", fmt::format("projecting out the gradients and {} harmonic field{} removed {:.3g} of its L2 norm",
+                                   harmonic, harmonic == 1 ? "" : "s", share));
     if (share > 0.01)
       log::notice(
           fmt::format("{:.3g}% of current_density does not flow in closed loops, so it makes no field and was "
@@ -127,7 +128,8 @@ class MaxwellAnalysis {
 
 void run_maxwell(Job& job) {
   const Stopwatch binding;
-  const MaxwellModel model = bind_maxwell_model(job.input, job.mesh);
+  const Case input = job.input.analysis == Analysis::modal ? unloaded_case(job.input) : job.input;
+  const MaxwellModel model = bind_maxwell_model(input, job.mesh);
   Recorder recorder(job, maxwell_observables(model));
   if (job.check_only) return;
   job.summary.seconds.setup += binding.seconds();

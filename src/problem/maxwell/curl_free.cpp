@@ -74,14 +74,14 @@ CurlFreeFields::CurlFreeFields(MaxwellForms& forms, const std::vector<Expression
   const auto on = [this](const std::shared_ptr<Dofs>& dofs, int points) {
     return Form{dofs, dofs, laplacian_.parts(*dofs, {points})};
   };
+  LinearSystem system{on(gradient_->nodes(), input.quadrature.value)};
+  system.preconditioner = [this, on, form = system.form](Precision precision) {
+    return make_multigrid(form, [&](int lower) { return on(potentials(lower), lower + 1); }, precision, {});
+  };
   SolverSettings settings = input.solver;
   settings.max_iterations = 1000;
   settings.krylov = KrylovMethod::cg;
-  settings.preconditioner = PreconditionerKind::multigrid;
-  settings.smoother = SmootherKind::jacobi;
-  solver_.emplace(
-      on(gradient_->nodes(), input.quadrature.value),
-      [this, on](int lower) { return on(potentials(lower), lower + 1); }, settings);
+  solver_.emplace(std::move(system), settings);
 }
 
 std::shared_ptr<Dofs> CurlFreeFields::potentials(int degree) {

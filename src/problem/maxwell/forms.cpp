@@ -159,6 +159,7 @@ EdgeLevel MaxwellForms::level(int degree) {
   int points = 0;
   for (const CellBlock& block : model_->mesh->blocks)
     points = std::max(points, matrix.exact_points(block.shape, degree));
+  points += int(knob("XP", 0));
   EdgeLevel made{matrix.form(edges(degree), points), nullptr, std::nullopt};
   if (degree > 1 && !on_gradients_) return made;
   const auto potentials =

@@ -51,13 +51,6 @@ void check_three_components(const VectorExpression& vector) {
                       "Write it as [x, y, z].");
 }
 
-void check_zero_in_cavity(const VectorExpression& values) {
-  for (const Expression& value : values)
-    if (!value.is_zero())
-      throw input_error(value.place(), fmt::format("{} is not 0, but a cavity's modes have none", value.key()),
-                        "Make it 0, or use analysis: steady.");
-}
-
 void check_sign(const Expression& coefficient, bool may_be_zero, const Mesh& mesh, const Point& at) {
   const double value = finite_value(coefficient, mesh, at);
   if (value > 0 || (value == 0 && may_be_zero)) return;
@@ -77,17 +70,15 @@ std::vector<Batch> MaxwellModel::walls() const {
 MaxwellModel bind_maxwell_model(const Case& input, const Mesh& mesh) {
   check_edge_elements(input, mesh);
   check_edge_solver(input);
-  const bool is_modal = input.analysis == Analysis::modal;
   MaxwellModel model{&input, &mesh, assign_materials(input, mesh), {}};
   for (const MaterialEntry& material : input.materials) {
     check_three_components(material.current_density);
-    if (!is_modal) continue;
-    check_zero_in_cavity(material.current_density);
-    check_zero_in_cavity({material.reaction});
+    if (input.analysis == Analysis::modal && !material.reaction.is_zero())
+      throw input_error(material.reaction.place(), "reaction is not 0, so every gradient would be a mode of the cavity",
+                        "Remove it, or use analysis: steady.");
   }
   for (const BoundaryEntry& entry : input.boundaries) {
     check_three_components(entry.tangential);
-    if (is_modal) check_zero_in_cavity(entry.tangential);
     model.fixed.push_back({batches_of(mesh, named_groups(mesh, entry.groups, 1, 2)), entry.tangential});
   }
   return model;

@@ -99,7 +99,7 @@ class LowestEdges final : public CoarsestCycle<Real> {
 template <class Real>
 std::unique_ptr<Preconditioner> make_edge_cycle(int highest, const std::function<EdgeLevel(int degree)>& level_of) {
   auto cycle = std::make_unique<VCycle<Real>>(make_edge_transfer, int(knob("LZ", 14)));
-  for (const int degree : multigrid_degrees(highest)) {
+  for (const int degree : highest == 3 && knob("L2", 0) > 0 ? std::vector{3, 2, 1} : multigrid_degrees(highest)) {
     const EdgeLevel level = level_of(degree);
     if (degree == 1) {
       cycle->add_coarsest(level.form.test, std::make_unique<LowestEdges<Real>>(level));
