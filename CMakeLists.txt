@@ -16,13 +16,16 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
+include(cmake/Embed.cmake)
 include(cmake/Modules.cmake)
 
 foreach(module base basis mesh backends operators solvers io problem cluster)
   add_subdirectory(src/${module})
 endforeach()
 add_subdirectory(app)
+include(cmake/Install.cmake)
 
 if(LOBATTO_TESTS)
   enable_testing()

@@ -1,8 +1,11 @@
 add_library(lobatto_options INTERFACE)
-target_include_directories(lobatto_options INTERFACE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR})
+target_include_directories(lobatto_options INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src;${PROJECT_SOURCE_DIR}>"
+                                                     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/lobatto>)
+target_compile_features(lobatto_options INTERFACE cxx_std_20)
+set(warnings -Wall -Wextra -Wpedantic -Wshadow)
 # Without errno, loops that call sqrt can be vectorised.
-target_compile_options(lobatto_options INTERFACE -Wall -Wextra -Wpedantic -Wshadow -fno-math-errno
-                       $<$<BOOL:${LOBATTO_WERROR}>:-Werror>)
+target_compile_options(lobatto_options INTERFACE "$<BUILD_INTERFACE:${warnings}>" -fno-math-errno
+                                                 $<BUILD_INTERFACE:$<$<BOOL:${LOBATTO_WERROR}>:-Werror>>)
 
 # lobatto_join_folders(TARGET): with LOBATTO_UNITY, the target's sources in one folder are compiled as one unit, which
 # reads their headers once. So private names must be unique in a folder. SKIP_UNITY_BUILD_INCLUSION keeps a source out.
@@ -27,22 +30,13 @@ function(lobatto_module name)
   set_target_properties(lobatto_${name} PROPERTIES LINKER_LANGUAGE CXX)
   target_link_libraries(lobatto_${name} PUBLIC lobatto_options ${ARGN})
   lobatto_join_folders(lobatto_${name})
+  set_property(GLOBAL APPEND PROPERTY LOBATTO_MODULES lobatto_${name})
 endfunction()
 
 # lobatto_embed(TARGET FOLDER PATTERN HEADER FUNCTION): the FUNCTION that HEADER declares returns the text of the files
 # below FOLDER, so that the program needs no source tree.
 function(lobatto_embed target folder pattern header function)
   file(GLOB_RECURSE names CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/${folder}/${pattern})
-  list(TRANSFORM names PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE paths)
-  list(JOIN names "," names)
-  set(source ${CMAKE_CURRENT_BINARY_DIR}/embedded_${function}.cpp)
-  set(embedder ${PROJECT_SOURCE_DIR}/cmake/EmbedFiles.cmake)
-  add_custom_command(
-    OUTPUT ${source}
-    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DFILES=${names} -DHEADER=${header} -DFUNCTION=${function}
-            -DOUTPUT=${source} -P ${embedder}
-    DEPENDS ${paths} ${embedder}
-    COMMENT "Embedding ${folder}/"
-    VERBATIM)
-  target_sources(${target} PRIVATE ${source})
+  lobatto_embed_files(${target} ${function} ${PROJECT_SOURCE_DIR} "${names}" ${header}
+                      "std::span<const lobatto::KernelFile> lobatto::${function}() { return files; }")
 endfunction()

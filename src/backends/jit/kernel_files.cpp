@@ -5,9 +5,14 @@
 namespace lobatto {
 namespace {
 
+std::vector<KernelFile>& includable_files() {
+  static std::vector<KernelFile> files(kernel_files().begin(), kernel_files().end());
+  return files;
+}
+
 void add_includes(std::string_view text, std::vector<KernelFile>& found) {
   constexpr std::string_view directive = "#include \"";
-  const auto files = kernel_files();
+  const std::vector<KernelFile>& files = includable_files();
   for (auto at = text.find(directive); at != std::string_view::npos; at = text.find(directive)) {
     text.remove_prefix(at + directive.size());
     const auto is_named = [name = text.substr(0, text.find('"'))](const KernelFile& file) { return name == file.name; };
@@ -17,6 +22,10 @@ void add_includes(std::string_view text, std::vector<KernelFile>& found) {
 }
 
 }  // namespace
+
+AddedKernelFiles::AddedKernelFiles(std::span<const KernelFile> files) {
+  includable_files().insert(includable_files().end(), files.begin(), files.end());
+}
 
 std::vector<KernelFile> included_files(std::string_view source) {
   std::vector<KernelFile> found;

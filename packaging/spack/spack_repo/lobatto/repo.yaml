@@ -1,0 +1,3 @@
+repo:
+  namespace: lobatto
+  api: v2.0

@@ -1,0 +1,11 @@
+// What a program that uses lobatto as a library includes. See docs/library.md.
+#pragma once
+
+#include "base/environment.h"
+#include "mesh/mesh_source.h"
+#include "operators/assembly.h"
+#include "problem/forms/diffusion.h"
+#include "problem/forms/mass.h"
+#include "problem/results/error_norms.h"
+#include "problem/run.h"
+#include "solvers/linear_solver.h"
