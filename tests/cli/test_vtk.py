@@ -156,3 +156,13 @@ def test_periodic_sides_stay_apart(lobatto, ranks):
     squares = (places**2).sum(axis=1)
     assert temperature == pytest.approx(np.log(squares), abs=1e-3)
     assert heat_flux == pytest.approx(-2 * places / squares[:, None], abs=1e-2)
+
+
+@pytest.mark.parametrize(("cells", "files"), [([5, 3, 2], 2), ([2, 1, 2], 2), ([1, 1, 2], 1)])
+def test_ranks_share_a_bounded_number_of_files(lobatto, cells, files):
+    lobatto.variables["LOBATTO_OUTPUT_FILES"] = "2"
+    case = with_solution({"box": {"cells": cells}}, 2, "x * y + z")
+    lobatto.solve(case | {"output": {"fields": ["temperature"]}}, ranks=5)
+    assert len(list(lobatto.output.glob("*.vtu"))) == files
+    at, temperature = inside_cells(read(lobatto), "temperature")
+    assert temperature == pytest.approx(at[:, 0] * at[:, 1] + at[:, 2], abs=1e-10)
