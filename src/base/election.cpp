@@ -1,6 +1,9 @@
 #include "base/election.h"
 
+#include <algorithm>
 #include <limits>
+
+#include "base/exchange.h"
 
 namespace lobatto {
 
@@ -13,11 +16,20 @@ int rank_with_least(const Communicator& communicator, bool standing, std::span<c
   return rank == communicator.size() ? -1 : rank;
 }
 
+void FirstError::keep(std::int64_t key, const Error& error) {
+  if (error_ && key == key_ && std::string_view(error.what()) >= error_->what()) return;
+  key_ = key;
+  error_.emplace(error);
+}
+
 void FirstError::raise(const Communicator& communicator) const {
   if (!communicator.any(error_.has_value())) return;
   const std::int64_t least = communicator.min(error_ ? key_ : std::numeric_limits<std::int64_t>::max());
+  const bool stands = error_ && key_ == least;
+  const std::vector<std::string> texts =
+      distinct_texts(communicator, stands ? std::vector<std::string>{error_->what()} : std::vector<std::string>());
   communicator.together([&] {
-    if (error_ && key_ == least) throw Error(*error_);
+    if (stands && error_->what() == *std::min_element(texts.begin(), texts.end())) throw Error(*error_);
   });
 }
 

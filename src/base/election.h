@@ -20,15 +20,16 @@ class FirstError {
   /// `make_error` is called only if the key is this rank's least so far.
   template <class MakeError>
   void note(std::int64_t key, const MakeError& make_error) {
-    if (error_ && key >= key_) return;
-    key_ = key;
-    error_.emplace(make_error());
+    if (!error_ || key <= key_) keep(key, make_error());
   }
 
   /// Throws it on every rank, if there is one. Collective.
   void raise(const Communicator& communicator) const;
 
  private:
+  /// Of two with one key, the one whose text comes first.
+  void keep(std::int64_t key, const Error& error);
+
   std::int64_t key_ = 0;
   std::optional<Error> error_;
 };
