@@ -66,6 +66,7 @@ SparseRows Assembler::assemble(double factor) {
   if (is_solid) {
     matrix.block_size = test_->components();
     matrix.rigid_modes = rigid_modes(*test_);
+    matrix.smoothing_effort = test_->smoothing_effort();
   }
   return matrix;
 }

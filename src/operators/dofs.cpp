@@ -24,12 +24,14 @@ Dofs::Dofs(Backend& backend, std::shared_ptr<const Space> space, int components,
       fixed_on_device_(backend.device(), fixed_),
       halo_(backend.device(), *space_, components) {}
 
-Dofs::Dofs(Backend& backend, const std::shared_ptr<const Space>& space, std::vector<int> fixed, SlantedNodes slanted)
+Dofs::Dofs(Backend& backend, const std::shared_ptr<const Space>& space, std::vector<int> fixed, SlantedNodes slanted,
+           double smoothing_effort)
     : Dofs(backend, space, space->mesh->dimension, std::move(fixed)) {
   slanted_ = std::move(slanted);
   slanted_nodes_ = Array<int>(device(), slanted_.nodes);
   projectors_ = Array<double>(device(), slanted_.projectors);
   are_displacements_ = true;
+  smoothing_effort_ = smoothing_effort;
 }
 
 }  // namespace lobatto

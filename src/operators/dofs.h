@@ -26,13 +26,16 @@ class Dofs {
 
   /// Displacements, with a component for each of the mesh's dimensions. Multigrid smooths a node's components together,
   /// and carries the rigid motions to its coarse levels. Collective.
-  Dofs(Backend& backend, const std::shared_ptr<const Space>& space, std::vector<int> fixed, SlantedNodes slanted);
+  Dofs(Backend& backend, const std::shared_ptr<const Space>& space, std::vector<int> fixed, SlantedNodes slanted,
+       double smoothing_effort = 1);
 
   Backend& backend() const { return *backend_; }
   Device& device() const { return backend_->device(); }
   const Communicator& communicator() const { return backend_->communicator(); }
   const Space& space() const { return *space_; }
   const std::shared_ptr<const Space>& shared_space() const { return space_; }
+  /// What multigrid multiplies its smoothing steps on displacements by.
+  double smoothing_effort() const { return smoothing_effort_; }
   int components() const { return components_; }
   Index size() const { return Index{space_->count} * components_; }
   Index owned_size() const { return Index{space_->owned_count} * components_; }
@@ -117,6 +120,7 @@ class Dofs {
   Backend* backend_;
   std::shared_ptr<const Space> space_;
   int components_;
+  double smoothing_effort_ = 1;
   std::vector<int> fixed_;
   Array<int> fixed_on_device_;
   SlantedNodes slanted_;

@@ -1,5 +1,7 @@
 #include "solvers/multigrid.h"
 
+#include <cmath>
+
 #include "operators/transfer.h"
 #include "solvers/assembled_cycle.h"
 #include "solvers/chebyshev.h"
@@ -12,8 +14,9 @@ namespace {
 template <class Real>
 std::unique_ptr<Smoother<Real>> make_smoother(const Form& form, SmootherChoice choice) {
   if (choice.is_schwarz()) return std::make_unique<Schwarz<Real>>(form, choice.schwarz_steps);
-  if (form.test->are_displacements()) return std::make_unique<Chebyshev<Real>>(form, 4, 25);
-  return std::make_unique<Chebyshev<Real>>(form, 3);
+  if (!form.test->are_displacements()) return std::make_unique<Chebyshev<Real>>(form, 3);
+  const int steps = static_cast<int>(std::lround(4 * form.test->smoothing_effort()));
+  return std::make_unique<Chebyshev<Real>>(form, steps, 1.6 * steps * steps);
 }
 
 template <class Real>

@@ -12,6 +12,7 @@
 #include "problem/sampling/describe.h"
 #include "problem/sampling/mapped_points.h"
 #include "problem/sampling/named_groups.h"
+#include "problem/solid/effort.h"
 #include "problem/solid/periods.h"
 #include "problem/solid/symmetry_planes.h"
 
@@ -149,6 +150,7 @@ SolidModel bind_solid_model(const Case& input, const Mesh& mesh) {
                                entry.reference_temperature});
     check_solid_material(model.materials.back(), model, nullptr);
   }
+  model.smoothing_effort = smoothing_effort(input, mesh, model.material_of);
   for (int index = 0; index < std::ssize(input.boundaries); ++index) {
     const BoundaryEntry& entry = input.boundaries[index];
     add_supports(entry, index, model);

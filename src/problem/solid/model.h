@@ -46,6 +46,7 @@ struct Tether {
 struct SolidModel {
   const Mesh* mesh = nullptr;
   bool plane_stress = false;
+  double smoothing_effort = 1;
   std::vector<SolidMaterial> materials;  ///< one for each of the case's
   MaterialMap material_of;
   std::vector<SurfaceLoad> loads;

@@ -84,7 +84,7 @@ std::shared_ptr<Dofs> restrained_dofs(const SolidModel& model, std::span<const R
     for (int axis = 0; axis < n; ++axis)
       if (projector[axis * (n + 1)] < 0.5) fixed.push_back(node.front().node * n + axis);
   });
-  return std::make_shared<Dofs>(backend, space, std::move(fixed), std::move(slanted));
+  return std::make_shared<Dofs>(backend, space, std::move(fixed), std::move(slanted), model.smoothing_effort);
 }
 
 Array<double> given_displacements(std::span<const Restraint> restraints, const Dofs& dofs) {

@@ -35,14 +35,17 @@ constexpr Recipe for_even_cells{"0.1", "0.9", {2, 0.2}};
 constexpr Recipe for_stretched_cells{"0.7", "1", {3, 0.08}};
 
 /// Smoothed aggregation carries the rigid motions down; BoomerAMG, which the user may name, only the translations.
-constexpr Recipe for_solids{"0.5", "0.9", {4, 0.04}, true};
+Recipe for_solids(double effort) {
+  const int degree = static_cast<int>(std::lround(4 * effort));
+  return {"0.5", "0.9", {degree, 0.5 / (degree * degree)}, true};
+}
 
 /// Coarsening stalls where the diagonal dominates, as with a short time step; smoothing alone is then enough.
 constexpr Polynomial without_coarser_level{3, 0.05};
 
 /// Stretched quadrilaterals and hexahedra, and high degrees, show as positive entries off the diagonal.
 Recipe choose_recipe(const SparseRows& matrix, const Communicator& communicator) {
-  if (matrix.block_size > 1) return for_solids;
+  if (matrix.block_size > 1) return for_solids(matrix.smoothing_effort);
   constexpr double large = 0.4;  // of the diagonal; a brick that is twice as long as wide has a third
   std::int64_t coupled = 0, stretched = 0;
   for (std::int64_t row = 0; row < matrix.rows(); ++row) {
