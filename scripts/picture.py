@@ -102,7 +102,7 @@ def frame(renderer: vtk.vtkRenderer, surface: vtk.vtkPolyData, aspect: float) ->
     """Looks down on a flat body, and obliquely at any other, so that it fills a view this much wider than high."""
     points = vtk_to_numpy(surface.GetPoints().GetData())
     is_flat = np.ptp(points[:, 2]) == 0
-    towards, up = (np.array([0, 0, 1]), [0, 1, 0]) if is_flat else (np.array([-0.45, -0.75, 0.5]), [0, 0, 1])
+    towards, up = (np.array([0, 0, 1]), [0, 1, 0]) if is_flat else (np.array([0.45, -0.75, 0.5]), [0, 0, 1])
     right = np.cross(up, towards)
     axes = np.array([axis / np.linalg.norm(axis) for axis in (right, np.cross(towards, right), towards)])
     seen = points @ axes.T
