@@ -46,6 +46,23 @@ def test_a_free_part_is_named(lobatto):
     assert "in loose, is free to move: translation along x\n" in error
 
 
+def test_a_piece_that_hangs_by_a_point(lobatto):
+    supports = [{"groups": "floor", "displacement": [0, 0]}]
+    case = solid(mesh_with_gmsh(lobatto.folder, 2, squares(1)), supports, plane="stress")
+    assert free_motions(lobatto, case, ranks=3) == ["rotation about z through (1, 1)"]
+    supports.append({"groups": "roof", "symmetry": True})
+    lobatto.solve(case)
+
+
+def test_a_piece_that_hangs_by_an_edge(lobatto):
+    text = """
+        SetFactory("OpenCASCADE"); Box(1) = {0, 0, 0, 1, 1, 1}; Box(2) = {1, 0, 1, 1, 1, 1}; Coherence;
+        Physical Volume("held") = {1}; Physical Volume("loose") = {2}; Mesh.MeshSizeMin = 1;
+    """
+    case = solid(mesh_with_gmsh(lobatto.folder, 3, text), [{"groups": "held", "displacement": [0, 0, 0]}])
+    assert free_motions(lobatto, case, ranks=2) == ["rotation about y through (1, 0.5, 1)"]
+
+
 PERIODIC = """
     Point(1) = {1, 0, 0}; Point(2) = {2, 0, 0}; Point(3) = {%s, 0}; Point(4) = {%s, 0};
     Line(1) = {1, 2}; Line(2) = {2, 4}; Line(3) = {3, 4}; Line(4) = {1, 3};

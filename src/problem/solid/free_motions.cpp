@@ -193,6 +193,50 @@ std::string describe_motion(const Mesh& mesh, const RigidMotion& motion) {
                      describe_direction(mesh, motion.rotation), through);
 }
 
+/// "12 cells between ..., is free to move: ...", of the first part that is; empty if none is. Collective.
+std::string describe_free_part(const SolidModel& model, const Parts& parts) {
+  const Mesh& mesh = *model.mesh;
+  const std::vector<RigidMotion> motions = free_motions(model, parts);
+  if (motions.empty()) return {};
+  std::vector<std::int32_t> held(parts.count, 1);
+  for (const RigidMotion& motion : motions) held[motion.part] = 0;
+  const int part = first_loose_part(mesh, parts, held);
+  std::string names;
+  for (const RigidMotion& motion : motions)
+    if (motion.part == part) names += (names.empty() ? "" : "; ") + describe_motion(mesh, motion);
+  if (parts.count == 1) return " is free to move: " + names;
+  const std::string cells = describe_cells(mesh, [&](int block, int cell) { return parts.part[block][cell] == part; });
+  return fmt::format(", with {}, is free to move: {}", cells, names);
+}
+
+/// A tether wherever pieces touch: one that can move even then is surely free. Collective.
+std::vector<Tether> joints_between(const Mesh& mesh, const Parts& pieces) {
+  const Space space = make_space(mesh, 2);  // the middle of a curved edge holds too
+  std::vector<std::int32_t> range(2 * static_cast<std::size_t>(space.count), -pieces.count);  // [node][-least, most]
+  const auto range_of = [&](std::size_t node) { return &range[2 * node]; };
+  const std::vector<Batch> batches = cell_batches(mesh);
+  for (const Batch& batch : batches) {
+    const ClosureNodes nodes(batch, space);
+    for (const int cell : batch.cells)
+      for (int node = 0; node < nodes.size(); ++node) {
+        std::int32_t* seen = range_of(nodes(cell, node));
+        seen[0] = std::max(seen[0], -pieces.part[batch.block][cell]);
+        seen[1] = std::max(seen[1], pieces.part[batch.block][cell]);
+      }
+  }
+  combine_shared(space, std::span(range), Combine::max, 2);
+  std::vector<Tether> joints;
+  for (const Batch& batch : batches) {
+    const ClosureNodes nodes(batch, space);
+    MappedPoints map(batch, nodes.element().nodes());
+    for (const int cell : batch.cells)
+      for (int node = 0; node < nodes.size(); ++node)
+        if (const std::int32_t* seen = range_of(nodes(cell, node)); -seen[0] != seen[1])
+          joints.push_back({{batch.block, cell, 0}, map.positions(cell)[node]});
+  }
+  return joints;
+}
+
 }  // namespace
 
 std::vector<RigidMotion> free_motions(const SolidModel& model, const Parts& parts) {
@@ -209,24 +253,21 @@ std::vector<RigidMotion> free_motions(const SolidModel& model, const Parts& part
 
 void require_held(const SolidModel& model, const Place& place) {
   const Mesh& mesh = *model.mesh;
+  const std::string hold = "Hold it against each with a displacement, a symmetry plane or a spring.";
+  const std::string join =
+      hold + " Parts that should touch must share their faces: in Gmsh, join them with BooleanFragments or Coherence.";
   const Parts parts = connected_parts(mesh);
-  const std::vector<RigidMotion> motions = free_motions(model, parts);
-  if (motions.empty()) return;
-  std::vector<std::int32_t> held(parts.count, 1);
-  for (const RigidMotion& motion : motions) held[motion.part] = 0;
-  const int part = first_loose_part(mesh, parts, held);
-  std::string names;
-  for (const RigidMotion& motion : motions)
-    if (motion.part == part) names += (names.empty() ? "" : "; ") + describe_motion(mesh, motion);
-  const std::string remedy = "Hold it against each with a displacement, a symmetry plane or a spring.";
-  if (parts.count == 1) throw input_error(place, "the body is free to move: " + names, remedy);
-  const std::string cells = describe_cells(mesh, [&](int block, int cell) { return parts.part[block][cell] == part; });
-  throw input_error(
-      place,
-      fmt::format("one of the mesh's {} separate parts, with {}, is free to move: {}", parts.count, cells, names),
-      remedy +
-          " Parts that should touch must share their nodes: in Gmsh, join them with "
-          "BooleanFragments or Coherence.");
+  if (const std::string loose = describe_free_part(model, parts); !loose.empty()) {
+    if (parts.count == 1) throw input_error(place, "the body" + loose, hold);
+    throw input_error(place, fmt::format("one of the mesh's {} separate parts{}", parts.count, loose), join);
+  }
+
+  const Parts pieces = connected_parts(mesh, Joining::faces);
+  if (pieces.count == parts.count) return;
+  SolidModel pinned = model;
+  for (const Tether& joint : joints_between(mesh, pieces)) pinned.tethers.push_back(joint);
+  if (const std::string loose = describe_free_part(pinned, pieces); !loose.empty())
+    throw input_error(place, "a piece that shares no face with the rest of the mesh" + loose, join);
 }
 
 }  // namespace lobatto

@@ -1,0 +1,61 @@
+"""Multigrid for solids: its iteration counts, and the fast kernels against the reference."""
+
+import os
+
+import pytest
+from runner import CONFIGS, settings
+from solids import STEEL, box, solid, turned_block
+
+EVERYTHING = os.environ.get("LOBATTO_CONFORMANCE") == "all"
+
+
+def iterations(runner, mesh, degree, poisson=0.3, ranks=1):
+    """Of a body that hangs from one side under its own weight."""
+    clamp = [{"groups": "xmin", "displacement": [0, 0, 0]}]
+    material = {"poisson": poisson, "body_force": [0, 0, -1]}
+    summary = runner.solve(solid(mesh, clamp, material=material, degree=degree, solver={}), ranks=ranks)
+    return summary["solver"]["iterations"]
+
+
+@pytest.mark.parametrize("degree", range(2, 7))
+def test_a_compact_body(lobatto, degree):
+    assert iterations(lobatto, box(2, 2, 2, warp=0.1), degree) <= 25
+
+
+@pytest.mark.parametrize("shape", ["hex", "tet"] if EVERYTHING else ["hex"])
+@pytest.mark.parametrize("degree", range(2, 7) if EVERYTHING else [3])
+def test_whatever_the_mesh_size(fast_lobatto, shape, degree):
+    for n in (1, 3):
+        assert iterations(fast_lobatto, box(3 * n, 3 * n, 3 * n, shape=shape), degree, ranks=n) <= 25
+        assert iterations(fast_lobatto, box(3 * n, 3 * n, 3 * n, shape=shape), degree, poisson=0.49) <= 60
+        assert iterations(fast_lobatto, box(20 * n, n, n, upper=[20, 1, 1], shape=shape), degree) <= 60
+    assert iterations(fast_lobatto, box(6, 3, 3, upper=[20, 1, 1], shape=shape), degree) <= 60
+
+
+def test_the_tutorial(fast_lobatto):
+    report = fast_lobatto.solve(CONFIGS / "bracket.yaml", *settings(degree=2, output__fields=[]))["report"]
+    assert [report["on_bolt"][2], report["on_supports"][1]] == pytest.approx([500, -500 * 62], rel=1e-5)
+    assert report["sag"] == pytest.approx(-0.1757, rel=1e-2)
+
+
+def loaded(mesh, held, pressed, materials):
+    boundaries = [{"groups": held, "symmetry": True}, {"groups": pressed, "pressure": "1 + y", "spring": 5}]
+    case = solid(mesh, boundaries, {"energy": {"energy": "all"}, "force": {"reaction": held}})
+    return case | {"materials": materials}
+
+
+def test_the_fused_kernels_agree_with_the_reference(fast_lobatto):
+    case = loaded(box(3, 5, 3, warp=0.1), ["xmin", "ymin"], "zmax", [STEEL])
+    for materials in ([STEEL], [STEEL | {"young": "100 + 50 * y"}]):
+        changed = case | {"materials": materials, "solver": {"rtol": 1e-12, "preconditioner": "jacobi"}}
+        found, expected = fast_lobatto.solve(changed, ranks=2), fast_lobatto.solve(changed, backend="cpu/ref")
+        for name, value in expected["report"].items():
+            assert found["report"][name] == pytest.approx(value, rel=1e-9, abs=1e-11)
+
+
+def test_slanted_planes_on_two_cards(standin):
+    case = loaded(turned_block(standin.folder, 0.5, n=2)[0], ["x0", "y0"], "z1", [STEEL])
+    found, expected = standin.solve(case, ranks=2), standin.solve(case, backend="cpu/ref")
+    assert found["solver"]["iterations"] <= expected["solver"]["iterations"] + 1
+    for name, value in expected["report"].items():
+        assert found["report"][name] == pytest.approx(value, rel=1e-9)
