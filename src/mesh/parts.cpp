@@ -5,13 +5,42 @@
 #include <numeric>
 
 #include "base/exchange.h"
+#include "basis/element.h"
 #include "mesh/numbering_halo.h"
 #include "mesh/space.h"
 
 namespace lobatto {
 namespace {
 
-/// For each node of a space of degree 1, the lowest node that this rank's cells join it to.
+/// The least degree at which every face has a node of its own, if that is wanted.
+int joining_degree(const Mesh& mesh, Joining joining) {
+  if (joining == Joining::nodes) return 1;
+  const auto has_triangles = [&](const CellBlock& block) { return mesh.dimension == 3 && !is_tensor(block.shape); };
+  return std::any_of(mesh.blocks.begin(), mesh.blocks.end(), has_triangles) ? 3 : 2;
+}
+
+/// Leaves each cell only its nodes inside it and inside its faces.
+void drop_edge_nodes(Space& space) {
+  const Mesh& mesh = *space.mesh;
+  for (std::size_t block = 0; block < mesh.blocks.size() && mesh.dimension > 1; ++block) {
+    const Shape shape = mesh.blocks[block].shape;
+    const Element& element = lagrange_element(shape, space.degree);
+    std::vector<char> is_dropped(element.size());
+    for (int edge = 0; edge < std::ssize(reference_cell(shape).entities[mesh.dimension - 2]); ++edge)
+      for (const int node : element.closure(mesh.dimension - 2, edge)) is_dropped[node] = 1;
+    std::vector<std::int32_t>& nodes = space.cell_nodes[block];
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < nodes.size(); ++i)
+      if (is_dropped[i % is_dropped.size()] == 0) nodes[kept++] = nodes[i];
+    nodes.resize(kept);
+  }
+}
+
+std::size_t nodes_a_cell(const Space& space, std::size_t block) {
+  return space.cell_nodes[block].size() / std::max(1, space.mesh->blocks[block].count);
+}
+
+/// For each node, the lowest node that this rank's cells join it to; -1 if none has it.
 std::vector<std::int32_t> local_roots(const Space& space) {
   std::vector<std::int32_t> parent(space.count);
   std::iota(parent.begin(), parent.end(), 0);
@@ -21,7 +50,7 @@ std::vector<std::int32_t> local_roots(const Space& space) {
   };
   for (std::size_t block = 0; block < space.cell_nodes.size(); ++block) {
     const std::vector<std::int32_t>& nodes = space.cell_nodes[block];
-    const std::size_t corners = reference_cell(space.mesh->blocks[block].shape).vertices.size();
+    const std::size_t corners = nodes_a_cell(space, block);
     for (std::size_t first = 0; first < nodes.size(); first += corners) {
       std::int32_t root = root_of(nodes[first]);
       for (std::size_t corner = 1; corner < corners; ++corner) {
@@ -32,7 +61,10 @@ std::vector<std::int32_t> local_roots(const Space& space) {
     }
   }
   for (std::int32_t& node : parent) node = parent[node];  // a parent comes before its child
-  return parent;
+  std::vector<std::int32_t> roots(space.count, -1);
+  for (const std::vector<std::int32_t>& nodes : space.cell_nodes)
+    for (const std::int32_t node : nodes) roots[node] = parent[node];
+  return roots;
 }
 
 /// Cells of one rank that hang together, by their root.
@@ -71,7 +103,7 @@ std::vector<PieceLink> links_across_ranks(const Space& space, const std::vector<
   std::vector<PieceLink> links;
   for (std::size_t i = 0; i < halo.ranks.size(); ++i)
     for (int entry = halo.offsets[i]; entry < halo.offsets[i + 1]; ++entry)
-      links.push_back({{{communicator.rank(), own[entry]}, {halo.ranks[i], theirs[entry]}}});
+      if (own[entry] >= 0) links.push_back({{{communicator.rank(), own[entry]}, {halo.ranks[i], theirs[entry]}}});
   return distinct_links(std::move(links));
 }
 
@@ -95,9 +127,10 @@ std::vector<Mergers> merge_pieces(std::vector<PieceLink> links, const Communicat
 
 }  // namespace
 
-Parts connected_parts(const Mesh& mesh) {
+Parts connected_parts(const Mesh& mesh, Joining joining) {
   const Communicator& communicator = mesh.communicator;
-  const Space space = make_space(mesh, 1);
+  Space space = make_space(mesh, joining_degree(mesh, joining));
+  if (joining == Joining::faces) drop_edge_nodes(space);
   const std::vector<std::int32_t> roots = local_roots(space);
   const std::vector<Mergers> rounds = merge_pieces(links_across_ranks(space, roots), communicator);
 
@@ -122,7 +155,7 @@ Parts connected_parts(const Mesh& mesh) {
 
   Parts parts{communicator.sum(static_cast<int>(leaders.size())), {}};
   for (std::size_t block = 0; block < mesh.blocks.size(); ++block) {
-    const std::size_t corners = reference_cell(mesh.blocks[block].shape).vertices.size();
+    const std::size_t corners = nodes_a_cell(space, block);
     std::vector<int>& list = parts.part.emplace_back(mesh.blocks[block].count);
     for (std::size_t cell = 0; cell < list.size(); ++cell)
       list[cell] = labels[roots[space.cell_nodes[block][cell * corners]]];

@@ -13,7 +13,10 @@ struct Parts {
   std::vector<std::vector<int>> part;  ///< [block][cell]; a part has the same number on every rank
 };
 
+/// With `faces`, cells that share only an edge or a vertex are not joined by that.
+enum class Joining { nodes, faces };
+
 /// Collective.
-Parts connected_parts(const Mesh& mesh);
+Parts connected_parts(const Mesh& mesh, Joining joining = Joining::nodes);
 
 }  // namespace lobatto

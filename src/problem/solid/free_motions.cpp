@@ -231,7 +231,7 @@ std::vector<Tether> joints_between(const Mesh& mesh, const Parts& pieces) {
     MappedPoints map(batch, nodes.element().nodes());
     for (const int cell : batch.cells)
       for (int node = 0; node < nodes.size(); ++node)
-        if (const std::int32_t* seen = range_of(nodes(cell, node)); -seen[0] != seen[1])
+        if (const std::int32_t* seen = range_of(nodes(cell, node)); - seen[0] != seen[1])
           joints.push_back({{batch.block, cell, 0}, map.positions(cell)[node]});
   }
   return joints;
