@@ -58,6 +58,8 @@ std::string_view version() { return LOBATTO_VERSION; }
 Environment::Environment(const std::vector<std::string>& petsc_options) : arguments_{"lobatto", "-no_signal_handler"} {
   // Without a launcher, OpenMPI would otherwise start a daemon, which costs a third of a second.
   setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  // Scotch 7 would start a thread on every core in every rank, which is slower, and cuts differently each time.
+  setenv("SCOTCH_PTHREAD_NUMBER", "1", 0);
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
 
