@@ -1,5 +1,6 @@
 #include "solvers/multigrid.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "operators/transfer.h"
@@ -11,11 +12,23 @@
 namespace lobatto {
 namespace {
 
+/// The nodes of tetrahedra and pyramids couple ever more strongly as the degree rises. At degree 6, twice the steps
+/// halve the iterations.
+int steps_for_solid(const Dofs& dofs) {
+  const std::vector<CellBlock>& blocks = dofs.space().mesh->blocks;
+  const auto is_pointed = [](const CellBlock& block) {
+    return block.shape == Shape::tetrahedron || block.shape == Shape::pyramid;
+  };
+  const int steps =
+      std::any_of(blocks.begin(), blocks.end(), is_pointed) ? std::max(4, 2 * dofs.space().degree - 2) : 4;
+  return static_cast<int>(std::lround(steps * dofs.smoothing_effort()));
+}
+
 template <class Real>
 std::unique_ptr<Smoother<Real>> make_smoother(const Form& form, SmootherChoice choice) {
   if (choice.is_schwarz()) return std::make_unique<Schwarz<Real>>(form, choice.schwarz_steps);
   if (!form.test->are_displacements()) return std::make_unique<Chebyshev<Real>>(form, 3);
-  const int steps = static_cast<int>(std::lround(4 * form.test->smoothing_effort()));
+  const int steps = steps_for_solid(*form.test);
   return std::make_unique<Chebyshev<Real>>(form, steps, 1.6 * steps * steps);
 }
 

@@ -97,6 +97,8 @@ TrilinearDiffusion<3, false> double 3D 8 8 8 = 1 6 1 0 0
 TrilinearDiffusion<3, false> double 3D 8 9 8 = 1 4 1 0 1
 TrilinearDiffusion<3, false> double 3D 9 10 9 = 1 3 1 0 1
 TrilinearDiffusion<3, false> double 3D 9 9 9 = 1 4 1 0 1
+TrilinearElasticity double 3D 4 4 4 = 4 8 1 0 0
+TrilinearElasticity float 3D 4 4 4 = 4 14 1 0 0
 )";
 
 }  // namespace
