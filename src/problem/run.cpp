@@ -20,10 +20,13 @@ Error divergence(const Case& input, const Summary& summary) {
       fmt::format("the solver {} after {} iterations, with a relative residual of {:.2g} where rtol is {:g}",
                   ran_out ? "had not converged" : "broke down", summary.solver.iterations,
                   summary.solver.relative_residual, input.solver.rtol);
-  const std::string remedy = fmt::format(
-      "Try {}, or solver.preconditioner: {}. Flat or very stretched cells slow it down: see `lobatto mesh`.",
-      ran_out ? "a higher solver.max_iterations" : "solver.precision: double",
-      input.solver.preconditioner == PreconditionerKind::multigrid ? "amg" : "multigrid");
+  const bool is_multigrid = input.solver.preconditioner == PreconditionerKind::multigrid;
+  const char* other = !is_multigrid                       ? ", or solver.preconditioner: multigrid"
+                      : input.physics == Physics::maxwell ? ""
+                                                          : ", or solver.preconditioner: amg";
+  const std::string remedy =
+      fmt::format("Try {}{}. Flat or very stretched cells slow it down: see `lobatto mesh`.",
+                  ran_out ? "a higher solver.max_iterations" : "solver.precision: double", other);
   return {ExitStatus::not_converged, input.solver_place, cause, remedy};
 }
 
