@@ -255,17 +255,19 @@ struct ContactBalance : HeatLaw<dim> {
   }
 };
 
-/// The same data for an R that does not depend on T.
+/// The same data for an R that does not depend on T, times a share for each face.
 template <int dim>
 struct ContactFactors : HeatLaw<dim> {
   using Law = HeatLaw<dim>;
+  using Inputs = Fields<typename Law::Position, typename Law::Cell, Weight<dim>, CellData<1>>;
   using Outputs = Fields<PointData<2>>;
 
   LOBATTO_HD void operator()(In<double, typename Law::Position> position, In<double, typename Law::Cell> cell,
-                             In<double, Weight<dim>> point, Out<double, PointData<2>> factors) const {
+                             In<double, Weight<dim>> point, In<double, CellData<1>> share,
+                             Out<double, PointData<2>> factors) const {
     const typename Law::Site site(this->table, position, cell);
     const double resistance = site(0);
-    factors[0] = factors[1] = this->weight_at(site, point, resistance > 0) / resistance;
+    factors[0] = factors[1] = share[0] * this->weight_at(site, point, resistance > 0) / resistance;
   }
 };
 

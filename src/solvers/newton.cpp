@@ -65,7 +65,7 @@ void Newton::iterate(Array<double>& x, const NewtonSettings& settings, NewtonRes
     if (result.iterations == settings.max_iterations) return;
 
     if (!linearized) system_->linearize(x);
-    double target = std::max(solver_->settings().rtol * targets.reference, targets.floor / 20);
+    double target = std::max(solver_->settings().rtol * targets.reference, targets.weak_floor / 20);
     if (targets.weak_rows > 0) target = std::min(target, targets.weak_rows);
     const double enough = norm > 0 ? std::min(0.1, target / norm / 2) : 0.1;
     const SolveResult inner = solver_->solve(residual_, step_, std::max(forcing, enough));
@@ -102,14 +102,15 @@ Newton::Targets Newton::targets_at(const Array<double>& x, double first_norm) {
   solver_->matrix().apply(trial_, step_);
   add_multiple(step_, -1, residual_);
   const double right_hand_side = norm_of(step_);
-  return {std::min(first_norm, right_hand_side), solver_->target_for_weak_rows(trial_, solver_->settings().rtol),
-          solver_->round_off_floor(x)};
+  const double floor = solver_->round_off_floor(x);
+  return {std::min(first_norm, right_hand_side), solver_->target_for_weak_rows(trial_, solver_->settings().rtol), floor,
+          std::min(floor, solver_->target_for_weak_rows(x, 0) / 50)};
 }
 
 std::string Newton::verdict(const Array<double>& x, double norm, const Targets& targets, bool settled) {
   if (!settled && norm > targets.weak_rows) return {};
   if (norm <= solver_->settings().rtol * targets.reference) return "rtol";
-  if (!settled && norm > targets.floor / 10) return {};
+  if (!settled && norm > targets.weak_floor / 10) return {};
   solver_->measure_diagonal();
   return norm <= solver_->round_off_floor(x) ? "round-off" : "";
 }

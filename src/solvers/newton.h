@@ -59,7 +59,8 @@ class Newton {
   struct Targets {
     double reference;  ///< rtol is relative to this
     double weak_rows;
-    double floor;
+    double floor;       ///< round-off
+    double weak_floor;  ///< that of the weak rows: no step need aim lower
   };
 
   void iterate(Array<double>& x, const NewtonSettings& settings, NewtonResult& result);

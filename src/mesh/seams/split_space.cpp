@@ -68,7 +68,7 @@ class Splitter {
   }
 
   SplitSpace finish() && {
-    SplitSpace split{{}, {seams_.begin(), seams_.end()}, {}, {}, {}};
+    SplitSpace split{{}, {seams_.begin(), seams_.end()}, {}, {}, {}, {0}};
     split.space.mesh = &mesh_;
     split.space.degree = whole_.degree;
     number_sides(split);
@@ -151,11 +151,12 @@ class Splitter {
     std::int32_t next_owned = 0;
     std::int32_t next_ghost = space.owned_count;
     for (const bool is_owned : owned) numbers_.push_back(is_owned ? next_owned++ : next_ghost++);
-    for (std::int32_t node = 0; node < whole_.count; ++node)
-      if (first_side_[node + 1] - first_side_[node] > 1)
-        split.doubled.insert(split.doubled.end(), numbers_.begin() + first_side_[node],
-                             numbers_.begin() + first_side_[node + 1]);
-    std::sort(split.doubled.begin(), split.doubled.end());
+    for (std::int32_t node = 0; node < whole_.count; ++node) {
+      if (first_side_[node + 1] - first_side_[node] == 1) continue;
+      split.sides.insert(split.sides.end(), numbers_.begin() + first_side_[node],
+                         numbers_.begin() + first_side_[node + 1]);
+      split.first_sides.push_back(static_cast<int>(split.sides.size()));
+    }
   }
 
   void add_nodes_across(const Entity& seam, SplitSpace& split) {
@@ -218,9 +219,15 @@ const std::int32_t* SplitSpace::nodes_across(const Entity& seam) const {
   return &across[starts[std::lower_bound(seams.begin(), seams.end(), seam) - seams.begin()]];
 }
 
+std::vector<bool> SplitSpace::split_nodes() const {
+  std::vector<bool> flags(space.count);
+  for (const int node : sides) flags[node] = true;
+  return flags;
+}
+
 SplitSpace make_split_space(const Mesh& mesh, int degree, std::span<const Entity> seams) {
   Space whole = make_space(mesh, degree);
-  if (mesh.communicator.all(seams.empty())) return {std::move(whole), {}, {}, {}, {}};
+  if (mesh.communicator.all(seams.empty())) return {std::move(whole), {}, {}, {}, {}, {0}};
   return Splitter(std::move(whole), seams).finish();
 }
 

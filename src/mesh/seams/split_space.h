@@ -15,13 +15,16 @@ namespace lobatto {
 /// lowest rank that does have a cell there.
 struct SplitSpace {
   Space space;
-  std::vector<Entity> seams;          ///< this rank's, ascending
-  std::vector<std::size_t> starts;    ///< into `across`, for each
-  std::vector<std::int32_t> across;   ///< the other cell's nodes, in the order of the face's own element
-  std::vector<std::int32_t> doubled;  ///< the nodes that have another side, ascending
+  std::vector<Entity> seams;         ///< this rank's, ascending
+  std::vector<std::size_t> starts;   ///< into `across`, for each
+  std::vector<std::int32_t> across;  ///< the other cell's nodes, in the order of the face's own element
+  std::vector<int> sides;            ///< of each node that has several, one node after another
+  std::vector<int> first_sides{0};   ///< into `sides`, for each such node and one more
 
   /// The other cell's first node on a seam; the rest follow it.
   const std::int32_t* nodes_across(const Entity& seam) const;
+  /// [node]: whether it has another side.
+  std::vector<bool> split_nodes() const;
 };
 
 /// `seams` ascend, have a cell on either side, and appear once over all ranks. Collective.

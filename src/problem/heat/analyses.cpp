@@ -114,7 +114,7 @@ void run_heat(Job& job) {
   job.summary.dofs = run.space().global_count;
   log_unknowns(job.summary);
   if (job.input.analysis == Analysis::transient) return run_transient_heat(run);
-  model.varies() ? run_nonlinear_heat(run) : run_linear_heat(run);
+  model.varies() || !model.contacts.empty() ? run_nonlinear_heat(run) : run_linear_heat(run);
 }
 
 }  // namespace lobatto

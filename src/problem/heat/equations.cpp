@@ -33,6 +33,7 @@ HeatEquations::HeatEquations(const Case& input, const std::shared_ptr<HeatSpaces
       frozen_forms_(spaces, typical_shift),
       varying_(*spaces, forms_.scale()),
       frozen_varying_(*spaces, forms_.scale()),
+      soft_contacts_(*spaces, *level_, frozen_forms_.metrics(), forms_.scale()),
       fixed_(*model_, *level_),
       base_(std::make_shared<Array<double>>(dofs().zeros<double>())),
       frozen_temperature_(std::make_shared<Array<double>>(dofs().zeros<double>())),
@@ -43,17 +44,21 @@ HeatEquations::HeatEquations(const Case& input, const std::shared_ptr<HeatSpaces
       load_(dofs().zeros<double>()),
       known_(dofs().zeros<double>()),
       scratch_(dofs().zeros<double>()) {
+  frozen_forms_.drop_contacts();
   load_operator_.emplace(forms_.with_extras(mesh_load_), Usage::once);
   if (typical_shift != 0 && !model_->materials_vary())
     capacity_.emplace(forms_.capacity(level_->dofs, points_, forms_.scale()));
   if (!varying_.is_empty()) varying_residual_.emplace(balance_.residual, Usage::once);
-  solver_.emplace(LinearSystem{.form = bind_matrix(),
-                               .coarse_forms = [this](int degree) { return approximation(degree); },
-                               .symmetric = model_->has_symmetric_jacobian(),
-                               .approximation = approximation(input.degree.value),
-                               .before_refresh = [this] { freeze(forms_.instant(), *linearized_at_); },
-                               .definite = !model_->is_nonlinear()},
-                  input.solver);
+  solver_.emplace(
+      LinearSystem{
+          .form = bind_matrix(),
+          .coarse_forms = [this](int degree) { return approximation(degree); },
+          .symmetric = model_->has_symmetric_jacobian(),
+          .approximation = approximation(input.degree.value),
+          .before_refresh = [this] { freeze(forms_.instant(), *linearized_at_); },
+          .definite = !model_->is_nonlinear(),
+          .adapt = [this](std::unique_ptr<Preconditioner> inner) { return soft_contacts_.adapt(std::move(inner)); }},
+      input.solver);
 }
 
 Form HeatEquations::bind_matrix() {
@@ -68,6 +73,7 @@ Form HeatEquations::approximation(int degree) {
   const int points = frozen_forms_.level_points(degree, points_);
   for (SubOperator& part : frozen_varying_.approximation(*form.test, points, dofs(), frozen_data_))
     form.parts.push_back(std::move(part));
+  soft_contacts_.add_parts(form, points);
   return form;
 }
 
@@ -75,6 +81,7 @@ void HeatEquations::freeze(const Instant& instant, const Array<double>& temperat
   const bool has_moved = instant.time != frozen_instant().time && any_extra(*model_, &ExtraHeatTerm::matrix_varies);
   frozen_forms_.set_instant(instant);
   frozen_varying_.set_instant(instant);
+  soft_contacts_.set_time(instant.time);
   frozen_temperature_->copy_from(temperature);
   if (has_moved) solver_->replace_approximation(approximation(dofs().space().degree));
 }

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "problem/heat/contact.h"
 #include "problem/heat/fixed_values.h"
 #include "problem/heat/varying_terms.h"
 #include "solvers/time/time_stepper.h"
@@ -51,6 +52,7 @@ class HeatEquations final : public TransientSystem {
   int points_;
   HeatForms forms_, frozen_forms_;
   VaryingHeatTerms varying_, frozen_varying_;
+  SoftContacts soft_contacts_;
   FixedTemperatures fixed_;
   std::shared_ptr<Array<double>> base_, frozen_temperature_;
   std::shared_ptr<StoredData> frozen_data_;

@@ -8,6 +8,7 @@
 #include "operators/bound_term.h"
 #include "problem/forms/cell_metrics.h"
 #include "problem/forms/mass.h"
+#include "problem/heat/contact.h"
 #include "problem/heat/laws/laws.h"
 
 namespace lobatto {
@@ -92,8 +93,12 @@ bool HeatForms::load_varies() const {
                      [](const auto& table) { return table->depends_on(kernels::variable_time); });
 }
 
+CellMetrics HeatForms::metrics() const {
+  return [metrics = metrics_](int block, int cell) { return (*metrics)(block, cell); };
+}
+
 Form HeatForms::mesh_matrix(const std::shared_ptr<Dofs>& dofs, int points) const {
-  Form form{dofs, dofs, {}, [metrics = metrics_](int block, int cell) { return (*metrics)(block, cell); }};
+  Form form{dofs, dofs, {}, metrics()};
   if (conduction_) form.parts = conduction_->parts(*dofs, {points});
   for (const Patch& faces : convection_)
     form.parts.push_back(mass_part("convection", faces, *dofs, gauss_rule(faces.cells()->shape, points), scale_));
@@ -106,7 +111,8 @@ int HeatForms::level_points(int degree, int max_points) const {
   const auto& blocks = model_->mesh->blocks;
   const bool all_tensor =
       std::all_of(blocks.begin(), blocks.end(), [](const CellBlock& block) { return is_tensor(block.shape); });
-  const bool has_mass = model_->varies() || conduction_->has_reaction() || !convection_.empty() || !contacts_.empty();
+  const bool has_mass =
+      model_->varies() || conduction_->has_reaction() || !convection_.empty() || !model_->contacts.empty();
   return std::min(max_points, degree + (has_mass && !all_tensor ? 2 : 1));
 }
 
@@ -141,16 +147,6 @@ Form HeatForms::with_extras(Form form) const {
     if (const ExtraHeatTerm::Parts& parts = form.trial ? extra.matrix : extra.load)
       for (SubOperator& part : parts(*form.test, instant_.time, scale_)) form.parts.push_back(std::move(part));
   return form;
-}
-
-SubOperator contact_part(const HeatSpaces& spaces, const Patch& faces, const Dofs& dofs, int points, double scale) {
-  const Rule rule = gauss_rule(faces.cells()->shape, points);
-  const std::string name = term_name("contact", faces, dofs);
-  const auto factors = data_from_term(
-      dofs.backend(), heat_law_part(HeatLawKind::contact_factors, "the factors of " + name, faces, rule, scale));
-  const Binding here = active_field(dofs, *faces.cells(), rule);
-  const Binding across = spaces.field_across(dofs, *faces.cells(), rule);
-  return {name, faces.cells(), rule, contact_law(), {here, across, stored(factors)}, {here, across}};
 }
 
 std::string term_name(const std::string& what, const Patch& patch, const Dofs& dofs) {

@@ -56,6 +56,10 @@ class HeatForms {
   Form with_extras(Form form) const;
 
   bool load_varies() const;
+  /// They follow the instant.
+  CellMetrics metrics() const;
+  /// For a preconditioner that has SoftContacts in their place.
+  void drop_contacts() { contacts_.clear(); }
 
  private:
   void add_sources();
@@ -72,9 +76,6 @@ class HeatForms {
   std::vector<Patch> loads_;
   std::vector<std::shared_ptr<DeviceExpressions>> load_tables_;
 };
-
-/// The integral of scale (v - w) (u - u') / R over a patch whose expression is R.
-SubOperator contact_part(const HeatSpaces& spaces, const Patch& faces, const Dofs& dofs, int points, double scale);
 
 /// Such as "convection on quad, degree 4".
 std::string term_name(const std::string& what, const Patch& patch, const Dofs& dofs);

@@ -40,6 +40,7 @@ double balancing_temperature(HeatEquations& equations, double start) {
 }
 
 Array<double> first_guess(const HeatRun& run, HeatEquations& equations) {
+  if (!run.model.is_nonlinear()) return equations.dofs().zeros<double>();
   if (run.job.input.first_guess) return nodal_values_of(*run.job.input.first_guess, equations.dofs());
   const double mean = run.model.typical_temperature;
   return nodal_values_of(Expression(run.model.fixed.empty() ? balancing_temperature(equations, mean) : mean),
@@ -59,11 +60,11 @@ void run_nonlinear_heat(HeatRun& run) {
   run.end_set_up();
 
   equations.find_jump(dofs, 0, x, jump);
-  const NewtonResult result = newton.solve(x, {}, &jump);
+  const NewtonResult result = newton.solve(x, {.linear = !run.model.is_nonlinear()}, &jump);
   Summary& summary = run.job.summary;
   summary.seconds.solve = run.clock.lap();
   summary.solver.iterations = result.solve.iterations;
-  summary.solver.newton_iterations = result.iterations;
+  summary.solver.newton_iterations = run.model.is_nonlinear() ? result.iterations : 0;
   run.note(result);
   std::string residuals;
   for (const double norm : summary.solver.newton_residuals) residuals += fmt::format(" {:.1e}", norm);

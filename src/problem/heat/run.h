@@ -38,6 +38,7 @@ struct HeatRun {
             double time) const;
 };
 
+/// Steady, by Newton's method. A linear model with contacts takes it too, for its preconditioner, and needs one step.
 void run_nonlinear_heat(HeatRun& run);
 void run_transient_heat(HeatRun& run);
 

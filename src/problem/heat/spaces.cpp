@@ -13,12 +13,12 @@ namespace lobatto {
 namespace {
 
 bool has_member_in_seam(const Group& group, const SplitSpace& split) {
+  const std::vector<bool> is_split = split.split_nodes();
   for (const Batch& batch : batches_of(*split.space.mesh, group.dimension, group.members)) {
     const ClosureNodes nodes(batch, split.space);
     for (const int cell : batch.cells) {
       int node = 0;
-      while (node < nodes.size() && std::binary_search(split.doubled.begin(), split.doubled.end(), nodes(cell, node)))
-        ++node;
+      while (node < nodes.size() && is_split[nodes(cell, node)]) ++node;
       if (node == nodes.size()) return true;
     }
   }

@@ -53,7 +53,7 @@ VaryingHeatTerms::VaryingHeatTerms(const HeatSpaces& spaces, double scale) : spa
       face_tables_.push_back(add(load.faces, columns_of(load), kernels::face_absolute_zero + 1, faces_));
   for (const Contact& contact : model.contacts)
     if (changes_during_run(contact.resistance))
-      contact_tables_.push_back(add(contact.faces, {contact.resistance}, 1, contacts_));
+      face_tables_.push_back(add(contact.faces, {contact.resistance}, 1, contacts_));
 }
 
 void VaryingHeatTerms::add_cells() {
@@ -69,8 +69,7 @@ void VaryingHeatTerms::add_cells() {
 }
 
 void VaryingHeatTerms::set_instant(const Instant& instant) {
-  for (const auto* tables : {&face_tables_, &contact_tables_})
-    for (const auto& table : *tables) table->set_variable(kernels::variable_time, instant.time);
+  for (const auto& table : face_tables_) table->set_variable(kernels::variable_time, instant.time);
   if (!cell_table_) return;
   cell_table_->set_variable(kernels::variable_time, instant.time);
   cell_table_->set_constant(kernels::cell_shift, instant.shift);
@@ -102,7 +101,7 @@ VaryingHeatTerms::Balance VaryingHeatTerms::balance(const std::shared_ptr<Dofs>&
 }
 
 std::vector<SubOperator> VaryingHeatTerms::approximation(const Dofs& dofs, int points, const Dofs& fine,
-                                                         const std::shared_ptr<StoredData>& temperature) {
+                                                         const std::shared_ptr<StoredData>& temperature) const {
   std::vector<SubOperator> parts;
   const auto add = [&](HeatLawKind kind, const char* what, const Patch& patch) -> SubOperator& {
     const Rule rule = gauss_rule(patch.cells()->shape, points);
@@ -117,9 +116,6 @@ std::vector<SubOperator> VaryingHeatTerms::approximation(const Dofs& dofs, int p
   for (const Patch& patch : cells_)
     set_diffusion_law(add(HeatLawKind::cell_factors, "conduction", patch), GeometryClass::general, 1, true);
   for (const Patch& patch : faces_) set_mass_law(add(HeatLawKind::face_factor, "heat loss", patch));
-  for (const auto& table : contact_tables_)
-    table->set_variable(kernels::variable_temperature, spaces_->model().typical_temperature);
-  for (const Patch& patch : contacts_) parts.push_back(contact_part(*spaces_, patch, dofs, points, scale_));
   return parts;
 }
 

@@ -23,10 +23,9 @@ class VaryingHeatTerms {
   /// The rate of T is shift (T - base).
   Balance balance(const std::shared_ptr<Dofs>& dofs, int points, const std::shared_ptr<StoredData>& base) const;
 
-  /// Symmetric parts that are close to the Jacobian at `temperature`, which is on the `fine` Dofs. From this call on, a
-  /// resistance is taken at the model's typical temperature, so these need terms of their own.
+  /// Symmetric parts that are close to the Jacobian at `temperature`, which is on the `fine` Dofs. Contact is left out.
   std::vector<SubOperator> approximation(const Dofs& dofs, int points, const Dofs& fine,
-                                         const std::shared_ptr<StoredData>& temperature);
+                                         const std::shared_ptr<StoredData>& temperature) const;
 
  private:
   void add_cells();
@@ -38,7 +37,6 @@ class VaryingHeatTerms {
   std::vector<Patch> contacts_;
   std::shared_ptr<DeviceExpressions> cell_table_;
   std::vector<std::shared_ptr<DeviceExpressions>> face_tables_;
-  std::vector<std::shared_ptr<DeviceExpressions>> contact_tables_;
 };
 
 }  // namespace lobatto
