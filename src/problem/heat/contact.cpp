@@ -114,7 +114,9 @@ std::vector<double> SoftContacts::stiffness_at_nodes() const {
   const std::vector<bool> is_split = fine_->split->split_nodes();
   std::vector<double> stiffness(space.count);
   for (int block = 0; block < std::ssize(space.cell_nodes); ++block) {
-    const std::size_t size = lagrange_element(space.mesh->blocks[block].shape, space.degree).size();
+    const Shape shape = space.mesh->blocks[block].shape;
+    const std::size_t size = lagrange_element(shape, space.degree).size();
+    const double weight = shape == Shape::tetrahedron ? 16 : is_tensor(shape) ? 1 : 4;  // for their steeper functions
     for (int cell = 0; cell < space.mesh->blocks[block].count; ++cell) {
       const auto nodes = std::span(space.cell_nodes[block]).subspan(cell * size, size);
       if (std::none_of(nodes.begin(), nodes.end(), [&](int node) { return is_split[node]; })) continue;
@@ -122,7 +124,7 @@ std::vector<double> SoftContacts::stiffness_at_nodes() const {
       const double trace =
           metric.tensor[0][0] + metric.tensor[1][1] + metric.tensor[2][2] + metric.reaction / std::pow(space.degree, 4);
       for (const int node : nodes)
-        if (is_split[node]) stiffness[node] = std::max(stiffness[node], trace);
+        if (is_split[node]) stiffness[node] = std::max(stiffness[node], weight * trace);
     }
   }
   unite_sides(*fine_->split, stiffness, Combine::max);
@@ -134,7 +136,7 @@ void SoftContacts::find_shares(const Joint& joint, const std::vector<double>& st
   const Space& space = fine_->split->space;
   const CellSet& faces = *joint.faces.cells();
   // At a face's node, the diagonal of conduction over that of the face's mass is about this times the trace.
-  const double steepness = space.degree * space.degree / (2.0 * space.mesh->dimension);
+  const double steepness = space.degree * space.degree / (1.0 * space.mesh->dimension);
   std::map<int, MappedRule> rules;
   joint.shares->clear();
   for (int member = 0; member < faces.size(); ++member) {
