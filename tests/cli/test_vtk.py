@@ -166,3 +166,18 @@ def test_ranks_share_a_bounded_number_of_files(lobatto, cells, files):
     assert len(list(lobatto.output.glob("*.vtu"))) == files
     at, temperature = inside_cells(read(lobatto), "temperature")
     assert temperature == pytest.approx(at[:, 0] * at[:, 1] + at[:, 2], abs=1e-10)
+
+
+@pytest.mark.parametrize("shape", ["hex", "tet"])
+def test_edge_elements(lobatto, shape):
+    case = {
+        "mesh": unit_mesh(lobatto.folder, shape, 2, 0.1),
+        "physics": "maxwell",
+        "materials": [{"permeability": 1}],
+        "boundaries": [{"groups": "boundary", "tangential": ["z - y", "2 * x", "3 * y"]}],
+        "solver": {"rtol": 1e-12},
+    }
+    lobatto.solve(case, ranks=2)
+    at, potential, flux_density = inside_cells(read(lobatto), "potential", "flux_density")
+    assert potential == pytest.approx(at @ [[0, 2, 0], [-1, 0, 3], [1, 0, 0]], abs=1e-6)
+    assert flux_density == pytest.approx(np.tile([3, 1, 3], (len(at), 1)), abs=1e-6)
