@@ -14,6 +14,17 @@ set(LOBATTO_TEST_ENVIRONMENT
     OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1 OPENBLAS_NUM_THREADS=1
     LOBATTO_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)
 
+# The HIP stand-in stays as it is: ASan cannot follow its fibres. MPI and PETSc keep memory to the end, which is no leak.
+option(LOBATTO_SANITIZE "Build lobatto and its tests with ASan and UBSan" OFF)
+if(LOBATTO_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  set(is_sanitized $<NOT:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,MODULE_LIBRARY>>)
+  target_compile_options(lobatto_options INTERFACE "$<${is_sanitized}:${sanitizers};-O1;-g1;-D_GLIBCXX_ASSERTIONS>")
+  target_link_options(lobatto_options INTERFACE "$<${is_sanitized}:${sanitizers}>")
+  list(APPEND LOBATTO_TEST_ENVIRONMENT ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1
+       UBSAN_OPTIONS=print_stacktrace=1)
+endif()
+
 # The HIP stand-in, and the check of the tables in src/backends/hip, are written against AMD's own headers.
 find_path(HIP_INCLUDE_DIR hip/hip_runtime_api.h HINTS ENV ROCM_PATH /opt/rocm PATH_SUFFIXES include REQUIRED)
 add_library(hip_headers INTERFACE)

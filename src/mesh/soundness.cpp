@@ -10,6 +10,7 @@
 #include "base/log.h"
 #include "mesh/geometry.h"
 #include "mesh/quality.h"
+#include "mesh/vectors.h"
 
 namespace lobatto {
 namespace {
@@ -102,12 +103,24 @@ struct SnappedVertex {
   Point point;
 };
 
+/// Coarse enough for a file with seven digits, unless the cells on the outside are too small for that.
+double snapping_step(const Mesh& mesh, const BoundingBox& box, std::span<const Entity> outer_faces) {
+  const double size = length_of(difference(box.upper, box.lower));
+  double step = 1e-5 * size;
+  for (const Entity& face : outer_faces) {
+    const std::vector<Point> nodes = entity_coordinates(mesh, mesh.dimension - 1, face);
+    for (std::size_t i = 0; i < nodes.size(); ++i)
+      for (std::size_t j = 0; j < i && j < 4; ++j)
+        step = std::min(step, 1e-3 * length_of(difference(nodes[i], nodes[j])));
+  }
+  return std::max({mesh.communicator.min(step), 1e-9 * size, 1e-300});
+}
+
 /// The vertices of all ranks' outer faces, on a fine grid, such that those at one point of it are on one rank; in
 /// order.
 std::vector<SnappedVertex> snapped_vertices(const Mesh& mesh, std::span<const Entity> outer_faces) {
   const BoundingBox box = bounding_box(mesh);
-  const Point diagonal = difference(box.upper, box.lower);
-  const double step = std::max(1e-9 * std::sqrt(dot(diagonal, diagonal)), 1e-300);
+  const double step = snapping_step(mesh, box, outer_faces);
   Mail<SnappedVertex> mail;
   std::vector<bool> seen(mesh.global_vertices.size());
   for (const Entity& face : outer_faces) {

@@ -2,9 +2,11 @@
 
 import csv
 
+import numpy as np
 import pytest
-from cases import unit_mesh, with_solution
+from cases import poisson, unit_mesh, with_solution
 from runner import only_error
+from solids import box, hooke, in_vtk_order, solid
 
 
 def sampled(folder, samples, kind="quad", **output):
@@ -71,3 +73,56 @@ def test_bad_samples_are_refused_before_the_solve(lobatto, samples, message):
     (lobatto.folder / "p.csv").write_text("x,y\n0.5,0.5\n\n0.5,1.5\n")
     assert message in only_error(lobatto.run(sampled(lobatto.folder, samples)), 2)
     assert not (lobatto.output / "summary.json").exists()
+
+
+ALONG_X = {"samples": {"line": {"from": [0, 0.5], "to": [1, 0.5], "count": 5}}, "fields": []}
+
+
+def column(rows, name):
+    return [float(row[name]) for row in rows]
+
+
+def test_steps_follow_each_other(lobatto):
+    case = with_solution(unit_mesh(lobatto.folder, "tri", 2), 2, "x^2 + 2 * t")
+    case["materials"][0] |= {"density": 1, "specific_heat": 1}
+    case |= {"analysis": "transient", "time": {"end": 1.25, "step": 0.25, "initial": "x^2"}}
+    lobatto.solve(case | {"output": ALONG_X | {"every": 2}}, ranks=2)
+    rows = rows_of(lobatto, "line")
+    assert column(rows, "step")[::5] == [0, 2, 4, 5]
+    exact = [x * x + 2 * t for x, t in zip(column(rows, "x"), column(rows, "time"))]
+    assert column(rows, "temperature") == pytest.approx(exact, abs=1e-8)
+
+
+def test_each_mode_has_its_rows(lobatto):
+    case = poisson({"box": {"cells": [4, 1], "upper": [1, 0.1]}}, 6) | {"analysis": "modal", "modes": {"count": 2}}
+    case["materials"] = [{"conductivity": 1, "density": 1, "specific_heat": 1}]
+    case["boundaries"][0]["groups"] = ["xmin", "xmax"]
+    lobatto.solve(case | {"output": {"samples": {"line": {"from": [0, 0], "to": [1, 0], "count": 5}}}})
+    shapes = np.reshape(column(rows_of(lobatto, "line"), "temperature"), (2, 5))
+    waves = np.sin(np.pi * np.outer([1, 2], np.linspace(0, 1, 5)))
+    assert shapes / shapes[:, 1:2] == pytest.approx(waves / waves[:, 1:2], abs=1e-5)
+
+
+def test_a_solid_has_tensors(lobatto):
+    held = [{"groups": "boundary", "displacement": ["0.01 * x + 0.02 * y", 0]}]
+    lobatto.solve(solid(box(2, 2), held, plane="strain", output=ALONG_X))
+    rows, stress = rows_of(lobatto, "line"), hooke(np.array([[0.01, 0.02, 0], [0, 0, 0], [0, 0, 0]]))
+    assert column(rows, "displacement_x") == pytest.approx([0.01 + 0.01 * x for x in column(rows, "x")])
+    for name, expected in zip(["xx", "yy", "zz", "xy"], in_vtk_order(stress)):
+        assert column(rows, f"stress_{name}") == pytest.approx([expected] * 5)
+
+
+def test_edge_elements(lobatto):
+    potential = ["-y", "x", 0]
+    case = {
+        "mesh": box(2, 2, 2, shape="tet"),
+        "physics": "maxwell",
+        "materials": [{"permeability": 1, "reaction": 1, "current_density": potential}],
+        "boundaries": [{"groups": "boundary", "tangential": potential}],
+        "solver": {"rtol": 1e-12},
+        "output": {"samples": {"line": {"from": [0, 0.2, 0.3], "to": [1, 0.7, 0.4], "count": 5}}},
+    }
+    lobatto.solve(case)
+    rows = rows_of(lobatto, "line")
+    assert column(rows, "potential_y") == pytest.approx(column(rows, "x"), abs=1e-9)
+    assert column(rows, "flux_density_z") == pytest.approx([2] * 5)

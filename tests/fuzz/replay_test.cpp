@@ -21,7 +21,7 @@ TEST(Fuzz, ReadersAcceptOrRefuseEveryStoredInput) {
     std::ifstream file(entry.path(), std::ios::binary);
     const std::string whole{std::istreambuf_iterator<char>(file), {}};
     const std::string target = entry.path().parent_path().filename();
-    EXPECT_NO_THROW(run_fuzz_target(target, whole));
+    EXPECT_EQ(run_fuzz_target(target, whole), !entry.path().filename().string().starts_with("bad-"));
     std::mt19937 random(1);
     for (int trial = 0; trial < 10; ++trial, ++count) {
       std::string damaged = whole;

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <cstdlib>
+#include <cstring>
 #include <functional>
 #include <map>
 #include <stdexcept>
@@ -14,6 +14,7 @@
 
 #include "base/environment.h"
 #include "base/log.h"
+#include "io/checkpoint/checkpoint_file.h"
 #include "io/point_file.h"
 #include "mesh/geometry.h"
 #include "mesh/mesh_source.h"
@@ -64,6 +65,32 @@ void fuzz_case(std::string_view bytes) {
   }
 }
 
+/// With the checksums put right, as docs/checkpoints.md has them, so that damage gets past them.
+std::string resealed(std::string_view given) {
+  constexpr std::size_t word = 8, entry_bytes = 24, width = 40, rows_checksum = 48, head_checksum = 56, entries = 64;
+  std::string bytes(given);
+  if (bytes.size() < entries) return bytes;
+  const auto get = [&](std::size_t at) {
+    std::uint64_t value = 0;
+    std::memcpy(&value, &bytes[at], word);
+    return std::min<std::size_t>(value, bytes.size() - entries);
+  };
+  std::uint64_t sum = 0;
+  for (std::size_t at = entries + get(entry_bytes), row = (2 + get(width)) * word; at < bytes.size(); at += row)
+    sum += stable_hash(given.substr(at, row));
+  std::memcpy(&bytes[rows_checksum], &sum, word);
+  sum = stable_hash(given.substr(entries, get(entry_bytes)), stable_hash({bytes.data(), head_checksum}));
+  std::memcpy(&bytes[head_checksum], &sum, word);
+  return bytes;
+}
+
+void fuzz_checkpoint(std::string_view bytes) {
+  const CheckpointFile file(file_with(resealed(bytes)), Communicator::self());
+  const std::vector<NodeKey> keys{{2, 0}, {1, 5}};
+  require(file.values_of(keys).size() == keys.size() * file.width(), "values are missing");
+  file.entry("history");
+}
+
 void fuzz_mesh(std::string_view bytes) {
   MeshSource source;
   source.file = file_with(bytes);
@@ -77,13 +104,19 @@ void fuzz_mesh(std::string_view bytes) {
 
 }  // namespace
 
-void run_fuzz_target(std::string_view target, std::string_view bytes) {
+bool run_fuzz_target(std::string_view target, std::string_view bytes) {
   static const std::map<std::string_view, std::function<void(std::string_view)>> targets{
-      {"expression", fuzz_expression}, {"csv", fuzz_csv}, {"case", fuzz_case}, {"mesh", fuzz_mesh}};
+      {"expression", fuzz_expression},
+      {"csv", fuzz_csv},
+      {"case", fuzz_case},
+      {"mesh", fuzz_mesh},
+      {"checkpoint", fuzz_checkpoint}};
   try {
     targets.at(target)(bytes);
+    return true;
   } catch (const Error& error) {
     if (error.status() != ExitStatus::bad_input) throw;
+    return false;
   }
 }
 

@@ -39,8 +39,7 @@ TEST(PointFile, ReadsWhatSpreadsheetsSave) {
            "x,y,power\r0.5,-2,1.2505d3\r1,0.25,3000\r",
            "sep=;\nx y power of the \"big one\n\nx (m);y [m];power (W)\n0,5;-2;1250,5\n1;0,25;3000\n;;\n",
            "x;y;power\n0,5;\u22122;1.250,5\n1;0,250;3.000\n", "x;y;power\n0,5;-2;1\u00a0250,5\n1,000;0,25;3 000\n",
-           "\"x\", \"y\", \"note\", \"power\"\n0.5, -2, \"a \"\"b\"\",\nc\", \"1,250.5\"\n1, 0.25, 5\" pipe, "
-           "\"3,000\"\n",
+           "\"x\", y, note, power\n0.5, -2, \"a \"\"b\"\",\nc\", \"1,250.5\"\n1, 0.25, 5\" pipe, \"3,000\"\n",
            "x,y,power\n\"0,5\",-2,\"1250,5\"\n1,\"0,25\",3000\n",
            "# x y power\n  0.5   -2\t1250.5\n# a note\n1.000 0.25 3000 \n",
            ",x,y,power\n0,0.5,-2,1250.5\n1,1,0.25,3000\n",

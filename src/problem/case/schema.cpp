@@ -50,7 +50,7 @@ KeyRule box() {
 
 KeyRule mesh() {
   return record({
-                    KeyRule(Kind::name).as("file", "A Gmsh file, relative to the case file."),
+                    KeyRule(Kind::name).as("file", "A Gmsh, Exodus II or Abaqus file, relative to the case file."),
                     box().as("box", "A generated mesh, with the groups `xmin`, `xmax`, `ymin` and so on."),
                     constant()
                         .above(0)

@@ -45,7 +45,7 @@ KeyRule samples() {
                     KeyRule(Kind::name).as("file", "A point file, relative to the case file."),
                     per_direction(constant()).as("from", "The first point of a line."),
                     per_direction(constant()).as("to", "The last.").only_with({"from"}).required(),
-                    integer(1, 1e8).as("count", "How many, evenly spaced.").only_with({"from"}).by_default("101"),
+                    integer(1, 1e7).as("count", "How many, evenly spaced.").only_with({"from"}).by_default("101"),
                     point_scale(),
                     point_outside(),
                 })

@@ -1,0 +1,175 @@
+"""Whatever the analysis, a fault ends in one message and the right status, and earlier results stay whole."""
+
+import copy
+import os
+import re
+import resource
+import signal
+import subprocess
+
+import pytest
+from cases import poisson
+from runner import ENVIRONMENT, launcher, only_error, settings
+from solids import STEEL
+
+BOX = {"box": {"cells": [4, 3, 3]}}
+HEAT = {"conductivity": 1, "source": 1, "density": 1, "specific_heat": 1}
+COOLED = {"physics": "heat", "boundaries": [{"groups": "xmin", "temperature": 0}]}
+CLAMPED = {"boundaries": [{"groups": "xmin", "displacement": [0, 0, 0]}], "materials": [STEEL | {"density": 1}]}
+LOADED = CLAMPED | {"materials": [STEEL | {"body_force": [0, 0, 1]}]}
+
+# A case, and the key of its material that may be given a bad expression.
+STUDIES = {
+    "nonlinear": (COOLED | {"materials": [HEAT | {"conductivity": "1 + T"}]}, "source"),
+    "transient": (
+        COOLED | {"analysis": "transient", "materials": [HEAT], "time": {"end": 1, "step": 0.5, "initial": 0}},
+        "density",
+    ),
+    "points": (COOLED | {"materials": [HEAT], "points": [{"at": [0.9, 0.5, 0.5], "conductance": 2}]}, "conductivity"),
+    "elasticity": (LOADED | {"physics": "elasticity"}, "young"),
+    "hyperelasticity": (LOADED | {"physics": "hyperelasticity"}, "young"),
+    "modal": (CLAMPED | {"physics": "elasticity", "analysis": "modal", "modes": {"count": 2}}, "density"),
+    "maxwell": (
+        {
+            "physics": "maxwell",
+            "materials": [{"permeability": 1, "reaction": 1, "current_density": [0, 0, 1]}],
+            "boundaries": [{"groups": "boundary", "tangential": [0, 0, 0]}],
+        },
+        "permeability",
+    ),
+}
+
+needs_plain_memory = pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="ASan reserves terabytes of memory")
+
+
+def study(name):
+    return copy.deepcopy(STUDIES[name][0]) | {"mesh": BOX, "degree": 2}
+
+
+def snapshot(folder):
+    return {path.relative_to(folder): path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+@pytest.fixture
+def earlier(lobatto):
+    """The results that are in the folder before the fault."""
+    lobatto.solve(poisson({"box": {"cells": [2]}}, 1), backend="cpu/ref")
+    return snapshot(lobatto.output)
+
+
+def limited(limit, size):
+    return lambda: resource.setrlimit(limit, (size, size))
+
+
+def with_one_rank_limited(lobatto, case, limit):
+    """The last of three ranks runs under this `ulimit`."""
+    plain = lobatto.command(case, backend="cpu/ref")
+    return [*launcher(2), *plain, ":", "-n", "1", "sh", "-c", f'ulimit {limit}; exec "$@"', "sh", *plain]
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_a_full_disk(lobatto, earlier, name):
+    process = lobatto.run(study(name), backend="cpu/ref", before_start=limited(resource.RLIMIT_FSIZE, 4000))
+    assert "cannot write" in only_error(process, 4)
+    assert snapshot(lobatto.output) == earlier
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_an_expression_that_is_not_a_number_on_one_rank(lobatto, earlier, name):
+    case, key = study(name), STUDIES[name][1]
+    case["materials"][0][key] = "1 + sqrt(2.5 - x - y - z)"
+    message = only_error(lobatto.run(case, ranks=2), 2)
+    assert key in message
+    assert sum(map(float, re.search(r" at \(([^)]+)\)", message).group(1).split(","))) > 2.5
+    assert snapshot(lobatto.output) == earlier
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_divergence(lobatto, earlier, name):
+    process = lobatto.run(study(name), *settings(solver__max_iterations=1, solver__preconditioner="jacobi"))
+    assert "max_iterations" in only_error(process, 3)
+    assert lobatto.summary()["status"] == "diverged"
+    assert snapshot(lobatto.output / "before-divergence") == earlier
+
+
+def test_a_load_that_stops_being_a_number_in_time(lobatto, earlier):
+    case = study("transient")
+    case["materials"][0]["source"] = "sqrt(0.7 - t)"
+    process = lobatto.run(case)
+    assert re.search(r"source.* at \(.* t = ", only_error(process, 2))
+    assert snapshot(lobatto.output) == earlier
+
+
+@needs_plain_memory
+@pytest.mark.parametrize("name", STUDIES)
+def test_host_memory_runs_out(lobatto, earlier, name):
+    case = study(name) | {"mesh": {"box": {"cells": [16, 16, 16]}}, "degree": 8}
+    process = lobatto.run(case, backend="cpu/ref", before_start=limited(resource.RLIMIT_DATA, 200 << 20))
+    assert "memory" in only_error(process, 4)
+    assert snapshot(lobatto.output) == earlier
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_device_memory_runs_out(standin, name):
+    standin.variables["HIP_STANDIN_MEMORY"] = "20000"
+    assert "memory" in only_error(standin.run(study(name)), 4)
+    assert not standin.output.exists()
+
+
+def test_one_rank_alone_cannot_write(lobatto, earlier):
+
+    case = study("elasticity") | {"degree": 4}
+    assert "cannot write" in only_error(lobatto.execute(with_one_rank_limited(lobatto, case, "-f 16")), 4)
+    assert snapshot(lobatto.output) == earlier
+
+
+@needs_plain_memory
+@pytest.mark.skipif(os.environ.get("LOBATTO_CONFORMANCE") != "all", reason="the others wait for it for 20 s")
+def test_one_rank_alone_runs_out_of_memory(lobatto, earlier):
+    case = study("elasticity") | {"mesh": {"box": {"cells": [20, 20, 20]}}, "degree": 6}
+    assert "memory" in only_error(lobatto.execute(with_one_rank_limited(lobatto, case, "-d 200000")), 4)
+    assert earlier.items() <= snapshot(lobatto.output).items()
+
+
+def test_an_unwritable_folder_is_found_before_any_work(lobatto):
+    (lobatto.folder / "file").touch()
+    process = lobatto.run(study("transient"), output="file/out", ranks=2)
+    assert "--output" in only_error(process, 2)
+    assert process.stdout == ""
+
+
+def start(lobatto, case, *arguments, **options):
+    command = lobatto.command(case, *arguments, **options)
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen(command, cwd=lobatto.folder, env=ENVIRONMENT | lobatto.variables, **pipes)
+
+
+def test_a_second_run_does_not_disturb_the_first(lobatto):
+    case = study("transient") | {"output": {"samples": {"line": {"from": [0, 0, 0], "to": [1, 1, 1], "count": 3}}}}
+    case["time"]["step"] = 0.05
+    with start(lobatto, case) as first:
+        first.stdout.readline()
+        first.send_signal(signal.SIGSTOP)
+        second = lobatto.run(case, *settings(degree=1))
+        first.send_signal(signal.SIGCONT)
+        first.communicate()
+    assert "another run" in only_error(second, 2)
+    assert (first.returncode, lobatto.summary()["degree"]) == (0, 2)
+    assert len((lobatto.output / "line.csv").read_text().splitlines()) == 1 + 3 * 21
+
+
+def test_a_kernel_cache_that_is_shared_and_then_damaged(lobatto):
+    cache = lobatto.folder / "cache"
+    lobatto.variables["LOBATTO_CACHE_DIR"] = str(cache)
+    case = poisson({"box": {"cells": [4]}}, 1) | {"report": {"top": {"max": "temperature"}}}
+    case = lobatto.write(case | {"solver": {"preconditioner": "none"}})
+    for process in [start(lobatto, case, backend="cpu", output=name) for name in "ab"]:
+        assert process.communicate()[1] == ""
+    entries = sorted(path for path in cache.rglob("*") if path.is_file())
+    assert entries
+    for number, path in enumerate(entries):
+        whole = path.read_bytes()
+        middle = len(whole) // 2
+        path.write_bytes(whole[:middle] + (b"\xff" * 64 + whole[middle + 64:] if number % 2 == 0 else b""))
+    lobatto.solve(case, backend="cpu", output="c")
+    assert [lobatto.summary(name)["report"]["top"] for name in "abc"] == pytest.approx([0.125] * 3)
