@@ -61,7 +61,7 @@ class StudyDriver {
     begin_study(study_, input_.completed_text);
   }
 
-  const Study& study() const { return study_; }
+  const ScalingStudy& study() const { return study_; }
 
   void advance(int ranks) const {
     const fs::path folder = study_.point_folder(ranks);
@@ -69,20 +69,20 @@ class StudyDriver {
     Words runs;
     bool finished = true;
     for (int repeat = 1; repeat <= study_.repeats; ++repeat) {
-      runs.push_back(Study::run_name(repeat));
+      runs.push_back(ScalingStudy::run_name(repeat));
       finished = finished && is_finished(study_, ranks, repeat);
     }
     if (const std::string job = finished ? "" : job_in_queue(folder); !job.empty())
       return say(fmt::format("job {} is still in the queue", job));
     std::error_code fault;
     fs::create_directory(folder, fault);
-    if (!fault) fs::remove(folder / Study::failure_name, fault);
+    if (!fault) fs::remove(folder / ScalingStudy::failure_name, fault);
     if (fault) throw write_error(folder, fault);
     if (finished) return say("kept from before");
 
     if (!site_) {
       run_point(study_, ranks, launcher_, arguments(ranks));
-      return say(fs::exists(folder / Study::failure_name) ? "failed" : "done");
+      return say(fs::exists(folder / ScalingStudy::failure_name) ? "failed" : "done");
     }
     write_job({folder, ranks, arguments(ranks), runs}, *site_);
     if (options_.slurm.no_submit)
@@ -121,7 +121,7 @@ class StudyDriver {
 
   /// Of `lobatto run`, in the point's folder.
   Words arguments(int ranks) const {
-    Words words{fs::path("..") / Study::case_name, "--backend", study_.backend};
+    Words words{fs::path("..") / ScalingStudy::case_name, "--backend", study_.backend};
     if (const MeshSource mesh = mesh_for(ranks); study_.weak && mesh.box) {
       std::string cells;
       for (const int count : mesh.box->cells) cells += (cells.empty() ? "" : ", ") + std::to_string(count);
@@ -141,10 +141,10 @@ class StudyDriver {
   Words launcher_;
   std::optional<Site> site_;
   std::optional<FolderClaim> claim_;
-  Study study_;
+  ScalingStudy study_;
 };
 
-void log_study(const Study& study, const std::vector<StudyPoint>& points) {
+void log_study(const ScalingStudy& study, const std::vector<StudyPoint>& points) {
   if (std::any_of(points.begin(), points.end(), [](const StudyPoint& point) { return point.runs > 0; })) {
     log::info("\n  ranks             DoFs  iterations     seconds  efficiency");
     for (const StudyPoint& point : points)
@@ -154,11 +154,11 @@ void log_study(const Study& study, const std::vector<StudyPoint>& points) {
     log::info('\n' + efficiency_limit(study, points));
   }
   log::info(fmt::format("The page is {}, and each run that finishes adds to it.",
-                        (study.folder / Study::page_name).string()));
+                        (study.folder / ScalingStudy::page_name).string()));
 }
 
 /// Ends as the first failed run did.
-void throw_failures(const Study& study, std::vector<StudyPoint> points) {
+void throw_failures(const ScalingStudy& study, std::vector<StudyPoint> points) {
   std::erase_if(points, [](const StudyPoint& point) { return point.failed_status == 0; });
   if (points.empty()) return;
   const StudyPoint& first = points.front();
@@ -173,7 +173,7 @@ void throw_failures(const Study& study, std::vector<StudyPoint> points) {
 }
 
 ExitStatus collect_command(const fs::path& folder) {
-  const std::optional<Study> study = read_study(folder);
+  const std::optional<ScalingStudy> study = read_study(folder);
   if (!study)
     throw input_error({folder}, "there is no study here", "Name the --output folder of an earlier `lobatto scale`.");
   log_study(*study, collect_study(*study));

@@ -27,7 +27,7 @@ class GpuFusedPoints final : public TermKernels {
   GpuFusedPoints(const TermSpec& spec, std::shared_ptr<GpuDevice> device)
       : device_(std::move(device)), law_(spec.law.parameters) {
     const GpuInfo& gpu = device_->info();
-    const PointSource source = point_kernel_source(spec, "kernels/points/fused_gpu.h");
+    const PointKernelSource source = point_kernel_source(spec, "kernels/points/fused_gpu.h");
     const int number_bytes = bytes_of(spec.precision);
     kernels::PointRecord record{spec.rule.dimension, 0, source.output_length, source.has_output_slopes,
                                 16 / number_bytes};
@@ -80,7 +80,7 @@ fused_points(const TermArguments arguments, const TheLaw law, const Real* tables
 class HostFusedPoints final : public TermKernels {
  public:
   HostFusedPoints(const TermSpec& spec, Compiler& compiler, int vector_bytes) {
-    const PointSource source = point_kernel_source(spec, "kernels/points/fused_cpu.h");
+    const PointKernelSource source = point_kernel_source(spec, "kernels/points/fused_cpu.h");
     const int number_bytes = bytes_of(spec.precision);
     scratch_.resize(groups_of(Index{source.spare + source.spare_size} * number_bytes, sizeof(Aligned)));
     sums_.resize(groups_of(Index{source.spare} * vector_bytes, sizeof(Aligned)));

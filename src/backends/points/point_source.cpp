@@ -16,7 +16,7 @@ namespace {
 
 /// Gives a field its table and its scratch, and returns its type.
 std::string add_series(const TermSpec& spec, const FieldSpec& field, const FieldType& type, bool is_input,
-                       PointSource& source) {
+                       PointKernelSource& source) {
   const Basis& basis = *field.basis;
   const int length = series_length(basis);
   std::string name = fmt::format("Series<{}, {}, {}, {}, {}>", length, basis.cell_nodes(), field.has_gaps,
@@ -37,8 +37,8 @@ std::string add_series(const TermSpec& spec, const FieldSpec& field, const Field
 
 }  // namespace
 
-PointSource point_kernel_source(const TermSpec& spec, std::string_view crew) {
-  PointSource source;
+PointKernelSource point_kernel_source(const TermSpec& spec, std::string_view crew) {
+  PointKernelSource source;
   const auto list = [&](const std::vector<FieldType>& types, const std::vector<FieldSpec>& fields, bool are_inputs) {
     std::string names;
     for (std::size_t i = 0; i < types.size(); ++i) {

@@ -9,7 +9,7 @@
 namespace lobatto {
 
 /// A fused kernel at points (kernels/points/fused.h). Sizes count numbers.
-struct PointSource {
+struct PointKernelSource {
   /// Defines `Kernel`, and on tensor cells `line_tables`.
   std::string text;
   std::vector<double> tables;  ///< on other cells, to be passed to the kernel
@@ -21,6 +21,6 @@ struct PointSource {
 };
 
 /// `crew` is the header of the code that runs it.
-PointSource point_kernel_source(const TermSpec& spec, std::string_view crew);
+PointKernelSource point_kernel_source(const TermSpec& spec, std::string_view crew);
 
 }  // namespace lobatto

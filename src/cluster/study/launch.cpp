@@ -39,11 +39,11 @@ Words find_launcher() {
                     "Set LOBATTO_MPIEXEC to your MPI's launcher, or write jobs with --slurm.");
 }
 
-void record_failure(const Study& study, int ranks, int status) {
-  replace_file(study.point_folder(ranks) / Study::failure_name, fmt::format("{}\n", status));
+void record_failure(const ScalingStudy& study, int ranks, int status) {
+  replace_file(study.point_folder(ranks) / ScalingStudy::failure_name, fmt::format("{}\n", status));
 }
 
-void run_point(const Study& study, int ranks, const Words& launcher, const Words& arguments) {
+void run_point(const ScalingStudy& study, int ranks, const Words& launcher, const Words& arguments) {
   const std::filesystem::path folder = study.point_folder(ranks);
   std::signal(SIGTERM, stop_with_launcher);
   for (int repeat = 1; repeat <= study.repeats; ++repeat) {
@@ -51,7 +51,7 @@ void run_point(const Study& study, int ranks, const Words& launcher, const Words
     log::progress(fmt::format("{} ranks: run {} of {}", ranks, repeat, study.repeats));
     Words command = launcher;
     command.insert(command.end(),
-                   {"-n", std::to_string(ranks), this_program(), "run", "--output", Study::run_name(repeat)});
+                   {"-n", std::to_string(ranks), this_program(), "run", "--output", ScalingStudy::run_name(repeat)});
     command.insert(command.end(), arguments.begin(), arguments.end());
     running_launcher = start_process(command, folder, SlurmJob::log_name, launch_variables());
     const int status = wait_for_process(running_launcher);

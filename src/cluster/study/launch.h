@@ -9,8 +9,8 @@ namespace lobatto {
 Words find_launcher();
 
 /// Makes, on this machine or in this allocation, the runs that a point still lacks, until one fails.
-void run_point(const Study& study, int ranks, const Words& launcher, const Words& arguments);
+void run_point(const ScalingStudy& study, int ranks, const Words& launcher, const Words& arguments);
 
-void record_failure(const Study& study, int ranks, int status);
+void record_failure(const ScalingStudy& study, int ranks, int status);
 
 }  // namespace lobatto

@@ -68,7 +68,7 @@ std::string phase_chart(const Points& points) {
   return stacked_chart("ranks", "seconds", bars, {timed_phases.begin(), timed_phases.end()}, seconds);
 }
 
-std::string charts(const Study& study, const Points& points) {
+std::string charts(const ScalingStudy& study, const Points& points) {
   using Style = ChartSeries::Style;
   const std::vector<double> ranks = column(points, &StudyPoint::ranks);
   const std::vector<double> sizes = column(points, &StudyPoint::dofs_per_rank);
@@ -112,7 +112,7 @@ std::string rows_of(const StudyPoint& point) {
 
 }  // namespace
 
-std::string efficiency_limit(const Study& study, const Points& points) {
+std::string efficiency_limit(const ScalingStudy& study, const Points& points) {
   const Points done = with_runs(points);
   if (done.size() < 2) return "Efficiency is known once two points have finished, and then where it falls to 80%.";
   const auto under = std::find_if(done.begin(), done.end(),
@@ -132,7 +132,7 @@ std::string efficiency_limit(const Study& study, const Points& points) {
                      grouped(std::llround(step * std::round(between / step))), unit, over.ranks, under->ranks);
 }
 
-std::string study_page(const Study& study, const Points& points) {
+std::string study_page(const ScalingStudy& study, const Points& points) {
   const Points done = with_runs(points);
   std::set<std::string> machines;
   for (const StudyPoint& point : done) machines.insert(point.machines.begin(), point.machines.end());

@@ -17,10 +17,10 @@ namespace lobatto {
 namespace {
 
 /// As a point of its own. A summary that is damaged is as good as none, and its run is made again.
-std::optional<StudyPoint> read_run(const Study& study, int ranks, int repeat) {
+std::optional<StudyPoint> read_run(const ScalingStudy& study, int ranks, int repeat) {
   try {
     const auto summary =
-        nlohmann::json::parse(contents_of(study.point_folder(ranks) / Study::run_name(repeat) / "summary.json"));
+        nlohmann::json::parse(contents_of(study.point_folder(ranks) / ScalingStudy::run_name(repeat) / "summary.json"));
     if (summary.at("status") != "converged" || summary.at("ranks") != ranks) return std::nullopt;
     StudyPoint run;
     run.dofs = summary.at("dofs");
@@ -58,7 +58,7 @@ std::string error_in(const std::string& log) {
   return text;
 }
 
-std::vector<StudyPoint> read_points(const Study& study) {
+std::vector<StudyPoint> read_points(const ScalingStudy& study) {
   std::vector<StudyPoint> points;
   double base = 0;
   for (const int ranks : study.ranks) {
@@ -81,18 +81,22 @@ std::string study_table(const std::vector<StudyPoint>& points) {
 
 }  // namespace
 
-bool is_finished(const Study& study, int ranks, int repeat) { return read_run(study, ranks, repeat).has_value(); }
+bool is_finished(const ScalingStudy& study, int ranks, int repeat) {
+  return read_run(study, ranks, repeat).has_value();
+}
 
-StudyPoint read_point(const Study& study, int ranks) {
+StudyPoint read_point(const ScalingStudy& study, int ranks) {
   const std::filesystem::path folder = study.point_folder(ranks);
   std::vector<StudyPoint> runs;
-  for (int repeat = 1; repeat <= study.repeats || std::filesystem::exists(folder / Study::run_name(repeat)); ++repeat)
+  for (int repeat = 1; repeat <= study.repeats || std::filesystem::exists(folder / ScalingStudy::run_name(repeat));
+       ++repeat)
     if (std::optional<StudyPoint> run = read_run(study, ranks, repeat)) runs.push_back(std::move(*run));
 
   StudyPoint point;
   point.ranks = ranks;
   point.runs = static_cast<int>(runs.size());
-  point.failed_status = static_cast<int>(std::strtol(contents_of(folder / Study::failure_name).c_str(), nullptr, 10));
+  point.failed_status =
+      static_cast<int>(std::strtol(contents_of(folder / ScalingStudy::failure_name).c_str(), nullptr, 10));
   if (point.failed_status != 0) point.failure = error_in(contents_of(folder / SlurmJob::log_name));
   if (runs.empty()) return point;
 
@@ -110,11 +114,11 @@ StudyPoint read_point(const Study& study, int ranks) {
   return point;
 }
 
-std::vector<StudyPoint> collect_study(const Study& study) {
+std::vector<StudyPoint> collect_study(const ScalingStudy& study) {
   // Another job may finish and write between our reading and our writing, so we read again after it.
   for (std::vector<StudyPoint> points = read_points(study);;) {
-    replace_file(study.folder / Study::table_name, study_table(points));
-    replace_file(study.folder / Study::page_name, study_page(study, points));
+    replace_file(study.folder / ScalingStudy::table_name, study_table(points));
+    replace_file(study.folder / ScalingStudy::page_name, study_page(study, points));
     std::vector<StudyPoint> now = read_points(study);
     if (now == points) return points;
     points = std::move(now);

@@ -33,12 +33,12 @@ struct StudyPoint {
 };
 
 /// Whether that repeat has converged, on that many ranks.
-bool is_finished(const Study& study, int ranks, int repeat);
+bool is_finished(const ScalingStudy& study, int ranks, int repeat);
 
-StudyPoint read_point(const Study& study, int ranks);
+StudyPoint read_point(const ScalingStudy& study, int ranks);
 
 /// Writes scaling.csv and scaling.html from the runs that have finished, and returns all the points. Any number of jobs
 /// may do so at once.
-std::vector<StudyPoint> collect_study(const Study& study);
+std::vector<StudyPoint> collect_study(const ScalingStudy& study);
 
 }  // namespace lobatto

@@ -18,7 +18,7 @@ constexpr const char* state_name = "study.json";
 constexpr const char* another_folder = "Name another folder with --output, or remove this one.";
 
 /// Why the points of one cannot stand beside those of the other; empty if they can.
-std::string difference(const Study& earlier, const Study& study) {
+std::string difference(const ScalingStudy& earlier, const ScalingStudy& study) {
   if (earlier.weak != study.weak) return earlier.weak ? "a weak one" : "a strong one";
   if (earlier.fingerprint != study.fingerprint) return "one of another case, mesh or --set";
   if (earlier.backend != study.backend) return "one with --backend " + earlier.backend;
@@ -27,8 +27,9 @@ std::string difference(const Study& earlier, const Study& study) {
   return {};
 }
 
-void refuse_users_files(const Study& study) {
-  std::vector files{study.folder / Study::case_name, study.folder / Study::table_name, study.folder / Study::page_name};
+void refuse_users_files(const ScalingStudy& study) {
+  std::vector files{study.folder / ScalingStudy::case_name, study.folder / ScalingStudy::table_name,
+                    study.folder / ScalingStudy::page_name};
   for (const int count : study.ranks) files.push_back(study.point_folder(count));
   for (const std::filesystem::path& file : files)
     if (std::filesystem::exists(file))
@@ -37,42 +38,43 @@ void refuse_users_files(const Study& study) {
 
 }  // namespace
 
-std::optional<Study> read_study(const std::filesystem::path& folder) {
+std::optional<ScalingStudy> read_study(const std::filesystem::path& folder) {
   const std::filesystem::path file = folder / state_name;
   if (std::error_code ignored; !std::filesystem::exists(file, ignored)) return std::nullopt;
   try {
     const auto state = nlohmann::json::parse(contents_of(file));
-    if (const int format = state.at("format"); format != Study::format)
+    if (const int format = state.at("format"); format != ScalingStudy::format)
       throw input_error({file},
-                        fmt::format("the study has format {}, and this lobatto reads {}", format, Study::format),
+                        fmt::format("the study has format {}, and this lobatto reads {}", format, ScalingStudy::format),
                         "Use the version that began it, or begin again in another folder.");
-    return Study{std::filesystem::canonical(folder),
-                 state.at("title"),
-                 state.at("weak"),
-                 state.at("backend"),
-                 state.at("petsc_options"),
-                 state.at("fingerprint"),
-                 state.at("base_ranks"),
-                 state.at("ranks"),
-                 state.at("repeats")};
+    return ScalingStudy{std::filesystem::canonical(folder),
+                        state.at("title"),
+                        state.at("weak"),
+                        state.at("backend"),
+                        state.at("petsc_options"),
+                        state.at("fingerprint"),
+                        state.at("base_ranks"),
+                        state.at("ranks"),
+                        state.at("repeats")};
   } catch (const nlohmann::json::exception&) {
     throw input_error({file}, "this is damaged, or not the state of a study", another_folder);
   }
 }
 
-void begin_study(Study& study, const std::string& case_text) {
-  if (const std::optional<Study> earlier = read_study(study.folder)) {
+void begin_study(ScalingStudy& study, const std::string& case_text) {
+  if (const std::optional<ScalingStudy> earlier = read_study(study.folder)) {
     if (const std::string kind = difference(*earlier, study); !kind.empty())
       throw input_error({}, fmt::format("'{}' holds another study: {}", study.folder.string(), kind), another_folder);
     for (const int count : earlier->ranks)
-      if (!std::filesystem::exists(study.point_folder(count) / Study::failure_name) || is_finished(study, count, 1))
+      if (!std::filesystem::exists(study.point_folder(count) / ScalingStudy::failure_name) ||
+          is_finished(study, count, 1))
         study.ranks.push_back(count);
   } else {
     refuse_users_files(study);
   }
   std::sort(study.ranks.begin(), study.ranks.end());
   study.ranks.erase(std::unique(study.ranks.begin(), study.ranks.end()), study.ranks.end());
-  const nlohmann::json state{{"format", Study::format},
+  const nlohmann::json state{{"format", ScalingStudy::format},
                              {"title", study.title},
                              {"weak", study.weak},
                              {"backend", study.backend},
@@ -82,7 +84,7 @@ void begin_study(Study& study, const std::string& case_text) {
                              {"ranks", study.ranks},
                              {"repeats", study.repeats}};
   replace_file(study.folder / state_name, state.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n');
-  replace_file(study.folder / Study::case_name, case_text);
+  replace_file(study.folder / ScalingStudy::case_name, case_text);
 }
 
 MeshSource weak_mesh(MeshSource mesh, int dimension, int base_ranks, int ranks) {

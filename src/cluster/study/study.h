@@ -10,7 +10,7 @@
 namespace lobatto {
 
 /// A scaling study, as study.json in its folder has it. All else that is known of it lies in the points' folders.
-struct Study {
+struct ScalingStudy {
   static constexpr int format = 1;
   static constexpr const char* case_name = "study-case.yaml";
   static constexpr const char* table_name = "scaling.csv";
@@ -34,11 +34,11 @@ struct Study {
 };
 
 /// Nothing if the folder holds no study.
-std::optional<Study> read_study(const std::filesystem::path& folder);
+std::optional<ScalingStudy> read_study(const std::filesystem::path& folder);
 
 /// Stores `study` and its case. The finished points of an earlier run of it are added to it; a folder that holds
 /// another study is refused.
-void begin_study(Study& study, const std::string& case_text);
+void begin_study(ScalingStudy& study, const std::string& case_text);
 
 /// The mesh of a weak study on `ranks`: as near to the base's cells a rank as doubling gets from below.
 MeshSource weak_mesh(MeshSource mesh, int dimension, int base_ranks, int ranks);
