@@ -15,7 +15,8 @@ def with_mean(case):
 
 def test_a_file_in_slices_gives_the_answer_of_one_rank(lobatto):
     """It has enough cells for the partitioner to run on two ranks."""
-    subprocess.run([sys.executable, ROOT / "scripts" / "write_cube_mesh.py", "28", lobatto.folder / "a.msh"], check=True)
+    script = ROOT / "scripts" / "write_cube_mesh.py"
+    subprocess.run([sys.executable, script, "28", lobatto.folder / "a.msh"], check=True)
     case = with_mean(poisson({"file": "a.msh"}, 1)) | {"solver": {"rtol": 1e-11}}
     alone, shared = lobatto.solve(case), lobatto.solve(case, ranks=4)
     assert shared["dofs"] == 29**3
@@ -40,7 +41,7 @@ def test_only_one_rank_compiles(lobatto):
 def test_log_view_shows_the_phases(lobatto):
     text = lobatto.run(poisson(cube(14), 2), "--", "-log_view", ranks=2).stdout
     assert {"Mesh", "Setup", "Solve", "Output"} <= set(re.findall(r"Event Stage \d+: (\w+)", text))
-    solve = text[text.index(": Solve\n") :]
+    solve = text.partition(": Solve\n")[2]
     assert re.search(r"^AmgCycle +[1-9]", solve, re.MULTILINE)
     assert float(re.search(r"^HaloBegin.*", solve, re.MULTILINE)[0].split()[7]) > 0  # its messages
 
