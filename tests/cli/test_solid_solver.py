@@ -9,17 +9,17 @@ from solids import STEEL, box, solid, turned_block
 EVERYTHING = os.environ.get("LOBATTO_CONFORMANCE") == "all"
 
 
-def iterations(runner, mesh, degree, poisson=0.3, ranks=1):
+def iterations(runner, mesh, degree, ranks=1, **material):
     """Of a body that hangs from one side under its own weight."""
     clamp = [{"groups": "xmin", "displacement": [0, 0, 0]}]
-    material = {"poisson": poisson, "body_force": [0, 0, -1]}
+    material["body_force"] = [0, 0, -1]
     summary = runner.solve(solid(mesh, clamp, material=material, degree=degree, solver={}), ranks=ranks)
     return summary["solver"]["iterations"]
 
 
-@pytest.mark.parametrize("degree", range(2, 7))
-def test_a_compact_body(lobatto, degree):
-    assert iterations(lobatto, box(2, 2, 2, warp=0.1), degree) <= 25
+@pytest.mark.parametrize(("shape", "degree"), [*(("hex", degree) for degree in range(2, 7)), ("tet", 6)])
+def test_a_compact_body(lobatto, shape, degree):
+    assert iterations(lobatto, box(2, 2, 2, warp=0.1, shape=shape), degree) <= 25
 
 
 @pytest.mark.parametrize("shape", ["hex", "tet"] if EVERYTHING else ["hex"])
@@ -32,8 +32,13 @@ def test_whatever_the_mesh_size(fast_lobatto, shape, degree):
     assert iterations(fast_lobatto, box(6, 3, 3, upper=[20, 1, 1], shape=shape), degree) <= 60
 
 
-def test_the_tutorial(fast_lobatto):
-    report = fast_lobatto.solve(CONFIGS / "bracket.yaml", *settings(degree=2, output__fields=[]))["report"]
+def test_the_algebraic_levels_bear_a_soft_layer_and_long_cells(lobatto):
+    assert iterations(lobatto, box(12, 8, 8), 1, young="abs(x - 0.5) < 1 / 6 ? 1e-6 : 1") <= 25
+    assert iterations(lobatto, box(30, 6, 6, upper=[20, 1, 1]), 1, ranks=2) <= 45
+
+
+def test_the_tutorial(lobatto):
+    report = lobatto.solve(CONFIGS / "bracket.yaml", *settings(degree=2, output__fields=[]))["report"]
     assert [report["on_bolt"][2], report["on_supports"][1]] == pytest.approx([500, -500 * 62], rel=1e-5)
     assert report["sag"] == pytest.approx(-0.1757, rel=1e-2)
 

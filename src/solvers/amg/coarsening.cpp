@@ -25,6 +25,7 @@ struct Recipe {
   const char* max_row_sum;
   Polynomial smoothing;
   bool aggregates = false;
+  bool in_large_aggregates = true;
 };
 
 /// The counts below are iterations of CG to 1e-8. A low threshold coarsens fastest: 54³ cubes get three sparse levels,
@@ -35,9 +36,10 @@ constexpr Recipe for_even_cells{"0.1", "0.9", {2, 0.2}};
 constexpr Recipe for_stretched_cells{"0.7", "1", {3, 0.08}};
 
 /// Smoothed aggregation carries the rigid motions down; BoomerAMG, which the user may name, only the translations.
+/// Small aggregates double the set-up, and halve the iterations on a beam whose cells are four times as long as wide.
 Recipe for_solids(double effort) {
   const int degree = static_cast<int>(std::lround(4 * effort));
-  return {"0.5", "0.9", {degree, 0.5 / (degree * degree)}, true};
+  return {"0.5", "0.9", {degree, 0.5 / (degree * degree)}, true, effort < 1.12};
 }
 
 /// Coarsening stalls where the diagonal dominates, as with a short time step; smoothing alone is then enough.
@@ -84,6 +86,8 @@ std::vector<Option> default_options(const Recipe& recipe) {
       {"pc_hypre_boomeramg_max_coarse_size", coarsest},
       {"pc_hypre_boomeramg_relax_type_all", "Jacobi"},  // never applied, and it needs no set-up
       {"pc_gamg_coarse_eq_limit", coarsest},
+      {"pc_gamg_threshold", "0.01"},  // keeps aggregates within a material: 15 for 76 with a soft layer
+      {"pc_gamg_aggressive_coarsening", recipe.in_large_aggregates ? "1" : "0"},
       {"mg_levels_ksp_type", "richardson"},  // neither these nor the next are applied, so they need no set-up
       {"mg_levels_pc_type", "none"},
       {"mg_coarse_pc_type", "none"},
