@@ -97,7 +97,7 @@ TEST(ParallelModel, PowerIsSpreadOverItsGroupsCountingOverlapsOnce) {
 TEST(ParallelModel, BadLoadsAreRefused) {
   const Mesh mesh = make_mesh({squares()});
   Case input = plain_case();
-  input.materials[0].power = formula("x");
+  input.materials[0].power = formula("x", "power");
   EXPECT_THAT(binding_error(input, mesh), HasSubstr("power is a total"));
   input.materials = {material({"body"}), material({})};
   input.materials[1].power = formula("1");

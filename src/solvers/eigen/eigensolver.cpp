@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "base/phase.h"
 #include "base/stopwatch.h"
 #include "operators/diagonal.h"
 #include "solvers/eigen/search_space.h"
@@ -161,6 +162,7 @@ class Lobpcg {
 Eigenpairs lowest_eigenpairs(const Eigenproblem& problem, int count, const SolverSettings& settings) {
   const Index unknowns = free_count(*problem.stiffness.test);
   if (unknowns == 0) return {{}, {}, {true, 0, 0, "rtol"}};
+  const Phase phase("Solve");
   return Lobpcg(problem, count, unknowns, settings).run();
 }
 
