@@ -4,12 +4,12 @@ import math
 import re
 
 import pytest
-from cases import unit_mesh
+from cases import cube, unit_mesh
 from runner import only_error, settings
 from scrambled_cube import scrambled_cube
 
 WALL = [{"groups": "boundary", "tangential": [0, 0, 0]}]
-SWIRL = ["sin(2*y + z)", "sin(2*z + x)", "sin(2*x + y)"]  # it has no divergence, and curl curl makes it 5 times as large
+SWIRL = ["sin(2*y + z)", "sin(2*z + x)", "sin(2*x + y)"]  # no divergence; curl curl makes it 5 times as large
 BUBBLE = ["sin(pi*y) * sin(pi*z)", "sin(pi*z) * sin(pi*x)", "sin(pi*x) * sin(pi*y)"]  # likewise, 2 pi^2 times
 SLOPE = ["cos(x) * exp(y)", "sin(x) * exp(y)", "z"]  # a gradient
 
@@ -86,7 +86,7 @@ def test_a_uniform_field_is_exact(lobatto, shape):
 def test_a_gradient_in_the_source_is_removed_and_measured(lobatto):
     slope = [" * ".join(f"{'cos' if b == a else 'sin'}(pi*{b})" for b in "xyz") for a in "xyz"]
     current = [f"{a} + 2 * {b}" for a, b in zip(BUBBLE, slope)]  # their squares integrate to 3/4 and 3/2
-    mesh = {"box": {"cells": [2, 2, 2]}}
+    mesh = cube(2)
     process = lobatto.run(magnetic(mesh, 3, [{"permeability": 1, "current_density": current}]))
     assert projection(process) == (0, pytest.approx(math.sqrt(2 / 3), abs=1e-3))
     assert "does not flow in closed loops" in process.stderr
@@ -123,7 +123,7 @@ def test_a_conductor_in_air(lobatto):
 
 def test_a_weak_reaction_is_announced(lobatto):
     current = [f"2 * pi^2 * {a}" for a in BUBBLE]
-    case = magnetic({"box": {"cells": [2, 2, 2]}}, 2, [{"permeability": 1, "reaction": 1e-7, "current_density": current}])
+    case = magnetic(cube(2), 2, [{"permeability": 1, "reaction": 1e-7, "current_density": current}])
     assert lobatto.run(case).returncode == 0
     assert "multigrid runs in FP64" in lobatto.summary()["fallbacks"][0]
     assert lobatto.summary()["report"]["energy"] == pytest.approx(3 * math.pi**2 / 4, rel=0.02)
@@ -136,7 +136,8 @@ def with_iron(mesh, degree, jump, reaction):
 
 
 def iron_core(folder, shape, n):
-    return scrambled_cube(folder, shape, n, 0.05, volume_of=lambda *at: 1 if all(n <= 4 * i + 2 < 3 * n for i in at) else 2)
+    inner = [i for i in range(n) if n <= 4 * i + 2 < 3 * n]
+    return scrambled_cube(folder, shape, n, 0.05, volume_of=lambda *at: 1 if set(at) <= set(inner) else 2)
 
 
 @pytest.mark.parametrize("degree", [1, 2, 3, 4])
@@ -184,7 +185,7 @@ def test_no_zero_mode_around_a_hole_or_between_walls(lobatto):
     ],
 )
 def test_refusals(lobatto, change, words):
-    case = magnetic({"box": {"cells": [2, 2, 2]}}, 2, [{"permeability": 1}])
+    case = magnetic(cube(2), 2, [{"permeability": 1}])
     assert words in only_error(lobatto.run(case, *settings(**change)), 2)
 
 

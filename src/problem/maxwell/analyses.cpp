@@ -15,7 +15,6 @@
 #include "problem/results/recorder.h"
 #include "problem/run_log.h"
 #include "problem/run_summary.h"
-#include "solvers/edges/knob.h"
 
 namespace lobatto {
 namespace {
@@ -35,8 +34,7 @@ class MaxwellAnalysis {
       system.preconditioner = [this](Precision precision) { return forms_.preconditioner(precision); };
     LinearSolver solver(system, input_.solver);
     if (forms_.survey().is_singular)
-      curl_free_.emplace(forms_, std::vector(input_.materials.size(), Expression(1)),
-                         knob("PT", 1e-4) * input_.solver.rtol);
+      curl_free_.emplace(forms_, std::vector(input_.materials.size(), Expression(1)), 1e-4 * input_.solver.rtol);
 
     Array<double> b(dofs.device(), dofs.size());
     Operator<double>(forms_.load(), Usage::once).apply({}, b);
@@ -63,7 +61,7 @@ class MaxwellAnalysis {
   void solve_modal() {
     std::vector<Expression> permittivities;
     for (const MaterialEntry& material : input_.materials) permittivities.push_back(material.permittivity);
-    curl_free_.emplace(forms_, permittivities, knob("PT", 1e-3) * input_.solver.rtol);
+    curl_free_.emplace(forms_, permittivities, 1e-3 * input_.solver.rtol);
     ModalProblem problem;
     problem.equations.stiffness = forms_.matrix();
     problem.equations.mass = curl_free_->mass();

@@ -12,7 +12,6 @@
 #include "operators/edges/edge_space.h"
 #include "problem/maxwell/fixed_edges.h"
 #include "problem/sampling/mapped_points.h"
-#include "solvers/edges/knob.h"
 
 namespace lobatto {
 namespace {
@@ -71,8 +70,8 @@ MaxwellSurvey survey_of(const MaxwellModel& model) {
   // The lowest eigenvalue of the curl's part is about ten times the first of these, or more.
   const BoundingBox box = bounding_box(mesh);
   const Point diagonal = difference(box.upper, box.lower);
-  survey.floor = std::min(knob("FL", 1) * reluctivity / dot(diagonal, diagonal), knob("FC", 1e-2) * c);
-  survey.suits_floats = c == boundless || mu * std::min(conducting, survey.floor * insulating) > knob("F32", 1e-5);
+  survey.floor = std::min(reluctivity / dot(diagonal, diagonal), 1e-2 * c);
+  survey.suits_floats = c == boundless || mu * std::min(conducting, survey.floor * insulating) > 1e-5;
   return survey;
 }
 
@@ -159,7 +158,6 @@ EdgeLevel MaxwellForms::level(int degree) {
   int points = 0;
   for (const CellBlock& block : model_->mesh->blocks)
     points = std::max(points, matrix.exact_points(block.shape, degree));
-  points += int(knob("XP", 0));
   EdgeLevel made{matrix.form(edges(degree), points), nullptr, std::nullopt};
   if (degree > 1 && !on_gradients_) return made;
   const auto potentials =

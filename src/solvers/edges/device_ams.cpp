@@ -1,12 +1,14 @@
 #include <algorithm>
+#include <cstdlib>
 #include <deque>
+#include <optional>
 #include <utility>
 
+#include "kernels/loops/vector.h"
 #include "solvers/amg/algebraic_multigrid.h"
 #include "solvers/amg/level_matrix.h"
 #include "solvers/amg/polynomial_smoother.h"
 #include "solvers/edges/auxiliary_spaces.h"
-#include "solvers/edges/knob.h"
 
 namespace lobatto {
 namespace {
@@ -55,7 +57,7 @@ class DeviceAms final : public AuxiliarySpaceCycle {
       : device_(&device), gpu_(device) {
     gpu_.load(communicator);
     Mat matrix = spaces.matrix.get();
-    const amg::PolynomialSmoother smoother = amg::make_smoother(matrix, {int(knob("SD", 3)), knob("SL", 0.1)});
+    const amg::PolynomialSmoother smoother = amg::make_smoother(matrix, {3, 0.1});
     weights_ = smoother.weights;
     matrix_.emplace(petsc::split_rows<double>(matrix), device, gpu_, communicator);
     inverse_diagonal_ = Array<double>(device, smoother.inverse_diagonal);
@@ -68,25 +70,11 @@ class DeviceAms final : public AuxiliarySpaceCycle {
 
   void apply(const double* right_hand_side, double* solution) override {
     device_->zero(solution, residual_.bytes());
-    const int mode = knob("MODE", 0);
     smooth(right_hand_side, solution);
-    if (mode == 1) {
-      if (subspaces_.size() == 4) {
-        find_residual(right_hand_side, solution);
-        subspaces_[3].correct(residual_.data(), solution);
-      }
+    const int last = static_cast<int>(subspaces_.size()) - 1;
+    for (int step = -last; step <= last; ++step) {
       find_residual(right_hand_side, solution);
-      for (int i = 0; i < 3; ++i) subspaces_[i].correct(residual_.data(), solution);
-      if (subspaces_.size() == 4) {
-        find_residual(right_hand_side, solution);
-        subspaces_[3].correct(residual_.data(), solution);
-      }
-    } else {
-      const int last = static_cast<int>(subspaces_.size()) - 1;
-      for (int step = -last; step <= last; ++step) {
-        find_residual(right_hand_side, solution);
-        subspaces_[last - std::abs(step)].correct(residual_.data(), solution);
-      }
+      subspaces_[last - std::abs(step)].correct(residual_.data(), solution);
     }
     smooth(right_hand_side, solution);
   }

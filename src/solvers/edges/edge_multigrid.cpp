@@ -6,7 +6,6 @@
 #include "solvers/assembled_cycle.h"
 #include "solvers/chebyshev.h"
 #include "solvers/edges/auxiliary_spaces.h"
-#include "solvers/edges/knob.h"
 #include "solvers/multigrid.h"
 #include "solvers/v_cycle.h"
 
@@ -15,16 +14,14 @@ namespace {
 
 template <class Real>
 std::unique_ptr<Smoother<Real>> make_edge_chebyshev(const Form& form) {
-  return std::make_unique<Chebyshev<Real>>(form, int(knob("ES", 4)), knob("ER", 25));
+  return std::make_unique<Chebyshev<Real>>(form, 4, 25);
 }
 
 template <class Real>
 class HybridSmoother final : public Smoother<Real> {
  public:
   explicit HybridSmoother(const EdgeLevel& level)
-      : gradient_(level.gradient),
-        edges_(make_edge_chebyshev<Real>(level.form)),
-        nodes_(*level.on_gradients, int(knob("GS", 3)), knob("GR", 15)) {}
+      : gradient_(level.gradient), edges_(make_edge_chebyshev<Real>(level.form)), nodes_(*level.on_gradients, 3, 15) {}
 
   void prepare(int lanczos_steps) override {
     edges_->prepare(lanczos_steps);
@@ -74,7 +71,7 @@ class LowestEdges final : public CoarsestCycle<Real> {
     matrix_.reset();
     on_gradients_.reset();
     AuxiliarySpaces spaces = make_auxiliary_spaces(std::move(matrix), *gradient_, std::move(on_gradients));
-    if (dofs.device().is_host() && knob("OURS", 0) == 0) cycle_ = make_hypre_ams(spaces, dofs.communicator());
+    if (dofs.device().is_host()) cycle_ = make_hypre_ams(spaces, dofs.communicator());
     if (!cycle_) cycle_ = make_device_ams(spaces, dofs.device(), dofs.communicator());
     source_ = Array<double>(dofs.device(), dofs.owned_size());
     solution_ = Array<double>(dofs.device(), dofs.owned_size());
@@ -98,17 +95,18 @@ class LowestEdges final : public CoarsestCycle<Real> {
 
 template <class Real>
 std::unique_ptr<Preconditioner> make_edge_cycle(int highest, const std::function<EdgeLevel(int degree)>& level_of) {
-  auto cycle = std::make_unique<VCycle<Real>>(make_edge_transfer, int(knob("LZ", 14)));
-  for (const int degree : highest == 3 && knob("L2", 0) > 0 ? std::vector{3, 2, 1} : multigrid_degrees(highest)) {
+  auto cycle = std::make_unique<VCycle<Real>>(make_edge_transfer, 14);
+  int degree = highest;
+  while (degree > 1) {
     const EdgeLevel level = level_of(degree);
-    if (degree == 1) {
-      cycle->add_coarsest(level.form.test, std::make_unique<LowestEdges<Real>>(level));
-    } else if (level.on_gradients) {
-      cycle->add_level(level.form.test, std::make_unique<HybridSmoother<Real>>(level));
-    } else {
-      cycle->add_level(level.form.test, make_edge_chebyshev<Real>(level.form));
-    }
+    cycle->add_level(level.form.test, level.on_gradients ? std::make_unique<HybridSmoother<Real>>(level)
+                                                         : make_edge_chebyshev<Real>(level.form));
+    // On unstructured tetrahedra, going straight from 3 to 1 took 22 iterations for 16.
+    const bool on_hexahedra = is_tensor(level.form.test->space().mesh->blocks[0].shape);
+    degree = degree == 3 && !on_hexahedra ? 2 : multigrid_degrees(degree)[1];
   }
+  const EdgeLevel lowest = level_of(1);
+  cycle->add_coarsest(lowest.form.test, std::make_unique<LowestEdges<Real>>(lowest));
   return cycle;
 }
 
