@@ -46,6 +46,13 @@ def test_plane_cells(lobatto, shape):
     assert "3D" in only_error(bench(lobatto, f"--bp 4 --shape {shape}"), 2)
 
 
+@pytest.mark.parametrize(("shape", "counts"), [("hex", [882, 882]), ("tet", [604, 1158])])
+def test_edge_elements(lobatto, shape, counts):
+    found = records(bench(lobatto, f"--bp 7 --degree 1,3 --dofs 1000 --shape {shape} --json", ranks=2))
+    assert [each["dofs"] for each in found] == counts
+    assert "no such edge element" in only_error(bench(lobatto, "--bp 7 --shape quad"), 2)
+
+
 def test_the_table(fast_lobatto):
     process = bench(fast_lobatto, "--bp 3 --degree 2 --dofs 343")
     assert (process.returncode, process.stderr) == (0, "")

@@ -103,6 +103,7 @@ MaxwellForms::MaxwellForms(const MaxwellModel& model, Backend& backend)
   if (survey_.is_singular) definite_.emplace("shifted curl-curl", backend, mesh, floored, model.material_of, scale_);
   if (mesh.communicator.any(!survey_.conductors.empty())) {
     std::vector<DiffusionMaterial> materials;
+    materials.reserve(floored.size());
     for (const CurlCurlMaterial& material : floored) materials.push_back({{material.reaction}, Expression(0)});
     on_gradients_.emplace("the reaction of gradients", backend, mesh, materials, model.material_of, scale_);
   }
