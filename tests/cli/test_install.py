@@ -30,7 +30,7 @@ def without_checkout(*command):
 
 
 def package(generator, folder):
-    succeed(CACHE["CMAKE_CPACK_COMMAND"], "--config", BUILD / "CPackConfig.cmake", "-G", generator, "-B", folder, cwd=BUILD)
+    succeed(CACHE["CMAKE_CPACK_COMMAND"], "-G", generator, "-B", folder, cwd=BUILD)
     return next(folder.glob("lobatto*"))
 
 
@@ -48,8 +48,7 @@ def check_main_job(prefix, folder):
     succeed(*without_checkout(*command), cwd=folder, LOBATTO_CACHE_DIR=str(folder.parent / "installed-kernels"))
     summary = json.loads((folder / "heat-sink-output/summary.json").read_text())
     assert summary["status"] == "converged" and summary["fallbacks"] == []
-    power = float(re.search(r"power: *([0-9.]+)", case.read_text())[1])
-    assert pytest.approx(power, rel=1e-6) in summary["report"].values()
+    assert summary["report"]["heat_to_air"] == pytest.approx(summary["parameters"]["watts"], rel=1e-6)
 
 
 def test_the_tarball_runs_the_main_job(prefix, tmp_path):
