@@ -6,6 +6,10 @@ set(warnings -Wall -Wextra -Wpedantic -Wshadow)
 # Without errno, loops that call sqrt can be vectorised.
 target_compile_options(lobatto_options INTERFACE "$<BUILD_INTERFACE:${warnings}>" -fno-math-errno
                                                  $<BUILD_INTERFACE:$<$<BOOL:${LOBATTO_WERROR}>:-Werror>>)
+# Later releases of fmt leave fmt::format out of core.h, which is much the lighter header in the earlier ones.
+if(fmt_VERSION VERSION_GREATER_EQUAL 11)
+  target_compile_options(lobatto_options INTERFACE "SHELL:-include fmt/format.h")
+endif()
 
 # lobatto_join_folders(TARGET): with LOBATTO_UNITY, the target's sources in one folder are compiled as one unit, which
 # reads their headers once. So private names must be unique in a folder. SKIP_UNITY_BUILD_INCLUSION keeps a source out.
