@@ -1,3 +1,5 @@
+find_package(CLI11 REQUIRED)
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(lobatto ${sources})
 target_link_libraries(lobatto PRIVATE lobatto_cluster CLI11::CLI11)

@@ -4,7 +4,7 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(CLI11 REQUIRED)
+find_package(Iconv REQUIRED)
 find_package(Basix REQUIRED)
 find_package(LAPACK REQUIRED)
 
