@@ -1,7 +1,7 @@
 # A power chip that is on for a minute, and then off. SI units, with temperatures in degrees Celsius.
 mesh: {file: power-module.msh, scale: 0.001}
 analysis: transient
-degree: 3
+degree: 2
 absolute_zero: -273.15
 parameters: {air: 25, watts: 60}
 materials:
