@@ -1,9 +1,8 @@
 #include "operators/operator.h"
 
 #include <algorithm>
-#include <limits>
 
-#include "operators/point_set.h"
+#include "operators/ordered_sums.h"
 
 namespace lobatto {
 namespace {
@@ -34,20 +33,12 @@ void zero_passive_vectors(const SubOperator& part) {
 
 template <class Real>
 Operator<Real>::Operator(const Form& form, Usage usage) : test_(form.test) {
-  Device& device = test_->device();
-  for (const SubOperator& part : form.parts) {
-    terms_.emplace_back(test_->backend(), part, usage);
-    if (!test_->backend().needs_ordered_sums()) continue;
-    for (std::size_t field = 0; field < part.outputs.size(); ++field) {
-      if (!part.outputs[field].is_active()) continue;
-      const Restriction& restriction = *part.outputs[field].restriction;
-      ordered_outputs_.push_back({terms_.size() - 1, field,
-                                  discontinuous_restriction(device, part.cells->size(), restriction.cell_nodes),
-                                  Array<Real>(device, restriction.nodes.size() * test_->components()),
-                                  DeviceIncidence(device, incidence_of(restriction))});
-    }
+  for (const SubOperator& part : form.parts) terms_.emplace_back(test_->backend(), part, usage);
+  if (test_->backend().needs_ordered_sums()) {
+    ordered_ = std::make_shared<OrderedSums<Real>>(form);
+  } else if (covers_cells_once(form)) {
+    stored_nodes_ = test_->space().interior_count;
   }
-  if (ordered_outputs_.empty() && covers_cells_once(form)) stored_nodes_ = test_->space().interior_count;
 }
 
 template <class Real>
@@ -66,6 +57,7 @@ template <class Real>
 void Operator<Real>::apply_to_all_rows(const Array<Real>& x, Array<Real>& y) {
   prepare();
   for (const BoundTerm<Real>& term : terms_) zero_passive_vectors<Real>(term.part());
+  if (ordered_) return accumulate_in_order(x.data(), y.data(), true);
   const Index stored = Index{stored_nodes_} * test_->components();
   test_->device().zero(y.data() + stored, (y.size() - stored) * sizeof(Real));
   accumulate(x.data(), y.data(), stored_nodes_);
@@ -75,7 +67,7 @@ template <class Real>
 void Operator<Real>::add(const Array<Real>& x, Array<Real>& y) {
   prepare();
   test_->zero_ghosts(y);  // so that the sum over the copies counts the old value once
-  accumulate(x.data(), y.data(), 0);
+  ordered_ ? accumulate_in_order(x.data(), y.data(), false) : accumulate(x.data(), y.data(), 0);
   test_->zero_fixed(y);
 }
 
@@ -88,8 +80,6 @@ std::vector<std::string> Operator<Real>::strategies() {
 
 template <class Real>
 void Operator<Real>::accumulate(const Real* x, Real* y, int exclusive_count) {
-  if (!ordered_outputs_.empty()) return accumulate_in_order(x, y);
-
   Halo& halo = test_->halo();
   const int lanes = test_->backend().lanes(precision_of<Real>);
   const auto run_parts = [&](bool rim, bool at_points) {
@@ -117,30 +107,8 @@ void Operator<Real>::accumulate(const Real* x, Real* y, int exclusive_count) {
 }
 
 template <class Real>
-void Operator<Real>::accumulate_in_order(const Real* x, Real* y) {
-  Device& device = test_->device();
-  for (OrderedOutput& output : ordered_outputs_) {
-    const SubOperator& part = terms_[output.term].part();
-    if (part.points && std::exchange(output.moves, part.points->moves()) != part.points->moves())
-      output.sums = DeviceIncidence(device, incidence_of(*part.outputs[output.field].restriction));
-  }
-  device.concurrently(static_cast<int>(terms_.size()), [&](std::size_t i) {
-    TermArguments arguments = terms_[i].arguments(x, nullptr, 0);
-    for (OrderedOutput& output : ordered_outputs_)
-      if (output.term == i)
-        arguments.outputs[output.field] = {output.cell_values.data(), output.cell_nodes->nodes.data(),
-                                           std::numeric_limits<int>::max()};
-    terms_[i].term().apply(arguments);
-  });
-  for (const OrderedOutput& output : ordered_outputs_)
-    device.for_each(output.sums.nodes.size(), kernels::OrderedSum<Real, false>{{},
-                                                                               y,
-                                                                               output.sums.nodes.data(),
-                                                                               output.sums.offsets.data(),
-                                                                               output.sums.places.data(),
-                                                                               output.cell_values.data(),
-                                                                               test_->components(),
-                                                                               output.sums.signs.data()});
+void Operator<Real>::accumulate_in_order(const Real* x, Real* y, bool overwrites) {
+  ordered_->run(terms_, x, y, overwrites);
   test_->halo().begin(y);
   test_->halo().finish(y);
 }

@@ -1,11 +1,15 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "operators/bound_term.h"
 
 namespace lobatto {
+
+template <class Real>
+class OrderedSums;
 
 /// A form, applied matrix-free. Its parts run side by side; the rim cells go first, and their halo exchange overlaps
 /// the work on the others. Everything is collective. Real is double or float.
@@ -35,22 +39,12 @@ class Operator {
   std::vector<std::string> strategies();
 
  private:
-  /// An active output that goes to each cell's own nodes first, to be summed in a fixed order.
-  struct OrderedOutput {
-    std::size_t term;
-    std::size_t field;
-    std::shared_ptr<const Restriction> cell_nodes;
-    Array<Real> cell_values;
-    DeviceIncidence sums;
-    int moves = 0;  ///< of the term's points, when `sums` was made
-  };
-
   void accumulate(const Real* x, Real* y, int exclusive_count);
-  void accumulate_in_order(const Real* x, Real* y);
+  void accumulate_in_order(const Real* x, Real* y, bool overwrites);
 
   std::shared_ptr<Dofs> test_;
   std::vector<BoundTerm<Real>> terms_;
-  std::vector<OrderedOutput> ordered_outputs_;
+  std::shared_ptr<OrderedSums<Real>> ordered_;  ///< if the backend needs that
   int stored_nodes_ = 0;  ///< the nodes below this get a plain store from one cell, and need no zeroing
 };
 
