@@ -1,5 +1,6 @@
 // Chebyshev series at a point of the cube, one direction at a time. Coefficients have x fastest. Slopes are along the
 // reference coordinate, (x + 1) / 2; those that nobody reads cost nothing.
+// Local numbers are not const, since g++ then copies SIMD packs through memory.
 #pragma once
 
 #include "kernels/fused/line.h"
@@ -21,8 +22,7 @@ class ChebyshevSequence {
 
   LOBATTO_HD const Term1d<T>& term() const { return now_; }
   LOBATTO_HD void advance() {
-    const Term1d<T> next{twice_ * now_.value - before_.value,
-                         twice_ * now_.slope + (T(4) * now_.value - before_.slope)};
+    Term1d<T> next{twice_ * now_.value - before_.value, twice_ * now_.slope + (T(4) * now_.value - before_.slope)};
     before_ = now_;
     now_ = next;
   }
@@ -57,12 +57,12 @@ LOBATTO_HD Line<T, 1 + dim> sum_series(const Real* coefficients, const T* x) {
   };
   const auto add = [&](int i) LOBATTO_INLINE {
     sequence.advance();
-    const Line<T, dim> part = section(i);
+    Line<T, dim> part = section(i);
     LOBATTO_UNROLL
     for (int slot = 0; slot < dim; ++slot) sum[slot] += part[slot] * sequence.term().value;
     sum[dim] += part[0] * sequence.term().slope;
   };
-  const Line<T, dim> first = section(0);
+  Line<T, dim> first = section(0);
   LOBATTO_UNROLL
   for (int slot = 0; slot < dim; ++slot) sum[slot] = first[slot];
   sum[dim] = T(0);
@@ -76,25 +76,22 @@ LOBATTO_HD Line<T, 1 + dim> sum_series(const Real* coefficients, const T* x) {
   return sum;
 }
 
-/// The transpose of sum_series, for one line of coefficients along the last direction. `slots` are those of F;
-/// `across` has the line's terms in the other directions, and along(k) gives its own from T_1 on.
-template <int dim, int length, class F, class T, class Along>
-LOBATTO_HD void add_to_line(const T* slots, const Term1d<T>* across, const Along& along, T* line) {
+/// The transpose of sum_series, for one line of coefficients along the last direction. `slots` are those of F; `x` and
+/// `y` are the line's terms in the directions before the last, and along(k) gives its own from T_1 on.
+template <int dim, int length, class F, int stride, class T, class Along>
+LOBATTO_HD void add_to_line(const T* slots, const Term1d<T>& x, const Term1d<T>& y, const Along& along, T* line) {
   constexpr int first = F::has_values ? 1 : 0;
-  T product = T(1);
-  LOBATTO_UNROLL
-  for (int d = 0; d < dim - 1; ++d) product = d == 0 ? across[0].value : product * across[d].value;
-  T of_value = F::has_values ? slots[0] * product : T(0);
+  T across = dim == 3 ? x.value * y.value : dim == 2 ? x.value : T(1);
+  T of_value = F::has_values ? slots[0] * across : T(0);
   if constexpr (F::directions == 3)
-    of_value +=
-        slots[first] * (across[0].slope * across[1].value) + slots[first + 1] * (across[0].value * across[1].slope);
-  if constexpr (F::directions == 2) of_value += slots[first] * across[0].slope;
+    of_value += slots[first] * (x.slope * y.value) + slots[first + 1] * (x.value * y.slope);
+  if constexpr (F::directions == 2) of_value += slots[first] * x.slope;
   line[0] += of_value;
   LOBATTO_UNROLL
   for (int k = 1; k < length; ++k) {
-    const Term1d<T> term = along(k);
-    line[k] += of_value * term.value;
-    if constexpr (F::directions > 0) line[k] += slots[first + dim - 1] * product * term.slope;
+    Term1d<T> term = along(k);
+    line[k * stride] += of_value * term.value;
+    if constexpr (F::directions > 0) line[k * stride] += slots[first + dim - 1] * across * term.slope;
   }
 }
 

@@ -93,7 +93,7 @@ struct PointKernel {
         constexpr int slots = L::Slots::slots;
         LOBATTO_UNROLL
         for (int s = 0; s < L::series; ++s) {
-          const auto sum = sum_series<dim, L::length>(scratch + L::place + s * L::terms, x);
+          auto sum = sum_series<dim, L::length>(scratch + L::place + s * L::terms, x);
           LOBATTO_UNROLL
           for (int slot = 0; slot < slots; ++slot) in[L::offset + s * slots + slot] = sum[slot + !L::Slots::has_values];
         }

@@ -58,14 +58,11 @@ class CpuPointCrew {
     int count;
 
     LOBATTO_HD Number load(const Real* row) const {
-      Number value;
-      if (count == lanes) {
-        __builtin_memcpy(&value.lane, row + first, sizeof value);
-      } else {
-        Real numbers[lanes];
-        for (int lane = 0; lane < lanes; ++lane) numbers[lane] = row[first + smaller(lane, count - 1)];
-        __builtin_memcpy(&value.lane, numbers, sizeof value);
-      }
+      using Unaligned [[gnu::vector_size(sizeof(Number)), gnu::aligned(sizeof(Real))]] = Real;
+      if (count == lanes) return Number::of(*reinterpret_cast<const Unaligned*>(row + first));
+      Number value = 0;
+      LOBATTO_UNROLL
+      for (int lane = 0; lane < lanes; ++lane) value.lane[lane] = row[first + smaller(lane, count - 1)];
       return value;
     }
     LOBATTO_HD void store(Real* row, Number value) const {
@@ -84,9 +81,13 @@ class CpuPointCrew {
     if constexpr (width == 2) {
       return pack.lane[0] + pack.lane[1];
     } else {
-      Pack<Real, width / 2> halves[2];
-      __builtin_memcpy(static_cast<void*>(halves), &pack, sizeof pack);
-      return total<width / 2>(halves[0] + halves[1]);
+      Pack<Real, width / 2> low = 0, high = 0;
+      LOBATTO_UNROLL
+      for (int lane = 0; lane < width / 2; ++lane) {
+        low.lane[lane] = pack.lane[lane];
+        high.lane[lane] = pack.lane[width / 2 + lane];
+      }
+      return total<width / 2>(low + high);
     }
   }
 
@@ -106,22 +107,19 @@ class CpuPointCrew {
     Kernel::for_outputs([&](auto field) LOBATTO_INLINE {
       using L = decltype(field);
       if constexpr (L::is_nodal) {
-        const Line<Term1d<Number>, L::length> terms[] = {
-            chebyshev_terms<L::length>(x[0]), chebyshev_terms<L::length>(x[1]), chebyshev_terms<L::length>(x[dim - 1])};
+        auto along = chebyshev_terms<L::length>(x[dim - 1]);
+        constexpr int row_length = dim == 1 ? 1 : L::length;
+        ChebyshevSequence<Number> along_y(x[1]);
         LOBATTO_NO_UNROLL
-        for (int line = 0; line < L::lines; ++line) {
-          const Term1d<Number> across[] = {terms[0][line % L::length], terms[1][line / L::length]};
-          LOBATTO_UNROLL
-          for (int s = 0; s < L::series; ++s) {
-            Number* first = sums + L::place + s * L::terms + line;
-            Number numbers[L::length];
+        for (int row = 0; row < L::lines; row += L::length, along_y.advance()) {
+          ChebyshevSequence<Number> along_x(x[0]);
+          LOBATTO_PARTLY_UNROLL
+          for (int line = row; line < row + row_length; ++line, along_x.advance()) {
             LOBATTO_UNROLL
-            for (int k = 0; k < L::length; ++k) numbers[k] = first[k * L::lines];
-            add_to_line<dim, L::length, typename L::Slots>(
-                out + L::offset + s * L::Slots::slots, across, [&](int k) LOBATTO_INLINE { return terms[2][k]; },
-                numbers);
-            LOBATTO_UNROLL
-            for (int k = 0; k < L::length; ++k) first[k * L::lines] = numbers[k];
+            for (int s = 0; s < L::series; ++s)
+              add_to_line<dim, L::length, typename L::Slots, L::lines>(
+                  out + L::offset + s * L::Slots::slots, along_x.term(), along_y.term(),
+                  [&](int k) LOBATTO_INLINE { return along[k]; }, sums + L::place + s * L::terms + line);
           }
         }
       }

@@ -141,13 +141,12 @@ class GpuPointCrew {
         const Real* place = record + layout().place(direction, i);
         return Term1d<Real>{place[0], has_slopes ? place[1] : 0};
       };
-      Term1d<Real> across[2] = {};
-      if constexpr (dim > 1) across[0] = term(0, thread_ % L::length);
-      if constexpr (dim > 2) across[1] = term(1, thread_ / L::length);
+      const Term1d<Real> x = dim > 1 ? term(0, thread_ % L::length) : Term1d<Real>{};
+      const Term1d<Real> y = dim > 2 ? term(1, thread_ / L::length) : Term1d<Real>{};
       LOBATTO_UNROLL
       for (int s = 0; s < together; ++s)
-        add_to_line<dim, L::length, typename L::Slots>(
-            record + L::offset + (first_series + s) * L::Slots::slots, across,
+        add_to_line<dim, L::length, typename L::Slots, 1>(
+            record + L::offset + (first_series + s) * L::Slots::slots, x, y,
             [&](int k) LOBATTO_INLINE { return term(dim - 1, k); }, sums[s]);
     };
     if constexpr (together * L::length <= 8) {
