@@ -11,6 +11,7 @@
 #include <tuple>
 #include <utility>
 
+#include "base/log.h"
 #include "problem/sampling/place_points.h"
 
 namespace lobatto {
@@ -178,6 +179,8 @@ CasePoints::CasePoints(const Case& input, const Mesh& mesh) {
   locator_ = std::make_shared<const PointLocator>(mesh);
   for (const PointsEntry& entry : input.points)
     entries_.push_back(std::make_shared<const Entry>(entry, input.physics, *locator_));
+  if (has(PointRole::mass) && input.analysis != Analysis::modal)
+    log::notice("masses at points count only in a modal analysis; for their weight, give them a force");
 }
 
 bool CasePoints::has(PointRole role) const {

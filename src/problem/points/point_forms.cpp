@@ -46,9 +46,9 @@ PointForms::PointForms(const CasePoints& points, Backend& backend) : points_(&po
     }
 }
 
-std::vector<SubOperator> PointForms::parts(PointRole role, const Dofs& dofs, double scale) const {
+void PointForms::add_to(Form& form, PointRole role, double scale) const {
+  const Dofs& dofs = *form.test;
   const int width = role == PointRole::load ? dofs.components() : 1;
-  std::vector<SubOperator> parts;
   for (const auto& group : groups_)
     for (std::size_t block = 0; block < group->blocks.size() && group->role == role; ++block) {
       const std::shared_ptr<PointSet>& set = group->blocks[block].set;
@@ -60,12 +60,11 @@ std::vector<SubOperator> PointForms::parts(PointRole role, const Dofs& dofs, dou
         return group->blocks[block].set->rows_of(numbers, width);
       });
       group->data.push_back(data);
-      parts.push_back(
+      form.parts.push_back(
           role == PointRole::load
               ? load_at_points("loads", set, dofs, stored(data))
               : mass_at_points(role == PointRole::mass ? "masses" : "ties to the ground", set, dofs, stored(data)));
     }
-  return parts;
 }
 
 void PointForms::set_time(double time) {

@@ -15,7 +15,7 @@ class PointForms {
   PointForms(const CasePoints& points, Backend& backend);
 
   /// Times `scale`: for loads the sum over the points of v . f, and else that of c v . u.
-  std::vector<SubOperator> parts(PointRole role, const Dofs& dofs, double scale) const;
+  void add_to(Form& form, PointRole role, double scale) const;
 
   /// Moves the points and changes their values, in place: operators that were made from the parts follow.
   void set_time(double time);

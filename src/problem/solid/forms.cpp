@@ -72,7 +72,8 @@ SolidForms::SolidForms(const SolidModel& model, Backend& backend)
     : model_(&model),
       backend_(&backend),
       scale_(stiffness_scale(model)),
-      elasticity_(backend, *model.mesh, elastic_materials(model), model.material_of, model.plane_stress, scale_) {
+      elasticity_(backend, *model.mesh, elastic_materials(model), model.material_of, model.plane_stress, scale_),
+      at_points_(model.points, backend) {
   add_material_patches();
   for (const SurfaceLoad& load : model.loads) add_surface_patches(load);
 }
@@ -124,6 +125,7 @@ Form SolidForms::springs(const std::shared_ptr<Dofs>& dofs, int points) const {
     const int count = std::max(points, is_tensor(shape) ? 2 : 3);
     form.parts.push_back(mass_part("springs", faces, *dofs, gauss_rule(shape, count), scale_));
   }
+  at_points_.add_to(form, PointRole::ground, scale_);
   return form;
 }
 
@@ -140,6 +142,7 @@ Form SolidForms::mass(const std::shared_ptr<Dofs>& dofs, int points, double fact
   Form form{dofs, dofs, {}};
   for (const Patch& cells : material_patches(*model_, *backend_, densities))
     form.parts.push_back(mass_part("mass", cells, *dofs, gauss_rule(cells.cells()->shape, points), factor));
+  at_points_.add_to(form, PointRole::mass, factor);
   return form;
 }
 
@@ -153,6 +156,7 @@ Form SolidForms::dead_load(const std::shared_ptr<Dofs>& dofs, int points) const 
           return solid_load_part<kernels::ForceLoad<dim, 2>>("forces", patch, *dofs, points, scale_);
       return solid_load_part<kernels::ForceLoad<dim, 3>>("forces", patch, *dofs, points, scale_);
     }));
+  at_points_.add_to(form, PointRole::load, scale_);
   return form;
 }
 

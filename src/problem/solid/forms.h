@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "problem/forms/elasticity.h"
+#include "problem/points/point_forms.h"
 #include "problem/solid/model.h"
 
 namespace lobatto {
@@ -31,7 +32,7 @@ class SolidForms {
   /// The integral of density v . u, times `factor` in place of scale().
   Form mass(const std::shared_ptr<Dofs>& dofs, int points, double factor) const;
 
-  /// The loads that do not follow the body: body forces and tractions.
+  /// The loads that do not follow the body: body forces, tractions and forces at points.
   Form dead_load(const std::shared_ptr<Dofs>& dofs, int points) const;
 
   /// Those, and the pressures and thermal strains of the linear theory.
@@ -48,6 +49,7 @@ class SolidForms {
   Backend* backend_;
   double scale_;
   Elasticity elasticity_;
+  PointForms at_points_;
   std::vector<Patch> forces_;
   std::vector<Patch> pressures_;
   std::vector<Patch> heated_;

@@ -129,7 +129,8 @@ Resistance resistance_of(const SolidModel& model, const Parts& parts) {
     if (!load.spring.is_zero()) add_springs(load, mesh, resistance);
     resistance.close_support();
   }
-  for (const Tether& tether : model.tethers) resistance.pin(tether.cell, tether.at);
+  for (const PointItem& spring : model.points.anchors())
+    resistance.pin({spring.place.block, spring.place.cell}, spring.at);
   resistance.close_support();
   for (const Period& period : periods_of(mesh)) resistance.join(period);
   resistance.close_support();

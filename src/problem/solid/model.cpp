@@ -157,6 +157,7 @@ SolidModel bind_solid_model(const Case& input, const Mesh& mesh) {
     if (!entry.force.empty()) add_total_force(entry, input.quadrature.value, model);
     if (!entry.traction.empty() || entry.pressure || entry.spring) add_surface_load(entry, model);
   }
+  model.points = CasePoints(input, mesh);
   return model;
 }
 

@@ -5,6 +5,7 @@
 
 #include "problem/binding/fixed_nodes.h"
 #include "problem/binding/materials.h"
+#include "problem/points/case_points.h"
 
 namespace lobatto {
 
@@ -36,13 +37,7 @@ struct Support : FixedValue {
   int entry = 0;      ///< of the case's boundaries
 };
 
-/// A spring to the ground at one point of one of this rank's cells.
-struct Tether {
-  Entity cell;
-  Point at{};
-};
-
-/// A solid case bound to its mesh, whatever its law. The lists are the same on every rank, but for `tethers`.
+/// A solid case bound to its mesh, whatever its law. The lists are the same on every rank.
 struct SolidModel {
   const Mesh* mesh = nullptr;
   bool plane_stress = false;
@@ -52,7 +47,7 @@ struct SolidModel {
   std::vector<SurfaceLoad> loads;
   std::vector<Support> supports;                     ///< in the order of their entries
   std::vector<std::shared_ptr<const Group>> planes;  ///< what the supports of symmetry planes point to
-  std::vector<Tether> tethers;                       ///< for free_motions alone
+  CasePoints points;
 
   int dimension() const { return mesh->dimension; }
 };
