@@ -145,20 +145,6 @@ void LinearSolver::prepare_preconditioner() {
 
 void LinearSolver::operator_changed() { memory_.is_old = diagonal_is_old_ = true; }
 
-void LinearSolver::replace_form(Form form) {
-  Operator<double> matrix(form);
-  matrix.prepare();  // while the old one still holds the stored data that they share
-  matrix_ = std::move(matrix);
-  diagonal_ = Diagonal(form);
-  system_.form = std::move(form);
-  operator_changed();
-}
-
-void LinearSolver::replace_approximation(Form form) {
-  system_.approximation = std::move(form);
-  levels_.clear();
-}
-
 void LinearSolver::refresh() {
   const Phase phase("Setup");
   krylov_.reset();

@@ -64,10 +64,6 @@ class LinearSolver {
   /// costs would have paid for a new one; solve() then refreshes it, and may throw BadDiagonal.
   void operator_changed();
 
-  /// For an operator whose very parts change. The approximation's are not used until the next refresh.
-  void replace_form(Form form);
-  void replace_approximation(Form form);
-
   /// Sets the preconditioner up again now. Nothing is compiled, and no space is made. Throws BadDiagonal.
   void refresh();
 

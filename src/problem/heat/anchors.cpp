@@ -34,6 +34,7 @@ std::vector<std::int32_t> anchored_parts(const HeatModel& model, int count, cons
   for (const FixedTemperature& fixed : model.fixed)
     for (const Group* group : fixed.groups)
       for (const Entity& member : group->members) anchored[parts.part[member.block][member.cell]] = 1;
+  for (const PointItem& tie : model.points.anchors()) anchored[parts.part[tie.place.block][tie.place.cell]] = 1;
   mesh.communicator.reduce(std::span(anchored), MPI_MAX);  // spares the search below
 
   for (const FaceLoad& load : model.loads) {
@@ -61,8 +62,9 @@ void check_anchored(const HeatModel& model, int count, const Place& place) {
   const auto loose = std::count(anchored.begin(), anchored.end(), 0);
   if (loose == 0) return;
   if (parts.count == 1)
-    throw input_error(place, "nothing fixes the temperature, so it could take any level",
-                      "Give some boundary a temperature or convection, or some material a reaction.");
+    throw input_error(
+        place, "nothing fixes the temperature, so it could take any level",
+        "Give some boundary a temperature or convection, some material a reaction, or some points a conductance.");
   const int part = first_loose_part(mesh, parts, anchored);
   const std::string cells = describe_cells(mesh, [&](int block, int cell) { return parts.part[block][cell] == part; });
   throw input_error(place,

@@ -101,14 +101,26 @@ class MeanTemperature {
       for_each_point(batches, 1, [&](const Point& at) { sums = {sums[0] + value(at), sums[1] + 1}; });
       mesh_->communicator.reduce(std::span<double>(sums), MPI_SUM);
     }
-    if (!std::isfinite(sums[0] / sums[1])) return;
-    total_ += sums[0] / sums[1];
-    ++count_;
+    add_mean(sums);
+  }
+
+  /// Collective.
+  void add_ambients(std::span<const PointItem> conductances) {
+    std::array<double, 2> sums{};
+    for (const PointItem& point : conductances) sums = {sums[0] + point.numbers[1], sums[1] + 1};
+    mesh_->communicator.reduce(std::span<double>(sums), MPI_SUM);
+    add_mean(sums);
   }
 
   double value() const { return count_ > 0 ? total_ / count_ : 0; }
 
  private:
+  void add_mean(const std::array<double, 2>& sums) {
+    if (!std::isfinite(sums[0] / sums[1])) return;
+    total_ += sums[0] / sums[1];
+    ++count_;
+  }
+
   const Mesh* mesh_;
   double total_ = 0;
   int count_ = 0;
@@ -127,6 +139,7 @@ double typical_temperature(const Case& input, const HeatModel& model) {
     if (!load.coefficient.is_zero()) mean.add(load.ambient, faces);
     if (load.radiation) mean.add(load.radiation->ambient, faces);
   }
+  mean.add_ambients(model.points.anchors());
   return mean.value();
 }
 
@@ -154,6 +167,7 @@ HeatModel bind_heat_model(const Case& input, const Mesh& mesh) {
   }
   for (const BoundaryEntry& entry : input.boundaries)
     if (entry.resistance) add_contact(entry, model);
+  model.points = CasePoints(input, mesh);
 
   if (model.is_nonlinear()) {
     if (input.analysis == Analysis::modal)

@@ -1,6 +1,5 @@
 #include "problem/heat/equations.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "operators/assembly.h"
@@ -8,19 +7,8 @@
 namespace lobatto {
 namespace {
 
-bool any_extra(const HeatModel& model, bool ExtraHeatTerm::*varies) {
-  return std::any_of(model.extras.begin(), model.extras.end(), std::mem_fn(varies));
-}
-
 void accumulate(Array<double>& y, double factor, const Array<double>& x) {
   y.device().for_each(y.size(), kernels::Combine<double>{{}, factor, x.data(), 1, y.data()});
-}
-
-/// The old one lets go of its stored data only when the new one has them.
-void replace_operator(std::optional<Operator<double>>& old, const Form& form, Usage usage) {
-  Operator<double> fresh(form, usage);
-  if (old) fresh.prepare();
-  old.emplace(std::move(fresh));
 }
 
 }  // namespace
@@ -38,20 +26,22 @@ HeatEquations::HeatEquations(const Case& input, const std::shared_ptr<HeatSpaces
       base_(std::make_shared<Array<double>>(dofs().zeros<double>())),
       frozen_temperature_(std::make_shared<Array<double>>(dofs().zeros<double>())),
       frozen_data_(std::make_shared<StoredData>(spaces->backend(), frozen_temperature_)),
-      mesh_matrix_(forms_.mesh_matrix(level_->dofs, points_)),
-      mesh_load_(forms_.mesh_load(level_->dofs, points_)),
+      linear_form_(forms_.matrix(level_->dofs, points_)),
       balance_(varying_.balance(level_->dofs, points_, std::make_shared<StoredData>(spaces->backend(), base_))),
       load_(dofs().zeros<double>()),
       known_(dofs().zeros<double>()),
       scratch_(dofs().zeros<double>()) {
   frozen_forms_.drop_contacts();
-  load_operator_.emplace(forms_.with_extras(mesh_load_), Usage::once);
+  matrix_.emplace(linear_form_);
+  load_operator_.emplace(forms_.load(level_->dofs, points_), Usage::once);
   if (typical_shift != 0 && !model_->materials_vary())
     capacity_.emplace(forms_.capacity(level_->dofs, points_, forms_.scale()));
   if (!varying_.is_empty()) varying_residual_.emplace(balance_.residual, Usage::once);
+  Form jacobian = linear_form_;
+  jacobian.parts.insert(jacobian.parts.end(), balance_.jacobian.begin(), balance_.jacobian.end());
   solver_.emplace(
       LinearSystem{
-          .form = bind_matrix(),
+          .form = std::move(jacobian),
           .coarse_forms = [this](int degree) { return approximation(degree); },
           .symmetric = model_->has_symmetric_jacobian(),
           .approximation = approximation(input.degree.value),
@@ -59,13 +49,6 @@ HeatEquations::HeatEquations(const Case& input, const std::shared_ptr<HeatSpaces
           .definite = !model_->is_nonlinear(),
           .adapt = [this](std::unique_ptr<Preconditioner> inner) { return soft_contacts_.adapt(std::move(inner)); }},
       input.solver);
-}
-
-Form HeatEquations::bind_matrix() {
-  Form form = forms_.with_extras(mesh_matrix_);
-  replace_operator(matrix_, form, Usage::repeated);
-  form.parts.insert(form.parts.end(), balance_.jacobian.begin(), balance_.jacobian.end());
-  return form;
 }
 
 Form HeatEquations::approximation(int degree) {
@@ -78,12 +61,10 @@ Form HeatEquations::approximation(int degree) {
 }
 
 void HeatEquations::freeze(const Instant& instant, const Array<double>& temperature) {
-  const bool has_moved = instant.time != frozen_instant().time && any_extra(*model_, &ExtraHeatTerm::matrix_varies);
   frozen_forms_.set_instant(instant);
   frozen_varying_.set_instant(instant);
   soft_contacts_.set_time(instant.time);
   frozen_temperature_->copy_from(temperature);
-  if (has_moved) solver_->replace_approximation(approximation(dofs().space().degree));
 }
 
 bool HeatEquations::prepare(const Instant& instant, const Array<double>& frozen, const Array<double>& x,
@@ -105,11 +86,11 @@ void HeatEquations::set_stage(double time, double shift, const Array<double>& ba
   forms_.set_instant({time, shift});
   varying_.set_instant({time, shift});
   if (shift != last.shift && capacity_) {
-    for (const SubOperator& part : mesh_matrix_.parts)
-      if (!part.cells->is_faces()) part.inputs[1].data->refresh();
+    for (const SubOperator& part : linear_form_.parts)
+      if (!part.cells->is_faces() && !part.points) part.inputs[1].data->refresh();
     solver_->operator_changed();
   }
-  if (time != last.time && any_extra(*model_, &ExtraHeatTerm::matrix_varies)) solver_->replace_form(bind_matrix());
+  if (time != last.time && model_->points.varies(PointRole::ground)) solver_->operator_changed();
   update_load();
   base_->copy_from(base);
   known_.copy_from(load_);
@@ -123,9 +104,7 @@ void HeatEquations::set_stage(double time, double shift, const Array<double>& ba
 void HeatEquations::update_load() {
   const double time = forms_.instant().time;
   const std::optional<double> last = std::exchange(load_time_, time);
-  const bool has_moved = time != last.value_or(0) && any_extra(*model_, &ExtraHeatTerm::load_varies);
-  if (has_moved) replace_operator(load_operator_, forms_.with_extras(mesh_load_), Usage::once);
-  if (!last || has_moved || (time != *last && forms_.load_varies())) load_operator_->apply_to_all_rows({}, load_);
+  if (!last || (time != *last && forms_.load_varies())) load_operator_->apply_to_all_rows({}, load_);
 }
 
 void HeatEquations::residual(const Array<double>& x, Array<double>& r) {

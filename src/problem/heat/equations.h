@@ -43,8 +43,6 @@ class HeatEquations final : public TransientSystem {
   Form approximation(int degree);
   /// Has the preconditioner's next set-up be for this state.
   void freeze(const Instant& instant, const Array<double>& temperature);
-  /// Makes the operators that have the model's extras in them, and returns the Jacobian.
-  Form bind_matrix();
   void update_load();
 
   const HeatModel* model_;
@@ -56,7 +54,7 @@ class HeatEquations final : public TransientSystem {
   FixedTemperatures fixed_;
   std::shared_ptr<Array<double>> base_, frozen_temperature_;
   std::shared_ptr<StoredData> frozen_data_;
-  Form mesh_matrix_, mesh_load_;
+  Form linear_form_;
   VaryingHeatTerms::Balance balance_;
   /// The residual is the first of these, less the load and the third times the base, plus the last.
   std::optional<Operator<double>> matrix_, load_operator_, capacity_, varying_residual_;

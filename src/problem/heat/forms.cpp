@@ -34,7 +34,11 @@ std::vector<DiffusionMaterial> conductors(const HeatModel& model, bool with_capa
 }  // namespace
 
 HeatForms::HeatForms(std::shared_ptr<HeatSpaces> spaces, double shift)
-    : spaces_(std::move(spaces)), model_(&spaces_->model()), instant_{0, shift}, scale_(scale_of(*model_, shift)) {
+    : spaces_(std::move(spaces)),
+      model_(&spaces_->model()),
+      instant_{0, shift},
+      scale_(scale_of(*model_, shift)),
+      at_points_(model_->points, spaces_->backend()) {
   const Mesh& mesh = *model_->mesh;
   Backend& backend = spaces_->backend();
   const auto table = [&](const std::vector<Expression>& row) {
@@ -83,13 +87,15 @@ void HeatForms::set_instant(const Instant& instant) {
   const Instant last = std::exchange(instant_, instant);
   if (instant.time != last.time)
     for (const auto& table : load_tables_) table->set_variable(kernels::variable_time, instant.time);
+  at_points_.set_time(instant.time);
   if (instant.shift == last.shift) return;
   if (conduction_) conduction_->set_shift(instant.shift);
   update_metrics();
 }
 
 bool HeatForms::load_varies() const {
-  return std::any_of(load_tables_.begin(), load_tables_.end(),
+  return model_->points.varies(PointRole::load) ||
+         std::any_of(load_tables_.begin(), load_tables_.end(),
                      [](const auto& table) { return table->depends_on(kernels::variable_time); });
 }
 
@@ -97,12 +103,13 @@ CellMetrics HeatForms::metrics() const {
   return [metrics = metrics_](int block, int cell) { return (*metrics)(block, cell); };
 }
 
-Form HeatForms::mesh_matrix(const std::shared_ptr<Dofs>& dofs, int points) const {
+Form HeatForms::matrix(const std::shared_ptr<Dofs>& dofs, int points) const {
   Form form{dofs, dofs, {}, metrics()};
   if (conduction_) form.parts = conduction_->parts(*dofs, {points});
   for (const Patch& faces : convection_)
     form.parts.push_back(mass_part("convection", faces, *dofs, gauss_rule(faces.cells()->shape, points), scale_));
   for (const Patch& faces : contacts_) form.parts.push_back(contact_part(*spaces_, faces, *dofs, points, scale_));
+  at_points_.add_to(form, PointRole::ground, scale_);
   return form;
 }
 
@@ -135,17 +142,11 @@ Form HeatForms::capacity(const std::shared_ptr<Dofs>& dofs, int points, double f
   return form;
 }
 
-Form HeatForms::mesh_load(const std::shared_ptr<Dofs>& dofs, int points) const {
+Form HeatForms::load(const std::shared_ptr<Dofs>& dofs, int points) const {
   Form form{nullptr, dofs, {}};
   for (const Patch& patch : loads_)
     form.parts.push_back(load_part("the load", patch, *dofs, gauss_rule(patch.cells()->shape, points), scale_));
-  return form;
-}
-
-Form HeatForms::with_extras(Form form) const {
-  for (const ExtraHeatTerm& extra : model_->extras)
-    if (const ExtraHeatTerm::Parts& parts = form.trial ? extra.matrix : extra.load)
-      for (SubOperator& part : parts(*form.test, instant_.time, scale_)) form.parts.push_back(std::move(part));
+  at_points_.add_to(form, PointRole::load, scale_);
   return form;
 }
 

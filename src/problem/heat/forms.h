@@ -6,6 +6,7 @@
 
 #include "problem/forms/diffusion.h"
 #include "problem/heat/spaces.h"
+#include "problem/points/point_forms.h"
 
 namespace lobatto {
 
@@ -30,12 +31,12 @@ class HeatForms {
   HeatSpaces& spaces() const { return *spaces_; }
   const std::shared_ptr<Dofs>& dofs(int degree) const { return spaces_->at(degree).dofs; }
 
-  /// For loads at once, and for a matrix when its stored data are next worked out.
+  /// For loads and points at once, and for the rest of a matrix when its stored data are next worked out.
   void set_instant(const Instant& instant);
   const Instant& instant() const { return instant_; }
 
-  /// Conduction, reaction, convection, contact and the model's extras, with `points` a direction.
-  Form matrix(const std::shared_ptr<Dofs>& dofs, int points) const { return with_extras(mesh_matrix(dofs, points)); }
+  /// Conduction, reaction, convection, contact and conductances at points, with `points` a direction.
+  Form matrix(const std::shared_ptr<Dofs>& dofs, int points) const;
 
   /// The same for a level of multigrid, with the fewest points that serve.
   Form level_matrix(const std::shared_ptr<Dofs>& dofs, int max_points) const {
@@ -47,13 +48,8 @@ class HeatForms {
   /// The integral of factor rho c v u; not multiplied by scale(). No material may vary.
   Form capacity(const std::shared_ptr<Dofs>& dofs, int points, double factor) const;
 
-  /// Sources, fluxes, the ambient's share of convection, and the model's extras.
-  Form load(const std::shared_ptr<Dofs>& dofs, int points) const { return with_extras(mesh_load(dofs, points)); }
-
-  /// The two steps of matrix() and load(), for extras that change in time.
-  Form mesh_matrix(const std::shared_ptr<Dofs>& dofs, int points) const;
-  Form mesh_load(const std::shared_ptr<Dofs>& dofs, int points) const;
-  Form with_extras(Form form) const;
+  /// Sources, fluxes, the ambient's share of convection, and the loads at points.
+  Form load(const std::shared_ptr<Dofs>& dofs, int points) const;
 
   bool load_varies() const;
   /// They follow the instant.
@@ -69,6 +65,7 @@ class HeatForms {
   const HeatModel* model_;
   Instant instant_;
   double scale_;
+  PointForms at_points_;
   std::optional<Diffusion> conduction_;
   std::shared_ptr<CellMetrics> metrics_ = std::make_shared<CellMetrics>();  ///< forms see it change
   std::vector<Patch> convection_;

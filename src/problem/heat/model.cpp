@@ -83,8 +83,7 @@ bool HeatModel::has_symmetric_jacobian() const {
 }
 
 bool HeatModel::may_jump() const {
-  return any_expression(*this, compares_in_time) ||
-         holds_for_any(extras, [](const ExtraHeatTerm& term) { return term.matrix_varies || term.load_varies; });
+  return any_expression(*this, compares_in_time) || points.varies(PointRole::load) || points.varies(PointRole::ground);
 }
 
 }  // namespace lobatto

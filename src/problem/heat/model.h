@@ -1,12 +1,11 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <vector>
 
-#include "operators/form.h"
 #include "problem/binding/fixed_nodes.h"
 #include "problem/binding/materials.h"
+#include "problem/points/case_points.h"
 
 namespace lobatto {
 
@@ -55,17 +54,6 @@ struct Contact {
   Expression resistance;
 };
 
-/// Terms that are linear in T and are not integrals over the mesh, such as those at points.
-struct ExtraHeatTerm {
-  /// Multiplied by `scale`, on Dofs of any degree. Collective.
-  using Parts = std::function<std::vector<SubOperator>(const Dofs& dofs, double time, double scale)>;
-
-  Parts matrix = nullptr;  ///< symmetric, and not negative
-  Parts load = nullptr;
-  bool matrix_varies = false;  ///< in time; the parts are then asked for again at every stage
-  bool load_varies = false;
-};
-
 using FixedTemperature = FixedValue;
 
 /// A heat case bound to its mesh. The lists are the same on every rank.
@@ -76,12 +64,12 @@ struct HeatModel {
   std::vector<FaceLoad> loads;
   std::vector<Contact> contacts;
   std::vector<FixedTemperature> fixed;  ///< where they overlap, the later one wins
-  std::vector<ExtraHeatTerm> extras;
+  CasePoints points;
   /// For a nonlinear model: the mean of the initial temperature or the first guess, else of the given temperatures.
   double typical_temperature = 0;
 
   bool is_nonlinear() const;
-  /// Whether some term's part of the Jacobian changes with T or in time; extras aside.
+  /// Whether some term's part of the Jacobian changes with T or in time; points aside.
   bool varies() const;
   /// Whether some material's part of the Jacobian changes with T or in time.
   bool materials_vary() const;

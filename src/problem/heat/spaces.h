@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "mesh/seams/split_space.h"
+#include "operators/form.h"
 #include "problem/heat/model.h"
 
 namespace lobatto {

@@ -163,7 +163,7 @@ struct CasePoints::Entry {
         if (quantities[k].is_in_file) values[k] = quantities[k].held[i];
       points[i].numbers = role == PointRole::load
                               ? Point{values[0] + values[of_ground] * values[of_ambient], values[1], values[2]}
-                              : Point{values[role == PointRole::ground ? of_ground : of_mass]};
+                              : Point{values[role == PointRole::ground ? of_ground : of_mass], values[of_ambient]};
     }
     return points;
   }
@@ -187,10 +187,9 @@ bool CasePoints::has(PointRole role) const {
   return std::any_of(entries_.begin(), entries_.end(), [&](const auto& entry) { return entry->has(role); });
 }
 
-bool CasePoints::varies(PointRole role) const {
-  return moving_count(role) > 0 || std::any_of(entries_.begin(), entries_.end(), [&](const auto& entry) {
-           return entry->any_of(role, &PointQuantity::varies);
-         });
+bool CasePoints::varies_at_rest(PointRole role) const {
+  return std::any_of(entries_.begin(), entries_.end(),
+                     [&](const auto& entry) { return !entry->moves && entry->any_of(role, &PointQuantity::varies); });
 }
 
 int CasePoints::moving_count(PointRole role) const {

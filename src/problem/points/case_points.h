@@ -19,7 +19,7 @@ enum class PointRole {
 struct PointItem {
   PlacedPoints::Held place;
   Point at{};
-  Point numbers{};  ///< a force's components; else only the first counts
+  Point numbers{};  ///< a force's components, or one number; after a conductance, its ambient
 };
 
 /// A case's `points`, bound to its mesh, which must outlive them. Each is with the one rank that has its cell.
@@ -29,10 +29,11 @@ class CasePoints {
   /// Reads the files, locates the points and checks their values at t = 0. Collective; so are its errors.
   CasePoints(const Case& input, const Mesh& mesh);
 
-  /// These three are the same on all ranks.
+  /// These are the same on all ranks.
   bool has(PointRole role) const;
   /// Whether any such point's place or value depends on t.
-  bool varies(PointRole role) const;
+  bool varies(PointRole role) const { return moving_count(role) > 0 || varies_at_rest(role); }
+  bool varies_at_rest(PointRole role) const;
   int moving_count(PointRole role) const;
 
   /// This rank's points that move, or those that stay, by block and cell. Those that stay are always the same, and in

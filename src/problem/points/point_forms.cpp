@@ -70,7 +70,7 @@ void PointForms::add_to(Form& form, PointRole role, double scale) const {
 void PointForms::set_time(double time) {
   if (std::exchange(time_, time) == time) return;
   for (const auto& group : groups_) {
-    if (!points_->varies(group->role)) continue;
+    if (!group->moves && !points_->varies_at_rest(group->role)) continue;
     group->take(points_->items(group->role, group->moves, time));
     for (const Group::InBlock& block : group->blocks)
       if (group->moves) block.set->move_to(block.places);
