@@ -129,8 +129,7 @@ Resistance resistance_of(const SolidModel& model, const Parts& parts) {
     if (!load.spring.is_zero()) add_springs(load, mesh, resistance);
     resistance.close_support();
   }
-  for (const PointItem& spring : model.points.anchors())
-    resistance.pin({spring.place.block, spring.place.cell}, spring.at);
+  for (const Tether& tether : model.tethers) resistance.pin(tether.cell, tether.at);
   resistance.close_support();
   for (const Period& period : periods_of(mesh)) resistance.join(period);
   resistance.close_support();

@@ -158,6 +158,8 @@ SolidModel bind_solid_model(const Case& input, const Mesh& mesh) {
     if (!entry.traction.empty() || entry.pressure || entry.spring) add_surface_load(entry, model);
   }
   model.points = CasePoints(input, mesh);
+  for (const PointItem& spring : model.points.anchors())
+    model.tethers.push_back({{spring.place.block, spring.place.cell}, spring.at});
   return model;
 }
 

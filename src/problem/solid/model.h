@@ -37,7 +37,13 @@ struct Support : FixedValue {
   int entry = 0;      ///< of the case's boundaries
 };
 
-/// A solid case bound to its mesh, whatever its law. The lists are the same on every rank.
+/// A spring to the ground at one point of one of this rank's cells.
+struct Tether {
+  Entity cell;
+  Point at{};
+};
+
+/// A solid case bound to its mesh, whatever its law. The lists are the same on every rank, but for `tethers`.
 struct SolidModel {
   const Mesh* mesh = nullptr;
   bool plane_stress = false;
@@ -48,6 +54,7 @@ struct SolidModel {
   std::vector<Support> supports;                     ///< in the order of their entries
   std::vector<std::shared_ptr<const Group>> planes;  ///< what the supports of symmetry planes point to
   CasePoints points;
+  std::vector<Tether> tethers;  ///< for free_motions alone
 
   int dimension() const { return mesh->dimension; }
 };
