@@ -39,6 +39,7 @@ STUDIES = {
     ),
 }
 
+EVERYTHING = os.environ.get("LOBATTO_CONFORMANCE") == "all"
 needs_plain_memory = pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="ASan reserves terabytes of memory")
 
 
@@ -96,14 +97,14 @@ def test_a_load_that_stops_being_a_number_in_time(lobatto, earlier):
     case = study("transient")
     case["materials"][0]["source"] = "sqrt(0.7 - t)"
     process = lobatto.run(case)
-    assert re.search(r"source.* at \(.* t = ", only_error(process, 2))
+    assert re.search(r"t = 0\.[7-9].* source .* at \(", only_error(process, 2))
     assert snapshot(lobatto.output) == earlier
 
 
 @needs_plain_memory
-@pytest.mark.parametrize("name", STUDIES)
+@pytest.mark.parametrize("name", STUDIES if EVERYTHING else ["transient", "elasticity"])
 def test_host_memory_runs_out(lobatto, earlier, name):
-    case = study(name) | {"mesh": {"box": {"cells": [16, 16, 16]}}, "degree": 8}
+    case = study(name) | {"mesh": {"box": {"cells": [22, 22, 22]}}, "degree": 6}
     process = lobatto.run(case, backend="cpu/ref", before_start=limited(resource.RLIMIT_DATA, 200 << 20))
     assert "memory" in only_error(process, 4)
     assert snapshot(lobatto.output) == earlier
@@ -117,14 +118,15 @@ def test_device_memory_runs_out(standin, name):
 
 
 def test_one_rank_alone_cannot_write(lobatto, earlier):
-
-    case = study("elasticity") | {"degree": 4}
-    assert "cannot write" in only_error(lobatto.execute(with_one_rank_limited(lobatto, case, "-f 16")), 4)
+    """The limit leaves room for MPI's shared memory."""
+    line = {"from": [0, 0, 0], "to": [1, 1, 1], "count": 49_000}
+    case = study("nonlinear") | {"output": {"samples": {"line": line}}}
+    assert "line.csv" in only_error(lobatto.execute(with_one_rank_limited(lobatto, case, "-f 9000")), 4)
     assert snapshot(lobatto.output) == earlier
 
 
 @needs_plain_memory
-@pytest.mark.skipif(os.environ.get("LOBATTO_CONFORMANCE") != "all", reason="the others wait for it for 20 s")
+@pytest.mark.skipif(not EVERYTHING, reason="the others wait for it for 20 s")
 def test_one_rank_alone_runs_out_of_memory(lobatto, earlier):
     case = study("elasticity") | {"mesh": {"box": {"cells": [20, 20, 20]}}, "degree": 6}
     assert "memory" in only_error(lobatto.execute(with_one_rank_limited(lobatto, case, "-d 200000")), 4)

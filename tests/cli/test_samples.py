@@ -4,7 +4,7 @@ import csv
 
 import numpy as np
 import pytest
-from cases import poisson, unit_mesh, with_solution
+from cases import unit_mesh, with_solution
 from runner import only_error
 from solids import box, hooke, in_vtk_order, solid
 
@@ -94,11 +94,12 @@ def test_steps_follow_each_other(lobatto):
 
 
 def test_each_mode_has_its_rows(lobatto):
-    case = poisson({"box": {"cells": [4, 1], "upper": [1, 0.1]}}, 6) | {"analysis": "modal", "modes": {"count": 2}}
-    case["materials"] = [{"conductivity": 1, "density": 1, "specific_heat": 1}]
-    case["boundaries"][0]["groups"] = ["xmin", "xmax"]
-    lobatto.solve(case | {"output": {"samples": {"line": {"from": [0, 0], "to": [1, 0], "count": 5}}}})
-    shapes = np.reshape(column(rows_of(lobatto, "line"), "temperature"), (2, 5))
+    """A strip that can move only along its length."""
+    held = [{"groups": "boundary", "displacement": {"y": 0}}, {"groups": ["xmin", "xmax"], "displacement": [0, 0]}]
+    case = solid(box(4, 1, upper=[1, 0.1]), held, material={"density": 1}, plane="strain", degree=6, solver={})
+    line = {"from": [0, 0], "to": [1, 0], "count": 5}
+    lobatto.solve(case | {"analysis": "modal", "modes": {"count": 2}, "output": {"samples": {"line": line}}})
+    shapes = np.reshape(column(rows_of(lobatto, "line"), "displacement_x"), (2, 5))
     waves = np.sin(np.pi * np.outer([1, 2], np.linspace(0, 1, 5)))
     assert shapes / shapes[:, 1:2] == pytest.approx(waves / waves[:, 1:2], abs=1e-5)
 
