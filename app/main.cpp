@@ -90,7 +90,7 @@ void add_run(CLI::App& app, RunOptions& options) {
 
 void add_mesh(CLI::App& app, MeshOptions& options) {
   CLI::App* command = app.add_subcommand("mesh", "Describe a mesh file: its cells, size, quality and groups");
-  command->add_option("FILE", options.file, "A Gmsh file")->required()->type_name("");
+  command->add_option("FILE", options.file, "A mesh file")->required()->type_name("");
   add_json(*command, options.json);
 }
 
