@@ -134,6 +134,8 @@ def photograph(renderer: vtk.vtkRenderer, size: tuple[int, int]) -> Image.Image:
 
 def draw(solution: str, field: str, file: str, size: tuple[int, int], has_legend: bool) -> None:
     grid = read_solution(solution)
+    if not grid.GetPointData().HasArray(field):
+        sys.exit(f"{solution} has no field {field}: add it to output.fields")
     deform(grid)
     surface = skin_of(grid)
     renderer = scene(surface, field, field if has_legend else "")

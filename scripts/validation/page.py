@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -23,10 +24,16 @@ tests hold the same cases to the same tolerances. These results are from {backen
 """
 
 
+def fields_to_write(case: Case) -> str:
+    is_solid = re.search(r"^physics: \w*elasticity", (CONFIGS / case.file).read_text(encoding="utf-8"), re.MULTILINE)
+    names = [case.picture, "displacement"] if is_solid else [case.picture]
+    return f"output.fields={json.dumps(names if case.picture else [])}"
+
+
 def solve(case: Case, command: list[str], folder: Path) -> Any:
     program, *options = command
     arguments = [program, "run", str(CONFIGS / case.file), "--quiet", "--output", str(folder), *case.overrides]
-    if subprocess.run([*arguments, *options], check=False).returncode != 0:
+    if subprocess.run([*arguments, "--set", fields_to_write(case), *options], check=False).returncode != 0:
         sys.exit(f"{case.name} did not run, so the page is left as it was")
     return json.loads((folder / "summary.json").read_text(encoding="utf-8"))
 
