@@ -11,6 +11,12 @@ namespace lobatto::kernels {
 /// Young's modulus and Poisson's ratio.
 enum RubberColumn { rubber_expansion, rubber_hot, rubber_cold, rubber_first, rubber_second, rubber_bulk };
 
+/// What changes between runs of these laws, in device memory.
+struct Loading {
+  double factor = 0;        ///< of the pressures and the thermal strain
+  bool is_relaxed = false;  ///< the deformed body counts as free of strain, which makes its Jacobian positive definite
+};
+
 /// What the laws on cells and on faces share. They take a displacement after the fields of a CoefficientLaw.
 template <int directions, int components>
 struct DeformedLaw : CoefficientLaw<directions> {
@@ -19,7 +25,7 @@ struct DeformedLaw : CoefficientLaw<directions> {
   using U = Gradient<directions, components>;
   using Inputs = Fields<typename Base::Position, typename Base::Cell, Weight<directions>, U>;
 
-  const double* load_factor;
+  const Loading* loading;
   bool plane_stress;
 };
 
@@ -43,7 +49,8 @@ struct DeformedPoint {
     for (int column = 0; column <= rubber_bulk; ++column) numbers[column] = site(column);
     material = site.has(rubber_bulk) ? Rubber{true, numbers[rubber_first], numbers[rubber_second], numbers[rubber_bulk]}
                                      : Rubber::neo_hookean(numbers[rubber_first], numbers[rubber_second]);
-    const double thermal = *law.load_factor * numbers[rubber_expansion] * (numbers[rubber_hot] - numbers[rubber_cold]);
+    const double thermal =
+        law.loading->factor * numbers[rubber_expansion] * (numbers[rubber_hot] - numbers[rubber_cold]);
 
     Tensor gradient{}, undeformed{};
     for (int d = 0; d < dim; ++d) {
@@ -51,8 +58,8 @@ struct DeformedPoint {
       for (int c = 0; c < dim; ++c) gradient[c][d] = u.derivative(d, c);
     }
     const ThermalSplit split(material, gradient * undeformed, thermal, dim == 2 && law.plane_stress);
-    elastic = split.elastic;
-    duals = undeformed * (split.stretch * elastic.shifted(1)).inverse();
+    elastic = (law.loading->is_relaxed ? 0.0 : 1.0) * split.elastic;
+    duals = undeformed * (split.stretch * split.elastic.shifted(1)).inverse();
     scale = 1 / sqrt(duals.squared_norm());
     duals = scale * duals;
     weight = Law::only_if(material.is_stable(), law.scale * rule_weight * site.frame().measure * split.volume());
@@ -141,7 +148,7 @@ struct PressedPoint {
 
   LOBATTO_HD PressedPoint(const Law& law, In<double, typename Law::Position> position,
                           In<double, typename Law::Cell> cell, double rule_weight, In<double, typename Law::U> u)
-      : factor(-law.scale * *law.load_factor * rule_weight * typename Law::Site(law.table, position, cell)(0)) {
+      : factor(-law.scale * law.loading->factor * rule_weight * typename Law::Site(law.table, position, cell)(0)) {
     for (int d = 0; d < dim - 1; ++d)
       for (int c = 0; c < dim; ++c) tangents[d][c] = position.derivative(d, c) + u.derivative(d, c);
   }

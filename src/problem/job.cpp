@@ -31,6 +31,7 @@ void run_analysis(Job& job) {
   job.backend.require_fixed_order(input.solver.deterministic);
   if (input.analysis == Analysis::fit) return run_fit(job);
   if (input.physics == Physics::maxwell) return run_maxwell(job);
+  if (input.physics == Physics::heat && input.analysis == Analysis::modal) return run_heat_modes(job);
   if (input.physics == Physics::heat && (input.analysis == Analysis::steady || input.analysis == Analysis::transient))
     return run_heat(job);
   if (input.physics == Physics::elasticity && input.analysis == Analysis::steady) return run_elasticity(job);

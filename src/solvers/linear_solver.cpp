@@ -108,8 +108,11 @@ void LinearSolver::prepare_iteration() {
     petsc_ = std::make_unique<PetscKrylov>(std::move(system), matrix_.test().communicator());
   } catch (const Error& error) {
     if (error.status() != ExitStatus::not_converged) throw;
+    if (retreat()) return;
     // Left for solve() to report as a breakdown, so that the run still writes its summary.
     log::notice("the operator is singular to double precision, so the preconditioner cannot be set up");
+  } catch (const BadDiagonal&) {
+    if (!retreat()) throw;
   }
 }
 
@@ -157,6 +160,16 @@ void LinearSolver::refresh() {
   memory_.is_old = false;
 }
 
+bool LinearSolver::retreat() {
+  if (!system_.make_definite || !system_.make_definite()) return false;
+  krylov_.reset();
+  petsc_.reset();
+  preconditioner_.reset();
+  if (settings_.krylov != KrylovMethod::petsc) preconditioner_ = make_preconditioner();
+  prepare_iteration();
+  return true;
+}
+
 bool LinearSolver::strengthen(const std::string& reason) {
   if (!is_multilevel() || petsc_ || memory_.careful) return false;
   const bool was_mixed = std::exchange(settings_.mixed_precision, false);
@@ -184,9 +197,12 @@ bool LinearSolver::recover(Ending ending) {
     start_iteration();
     return true;
   }
-  if (!memory_.is_old)
+  if (memory_.is_old) {
+    refresh();
+  } else if (!retreat()) {
+    if (system_.may_give_up && system_.may_give_up()) return false;
     return strengthen(ending == Ending::stalled ? "the iteration stalled" : "the iteration broke down");
-  refresh();
+  }
   return krylov_ || petsc_;
 }
 

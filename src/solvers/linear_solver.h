@@ -33,6 +33,11 @@ struct LinearSystem {
   bool definite = true;
   /// The caller's own, in place of the one that the settings name. It is asked for again in FP64 if FP32 fails.
   std::function<std::unique_ptr<Preconditioner>(Precision)> preconditioner = nullptr;
+  /// For an approximation that may not be positive definite: called when its preconditioner has failed. It makes
+  /// the recipes of the stored data those of one that is, or returns false if they were.
+  std::function<bool()> make_definite = nullptr;
+  /// Whether an iteration that has stalled should end the solve, since the caller has an easier system to try.
+  std::function<bool()> may_give_up = nullptr;
   /// Turns a preconditioner for the approximation into one for the form.
   std::function<std::unique_ptr<Preconditioner>(std::unique_ptr<Preconditioner>)> adapt = nullptr;
 };
@@ -98,6 +103,8 @@ class LinearSolver {
   void prepare_iteration();
   void prepare_preconditioner();
   void start_iteration();
+  /// Sets up a preconditioner from a definite approximation, if this one may not be.
+  bool retreat();
   /// Moves to a sturdier preconditioner, if there is one.
   bool strengthen(const std::string& reason);
   /// Refreshes a preconditioner that is out of date, or else strengthens it.

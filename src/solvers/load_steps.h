@@ -30,12 +30,8 @@ class LoadSteps {
       position_.stride = std::min(2 * position_.stride, whole);
   }
 
-  /// False if the step is as small as it may be.
-  bool cut_back() {
-    if (position_.stride == 1) return false;
-    position_.stride /= 2;
-    return true;
-  }
+  bool can_cut_back() const { return position_.stride > 1; }
+  void cut_back() { position_.stride /= 2; }
 
   Position& position() { return position_; }
 

@@ -99,6 +99,11 @@ TrilinearDiffusion<3, false> double 3D 9 10 9 = 1 3 1 0 1
 TrilinearDiffusion<3, false> double 3D 9 9 9 = 1 4 1 0 1
 TrilinearElasticity double 3D 4 4 4 = 4 8 1 0 0
 TrilinearElasticity float 3D 4 4 4 = 4 14 1 0 0
+NeoHookeanTangent double 3D 4 4 4 = 4 4 1 1 0
+NeoHookeanTangent float 3D 4 4 4 = 4 10 0 0 0
+NeoHookeanTangent float 3D 4 5 4 = 5 4 0 0 0
+MooneyRivlinTangent double 3D 4 4 4 = 4 3 1 1 0
+MooneyRivlinTangent float 3D 4 4 4 = 4 7 1 1 0
 )";
 
 }  // namespace

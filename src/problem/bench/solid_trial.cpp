@@ -27,6 +27,7 @@ SolidTrial::SolidTrial(const std::string& law, const std::shared_ptr<Dofs>& dofs
       for (int c = 0; c < 3; ++c) displacement.push_back(kernels::dot(state[c], {{at[0], at[1], at[2]}}));
     finite_.emplace(dofs, std::vector(1, row), material_of, false, 1);
     finite_->linearize(Array<double>(dofs->device(), displacement));
+    finite_->freeze();
     parts_ = finite_->jacobian(*dofs, points, Hyperelasticity::Data::frozen);
   }
   const Tensor h = Tensor::of([](int c, int d) { return (c + 1.0) * (d + 1); }) * state.shifted(1).inverse();

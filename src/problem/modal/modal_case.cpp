@@ -24,7 +24,6 @@ class Unloader {
 
  private:
   void clear(Expression& value) {
-    if (value.depends_on(kernels::variable_temperature)) return;  // that is no load, and the model refuses it
     if (!value.is_zero()) keys_.insert(value.key());
     value = Expression(0, value.place(), value.key());
   }

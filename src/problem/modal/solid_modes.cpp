@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <memory>
 #include <vector>
 
 #include "base/stopwatch.h"

@@ -74,6 +74,7 @@ class Lobpcg {
   }
 
   const char* iterate() {
+    const Phase phase("Solve");
     constexpr int patience = 10;
     SolveResult& solve = result_.solve;
     double to_halve = std::numeric_limits<double>::infinity();
@@ -102,6 +103,7 @@ class Lobpcg {
 
   bool prepare_preconditioner() {
     if (std::exchange(prepared_, true)) return true;
+    const Phase phase("Setup");
     clock_.lap();
     if (!preconditioner_) preconditioner_ = problem_->preconditioner(shift_);
     try {

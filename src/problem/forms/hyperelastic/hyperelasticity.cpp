@@ -11,14 +11,20 @@
 
 namespace lobatto {
 
+Hyperelasticity::State::State(const Dofs& dofs)
+    : displacement(std::make_shared<Array<double>>(dofs.zeros<double>())),
+      data(std::make_shared<StoredData>(dofs.backend(), displacement)),
+      loading(std::make_shared<Array<kernels::Loading>>(dofs.device(), std::array{kernels::Loading{}})) {}
+
+void Hyperelasticity::State::load(double factor, bool relaxed) {
+  load_factor = factor;
+  is_relaxed = relaxed;
+  loading->upload(std::array{kernels::Loading{factor, relaxed}});
+}
+
 Hyperelasticity::Hyperelasticity(std::shared_ptr<Dofs> dofs, const std::vector<RubberExpressions>& materials,
                                  const std::vector<std::vector<int>>& material_of, bool plane_stress, double scale)
-    : dofs_(std::move(dofs)),
-      plane_stress_(plane_stress),
-      scale_(scale),
-      load_factor_(Array<double>::zeros(dofs_->device(), 1)),
-      displacement_(std::make_shared<Array<double>>(dofs_->zeros<double>())),
-      state_(std::make_shared<StoredData>(dofs_->backend(), displacement_)) {
+    : dofs_(std::move(dofs)), plane_stress_(plane_stress), scale_(scale), present_(*dofs_), frozen_(*dofs_) {
   const Mesh& mesh = *dofs_->space().mesh;
   const auto table = std::make_shared<const DeviceExpressions>(dofs_->device(), materials, kernels::rubber_bulk + 1);
   for (int block = 0; block < std::ssize(mesh.blocks); ++block)
@@ -32,16 +38,19 @@ Hyperelasticity::Hyperelasticity(std::shared_ptr<Dofs> dofs, const std::vector<R
     }
 }
 
-void Hyperelasticity::set_load_factor(double factor) { load_factor_.upload(std::array{factor}); }
+void Hyperelasticity::freeze() {
+  frozen_.displacement->copy_from(*present_.displacement);
+  frozen_.load(present_.load_factor, false);
+}
 
 void Hyperelasticity::linearize(const Array<double>& displacement) {
-  displacement_->copy_from(displacement);
+  present_.displacement->copy_from(displacement);
   for (const auto& data : current_) data->refresh();
 }
 
-std::vector<double> Hyperelasticity::displacement_on(const Space& space) const {
+std::vector<double> Hyperelasticity::frozen_displacement(const Space& space) const {
   const Space& own = dofs_->space();
-  std::vector<double> all = displacement_->download();
+  std::vector<double> all = frozen_.displacement->download();
   if (&space == &own) return all;
   const int n = dofs_->components();
   std::vector<double> at_vertices(Index{space.count} * n);
@@ -58,16 +67,17 @@ std::vector<double> Hyperelasticity::displacement_on(const Space& space) const {
 }
 
 template <class Law>
-SubOperator Hyperelasticity::deformed(const std::string& name, const Patch& patch, const Rule& rule) const {
+SubOperator Hyperelasticity::deformed(const std::string& name, const Patch& patch, const Rule& rule,
+                                      const State& state) const {
   SubOperator part = patch.bind(fmt::format("{} on {}", name, name_of(patch.cells()->shape)), rule,
-                                handle_of(Law{{{patch.table(), scale_}, load_factor_.data(), plane_stress_}}));
+                                handle_of(Law{{{patch.table(), scale_}, state.loading->data(), plane_stress_}}));
   part.inputs.push_back(active_field(*dofs_, *patch.cells(), rule));
   return part;
 }
 
 template <class Law>
 SubOperator Hyperelasticity::force_part(const std::string& name, const Patch& patch, int points) const {
-  SubOperator part = deformed<Law>(name, patch, gauss_rule(patch.cells()->shape, points));
+  SubOperator part = deformed<Law>(name, patch, gauss_rule(patch.cells()->shape, points), present_);
   part.outputs = {part.inputs.back()};
   return part;
 }
@@ -76,9 +86,10 @@ template <class Tangent, class DataLaw>
 SubOperator Hyperelasticity::tangent_part(const std::string& name, const Patch& patch, const Dofs& dofs, int points,
                                           Data data) {
   const Rule rule = gauss_rule(patch.cells()->shape, points);
-  SubOperator source = deformed<DataLaw>("the data of " + name, patch, rule);
+  const State& state = data == Data::frozen ? frozen_ : present_;
+  SubOperator source = deformed<DataLaw>("the data of " + name, patch, rule, state);
   const Binding u = &dofs == dofs_.get() ? source.inputs.back() : active_field(dofs, *patch.cells(), rule);
-  source.inputs.back().data = state_;
+  source.inputs.back().data = state.data;
   const auto numbers =
       data == Data::frozen
           ? data_from_term(dofs.backend(), std::move(source))

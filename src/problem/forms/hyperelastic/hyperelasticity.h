@@ -8,6 +8,10 @@
 
 namespace lobatto {
 
+namespace kernels {
+struct Loading;
+}
+
 /// By the columns of kernels::RubberColumn; a neo-Hookean one is one shorter.
 using RubberExpressions = std::vector<Expression>;
 
@@ -15,7 +19,7 @@ using RubberExpressions = std::vector<Expression>;
 /// spaces of any degree. The mesh and `material_of` must outlive this, and this its parts. Everything is collective.
 class Hyperelasticity {
  public:
-  /// Whether a Jacobian's stored data follow linearize(), or stay as they were when an operator first used them.
+  /// Whether a Jacobian's stored data follow linearize(), or are of the frozen state when an operator first uses them.
   enum class Data { current, frozen };
 
   /// `dofs` are those of the displacement, and `material_of` is [block][cell].
@@ -23,13 +27,20 @@ class Hyperelasticity {
                   const std::vector<std::vector<int>>& material_of, bool plane_stress, double scale);
 
   /// It multiplies the pressures and the thermal strain.
-  void set_load_factor(double factor);
+  void set_load_factor(double factor) { present_.load(factor, false); }
+  double load_factor() const { return present_.load_factor; }
 
   /// Takes the Jacobians at this displacement from now on.
   void linearize(const Array<double>& displacement);
 
-  /// That displacement at the nodes of the body's own space, or of one of degree 1.
-  std::vector<double> displacement_on(const Space& space) const;
+  /// Makes that displacement and the load factor the frozen state.
+  void freeze();
+  /// Takes the strain out of the frozen state, and keeps its shape. Its Jacobians are then positive definite.
+  void relax() { frozen_.load(frozen_.load_factor, true); }
+  double frozen_load_factor() const { return frozen_.load_factor; }
+  bool is_relaxed() const { return frozen_.is_relaxed; }
+  /// At the nodes of the body's own space, or of one of degree 1.
+  std::vector<double> frozen_displacement(const Space& space) const;
 
   /// Not linear in their input.
   std::vector<SubOperator> forces(int points) const;
@@ -40,6 +51,16 @@ class Hyperelasticity {
   SubOperator pressure_jacobian(const Patch& faces, int points);
 
  private:
+  struct State {
+    explicit State(const Dofs& dofs);
+    void load(double factor, bool relaxed);
+
+    std::shared_ptr<Array<double>> displacement;
+    std::shared_ptr<StoredData> data;  ///< that, for terms
+    std::shared_ptr<Array<kernels::Loading>> loading;
+    double load_factor = 0;
+    bool is_relaxed = false;
+  };
   struct Cells {
     Patch patch;
     bool is_mooney_rivlin;
@@ -47,7 +68,7 @@ class Hyperelasticity {
 
   /// A law of kernels/laws/hyperelastic.h whose input is the active vector, with no outputs bound yet.
   template <class Law>
-  SubOperator deformed(const std::string& name, const Patch& patch, const Rule& rule) const;
+  SubOperator deformed(const std::string& name, const Patch& patch, const Rule& rule, const State& state) const;
   template <class Law>
   SubOperator force_part(const std::string& name, const Patch& patch, int points) const;
   template <class Tangent, class DataLaw>
@@ -56,9 +77,8 @@ class Hyperelasticity {
   std::shared_ptr<Dofs> dofs_;
   bool plane_stress_;
   double scale_;
-  Array<double> load_factor_;
-  std::shared_ptr<Array<double>> displacement_;
-  std::shared_ptr<StoredData> state_;
+  State present_;
+  State frozen_;
   std::vector<Cells> cells_;
   std::vector<std::shared_ptr<StoredData>> current_;
 };

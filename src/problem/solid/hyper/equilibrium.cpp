@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "operators/assembly.h"
+#include "solvers/conjugate_gradients.h"
 
 namespace lobatto {
 namespace {
@@ -11,6 +12,15 @@ namespace {
 /// A step that turns a slender body raises the residual a lot on its way to the answer, so no step is held to lower it.
 /// One that has not converged after these iterations is better cut back.
 constexpr NewtonSettings load_step_newton{.max_iterations = 20, .linear = false, .monotone = false};
+
+/// Calls visit(name, number) for each of its numbers.
+template <class Visit>
+void visit_memory(LinearSolver::Memory& memory, const Visit& visit) {
+  visit("fresh pace", memory.fresh_pace);
+  visit("wasted", memory.wasted);
+  visit("indefinite", memory.indefinite);
+  visit("careful", memory.careful);
+}
 
 void rescale(Array<double>& vector, double factor) {
   vector.device().for_each(vector.size(), kernels::Scale<double, double>{{}, vector.data(), factor, vector.data()});
@@ -33,7 +43,9 @@ Equilibrium::Equilibrium(const Case& input, const HyperelasticModel& model, std:
       loading_(forms_.dead_load(dofs_, points_), Usage::once),
       newton_(*this, solver_),
       dead_load_(dofs_->zeros<double>()),
-      displacement_(dofs_->zeros<double>()) {}
+      displacement_(dofs_->zeros<double>()),
+      attempted_(dofs_->zeros<double>()),
+      first_step_(dofs_->zeros<double>()) {}
 
 Form Equilibrium::internal_forces() const {
   Form form = forms_.springs(dofs_, points_);
@@ -59,21 +71,47 @@ LinearSystem Equilibrium::linear_system() {
   const auto level = [this](int degree) {
     const auto dofs = degree == dofs_->space().degree ? dofs_ : forms_.dofs_at(degree);
     if (dofs == dofs_ || degree == 1)
-      dofs->set_deformation([this, space = &dofs->space()] { return body_.displacement_on(*space); });
+      dofs->set_deformation([this, space = &dofs->space()] { return body_.frozen_displacement(*space); });
     return tangent(dofs, forms_.level_points(degree, points_), Hyperelasticity::Data::frozen);
   };
   LinearSystem system{jacobian_, level, forms_.pressures().empty(), level(dofs_->space().degree)};
   system.definite = false;
+  system.before_refresh = [this] {
+    body_.freeze();
+    if (stays_relaxed_) body_.relax();
+  };
+  system.make_definite = [this] {
+    if (body_.is_relaxed()) return false;
+    body_.relax();
+    return true;
+  };
+  // A shorter step has other Jacobians, but for the first, which changes only with a thermal strain.
+  system.may_give_up = [this] { return jacobians_ > 1; };
   return system;
 }
 
-void Equilibrium::prepare() {
+void Equilibrium::check_coefficients() {
+  body_.set_load_factor(1);
+  residual(displacement_, attempted_);
+  if (!std::isfinite(one_norm(*dofs_, attempted_))) explain_bad_numbers(*input_, *model_);
+}
+
+void Equilibrium::prepare(const SavedState* saved) {
   loading_.apply_to_all_rows({}, dead_load_);
-  Array<double> r = dofs_->zeros<double>();
-  set_load_factor(1);
-  residual(displacement_, r);
-  if (!std::isfinite(one_norm(*dofs_, r))) explain_bad_numbers(*input_, *model_);
-  set_load_factor(0);
+  check_coefficients();
+  if (saved) {
+    displacement_.upload(saved->vectors[1]);
+    body_.set_load_factor(saved->number("frozen load factor"));
+    body_.linearize(displacement_);
+    body_.freeze();
+    if (saved->number("is relaxed") != 0) body_.relax();
+    displacement_.upload(saved->vectors[0]);
+    reached_ = saved->number("load factor");
+    LinearSolver::Memory memory;
+    visit_memory(memory, [&]<class T>(const char* name, T& number) { number = static_cast<T>(saved->number(name)); });
+    solver_.restore(memory);
+  }
+  body_.set_load_factor(reached_);
   try {
     solver_.prepare();
   } catch (const BadDiagonal&) {
@@ -81,36 +119,75 @@ void Equilibrium::prepare() {
   }
 }
 
-void Equilibrium::set_load_factor(double factor) {
-  load_factor_ = factor;
-  body_.set_load_factor(factor);
+SavedState Equilibrium::save() const {
+  SavedState saved{{{"load factor", reached_},
+                    {"frozen load factor", body_.frozen_load_factor()},
+                    {"is relaxed", body_.is_relaxed() ? 1 : 0}},
+                   {displacement_.download(), body_.frozen_displacement(dofs_->space())}};
+  LinearSolver::Memory memory = solver_.memory();
+  visit_memory(memory, [&](const char* name, double number) { saved.numbers[name] = number; });
+  return saved;
 }
 
 void Equilibrium::residual(const Array<double>& x, Array<double>& r) {
   forces_.apply_to_all_rows(x, r);
-  r.device().for_each(r.size(), kernels::Combine<double>{{}, -load_factor_, dead_load_.data(), 1, r.data()});
+  r.device().for_each(r.size(), kernels::Combine<double>{{}, -body_.load_factor(), dead_load_.data(), 1, r.data()});
 }
 
 void Equilibrium::linearize(const Array<double>& x) {
   body_.linearize(x);
   solver_.operator_changed();
+  if (++jacobians_ == 1) solver_.measure_diagonal();
+  if (jacobians_ == 2) {
+    first_step_.copy_from(x);
+    x.device().for_each(x.size(), kernels::Combine<double>{{}, -1, displacement_.data(), 1, first_step_.data()});
+  }
   if (std::exchange(has_failed_, false)) solver_.refresh();
 }
 
-NewtonResult Equilibrium::advance(double load_factor) {
+NewtonResult Equilibrium::attempt(double load_factor) {
   Array<double> shift = given_displacements(restraints_, *dofs_);
   rescale(shift, load_factor - reached_);
-  Array<double> x(dofs_->device(), dofs_->size());
-  x.copy_from(displacement_);
-  set_load_factor(load_factor);
-  NewtonResult result = newton_.solve(x, load_step_newton, &shift);
-  has_failed_ = !result.solve.converged;
-  if (result.solve.converged) {
-    displacement_.swap(x);
-    reached_ = load_factor;
-  }
-  set_load_factor(reached_);
-  return result;
+  attempted_.copy_from(displacement_);
+  body_.set_load_factor(load_factor);
+  jacobians_ = 0;
+  return newton_.solve(attempted_, load_step_newton, &shift);
+}
+
+void Equilibrium::accept() {
+  displacement_.swap(attempted_);
+  reached_ = body_.load_factor();
+}
+
+void Equilibrium::reject() {
+  has_failed_ = true;
+  body_.set_load_factor(reached_);
+}
+
+bool Equilibrium::has_turned_back() {
+  return jacobians_ > 1 && dofs_->dot(first_step_, attempted_) < dofs_->dot(first_step_, displacement_);
+}
+
+// Conjugate gradients cannot take the share of such a direction out of their residual without meeting it.
+bool Equilibrium::has_negative_direction() {
+  constexpr int most_iterations = 200;
+  Array<double> r = dofs_->noise<double>();
+  Array<double> x = dofs_->zeros<double>();
+  ConjugateGradients cg(solver_.matrix(), solver_.preconditioner());
+  cg.restart(std::sqrt(dofs_->dot(r, r)));
+  for (int i = 0; i < most_iterations && cg.residual_norm() > 0.01;
+       ++i)  // noise has a share of about 1 in any direction
+    if (!cg.iterate(x, r)) return true;
+  return false;
+}
+
+bool Equilibrium::is_unstable() {
+  if (!forms_.pressures().empty() || !has_negative_direction()) return false;
+  if (body_.is_relaxed()) return true;
+  stays_relaxed_ = true;  // the preconditioner may have been to blame
+  solver_.refresh();
+  stays_relaxed_ = false;
+  return has_negative_direction();
 }
 
 std::vector<double> Equilibrium::unbalanced_forces() {

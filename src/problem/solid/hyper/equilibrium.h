@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "problem/restart/checkpoints.h"
 #include "problem/solid/forms.h"
 #include "problem/solid/hyper/materials.h"
 #include "problem/solid/restraints.h"
@@ -19,11 +20,23 @@ class Equilibrium final : public NonlinearSystem {
   Equilibrium(const Case& input, const HyperelasticModel& model, std::span<const Restraint> restraints,
               const std::shared_ptr<const Space>& space, Backend& backend);
 
-  /// Throws an Error if a coefficient is out of its range.
-  void prepare();
+  /// Starts from the unloaded body, or from what save() gave. Throws an Error if a coefficient is out of its range.
+  void prepare(const SavedState* saved);
+  /// All that later steps depend on, with two vectors.
+  SavedState save() const;
 
-  /// Moves from the last equilibrium to that at `load_factor`, or if that fails, stays.
-  NewtonResult advance(double load_factor);
+  /// Seeks the equilibrium at `load_factor` from the last one. Follow it with accept() or reject().
+  NewtonResult attempt(double load_factor);
+  void accept();
+  void reject();
+
+  /// After an attempt that has converged: whether it has ended against the way in which it set out.
+  bool has_turned_back();
+  /// Whether a Jacobian has been seen not to be positive definite.
+  bool has_met_instability() const { return solver_.memory().indefinite || body_.is_relaxed(); }
+  /// After an attempt that has converged: whether some motion lowers the energy. With pressures there is none to judge
+  /// by.
+  bool is_unstable();
 
   const Array<double>& displacement() const { return displacement_; }
   /// Of the last equilibrium, as SupportState wants it.
@@ -39,7 +52,8 @@ class Equilibrium final : public NonlinearSystem {
   Form tangent(const std::shared_ptr<Dofs>& dofs, int points, Hyperelasticity::Data data);
   Form jacobian();
   LinearSystem linear_system();
-  void set_load_factor(double factor);
+  void check_coefficients();
+  bool has_negative_direction();
 
   const Case* input_;
   const HyperelasticModel* model_;
@@ -56,7 +70,10 @@ class Equilibrium final : public NonlinearSystem {
   Array<double> dead_load_;
   Array<double> displacement_;
   double reached_ = 0;  ///< the factor at which that is in equilibrium
-  double load_factor_ = 0;
+  Array<double> attempted_;
+  Array<double> first_step_;  ///< of Newton's method, if it has taken another
+  int jacobians_ = 0;         ///< of this attempt
+  bool stays_relaxed_ = false;
   bool has_failed_ = false;  ///< the preconditioner may be that of a wild iterate
 };
 

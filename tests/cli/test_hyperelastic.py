@@ -1,0 +1,239 @@
+"""Large deformation, against states that follow from the strain energies alone."""
+
+import cmath
+import math
+import re
+import subprocess
+import xml.etree.ElementTree as xml
+
+import numpy
+import pytest
+from cases import DIMENSIONS, unit_mesh
+from runner import ENVIRONMENT, only_error
+from test_modal import box, history
+
+NEO = {"young": 2.8, "poisson": 0.4}
+MOONEY = {"model": "mooney-rivlin", "c10": 0.3, "c01": 0.2, "bulk": 14 / 3}  # the same at small strain
+MATERIALS = pytest.mark.parametrize("material", [NEO, MOONEY], ids=["neo-hookean", "mooney-rivlin"])
+SPACES = pytest.mark.parametrize("plane", [None, "strain", "stress"])
+COMPONENTS = [(0, 0), (1, 1), (2, 2), (0, 1), (1, 2), (0, 2)]
+
+
+def energy_of(material, f):
+    """As textbooks write them."""
+    j, c = numpy.linalg.det(f), f.T @ f
+    i1, i2 = numpy.trace(c), (numpy.trace(c) ** 2 - numpy.trace(c @ c)) / 2
+    if material is NEO:
+        return 2 * cmath.log(j) ** 2 - cmath.log(j) + (i1 - 3) / 2
+    return 0.3 * (j ** (-2 / 3) * i1 - 3) + 0.2 * (j ** (-4 / 3) * i2 - 3) + 7 / 3 * (j - 1) ** 2
+
+
+def cauchy_of(material, f):
+    """By a complex step."""
+    piola = [energy_of(material, f + 1e-30j * step).imag * 1e30 for step in numpy.eye(9).reshape(9, 3, 3)]
+    return numpy.reshape(piola, (3, 3)) @ f.T / numpy.linalg.det(f)
+
+
+def root_of(function, low, high):
+    for _ in range(60):
+        middle = (low + high) / 2
+        low, high = (low, middle) if function(middle) > 0 else (middle, high)
+    return low
+
+
+def body(mesh, material, boundaries, plane=None, degree=2, **report):
+    return {
+        "mesh": mesh,
+        "physics": "hyperelasticity",
+        "degree": degree,
+        "materials": [material],
+        "boundaries": boundaries,
+        "solver": {"rtol": 1e-12},
+        "report": {"energy": {"energy": "all"}} | report,
+        "output": {"fields": []},
+    } | ({"plane": plane} if plane else {})
+
+
+def block(plane, length=1):
+    return box(2, 1, upper=[length, 1]) if plane else box(2, 1, 1, upper=[length, 1, 1])
+
+
+def rollers(plane):
+    return {"groups": ["xmin", "ymin"] + ([] if plane else ["zmin"]), "symmetry": True}
+
+
+def clamp(plane):
+    return {"groups": "xmin", "displacement": [0, 0] if plane else [0, 0, 0]}
+
+
+def check_uniform_state(lobatto, mesh, material, plane, **options):
+    """A seeded gradient, given on the whole boundary."""
+    n = 2 if plane else 3
+    f = numpy.eye(3)
+    f[:n, :n] += numpy.random.default_rng(n).uniform(-0.3, 0.3, (n, n))
+    given = [" + ".join(f"({float(h)!r}) * {x}" for h, x in zip(row, "xyz")) for row in (f - numpy.eye(3))[:n]]
+    tensors = {name: {"mean": name} for name in ("stress", "strain")}
+    case = body(mesh, material, [{"groups": "boundary", "displacement": given}], plane, **tensors)
+    report = lobatto.solve(case, **options)["report"]
+    if plane == "stress":
+        f[2, 2] = root_of(lambda t: cauchy_of(material, f * [1, 1, t])[2, 2], 0.3, 3)
+    for name, tensor in ("stress", cauchy_of(material, f)), ("strain", (f.T @ f - numpy.eye(3)) / 2):
+        assert report[name] == pytest.approx([tensor[place] for place in COMPONENTS[: 2 * n]], abs=1e-10)
+    assert report["energy"] == pytest.approx(energy_of(material, f).real, rel=1e-10)
+
+
+@pytest.mark.parametrize("kind", [kind for kind in DIMENSIONS if kind != "line"])
+def test_every_shape_takes_a_uniform_deformation_exactly(lobatto, kind):
+    plane = "strain" if DIMENSIONS[kind] == 2 else None
+    check_uniform_state(lobatto, unit_mesh(lobatto.folder, kind, 2), NEO, plane, ranks=2 if kind == "mixed" else 1)
+
+
+@pytest.mark.parametrize("material, plane", [(MOONEY, None), (MOONEY, "strain"), (MOONEY, "stress"), (NEO, "stress")])
+def test_stress_is_the_derivative_of_the_energy(lobatto, material, plane):
+    check_uniform_state(lobatto, block(plane), material, plane)
+
+
+@MATERIALS
+@SPACES
+def test_tiny_strains_give_linear_elasticity(lobatto, material, plane):
+    loads = {"groups": "ymax", "pressure": "1e-14 * (1 + x)"}
+    heated = {"expansion": 1e-14, "temperature": "y"}
+    report = {"tip": {"max": "displacement_magnitude"}, "stress": {"max": "von_mises"}}
+    case = body(block(plane), material | heated, [clamp(plane), loads], plane, **report)
+    linear = lobatto.solve(case | {"physics": "elasticity", "materials": [NEO | heated]})["report"]
+    assert lobatto.solve(case)["report"] == pytest.approx(linear, rel=1e-10, abs=0)
+
+
+@MATERIALS
+@SPACES
+def test_newton_converges_quadratically(lobatto, material, plane):
+    boundaries = [clamp(plane), {"groups": "ymax", "pressure": "0.08 * (1 + x)"}, {"groups": "xmax", "spring": 0.1}]
+    case = body(block(plane), material | {"expansion": 0.1, "temperature": "x"}, boundaries, plane)
+    tail = [residual for residual in lobatto.solve(case)["solver"]["newton_residuals"] if residual < 1e-2]
+    assert 2 <= len(tail) <= 4
+    for before, after in zip(tail, tail[1:]):
+        assert after <= max(30 * before**2, 1e-12)
+
+
+@pytest.mark.parametrize("plane", [None, "strain"])
+def test_pressure_acts_on_the_deformed_area(lobatto, plane):
+    pressed = {"groups": "xmax", "pressure": 0.8}
+    report = {"stress": {"mean": "stress_xx"}, "side": {"max": "displacement_y"}, "force": {"reaction": "xmin"}}
+    found = lobatto.solve(body(block(plane), NEO, [rollers(plane), pressed], plane, **report))["report"]
+    assert found["stress"] == pytest.approx(-0.8, rel=1e-10)
+    assert found["force"][0] == pytest.approx(0.8 * (1 + found["side"]) ** (1 if plane else 2), rel=1e-10)
+
+
+@MATERIALS
+@pytest.mark.parametrize("plane", [None, "stress"])
+def test_free_expansion_leaves_no_stress(lobatto, material, plane):
+    heated = material | {"expansion": 0.01, "temperature": 70, "reference_temperature": 20}
+    report = {"length": {"max": "displacement_x"}, "stress": {"max": "principal_1"}, "zz": {"mean": "strain_zz"}}
+    found = lobatto.solve(body(block(plane), heated, [rollers(plane)], plane, **report))["report"]
+    assert found == pytest.approx({"length": 0.5, "stress": 0, "energy": 0, "zz": (1.5**2 - 1) / 2}, abs=1e-10)
+
+
+def test_a_moment_has_the_deformed_lever(lobatto):
+    boundaries = [clamp("stress"), {"groups": "xmax", "force": [0, -0.02]}]
+    report = {"moment": {"moment": "xmin", "about": [0, 0]}, "tip": {"mean": "displacement_x", "groups": "xmax"}}
+    found = lobatto.solve(body(block("stress", 5), NEO, boundaries, "stress", 3, **report))["report"]
+    assert found["tip"] < -0.5
+    assert found["moment"] == pytest.approx(0.02 * (5 + found["tip"]), rel=1e-9)
+
+
+def strip(force):
+    """A cantilever with E I = L = 1."""
+    boundaries = [clamp("stress"), {"groups": "xmax", "force": force}]
+    report = {"tip": {"probe": "displacement", "at": [1, 0.01]}, "held": {"reaction": "xmin"}}
+    case = body(box(12, 1, upper=[1, 0.02]), {"young": 1.5e6, "poisson": 0}, boundaries, "stress", 3, **report)
+    return case | {"solver": {}}
+
+
+def test_a_step_that_fails_is_cut_back_and_all_are_recorded(lobatto):
+    summary = lobatto.solve(strip([0, -10]) | {"output": {"fields": ["displacement"]}})
+    assert summary["report"]["tip"] == pytest.approx([-0.55500, -0.81061], abs=1e-3)  # the elastica
+    rows = history(lobatto)
+    factors = [row["time"] for row in rows]
+    assert len(rows) == summary["solver"]["steps"] + 1 > 2
+    assert factors == sorted(set(factors)) and (factors[0], factors[-1]) == (0, 1)
+    assert [row["held_y"] for row in rows] == pytest.approx([10 * factor for factor in factors], rel=1e-6)
+    frames = xml.parse(lobatto.output / "solution.pvd").findall(".//DataSet")
+    assert [float(frame.get("timestep")) for frame in frames] == pytest.approx(factors)
+
+
+def test_an_imperfect_column_buckles_even_in_one_step(lobatto):
+    # At 1.152 times Euler's load the elastica's end has turned by 60 degrees.
+    tip = lobatto.solve(strip([-1.1517 * math.pi**2 / 4, 1e-3]))["report"]["tip"]
+    assert tip == pytest.approx([0.741 - 1, 0.593], abs=5e-3)
+
+
+@pytest.mark.parametrize("factor", [0.98, 1.02])
+def test_a_perfect_column_is_announced_as_unstable_above_eulers_load(lobatto, factor):
+    process = lobatto.run(strip([-factor * math.pi**2 / 4, 0]))
+    assert process.returncode == 0, process.stderr
+    assert ("unstable" in process.stderr) == (factor > 1)
+
+
+def test_pressure_on_all_sides_does_not_buckle_a_strip(lobatto):
+    case = strip(None) | {"plane": "strain", "report": {"stress": {"mean": "stress_xx"}}}
+    held = [{"groups": "xmin", "displacement": {"x": 0}}, {"groups": "xmin", "spring": 1}]
+    summary = lobatto.solve(case | {"boundaries": [*held, {"groups": "boundary", "pressure": 1000}]})
+    assert summary["report"]["stress"] == pytest.approx(-1000, rel=1e-6)
+    assert summary["solver"]["steps"] == 1
+
+
+def test_a_stopped_run_goes_on_bit_for_bit(lobatto):
+    case = strip([0, -3]) | {"solver": {"load_steps": 12, "deterministic": True}}
+    whole = lobatto.solve(case, output="whole")
+    command = lobatto.command(case)
+    with subprocess.Popen(command, cwd=lobatto.folder, env=ENVIRONMENT, stdout=subprocess.PIPE, text=True) as process:
+        next(line for line in process.stdout if "3 at load" in line)
+        process.terminate()
+        process.communicate()
+    assert process.returncode == 5
+    assert 3 <= lobatto.summary()["solver"]["steps"] < whole["solver"]["steps"]
+    assert lobatto.solve(case, "--restart")["solver"] == whole["solver"]
+    assert (lobatto.output / "history.csv").read_text() == (lobatto.folder / "whole" / "history.csv").read_text()
+
+
+def test_a_load_beyond_the_limit_ends_at_the_limit(lobatto):
+    # Pulled on all sides, the stress (s^2 - 1 + 12 ln s) / s^3 has a peak.
+    peak = max((s * s - 1 + 12 * math.log(s)) / s**3 for s in numpy.linspace(1, 2, 10001))
+    pulled = {"groups": ["xmax", "ymax", "zmax"], "pressure": -2}
+    message = only_error(lobatto.run(body(box(1, 1, 1), NEO, [rollers(None), pulled], degree=1)), 3)
+    assert lobatto.summary()["status"] == "diverged"
+    assert float(re.search(r"beyond (\S+) times", message)[1]) == pytest.approx(peak / 2, abs=2e-4)
+
+
+@pytest.mark.parametrize(
+    "material, words",
+    [
+        (MOONEY | {"c01": -0.3}, "c10 + c01 is 0"),
+        (MOONEY | {"c10": "0.5 - x"}, "c10 + c01 is -"),
+        (MOONEY | {"bulk": "0.5 - x"}, "bulk is -"),
+        (NEO | {"poisson": "0.3 + x"}, "poisson is"),
+        (NEO | {"expansion": 1, "temperature": "-2 * x"}, "thermal strain"),
+    ],
+)
+def test_a_material_out_of_range_is_named(lobatto, material, words):
+    assert words in only_error(lobatto.run(body(block(None), material, [clamp(None)]), ranks=2), 2)
+
+
+def two_rubbers(folder):
+    boundaries = [{"groups": "boundary", "displacement": ["0.3 * y * z", "0.2 * x^2", "-0.1 * z"]}]
+    case = body(unit_mesh(folder, "mixed", 2, 0.05), NEO, boundaries, at={"probe": "stress_xy", "at": [0.3, 0.4, 0.7]})
+    return case | {"materials": [NEO | {"groups": 1, "body_force": [0, 1, 0]}, MOONEY]}
+
+
+def test_the_answer_does_not_depend_on_the_ranks(lobatto):
+    case = two_rubbers(lobatto.folder)
+    assert lobatto.solve(case, ranks=3)["report"] == pytest.approx(lobatto.solve(case)["report"], rel=1e-9)
+
+
+@pytest.mark.parametrize("backend", ["cpu", "hip/gen"])
+def test_fused_kernels_agree_with_the_reference(standin, backend):
+    case = body(box(3, 2, 1, warp=0.1), NEO, [clamp(None), {"groups": "ymax", "traction": [0, -0.2, 0.1]}], degree=1)
+    expected = standin.solve(case, backend="cpu/ref")
+    found = standin.solve(case, backend=backend)
+    assert found["report"] == pytest.approx(expected["report"], rel=1e-10)
+    assert found["solver"]["newton_iterations"] == expected["solver"]["newton_iterations"]
