@@ -45,8 +45,8 @@ std::string memory_of(const Plan& plan) {
 ExitStatus dry_run(const Case& input, const RunOptions& options) {
   const Communicator world = Communicator::world();
   const int ranks = options.ranks > 0 ? options.ranks : world.size();
-  const bool on_gpu = means_gpu(options.backend, world);
   const Survey survey = survey_case(input, world);
+  const bool on_gpu = means_gpu(options.backend, world);
   const Plan plan = plan_run(input, survey, input.mesh, ranks, on_gpu);
   if (options.json) {
     log::set_quiet(false);

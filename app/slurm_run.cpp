@@ -17,7 +17,8 @@ ExitStatus slurm_run(const Case& input, const RunOptions& options, const std::fi
   const Site site(options.slurm.profile, options.slurm.sbatch);
   if (!options.slurm.no_submit) require_sbatch();
   const int ranks = std::max(options.ranks, 1);
-  const Plan plan = plan_run(input, survey_case(input, world), input.mesh, ranks, means_gpu(options.backend, world));
+  const Survey survey = survey_case(input, world);
+  const Plan plan = plan_run(input, survey, input.mesh, ranks, means_gpu(options.backend, world));
   for (const std::string& warning : plan.warnings) log::notice(warning);
 
   std::filesystem::path folder;

@@ -52,7 +52,7 @@ fit: {file: points.csv, column: power, smoothing: 1e-4}""",
 # The base or a file in configs/, the ranks, the degree, the box or the refinements, and what else is set.
 CASES = """
 heat 1 4 40,40,40
-heat 1 4 24,24,24 output.fields=[]
+heat 1 4 25,25,25 output.fields=[]
 heat 1 4 40,40,40 output.fields=[temperature,heat_flux]
 heat 1 1 110,110,110
 heat 1 2 64,64,64
@@ -98,7 +98,7 @@ magnet 1 3 26,26,26
 magnet 1 1 72,72,72 materials.0.reaction=1
 magnet 1 4 20,20,20 materials.0.reaction=1 mesh.box.warp=0.1
 magnet 1 2 30,30,30 mesh.box.shape=tet
-magnet 1 3 19,19,19 mesh.box.shape=tet materials.0.reaction=1
+magnet 1 3 21,21,21 mesh.box.shape=tet materials.0.reaction=1
 cavity 1 4 18,18,18
 fit 1 3 36,36,36
 """
@@ -123,6 +123,10 @@ def check(program: str, backend: str, line: str) -> bool:
         ranks, arguments = arguments_of(line, Path(name))
         command = [program, *arguments, "--backend", backend]
         try:
+            if not backend.startswith("cpu"):  # a GPU's compiler works in the run's own memory, so fill the cache first
+                size = line.split()[3]
+                small = f"mesh.box.cells=[{re.sub('[0-9]+', '12', size)}]" if "," in size else "mesh.refine=0"
+                subprocess.check_call([*command, "--set", small])
             plan = json.loads(subprocess.check_output([*command, "--dry-run", "--json", "--ranks", str(ranks)]))
             subprocess.check_call(["mpiexec", "-n", str(ranks), *command] if ranks > 1 else command)
         except subprocess.CalledProcessError:
@@ -146,8 +150,8 @@ def main() -> int:
     with ThreadPoolExecutor(options.jobs) as pool:
         checks = [
             pool.submit(check, options.program, backend, line)
-            for line in lines
             for backend in options.backends.split(",")
+            for line in lines
         ]
     return 0 if checks and all(each.result() for each in checks) else 1
 

@@ -6,7 +6,6 @@
 #include "mesh/geometry.h"
 
 namespace lobatto {
-namespace {
 
 /// Not from getrusage, whose figure includes the process that launched this one.
 std::int64_t peak_resident_bytes() {
@@ -17,8 +16,6 @@ std::int64_t peak_resident_bytes() {
   status >> kibibytes;
   return kibibytes * 1024;
 }
-
-}  // namespace
 
 Summary begin_summary(const Case& input, const Backend& backend) {
   Summary summary;

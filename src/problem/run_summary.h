@@ -7,6 +7,9 @@
 
 namespace lobatto {
 
+/// Of this process.
+std::int64_t peak_resident_bytes();
+
 /// What is known before the mesh is. Collective.
 Summary begin_summary(const Case& input, const Backend& backend);
 

@@ -1,10 +1,12 @@
 """What `run --dry-run` predicts, against the runs themselves."""
 
 import json
+import sys
 
 import pytest
 from cases import cube, poisson, unit_mesh
-from runner import SHARED_MESHES, only_error
+from runner import PROGRAM, ROOT, SHARED_MESHES, only_error
+from solids import mesh_with_gmsh, solid
 
 
 def plan(lobatto, case, *arguments, **options):
@@ -27,6 +29,33 @@ def test_dofs_are_exact(lobatto, kind):
         mesh["box"]["cells"] = [1, 3, 2][: len(mesh["box"]["cells"])]
     mesh["refine"] = 2 if kind == "pyramid" else 1
     assert_same_size(lobatto, poisson(mesh, 3), ranks=3 if kind == "mixed" else 1)
+
+
+@pytest.mark.parametrize("shape", ["hex", "tet"])
+def test_dofs_of_solids_and_edge_elements_are_exact(lobatto, shape):
+    mesh = {"box": {"cells": [1, 2, 1], "shape": shape}, "refine": 1}
+    assert_same_size(lobatto, solid(mesh, [{"groups": "xmin", "displacement": [0, 0, 0]}]))
+    lobatto.folder = lobatto.folder / "edges"
+    lobatto.folder.mkdir()
+    material = {"permeability": 1, "reaction": 1, "current_density": [0, 0, 1]}
+    assert_same_size(lobatto, {"mesh": mesh, "physics": "maxwell", "degree": 3, "materials": [material]})
+
+
+def test_nodes_that_a_contact_doubles_are_counted(lobatto):
+    cracked = """SetFactory("OpenCASCADE"); Box(1) = {0, 0, 0, 1, 1, 1}; Rectangle(7) = {0, 0.3, 0.5, 0.6, 0.4};
+    BooleanFragments{Volume{1}; Delete;}{Surface{7}; Delete;}
+    Physical Volume(1) = Volume{:}; Physical Surface("crack") = {7}; Mesh.MeshSizeMin = 0.6;"""
+    case = poisson(mesh_with_gmsh(lobatto.folder, 3, cracked + "\n") | {"refine": 1}, 2)
+    whole = plan(lobatto, case)["dofs"]
+    case["boundaries"].append({"groups": "crack", "resistance": 1})
+    assert plan(lobatto, case)["dofs"] > whole
+    assert_same_size(lobatto, case)
+
+
+def test_memory_is_within_a_fifth_at_a_million_dofs(fast_lobatto):
+    options = ["--program", PROGRAM, "--backends", fast_lobatto.backend]
+    process = fast_lobatto.execute([sys.executable, ROOT / "scripts/check_memory.py", "^heat 1 4 25,25,25", *options])
+    assert process.returncode == 0, process.stdout + process.stderr
 
 
 def test_periodic_partners_count_once(lobatto):
@@ -55,6 +84,8 @@ def test_overflow_and_idle_ranks_are_warned_of(lobatto):
     [
         ({"boundaries": [{"groups": "xmni", "temperature": 0}]}, "xmin"),
         ({"boundaries": []}, "temperature"),
+        ({"materials": [{"conductivity": "x - 0.5"}]}, "conductivity"),
+        ({"boundaries": [{"groups": "xmin", "temperature": "log(x - 1)"}]}, "temperature"),
         ({"report": {"far": {"probe": "temperature", "at": [2, 0, 0]}}}, "outside"),
         ({"mesh": {"box": {"cells": [1000, 1000, 1000], "kershaw": 0.3}}}, "1000 cells along x"),
     ],

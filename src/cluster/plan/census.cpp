@@ -26,7 +26,9 @@ LargeCount weighted(const ByShape& counts, const ByShape& weights) {
 
 }  // namespace
 
-Census::Census(const Mesh& mesh) : dimension_(mesh.dimension) {
+Census::Census(const Mesh& mesh) : Census(mesh, [&](int degree) { return make_space(mesh, degree).global_count; }) {}
+
+Census::Census(const Mesh& mesh, const std::function<std::int64_t(int degree)>& nodes_at) : dimension_(mesh.dimension) {
   bool has_triangles = false;
   LargeCount square_sides = 0;
   for (const CellBlock& block : mesh.blocks) {
@@ -38,7 +40,7 @@ Census::Census(const Mesh& mesh) : dimension_(mesh.dimension) {
     }
   }
   // The spaces know what ranks and periodic sides have in common, so the counts are worked out from their sizes.
-  const auto uncounted = [&](int degree) { return make_space(mesh, degree).global_count - nodes(degree); };
+  const auto uncounted = [&](int degree) { return nodes_at(degree) - nodes(degree); };
   at(Shape::point) = uncounted(1);
   if (dimension_ == 1) return;
   const LargeCount second = uncounted(2);  // E + Q, of edges, quadrilaterals and triangles
@@ -62,6 +64,11 @@ Census::Census(const Box& box) : dimension_(static_cast<int>(box.cells.size())) 
   } else {
     counts_ = {grid[0], grid[1] + grid[2] + grid[3], 2 * grid[2] + 6 * grid[3], 0, 6 * grid[3]};
   }
+}
+
+Census::Census(Shape shape) : dimension_(dimension_of(shape)) {
+  for (const std::vector<SubEntity>& entities : reference_cell(shape).entities)
+    for (const SubEntity& entity : entities) ++at(entity.shape);
 }
 
 LargeCount Census::cells() const {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
+#include <functional>
 
 #include "mesh/mesh_source.h"
 
@@ -16,9 +18,13 @@ inline constexpr std::array all_shapes{Shape::point,       Shape::line,       Sh
 /// Where faces have both shapes, some quadrilaterals count as two triangles and an edge, which hold as many nodes.
 class Census {
  public:
-  /// Collective.
+  /// Collective, like the next.
   explicit Census(const Mesh& mesh);
+  /// For a space that has so many nodes at each degree. What it doubles counts twice.
+  Census(const Mesh& mesh, const std::function<std::int64_t(int degree)>& nodes_at);
   explicit Census(const Box& box);
+  /// Of one cell.
+  explicit Census(Shape shape);
 
   int dimension() const { return dimension_; }
   LargeCount operator[](Shape shape) const { return counts_[static_cast<int>(shape)]; }

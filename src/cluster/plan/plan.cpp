@@ -30,14 +30,17 @@ void check_indices(Plan& plan, const Workload& work) {
   if (plan.dofs > std::numeric_limits<std::int64_t>::max())
     plan.warnings.emplace_back("index overflow: 64 bits cannot number so many DoFs. Refine less, or lower the degree.");
 
-  const double rows = assembled_rows(work);
+  const int assembled = work.assembled_degree();
+  const int handed = work.input.solver.krylov == KrylovMethod::petsc ? work.degree() : assembled;
+  const double rows = handed > 0 ? static_cast<double>(work.global_dofs(handed)) : 0;
   if (rows > static_cast<double>(std::numeric_limits<PetscInt>::max()))
     plan.warnings.push_back(
         fmt::format("index overflow: PETSc would be handed {:.3g} rows, and this one has {}-bit indices. Build with a "
                     "PETSc that has 64-bit indices, or use fewer cells of a higher degree.",
                     rows, 8 * sizeof(PetscInt)));
 
-  const double entries = std::max(longest_table(work), sizeof(PetscInt) == 4 ? assembled_entries(work) : 0);
+  double entries = std::max(work.table(work.degree()), work.dofs(work.degree()));
+  if (assembled > 0) entries = std::max(entries, work.matrix_entries(assembled));
   if (entries > most_local)
     plan.warnings.push_back(
         fmt::format("index overflow: one rank would have a table of {:.3g} entries, more than its 32-bit indices can "
@@ -51,7 +54,7 @@ Plan plan_run(const Case& input, const Survey& survey, const MeshSource& mesh, i
   const Census coarse = mesh.box ? Census(*mesh.box) : survey.census;
   const auto share = static_cast<double>(std::ceil(coarse.cells() / ranks) / coarse.cells());
   const Workload work{input, survey, coarse.refined(mesh.refine), share, on_gpu};
-  Plan plan{ranks, work.census.cells(), work.dofs(input.degree.value), predict_memory(work), {}};
+  Plan plan{ranks, work.census.cells(), work.global_dofs(input.degree.value), predict_memory(work), {}};
   check_balance(plan, coarse.cells(), share);
   check_indices(plan, work);
   return plan;

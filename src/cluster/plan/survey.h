@@ -12,8 +12,13 @@ struct Survey {
   Census census;
   int space_dimension = 0;
   int geometry_order = 1;
-  std::array<double, 3> geometry_shares{};  ///< of the cells, by GeometryClass
-  bool schwarz = false;                     ///< whether multigrid would smooth with Schwarz's method
+  std::array<double, 3> geometry_shares{};  ///< of the cells, by GeometryClass; general where coefficients vary
+  double program_bytes = 0;       ///< what a rank holds before it has a mesh, which depends on the machine and its MPI
+  double points = 0;              ///< in the files of `points` or `fit`
+  bool schwarz = false;           ///< whether multigrid would smooth with Schwarz's method
+  bool uses_newton = false;       ///< for heat: some term depends on T or t
+  bool materials_change = false;  ///< and that is so of a material's
+  bool symmetric = true;          ///< if not, GMRES solves
 };
 
 /// Checks all of a case against its unrefined mesh, or against a box with fewer cells in place of a large one.

@@ -7,6 +7,7 @@
 
 #include "base/log.h"
 #include "base/process.h"
+#include "base/wording.h"
 #include "cluster/slurm/job_script.h"
 #include "cluster/study/points.h"
 #include "io/output_file.h"
@@ -48,7 +49,7 @@ void run_point(const ScalingStudy& study, int ranks, const Words& launcher, cons
   std::signal(SIGTERM, stop_with_launcher);
   for (int repeat = 1; repeat <= study.repeats; ++repeat) {
     if (is_finished(study, ranks, repeat)) continue;
-    log::progress(fmt::format("{} ranks: run {} of {}", ranks, repeat, study.repeats));
+    log::progress(fmt::format("{}: run {} of {}", counted(ranks, "rank"), repeat, study.repeats));
     Words command = launcher;
     command.insert(command.end(),
                    {"-n", std::to_string(ranks), this_program(), "run", "--output", ScalingStudy::run_name(repeat)});

@@ -84,22 +84,26 @@ MaxwellModel bind_maxwell_model(const Case& input, const Mesh& mesh) {
   return model;
 }
 
-void explain_bad_numbers(const MaxwellModel& model) {
+void check_coefficients(const MaxwellModel& model, int count) {
   const Case& input = *model.input;
   const Mesh& mesh = *model.mesh;
+  for (int index = 0; index < std::ssize(input.materials); ++index) {
+    const MaterialEntry& material = input.materials[index];
+    const auto check = [&](const Point& at) {
+      check_sign(material.permeability, false, mesh, at);
+      if (input.analysis == Analysis::modal) check_sign(material.permittivity, false, mesh, at);
+      check_sign(material.reaction, true, mesh, at);
+      for (const Expression& component : material.current_density) finite_value(component, mesh, at);
+    };
+    mesh.communicator.together([&] { for_each_point(cells_with(mesh, model.material_of, index), count, check); });
+  }
+}
+
+void explain_bad_numbers(const MaxwellModel& model) {
+  const Case& input = *model.input;
   std::vector<int> counts{input.quadrature.value};
   for (const int degree : multigrid_degrees(input.degree.value)) counts.insert(counts.end(), {degree + 1, degree + 2});
-  for (const int count : counts)
-    for (int index = 0; index < std::ssize(input.materials); ++index) {
-      const MaterialEntry& material = input.materials[index];
-      const auto check = [&](const Point& at) {
-        check_sign(material.permeability, false, mesh, at);
-        if (input.analysis == Analysis::modal) check_sign(material.permittivity, false, mesh, at);
-        check_sign(material.reaction, true, mesh, at);
-        for (const Expression& component : material.current_density) finite_value(component, mesh, at);
-      };
-      mesh.communicator.together([&] { for_each_point(cells_with(mesh, model.material_of, index), count, check); });
-    }
+  for (const int count : counts) check_coefficients(model, count);
   throw input_error(
       input.materials_place, "the equations have numbers too large or too small for double precision",
       "Check the coefficients, the currents and the mesh's scale, and use units that keep them moderate.");

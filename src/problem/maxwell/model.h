@@ -27,6 +27,9 @@ struct MaxwellModel {
 /// Refuses what edge elements, or the analysis, cannot do. Collective; so are its errors.
 MaxwellModel bind_maxwell_model(const Case& input, const Mesh& mesh);
 
+/// Throws an Error for the first coefficient that is out of its range, at `count` points a direction. Collective.
+void check_coefficients(const MaxwellModel& model, int count);
+
 /// Throws the Error that names the coefficient which has put a NaN or the like into the equations. Collective.
 [[noreturn]] void explain_bad_numbers(const MaxwellModel& model);
 

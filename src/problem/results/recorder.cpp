@@ -1,6 +1,7 @@
 #include "problem/results/recorder.h"
 
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <algorithm>
 #include <memory>
@@ -124,6 +125,9 @@ void Recorder::announce(const NodalValues& solution) {
 }
 
 void Recorder::stage_fields(const std::string& name, const NodalValues& solution) const {
+#ifdef __GLIBC__
+  malloc_trim(0);  // or the fields come on top of what the solver has freed, and set the peak
+#endif
   std::vector<vtk::PointField> fields;
   fields.reserve(written_.size());
   for (const Field& field : written_) fields.push_back(point_field(field, solution));

@@ -40,9 +40,7 @@ double distortion_of(const CellMetric& metric, int dimension, int degree) {
 }
 
 /// Of all ranks' cells, those past each grade; from a sample that no pattern in their order can mislead.
-std::array<double, grades.size()> distorted_shares(const Form& form) {
-  const Space& space = form.test->space();
-  const Mesh& mesh = *space.mesh;
+std::array<double, grades.size()> distorted_shares(const Mesh& mesh, const CellMetrics& metrics, int degree) {
   std::array<double, grades.size()> shares{};
   double total = 0;
   for (int block = 0; block < std::ssize(mesh.blocks); ++block) {
@@ -51,7 +49,7 @@ std::array<double, grades.size()> distorted_shares(const Form& form) {
     for (int first = 0; first < cells; first += stride) {
       const int run = std::min(stride, cells - first);
       const int cell = first + static_cast<int>(run * (1 + kernels::noise(first)) / 2) % run;
-      const double distortion = distortion_of(form.metrics(block, cell), mesh.dimension, space.degree);
+      const double distortion = distortion_of(metrics(block, cell), mesh.dimension, degree);
       for (std::size_t i = 0; i < grades.size(); ++i) shares[i] += distortion > grades[i] ? run : 0;
     }
     total += cells;
@@ -76,6 +74,10 @@ SmootherChoice jacobi() {
 
 }  // namespace
 
+bool is_distorted(const Mesh& mesh, const CellMetrics& metrics, int degree) {
+  return distorted_shares(mesh, metrics, degree)[0] >= telling_share;
+}
+
 SmootherChoice choose_smoother(const Form& form, SmootherKind wanted) {
   if (form.test->space().degree == 1) return {};  // nothing is smoothed
   if (wanted == SmootherKind::jacobi) return jacobi();
@@ -86,7 +88,7 @@ SmootherChoice choose_smoother(const Form& form, SmootherKind wanted) {
     return jacobi();
   }
 
-  const auto shares = distorted_shares(form);
+  const auto shares = distorted_shares(*form.test->space().mesh, form.metrics, form.test->space().degree);
   const auto is_telling = [](double share) { return share >= telling_share; };
   if (wanted == SmootherKind::automatic && !is_telling(shares[0])) return jacobi();
   const int steps = fewest_steps + static_cast<int>(std::count_if(shares.begin() + 1, shares.end(), is_telling));

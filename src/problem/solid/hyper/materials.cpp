@@ -82,14 +82,17 @@ SolidLaw hyperelastic_law(const HyperelasticModel& model, const double& load_fac
   return {respond, true};
 }
 
-void explain_bad_numbers(const Case& input, const HyperelasticModel& model) {
+void check_strain_energies(const Case& input, const HyperelasticModel& model, int count) {
   const Mesh& mesh = *model.solid.mesh;
-  for (int count = std::max(input.quadrature.value, 3); count >= 2; --count)
-    for (int index = 0; index < std::ssize(input.materials); ++index)
-      mesh.communicator.together([&] {
-        for_each_point(cells_with(mesh, model.solid.material_of, index), count,
-                       [&](const Point& at) { check_rubber(input.materials[index], mesh, &at); });
-      });
+  for (int index = 0; index < std::ssize(input.materials); ++index)
+    mesh.communicator.together([&] {
+      for_each_point(cells_with(mesh, model.solid.material_of, index), count,
+                     [&](const Point& at) { check_rubber(input.materials[index], mesh, &at); });
+    });
+}
+
+void explain_bad_numbers(const Case& input, const HyperelasticModel& model) {
+  for (int count = std::max(input.quadrature.value, 3); count >= 2; --count) check_strain_energies(input, model, count);
   explain_bad_numbers(input, model.solid);
 }
 

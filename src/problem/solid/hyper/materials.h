@@ -19,6 +19,9 @@ HyperelasticModel bind_hyperelastic_model(const Case& input, const Mesh& mesh);
 /// Cauchy's stress, Green's strain and the strain energy. Both arguments must outlive it.
 SolidLaw hyperelastic_law(const HyperelasticModel& model, const double& load_factor);
 
+/// As check_coefficients does for the rest of a solid. Collective.
+void check_strain_energies(const Case& input, const HyperelasticModel& model, int count);
+
 /// Throws the Error that names the coefficient behind a number that is not finite. Slow, and collective.
 [[noreturn]] void explain_bad_numbers(const Case& input, const HyperelasticModel& model);
 

@@ -1,0 +1,59 @@
+#include "cluster/plan/workload.h"
+
+#include <cmath>
+
+#include "basis/quadrature.h"
+#include "solvers/multigrid.h"
+
+namespace lobatto {
+
+bool Workload::is_solid() const {
+  return input.analysis != Analysis::fit &&
+         (input.physics == Physics::elasticity || input.physics == Physics::hyperelasticity);
+}
+
+bool Workload::has_edge_elements() const {
+  return input.analysis != Analysis::fit && input.physics == Physics::maxwell;
+}
+
+std::vector<int> Workload::levels() const {
+  return input.solver.preconditioner == PreconditionerKind::multigrid ? multigrid_degrees(degree())
+                                                                      : std::vector<int>();
+}
+
+int Workload::assembled_degree() const {
+  return input.solver.preconditioner == PreconditionerKind::amg ? degree() : levels().empty() ? 0 : 1;
+}
+
+LargeCount Workload::unknowns_of(const Census& entities, int degree) const {
+  return has_edge_elements() ? entities.edge_unknowns(degree) : entities.nodes(degree);
+}
+
+LargeCount Workload::global_dofs(int degree) const { return components() * unknowns_of(census, degree); }
+
+double Workload::over_cells(const std::function<double(Shape)>& figure) const {
+  double sum = 0;
+  for (const Shape shape : all_shapes)
+    if (const auto count = static_cast<double>(census.cells(shape)); count > 0) sum += count * figure(shape);
+  return share * sum;
+}
+
+double Workload::table(int degree) const {
+  return over_cells([&](Shape shape) { return static_cast<double>(unknowns_of(Census(shape), degree)); });
+}
+
+double Workload::quadrature_points(int count) const {
+  return over_cells([&](Shape shape) { return quadrature_with(shape, count).size(); });
+}
+
+double Workload::matrix_entries(int degree) const {
+  // The pairs in each cell, less those that faces count twice, and so on down.
+  LargeCount pairs = 0;
+  for (const Shape shape : all_shapes) {
+    const int sign = (census.dimension() - dimension_of(shape)) % 2 == 0 ? 1 : -1;
+    pairs += sign * census[shape] * std::pow(unknowns_of(Census(shape), degree), 2);
+  }
+  return share * static_cast<double>(pairs) * components() * components();
+}
+
+}  // namespace lobatto
