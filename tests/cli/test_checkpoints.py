@@ -84,12 +84,13 @@ def test_a_signal_stops_the_run_and_any_ranks_go_on(lobatto, number, ranks, late
         assert history(lobatto)[name] == pytest.approx(column, rel=1e-6)
     series = [(lobatto.folder / output / "solution.pvd").read_text() for output in ("out", "whole")]
     assert series[0] == series[1]
-    assert all((lobatto.output / frame.get("file")).exists() for frame in ElementTree.fromstring(series[0]).iter("DataSet"))
+    for frame in ElementTree.fromstring(series[0]).iter("DataSet"):
+        assert (lobatto.output / frame.get("file")).exists()
     assert not (lobatto.output / "checkpoint").exists()
 
 
 def test_a_finished_run_can_be_extended_on_another_backend(fast_lobatto):
-    case = everything(fast_lobatto.folder) | {"checkpoint": {"minutes": 60}}
+    case = everything(fast_lobatto.folder, "quad") | {"checkpoint": {"minutes": 60}}
     expected = fast_lobatto.solve(case, backend="cpu/ref", output="whole")
     fast_lobatto.solve(case, *settings(time__end=0.2), backend="cpu/ref", ranks=2)
     process = fast_lobatto.run(case, "--restart")

@@ -66,7 +66,8 @@ def test_a_joint_that_ends_inside_the_body(lobatto):
     case = {"mesh": mesh, "degree": 3, "materials": [{"conductivity": 1}], "solver": {"rtol": 1e-12}}
     case |= {"report": {"in": {"heat_flow": "xmin"}}, "output": {"fields": []}}
     split = case | {"boundaries": [*ends(1, -1), {"groups": "joint", "resistance": 5}]}
-    mirror = [{"groups": "weld", "temperature": 0}, {"groups": "joint", "convection": {"coefficient": 0.8, "ambient": 0}}]
+    mirror = [{"groups": "weld", "temperature": 0}]
+    mirror.append({"groups": "joint", "convection": {"coefficient": 0.8, "ambient": 0}})
     expected = lobatto.solve(case | {"boundaries": ends(1, 1) + mirror})["report"]["in"]
     assert -1.99 < expected < -1.5
     assert lobatto.solve(split, ranks=3)["report"]["in"] == pytest.approx(expected, rel=1e-9)
@@ -102,6 +103,16 @@ def test_multigrid_sees_the_joint_on_every_level(lobatto, smoother):
         case["materials"] = [{"conductivity": 1, "source": "x * y"}]
         summary = lobatto.solve(case, *settings(solver={"smoother": smoother}))
         assert summary["solver"]["iterations"] <= 12
+
+
+@pytest.mark.parametrize("kind, ranks", [("hex", 2), ("tet", 1)])
+def test_a_joint_that_is_all_but_perfect(lobatto, kind, ranks):
+    """A smoother that sees its whole conductance takes over a hundred iterations."""
+    case = slab(lobatto.folder, kind, 4, 2, 1e-10) | {"solver": {}}
+    case["materials"] = [{"conductivity": 1, "source": "200 * y"}]
+    summary = lobatto.solve(case, ranks=ranks)
+    assert summary["report"]["out"] == pytest.approx(150, rel=1e-7)
+    assert summary["solver"]["iterations"] <= 35
 
 
 def test_the_picture_has_both_temperatures(lobatto):

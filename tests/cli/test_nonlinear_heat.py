@@ -17,7 +17,8 @@ def kirchhoff(mesh, degree):
 
 @pytest.mark.parametrize("kind, degree", [("quad", 3), ("tri", 2)])
 def test_rates_in_space(lobatto, kind, degree):
-    coarse, fine = (lobatto.solve(kirchhoff(unit_mesh(lobatto.folder, kind, n, 0.05), degree))["errors"] for n in (4, 8))
+    meshes = (unit_mesh(lobatto.folder, kind, n, 0.05) for n in (4, 8))
+    coarse, fine = (lobatto.solve(kirchhoff(mesh, degree))["errors"] for mesh in meshes)
     assert math.log2(coarse["l2"] / fine["l2"]) == pytest.approx(degree + 1, abs=0.25)
     assert math.log2(coarse["h1"] / fine["h1"]) == pytest.approx(degree, abs=0.25)
 
@@ -49,7 +50,8 @@ def test_newton_is_quadratic_with_every_term(lobatto):
 @pytest.mark.parametrize("zero, ambient, guess", [(0, 300, None), (-273.15, -273.15, None), (0, 300, 1e5)])
 def test_radiation_alone_carries_the_heat_away(lobatto, zero, ambient, guess):
     """At an ambient of absolute zero the Jacobian is singular; a wild guess must not loosen the tolerance."""
-    loads = [{"groups": "xmin", "heat_flux": 4000}, {"groups": "xmax", "radiation": {"emissivity": 0.8, "ambient": ambient}}]
+    loads = [{"groups": "xmin", "heat_flux": 4000}]
+    loads.append({"groups": "xmax", "radiation": {"emissivity": 0.8, "ambient": ambient}})
     report = {"skin": {"min": "temperature"}, "core": {"max": "temperature"}, "lost": {"heat_flow": "xmax"}}
     case = bar(3, 2, {"conductivity": 20}, loads, absolute_zero=zero, report=report)
     skin = zero + (4000 / 0.8 / STEFAN_BOLTZMANN + (ambient - zero) ** 4) ** 0.25
@@ -64,7 +66,8 @@ def test_natural_convection_has_no_slope_at_the_ambient(lobatto):
 
 
 def test_a_steep_conductivity_needs_the_line_search(lobatto):
-    case = bar(40, 4, {"conductivity": "exp(T)"}, ends(0, 4), report={"out": {"heat_flow": "xmin"}}, solver={"initial": 0})
+    case = bar(40, 4, {"conductivity": "exp(T)"}, ends(0, 4), report={"out": {"heat_flow": "xmin"}})
+    case["solver"] = {"initial": 0}
     assert lobatto.solve(case)["report"]["out"] == pytest.approx(math.exp(4) - 1, rel=1e-6)
 
 
@@ -88,8 +91,9 @@ def test_heat_balances(lobatto):
             {"groups": ["xmax", "ymin"], "radiation": {"emissivity": "0.5 + y / 3", "ambient": 0.3}},
         ],
         "solver": {"rtol": 1e-12},
-        "report": {name: {"heat_flow": name} for name in ("xmin", "ymin", "xmax")} | {"held": {"integral": "temperature"}},
+        "report": {name: {"heat_flow": name} for name in ("xmin", "ymin", "xmax")},
     }
+    case["report"]["held"] = {"integral": "temperature"}
     report = lobatto.solve(case, ranks=3)["report"]
     assert report["xmin"] + report["ymin"] + report["xmax"] == pytest.approx(7 - 2 * report["held"], rel=1e-9)
 
@@ -97,7 +101,8 @@ def test_heat_balances(lobatto):
 @pytest.mark.parametrize("solver", [{"krylov": "petsc"}, {"preconditioner": "none"}, {"preconditioner": "amg"}])
 def test_other_solvers(lobatto, solver):
     """With no preconditioner GMRES restarts many times."""
-    report = lobatto.solve(CONFIGS / "nonlinear-bar.yaml", *settings(solver=solver | {"max_iterations": 9000}))["report"]
+    changes = settings(solver=solver | {"max_iterations": 9000})
+    report = lobatto.solve(CONFIGS / "nonlinear-bar.yaml", *changes)["report"]
     assert report["middle"] == pytest.approx(58.11388301, rel=1e-6)
 
 

@@ -119,8 +119,15 @@ def test_the_series_plays_in_order(lobatto):
     assert summary["solver"]["steps"] == 32 and summary["solver"]["iterations"] < 32 * 2 * 8
 
 
+def test_the_tutorials_chip_starts_to_warm_at_its_power_over_its_capacity(lobatto):
+    changes = settings(degree=1, time={"end": 1e-5, "step": 1e-5, "initial": 25}, output__fields=[])
+    changes += settings(report={"chip": {"mean": "temperature", "groups": "chip"}})
+    rise = lobatto.solve(CONFIGS / "power-module.yaml", *changes)["report"]["chip"] - 25
+    assert 0.6 < rise / (60 * 1e-5 / (2330 * 705 * 1e-7)) < 1  # the spreader shares the nodes under it
+
+
 def test_everything_at_once_agrees_across_backends_and_ranks(fast_lobatto):
-    case = everything(fast_lobatto.folder)
+    case = everything(fast_lobatto.folder, "quad")
     expected = fast_lobatto.solve(case, backend="cpu/ref")["report"]
     assert fast_lobatto.solve(case, ranks=3)["report"] == pytest.approx(expected, rel=1e-9)
 

@@ -36,7 +36,8 @@ def jointed_mesh(folder, kind, n, welded=lambda y, z: False, warp=0.0):
         face = sorted(vertex for vertex in cell if vertex[axis] == step)
         if len(face) >= dimension:
             y, z = (sum(vertex[a] for vertex in face) / len(face) / (2 * n) for a in (1, 2))
-            faces[tuple(around(face) if len(face) == 4 else face)] = "weld" if name == "joint" and welded(y, z) else name
+            vertices = tuple(around(face) if len(face) == 4 else face)
+            faces[vertices] = "weld" if name == "joint" and welded(y, z) else name
     simple = {1: 15, 2: 1, 3: 2, 4: 3}
     rows = [(simple[len(face)], TAGS[name], face) for face, name in faces.items()]
     for cell in cells:

@@ -136,7 +136,7 @@ void SoftContacts::find_shares(const Joint& joint, const std::vector<double>& st
   const Space& space = fine_->split->space;
   const CellSet& faces = *joint.faces.cells();
   // At a face's node, the diagonal of conduction over that of the face's mass is about this times the trace.
-  const double steepness = space.degree * space.degree / (1.0 * space.mesh->dimension);
+  const double steepness = 2.0 * space.degree * space.degree / space.mesh->dimension;
   std::map<int, MappedRule> rules;
   joint.shares->clear();
   for (int member = 0; member < faces.size(); ++member) {
