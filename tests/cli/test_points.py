@@ -1,9 +1,10 @@
 """The `points` of heat and of solids, and `analysis: fit`."""
 
+import json
 import random
 
 import pytest
-from runner import only_error, settings
+from runner import PROGRAM, only_error, settings
 
 
 def write_points(lobatto, header, rows):
@@ -182,3 +183,12 @@ def test_a_fit_that_the_points_do_not_determine_is_refused(lobatto, places):
     write_points(lobatto, "x,y,value", [[x, y, x] for x, y in rows])
     assert "fit.smoothing" in only_error(lobatto.run(fit([2, 2], 2)), 2)
     assert lobatto.solve(fit([2, 2], 2, smoothing=1e-6))["fit"]["rms"] < 1e-3
+
+
+@pytest.mark.parametrize("crowding", [[], ["--crowded"]])
+def test_bench_checks_and_times_the_mass_at_points(lobatto, crowding):
+    options = ["--bp", "1", "--degree", "2", "--shape", "quad", "--points", "800", "--cell-points", "8", *crowding]
+    process = lobatto.execute([PROGRAM, "bench", *options, "--backend", lobatto.backend, "--json"])
+    (record,) = json.loads(process.stdout)
+    assert (record["points"], record["dofs"]) == (800, 21 * 21)
+    assert record["gpoints_per_second"] == pytest.approx(800e-9 / record["seconds"])
