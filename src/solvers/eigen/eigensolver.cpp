@@ -164,7 +164,7 @@ class Lobpcg {
 Eigenpairs lowest_eigenpairs(const Eigenproblem& problem, int count, const SolverSettings& settings) {
   const Index unknowns = free_count(*problem.stiffness.test);
   if (unknowns == 0) return {{}, {}, {true, 0, 0, "rtol"}};
-  const Phase phase("Solve");
+  const Phase phase("Setup");
   return Lobpcg(problem, count, unknowns, settings).run();
 }
 
