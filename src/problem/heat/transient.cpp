@@ -1,5 +1,8 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+#include <cmath>
 #include <utility>
 
 #include "base/log.h"
@@ -10,12 +13,35 @@
 namespace lobatto {
 namespace {
 
+/// The middle half of each stretch where a table in T stands well above both its ends, as latent heat makes it.
+std::vector<std::array<double, 2>> peaks_of(const Expression& capacity) {
+  const std::vector<kernels::Instruction>& code = capacity.code();
+  if (!capacity.depends_on(kernels::variable_temperature) || code[1].operation != kernels::Operation::table) return {};
+  const int rows = code[1].argument;
+  const auto entry = [&](int row, int column) { return code[2 + 2 * row + column].number; };
+  const double level = 1.25 * std::max(entry(0, 1), entry(rows - 1, 1));
+  std::vector<std::array<double, 2>> peaks;
+  double rise = 0;
+  for (int row = 1; row < rows; ++row) {
+    const double from = entry(row - 1, 1), to = entry(row, 1);
+    if ((from > level) == (to > level)) continue;
+    const double crossing = std::lerp(entry(row - 1, 0), entry(row, 0), (level - from) / (to - from));
+    if (from > level) peaks.push_back({std::lerp(rise, crossing, 0.25), std::lerp(rise, crossing, 0.75)});
+    rise = crossing;
+  }
+  return peaks;
+}
+
 StepSettings step_settings(const TimeSettings& time, const HeatModel& model) {
   if (time.step && !time.tolerance && time.end / *time.step > 1e9)
     throw input_error(time.place,
                       fmt::format("time.step would take {:.2g} steps to reach time.end", time.end / *time.step),
                       "Use a longer step, or let time.tolerance choose the steps.");
-  return {time.end, time.step, time.tolerance, time.max_step, time.stops, !model.is_nonlinear(), model.may_jump()};
+  StepSettings settings{time.end,        time.step, time.tolerance, time.max_step, time.stops, !model.is_nonlinear(),
+                        model.may_jump()};
+  for (const HeatMaterial& material : model.materials)
+    for (const auto& peak : peaks_of(material.specific_heat)) settings.peaks.push_back(peak);
+  return settings;
 }
 
 class TransientHeat {

@@ -10,7 +10,9 @@
 #include <numbers>
 #include <utility>
 
+#include "base/log.h"
 #include "kernels/loops/krylov.h"
+#include "kernels/loops/steps.h"
 
 namespace lobatto {
 namespace {
@@ -233,6 +235,7 @@ NewtonResult TimeStepper::solve_stage(double time, double reference, Array<doubl
 // The embedded estimate e is large in the stiff modes, which the step has in fact damped. So it is filtered through
 // (shift C + N')⁻¹ shift C, and shift C e is what moving the base by e does to the residual.
 double TimeStepper::error_ratio(const Scheme& scheme, const Step& step) {
+  if (passes_over_peak()) return std::pow(2, scheme.error_order);
   const std::array rates{&rate_, &inner_rate_, &trial_rate_};
   for (std::size_t i = 0; i < rates.size(); ++i)
     if (scheme.error_weights[i] != 0) blend(base_, -scheme.error_weights[i] * step.length, *rates[i]);
@@ -255,7 +258,20 @@ double TimeStepper::error_ratio(const Scheme& scheme, const Step& step) {
   return error > 0 ? error / std::max(*settings_.tolerance * position_.swing, rounding) : 0;
 }
 
+bool TimeStepper::passes_over_peak() const {
+  return std::any_of(settings_.peaks.begin(), settings_.peaks.end(), [&](const std::array<double, 2>& peak) {
+    return dofs_->sum(dofs_->owned_size(), kernels::Crossings{x_.data(), trial_.data(), peak[0], peak[1]})[0] > 0;
+  });
+}
+
 void TimeStepper::accept(const Step& step) {
+  if (!settings_.tolerance && !has_warned_ && passes_over_peak()) {
+    has_warned_ = true;
+    log::notice(
+        fmt::format("the step to t = {:g} passes over a peak of the capacity in places, and misses the heat in "
+                    "it; use a shorter time.step, or time.tolerance",
+                    step.end));
+  }
   x_.swap(trial_);
   rate_.swap(trial_rate_);
   position_.time = step.end;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <vector>
 
@@ -28,6 +29,8 @@ struct StepSettings {
   std::vector<double> stops;
   bool linear = false;
   bool may_jump = false;  ///< loads, coefficients or fixed values may be discontinuous in time
+  /// Ranges of x where C has a peak. A step that passed over one would not see it, and nor would its error estimate.
+  std::vector<std::array<double, 2>> peaks = {};
 
   /// A shift to scale the equations by, and to choose a smoother for.
   double typical_shift() const;
@@ -96,6 +99,7 @@ class TimeStepper {
   NewtonResult solve_stage(double time, double reference, Array<double>& rate);
   /// The attempt's error over what is allowed.
   double error_ratio(const Scheme& scheme, const Step& step);
+  bool passes_over_peak() const;
   void accept(const Step& step);
 
   TransientSystem* system_;
@@ -106,6 +110,7 @@ class TimeStepper {
   Position position_;
   double stage_time_ = 0;
   double stage_shift_ = 0;
+  bool has_warned_ = false;
   Array<double> x_, rate_;
   Array<double> trial_, inner_rate_, trial_rate_;  ///< of an attempt
   Array<double> base_, jump_;
