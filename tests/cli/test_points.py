@@ -1,6 +1,7 @@
 """The `points` of heat and of solids, and `analysis: fit`."""
 
 import json
+import math
 import random
 
 import pytest
@@ -128,6 +129,14 @@ def test_a_stiff_plate_with_a_mass_swings_on_its_springs(lobatto):
     del case["solver"]
     turning = 4 * 3 * 0.32 / (2 / 6)
     assert lobatto.solve(case, ranks=2)["eigenvalues"] == pytest.approx([12 / 6, 12 / 6, turning], rel=1e-4)
+
+
+def test_a_conductance_gives_heat_its_slowest_mode(lobatto):
+    """cos(w x) on the unit bar, where k w tan(w) is the conductance at x = 1."""
+    case = heat([4], [{"at": [1], "conductance": 2 * math.tan(1)}], degree=6, analysis="modal", modes={"count": 1})
+    case["materials"][0] |= {"density": 1, "specific_heat": 1}
+    del case["solver"]
+    assert lobatto.solve(case)["eigenvalues"] == pytest.approx([2], rel=1e-8)
 
 
 @pytest.mark.parametrize(
