@@ -123,7 +123,7 @@ def check(program: str, backend: str, line: str) -> bool:
         ranks, arguments = arguments_of(line, Path(name))
         command = [program, *arguments, "--backend", backend]
         try:
-            if not backend.startswith("cpu"):  # a GPU's compiler works in the run's own memory, so fill the cache first
+            if not backend.startswith("cpu"):  # a GPU's compiler would add to the peak, so fill the cache first
                 size = line.split()[3]
                 small = f"mesh.box.cells=[{re.sub('[0-9]+', '12', size)}]" if "," in size else "mesh.refine=0"
                 subprocess.check_call([*command, "--set", small])

@@ -1,12 +1,15 @@
 """What `run --dry-run` predicts, against the runs themselves."""
 
 import json
+import os
 import sys
 
 import pytest
 from cases import cube, poisson, unit_mesh
 from runner import PROGRAM, ROOT, SHARED_MESHES, only_error
 from solids import mesh_with_gmsh, solid
+
+MORE_KINDS = ["line", "quad", "hex", "prism"] if os.environ.get("LOBATTO_CONFORMANCE") == "all" else []
 
 
 def plan(lobatto, case, *arguments, **options):
@@ -22,7 +25,7 @@ def assert_same_size(lobatto, case, **options):
     assert (predicted["dofs"], predicted["mesh"]["cells"]) == (summary["dofs"], summary["mesh"]["cells"])
 
 
-@pytest.mark.parametrize("kind", ["line", "tri", "quad", "tet", "hex", "prism", "pyramid", "mixed"])
+@pytest.mark.parametrize("kind", ["tri", "tet", "pyramid", "mixed", *MORE_KINDS])
 def test_dofs_are_exact(lobatto, kind):
     mesh = unit_mesh(lobatto.folder, kind, 2 if kind == "mixed" else 1)
     if "box" in mesh:

@@ -25,7 +25,7 @@ std::optional<StudyPoint> read_run(const ScalingStudy& study, int ranks, int rep
     StudyPoint run;
     run.dofs = summary.at("dofs");
     run.iterations = summary.at("solver").at("iterations");
-    run.seconds = summary.at("seconds").at("solve");
+    run.seconds = std::max(summary.at("seconds").at("solve").get<double>(), 1e-9);  // it is a divisor
     for (std::size_t i = 0; i < timed_phases.size(); ++i) run.phases[i] = summary.at("seconds").at(timed_phases[i]);
     for (const auto& device : summary.at("devices"))
       run.machines.insert(summary.at("backend").get<std::string>() + " on " + device.get<std::string>());
