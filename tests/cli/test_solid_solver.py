@@ -37,6 +37,7 @@ def test_the_algebraic_levels_bear_a_soft_layer_and_long_cells(lobatto):
     assert iterations(lobatto, box(30, 6, 6, upper=[20, 1, 1]), 1, ranks=2) <= 45
 
 
+@pytest.mark.skipif(not EVERYTHING, reason="LOBATTO_CONFORMANCE=all runs it")
 def test_the_tutorial(lobatto):
     report = lobatto.solve(CONFIGS / "bracket.yaml", *settings(degree=2, output__fields=[]))["report"]
     assert [report["on_bolt"][2], report["on_supports"][1]] == pytest.approx([500, -500 * 62], rel=1e-5)
