@@ -22,7 +22,7 @@ class StoredData {
 
   /// A nodal vector or cell data that its owner writes to, such as the state that a Jacobian is taken at. FP64 terms
   /// read that very array; FP32 terms read a copy.
-  StoredData(Backend& backend, std::shared_ptr<Array<double>> owned)
+  StoredData(Backend& backend, const std::shared_ptr<Array<double>>& owned)
       : backend_(&backend), update_([owned](Array<double>&) {}), numbers_a_cell_(0), doubles_(owned) {}
 
   /// Collective.
