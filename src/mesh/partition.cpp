@@ -1,5 +1,6 @@
 #include "mesh/partition.h"
 
+#include <dlfcn.h>
 #include <petscpartitioner.h>
 
 #include <algorithm>
@@ -85,6 +86,12 @@ OwnedSection weights_of(const CellGraph& graph) {
   return weights;
 }
 
+/// Debian's 64-bit PETSc is linked with a 32-bit Scotch, and crashes when it calls that.
+bool scotch_has_petscs_integers() {
+  const auto size = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "SCOTCH_numSizeof"));
+  return size == nullptr || size() == sizeof(PetscInt);
+}
+
 OwnedPartitioner make_partitioner(const Communicator& communicator) {
   OwnedPartitioner partitioner;
   check(PetscPartitionerCreate(communicator.handle(), partitioner.out()));
@@ -95,10 +102,15 @@ OwnedPartitioner make_partitioner(const Communicator& communicator) {
   }
   PetscPartitionerType type = nullptr;
   check(PetscPartitionerGetType(partitioner.get(), &type));
-  if (std::string_view(type) == PETSCPARTITIONERSIMPLE)
+  if (std::string_view(type) == PETSCPARTITIONERSIMPLE) {
     log::notice(
         "PETSc is using no graph partitioner, so the mesh is cut along a space-filling curve. "
         "With PT-Scotch or ParMETIS the ranks would exchange less.");
+  } else if (std::string_view(type) == PETSCPARTITIONERPTSCOTCH && !scotch_has_petscs_integers()) {
+    log::notice(
+        "PETSc and its Scotch differ in the width of integers, so the mesh is cut along a space-filling curve.");
+    check(PetscPartitionerSetType(partitioner.get(), PETSCPARTITIONERSIMPLE));
+  }
   return partitioner;
 }
 

@@ -30,15 +30,13 @@ void run_analysis(Job& job) {
   check_degree(input.degree, job.mesh);
   job.backend.require_fixed_order(input.solver.deterministic);
   if (input.analysis == Analysis::fit) return run_fit(job);
-  if (input.physics == Physics::maxwell) return run_maxwell(job);
-  if (input.physics == Physics::heat && input.analysis == Analysis::modal) return run_heat_modes(job);
-  if (input.physics == Physics::heat && (input.analysis == Analysis::steady || input.analysis == Analysis::transient))
-    return run_heat(job);
-  if (input.physics == Physics::elasticity && input.analysis == Analysis::steady) return run_elasticity(job);
-  if (input.physics == Physics::elasticity && input.analysis == Analysis::modal) return run_solid_modes(job);
-  if (input.physics == Physics::hyperelasticity) return run_hyperelasticity(job);
-
-  throw input_error(input.physics_place, "this analysis is not built yet", "Use steady heat.");
+  const bool is_modal = input.analysis == Analysis::modal;
+  switch (input.physics) {
+    case Physics::heat: return is_modal ? run_heat_modes(job) : run_heat(job);
+    case Physics::elasticity: return is_modal ? run_solid_modes(job) : run_elasticity(job);
+    case Physics::hyperelasticity: return run_hyperelasticity(job);
+    case Physics::maxwell: return run_maxwell(job);
+  }
 }
 
 }  // namespace lobatto

@@ -26,7 +26,7 @@ LOBATTO_HD void multiply_rows(const Real* matrix, int columns, std::ptrdiff_t st
 }
 
 template <class Real>
-LOBATTO_HD void contract_blocked(const SmallMatrix<Real>& matrix, int outer, std::ptrdiff_t inner, const Real* in,
+LOBATTO_HD void contract_blocked(const LineMatrix<Real>& matrix, int outer, std::ptrdiff_t inner, const Real* in,
                                  Real* out, bool add) {
   const int columns = matrix.columns;
   for (int o = 0; o < outer; ++o, in += columns * inner, out += matrix.rows * inner)
@@ -46,7 +46,7 @@ LOBATTO_HD void contract_blocked(const SmallMatrix<Real>& matrix, int outer, std
 }  // namespace
 
 template <class Real>
-void contract_plainly(const SmallMatrix<Real>& matrix, int outer, int inner, const Real* in, Real* out, bool add) {
+void contract_plainly(const LineMatrix<Real>& matrix, int outer, int inner, const Real* in, Real* out, bool add) {
   for (int o = 0; o < outer; ++o)
     for (int row = 0; row < matrix.rows; ++row)
       for (int i = 0; i < inner; ++i) {
@@ -58,15 +58,15 @@ void contract_plainly(const SmallMatrix<Real>& matrix, int outer, int inner, con
       }
 }
 
-template void contract_plainly(const SmallMatrix<double>&, int, int, const double*, double*, bool);
-template void contract_plainly(const SmallMatrix<float>&, int, int, const float*, float*, bool);
+template void contract_plainly(const LineMatrix<double>&, int, int, const double*, double*, bool);
+template void contract_plainly(const LineMatrix<float>&, int, int, const float*, float*, bool);
 
-LOBATTO_VECTORISED void contract_vectorised(const SmallMatrix<double>& matrix, int outer, int inner, const double* in,
+LOBATTO_VECTORISED void contract_vectorised(const LineMatrix<double>& matrix, int outer, int inner, const double* in,
                                             double* out, bool add) {
   contract_blocked(matrix, outer, inner, in, out, add);
 }
 
-LOBATTO_VECTORISED void contract_vectorised(const SmallMatrix<float>& matrix, int outer, int inner, const float* in,
+LOBATTO_VECTORISED void contract_vectorised(const LineMatrix<float>& matrix, int outer, int inner, const float* in,
                                             float* out, bool add) {
   contract_blocked(matrix, outer, inner, in, out, add);
 }

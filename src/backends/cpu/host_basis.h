@@ -33,18 +33,18 @@ class HostBasis {
   void add_table(const Basis& basis, const double* table) {
     const int count = basis.points * basis.nodes;
     forward_.push_back({basis.points, basis.nodes, std::vector<Real>(table, table + count)});
-    SmallMatrix<Real> transposed{basis.nodes, basis.points, std::vector<Real>(count)};
+    LineMatrix<Real> transposed{basis.nodes, basis.points, std::vector<Real>(count)};
     for (int i = 0; i < count; ++i)
       transposed.entries[i % basis.nodes * basis.points + i / basis.nodes] = static_cast<Real>(table[i]);
     transposed_.push_back(std::move(transposed));
   }
 
-  void sweep(const std::vector<SmallMatrix<Real>>& tables, int derivative, const Real* in, Real* out, bool add) {
+  void sweep(const std::vector<LineMatrix<Real>>& tables, int derivative, const Real* in, Real* out, bool add) {
     int outer = 1;
     for (int pass = 1; pass < passes_; ++pass) outer *= tables[0].columns;
     int inner = lanes_;
     for (int pass = 0; pass < passes_; ++pass) {
-      const SmallMatrix<Real>& table = tables[tensor_ ? (derivative == pass ? 1 : 0) : 1 + derivative];
+      const LineMatrix<Real>& table = tables[tensor_ ? (derivative == pass ? 1 : 0) : 1 + derivative];
       const bool last = pass == passes_ - 1;
       Real* target = last ? out : between_[pass].data();
       contract_(table, outer, inner, in, target, add && last);
@@ -58,8 +58,8 @@ class HostBasis {
   bool tensor_;
   int lanes_;
   Contraction<Real> contract_;
-  std::vector<SmallMatrix<Real>> forward_;  ///< values, then derivatives
-  std::vector<SmallMatrix<Real>> transposed_;
+  std::vector<LineMatrix<Real>> forward_;  ///< values, then derivatives
+  std::vector<LineMatrix<Real>> transposed_;
   std::vector<Real> between_[2];
 };
 

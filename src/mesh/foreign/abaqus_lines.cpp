@@ -50,6 +50,8 @@ std::string Keyword::needed(const std::string& parameter) const {
 }
 
 struct AbaqusLines::Source {
+  Source(const std::string& file, const Place& named_at) : place{file}, stream(file, "mesh file", named_at) {}
+
   Place place;
   TextStream stream;
   std::string text{};
@@ -75,7 +77,7 @@ struct AbaqusLines::Source {
 };
 
 AbaqusLines::AbaqusLines(const std::string& file, const Place& named_at) {
-  sources_.push_back(std::make_unique<Source>(Source{{file}, TextStream(file, "mesh file", named_at)}));
+  sources_.push_back(std::make_unique<Source>(file, named_at));
 }
 
 AbaqusLines::~AbaqusLines() = default;
@@ -94,8 +96,7 @@ void AbaqusLines::include(std::string name, const Place& place) {
   for (const std::string& beside : {sources_.front()->place.file, place.file}) {
     const std::filesystem::path file = std::filesystem::path(beside).parent_path() / name;
     if (std::error_code absent; !std::filesystem::is_regular_file(file, absent)) continue;
-    sources_.push_back(
-        std::make_unique<Source>(Source{{file.string()}, TextStream(file.string(), "mesh file", place)}));
+    sources_.push_back(std::make_unique<Source>(file.string(), place));
     return;
   }
   throw input_error(place, fmt::format("the included file {} is not there", in_quotes(name)),
