@@ -114,7 +114,8 @@ def arguments_of(line: str, folder: Path) -> tuple[int, list[str]]:
         draw = random.Random(1).random
         rows = (f"{draw():.6f},{draw():.6f},{draw():.6f},{draw():.3f}\n" for _ in range(1_000_000))
         (folder / "points.csv").write_text("x,y,z,power\n" + "".join(rows))
-    changes = [word for setting in (f"degree={degree}", mesh, "solver.rtol=1e-3", *settings) for word in ("--set", setting)]
+    settings = [f"degree={degree}", mesh, "solver.rtol=1e-3", *settings]
+    changes = [word for setting in settings for word in ("--set", setting)]
     return int(ranks), ["run", str(case), "--quiet", "--output", str(folder / "out"), *changes]
 
 

@@ -21,6 +21,7 @@ struct Demand {
   double extra_numbers = 0;       ///< at every point, for a mass matrix or a Jacobian
   double stored_share = 0;        ///< of the cells
   bool lean_finest = false;       ///< whether multigrid's finest level has its own rule, with fewer points
+  int level_points = 1;           ///< a direction, beyond the level's degree
   double level_table = 0;         ///< more bytes for each entry of a level's table
   HierarchyCost kept{19, 67};     ///< on the device
   HierarchyCost set_up{44, 180};  ///< on the host, while it is made
@@ -36,6 +37,8 @@ void add_heat(const Workload& work, Demand& demand) {
   demand.point_numbers = 0.5 * dimension * (dimension + 1) + (is_transient || work.survey.materials_change ? 1 : 0);
   demand.vectors += is_transient ? 16 : work.survey.uses_newton ? 10 : 0;
   demand.lean_finest = work.survey.schwarz || is_transient || work.survey.uses_newton;
+  const bool has_simplices = work.over_cells([](Shape shape) { return is_tensor(shape) ? 0 : 1; }) > 0;
+  if (has_simplices && (is_transient || work.survey.materials_change)) demand.level_points = 2;
   if (work.survey.materials_change) {
     demand.stored_share = 1;
     demand.extra_numbers = 3;
@@ -101,7 +104,8 @@ double operator_bytes(const Workload& work, const Demand& demand) {
   const double point_numbers = demand.stored_share * demand.point_numbers + demand.extra_numbers;
   const double ordered_sums = work.on_gpu && work.input.solver.deterministic ? 95 + 36 * work.components() : 0;
   return 8 * demand.vectors * work.dofs(work.degree()) + (4 + ordered_sums) * work.table(work.degree()) + cell_data +
-         8 * point_numbers * work.quadrature_points(work.input.quadrature.value) + 94 * work.share * work.survey.points;
+         8 * point_numbers * work.quadrature_points(work.input.quadrature.value) +
+         94 * work.share * work.survey.operator_points;
 }
 
 double level_bytes(const Workload& work, const Demand& demand, int degree) {
@@ -112,7 +116,8 @@ double level_bytes(const Workload& work, const Demand& demand, int degree) {
   if (degree == 1) return tables + 2 * real * work.dofs(1);
 
   const bool shares_rule = is_finest && !demand.lean_finest;
-  const double points = work.quadrature_points(shares_rule ? work.input.quadrature.value : degree + 1);
+  const double points =
+      work.quadrature_points(shares_rule ? work.input.quadrature.value : degree + demand.level_points);
   double bytes = tables + real * (4 + 0.5 * (work.components() + 1)) * work.dofs(degree);
   if (!shares_rule || real == 4) bytes += real * demand.stored_share * demand.point_numbers * points;
   if (work.survey.schwarz)
@@ -125,7 +130,8 @@ double host_bytes(const Workload& work) {
   double bytes = 2.4 * work.over_cells([&](Shape shape) {
     return 16 + 4 * lagrange_element(shape, 1).size() + 24 * lagrange_element(shape, work.survey.geometry_order).size();
   });
-  bytes += 4 * work.table(work.degree()) + 100 * work.share * work.survey.points;
+  bytes +=
+      4 * work.table(work.degree()) + work.share * (100 * work.survey.operator_points + 180 * work.survey.load_points);
   for (const int degree : work.levels()) bytes += degree < work.degree() ? 4 * work.table(degree) : 0;
   if (work.input.solver.krylov == KrylovMethod::petsc) bytes += 200 * work.dofs(work.degree());
   return bytes + work.survey.program_bytes;
@@ -157,15 +163,18 @@ MemoryNeed predict_memory(const Workload& work) {
 
   double arrays = operator_bytes(work, demand);
   for (const int degree : work.levels()) arrays += level_bytes(work, demand, degree);
-  double hierarchy = 0, set_up = 0, assembly = 0;
+  double hierarchy = 0, set_up = 0, passing = 0;
   if (const int degree = work.assembled_degree(); degree > 0) {
     const auto cost = [&](HierarchyCost each) {
       return each.entry * work.matrix_entries(degree) + each.row * work.dofs(degree);
     };
     hierarchy = cost(demand.kept);
     set_up = cost(demand.set_up) + dense_inverse;
-    assembly = assembly_bytes(work, degree);
+    passing = assembly_bytes(work, degree);
   }
+  if (demand.lean_finest && work.levels().size() > 1)  // its data are first made in FP64
+    passing = std::max(passing, 8 * demand.stored_share * demand.point_numbers *
+                                    work.quadrature_points(work.degree() + demand.level_points));
   double solving = arrays + hierarchy + 8 * krylov_vectors(work) * work.dofs(work.degree());
   double late_host = unreturned * set_up + 8 * work.dofs(work.degree());
   if (work.input.output.matrix) {
@@ -176,11 +185,11 @@ MemoryNeed predict_memory(const Workload& work) {
   const double host = host_bytes(work);
   if (work.on_gpu)
     return {host + gpu_driver + std::max({set_up, late_host, output_bytes(work)}),
-            gpu_scratch + std::max(solving, arrays + assembly)};
+            gpu_scratch + std::max(solving, arrays + passing)};
   // Only a linear, steady heat solve lets go of its solver before the output.
   const bool keeps_solver = demand.vectors > Demand().vectors || work.is_solid();
   const double writing = output_bytes(work) + (keeps_solver ? solving : 0);
-  return {host + std::max({arrays + std::max(set_up, assembly), solving + late_host, writing}), 0};
+  return {host + std::max({arrays + std::max(set_up, passing), solving + late_host, writing}), 0};
 }
 
 }  // namespace lobatto

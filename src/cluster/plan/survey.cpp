@@ -124,10 +124,12 @@ Survey survey_physics(const Case& input, const Mesh& mesh) {
   return survey_solid(input, bind_solid_model(input, mesh));
 }
 
-double points_in(const PointSource& source, const Mesh& mesh) {
-  if (source.file.empty()) return 0;
-  const PointTable table = read_point_file(mesh.communicator, source.file, source.place, {mesh.space_dimension});
-  return mesh.communicator.sum(static_cast<double>(table.positions.size()));
+void count_points(const PointSource& source, bool in_operator, const Mesh& mesh, Survey& survey) {
+  if (source.file.empty()) return;
+  const PointTable table = read_point_file(mesh.communicator, source.file, source.place,
+                                           {mesh.space_dimension, 1, {}, {"conductance", "stiffness", "mass"}});
+  const double count = mesh.communicator.sum(static_cast<double>(table.positions.size()));
+  (in_operator || !table.columns.empty() ? survey.operator_points : survey.load_points) += count;
 }
 
 }  // namespace
@@ -150,8 +152,9 @@ Survey survey_case(const Case& input, const Communicator& communicator) {
 
   Survey survey = survey_physics(input, mesh);
   survey.program_bytes = program_bytes;
-  survey.points = points_in(input.fit.source, mesh);
-  for (const PointsEntry& entry : input.points) survey.points += points_in(entry.source, mesh);
+  count_points(input.fit.source, true, mesh, survey);
+  for (const PointsEntry& entry : input.points)
+    count_points(entry.source, entry.conductance || entry.stiffness || entry.mass, mesh, survey);
   return survey;
 }
 

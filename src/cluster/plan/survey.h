@@ -14,7 +14,8 @@ struct Survey {
   int geometry_order = 1;
   std::array<double, 3> geometry_shares{};  ///< of the cells, by GeometryClass; general where coefficients vary
   double program_bytes = 0;       ///< what a rank holds before it has a mesh, which depends on the machine and its MPI
-  double points = 0;              ///< in the files of `points` or `fit`
+  double operator_points = 0;     ///< of files: those that the operator keeps
+  double load_points = 0;         ///< and those that only give a load
   bool schwarz = false;           ///< whether multigrid would smooth with Schwarz's method
   bool uses_newton = false;       ///< for heat: some term depends on T or t
   bool materials_change = false;  ///< and that is so of a material's
