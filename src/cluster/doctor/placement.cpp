@@ -117,7 +117,7 @@ std::string number_ranges(const std::vector<int>& ascending) {
   std::string text;
   for (std::size_t first = 0, last = 0; first < ascending.size(); first = ++last) {
     while (last + 1 < ascending.size() && ascending[last + 1] == ascending[last] + 1) ++last;
-    text += (first > 0 ? "," : "") + std::to_string(ascending[first]);
+    text.append(first > 0 ? "," : "").append(std::to_string(ascending[first]));
     if (last > first) text += '-' + std::to_string(ascending[last]);
   }
   return text;

@@ -54,7 +54,7 @@ std::string error_in(const std::string& log) {
   if (first == lines.end()) first = lines.begin();
   std::string text;
   for (auto line = first; line != lines.end() && line < first + 2; ++line)
-    text += (text.empty() ? "" : " ") + line->substr(line->find_first_not_of(' '), most);
+    text.append(text.empty() ? "" : " ").append(*line, line->find_first_not_of(' '), most);
   return text;
 }
 
