@@ -273,7 +273,8 @@ SolveResult LinearSolver::solve_scaled(double factor, const Array<double>& b, Ar
 
 LinearSolver::Ending LinearSolver::iterate(Array<double>& x, double norm, double target, double reference,
                                            int& iterations) {
-  const bool may_stall = settings_.mixed_precision && is_multilevel();
+  const bool may_stall =
+      is_multilevel() && (settings_.mixed_precision || (system_.may_give_up && system_.may_give_up()));
   double to_halve = std::numeric_limits<double>::infinity();  // the first step can raise the residual a lot
   const int first = iterations;
   const int allowed = allowance(target / norm);

@@ -161,6 +161,18 @@ def test_a_step_that_fails_is_cut_back_and_all_are_recorded(lobatto):
     assert [float(frame.get("timestep")) for frame in frames] == pytest.approx(factors)
 
 
+def test_a_linear_solve_that_stalls_ends_its_step_at_once(lobatto):
+    case = {
+        "mesh": {"box": {"cells": [5, 3, 2], "warp": 0.1}},
+        "physics": "hyperelasticity",
+        "degree": 3,
+        "materials": [{"young": 2.8, "poisson": 0.4, "expansion": 0.05, "temperature": "x"}],
+        "boundaries": [{"groups": "xmin", "displacement": 0}, {"groups": "ymax", "pressure": 0.1}],
+        "output": {"fields": []},
+    }
+    assert lobatto.solve(case, backend="cpu/ref")["solver"]["iterations"] < 1000  # one solve may take 10,000
+
+
 def test_an_imperfect_column_buckles_even_in_one_step(lobatto):
     # At 1.152 times Euler's load the elastica's end has turned by 60 degrees.
     tip = lobatto.solve(strip([-1.1517 * math.pi**2 / 4, 1e-3]))["report"]["tip"]

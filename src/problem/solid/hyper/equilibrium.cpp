@@ -1,5 +1,6 @@
 #include "problem/solid/hyper/equilibrium.h"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -86,7 +87,9 @@ LinearSystem Equilibrium::linear_system() {
     return true;
   };
   // A shorter step has other Jacobians, but for the first, which changes only with a thermal strain.
-  system.may_give_up = [this] { return jacobians_ > 1; };
+  const auto expands = [](const MaterialEntry& material) { return !material.expansion.is_zero(); };
+  const bool is_heated = std::any_of(input_->materials.begin(), input_->materials.end(), expands);
+  system.may_give_up = [this, is_heated] { return jacobians_ > 1 || is_heated; };
   return system;
 }
 
