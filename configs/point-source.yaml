@@ -2,7 +2,7 @@
 mesh:
   box: {cells: [6, 6, 6], lower: [-1, -1, -1], upper: [1, 1, 1]}
 physics: heat
-degree: 4
+degree: 6
 parameters: {power: 100, k: 2, x0: 0.1, y0: -0.05, z0: 0.2}
 materials:
   - conductivity: k
