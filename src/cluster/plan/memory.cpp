@@ -145,7 +145,7 @@ double output_bytes(const Workload& work) {
   const auto& fields = work.input.output.fields;
   const double averaged = std::any_of(fields.begin(), fields.end(), is_derived) ? (work.is_solid() ? 7 : 4) : 0;
   return 8 * work.dofs(work.degree()) +
-         (fields.empty() ? 0 : 53 + 8 * averaged) * work.share * static_cast<double>(work.census.nodes(work.degree()));
+         (fields.empty() ? 0 : 26 + 8 * averaged) * work.share * static_cast<double>(work.census.nodes(work.degree()));
 }
 
 /// A matrix's values and pattern, and the cells' own vectors that give them.
