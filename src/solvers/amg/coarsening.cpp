@@ -67,7 +67,7 @@ struct Option {
   std::string name, value;
 };
 
-std::vector<Option> default_options(const Recipe& recipe) {
+std::vector<Option> default_options(const Recipe& recipe, bool is_split) {
   const std::string coarsest = std::to_string(most_dense_rows);
 #ifdef PETSC_HAVE_HYPRE
   constexpr const char* type = PCHYPRE;
@@ -80,7 +80,8 @@ std::vector<Option> default_options(const Recipe& recipe) {
       {"pc_type", recipe.aggregates ? PCGAMG : type},
       {"pc_hypre_boomeramg_coarsen_type", "HMIS"},     // PMIS is leaner, but takes 9 for 7
       {"pc_hypre_boomeramg_interp_type", "ext+e-mm"},  // as good as ext+i, and quicker to build
-      {"pc_hypre_boomeramg_P_max", "4"},               // 3 takes 9 for 6
+      // 3 takes 9 for 6. Coarse points are chosen less well along ranks' rims, where 4 takes 11 for 9.
+      {"pc_hypre_boomeramg_P_max", is_split ? "6" : "4"},
       {"pc_hypre_boomeramg_strong_threshold", recipe.strong_threshold},
       {"pc_hypre_boomeramg_max_row_sum", recipe.max_row_sum},
       {"pc_hypre_boomeramg_max_coarse_size", coarsest},
@@ -97,8 +98,8 @@ std::vector<Option> default_options(const Recipe& recipe) {
 /// Puts our choices among PETSc's options for as long as it lives, where the user has made none.
 class DefaultOptions {
  public:
-  explicit DefaultOptions(const Recipe& recipe) {
-    for (const Option& option : default_options(recipe)) {
+  DefaultOptions(const Recipe& recipe, bool is_split) {
+    for (const Option& option : default_options(recipe, is_split)) {
       const std::string name = fmt::format("-{}{}", options_prefix, option.name);
       if (petsc::user_gave(name.c_str())) continue;
       check(PetscOptionsSetValue(nullptr, name.c_str(), option.value.c_str()));
@@ -191,7 +192,7 @@ std::vector<HostLevel> coarsen(const SparseRows& matrix, const Communicator& com
   check(PCSetOptionsPrefix(pc.get(), options_prefix));
   check(PCSetOperators(pc.get(), finest, finest));
   const Recipe recipe = choose_recipe(matrix, communicator);
-  const DefaultOptions defaults(recipe);
+  const DefaultOptions defaults(recipe, communicator.size() > 1);
   petsc::check_options(PCSetFromOptions(pc.get()));
   petsc::check_options(PCSetUp(pc.get()));
   std::vector<petsc::Matrix> interpolations = take(PCGetInterpolations, pc.get());
