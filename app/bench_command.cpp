@@ -39,6 +39,40 @@ std::string json_subject(const BakeOffSpec& spec) {
   return fmt::format(R"("bp": null, "solid": "{}", "quadrature": {})", spec.solid, spec.solid_points);
 }
 
+struct Measurement {
+  Index dofs;
+  Index points;
+  double seconds;
+
+  double rate(Index count) const { return static_cast<double>(count) / seconds / 1e9; }
+};
+
+std::string table_heading(const BenchOptions& options, Backend& backend) {
+  const bool is_solid = !options.solid.empty();
+  return fmt::format("{} on {}; {}, geometry {}, mode {}\n{:>4}  degree         DoFs      seconds   GDoF/s{}",
+                     backend.name(), backend.device().name(),
+                     is_solid ? options.solid + ", " + options.shape : options.shape, options.geometry, options.mode,
+                     is_solid ? "q" : "bp", options.points > 0 ? "       points Gpoints/s" : "");
+}
+
+std::string table_row(const BakeOffSpec& spec, const Measurement& measured) {
+  const auto [dofs, points, seconds] = measured;
+  return fmt::format("{:4} {:7} {:12} {:12.4e} {:8.4g}{}", spec.solid.empty() ? spec.problem : spec.solid_points,
+                     spec.degree, dofs, seconds, measured.rate(dofs),
+                     points > 0 ? fmt::format(" {:12} {:9.4g}", points, measured.rate(points)) : "");
+}
+
+std::string json_record(const BenchOptions& options, const BakeOffSpec& spec, const Measurement& measured,
+                        Operator<double>& matrix) {
+  const auto [dofs, points, seconds] = measured;
+  return fmt::format(
+      R"(  {{{}, "degree": {}, "dofs": {}, "backend": "{}", "shape": "{}", "geometry": "{}", )"
+      R"("mode": "{}", "seconds": {}, "gdofs_per_second": {}, "device_bytes": {}{}}})",
+      json_subject(spec), spec.degree, dofs, matrix.strategies()[0], options.shape, options.geometry, options.mode,
+      seconds, measured.rate(dofs), matrix.test().device().peak_bytes(),
+      points > 0 ? fmt::format(R"(, "points": {}, "gpoints_per_second": {})", points, measured.rate(points)) : "");
+}
+
 Shape shape_named(const std::string& name) {
   for (const Shape shape : {Shape::triangle, Shape::quadrilateral, Shape::tetrahedron})
     if (name == name_of(shape)) return shape;
@@ -63,25 +97,11 @@ ExitStatus bench_command(const BenchOptions& options) {
       Operator<double> matrix(bake_off.form());
       bake_off.verify([&](const Array<double>& x, Array<double>& y) { matrix.apply(x, y); });
       const double seconds = options.mode == "cg" ? time_cg_iteration(matrix) : time_apply(matrix);
-      const Index dofs = matrix.test().global_size();
-      const double rate = static_cast<double>(dofs) / seconds / 1e9;
-      if (!options.json && records.empty())
-        log::info(fmt::format(
-            "{} on {}; {}, geometry {}, mode {}\n{:>4}  degree         DoFs      seconds   GDoF/s{}", backend->name(),
-            backend->device().name(), is_solid ? options.solid + ", " + options.shape : options.shape, options.geometry,
-            options.mode, is_solid ? "q" : "bp", options.points > 0 ? "       points Gpoints/s" : ""));
-      const Index points = bake_off.points();
-      const double point_rate = static_cast<double>(points) / seconds / 1e9;
-      if (!options.json)
-        log::info(fmt::format("{:4} {:7} {:12} {:12.4e} {:8.4g}{}", is_solid ? spec.solid_points : problem, degree,
-                              dofs, seconds, rate,
-                              points > 0 ? fmt::format(" {:12} {:9.4g}", points, point_rate) : ""));
-      records +=
-          fmt::format(R"({}  {{{}, "degree": {}, "dofs": {}, "backend": "{}", "shape": "{}", "geometry": "{}", )"
-                      R"("mode": "{}", "seconds": {}, "gdofs_per_second": {}, "device_bytes": {}{}}})",
-                      records.empty() ? "" : ",\n", json_subject(spec), degree, dofs, matrix.strategies()[0],
-                      options.shape, options.geometry, options.mode, seconds, rate, backend->device().peak_bytes(),
-                      points > 0 ? fmt::format(R"(, "points": {}, "gpoints_per_second": {})", points, point_rate) : "");
+      const Measurement measured{matrix.test().global_size(), bake_off.points(), seconds};
+      if (!options.json && records.empty()) log::info(table_heading(options, *backend));
+      if (!options.json) log::info(table_row(spec, measured));
+      if (!records.empty()) records += ",\n";
+      records += json_record(options, spec, measured, matrix);
     }
   if (options.json) log::info("[\n" + records + "\n]");
   return ExitStatus::done;

@@ -55,6 +55,7 @@ struct InvertBlocks : PointBlockLoop {
     Rows cofactors{{cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1])}};
     const double determinant = dot(m[0], cofactors[0]);
     const Real reach = static_cast<Real>((cofactors[0][0] + cofactors[1][1] + cofactors[2][2]) / determinant / size);
+    // NOLINTNEXTLINE(misc-redundant-expression): infinity less itself is not 0
     faults[0] += size > 0 && cofactors[2][2] > 0 && determinant > 0 && reach > 0 && reach - reach == 0 ? 0 : 1;
     if (nodes) cofactors = within(padded(projectors + i * n * n, 1), cofactors, 0);
     LOBATTO_UNROLL

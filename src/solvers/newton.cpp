@@ -15,6 +15,19 @@ void add_multiple(Array<double>& y, double factor, const Array<double>& x) {
   y.device().for_each(y.size(), kernels::Combine<double>{{}, factor, x.data(), 1, y.data()});
 }
 
+/// What an inner solve must gain to reach the target, and that of the weak rows if there is one.
+double reduction_that_ends(double norm, double target, double weak_rows) {
+  if (weak_rows > 0) target = std::min(target, weak_rows);
+  return norm > 0 ? std::min(0.1, target / norm / 2) : 0.1;
+}
+
+/// Eisenstat and Walker's second choice, which keeps the convergence quadratic.
+double next_forcing(const NewtonSettings& settings, double norm, double last_norm, double floor) {
+  if (settings.linear || norm <= floor) return 0;
+  const double reduction = last_norm > 0 ? norm / last_norm : 1;
+  return std::min(loosest_forcing, reduction * reduction / 2);
+}
+
 }  // namespace
 
 Newton::Newton(NonlinearSystem& system, LinearSolver& solver)
@@ -65,9 +78,8 @@ void Newton::iterate(Array<double>& x, const NewtonSettings& settings, NewtonRes
     if (result.iterations == settings.max_iterations) return;
 
     if (!linearized) system_->linearize(x);
-    double target = std::max(solver_->settings().rtol * targets.reference, targets.weak_floor / 20);
-    if (targets.weak_rows > 0) target = std::min(target, targets.weak_rows);
-    const double enough = norm > 0 ? std::min(0.1, target / norm / 2) : 0.1;
+    const double target = std::max(solver_->settings().rtol * targets.reference, targets.weak_floor / 20);
+    const double enough = reduction_that_ends(norm, target, targets.weak_rows);
     const SolveResult inner = solver_->solve(residual_, step_, std::max(forcing, enough));
     result.solve.iterations += inner.iterations;
     result.solve.reason = inner.reason;
@@ -78,9 +90,7 @@ void Newton::iterate(Array<double>& x, const NewtonSettings& settings, NewtonRes
     const bool is_noise = norm <= targets.floor;  // no step can be expected to lower that
     result.solve.reason = "line_search";
     if (!search_line(x, settings.monotone && !settings.linear && !is_noise, norm)) return;
-    // Eisenstat and Walker's second choice, which keeps the convergence quadratic.
-    const double reduction = last_norm > 0 ? norm / last_norm : 1;
-    if (!settings.linear) forcing = norm <= targets.floor ? 0 : std::min(loosest_forcing, reduction * reduction / 2);
+    forcing = next_forcing(settings, norm, last_norm, targets.floor);
   }
 }
 

@@ -27,8 +27,8 @@ TEST_F(Studies, TablesInterpolateAndClamp) {
   std::mt19937 random(7);
   std::uniform_real_distribution<double> unit(0.1, 1);
   for (int count = 1; count < 12; ++count) {
-    std::vector<std::array<double, 2>> rows;
-    for (int row = 0; row < count; ++row) rows.push_back({row + 0.5 * unit(random), unit(random)});
+    std::vector<std::array<double, 2>> rows(count);
+    for (int row = 0; row < count; ++row) rows[row] = {row + 0.5 * unit(random), unit(random)};
     const Expression table = Expression::table(rows, kernels::variable_temperature, {}, "k").times(2);
     EXPECT_EQ(table({}, 0, -1), 2 * rows.front()[1]);
     EXPECT_EQ(table({}, 0, count), 2 * rows.back()[1]);
