@@ -1,4 +1,4 @@
-// What a program that uses lobatto as a library includes. See docs/library.md.
+// What a program that uses lobatto as a library includes. See docs/adding-a-law.md.
 #pragma once
 
 #include "base/environment.h"
