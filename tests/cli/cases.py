@@ -25,6 +25,24 @@ def split_cube(kind, i, j, k):
     return [[cell[n] for n in half] for cell in cells[:2] for half in ((0, 1, 2, 4), (0, 2, 3, 4))] + cells[2:]
 
 
+def write_gmsh(path, **sections):
+    """In format 2.2, from each section's lines."""
+    lines = ["$MeshFormat", "2.2 0 8", "$EndMeshFormat"]
+    lines += [line for name, body in sections.items() for line in (f"${name}", len(body), *body, f"$End{name}")]
+    path.write_text("".join(f"{line}\n" for line in lines))
+    return {"file": path.name}
+
+
+def node_lines(numbers, n, warp, dimension=3):
+    """For vertices in half steps of a grid with n cubes a side, warped as a box is."""
+    lines = []
+    for vertex, number in numbers.items():
+        point = [step / (2 * n) for step in vertex]
+        shift = warp * math.prod(math.sin(math.pi * x) for x in point[:dimension])
+        lines.append(f"{number} " + " ".join(repr(x + shift * (axis < dimension)) for axis, x in enumerate(point)))
+    return lines
+
+
 def write_cube(path, kind, n, warp):
     """A Gmsh file of the unit cube in n^3 cubes, warped as a box is, with the volumes 1 and 2 on either side of 0.5."""
     numbers, elements = {}, []
@@ -33,21 +51,13 @@ def write_cube(path, kind, n, warp):
             vertices = " ".join(str(numbers.setdefault(vertex, len(numbers) + 1)) for vertex in cell)
             tag = 1 if 2 * i < n else 2
             elements.append(f"{len(elements) + 1} {GMSH_TYPES[len(cell)]} 2 {tag} {tag} {vertices}")
-    nodes = []
-    for vertex, number in numbers.items():
-        point = [step / (2 * n) for step in vertex]
-        shift = warp * math.prod(math.sin(math.pi * x) for x in point)
-        nodes.append(f"{number} " + " ".join(repr(x + shift) for x in point))
-    sections = {"MeshFormat": ["2.2 0 8"], "Nodes": [len(nodes), *nodes], "Elements": [len(elements), *elements]}
-    lines = [line for name, body in sections.items() for line in (f"${name}", *body, f"$End{name}")]
-    path.write_text("".join(f"{line}\n" for line in lines))
+    return write_gmsh(path, Nodes=node_lines(numbers, n, warp), Elements=elements)
 
 
 def unit_mesh(folder, kind, n, warp=0.0):
     """A case's `mesh` entry for the unit interval, square or cube, in cells of one shape or "mixed"."""
     if kind in ("prism", "pyramid", "mixed"):
-        write_cube(folder / "cube.msh", kind, n, warp)
-        return {"file": "cube.msh"}
+        return write_cube(folder / "cube.msh", kind, n, warp)
     return {"box": {"cells": [n] * DIMENSIONS[kind], "shape": kind, "warp": warp}}
 
 
@@ -75,5 +85,16 @@ def poisson(mesh, degree, conductivity=1):
     }
 
 
+def box(*cells, **others):
+    return {"box": {"cells": list(cells), **others}}
+
+
 def cube(n):
-    return {"box": {"cells": [n, n, n]}}
+    return box(n, n, n)
+
+
+def root_of(function, low, high):
+    for _ in range(200):
+        middle = (low + high) / 2
+        low, high = (middle, high) if (function(middle) > 0) == (function(low) > 0) else (low, middle)
+    return low

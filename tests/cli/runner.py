@@ -1,5 +1,6 @@
 """Runs the program as a user would, in a folder of the test's own."""
 
+import csv
 import json
 import os
 import shutil
@@ -65,6 +66,12 @@ class Runner:
             check=False,
         )
 
+    def start(self, case, *arguments, stdout=subprocess.PIPE, **options):
+        """A run that goes on in the background."""
+        command = self.command(case, *arguments, **options)
+        streams = {"stdin": subprocess.DEVNULL, "stdout": stdout, "stderr": subprocess.PIPE}
+        return subprocess.Popen(command, cwd=self.folder, env=ENVIRONMENT | self.variables, text=True, **streams)
+
     def solve(self, case, *arguments, **options):
         """The summary of a run that must converge, with no fallback."""
         process = self.run(case, *arguments, **options)
@@ -76,6 +83,21 @@ class Runner:
 
     def summary(self, output="out"):
         return json.loads((self.folder / output / "summary.json").read_text(encoding="utf-8"))
+
+
+def csv_rows(path, convert=float):
+    with open(path, encoding="utf-8", newline="") as file:
+        return [{name: convert(cell) for name, cell in row.items()} for row in csv.DictReader(file)]
+
+
+def history(lobatto, output="out"):
+    """The columns of history.csv."""
+    rows = csv_rows(lobatto.folder / output / "history.csv")
+    return {name: [row[name] for row in rows] for name in rows[0]}
+
+
+def snapshot(folder):
+    return {str(path.relative_to(folder)): path.is_file() and path.read_bytes() for path in folder.rglob("*")}
 
 
 def settings(**values):

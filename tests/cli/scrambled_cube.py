@@ -1,10 +1,10 @@
 """Gmsh files of the unit cube whose nodes are numbered, and whose cells are turned, at random."""
 
 import itertools
-import math
 import random
 
 import numpy as np
+from cases import node_lines, write_gmsh
 
 CORNERS = [(a, b, c) for c in (0, 1) for a, b in ((0, 0), (1, 0), (1, 1), (0, 1))]
 HEX_MIDDLES = "01 03 04 12 15 23 26 37 45 47 56 67 02 05 07 16 27 46 06"  # two corners on either side of each
@@ -41,13 +41,8 @@ def scrambled_cube(folder, shape, n, warp=0.0, curved=False, volume_of=lambda i,
     generator.shuffle(places)
     numbers = {place: number for number, place in enumerate(places, 1)}
 
-    lines = ["$MeshFormat", "2.2 0 8", "$EndMeshFormat", "$Nodes", len(places)]
-    for place, number in numbers.items():
-        point = [step / (2 * n) for step in place]
-        shift = warp * math.prod(math.sin(math.pi * x) for x in point)
-        lines.append(f"{number} " + " ".join(repr(x + shift) for x in point))
-    lines += ["$EndNodes", "$Elements", len(cells)]
-    for number, (volume, nodes) in enumerate(cells, 1):
-        lines.append(f"{number} {TYPES[len(nodes)]} 2 {volume} {volume} " + " ".join(str(numbers[n]) for n in nodes))
-    (folder / "cube.msh").write_text("".join(f"{line}\n" for line in [*lines, "$EndElements"]))
-    return {"file": "cube.msh"}
+    elements = [
+        f"{number} {TYPES[len(nodes)]} 2 {volume} {volume} " + " ".join(str(numbers[node]) for node in nodes)
+        for number, (volume, nodes) in enumerate(cells, 1)
+    ]
+    return write_gmsh(folder / "cube.msh", Nodes=node_lines(numbers, n, warp), Elements=elements)

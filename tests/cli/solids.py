@@ -23,10 +23,6 @@ def solid(mesh, boundaries, report=None, material=None, **others):
     }
 
 
-def box(*cells, **others):
-    return {"box": {"cells": list(cells), **others}}
-
-
 def linear(vector):
     return " + ".join(f"({value!r}) * {name}" for value, name in zip(map(float, vector), "xyz"))
 

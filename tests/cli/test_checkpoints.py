@@ -8,8 +8,8 @@ import time
 from xml.etree import ElementTree
 
 import pytest
-from runner import ENVIRONMENT, only_error, settings
-from thermal import everything, history
+from runner import history, only_error, settings
+from thermal import everything
 
 STATE = "out/checkpoint/state.bin"
 
@@ -31,12 +31,6 @@ def results(lobatto, output):
     return files | {"summary.json": (summary["report"], summary["solver"])}
 
 
-def start(lobatto, case, *arguments, ranks=1):
-    command = lobatto.command(case, *arguments, ranks=ranks)
-    return subprocess.Popen(command, cwd=lobatto.folder, env=ENVIRONMENT | lobatto.variables, text=True,
-                            stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-
-
 def wait_for(file, process):
     while not file.exists():
         assert process.poll() is None
@@ -55,7 +49,7 @@ def test_killed_runs_end_in_the_same_bits(lobatto):
         lobatto.execute(["rm", "-r", "out"])
         for _ in range(2):
             lobatto.execute(["rm", "-f", "out/.lobatto-staging/case.yaml"])
-            with start(lobatto, case, "--restart") as process:
+            with lobatto.start(case, "--restart", stdout=subprocess.DEVNULL) as process:
                 while process.poll() is None and not (lobatto.output / ".lobatto-staging" / "case.yaml").exists():
                     time.sleep(0.002)
                 time.sleep(moments.random() * (seconds["setup"] + seconds["solve"] + seconds["output"]))
@@ -69,7 +63,7 @@ def test_killed_runs_end_in_the_same_bits(lobatto):
 def test_a_signal_stops_the_run_and_any_ranks_go_on(lobatto, number, ranks, later_ranks):
     case = long_case(lobatto.folder, step=0.05)
     del case["checkpoint"]
-    with start(lobatto, case, *settings(time__end=1e4), ranks=ranks) as process:
+    with lobatto.start(case, *settings(time__end=1e4), ranks=ranks, stdout=subprocess.DEVNULL) as process:
         wait_for(lobatto.output / ".lobatto-staging" / "solution-000004.pvtu", process)
         process.send_signal(number)
         assert process.wait() == 5 and "--restart" in process.stderr.read()

@@ -3,8 +3,9 @@
 import math
 
 import pytest
+from cases import root_of
 from runner import only_error, settings
-from thermal import ends, jointed_mesh, root_of
+from thermal import ends, jointed_mesh
 
 LAYERS = [{"groups": "left", "conductivity": 1}, {"groups": "right", "conductivity": 10}]
 

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 import pytest
-from cases import unit_mesh
+from cases import box, unit_mesh
 from runner import settings
-from solids import POISSON, STEEL, YOUNG, box, hooke, in_vtk_order, linear, mesh_with_gmsh, solid, turned_block, wave
+from solids import POISSON, STEEL, YOUNG, hooke, in_vtk_order, linear, mesh_with_gmsh, solid, turned_block, wave
 from test_matrix import read_matrix
 from test_vtk import positions, read, values
 

@@ -5,11 +5,10 @@ import os
 import re
 import resource
 import signal
-import subprocess
 
 import pytest
 from cases import poisson
-from runner import ENVIRONMENT, launcher, only_error, settings
+from runner import launcher, only_error, settings, snapshot
 from solids import STEEL
 
 BOX = {"box": {"cells": [4, 3, 3]}}
@@ -45,10 +44,6 @@ needs_plain_memory = pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="AS
 
 def study(name):
     return copy.deepcopy(STUDIES[name][0]) | {"mesh": BOX, "degree": 2}
-
-
-def snapshot(folder):
-    return {path.relative_to(folder): path.is_file() and path.read_bytes() for path in folder.rglob("*")}
 
 
 @pytest.fixture
@@ -140,16 +135,10 @@ def test_an_unwritable_folder_is_found_before_any_work(lobatto):
     assert process.stdout == ""
 
 
-def start(lobatto, case, *arguments, **options):
-    command = lobatto.command(case, *arguments, **options)
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    return subprocess.Popen(command, cwd=lobatto.folder, env=ENVIRONMENT | lobatto.variables, **pipes)
-
-
 def test_a_second_run_does_not_disturb_the_first(lobatto):
     case = study("transient") | {"output": {"samples": {"line": {"from": [0, 0, 0], "to": [1, 1, 1], "count": 3}}}}
     case["time"]["step"] = 0.05
-    with start(lobatto, case) as first:
+    with lobatto.start(case) as first:
         first.stdout.readline()
         first.send_signal(signal.SIGSTOP)
         second = lobatto.run(case, *settings(degree=1))
@@ -165,7 +154,7 @@ def test_a_kernel_cache_that_is_shared_and_then_damaged(lobatto):
     lobatto.variables["LOBATTO_CACHE_DIR"] = str(cache)
     case = poisson({"box": {"cells": [4]}}, 1) | {"report": {"top": {"max": "temperature"}}}
     case = lobatto.write(case | {"solver": {"preconditioner": "none"}})
-    for process in [start(lobatto, case, backend="cpu", output=name) for name in "ab"]:
+    for process in [lobatto.start(case, backend="cpu", output=name) for name in "ab"]:
         assert process.communicate()[1] == ""
     entries = sorted(path for path in cache.rglob("*") if path.is_file())
     assert entries

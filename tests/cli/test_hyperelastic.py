@@ -3,14 +3,12 @@
 import cmath
 import math
 import re
-import subprocess
 import xml.etree.ElementTree as xml
 
 import numpy
 import pytest
-from cases import DIMENSIONS, unit_mesh
-from runner import ENVIRONMENT, only_error
-from test_modal import box, history
+from cases import DIMENSIONS, box, root_of, unit_mesh
+from runner import csv_rows, only_error
 
 NEO = {"young": 2.8, "poisson": 0.4}
 MOONEY = {"model": "mooney-rivlin", "c10": 0.3, "c01": 0.2, "bulk": 14 / 3}  # the same at small strain
@@ -32,13 +30,6 @@ def cauchy_of(material, f):
     """By a complex step."""
     piola = [energy_of(material, f + 1e-30j * step).imag * 1e30 for step in numpy.eye(9).reshape(9, 3, 3)]
     return numpy.reshape(piola, (3, 3)) @ f.T / numpy.linalg.det(f)
-
-
-def root_of(function, low, high):
-    for _ in range(60):
-        middle = (low + high) / 2
-        low, high = (low, middle) if function(middle) > 0 else (middle, high)
-    return low
 
 
 def body(mesh, material, boundaries, plane=None, degree=2, **report):
@@ -152,7 +143,7 @@ def strip(force):
 def test_a_step_that_fails_is_cut_back_and_all_are_recorded(lobatto):
     summary = lobatto.solve(strip([0, -10]) | {"output": {"fields": ["displacement"]}})
     assert summary["report"]["tip"] == pytest.approx([-0.55500, -0.81061], abs=1e-3)  # the elastica
-    rows = history(lobatto)
+    rows = csv_rows(lobatto.output / "history.csv")
     factors = [row["time"] for row in rows]
     assert len(rows) == summary["solver"]["steps"] + 1 > 2
     assert factors == sorted(set(factors)) and (factors[0], factors[-1]) == (0, 1)
@@ -197,8 +188,7 @@ def test_pressure_on_all_sides_does_not_buckle_a_strip(lobatto):
 def test_a_stopped_run_goes_on_bit_for_bit(lobatto):
     case = strip([0, -3]) | {"solver": {"load_steps": 12, "deterministic": True}}
     whole = lobatto.solve(case, output="whole")
-    command = lobatto.command(case)
-    with subprocess.Popen(command, cwd=lobatto.folder, env=ENVIRONMENT, stdout=subprocess.PIPE, text=True) as process:
+    with lobatto.start(case) as process:
         next(line for line in process.stdout if "3 at load" in line)
         process.terminate()
         process.communicate()

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pytest
-from cases import GMSH_TYPES, split_cube
+from cases import GMSH_TYPES, split_cube, write_gmsh
 from solids import STEEL, linear, rotation
 
 # A turn of each cell about its own axis, by the number of its vertices.
@@ -65,11 +65,8 @@ class View:
             [number, kind, 2, tag, tag, *(numbers[vertex] for vertex in corners)]
             for number, (kind, tag, corners) in enumerate(self.shuffled(elements), 1)
         ]
-        with path.open("w") as file:
-            file.write("$MeshFormat\n2.2 0 8\n$EndMeshFormat\n")
-            for name, rows in (("Nodes", nodes), ("Elements", records)):
-                lines = [" ".join(map(repr, row)) for row in rows]
-                print(f"${name}", len(rows), *lines, f"$End{name}", sep="\n", file=file)
+        nodes, records = ([" ".join(map(repr, row)) for row in rows] for rows in (nodes, records))
+        write_gmsh(path, Nodes=nodes, Elements=records)
 
 
 def heat(view):

@@ -1,14 +1,13 @@
 """Modal analysis, against spectra that are known exactly."""
 
-import csv
 import itertools
 import math
 import xml.etree.ElementTree as xml
 
 import numpy
 import pytest
-from cases import DIMENSIONS, unit_mesh
-from runner import CONFIGS, only_error, settings
+from cases import DIMENSIONS, box, unit_mesh, write_gmsh
+from runner import CONFIGS, csv_rows, only_error, settings
 
 PI2 = math.pi**2
 HELD = [{"groups": "boundary", "temperature": 0}]
@@ -33,19 +32,10 @@ def solid(mesh, degree, count, boundaries=(), **material):
     }
 
 
-def box(*cells, **more):
-    return {"box": {"cells": list(cells), **more}}
-
-
 def laplace_spectrum(dimension, first, count):
     """Of the unit cube: held if the wave numbers start at 1, and insulated if at 0."""
     waves = itertools.product(range(first, 8), repeat=dimension)
     return sorted(PI2 * sum(n * n for n in wave) for wave in waves)[:count]
-
-
-def history(lobatto):
-    with open(lobatto.output / "history.csv", newline="") as file:
-        return [{name: float(value) for name, value in row.items()} for row in csv.DictReader(file)]
 
 
 def write_squares(path, count):
@@ -54,9 +44,7 @@ def write_squares(path, count):
     nodes = [f"{n + 1} {2 * k + i / 2} {j / 2} 0" for n, (k, j, i) in enumerate(grid)]
     firsts = [9 * k + corner for k in range(count) for corner in (1, 2, 4, 5)]
     cells = [f"{n + 1} 3 2 1 1 {a} {a + 1} {a + 4} {a + 3}" for n, a in enumerate(firsts)]
-    lines = ["$MeshFormat", "2.2 0 8", "$EndMeshFormat", "$Nodes", len(nodes), *nodes, "$EndNodes"]
-    path.write_text("".join(f"{line}\n" for line in [*lines, "$Elements", len(cells), *cells, "$EndElements"]))
-    return {"file": path.name}
+    return write_gmsh(path, Nodes=nodes, Elements=cells)
 
 
 @pytest.mark.parametrize("kind", DIMENSIONS)
@@ -98,7 +86,7 @@ def test_modes_have_unit_mass_and_their_own_reports_and_files(lobatto):
     case = heat(box(4), 8, 3, HELD, density=8) | {"output": {"fields": ["temperature"]}}
     case["report"] = {"at": {"probe": "temperature", "at": [0.1]}, "e": {"energy": "all"}, "q": {"heat_flow": "xmin"}}
     summary = lobatto.solve(case, ranks=2)
-    rows = history(lobatto)
+    rows = csv_rows(lobatto.output / "history.csv")
     assert [row["step"] for row in rows] == [1, 2, 3]
     for n, row in enumerate(rows, 1):
         assert abs(row["at"]) == pytest.approx(math.sin(0.1 * n * math.pi) / 2, rel=1e-6)

@@ -3,9 +3,9 @@
 import math
 
 import pytest
-from cases import unit_mesh, with_solution
+from cases import root_of, unit_mesh, with_solution
 from runner import CONFIGS, only_error, settings
-from thermal import STEFAN_BOLTZMANN, bar, ends, jointed_mesh, root_of
+from thermal import STEFAN_BOLTZMANN, bar, ends, jointed_mesh
 
 
 def kirchhoff(mesh, degree):

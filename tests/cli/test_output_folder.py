@@ -3,19 +3,14 @@
 import csv
 import resource
 import signal
-import subprocess
 
 import numpy as np
 import pytest
 from cases import cube, poisson
-from runner import CONFIGS, ENVIRONMENT, only_error, settings
+from runner import CONFIGS, only_error, settings, snapshot
 
 SLAB = CONFIGS / "slab.yaml"
 DIVERGING = settings(solver__preconditioner="none", solver__max_iterations=2)
-
-
-def snapshot(folder):
-    return {path.name: path.is_file() and path.read_bytes() for path in folder.iterdir()}
 
 
 def visible(folder):
@@ -127,10 +122,9 @@ def test_divergence(lobatto, ranks):
 
 
 def test_a_folder_in_use_is_refused_until_its_run_dies(lobatto):
-    slow = lobatto.command(poisson(cube(16), 4), *settings(solver__preconditioner="none"), backend="cpu/ref")
-    with subprocess.Popen(slow, cwd=lobatto.folder, env=ENVIRONMENT, stdout=subprocess.PIPE) as first:
+    with lobatto.start(poisson(cube(16), 4), *settings(solver__preconditioner="none"), backend="cpu/ref") as first:
         try:
-            assert first.stdout.readline().startswith(b"mesh")
+            assert first.stdout.readline().startswith("mesh")
             first.send_signal(signal.SIGSTOP)
             assert "another run" in only_error(lobatto.run(SLAB, ranks=2), 2)
         finally:

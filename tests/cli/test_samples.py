@@ -4,9 +4,9 @@ import csv
 
 import numpy as np
 import pytest
-from cases import unit_mesh, with_solution
-from runner import only_error
-from solids import box, hooke, in_vtk_order, solid
+from cases import box, unit_mesh, with_solution
+from runner import csv_rows, only_error
+from solids import hooke, in_vtk_order, solid
 
 
 def sampled(folder, samples, kind="quad", **output):
@@ -16,8 +16,7 @@ def sampled(folder, samples, kind="quad", **output):
 
 
 def rows_of(lobatto, name):
-    with open(lobatto.output / f"{name}.csv", newline="", encoding="utf-8") as file:
-        return list(csv.DictReader(file))
+    return csv_rows(lobatto.output / f"{name}.csv", str)
 
 
 def assert_exact(rows):

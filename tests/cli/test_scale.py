@@ -1,6 +1,5 @@
 """Scaling studies on this machine, and the Slurm jobs that they write. test_slurm.py runs those jobs."""
 
-import csv
 import html.parser
 import json
 import os
@@ -10,7 +9,7 @@ import subprocess
 
 import pytest
 from cases import cube, poisson, unit_mesh
-from runner import PROGRAM, ROOT, only_error
+from runner import PROGRAM, ROOT, csv_rows, only_error
 
 AWKWARD = "it's a \"study\" <b>&$(touch hacked) #1 100%j"
 
@@ -21,8 +20,7 @@ def scale(lobatto, case, *arguments, output="study"):
 
 
 def table(folder):
-    with open(folder / "scaling.csv", newline="") as file:
-        return [{name: float(value) for name, value in row.items()} for row in csv.DictReader(file)]
+    return csv_rows(folder / "scaling.csv")
 
 
 def summaries(folder, ranks):

@@ -1,8 +1,9 @@
 """What a solid case may get wrong."""
 
 import pytest
+from cases import box
 from runner import CONFIGS, only_error, settings
-from solids import box, mesh_with_gmsh, solid, turned_block
+from solids import mesh_with_gmsh, solid, turned_block
 
 CLAMP = {"groups": "xmin", "displacement": [0, 0, 0]}
 

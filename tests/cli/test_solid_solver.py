@@ -3,8 +3,9 @@
 import os
 
 import pytest
+from cases import box
 from runner import CONFIGS, settings
-from solids import STEEL, box, solid, turned_block
+from solids import STEEL, solid, turned_block
 
 EVERYTHING = os.environ.get("LOBATTO_CONFORMANCE") == "all"
 

@@ -4,8 +4,8 @@ import math
 from xml.etree import ElementTree
 
 import pytest
-from runner import CONFIGS, only_error, settings
-from thermal import bar, ends, everything, history
+from runner import CONFIGS, history, only_error, settings
+from thermal import bar, ends, everything
 
 UNIT = {"conductivity": 1, "density": 1, "specific_heat": 1}
 HELD = {"held": {"integral": "temperature"}}

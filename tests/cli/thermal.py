@@ -1,10 +1,9 @@
 """Meshes with joints, and the pieces of thermal cases."""
 
-import csv
 import itertools
 import math
 
-from cases import DIMENSIONS, GMSH_TYPES, split_cube
+from cases import DIMENSIONS, GMSH_TYPES, node_lines, split_cube, write_gmsh
 
 STEFAN_BOLTZMANN = 5.670374419e-8
 TAGS = {"xmin": 11, "xmax": 12, "joint": 13, "weld": 14, "cross": 15}
@@ -44,21 +43,14 @@ def jointed_mesh(folder, kind, n, welded=lambda y, z: False, warp=0.0):
         tag = 1 if sum(vertex[0] for vertex in cell) < n * len(cell) else 2
         rows.append(((GMSH_TYPES if dimension == 3 else simple)[len(cell)], tag, cell))
 
-    numbers, elements, nodes = {}, [], []
+    numbers, elements = {}, []
     for code, tag, vertices in rows:
         listed = " ".join(str(numbers.setdefault(vertex, len(numbers) + 1)) for vertex in vertices)
         elements.append(f"{len(elements) + 1} {code} 2 {tag} {tag} {listed}")
-    for vertex, number in numbers.items():
-        point = [step / (2 * n) for step in vertex]
-        shift = warp * math.prod(math.sin(math.pi * x) for x in point[:dimension])
-        nodes.append(f"{number} " + " ".join(repr(x + shift * (axis < dimension)) for axis, x in enumerate(point)))
+    nodes = node_lines(numbers, n, warp, dimension)
     names = [f'{dimension} 1 "left"', f'{dimension} 2 "right"']
     names += [f'{dimension - 1} {TAGS[name]} "{name}"' for name in sorted(set(faces.values()))]
-    sections = {"PhysicalNames": names, "Nodes": nodes, "Elements": elements}
-    lines = ["$MeshFormat", "2.2 0 8", "$EndMeshFormat"]
-    lines += [line for name, body in sections.items() for line in (f"${name}", len(body), *body, f"$End{name}")]
-    (folder / "jointed.msh").write_text("".join(f"{line}\n" for line in lines))
-    return {"file": "jointed.msh"}
+    return write_gmsh(folder / "jointed.msh", PhysicalNames=names, Nodes=nodes, Elements=elements)
 
 
 def ends(low, high):
@@ -68,20 +60,6 @@ def ends(low, high):
 def bar(cells, degree, material, boundaries, **more):
     case = {"mesh": {"box": {"cells": [cells]}}, "degree": degree, "materials": [material], "boundaries": boundaries}
     return case | {"output": {"fields": []}} | more
-
-
-def root_of(function, low, high):
-    for _ in range(200):
-        middle = (low + high) / 2
-        low, high = (middle, high) if (function(middle) > 0) == (function(low) > 0) else (low, middle)
-    return low
-
-
-def history(lobatto, output="out"):
-    """The columns of history.csv."""
-    with open(lobatto.folder / output / "history.csv", encoding="utf-8", newline="") as file:
-        rows = list(csv.DictReader(file))
-    return {name: [float(row[name]) for row in rows] for name in rows[0]}
 
 
 def everything(folder, kind="hex", degree=2):
