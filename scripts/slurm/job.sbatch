@@ -1,7 +1,7 @@
 #!/bin/bash
 # A Slurm job for lobatto, which goes on from its checkpoint whenever it nears its time limit. Use it as it is,
 #   sbatch --ntasks=8 --time=1:00:00 job.sbatch case.yaml --output results
-# or let `lobatto run --slurm SITE` and `lobatto scale --slurm SITE` fill in the lines that start with #@.
+# or let `lobatto run --slurm SITE` and `lobatto scale --slurm SITE` replace the lines that are marked #@.
 #SBATCH --job-name=lobatto
 #SBATCH --signal=B:USR1@120
 #SBATCH --requeue
@@ -32,7 +32,7 @@ choose_mpi_interface() {
   if links libopen-pal; then srun_options+=(--mpi=pmix); else srun_options+=(--mpi=pmi2); fi
 }
 
-#@ site
+choose_mpi_interface #@ site
 
 # Some versions of srun do not take this over from sbatch.
 if [[ -n ${SLURM_CPUS_PER_TASK:-} ]]; then export SRUN_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK; fi

@@ -5,7 +5,7 @@ import re
 import pytest
 import slurm
 from cases import cube, poisson
-from runner import only_error
+from runner import PROGRAM, ROOT, only_error
 from test_scale import AWKWARD, Page, scale, table
 
 
@@ -39,6 +39,15 @@ def test_a_study_goes_from_submission_to_its_page(lobatto, cluster):
     assert Page(study).tags.count("svg") == 4 and "Failed" not in Page(study).text
     assert not list(lobatto.folder.rglob("hacked"))
     assert submit("1,2", "").stdout.count("kept from before") == 2
+
+
+def test_the_template_runs_as_it_is(lobatto, cluster):
+    lobatto.variables |= cluster.variables | {"LOBATTO_PROGRAM": PROGRAM}
+    arguments = [lobatto.write(poisson(cube(2), 1)), "--backend", lobatto.backend, "--output", "out"]
+    lobatto.execute(["sbatch", "--ntasks=2", "--output=job.log", ROOT / "scripts/slurm/job.sbatch", *arguments])
+    cluster.wait_until_idle()
+    assert lobatto.output.exists(), (lobatto.folder / "job.log").read_text()
+    assert lobatto.summary()["ranks"] == 2
 
 
 def warming(steps):

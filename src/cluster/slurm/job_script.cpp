@@ -113,10 +113,10 @@ void write_job(const SlurmJob& job, const Site& site) {
       script += carried("study-point.sh");
       break;
     }
-    script += line == "#@ directives" ? job_directives(job, site)
-              : line == "#@ settings" ? job_settings(job)
-              : line == "#@ site"     ? site.commands
-                                      : line + '\n';
+    script += line == "#@ directives"     ? job_directives(job, site)
+              : line == "#@ settings"     ? job_settings(job)
+              : line.ends_with("#@ site") ? site.commands
+                                          : line + '\n';
   }
   replace_file(job.folder / "bind-gpu", carried("bind-gpu"));
   replace_file(job.folder / SlurmJob::script_name, script);
