@@ -85,12 +85,15 @@ void add_run(CLI::App& app, RunOptions& options) {
       ->type_name("N");
   add_json(*command, options.json)->needs(dry);
   add_slurm(*command, options.slurm)->excludes(dry);
-  command->footer("Options for PETSc follow --, as in: lobatto run case.yaml -- -log_view");
+  command->footer(
+      "`lobatto schema --markdown` lists the keys of a case.\n"
+      "To run on several ranks: mpirun -n 2 lobatto run case.yaml\n"
+      "Options for PETSc follow --, as in: lobatto run case.yaml -- -log_view");
 }
 
 void add_mesh(CLI::App& app, MeshOptions& options) {
   CLI::App* command = app.add_subcommand("mesh", "Describe a mesh file: its cells, size, quality and groups");
-  command->add_option("FILE", options.file, "A mesh file")->required()->type_name("");
+  command->add_option("FILE", options.file, "A Gmsh, Exodus II or Abaqus mesh")->required()->type_name("");
   add_json(*command, options.json);
 }
 
@@ -182,6 +185,19 @@ Arguments words_of(const CLI::App& app) {
   return words;
 }
 
+/// What a user who typed this word, which the command does not take, is likely to be after.
+std::string advice_on(const std::string& word, const CLI::App& command) {
+  const std::string name = word.substr(0, word.find('='));
+  if (word.ends_with(".yaml") && command.get_parent() == nullptr)
+    return "To solve it, write `lobatto run " + word + "`. ";
+  if (name == "-n" || name == "-np") return "To run on N ranks, start with `mpirun -n N lobatto`. ";
+  if (name == "-o" && command.get_option_no_throw("--output") != nullptr) return "Did you mean '--output'? ";
+  if (std::string guess = did_you_mean(name, words_of(command)); !guess.empty()) return guess;
+  if (word.starts_with('-') && !word.starts_with("--")) return "Options for PETSc follow `--`. ";
+  const bool takes_a_case = command.get_option_no_throw("--set") != nullptr;
+  return takes_a_case ? "To change a key of the case, write `--set KEY=VALUE`. " : "";
+}
+
 Error usage_error(const CLI::App& app, const std::string& cause) {
   const CLI::App& command = chosen(app);
   const std::string help = "See `lobatto " + (&command == &app ? "" : command.get_name() + " ") + "--help`.";
@@ -190,9 +206,7 @@ Error usage_error(const CLI::App& app, const std::string& cause) {
   const std::string& word = unused.front();
   const bool is_flag = word.starts_with('-');
   const std::string kind = is_flag ? "unknown option" : &command == &app ? "unknown command" : "unexpected argument";
-  const std::string guess = did_you_mean(word.substr(0, word.find('=')), words_of(command));
-  const bool for_petsc = guess.empty() && is_flag && !word.starts_with("--");
-  return input_error({}, kind + " '" + word + "'", (for_petsc ? "Options for PETSc follow `--`. " : guess) + help);
+  return input_error({}, kind + " '" + word + "'", advice_on(word, command) + help);
 }
 
 /// False if the arguments asked only for help or the version, which is then printed.

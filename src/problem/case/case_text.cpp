@@ -10,6 +10,14 @@
 namespace lobatto {
 namespace {
 
+void refuse_meshes(const std::string& text, const Place& place) {
+  if (text.starts_with("$MeshFormat") || (place.file.ends_with(".inp") && text.starts_with('*')))
+    throw input_error(place, "this is a mesh, not a case file", "Write a .yaml case that names it as mesh.file.");
+  if (place.file.ends_with(".geo"))
+    throw input_error(place, "this is a Gmsh geometry, not a case file",
+                      "Mesh it (gmsh -3 FILE.geo), and write a .yaml case that names the mesh as mesh.file.");
+}
+
 void refuse_control_characters(const std::string& text, const std::string& file) {
   const auto found = std::find_if(text.begin(), text.end(),
                                   [](char byte) { return is_control(byte) && byte != '\n' && byte != '\t'; });
@@ -27,8 +35,7 @@ std::string read_case_text(const std::filesystem::path& file) {
   TextStream stream(place.file, "case file", place);
   std::string text;
   while (stream.read(text)) {
-    if (text.starts_with("$MeshFormat"))
-      throw input_error(place, "this is a mesh, not a case file", "Write a .yaml case that names it as mesh.file.");
+    refuse_meshes(text, place);
     if (text.size() > largest_file)
       throw input_error(place, "the case file is larger than the limit of 1 MiB", "Check that it is the right file.");
   }

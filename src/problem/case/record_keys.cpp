@@ -56,6 +56,11 @@ std::string hint_for(const std::string& key, const KeyRule& rule, const Study& s
   return fmt::format("It belongs in {}: check the indentation. ", one_of(homes));
 }
 
+std::string in_words_with_keys(const KeyRule& rule, const Study& study) {
+  if (rule.kind != KeyRule::Kind::record) return rule.in_words();
+  return fmt::format("a map whose keys are among: {}", listed(rule.keys(study)));
+}
+
 void check_key(const Value& member, const KeyRule& rule, const Label& label, const Study& study) {
   const KeyRule* part = rule.member(member.key);
   if (part == nullptr) throw unknown_key(member.place, member.key, rule, label, study);
@@ -98,7 +103,7 @@ void check_keys(const Value& record, const KeyRule& rule, const Label& label, co
                         "Remove it.");
     if (member == nullptr && part.is_needed(study) && belongs(part, record))
       throw input_error(record.place, fmt::format("{} needs {}", label.name, part.key),
-                        fmt::format("Add `{}:` with {}.", part.key, part.in_words()));
+                        fmt::format("Add `{}:` with {}.", part.key, in_words_with_keys(part, study)));
   }
 }
 
