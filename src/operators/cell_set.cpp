@@ -75,4 +75,11 @@ std::vector<Point> member_coordinates(const CellSet& set) {
   return pick(set, set.cell_block().order, set.cell_block().coordinates);
 }
 
+const Point& member_origin(const CellSet& set, int member) {
+  const CellBlock& block = set.cell_block();
+  const std::span<const Point> nodes = block.coordinates_of(set.cells[member]);
+  if (!set.is_faces()) return nodes[0];
+  return nodes[lagrange_element(block.shape, block.order).closure(dimension_of(set.shape), set.faces[member])[0]];
+}
+
 }  // namespace lobatto

@@ -39,4 +39,7 @@ std::vector<std::int32_t> member_nodes(const CellSet& set, const Space& space);
 /// [member][geometry node]
 std::vector<Point> member_coordinates(const CellSet& set);
 
+/// The first of one member's coordinates.
+const Point& member_origin(const CellSet& set, int member);
+
 }  // namespace lobatto

@@ -62,39 +62,25 @@ CurlCurl::CurlCurl(std::string name, Backend& backend, const Mesh& mesh, const s
   }
   const auto expressions = std::make_shared<const DeviceExpressions>(backend.device(), table, 2);
 
-  for (ClassOfCells& each : sort_cells(mesh, material_of, must_store)) {
-    const std::vector<int>* rows = &material_of[each.cells.block];
-    Group& group = groups_.emplace_back(Group{each.geometry, nullptr, nullptr, std::nullopt});
-    if (each.geometry == GeometryClass::general) {
-      group.cells = group.patch.emplace(backend, std::move(each.cells), expressions, rows).cells();
-      continue;
-    }
-    group.cells = std::make_shared<const CellSet>(std::move(each.cells));
-    group.cell_data =
-        data_from_host(backend, [set = group.cells, geometry = each.geometry, slots = slots_, constants, rows] {
-          std::vector<double> data;
-          for (const int cell : set->cells)
-            append_edge_data(set->cell_block(), cell, geometry, slots, constants[(*rows)[cell]], data);
-          return data;
-        });
-  }
+  const auto append = [slots = slots_, constants](const CellBlock& block, int cell, GeometryClass geometry,
+                                                  int material, std::vector<double>& data) {
+    append_edge_data(block, cell, geometry, slots, constants[material], data);
+  };
+  groups_ = group_cells(backend, mesh, material_of, must_store, expressions, append);
 }
 
 Form CurlCurl::form(const std::shared_ptr<Dofs>& dofs, int points) const {
   const int degree = dofs->space().degree;
   Form sum{dofs, dofs, {}};
-  for (const Group& group : groups_) {
+  for (const CellGroup& group : groups_) {
     const Shape shape = group.cells->shape;
     const bool is_affine = group.geometry == GeometryClass::affine;
     const Rule rule = gauss_rule(shape, is_affine ? std::min(points, exact_points(shape, degree)) : points);
-    const std::string name =
-        fmt::format("{} on {} {}, degree {}", name_, name_of(group.geometry), name_of(shape), degree);
     const Binding u = edge_field(*dofs, *group.cells, rule, slots_);
-    SubOperator& part =
-        sum.parts.emplace_back(SubOperator{name, group.cells, rule, {}, {u, stored(group.cell_data), Binding{}}, {u}});
+    SubOperator& part = sum.parts.emplace_back(group.part(name_, degree, rule, u));
     set_curl_curl_law(part, group.geometry, slots_);
     if (!group.patch) continue;
-    SubOperator metrics = edge_metrics_part(*group.patch, "the metrics of " + name, rule, slots_, scale_);
+    SubOperator metrics = edge_metrics_part(*group.patch, "the metrics of " + part.name, rule, slots_, scale_);
     part.inputs = {u, stored(data_from_term(dofs->backend(), std::move(metrics)))};
   }
   return sum;

@@ -5,8 +5,7 @@
 #include <vector>
 
 #include "basis/nedelec.h"
-#include "problem/forms/cell_classes.h"
-#include "problem/forms/patch.h"
+#include "problem/forms/cell_groups.h"
 
 namespace lobatto {
 
@@ -23,8 +22,6 @@ class CurlCurl {
   CurlCurl(std::string name, Backend& backend, const Mesh& mesh, const std::vector<CurlCurlMaterial>& materials,
            const std::vector<std::vector<int>>& material_of, double scale, bool store_all = false);
 
-  bool has_reaction() const { return slots_.values; }
-
   /// With `points` a direction, or fewer where they give the same integrals.
   Form form(const std::shared_ptr<Dofs>& dofs, int points) const;
 
@@ -32,17 +29,10 @@ class CurlCurl {
   int exact_points(Shape shape, int degree) const { return degree + (slots_.values && !is_tensor(shape) ? 2 : 1); }
 
  private:
-  struct Group {
-    GeometryClass geometry;
-    std::shared_ptr<const CellSet> cells;
-    std::shared_ptr<StoredData> cell_data;
-    std::optional<Patch> patch;  ///< for the general class
-  };
-
   std::string name_;
   double scale_;
   EdgeSlots slots_;
-  std::vector<Group> groups_;
+  std::vector<CellGroup> groups_;
 };
 
 /// The integral of scale J . v over a patch whose expressions are the components of J.

@@ -1,8 +1,7 @@
 #include "problem/forms/diffusion.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "operators/bound_term.h"
@@ -52,27 +51,15 @@ Diffusion::Diffusion(std::string name, Backend& backend, const Mesh& mesh,
   std::vector<bool> must_store;
   for (const auto& known : constants) must_store.push_back(store_all || !known);
 
-  for (ClassOfCells& each : sort_cells(mesh, material_of, must_store)) {
-    const std::vector<int>* rows = &material_of[each.cells.block];
-    const GeometryClass geometry = each.geometry;
-    Group& group = groups_.emplace_back(Group{geometry, nullptr, nullptr, std::nullopt});
-    if (geometry == GeometryClass::general) {
-      group.cells = group.patch.emplace(backend, std::move(each.cells), expressions_, rows).cells();
-      continue;
-    }
-    group.cells = std::make_shared<const CellSet>(std::move(each.cells));
-    group.cell_data = data_from_host(backend, [set = group.cells, geometry, constants, capacities, shift = shift_, rows,
-                                               has_reaction = has_reaction_] {
-      const auto append = geometry == GeometryClass::affine ? append_affine_data : append_trilinear_data;
-      std::vector<double> data;
-      for (const int cell : set->cells) {
-        ConstantCoefficients here = *constants[(*rows)[cell]];
-        here.reaction += *shift * capacities[(*rows)[cell]];
-        append(set->cell_block(), cell, here, has_reaction, data);
-      }
-      return data;
-    });
-  }
+  const auto append = [constants, capacities, shift = shift_, has_reaction = has_reaction_](
+                          const CellBlock& block, int cell, GeometryClass geometry, int material,
+                          std::vector<double>& data) {
+    ConstantCoefficients here = *constants[material];
+    here.reaction += *shift * capacities[material];
+    const auto append_to = geometry == GeometryClass::affine ? append_affine_data : append_trilinear_data;
+    append_to(block, cell, here, has_reaction, data);
+  };
+  groups_ = group_cells(backend, mesh, material_of, must_store, expressions_, append);
 }
 
 void Diffusion::set_shift(double shift) {
@@ -80,7 +67,7 @@ void Diffusion::set_shift(double shift) {
   expressions_->set_constant(3, shift);
 }
 
-Rule Diffusion::rule_for(const Group& group, int degree, PointChoice points) const {
+Rule Diffusion::rule_for(const CellGroup& group, int degree, PointChoice points) const {
   const Shape shape = group.cells->shape;
   if (points.collocated) return nodal_rule(lagrange_element(shape, degree));
   if (group.geometry != GeometryClass::affine || shape == Shape::pyramid) return gauss_rule(shape, points.count);
@@ -90,20 +77,16 @@ Rule Diffusion::rule_for(const Group& group, int degree, PointChoice points) con
 std::vector<SubOperator> Diffusion::parts(const Dofs& dofs, PointChoice points) const {
   const Space& space = dofs.space();
   std::vector<SubOperator> parts;
-  for (const Group& group : groups_) {
-    const Shape shape = group.cells->shape;
+  for (const CellGroup& group : groups_) {
     const Rule rule = rule_for(group, space.degree, points);
-    const std::string name =
-        fmt::format("{} on {} {}, degree {}", name_, name_of(group.geometry), name_of(shape), space.degree);
     const Binding u = active_field(dofs, *group.cells, rule);
-    SubOperator& part =
-        parts.emplace_back(SubOperator{name, group.cells, rule, {}, {u, stored(group.cell_data), Binding{}}, {u}});
+    SubOperator& part = parts.emplace_back(group.part(name_, space.degree, rule, u));
     set_diffusion_law(part, group.geometry, dofs.components(), has_reaction_);
     if (!group.patch) continue;
 
     SubOperator factors = with_dimension<1>(rule.dimension, [&](auto dimension) {
       constexpr int dim = decltype(dimension)::value;
-      const std::string title = "the factors of " + name;
+      const std::string title = "the factors of " + part.name;
       return has_reaction_ ? group.patch->evaluating<kernels::DiffusionFactors<dim, true>>(title, rule, scale_)
                            : group.patch->evaluating<kernels::DiffusionFactors<dim, false>>(title, rule, scale_);
     });

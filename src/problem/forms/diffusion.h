@@ -1,12 +1,10 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "problem/forms/cell_classes.h"
-#include "problem/forms/patch.h"
+#include "problem/forms/cell_groups.h"
 
 namespace lobatto {
 
@@ -41,20 +39,13 @@ class Diffusion {
   std::vector<SubOperator> parts(const Dofs& dofs, PointChoice points) const;
 
  private:
-  struct Group {
-    GeometryClass geometry;
-    std::shared_ptr<const CellSet> cells;
-    std::shared_ptr<StoredData> cell_data;
-    std::optional<Patch> patch;  ///< for the general class
-  };
-
-  Rule rule_for(const Group& group, int degree, PointChoice points) const;
+  Rule rule_for(const CellGroup& group, int degree, PointChoice points) const;
 
   std::string name_;
   Backend* backend_;
   double scale_;
   bool has_reaction_;
-  std::vector<Group> groups_;
+  std::vector<CellGroup> groups_;
   std::shared_ptr<double> shift_ = std::make_shared<double>(0);
   std::shared_ptr<DeviceExpressions> expressions_;
 };

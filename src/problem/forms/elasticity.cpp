@@ -1,7 +1,5 @@
 #include "problem/forms/elasticity.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -12,12 +10,12 @@
 namespace lobatto {
 namespace {
 
-void append_elastic_data(const CellSet& set, int cell, GeometryClass geometry, const kernels::ElasticModuli& moduli,
+void append_elastic_data(const CellBlock& block, int cell, GeometryClass geometry, const kernels::ElasticModuli& moduli,
                          double scale, std::vector<double>& data) {
-  const std::array<kernels::Vector3<double>, 8> terms = multilinear_terms(set.cell_block(), cell);
+  const std::array<kernels::Vector3<double>, 8> terms = multilinear_terms(block, cell);
   const kernels::Vector3<double> tangents[3] = {terms[1], terms[2], terms[4]};
   if (geometry == GeometryClass::affine) {
-    return with_dimension<2>(dimension_of(set.shape), [&](auto dimension) {
+    return with_dimension<2>(dimension_of(block.shape), [&](auto dimension) {
       constexpr int dim = decltype(dimension)::value;
       double factors[kernels::elastic_factor_count(dim)];
       kernels::elastic_factors(kernels::frame_of<dim>(tangents), moduli, scale, factors);
@@ -47,39 +45,27 @@ Elasticity::Elasticity(Backend& backend, const Mesh& mesh, const std::vector<Ela
   }
   const auto expressions = std::make_shared<const DeviceExpressions>(backend.device(), table, 3);
 
-  for (ClassOfCells& each : sort_cells(mesh, material_of, must_store)) {
-    const std::vector<int>* rows = &material_of[each.cells.block];
-    Group& group = groups_.emplace_back(Group{each.geometry, nullptr, nullptr, std::nullopt});
-    if (each.geometry == GeometryClass::general) {
-      group.cells = group.patch.emplace(backend, std::move(each.cells), expressions, rows).cells();
-      continue;
-    }
-    group.cells = std::make_shared<const CellSet>(std::move(each.cells));
-    group.cell_data = data_from_host(backend, [set = group.cells, geometry = each.geometry, moduli, rows, scale] {
-      std::vector<double> data;
-      for (const int cell : set->cells) append_elastic_data(*set, cell, geometry, moduli[(*rows)[cell]], scale, data);
-      return data;
-    });
-  }
+  const auto append = [moduli, scale](const CellBlock& block, int cell, GeometryClass geometry, int material,
+                                      std::vector<double>& data) {
+    append_elastic_data(block, cell, geometry, moduli[material], scale, data);
+  };
+  groups_ = group_cells(backend, mesh, material_of, must_store, expressions, append);
 }
 
 std::vector<SubOperator> Elasticity::parts(const Dofs& dofs, int points) const {
   const int degree = dofs.space().degree;
   std::vector<SubOperator> parts;
-  for (const Group& group : groups_) {
+  for (const CellGroup& group : groups_) {
     const Shape shape = group.cells->shape;
     const bool is_polynomial = group.geometry == GeometryClass::affine && shape != Shape::pyramid;
     const Rule rule = gauss_rule(shape, is_polynomial ? std::min(points, degree + 1) : points);
-    const std::string name =
-        fmt::format("elasticity on {} {}, degree {}", name_of(group.geometry), name_of(shape), degree);
     const Binding u = active_field(dofs, *group.cells, rule);
-    SubOperator& part =
-        parts.emplace_back(SubOperator{name, group.cells, rule, {}, {u, stored(group.cell_data), Binding{}}, {u}});
+    SubOperator& part = parts.emplace_back(group.part("elasticity", degree, rule, u));
     set_elasticity_law(part, group.geometry);
     if (!group.patch) continue;
 
     SubOperator factors = with_dimension<2>(rule.dimension, [&](auto dim) {
-      return group.patch->evaluating<kernels::ElasticFactors<decltype(dim)::value>>("the factors of " + name, rule,
+      return group.patch->evaluating<kernels::ElasticFactors<decltype(dim)::value>>("the factors of " + part.name, rule,
                                                                                     scale_);
     });
     part.inputs = {u, stored(data_from_term(*backend_, std::move(factors)))};

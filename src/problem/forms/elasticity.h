@@ -1,11 +1,9 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "problem/forms/cell_classes.h"
-#include "problem/forms/patch.h"
+#include "problem/forms/cell_groups.h"
 
 namespace lobatto {
 
@@ -27,16 +25,9 @@ class Elasticity {
   std::vector<SubOperator> parts(const Dofs& dofs, int points) const;
 
  private:
-  struct Group {
-    GeometryClass geometry;
-    std::shared_ptr<const CellSet> cells;
-    std::shared_ptr<StoredData> cell_data;
-    std::optional<Patch> patch;  ///< for the general class
-  };
-
   Backend* backend_;
   double scale_;
-  std::vector<Group> groups_;
+  std::vector<CellGroup> groups_;
 };
 
 /// Gives a sub-operator the law of kernels/laws/elasticity.h for its cells.

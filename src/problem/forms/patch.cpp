@@ -58,12 +58,12 @@ Patch::Patch(Backend& backend, CellSet cells, std::shared_ptr<const DeviceExpres
         for (int d = 0; d < 3; ++d) relative[3 * i + d] = points[i][d] - points[first][d];
     return relative;
   });
-  origins_and_rows_ = data_from_host(backend, [set = cells_, nodes, row_of_cell] {
-    const std::vector<Point> points = member_coordinates(*set);
+  origins_and_rows_ = data_from_host(backend, [set = cells_, row_of_cell] {
     std::vector<double> data;
     data.reserve(4 * set->cells.size());
-    for (std::size_t member = 0; member < set->cells.size(); ++member) {
-      data.insert(data.end(), points[member * nodes].begin(), points[member * nodes].end());
+    for (int member = 0; member < set->size(); ++member) {
+      const Point& origin = member_origin(*set, member);
+      data.insert(data.end(), origin.begin(), origin.end());
       data.push_back(row_of_cell ? (*row_of_cell)[set->cells[member]] : 0);
     }
     return data;
