@@ -8,6 +8,7 @@
 #include "basis/series.h"
 #include "kernels/loops/assembly.h"
 #include "operators/edges/edge_fields.h"
+#include "operators/vector_updates.h"
 
 namespace lobatto {
 namespace {
@@ -129,7 +130,7 @@ Array<double> Diagonal::assemble() {
   Array<double> rest = assemble_by_columns();
   dofs.halo().begin(rest.data());
   dofs.halo().finish(rest.data());
-  dofs.device().for_each(dofs.size(), kernels::Combine<double>{{}, 1, rest.data(), 1, diagonal.data()});
+  add_multiple(diagonal, 1, rest);
   return diagonal;
 }
 

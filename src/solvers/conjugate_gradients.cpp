@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "kernels/loops/krylov.h"
+#include "operators/vector_updates.h"
 
 namespace lobatto {
 
@@ -34,7 +35,7 @@ bool ConjugateGradients::iterate(Array<double>& x, Array<double>& r) {
   if (energy_ == 0) {
     direction_.copy_from(z);
   } else {
-    dofs.device().for_each(dofs.size(), kernels::Combine<double>{{}, 1, z.data(), beta, direction_.data()});
+    blend(direction_, 1, z, beta);
   }
 
   matrix_->apply(direction_, product_);

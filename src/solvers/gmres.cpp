@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "kernels/loops/krylov.h"
+#include "operators/vector_updates.h"
 
 namespace lobatto {
 namespace {
@@ -54,8 +55,7 @@ Array<double>& Gmres::vector_in(std::vector<Array<double>>& vectors, int index) 
 bool Gmres::iterate(Array<double>& x, Array<double>& r) {
   if (steps() == longest_cycle) begin_next_cycle(x, r);
   const int step = steps();
-  if (step == 0)
-    r.device().for_each(r.size(), kernels::Scale<double, double>{{}, vector_in(basis_, 0).data(), 1 / norm_, r.data()});
+  if (step == 0) set_multiple(vector_in(basis_, 0), 1 / norm_, r);
   Array<double>& product = vector_in(basis_, step + 1);
   if (preconditioner_) preconditioner_->apply(basis_[step], 1, vector_in(directions_, step));
   matrix_->apply(preconditioner_ ? directions_[step] : basis_[step], product);
@@ -79,7 +79,7 @@ std::vector<double> Gmres::orthonormalize(int index) {
     if (column[index] > 1e-3 * std::sqrt(removed)) break;
   }
   const double factor = column[index] > 0 ? 1 / column[index] : 0;
-  dofs.device().for_each(vector.size(), kernels::Scale<double, double>{{}, vector.data(), factor, vector.data()});
+  rescale(vector, factor);
   return column;
 }
 

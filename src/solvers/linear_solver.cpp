@@ -11,6 +11,7 @@
 #include "base/log.h"
 #include "base/phase.h"
 #include "kernels/loops/krylov.h"
+#include "operators/vector_updates.h"
 #include "solvers/conjugate_gradients.h"
 #include "solvers/gmres.h"
 #include "solvers/petsc_system.h"
@@ -235,12 +236,12 @@ SolveResult LinearSolver::solve(const Array<double>& b, Array<double>& x, double
   const double factor = std::ldexp(1, -std::max(std::ilogb(size), std::numeric_limits<double>::min_exponent));
   SolveResult result = solve_scaled(factor, b, x, rtol);
   log::end_progress();
-  x.device().for_each(x.size(), kernels::Scale<double, double>{{}, x.data(), 1 / factor, x.data()});
+  rescale(x, 1 / factor);
   return result;
 }
 
 SolveResult LinearSolver::solve_scaled(double factor, const Array<double>& b, Array<double>& x, double rtol) {
-  x.device().for_each(x.size(), kernels::Scale<double, double>{{}, residual_.data(), factor, b.data()});
+  set_multiple(residual_, factor, b);
   const double reference = norm_of(residual_);
   double target = std::max(rtol, epsilon) * reference;
   int iterations = 0;
@@ -305,7 +306,7 @@ LinearSolver::Ending LinearSolver::iterate_with_petsc(Array<double>& x, double r
   const PetscKrylov::Outcome outcome = petsc_->solve(residual, correction, reduction, allowed);
   iterations += outcome.iterations;
   upload_owned(dofs, correction, residual_);
-  dofs.device().for_each(x.size(), kernels::Combine<double>{{}, 1, residual_.data(), 1, x.data()});
+  add_multiple(x, 1, residual_);
   if (outcome.broke_down) return Ending::broke_down;
   if (memory_.is_old && outcome.iterations >= allowed) return Ending::stalled;
   // A KSP may judge by another norm, or by none. That x has stopped changing shows that the rest is round-off.
@@ -318,7 +319,7 @@ double LinearSolver::norm_of(const Array<double>& vector) const {
 
 double LinearSolver::recompute_residual(double factor, const Array<double>& b, const Array<double>& x) {
   matrix_.apply(x, residual_);
-  x.device().for_each(x.size(), kernels::Combine<double>{{}, factor, b.data(), -1, residual_.data()});
+  blend(residual_, factor, b, -1);
   return norm_of(residual_);
 }
 

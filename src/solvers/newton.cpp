@@ -4,16 +4,14 @@
 #include <cmath>
 #include <utility>
 
+#include "operators/vector_updates.h"
+
 namespace lobatto {
 namespace {
 
 /// The loosest tolerance of an inner solve.
 constexpr double loosest_forcing = 1e-3;
 constexpr int most_cuts = 25;
-
-void add_multiple(Array<double>& y, double factor, const Array<double>& x) {
-  y.device().for_each(y.size(), kernels::Combine<double>{{}, factor, x.data(), 1, y.data()});
-}
 
 /// What an inner solve must gain to reach the target, and that of the weak rows if there is one.
 double reduction_that_ends(double norm, double target, double weak_rows) {

@@ -3,15 +3,9 @@
 #include <utility>
 
 #include "operators/assembly.h"
+#include "operators/vector_updates.h"
 
 namespace lobatto {
-namespace {
-
-void accumulate(Array<double>& y, double factor, const Array<double>& x) {
-  y.device().for_each(y.size(), kernels::Combine<double>{{}, factor, x.data(), 1, y.data()});
-}
-
-}  // namespace
 
 HeatEquations::HeatEquations(const Case& input, const std::shared_ptr<HeatSpaces>& spaces, double typical_shift)
     : model_(&spaces->model()),
@@ -96,7 +90,7 @@ void HeatEquations::set_stage(double time, double shift, const Array<double>& ba
   known_.copy_from(load_);
   if (capacity_) {
     capacity_->apply_to_all_rows(base, scratch_);
-    accumulate(known_, shift, scratch_);
+    add_multiple(known_, shift, scratch_);
   }
   stage_is_new_ = true;
 }
@@ -109,10 +103,10 @@ void HeatEquations::update_load() {
 
 void HeatEquations::residual(const Array<double>& x, Array<double>& r) {
   matrix_->apply_to_all_rows(x, r);
-  accumulate(r, -1, known_);
+  add_multiple(r, -1, known_);
   if (!varying_residual_) return;
   varying_residual_->apply_to_all_rows(x, scratch_);
-  accumulate(r, 1, scratch_);
+  add_multiple(r, 1, scratch_);
   solver_->operator_changed();
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "kernels/loops/krylov.h"
+#include "operators/vector_updates.h"
 #include "problem/heat/equations.h"
 #include "problem/heat/run.h"
 
@@ -19,7 +20,7 @@ double balancing_temperature(HeatEquations& equations, double start) {
   Array<double> x(dofs.device(), dofs.size());
   Array<double> r(dofs.device(), dofs.size());
   const auto loss = [&](double temperature) {
-    dofs.device().for_each(x.size(), kernels::Scale<double, double>{{}, x.data(), temperature, ones.data()});
+    set_multiple(x, temperature, ones);
     equations.residual(x, r);
     return dofs.sum(dofs.owned_size(), kernels::OffsetSums{{}, r.data(), 0})[0];
   };

@@ -4,6 +4,7 @@
 
 #include "base/stopwatch.h"
 #include "operators/assembly.h"
+#include "operators/vector_updates.h"
 #include "problem/heat/checks.h"
 #include "problem/heat/forms.h"
 #include "solvers/linear_solver.h"
@@ -32,7 +33,7 @@ HeatSolution solve_steady_heat(const Case& input, const std::shared_ptr<HeatSpac
   {
     Array<double> lifted(device, dofs->size());
     solver.matrix().apply_to_all_rows(x, lifted);
-    device.for_each(b.size(), kernels::Combine<double>{{}, -1, lifted.data(), 1, b.data()});
+    add_multiple(b, -1, lifted);
   }
   if (!std::isfinite(one_norm(*dofs, b))) explain_bad_numbers(input, model);
   dofs->zero_fixed(b);

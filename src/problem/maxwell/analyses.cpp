@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/stopwatch.h"
 #include "operators/assembly.h"
+#include "operators/vector_updates.h"
 #include "problem/maxwell/curl_free.h"
 #include "problem/maxwell/fields.h"
 #include "problem/maxwell/fixed_edges.h"
@@ -46,10 +47,10 @@ class MaxwellAnalysis {
     end_setup();
 
     if (curl_free_) announce_projection(curl_free_->remove_from_load(b));
-    dofs.device().for_each(b.size(), kernels::Combine<double>{{}, -1, x.data(), 1, b.data()});
+    add_multiple(b, -1, x);
     record_solve(job_.summary, solver.solve(b, x));
     if (job_.summary.converged && !std::isfinite(one_norm(dofs, x))) explain_bad_numbers(model_);
-    dofs.device().for_each(x.size(), kernels::Combine<double>{{}, 1, fixed.data(), 1, x.data()});
+    add_multiple(x, 1, fixed);
     if (job_.summary.converged && curl_free_) curl_free_->remove_from_field(x);
     dofs.device().synchronize();
     job_.summary.seconds.solve = clock_.lap();

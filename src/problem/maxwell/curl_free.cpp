@@ -9,6 +9,7 @@
 
 #include "operators/edges/cohomology.h"
 #include "operators/edges/edge_fields.h"
+#include "operators/vector_updates.h"
 #include "problem/maxwell/fixed_edges.h"
 
 namespace lobatto {
@@ -32,10 +33,6 @@ std::vector<Batch> vertices_at(const Space& nodes, const std::vector<int>& wante
         members.push_back({block, place / corners, place % corners});
   }
   return batches_of(*nodes.mesh, 0, members);
-}
-
-void add_multiple(double factor, const Array<double>& x, Array<double>& y) {
-  y.device().for_each(y.size(), kernels::Combine<double>{{}, factor, x.data(), 1, y.data()});
 }
 
 }  // namespace
@@ -111,8 +108,8 @@ void CurlFreeFields::add_harmonic(Array<double> field) {
   mass_.apply(field, load_);
   const double factor = 1 / std::sqrt(dofs_->dot(field, load_));
   Harmonic& added = harmonic_.emplace_back(Harmonic{dofs_->zeros<double>(), dofs_->zeros<double>()});
-  add_multiple(factor, field, added.field);
-  add_multiple(factor, load_, added.load);
+  add_multiple(added.field, factor, field);
+  add_multiple(added.load, factor, load_);
 }
 
 double CurlFreeFields::find_potential(const Array<double>& load) {
@@ -139,10 +136,10 @@ double CurlFreeFields::remove_from_load(Array<double>& b) {
     Array<double> gradient = dofs_->zeros<double>();
     gradient_->add(1, potential_, gradient);
     mass_.apply(gradient, load_);
-    add_multiple(-1, load_, b);
+    add_multiple(b, -1, load_);
     for (const Harmonic& harmonic : harmonic_) {
       const double share = dofs_->dot(harmonic.field, b);
-      add_multiple(-share, harmonic.load, b);
+      add_multiple(b, -share, harmonic.load);
       removed += share * share;
     }
     const double left = one_norm(*dofs_, b);
@@ -157,7 +154,7 @@ void CurlFreeFields::remove_from_field(Array<double>& x) {
   mass_.apply(x, load_);
   find_potential(load_);
   gradient_->add(-1, potential_, x);
-  for (const Harmonic& harmonic : harmonic_) add_multiple(-dofs_->dot(harmonic.field, load_), harmonic.field, x);
+  for (const Harmonic& harmonic : harmonic_) add_multiple(x, -dofs_->dot(harmonic.field, load_), harmonic.field);
 }
 
 }  // namespace lobatto

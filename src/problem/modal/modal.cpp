@@ -11,6 +11,7 @@
 #include "base/log.h"
 #include "base/stopwatch.h"
 #include "operators/operator.h"
+#include "operators/vector_updates.h"
 #include "problem/job.h"
 #include "problem/run_summary.h"
 
@@ -51,10 +52,7 @@ class ModeResiduals {
     Array<double> inertia(shape.device(), shape.size());
     stiffness_.apply_to_all_rows(shape, forces);
     mass_.apply_to_all_rows(shape, inertia);
-    shape.device().for_each(
-        shape.size(),
-        kernels::Combine<double>{
-            {}, -eigenvalue / problem_->mass_scale, inertia.data(), 1 / problem_->stiffness_scale, forces.data()});
+    blend(forces, -eigenvalue / problem_->mass_scale, inertia, 1 / problem_->stiffness_scale);
     return forces.download();
   }
 
@@ -71,7 +69,7 @@ void record_modes(const Job& job, const ModalProblem& problem, std::span<Array<d
     Array<double>& shape = shapes[i];
     const double eigenvalue = job.summary.eigenvalues[i];
     const double factor = sign_of_peak(shape, job.mesh.communicator) * std::sqrt(problem.mass_scale);
-    shape.device().for_each(shape.size(), kernels::Scale<double, double>{{}, shape.data(), factor, shape.data()});
+    rescale(shape, factor);
     const std::vector<double> residual = residuals ? (*residuals)(shape, eigenvalue) : std::vector<double>();
     problem.record({i + 1, eigenvalue, job.summary.frequencies[i], &shape, residual, i + 1 == std::ssize(shapes)});
   }

@@ -11,6 +11,7 @@
 #include "base/stopwatch.h"
 #include "mesh/geometry.h"
 #include "operators/assembly.h"
+#include "operators/vector_updates.h"
 #include "problem/binding/loose_parts.h"
 #include "problem/binding/materials.h"
 #include "problem/forms/cell_metrics.h"
@@ -140,7 +141,7 @@ bool points_determine_field(const Form& form, SolverSettings settings) {
   for (double norm = std::sqrt(dofs.dot(left, left)); norm > gone;) {
     solver.matrix().apply(left, b);
     solver.solve(b, found);
-    dofs.device().for_each(left.size(), kernels::Combine<double>{{}, -1, found.data(), 1, left.data()});
+    add_multiple(left, -1, found);
     const double before = std::exchange(norm, std::sqrt(dofs.dot(left, left)));
     if (!(norm < 0.9 * before)) return false;
   }

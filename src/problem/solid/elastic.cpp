@@ -4,6 +4,7 @@
 
 #include "base/stopwatch.h"
 #include "operators/assembly.h"
+#include "operators/vector_updates.h"
 #include "problem/results/recorder.h"
 #include "problem/run_log.h"
 #include "problem/run_summary.h"
@@ -56,7 +57,7 @@ class ElasticSystem {
     if (!std::isfinite(one_norm(*dofs_, u_))) explain_bad_numbers(input_, model_);
     b_ = {};
     const Array<double> given = given_displacements(restraints_, *dofs_);
-    dofs_->device().for_each(u_.size(), kernels::Combine<double>{{}, 1, given.data(), 1, u_.data()});
+    add_multiple(u_, 1, given);
     return u_.download();
   }
 
@@ -71,7 +72,7 @@ class ElasticSystem {
     Array<double> forces(dofs_->device(), dofs_->size());
     load_.apply_to_all_rows({}, loads);
     solver_.matrix().apply_to_all_rows(u_, forces);
-    dofs_->device().for_each(forces.size(), kernels::Combine<double>{{}, -factor, loads.data(), factor, forces.data()});
+    blend(forces, -factor, loads, factor);
     return forces;
   }
 

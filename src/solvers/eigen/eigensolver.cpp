@@ -13,6 +13,7 @@
 #include "base/phase.h"
 #include "base/stopwatch.h"
 #include "operators/diagonal.h"
+#include "operators/vector_updates.h"
 #include "solvers/eigen/search_space.h"
 
 namespace lobatto {
@@ -140,8 +141,7 @@ class Lobpcg {
     std::vector<Array<double>> vectors = space_.release();
     for (const int i : order) {
       Array<double>& x = result_.vectors.emplace_back(std::move(vectors[i]));
-      x.device().for_each(x.size(),
-                          kernels::Scale<double, double>{{}, x.data(), 1 / std::sqrt(pairs[i].mass), x.data()});
+      rescale(x, 1 / std::sqrt(pairs[i].mass));
       result_.values.push_back(value_of(i));
     }
   }

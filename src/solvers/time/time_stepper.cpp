@@ -13,6 +13,7 @@
 #include "base/log.h"
 #include "kernels/loops/krylov.h"
 #include "kernels/loops/steps.h"
+#include "operators/vector_updates.h"
 
 namespace lobatto {
 namespace {
@@ -39,11 +40,6 @@ double first_step(const StepSettings& settings) {
   return std::min(settings.step.value_or(settings.end / 1000), settings.max_step.value_or(settings.end));
 }
 
-/// y = a x + b y
-void blend(Array<double>& y, double a, const Array<double>& x, double b = 1) {
-  y.device().for_each(y.size(), kernels::Combine<double>{{}, a, x.data(), b, y.data()});
-}
-
 }  // namespace
 
 /// Weights are for the rates at the start, the inner stage and the end.
@@ -58,8 +54,8 @@ struct TimeStepper::Scheme {
 void TransientSystem::find_jump(const Dofs& dofs, double time, const Array<double>& x, Array<double>& jump) {
   jump.copy_from(x);
   dofs.zero_fixed(jump);
-  blend(jump, -1, x);
-  blend(jump, 1, fixed_values(time));
+  add_multiple(jump, -1, x);
+  add_multiple(jump, 1, fixed_values(time));
 }
 
 double StepSettings::typical_shift() const {
@@ -87,7 +83,7 @@ double TimeStepper::before(double time) const { return settings_.may_jump ? time
 
 void TimeStepper::stage_present() {
   base_.copy_from(x_);
-  blend(base_, -1 / position_.shift, rate_);
+  add_multiple(base_, -1 / position_.shift, rate_);
   system_->set_stage(data_time(), position_.shift, base_);
 }
 
@@ -145,8 +141,8 @@ void TimeStepper::take_jump() {
   stage_instant();
   solver_->matrix().apply(jump_, inner_rate_);
   solve_by_diagonal(inner_rate_, trial_);
-  blend(x_, 1, jump_);
-  blend(x_, -1, trial_);
+  add_multiple(x_, 1, jump_);
+  add_multiple(x_, -1, trial_);
 }
 
 void TimeStepper::find_first_rate() {
@@ -158,7 +154,7 @@ void TimeStepper::find_first_rate() {
   dofs_->zero_fixed(inner_rate_);
   const double shift = stage_instant();
   solve_by_diagonal(inner_rate_, trial_);
-  blend(rate_, -shift, trial_);
+  add_multiple(rate_, -shift, trial_);
 }
 
 NewtonResult TimeStepper::advance() {
@@ -198,8 +194,8 @@ NewtonResult TimeStepper::attempt(const Scheme& scheme, const Step& step) {
   stage_shift_ = 1 / (own_weight * step.length);
   const auto set_base = [&](double first, double inner) {
     base_.copy_from(x_);
-    if (first != 0) blend(base_, first * step.length, rate_);
-    if (inner != 0) blend(base_, inner * step.length, inner_rate_);
+    if (first != 0) add_multiple(base_, first * step.length, rate_);
+    if (inner != 0) add_multiple(base_, inner * step.length, inner_rate_);
   };
   set_base(scheme.inner_weight, 0);
   trial_.copy_from(x_);
@@ -227,8 +223,8 @@ NewtonResult TimeStepper::solve_stage(double time, double reference, Array<doubl
   if (!settings_.linear) position_.newton_iterations += result.iterations;
   if (!result.solve.converged) return result;
   rate.copy_from(trial_);
-  blend(rate, -1, base_);
-  rate.device().for_each(rate.size(), kernels::Scale<double, double>{{}, rate.data(), stage_shift_, rate.data()});
+  add_multiple(rate, -1, base_);
+  rescale(rate, stage_shift_);
   return result;
 }
 
@@ -238,7 +234,7 @@ double TimeStepper::error_ratio(const Scheme& scheme, const Step& step) {
   if (passes_over_peak()) return std::pow(2, scheme.error_order);
   const std::array rates{&rate_, &inner_rate_, &trial_rate_};
   for (std::size_t i = 0; i < rates.size(); ++i)
-    if (scheme.error_weights[i] != 0) blend(base_, -scheme.error_weights[i] * step.length, *rates[i]);
+    if (scheme.error_weights[i] != 0) add_multiple(base_, -scheme.error_weights[i] * step.length, *rates[i]);
   system_->set_stage(stage_time_, stage_shift_, base_);
   system_->residual(trial_, jump_);
   system_->linearize(trial_);

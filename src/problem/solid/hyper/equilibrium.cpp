@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "operators/assembly.h"
+#include "operators/vector_updates.h"
 #include "solvers/conjugate_gradients.h"
 
 namespace lobatto {
@@ -21,10 +22,6 @@ void visit_memory(LinearSolver::Memory& memory, const Visit& visit) {
   visit("wasted", memory.wasted);
   visit("indefinite", memory.indefinite);
   visit("careful", memory.careful);
-}
-
-void rescale(Array<double>& vector, double factor) {
-  vector.device().for_each(vector.size(), kernels::Scale<double, double>{{}, vector.data(), factor, vector.data()});
 }
 
 }  // namespace
@@ -134,7 +131,7 @@ SavedState Equilibrium::save() const {
 
 void Equilibrium::residual(const Array<double>& x, Array<double>& r) {
   forces_.apply_to_all_rows(x, r);
-  r.device().for_each(r.size(), kernels::Combine<double>{{}, -body_.load_factor(), dead_load_.data(), 1, r.data()});
+  add_multiple(r, -body_.load_factor(), dead_load_);
 }
 
 void Equilibrium::linearize(const Array<double>& x) {
@@ -143,7 +140,7 @@ void Equilibrium::linearize(const Array<double>& x) {
   if (++jacobians_ == 1) solver_.measure_diagonal();
   if (jacobians_ == 2) {
     first_step_.copy_from(x);
-    x.device().for_each(x.size(), kernels::Combine<double>{{}, -1, displacement_.data(), 1, first_step_.data()});
+    add_multiple(first_step_, -1, displacement_);
   }
   if (std::exchange(has_failed_, false)) solver_.refresh();
 }
