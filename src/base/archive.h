@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/communicator.h"
+
 namespace lobatto {
 
 /// Packs values for another rank, or unpacks them: the same calls do both, so a type's members are listed once. It
@@ -72,5 +74,16 @@ class Archive {
   std::size_t used_ = 0;
   bool unpacks_ = false;
 };
+
+/// Gives every rank rank 0's values of what `copy(archive)` lists. Collective.
+template <class Copy>
+void broadcast_listed(const Communicator& communicator, const Copy& copy) {
+  Archive packer;
+  copy(packer);
+  std::vector<std::byte> bytes = packer.take();
+  communicator.broadcast(bytes);
+  Archive unpacker(std::move(bytes));
+  copy(unpacker);
+}
 
 }  // namespace lobatto

@@ -30,4 +30,10 @@ void check(PetscErrorCode code) {
   throw std::runtime_error("PETSc's " + last_error());
 }
 
+bool user_gave(const char* option) {
+  PetscBool given = PETSC_FALSE;
+  check(PetscOptionsHasName(nullptr, nullptr, option, &given));
+  return given == PETSC_TRUE;
+}
+
 }  // namespace lobatto::petsc

@@ -12,6 +12,9 @@ void capture_errors();
 /// Throws if a PETSc call failed.
 void check(PetscErrorCode code);
 
+/// Whether the options after -- have this one.
+bool user_gave(const char* option);
+
 /// The one owner of a PETSc object. It must be gone before the Environment is.
 template <class Handle, PetscErrorCode (*destroy)(Handle*)>
 class Owned {

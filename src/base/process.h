@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstdlib>
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace lobatto {
@@ -11,6 +13,12 @@ std::filesystem::path find_program(const std::string& name);
 
 /// The running executable.
 inline std::filesystem::path this_program() { return std::filesystem::read_symlink("/proc/self/exe"); }
+
+/// An environment variable; empty if it is not set.
+inline std::string_view variable_text(const char* name) {
+  const char* value = std::getenv(name);
+  return value ? value : "";
+}
 
 /// The NAME=VALUE pairs that this process began with. Those that MPI has added since would mislead an MPI child.
 std::vector<std::string> launch_variables();

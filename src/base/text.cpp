@@ -71,4 +71,13 @@ std::string pointing_at(std::string_view text, std::size_t at) {
   return before + head_of(text.substr(at)) + "\n  " + std::string(column, ' ') + "^\n  ";
 }
 
+std::string markup_text(std::string_view text) {
+  std::string result;
+  for (const char c : text) {
+    const bool is_markup = std::string_view("<>&\"'\t\r\n").find(c) != std::string_view::npos;
+    result += is_markup ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
+  }
+  return result;
+}
+
 }  // namespace lobatto

@@ -13,6 +13,10 @@ inline bool is_control(char byte) { return static_cast<unsigned char>(byte) < ' 
 
 inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
+inline bool is_word_character(char letter) {
+  return is_digit(letter) || letter == '_' || (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z');
+}
+
 bool is_utf8(std::string_view text);
 
 /// Without the spaces and tabs around it.
@@ -33,5 +37,8 @@ std::string in_quotes(std::string_view text);
 
 /// The text around byte `at`, and under it a line that points there, both indented as a remedy is.
 std::string pointing_at(std::string_view text, std::size_t at);
+
+/// Text that stays text in XML, HTML and SVG, in attributes too.
+std::string markup_text(std::string_view text);
 
 }  // namespace lobatto

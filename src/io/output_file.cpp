@@ -72,4 +72,14 @@ void replace_file(const std::filesystem::path& file, std::string_view contents) 
   }
 }
 
+void on_root(const Communicator& communicator, const std::function<void()>& work) {
+  communicator.together([&] {
+    try {
+      if (communicator.is_root()) work();
+    } catch (const std::filesystem::filesystem_error& failure) {
+      throw write_error(failure.path1(), failure.code());
+    }
+  });
+}
+
 }  // namespace lobatto

@@ -3,10 +3,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <string_view>
 #include <system_error>
 
+#include "base/communicator.h"
 #include "base/error.h"
 
 namespace lobatto {
@@ -50,5 +52,8 @@ void write_file(const std::filesystem::path& file, std::string_view contents);
 
 /// As write_file, but readers and other writers see the old file or the new one, and never part of either.
 void replace_file(const std::filesystem::path& file, std::string_view contents);
+
+/// Runs `work` on rank 0, and shares its failure. One of the file system is a write_error. Collective.
+void on_root(const Communicator& communicator, const std::function<void()>& work);
 
 }  // namespace lobatto

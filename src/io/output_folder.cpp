@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include <fstream>
-#include <iterator>
 #include <utility>
 
+#include "base/file_contents.h"
 #include "base/log.h"
 #include "io/output_file.h"
 
@@ -19,11 +19,6 @@ using Names = std::set<std::string>;
 constexpr std::string_view list_name = ".lobatto-files";
 
 bool is_present(const fs::path& file) { return fs::exists(fs::symlink_status(file)); }
-
-std::string contents_of(const fs::path& file) {
-  std::ifstream stream(file, std::ios::binary);
-  return {std::istreambuf_iterator<char>(stream), {}};
-}
 
 Names files_in(const fs::path& folder) {
   Names names;
@@ -68,17 +63,6 @@ void set_aside(const fs::path& file) {
   for (int number = 2; is_present(spare); ++number) spare = fmt::format("{}.bak{}", file.string(), number);
   fs::rename(file, spare);
   log::notice(fmt::format("'{}' was not the result of a run; it is now '{}'", file.string(), spare.string()));
-}
-
-/// Runs `work` on rank 0, and shares its failure.
-void on_root(const Communicator& communicator, const std::function<void()>& work) {
-  communicator.together([&] {
-    try {
-      if (communicator.is_root()) work();
-    } catch (const fs::filesystem_error& failure) {
-      throw write_error(failure.path1(), failure.code());
-    }
-  });
 }
 
 }  // namespace

@@ -175,10 +175,6 @@ CellTable partition(const Mesh& mesh) {
   return table;
 }
 
-bool partitioner_is_chosen() {
-  PetscBool given = PETSC_FALSE;
-  check(PetscOptionsHasName(nullptr, nullptr, "-petscpartitioner_type", &given));
-  return given == PETSC_TRUE;
-}
+bool partitioner_is_chosen() { return petsc::user_gave("-petscpartitioner_type"); }
 
 }  // namespace lobatto

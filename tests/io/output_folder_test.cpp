@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "contents.h"
+#include "base/file_contents.h"
 #include "io/output_file.h"
 #include "support/files.h"
 
@@ -35,7 +35,7 @@ class ParallelOutputFolder : public testing::Test {
     Files found;
     for (const auto& entry : fs::recursive_directory_iterator(path))
       if (entry.path().filename() != ".lobatto-files")
-        found[fs::relative(entry, path)] = entry.is_directory() ? "(folder)" : test::contents(entry);
+        found[fs::relative(entry, path)] = entry.is_directory() ? "(folder)" : contents_of(entry);
     world.barrier();
     return found;
   }
@@ -120,7 +120,7 @@ TEST_F(ParallelOutputFolder, CannotBeAFile) {
   const fs::path file = scratch.write("file", "mine");
   EXPECT_EQ(status_of_opening(file), ExitStatus::bad_input);
   EXPECT_EQ(status_of_opening(file / "below"), ExitStatus::bad_input);
-  EXPECT_EQ(test::contents(file), "mine");
+  EXPECT_EQ(contents_of(file), "mine");
 }
 
 TEST(OutputFile, ReportsAFullDisk) {

@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "contents.h"
+#include "base/file_contents.h"
 #include "io/history.h"
 #include "io/matrix_market.h"
 #include "io/summary.h"
@@ -59,7 +59,7 @@ TEST(ParallelMatrixMarket, JoinsTheRanksRows) {
 
   const test::ScratchFolder scratch;
   write_matrix_market(scratch.path() / "matrix.mtx", matrix, world);
-  EXPECT_EQ(test::contents(scratch.path() / "matrix.mtx"),
+  EXPECT_EQ(contents_of(scratch.path() / "matrix.mtx"),
             "%%MatrixMarket matrix coordinate real general\n2 5000000000 3\n"
             "1 1 0.3333333333333333\n1 5000000000 -2\n2 2 1e-300\n");
 }

@@ -7,8 +7,8 @@
 
 #include "backends/cuda/cuda.h"
 #include "backends/hip/hip.h"
-#include "backends/jit/disk_cache.h"
 #include "base/environment.h"
+#include "base/file_contents.h"
 
 namespace {
 

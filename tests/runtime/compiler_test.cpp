@@ -5,8 +5,8 @@
 #include <atomic>
 
 #include "backends/cpu/host_toolchain.h"
-#include "backends/jit/disk_cache.h"
 #include "backends/jit/kernel_files.h"
+#include "base/file_contents.h"
 #include "support/files.h"
 #include "support/variable.h"
 

@@ -15,16 +15,12 @@
 #include "backends/array.h"
 #include "base/error.h"
 #include "base/log.h"
+#include "base/process.h"
 
 namespace lobatto {
 namespace {
 
 constexpr const char* gpu_aware_switch = "LOBATTO_GPU_AWARE_MPI";
-
-std::string_view variable_text(const char* name) {
-  const char* value = std::getenv(name);
-  return value ? value : "";
-}
 
 bool mpi_answers_yes(const char* query) {
   void* function = dlsym(RTLD_DEFAULT, query);

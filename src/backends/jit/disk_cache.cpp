@@ -6,9 +6,10 @@
 #include <xxhash.h>
 
 #include <cstdint>
-#include <cstdlib>
 #include <fstream>
-#include <sstream>
+
+#include "base/file_contents.h"
+#include "base/process.h"
 
 namespace lobatto {
 namespace {
@@ -17,15 +18,10 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t digest_length = 32;
 
-fs::path path_in(const char* variable) {
-  const char* value = std::getenv(variable);
-  return value ? value : "";
-}
-
 fs::path chosen_folder() {
-  if (auto chosen = path_in("LOBATTO_CACHE_DIR"); !chosen.empty()) return chosen;
-  if (const auto caches = path_in("XDG_CACHE_HOME"); caches.is_absolute()) return caches / "lobatto";
-  if (const auto home = path_in("HOME"); !home.empty()) return home / ".cache" / "lobatto";
+  if (fs::path chosen = variable_text("LOBATTO_CACHE_DIR"); !chosen.empty()) return chosen;
+  if (const fs::path caches = variable_text("XDG_CACHE_HOME"); caches.is_absolute()) return caches / "lobatto";
+  if (const fs::path home = variable_text("HOME"); !home.empty()) return home / ".cache" / "lobatto";
   return {};
 }
 
@@ -37,12 +33,6 @@ std::string checksum(const std::string& key, const std::string& binary) { return
 std::string digest(std::string_view bytes) {
   const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
   return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
-}
-
-std::string contents_of(const fs::path& file) {
-  std::ostringstream contents;
-  contents << std::ifstream(file, std::ios::binary).rdbuf();
-  return std::move(contents).str();
 }
 
 std::string identity_of(const fs::path& compiler, const std::vector<std::string>& options) {

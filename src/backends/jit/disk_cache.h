@@ -11,9 +11,6 @@ namespace lobatto {
 /// 32 hexadecimal digits that stand for `bytes`.
 std::string digest(std::string_view bytes);
 
-/// All of a file; empty if it cannot be read.
-std::string contents_of(const std::filesystem::path& file);
-
 /// Tells one compiler, with its options, from another. The file's size and date stand for its version, so that a warm
 /// cache starts no process.
 std::string identity_of(const std::filesystem::path& compiler, const std::vector<std::string>& options);

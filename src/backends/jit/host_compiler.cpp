@@ -10,8 +10,8 @@
 #include <fstream>
 #include <system_error>
 
-#include "backends/jit/disk_cache.h"
 #include "backends/kernel_failure.h"
+#include "base/file_contents.h"
 #include "base/process.h"
 
 namespace lobatto {

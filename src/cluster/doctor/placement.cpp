@@ -14,6 +14,7 @@
 #include "backends/gpu/gpu_device.h"
 #include "backends/jit/disk_cache.h"
 #include "base/exchange.h"
+#include "base/file_contents.h"
 #include "base/stopwatch.h"
 #include "kernels/loops/vector.h"
 

@@ -9,9 +9,9 @@
 
 #include "base/process.h"
 #include "base/suggest.h"
+#include "base/text.h"
 #include "io/output_file.h"
 #include "problem/case/case_text.h"
-#include "problem/case/text.h"
 
 namespace lobatto {
 namespace {

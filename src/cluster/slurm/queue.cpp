@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "backends/jit/disk_cache.h"
+#include "base/file_contents.h"
 #include "base/process.h"
 #include "io/output_file.h"
 

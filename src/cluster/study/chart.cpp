@@ -7,6 +7,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/text.h"
+
 namespace lobatto {
 namespace {
 
@@ -70,39 +72,31 @@ class ChartScale {
 };
 
 std::string label_below(double x, const std::string& text) {
-  return fmt::format(R"(<text x="{:.1f}" y="{}" text-anchor="middle">{}</text>)", x, plot_bottom + 17, html_text(text));
+  return fmt::format(R"(<text x="{:.1f}" y="{}" text-anchor="middle">{}</text>)", x, plot_bottom + 17,
+                     markup_text(text));
 }
 
 std::string legend_entry(const std::string& style, const std::string& name) {
-  return fmt::format(R"(<span><i class="{}"></i>{}</span>)", style, html_text(name));
+  return fmt::format(R"(<span><i class="{}"></i>{}</span>)", style, markup_text(name));
 }
 
 std::string framed(const std::string& x_label, const std::string& y_label, const ChartScale& y,
                    const std::string& marks, const std::string& legend) {
   std::string svg = fmt::format(R"(<svg viewBox="0 0 480 300" role="img" aria-label="{} against {}">)",
-                                html_text(y_label), html_text(x_label));
+                                markup_text(y_label), markup_text(x_label));
   for (const double tick : y.ticks(16))
     svg += fmt::format(R"(<path class="grid" d="M{0} {1:.1f}H{2}"/>)"
                        R"(<text x="{3}" y="{1:.1f}" dy="4" text-anchor="end">{4}</text>)",
                        plot_left, y(tick), plot_right, plot_left - 6, short_number(tick));
   svg += fmt::format(R"(<path class="axis" d="M{} {}V{}H{}"/>)", plot_left, plot_top, plot_bottom, plot_right);
   svg += fmt::format(R"(<text x="{}" y="292" text-anchor="middle">{}</text>)", (plot_left + plot_right) / 2,
-                     html_text(x_label));
+                     markup_text(x_label));
   svg += fmt::format(R"svg(<text transform="rotate(-90)" x="{}" y="13" text-anchor="middle">{}</text>)svg",
-                     -(plot_top + plot_bottom) / 2, html_text(y_label));
+                     -(plot_top + plot_bottom) / 2, markup_text(y_label));
   return svg + marks + "</svg>\n<p class=\"legend\">" + legend + "</p>\n";
 }
 
 }  // namespace
-
-std::string html_text(std::string_view text) {
-  std::string escaped;
-  for (const char letter : text) {
-    const bool is_markup = std::string_view("<>&\"'").find(letter) != std::string_view::npos;
-    escaped += is_markup ? fmt::format("&#{};", int{letter}) : std::string(1, letter);
-  }
-  return escaped;
-}
 
 std::string short_number(double value) {
   constexpr std::array prefixes{"", "k", "M", "G", "T"};
@@ -156,7 +150,7 @@ std::string stacked_chart(const std::string& x_label, const std::string& y_label
       marks += fmt::format(R"(<rect class="part{}" x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}">)"
                            R"(<title>{}: {}</title></rect>)",
                            part, middle - width / 2, up(below + value), width, up(below) - up(below + value),
-                           html_text(parts[part]), short_number(value));
+                           markup_text(parts[part]), short_number(value));
       below += value;
     }
   }

@@ -6,9 +6,6 @@
 
 namespace lobatto {
 
-/// Text that stays text in HTML and SVG.
-std::string html_text(std::string_view text);
-
 /// Three digits, with k, M or G from a thousand up.
 std::string short_number(double value);
 

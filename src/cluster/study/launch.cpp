@@ -7,11 +7,11 @@
 
 #include "base/log.h"
 #include "base/process.h"
+#include "base/text.h"
 #include "base/wording.h"
 #include "cluster/slurm/job_script.h"
 #include "cluster/study/points.h"
 #include "io/output_file.h"
-#include "problem/case/text.h"
 
 namespace lobatto {
 namespace {

@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "base/environment.h"
+#include "base/text.h"
 #include "base/wording.h"
 #include "cluster/study/chart.h"
 
@@ -101,7 +102,7 @@ std::string rows_of(const StudyPoint& point) {
                        grouped(point.dofs), grouped(std::llround(point.dofs_per_rank())), point.iterations,
                        point.seconds, point.fastest, point.slowest, 100 * point.efficiency, point.runs);
   const auto remark = [&](const char* style, const std::string& text) {
-    rows += fmt::format("<tr><td>{}<td colspan=\"7\" class=\"{}\">{}\n", point.ranks, style, html_text(text));
+    rows += fmt::format("<tr><td>{}<td colspan=\"7\" class=\"{}\">{}\n", point.ranks, style, markup_text(text));
   };
   if (point.failed_status != 0)
     remark("failed", fmt::format("Failed with status {}. {}", point.failed_status, point.failure));
@@ -144,8 +145,8 @@ std::string study_page(const ScalingStudy& study, const Points& points) {
 <title>{0} scaling of {1}</title><style>{2}</style></head>
 <body><h1>{0} scaling of {1}</h1><p>{3}</p><p class="limit">{4}</p>
 )",
-                                 study.weak ? "Weak" : "Strong", html_text(study.title), style_sheet, html_text(about),
-                                 efficiency_limit(study, points));
+                                 study.weak ? "Weak" : "Strong", markup_text(study.title), style_sheet,
+                                 markup_text(about), efficiency_limit(study, points));
   if (!done.empty()) page += charts(study, done);
   page +=
       "<div class=\"table\"><table>\n<tr><th>ranks<th>DoFs<th>DoFs a rank<th>iterations<th>solve, s<th>range, s"

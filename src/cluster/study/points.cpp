@@ -7,11 +7,11 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 
-#include "backends/jit/disk_cache.h"
+#include "base/file_contents.h"
+#include "base/text.h"
 #include "cluster/slurm/job_script.h"
 #include "cluster/study/page.h"
 #include "io/output_file.h"
-#include "problem/case/text.h"
 
 namespace lobatto {
 namespace {

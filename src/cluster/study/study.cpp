@@ -7,7 +7,7 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
-#include "backends/jit/disk_cache.h"
+#include "base/file_contents.h"
 #include "cluster/study/points.h"
 #include "io/output_file.h"
 

@@ -10,6 +10,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "base/text.h"
+
 namespace lobatto::vtk {
 namespace {
 
@@ -30,15 +32,6 @@ std::string_view name_of(Section section) {
   return names[static_cast<int>(section)];
 }
 
-std::string escaped(std::string_view text) {
-  std::string result;
-  for (const char c : text) {
-    const bool is_markup = std::string_view("<>&\"'\t\r\n").find(c) != std::string_view::npos;
-    result += is_markup ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
-  }
-  return result;
-}
-
 std::string opening(std::string_view type) {
   return fmt::format(
       "<?xml version=\"1.0\"?>\n<VTKFile type=\"{}\" version=\"2.2\" byte_order=\"{}\" header_type=\"UInt64\" "
@@ -54,7 +47,7 @@ std::string active_fields(std::span<const ArrayInfo> arrays) {
       return array.section == Section::point_data && array.components == components;
     });
     if (first != arrays.end())
-      attributes += fmt::format(" {}=\"{}\"", components == 1 ? "Scalars" : "Vectors", escaped(first->name));
+      attributes += fmt::format(" {}=\"{}\"", components == 1 ? "Scalars" : "Vectors", markup_text(first->name));
   }
   return attributes;
 }
@@ -69,7 +62,7 @@ std::string sections(std::span<const ArrayInfo> arrays, std::string_view prefix,
       text += fmt::format("  <{}{}{}>\n", prefix, name_of(array.section),
                           array.section == Section::point_data ? active_fields(arrays) : "");
     text += fmt::format("    <{}DataArray type=\"{}\" Name=\"{}\" NumberOfComponents=\"{}\"{}/>\n", prefix,
-                        info_of(array.number).name, escaped(array.name), array.components, more_attributes(i));
+                        info_of(array.number).name, markup_text(array.name), array.components, more_attributes(i));
     if (i + 1 == arrays.size() || arrays[i + 1].section != array.section)
       text += fmt::format("  </{}{}>\n", prefix, name_of(array.section));
   }
@@ -143,7 +136,7 @@ std::string index_text(std::span<const ArrayInfo> arrays, std::span<const std::s
   std::erase_if(listed, [](const ArrayInfo& array) { return array.section == Section::cells; });
   std::string text = opening("PUnstructuredGrid") + "<PUnstructuredGrid GhostLevel=\"0\">\n";
   text += sections(listed, "P", [](std::size_t) { return std::string(); });
-  for (const std::string& piece : pieces) text += fmt::format("  <Piece Source=\"{}\"/>\n", escaped(piece));
+  for (const std::string& piece : pieces) text += fmt::format("  <Piece Source=\"{}\"/>\n", markup_text(piece));
   return text + "</PUnstructuredGrid>\n</VTKFile>\n";
 }
 

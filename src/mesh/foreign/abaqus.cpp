@@ -353,16 +353,10 @@ class AbaqusReader {
 
 /// What every rank's slice must have.
 void share_names(MeshSlice& slice, const Communicator& communicator) {
-  const auto copy = [&](Archive& archive) {
+  broadcast_listed(communicator, [&](Archive& archive) {
     archive(slice.file, slice.group_names);
     for (MeshSlice::NodeSet& set : archive.sized(slice.node_sets)) archive(set.name, set.tag);
-  };
-  Archive packer;
-  copy(packer);
-  std::vector<std::byte> bytes = packer.take();
-  communicator.broadcast(bytes);
-  Archive unpacker(std::move(bytes));
-  copy(unpacker);
+  });
 }
 
 }  // namespace

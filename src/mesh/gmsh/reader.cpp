@@ -19,18 +19,12 @@ namespace {
 
 /// All but the runs.
 void broadcast_outline(Outline& outline, const Communicator& communicator) {
-  const auto copy = [&](Archive& archive) {
+  broadcast_listed(communicator, [&](Archive& archive) {
     archive(outline.group_tags, outline.group_names, outline.side_nodes, outline.has_periodic_section,
             outline.model_dimension);
     for (MeshSlice::Period& period : archive.sized(outline.periods))
       archive(period.line, period.dimension, period.side, period.original_side, period.transform);
-  };
-  Archive packer;
-  copy(packer);
-  std::vector<std::byte> bytes = packer.take();
-  communicator.broadcast(bytes);
-  Archive unpacker(std::move(bytes));
-  copy(unpacker);
+  });
 }
 
 /// Each series is dealt evenly and in order.

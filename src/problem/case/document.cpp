@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "problem/case/text.h"
+#include "base/text.h"
 
 namespace lobatto {
 namespace {

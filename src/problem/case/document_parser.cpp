@@ -10,8 +10,8 @@
 #include <sstream>
 #include <utility>
 
+#include "base/text.h"
 #include "problem/case/document.h"
-#include "problem/case/text.h"
 #include "problem/case/typing_faults.h"
 
 namespace lobatto {

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <utility>
 
+#include "base/text.h"
 #include "problem/case/expression_parser.h"
-#include "problem/case/text.h"
 
 namespace lobatto {
 

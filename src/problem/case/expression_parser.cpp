@@ -9,9 +9,9 @@
 #include <utility>
 
 #include "base/suggest.h"
+#include "base/text.h"
 #include "problem/case/expression_code.h"
 #include "problem/case/expression_tokens.h"
-#include "problem/case/text.h"
 
 namespace lobatto {
 namespace {

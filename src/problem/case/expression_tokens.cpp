@@ -4,14 +4,10 @@
 #include <charconv>
 #include <string>
 
-#include "problem/case/text.h"
+#include "base/text.h"
 
 namespace lobatto {
 namespace {
-
-bool is_in_name(char letter) {
-  return is_digit(letter) || letter == '_' || (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z');
-}
 
 bool has_at(std::string_view text, std::size_t at, std::string_view letters) {
   return at < text.size() && letters.find(text[at]) != std::string_view::npos;
@@ -35,7 +31,8 @@ std::size_t number_length(std::string_view text) {
 
 Token first_token(std::string_view text) {
   if (const std::size_t length = number_length(text)) return {Token::Kind::number, text.substr(0, length)};
-  if (const std::size_t length = end_of_run(text, 0, is_in_name)) return {Token::Kind::name, text.substr(0, length)};
+  if (const std::size_t length = end_of_run(text, 0, is_word_character))
+    return {Token::Kind::name, text.substr(0, length)};
   for (const std::string_view pair : {"<=", ">=", "==", "!=", "**", "&&", "||"})
     if (text.starts_with(pair)) return {Token::Kind::symbol, text.substr(0, 2)};
   return {Token::Kind::symbol, text.substr(0, end_of_run(text, 1, continues_character))};
@@ -65,7 +62,7 @@ std::optional<double> parse_number(std::string_view text) {
 }
 
 bool is_name(std::string_view text) {
-  return !text.empty() && !is_digit(text[0]) && std::all_of(text.begin(), text.end(), is_in_name);
+  return !text.empty() && !is_digit(text[0]) && std::all_of(text.begin(), text.end(), is_word_character);
 }
 
 }  // namespace lobatto

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "base/suggest.h"
+#include "base/text.h"
 #include "problem/case/record_keys.h"
-#include "problem/case/text.h"
 
 namespace lobatto {
 namespace {

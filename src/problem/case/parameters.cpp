@@ -8,9 +8,9 @@
 
 #include "base/log.h"
 #include "base/suggest.h"
+#include "base/text.h"
 #include "problem/case/expression_parser.h"
 #include "problem/case/expression_tokens.h"
-#include "problem/case/text.h"
 
 namespace lobatto {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "base/log.h"
 #include "base/suggest.h"
-#include "problem/case/text.h"
+#include "base/text.h"
 
 namespace lobatto {
 namespace {

@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
 #include "base/suggest.h"
+#include "base/text.h"
 #include "problem/case/case.h"
 #include "problem/case/expression_parser.h"
 #include "problem/case/rule.h"
-#include "problem/case/text.h"
 
 namespace lobatto {
 namespace {

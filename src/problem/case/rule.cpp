@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "base/suggest.h"
-#include "problem/case/text.h"
+#include "base/text.h"
 
 namespace lobatto {
 namespace {

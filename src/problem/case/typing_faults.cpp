@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text.h"
 #include "problem/case/expression_tokens.h"
-#include "problem/case/text.h"
 
 namespace lobatto {
 namespace {

@@ -8,10 +8,10 @@
 #include <utility>
 
 #include "base/suggest.h"
+#include "base/text.h"
 #include "problem/case/expression_tokens.h"
 #include "problem/case/parameters.h"
 #include "problem/case/record_keys.h"
-#include "problem/case/text.h"
 
 namespace lobatto {
 namespace {

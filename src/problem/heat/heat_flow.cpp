@@ -7,9 +7,9 @@
 #include <memory>
 #include <numeric>
 
+#include "base/text.h"
 #include "mesh/groups.h"
 #include "mesh/vectors.h"
-#include "problem/case/text.h"
 #include "problem/heat/conductivity.h"
 #include "problem/results/apportion.h"
 #include "problem/results/reductions.h"

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "base/text.h"
 #include "mesh/groups.h"
-#include "problem/case/text.h"
 #include "problem/sampling/checked_value.h"
 
 namespace lobatto {

@@ -6,6 +6,7 @@
 
 #include "base/log.h"
 #include "base/stopwatch.h"
+#include "base/wording.h"
 #include "operators/assembly.h"
 #include "operators/vector_updates.h"
 #include "problem/maxwell/curl_free.h"
@@ -96,8 +97,8 @@ class MaxwellAnalysis {
     const double whole = forms_.squared_current();
     const double share = whole > 0 ? std::sqrt(removed * curl_free_->mass_scale() / whole) / forms_.scale() : 0;
     const int harmonic = curl_free_->harmonic_count();
-    log_line("source", fmt::format("projecting out the gradients and {} harmonic field{} removed {:.3g} of its L2 norm",
-                                   harmonic, harmonic == 1 ? "" : "s", share));
+    log_line("source", fmt::format("projecting out the gradients and {} removed {:.3g} of its L2 norm",
+                                   counted(harmonic, "harmonic field"), share));
     if (share > 0.01)
       log::notice(
           fmt::format("{:.3g}% of current_density does not flow in closed loops, so it makes no field and was "

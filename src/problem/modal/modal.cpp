@@ -10,6 +10,7 @@
 
 #include "base/log.h"
 #include "base/stopwatch.h"
+#include "base/wording.h"
 #include "operators/operator.h"
 #include "operators/vector_updates.h"
 #include "problem/job.h"
@@ -31,8 +32,8 @@ void check_mode_count(const Located<int>& wanted, std::size_t found) {
     throw input_error(wanted.place, "every unknown is held, so there are no modes",
                       "Hold less of the body, or use a finer mesh or a higher degree.");
   if (static_cast<int>(found) < wanted.value)
-    log::notice(fmt::format("modes.count is {}, but this mesh and degree have only {} mode{}", wanted.value, found,
-                            found == 1 ? "" : "s"));
+    log::notice(fmt::format("modes.count is {}, but this mesh and degree have only {}", wanted.value,
+                            counted(static_cast<int>(found), "mode")));
 }
 
 bool reports_on_supports(const Case& input) {

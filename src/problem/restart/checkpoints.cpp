@@ -26,17 +26,6 @@ std::atomic<bool> stop_requested = false;
 
 void request_stop(int /*signal*/) { stop_requested = true; }
 
-/// Runs `work` on rank 0, and shares its failure.
-void on_first_rank(const Communicator& communicator, const std::function<void()>& work) {
-  communicator.together([&] {
-    try {
-      if (communicator.is_root()) work();
-    } catch (const fs::filesystem_error& failure) {
-      throw write_error(failure.path1(), failure.code());
-    }
-  });
-}
-
 template <class T>
 std::string as_bytes(const std::vector<T>& numbers) {
   return std::string(bytes_of<T>(numbers));
@@ -137,7 +126,7 @@ std::optional<SavedState> Checkpoints::restore(int vectors) {
   for (std::size_t i = 0; i < values.size(); ++i) state.vectors[i / components_ % vectors].push_back(values[i]);
   take_totals(file, job_->summary);
   recorder_->progress() = progress_in(file);
-  on_first_rank(communicator, [&] { kept_.bring_back(file.entry("files")); });
+  on_root(communicator, [&] { kept_.bring_back(file.entry("files")); });
   owns_folder_ = has_just_restored_ = true;
   log::info(fmt::format("restart  from the checkpoint of step {}", job_->summary.solver.steps));
   return state;
@@ -154,7 +143,7 @@ void Checkpoints::save(const SavedState& state) {
   add_progress(recorder_->progress(), entries);
   // Another run's state must never be found beside this one's frames.
   if (!std::exchange(owns_folder_, true)) discard_checkpoint(job_->folder->path(), communicator);
-  on_first_rank(communicator, [&] {
+  on_root(communicator, [&] {
     fs::create_directory(folder_);
     entries["files"] = kept_.keep();
   });
@@ -166,7 +155,7 @@ void Checkpoints::save(const SavedState& state) {
       values.insert(values.end(), &vector[node * components_], &vector[node * components_] + components_);
   write_checkpoint_file(folder_ / state_name, communicator, entries, std::span(keys_).first(space_->owned_count),
                         static_cast<int>(state.vectors.size()) * components_, values);
-  on_first_rank(communicator, [&] { kept_.remove_others(); });
+  on_root(communicator, [&] { kept_.remove_others(); });
   since_saved_.lap();
   job_->summary.seconds.output += clock.seconds();
 }
@@ -207,7 +196,7 @@ void listen_for_stop(const Case& input) {
 
 void discard_checkpoint(const fs::path& output, const Communicator& communicator) {
   const fs::path folder = output / folder_name;
-  on_first_rank(communicator, [&] {
+  on_root(communicator, [&] {
     if (!fs::is_directory(folder)) return;
     const bool had_state = fs::remove(folder / state_name);
     const bool had_partial = fs::remove(folder / (std::string(state_name) + ".partial"));

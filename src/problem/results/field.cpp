@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/suggest.h"
-#include "problem/case/text.h"
+#include "base/text.h"
 #include "problem/results/solution_sampler.h"
 
 namespace lobatto {

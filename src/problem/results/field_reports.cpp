@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "base/log.h"
+#include "base/text.h"
 #include "mesh/groups.h"
 #include "mesh/locate.h"
-#include "problem/case/text.h"
 #include "problem/results/reductions.h"
 #include "problem/sampling/describe.h"
 #include "problem/sampling/mapped_points.h"

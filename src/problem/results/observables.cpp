@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "problem/case/text.h"
+#include "base/text.h"
 
 namespace lobatto {
 namespace {

@@ -9,6 +9,7 @@
 
 #include "base/phase.h"
 #include "base/stopwatch.h"
+#include "base/wording.h"
 #include "io/history.h"
 #include "io/matrix_market.h"
 #include "io/vtk/writer.h"
@@ -51,10 +52,10 @@ void check_exact(const Case& input, const Mesh& mesh) {
   const bool is_scalar = input.physics == Physics::heat;
   const int needed = is_scalar ? 1 : mesh.dimension;
   if (input.exact.empty() || std::ssize(input.exact) == needed) return;
-  throw input_error(input.exact.front().place(),
-                    fmt::format("the solution has {} component{}, but exact has {}", needed, needed == 1 ? "" : "s",
-                                input.exact.size()),
-                    is_scalar ? "Give one expression." : "Give a list with an expression for each.");
+  throw input_error(
+      input.exact.front().place(),
+      fmt::format("the solution has {}, but exact has {}", counted(needed, "component"), input.exact.size()),
+      is_scalar ? "Give one expression." : "Give a list with an expression for each.");
 }
 
 }  // namespace

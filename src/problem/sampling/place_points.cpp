@@ -6,6 +6,7 @@
 #include <string>
 
 #include "base/log.h"
+#include "base/wording.h"
 #include "problem/sampling/describe.h"
 
 namespace lobatto {
@@ -41,10 +42,9 @@ Point point_in_space(const Mesh& mesh, std::span<const double> coordinates, cons
   const int needed = mesh.space_dimension;
   const auto is_zero = [](double coordinate) { return coordinate == 0; };
   if (given < needed || given > 3 || !std::all_of(coordinates.begin() + needed, coordinates.end(), is_zero))
-    throw input_error(place,
-                      fmt::format("{} has {} coordinate{}, but the mesh lies in {}D space", what, given,
-                                  given == 1 ? "" : "s", needed),
-                      fmt::format("Write it as [{}].", std::string_view("x, y, z").substr(0, 3 * needed - 2)));
+    throw input_error(
+        place, fmt::format("{} has {}, but the mesh lies in {}D space", what, counted(given, "coordinate"), needed),
+        fmt::format("Write it as [{}].", std::string_view("x, y, z").substr(0, 3 * needed - 2)));
   Point point{};
   std::copy(coordinates.begin(), coordinates.end(), point.begin());
   return point;

@@ -4,10 +4,11 @@
 
 #include <algorithm>
 
+#include "base/text.h"
+#include "base/wording.h"
 #include "kernels/laws/solid_coefficients.h"
 #include "mesh/groups.h"
 #include "problem/binding/totals.h"
-#include "problem/case/text.h"
 #include "problem/sampling/checked_value.h"
 #include "problem/sampling/describe.h"
 #include "problem/sampling/mapped_points.h"
@@ -35,10 +36,9 @@ void check_solid_mesh(const Case& input, const Mesh& mesh) {
 
 void require_length(const Place& place, std::string_view key, std::int64_t length, const Mesh& mesh) {
   if (length == mesh.dimension) return;
-  throw input_error(
-      place,
-      fmt::format("{} has {} component{}, but the mesh is {}D", key, length, length == 1 ? "" : "s", mesh.dimension),
-      fmt::format("Write it as [{}].", mesh.dimension == 2 ? "x, y" : "x, y, z"));
+  throw input_error(place,
+                    fmt::format("{} has {}, but the mesh is {}D", key, counted(length, "component"), mesh.dimension),
+                    fmt::format("Write it as [{}].", mesh.dimension == 2 ? "x, y" : "x, y, z"));
 }
 
 /// Zeros if the key is absent.

@@ -7,9 +7,10 @@
 #include <memory>
 
 #include "base/log.h"
+#include "base/text.h"
+#include "base/wording.h"
 #include "mesh/groups.h"
 #include "mesh/vectors.h"
-#include "problem/case/text.h"
 #include "problem/results/apportion.h"
 #include "problem/results/reductions.h"
 #include "problem/results/solution_sampler.h"
@@ -42,8 +43,8 @@ Point centre_of_moment(const ReportEntry& entry, int dimension) {
   const auto given = std::ssize(entry.at);
   if (given == dimension || (given == 3 && entry.at[2] == 0)) return vector_at(entry.at, 0, dimension);
   throw input_error(entry.place,
-                    fmt::format("moment {} is about a point with {} coordinate{}, but the mesh is {}D",
-                                in_quotes(entry.name), given, given == 1 ? "" : "s", dimension),
+                    fmt::format("moment {} is about a point with {}, but the mesh is {}D", in_quotes(entry.name),
+                                counted(given, "coordinate"), dimension),
                     fmt::format("Write it as about: [{}].", dimension == 2 ? "x, y" : "x, y, z"));
 }
 

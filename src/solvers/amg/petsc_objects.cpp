@@ -33,12 +33,6 @@ amg::LocalRows<Real> copy_block(Mat block) {
 
 }  // namespace
 
-bool user_gave(const char* option) {
-  PetscBool given = PETSC_FALSE;
-  check(PetscOptionsHasName(nullptr, nullptr, option, &given));
-  return given == PETSC_TRUE;
-}
-
 void check_options(PetscErrorCode code) {
   try {
     check(code);

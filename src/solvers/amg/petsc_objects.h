@@ -20,8 +20,6 @@ using Vector = Owned<Vec, VecDestroy>;
 /// As check(), for a call that the user's PETSc options steer: its failure is an input Error.
 void check_options(PetscErrorCode code);
 
-bool user_gave(const char* option);
-
 template <class Handle>
 bool has_type(Handle object, const char* type) {
   PetscBool same = PETSC_FALSE;
