@@ -27,4 +27,12 @@ std::vector<Row> inverse(std::vector<Row> matrix) {
   return result;
 }
 
+std::vector<double> transposed(std::span<const double> matrix, int columns) {
+  const std::size_t rows = matrix.size() / columns;
+  std::vector<double> result(matrix.size());
+  for (std::size_t row = 0; row < rows; ++row)
+    for (int column = 0; column < columns; ++column) result[column * rows + row] = matrix[row * columns + column];
+  return result;
+}
+
 }  // namespace lobatto::dense

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 namespace lobatto::dense {
@@ -12,5 +13,8 @@ inline void add_scaled(double* sum, double factor, const Row& row) {
 
 /// By Gauss-Jordan elimination with partial pivoting.
 std::vector<Row> inverse(std::vector<Row> matrix);
+
+/// From [row][column] to [column][row].
+std::vector<double> transposed(std::span<const double> matrix, int columns);
 
 }  // namespace lobatto::dense

@@ -16,20 +16,21 @@ namespace {
 
 bool is_product(Shape shape) { return shape == Shape::point || is_tensor(shape); }
 
-int node_at(const std::vector<Point>& nodes, const Point& point) {
+}  // namespace
+
+int node_at(const Element& element, const Point& point) {
+  const std::vector<Point>& nodes = element.nodes();
   const auto found = std::find_if(nodes.begin(), nodes.end(), [&](const Point& node) {
     return std::abs(node[0] - point[0]) + std::abs(node[1] - point[1]) + std::abs(node[2] - point[2]) < 1e-10;
   });
-  if (found == nodes.end()) throw std::logic_error("an element lacks a node of one of its faces");
+  if (found == nodes.end()) throw std::logic_error("an element lacks a node that its symmetry implies");
   return static_cast<int>(found - nodes.begin());
 }
-
-}  // namespace
 
 std::vector<int> nodes_on(const Element& element, const SubEntity& entity) {
   std::vector<int> nodes;
   for (const Point& point : lagrange_element(entity.shape, element.degree()).nodes())
-    nodes.push_back(node_at(element.nodes(), point_in_cell(element.shape(), entity, point)));
+    nodes.push_back(node_at(element, point_in_cell(element.shape(), entity, point)));
   return nodes;
 }
 

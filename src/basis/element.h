@@ -37,6 +37,9 @@ class Element {
 /// Built on first use and kept. Degree 1 has the reference cell's vertices as its nodes, in their order.
 const Element& lagrange_element(Shape shape, int degree);
 
+/// The element's node at this reference point, which must have one.
+int node_at(const Element& element, const Point& point);
+
 /// The element's nodes on `entity`, its rim included, in the node order of the entity's own element. The entity may
 /// list its vertices in any order that a symmetry of its shape gives.
 std::vector<int> nodes_on(const Element& element, const SubEntity& entity);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <stdexcept>
 
 namespace lobatto {
 namespace {
@@ -98,19 +97,13 @@ Point reference_centre(Shape shape) {
   return relative_sum(vertices, weights.data());  // the first vertex is the origin
 }
 
-int node_at(const Element& element, const Point& point) {
-  for (int node = 0; node < element.size(); ++node) {
-    const Point gap = difference(element.nodes()[node], point);
-    if (dot(gap, gap) < 1e-20) return node;
-  }
-  throw std::logic_error("an element lacks a node that its symmetry implies");
-}
-
-std::int64_t global_cell_count(const Mesh& mesh) {
+std::int64_t local_cell_count(const Mesh& mesh) {
   std::int64_t count = 0;
   for (const CellBlock& block : mesh.blocks) count += block.count;
-  return mesh.communicator.sum(count);
+  return count;
 }
+
+std::int64_t global_cell_count(const Mesh& mesh) { return mesh.communicator.sum(local_cell_count(mesh)); }
 
 BoundingBox bounding_box(std::span<const Point> points) {
   constexpr double far = std::numeric_limits<double>::infinity();

@@ -61,11 +61,10 @@ std::vector<Point> points_in_cell(Shape shape, int dimension, int index, std::sp
 /// The mean of the reference cell's vertices.
 Point reference_centre(Shape shape);
 
-/// The element's node at this reference point, which must have one.
-int node_at(const Element& element, const Point& point);
-
 /// The total length, area or volume of some of this rank's entities, to 1e-10 or better; of points, their number.
 double local_measure(const Mesh& mesh, int dimension, std::span<const Entity> entities);
+
+std::int64_t local_cell_count(const Mesh& mesh);
 
 /// Collective.
 double measure(const Mesh& mesh, const Group& group);

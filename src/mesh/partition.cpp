@@ -161,8 +161,7 @@ std::vector<int> choose_ranks(const Mesh& mesh, const std::vector<std::int64_t>&
 }  // namespace
 
 CellTable partition(const Mesh& mesh) {
-  std::int64_t count = 0;
-  for (const CellBlock& block : mesh.blocks) count += block.count;
+  const std::int64_t count = local_cell_count(mesh);
   std::vector<std::int64_t> cells(count);
   std::iota(cells.begin(), cells.end(), mesh.communicator.offset(count));
   const std::vector<int> ranks = choose_ranks(mesh, cells, global_cell_count(mesh));

@@ -13,6 +13,8 @@ inline Point plus_scaled(const Point& a, double factor, const Point& b) {
   return {a[0] + factor * b[0], a[1] + factor * b[1], a[2] + factor * b[2]};
 }
 
+inline Point unit_vector(const Point& vector) { return plus_scaled({}, 1 / length_of(vector), vector); }
+
 /// From the gradients of a field's three components.
 inline Point curl_of(const Point* gradients) {
   return {gradients[2][1] - gradients[1][2], gradients[0][2] - gradients[2][0], gradients[1][0] - gradients[0][1]};

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "backends/fused/source_text.h"
+#include "backends/grouping.h"
 
 namespace lobatto {
 namespace {
@@ -46,7 +47,7 @@ DenseSource dense_form(const TermSpec& spec, const std::string& members,
   std::vector<double> tables = rule_table(spec.rule);
   const std::string bases = type_lists(spec, "Bases", [&](const DenseField& field) {
     constexpr std::size_t line = 32;  // each matrix starts a line of the cache
-    const std::size_t start = (tables.size() + line - 1) / line * line;
+    const std::size_t start = round_up(tables.size(), line);
     tables.resize(start);
     if (field.has_matrix()) append_matrix(field, tables);
     return fmt::format("DenseBasis<{}, {}, {}, {}>", field.nodes(), lookup_of(field.spec), field.is_direct, start);

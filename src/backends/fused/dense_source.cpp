@@ -7,8 +7,6 @@
 namespace lobatto {
 namespace {
 
-int round_up(int count, int multiple) { return groups_of(count, multiple) * multiple; }
-
 /// For each `panel` of the points of an input, or of the nodes of an output: [the other kind][slot][panel].
 void append_panels(const DenseField& field, int panel, std::vector<double>& tables) {
   const int points = field.spec.basis->points;

@@ -8,14 +8,12 @@
 #include <utility>
 
 #include "backends/fused/tensor_layout.h"
+#include "backends/grouping.h"
 #include "backends/jit/disk_cache.h"
 #include "base/error.h"
 
 namespace lobatto {
 namespace {
-
-constexpr int registers_of_a_multiprocessor = 1 << 16;
-constexpr int most_resident_threads = 2048;
 
 /// Such as "StoredDiffusion<3, 1, false> double 3D 5 6 5": the law, then nodes, points and nodes along a direction.
 std::string key_of(const TermSpec& spec) {
@@ -83,7 +81,7 @@ std::string BlockShapes::cache_key() const {
 }
 
 int BlockShapes::threads(const TermSpec& spec, int cells) const {
-  return std::min((cells * law_lines(spec) + gpu_.warp_size - 1) / gpu_.warp_size * gpu_.warp_size, gpu_.max_threads);
+  return std::min(round_up(cells * law_lines(spec), gpu_.warp_size), gpu_.max_threads);
 }
 
 BlockShape BlockShapes::choose(const TermSpec& spec) const {
@@ -96,9 +94,10 @@ BlockShape BlockShapes::with_residents(const TermSpec& spec, BlockShape shape, d
   const int warps = threads(spec, shape.cells) / gpu_.warp_size;
   // A multiprocessor has four schedulers, each with a quarter of the registers.
   const int registers = std::min(255, static_cast<int>(registers_needed(spec, shape) * register_share));
-  const int by_registers = registers_of_a_multiprocessor / 4 / (registers * gpu_.warp_size) * 4 / warps;
-  const int by_threads = std::min(32, most_resident_threads / threads(spec, shape.cells));
-  const int by_memory = (gpu_.max_shared_bytes + 1024) / (shared_bytes(spec, shape) + 1024);
+  const int by_registers = multiprocessor_registers / 4 / (registers * gpu_.warp_size) * 4 / warps;
+  const int by_threads = std::min(32, multiprocessor_threads / threads(spec, shape.cells));
+  const int by_memory =
+      (gpu_.max_shared_bytes + reserved_shared_bytes) / (shared_bytes(spec, shape) + reserved_shared_bytes);
   shape.resident_blocks =
       gpu_.vendor == Vendor::cuda ? std::max(1, std::min({by_registers, by_threads, by_memory})) : 1;
   return shape;

@@ -7,6 +7,7 @@
 
 #include "backends/fused/tensor_source.h"
 #include "backends/gpu/gen_dense.h"
+#include "backends/grouping.h"
 #include "backends/points/fused_points.h"
 
 namespace lobatto {
@@ -20,12 +21,11 @@ class GenTensor final : public TermKernels {
     const BlockShape shape = spec.block_shape ? *spec.block_shape : shapes.choose(spec);
     cells_ = shape.cells;
     threads_ = shapes.threads(spec, cells_);
-    constexpr int reserved_bytes = 1024;  // what the driver adds to each block's shared memory
-    const int room = (gpu.max_shared_bytes + reserved_bytes) / shape.resident_blocks - reserved_bytes;
+    const int room = (gpu.max_shared_bytes + reserved_shared_bytes) / shape.resident_blocks - reserved_shared_bytes;
     const int number_bytes = bytes_of(spec.precision);
     const int staged = shape.stages_point_data ? staged_bytes(spec, cells_) : 0;
     const TensorLayout layout = padded_layout(spec, cells_, (room - staged) / number_bytes);
-    const int staging = staged > 0 ? (layout.size + 3) / 4 * 4 : -1;
+    const int staging = staged > 0 ? round_up(layout.size, 4) : -1;
     shared_bytes_ = staged > 0 ? staging * number_bytes + staged : layout.size * number_bytes;
     if (shared_bytes_ > gpu.max_shared_bytes)
       throw KernelFailure(fmt::format("a block needs {} bytes of shared memory, and the GPU has {}", shared_bytes_,
@@ -48,7 +48,7 @@ class GenTensor final : public TermKernels {
   }
 
   void apply(const TermArguments& arguments, const void* law) override {
-    device_->launch(kernel_, (arguments.end_cell - arguments.first_cell + cells_ - 1) / cells_, {&arguments, law});
+    device_->launch(kernel_, groups_of(arguments.end_cell - arguments.first_cell, cells_), {&arguments, law});
   }
 
  private:

@@ -91,7 +91,6 @@ std::unique_ptr<TermKernels> make_gen_dense(const TermSpec& spec, std::shared_pt
 
 std::unique_ptr<TermKernels> make_gen_mma(const TermSpec& spec, const MmaBlock& block,
                                           std::shared_ptr<GpuDevice> device) {
-  constexpr int multiprocessor_registers = 65536;
   const Plan plan{.source = dense_mma_source(spec, block),
                   .team = "MmaTeam<" + team_of(block.cells, block.threads(), block.shares > 1) + ">",
                   .cells = block.cells,

@@ -13,6 +13,7 @@
 #include <string_view>
 
 #include "backends/array.h"
+#include "backends/grouping.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "base/process.h"
@@ -47,7 +48,7 @@ class HostAccessTrap {
   HostAccessTrap(void* memory, std::size_t bytes) {
     const std::size_t page = getpagesize(), lead = reinterpret_cast<std::uintptr_t>(memory) % page;
     pages_ = static_cast<char*>(memory) - lead;
-    bytes_ = (lead + bytes + page - 1) / page * page;
+    bytes_ = round_up(lead + bytes, page);
     sprung_ = false;
     struct sigaction action {};
     action.sa_sigaction = spring;

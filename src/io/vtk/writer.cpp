@@ -6,22 +6,17 @@
 #include <optional>
 
 #include "io/vtk/shared_file.h"
+#include "mesh/geometry.h"
 
 namespace lobatto::vtk {
 namespace {
-
-std::int64_t cell_count(const Mesh& mesh) {
-  std::int64_t cells = 0;
-  for (const CellBlock& block : mesh.blocks) cells += block.count;
-  return cells;
-}
 
 /// In the order in which they are written.
 std::vector<ArrayInfo> arrays_of(const Mesh& mesh, const PiecePoints& points, std::span<const PointField> fields) {
   std::int64_t corners = 0;
   for (int block = 0; block < std::ssize(mesh.blocks); ++block)
     corners += mesh.blocks[block].count * std::ssize(points.layout(block).connectivity);
-  const std::int64_t cells = cell_count(mesh);
+  const std::int64_t cells = local_cell_count(mesh);
   std::vector<ArrayInfo> arrays{{Section::points, "Points", Number::float64, 3, points.count()},
                                 {Section::cells, "connectivity", Number::int32, 1, corners},
                                 {Section::cells, "offsets", Number::int64, 1, cells},
@@ -95,7 +90,8 @@ void write_fields(const std::filesystem::path& folder, const std::string& name, 
   communicator.together(
       [&] { points.emplace(order > space.degree ? richer : space, has_jumps ? materials : materials.first(0)); });
 
-  SharedFile file(folder, name, points->count(), cell_count(mesh), arrays_of(mesh, *points, fields), communicator);
+  SharedFile file(folder, name, points->count(), local_cell_count(mesh), arrays_of(mesh, *points, fields),
+                  communicator);
   write_piece(file, mesh, *points, materials, fields);
   const std::vector<std::string> pieces = file.close();
   communicator.together([&] {

@@ -107,7 +107,7 @@ class AbaqusReader {
 
   Point direction(const Point& vector) const {
     if (!(length_of(vector) > 0)) throw input_error(in_.place(), "these points give no direction", "Move them apart.");
-    return plus_scaled({}, 1 / length_of(vector), vector);
+    return unit_vector(vector);
   }
 
   void read_system() {

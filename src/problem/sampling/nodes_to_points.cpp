@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "basis/dense.h"
+
 namespace lobatto {
 namespace {
 
@@ -39,15 +41,6 @@ void combine_rows(std::span<const double> nodal, const double* __restrict table,
   }
 }
 
-std::vector<double> transposed(const std::vector<double>& table, std::size_t columns) {
-  const std::size_t rows = table.size() / columns;
-  std::vector<double> result(table.size());
-  for (std::size_t row = 0; row < rows; ++row)
-    for (std::size_t column = 0; column < columns; ++column)
-      result[column * rows + row] = table[row * columns + column];
-  return result;
-}
-
 /// The distinct coordinates along an axis, ascending, as points of the line.
 std::vector<Point> levels_along(std::span<const Point> points, int axis) {
   std::vector<Point> levels;
@@ -67,8 +60,8 @@ NodesToPoints::NodesToPoints(const Element& element, std::span<const Point> poin
       at_nodes_(std::equal(points.begin(), points.end(), element.nodes().begin(), element.nodes().end())) {
   if (find_lattice(element, points)) return;
   const Tabulation table = element.tabulate(points);
-  values_ = transposed(table.values, nodes_);
-  slopes_ = transposed(table.derivatives, nodes_);
+  values_ = dense::transposed(table.values, nodes_);
+  slopes_ = dense::transposed(table.derivatives, nodes_);
 }
 
 bool NodesToPoints::find_lattice(const Element& element, std::span<const Point> points) {

@@ -177,7 +177,7 @@ Point rounded_to(const Point& point, double size) {
 }
 
 std::string describe_direction(const Mesh& mesh, const Point& vector) {
-  const Point unit = rounded_to(plus_scaled({}, 1 / length_of(vector), vector), 10);
+  const Point unit = rounded_to(unit_vector(vector), 10);
   if (std::count(unit.begin(), unit.end(), 0.0) < 2) return describe_point(mesh, unit);
   return unit[0] != 0 ? "x" : unit[1] != 0 ? "y" : "z";
 }

@@ -28,8 +28,6 @@ struct FlatFace {
   Point place;
 };
 
-Point unit_vector(const Point& vector) { return plus_scaled({}, 1 / length_of(vector), vector); }
-
 Error curved_symmetry(const BoundaryEntry& entry, const Mesh& mesh, const Point& at) {
   return input_error(
       entry.place, fmt::format("symmetry needs flat faces, but these curve near {}", describe_point(mesh, at)),

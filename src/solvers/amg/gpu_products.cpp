@@ -22,8 +22,8 @@ int blocks_for(int rows, int height_bits) { return (rows + (1 << height_bits) - 
 /// A row gets more threads while the GPU has idle ones, until each has one batch of entries. Very long rows, as at a
 /// high degree, get more in any case: their lengths differ widely, and a slice with fewer rows has less padding.
 int choose_height_bits(Index rows, Index entries, const GpuInfo& gpu) {
-  constexpr int resident_threads = 2048, long_share = 32, least_bits = 3;
-  const Index room = Index{gpu.multiprocessors} * resident_threads;
+  constexpr int long_share = 32, least_bits = 3;
+  const Index room = Index{gpu.multiprocessors} * multiprocessor_threads;
   int bits = sparse_thread_bits;
   for (Index threads = rows; bits > least_bits; threads *= 2, --bits)
     if (entries <= threads * (2 * threads <= room ? kernels::sparse_batch * 3 / 4 : long_share)) break;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "backends/gpu/staged/tables.h"
+#include "basis/dense.h"
 
 namespace lobatto::staged {
 namespace {
@@ -41,7 +42,7 @@ DenseMatrix BasisTask::dense_matrix() const {
   std::vector<double> by_point = field.has_values ? basis.values : std::vector<double>{};
   if (field.directions > 0) by_point = joined(std::move(by_point), basis.derivatives);
   if (term.rule.tensor && !basis.tensor) by_point = with_z_fastest(by_point, term.rule, basis.nodes);
-  if (to_points) return {point_rows, basis.nodes, transposed(by_point, basis.nodes)};
+  if (to_points) return {point_rows, basis.nodes, dense::transposed(by_point, basis.nodes)};
   return {basis.nodes, point_rows, std::move(by_point)};
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "backends/grouping.h"
+
 namespace lobatto::staged {
 
 void Buffers::widen(int buffer, Index numbers) { numbers_[buffer] = std::max(numbers_[buffer], numbers); }
@@ -30,7 +32,7 @@ std::vector<std::byte*> Buffers::place(Scratch& scratch, int cells) const {
   constexpr Index alignment = 256;
   std::vector<Index> offsets{0};
   for (const Index numbers : numbers_)
-    offsets.push_back((offsets.back() + numbers * cells * number_bytes_ + alignment - 1) / alignment * alignment);
+    offsets.push_back(round_up(offsets.back() + numbers * cells * number_bytes_, alignment));
   std::byte* memory = scratch.reserve(offsets.back());
   std::vector<std::byte*> starts(numbers_.size());
   for (std::size_t i = 0; i < starts.size(); ++i) starts[i] = memory + offsets[i];

@@ -6,6 +6,7 @@
 #include "backends/gpu/staged/pipeline.h"
 #include "backends/gpu/staged/strategies.h"
 #include "backends/gpu/staged/tables.h"
+#include "basis/dense.h"
 
 namespace lobatto {
 namespace staged {
@@ -44,7 +45,8 @@ Plan factorised_plan(const BasisTask& task) {
                           .earlier = derives ? done : 0});
   }
   if (task.to_points) {
-    plan.table = joined(transposed(basis.values, basis.nodes), transposed(basis.derivatives, basis.nodes));
+    plan.table =
+        joined(dense::transposed(basis.values, basis.nodes), dense::transposed(basis.derivatives, basis.nodes));
   } else {
     plan.table = joined(basis.values, basis.derivatives);
     std::reverse(plan.steps.begin(), plan.steps.end());

@@ -12,7 +12,6 @@ namespace {
 std::string bounds_of(const StageSource& source) {
   if (source.registers == 0) return fmt::format("LOBATTO_KERNEL({})", source.threads);
   constexpr int warp = 32;
-  constexpr int multiprocessor_registers = 64 * 1024;
   const int blocks = multiprocessor_registers / (source.registers * warp * groups_of(source.threads, warp));
   return fmt::format("LOBATTO_RESIDENT_KERNEL({}, {})", source.threads, std::max(1, blocks));
 }

@@ -1,6 +1,7 @@
 #include "backends/gpu/staged/tables.h"
 
 #include "backends/table_bytes.h"
+#include "basis/dense.h"
 
 namespace lobatto::staged {
 namespace {
@@ -32,14 +33,6 @@ std::vector<double> joined(std::vector<double> first, std::span<const double> se
   return first;
 }
 
-std::vector<double> transposed(std::span<const double> matrix, int columns) {
-  const std::size_t rows = matrix.size() / columns;
-  std::vector<double> result(matrix.size());
-  for (std::size_t row = 0; row < rows; ++row)
-    for (int column = 0; column < columns; ++column) result[column * rows + row] = matrix[row * columns + column];
-  return result;
-}
-
 // The barycentric formula. Each row sums to zero, since a constant has no slope.
 std::vector<double> collocated_derivatives(const Quadrature& line) {
   const std::size_t count = line.points.size();
@@ -65,7 +58,7 @@ std::vector<double> weight_table(const Rule& rule, int numbers) {
     by_point.push_back(point.weight);
     by_point.insert(by_point.end(), point.place.begin(), point.place.begin() + (numbers - 1));
   }
-  return transposed(by_point, numbers);
+  return dense::transposed(by_point, numbers);
 }
 
 }  // namespace lobatto::staged

@@ -15,9 +15,6 @@ Array<std::byte> upload(Device& device, std::span<const double> numbers, Precisi
 
 std::vector<double> joined(std::vector<double> first, std::span<const double> second);
 
-/// From [row][column] to [column][row].
-std::vector<double> transposed(std::span<const double> matrix, int columns);
-
 /// [point][point]: from a polynomial's values at the points of a rule on the line to its derivatives there.
 std::vector<double> collocated_derivatives(const Quadrature& line);
 
