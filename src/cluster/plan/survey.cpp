@@ -38,7 +38,7 @@ int trial_points(const Mesh& mesh) { return global_cell_count(mesh) > few_cells 
 bool varies_in_space(const MaterialEntry& material) {
   std::vector<Expression> all = material.conductivity;
   all.insert(all.end(), {material.reaction, material.young, material.poisson, material.permeability});
-  return !std::all_of(all.begin(), all.end(), std::mem_fn(&Expression::is_constant));
+  return !all_constant(all);
 }
 
 Survey survey_cells(const Case& input, const Mesh& mesh, const MaterialMap& material_of, const Census& census) {

@@ -77,4 +77,8 @@ Expression Expression::at_least(double floor) const {
   return raised;
 }
 
+bool all_constant(std::span<const Expression> expressions) {
+  return std::all_of(expressions.begin(), expressions.end(), [](const Expression& one) { return one.is_constant(); });
+}
+
 }  // namespace lobatto

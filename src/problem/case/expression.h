@@ -2,6 +2,7 @@
 
 #include <array>
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -48,5 +49,7 @@ class Expression {
   Place place_;
   std::string key_;
 };
+
+bool all_constant(std::span<const Expression> expressions);
 
 }  // namespace lobatto

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "base/text.h"
-#include "problem/case/expression_tokens.h"
 
 namespace lobatto {
 namespace {

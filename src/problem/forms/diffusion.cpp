@@ -12,9 +12,8 @@ namespace {
 using Constants = std::vector<std::optional<ConstantCoefficients>>;
 
 std::optional<ConstantCoefficients> constants_of(const DiffusionMaterial& material, double scale) {
-  const auto is_constant = [](const Expression& value) { return value.is_constant(); };
-  if (!is_constant(material.reaction) || !is_constant(material.density) || !is_constant(material.specific_heat) ||
-      !std::all_of(material.tensor.begin(), material.tensor.end(), is_constant))
+  if (!material.reaction.is_constant() || !material.density.is_constant() || !material.specific_heat.is_constant() ||
+      !all_constant(material.tensor))
     return std::nullopt;
   ConstantCoefficients constants{{}, scale * material.reaction({})};
   for (std::size_t i = 0; i < material.tensor.size(); ++i) constants.tensor[i] = scale * material.tensor[i]({});

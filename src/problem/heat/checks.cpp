@@ -129,8 +129,7 @@ void check_all_coefficients(const Case& input, const HeatModel& model, const Nod
 
 void explain_bad_numbers(const Case& input, const HeatModel& model, const NodalValues& state) {
   check_all_coefficients(input, model, state);
-  throw input_error(input.materials_place, "the equations have numbers too large or too small for double precision",
-                    "Check the coefficients, the loads and the mesh's scale, and use units that keep them moderate.");
+  throw beyond_double_precision(input.materials_place, "the coefficients, the loads");
 }
 
 }  // namespace lobatto

@@ -108,8 +108,4 @@ SymmetricMatrix conductivity_at(std::span<const Expression> conductivity, const 
   return k;
 }
 
-bool all_constant(std::span<const Expression> expressions) {
-  return std::all_of(expressions.begin(), expressions.end(), [](const Expression& one) { return one.is_constant(); });
-}
-
 }  // namespace lobatto

@@ -32,6 +32,4 @@ inline Point flux_of(const SymmetricMatrix& k, const Point& g) {
           -(k[2] * g[0] + k[4] * g[1] + k[5] * g[2])};
 }
 
-bool all_constant(std::span<const Expression> expressions);
-
 }  // namespace lobatto

@@ -9,7 +9,6 @@
 
 #include "base/text.h"
 #include "mesh/groups.h"
-#include "mesh/vectors.h"
 #include "problem/heat/conductivity.h"
 #include "problem/results/apportion.h"
 #include "problem/results/reductions.h"

@@ -36,6 +36,7 @@ void add_vector_fields(const std::string& name, VectorAt at, std::vector<Field>&
 
 Observables maxwell_observables(const MaxwellModel& model) {
   Observables observables{{}, model.material_of};
+  observables.components = 3;
   add_vector_fields("potential", potential_at, observables.fields);
   add_vector_fields("flux_density", flux_density_at, observables.fields);
   const auto energy = [&model](const CellState& state, std::span<double> result) {

@@ -104,9 +104,7 @@ void explain_bad_numbers(const MaxwellModel& model) {
   std::vector<int> counts{input.quadrature.value};
   for (const int degree : multigrid_degrees(input.degree.value)) counts.insert(counts.end(), {degree + 1, degree + 2});
   for (const int count : counts) check_coefficients(model, count);
-  throw input_error(
-      input.materials_place, "the equations have numbers too large or too small for double precision",
-      "Check the coefficients, the currents and the mesh's scale, and use units that keep them moderate.");
+  throw beyond_double_precision(input.materials_place, "the coefficients, the currents");
 }
 
 }  // namespace lobatto

@@ -72,7 +72,7 @@ void record_modes(const Job& job, const ModalProblem& problem, std::span<Array<d
     const double factor = sign_of_peak(shape, job.mesh.communicator) * std::sqrt(problem.mass_scale);
     rescale(shape, factor);
     const std::vector<double> residual = residuals ? (*residuals)(shape, eigenvalue) : std::vector<double>();
-    problem.record({i + 1, eigenvalue, job.summary.frequencies[i], &shape, residual, i + 1 == std::ssize(shapes)});
+    problem.record({i + 1, &shape, residual, i + 1 == std::ssize(shapes)});
   }
 }
 

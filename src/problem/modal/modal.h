@@ -10,9 +10,7 @@ namespace lobatto {
 struct Job;
 
 struct Mode {
-  int number = 0;  ///< from 1
-  double eigenvalue = 0;
-  double frequency = 0;          ///< in cycles per unit time
+  int number = 0;                ///< from 1
   const Array<double>* shape{};  ///< of unit mass in the user's units
   /// K x - lambda M x in every row, in the user's units: what the supports bear. Empty if no report asks for that.
   std::span<const double> residual;

@@ -119,9 +119,7 @@ std::vector<PointItem> items_at(const PlacedPoints& placed, const PointTable& ta
 
 struct CasePoints::Entry {
   Entry(const PointsEntry& entry, Physics physics, const PointLocator& locator)
-      : given(entry),
-        quantities(quantities_of(entry, physics, locator.mesh())),
-        moves(!std::all_of(entry.at.begin(), entry.at.end(), std::mem_fn(&Expression::is_constant))) {
+      : given(entry), quantities(quantities_of(entry, physics, locator.mesh())), moves(!all_constant(entry.at)) {
     const Mesh& mesh = locator.mesh();
     const PointTable table =
         entry.at.empty() ? table_of_file(entry, mesh, quantities) : table_of_one_point(entry, mesh, 0);

@@ -16,6 +16,7 @@ struct Observables {
   std::optional<Field> energy_density = std::nullopt;
   /// Binds a heat_flow, reaction or moment. What these need besides the solution, they capture. Collective.
   std::function<FieldReport(const ReportEntry&)> bind_support_report = nullptr;
+  int components = 1;  ///< of the solution
 };
 
 /// The case's reports, in its order. Whatever can be wrong with them is found here, so call this before the solve.

@@ -48,14 +48,12 @@ vtk::PointField point_field(const Field& field, const NodalValues& solution) {
           }};
 }
 
-void check_exact(const Case& input, const Mesh& mesh) {
-  const bool is_scalar = input.physics == Physics::heat;
-  const int needed = is_scalar ? 1 : mesh.dimension;
+void check_exact(const Case& input, int needed) {
   if (input.exact.empty() || std::ssize(input.exact) == needed) return;
   throw input_error(
       input.exact.front().place(),
       fmt::format("the solution has {}, but exact has {}", counted(needed, "component"), input.exact.size()),
-      is_scalar ? "Give one expression." : "Give a list with an expression for each.");
+      needed == 1 ? "Give one expression." : "Give a list with an expression for each.");
 }
 
 }  // namespace
@@ -66,7 +64,7 @@ Recorder::Recorder(Job& job, Observables observables)
       reports_(bind_reports(job.input, job.mesh, observables_)),
       written_(chosen_fields(observables_.fields, job.input.output)),
       samples_(job.input.output.samples, job.mesh, written_.empty() ? whole_fields(observables_.fields) : written_) {
-  check_exact(job.input, job.mesh);
+  check_exact(job.input, observables_.components);
 }
 
 void Recorder::record(const NodalValues& solution) {

@@ -20,4 +20,9 @@ double finite_value(const Expression& expression, const Mesh& mesh, const Point&
   return value;
 }
 
+Error beyond_double_precision(const Place& place, std::string_view suspects) {
+  return input_error(place, "the equations have numbers too large or too small for double precision",
+                     fmt::format("Check {} and the mesh's scale, and use units that keep them moderate.", suspects));
+}
+
 }  // namespace lobatto

@@ -13,4 +13,7 @@ Error not_finite(const Expression& expression, const Mesh& mesh, const Point& at
 /// The value, or else that Error.
 double finite_value(const Expression& expression, const Mesh& mesh, const Point& at);
 
+/// For equations that overflow though no one expression is to blame. `suspects` is such as "the moduli, the loads".
+Error beyond_double_precision(const Place& place, std::string_view suspects);
+
 }  // namespace lobatto

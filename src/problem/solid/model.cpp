@@ -181,8 +181,7 @@ void check_coefficients(const SolidModel& model, int count) {
 
 void explain_bad_numbers(const Case& input, const SolidModel& model) {
   for (int count = std::max(input.quadrature.value, 3); count >= 2; --count) check_coefficients(model, count);
-  throw input_error(input.materials_place, "the equations have numbers too large or too small for double precision",
-                    "Check the moduli, the loads and the mesh's scale, and use units that keep them moderate.");
+  throw beyond_double_precision(input.materials_place, "the moduli, the loads");
 }
 
 }  // namespace lobatto

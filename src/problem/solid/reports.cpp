@@ -178,7 +178,8 @@ Observables solid_observables(const Case& input, const SolidModel& model, const 
   return {solid_fields(model, law), model.material_of, strain_energy_field(model, law),
           [&model, law, &state, quadrature = input.quadrature.value](const ReportEntry& entry) -> FieldReport {
             return SupportReport(entry, model, law, state, quadrature);
-          }};
+          },
+          model.dimension()};
 }
 
 }  // namespace lobatto
