@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <numbers>
 #include <set>
 #include <utility>
@@ -13,6 +12,7 @@
 #include "base/text_stream.h"
 #include "mesh/footprint.h"
 #include "mesh/foreign/abaqus_elements.h"
+#include "mesh/foreign/abaqus_instance.h"
 #include "mesh/foreign/abaqus_lines.h"
 #include "mesh/foreign/abaqus_model.h"
 #include "mesh/foreign/readers.h"
@@ -23,16 +23,6 @@ namespace {
 
 /// Each instance's numbers are those of its part, plus so much for every instance before it.
 constexpr std::int64_t instance_stride = 1'000'000'000;
-
-/// A rigid motion.
-struct Placement {
-  Point origin{};
-  std::array<Point, 3> axes{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
-
-  Point operator()(const Point& at) const {
-    return plus_scaled(plus_scaled(plus_scaled(origin, at[0], axes[0]), at[1], axes[1]), at[2], axes[2]);
-  }
-};
 
 bool is_among(const std::string& name, std::string_view names) {
   const std::vector<std::string> list = split(names, ' ');
@@ -58,7 +48,7 @@ class AbaqusReader {
   }
 
  private:
-  using Sets = std::map<std::string, AbaqusModel::Set>;
+  using Sets = AbaqusModel::Sets;
 
   void follow(const Keyword& keyword) {
     const std::string& name = keyword.name;
@@ -252,14 +242,7 @@ class AbaqusReader {
     if (!in_.next_data()) return placement;
     const Point pivot = point_at(0);
     const Point axis = direction(difference(point_at(3), pivot));
-    const double angle = in_.real(6) * std::numbers::pi / 180;
-    const auto turned = [&](const Point& vector) {
-      const Point along = plus_scaled({}, dot(axis, vector), axis);
-      return plus_scaled(plus_scaled(along, std::cos(angle), difference(vector, along)), std::sin(angle),
-                         cross(axis, vector));
-    };
-    placement.origin = plus_scaled(pivot, 1, turned(difference(placement.origin, pivot)));
-    for (Point& vector : placement.axes) vector = turned(vector);
+    placement.turn(pivot, axis, in_.real(6) * std::numbers::pi / 180);
     return placement;
   }
 
@@ -289,14 +272,6 @@ class AbaqusReader {
     for (const auto& entry : model.surfaces) charge(20 * std::ssize(entry.second.sides), place);
   }
 
-  static void copy_sets(Sets& from, const std::string& prefix, std::int64_t offset, Sets& to) {
-    for (auto& [key, set] : from) {
-      for (std::int64_t& member : set.members) member += offset;
-      set.name.insert(0, prefix);
-      to[lower_case(prefix) + key] = std::move(set);
-    }
-  }
-
   void close_instance(const Keyword& keyword) {
     AbaqusModel& model = instance_.model;
     const std::int64_t offset = instance_stride * std::ssize(offsets_);
@@ -308,38 +283,15 @@ class AbaqusReader {
     scope_ = &whole_;
 
     AbaqusModel::Set& all = set_named(whole_.element_sets, instance_.name, keyword.place);
-    for (const AbaqusModel::Element& element : model.elements) {
-      whole_.elements.push_back(
-          {element.number + offset, element.line, element.layout, element.first_node + whole_.element_nodes.size()});
-      all.members.push_back(element.number + offset);
-    }
-    for (const std::int64_t node : model.element_nodes) whole_.element_nodes.push_back(node + offset);
-    for (const std::int64_t node : model.node_numbers) whole_.node_numbers.push_back(node + offset);
-    for (const Point& point : model.points) whole_.points.push_back(instance_.placement(point));
-    const std::string prefix = instance_.name + '.';
-    copy_sets(model.node_sets, prefix, offset, whole_.node_sets);
-    copy_sets(model.element_sets, prefix, offset, whole_.element_sets);
-    for (auto& [key, surface] : model.surfaces) {
-      for (AbaqusModel::Sides& sides : surface.sides) {
-        sides.element += offset;
-        if (!sides.set.empty()) sides.set.insert(0, lower_case(prefix));
-      }
-      surface.name.insert(0, prefix);
-      whole_.surfaces[lower_case(prefix) + key] = std::move(surface);
-    }
+    for (const AbaqusModel::Element& element : model.elements) all.members.push_back(element.number + offset);
+    add_instance(std::move(instance_), offset, whole_);
   }
-
-  struct Instance {
-    std::string name;
-    Placement placement;
-    AbaqusModel model;
-  };
 
   std::string file_;
   AbaqusLines in_;
   std::map<std::string, std::optional<ElementLayout>> layouts_;
   std::map<std::string, AbaqusModel> parts_;
-  Instance instance_;
+  AbaqusInstance instance_;
   AbaqusModel whole_;
   AbaqusModel* scope_ = &whole_;
   Placement system_;

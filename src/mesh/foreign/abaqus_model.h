@@ -26,6 +26,7 @@ struct AbaqusModel {
     bool may_lack = false;  ///< a range may span numbers that are not in use
     bool is_internal = false;
   };
+  using Sets = std::map<std::string, Set>;
 
   /// A side of one element, or of those in a set.
   struct Sides {
@@ -44,7 +45,7 @@ struct AbaqusModel {
   std::vector<Element> elements;
   std::vector<std::int64_t> element_nodes;
   /// By name in lower case.
-  std::map<std::string, Set> node_sets, element_sets;
+  Sets node_sets, element_sets;
   std::map<std::string, Surface> surfaces;
 
   std::span<const std::int64_t> nodes_of(const Element& element) const {
