@@ -6,6 +6,7 @@
 #include <random>
 
 #include "base/communicator.h"
+#include "mesh/geometry.h"
 
 namespace lobatto::test {
 namespace {
@@ -13,12 +14,6 @@ namespace {
 /// Corner c of a cell is at the far end of direction d if bit d of c is set.
 using Corners = std::array<Position, 8>;
 using CellMatrix = std::array<std::array<double, 8>, 8>;
-
-Position cross(const Position& a, const Position& b) {
-  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
-}
-
-double inner(const Position& a, const Position& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
 
 /// One quadrature point, where the shape functions have the reference gradients `slopes`.
 void add_point(const Corners& corners, const Corners& slopes, int dimension, double weight, CellMatrix& matrix) {
@@ -34,9 +29,9 @@ void add_point(const Corners& corners, const Corners& slopes, int dimension, dou
     for (int c = 0; c < 8; ++c)
       for (int i = 0; i < 3; ++i) gradients[c][i] += slopes[c][d] * normal[i];
   }
-  const double scale = weight / std::abs(inner(tangents[0], cross(tangents[1], tangents[2])));
+  const double scale = weight / std::abs(lobatto::dot(tangents[0], cross(tangents[1], tangents[2])));
   for (int a = 0; a < 8; ++a)
-    for (int b = 0; b < 8; ++b) matrix[a][b] += scale * inner(gradients[a], gradients[b]);
+    for (int b = 0; b < 8; ++b) matrix[a][b] += scale * lobatto::dot(gradients[a], gradients[b]);
 }
 
 CellMatrix multilinear_matrix(const Corners& corners, int dimension) {
@@ -144,7 +139,7 @@ Position kershaw(const Position& x, double eps) {
 }
 
 Position shaken(const Position& x, double reach) {
-  const double phase = 1e4 * inner(x, {1.1, 2.3, 3.7});
+  const double phase = 1e4 * lobatto::dot(x, {1.1, 2.3, 3.7});
   const auto noise = [&](double speed) { return reach * std::sin(phase * speed + phase * phase); };
   return {x[0] + noise(1), x[1] + noise(2), x[2] + noise(3)};
 }

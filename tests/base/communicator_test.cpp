@@ -9,7 +9,7 @@
 namespace lobatto {
 namespace {
 
-Error error_of(const std::function<void()>& work) {
+Error shared_error(const std::function<void()>& work) {
   try {
     Communicator::world().together(work);
   } catch (const Error& error) {
@@ -20,7 +20,7 @@ Error error_of(const std::function<void()>& work) {
 
 TEST(ParallelCommunicator, OneRanksErrorReachesAll) {
   const auto world = Communicator::world();
-  const Error error = error_of([&] {
+  const Error error = shared_error([&] {
     if (world.rank() == world.size() - 1) throw input_error({"case.yaml", 7}, "it is wrong", "Mend it.");
   });
   EXPECT_EQ(error.status(), ExitStatus::bad_input);
@@ -28,7 +28,7 @@ TEST(ParallelCommunicator, OneRanksErrorReachesAll) {
 }
 
 TEST(ParallelCommunicator, ExhaustedMemoryIsAResourceError) {
-  EXPECT_EQ(error_of([] { throw std::bad_alloc(); }).status(), ExitStatus::out_of_resources);
+  EXPECT_EQ(shared_error([] { throw std::bad_alloc(); }).status(), ExitStatus::out_of_resources);
 }
 
 TEST(ParallelCommunicator, GathersTextsOfAnyLength) {

@@ -41,16 +41,6 @@ report:
 output: {fields: [heat_flux], matrix: true}
 )yaml";
 
-std::string refusal(const std::function<void()>& work) {
-  try {
-    work();
-  } catch (const Error& error) {
-    EXPECT_EQ(error.status(), ExitStatus::bad_input) << error.what();
-    return error.what();
-  }
-  return "it was accepted";
-}
-
 Case CaseFixture::read(const std::string& text, const std::vector<std::string>& overrides) const {
   return read_case(folder.write("case.yaml", text), overrides, Communicator::world());
 }

@@ -3,11 +3,11 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include <functional>
 #include <string>
 #include <vector>
 
 #include "problem/case/case.h"
+#include "support/expectations.h"
 #include "support/files.h"
 
 namespace lobatto::test {
@@ -17,9 +17,6 @@ inline const std::string smallest_case = "mesh: {box: {cells: [2, 2]}}\nmaterial
 
 /// Every key, with no default values.
 extern const std::string full_case;
-
-/// The text of the bad-input Error that `work` must throw.
-std::string refusal(const std::function<void()>& work);
 
 class CaseFixture : public testing::Test {
  protected:

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "support/expectations.h"
 #include "support/files.h"
 
 namespace lobatto::test {
@@ -18,12 +19,7 @@ PointTable table_from(std::string_view text, const Communicator& communicator = 
 }
 
 std::string refusal_of_table(std::string_view text, const Communicator& communicator = Communicator::self()) {
-  try {
-    table_from(text, communicator);
-  } catch (const Error& error) {
-    return error.what();
-  }
-  return "no error";
+  return refusal([&] { table_from(text, communicator); });
 }
 
 std::string in_utf16(std::string_view ascii) {

@@ -136,7 +136,7 @@ TEST(Groups, AreFoundByNameThenByTag) {
   EXPECT_THAT(members_of(find_groups(mesh, "wall", {}, 2)),
               testing::ElementsAre(Entity{0, 0, 0}, Entity{0, 2, 0}, Entity{0, 3, 0}));
   const auto error_for = [&](const char* name, int dimension) {
-    return input_error_of([&] { find_groups(mesh, name, {"case.yaml", 9}, dimension); });
+    return refusal([&] { find_groups(mesh, name, {"case.yaml", 9}, dimension); });
   };
   EXPECT_EQ(error_for("wal", 2),
             "case.yaml:9: error: the mesh has no group 'wal'\n"

@@ -8,7 +8,6 @@
 #include <sstream>
 
 #include "mesh/geometry.h"
-#include "mesh/groups.h"
 #include "mesh/space.h"
 #include "mesh_checks.h"
 #include "support/files.h"

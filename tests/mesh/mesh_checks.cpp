@@ -80,19 +80,8 @@ MeshSource file_source(const std::filesystem::path& file) {
 
 Mesh load(const MeshSource& source) { return load_mesh(source, Communicator::world()); }
 
-std::string input_error_of(const std::function<void()>& work) {
-  try {
-    work();
-  } catch (const Error& error) {
-    EXPECT_EQ(error.status(), ExitStatus::bad_input) << error.what();
-    return error.what();
-  }
-  ADD_FAILURE() << "there was no error";
-  return "";
-}
-
 std::string input_error_of(const MeshSource& source) {
-  return input_error_of([&] { load(source); });
+  return refusal([&] { load(source); });
 }
 
 const Group& group_named(const Mesh& mesh, std::string_view name, int dimension) {

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "mesh/mesh_source.h"
+#include "support/expectations.h"
 
 namespace lobatto::test {
 
@@ -15,8 +15,7 @@ MeshSource file_source(const std::filesystem::path& file);
 /// On all ranks.
 Mesh load(const MeshSource& source);
 
-/// The text of the error that `work` must throw, with status 2.
-std::string input_error_of(const std::function<void()>& work);
+/// The refusal() of load().
 std::string input_error_of(const MeshSource& source);
 
 const Group& group_named(const Mesh& mesh, std::string_view name, int dimension);

@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
 #include <fstream>
-#include <sstream>
 
+#include "base/text.h"
 #include "mesh/geometry.h"
 #include "mesh/groups.h"
 #include "mesh_checks.h"
@@ -10,13 +10,6 @@
 
 namespace lobatto::test {
 namespace {
-
-std::vector<std::string> split(const std::string& text, char separator) {
-  std::vector<std::string> fields;
-  std::istringstream stream(text);
-  for (std::string field; std::getline(stream, field, separator);) fields.push_back(field);
-  return fields;
-}
 
 /// An entry is "2D:9 'interior' = 1" or "2D:1 to 2D:22 = 1 each"; the name and measure may be missing.
 void expect_group(const Mesh& mesh, const std::string& entry) {

@@ -243,15 +243,6 @@ Case plain_case(int degree) {
   return input;
 }
 
-std::string error_of(const std::function<void()>& work) {
-  try {
-    work();
-  } catch (const Error& error) {
-    return error.status() == ExitStatus::bad_input ? error.what() : "not an input error";
-  }
-  return "no error";
-}
-
 Posed::Posed(const Mesh& mesh, Case given, const std::string& text)
     : input(std::move(given)),
       model(bind_heat_model(input, mesh)),

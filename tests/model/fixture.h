@@ -6,6 +6,7 @@
 
 #include "problem/heat/reports.h"
 #include "space/scrambled_mesh.h"
+#include "support/expectations.h"
 
 namespace lobatto::test {
 
@@ -49,9 +50,6 @@ BoundaryEntry convecting(const std::vector<std::string>& groups, const std::stri
 
 /// One material of conductivity 1, and the temperature 0 at xmin.
 Case plain_case(int degree = 2);
-
-/// The text of the input error that `work` throws; else says that there was none.
-std::string error_of(const std::function<void()>& work);
 
 /// A case with a given temperature in place of a solved one.
 class Posed {

@@ -3,9 +3,6 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include <algorithm>
-#include <cmath>
-
 #include "backends/table.h"
 
 namespace lobatto::test {
@@ -15,16 +12,6 @@ std::vector<double> product_with_noise(const Form& form) {
   Array<double> y = form.test->noise<double>();  // to be overwritten
   matrix.apply(form.trial->noise<double>(), y);
   return y.download();
-}
-
-void expect_close(const std::vector<double>& actual, const std::vector<double>& expected, double tolerance) {
-  double largest = 0;
-  for (const double value : expected) largest = std::max(largest, std::abs(value));
-  largest = Communicator::world().max(largest);
-  ASSERT_GT(largest, 0);
-  ASSERT_EQ(actual.size(), expected.size());
-  for (std::size_t i = 0; i < actual.size(); ++i)
-    ASSERT_NEAR(actual[i], expected[i], tolerance * largest) << "entry " << i << " of " << actual.size();
 }
 
 std::unique_ptr<Backend> open_any(const std::string& name) {

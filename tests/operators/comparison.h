@@ -9,14 +9,12 @@
 
 #include "operators/assembly.h"
 #include "operators/diagonal.h"
+#include "support/expectations.h"
 
 namespace lobatto::test {
 
 /// The form times trial->noise().
 std::vector<double> product_with_noise(const Form& form);
-
-/// To `tolerance` times the largest expected number on any rank, which must not be 0. Collective.
-void expect_close(const std::vector<double>& actual, const std::vector<double>& expected, double tolerance = 1e-12);
 
 /// "cpu/ref", "cpu", or a GPU's strategy.
 std::unique_ptr<Backend> open_any(const std::string& name);

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "backends/table.h"
 #include "kernels/laws/mixture.h"
 #include "operators/operator.h"
 #include "problem/forms/patch.h"

@@ -82,7 +82,7 @@ class Outcome {
       for (Index k = matrix.offsets[row]; k < matrix.offsets[row + 1]; ++k)
         if (matrix.columns[k] / 2 == (matrix.first_row + row) / 2)
           of_matrix[2 * row + matrix.columns[k] % 2] = matrix.values[k];
-    expect_alike({all[1].begin(), all[1].begin() + std::ssize(of_matrix)}, of_matrix);
+    expect_close({all[1].begin(), all[1].begin() + std::ssize(of_matrix)}, of_matrix);
     return all;
   }
 
@@ -157,7 +157,7 @@ class ParallelAgreement : public testing::TestWithParam<std::string> {
       EXPECT_THAT(outcomes[i].strategies(), testing::Each(backend->name()));
       const auto actual = outcomes[i].numbers();
       const auto expected = Outcome(*reference, meshes[i], row).numbers();
-      for (std::size_t k = 0; k < expected.size(); ++k) expect_alike(actual.at(k), expected[k], tolerance);
+      for (std::size_t k = 0; k < expected.size(); ++k) expect_close(actual.at(k), expected[k], tolerance);
       if (backend->needs_ordered_sums()) {
         EXPECT_EQ(outcomes[i].numbers(), actual);
       }
@@ -202,8 +202,8 @@ TEST_P(ParallelAgreement, OperatorsFollowPointsThatMove) {
       set->move_to(points);
       const Form at_rest = form_of(*reference, std::make_shared<const PointSet>(*reference, mesh, 0, points));
       Operator<double> expected(at_rest);
-      expect_alike(product(matrix), product(expected));
-      expect_alike(Diagonal(form).assemble().download(), Diagonal(at_rest).assemble().download());
+      expect_close(product(matrix), product(expected));
+      expect_close(Diagonal(form).assemble().download(), Diagonal(at_rest).assemble().download());
     }
   }
 }

@@ -1,9 +1,6 @@
 #include "clouds.h"
 
-#include <gtest/gtest.h>
-
 #include <algorithm>
-#include <cmath>
 
 #include "basis/series.h"
 
@@ -35,16 +32,6 @@ std::vector<double> noise_of(std::size_t count, int seed) {
 
 std::shared_ptr<Dofs> dofs_on(Backend& backend, const Mesh& mesh, int degree, int components) {
   return std::make_shared<Dofs>(backend, std::make_shared<const Space>(make_space(mesh, degree)), components);
-}
-
-void expect_alike(const std::vector<double>& actual, const std::vector<double>& expected, double tolerance) {
-  double largest = 0;
-  for (const double value : expected) largest = std::max(largest, std::abs(value));
-  largest = Communicator::world().max(largest);
-  ASSERT_GT(largest, 0);
-  ASSERT_EQ(actual.size(), expected.size());
-  for (std::size_t i = 0; i < actual.size(); ++i)
-    ASSERT_NEAR(actual[i], expected[i], tolerance * largest) << "entry " << i << " of " << actual.size();
 }
 
 }  // namespace lobatto::test

@@ -6,6 +6,7 @@
 
 #include "operators/point_set.h"
 #include "space/scrambled_mesh.h"
+#include "support/expectations.h"
 
 namespace lobatto::test {
 
@@ -22,8 +23,5 @@ HeldPoints cloud_in(const Mesh& mesh, int crowd);
 
 std::vector<double> noise_of(std::size_t count, int seed);
 std::shared_ptr<Dofs> dofs_on(Backend& backend, const Mesh& mesh, int degree, int components);
-
-/// To `tolerance` times the largest expected number on any rank, which must not be 0. Collective.
-void expect_alike(const std::vector<double>& actual, const std::vector<double>& expected, double tolerance = 1e-12);
 
 }  // namespace lobatto::test

@@ -9,7 +9,6 @@
 #include "clouds.h"
 #include "kernels/laws/relay.h"
 #include "mesh/geometry.h"
-#include "mesh/vectors.h"
 #include "operators/assembly.h"
 #include "operators/diagonal.h"
 #include "problem/forms/diffusion.h"
@@ -87,7 +86,7 @@ void expect_reproduction(Evaluation& evaluation, int power) {
             power * std::pow(base, power - 1) * dot(slopes[c], map.jacobian(nodes, 0).tangents[d - 1]);
     }
   }
-  expect_alike(evaluation.of(Array<double>(evaluation.dofs->device(), nodal)), expected);
+  expect_close(evaluation.of(Array<double>(evaluation.dofs->device(), nodal)), expected);
 }
 
 /// Moves the nodes of a geometry of this order.
@@ -178,16 +177,16 @@ TEST_P(ParallelExactness, AtTheQuadraturePointsOperatorDiagonalAndMatrixAreTheOr
     Operator<double>(form).apply(dofs->noise<double>(), y);
     return y.download();
   };
-  expect_alike(product(twin), product(ordinary));
-  expect_alike(Diagonal(twin).assemble().download(), Diagonal(ordinary).assemble().download());
+  expect_close(product(twin), product(ordinary));
+  expect_close(Diagonal(twin).assemble().download(), Diagonal(ordinary).assemble().download());
   const SparseRows matrix = Assembler(twin).assemble();
   const SparseRows expected = Assembler(ordinary).assemble();
   EXPECT_EQ(matrix.columns, expected.columns);
-  expect_alike(matrix.values, expected.values);
+  expect_close(matrix.values, expected.values);
 
   std::vector<double> doubled = product(ordinary);
   for (double& entry : doubled) entry *= 2;
-  expect_alike(product({dofs, dofs, {twin.parts[0], ordinary.parts[0]}}), doubled);
+  expect_close(product({dofs, dofs, {twin.parts[0], ordinary.parts[0]}}), doubled);
 }
 
 INSTANTIATE_TEST_SUITE_P(Shapes, ParallelExactness, testing::ValuesIn(every_shape),
