@@ -6,13 +6,6 @@
 namespace lobatto {
 namespace {
 
-void enlarge(BoundingBox& box, const Point& lower, const Point& upper) {
-  for (int i = 0; i < 3; ++i) {
-    box.lower[i] = std::min(box.lower[i], lower[i]);
-    box.upper[i] = std::max(box.upper[i], upper[i]);
-  }
-}
-
 BoundingBox empty_box() { return bounding_box(std::span<const Point>()); }
 
 }  // namespace

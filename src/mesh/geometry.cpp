@@ -17,12 +17,7 @@ Point relative_sum(std::span<const Point> nodes, const double* weights) {
 }
 
 void include(BoundingBox& box, std::span<const Point> points) {
-  for (const Point& point : points) {
-    for (int axis = 0; axis < 3; ++axis) {
-      box.lower[axis] = std::min(box.lower[axis], point[axis]);
-      box.upper[axis] = std::max(box.upper[axis], point[axis]);
-    }
-  }
+  for (const Point& point : points) enlarge(box, point, point);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -75,6 +76,13 @@ struct BoundingBox {
   Point lower;
   Point upper;
 };
+
+inline void enlarge(BoundingBox& box, const Point& lower, const Point& upper) {
+  for (int i = 0; i < 3; ++i) {
+    box.lower[i] = std::min(box.lower[i], lower[i]);
+    box.upper[i] = std::max(box.upper[i], upper[i]);
+  }
+}
 
 /// Of no points, it runs from +infinity to -infinity.
 BoundingBox bounding_box(std::span<const Point> points);

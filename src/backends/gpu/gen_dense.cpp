@@ -4,8 +4,8 @@
 
 #include <utility>
 
-#include "backends/array.h"
 #include "backends/fused/dense_source.h"
+#include "backends/gpu/fused_kernel.h"
 #include "backends/table_bytes.h"
 
 namespace lobatto {
@@ -31,44 +31,20 @@ bool has_fp64_matrix_cores(const GpuInfo& gpu) {
   return gpu.architecture == "sm_80" || gpu.architecture == "sm_90" || gpu.architecture == "sm_100";
 }
 
-class GenDense final : public TermKernels {
- public:
-  GenDense(const TermSpec& spec, const Plan& plan, std::shared_ptr<GpuDevice> device)
-      : device_(std::move(device)),
-        law_(spec.law.parameters),
-        tables_(*device_, bytes_in(plan.table_precision, plan.source.tables)),
-        cells_(plan.cells),
-        kernel_{nullptr, plan.threads, plan.shared_bytes},
-        build_(device_->compiler().request(plan.source.text + fmt::format(R"(LOBATTO_RESIDENT_KERNEL({}, {})
+FusedKernel kernel_of(const Plan& plan) {
+  const std::string entry = fmt::format(R"(LOBATTO_RESIDENT_KERNEL({}, {})
 fused_dense(const TermArguments arguments, const TheLaw law, const {}* tables) {{
   Kernel::run({}(arguments), arguments, law, tables);
 }}
 )",
-                                                                          plan.threads, plan.resident_blocks,
-                                                                          type_of(plan.table_precision), plan.team))) {}
-
-  void load() override {
-    kernel_ = device_->load(*build_, "fused_dense", kernel_.threads, kernel_.shared_bytes);
-    launch(1, {}, law_.data());
-  }
-
-  void apply(const TermArguments& arguments, const void* law) override {
-    launch(groups_of(arguments.end_cell - arguments.first_cell, cells_), arguments, law);
-  }
-
- private:
-  void launch(int blocks, const TermArguments& arguments, const void* law) {
-    const std::byte* tables = tables_.data();
-    device_->launch(kernel_, blocks, {&arguments, law, &tables});
-  }
-
-  std::shared_ptr<GpuDevice> device_;
-  std::vector<std::byte> law_;
-  Array<std::byte> tables_;
-  int cells_;
-  GpuKernel kernel_;
-  std::shared_ptr<const Build> build_;
-};
+                                        plan.threads, plan.resident_blocks, type_of(plan.table_precision), plan.team);
+  return {.name = "fused_dense",
+          .source = plan.source.text + entry,
+          .tables = bytes_in(plan.table_precision, plan.source.tables),
+          .cells = plan.cells,
+          .threads = plan.threads,
+          .shared_bytes = plan.shared_bytes};
+}
 
 }  // namespace
 
@@ -86,7 +62,7 @@ std::unique_ptr<TermKernels> make_gen_dense(const TermSpec& spec, std::shared_pt
                   .cells = layout.cells,
                   .threads = threads,
                   .shared_bytes = layout.size * bytes_of(spec.precision)};
-  return std::make_unique<GenDense>(spec, plan, std::move(device));
+  return make_fused_term(spec, kernel_of(plan), std::move(device));
 }
 
 std::unique_ptr<TermKernels> make_gen_mma(const TermSpec& spec, const MmaBlock& block,
@@ -97,7 +73,7 @@ std::unique_ptr<TermKernels> make_gen_mma(const TermSpec& spec, const MmaBlock& 
                   .threads = block.threads(),
                   .resident_blocks = multiprocessor_registers / block.registers / block.threads(),
                   .shared_bytes = mma_shared_bytes(spec, block)};
-  return std::make_unique<GenDense>(spec, plan, std::move(device));
+  return make_fused_term(spec, kernel_of(plan), std::move(device));
 }
 
 }  // namespace lobatto

@@ -19,7 +19,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-KernelFailure system_failure(std::string_view what, int code = errno) {
+KernelFailure system_failure(std::string_view what) {
+  const int code = errno;
   return KernelFailure{fmt::format("{}: {}", what, std::generic_category().message(code))};
 }
 

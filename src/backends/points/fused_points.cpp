@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "backends/cpu/host_toolchain.h"
-#include "backends/gpu/staged/tables.h"
+#include "backends/gpu/fused_kernel.h"
 #include "backends/grouping.h"
 #include "backends/points/point_source.h"
 #include "backends/table_bytes.h"
@@ -22,60 +22,35 @@ int crews_of_a_block(int threads, int crew_bytes, const GpuInfo& gpu) {
   return std::max(1, std::min(fill / threads, gpu.max_shared_bytes / 4 / crew_bytes));
 }
 
-class GpuFusedPoints final : public TermKernels {
- public:
-  GpuFusedPoints(const TermSpec& spec, std::shared_ptr<GpuDevice> device)
-      : device_(std::move(device)), law_(spec.law.parameters) {
-    const GpuInfo& gpu = device_->info();
-    const PointKernelSource source = point_kernel_source(spec, "kernels/points/fused_gpu.h");
-    const int number_bytes = bytes_of(spec.precision);
-    kernels::PointRecord record{spec.rule.dimension, 0, source.output_length, source.has_output_slopes,
-                                16 / number_bytes};
-    for (const FieldType& output : spec.law.outputs) record.outputs += output.width();
-    const int crew_threads = std::max(4, source.lines);  // four neighbours fill a 32-byte sector
-    const int round = std::min(crew_threads, record.has_slopes ? 32 : 64);
-    const int crew_size = record.padded(source.spare + std::max(source.spare_size, round * record.size()));
-    crews_ = crews_of_a_block(crew_threads, crew_size * number_bytes, gpu);
-    threads_ = crews_ * crew_threads;
-    shared_bytes_ = crews_ * crew_size * number_bytes;
-    if (shared_bytes_ > gpu.max_shared_bytes)
-      throw KernelFailure(fmt::format("a block needs {} bytes of shared memory, and the GPU has {}", shared_bytes_,
-                                      gpu.max_shared_bytes));
-    tables_ = staged::upload(*device_, source.tables, spec.precision);
-    build_ = device_->compiler().request(source.text + fmt::format(R"(LOBATTO_RESIDENT_KERNEL({}, 1)
+FusedKernel gpu_point_kernel(const TermSpec& spec, const GpuInfo& gpu) {
+  const PointKernelSource source = point_kernel_source(spec, "kernels/points/fused_gpu.h");
+  const int number_bytes = bytes_of(spec.precision);
+  kernels::PointRecord record{spec.rule.dimension, 0, source.output_length, source.has_output_slopes,
+                              16 / number_bytes};
+  for (const FieldType& output : spec.law.outputs) record.outputs += output.width();
+  const int crew_threads = std::max(4, source.lines);  // four neighbours fill a 32-byte sector
+  const int round = std::min(crew_threads, record.has_slopes ? 32 : 64);
+  const int crew_size = record.padded(source.spare + std::max(source.spare_size, round * record.size()));
+  const int crews = crews_of_a_block(crew_threads, crew_size * number_bytes, gpu);
+  const int threads = crews * crew_threads;
+  const int shared_bytes = crews * crew_size * number_bytes;
+  if (shared_bytes > gpu.max_shared_bytes)
+    throw KernelFailure(
+        fmt::format("a block needs {} bytes of shared memory, and the GPU has {}", shared_bytes, gpu.max_shared_bytes));
+  const std::string entry = fmt::format(R"(LOBATTO_RESIDENT_KERNEL({}, 1)
 fused_points(const TermArguments arguments, const TheLaw law, const Real* tables) {{
   GpuPointCrew<Kernel, {}, {}, {}, {}, {}, {}>::run(arguments, law, {});
 }}
 )",
-                                                                   threads_, crews_, crew_threads, round, crew_size,
-                                                                   record.length, record.has_slopes,
-                                                                   spec.rule.tensor ? "line_tables" : "tables"));
-  }
-
-  void load() override {
-    kernel_ = device_->load(*build_, "fused_points", threads_, shared_bytes_);
-    launch(1, {}, law_.data());
-  }
-
-  void apply(const TermArguments& arguments, const void* law) override {
-    launch(groups_of(arguments.end_cell - arguments.first_cell, crews_), arguments, law);
-  }
-
- private:
-  void launch(int blocks, const TermArguments& arguments, const void* law) {
-    const void* tables = tables_.data();
-    device_->launch(kernel_, blocks, {&arguments, law, &tables});
-  }
-
-  std::shared_ptr<GpuDevice> device_;
-  std::vector<std::byte> law_;
-  Array<std::byte> tables_;
-  int crews_ = 1;
-  int threads_ = 0;
-  int shared_bytes_ = 0;
-  std::shared_ptr<const Build> build_;
-  GpuKernel kernel_;
-};
+                                        threads, crews, crew_threads, round, crew_size, record.length,
+                                        record.has_slopes, spec.rule.tensor ? "line_tables" : "tables");
+  return {.name = "fused_points",
+          .source = source.text + entry,
+          .tables = bytes_in(spec.precision, source.tables),
+          .cells = crews,
+          .threads = threads,
+          .shared_bytes = shared_bytes};
+}
 
 class HostFusedPoints final : public TermKernels {
  public:
@@ -117,7 +92,8 @@ extern "C" void apply(const TermArguments& arguments, const void* law, const voi
 }  // namespace
 
 std::unique_ptr<TermKernels> make_gpu_fused_points(const TermSpec& spec, std::shared_ptr<GpuDevice> device) {
-  return std::make_unique<GpuFusedPoints>(spec, std::move(device));
+  const FusedKernel kernel = gpu_point_kernel(spec, device->info());
+  return make_fused_term(spec, kernel, std::move(device));
 }
 
 std::unique_ptr<TermKernels> make_host_fused_points(const TermSpec& spec, Compiler& compiler, int vector_bytes) {

@@ -42,12 +42,7 @@ std::vector<Node> NodeDirectory::find(const std::vector<std::int64_t>& numbers) 
 
 BoundingBox bounds_of(std::span<const Node> nodes, const Communicator& communicator) {
   BoundingBox box = bounding_box(std::span<const Point>());
-  for (const Node& node : nodes) {
-    for (int axis = 0; axis < 3; ++axis) {
-      box.lower[axis] = std::min(box.lower[axis], node.point[axis]);
-      box.upper[axis] = std::max(box.upper[axis], node.point[axis]);
-    }
-  }
+  for (const Node& node : nodes) enlarge(box, node.point, node.point);
   communicator.reduce(std::span<double>(box.lower), MPI_MIN);
   communicator.reduce(std::span<double>(box.upper), MPI_MAX);
   return box;
