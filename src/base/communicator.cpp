@@ -1,7 +1,6 @@
 #include "base/communicator.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "base/error.h"
 
@@ -23,18 +22,6 @@ void Communicator::broadcast_bytes(void* data, std::size_t bytes, int root) cons
   for (std::size_t done = 0; done < bytes; done += piece)
     MPI_Bcast(static_cast<char*>(data) + done, static_cast<int>(std::min(piece, bytes - done)), MPI_BYTE, root,
               handle_);
-}
-
-std::vector<std::string> Communicator::gather(const std::string& text) const {
-  const int length = static_cast<int>(text.size());
-  std::vector<int> lengths(size_), starts(size_ + 1);
-  MPI_Allgather(&length, 1, MPI_INT, lengths.data(), 1, MPI_INT, handle_);
-  std::partial_sum(lengths.begin(), lengths.end(), starts.begin() + 1);
-  std::string joined(starts.back(), '\0');
-  MPI_Allgatherv(text.data(), length, MPI_CHAR, joined.data(), lengths.data(), starts.data(), MPI_CHAR, handle_);
-  std::vector<std::string> texts(size_);
-  for (int rank = 0; rank < size_; ++rank) texts[rank] = joined.substr(starts[rank], lengths[rank]);
-  return texts;
 }
 
 void Communicator::together(const std::function<void()>& work) const {

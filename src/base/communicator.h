@@ -74,9 +74,6 @@ class Communicator {
     }
   }
 
-  /// Every rank's text, on every rank.
-  std::vector<std::string> gather(const std::string& text) const;
-
   /// Runs `work`, which must not communicate. If it throws anywhere, every rank throws the lowest such rank's Error.
   void together(const std::function<void()>& work) const;
 

@@ -31,10 +31,8 @@ TEST(ParallelCommunicator, ExhaustedMemoryIsAResourceError) {
   EXPECT_EQ(shared_error([] { throw std::bad_alloc(); }).status(), ExitStatus::out_of_resources);
 }
 
-TEST(ParallelCommunicator, GathersTextsOfAnyLength) {
+TEST(ParallelCommunicator, OffsetsSumOverTheLowerRanks) {
   const auto world = Communicator::world();
-  const auto texts = world.gather(std::string(world.rank(), 'x'));
-  for (int rank = 0; rank < world.size(); ++rank) EXPECT_EQ(texts.at(rank), std::string(rank, 'x'));
   EXPECT_EQ(world.offset(2), 2 * world.rank());
 }
 

@@ -23,7 +23,6 @@ FieldSampler::FieldSampler(const Field& field, const NodalValues& solution, int 
       solution_(std::make_unique<SolutionSampler>(solution, block, points)),
       result_(points.size() * field.components) {}
 
-FieldSampler::FieldSampler(FieldSampler&&) noexcept = default;
 FieldSampler::~FieldSampler() = default;
 
 std::span<const double> FieldSampler::operator()(int cell) {

@@ -53,7 +53,6 @@ class SolutionSampler;
 class FieldSampler {
  public:
   FieldSampler(const Field& field, const NodalValues& solution, int block, std::span<const Point> points);
-  FieldSampler(FieldSampler&&) noexcept;
   ~FieldSampler();
 
   /// [point][component], valid until the next call.

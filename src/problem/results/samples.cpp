@@ -98,7 +98,6 @@ Samples::Samples(const std::vector<SamplesEntry>& entries, const Mesh& mesh, std
   }
 }
 
-Samples::Samples(Samples&&) noexcept = default;
 Samples::~Samples() = default;
 
 std::string Samples::header(const Set& set, bool is_series) const {

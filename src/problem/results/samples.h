@@ -15,7 +15,6 @@ class Samples {
  public:
   /// Reads and locates the points. Collective; so are its errors.
   Samples(const std::vector<SamplesEntry>& entries, const Mesh& mesh, std::vector<Field> fields);
-  Samples(Samples&&) noexcept;
   ~Samples();
 
   /// Adds a solution's rows, which start with the step and the time in a series. `sizes` is what each file has so far;

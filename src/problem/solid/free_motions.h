@@ -13,11 +13,6 @@ struct RigidMotion {
   Point translation{};
   Point rotation{};
   Point centre{};
-
-  Point at(const Point& place) const {
-    const Point turn = cross(rotation, difference(place, centre));
-    return {translation[0] + turn[0], translation[1] + turn[1], translation[2] + turn[2]};
-  }
 };
 
 /// A basis of the rigid motions that no support, spring or periodic side resists; the same on every rank. Collective.
