@@ -1,7 +1,5 @@
 #include "cluster/slurm/queue.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <utility>
 

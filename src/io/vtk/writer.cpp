@@ -1,7 +1,5 @@
 #include "io/vtk/writer.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <optional>
 

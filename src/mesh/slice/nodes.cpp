@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "base/election.h"
 #include "mesh/slice/steps.h"
 

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "basis/nedelec.h"
 #include "problem/sampling/checked_value.h"
 #include "problem/sampling/describe.h"

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "base/log.h"
 #include "base/text.h"
 #include "mesh/groups.h"
