@@ -125,7 +125,7 @@ TEST_F(Typing, RandomEditsAreRefusedOrRepeat) {
     }
     SCOPED_TRACE(text);
     std::string completed;
-    test::refusal([&] { completed = read(text).completed_text; });
+    test::error_of([&] { completed = read(text).completed_text; });
     if (completed.empty()) continue;
     ++accepted;
     ASSERT_EQ(read(completed).completed_text, completed);
