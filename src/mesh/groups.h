@@ -11,7 +11,10 @@ namespace lobatto {
 
 /// The groups that a user means by `name`, a name or a number, among those of dimension `lowest` to `highest`. A name
 /// wins over a tag, and then the highest dimension wins. There are several if the file gives one name to several tags.
-/// Throws an input error at `place` if there is none. Every rank gets the same answer without communicating.
+/// Every rank gets the same answer without communicating.
+std::vector<const Group*> matching_groups(const Mesh& mesh, std::string_view name, int lowest, int highest);
+
+/// The same, but throws an input error at `place` if there is none.
 std::vector<const Group*> find_groups(const Mesh& mesh, std::string_view name, const Place& place, int lowest,
                                       int highest);
 

@@ -79,6 +79,13 @@ struct Mesh {
   std::vector<std::int64_t> global_vertices;  ///< a number for each local vertex, the same on every rank that has it
   std::vector<Group> groups;                  ///< with `boundary`
   std::vector<PeriodicEntity> periodic;       ///< on both sides of each period, once for every local cell that has it
+
+  /// Places in `groups`, sorted for searching. The first search by name makes them, so the groups must be final by
+  /// then.
+  struct GroupOrders {
+    std::vector<int> by_name, by_tag;
+  };
+  mutable GroupOrders group_orders{};
 };
 
 }  // namespace lobatto

@@ -145,5 +145,16 @@ TEST(Groups, AreFoundByNameThenByTag) {
   EXPECT_THAT(error_for("", 2), HasSubstr("no group ''"));
 }
 
+TEST(Groups, OfAllInstancesAreFoundByTheirEnding) {
+  Mesh mesh;
+  for (const char* name : {"B.Left", "Top.Left", "TopLeft", "A.Left", "A.Left2", "A.Top", "Top"})
+    mesh.groups.push_back({name, 0, 2, false, {}});
+  const Group* groups = mesh.groups.data();
+  EXPECT_THAT(matching_groups(mesh, "Left", 0, 3), testing::ElementsAre(groups, groups + 1, groups + 3));
+  EXPECT_THAT(matching_groups(mesh, "Top", 0, 3), testing::ElementsAre(groups + 6));
+  EXPECT_THAT(matching_groups(mesh, "eft", 0, 3), testing::IsEmpty());
+  EXPECT_THAT(matching_groups(mesh, "Left", 0, 1), testing::IsEmpty());
+}
+
 }  // namespace
 }  // namespace lobatto::test

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 #include <utility>
 
@@ -141,6 +142,8 @@ void add_node_sets(Mesh& mesh, const MeshSlice& slice, const NodeDirectory& node
                    std::span<const Entity> outer_faces) {
   const std::vector<CornersInSet> all = corners_in_sets(mesh, slice, nodes, topology);
   const NodeSetWidener widener(mesh, topology, outer_faces);
+  std::set<std::pair<std::string, int>> taken;
+  for (const Group& group : mesh.groups) taken.emplace(group.name, group.dimension);
   auto end = all.begin();
   for (int set = 0; set < std::ssize(slice.node_sets); ++set) {
     const auto first = end;
@@ -148,11 +151,7 @@ void add_node_sets(Mesh& mesh, const MeshSlice& slice, const NodeDirectory& node
     Group group = widener.group_of({first, end});
     group.name = slice.node_sets[set].name;
     // Gmsh, for one, writes a group both ways, and its elements say more exactly what is meant.
-    const auto is_twin = [&](const Group& other) {
-      return other.name == group.name && other.dimension == group.dimension;
-    };
-    if (mesh.communicator.all(group.members.empty()) || std::any_of(mesh.groups.begin(), mesh.groups.end(), is_twin))
-      continue;
+    if (mesh.communicator.all(group.members.empty()) || !taken.emplace(group.name, group.dimension).second) continue;
     group.tag = slice.node_sets[set].tag;
     if (widener.leaves_some_out({first, end}, group))
       log::notice(

@@ -72,8 +72,16 @@ MaterialMap assign_materials(const Case& input, const Mesh& mesh) {
                     "Add their groups to a material, or add a material with no groups to take all the cells left.");
 }
 
-std::vector<Batch> cells_with(const Mesh& mesh, const MaterialMap& material_of, int material) {
-  return cell_batches(mesh, [&](int block, int cell) { return material_of[block][cell] == material; });
+MaterialCells cells_by_material(const Mesh& mesh, const MaterialMap& material_of, std::size_t materials) {
+  MaterialCells cells(materials);
+  for (int block = 0; block < std::ssize(mesh.blocks); ++block) {
+    for (int cell = 0; cell < mesh.blocks[block].count; ++cell) {
+      std::vector<Batch>& batches = cells[material_of[block][cell]];
+      if (batches.empty() || batches.back().block != block) batches.push_back({cells_of(mesh, block), {}});
+      batches.back().cells.push_back(cell);
+    }
+  }
+  return cells;
 }
 
 double operator_scale(const Mesh& mesh, const MaterialMap& material_of, const CellCoefficient& coefficient) {

@@ -14,7 +14,10 @@ using MaterialMap = std::vector<std::vector<int>>;
 /// Throws an Error if a cell has no material, or two. Collective.
 MaterialMap assign_materials(const Case& input, const Mesh& mesh);
 
-std::vector<Batch> cells_with(const Mesh& mesh, const MaterialMap& material_of, int material);
+/// [material]
+using MaterialCells = std::vector<std::vector<Batch>>;
+
+MaterialCells cells_by_material(const Mesh& mesh, const MaterialMap& material_of, std::size_t materials);
 
 /// What multiplies grad v . grad u in a cell of this material, place and size.
 using CellCoefficient = std::function<double(int material, const Point& middle, double size)>;

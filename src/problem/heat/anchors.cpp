@@ -43,11 +43,12 @@ std::vector<std::int32_t> anchored_parts(const HeatModel& model, int count, cons
     if (load.radiation) anchor_by(load.radiation->emissivity, faces, count, parts, anchored);
     if (load.flux.depends_on(kernels::variable_temperature)) anchor_by(load.flux, faces, count, parts, anchored);
   }
+  const MaterialCells cells = cells_by_material(mesh, model.material_of, model.materials.size());
   for (int index = 0; index < std::ssize(model.materials); ++index) {
     const HeatMaterial& material = model.materials[index];
-    if (!material.reaction.is_zero()) anchor_by(material.reaction, cells_with(model, index), count, parts, anchored);
+    if (!material.reaction.is_zero()) anchor_by(material.reaction, cells[index], count, parts, anchored);
     if (material.source.depends_on(kernels::variable_temperature))
-      anchor_by(material.source, cells_with(model, index), count, parts, anchored);
+      anchor_by(material.source, cells[index], count, parts, anchored);
   }
   mesh.communicator.reduce(std::span(anchored), MPI_MAX);
   return anchored;

@@ -21,12 +21,11 @@ Expression spread(const Expression& power, const Mesh& mesh, std::span<const Bat
                       "For heat that varies from place to place, use a material's source or a boundary's heat_flux.");
 }
 
-HeatMaterial bind_material(const Case& input, const HeatModel& model, int index) {
-  const Mesh& mesh = *model.mesh;
-  const MaterialEntry& entry = input.materials[index];
+HeatMaterial bind_material(const Case& input, const MaterialEntry& entry, const Mesh& mesh,
+                           std::span<const Batch> cells) {
   HeatMaterial material{bind_conductivity(entry, mesh), entry.source, entry.reaction};
   if (entry.reaction.is_constant()) check_not_negative(entry.reaction, mesh, {});
-  if (entry.power) material.source = spread(*entry.power, mesh, cells_with(model, index), input.quadrature.value);
+  if (entry.power) material.source = spread(*entry.power, mesh, cells, input.quadrature.value);
   if (input.analysis == Analysis::steady) return material;
   material.density = entry.density.value();
   material.specific_heat = entry.specific_heat.value();
@@ -143,13 +142,13 @@ double typical_temperature(const Case& input, const HeatModel& model) {
   return mean.value();
 }
 
-void check_symmetries(const Case& input, const HeatModel& model) {
+void check_symmetries(const Case& input, const HeatModel& model, const MaterialCells& cells) {
   const Mesh& mesh = *model.mesh;
   for (int index = 0; index < std::ssize(input.materials); ++index) {
     const MaterialEntry& entry = input.materials[index];
     if (all_constant(entry.conductivity) || !may_be_unsymmetric(entry, mesh)) continue;
     const auto check = [&](const Point& at) { check_symmetry(entry, mesh, {at, 0, model.typical_temperature}); };
-    mesh.communicator.together([&] { for_each_point(cells_with(model, index), 2, check); });
+    mesh.communicator.together([&] { for_each_point(cells[index], 2, check); });
   }
 }
 
@@ -159,8 +158,9 @@ HeatModel bind_heat_model(const Case& input, const Mesh& mesh) {
   HeatModel model;
   model.mesh = &mesh;
   model.material_of = assign_materials(input, mesh);
+  const MaterialCells cells = cells_by_material(mesh, model.material_of, input.materials.size());
   for (int index = 0; index < std::ssize(input.materials); ++index)
-    model.materials.push_back(bind_material(input, model, index));
+    model.materials.push_back(bind_material(input, input.materials[index], mesh, cells[index]));
   for (const BoundaryEntry& entry : input.boundaries) {
     if (entry.temperature) model.fixed.push_back({boundary_groups(mesh, entry.groups), *entry.temperature});
     add_loads(input, entry, model);
@@ -175,7 +175,7 @@ HeatModel bind_heat_model(const Case& input, const Mesh& mesh) {
                         "Give each coefficient its value at the working temperature, and radiation as convection.");
     model.typical_temperature = typical_temperature(input, model);
   }
-  check_symmetries(input, model);
+  check_symmetries(input, model, cells);
   if (input.analysis == Analysis::steady) check_anchored(model, input.quadrature.value, input.boundaries_place);
   return model;
 }

@@ -110,8 +110,9 @@ void check_coefficients(const HeatModel& model, int count, const NodalValues& st
       for (const Batch& batch : batches) for_each_condition(batch, count, state, visit);
     });
   };
+  const MaterialCells cells = cells_by_material(mesh, model.material_of, model.materials.size());
   for (int index = 0; index < std::ssize(model.materials); ++index)
-    check(cells_with(model, index), [&](const Condition& here) { check_material(model.materials[index], mesh, here); });
+    check(cells[index], [&](const Condition& here) { check_material(model.materials[index], mesh, here); });
   for (const FaceLoad& load : model.loads)
     check(batches_of(mesh, mesh.dimension - 1, load.faces), [&](const Condition& at) { check_load(load, mesh, at); });
   for (const Contact& contact : model.contacts)

@@ -89,8 +89,4 @@ HeatModel bind_heat_model(const Case& input, const Mesh& mesh);
 /// Collective; so are its errors.
 inline FixedNodes fix_nodes(const HeatModel& model, const Space& space) { return fix_nodes(model.fixed, space); }
 
-inline std::vector<Batch> cells_with(const HeatModel& model, int material) {
-  return cells_with(*model.mesh, model.material_of, material);
-}
-
 }  // namespace lobatto

@@ -85,6 +85,7 @@ MaxwellModel bind_maxwell_model(const Case& input, const Mesh& mesh) {
 void check_coefficients(const MaxwellModel& model, int count) {
   const Case& input = *model.input;
   const Mesh& mesh = *model.mesh;
+  const MaterialCells cells = cells_by_material(mesh, model.material_of, input.materials.size());
   for (int index = 0; index < std::ssize(input.materials); ++index) {
     const MaterialEntry& material = input.materials[index];
     const auto check = [&](const Point& at) {
@@ -93,7 +94,7 @@ void check_coefficients(const MaxwellModel& model, int count) {
       check_sign(material.reaction, true, mesh, at);
       for (const Expression& component : material.current_density) finite_value(component, mesh, at);
     };
-    mesh.communicator.together([&] { for_each_point(cells_with(mesh, model.material_of, index), count, check); });
+    mesh.communicator.together([&] { for_each_point(cells[index], count, check); });
   }
 }
 

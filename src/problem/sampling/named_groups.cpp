@@ -13,11 +13,8 @@ std::vector<const Group*> named_groups(const Mesh& mesh, const GroupNames& names
 
 std::vector<const Group*> boundary_groups(const Mesh& mesh, const GroupNames& names) {
   const auto meant_by = [&](const Located<std::string>& name) {
-    try {
-      return find_groups(mesh, name.value, name.place, 0, mesh.dimension - 1);
-    } catch (const Error&) {
-      return find_groups(mesh, name.value, name.place, 0, mesh.dimension);
-    }
+    const std::vector<const Group*> lower = matching_groups(mesh, name.value, 0, mesh.dimension - 1);
+    return lower.empty() ? find_groups(mesh, name.value, name.place, 0, mesh.dimension) : lower;
   };
   std::vector<const Group*> groups;
   for (const Located<std::string>& name : names)

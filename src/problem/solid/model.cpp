@@ -165,9 +165,10 @@ SolidModel bind_solid_model(const Case& input, const Mesh& mesh) {
 
 void check_coefficients(const SolidModel& model, int count) {
   const Mesh& mesh = *model.mesh;
+  const MaterialCells cells = cells_by_material(mesh, model.material_of, model.materials.size());
   for (int index = 0; index < std::ssize(model.materials); ++index) {
     const auto check = [&](const Point& at) { check_solid_material(model.materials[index], model, &at); };
-    mesh.communicator.together([&] { for_each_point(cells_with(mesh, model.material_of, index), count, check); });
+    mesh.communicator.together([&] { for_each_point(cells[index], count, check); });
   }
   for (const SurfaceLoad& load : model.loads) {
     const auto check = [&](const Point& at) {

@@ -84,10 +84,10 @@ SolidLaw hyperelastic_law(const HyperelasticModel& model, const double& load_fac
 
 void check_strain_energies(const Case& input, const HyperelasticModel& model, int count) {
   const Mesh& mesh = *model.solid.mesh;
+  const MaterialCells cells = cells_by_material(mesh, model.solid.material_of, input.materials.size());
   for (int index = 0; index < std::ssize(input.materials); ++index)
     mesh.communicator.together([&] {
-      for_each_point(cells_with(mesh, model.solid.material_of, index), count,
-                     [&](const Point& at) { check_rubber(input.materials[index], mesh, &at); });
+      for_each_point(cells[index], count, [&](const Point& at) { check_rubber(input.materials[index], mesh, &at); });
     });
 }
 
