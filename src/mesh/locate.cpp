@@ -31,9 +31,9 @@ std::vector<CellMap> maps_of_blocks(const Mesh& mesh) {
 }
 
 /// Around all that is within reach of the cell.
-BoundingBox reach_of_cell(CellMap& map, std::span<const Point> nodes) {
+BoundingBox reach_of_cell(CellMap& map, std::span<const Point> nodes, double reach) {
   const auto [lower, upper] = map.bounds(nodes);
-  const double margin = locate_reach * size_of_cell(nodes);
+  const double margin = std::max(reach, on_cell) * size_of_cell(nodes);
   return {plus_scaled(lower, -margin, {1, 1, 1}), plus_scaled(upper, margin, {1, 1, 1})};
 }
 
@@ -60,7 +60,8 @@ struct PointLocator::Claim {
   }
 };
 
-PointLocator::PointLocator(const Mesh& mesh, const CellFilter& wanted) : mesh_(&mesh), level_(level_of(mesh)) {
+PointLocator::PointLocator(const Mesh& mesh, const CellFilter& wanted, double reach)
+    : mesh_(&mesh), reach_(reach), level_(level_of(mesh)) {
   const Communicator& communicator = mesh.communicator;
   communicator.together([&] {
     std::vector<CellMap> maps = maps_of_blocks(mesh);
@@ -69,7 +70,7 @@ PointLocator::PointLocator(const Mesh& mesh, const CellFilter& wanted) : mesh_(&
       for (int cell = 0; cell < mesh.blocks[block].count; ++cell) {
         if (wanted && !wanted(block, cell)) continue;
         cells_.push_back({block, cell});
-        boxes.push_back(reach_of_cell(maps[block], mesh.blocks[block].coordinates_of(cell)));
+        boxes.push_back(reach_of_cell(maps[block], mesh.blocks[block].coordinates_of(cell), reach));
       }
     }
     cell_tree_ = BoxTree(boxes);
@@ -88,7 +89,7 @@ std::vector<PointLocator::Claim> PointLocator::search_cells(std::span<const Poin
     map.select(nodes);
     const double size = size_of_cell(nodes);
     const double enough = on_cell * size + 4 * std::numeric_limits<double>::epsilon() * (length_of(nodes[0]) + size);
-    const double reach = effort == Effort::inside ? enough : locate_reach * size;
+    const double reach = effort == Effort::inside ? enough : reach_ * size;
     Claim claim{{mesh_->communicator.rank(), entity.block, entity.cell},
                 block.source_ids[entity.cell],
                 plus_scaled(nodes[0], 1, map.centre())};
@@ -147,7 +148,7 @@ void PointLocator::locate_batch(std::span<const Point> given, std::span<Location
     points[missed.size()] = points[point];
     missed.push_back(point);
   }
-  if (mesh_->communicator.all(missed.empty())) return;
+  if (reach_ == 0 || mesh_->communicator.all(missed.empty())) return;
   claims = search_ranks(std::span(points).first(missed.size()), Effort::nearest);
   for (std::size_t i = 0; i < missed.size(); ++i) locations[missed[i]] = claims[i].location;
 }
@@ -169,7 +170,7 @@ std::optional<Location> locate(const Mesh& mesh, const Point& point, const CellF
   const Point target = on_level(point, level_of(mesh), mesh.space_dimension);
   std::vector<CellMap> maps = maps_of_blocks(mesh);
   const PointLocator locator(mesh, [&](int block, int cell) {
-    return holds(reach_of_cell(maps[block], mesh.blocks[block].coordinates_of(cell)), target) &&
+    return holds(reach_of_cell(maps[block], mesh.blocks[block].coordinates_of(cell), locate_reach), target) &&
            (!wanted || wanted(block, cell));
   });
   const bool is_root = mesh.communicator.is_root();

@@ -31,8 +31,8 @@ using CellFilter = std::function<bool(int block, int cell)>;
 /// such as those of each time step. It borrows the mesh.
 class PointLocator {
  public:
-  /// Over the cells that `wanted` accepts, or all. Collective.
-  explicit PointLocator(const Mesh& mesh, const CellFilter& wanted = {});
+  /// Over the cells that `wanted` accepts, or all. With a `reach` of 0, it finds only the points in them. Collective.
+  explicit PointLocator(const Mesh& mesh, const CellFilter& wanted = {}, double reach = locate_reach);
 
   const Mesh& mesh() const { return *mesh_; }
 
@@ -50,6 +50,7 @@ class PointLocator {
   std::vector<Claim> search_cells(std::span<const Point> points, Effort effort) const;
 
   const Mesh* mesh_;
+  double reach_;
   Point level_{};  ///< of the coordinates that the mesh's space lacks
   std::vector<Entity> cells_;
   BoxTree cell_tree_;

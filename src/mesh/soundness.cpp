@@ -4,11 +4,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <optional>
 #include <tuple>
 
 #include "base/election.h"
 #include "base/log.h"
 #include "mesh/geometry.h"
+#include "mesh/locate.h"
 #include "mesh/quality.h"
 #include "mesh/vectors.h"
 
@@ -142,6 +145,82 @@ std::vector<SnappedVertex> snapped_vertices(const Mesh& mesh, std::span<const En
   return all;
 }
 
+/// Where a vertex of an outer face lies on another; each on one rank.
+std::vector<Point> repeated_nodes(const Mesh& mesh, std::span<const Entity> outer_faces) {
+  const std::vector<SnappedVertex> snapped = snapped_vertices(mesh, outer_faces);
+  std::vector<Point> places;
+  for (std::size_t i = 1; i < snapped.size(); ++i)
+    if (snapped[i - 1].grid_point == snapped[i].grid_point && snapped[i - 1].vertex != snapped[i].vertex)
+      places.push_back(snapped[i].point);
+  return places;
+}
+
+/// A point just outside one face of the cells of a block. It is near a corner, since on a curved joint the middles of
+/// straight faces fall short of the other side.
+class FaceFeeler {
+ public:
+  FaceFeeler(const CellBlock& block, int face)
+      : start_(start_on(block.shape, face)),
+        outward_(difference(start_, reference_centre(block.shape))),
+        map_(block.shape, block.order, {&start_, 1}) {}
+
+  Point tip(std::span<const Point> nodes) const {
+    constexpr double length = 1e-4;  // over the rounding of a text file, and under any gap that is meant
+    const Jacobian jacobian = map_.jacobian(nodes, 0);
+    Point point = map_.position(nodes, 0);
+    for (int axis = 0; axis < 3; ++axis) point = plus_scaled(point, length * outward_[axis], jacobian.tangents[axis]);
+    return point;
+  }
+
+ private:
+  static Point start_on(Shape shape, int face) {
+    const SubEntity& entity = reference_cell(shape).entities[dimension_of(shape) - 1][face];
+    return point_in_cell(shape, entity, plus_scaled({}, 0.2, reference_centre(entity.shape)));
+  }
+
+  Point start_;
+  Point outward_;
+  GeometryMap map_;
+};
+
+/// Where one of this rank's outer faces has a cell right behind it. Only cells with outer faces can be there.
+std::vector<Point> covered_faces(const Mesh& mesh, std::span<const Entity> outer_faces) {
+  std::map<std::pair<int, int>, FaceFeeler> feelers;
+  std::vector<std::vector<bool>> is_outermost;
+  for (const CellBlock& block : mesh.blocks) is_outermost.emplace_back(block.count);
+  std::vector<Point> tips;
+  for (const Entity& face : outer_faces) {
+    const CellBlock& block = mesh.blocks[face.block];
+    const FaceFeeler& feeler = feelers.try_emplace({face.block, face.index}, block, face.index).first->second;
+    tips.push_back(feeler.tip(block.coordinates_of(face.cell)));
+    is_outermost[face.block][face.cell] = true;
+  }
+  const CellFilter has_outer_face = [&](int block, int cell) -> bool { return is_outermost[block][cell]; };
+  const std::vector<Location> found = PointLocator(mesh, has_outer_face, 0).locate(tips);
+  std::vector<Point> places;
+  for (std::size_t i = 0; i < tips.size(); ++i) {
+    // To rounding, a very flat cell holds its own tips.
+    const bool is_own = found[i].rank == mesh.communicator.rank() && found[i].block == outer_faces[i].block &&
+                        found[i].cell == outer_faces[i].cell;
+    if (found[i].found() && !is_own) places.push_back(tips[i]);
+  }
+  return places;
+}
+
+struct Sightings {
+  std::int64_t count = 0;
+  Point example{};  ///< the same on any number of ranks
+};
+
+/// Of all ranks' places; nothing if there are none.
+std::optional<Sightings> tally_of(const Mesh& mesh, const std::vector<Point>& places) {
+  Point example = places.empty() ? Point{} : *std::min_element(places.begin(), places.end());
+  const int speaker = rank_with_least(mesh.communicator, !places.empty(), example);
+  if (speaker < 0) return std::nullopt;
+  mesh.communicator.broadcast(example, speaker);
+  return Sightings{mesh.communicator.sum(static_cast<std::int64_t>(places.size())), example};
+}
+
 }  // namespace
 
 void require_valid_cells(const Mesh& mesh) {
@@ -174,21 +253,17 @@ std::vector<Entity> checked_outer_faces(const Mesh& mesh, const SpreadTopology& 
 }
 
 void warn_of_unglued_parts(const Mesh& mesh, std::span<const Entity> outer_faces) {
-  const std::vector<SnappedVertex> snapped = snapped_vertices(mesh, outer_faces);
-  std::int64_t repeats = 0;
-  Point example{};
-  for (std::size_t i = 1; i < snapped.size(); ++i) {
-    const SnappedVertex &a = snapped[i - 1], &b = snapped[i];
-    if (a.grid_point == b.grid_point && a.vertex != b.vertex && (repeats++ == 0 || b.point < example))
-      example = b.point;
-  }
-  const int speaker = rank_with_least(mesh.communicator, repeats > 0, example);
-  if (speaker < 0) return;
-  mesh.communicator.broadcast(example, speaker);
-  log::notice(
-      fmt::format("{}: nodes lie on other nodes ({} in all, one at {}), so the parts that meet there are not "
-                  "joined. To join them, merge them (Gmsh's BooleanFragments or Coherence).",
-                  mesh.source.file, mesh.communicator.sum(repeats), text_of(example)));
+  if (const std::optional<Sightings> nodes = tally_of(mesh, repeated_nodes(mesh, outer_faces)))
+    return log::notice(
+        fmt::format("{}: nodes lie on other nodes ({} in all, one at {}), so the parts that meet there are not "
+                    "joined. To join them, merge them (Gmsh's BooleanFragments or Coherence).",
+                    mesh.source.file, nodes->count, text_of(nodes->example)));
+  if (const std::optional<Sightings> faces = tally_of(mesh, covered_faces(mesh, outer_faces)))
+    log::notice(fmt::format(
+        "{}: outer faces lie against other cells, or in them ({} in all, one at {}), so the cells that meet there are "
+        "not joined. Hanging nodes, or parts meshed apart, do that. To join them, mesh again so that cells share whole "
+        "faces (Gmsh's BooleanFragments, or Cubit's imprint and merge).",
+        mesh.source.file, faces->count, text_of(faces->example)));
 }
 
 }  // namespace lobatto
