@@ -65,6 +65,18 @@ void set_aside(const fs::path& file) {
   log::notice(fmt::format("'{}' was not the result of a run; it is now '{}'", file.string(), spare.string()));
 }
 
+/// `kept` may hold files of the user's, or the results that a run had moved there when it was killed.
+void keep_results(const fs::path& folder, const Names& names, const fs::path& kept) {
+  if (is_present(kept) && !fs::is_directory(kept)) set_aside(kept);
+  fs::create_directory(kept);
+  Names all = results_in(kept);
+  for (const std::string& name : names)
+    if (all.insert(name).second && is_present(kept / name)) set_aside(kept / name);
+  write_list(kept, all);
+  move_files(folder, names, kept);
+  log::notice(fmt::format("the earlier results are now in '{}'", kept.string()));
+}
+
 }  // namespace
 
 OutputFolder::OutputFolder(fs::path path, const Communicator& communicator)
@@ -122,13 +134,9 @@ void OutputFolder::stage_case(const fs::path& input, std::string_view text) {
 void OutputFolder::publish(Earlier earlier) {
   on_root(communicator_, [&] {
     const fs::path kept = path_ / kept_name;
-    // Results that were kept before are the last good ones; those in the folder are of another diverged run.
-    if (earlier == Earlier::keep && !earlier_.empty() && !is_present(kept)) {
-      fs::create_directory(kept);
-      write_list(kept, earlier_);
-      move_files(path_, std::exchange(earlier_, {}), kept);
-      log::notice(fmt::format("the earlier results are now in '{}'", kept.string()));
-    }
+    // Results that were kept before are the last good ones; those in the folder are of another unfinished run.
+    if (earlier == Earlier::keep && !earlier_.empty() && !results_in(kept).contains(std::string(summary_name)))
+      keep_results(path_, std::exchange(earlier_, {}), kept);
     move_staged_files();
     if (earlier == Earlier::replace) remove_results(kept);
   });

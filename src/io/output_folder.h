@@ -19,7 +19,7 @@ class OutputFolder {
   /// Its presence says that the other results are whole and of the same run.
   static constexpr std::string_view summary_name = "summary.json";
   /// The folder within, for results that publish(Earlier::keep) has displaced.
-  static constexpr std::string_view kept_name = "before-divergence";
+  static constexpr std::string_view kept_name = "earlier-results";
 
   /// Creates and locks the folder, and checks that every rank can write to it.
   OutputFolder(std::filesystem::path path, const Communicator& communicator);

@@ -85,7 +85,7 @@ def test_divergence(lobatto, earlier, name):
     process = lobatto.run(study(name), *settings(solver__max_iterations=1, solver__preconditioner="jacobi"))
     assert "max_iterations" in only_error(process, 3)
     assert lobatto.summary()["status"] == "diverged"
-    assert snapshot(lobatto.output / "before-divergence") == earlier
+    assert snapshot(lobatto.output / "earlier-results") == earlier
 
 
 def test_a_load_that_stops_being_a_number_in_time(lobatto, earlier):

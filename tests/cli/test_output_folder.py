@@ -117,8 +117,8 @@ def test_divergence(lobatto, ranks):
     summary = lobatto.summary()
     assert (summary["status"], summary["report"]) == ("diverged", {})
     assert (summary["solver"]["iterations"], summary["solver"]["reason"]) == (2, "max_iterations")
-    assert visible(lobatto.output) == {"summary.json", "case.yaml", "before-divergence"}
-    assert snapshot(lobatto.output / "before-divergence") == before
+    assert visible(lobatto.output) == {"summary.json", "case.yaml", "earlier-results"}
+    assert snapshot(lobatto.output / "earlier-results") == before
 
 
 def test_a_folder_in_use_is_refused_until_its_run_dies(lobatto):

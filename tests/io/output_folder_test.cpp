@@ -85,11 +85,24 @@ TEST_F(ParallelOutputFolder, KeepsTheLastGoodResultsUntilThereAreNewOnes) {
   run({{"summary.json", "bad"}}, Earlier::keep);
   run({{"summary.json", "worse"}}, Earlier::keep);
   EXPECT_EQ(files(), (Files{{"summary.json", "worse"},
-                            {"before-divergence", "(folder)"},
-                            {"before-divergence/summary.json", "good"},
-                            {"before-divergence/history.csv", "good"}}));
+                            {"earlier-results", "(folder)"},
+                            {"earlier-results/summary.json", "good"},
+                            {"earlier-results/history.csv", "good"}}));
   run({{"summary.json", "better"}});
   EXPECT_EQ(files(), (Files{{"summary.json", "better"}}));
+}
+
+TEST_F(ParallelOutputFolder, KeepsGoodResultsBesideTheUsersFiles) {
+  run({{"summary.json", "good"}});
+  run({{"summary.json", "bad"}}, Earlier::keep);
+  scratch.write(path / "earlier-results" / "history.csv", "mine");
+  run({{"summary.json", "better"}, {"history.csv", "better"}});
+  run({{"summary.json", "worse"}}, Earlier::keep);
+  EXPECT_EQ(files(), (Files{{"summary.json", "worse"},
+                            {"earlier-results", "(folder)"},
+                            {"earlier-results/summary.json", "better"},
+                            {"earlier-results/history.csv", "better"},
+                            {"earlier-results/history.csv.bak", "mine"}}));
 }
 
 TEST_F(ParallelOutputFolder, NeverOverwritesTheInput) {
