@@ -2,15 +2,22 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "io/csv.h"
 
 namespace lobatto {
 
 std::string history_header(std::span<const ReportValue> reports) {
   std::string line = "step,time";
-  for (const ReportValue& report : reports)
-    for (std::size_t i = 0; i < report.values.size(); ++i)
-      line += ',' + csv_cell(report.is_list ? report.name + component_suffix(i, report.values.size()) : report.name);
+  std::set<std::string> taken{"step", "time"};
+  for (const ReportValue& report : reports) {
+    for (std::size_t i = 0; i < report.values.size(); ++i) {
+      std::string name = report.is_list ? report.name + component_suffix(i, report.values.size()) : report.name;
+      while (!taken.insert(name).second) name += '_';  // readers that go by name would take one column for the other
+      line += ',' + csv_cell(name);
+    }
+  }
   return line + '\n';
 }
 

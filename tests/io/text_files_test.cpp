@@ -24,7 +24,16 @@ TEST(History, HasAColumnForEachNumber) {
 
 TEST(History, KeepsNamesAsText) {
   const std::vector reports{scalar("a,\"b\"\n"), scalar("=1+1"), scalar("\t@x"), scalar("-1"), scalar("a-1")};
-  EXPECT_EQ(history_header(reports), "step,time,\"a,\"\"b\"\"\n\",\"'=1+1\",\"'\t@x\",\"'-1\",\"a-1\"\n");
+  EXPECT_EQ(history_header(reports), "step,time,\"a,\"\"b\"\"\n\",\"'=1+1\",\"\t'@x\",\"'-1\",\"a-1\"\n");
+}
+
+TEST(History, HasNoFormulaWhereSemicolonsSeparate) {
+  EXPECT_EQ(history_header(std::vector{scalar("a;=1; +2\n-3")}), "step,time,\"a;'=1; '+2\n'-3\"\n");
+}
+
+TEST(History, NamesNoTwoColumnsAlike) {
+  const std::vector<ReportValue> reports{scalar("time"), scalar("u_x"), {"u", {1, 2}, true, {}}};
+  EXPECT_EQ(history_header(reports), "step,time,time_,u_x,u_x_,u_y\n");
 }
 
 TEST(Summary, IsJsonWhateverItHolds) {

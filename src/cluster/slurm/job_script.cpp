@@ -32,13 +32,19 @@ std::string profile_text(const std::string& profile) {
       fmt::format("{}Use {}, or the path of a profile of your own.", did_you_mean(profile, names), listed(names)));
 }
 
-/// A line for each option. sbatch has quoting rules of its own, and none for a line break.
-std::string directives_for(const Words& options) {
-  std::string text;
-  for (const std::string& word : options) {
+/// sbatch reads a script line by line, whatever the shell's quotes, and would obey a line such as `#PBS ...`.
+void require_single_lines(const Words& words) {
+  for (const std::string& word : words)
     if (std::any_of(word.begin(), word.end(), is_control))
       throw input_error({}, fmt::format("a job script cannot hold {}", in_quotes(word)),
-                        "Leave line breaks and other control characters out of folders' names and sbatch's options.");
+                        "Leave line breaks and other control characters out of folders' names and of options.");
+}
+
+/// A line for each option. sbatch has quoting rules of its own.
+std::string directives_for(const Words& options) {
+  require_single_lines(options);
+  std::string text;
+  for (const std::string& word : options) {
     text += word.starts_with('-') ? "\n#SBATCH " : " ";
     if (!word.empty() && word.find_first_of(" \"'\\#") == std::string::npos) {
       text += word;
@@ -80,6 +86,8 @@ std::string job_directives(const SlurmJob& job, const Site& site) {
 }
 
 std::string job_settings(const SlurmJob& job) {
+  require_single_lines({this_program()});
+  require_single_lines(job.arguments);
   std::string text = fmt::format("lobatto={}\nbinder=$PWD/bind-gpu\nset -- {}\n", shell_quoted({this_program()}),
                                  shell_quoted(job.arguments));
   return job.runs.empty() ? text : text + fmt::format("runs=({})\n", shell_quoted(job.runs));
@@ -99,7 +107,7 @@ Site::Site(const std::string& profile, const std::string& sbatch_text) : options
   if (!options.empty() && !options.front().starts_with('-'))
     throw input_error({}, fmt::format("--sbatch starts with {}, which is no option", in_quotes(options.front())),
                       "Write, for one, --sbatch '--account=abc --time=1:00:00'.");
-  directives_for(options);
+  require_single_lines(options);
   std::istringstream lines(profile_text(profile));
   for (std::string line; std::getline(lines, line);)
     (line.starts_with("#SBATCH") ? directives : commands).append(line).push_back('\n');
