@@ -1,12 +1,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <fstream>
 #include <optional>
 #include <thread>
 
 #include "backends/backend_choice.h"
-#include "backends/jit/disk_cache.h"
 #include "base/log.h"
 #include "base/wording.h"
 #include "cluster/plan/plan.h"
@@ -16,19 +14,12 @@
 #include "commands.h"
 #include "io/folder_claim.h"
 #include "io/output_file.h"
+#include "problem/restart/input_files.h"
 
 namespace lobatto {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string fingerprint_of(const Case& input) {
-  std::string fingerprint = digest(input.completed_text);
-  std::ifstream mesh(input.mesh.file, std::ios::binary);
-  for (std::string piece(1 << 20, '\0'); mesh.read(piece.data(), std::ssize(piece)).gcount() > 0;)
-    fingerprint = digest(fingerprint.append(piece, 0, mesh.gcount()));
-  return fingerprint;
-}
 
 /// A study that is being run or submitted. Making it checks all that can be checked before any run.
 class StudyDriver {

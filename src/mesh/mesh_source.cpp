@@ -16,6 +16,7 @@ namespace lobatto {
 namespace {
 
 bool is_abaqus(const std::filesystem::path& file, std::string_view bytes) {
+  if (bytes.starts_with("$MeshFormat") || foreign::NetcdfFile::is_one(bytes)) return false;
   const std::size_t first = bytes.find_first_not_of(" \t\r\n");
   return (first != std::string_view::npos && bytes[first] == '*') || lower_case(file.extension().string()) == ".inp";
 }
@@ -25,7 +26,7 @@ std::optional<MeshSlice> read_foreign_file(const MeshSource& source, const Commu
   const std::unique_ptr<MappedFile> file = open_mesh_file(source, communicator);
   const std::string_view bytes = file->text();
   const bool is_exodus = foreign::NetcdfFile::is_one(bytes);
-  if (!is_exodus && (bytes.starts_with("$MeshFormat") || !is_abaqus(source.file, bytes))) return std::nullopt;
+  if (!is_exodus && !is_abaqus(source.file, bytes)) return std::nullopt;
   if (source.periodic)
     throw input_error(source.place, "only a Gmsh mesh can be periodic",
                       "Remove mesh.periodic, or use a Gmsh file that has a $Periodic section.");
@@ -59,6 +60,14 @@ Mesh partitioned_mesh(const MeshSource& source, const Communicator& communicator
 Mesh load_mesh(const MeshSource& source, const Communicator& communicator) {
   const Phase phase("Mesh");
   return refine(partitioned_mesh(source, communicator), source.refine, source.place);
+}
+
+std::vector<std::filesystem::path> mesh_files(const MeshSource& source) {
+  if (source.box) return {};
+  std::vector files{source.file};
+  if (is_abaqus(source.file, open_mesh_file(source, Communicator::self())->text()))
+    for (const std::string& file : foreign::abaqus_includes(source)) files.emplace_back(file);
+  return files;
 }
 
 }  // namespace lobatto

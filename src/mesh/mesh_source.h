@@ -30,4 +30,7 @@ struct MeshSource {
 /// Reads or generates, checks, partitions and refines. Collective; so are its errors.
 Mesh load_mesh(const MeshSource& source, const Communicator& communicator);
 
+/// The files that load_mesh() reads.
+std::vector<std::filesystem::path> mesh_files(const MeshSource& source);
+
 }  // namespace lobatto

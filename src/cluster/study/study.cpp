@@ -20,7 +20,7 @@ constexpr const char* another_folder = "Name another folder with --output, or re
 /// Why the points of one cannot stand beside those of the other; empty if they can.
 std::string difference(const ScalingStudy& earlier, const ScalingStudy& study) {
   if (earlier.weak != study.weak) return earlier.weak ? "a weak one" : "a strong one";
-  if (earlier.fingerprint != study.fingerprint) return "one of another case, mesh or --set";
+  if (earlier.fingerprint != study.fingerprint) return "one of another case, mesh, point file or --set";
   if (earlier.backend != study.backend) return "one with --backend " + earlier.backend;
   if (earlier.petsc_options != study.petsc_options) return "one with other options for PETSc";
   if (earlier.base_ranks != study.base_ranks) return fmt::format("one whose --ranks start at {}", earlier.base_ranks);

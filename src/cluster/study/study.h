@@ -23,7 +23,7 @@ struct ScalingStudy {
   bool weak = false;
   std::string backend;
   std::vector<std::string> petsc_options;
-  std::string fingerprint;  ///< of the completed case and its mesh
+  std::string fingerprint;  ///< of the completed case and its files
   int base_ranks = 0;       ///< in a weak study, the count that the case is sized for
   std::vector<int> ranks;   ///< ascending
   int repeats = 1;

@@ -322,4 +322,12 @@ MeshSlice read_abaqus(const MeshSource& source, const Communicator& communicator
   return slice;
 }
 
+std::vector<std::string> abaqus_includes(const MeshSource& source) {
+  AbaqusLines lines(source.file.string(), source.place);
+  for (Keyword keyword; lines.next_keyword(keyword);)
+    if ((keyword.name == "node" || keyword.name == "element") && keyword.has("input"))
+      lines.include(keyword["input"], keyword.place);
+  return lines.included_files();
+}
+
 }  // namespace lobatto::foreign

@@ -88,8 +88,8 @@ int AbaqusLines::line_of_main_file() const { return sources_.size() == 1 ? sourc
 
 void AbaqusLines::include(std::string name, const Place& place) {
   constexpr std::size_t deepest = 16;
-  constexpr int most = 10'000;
-  if (sources_.size() > deepest || ++includes_ > most)
+  constexpr std::size_t most = 10'000;
+  if (sources_.size() > deepest || included_.size() >= most)
     throw input_error(place, fmt::format("files are included more than {} deep, or more than {} times", deepest, most),
                       "Check that none includes itself.");
   std::replace(name.begin(), name.end(), '\\', '/');
@@ -97,6 +97,7 @@ void AbaqusLines::include(std::string name, const Place& place) {
     const std::filesystem::path file = std::filesystem::path(beside).parent_path() / name;
     if (std::error_code absent; !std::filesystem::is_regular_file(file, absent)) continue;
     sources_.push_back(std::make_unique<Source>(file.string(), place));
+    included_.push_back(file.string());
     return;
   }
   throw input_error(place, fmt::format("the included file {} is not there", in_quotes(name)),

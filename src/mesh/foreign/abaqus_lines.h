@@ -47,6 +47,8 @@ class AbaqusLines {
 
   /// Reads this file next. Its path is relative to the main file, or else to the one that names it.
   void include(std::string name, const Place& place);
+  /// So far, in order.
+  const std::vector<std::string>& included_files() const { return included_; }
 
  private:
   struct Source;
@@ -56,7 +58,7 @@ class AbaqusLines {
   Keyword read_keyword();
 
   std::vector<std::unique_ptr<Source>> sources_;
-  int includes_ = 0;
+  std::vector<std::string> included_;
   std::string line_;
   bool is_pending_ = false;  ///< whether `line_` is yet to be handed out
   std::vector<std::string_view> fields_;

@@ -13,4 +13,7 @@ MeshSlice read_exodus(const std::string& file, std::string_view bytes, const Com
 /// An Abaqus input file, which the root reads. Collective; so are its errors.
 MeshSlice read_abaqus(const MeshSource& source, const Communicator& communicator);
 
+/// The other files that an Abaqus file takes its mesh from.
+std::vector<std::string> abaqus_includes(const MeshSource& source);
+
 }  // namespace lobatto::foreign

@@ -96,11 +96,12 @@ Checkpoints::Checkpoints(Job& job, Recorder& recorder, const Space& space, int c
       space_(&space),
       components_(components),
       folder_(job.folder->path() / folder_name),
-      kept_(job.folder->staging(), folder_) {}
+      kept_(job.folder->staging(), folder_),
+      digests_(point_file_digests(job.input, job.mesh.communicator)) {}
 
 void Checkpoints::identify() {
   if (!identity_.empty()) return;
-  identity_ = identity_of(job_->input, *space_);
+  identity_ = identity_of(job_->input, digests_, *space_);
   keys_ = node_keys(*space_);
 }
 
@@ -114,7 +115,7 @@ std::optional<SavedState> Checkpoints::restore(int vectors) {
   }
   const CheckpointFile file(folder_ / state_name, communicator);
   identify();
-  require_same_problem(file, identity_);
+  require_same_problem(file, identity_, job_->input);
   if (file.width() != vectors * components_) throw damaged_checkpoint(file.path(), "it has other vectors");
 
   SavedState state{{}, std::vector<std::vector<double>>(vectors)};

@@ -47,7 +47,8 @@ class Checkpoints {
   int components_;
   std::filesystem::path folder_;
   KeptFiles kept_;
-  CheckpointEntries identity_;  ///< this and the next are worked out when first needed
+  std::vector<std::string> digests_;  ///< of the point files, as they were when the run read them
+  CheckpointEntries identity_;        ///< this and the next are worked out when first needed
   std::vector<NodeKey> keys_;
   bool owns_folder_ = false;  ///< the checkpoint there is of this run
   bool has_just_restored_ = false;

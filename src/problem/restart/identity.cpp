@@ -6,8 +6,10 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <utility>
 
 #include "io/output_file.h"
+#include "problem/restart/input_files.h"
 
 namespace lobatto {
 namespace {
@@ -48,6 +50,27 @@ std::string text_of(const YAML::Node& parent, const char* key) {
   return parent && parent[key] ? YAML::Dump(parent[key]) : "";
 }
 
+/// The point files are known by `digests`, so that they may move but not change; past the last, by their paths.
+CheckpointEntries case_entries(const Case& input, std::span<const std::string> digests) {
+  const YAML::Node root = YAML::Load(input.completed_text);
+  auto digest = digests.begin();
+  const auto replace_path = [&](YAML::Node source) {
+    if (std::as_const(source)["file"] && digest != digests.end()) source["file"] = *digest++;
+  };
+  if (root["points"])
+    for (const auto& entry : root["points"]) replace_path(entry);
+  for (const auto& entry : root["output"]["samples"]) replace_path(entry.second);
+
+  CheckpointEntries entries;
+  for (const char* section : fixed_sections) entries[fmt::format("case {}", section)] = text_of(root, section);
+  entries["case time.initial"] = text_of(root["time"], "initial");
+  entries["case solver.load_steps"] = text_of(root["solver"], "load_steps");
+  entries["case output.samples"] = text_of(root["output"], "samples");
+  // Samples have a column for each field.
+  entries["case output.fields"] = input.output.samples.empty() ? "" : text_of(root["output"], "fields");
+  return entries;
+}
+
 }  // namespace
 
 std::vector<NodeKey> node_keys(const Space& space) {
@@ -72,21 +95,22 @@ std::vector<NodeKey> node_keys(const Space& space) {
   return keys;
 }
 
-CheckpointEntries identity_of(const Case& input, const Space& space) {
-  CheckpointEntries identity{{"mesh", mesh_fingerprint(*space.mesh)},
-                             {"degree", std::to_string(space.degree)},
-                             {"nodes", std::to_string(space.global_count)}};
-  const YAML::Node root = YAML::Load(input.completed_text);
-  for (const char* section : fixed_sections) identity[fmt::format("case {}", section)] = text_of(root, section);
-  identity["case time.initial"] = text_of(root["time"], "initial");
-  identity["case solver.load_steps"] = text_of(root["solver"], "load_steps");
-  identity["case output.samples"] = text_of(root["output"], "samples");
-  // Samples have a column for each field.
-  identity["case output.fields"] = input.output.samples.empty() ? "" : text_of(root["output"], "fields");
+std::vector<std::string> point_file_digests(const Case& input, const Communicator& communicator) {
+  std::vector<std::string> digests;
+  for (const std::filesystem::path& file : point_files(input))
+    communicator.broadcast(digests.emplace_back(communicator.is_root() ? digest_with_file("", file) : ""));
+  return digests;
+}
+
+CheckpointEntries identity_of(const Case& input, std::span<const std::string> digests, const Space& space) {
+  CheckpointEntries identity = case_entries(input, digests);
+  identity["mesh"] = mesh_fingerprint(*space.mesh);
+  identity["degree"] = std::to_string(space.degree);
+  identity["nodes"] = std::to_string(space.global_count);
   return identity;
 }
 
-void require_same_problem(const CheckpointFile& file, const CheckpointEntries& identity) {
+void require_same_problem(const CheckpointFile& file, const CheckpointEntries& identity, const Case& input) {
   const auto require = [&](const std::string& name, const std::string& difference) {
     if (file.entry(name) == identity.at(name)) return;
     throw input_error(
@@ -96,9 +120,11 @@ void require_same_problem(const CheckpointFile& file, const CheckpointEntries& i
   };
   require("mesh", "another mesh");
   require("degree", fmt::format("degree {}, and the case has degree {}", file.entry("degree"), identity.at("degree")));
-  for (const auto& entry : identity)
-    if (entry.first.starts_with("case "))
-      require(entry.first, fmt::format("another case: `{}` has changed", entry.first.substr(5)));
+  for (const auto& [name, with_paths] : case_entries(input, {})) {
+    if (file.entry(name) == with_paths) continue;  // as early checkpoints have it
+    const char* or_file = with_paths == identity.at(name) ? "" : ", or a file that it names";
+    require(name, fmt::format("another case: `{}` has changed{}", name.substr(5), or_file));
+  }
   require("nodes", "another mesh: it has more nodes, or fewer");
 }
 

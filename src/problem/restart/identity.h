@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+#include <string>
 #include <vector>
 
 #include "io/checkpoint/checkpoint_file.h"
@@ -11,11 +13,14 @@ namespace lobatto {
 /// For all of this rank's nodes. They come from the shapes and places of the cells around each. Collective.
 std::vector<NodeKey> node_keys(const Space& space);
 
+/// One for each of the case's point files, as rank 0 sees it. Collective.
+std::vector<std::string> point_file_digests(const Case& input, const Communicator& communicator);
+
 /// Entries that tell one problem from another: the mesh, the degree, and the parts of the case that a restart must not
 /// change. They do not depend on the partition. Collective.
-CheckpointEntries identity_of(const Case& input, const Space& space);
+CheckpointEntries identity_of(const Case& input, std::span<const std::string> digests, const Space& space);
 
 /// Throws an Error that names the first difference.
-void require_same_problem(const CheckpointFile& file, const CheckpointEntries& identity);
+void require_same_problem(const CheckpointFile& file, const CheckpointEntries& identity, const Case& input);
 
 }  // namespace lobatto

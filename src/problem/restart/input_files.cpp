@@ -1,0 +1,36 @@
+#include "problem/restart/input_files.h"
+
+#include <fstream>
+#include <utility>
+
+#include "backends/jit/disk_cache.h"
+
+namespace lobatto {
+
+std::vector<std::filesystem::path> point_files(const Case& input) {
+  std::vector<std::filesystem::path> files;
+  const auto add = [&](const PointSource& source) {
+    if (!source.file.empty()) files.push_back(source.file);
+  };
+  for (const PointsEntry& entry : input.points) add(entry.source);
+  for (const SamplesEntry& entry : input.output.samples) add(entry.source);
+  add(input.fit.source);
+  return files;
+}
+
+std::string digest_with_file(std::string earlier, const std::filesystem::path& file) {
+  if (std::error_code absent; !std::filesystem::is_regular_file(file, absent)) return earlier;
+  std::ifstream stream(file, std::ios::binary);
+  for (std::string piece(1 << 20, '\0'); stream.read(piece.data(), std::ssize(piece)).gcount() > 0;)
+    earlier = digest(earlier.append(piece, 0, stream.gcount()));
+  return earlier;
+}
+
+std::string fingerprint_of(const Case& input) {
+  std::string fingerprint = digest(input.completed_text);
+  for (const auto& files : {mesh_files(input.mesh), point_files(input)})
+    for (const std::filesystem::path& file : files) fingerprint = digest_with_file(std::move(fingerprint), file);
+  return fingerprint;
+}
+
+}  // namespace lobatto
