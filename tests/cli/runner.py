@@ -46,9 +46,9 @@ class Runner:
         (self.folder / "input.yaml").write_text(text)
         return Path("input.yaml")
 
-    def command(self, case, *arguments, ranks=1, backend=None, output="out"):
+    def command(self, case, *arguments, ranks=1, backend=None, output="out", wrapper=()):
         options = ["--backend", backend or self.backend] + (["--output", str(output)] if output else [])
-        return [*launcher(ranks), PROGRAM, "run", str(self.write(case)), *options, *arguments]
+        return [*launcher(ranks), *wrapper, PROGRAM, "run", str(self.write(case)), *options, *arguments]
 
     def run(self, case, *arguments, before_start=None, **options):
         return self.execute(self.command(case, *arguments, **options), before_start)

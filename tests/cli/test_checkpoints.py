@@ -1,16 +1,23 @@
-"""Runs that are stopped, killed and restarted. LOBATTO_CONFORMANCE=all kills one at 50 moments instead of 4."""
+"""Runs that are stopped, killed and restarted. LOBATTO_CONFORMANCE=all kills each at 50 moments, not 2."""
 
+import csv
+import json
 import os
 import random
+import shutil
 import signal
 import subprocess
 import time
+from contextlib import suppress
 from xml.etree import ElementTree
 
 import pytest
+from cases import box
 from runner import history, only_error, settings
+from test_hyperelastic import NEO, body, clamp
 from thermal import everything
 
+EVERYTHING = os.environ.get("LOBATTO_CONFORMANCE") == "all"
 STATE = "out/checkpoint/state.bin"
 
 
@@ -22,6 +29,15 @@ def long_case(folder, **steps):
     case["solver"] = {"deterministic": True}
     case["output"] = {"every": 4, "samples": {"line": {"from": [0, 0.3], "to": [0.4, 0.3], "count": 3}}}
     return case | {"checkpoint": {"every": 3}}
+
+
+def bent_block(folder):
+    """In load steps. Its samples come from a file."""
+    (folder / "gauges.csv").write_text("name,x,y\nroot,0.03,0.4\ntip,0.97,0.1\n")
+    boundaries = [clamp("strain"), {"groups": "xmax", "force": [0, -0.05]}]
+    case = body(box(3, 2, upper=[1, 0.5]), NEO, boundaries, "strain", held={"reaction": "xmin"})
+    output = {"fields": ["displacement"], "every": 2, "samples": {"gauges": {"file": "gauges.csv"}}}
+    return case | {"solver": {"load_steps": 7, "deterministic": True}, "output": output, "checkpoint": {"every": 3}}
 
 
 def results(lobatto, output):
@@ -37,26 +53,88 @@ def wait_for(file, process):
         time.sleep(0.002)
 
 
-def test_killed_runs_end_in_the_same_bits(lobatto):
-    """A moment is a random part of the time that the steps and the output take. Runs are killed twice in a row, so
-    that restarts are killed too."""
-    case = long_case(lobatto.folder)
-    lobatto.solve(case, output="whole")
-    expected = results(lobatto, "whole")
-    seconds = lobatto.summary("whole")["seconds"]
-    moments, kills = random.Random(9), 0
-    while kills < (50 if os.environ.get("LOBATTO_CONFORMANCE") == "all" else 4):
-        lobatto.execute(["rm", "-r", "out"])
-        for _ in range(2):
-            lobatto.execute(["rm", "-f", "out/.lobatto-staging/case.yaml"])
-            with lobatto.start(case, "--restart", stdout=subprocess.DEVNULL) as process:
-                while process.poll() is None and not (lobatto.output / ".lobatto-staging" / "case.yaml").exists():
-                    time.sleep(0.002)
-                time.sleep(moments.random() * (seconds["setup"] + seconds["solve"] + seconds["output"]))
-                process.kill()
-                kills += process.wait() == -signal.SIGKILL
-        lobatto.solve(case, "--restart")
-        assert results(lobatto, "out") == expected
+def kill_after(lobatto, case, seconds, victim, ranks, backend):
+    """Restarts the run, and kills one rank that long after it has its folder. False if it finished first."""
+    begun, pids = lobatto.output / ".lobatto-staging" / "case.yaml", lobatto.folder / "pids"
+    begun.unlink(missing_ok=True)
+    pids.write_text("")
+    options = {"ranks": ranks, "backend": backend, "wrapper": ["sh", "-c", 'echo $$ >>pids; exec "$@"', "sh"]}
+    with lobatto.start(case, "--restart", stdout=subprocess.DEVNULL, **options) as process:
+        while process.poll() is None and not begun.exists():
+            time.sleep(0.002)
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(seconds)
+        if process.poll() is None:
+            with suppress(ProcessLookupError):
+                os.kill(int(pids.read_text().split()[victim]), signal.SIGKILL)
+        messages = process.communicate()[1]
+    assert ": error: " not in messages
+    return process.returncode != 0
+
+
+def killed_runs(lobatto, case, setups):
+    """Yields whenever a run that was killed has been finished. Each start takes its ranks and backend from `setups`.
+    A moment is a random part of the time that the whole run's steps and output took. Runs are killed twice in a row,
+    so that restarts are killed too."""
+    phases = lobatto.summary("whole")["seconds"]
+    seconds = phases["setup"] + phases["solve"] + phases["output"]
+    chance, kills = random.Random(9), 0
+    while kills < (50 if EVERYTHING else 2):
+        shutil.rmtree(lobatto.output, ignore_errors=True)
+        *doomed, (ranks, backend) = chance.sample(setups, 3) if len(setups) > 1 else setups * 3
+        for setup in doomed:
+            kills += kill_after(lobatto, case, chance.random() * seconds, chance.randrange(setup[0]), *setup)
+        lobatto.solve(case, "--restart", ranks=ranks, backend=backend)
+        yield
+
+
+def on_request(*values):
+    return pytest.param(*values, marks=pytest.mark.skipif(not EVERYTHING, reason="for LOBATTO_CONFORMANCE=all"))
+
+
+@pytest.mark.parametrize(
+    "make_case, ranks",
+    [(long_case, 1), on_request(long_case, 3), on_request(bent_block, 1), (bent_block, 2)],
+)
+def test_killed_runs_end_in_the_same_bits(lobatto, make_case, ranks):
+    case = make_case(lobatto.folder)
+    lobatto.solve(case, output="whole", ranks=ranks)
+    for _ in killed_runs(lobatto, case, [(ranks, lobatto.backend)]):
+        assert results(lobatto, "out") == results(lobatto, "whole")
+
+
+def assert_same_series(lobatto, tolerance):
+    """As in `whole`: the history, the samples, and the frames, whose files must all be there."""
+    tables = sorted((lobatto.folder / "whole").glob("*.csv"))
+    assert len(tables) == 2
+    for table in tables:
+        expected, found = (csv.reader(file.read_text().splitlines()) for file in (table, lobatto.output / table.name))
+        for (name, *wanted), (title, *column) in zip(zip(*expected), zip(*found), strict=True):
+            if name != "name":
+                wanted, column = list(map(float, wanted)), list(map(float, column))
+                wanted = pytest.approx(wanted, rel=tolerance, abs=tolerance / 100)
+            assert (title, column) == (name, wanted)
+    series = (lobatto.output / "solution.pvd").read_text()
+    assert series == (lobatto.folder / "whole" / "solution.pvd").read_text()
+    for frame in ElementTree.fromstring(series).iter("DataSet"):
+        pieces = [piece.get("Source") for piece in ElementTree.parse(lobatto.output / frame.get("file")).iter("Piece")]
+        assert pieces and all((lobatto.output / piece).exists() for piece in pieces)
+
+
+def fixed_steps(folder):
+    return long_case(folder, step=0.125)
+
+
+@pytest.mark.parametrize("make_case", [on_request(fixed_steps), bent_block])
+def test_killed_runs_go_on_with_other_ranks_and_backends(lobatto, make_case):
+    case = make_case(lobatto.folder)
+    del case["solver"]["deterministic"]
+    backends = [lobatto.backend, "cpu"] if EVERYTHING else [lobatto.backend]  # compiling takes long
+    for backend in backends[1:]:
+        lobatto.solve(case, backend=backend)  # or every kill would fall while it compiles
+    lobatto.solve(case, output="whole", ranks=2)
+    for _ in killed_runs(lobatto, case, [(ranks, backend) for ranks in (1, 2, 3) for backend in backends]):
+        assert_same_series(lobatto, 1e-6)
 
 
 @pytest.mark.parametrize("number, ranks, later_ranks", [(signal.SIGTERM, 1, 3), (signal.SIGUSR1, 2, 1)])
@@ -74,12 +152,7 @@ def test_a_signal_stops_the_run_and_any_ranks_go_on(lobatto, number, ranks, late
     case["time"]["end"] = round(0.05 * steps, 2)
     lobatto.solve(case, output="whole")
     assert lobatto.solve(case, "--restart", ranks=later_ranks)["solver"]["steps"] == steps
-    for name, column in history(lobatto, "whole").items():
-        assert history(lobatto)[name] == pytest.approx(column, rel=1e-6)
-    series = [(lobatto.folder / output / "solution.pvd").read_text() for output in ("out", "whole")]
-    assert series[0] == series[1]
-    for frame in ElementTree.fromstring(series[0]).iter("DataSet"):
-        assert (lobatto.output / frame.get("file")).exists()
+    assert_same_series(lobatto, 1e-6)
     assert not (lobatto.output / "checkpoint").exists()
 
 
@@ -118,3 +191,23 @@ def test_another_problem_or_a_damaged_file_is_refused(lobatto):
     (lobatto.output / "checkpoint" / "solution-000001.pvtu.kept").unlink()
     assert "missing" in refusal()
     assert results(lobatto, "out") == before
+
+
+def test_point_files_may_move_but_not_change(lobatto):
+    home = lobatto.folder / "home"
+    home.mkdir()
+    case = everything(home, "quad") | {"checkpoint": {"every": 1}, "points": [{"file": "heaters.csv"}]}
+    case["output"] = {"every": 2, "samples": {"gauges": {"file": "gauges.csv"}}}
+    files = {"heaters.csv": "x,y,power\n0.2,0.2,1\n", "gauges.csv": "x,y\n0.3,0.3\n", "case.yaml": json.dumps(case)}
+    for name, text in files.items():
+        (home / name).write_text(text)
+    lobatto.solve(home / "case.yaml", output="whole")
+    lobatto.solve(home / "case.yaml", *settings(time__end=0.2))
+    moved = home.rename(lobatto.folder / "moved")
+    for name, key in {"heaters.csv": "points", "gauges.csv": "output.samples"}.items():
+        (moved / name).write_text(files[name].replace("\n0.", "\n0.1"))
+        message = only_error(lobatto.run(moved / "case.yaml", "--restart"), 2)
+        assert f"`{key}` has changed, or a file that it names" in message
+        (moved / name).write_text(files[name])
+    assert "checkpoint of step 2" in lobatto.run(moved / "case.yaml", "--restart").stdout
+    assert_same_series(lobatto, 1e-6)

@@ -106,6 +106,25 @@ def test_a_failed_point_spoils_no_other_and_is_tried_again(lobatto):
     assert "Failed" not in Page(study).text
 
 
+def test_a_study_knows_every_file_that_its_case_reads(lobatto):
+    files = {
+        "bar.inp": "*NODE,INPUT=nodes.txt\n*INCLUDE,INPUT=cells.txt\n",
+        "nodes.txt": "1,0\n2,0.5\n3,1\n",
+        "cells.txt": "*ELEMENT,TYPE=T3D2\n1,1,2\n2,2,3\n",
+        "heaters.csv": "x,power\n0.3,1\n",
+    }
+    for name, text in files.items():
+        (lobatto.folder / name).write_text(text)
+    case = poisson({"file": "bar.inp"}, 1) | {"points": [{"file": "heaters.csv"}]}
+    arguments = ["--ranks", "1", "--slurm", "generic-cpu", "--no-submit"]
+    assert scale(lobatto, case, *arguments).returncode == 0
+    for name in ("nodes.txt", "cells.txt", "heaters.csv"):
+        (lobatto.folder / name).write_text(files[name] + "\n")
+        assert "another study" in only_error(scale(lobatto, case, *arguments), 2)
+        (lobatto.folder / name).write_text(files[name])
+    assert scale(lobatto, case, *arguments).returncode == 0
+
+
 def test_a_launcher_that_ignores_the_rank_count_is_caught(lobatto):
     lobatto.variables["LOBATTO_MPIEXEC"] = str(script(lobatto.folder / "launcher", 'exec "${@:3}"'))
     assert "one job of 2 ranks" in only_error(scale(lobatto, poisson(cube(2), 1), "--ranks", "2"), 2)

@@ -3,7 +3,7 @@
 import math
 
 import pytest
-from cases import GMSH_TYPES, unit_mesh
+from cases import GMSH_TYPES, unit_mesh, write_gmsh
 from runner import CONFIGS
 from test_mesh_formats import look_at
 from thermal import cells_of
@@ -22,9 +22,7 @@ def notices_for(lobatto, cells, types=GMSH_TYPES, ranks=1):
     rows = [[numbers.setdefault(vertex, len(numbers) + 1) for vertex in cell] for cell in cells]
     nodes = [f"{number} {x!r} {y!r} {z!r}" for (x, y, z), number in numbers.items()]
     elements = [f"{i + 1} {types[len(row)]} 0 {' '.join(map(str, row))}" for i, row in enumerate(rows)]
-    lines = ["$MeshFormat", "2.2 0 8", "$EndMeshFormat", "$Nodes", len(nodes), *nodes, "$EndNodes"]
-    lines += ["$Elements", len(elements), *elements, "$EndElements"]
-    (lobatto.folder / "a.msh").write_text("".join(f"{line}\n" for line in lines))
+    write_gmsh(lobatto.folder / "a.msh", Nodes=nodes, Elements=elements)
     process = look_at(lobatto, "a.msh", ranks)
     assert process.returncode == 0, process.stderr
     return process.stderr
