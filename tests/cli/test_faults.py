@@ -135,6 +135,12 @@ def test_an_unwritable_folder_is_found_before_any_work(lobatto):
     assert process.stdout == ""
 
 
+def test_a_blocked_checkpoint_folder_is_found_before_the_first_step(lobatto):
+    lobatto.output.mkdir()
+    (lobatto.output / "checkpoint").touch()
+    assert "checkpoints go here" in only_error(lobatto.run(study("transient")), 2)
+
+
 def test_a_second_run_does_not_disturb_the_first(lobatto):
     case = study("transient") | {"output": {"samples": {"line": {"from": [0, 0, 0], "to": [1, 1, 1], "count": 3}}}}
     case["time"]["step"] = 0.05

@@ -1,6 +1,7 @@
 #include "problem/restart/checkpoints.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -25,6 +26,14 @@ constexpr std::string_view number_prefix = "number ";
 std::atomic<bool> stop_requested = false;
 
 void request_stop(int /*signal*/) { stop_requested = true; }
+
+/// Or the fault would show only at the first checkpoint, which may be at the job's time limit.
+void require_usable(const fs::path& folder) {
+  if (!fs::exists(fs::symlink_status(folder))) return;
+  if (fs::is_directory(folder) && access(folder.c_str(), W_OK | X_OK) == 0) return;
+  throw input_error({folder.string()}, "checkpoints go here, but it is not a folder that can be written to",
+                    "Move it away, or name another folder with --output.");
+}
 
 template <class T>
 std::string as_bytes(const std::vector<T>& numbers) {
@@ -97,7 +106,9 @@ Checkpoints::Checkpoints(Job& job, Recorder& recorder, const Space& space, int c
       components_(components),
       folder_(job.folder->path() / folder_name),
       kept_(job.folder->staging(), folder_),
-      digests_(point_file_digests(job.input, job.mesh.communicator)) {}
+      digests_(point_file_digests(job.input, job.mesh.communicator)) {
+  on_root(job.mesh.communicator, [&] { require_usable(folder_); });
+}
 
 void Checkpoints::identify() {
   if (!identity_.empty()) return;
