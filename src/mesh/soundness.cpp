@@ -175,7 +175,7 @@ class FaceFeeler {
  private:
   static Point start_on(Shape shape, int face) {
     const SubEntity& entity = reference_cell(shape).entities[dimension_of(shape) - 1][face];
-    return point_in_cell(shape, entity, plus_scaled({}, 0.2, reference_centre(entity.shape)));
+    return point_in_cell(shape, entity, plus_scaled({}, 0.05, reference_centre(entity.shape)));
   }
 
   Point start_;
