@@ -69,9 +69,8 @@ LOBATTO_HD void share_out(int entry, T value, const Add& add) {
 /// Writes a cell's number to one component of a nodal output.
 template <Lookup lookup, class T>
 LOBATTO_HD void scatter_entry(const FieldArgument& field, int entry, int components, int component, T value) {
-  share_out<lookup>(entry, value, [&](int node, T share) LOBATTO_INLINE {
-    scatter(field, node, Index{node} * components + component, share);
-  });
+  share_out<lookup>(entry, value,
+                    [&](int node, T share) LOBATTO_INLINE { scatter(field, node, components, component, share); });
 }
 
 }  // namespace lobatto::kernels

@@ -7,11 +7,16 @@ namespace lobatto::kernels {
 inline constexpr int max_inputs = 8;
 inline constexpr int max_outputs = 4;
 
+#ifdef LOBATTO_SLOTS
+inline constexpr bool has_slots = true;
+#else
+inline constexpr bool has_slots = false;
+#endif
+
 /// Where a field's numbers are in device memory; they have the term's precision.
 ///
 /// - nodal: `data` is [node][component], and `nodes` is [cell][node of the basis]. A negative node is a gap: it reads
-/// as
-///   0 and is not written. An output is stored at nodes below `exclusive_count` and added at the others.
+///   as 0 and is not written. An output is stored at nodes below `exclusive_count` and added at the others.
 /// - cell_data: `data` is [cell][number].
 /// - point_data: the backend's own layout, so it is written by terms alone. On a GPU it is [cell][number][point], and a
 ///   tensor cell's points have z fastest and x slowest. On a CPU it is [cell / lanes][point][number][cell % lanes].
@@ -20,6 +25,10 @@ struct FieldArgument {
   void* data = nullptr;
   const int* nodes = nullptr;
   int exclusive_count = 0;
+  // These are for sums in a fixed order (src/operators/slot_plan.h), in kernels that define LOBATTO_SLOTS.
+  int first_slot = 0x7fffffff;  ///< nodes from here on are stored in `slots`
+  void* slots = nullptr;
+  const unsigned short* sources = nullptr;  ///< if given, this and `nodes` are a MergedTable
 };
 
 /// A term at arbitrary points takes them in batches, each of which lies in one cell and counts as a cell of the term.
@@ -44,9 +53,11 @@ struct TermArguments {
 
 /// Writes one number of a nodal output.
 template <class T>
-LOBATTO_HD void scatter(const FieldArgument& field, int node, Index offset, T value) {
-  T* target = static_cast<T*>(field.data) + offset;
-  if (node < field.exclusive_count) {
+LOBATTO_HD void scatter(const FieldArgument& field, int node, int components, int component, T value) {
+  const bool is_slot = has_slots && node >= field.first_slot;
+  T* target = static_cast<T*>(is_slot ? field.slots : field.data) +
+              (Index{is_slot ? node - field.first_slot : node} * components + component);
+  if (is_slot || node < field.exclusive_count) {
     *target = value;
   } else {
     atomic_add(target, value);

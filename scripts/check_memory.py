@@ -64,6 +64,8 @@ heat 1 4 30,30,30 mesh.box.kershaw=0.3
 heat 1 6 24,24,24 solver.smoother=schwarz
 heat 1 4 36,36,36 solver.precision=double
 heat 1 4 36,36,36 solver.deterministic=true
+heat 1 3 44,44,44 solver.deterministic=true mesh.box.shape=tet
+solid 1 3 32,32,32 solver.deterministic=true
 heat 1 4 26,26,26 solver.preconditioner=jacobi
 heat 1 2 50,50,50 solver.preconditioner=amg
 heat 1 4 32,32,32 solver.krylov=petsc

@@ -131,6 +131,8 @@ class DenseMmaKernel {
   static LOBATTO_HD void finish(const Team& team, const TermArguments& arguments) {
     if constexpr (F::has_matrix) {
       const FieldArgument& field = arguments.outputs[F::index];
+      if constexpr (has_slots && F::components == 1)
+        if (field.sources) return finish_merged<F, typename Team::Number>(field);
       const int* nodes = field.nodes + team.first() * F::nodes;
       const unsigned total = team.count() * F::nodes * F::components;
       int indices[rounds<F>];  // loaded first, since no load can move past a store
@@ -140,13 +142,40 @@ class DenseMmaKernel {
       LOBATTO_UNROLL
       for (int round = 0; round < rounds<F>; ++round) {
         if (indices[round] < 0) continue;
-        double sum = output_of<F>(0, 0)[dealt(round)];
-        LOBATTO_UNROLL
-        for (int other = 1; other < shares; ++other) sum += output_of<F>(0, other)[dealt(round)];
         scatter_entry<F::lookup, typename Team::Number>(field, indices[round], F::components,
-                                                        dealt(round) % F::components, sum);
+                                                        dealt(round) % F::components, total_at<F>(dealt(round)));
       }
     }
+  }
+
+  /// Writes one number for each node of the block, by a table of src/operators/merged_table.h.
+  template <class F, class Real>
+  static LOBATTO_HD void finish_merged(const FieldArgument& field) {
+    const Index first = Index{block_index()} * rounds<F> * threads;
+    int nodes[rounds<F>];
+    unsigned sources[rounds<F>];
+    LOBATTO_UNROLL
+    for (int round = 0; round < rounds<F>; ++round) {
+      nodes[round] = load_constant(field.nodes + first + dealt(round));
+      sources[round] = load_constant(field.sources + first + dealt(round));
+    }
+    double sum = 0;
+    LOBATTO_UNROLL
+    for (int round = 0; round < rounds<F>; ++round) {
+      sum += total_at<F>(sources[round]);
+      if (nodes[round] < 0) continue;
+      scatter<Real>(field, nodes[round], 1, 0, sum);
+      sum = 0;
+    }
+  }
+
+  /// At a place in the block's [cell][node][component], over the warps that share the cell.
+  template <class F>
+  static LOBATTO_HD double total_at(unsigned place) {
+    double sum = output_of<F>(0, 0)[place];
+    LOBATTO_UNROLL
+    for (int other = 1; other < shares; ++other) sum += output_of<F>(0, other)[place];
+    return sum;
   }
 
   /// The first `steps` fours of the eight points of a tile.

@@ -121,7 +121,7 @@ struct PointKernel {
 
   template <class L>
   static LOBATTO_HD void put(const FieldArgument& field, int index, int component, Real value) {
-    if (!L::has_gaps || index >= 0) scatter(field, index, Index{index} * L::F::components + component, value);
+    if (!L::has_gaps || index >= 0) scatter(field, index, L::F::components, component, value);
   }
 
   /// write(i, the sum over k of table[i][k] read(k)), or of its transpose. All are read before any is written.

@@ -58,6 +58,7 @@ Backend::Backend(Parts parts, const Communicator& communicator)
 int Backend::lanes(Precision precision) const { return std::max(1, parts_.vector_bytes / bytes_of(precision)); }
 
 std::shared_ptr<Term> Backend::make_term(TermSpec spec) {
+  spec.has_slots = needs_ordered_sums();
   std::vector<Strategy> chain = parts_.chain(spec);
   std::shared_ptr<Term> term(new Term(*this, std::move(spec), std::move(chain)));
   pending_.push_back(term);

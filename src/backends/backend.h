@@ -35,6 +35,11 @@ class Term {
   /// Queues the work. The first call is collective, so make it on ranks with no cells too.
   void apply(const TermArguments& arguments);
 
+  /// Of the strategy in use, so it may change until that is settled.
+  MergingBlock merging_block(std::size_t output) const {
+    return kernels_ ? kernels_->merging_block(output) : MergingBlock{};
+  }
+
  private:
   friend class Backend;
   Term(Backend& backend, TermSpec spec, std::vector<Strategy> chain);

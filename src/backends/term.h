@@ -61,6 +61,18 @@ struct TermSpec {
   Usage usage = Usage::repeated;
   std::optional<BlockShape> block_shape = std::nullopt;  ///< for tuning; the backend chooses otherwise
   std::optional<PointsSpec> points = std::nullopt;
+  bool has_slots = false;  ///< its outputs may have those of FieldArgument; the backend says so
+};
+
+/// What a GPU kernel's source starts with, if its outputs may have slots.
+inline constexpr const char* slots_prelude = "#define LOBATTO_SLOTS\n";
+
+/// The block of a kernel that can add up its cells' shares of a node before it writes; of no cells if it cannot.
+struct MergingBlock {
+  int cells = 0;
+  int threads = 0;
+
+  bool operator==(const MergingBlock&) const = default;
 };
 
 /// One strategy's way to apply a TermSpec. Its constructor asks for the kernels that it needs and does not wait.
@@ -78,6 +90,9 @@ class TermKernels {
 
   /// Queues the work, for at least one cell. `law` points to parameters of the spec's type of law.
   virtual void apply(const TermArguments& arguments, const void* law) = 0;
+
+  /// With one, that output may be given a table of operators/merged_table.h, in a call for all cells.
+  virtual MergingBlock merging_block(std::size_t /*output*/) const { return {}; }
 };
 
 }  // namespace lobatto

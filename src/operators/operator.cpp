@@ -35,7 +35,7 @@ template <class Real>
 Operator<Real>::Operator(const Form& form, Usage usage) : test_(form.test) {
   for (const SubOperator& part : form.parts) terms_.emplace_back(test_->backend(), part, usage);
   if (test_->backend().needs_ordered_sums()) {
-    ordered_ = std::make_shared<OrderedSums<Real>>(form);
+    ordered_ = std::make_shared<OrderedSums<Real>>(test_, terms_);
   } else if (covers_cells_once(form)) {
     stored_nodes_ = test_->space().interior_count;
   }
@@ -45,6 +45,7 @@ template <class Real>
 void Operator<Real>::prepare() {
   if (terms_.empty()) test_->backend().prepare();  // for the device's loops, which a term would have waited for
   for (BoundTerm<Real>& term : terms_) term.prepare();
+  if (ordered_) ordered_->follow_strategies(terms_);
 }
 
 template <class Real>

@@ -1,128 +1,78 @@
 #include "operators/ordered_sums.h"
 
-#include <algorithm>
 #include <limits>
 #include <utility>
 
-#include "base/error.h"
 #include "kernels/loops/slots.h"
 #include "operators/point_set.h"
+#include "operators/slot_plan.h"
 
 namespace lobatto {
 
-/// Where some restrictions' entries go in a vector that has the slots first, and then the nodes.
-struct SlotPlan {
-  using Restrictions = std::vector<std::shared_ptr<const Restriction>>;
-
-  SlotPlan(Restrictions given, Device& device, int nodes);
-
-  Restrictions restrictions;
-  int lone_nodes = 0;              ///< the first nodes, which have exactly one share
-  std::vector<Array<int>> tables;  ///< for each restriction; none if no node has two shares
-  int slots = 0;
-  Array<int> summed_nodes;
-  Array<int> first_slots;
-};
-
-SlotPlan::SlotPlan(Restrictions given, Device& device, int nodes) : restrictions(std::move(given)) {
-  std::vector<std::vector<int>> entries;
-  std::vector<int> shares(nodes);
-  Index total = nodes;
-  for (const auto& restriction : restrictions) {
-    for (const int node : entries.emplace_back(restriction->nodes.download()))
-      if (node >= 0) ++shares[node];
-    total += restriction->nodes.size();
-  }
-  lone_nodes =
-      static_cast<int>(std::find_if(shares.begin(), shares.end(), [](int n) { return n != 1; }) - shares.begin());
-  if (std::all_of(shares.begin() + lone_nodes, shares.end(), [](int n) { return n <= 1; })) return;
-  constexpr int alignment = 64;
-  if (total > std::numeric_limits<int>::max() - alignment)
-    throw resource_error("a rank's cells have more than 2^31 nodes between them", "Use more ranks.");
-
-  std::vector<int> summed, starts{0};
-  std::vector<int>& next_slot = shares;  // from here on; -1 where there are none
-  for (int node = 0; node < nodes; ++node) {
-    const int count = std::exchange(next_slot[node], -1);
-    if (count <= 2) continue;
-    summed.push_back(node);
-    next_slot[node] = starts.back();
-    starts.push_back(next_slot[node] + count);
-  }
-  slots = (starts.back() + alignment - 1) / alignment * alignment;
-  summed_nodes = Array<int>(device, summed);
-  first_slots = Array<int>(device, starts);
-  for (std::vector<int>& table : entries) {
-    for (int& entry : table)
-      if (entry >= 0) entry = next_slot[entry] < 0 ? slots + entry : next_slot[entry]++;
-    tables.emplace_back(device, table);
-  }
-}
-
-namespace {
-
-/// An operator, its smoother and their diagonals have the same restrictions, and a plan is slow to make.
-std::shared_ptr<const SlotPlan> plan_for(const SlotPlan::Restrictions& restrictions, const Dofs& dofs) {
-  static std::vector<std::pair<int, std::weak_ptr<const SlotPlan>>> made;
-  std::erase_if(made, [](const auto& entry) { return entry.second.expired(); });
-  for (const auto& [nodes, known] : made)
-    if (auto plan = known.lock(); nodes == dofs.space().count && plan->restrictions == restrictions) return plan;
-  auto plan = std::make_shared<const SlotPlan>(restrictions, dofs.device(), dofs.space().count);
-  made.emplace_back(dofs.space().count, plan);
-  return plan;
-}
-
-}  // namespace
-
 template <class Real>
-OrderedSums<Real>::OrderedSums(const Form& form) : dofs_(form.test) {
+OrderedSums<Real>::OrderedSums(std::shared_ptr<Dofs> test, std::span<const BoundTerm<Real>> terms)
+    : dofs_(std::move(test)) {
   Device& device = dofs_->device();
-  SlotPlan::Restrictions restrictions;
-  for (std::size_t term = 0; term < form.parts.size(); ++term) {
-    const SubOperator& part = form.parts[term];
+  for (std::size_t term = 0; term < terms.size(); ++term) {
+    const SubOperator& part = terms[term].part();
     for (std::size_t field = 0; field < part.outputs.size(); ++field) {
       if (!part.outputs[field].is_active()) continue;
       const Restriction& restriction = *part.outputs[field].restriction;
-      if (restriction.is_oriented || part.points) {
+      if (part.points || (restriction.is_oriented && !is_tensor(part.cells->shape))) {
         spread_.push_back({{term, field},
                            discontinuous_restriction(device, part.cells->size(), restriction.cell_nodes),
                            Array<Real>(device, restriction.nodes.size() * dofs_->components()),
-                           DeviceIncidence(device, incidence_of(restriction))});
+                           DeviceIncidence(device, incidence_of(restriction)),
+                           part.points ? part.points->moves() : 0});
       } else {
         planned_.push_back({term, field});
-        restrictions.push_back(part.outputs[field].restriction);
       }
     }
   }
-  plan_ = plan_for(restrictions, *dofs_);
-  if (!plan_->tables.empty()) work_ = Array<Real>(device, Index{plan_->slots} * dofs_->components() + dofs_->size());
+  make_plan(terms);
+}
+
+template <class Real>
+void OrderedSums<Real>::make_plan(std::span<const BoundTerm<Real>> terms) {
+  std::vector<SlotPlan::Output> outputs;
+  outputs.reserve(planned_.size());
+  for (const auto& [term, field] : planned_)
+    outputs.push_back({terms[term].part().outputs[field].restriction, terms[term].term().merging_block(field)});
+  plan_ = slot_plan_for(outputs, dofs_->device(), dofs_->space().count);
+  slots_ = Array<Real>::zeros(dofs_->device(), Index{plan_->slots} * dofs_->components());
+}
+
+template <class Real>
+void OrderedSums<Real>::follow_strategies(std::span<const BoundTerm<Real>> terms) {
+  for (std::size_t i = 0; i < planned_.size(); ++i)
+    if (plan_->outputs[i].block != terms[planned_[i].term].term().merging_block(planned_[i].field))
+      return make_plan(terms);
 }
 
 template <class Real>
 void OrderedSums<Real>::run(std::span<const BoundTerm<Real>> terms, const Real* x, Real* y, bool overwrites) {
-  Device& device = dofs_->device();
-  const int components = dofs_->components();
-  const auto zero_shared = [&](Real* vector) {
-    const Index lone = Index{plan_->lone_nodes} * components;
-    device.zero(vector + lone, (dofs_->size() - lone) * sizeof(Real));
-  };
-  if (plan_->tables.empty()) {
-    if (overwrites) zero_shared(y);
-    run_terms(terms, x, y, overwrites ? plan_->lone_nodes : 0);
+  if (overwrites) {
+    write_planned_outputs(terms, x, y);
+  } else if (plan_->tables.empty()) {
+    run_terms(terms, x, y, 0);
   } else {
-    Real* sums = work_.data() + Index{plan_->slots} * components;
-    zero_shared(sums);
-    run_terms(terms, x, work_.data(), plan_->slots + plan_->lone_nodes);
-    device.for_each(
-        plan_->summed_nodes.size(),
-        kernels::SumSlots<Real>{sums, plan_->summed_nodes.data(), plan_->first_slots.data(), work_.data(), components});
-    if (overwrites) {
-      device.copy(y, sums, dofs_->size() * sizeof(Real));
-    } else {
-      device.for_each(dofs_->size(), kernels::Combine<Real>{{}, 1, sums, 1, y});
-    }
+    // Two additions to anything but 0 do not commute.
+    if (product_.size() == 0) product_ = Array<Real>(dofs_->device(), dofs_->size());
+    write_planned_outputs(terms, x, product_.data());
+    dofs_->device().for_each(dofs_->size(), kernels::Combine<Real>{{}, 1, product_.data(), 1, y});
   }
   add_spread_outputs(terms, y);
+}
+
+template <class Real>
+void OrderedSums<Real>::write_planned_outputs(std::span<const BoundTerm<Real>> terms, const Real* x, Real* y) {
+  Device& device = dofs_->device();
+  const Index lone = Index{plan_->lone_nodes} * dofs_->components();
+  device.zero(y + lone, (dofs_->size() - lone) * sizeof(Real));
+  run_terms(terms, x, y, plan_->lone_nodes);
+  device.for_each(plan_->summed_nodes.size(),
+                  kernels::SumSlots<Real>{y, plan_->summed_nodes.data(), plan_->first_groups.data(), slots_.data(),
+                                          dofs_->components()});
 }
 
 template <class Real>
@@ -131,7 +81,9 @@ void OrderedSums<Real>::run_terms(std::span<const BoundTerm<Real>> terms, const 
   dofs_->device().concurrently(static_cast<int>(terms.size()), [&](std::size_t term) {
     TermArguments arguments = terms[term].arguments(x, target, exclusive_count);
     for (std::size_t i = 0; i < plan_->tables.size(); ++i)
-      if (planned_[i].term == term) arguments.outputs[planned_[i].field].nodes = plan_->tables[i].data();
+      if (const SlotPlan::Table& table = plan_->tables[i]; planned_[i].term == term)
+        arguments.outputs[planned_[i].field] = {target,       table.nodes.data(), exclusive_count,
+                                                plan_->nodes, slots_.data(),      table.sources.data()};
     for (SpreadOutput& output : spread_)
       if (output.term == term)
         arguments.outputs[output.field] = {output.values.data(), output.slots->nodes.data(),

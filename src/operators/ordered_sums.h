@@ -12,15 +12,18 @@ struct SlotPlan;
 
 /// Runs a form's terms on a GPU so that every sum has one result, whatever the order of the threads.
 ///
-/// Two atomic additions to 0 commute, so a node that at most two cells write to, such as one inside a face, gets them
-/// as usual. At the others each cell stores its share in a slot of its own, and the slots are then added in order.
-/// Oriented outputs, and those at points, have a slot for every entry.
+/// Two atomic additions to 0 commute, so a node with at most two shares, such as one inside a face, gets them as usual.
+/// At the others each share is stored in a slot of its own, and the slots are then added in order. Outputs at points,
+/// and oriented ones on simplices, store every entry.
 template <class Real>
 class OrderedSums {
  public:
-  explicit OrderedSums(const Form& form);
+  OrderedSums(std::shared_ptr<Dofs> test, std::span<const BoundTerm<Real>> terms);
 
-  /// y = A x, or y += A x, with this rank's cells alone. `terms` are the form's, prepared.
+  /// Plans again if a term has fallen back to kernels with other blocks. Call it once `terms` are prepared.
+  void follow_strategies(std::span<const BoundTerm<Real>> terms);
+
+  /// y = A x, or y += A x, with this rank's cells alone.
   void run(std::span<const BoundTerm<Real>> terms, const Real* x, Real* y, bool overwrites);
 
  private:
@@ -35,13 +38,16 @@ class OrderedSums {
     int moves = 0;  ///< of the term's points, when `sums` was made
   };
 
+  void make_plan(std::span<const BoundTerm<Real>> terms);
+  void write_planned_outputs(std::span<const BoundTerm<Real>> terms, const Real* x, Real* y);
   void run_terms(std::span<const BoundTerm<Real>> terms, const Real* x, Real* target, int exclusive_count);
   void add_spread_outputs(std::span<const BoundTerm<Real>> terms, Real* y);
 
   std::shared_ptr<Dofs> dofs_;
   std::vector<Output> planned_;
   std::shared_ptr<const SlotPlan> plan_;
-  Array<Real> work_;  ///< the slots, then the nodes; empty if no node has two shares
+  Array<Real> slots_;
+  Array<Real> product_;  ///< before it is added to y; made when first needed
   std::vector<SpreadOutput> spread_;
 };
 

@@ -79,6 +79,14 @@ int mma_shared_bytes(const TermSpec& spec, const MmaBlock& block) {
   return places.size() * bytes_of(Precision::fp64);
 }
 
+std::vector<bool> mma_merged_outputs(const TermSpec& spec) {
+  std::vector<bool> merged;
+  for (const DenseField& field : dense_fields(spec))
+    if (field.is_output)
+      merged.push_back(spec.has_slots && field.has_matrix() && field.type.components == 1 && !field.spec.is_oriented);
+  return merged;
+}
+
 std::optional<MmaBlock> choose_mma_block(const TermSpec& spec) {
   int most_nodes = 0;
   int most_components = 0;

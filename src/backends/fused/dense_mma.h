@@ -20,6 +20,9 @@ DenseSource dense_mma_source(const TermSpec& spec, const MmaBlock& block);
 
 int mma_shared_bytes(const TermSpec& spec, const MmaBlock& block);
 
+/// For each output, whether the kernel takes a merged table for it.
+std::vector<bool> mma_merged_outputs(const TermSpec& spec);
+
 /// The block that measured best on an H100 for terms like this one; none if the portable kernel is the better.
 std::optional<MmaBlock> choose_mma_block(const TermSpec& spec);
 

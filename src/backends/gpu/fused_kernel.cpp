@@ -16,8 +16,9 @@ class FusedTerm final : public TermKernels {
         law_(spec.law.parameters),
         tables_(*device_, kernel.tables),
         cells_(kernel.cells),
+        merges_(kernel.merges),
         kernel_{nullptr, kernel.threads, kernel.shared_bytes},
-        build_(device_->compiler().request(kernel.source)) {}
+        build_(device_->compiler().request((spec.has_slots ? slots_prelude : "") + kernel.source)) {}
 
   void load() override {
     kernel_ = device_->load(*build_, name_, kernel_.threads, kernel_.shared_bytes);
@@ -26,6 +27,10 @@ class FusedTerm final : public TermKernels {
 
   void apply(const TermArguments& arguments, const void* law) override {
     launch(groups_of(arguments.end_cell - arguments.first_cell, cells_), arguments, law);
+  }
+
+  MergingBlock merging_block(std::size_t output) const override {
+    return !merges_.empty() && merges_[output] ? MergingBlock{cells_, kernel_.threads} : MergingBlock{};
   }
 
  private:
@@ -39,6 +44,7 @@ class FusedTerm final : public TermKernels {
   std::vector<std::byte> law_;
   Array<std::byte> tables_;
   int cells_;
+  std::vector<bool> merges_;
   GpuKernel kernel_;
   std::shared_ptr<const Build> build_;
 };

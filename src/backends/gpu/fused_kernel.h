@@ -18,6 +18,7 @@ struct FusedKernel {
   int cells = 0;  ///< this and the next two are of a block
   int threads = 0;
   int shared_bytes = 0;
+  std::vector<bool> merges = {};  ///< whether each output takes a merged table; empty if none does
 };
 
 /// Starts compiling.

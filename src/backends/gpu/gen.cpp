@@ -30,6 +30,7 @@ class GenTensor final : public TermKernels {
       throw KernelFailure(fmt::format("a block needs {} bytes of shared memory, and the GPU has {}", shared_bytes_,
                                       gpu.max_shared_bytes));
     build_ = device_->compiler().request(
+        (spec.has_slots ? slots_prelude : "") +
         tensor_kernel_source(spec, layout, "kernels/gpu/tensor_team.h", shape.separates_components) +
         fmt::format(
             R"(LOBATTO_RESIDENT_KERNEL({0}, {1}) fused_tensor(const TermArguments arguments, const TheLaw law) {{

@@ -73,7 +73,9 @@ std::unique_ptr<TermKernels> make_gen_mma(const TermSpec& spec, const MmaBlock& 
                   .threads = block.threads(),
                   .resident_blocks = multiprocessor_registers / block.registers / block.threads(),
                   .shared_bytes = mma_shared_bytes(spec, block)};
-  return make_fused_term(spec, kernel_of(plan), std::move(device));
+  FusedKernel kernel = kernel_of(plan);
+  kernel.merges = mma_merged_outputs(spec);
+  return make_fused_term(spec, kernel, std::move(device));
 }
 
 }  // namespace lobatto

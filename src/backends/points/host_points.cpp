@@ -110,7 +110,7 @@ class HostStagedPoints final : public TermKernels {
         field.basis->add_transpose(derivative, field.coefficients.data(), field.at_nodes.data());
       }
       for (std::size_t i = 0; i < field.at_nodes.size(); ++i)
-        if (nodes[i] >= 0) kernels::scatter(argument, nodes[i], nodes[i] * components + component, field.at_nodes[i]);
+        if (nodes[i] >= 0) kernels::scatter(argument, nodes[i], components, component, field.at_nodes[i]);
     }
   }
 

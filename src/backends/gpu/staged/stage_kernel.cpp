@@ -17,7 +17,7 @@ std::string bounds_of(const StageSource& source) {
 }
 
 std::string text_of(const StageSource& source) {
-  std::string includes;
+  std::string includes = slots_prelude;  // these kernels wait for memory, so the test costs them nothing
   for (const std::string& header : source.headers) includes += fmt::format("#include \"{}\"\n", header);
   std::string parameters;
   std::string arguments;
