@@ -8,6 +8,8 @@ import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).resolve().parents[2]
 CONFIGS = ROOT / "configs"
 SHARED_MESHES = Path(os.environ.get("LOBATTO_SHARED_MESHES", ROOT.parent / "shared" / "meshes")).resolve()
@@ -22,6 +24,8 @@ ENVIRONMENT = {
     "OMPI_MCA_pml": "ob1",  # else it spends 0.2 s looking for network cards
     **os.environ,
 }
+
+needs_plain_memory = pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="ASan takes memory of its own")
 
 
 def launcher(ranks):

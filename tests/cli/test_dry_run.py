@@ -6,7 +6,7 @@ import sys
 
 import pytest
 from cases import cube, poisson, unit_mesh
-from runner import PROGRAM, ROOT, SHARED_MESHES, only_error
+from runner import PROGRAM, ROOT, SHARED_MESHES, needs_plain_memory, only_error
 from solids import mesh_with_gmsh, solid
 
 MORE_KINDS = ["line", "quad", "hex", "prism"] if os.environ.get("LOBATTO_CONFORMANCE") == "all" else []
@@ -55,6 +55,7 @@ def test_nodes_that_a_contact_doubles_are_counted(lobatto):
     assert_same_size(lobatto, case)
 
 
+@needs_plain_memory
 def test_memory_is_within_a_fifth_at_a_million_dofs(fast_lobatto):
     options = ["--program", PROGRAM, "--backends", fast_lobatto.backend]
     process = fast_lobatto.execute([sys.executable, ROOT / "scripts/check_memory.py", "^heat 1 4 25,25,25", *options])

@@ -8,7 +8,7 @@ import signal
 
 import pytest
 from cases import poisson
-from runner import launcher, only_error, settings, snapshot
+from runner import launcher, needs_plain_memory, only_error, settings, snapshot
 from solids import STEEL
 
 BOX = {"box": {"cells": [4, 3, 3]}}
@@ -39,7 +39,6 @@ STUDIES = {
 }
 
 EVERYTHING = os.environ.get("LOBATTO_CONFORMANCE") == "all"
-needs_plain_memory = pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="ASan reserves terabytes of memory")
 
 
 def study(name):
