@@ -15,13 +15,14 @@ set(LOBATTO_TEST_ENVIRONMENT
     LOBATTO_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)
 
 # The HIP stand-in stays as it is: ASan cannot follow its fibres. MPI and PETSc keep memory to the end, which is no leak.
+# AMD's compiler gives its thread a signal stack of its own, which ASan would try to unmap.
 option(LOBATTO_SANITIZE "Build lobatto and its tests with ASan and UBSan" OFF)
 if(LOBATTO_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   set(is_sanitized $<NOT:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,MODULE_LIBRARY>>)
   target_compile_options(lobatto_options INTERFACE "$<${is_sanitized}:${sanitizers};-O1;-g1;-D_GLIBCXX_ASSERTIONS>")
   target_link_options(lobatto_options INTERFACE "$<${is_sanitized}:${sanitizers}>")
-  list(APPEND LOBATTO_TEST_ENVIRONMENT ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1
+  list(APPEND LOBATTO_TEST_ENVIRONMENT ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:use_sigaltstack=0
        UBSAN_OPTIONS=print_stacktrace=1)
 endif()
 
