@@ -14,16 +14,19 @@ set(LOBATTO_TEST_ENVIRONMENT
     OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1 OPENBLAS_NUM_THREADS=1
     LOBATTO_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)
 
-# The HIP stand-in stays as it is: ASan cannot follow its fibres. MPI and PETSc keep memory to the end, which is no leak.
-# AMD's compiler gives its thread a signal stack of its own, which ASan would try to unmap.
+# The stand-ins stay as they are: ASan cannot follow their fibres.
 option(LOBATTO_SANITIZE "Build lobatto and its tests with ASan and UBSan" OFF)
 if(LOBATTO_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   set(is_sanitized $<NOT:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,MODULE_LIBRARY>>)
   target_compile_options(lobatto_options INTERFACE "$<${is_sanitized}:${sanitizers};-O1;-g1;-D_GLIBCXX_ASSERTIONS>")
   target_link_options(lobatto_options INTERFACE "$<${is_sanitized}:${sanitizers}>")
-  list(APPEND LOBATTO_TEST_ENVIRONMENT ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:use_sigaltstack=0
-       UBSAN_OPTIONS=print_stacktrace=1)
+  string(JOIN ":" asan_options
+         detect_leaks=0               # MPI and PETSc keep memory to the end
+         allocator_may_return_null=1
+         use_sigaltstack=0            # AMD's compiler sets a signal stack of its own, which ASan would try to unmap
+         verify_asan_link_order=0)    # the stand-in for MPI is preloaded
+  list(APPEND LOBATTO_TEST_ENVIRONMENT ASAN_OPTIONS=${asan_options} UBSAN_OPTIONS=print_stacktrace=1)
 endif()
 
 # The HIP stand-in, and the check of the tables in src/backends/hip, are written against AMD's own headers.
