@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -51,17 +53,31 @@ void report(const Error& error, const Communicator& failures) {
   MPI_Abort(MPI_COMM_WORLD, static_cast<int>(error.status()));
 }
 
+bool has_launcher() {
+  constexpr std::array names{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK", "SLURM_STEP_ID", "ALPS_APP_PE"};
+  return std::any_of(names.begin(), names.end(), [](const char* name) { return std::getenv(name) != nullptr; });
+}
+
+void start_mpi() {
+  // Without a launcher, OpenMPI would otherwise start a daemon, which costs a third of a second.
+  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  // All such runs would share one scratch folder, and one that ends would remove it under one that starts.
+  constexpr const char* makes_folders = "OMPI_MCA_orte_create_session_dirs";
+  const bool forgoes_folders = !has_launcher() && std::getenv(makes_folders) == nullptr;
+  if (forgoes_folders) setenv(makes_folders, "0", 0);
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  if (forgoes_folders) unsetenv(makes_folders);  // the launchers that a study starts need them
+}
+
 }  // namespace
 
 std::string_view version() { return LOBATTO_VERSION; }
 
 Environment::Environment(const std::vector<std::string>& petsc_options) : arguments_{"lobatto", "-no_signal_handler"} {
-  // Without a launcher, OpenMPI would otherwise start a daemon, which costs a third of a second.
-  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
   // Scotch 7 would start a thread on every core in every rank, which is slower, and cuts differently each time.
   setenv("SCOTCH_PTHREAD_NUMBER", "1", 0);
-  int provided = 0;
-  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  start_mpi();
 
   arguments_.insert(arguments_.end(), petsc_options.begin(), petsc_options.end());
   for (std::string& argument : arguments_) pointers_.push_back(argument.data());

@@ -154,6 +154,13 @@ def test_a_second_run_does_not_disturb_the_first(lobatto):
     assert len((lobatto.output / "line.csv").read_text().splitlines()) == 1 + 3 * 21
 
 
+def test_a_run_without_a_launcher_needs_no_scratch_folder_of_mpi(lobatto):
+    """Runs side by side would share that folder, and remove it under each other."""
+    (lobatto.folder / "file").touch()
+    lobatto.variables["OMPI_MCA_orte_tmpdir_base"] = str(lobatto.folder / "file")
+    assert lobatto.solve(poisson(BOX, 1))["ranks"] == 1
+
+
 def test_a_kernel_cache_that_is_shared_and_then_damaged(lobatto):
     cache = lobatto.folder / "cache"
     lobatto.variables["LOBATTO_CACHE_DIR"] = str(cache)
