@@ -37,17 +37,25 @@ class OrderedSums {
     DeviceIncidence sums;
     int moves = 0;  ///< of the term's points, when `sums` was made
   };
+  /// The n-th planned output of each term. Layers are summed apart, so that a diagonal's several outputs on one
+  /// restriction take the plan of its operator.
+  struct Layer {
+    std::vector<Output> outputs;
+    std::shared_ptr<const SlotPlan> plan;
+    Array<Real> slots;
+    Array<Real> product;     ///< before it is added to y; made when first needed
+    Real* target = nullptr;  ///< that, or y
+    int stored_nodes = 0;    ///< the first ones of `target`, which need no zeroing
+  };
 
-  void make_plan(std::span<const BoundTerm<Real>> terms);
-  void write_planned_outputs(std::span<const BoundTerm<Real>> terms, const Real* x, Real* y);
-  void run_terms(std::span<const BoundTerm<Real>> terms, const Real* x, Real* target, int exclusive_count);
+  void make_plan(std::span<const BoundTerm<Real>> terms, Layer& layer);
+  void choose_target(Layer& layer, Real* y, bool overwrites);
+  static void point_at(Layer& layer, std::size_t output, FieldArgument& field);
+  void run_terms(std::span<const BoundTerm<Real>> terms, const Real* x);
   void add_spread_outputs(std::span<const BoundTerm<Real>> terms, Real* y);
 
   std::shared_ptr<Dofs> dofs_;
-  std::vector<Output> planned_;
-  std::shared_ptr<const SlotPlan> plan_;
-  Array<Real> slots_;
-  Array<Real> product_;  ///< before it is added to y; made when first needed
+  std::vector<Layer> layers_;  ///< at least one
   std::vector<SpreadOutput> spread_;
 };
 
