@@ -102,8 +102,10 @@ double operator_bytes(const Workload& work, const Demand& demand) {
       share_of(work, GeometryClass::trilinear) * 21 + share_of(work, GeometryClass::affine) * demand.point_numbers;
   const double cell_data = demand.stored_share < 1 ? (work.degree() > 1 ? 12 : 8) * cell_numbers * work.cells() : 0;
   const double point_numbers = demand.stored_share * demand.point_numbers + demand.extra_numbers;
-  const double ordered_sums = work.on_gpu && work.input.solver.deterministic ? 3 + 42 * work.components() : 0;
-  return 8 * demand.vectors * work.dofs(work.degree()) + (4 + ordered_sums) * work.table(work.degree()) + cell_data +
+  const double further_shares = work.table(work.degree()) - work.dofs(work.degree()) / work.components();
+  const double ordered_sums =
+      work.on_gpu && work.input.solver.deterministic ? (8 + 44 * work.components()) * further_shares : 0;
+  return 8 * demand.vectors * work.dofs(work.degree()) + 4 * work.table(work.degree()) + ordered_sums + cell_data +
          8 * point_numbers * work.quadrature_points(work.input.quadrature.value) +
          94 * work.share * work.survey.operator_points;
 }
