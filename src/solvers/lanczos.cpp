@@ -5,8 +5,9 @@
 #include <vector>
 
 namespace lobatto {
+namespace {
 
-// By bisection on whether bound I - T is positive definite.
+// By bisection on whether bound I - T is positive definite. `below[i]` >= 0 couples rows i and i + 1.
 double largest_of_tridiagonal(const std::vector<double>& diagonal, const std::vector<double>& below) {
   const auto is_above_all = [&](double bound) {
     double pivot = 1;
@@ -20,7 +21,25 @@ double largest_of_tridiagonal(const std::vector<double>& diagonal, const std::ve
   return high;
 }
 
-// Lanczos's method for A D⁻¹, which is symmetric in the inner product of D⁻¹. The vectors are not normalised.
+}  // namespace
+
+double largest_by_lanczos(double norm, int steps, const LanczosStep& step) {
+  if (norm == 0) return 1;
+  std::vector<double> diagonal;
+  std::vector<double> below;
+  double coupling = 0;
+  for (int taken = 0; taken < steps; ++taken) {
+    const LanczosRow row = step(norm, coupling);
+    diagonal.push_back(row.diagonal);
+    below.push_back(row.below);
+    if (!(row.below > 1e-4 * row.diagonal)) break;  // a small problem's space is exhausted
+    coupling = row.below / norm;
+    norm = row.below;
+  }
+  return largest_of_tridiagonal(diagonal, below);
+}
+
+// Of A D⁻¹, which is symmetric in the inner product of D⁻¹.
 template <class Real>
 double largest_eigenvalue(Operator<Real>& matrix, const PointInverse<Real>& inverse, int steps) {
   Dofs& dofs = matrix.test();
@@ -36,24 +55,14 @@ double largest_eigenvalue(Operator<Real>& matrix, const PointInverse<Real>& inve
     dofs.device().for_each(
         dofs.size(), kernels::Combine<Real>{{}, static_cast<Real>(a), x.data(), static_cast<Real>(b), previous.data()});
   };
-  double norm = measure();
-  if (norm == 0) return 1;
-
-  std::vector<double> diagonal;
-  std::vector<double> below;
-  double coupling = 0;  // to the previous vector, over that one's norm
-  for (int step = 0; step < steps; ++step) {
+  return largest_by_lanczos(measure(), steps, [&](double norm, double coupling) {
     matrix.apply(solved, product);
-    diagonal.push_back(dofs.dot(solved, product) / (norm * norm));
-    combine(-diagonal.back() / norm, current, -coupling);
+    const double diagonal = dofs.dot(solved, product) / (norm * norm);
+    combine(-diagonal / norm, current, -coupling);
     combine(1 / norm, product, 1);
     current.swap(previous);
-    below.push_back(measure());
-    if (!(below.back() > 1e-4 * diagonal.back())) break;  // a small problem's space is exhausted
-    coupling = below.back() / norm;
-    norm = below.back();
-  }
-  return largest_of_tridiagonal(diagonal, below);
+    return LanczosRow{diagonal, measure()};
+  });
 }
 
 template double largest_eigenvalue(Operator<double>&, const PointInverse<double>&, int);

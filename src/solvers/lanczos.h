@@ -1,13 +1,22 @@
 #pragma once
 
-#include <vector>
+#include <functional>
 
 #include "solvers/point_inverse.h"
 
 namespace lobatto {
 
-/// The largest eigenvalue of a symmetric tridiagonal matrix, in which `below[i]` >= 0 couples rows i and i + 1.
-double largest_of_tridiagonal(const std::vector<double>& diagonal, const std::vector<double>& below);
+/// A row of Lanczos's tridiagonal matrix. The vectors are not normalised, so `below` is the norm of the next one.
+struct LanczosRow {
+  double diagonal = 0;
+  double below = 0;
+};
+
+/// Makes the next vector, given the current one's norm, and its coupling to the previous one over that one's norm.
+using LanczosStep = std::function<LanczosRow(double norm, double coupling)>;
+
+/// An estimate, from below, of the largest eigenvalue, starting from a vector of this `norm`; 1 if that is 0.
+double largest_by_lanczos(double norm, int steps, const LanczosStep& step);
 
 /// An estimate, from below, of the largest eigenvalue of D⁻¹ A; 1 if every entry is fixed. Collective.
 template <class Real>

@@ -65,7 +65,7 @@ void Schwarz<Real>::find_scale() {
   device.for_each(scale_.size(), kernels::DampPeaks<Real>{{}, scale_.data(), product_.data(), inverse_diagonal.data()});
 }
 
-// Lanczos's method for Z A Z S, which is symmetric in the inner product of S. The vectors are not normalised.
+// Of Z A Z S, which is symmetric in the inner product of S.
 template <class Real>
 double Schwarz<Real>::largest_eigenvalue(int steps) {
   Dofs& dofs = matrix_.test();
@@ -73,33 +73,24 @@ double Schwarz<Real>::largest_eigenvalue(int steps) {
   Array<Real> current = solves_.test().template noise<Real>();
   Array<Real> previous = solves_.test().template zeros<Real>();
   dofs.zero_fixed(current);
-  solve_on_cells(current);
-  double norm = std::sqrt(dofs.dot(current, correction_));
-  if (norm == 0) return 1;
-
-  std::vector<double> diagonal;
-  std::vector<double> below;
-  double coupling = 0;  // to the previous vector, over that one's norm
-  for (int step = 0; step < steps; ++step) {
+  const auto measure = [&] {
+    solve_on_cells(current);
+    return std::sqrt(std::max(0.0, dofs.dot(current, correction_)));
+  };
+  return largest_by_lanczos(measure(), steps, [&](double norm, double coupling) {
     const auto shrink = static_cast<Real>(1 / norm);
     device.for_each(dofs.size(),
                     kernels::Precondition<Real>{{}, correction_.data(), shrink, scale_.data(), correction_.data()});
     matrix_.apply_to_all_rows(correction_, product_);
-    diagonal.push_back(dofs.dot(correction_, product_));
-    device.for_each(dofs.size(), kernels::Combine<Real>{{},
-                                                        static_cast<Real>(-diagonal.back() / norm),
-                                                        current.data(),
-                                                        static_cast<Real>(-coupling),
-                                                        previous.data()});
+    const double diagonal = dofs.dot(correction_, product_);
+    device.for_each(
+        dofs.size(),
+        kernels::Combine<Real>{
+            {}, static_cast<Real>(-diagonal / norm), current.data(), static_cast<Real>(-coupling), previous.data()});
     device.for_each(dofs.size(), kernels::ScaledStep<Real>{{}, previous.data(), 1, scale_.data(), product_.data()});
     current.swap(previous);
-    solve_on_cells(current);
-    below.push_back(std::sqrt(std::max(0.0, dofs.dot(current, correction_))));
-    if (!(below.back() > 1e-4 * diagonal.back())) break;  // a small problem's space is exhausted
-    coupling = below.back() / norm;
-    norm = below.back();
-  }
-  return largest_of_tridiagonal(diagonal, below);
+    return LanczosRow{diagonal, measure()};
+  });
 }
 
 template <class Real>
