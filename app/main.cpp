@@ -1,10 +1,12 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <csignal>
 #include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
+#include "base/communicator.h"
 #include "base/environment.h"
 #include "base/log.h"
 #include "base/suggest.h"
@@ -264,6 +266,18 @@ ExitStatus dispatch(const Arguments& arguments, const Arguments& for_petsc) {
   throw std::logic_error("nothing runs the command " + command);
 }
 
+/// What a command prints is often its result, so a script must learn if that was cut short.
+ExitStatus run_and_check_output(const Arguments& arguments, const Arguments& for_petsc) {
+  std::signal(SIGXFSZ, SIG_IGN);  // a limit on the size of files is then an error like a full disk, and no crash
+  const ExitStatus status = dispatch(arguments, for_petsc);
+  Communicator::world().together([] {
+    if (const std::error_code failure = log::take_stdout_failure())
+      throw resource_error("cannot write to standard output: " + failure.message(),
+                           "Free some space, or send it to another file.");
+  });
+  return status;
+}
+
 }  // namespace
 }  // namespace lobatto
 
@@ -276,6 +290,6 @@ int main(int argc, char** argv) {
   const bool only_plans = std::any_of(ours.begin(), ours.end(), [&](const std::string& word) {
     return ours.front() == "scale" || word == "--dry-run" || word.starts_with("--slurm");
   });
-  return lobatto::guarded_main([&] { return lobatto::dispatch(ours, for_petsc); },
+  return lobatto::guarded_main([&] { return lobatto::run_and_check_output(ours, for_petsc); },
                                only_plans ? lobatto::Arguments() : for_petsc);
 }

@@ -14,7 +14,6 @@ const Stopwatch since_launch;
 
 ExitStatus run_command(const RunOptions& options) {
   log::set_quiet(options.quiet);
-  std::signal(SIGXFSZ, SIG_IGN);  // a limit on the size of files is then an error like a full disk, and no crash
   const Communicator world = Communicator::world();
   const std::filesystem::path file = options.case_file;
   if (options.ranks > 0 && !options.dry_run && options.slurm.profile.empty())
@@ -24,7 +23,10 @@ ExitStatus run_command(const RunOptions& options) {
   const std::string output = options.output.empty() ? file.stem().string() + "-output" : options.output;
   if (options.dry_run) return dry_run(input, options);
   if (!options.slurm.profile.empty()) return slurm_run(input, options, output);
+  std::signal(SIGPIPE, SIG_IGN);  // the results are still wanted when the log's reader has gone
   run_case(input, options.backend, output, world, since_launch, options.restart);
+  if (const std::error_code failure = log::take_stdout_failure())
+    log::notice("the results are whole, but the log is cut short: " + failure.message());
   return ExitStatus::done;
 }
 

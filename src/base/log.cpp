@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <utility>
 
 #include "base/communicator.h"
 
@@ -20,6 +22,7 @@ struct State {
   bool quiet = false;
   bool progress_on_screen = false;
   Clock::time_point last_progress;
+  std::error_code stdout_failure;
 };
 
 State& state() {
@@ -56,9 +59,9 @@ bool on_terminal() {
 
 void write_line(std::FILE* stream, std::string_view line) {
   end_progress();
-  std::fwrite(line.data(), 1, line.size(), stream);
-  std::fputc('\n', stream);
-  std::fflush(stream);
+  const bool is_whole = std::fwrite(line.data(), 1, line.size(), stream) == line.size() &&
+                        std::fputc('\n', stream) != EOF && std::fflush(stream) == 0;
+  if (!is_whole && stream == stdout) state().stdout_failure = {errno, std::generic_category()};
 }
 
 }  // namespace
@@ -91,5 +94,7 @@ void end_progress() {
   std::fflush(stdout);
   state().progress_on_screen = false;
 }
+
+std::error_code take_stdout_failure() { return std::exchange(state().stdout_failure, {}); }
 
 }  // namespace lobatto::log

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string_view>
+#include <system_error>
 
 /// What the user reads while a job runs. Any rank may call these; rank 0 alone prints.
 namespace lobatto::log {
@@ -19,5 +20,8 @@ void progress(std::string_view line);
 
 /// Clears the terminal's progress line.
 void end_progress();
+
+/// Why a line since the last call could not be written to stdout, if one could not.
+std::error_code take_stdout_failure();
 
 }  // namespace lobatto::log

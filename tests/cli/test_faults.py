@@ -8,7 +8,7 @@ import signal
 
 import pytest
 from cases import poisson
-from runner import launcher, needs_plain_memory, only_error, settings, snapshot
+from runner import CONFIGS, PROGRAM, launcher, needs_plain_memory, only_error, settings, snapshot
 from solids import STEEL
 
 BOX = {"box": {"cells": [4, 3, 3]}}
@@ -60,6 +60,39 @@ def with_one_rank_limited(lobatto, case, limit):
     """The last of three ranks runs under this `ulimit`."""
     plain = lobatto.command(case, backend="cpu/ref")
     return [*launcher(2), *plain, ":", "-n", "1", "sh", "-c", f'ulimit {limit}; exec "$@"', "sh", *plain]
+
+
+def print_to_a_full_disk():
+    os.dup2(os.open("/dev/full", os.O_WRONLY), 1)
+
+
+def print_to_a_closed_pipe():
+    reader, writer = os.pipe()
+    os.close(reader)
+    os.dup2(writer, 1)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["schema"],
+        ["mesh", CONFIGS / "heat-sink.msh", "--json"],
+        ["run", CONFIGS / "heat-sink.yaml", "--dry-run", "--json", "--backend", "cpu/ref"],
+        ["bench", "--bp", "1", "--degree", "1", "--dofs", "10", "--json", "--backend", "cpu/ref"],
+    ],
+    ids=lambda arguments: arguments[0],
+)
+def test_a_printed_result_that_is_cut_short_is_an_error(lobatto, arguments):
+    process = lobatto.execute([PROGRAM, *arguments], print_to_a_full_disk)
+    assert "cannot write to standard output: No space left" in only_error(process, 4)
+
+
+@pytest.mark.parametrize("spoil_the_log", [print_to_a_full_disk, print_to_a_closed_pipe])
+def test_a_run_outlives_its_log(lobatto, spoil_the_log):
+    process = lobatto.run(study("transient"), backend="cpu/ref", before_start=spoil_the_log)
+    assert process.returncode == 0, process.stderr
+    assert "the log is cut short" in process.stderr
+    assert lobatto.summary()["status"] == "converged"
 
 
 @pytest.mark.parametrize("name", STUDIES)
