@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <fstream>
 #include <utility>
 
@@ -44,13 +45,6 @@ void write_list(const fs::path& folder, const Names& names) {
   write_file(folder / list_name, text);
 }
 
-void remove_results(const fs::path& folder) {
-  if (!is_present(folder / list_name)) return;
-  for (const std::string& name : results_in(folder)) fs::remove(folder / name);
-  fs::remove(folder / list_name);
-  if (fs::is_empty(folder)) fs::remove(folder);
-}
-
 void move_files(const fs::path& from, const Names& names, const fs::path& to) {
   const std::string summary(OutputFolder::summary_name);
   for (const std::string& name : names)
@@ -63,6 +57,13 @@ void set_aside(const fs::path& file) {
   for (int number = 2; is_present(spare); ++number) spare = fmt::format("{}.bak{}", file.string(), number);
   fs::rename(file, spare);
   log::notice(fmt::format("'{}' was not the result of a run; it is now '{}'", file.string(), spare.string()));
+}
+
+/// Whether `kept` holds a run's results already, and not just the first part of those that `names` are the rest of.
+bool holds_other_results(const fs::path& kept, const Names& names) {
+  return std::ranges::any_of(results_in(kept), [&](const std::string& name) {
+    return name == OutputFolder::summary_name || names.contains(name);
+  });
 }
 
 /// `kept` may hold files of the user's, or the results that a run had moved there when it was killed.
@@ -134,11 +135,19 @@ void OutputFolder::stage_case(const fs::path& input, std::string_view text) {
 void OutputFolder::publish(Earlier earlier) {
   on_root(communicator_, [&] {
     const fs::path kept = path_ / kept_name;
-    // Results that were kept before are the last good ones; those in the folder are of another unfinished run.
-    if (earlier == Earlier::keep && !earlier_.empty() && !results_in(kept).contains(std::string(summary_name)))
-      keep_results(path_, std::exchange(earlier_, {}), kept);
+    if (earlier == Earlier::keep) {
+      // Results that were kept before are the last good ones; those in the folder are of another unfinished run.
+      if (!earlier_.empty() && !holds_other_results(kept, earlier_))
+        keep_results(path_, std::exchange(earlier_, {}), kept);
+      move_staged_files();
+      return;
+    }
+    // Their list goes first: if the run is killed, what is left of them must not pass for the last good results.
+    const Names outdated = results_in(kept);
+    const bool was_listed = is_present(kept / list_name) && fs::remove(kept / list_name);
     move_staged_files();
-    if (earlier == Earlier::replace) remove_results(kept);
+    for (const std::string& name : outdated) fs::remove(kept / name);
+    if (was_listed && fs::is_empty(kept)) fs::remove(kept);
   });
 }
 

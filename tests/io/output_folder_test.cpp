@@ -105,6 +105,31 @@ TEST_F(ParallelOutputFolder, KeepsGoodResultsBesideTheUsersFiles) {
                             {"earlier-results/history.csv.bak", "mine"}}));
 }
 
+TEST_F(ParallelOutputFolder, KeepsGoodResultsWhoseSummaryTheUserHasTaken) {
+  run({{"summary.json", "good"}, {"case.yaml", "good"}});
+  run({{"summary.json", "bad"}, {"case.yaml", "bad"}}, Earlier::keep);
+  if (world.is_root()) fs::remove(path / "earlier-results" / "summary.json");
+  run({{"summary.json", "worse"}, {"case.yaml", "worse"}}, Earlier::keep);
+  EXPECT_EQ(files(), (Files{{"summary.json", "worse"},
+                            {"case.yaml", "worse"},
+                            {"earlier-results", "(folder)"},
+                            {"earlier-results/case.yaml", "good"}}));
+}
+
+TEST_F(ParallelOutputFolder, FinishesKeepingResultsThatAKilledRunHadBegunToMove) {
+  run({{"summary.json", "good"}, {"history.csv", "good"}});
+  if (world.is_root()) {
+    fs::create_directory(path / "earlier-results");
+    fs::copy(path / ".lobatto-files", path / "earlier-results");
+    fs::rename(path / "history.csv", path / "earlier-results" / "history.csv");
+  }
+  run({{"summary.json", "bad"}}, Earlier::keep);
+  EXPECT_EQ(files(), (Files{{"summary.json", "bad"},
+                            {"earlier-results", "(folder)"},
+                            {"earlier-results/summary.json", "good"},
+                            {"earlier-results/history.csv", "good"}}));
+}
+
 TEST_F(ParallelOutputFolder, NeverOverwritesTheInput) {
   const fs::path elsewhere = scratch.write("other.yaml", "other");
   run_case(elsewhere, "1");
