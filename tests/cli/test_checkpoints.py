@@ -211,3 +211,18 @@ def test_point_files_may_move_but_not_change(lobatto):
         (moved / name).write_text(files[name])
     assert "checkpoint of step 2" in lobatto.run(moved / "case.yaml", "--restart").stdout
     assert_same_series(lobatto, 1e-6)
+
+
+def test_a_pipe_of_points_is_known_by_its_name(lobatto):
+    def run(pipe, *options):
+        os.mkfifo(pipe)
+        with subprocess.Popen(["sh", "-c", 'printf "x,y,power\\n0.2,0.2,1\\n" > "$0"', pipe]) as feeder:
+            process = lobatto.run(case | {"points": [{"file": str(pipe)}]}, *options)
+            feeder.kill()
+        pipe.unlink()
+        return process
+
+    case = everything(lobatto.folder, "quad") | {"checkpoint": {"every": 1}}
+    assert run(lobatto.folder / "first", *settings(time__end=0.2)).returncode == 0
+    assert "`points` has changed" in only_error(run(lobatto.folder / "second", "--restart"), 2)
+    assert "checkpoint of step 2" in run(lobatto.folder / "first", "--restart").stdout

@@ -50,12 +50,15 @@ std::string text_of(const YAML::Node& parent, const char* key) {
   return parent && parent[key] ? YAML::Dump(parent[key]) : "";
 }
 
-/// The point files are known by `digests`, so that they may move but not change; past the last, by their paths.
+/// The point files are known by `digests`, so that they may move but not change. One with no digest, such as a pipe, is
+/// known by its path.
 CheckpointEntries case_entries(const Case& input, std::span<const std::string> digests) {
   const YAML::Node root = YAML::Load(input.completed_text);
   auto digest = digests.begin();
   const auto replace_path = [&](YAML::Node source) {
-    if (std::as_const(source)["file"] && digest != digests.end()) source["file"] = *digest++;
+    if (!std::as_const(source)["file"] || digest == digests.end()) return;
+    if (!digest->empty()) source["file"] = *digest;
+    ++digest;
   };
   if (root["points"])
     for (const auto& entry : root["points"]) replace_path(entry);
