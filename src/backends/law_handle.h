@@ -64,6 +64,14 @@ void evaluate_on_host(const void* parameters, int count, const Real* in, Real* o
   evaluate_vectorised<Law>(parameters, count, in, out);
 }
 
+template <class Law>
+std::vector<std::string> headers_of() {
+  if constexpr (requires { Law::wrapped_header; })
+    return {Law::header, Law::wrapped_header};
+  else
+    return {Law::header};
+}
+
 }  // namespace detail
 
 /// A law that declares `static constexpr bool double_only = true` gets no FP32 code.
@@ -71,12 +79,8 @@ template <class Law>
 LawHandle handle_of(const Law& law) {
   static_assert(std::is_trivially_copyable_v<Law>);
   static_assert(Law::Inputs::size <= kernels::max_inputs && Law::Outputs::size <= kernels::max_outputs);
-  LawHandle handle{type_name<Law>(),
-                   {Law::header},
-                   detail::field_types(typename Law::Inputs{}),
-                   detail::field_types(typename Law::Outputs{}),
-                   std::vector<std::byte>(sizeof law)};
-  if constexpr (requires { Law::wrapped_header; }) handle.headers.emplace_back(Law::wrapped_header);
+  LawHandle handle{type_name<Law>(), detail::headers_of<Law>(), detail::field_types(typename Law::Inputs{}),
+                   detail::field_types(typename Law::Outputs{}), std::vector<std::byte>(sizeof law)};
   std::memcpy(handle.parameters.data(), &law, sizeof law);
   handle.on_doubles = &detail::evaluate_on_host<Law, double>;
   if constexpr (!requires { Law::double_only; }) handle.on_floats = &detail::evaluate_on_host<Law, float>;

@@ -111,8 +111,8 @@ Survey survey_fit(const Case& input, const Mesh& mesh) {
   MaterialMap one_material;
   for (const CellBlock& block : mesh.blocks) one_material.emplace_back(block.count);
   Survey survey = survey_cells(input, mesh, one_material, Census(mesh));
-  survey.schwarz =
-      input.fit.smoothing > 0 && would_use_schwarz(input, mesh, {{{Expression(1)}, Expression(0)}}, one_material);
+  const std::vector<DiffusionMaterial> uniform{{{Expression(1)}, Expression(0)}};
+  survey.schwarz = input.fit.smoothing > 0 && would_use_schwarz(input, mesh, uniform, one_material);
   return survey;
 }
 

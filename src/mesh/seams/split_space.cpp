@@ -96,7 +96,7 @@ class Splitter {
     const auto periodic = aliases_.find(face);
     std::array<std::int64_t, 4> name{-1, -1, -1, -1};
     for (std::size_t i = 0; i < corners.size(); ++i)
-      name.at(i) = periodic != aliases_.end() ? periodic->second[i]
+      name.at(i) = periodic != aliases_.end() ? periodic->second.at(i)
                                               : mesh_.global_vertices[block.vertices_of(face.cell)[corners[i]]];
     std::sort(name.begin(), name.end());
     return name;
