@@ -268,7 +268,6 @@ ExitStatus dispatch(const Arguments& arguments, const Arguments& for_petsc) {
 
 /// What a command prints is often its result, so a script must learn if that was cut short.
 ExitStatus run_and_check_output(const Arguments& arguments, const Arguments& for_petsc) {
-  std::signal(SIGXFSZ, SIG_IGN);  // a limit on the size of files is then an error like a full disk, and no crash
   const ExitStatus status = dispatch(arguments, for_petsc);
   Communicator::world().together([] {
     if (const std::error_code failure = log::take_stdout_failure())
@@ -282,6 +281,7 @@ ExitStatus run_and_check_output(const Arguments& arguments, const Arguments& for
 }  // namespace lobatto
 
 int main(int argc, char** argv) {
+  std::signal(SIGXFSZ, SIG_IGN);  // a limit on the size of files is then an error like a full disk, and no crash
   const lobatto::Arguments all(argv + std::min(argc, 1), argv + argc);
   const auto dashes = std::find(all.begin(), all.end(), "--");
   const lobatto::Arguments ours(all.begin(), dashes);

@@ -23,7 +23,7 @@ Error current_error() {
   } catch (const Error& error) {
     return error;
   } catch (const std::bad_alloc&) {
-    return resource_error("out of host memory", "Use more nodes, a coarser mesh or a lower degree.");
+    return out_of_host_memory();
   } catch (const std::exception& fault) {
     return {ExitStatus::fault, {}, fault.what(), "This is a fault in lobatto: please report it, with the case file."};
   }

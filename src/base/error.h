@@ -36,6 +36,10 @@ inline Error resource_error(std::string_view cause, std::string_view remedy) {
   return {ExitStatus::out_of_resources, {}, cause, remedy};
 }
 
+inline Error out_of_host_memory() {
+  return resource_error("out of host memory", "Use more nodes, a coarser mesh or a lower degree.");
+}
+
 /// The exception in flight, whatever its type, as an Error. Call it in a catch block.
 Error current_error();
 

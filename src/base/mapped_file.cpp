@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <new>
 #include <system_error>
 
 namespace lobatto {
@@ -15,6 +16,7 @@ MappedFile::MappedFile(const std::filesystem::path& path) : size_(std::filesyste
   void* mapping = size_ > 0 ? mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, descriptor, 0) : nullptr;
   const int failure = errno;
   close(descriptor);
+  if (mapping == MAP_FAILED && failure == ENOMEM) throw std::bad_alloc();
   if (mapping == MAP_FAILED) throw std::system_error(failure, std::generic_category());
   data_ = static_cast<char*>(mapping);
 }

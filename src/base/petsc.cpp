@@ -5,6 +5,7 @@
 #include <new>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 
 namespace lobatto::petsc {
 namespace {
@@ -17,7 +18,9 @@ std::string& last_error() {
 PetscErrorCode remember(MPI_Comm /*communicator*/, int /*line*/, const char* function, const char* /*file*/,
                         PetscErrorCode code, PetscErrorType type, const char* message, void* /*context*/) {
   if (type == PETSC_ERROR_INITIAL) last_error() = fmt::format("{}: {}", function, message ? message : "failed");
-  return code;
+  // PETSc 3.18's allocators give a line number in place of the code.
+  const bool is_allocator = function != nullptr && std::string_view(function).ends_with("allocAlign");
+  return is_allocator ? PETSC_ERR_MEM : code;
 }
 
 }  // namespace

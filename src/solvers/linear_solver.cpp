@@ -12,6 +12,7 @@
 #include "base/phase.h"
 #include "kernels/loops/krylov.h"
 #include "operators/vector_updates.h"
+#include "solvers/blas_workspace.h"
 #include "solvers/conjugate_gradients.h"
 #include "solvers/gmres.h"
 #include "solvers/petsc_system.h"
@@ -47,6 +48,7 @@ double one_norm(const Dofs& dofs, const Array<double>& vector) {
 
 LinearSolver::LinearSolver(LinearSystem system, const SolverSettings& settings)
     : system_(std::move(system)), settings_(settings), matrix_(system_.form), diagonal_(system_.form) {
+  reserve_blas_workspace(system_.form.test->communicator());
   if (is_multilevel() && !system_.preconditioner) smoother_ = choose_smoother(approximation(), settings_.smoother);
   if (settings_.krylov != KrylovMethod::petsc) preconditioner_ = make_preconditioner();
 }

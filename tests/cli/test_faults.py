@@ -137,6 +137,19 @@ def test_host_memory_runs_out(lobatto, earlier, name):
     assert snapshot(lobatto.output) == earlier
 
 
+@needs_plain_memory
+def test_host_memory_runs_out_wherever_it_may(lobatto, earlier):
+    """As the limit rises, our own code, OpenBLAS and hypre each come to be the one that fails."""
+    case = poisson({"box": {"cells": [6, 6, 6]}}, 4) | {"solver": {"preconditioner": "amg"}}
+    for megabytes in range(100, 1000, 5):
+        process = lobatto.run(case, backend="cpu/ref", before_start=limited(resource.RLIMIT_DATA, megabytes << 20))
+        if process.returncode == 0:
+            break
+        assert "out of host memory" in only_error(process, 4)
+        assert earlier.items() <= snapshot(lobatto.output).items()
+    assert process.returncode == 0 and megabytes > 100
+
+
 @pytest.mark.parametrize("name", STUDIES)
 def test_device_memory_runs_out(standin, name):
     standin.variables["HIP_STANDIN_MEMORY"] = "20000"

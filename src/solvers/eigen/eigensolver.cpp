@@ -14,6 +14,7 @@
 #include "base/stopwatch.h"
 #include "operators/diagonal.h"
 #include "operators/vector_updates.h"
+#include "solvers/blas_workspace.h"
 #include "solvers/eigen/search_space.h"
 
 namespace lobatto {
@@ -39,6 +40,7 @@ class Lobpcg {
         space_(problem, block_width(count, unknowns)) {}
 
   Eigenpairs run() {
+    reserve_blas_workspace(problem_->stiffness.test->communicator());
     Diagonal diagonal(problem_->stiffness);
     if (!problem_->may_be_singular) preconditioner_ = problem_->preconditioner(0);  // to compile with the rest
     highest_ = space_.start(diagonal.assemble());
