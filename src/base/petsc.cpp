@@ -28,9 +28,12 @@ PetscErrorCode remember(MPI_Comm /*communicator*/, int /*line*/, const char* fun
 void capture_errors() { check(PetscPushErrorHandler(remember, nullptr)); }
 
 void check(PetscErrorCode code) {
-  if (code == 0) return;
+  if (refused(code)) throw std::runtime_error("PETSc's " + last_error());
+}
+
+bool refused(PetscErrorCode code) {
   if (code == PETSC_ERR_MEM) throw std::bad_alloc();
-  throw std::runtime_error("PETSc's " + last_error());
+  return code != 0;
 }
 
 bool user_gave(const char* option) {

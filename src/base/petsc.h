@@ -12,6 +12,9 @@ void capture_errors();
 /// Throws if a PETSc call failed.
 void check(PetscErrorCode code);
 
+/// Whether a call failed because of what it was given. A lack of memory is thrown.
+bool refused(PetscErrorCode code);
+
 /// Whether the options after -- have this one.
 bool user_gave(const char* option);
 

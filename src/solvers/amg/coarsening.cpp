@@ -171,7 +171,7 @@ petsc::Matrix finest_matrix(const SparseRows& matrix, const Communicator& commun
 std::vector<petsc::Matrix> take(PetscErrorCode (*get)(PC, PetscInt*, Mat**), PC pc) {
   PetscInt levels = 0;
   Mat* handles = nullptr;
-  if (get(pc, &levels, &handles) != 0)
+  if (petsc::refused(get(pc, &levels, &handles)))
     throw input_error({}, "-coarse_pc_type names a method that builds no hierarchy", "Use hypre or gamg.");
   std::vector<petsc::Matrix> matrices(levels - 1);
   for (PetscInt i = 0; i < levels - 1; ++i) *matrices[i].out() = handles[levels - 2 - i];

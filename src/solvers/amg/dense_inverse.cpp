@@ -55,9 +55,7 @@ std::vector<double> rows_of_inverse(std::vector<double> dense, int size, int fir
   check(MatCreateSeqDense(PETSC_COMM_SELF, size, count, identity.data(), given.out()));
   check(MatCreateSeqDense(PETSC_COMM_SELF, size, count, inverse.data(), solved.out()));
   check(MatSetOption(factors.get(), MAT_SPD, PETSC_TRUE));
-  const PetscErrorCode outcome = MatCholeskyFactor(factors.get(), nullptr, nullptr);
-  if (outcome != 0 && outcome != PETSC_ERR_MEM) throw not_positive_definite();
-  check(outcome);
+  if (petsc::refused(MatCholeskyFactor(factors.get(), nullptr, nullptr))) throw not_positive_definite();
   check(MatMatSolve(factors.get(), given.get(), solved.get()));
   return inverse;
 }
