@@ -1,13 +1,10 @@
 // When hypre runs out of memory it calls MPI_Abort, without a word. MPI's profiling interface lets us speak first.
 
 #include <dlfcn.h>
-#include <fmt/core.h>
 #include <mpi.h>
 
-#include <cstdio>
-
+#include "base/environment.h"
 #include "base/error.h"
-#include "base/log.h"
 
 namespace lobatto {
 namespace {
@@ -24,7 +21,6 @@ bool hypre_ran_out_of_memory() {
 extern "C" int MPI_Abort(MPI_Comm comm, int errorcode) {
   if (!lobatto::hypre_ran_out_of_memory()) return PMPI_Abort(comm, errorcode);
   const lobatto::Error error = lobatto::out_of_host_memory();
-  lobatto::log::end_progress();
-  fmt::print(stderr, "{}\n", error.what());
+  lobatto::print_error(error);
   return PMPI_Abort(comm, static_cast<int>(error.status()));
 }

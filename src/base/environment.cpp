@@ -30,14 +30,10 @@ bool completes_in_time(MPI_Request& request) {
 /// Lets the lowest failed rank speak. When only some ranks failed, each tells the higher ones to keep quiet, which
 /// needs no help from the rest.
 void report(const Error& error, const Communicator& failures) {
-  const auto print = [&] {
-    log::end_progress();
-    fmt::print(stderr, "{}\n", error.what());
-  };
   MPI_Request all_failed = MPI_REQUEST_NULL;
   MPI_Ibarrier(failures.handle(), &all_failed);
   if (completes_in_time(all_failed)) {
-    if (failures.is_root()) print();
+    if (failures.is_root()) print_error(error);
     return;
   }
   for (int rank = failures.rank() + 1; rank < failures.size(); ++rank) {
@@ -49,7 +45,7 @@ void report(const Error& error, const Communicator& failures) {
   MPI_Irecv(nullptr, 0, MPI_BYTE, MPI_ANY_SOURCE, 0, failures.handle(), &lower_rank_failed);
   if (!failures.is_root() && completes_in_time(lower_rank_failed))
     std::this_thread::sleep_for(3 * patience);  // that rank ends the job meanwhile
-  print();
+  print_error(error);
   MPI_Abort(MPI_COMM_WORLD, static_cast<int>(error.status()));
 }
 
@@ -73,6 +69,11 @@ void start_mpi() {
 }  // namespace
 
 std::string_view version() { return LOBATTO_VERSION; }
+
+void print_error(const Error& error) {
+  log::end_progress();
+  fmt::print(stderr, "{}\n", error.what());
+}
 
 Environment::Environment(const std::vector<std::string>& petsc_options) : arguments_{"lobatto", "-no_signal_handler"} {
   // Scotch 7 would start a thread on every core in every rank, which is slower, and cuts differently each time.

@@ -11,6 +11,9 @@ namespace lobatto {
 
 std::string_view version();
 
+/// Prints on this rank, whichever it is.
+void print_error(const Error& error);
+
 /// MPI and PETSc, for as long as it lives. One for each process.
 class Environment {
  public:
