@@ -27,7 +27,7 @@ std::optional<MeshSlice> read_foreign_file(const MeshSource& source, const Commu
   const std::string_view bytes = file->text();
   const bool is_exodus = foreign::NetcdfFile::is_one(bytes);
   if (!is_exodus && !is_abaqus(source.file, bytes)) return std::nullopt;
-  if (source.periodic)
+  if (source.periodic.value_or(false))
     throw input_error(source.place, "only a Gmsh mesh can be periodic",
                       "Remove mesh.periodic, or use a Gmsh file that has a $Periodic section.");
   return is_exodus ? foreign::read_exodus(source.file.string(), bytes, communicator)
@@ -48,7 +48,7 @@ Mesh partitioned_mesh(const MeshSource& source, const Communicator& communicator
     throw input_error(source.place, fmt::format("the mesh cannot be refined {} times", source.refine),
                       "Give 0 or a small number: each refinement halves the cells in every direction.");
   if (!source.box) return distribute(mesh_in_file(source, communicator), communicator);
-  if (source.periodic)
+  if (source.periodic.value_or(false))
     throw input_error(source.place, "a box cannot be periodic",
                       "Remove mesh.periodic, or use a Gmsh file that has a $Periodic section.");
   Mesh box = make_box(source, communicator);

@@ -17,6 +17,9 @@ struct Box {
   double warp = 0;     ///< shifts every coordinate of a vertex of the unit box by warp sin(pi x) sin(pi y) sin(pi z)
 };
 
+/// What becomes of parts that touch without sharing nodes.
+enum class Seams { join, apart };
+
 /// Where a mesh comes from: a file or a box.
 struct MeshSource {
   Place place;  ///< of the case's entry, for errors about it
@@ -24,7 +27,8 @@ struct MeshSource {
   std::optional<Box> box;
   double scale = 1;
   int refine = 0;
-  bool periodic = false;
+  std::optional<bool> periodic = std::nullopt;  ///< absent if the case does not say
+  std::optional<Seams> seams = std::nullopt;
 };
 
 /// Reads or generates, checks, partitions and refines. Collective; so are its errors.

@@ -70,7 +70,7 @@ void expect_full_case(const Case& input, const std::filesystem::path& folder) {
   EXPECT_EQ(input.mesh.file, std::filesystem::canonical(folder) / "meshes/heat sink.msh");
   EXPECT_EQ(input.mesh.scale, 1e-3);
   EXPECT_EQ(input.mesh.refine, 2);
-  EXPECT_TRUE(input.mesh.periodic);
+  EXPECT_EQ(input.mesh.periodic, true);
   EXPECT_EQ(input.degree.value, 4);
   EXPECT_EQ(input.quadrature.value, 7);
   EXPECT_EQ(input.parameters, (Parameters{{"ambient", 293.15}, {"hot", 293.15 + 10}, {"mm", 1e-3}}));

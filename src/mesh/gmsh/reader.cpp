@@ -56,7 +56,7 @@ MeshSlice read_slice(const MeshSource& source, Outline& outline, const Communica
   slice.file = source.file.string();
   FirstError first;
   try {
-    if (communicator.is_root()) skim(slice.file, *file, source.periodic, communicator.size(), outline);
+    if (communicator.is_root()) skim(slice.file, *file, source.periodic.value_or(false), communicator.size(), outline);
   } catch (const std::exception&) {
     first.note(std::numeric_limits<std::int64_t>::max(), current_error);
   }
@@ -89,12 +89,12 @@ Mesh read_mesh(const MeshSource& source, const Communicator& communicator) {
   Outline outline;
   Mesh mesh = mesh_from_slices(read_slice(source, outline, communicator), source.scale, communicator);
   const std::string& file = mesh.source.file;
-  if (source.periodic && communicator.all(mesh.periodic.empty()))
+  if (source.periodic.value_or(false) && communicator.all(mesh.periodic.empty()))
     throw input_error(source.place,
                       fmt::format("the mesh is said to be periodic, but '{}' {}", file,
                                   outline.has_periodic_section ? "pairs no outer faces" : "has no $Periodic section"),
                       "Pair its sides in Gmsh, with Periodic Curve or Periodic Surface, or remove mesh.periodic.");
-  if (!source.periodic && outline.has_periodic_section)
+  if (!source.periodic.value_or(false) && outline.has_periodic_section)
     log::notice(file + ": $Periodic is ignored. To honour it, set mesh.periodic: true in the case.");
   if (outline.model_dimension > mesh.dimension)
     log::notice(

@@ -51,7 +51,8 @@ MeshSource mesh_of(const Value& mesh) {
   }
   source.scale = mesh["scale"].number();
   source.refine = mesh["refine"].integer();
-  source.periodic = mesh["periodic"].is_true();
+  if (const Value* periodic = mesh.find("periodic")) source.periodic = periodic->is_true();
+  if (const Value* seams = mesh.find("seams")) source.seams = seams->text == "join" ? Seams::join : Seams::apart;
   return source;
 }
 
