@@ -14,7 +14,6 @@
 #include "commands.h"
 #include "io/folder_claim.h"
 #include "io/output_file.h"
-#include "problem/restart/input_files.h"
 
 namespace lobatto {
 namespace {
@@ -46,10 +45,9 @@ class StudyDriver {
     study_.title = case_file.filename();
     study_.backend = options.backend;
     study_.petsc_options = options.petsc_options;
-    study_.fingerprint = fingerprint_of(input_);
     study_.ranks = options.ranks;
     study_.repeats = options.repeats;
-    begin_study(study_, input_.completed_text);
+    begin_study(study_, input_);
   }
 
   const ScalingStudy& study() const { return study_; }

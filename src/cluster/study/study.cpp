@@ -1,6 +1,7 @@
 #include "cluster/study/study.h"
 
 #include <fmt/core.h>
+#include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <bit>
@@ -10,6 +11,7 @@
 #include "base/file_contents.h"
 #include "cluster/study/points.h"
 #include "io/output_file.h"
+#include "problem/restart/input_files.h"
 
 namespace lobatto {
 namespace {
@@ -17,10 +19,36 @@ namespace {
 constexpr const char* state_name = "study.json";
 constexpr const char* another_folder = "Name another folder with --output, or remove this one.";
 
+/// Version 0.1.0 wrote these defaults into every completed case, where now they appear only if the user gives them.
+std::string without_former_defaults(const std::string& completed_text) {
+  const auto remove = [](YAML::Node parent, const char* key, std::string_view value) {
+    if (parent.IsMap() && parent[key] && parent[key].Scalar() == value) parent.remove(key);
+  };
+  YAML::Node root = YAML::Load(completed_text);
+  remove(root, "absolute_zero", "0");
+  remove(root["mesh"], "periodic", "false");
+  remove(root["time"], "initial", "0");
+  return YAML::Dump(root);
+}
+
+/// Whether `input` is the case of a study that another version began, and so completed with other defaults.
+bool is_stored_case(const ScalingStudy& earlier, const Case& input) {
+  const std::filesystem::path file = earlier.folder / ScalingStudy::case_name;
+  try {
+    Case stored = read_case(file, {}, Communicator::self());
+    if (without_former_defaults(stored.completed_text) != without_former_defaults(input.completed_text)) return false;
+    stored.completed_text = contents_of(file);
+    return fingerprint_of(stored) == earlier.fingerprint;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 /// Why the points of one cannot stand beside those of the other; empty if they can.
-std::string difference(const ScalingStudy& earlier, const ScalingStudy& study) {
+std::string difference(const ScalingStudy& earlier, const ScalingStudy& study, const Case& input) {
   if (earlier.weak != study.weak) return earlier.weak ? "a weak one" : "a strong one";
-  if (earlier.fingerprint != study.fingerprint) return "one of another case, mesh, point file or --set";
+  if (earlier.fingerprint != study.fingerprint && !is_stored_case(earlier, input))
+    return "one of another case, mesh, point file or --set";
   if (earlier.backend != study.backend) return "one with --backend " + earlier.backend;
   if (earlier.petsc_options != study.petsc_options) return "one with other options for PETSc";
   if (earlier.base_ranks != study.base_ranks) return fmt::format("one whose --ranks start at {}", earlier.base_ranks);
@@ -61,9 +89,10 @@ std::optional<ScalingStudy> read_study(const std::filesystem::path& folder) {
   }
 }
 
-void begin_study(ScalingStudy& study, const std::string& case_text) {
+void begin_study(ScalingStudy& study, const Case& input) {
+  study.fingerprint = fingerprint_of(input);
   if (const std::optional<ScalingStudy> earlier = read_study(study.folder)) {
-    if (const std::string kind = difference(*earlier, study); !kind.empty())
+    if (const std::string kind = difference(*earlier, study, input); !kind.empty())
       throw input_error({}, fmt::format("'{}' holds another study: {}", study.folder.string(), kind), another_folder);
     for (const int count : earlier->ranks)
       if (!std::filesystem::exists(study.point_folder(count) / ScalingStudy::failure_name) ||
@@ -84,7 +113,9 @@ void begin_study(ScalingStudy& study, const std::string& case_text) {
                              {"ranks", study.ranks},
                              {"repeats", study.repeats}};
   replace_file(study.folder / state_name, state.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n');
-  replace_file(study.folder / ScalingStudy::case_name, case_text);
+  const std::filesystem::path copy = study.folder / ScalingStudy::case_name;
+  if (std::error_code absent; !std::filesystem::equivalent(copy, input.file, absent))
+    replace_file(copy, input.completed_text);
 }
 
 MeshSource weak_mesh(MeshSource mesh, int dimension, int base_ranks, int ranks) {

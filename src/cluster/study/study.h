@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "mesh/mesh_source.h"
+#include "problem/case/case.h"
 
 namespace lobatto {
 
@@ -36,9 +36,9 @@ struct ScalingStudy {
 /// Nothing if the folder holds no study.
 std::optional<ScalingStudy> read_study(const std::filesystem::path& folder);
 
-/// Stores `study` and its case. The finished points of an earlier run of it are added to it; a folder that holds
-/// another study is refused.
-void begin_study(ScalingStudy& study, const std::string& case_text);
+/// Stores `study`, with its case and that one's fingerprint. The finished points of an earlier run of it are added to
+/// it; a folder that holds another study is refused.
+void begin_study(ScalingStudy& study, const Case& input);
 
 /// The mesh of a weak study on `ranks`: as near to the base's cells a rank as doubling gets from below.
 MeshSource weak_mesh(MeshSource mesh, int dimension, int base_ranks, int ranks);
