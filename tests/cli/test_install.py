@@ -7,10 +7,11 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from runner import ENVIRONMENT, PROGRAM, ROOT, STANDIN, launcher
+from runner import ENVIRONMENT, PROGRAM, ROOT, STANDIN, launcher, snapshot
 
 BUILD = Path(PROGRAM).parents[1]
 CACHE = dict(re.findall(r"^(\w+):\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.M))
+EXAMPLE = "share/lobatto/examples/own-law"
 
 
 def succeed(*command, cwd, **variables):
@@ -70,15 +71,18 @@ def test_the_debian_package_runs_the_main_job(tmp_path):
     check_main_job(tmp_path / "root/usr", tmp_path)
 
 
-@pytest.fixture(scope="module")
-def example(prefix, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("example")
-    source = shutil.copytree(prefix / "share/lobatto/examples/own-law", folder / "source")
+def build_example(original, prefix, folder):
+    source = shutil.copytree(original, folder / "source")
     flags = [f"-D{name}={CACHE[name]}" for name in ("CMAKE_CXX_COMPILER", "CMAKE_CXX_FLAGS", "CMAKE_EXE_LINKER_FLAGS")]
     succeed(CACHE["CMAKE_COMMAND"], "-S", source, "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}", *flags, cwd=folder)
     succeed(CACHE["CMAKE_COMMAND"], "--build", "build", cwd=folder)
     shutil.rmtree(source)  # the program carries its law
     return folder / "build/fibres"
+
+
+@pytest.fixture(scope="module")
+def example(prefix, tmp_path_factory):
+    return build_example(prefix / EXAMPLE, prefix, tmp_path_factory.mktemp("example"))
 
 
 def solve(example, backend, ranks):
@@ -95,3 +99,10 @@ def test_a_users_law_runs_on_every_backend(example, backend):
     reference = solve(example, "cpu/ref", 1)
     assert reference < 1e-4  # of cos(pi x); without the law the error would be about 6
     assert solve(example, backend, 2) == pytest.approx(reference, rel=1e-4)
+
+
+@pytest.mark.parametrize("source", sorted(ROOT.glob("tests/released/*/own-law")), ids=lambda path: path.parent.name)
+def test_the_example_of_a_release_still_builds_and_runs(prefix, source, tmp_path, request):
+    is_unchanged = snapshot(source) == snapshot(prefix / EXAMPLE)  # then it has been built already
+    program = request.getfixturevalue("example") if is_unchanged else build_example(source, prefix, tmp_path)
+    assert solve(program, "cpu", 2) < 1e-4
