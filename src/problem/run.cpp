@@ -15,19 +15,33 @@ namespace lobatto {
 namespace {
 
 Error divergence(const Case& input, const Summary& summary) {
-  const bool ran_out = summary.solver.reason == "max_iterations";
-  const std::string cause =
-      fmt::format("the solver {} after {} iterations, with a relative residual of {:.2g} where rtol is {:g}",
-                  ran_out ? "had not converged" : "broke down", summary.solver.iterations,
-                  summary.solver.relative_residual, input.solver.rtol);
+  const std::string& reason = summary.solver.reason;
+  const auto error = [&](const char* ending, const std::string& remedy) {
+    const std::string cause =
+        fmt::format("the solver {} after {} iterations, with a relative residual of {:.2g} where rtol is {:g}", ending,
+                    summary.solver.iterations, summary.solver.relative_residual, input.solver.rtol);
+    return Error(ExitStatus::not_converged, input.solver_place, cause, remedy);
+  };
   const bool is_multigrid = input.solver.preconditioner == PreconditionerKind::multigrid;
+  if (reason == "divergence" || reason == "stagnation") {
+    const char* other_cause =
+        input.solver.krylov == KrylovMethod::petsc
+            ? "Try the default solver.krylov in place of PETSc's. If that fails too, the operator"
+        : reason == "stagnation"
+            ? "GMRES needs a good preconditioner: try the default solver settings. If that fails too, the operator"
+            : "The operator";
+    return error(reason == "divergence" ? "diverged" : "had stopped making progress",
+                 fmt::format("{} is singular to double precision: look for a part that is held very weakly or not at "
+                             "all, and for a coefficient that is nearly 0 somewhere.",
+                             other_cause));
+  }
+  const bool ran_out = reason == "max_iterations";
   const char* other = !is_multigrid                       ? ", or solver.preconditioner: multigrid"
                       : input.physics == Physics::maxwell ? ""
                                                           : ", or solver.preconditioner: amg";
-  const std::string remedy =
-      fmt::format("Try {}{}. Flat or very stretched cells slow it down: see `lobatto mesh`.",
-                  ran_out ? "a higher solver.max_iterations" : "solver.precision: double", other);
-  return {ExitStatus::not_converged, input.solver_place, cause, remedy};
+  return error(ran_out ? "had not converged" : "broke down",
+               fmt::format("Try {}{}. Flat or very stretched cells slow it down: see `lobatto mesh`.",
+                           ran_out ? "a higher solver.max_iterations" : "solver.precision: double", other));
 }
 
 }  // namespace

@@ -92,8 +92,10 @@ class LinearSolver {
   void measure_diagonal();
 
  private:
-  /// `reached` means that what is left above the target is round-off; `advanced` promises nothing.
-  enum class Ending { reached, advanced, out_of_iterations, stalled, broke_down };
+  /// `reached` means that what is left above the target is round-off; `advanced` promises nothing. One that has
+  /// `stalled` is slow enough to try a better preconditioner, and one that has `stagnated` will never converge.
+  enum class Ending { reached, advanced, out_of_iterations, stalled, stagnated, diverged, broke_down };
+  static const char* reason_for(Ending failure);
 
   const Form& approximation() const { return system_.approximation ? *system_.approximation : system_.form; }
   bool is_multilevel() const;
@@ -120,6 +122,8 @@ class LinearSolver {
   Ending iterate(Array<double>& x, double norm, double target, double reference, int& iterations);
   Ending iterate_with_petsc(Array<double>& x, double reduction, int& iterations);
 
+  /// How far the residual may rise only because no preconditioner evens out the rows' sizes.
+  double unscaled_growth() const;
   double norm_of(const Array<double>& vector) const;
   double recompute_residual(double factor, const Array<double>& b, const Array<double>& x);
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <exception>
+#include <limits>
+#include <optional>
 #include <utility>
 
 #include "solvers/amg/petsc_objects.h"
@@ -62,12 +64,63 @@ void choose_methods(KSP ksp, PC pc, bool symmetric) {
     check(KSPSetNormType(ksp, KSP_NORM_UNPRECONDITIONED));
 }
 
+/// Ends an iteration that has no hope left. PETSc's own test finds growth only in the norm that its method works with.
+struct DivergenceMonitor {
+  using Trend = DivergenceWatch::Trend;
+  static constexpr int iterations_between_residuals = 100;
+
+  int cycle = 0;
+  PetscReal reference = 0;
+  std::optional<DivergenceWatch> watch;
+  Trend trend = Trend::hopeful;
+
+  void attach(KSP ksp) {
+    PetscInt restart = 0;
+    if (petsc::has_type(ksp, KSPGMRES) || petsc::has_type(ksp, KSPFGMRES) || petsc::has_type(ksp, KSPLGMRES))
+      check(KSPGMRESGetRestart(ksp, &restart));
+    // A stationary method keeps its pace too, over any number of iterations.
+    if (petsc::has_type(ksp, KSPRICHARDSON)) restart = 30;
+    cycle = static_cast<int>(restart);
+    check(KSPMonitorSet(ksp, call, this, nullptr));
+  }
+
+  void start(Vec right_hand_side, int max_iterations) {
+    check(VecNorm(right_hand_side, NORM_2, &reference));
+    watch.emplace(std::numeric_limits<double>::infinity(), cycle, max_iterations);
+    trend = Trend::hopeful;
+  }
+
+  void observe(KSP ksp, PetscInt iteration, PetscReal norm) {
+    if (trend == Trend::hopeful) trend = watch->observe(norm);
+    if (iteration > 0 && iteration % iterations_between_residuals == 0) {
+      petsc::Vector residual;
+      check(KSPBuildResidual(ksp, nullptr, nullptr, residual.out()));
+      check(VecNorm(residual.get(), NORM_2, &norm));
+      if (!(norm <= divergent_growth * reference)) trend = Trend::growing;
+    }
+    // A monitor can stop a method only through its tolerances.
+    if (trend != Trend::hopeful) check(KSPSetTolerances(ksp, PETSC_DEFAULT, PETSC_DEFAULT, 0, iteration));
+  }
+
+  static PetscErrorCode call(KSP ksp, PetscInt iteration, PetscReal norm, void* context) noexcept {
+    try {
+      static_cast<DivergenceMonitor*>(context)->observe(ksp, iteration, norm);
+    } catch (...) {
+      return static_cast<PetscErrorCode>(PETSC_ERR_LIB);
+    }
+    return static_cast<PetscErrorCode>(0);
+  }
+};
+
 }  // namespace
 
 struct PetscKrylov::State {
   Callback multiply, precondition;
   petsc::Matrix shell, entries;
   petsc::Vector right_hand_side, solution;
+  DivergenceMonitor monitor;
+  PetscReal given_rtol = 0, given_atol = 0, given_divtol = 0;  ///< as the options have left them
+  PetscInt given_max_it = 0;
   petsc::Owned<KSP, KSPDestroy> ksp;
 
   void check_call(PetscErrorCode code) {
@@ -95,6 +148,8 @@ PetscKrylov::PetscKrylov(System system, const Communicator& communicator) : stat
   PC pc = nullptr;
   check(KSPGetPC(ksp, &pc));
   choose_methods(ksp, pc, system.symmetric);
+  check(KSPGetTolerances(ksp, &state.given_rtol, &state.given_atol, &state.given_divtol, &state.given_max_it));
+  state.monitor.attach(ksp);
   if (petsc::has_type(pc, PCSHELL)) {
     state.precondition.action = system.preconditioner();
     check(PCShellSetContext(pc, &state.precondition));
@@ -114,17 +169,17 @@ PetscKrylov::Outcome PetscKrylov::solve(std::span<const double> right_hand_side,
                                         double reduction, int max_iterations) {
   State& state = *state_;
   KSP ksp = state.ksp.get();
-  PetscReal relative = 0, absolute = 0, divergence = 0;
-  PetscInt iterations = 0;
-  check(KSPGetTolerances(ksp, &relative, &absolute, &divergence, &iterations));
-  check(KSPSetTolerances(ksp, user_gave("-ksp_rtol") ? relative : reduction, user_gave("-ksp_atol") ? absolute : 0,
-                         divergence, user_gave("-ksp_max_it") ? iterations : max_iterations));
+  check(KSPSetTolerances(ksp, user_gave("-ksp_rtol") ? state.given_rtol : reduction,
+                         user_gave("-ksp_atol") ? state.given_atol : 0,
+                         user_gave("-ksp_divtol") ? state.given_divtol : divergent_growth,
+                         user_gave("-ksp_max_it") ? state.given_max_it : max_iterations));
 
   double* values = nullptr;
   check(VecGetArray(state.right_hand_side.get(), &values));
   std::copy(right_hand_side.begin(), right_hand_side.end(), values);
   check(VecRestoreArray(state.right_hand_side.get(), &values));
   check(VecZeroEntries(state.solution.get()));
+  state.monitor.start(state.right_hand_side.get(), max_iterations);
   state.check_call(KSPSolve(ksp, state.right_hand_side.get(), state.solution.get()));
   check(VecGetArray(state.solution.get(), &values));
   std::copy_n(values, solution.size(), solution.begin());
@@ -132,8 +187,12 @@ PetscKrylov::Outcome PetscKrylov::solve(std::span<const double> right_hand_side,
 
   KSPConvergedReason reason = KSP_CONVERGED_ITERATING;
   check(KSPGetConvergedReason(ksp, &reason));
+  PetscInt iterations = 0;
   check(KSPGetIterationNumber(ksp, &iterations));
-  return {static_cast<int>(iterations), reason < 0 && reason != KSP_DIVERGED_ITS};
+  Outcome outcome{static_cast<int>(iterations), reason < 0 && reason != KSP_DIVERGED_ITS, state.monitor.trend};
+  if (reason == KSP_DIVERGED_DTOL && outcome.trend == DivergenceWatch::Trend::hopeful)
+    outcome.trend = DivergenceWatch::Trend::growing;
+  return outcome;
 }
 
 }  // namespace lobatto

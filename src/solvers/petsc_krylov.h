@@ -7,6 +7,7 @@
 
 #include "base/communicator.h"
 #include "mesh/sparse_rows.h"
+#include "solvers/divergence.h"
 
 namespace lobatto {
 
@@ -28,6 +29,7 @@ class PetscKrylov {
   struct Outcome {
     int iterations = 0;
     bool broke_down = false;
+    DivergenceWatch::Trend trend = DivergenceWatch::Trend::hopeful;  ///< if not, it was stopped for that
   };
 
   /// Options that PETSc refuses are an input Error.

@@ -24,7 +24,8 @@ struct SolveResult {
   bool converged = false;
   int iterations = 0;
   double relative_residual = 0;  ///< recomputed from the solution
-  std::string reason;            ///< "rtol" or "round-off"; else "max_iterations" or "breakdown"
+  /// "rtol" or "round-off"; else "max_iterations", "divergence", "stagnation" or "breakdown"
+  std::string reason;
 };
 
 }  // namespace lobatto

@@ -64,6 +64,57 @@ def test_out_of_iterations(lobatto, choice):
     assert 1e-8 < solver["relative_residual"] < 1
 
 
+def floating_bar(cells):
+    """No heat can leave it, to double precision."""
+    return bar(cells, 3, convection={"coefficient": 1e-60, "ambient": 0}, source="1 + x")
+
+
+@pytest.mark.parametrize(
+    "choice",
+    [
+        [],
+        settings(solver__krylov="gmres"),
+        *([*PETSC, "--", "-ksp_type", name] for name in ["fcg", "gmres", "fgmres", "richardson"]),
+    ],
+)
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_hopeless_solve_stops_early(lobatto, choice, ranks):
+    process = lobatto.run(floating_bar([5, 4]), *settings(solver__preconditioner="jacobi"), *choice, ranks=ranks)
+    assert "max_iterations" not in only_error(process, 3)
+    assert lobatto.summary()["solver"]["iterations"] < 1500
+
+
+def test_a_residual_that_grows_is_called_divergence(lobatto):
+    options = [*PETSC, "--", "-ksp_type", "richardson", "-ksp_richardson_scale", "3"]
+    message = only_error(lobatto.run(bar([5, 4]), *options), 3)
+    assert "diverged" in message and "PETSc" in message
+    solver = lobatto.summary()["solver"]
+    assert solver["reason"] == "divergence" and solver["iterations"] < 100
+
+
+@pytest.mark.parametrize(("krylov", "cells"), [("cg", 1500), ("petsc", 700), ("gmres", 120)])
+def test_a_long_plateau_is_waited_out(lobatto, krylov, cells):
+    """With heat put in at one end, each iteration carries it one cell further."""
+    case = bar([cells], 1, source=0) | {"solver": {"krylov": krylov, "preconditioner": "none"}}
+    case["boundaries"] = [{"groups": "xmin", "temperature": 0}, {"groups": "xmax", "heat_flux": 2}]
+    summary = lobatto.solve(case)
+    assert summary["solver"]["iterations"] >= 700
+    assert summary["report"] == relative({"middle": 1, "lost": 2}, 1e-5)
+
+
+@pytest.mark.parametrize("krylov", ["cg", "petsc"])
+def test_a_residual_that_first_rises_is_waited_out(lobatto, krylov):
+    case = bar([50], 3, convection={"coefficient": 1e-8, "ambient": 0})
+    summary = outcome(lobatto, case, *settings(solver__preconditioner="jacobi", solver__krylov=krylov))
+    assert summary["report"]["middle"] == relative(4e8)
+
+
+def test_rows_of_unlike_size_raise_the_residual_without_a_preconditioner(lobatto):
+    case = bar([8, 6], conductivity="x < 0.5 ? 1e30 : 1") | {"solver": {"preconditioner": "none"}}
+    case["report"] = {"inside": {"probe": "temperature", "at": [0.75, 0.5]}}
+    assert lobatto.solve(case)["report"] == relative({"inside": 0.25})
+
+
 def test_zero_right_hand_side(lobatto):
     summary = lobatto.solve(bar([3, 2], source=0))
     assert summary["solver"]["iterations"] == summary["solver"]["relative_residual"] == 0

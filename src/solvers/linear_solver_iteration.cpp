@@ -1,0 +1,197 @@
+// How a LinearSolver iterates and judges its residuals. linear_solver.cpp sets its preconditioner up.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "base/log.h"
+#include "base/phase.h"
+#include "kernels/loops/krylov.h"
+#include "operators/vector_updates.h"
+#include "solvers/divergence.h"
+#include "solvers/gmres.h"
+#include "solvers/linear_solver.h"
+
+namespace lobatto {
+namespace {
+
+constexpr double epsilon = std::numeric_limits<double>::epsilon();
+
+/// An FP32 preconditioner has stalled when this many iterations have not halved the residual.
+constexpr int patience = 50;
+
+/// Large enough that graded meshes and everyday contrasts are judged by rtol alone.
+constexpr double weak_row_slack = 1e3;
+
+/// A residual that comes from rounding x is noise of about that size in its gradients. The error in x itself is some
+/// hundreds of epsilons times the relative residual, so that may be large, but not without limit.
+SolveResult judge_round_off(int iterations, double relative_residual) {
+  if (relative_residual > 1e6) {
+    log::notice("the operator is singular to double precision: round-off swamps the loads");
+    return {false, iterations, relative_residual, "breakdown"};
+  }
+  if (relative_residual > 1e-3)
+    log::notice("the operator is nearly singular: where the solution is almost constant, its gradient has few digits");
+  return {true, iterations, relative_residual, "round-off"};
+}
+
+}  // namespace
+
+// Much of it is on the host, whatever runs the iterations.
+int LinearSolver::set_up_cost() const { return matrix_.test().device().is_host() ? 20 : 150; }
+
+int LinearSolver::allowance(double reduction) const {
+  if (!memory_.is_old || !(preconditioner_ || petsc_)) return settings_.max_iterations;
+  const double pace = memory_.fresh_pace > 0 ? memory_.fresh_pace : 2;
+  return static_cast<int>(std::min<double>(settings_.max_iterations, set_up_cost() - 2 * pace * std::log10(reduction)));
+}
+
+void LinearSolver::note_pace(int iterations, double reduction) {
+  if (!(reduction < 0.5) || !(preconditioner_ || petsc_)) return;
+  const double digits = -std::log10(std::max(reduction, epsilon));
+  if (memory_.fresh_pace == 0) memory_.fresh_pace = iterations / digits;
+  // The first digits come fastest, so a margin is left.
+  memory_.wasted += std::max(0.0, iterations - 1.5 * memory_.fresh_pace * digits - 1);
+}
+
+SolveResult LinearSolver::solve(const Array<double>& b, Array<double>& x, double rtol) {
+  const Phase phase("Solve");
+  x.zero();
+  const double size = one_norm(matrix_.test(), b);
+  if (size == 0) return {true, 0, 0, "rtol"};
+  const bool is_set_up = krylov_ || petsc_;
+  if (memory_.is_old && (memory_.wasted > set_up_cost() || !is_set_up)) refresh();
+  if (!krylov_ && !petsc_) return {false, 0, 1, "breakdown"};
+  // A power of two changes no digit, and keeps the squares in norms and dot products within range.
+  const double factor = std::ldexp(1, -std::max(std::ilogb(size), std::numeric_limits<double>::min_exponent));
+  SolveResult result = solve_scaled(factor, b, x, rtol);
+  log::end_progress();
+  rescale(x, 1 / factor);
+  return result;
+}
+
+SolveResult LinearSolver::solve_scaled(double factor, const Array<double>& b, Array<double>& x, double rtol) {
+  set_multiple(residual_, factor, b);
+  const double reference = norm_of(residual_);
+  double target = std::max(rtol, epsilon) * reference;
+  int iterations = 0;
+  for (double norm = reference;;) {
+    const int before = iterations;
+    Ending ending = petsc_ ? iterate_with_petsc(x, std::min(0.1, target / norm), iterations)
+                           : iterate(x, norm, std::min(target, norm / 10), reference, iterations);
+    const double last_norm = std::exchange(norm, recompute_residual(factor, b, x));
+    const auto result = [&](bool converged, const char* reason) {
+      return SolveResult{converged, iterations, norm / reference, reason};
+    };
+    if (!std::isfinite(norm)) return result(false, "breakdown");
+    note_pace(iterations - before, norm / last_norm);
+
+    const double weak_target = target_for_weak_rows(x, rtol);
+    const bool settled = ending == Ending::reached && target <= 2 * weak_target;
+    const bool meets_rtol = norm <= rtol * reference;
+    if (meets_rtol && (settled || norm <= weak_target)) return result(true, "rtol");
+    if (settled) measure_diagonal();
+    if (settled && norm <= round_off_floor(x)) return judge_round_off(iterations, norm / reference);
+    if (weak_target > 0) target = std::min(target, weak_target);
+
+    if (iterations >= settings_.max_iterations) ending = Ending::out_of_iterations;
+    if (std::min(norm, last_norm) > divergent_growth * reference * unscaled_growth()) ending = Ending::diverged;
+    const bool advanced = (ending == Ending::reached || ending == Ending::advanced) && iterations > before;
+    if (!advanced && (iterations >= settings_.max_iterations || !recover(ending))) {
+      if (meets_rtol) log::notice("the residual is under rtol, but not yet small where the coefficients are smallest");
+      return result(false, reason_for(ending));
+    }
+    if (ending != Ending::diverged) continue;
+    x.zero();
+    set_multiple(residual_, factor, b);
+    norm = reference;
+  }
+}
+
+double LinearSolver::unscaled_growth() const {
+  if (preconditioner_ || petsc_ || weak_diagonal_ == 0) return 1;
+  const double mean = one_norm(matrix_.test(), diagonal_entries_) / static_cast<double>(matrix_.test().global_size());
+  return std::max(1.0, std::sqrt(mean / weak_diagonal_));
+}
+
+const char* LinearSolver::reason_for(Ending failure) {
+  switch (failure) {
+    case Ending::out_of_iterations: return "max_iterations";
+    case Ending::stagnated: return "stagnation";
+    case Ending::diverged: return "divergence";
+    default: return "breakdown";
+  }
+}
+
+LinearSolver::Ending LinearSolver::iterate(Array<double>& x, double norm, double target, double reference,
+                                           int& iterations) {
+  const bool may_stall =
+      is_multilevel() && (settings_.mixed_precision || (system_.may_give_up && system_.may_give_up()));
+  double to_halve = std::numeric_limits<double>::infinity();  // the first step can raise the residual a lot
+  const int first = iterations;
+  const int allowed = allowance(target / norm);
+  int last_halving = iterations;
+  DivergenceWatch watch(reference * unscaled_growth(), uses_cg() ? 0 : Gmres::longest_cycle, settings_.max_iterations);
+  const auto end = [&](Ending ending) {
+    krylov_->finish(x);
+    return ending;
+  };
+  for (krylov_->restart(norm); krylov_->residual_norm() > target; ++iterations) {
+    if (iterations >= settings_.max_iterations) return end(Ending::out_of_iterations);
+    if ((may_stall && iterations - last_halving > patience) || iterations - first >= allowed)
+      return end(Ending::stalled);
+    if (!krylov_->iterate(x, residual_)) return end(Ending::broke_down);
+    log::progress(fmt::format("iteration {}: residual {:.2e}", iterations + 1, krylov_->residual_norm() / reference));
+    if (const auto trend = watch.observe(krylov_->residual_norm()); trend != DivergenceWatch::Trend::hopeful) {
+      ++iterations;
+      return end(trend == DivergenceWatch::Trend::growing ? Ending::diverged : Ending::stagnated);
+    }
+    if (krylov_->residual_norm() > to_halve / 2) continue;
+    to_halve = krylov_->residual_norm();
+    last_halving = iterations;
+  }
+  return end(Ending::reached);
+}
+
+LinearSolver::Ending LinearSolver::iterate_with_petsc(Array<double>& x, double reduction, int& iterations) {
+  Dofs& dofs = matrix_.test();
+  std::vector<double> residual(dofs.owned_size());
+  std::vector<double> correction(dofs.owned_size());
+  download_owned(dofs, residual_, residual);
+  const int allowed = std::min(allowance(reduction), settings_.max_iterations - iterations);
+  const PetscKrylov::Outcome outcome = petsc_->solve(residual, correction, reduction, allowed);
+  iterations += outcome.iterations;
+  upload_owned(dofs, correction, residual_);
+  add_multiple(x, 1, residual_);
+  if (outcome.trend == DivergenceWatch::Trend::growing) return Ending::diverged;
+  if (outcome.trend == DivergenceWatch::Trend::stagnant) return Ending::stagnated;
+  if (outcome.broke_down) return Ending::broke_down;
+  if (memory_.is_old && outcome.iterations >= allowed) return Ending::stalled;
+  // A KSP may judge by another norm, or by none. That x has stopped changing shows that the rest is round-off.
+  return norm_of(residual_) <= std::sqrt(epsilon) * norm_of(x) ? Ending::reached : Ending::advanced;
+}
+
+double LinearSolver::norm_of(const Array<double>& vector) const {
+  return std::sqrt(system_.form.test->dot(vector, vector));
+}
+
+double LinearSolver::recompute_residual(double factor, const Array<double>& b, const Array<double>& x) {
+  matrix_.apply(x, residual_);
+  blend(residual_, factor, b, -1);
+  return norm_of(residual_);
+}
+
+double LinearSolver::target_for_weak_rows(const Array<double>& x, double rtol) const {
+  return weak_row_slack * std::max(rtol, epsilon) * weak_diagonal_ * norm_of(x);
+}
+
+double LinearSolver::round_off_floor(const Array<double>& x) const {
+  // A row of a diffusion operator sums to about 0, so |A||x| is about twice the diagonal times |x|.
+  const Dofs& dofs = matrix_.test();
+  return 10 * epsilon * 2 *
+         std::sqrt(dofs.sum(dofs.owned_size(), kernels::WeightedSquare{{}, diagonal_entries_.data(), x.data()})[0]);
+}
+
+}  // namespace lobatto
