@@ -257,14 +257,14 @@ ReportValue Posed::report(ReportKind kind, const std::string& field, const std::
   Case asking = input;
   asking.reports = {{{"case.yaml", 20}, "it", kind, {field, {"case.yaml", 21}}, names(groups), at}};
   std::optional<HeatState> state;
-  const std::vector<FieldReport> reports = bind_reports(asking, *model.mesh, heat_observables(asking, model, state));
+  const Reports reports = bind_reports(asking, *model.mesh, heat_observables(asking, model, state));
   std::vector<double> outflow;
   if (kind == ReportKind::heat_flow) {
     const std::vector<double> residual = residual_of(*this);
     for (const std::int32_t node : fixed.nodes) outflow.push_back(residual[node]);
   }
   state.emplace(HeatState{space, fixed, temperature, outflow});
-  return reports.at(0)({&space, temperature});
+  return reports({&space, temperature}).at(0);
 }
 
 double Posed::number(ReportKind kind, const std::string& field, const std::vector<std::string>& groups) const {

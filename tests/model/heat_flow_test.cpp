@@ -1,6 +1,9 @@
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <cmath>
+#include <map>
+#include <random>
 
 #include "fixture.h"
 
@@ -73,14 +76,76 @@ TEST_P(ParallelHeatFlow, DisjointGroupsBalanceTotalPowersOnCurvedCells) {
   EXPECT_NEAR(Posed(mesh, input, "0").heat_flow({"xmax"}), -4, 1e-13);
 }
 
-TEST(ParallelHeatFlows, ANodeCountsForTheEntryThatWonIt) {
+TEST_P(ParallelHeatFlow, EntriesThatMeetGetTheirExactFlowsInAnyOrder) {
+  const Mesh mesh = make_mesh({GetParam()});
+  std::vector<std::string> sides{"xmin", "xmax", "ymin", "ymax", "zmin", "zmax"};
+  sides.resize(2 * static_cast<std::size_t>(dimension()));
+  std::mt19937 random(5);
+  for (int trial = 0; trial < 3; ++trial) {
+    std::shuffle(sides.begin(), sides.end(), random);
+    Case input = plain_case();
+    input.materials[0] = material({}, "2");
+    input.materials[0].source = formula("4");
+    input.boundaries.clear();
+    for (const std::string& side : sides) input.boundaries.push_back(fixed_at({side}, "3 * x - x^2 + 5 * y + 7 * z"));
+    const Posed posed(mesh, input, "3 * x - x^2 + 5 * y + 7 * z");
+    const std::map<std::string, double> exact{{"xmin", 6},   {"xmax", 2},  {"ymin", 10},
+                                              {"ymax", -10}, {"zmin", 14}, {"zmax", -14}};
+    for (const std::string& side : sides) EXPECT_NEAR(posed.heat_flow({side}), exact.at(side) * section(), 1e-10);
+  }
+}
+
+TEST_P(ParallelHeatFlow, AFixedInnerFaceSharesItsRimByTheFluxOnBothSides) {
+  if (dimension() == 1) return;
+  const Mesh mesh = make_mesh({GetParam()});
+  Case input = plain_case();
+  input.materials = {material({"left"}, "2"), material({}, "5")};
+  input.boundaries = {fixed_at({"middle"}, "3 * y"), fixed_at({"boundary"}, "abs(x - 1) + 3 * y")};
+  const Posed posed(mesh, input, "abs(x - 1) + 3 * y");
+  EXPECT_NEAR(posed.heat_flow({"middle"}), (2 + 5) * section(), 1e-11);
+  EXPECT_NEAR(posed.heat_flow({"ymin"}), 3 * (2 + 5) / 2.0 * section(), 1e-11);
+}
+
+TEST_P(ParallelHeatFlow, FixedCellsThatMeetShareByTheFluxIntoEach) {
+  if (dimension() == 1) return;
+  MeshRecipe recipe{GetParam()};
+  recipe.groups = {{"near", dimension(), [](const Point& at) { return at[0] < 1 && at[1] < 1; }},
+                   {"far", dimension(), [](const Point& at) { return at[0] < 1 && at[1] > 1; }}};
+  const Mesh mesh = make_mesh(recipe);
+  Case input = plain_case();
+  input.boundaries = {fixed_at({"near"}, "0"), fixed_at({"far"}, "0"), fixed_at({"ymin", "ymax", "xmax"}, "0")};
+  const Posed posed(mesh, input, "max(x - 1, 0) * y");
+  EXPECT_NEAR(posed.heat_flow({"near"}), 0.25 * section(), 1e-11);
+  EXPECT_NEAR(posed.heat_flow({"far"}), 0.75 * section(), 1e-11);
+  EXPECT_NEAR(posed.heat_flow({"ymin"}), 0.25 * section(), 1e-11);
+}
+
+TEST(ParallelHeatFlows, APointOnAFixedFaceCarriesHeatOnlyIfItOverridesTheFace) {
   const Mesh mesh = make_mesh({{{2, 2, 1}, {Shape::quadrilateral}}});
   Case input = plain_case(1);
   input.boundaries = {fixed_at({"xmin", "xmax"}, "x"), fixed_at({"origin"}, "0")};
-  const Posed posed(mesh, input, "x");
-  EXPECT_NEAR(posed.heat_flow({"origin"}), 0.5, 1e-13);
-  EXPECT_NEAR(posed.heat_flow({"xmin"}), 1.5, 1e-13);
-  EXPECT_NEAR(posed.heat_flow({"xmax"}), -2, 1e-13);
+  const Posed agreeing(mesh, input, "x");
+  EXPECT_EQ(agreeing.heat_flow({"origin"}), 0);
+  EXPECT_NEAR(agreeing.heat_flow({"xmin"}), 2, 1e-13);
+
+  // The unit square's stiffness matrix has 2/3 on its diagonal, and -1/6 between neighbours along an edge.
+  input.boundaries = {fixed_at({"xmin"}, "0"), fixed_at({"origin"}, "3")};
+  const Posed hot(mesh, input, "x + y < 0.1 ? 3 : 0");
+  EXPECT_NEAR(hot.heat_flow({"origin"}), -2, 1e-13);
+  EXPECT_NEAR(hot.heat_flow({"xmin"}), 0.5, 1e-13);
+}
+
+TEST(ParallelHeatFlows, AnInsulatorDoesNotTakeTheErrorOfTheMetalBesideIt) {
+  MeshRecipe recipe{{{2, 2, 1}, {Shape::quadrilateral}}};
+  recipe.groups = {{"under_insulator", 1, [](const Point& at) { return at[1] == 0 && at[0] > 1; }}};
+  const Mesh mesh = make_mesh(recipe);
+  Case input = plain_case(1);
+  input.materials = {material({"left"}, "1e6"), material({}, "1")};
+  input.materials[0].source = formula("2e6");
+  input.materials[1].source = formula("2");
+  input.boundaries = {fixed_at({"ymin", "ymax"}, "0")};
+  // Linear cells find half of the flux at the wall.
+  EXPECT_NEAR(Posed(mesh, input, "y * (2 - y)").heat_flow({"under_insulator"}), 2, 1e-9);
 }
 
 TEST(ParallelHeatFlows, AFixedInnerFaceTakesHeatFromBothSides) {

@@ -3,125 +3,172 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <iterator>
+#include <functional>
 #include <memory>
-#include <numeric>
 
 #include "base/text.h"
 #include "mesh/groups.h"
 #include "problem/heat/conductivity.h"
-#include "problem/results/apportion.h"
-#include "problem/results/reductions.h"
-#include "problem/results/solution_sampler.h"
-#include "problem/sampling/named_groups.h"
+#include "problem/results/supports/apportion.h"
+#include "problem/results/supports/asked_groups.h"
+#include "problem/results/supports/load_integrals.h"
 
 namespace lobatto {
 namespace {
 
-std::vector<Entity> without(const std::vector<Entity>& all, const std::vector<Entity>& some) {
-  std::vector<Entity> rest;
-  std::set_difference(all.begin(), all.end(), some.begin(), some.end(), std::back_inserter(rest));
-  return rest;
+/// Of loads or contacts.
+template <class OnFaces>
+EntityIndex index_faces(const std::vector<OnFaces>& list, const Mesh& mesh) {
+  EntityIndex::Entries entries;
+  for (int i = 0; i < std::ssize(list); ++i) entries.add(i, mesh.dimension - 1, list[i].faces);
+  return EntityIndex(std::move(entries));
 }
 
-/// The group's members that no boundary entry names.
-std::vector<Entity> without_condition(const Group& group, const HeatModel& model) {
-  std::vector<Entity> rest = group.members;
-  for (const FixedTemperature& fixed : model.fixed)
-    rest = without(rest, members_with_dimension(fixed.groups, group.dimension));
-  if (group.dimension == model.mesh->dimension - 1)
-    for (const FaceLoad& load : model.loads) rest = without(rest, load.faces);
-  return rest;
+EntityIndex index_fixed(const HeatModel& model) {
+  EntityIndex::Entries entries;
+  for (int i = 0; i < std::ssize(model.fixed); ++i) entries.add(i, model.fixed[i].groups);
+  return EntityIndex(std::move(entries));
 }
 
-void check_group(const Group& group, const HeatModel& model, const Place& place) {
-  const Mesh& mesh = *model.mesh;
-  const std::vector<Entity> bare = without_condition(group, model);
-  const std::string name = in_quotes(label_of(group));
-  if (group.dimension != mesh.dimension - 1) {
-    if (mesh.communicator.all(bare.size() == group.members.size()))
-      throw input_error(place,
-                        fmt::format("no heat leaves through {}: it holds {} whose temperature is not fixed", name,
-                                    kind_of_group(group.dimension)),
-                        fmt::format("Name {} on the boundary, or a group that has a fixed temperature.",
-                                    kind_of_group(mesh.dimension - 1)));
-  } else if (group.has_inner_faces) {
+/// Refuses the groups through which no heat can leave, with a number of messages that does not depend on theirs.
+class FlowGroupCheck {
+ public:
+  FlowGroupCheck(const HeatModel& model, const EntityIndex& fixed, const EntityIndex& loads)
+      : mesh_(model.mesh), fixed_(&fixed), loads_(&loads), contacts_(index_faces(model.contacts, *model.mesh)) {}
+
+  /// Collective; so are its errors.
+  void operator()(std::span<const NamedGroup> groups) const {
+    const EntityIndex inner = inner_faces(groups);
+    std::vector<int> findings;
+    for (const NamedGroup& named : groups) findings.push_back(examine(*named.group, inner));
+    mesh_->communicator.reduce(std::span(findings), MPI_BOR);
+    for (std::size_t i = 0; i < groups.size(); ++i) judge(*groups[i].group, findings[i], groups[i].entry->place);
+  }
+
+ private:
+  enum Finding { has_condition = 1, has_resistance = 2, has_bare_inner_face = 4 };
+
+  bool is_bare(int dimension, const Entity& member) const {
+    return !fixed_->has(dimension, member) && !loads_->has(dimension, member);
+  }
+
+  /// Of the groups' faces that have no condition.
+  EntityIndex inner_faces(std::span<const NamedGroup> groups) const {
+    const int dimension = mesh_->dimension - 1;
+    std::vector<const Group*> suspects;
+    for (const NamedGroup& named : groups)
+      if (named.group->has_inner_faces) suspects.push_back(named.group);
+    std::vector<Entity> bare = members_with_dimension(suspects, dimension);
+    std::erase_if(bare, [&](const Entity& face) { return !is_bare(dimension, face); });
+    EntityIndex::Entries inner;
+    for (const Batch& batch : batches_from_all_sides(*mesh_, dimension, bare))
+      for (const int cell : batch.cells)
+        if (batch.sides > 1) inner.all.push_back({dimension, {batch.block, cell, batch.index}, 0});
+    return EntityIndex(std::move(inner));
+  }
+
+  int examine(const Group& group, const EntityIndex& inner) const {
+    int findings = 0;
+    for (const Entity& member : group.members) {
+      if (!is_bare(group.dimension, member)) findings |= has_condition;
+      if (contacts_.has(group.dimension, member)) findings |= has_resistance;
+      if (inner.has(group.dimension, member)) findings |= has_bare_inner_face;
+    }
+    return findings;
+  }
+
+  void judge(const Group& group, int findings, const Place& place) const {
+    const auto refusal = [&](std::string_view cause, std::string_view remedy) {
+      return input_error(place, fmt::format("no heat leaves through {}: {}", in_quotes(label_of(group)), cause),
+                         remedy);
+    };
+    if (group.dimension != mesh_->dimension - 1 && (findings & has_condition) == 0)
+      throw refusal(fmt::format("it holds {} whose temperature is not fixed", kind_of_group(group.dimension)),
+                    fmt::format("Name {} on the boundary, or a group that has a fixed temperature.",
+                                kind_of_group(mesh_->dimension - 1)));
     constexpr std::string_view remedy =
         "For the heat that crosses them, report the integral of heat_flux over the group, or the heat_flow through the "
         "outer faces on one side of it.";
-    for (const Contact& contact : model.contacts)
-      if (mesh.communicator.any(without(bare, contact.faces).size() < bare.size()))
-        throw input_error(place, fmt::format("no heat leaves through {}: it has faces with a resistance", name),
-                          remedy);
-    const std::vector<Batch> sides = batches_from_all_sides(mesh, group.dimension, bare);
-    if (mesh.communicator.any(std::any_of(sides.begin(), sides.end(), [](const Batch& one) { return one.sides > 1; })))
-      throw input_error(
-          place, fmt::format("no heat leaves through {}: it has inner faces with no boundary condition", name), remedy);
+    if ((findings & has_resistance) != 0) throw refusal("it has faces with a resistance", remedy);
+    if ((findings & has_bare_inner_face) != 0) throw refusal("it has inner faces with no boundary condition", remedy);
   }
-}
 
-/// Collective.
-double load_outflow(const FaceLoad& load, const HeatState& state, std::span<const Entity> asked, int quadrature) {
-  const Mesh& mesh = *state.space.mesh;
-  std::vector<Entity> faces;
-  std::set_intersection(load.faces.begin(), load.faces.end(), asked.begin(), asked.end(), std::back_inserter(faces));
-  const auto compute = [&](const CellState& cell, std::span<double> result) {
-    for (std::size_t point = 0; point < result.size(); ++point)
-      result[point] = -load.inflow({cell.positions[point], state.time, cell.values[point]});
-  };
-  const Field outflow{"outflow", 1, 1, true, compute};
-  return integrate(outflow, state.values(), batches_of(mesh, mesh.dimension - 1, faces), quadrature).front();
-}
+  const Mesh* mesh_;
+  const EntityIndex* fixed_;
+  const EntityIndex* loads_;
+  EntityIndex contacts_;
+};
 
-/// The heat that the computed flux takes out, less what the faces' loads take.
-FaceDensity conducted_out(const HeatModel& model, const HeatState& state, const Batch& faces,
-                          std::span<const Point> points) {
-  const auto sampler = std::make_shared<SolutionSampler>(state.values(), faces.block, points);
-  return [&model, &faces, sampler](int cell, std::span<const Point> normals, std::span<double> densities) {
-    const CellState found = sampler->values_and_gradients(cell);
-    const HeatMaterial& material = model.materials[model.material_of[faces.block][cell]];
-    for (std::size_t point = 0; point < normals.size(); ++point) {
-      const Condition here{found.positions[point], found.time, found.values[point]};
-      densities[point] =
-          dot(flux_of(conductivity_at(material.conductivity, here), found.gradients[point]), normals[point]);
-      for (const FaceLoad& load : model.loads)
-        if (is_among(load.faces, faces, cell)) densities[point] += load.inflow(here);
+class HeatFlows {
+ public:
+  HeatFlows(std::span<const ReportEntry> entries, const HeatModel& model, int quadrature)
+      : model_(&model),
+        asked_(entries, *model.mesh),
+        loads_(index_faces(model.loads, *model.mesh)),
+        load_integrals_(*model.mesh, asked_.members(), loads_, quadrature) {
+    EntityIndex fixed = index_fixed(model);
+    FlowGroupCheck(model, fixed, loads_)(asked_.groups());
+    std::vector<Hold> holds;
+    for (const FixedTemperature& entry : model.fixed) holds.push_back({.value = &entry.value});
+    pool_.emplace(std::move(holds), std::move(fixed), asked_.members(), quadrature);
+  }
+
+  std::vector<ReportValue> operator()(const HeatState& state) {
+    std::vector<Resultant> totals(asked_.entries().size());
+    load_integrals_.add_to(totals, state.values(), [this](const FaceState& face, std::span<Point> densities) {
+      std::fill(densities.begin(), densities.end(), Point{});
+      add_inflow(face, -1, densities);
+    });
+    const auto outflow_at = [&state](std::int32_t node) {
+      const std::vector<std::int32_t>& nodes = state.fixed.nodes;
+      return Point{state.outflow[std::lower_bound(nodes.begin(), nodes.end(), node) - nodes.begin()], 0, 0};
+    };
+    pool_->add_to(totals, {state.values(), outflow_at, std::bind_front(&HeatFlows::estimate_outflow, this)});
+    sum_over_ranks(model_->mesh->communicator, totals);
+
+    std::vector<ReportValue> values;
+    for (std::size_t i = 0; i < totals.size(); ++i)
+      values.push_back({asked_.entries()[i].name, {totals[i].force[0]}, false, {}});
+    return values;
+  }
+
+ private:
+  /// Adds `factor` times what the face's loads put in.
+  void add_inflow(const FaceState& face, double factor, std::span<Point> densities) const {
+    for (const EntityIndex::Entry& load : loads_.find(model_->mesh->dimension - 1, face.face))
+      for (std::size_t point = 0; point < densities.size(); ++point)
+        densities[point][0] +=
+            factor * model_->loads[load.list].inflow({face.positions[point], face.cell.time, face.cell.values[point]});
+  }
+
+  /// The heat that the computed flux takes out, less what the face's loads take. Returns the mean conductivity.
+  double estimate_outflow(const FaceState& face, std::span<Point> densities) const {
+    const CellState& cell = face.cell;
+    const HeatMaterial& material = model_->materials[model_->material_of[cell.block][cell.cell]];
+    double across = 0;
+    for (std::size_t point = 0; point < densities.size(); ++point) {
+      const SymmetricMatrix k =
+          conductivity_at(material.conductivity, {cell.positions[point], cell.time, cell.values[point]});
+      densities[point] = {dot(flux_of(k, cell.gradients[point]), face.normals[point]), 0, 0};
+      across -= dot(flux_of(k, face.normals[point]), face.normals[point]);
     }
-  };
-}
-
-/// The asked entities' part of the heat that leaves at the nodes that one entry of HeatModel::fixed has won.
-/// Collective.
-double fixed_outflow(const HeatModel& model, int entry, const HeatState& state, const AskedEntities& asked,
-                     int quadrature) {
-  NodalTotals known{model.fixed[entry].groups, {}, {}};
-  for (std::size_t i = 0; i < state.fixed.nodes.size(); ++i) {
-    if (state.fixed.entries[i] != entry) continue;
-    known.nodes.push_back(state.fixed.nodes[i]);
-    known.totals.push_back(state.outflow[i]);
+    add_inflow(face, 1, densities);
+    return across / static_cast<double>(densities.size());
   }
-  const auto densities = [&](const Batch& faces, std::span<const Point> points) {
-    return conducted_out(model, state, faces, points);
-  };
-  const std::vector<double> parts = apportion(known, asked, state.space, densities, quadrature);
-  return model.mesh->communicator.sum(std::accumulate(parts.begin(), parts.end(), 0.0));
-}
+
+  const HeatModel* model_;
+  AskedGroups asked_;
+  EntityIndex loads_;
+  LoadIntegrals load_integrals_;
+  std::optional<HoldPool> pool_;
+};
 
 }  // namespace
 
-HeatReport bind_heat_flow(const ReportEntry& entry, const HeatModel& model, int quadrature) {
-  const Mesh& mesh = *model.mesh;
-  const std::vector<const Group*> groups = boundary_groups(mesh, entry.groups);
-  for (const Group* group : groups) check_group(*group, model, entry.place);
-  const AskedEntities asked = members_by_dimension(groups);
-
-  return [name = entry.name, &model, asked, quadrature](const HeatState& state) {
-    double flow = 0;
-    for (const FaceLoad& load : model.loads)
-      flow += load_outflow(load, state, asked[model.mesh->dimension - 1], quadrature);
-    for (int fixed = 0; fixed < std::ssize(model.fixed); ++fixed)
-      flow += fixed_outflow(model, fixed, state, asked, quadrature);
-    return ReportValue{name, {flow}, false, {}};
+Reports bind_heat_flows(std::span<const ReportEntry> entries, const HeatModel& model,
+                        const std::optional<HeatState>& state, int quadrature) {
+  return [flows = std::make_shared<HeatFlows>(entries, model, quadrature), &state](const NodalValues&) {
+    return (*flows)(state.value());
   };
 }
 

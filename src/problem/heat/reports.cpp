@@ -6,13 +6,10 @@
 namespace lobatto {
 
 Observables heat_observables(const Case& input, const HeatModel& model, const std::optional<HeatState>& state) {
-  const auto heat_flow = [&model, &state,
-                          quadrature = input.quadrature.value](const ReportEntry& entry) -> FieldReport {
-    return [&state, report = bind_heat_flow(entry, model, quadrature)](const NodalValues&) {
-      return report(state.value());
-    };
+  const auto heat_flows = [&model, &state, quadrature = input.quadrature.value](std::span<const ReportEntry> entries) {
+    return bind_heat_flows(entries, model, state, quadrature);
   };
-  return {heat_fields(model), model.material_of, energy_density_field(model), heat_flow};
+  return {heat_fields(model), model.material_of, energy_density_field(model), heat_flows};
 }
 
 }  // namespace lobatto

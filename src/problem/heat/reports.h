@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <span>
 
@@ -20,9 +19,6 @@ struct HeatState {
 
   NodalValues values() const { return {&space, temperature, 1, time}; }
 };
-
-/// Evaluates one report. Collective.
-using HeatReport = std::function<ReportValue(const HeatState&)>;
 
 /// The model must outlive the result, and so must `state`, which is read when a heat_flow is reported.
 Observables heat_observables(const Case& input, const HeatModel& model, const std::optional<HeatState>& state);

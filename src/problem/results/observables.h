@@ -9,18 +9,22 @@
 
 namespace lobatto {
 
+/// Evaluates some reports, in their order. Collective.
+using Reports = std::function<std::vector<ReportValue>(const NodalValues&)>;
+
 /// What a physics can tell of its solutions.
 struct Observables {
   std::vector<Field> fields;
   std::span<const std::vector<int>> materials;  ///< [block][cell], from 0
   std::optional<Field> energy_density = std::nullopt;
-  /// Binds a heat_flow, reaction or moment. What these need besides the solution, they capture. Collective.
-  std::function<FieldReport(const ReportEntry&)> bind_support_report = nullptr;
+  /// Binds all of a case's heat flows, or reactions and moments, which share their work. What they need besides the
+  /// solution, they capture. Collective.
+  std::function<Reports(std::span<const ReportEntry>)> bind_support_reports = nullptr;
   int components = 1;  ///< of the solution
 };
 
 /// The case's reports, in its order. Whatever can be wrong with them is found here, so call this before the solve.
 /// Collective; so are its errors.
-std::vector<FieldReport> bind_reports(const Case& input, const Mesh& mesh, const Observables& observables);
+Reports bind_reports(const Case& input, const Mesh& mesh, const Observables& observables);
 
 }  // namespace lobatto

@@ -108,8 +108,7 @@ void Recorder::record_matrix(const SparseRows& matrix) {
 
 void Recorder::add_to_history(int step, const NodalValues& solution) {
   std::vector<ReportValue>& values = job_->summary.reports;
-  values.clear();
-  for (const FieldReport& report : reports_) values.push_back(report(solution));
+  values = reports_(solution);
   if (progress_.history.empty()) progress_.history = history_header(values);
   progress_.history += history_row(step, solution.time, values);
 }

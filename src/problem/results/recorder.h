@@ -47,7 +47,7 @@ class Recorder {
 
   Job* job_;
   Observables observables_;
-  std::vector<FieldReport> reports_;
+  Reports reports_;
   std::vector<Field> written_;
   Samples samples_;
   Progress progress_;

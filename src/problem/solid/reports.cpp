@@ -3,39 +3,28 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <iterator>
+#include <cmath>
+#include <functional>
 #include <memory>
 
 #include "base/log.h"
 #include "base/text.h"
 #include "base/wording.h"
 #include "mesh/groups.h"
-#include "mesh/vectors.h"
-#include "problem/results/apportion.h"
-#include "problem/results/reductions.h"
-#include "problem/results/solution_sampler.h"
-#include "problem/sampling/named_groups.h"
+#include "problem/results/supports/apportion.h"
+#include "problem/results/supports/asked_groups.h"
+#include "problem/results/supports/load_integrals.h"
 
 namespace lobatto {
 namespace {
 
-std::vector<Entity> common_entities(std::span<const Entity> a, std::span<const Entity> b) {
-  std::vector<Entity> both;
-  std::set_intersection(a.begin(), a.end(), b.begin(), b.end(), std::back_inserter(both));
-  return both;
-}
-
-Point vector_at(std::span<const double> values, std::size_t index, int components) {
-  Point vector{};
-  std::copy_n(&values[index * components], components, vector.begin());
-  return vector;
-}
-
-/// The deformed face's normal, as long as its area over the undeformed one's.
-Point carried_normal(DisplacementGradient deformation, const Point& normal) {
+/// The deformed face's normal, as long as its area over the undeformed one's. `thickness` is the stretch along z that
+/// the gradient leaves out.
+Point carried_normal(DisplacementGradient deformation, double thickness, const Point& normal) {
   for (int i = 0; i < 3; ++i) deformation[i][i] += 1;
   Point carried{};
-  for (int i = 0; i < 3; ++i) carried[i] = dot(cross(deformation[(i + 1) % 3], deformation[(i + 2) % 3]), normal);
+  for (int i = 0; i < 3; ++i)
+    carried[i] = thickness * dot(cross(deformation[(i + 1) % 3], deformation[(i + 2) % 3]), normal);
   return carried;
 }
 
@@ -48,137 +37,159 @@ Point centre_of_moment(const ReportEntry& entry, int dimension) {
                     fmt::format("Write it as about: [{}].", dimension == 2 ? "x, y" : "x, y, z"));
 }
 
-/// The force, or its moment, that the supports and springs of some entities put on the body.
-class SupportReport {
+EntityIndex index_surface_loads(const SolidModel& model, bool springs_only) {
+  EntityIndex::Entries entries;
+  for (int i = 0; i < std::ssize(model.loads); ++i)
+    if (!springs_only || !model.loads[i].spring.is_zero())
+      entries.add(i, model.loads[i].dimension, model.loads[i].faces);
+  return EntityIndex(std::move(entries));
+}
+
+/// The forces, or their moments, that the supports and springs of each report's groups put on the body.
+class SupportReports {
  public:
-  SupportReport(const ReportEntry& entry, const SolidModel& model, SolidLaw law, const SupportState& state,
-                int quadrature)
+  SupportReports(std::span<const ReportEntry> entries, const SolidModel& model, SolidLaw law, const SupportState& state,
+                 int quadrature)
       : model_(&model),
         state_(&state),
         law_(std::move(law)),
-        name_(entry.name),
-        is_moment_(entry.kind == ReportKind::moment),
-        quadrature_(quadrature) {
-    const std::vector<const Group*> groups = boundary_groups(*model.mesh, entry.groups);
-    for (const Group* group : groups) check_supported(*group, entry.place);
-    asked_ = members_by_dimension(groups);
-    if (is_moment_) about_ = centre_of_moment(entry, model.dimension());
+        asked_(entries, *model.mesh),
+        loads_(index_surface_loads(model, false)),
+        springs_(index_surface_loads(model, true)),
+        spring_integrals_(*model.mesh, asked_.members(), springs_, quadrature),
+        pivot_{{}, law_.is_finite} {
+    std::vector<Hold> holds;
+    EntityIndex::Entries members;
+    for (const Support& support : model.supports) {
+      members.add(static_cast<int>(holds.size()), support.groups);
+      holds.push_back({support.direction, &support.value});
+    }
+    EntityIndex held(std::move(members));
+    check_supported(held);
+    pool_.emplace(std::move(holds), std::move(held), asked_.members(), quadrature);
+    // Any of the reports' centres is near enough to the body to keep the digits of all their moments.
+    for (const ReportEntry& entry : entries)
+      if (entry.kind == ReportKind::moment) pivot_.at = centre_of_moment(entry, model.dimension());
   }
 
-  ReportValue operator()(const NodalValues& solution) const {
-    const std::vector<Point> places = is_moment_ ? node_coordinates(*solution.space) : std::vector<Point>();
-    Point total{};
-    for (int support = 0; support < std::ssize(model_->supports); ++support)
-      total = plus_scaled(total, 1, of_support(support, solution, places));
-    model_->mesh->communicator.reduce(std::span<double>(total), MPI_SUM);
-    for (const SurfaceLoad& load : model_->loads)
-      if (!load.spring.is_zero()) total = plus_scaled(total, 1, of_springs(load, solution));
-    if (is_moment_ && model_->dimension() == 2) return {name_, {total[2]}, false, {}};
-    return {name_, {total.begin(), total.begin() + model_->dimension()}, true, {}};
+  std::vector<ReportValue> operator()(const NodalValues& solution) {
+    std::vector<Resultant> totals(asked_.entries().size());
+    const auto of_springs = [this](const FaceState& face, std::span<Point> densities) {
+      std::fill(densities.begin(), densities.end(), Point{});
+      add_springs(face, 1, densities);
+    };
+    spring_integrals_.add_to(totals, solution, of_springs, pivot_);
+    pool_->add_to(totals, {solution, std::bind_front(&SupportReports::force_on_node, this),
+                           std::bind_front(&SupportReports::estimate_traction, this), state_->load_factor, pivot_});
+    sum_over_ranks(model_->mesh->communicator, totals);
+
+    std::vector<ReportValue> values;
+    for (std::size_t i = 0; i < totals.size(); ++i) values.push_back(value_of(asked_.entries()[i], totals[i]));
+    return values;
   }
 
  private:
-  void check_supported(const Group& group, const Place& place) const {
-    bool found = false;
-    for (const Support& support : model_->supports)
-      found = found || !common_entities(group.members, members_with_dimension(support.groups, group.dimension)).empty();
-    for (const SurfaceLoad& load : model_->loads)
-      if (!load.spring.is_zero() && load.dimension == group.dimension)
-        found = found || !common_entities(group.members, load.faces).empty();
-    if (model_->mesh->communicator.any(found)) return;
-    const std::string cause = fmt::format("no support or spring acts on {}", in_quotes(label_of(group)));
-    if (group.dimension != model_->dimension() - 1)
-      throw input_error(place, cause, "Name a group that has a displacement, a symmetry plane or a spring.");
-    log::notice(fmt::format("{}, so it adds nothing to {}", cause, in_quotes(name_)));
+  void check_supported(const EntityIndex& held) const {
+    std::vector<int> found;
+    for (const NamedGroup& named : asked_.groups()) {
+      const Group& group = *named.group;
+      found.push_back(std::any_of(group.members.begin(), group.members.end(), [&](const Entity& member) {
+        return held.has(group.dimension, member) || springs_.has(group.dimension, member);
+      }));
+    }
+    model_->mesh->communicator.reduce(std::span(found), MPI_MAX);
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      if (found[i] != 0) continue;
+      const auto [entry, group] = asked_.groups()[i];
+      const std::string cause = fmt::format("no support or spring acts on {}", in_quotes(label_of(*group)));
+      if (group->dimension != model_->dimension() - 1)
+        throw input_error(entry->place, cause, "Name a group that has a displacement, a symmetry plane or a spring.");
+      log::notice(fmt::format("{}, so it adds nothing to {}", cause, in_quotes(entry->name)));
+    }
   }
 
-  /// What a force adds to the report.
-  Point effect(const Point& force, const Point& at, const Point& displacement) const {
-    return is_moment_ ? cross(plus_scaled(difference(at, about_), law_.is_finite ? 1 : 0, displacement), force) : force;
-  }
-
-  /// This rank's term. Collective.
-  Point of_support(int index, const NodalValues& solution, std::span<const Point> places) const {
-    const Support& support = model_->supports[index];
+  ReportValue value_of(const ReportEntry& entry, const Resultant& total) const {
     const int n = model_->dimension();
-    NodalTotals known{support.groups, {}, {}};
-    for (const Restraint& restraint : state_->restraints) {
-      if (restraint.support != index) continue;
-      known.nodes.push_back(restraint.node);
-      known.totals.push_back(dot(restraint.dual, vector_at(state_->residual, restraint.node, n)));
-    }
-    const auto densities = [&](const Batch& faces, std::span<const Point> points) {
-      return traction_along(support.direction, solution, faces, points);
-    };
-    const std::vector<double> parts = apportion(known, asked_, *solution.space, densities, quadrature_);
-    Point total{};
-    for (std::size_t i = 0; i < parts.size(); ++i) {
-      const Point at = is_moment_ ? places[known.nodes[i]] : Point{};
-      total =
-          plus_scaled(total, parts[i], effect(support.direction, at, vector_at(solution.values, known.nodes[i], n)));
-    }
-    return total;
+    if (entry.kind != ReportKind::moment) return {entry.name, {total.force.begin(), total.force.begin() + n}, true, {}};
+    const Point shift = difference(pivot_.at, centre_of_moment(entry, n));
+    const Point moment = plus_scaled(total.moment, 1, cross(shift, total.force));
+    return {entry.name, {moment.begin() + (n == 2 ? 2 : 0), moment.end()}, n == 3, {}};
   }
 
-  /// The computed traction less the applied ones.
-  FaceDensity traction_along(const Point& direction, const NodalValues& solution, const Batch& faces,
-                             std::span<const Point> points) const {
-    const auto sampler = std::make_shared<SolutionSampler>(solution, faces.block, points);
-    return [this, direction, sampler, &faces](int cell, std::span<const Point> normals, std::span<double> densities) {
-      const CellState state = sampler->values_and_gradients(cell);
-      for (std::size_t point = 0; point < normals.size(); ++point) {
-        const Point& at = state.positions[point];
-        const DisplacementGradient gradient = displacement_gradient(state, point);
-        const Point normal = law_.is_finite ? carried_normal(gradient, normals[point]) : normals[point];
-        const SymmetricTensor s = law_.respond(model_->material_of[faces.block][cell], at, gradient).stress;
-        Point traction{dot({s[0], s[3], s[5]}, normal), dot({s[3], s[1], s[4]}, normal),
-                       dot({s[5], s[4], s[2]}, normal)};
-        for (const SurfaceLoad& load : model_->loads)
-          if (load.dimension == faces.dimension && is_among(load.faces, faces, cell))
-            traction =
-                difference(traction, applied(load, at, normal, vector_at(state.values, point, model_->dimension())));
-        densities[point] = dot(traction, direction);
-      }
-    };
+  /// The residual, without what the solve has left along the free directions.
+  Point force_on_node(std::int32_t node) const {
+    const std::span<const Restraint> all = state_->restraints;
+    const Point residual = vector_at(state_->residual, node, model_->dimension());
+    Point force{};
+    auto restraint =
+        std::partition_point(all.begin(), all.end(), [&](const Restraint& one) { return one.node < node; });
+    for (; restraint != all.end() && restraint->node == node; ++restraint)
+      force = plus_scaled(force, dot(restraint->dual, residual), model_->supports[restraint->support].direction);
+    return force;
   }
 
-  Point applied(const SurfaceLoad& load, const Point& at, const Point& normal, const Point& displacement) const {
+  /// Adds `factor` times the force per area of the face's springs.
+  void add_springs(const FaceState& face, double factor, std::span<Point> densities) const {
+    const int n = model_->dimension();
+    for (const EntityIndex::Entry& load : springs_.find(n - 1, face.face))
+      for (std::size_t point = 0; point < densities.size(); ++point)
+        densities[point] =
+            plus_scaled(densities[point], -factor * model_->loads[load.list].spring(face.positions[point]),
+                        vector_at(face.cell.values, point, n));
+  }
+
+  /// The computed traction less the applied ones, per undeformed area. Returns the mean modulus.
+  double estimate_traction(const FaceState& face, std::span<Point> densities) const {
+    const CellState& cell = face.cell;
+    const int material = model_->material_of[cell.block][cell.cell];
+    const std::span<const EntityIndex::Entry> loads = loads_.find(model_->dimension() - 1, face.face);
+    double modulus = 0;
+    for (std::size_t point = 0; point < densities.size(); ++point) {
+      const DisplacementGradient gradient = displacement_gradient(cell, point);
+      const Response response = law_.respond(material, cell.positions[point], gradient);
+      Point normal = face.normals[point];
+      // The strain is then Green's.
+      if (law_.is_finite)
+        normal = carried_normal(gradient, model_->plane_stress ? std::sqrt(1 + 2 * response.strain[2]) : 1, normal);
+      const SymmetricTensor& s = response.stress;
+      Point traction{dot({s[0], s[3], s[5]}, normal), dot({s[3], s[1], s[4]}, normal), dot({s[5], s[4], s[2]}, normal)};
+      for (const EntityIndex::Entry& load : loads)
+        traction = plus_scaled(traction, -state_->load_factor,
+                               applied(model_->loads[load.list], face.positions[point], normal));
+      densities[point] = traction;
+      modulus += model_->materials[material].young(cell.positions[point]);
+    }
+    add_springs(face, -1, densities);
+    return modulus / static_cast<double>(densities.size());
+  }
+
+  Point applied(const SurfaceLoad& load, const Point& at, const Point& normal) const {
     Point force = plus_scaled({}, -load.pressure(at), normal);
     for (int i = 0; i < model_->dimension(); ++i) force[i] += load.traction[i](at);
-    return plus_scaled(plus_scaled({}, state_->load_factor, force), -load.spring(at), displacement);
-  }
-
-  /// By the operator's own rule. Collective.
-  Point of_springs(const SurfaceLoad& load, const NodalValues& solution) const {
-    const auto compute = [&](const CellState& state, std::span<double> result) {
-      for (std::size_t point = 0; point < state.positions.size(); ++point) {
-        const Point& at = state.positions[point];
-        const Point u = vector_at(state.values, point, model_->dimension());
-        std::copy_n(effect(plus_scaled({}, -load.spring(at), u), at, u).begin(), 3, &result[3 * point]);
-      }
-    };
-    const auto faces = batches_of(*model_->mesh, load.dimension, common_entities(load.faces, asked_[load.dimension]));
-    return vector_at(integrate({"springs", 3, 3, true, compute}, solution, faces, quadrature_), 0, 3);
+    return force;
   }
 
   const SolidModel* model_;
   const SupportState* state_;
   SolidLaw law_;
-  std::string name_;
-  bool is_moment_;
-  int quadrature_;
-  AskedEntities asked_;
-  Point about_{};
+  AskedGroups asked_;
+  EntityIndex loads_;
+  EntityIndex springs_;
+  LoadIntegrals spring_integrals_;
+  std::optional<HoldPool> pool_;
+  Pivot pivot_;
 };
 
 }  // namespace
 
 Observables solid_observables(const Case& input, const SolidModel& model, const SolidLaw& law,
                               const SupportState& state) {
-  return {solid_fields(model, law), model.material_of, strain_energy_field(model, law),
-          [&model, law, &state, quadrature = input.quadrature.value](const ReportEntry& entry) -> FieldReport {
-            return SupportReport(entry, model, law, state, quadrature);
-          },
+  const auto bind_supports = [&model, law, &state,
+                              quadrature = input.quadrature.value](std::span<const ReportEntry> entries) -> Reports {
+    const auto reports = std::make_shared<SupportReports>(entries, model, law, state, quadrature);
+    return [reports](const NodalValues& solution) { return (*reports)(solution); };
+  };
+  return {solid_fields(model, law), model.material_of, strain_energy_field(model, law), bind_supports,
           model.dimension()};
 }
 
