@@ -7,6 +7,7 @@
 #include "problem/maxwell/analyses.h"
 #include "problem/modal/analyses.h"
 #include "problem/points/fit.h"
+#include "problem/quadrature_check.h"
 #include "problem/solid/elastic.h"
 #include "problem/solid/hyper/analysis.h"
 
@@ -28,6 +29,7 @@ void check_degree(const Located<int>& degree, const Mesh& mesh) {
 void run_analysis(Job& job) {
   const Case& input = job.input;
   check_degree(input.degree, job.mesh);
+  check_quadrature(input, job.mesh);
   job.backend.require_fixed_order(input.solver.deterministic);
   if (input.analysis == Analysis::fit) return run_fit(job);
   const bool is_modal = input.analysis == Analysis::modal;

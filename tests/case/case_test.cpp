@@ -197,7 +197,7 @@ TEST_F(Overrides, AreBlamedForTheirFaults) {
                                                           {"mesh.file=a.msh", "null removes it"},
                                                           {"mesh.box.cells=[1, 2", "not closed"},
                                                           {"exact=x ? 1 : 2", "without quotes"},
-                                                          {"quadrature=1", "too few points"}};
+                                                          {"quadrature=0", "from 1 to 20"}};
   for (const auto& example : examples) {
     const std::string message = refusal([&] { read(smallest_case, {example.first}); });
     EXPECT_THAT(message, StartsWith("--set " + example.first + ": error: "));

@@ -147,7 +147,6 @@ TEST_F(BadCase, TopLevel) {
       {"degree: 13", 3, "from 1 to 12"},
       {"degree: 2.5", 3, "an integer"},
       {"degree: [2]", 3, "cannot be a list"},
-      {"degree: 4\nquadrature: 3", 4, "singular"},
       {"exact: .NaN", 3, "not finite"},
       {"solver: {rtol: 0}", 3, "solver.rtol must be above 0 and below 1"},
       {"solver: {max_iterations: 1e30}", 3, "an integer"},

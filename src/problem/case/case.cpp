@@ -130,18 +130,6 @@ TimeSettings time_of(const Value& value) {
           numbers_of(&value["stops"])};
 }
 
-void check_quadrature(const Located<int>& quadrature, int degree) {
-  const std::string remedy = fmt::format("Give {} or more, or leave quadrature out.", degree + 1);
-  if (quadrature.value < degree)
-    throw input_error(quadrature.place,
-                      fmt::format("quadrature {} is too few points for degree {}: the operator would be singular",
-                                  quadrature.value, degree),
-                      remedy);
-  if (quadrature.value == degree)
-    log::notice(
-        fmt::format("quadrature {0} under-integrates degree {0}, so the solution may oscillate. {1}", degree, remedy));
-}
-
 void read_model(const Value& root, Case& result) {
   if (const Value* plane = root.find("plane"))
     result.plane = {plane->text == "stress" ? Plane::stress : Plane::strain, plane->place};
@@ -185,7 +173,6 @@ Case case_of(const Value& root) {
   result.mesh = mesh_of(root["mesh"]);
   result.degree = {root["degree"].integer(), root["degree"].place};
   result.quadrature = {root["quadrature"].integer(), root["quadrature"].place};
-  check_quadrature(result.quadrature, result.degree.value);
   if (result.analysis != Analysis::fit) read_model(root, result);
   read_analysis(root, result);
   result.solver = solver_of(root["solver"]);

@@ -164,7 +164,7 @@ KeyRule whole_case() {
       mesh().as("mesh", "Where the mesh comes from.").required(),
       integer(1, 12).as("degree", "The polynomial degree.").by_default("2"),
       integer(1, 20)
-          .as("quadrature", "The quadrature points along each direction; no fewer than the degree.")
+          .as("quadrature", "The quadrature points along each direction; too few for the element are refused.")
           .by_default("degree + 2", default_quadrature),
       choice({"stress", "strain"}).as("plane", "What a 2D mesh stands for. It needs one.").for_physics(solids()),
       constant().above(0).as("stefan_boltzmann", "For radiation.").for_physics({"heat"}).by_default("5.670374419e-8"),

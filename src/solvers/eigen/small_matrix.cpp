@@ -51,6 +51,21 @@ SmallMatrix SmallMatrix::operator*(const SmallMatrix& other) const {
   return result;
 }
 
+SmallMatrix times_transposed(const SmallMatrix& left, const SmallMatrix& right) {
+  SmallMatrix result(left.rows(), right.rows());
+  const PetscBLASInt rows = left.rows(), columns = right.rows(), inner = left.columns();
+  const double one = 1, zero = 0;
+  BLASgemm_("N", "T", &rows, &columns, &inner, &one, left.entries().data(), &rows, right.entries().data(), &columns,
+            &zero, result.entries().data(), &rows);
+  return result;
+}
+
+bool is_positive_definite(SmallMatrix matrix) {
+  PetscBLASInt size = matrix.rows(), failure = 0;
+  LAPACKpotrf_("U", &size, matrix.entries().data(), &size, &failure);
+  return failure == 0;
+}
+
 SmallSpectrum spectrum_of(SmallMatrix matrix, const Communicator& communicator) {
   std::vector<double> values(matrix.rows());
   if (values.empty()) return {};

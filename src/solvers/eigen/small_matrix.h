@@ -17,6 +17,7 @@ class SmallMatrix {
   double& operator()(int row, int column) { return entries_[std::size_t(column) * rows_ + row]; }
   double operator()(int row, int column) const { return entries_[std::size_t(column) * rows_ + row]; }
   std::vector<double>& entries() { return entries_; }
+  const std::vector<double>& entries() const { return entries_; }
 
   SmallMatrix transposed() const;
   SmallMatrix block(int first_row, int first_column, int rows, int columns) const;
@@ -32,6 +33,12 @@ class SmallMatrix {
   int columns_ = 0;
   std::vector<double> entries_;
 };
+
+/// left rightᵀ, by BLAS.
+SmallMatrix times_transposed(const SmallMatrix& left, const SmallMatrix& right);
+
+/// Of a symmetric matrix, by its upper triangle.
+bool is_positive_definite(SmallMatrix matrix);
 
 struct SmallSpectrum {
   std::vector<double> values;  ///< descending
