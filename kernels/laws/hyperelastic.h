@@ -40,6 +40,7 @@ struct DeformedPoint {
   Tensor duals;  ///< the deformed gradients of the reference coordinates, scaled to a size that FP32 can hold
   double scale;  ///< of those
   double weight;
+  double thickness;  ///< the stretch along z
 
   LOBATTO_HD DeformedPoint(const Law& law, In<double, typename Law::Position> position,
                            In<double, typename Law::Cell> cell, double rule_weight, In<double, typename Law::U> u) {
@@ -59,6 +60,7 @@ struct DeformedPoint {
     }
     const ThermalSplit split(material, gradient * undeformed, thermal, dim == 2 && law.plane_stress);
     elastic = (law.loading->is_relaxed ? 0.0 : 1.0) * split.elastic;
+    thickness = split.stretch * (1 + split.elastic[2][2]);
     duals = undeformed * (split.stretch * split.elastic.shifted(1)).inverse();
     scale = 1 / sqrt(duals.squared_norm());
     duals = scale * duals;
@@ -181,6 +183,66 @@ struct FollowerData : DeformedLaw<dim - 1, dim> {
                              Out<double, Data> data) const {
     const PressedPoint<dim> point(*this, position, cell, rule.weight(), u);
     for (int k = 0; k < Data::width; ++k) data[k] = point.factor * (dim == 2 ? 1 : point.tangents[k / 3][k % 3]);
+  }
+};
+
+/// A pressure on an edge in plane stress. It needs the thickness, so it runs on the edge's cell, at points of the edge.
+struct PressedEdgeLaw : DeformedLaw<2, 2> {
+  ExpressionTable pressure;  ///< one expression: the force per area along the edge's own normal
+  double along[2];           ///< the edge, in the reference cell
+};
+
+struct PressedEdgePoint {
+  using Law = PressedEdgeLaw;
+
+  DeformedPoint<2> body;
+  double normal[2] = {};  ///< as long as the deformed tangent
+  double factor;          ///< of that, in the residual
+
+  LOBATTO_HD PressedEdgePoint(const Law& law, In<double, Law::Position> position, In<double, Law::Cell> cell,
+                              double rule_weight, In<double, Law::U> u)
+      : body(law, position, cell, rule_weight, u) {
+    const double in_first_row[4] = {cell[0], cell[1], cell[2], 0};
+    factor = -law.scale * law.loading->factor * rule_weight * body.thickness *
+             Law::Site(law.pressure, position, {in_first_row})(0);
+    for (int d = 0; d < 2; ++d) {
+      normal[0] += law.along[d] * (position.derivative(d, 1) + u.derivative(d, 1));
+      normal[1] -= law.along[d] * (position.derivative(d, 0) + u.derivative(d, 0));
+    }
+  }
+};
+
+/// Minus the load of such a pressure.
+struct EdgeFollowerForce : PressedEdgeLaw {
+  using Outputs = Fields<Values<2>>;
+
+  LOBATTO_HD void operator()(In<double, Position> position, In<double, Cell> cell, In<double, Weight<2>> rule,
+                             In<double, U> u, Out<double, Values<2>> v) const {
+    const PressedEdgePoint point(*this, position, cell, rule.weight(), u);
+    for (int c = 0; c < 2; ++c) v.value(c) = point.factor * point.normal[c];
+  }
+};
+
+/// The point data of EdgePressureTangent.
+struct EdgeFollowerData : PressedEdgeLaw {
+  using Data = EdgePressureTangent::Data;
+  using Outputs = Fields<Data>;
+
+  LOBATTO_HD void operator()(In<double, Position> position, In<double, Cell> cell, In<double, Weight<2>> rule,
+                             In<double, U> u, Out<double, Data> data) const {
+    const PressedEdgePoint point(*this, position, cell, rule.weight(), u);
+    const StrainedRubber strained = point.body.strained();
+    const double compliance = 1 / (strained.stiffness_along_z() * point.body.scale);
+    LOBATTO_UNROLL
+    for (int trial = 0; trial < 4; ++trial) {
+      const int component = trial / 2;
+      Matrix3<double> h{};
+      h[component] = point.body.duals[trial % 2];
+      const double thickening = -compliance * strained.flux(h)[2][2];
+      const double turning = along[trial % 2];
+      data[trial] = point.factor * (thickening * point.normal[0] + (component == 1 ? turning : 0));
+      data[4 + trial] = point.factor * (thickening * point.normal[1] - (component == 0 ? turning : 0));
+    }
   }
 };
 

@@ -112,4 +112,44 @@ struct PressureTangent {
   }
 };
 
+/// The same for an edge in plane stress, whose thickness changes with the whole gradient in its cell. The data are the
+/// matrix from that gradient to the force.
+struct EdgePressureTangent {
+  static constexpr const char* header = "kernels/laws/hyperelastic_tangent.h";
+  using U = ValuesAndGradient<2, 2>;
+  using Data = PointData<8>;
+  using Inputs = Fields<U, Data>;
+  using Outputs = Fields<U>;
+
+  template <class T>
+  LOBATTO_HD void operator()(In<T, U> u, In<T, Data> data, Out<T, U> v) const {
+    LOBATTO_UNROLL
+    for (int i = 0; i < U::width; ++i) v[i] = T(0);
+    LOBATTO_UNROLL
+    for (int k = 0; k < 8; ++k) v.value(k / 4) += data[k] * u.derivative(k % 2, k / 2 % 2);
+  }
+};
+
+/// The mean of a pressure's tangent and its transpose.
+template <class Tangent>
+struct SymmetricPart : Tangent {
+  using U = typename Tangent::U;
+
+  template <class T>
+  LOBATTO_HD void operator()(In<T, U> u, In<T, typename Tangent::Data> data, Out<T, U> v) const {
+    Tangent::operator()(u, data, v);
+    LOBATTO_UNROLL
+    for (int j = 0; j < U::width; ++j) {
+      T unit[U::width];
+      T column[U::width];
+      LOBATTO_UNROLL
+      for (int i = 0; i < U::width; ++i) unit[i] = T(i == j ? 1 : 0);
+      Tangent::operator()(In<T, U>{unit}, data, Out<T, U>{column});
+      LOBATTO_UNROLL
+      for (int i = 0; i < U::width; ++i) v[j] += column[i] * u[i];
+      v[j] = T(0.5) * v[j];
+    }
+  }
+};
+
 }  // namespace lobatto::kernels

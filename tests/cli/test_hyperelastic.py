@@ -106,13 +106,22 @@ def test_newton_converges_quadratically(lobatto, material, plane):
         assert after <= max(30 * before**2, 1e-12)
 
 
-@pytest.mark.parametrize("plane", [None, "strain"])
+@SPACES
 def test_pressure_acts_on_the_deformed_area(lobatto, plane):
     pressed = {"groups": "xmax", "pressure": 0.8}
     report = {"stress": {"mean": "stress_xx"}, "side": {"max": "displacement_y"}, "force": {"reaction": "xmin"}}
     found = lobatto.solve(body(block(plane), NEO, [rollers(plane), pressed], plane, **report))["report"]
     assert found["stress"] == pytest.approx(-0.8, rel=1e-10)
-    assert found["force"][0] == pytest.approx(0.8 * (1 + found["side"]) ** (1 if plane else 2), rel=1e-10)
+    assert found["force"][0] == pytest.approx(0.8 * (1 + found["side"]) ** (1 if plane == "strain" else 2), rel=1e-10)
+
+
+@pytest.mark.parametrize("kind, ranks", [("quad", 1), ("tri", 3)])
+def test_pressure_on_every_edge_follows_the_thickness(lobatto, kind, ranks):
+    heated = MOONEY | {"expansion": 0.1, "temperature": 1}
+    boundaries = [rollers("stress"), {"groups": "boundary", "pressure": -0.5}]
+    case = body(unit_mesh(lobatto.folder, kind, 3, 0.1), heated, boundaries, "stress")
+    case["report"] = {"least": {"min": "stress_xx"}, "most": {"max": "stress_yy"}}
+    assert lobatto.solve(case, ranks=ranks)["report"] == pytest.approx({"least": 0.5, "most": 0.5}, rel=1e-9)
 
 
 @MATERIALS
@@ -233,8 +242,11 @@ def test_the_answer_does_not_depend_on_the_ranks(lobatto):
 
 
 @pytest.mark.parametrize("backend", ["cpu", "hip/gen"])
-def test_fused_kernels_agree_with_the_reference(standin, backend):
+@pytest.mark.parametrize("plane", [None, "stress"])
+def test_fused_kernels_agree_with_the_reference(standin, backend, plane):
     case = body(box(3, 2, 1, warp=0.1), NEO, [clamp(None), {"groups": "ymax", "traction": [0, -0.2, 0.1]}], degree=1)
+    if plane:
+        case = body(box(3, 2, warp=0.1), NEO, [clamp(plane), {"groups": "ymax", "pressure": 0.1}], plane, 1)
     expected = standin.solve(case, backend="cpu/ref")
     found = standin.solve(case, backend=backend)
     assert found["report"] == pytest.approx(expected["report"], rel=1e-10)

@@ -16,7 +16,8 @@ struct Loading;
 using RubberExpressions = std::vector<Expression>;
 
 /// The internal forces of a hyperelastic body and those of pressures on it, times `scale`, and their Jacobians on
-/// spaces of any degree. The mesh and `material_of` must outlive this, and this its parts. Everything is collective.
+/// spaces of any degree. The mesh and `material_of` must outlive this, and this and the pressures' patches its parts.
+/// Everything is collective.
 class Hyperelasticity {
  public:
   /// Whether a Jacobian's stored data follow linearize(), or are of the frozen state when an operator first uses them.
@@ -47,8 +48,10 @@ class Hyperelasticity {
   std::vector<SubOperator> jacobian(const Dofs& dofs, int points, Data data);
 
   /// For faces whose one expression is the force per area along their own normal. These are minus that force.
-  SubOperator pressure_force(const Patch& faces, int points) const;
-  SubOperator pressure_jacobian(const Patch& faces, int points);
+  std::vector<SubOperator> pressure_forces(const Patch& faces, int points) const;
+  std::vector<SubOperator> pressure_jacobian(const Patch& faces, int points);
+  /// Of one of the parts of that Jacobian, with the same stored data.
+  SubOperator symmetric_part(SubOperator pressure) const;
 
  private:
   struct State {
@@ -65,16 +68,28 @@ class Hyperelasticity {
     Patch patch;
     bool is_mooney_rivlin;
   };
+  /// The cells that have a pressure on the same one of their edges, and a rule on that edge.
+  struct PressedCells {
+    Patch patch;
+    Rule rule;
+    Point along;
+  };
+
+  std::vector<PressedCells> pressed_cells(const Patch& edges, int points) const;
 
   /// A law of kernels/laws/hyperelastic.h whose input is the active vector, with no outputs bound yet.
   template <class Law>
-  SubOperator deformed(const std::string& name, const Patch& patch, const Rule& rule, const State& state) const;
+  SubOperator deformed(const std::string& name, const Patch& patch, const Rule& rule, const State& state,
+                       Law law = {}) const;
   template <class Law>
-  SubOperator force_part(const std::string& name, const Patch& patch, int points) const;
+  SubOperator force_part(const std::string& name, const Patch& patch, const Rule& rule, const Law& law = {}) const;
   template <class Tangent, class DataLaw>
-  SubOperator tangent_part(const std::string& name, const Patch& patch, const Dofs& dofs, int points, Data data);
+  SubOperator tangent_part(const std::string& name, const Patch& patch, const Dofs& dofs, const Rule& rule, Data data,
+                           const DataLaw& law = {});
 
   std::shared_ptr<Dofs> dofs_;
+  std::shared_ptr<const DeviceExpressions> materials_;
+  const std::vector<std::vector<int>>* material_of_;
   bool plane_stress_;
   double scale_;
   State present_;

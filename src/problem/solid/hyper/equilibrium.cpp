@@ -48,7 +48,8 @@ Equilibrium::Equilibrium(const Case& input, const HyperelasticModel& model, std:
 Form Equilibrium::internal_forces() const {
   Form form = forms_.springs(dofs_, points_);
   for (SubOperator& part : body_.forces(points_)) form.parts.push_back(std::move(part));
-  for (const Patch& faces : forms_.pressures()) form.parts.push_back(body_.pressure_force(faces, points_));
+  for (const Patch& faces : forms_.pressures())
+    for (SubOperator& part : body_.pressure_forces(faces, points_)) form.parts.push_back(std::move(part));
   return form;
 }
 
@@ -60,7 +61,8 @@ Form Equilibrium::tangent(const std::shared_ptr<Dofs>& dofs, int points, Hyperel
 
 Form Equilibrium::jacobian() {
   Form form = tangent(dofs_, points_, Hyperelasticity::Data::current);
-  for (const Patch& faces : forms_.pressures()) form.parts.push_back(body_.pressure_jacobian(faces, points_));
+  for (const Patch& faces : forms_.pressures())
+    for (SubOperator& part : body_.pressure_jacobian(faces, points_)) form.parts.push_back(std::move(part));
   return form;
 }
 
