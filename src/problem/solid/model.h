@@ -54,7 +54,7 @@ struct SolidModel {
   std::vector<Support> supports;                     ///< in the order of their entries
   std::vector<std::shared_ptr<const Group>> planes;  ///< what the supports of symmetry planes point to
   CasePoints points;
-  std::vector<Tether> tethers;  ///< for free_motions alone
+  std::vector<Tether> tethers;  ///< for require_held alone
 
   int dimension() const { return mesh->dimension; }
 };
