@@ -54,6 +54,7 @@ ExitStatus dry_run(const Case& input, const RunOptions& options) {
   } else {
     log_line("case", "fits its mesh; nothing was solved");
     log_line("mesh", fmt::format("{} on {}", many(plan.cells, "cell"), counted(ranks, "rank")));
+    survey.mesh_notes.log();
     log_line("space", fmt::format("{} at degree {}", many(plan.dofs, "DoF"), input.degree.value));
     log_line("memory", memory_of(plan));
     if (!on_gpu && options.backend == "auto")  // a login node has no GPU, though the job may

@@ -5,8 +5,8 @@
 
 #include "base/log.h"
 #include "commands.h"
+#include "mesh/findings.h"
 #include "mesh/geometry.h"
-#include "mesh/mesh_source.h"
 #include "mesh/quality.h"
 
 namespace lobatto {
@@ -27,6 +27,9 @@ struct Figures {
   double volume = 0;
   WorstCell worst;
   std::vector<GroupFigures> groups;
+  OpenSeams seams{};
+  std::vector<std::array<int, 2>> paired_tags{};
+  std::vector<std::string> paired_lines{};
 };
 
 Figures figures_of(const Mesh& mesh) {
@@ -70,13 +73,14 @@ std::string as_json(const Mesh& mesh, const Figures& figures) {
                                   {"dimension", entry.group->dimension},
                                   {"size", entry.size},
                                   {"measure", entry.measure}});
+  document["seams"] = nullptr;
+  if (figures.seams.count > 0)
+    document["seams"] = {{"count", figures.seams.count}, {"at", coordinates(mesh, figures.seams.example)}};
+  document["periodic"] = figures.paired_tags;
+  document["needs"] = Json::array();
+  if (figures.seams.count > 0) document["needs"].push_back("mesh.seams");
+  if (!figures.paired_tags.empty()) document["needs"].push_back("mesh.periodic");
   return document.dump(2, ' ', false, Json::error_handler_t::replace);
-}
-
-std::string text_of(const Mesh& mesh, const Point& point) {
-  std::string text;
-  for (const double x : coordinates(mesh, point)) text += fmt::format("{}{:.6g}", text.empty() ? "(" : ", ", x + 0.0);
-  return text + ")";
 }
 
 /// The name comes last, so that its width and script cannot upset the columns.
@@ -107,12 +111,19 @@ std::string as_text(const Mesh& mesh, const Figures& figures) {
   for (std::size_t block = 0; block < mesh.blocks.size(); ++block)
     add(fmt::format("  {}", name_of(mesh.blocks[block].shape)),
         fmt::format("{}, of geometry order {}", figures.block_cells[block], mesh.blocks[block].order));
-  add("bounding box", text_of(mesh, figures.box.lower) + " to " + text_of(mesh, figures.box.upper));
+  add("bounding box", point_text(mesh, figures.box.lower) + " to " + point_text(mesh, figures.box.upper));
   add(std::array{"length", "area", "volume"}[mesh.dimension - 1], fmt::format("{:.10g}", figures.volume));
   const WorstCell& worst = figures.worst;
   add("worst cell", fmt::format("element {}{}, a {} at {}, of quality {:.3g} (1 is ideal, 0 flat)", worst.source_id,
                                 worst.source_line > 0 ? fmt::format(" on line {}", worst.source_line) : "",
-                                name_of(worst.shape), text_of(mesh, worst.centre), worst.quality));
+                                name_of(worst.shape), point_text(mesh, worst.centre), worst.quality));
+  if (figures.seams.count > 0) {
+    add("seams", fmt::format("parts touch, or nearly, without sharing nodes ({})", describe(mesh, figures.seams)));
+    add("", "a case needs mesh.seams: join, or apart");
+  }
+  for (const std::string& line : figures.paired_lines) add("periodic", line);
+  if (!figures.paired_lines.empty())
+    add("", "a case needs mesh.periodic: true, or false, unless all these sides have conditions");
   return text + group_table(figures);
 }
 
@@ -121,8 +132,16 @@ std::string as_text(const Mesh& mesh, const Figures& figures) {
 ExitStatus mesh_command(const MeshOptions& options) {
   MeshSource source;
   source.file = options.file;
-  const Mesh mesh = load_mesh(source, Communicator::world());
-  const Figures figures = figures_of(mesh);
+  MeshFindings findings;
+  std::vector<std::string> paired_lines;
+  const Mesh mesh = load_mesh(source, Communicator::world(), [&](const FileMesh& read) {
+    findings = read.findings;
+    paired_lines = describe_paired_sides(read);
+  });
+  Figures figures = figures_of(mesh);
+  figures.seams = findings.open_seams;
+  figures.paired_lines = std::move(paired_lines);
+  for (const auto& [side, original] : findings.paired_sides) figures.paired_tags.push_back({side.tag, original.tag});
   log::info(options.json ? as_json(mesh, figures) : as_text(mesh, figures));
   return ExitStatus::done;
 }

@@ -1,6 +1,7 @@
 #include "mesh/box_tree.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 namespace lobatto {
@@ -78,6 +79,27 @@ void BoxTree::visit(std::span<const Point> points, const Visitor& visitor) const
   std::vector<Query> queries(points.size());
   for (std::size_t i = 0; i < points.size(); ++i) queries[i] = {points[i], i};
   descend({0, leaves_.size()}, queries, visitor);
+}
+
+void BoxTree::descend(const Subtree& subtree, std::span<const BoundingBox> boxes, std::span<int> places,
+                      const BoxVisitor& visitor) const {
+  const BoundingBox box = box_of(subtree);
+  std::size_t meeting = 0;
+  for (int& place : places) {
+    const bool meets = meet(box, boxes[place]);
+    std::swap(place, places[meeting]);
+    meeting += static_cast<std::size_t>(meets);
+  }
+  if (meeting == 0) return;
+  if (subtree.size() == 1) return visitor(leaves_[subtree.first].index, places.first(meeting));
+  for (const Subtree& half : subtree.halves()) descend(half, boxes, places.first(meeting), visitor);
+}
+
+void BoxTree::visit(std::span<const BoundingBox> boxes, const BoxVisitor& visitor) const {
+  if (leaves_.empty()) return;
+  std::vector<int> places(boxes.size());
+  std::iota(places.begin(), places.end(), 0);
+  descend({0, leaves_.size()}, boxes, places, visitor);
 }
 
 }  // namespace lobatto

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/log.h"
 #include "base/phase.h"
 #include "base/suggest.h"
 #include "mesh/box.h"
@@ -34,20 +35,24 @@ std::optional<MeshSlice> read_foreign_file(const MeshSource& source, const Commu
                    : foreign::read_abaqus(source, communicator);
 }
 
-Mesh mesh_in_file(const MeshSource& source, const Communicator& communicator) {
+using Review = std::function<void(const FileMesh&)>;
+
+Mesh mesh_in_file(const MeshSource& source, const Communicator& communicator, const Review& review) {
   std::optional<MeshSlice> slice = read_foreign_file(source, communicator);
-  return slice ? mesh_from_slices(std::move(*slice), source.scale, communicator)
-               : gmsh::read_mesh(source, communicator);
+  FileMesh read =
+      slice ? mesh_from_slices(std::move(*slice), source, communicator) : gmsh::read_mesh(source, communicator);
+  review(read);
+  return std::move(read.mesh);
 }
 
-Mesh partitioned_mesh(const MeshSource& source, const Communicator& communicator) {
+Mesh partitioned_mesh(const MeshSource& source, const Communicator& communicator, const Review& review) {
   if (!(source.scale >= 1e-30 && source.scale <= 1e30))
     throw input_error(source.place, fmt::format("the mesh's scale is {}", source.scale),
                       "Give a positive number, from 1e-30 to 1e30.");
   if (source.refine < 0 || source.refine > 30)
     throw input_error(source.place, fmt::format("the mesh cannot be refined {} times", source.refine),
                       "Give 0 or a small number: each refinement halves the cells in every direction.");
-  if (!source.box) return distribute(mesh_in_file(source, communicator), communicator);
+  if (!source.box) return distribute(mesh_in_file(source, communicator, review), communicator);
   if (source.periodic.value_or(false))
     throw input_error(source.place, "a box cannot be periodic",
                       "Remove mesh.periodic, or use a Gmsh file that has a $Periodic section.");
@@ -57,9 +62,18 @@ Mesh partitioned_mesh(const MeshSource& source, const Communicator& communicator
 
 }  // namespace
 
-Mesh load_mesh(const MeshSource& source, const Communicator& communicator) {
+Mesh load_mesh(const MeshSource& source, const Communicator& communicator, const Review& review) {
   const Phase phase("Mesh");
-  return refine(partitioned_mesh(source, communicator), source.refine, source.place);
+  return refine(partitioned_mesh(source, communicator, review), source.refine, source.place);
+}
+
+Mesh load_mesh(const MeshSource& source, const Communicator& communicator) {
+  return load_mesh(source, communicator, [&](const FileMesh& read) {
+    require_stated_seams(source, read);
+    // Only the calling program knows whether it will give the paired sides conditions.
+    if (!source.periodic && !read.findings.paired_sides.empty())
+      log::notice(read.mesh.source.file + ": $Periodic is ignored. To honour it, set MeshSource::periodic to true.");
+  });
 }
 
 std::vector<std::filesystem::path> mesh_files(const MeshSource& source) {

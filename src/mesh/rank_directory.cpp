@@ -6,6 +6,17 @@
 #include <utility>
 
 namespace lobatto {
+namespace {
+
+Mail<std::size_t> each_once(Mail<std::size_t> lists) {
+  for (auto& [rank, list] : lists) {
+    std::sort(list.begin(), list.end());
+    list.erase(std::unique(list.begin(), list.end()), list.end());
+  }
+  return lists;
+}
+
+}  // namespace
 
 RankDirectory::RankDirectory(const Communicator& communicator, const BoxTree& cells) : communicator_(communicator) {
   const int size = communicator.size();
@@ -43,41 +54,43 @@ Mail<std::size_t> RankDirectory::Listing::by_sender(std::span<const Point> point
     std::vector<std::size_t>& list = lists[senders[box]];
     for (const BoxTree::Query& query : queries) list.push_back(query.index);
   });
-  for (auto& [rank, list] : lists) {
-    std::sort(list.begin(), list.end());
-    list.erase(std::unique(list.begin(), list.end()), list.end());
-  }
-  return lists;
+  return each_once(std::move(lists));
 }
 
-Mail<std::size_t> RankDirectory::ranks_near(std::span<const Point> points) const {
+Mail<std::size_t> RankDirectory::Listing::by_sender(std::span<const BoundingBox> boxes) const {
+  Mail<std::size_t> lists;
+  tree.visit(boxes, [&](int box, std::span<const int> meeting) {
+    std::vector<std::size_t>& list = lists[senders[box]];
+    list.insert(list.end(), meeting.begin(), meeting.end());
+  });
+  return each_once(std::move(lists));
+}
+
+template <class Item>
+Mail<std::size_t> RankDirectory::ranks_near_items(std::span<const Item> items) const {
   struct Near {
     int rank;
-    std::size_t point;
+    std::size_t item;
   };
-  Mail<std::size_t> asked = rows_.by_sender(points);
+  Mail<std::size_t> asked = rows_.by_sender(items);
   Mail<Near> answers;
-  for (const auto& [asker, question] : exchange_mail(communicator_, points_by_rank(points, asked))) {
+  for (const auto& [asker, question] : exchange_mail(communicator_, points_by_rank(items, asked))) {
     std::vector<Near>& answer = answers[asker];
     for (const auto& [rank, list] : own_row_.by_sender(question))
-      for (const std::size_t point : list) answer.push_back({rank, point});
+      for (const std::size_t item : list) answer.push_back({rank, item});
   }
   Mail<std::size_t> near;
   for (const auto& [speaker, answer] : exchange_mail(communicator_, std::move(answers))) {
     const std::vector<std::size_t>& list = asked[speaker];
-    for (const auto& [rank, point] : answer) near[rank].push_back(list[point]);
+    for (const auto& [rank, item] : answer) near[rank].push_back(list[item]);
   }
   return near;
 }
 
-Mail<Point> points_by_rank(std::span<const Point> points, const Mail<std::size_t>& places) {
-  Mail<Point> mail;
-  for (const auto& [rank, list] : places) {
-    std::vector<Point>& message = mail[rank];
-    message.reserve(list.size());
-    for (const std::size_t point : list) message.push_back(points[point]);
-  }
-  return mail;
+Mail<std::size_t> RankDirectory::ranks_near(std::span<const Point> points) const { return ranks_near_items(points); }
+
+Mail<std::size_t> RankDirectory::ranks_near(std::span<const BoundingBox> boxes) const {
+  return ranks_near_items(boxes);
 }
 
 }  // namespace lobatto

@@ -17,6 +17,8 @@ class RankDirectory {
 
   /// For each rank, the places in `points` of those that its boxes hold, ascending. Collective.
   Mail<std::size_t> ranks_near(std::span<const Point> points) const;
+  /// The same for the boxes that its boxes meet.
+  Mail<std::size_t> ranks_near(std::span<const BoundingBox> boxes) const;
 
  private:
   /// Boxes that other ranks have sent.
@@ -25,7 +27,11 @@ class RankDirectory {
     std::vector<int> senders;  ///< [box]
 
     Mail<std::size_t> by_sender(std::span<const Point> points) const;
+    Mail<std::size_t> by_sender(std::span<const BoundingBox> boxes) const;
   };
+
+  template <class Item>
+  Mail<std::size_t> ranks_near_items(std::span<const Item> items) const;
 
   Listing exchange_boxes(const std::vector<int>& ranks, const BoxTree& tree) const;
 
@@ -34,7 +40,16 @@ class RankDirectory {
   Listing rows_;
 };
 
-/// The points at these places.
-Mail<Point> points_by_rank(std::span<const Point> points, const Mail<std::size_t>& places);
+/// The points, or other items, at these places.
+template <class Item>
+Mail<Item> points_by_rank(std::span<const Item> points, const Mail<std::size_t>& places) {
+  Mail<Item> mail;
+  for (const auto& [rank, list] : places) {
+    std::vector<Item>& message = mail[rank];
+    message.reserve(list.size());
+    for (const std::size_t point : list) message.push_back(points[point]);
+  }
+  return mail;
+}
 
 }  // namespace lobatto

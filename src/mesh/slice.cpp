@@ -15,16 +15,27 @@
 namespace lobatto {
 namespace {
 
-void add_boundary(Mesh& mesh, std::vector<Entity> outer_faces) {
-  for (const Group& group : mesh.groups)
-    if (group.name == "boundary") return;
+void renumber_corners(slices::Cells& cells, const slices::Renumbering& renumber) {
+  std::vector<std::int64_t*> ids;
+  for (slices::GroupedElements& elements : cells.by_dimension)
+    for (GlobalName& corners : elements.corners)
+      for (std::int64_t& corner : corners) ids.push_back(&corner);
+  renumber(ids);
+}
+
+std::vector<Entity> without_periodic_faces(const Mesh& mesh, std::vector<Entity> faces) {
   std::vector<Entity> periodic;
   for (const PeriodicEntity& entry : mesh.periodic)
     if (entry.dimension == mesh.dimension - 1) periodic.push_back(entry.entity);
   std::sort(periodic.begin(), periodic.end());
-  std::erase_if(outer_faces,
-                [&](const Entity& face) { return std::binary_search(periodic.begin(), periodic.end(), face); });
-  mesh.groups.push_back({"boundary", 0, mesh.dimension - 1, false, std::move(outer_faces)});
+  std::erase_if(faces, [&](const Entity& face) { return std::binary_search(periodic.begin(), periodic.end(), face); });
+  return faces;
+}
+
+void add_boundary(Mesh& mesh, std::vector<Entity> faces) {
+  for (const Group& group : mesh.groups)
+    if (group.name == "boundary") return;
+  mesh.groups.push_back({"boundary", 0, mesh.dimension - 1, false, std::move(faces)});
 }
 
 }  // namespace
@@ -56,25 +67,37 @@ std::unique_ptr<MappedFile> open_mesh_file(const MeshSource& source, const Commu
   return file;
 }
 
-Mesh mesh_from_slices(MeshSlice slice, double scale, const Communicator& communicator) {
+FileMesh mesh_from_slices(MeshSlice slice, const MeshSource& source, const Communicator& communicator) {
   const Phase phase("MeshCheck");
   std::optional<slices::NodeDirectory> nodes(std::in_place, slice, communicator);
-  slices::Cells cells = make_cells(slice, *nodes, scale, communicator);
+  slices::Cells cells = make_cells(slice, *nodes, source.scale, communicator);
   if (slice.periods.empty() && slice.node_sets.empty()) nodes.reset();
   Mesh& mesh = cells.mesh;
   mesh = spread_along_curve(std::move(mesh));
   orient_cells(mesh);
   require_valid_cells(mesh);
-  const SpreadTopology topology(mesh);
-  std::vector<Entity> outer_faces = checked_outer_faces(mesh, topology);
-  if (!slice.periods.empty())
+  slices::Connections connections = slices::connections_of(mesh);
+  auto& [topology, outer_faces] = connections;
+  refuse_split_quadrilaterals(mesh, topology, outer_faces);
+  MeshFindings findings;
+  if (!source.seams) findings.open_seams = open_seams(mesh, connections);
+  if (source.seams == Seams::join)
+    findings.joined_seams = join_seams(mesh, connections, source.place, [&](const slices::Renumbering& renumber) {
+      renumber_corners(cells, renumber);
+      if (nodes) nodes->renumber(renumber);
+    });
+  if (source.periodic.value_or(false) && !slice.periods.empty())
     mesh.periodic =
         periodic_entities(mesh, topology, outer_faces, pairings_of(slice, *nodes, mesh, topology.directory()));
-  warn_of_unglued_parts(mesh, outer_faces);
   fill_groups(cells, slice, topology);
   if (!slice.node_sets.empty()) add_node_sets(mesh, slice, *nodes, topology, outer_faces);
-  add_boundary(mesh, std::move(outer_faces));
-  return std::move(cells.mesh);
+  if (!slice.periods.empty()) findings.paired_sides = paired_sides(slice, *nodes, mesh, connections);
+  std::vector<Entity> unpaired = without_periodic_faces(mesh, std::move(outer_faces));
+  // A file with no groups at all has all its pairs.
+  if (slice.lists_only_grouped_periods && !mesh.groups.empty())
+    findings.possibly_paired = slices::ungrouped_faces(mesh, unpaired);
+  add_boundary(mesh, std::move(unpaired));
+  return {std::move(cells.mesh), std::move(findings)};
 }
 
 }  // namespace lobatto

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "base/mapped_file.h"
-#include "mesh/mesh_source.h"
+#include "mesh/findings.h"
 
 namespace lobatto {
 
@@ -26,6 +26,7 @@ struct MeshSlice {
     std::vector<std::int64_t> numbers;
     std::vector<int> lines;           ///< 0 in a binary file
     std::vector<int> labels;          ///< with the type's dimension, a key of `group_tags`
+    std::vector<int> entities;        ///< of the geometry; only in version 2 of a Gmsh file that has periods
     std::vector<std::int64_t> nodes;  ///< [element][node]: their numbers
   };
 
@@ -60,6 +61,7 @@ struct MeshSlice {
   std::map<Label, std::vector<int>> group_tags;
   std::map<Label, std::string> group_names;  ///< by dimension and tag, in UTF-8; the same on every rank
   std::vector<Period> periods;
+  bool lists_only_grouped_periods = false;  ///< as Gmsh's version 2 does
   std::vector<NodeSet> node_sets;
 
   /// Added if there are none yet.
@@ -69,8 +71,8 @@ struct MeshSlice {
 /// source.file, on every rank. Collective; so are its errors.
 std::unique_ptr<MappedFile> open_mesh_file(const MeshSource& source, const Communicator& communicator);
 
-/// The scaled and checked mesh, with its groups and `boundary`, in even shares along a space-filling curve: ready for
-/// distribute(). Collective; so are its errors.
-Mesh mesh_from_slices(MeshSlice slice, double scale, const Communicator& communicator);
+/// The scaled, checked and joined mesh, with its groups and `boundary`, in even shares along a space-filling curve:
+/// ready for distribute(). Collective; so are its errors.
+FileMesh mesh_from_slices(MeshSlice slice, const MeshSource& source, const Communicator& communicator);
 
 }  // namespace lobatto

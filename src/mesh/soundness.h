@@ -12,10 +12,10 @@ namespace lobatto {
 /// Refuses tangled and degenerate cells.
 void require_valid_cells(const Mesh& mesh);
 
-/// This rank's faces that only one cell has, ascending. Refuses cells that overlap, or that meet in part of a face.
+/// This rank's faces that only one cell has, ascending. Refuses cells that overlap at a face.
 std::vector<Entity> checked_outer_faces(const Mesh& mesh, const SpreadTopology& topology);
 
-/// Gives a notice if different vertices of outer faces lie at one place, or else if outer faces lie against cells.
-void warn_of_unglued_parts(const Mesh& mesh, std::span<const Entity> outer_faces);
+/// A quadrilateral against two triangles looks like three outer faces, and would act as an insulated crack.
+void refuse_split_quadrilaterals(const Mesh& mesh, const SpreadTopology& topology, std::span<const Entity> outer);
 
 }  // namespace lobatto

@@ -6,6 +6,7 @@
 
 #include "base/phase.h"
 #include "io/vtk/shared_file.h"
+#include "problem/binding/case_mesh.h"
 #include "problem/job.h"
 #include "problem/restart/checkpoints.h"
 #include "problem/run_log.h"
@@ -59,10 +60,11 @@ void run_case(const Case& input, const std::string& backend_name, const std::fil
   Summary summary = begin_summary(input, *backend);
   summary.seconds.setup = phase.lap() - backend->compile_seconds();
 
-  const Mesh mesh = load_mesh(input.mesh, communicator);
+  const auto [mesh, mesh_notes] = load_case_mesh(input, input.mesh, communicator);
   record_mesh(summary, mesh);
   summary.seconds.mesh = phase.lap();
   log_start(summary, mesh);
+  mesh_notes.log();
 
   Job job{input, mesh, *backend, summary, &folder, false, restart};
   run_analysis(job);

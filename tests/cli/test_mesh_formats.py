@@ -274,7 +274,7 @@ def test_what_abaqus_files_leave_unsaid_gets_a_notice(lobatto):
     touching = ASSEMBLY.replace(" 5., 0., 0.\n 5., 0., 0., 5., 0., 1., 90.", "2.000001, 0, 0")
     touching = touching.replace("B\n 3, 6", "B\n 3, 6, 7")
     notices = look_at(lobatto, write_assembly(lobatto.folder, touching + "*Tie, name=glue\nRight, B.Left\n"), 2).stderr
-    for words in ("*tie", "SPRINGA", "nodes lie on other nodes (4 in all", "'Edge' is read as curves"):
+    for words in ("*tie", "SPRINGA", "'Edge' is read as curves"):
         assert notices.count(words) == 1
 
 

@@ -24,7 +24,7 @@ def test_solves(lobatto, source):
     degree = max(2, int(source["geometry_order"]))  # high enough to hold a linear function on curved cells
     case = with_solution(mesh, degree, "1 + x - 2 * y + 3 * z")
     if source["file"] == "gmsh-3d-binary-64.msh":  # its own group `boundary` leaves the ends in x insulated
-        case = with_solution(mesh, degree, "1 - 2 * y + 3 * z")
+        case = with_solution(mesh | {"periodic": False}, degree, "1 - 2 * y + 3 * z")
     if "Closed surface" in source["tricky"]:
         case = with_solution(mesh, degree, 3, source=6)
         case["materials"][0]["reaction"] = 2

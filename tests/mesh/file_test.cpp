@@ -134,10 +134,20 @@ TEST_F(ParallelFile, GivesNoticeOfWhatItLeavesAside) {
   };
   const std::string plain = version_2(square, {"1 3 0 1 2 3 4"});
   EXPECT_EQ(notices_of(plain, ""), "");
-  expect_notice(plain + section("Periodic", {}), "$Periodic is ignored");
+  expect_notice(plain + section("Periodic", {"1 2 1\n2\n2 1\n3 4"}), "$Periodic is ignored");
   expect_notice(version_2(square, {"1 3 0 1 2 3 4", "2 1 1 8 1 3"}), "group '8' has elements that are no");
-  expect_notice(version_2(square_and({"5 1 1.0000000000001 0", "6 0 0 0"}), {"1 2 0 1 2 3", "2 2 0 6 5 4"}),
-                "nodes lie on other nodes (2 in all");
+}
+
+TEST_F(ParallelFile, JoinsCurvedCellsWhoseNodesDifferALittle) {
+  MeshSource joined = source(version_2(square_and({"5 0.5 0 0", "6 1 0.5 0", "7 0.45 0.55 0", "8 0 0.0001 0",
+                                                   "9 0.9999 1 0", "10 0.5 1 0", "11 0 0.5 0", "12 0.44995 0.55008 0"}),
+                                       {"1 9 0 1 2 3 5 6 7", "2 9 0 8 9 4 12 10 11"}));
+  EXPECT_THAT(input_error_of(joined), HasSubstr("without sharing nodes"));
+  joined.seams = Seams::join;
+  const Mesh mesh = load(joined);
+  expect_sound(mesh);
+  EXPECT_NEAR(measure(mesh), 1, 1e-7);
+  EXPECT_EQ(global_size(mesh, group_named(mesh, "boundary", 1)), 4);
 }
 
 TEST_F(ParallelFile, RefusesBadCellsAtTheirLine) {

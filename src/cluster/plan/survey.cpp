@@ -142,7 +142,7 @@ Survey survey_case(const Case& input, const Communicator& communicator) {
     check_box(*source.box, source.place);
     source.box = with_few_cells(*source.box);
   }
-  const Mesh mesh = load_mesh(source, communicator);
+  const auto [mesh, mesh_notes] = load_case_mesh(input, source, communicator);
 
   const std::unique_ptr<Backend> backend = open_backend("cpu/ref", communicator);
   Summary summary;
@@ -151,6 +151,7 @@ Survey survey_case(const Case& input, const Communicator& communicator) {
   run_analysis(job);
 
   Survey survey = survey_physics(input, mesh);
+  survey.mesh_notes = mesh_notes;
   survey.program_bytes = program_bytes;
   count_points(input.fit.source, true, mesh, survey);
   for (const PointsEntry& entry : input.points)

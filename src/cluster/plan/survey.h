@@ -3,7 +3,7 @@
 #include <array>
 
 #include "cluster/plan/census.h"
-#include "problem/case/case.h"
+#include "problem/binding/case_mesh.h"
 
 namespace lobatto {
 
@@ -20,6 +20,7 @@ struct Survey {
   bool uses_newton = false;       ///< for heat: some term depends on T or t
   bool materials_change = false;  ///< and that is so of a material's
   bool symmetric = true;          ///< if not, GMRES solves
+  MeshNotes mesh_notes{};
 };
 
 /// Checks all of a case against its unrefined mesh, or against a box with fewer cells in place of a large one.

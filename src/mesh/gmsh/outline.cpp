@@ -69,6 +69,7 @@ class Skimmer {
     is_version_4_ = version == 4.1;
     if (!is_version_4_ && !(version >= 2 && version <= 2.2))
       throw input_error(in_.place(), fmt::format("version {} of Gmsh's format is not supported", version), save_again);
+    outline_->is_version_2 = !is_version_4_;
     const bool binary = in_.integer() != 0;
     const int bytes = in_.integer();
     if (!binary) return;

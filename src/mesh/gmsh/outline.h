@@ -21,6 +21,7 @@ struct Outline {
   /// [period]: the nodes of its side and of the original, if it lists no pairs.
   std::vector<std::pair<NodeRanges, NodeRanges>> side_nodes;
   bool has_periodic_section = false;
+  bool is_version_2 = false;
   int model_dimension = 0;  ///< of the geometry that was meshed, if the file tells
 
   std::vector<Run> runs;

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "mesh/mesh_source.h"
+#include "mesh/findings.h"
 
 namespace lobatto::gmsh {
 
 /// source.file, as mesh_from_slices() leaves it. The root skims the file for where its records are, and each rank reads
 /// a share of them. Collective; so are its errors.
-Mesh read_mesh(const MeshSource& source, const Communicator& communicator = Communicator::self());
+FileMesh read_mesh(const MeshSource& source, const Communicator& communicator = Communicator::self());
 
 }  // namespace lobatto::gmsh

@@ -60,7 +60,9 @@ void read_element(Scanner& in, Run& run, ElementKinds& kinds, MeshSlice& slice) 
   MeshSlice::Elements& elements = slice.elements_of(run.type);
   if (has_tags) {
     run.label = in.checked_count(run.extras, "tags") > 0 ? read_unsigned_tag(in) : 0;
-    for (int tag = 1; tag < run.extras; ++tag) in.integer();
+    const int entity = run.extras > 1 ? read_unsigned_tag(in) : 0;
+    if (!slice.periods.empty()) elements.entities.push_back(entity);
+    for (int tag = 2; tag < run.extras; ++tag) in.integer();
     if (run.label != 0 && (elements.labels.empty() || elements.labels.back() != run.label))
       slice.group_tags[{dimension_of(kind.shape), run.label}] = {run.label};
   }

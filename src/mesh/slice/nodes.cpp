@@ -38,6 +38,13 @@ std::vector<Node> NodeDirectory::find(const std::vector<std::int64_t>& numbers) 
       });
 }
 
+void NodeDirectory::renumber(const Renumbering& renumbering) {
+  std::vector<std::int64_t*> ids;
+  ids.reserve(nodes_.size());
+  for (Node& node : nodes_) ids.push_back(&node.id);
+  renumbering(ids);
+}
+
 BoundingBox bounds_of(std::span<const Node> nodes, const Communicator& communicator) {
   BoundingBox box = bounding_box(std::span<const Point>());
   for (const Node& node : nodes) enlarge(box, node.point, node.point);

@@ -20,6 +20,18 @@ std::vector<Node> vertex_nodes(const std::vector<std::int64_t>& numbers, const N
   return found;
 }
 
+/// Each of all ranks' nodes on one rank, without those that have no id.
+std::vector<Node> distinct_nodes(const std::vector<Node>& nodes, const Communicator& communicator) {
+  Mail<Node> mail;
+  for (const Node& node : nodes)
+    if (node.id >= 0) mail[home_rank(node.id, communicator)].push_back(node);
+  NumberIndex seen;
+  std::vector<Node> distinct;
+  for (const Node& node : deliver(communicator, std::move(mail)))
+    if (seen.add(node.id) == std::ssize(distinct)) distinct.push_back(node);
+  return distinct;
+}
+
 /// Finds which of all ranks' nodes lies at a place, by their heights along a direction that no mesh is aligned with.
 /// Each rank keeps a layer of heights.
 class NodeFinder {
@@ -72,8 +84,7 @@ class NodeFinder {
 void pair_by_transform(const MeshSlice::Period& period, std::vector<Node> copies, std::vector<Node> originals,
                        const Communicator& communicator, VertexPairing& pairing) {
   const auto total = [&](const auto& list) { return communicator.sum(std::int64_t{std::ssize(list)}); };
-  for (std::vector<Node>* side : {&copies, &originals})
-    std::erase_if(*side, [](const Node& node) { return node.id < 0; });
+  for (std::vector<Node>* side : {&copies, &originals}) *side = distinct_nodes(*side, communicator);
   const std::int64_t count = total(copies);
   if (period.transform.size() != 16 || count == 0)
     throw input_error(pairing.place, fmt::format("$Periodic lists no nodes for side {}", period.side),

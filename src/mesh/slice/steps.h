@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -17,6 +18,9 @@ struct Node {
   Point point{};
 };
 
+/// Replaces the ids of nodes that have been merged into others. Every rank must call it alike.
+using Renumbering = std::function<void(std::span<std::int64_t* const> ids)>;
+
 /// The file's nodes by their numbers, each on the rank that its number hashes to.
 class NodeDirectory {
  public:
@@ -25,6 +29,8 @@ class NodeDirectory {
 
   /// The id is -1 where there is no such node.
   std::vector<Node> find(const std::vector<std::int64_t>& numbers) const;
+
+  void renumber(const Renumbering& renumbering);
 
  private:
   int home_of(std::int64_t number) const { return home_rank(number / 16, communicator_); }
@@ -51,6 +57,22 @@ struct Cells {
 /// Takes the elements out of the slice. The cells stay on this rank, and as often as it has them.
 Cells make_cells(MeshSlice& slice, const NodeDirectory& nodes, double scale, const Communicator& communicator);
 
+/// Which cells meet where.
+struct Connections {
+  SpreadTopology topology;
+  std::vector<Entity> outer_faces;  ///< this rank's, ascending
+};
+
+/// Refuses cells that overlap at a face.
+Connections connections_of(const Mesh& mesh);
+
+OpenSeams open_seams(const Mesh& mesh, const Connections& connections);
+
+/// Merges the nodes that coincide, and refuses at `place` a mesh whose parts touch even then. The mesh may have groups
+/// of cells alone. `renumber_the_rest` is for all else that holds the ids of nodes.
+JoinedSeams join_seams(Mesh& mesh, Connections& connections, const Place& place,
+                       const std::function<void(const Renumbering&)>& renumber_the_rest);
+
 /// The places in mesh.groups of the groups that elements with this label are in. Not collective.
 std::vector<int> groups_with(const MeshSlice::Label& label, const MeshSlice& slice, const Mesh& mesh);
 
@@ -67,5 +89,12 @@ void add_node_sets(Mesh& mesh, const MeshSlice& slice, const NodeDirectory& node
 /// Only periods between faces count: those of lower dimensions follow from them, or merely steered the mesher.
 std::vector<VertexPairing> pairings_of(const MeshSlice& slice, const NodeDirectory& nodes, const Mesh& mesh,
                                        const VertexDirectory& vertices);
+
+/// The periods between outer faces. The mesh must have its groups, but for `boundary`.
+std::vector<std::array<PairedSide, 2>> paired_sides(const MeshSlice& slice, const NodeDirectory& nodes,
+                                                    const Mesh& mesh, const Connections& connections);
+
+/// Those of `faces` that are in no group. Not collective.
+std::vector<Entity> ungrouped_faces(const Mesh& mesh, std::vector<Entity> faces);
 
 }  // namespace lobatto::slices
