@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <exception>
+#include <limits>
 #include <optional>
 
 #include "base/log.h"
@@ -146,6 +147,8 @@ class ShareParser {
 
     RowReader rows(share_.text, header_.separator, share_.first_line);
     while (rows.next()) {
+      if (rows.may_be_comment() && !header_.fits(rows.cells())) continue;
+      note_first_cell(rows);
       check_width(rows);
       Point& position = table.positions.emplace_back();
       for (int axis = 0; axis < 3; ++axis)
@@ -158,7 +161,29 @@ class ShareParser {
     return table;
   }
 
+  /// A row such as `# 2,0.5,0.5` has a name that starts with '#', or is commented out. Where the other rows start with
+  /// numbers, the second is as likely. Collective.
+  void settle_doubtful_rows(const Communicator& communicator) const {
+    const int line = communicator.min(first_doubtful_line_);
+    if (line == no_line) return;
+    if (communicator.any(has_numbered_row_))
+      throw input_error({file_, line}, "this row starts with '#', and may be data or may be commented out",
+                        "To keep it, put its first cell in double quotes. To leave it out, remove it.");
+    log::notice(
+        fmt::format("{}:{}: this row starts with '#' but fills the columns, so it is read as data, like any other "
+                    "such row. To leave one out, remove it.",
+                    file_, line));
+  }
+
  private:
+  static constexpr int no_line = std::numeric_limits<int>::max();
+
+  void note_first_cell(const RowReader& row) {
+    if (row.may_be_comment()) first_doubtful_line_ = std::min(first_doubtful_line_, row.line());
+    has_numbered_row_ =
+        has_numbered_row_ || (is_digit(share_.text[row.start()]) && read_cell_number(row.cells().front()));
+  }
+
   static std::string_view cell(const RowReader& row, int column) {
     return column < std::ssize(row.cells()) ? row.cells()[column] : std::string_view();
   }
@@ -196,6 +221,8 @@ class ShareParser {
   const PointColumns& wanted_;
   std::string file_;
   NumberStyle style_;
+  int first_doubtful_line_ = no_line;
+  bool has_numbered_row_ = false;
 };
 
 /// One of them may be an optional column, misspelt.
@@ -219,6 +246,7 @@ PointTable read_point_file(const Communicator& communicator, const std::filesyst
   communicator.together([&] { table = parser.parse(0); });
   if (const char thousands = parser.style().settle(communicator, share.header.separator, file.string()); thousands != 0)
     communicator.together([&] { table = parser.parse(thousands); });
+  parser.settle_doubtful_rows(communicator);
   if (communicator.all(table.positions.empty()))
     throw input_error({file.string(), share.header.line}, "there are no rows under this header",
                       "Export the table again, or remove the entry that names it.");

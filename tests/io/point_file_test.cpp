@@ -52,6 +52,17 @@ TEST(PointFile, ThreeDecimalsFollowTheSeparator) {
   EXPECT_THAT(table_from("x;y;power\n1,250;2;3\n").positions, ElementsAre(Point{1.25, 2}));
 }
 
+TEST(PointFile, ARowWhoseNameStartsWithAHashIsData) {
+  for (const char* text :
+       {"name,x,y,power\n# 1,0,0,2\n# x y power, as measured\n## b,0,0,3\n#\n# in W, 2024\n#,0,0,4\n",
+        "name;x;y;power\n# 1;0;0;2\n# a 5\" pipe;\"open\n####\n#2;0;0;3\nC;0;0;4\n",
+        "name x y power\n# 0 0 2\n# old 0 0 9\n## 0 0 3\nC 0 0 4\n",
+        "x,y,power\n0,0,2\n# 0,0,9\n0,0,3\n## 0,0,9\n0,0,4\n"}) {
+    SCOPED_TRACE(text);
+    EXPECT_THAT(table_from(text).columns["power"], ElementsAre(2, 3, 4));
+  }
+}
+
 TEST(PointFile, SaysWhyItRefuses) {
   for (const auto& [text, message] : std::initializer_list<std::pair<std::string, std::string>>{
            {"", "p.csv: error: the file is empty"},
@@ -64,6 +75,9 @@ TEST(PointFile, SaysWhyItRefuses) {
            {"x y z power\n1 2 3\n", "p.csv:2: error: the row has 3 cells"},
            {"x,y,power\n1,,3\n", "p.csv:2: error: column 'y' is empty"},
            {"x,y,power\n1,2,3\n\n#N/A,2,3\n", "p.csv:4: error: column 'x' holds '#N/A'"},
+           {"x,y,power\n1,2,3\n####,2,3\n", "p.csv:3: error: column 'x' holds '####'"},
+           {"name,x,y,power\nA,1,2,3\n# 2,1,,3\n", "p.csv:3: error: column 'y' is empty"},
+           {"id,x,y,power\n1,1,2,3\n# 2,1,2,3\n", "p.csv:3: error: this row starts with '#', and may be data"},
            {"x,y,power\n1,nan,3\n", "holds 'nan'"},
            {"x,y,power\n1,1e999,3\n", "holds '1e999'"},
            {"x,y,power\n1,--2,3\n", "holds '--2'"},

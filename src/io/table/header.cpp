@@ -40,7 +40,7 @@ std::vector<std::string> cells_of_line(std::string_view line, char separator) {
   if (line.starts_with("# ") || line.starts_with("% ") || line.starts_with("#x") || line.starts_with("#X"))
     line.remove_prefix(1);  // as NumPy and COMSOL write a header
   RowReader row(line, separator);
-  if (!row.next(false)) return {};
+  if (!row.next()) return {};
   return {row.cells().begin(), row.cells().end()};
 }
 
@@ -80,6 +80,11 @@ bool is_row_of_data(std::string_view line, const TableHeader& header) {
   return std::all_of(header.columns.begin(), header.columns.end(), holds_number);
 }
 
+bool is_named_row(std::string_view line, const TableHeader& header) {
+  RowReader row(line, header.separator);
+  return line.starts_with('#') && row.next() && header.fits(row.cells());
+}
+
 Error missing_column(const HeaderTrial& best, const std::vector<WantedColumn>& wanted, const std::string& file) {
   std::vector<std::string> needed;
   std::string absent;
@@ -116,6 +121,17 @@ void check_header(const TableHeader& header, const std::vector<std::string_view>
 
 }  // namespace
 
+bool TableHeader::fits(const std::vector<std::string_view>& cells) const {
+  if (separator == ' ' ? cells.size() != names.size() : cells.size() < 2) return false;
+  const bool is_overflow = separator != ' ' && cells.front().find_first_not_of('#') == std::string_view::npos;
+  int surplus = 0;
+  for (const int column : columns) {
+    if (column == 0 && !is_overflow) return false;
+    if (column > 0) surplus += column < std::ssize(cells) && read_cell_number(cells[column]) ? 1 : -1;
+  }
+  return surplus > 0;
+}
+
 TableHeader find_table_header(std::string_view text, const std::vector<WantedColumn>& wanted, const std::string& file) {
   if (text.find_first_not_of(" \t\n") == std::string_view::npos)
     throw input_error({file}, "the file is empty", "Export the table again.");
@@ -129,7 +145,7 @@ TableHeader find_table_header(std::string_view text, const std::vector<WantedCol
     trial.header.line = static_cast<int>(lines.size());
     trial.header.end = at;
     // A title may hold the names too, so the header is the last such line before the numbers.
-    if (best && best->missing == 0 && is_row_of_data(line, best->header)) break;
+    if (best && best->missing == 0 && (is_row_of_data(line, best->header) || is_named_row(line, best->header))) break;
     if (!best || trial.missing == 0 || trial.beats(*best)) best = std::move(trial);
   }
   if (best->missing > 0) throw missing_column(*best, wanted, file);

@@ -41,17 +41,23 @@ void RowReader::read_row() {
   while (!cells_.empty() && cells_.back().empty()) cells_.pop_back();
 }
 
-bool RowReader::next(bool skip_comments) {
+void RowReader::read_doubtful_row() {
+  const std::size_t end = std::min(text_.find('\n', at_), text_.size());
+  RowReader line(text_.substr(at_, end - at_), separator_);
+  line.read_row();
+  if (line.fault_ == Fault::none) cells_ = std::move(line.cells_);
+  at_ = std::min(end + 1, text_.size());
+}
+
+bool RowReader::next() {
   cells_.clear();
   while (cells_.empty() && at_ < text_.size() && fault_ == Fault::none) {
     start_ = at_;
     line_ = next_line_++;
-    // A spreadsheet's #N/A and a label #1 start rows of data.
+    // A spreadsheet's #N/A and a label #1 plainly start rows of data.
     const std::string_view lead = text_.substr(at_, 2);
-    if (skip_comments && (lead == "# " || lead == "##" || lead == "#\n"))
-      at_ = std::min(text_.find('\n', at_), text_.size() - 1) + 1;
-    else
-      read_row();
+    may_be_comment_ = lead == "# " || lead == "##" || lead == "#\n" || lead == "#";
+    may_be_comment_ ? read_doubtful_row() : read_row();
   }
   return !cells_.empty() && fault_ == Fault::none;
 }

@@ -16,9 +16,11 @@ class RowReader {
   RowReader(std::string_view text, char separator, int first_line = 1)
       : text_(text), separator_(separator), next_line_(first_line) {}
 
-  /// Moves to the next row that is neither blank nor, if they are skipped, a comment, which starts with '#'. False at
-  /// the end, or at a fault.
-  bool next(bool skip_comments = true);
+  /// Moves to the next row that is not blank. False at the end, or at a fault.
+  bool next();
+
+  /// Whether the row starts as a comment does. Such a row is one line, and is skipped if its quotes are not in order.
+  bool may_be_comment() const { return may_be_comment_; }
 
   /// Without their quotes and the spaces around them, and up to the last that is not empty. Inner quotes stay doubled.
   const std::vector<std::string_view>& cells() const { return cells_; }
@@ -35,6 +37,7 @@ class RowReader {
   void skip_padding();
   std::string_view quoted_cell();
   void read_row();
+  void read_doubtful_row();
 
   std::string_view text_;
   char separator_;
@@ -43,6 +46,7 @@ class RowReader {
   std::size_t at_ = 0;
   std::size_t start_ = 0;
   Fault fault_ = Fault::none;
+  bool may_be_comment_ = false;
   std::vector<std::string_view> cells_;
 };
 
