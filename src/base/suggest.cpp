@@ -42,7 +42,10 @@ std::string nearest_name(std::string_view name, const std::vector<std::string>& 
   for (const std::string& candidate : candidates) {
     const std::string lowered = lower_case(candidate.substr(0, longest_compared));
     const std::size_t distance = edit_distance(wanted, lowered);
-    const bool misspelt = 3 * distance <= std::max(wanted.size(), lowered.size());
+    // Words that differ by more, such as friction and traction, are other words.
+    const std::size_t length = std::max(wanted.size(), lowered.size());
+    const bool starts_alike = wanted.substr(0, 1) == lowered.substr(0, 1);
+    const bool misspelt = 3 * distance <= length && (distance <= 1 || (starts_alike && distance <= 2 + length / 12));
     const bool shortened = wanted.size() >= shortest_part && lowered.find(wanted) != std::string::npos;
     if ((misspelt || shortened) && distance < least) {
       least = distance;

@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <gmock/gmock.h>
 
 #include <random>
 
@@ -173,6 +174,34 @@ TEST_F(BadCase, TopLevel) {
       {"report:\n  a: {max: temprature}", 4, "Did you mean 'temperature'?"},
       {"output:\n  fields:\n  - temperature\n  - stress", 6, "cannot be 'stress'"}};
   for (const Fault& fault : faults) expect_refused(smallest_case + fault.text, fault.line, fault.words);
+}
+
+TEST_F(BadCase, AFeatureThatWeLackIsNoSlipInTyping) {
+  const std::string solid = "physics: elasticity\nmesh: {file: a}\nmaterials: [{young: 1, poisson: 0}]\n";
+  const std::pair<std::string, std::string> cases[] = {
+      {solid + "gravity: [0, -9.81]", "`body_force`"},
+      {solid + "contacts: []", "does not support contact"},
+      {solid + "analysis: buckling", "does not support that analysis"},
+      {solid + "plane: axisymmetric", "does not support axisymmetric"},
+      {solid + "boundaries: [{groups: a, moment: [1]}]", "does not support that kind of load"},
+      {solid + "boundaries: [{groups: a, friction: 0.3}]", "does not support contact"},
+      {solid + "report: {a: {max: tresca}}", "does not support that field"},
+      {smallest_case + "plane: axisymmetric", "does not support axisymmetric"},
+      {smallest_case + "exact: {from: out, field: temperature}", "does not support fields from an earlier run"},
+      {smallest_case + "boundaries: [{groups: a, current: 1}]", "does not support electric"},
+      {smallest_case + "boundaries: [{groups: a, rotation: 1}]", "does not support rotation"},
+      {smallest_case + "report: {a: {conductance: [a, b]}}", "does not support electric"},
+      {smallest_case + "solver: {tolerance: 0.1}", "There is one only in time."},
+      {"mesh: {file: a, groups: {}}\nmaterials: [{conductivity: 1}]", "Define them in the mesh file"},
+      {"mesh: {file: a}\nmaterials: [{conductivity: 1, emissivity: 1}]", "only in boundaries.radiation"},
+      {"mesh: {file: a}\nmaterials: [{conductivity: 1, latent_heat: 1}]", "`specific_heat`"}};
+  for (const auto& entry : cases) {
+    SCOPED_TRACE(entry.first);
+    const std::string message = test::error_of([&] { read(entry.first); });
+    EXPECT_THAT(message, testing::HasSubstr(entry.second));
+    for (const char* false_hint : {"indentation", "Did you mean", "Set `physics:`"})
+      EXPECT_THAT(message, testing::Not(testing::HasSubstr(false_hint)));
+  }
 }
 
 TEST_F(BadCase, Materials) {

@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <utility>
 
 #include "base/log.h"
 #include "base/suggest.h"
 #include "base/text.h"
+#include "problem/case/lacking_features.h"
 
 namespace lobatto {
 namespace {
@@ -39,21 +41,49 @@ void check_key_set(const Value& record, const KeyRule& rule, const KeyRule::KeyS
         given[1]->place.line > 0 ? "Keep one of them." : "Keep one of them: setting a key to null removes it.");
 }
 
-/// The paths of the records below `rule` that have this key.
-void find_homes(const std::string& key, const KeyRule& rule, const std::string& path, std::vector<std::string>& homes) {
-  if (rule.kind == KeyRule::Kind::record && rule.member(key) != nullptr)
-    homes.push_back(path.empty() ? "the top level" : path);
+/// A record of the schema. Its path is empty at the top level.
+struct Home {
+  std::string path;
+  const KeyRule* rule;
+};
+
+void find_records(const KeyRule& rule, const std::string& path, std::vector<Home>& records) {
+  if (rule.kind == KeyRule::Kind::record) records.push_back({path, &rule});
   for (const KeyRule& part : rule.parts)
-    find_homes(key, part, path.empty() || part.key.empty() ? path + part.key : path + "." + part.key, homes);
+    find_records(part, path.empty() || part.key.empty() ? path + part.key : path + "." + part.key, records);
+}
+
+bool is_inside(const std::string& path, const std::string& outer) {
+  return outer.empty() || path.starts_with(outer + ".");
+}
+
+/// A slip in indentation moves a key into a record around its own, or into one inside it. Elsewhere, a key of the same
+/// name has another meaning.
+std::string where_it_belongs(const std::string& key, const std::string& path, const std::vector<Home>& records,
+                             const Study& study) {
+  std::vector<std::string> near, far;
+  for (const Home& home : records) {
+    const KeyRule* part = home.rule->member(key);
+    if (part == nullptr || !part->suits(study)) continue;
+    (is_inside(home.path, path) || is_inside(path, home.path) ? near : far)
+        .push_back(home.path.empty() ? "the top level" : home.path);
+  }
+  if (!near.empty()) return fmt::format("It belongs in {}: check the indentation. ", one_of(near));
+  return far.empty() ? "" : fmt::format("There is one only in {}. ", one_of(far));
 }
 
 std::string hint_for(const std::string& key, const KeyRule& rule, const Study& study) {
   if (key.find_first_of(":=") != std::string::npos) return "Write `key: value`, with a space after the colon. ";
-  std::string guess = did_you_mean(key, rule.keys(study));
-  std::vector<std::string> homes;
-  find_homes(key, case_schema(), "", homes);
-  if (!guess.empty() || homes.empty()) return guess;
-  return fmt::format("It belongs in {}: check the indentation. ", one_of(homes));
+  std::vector<Home> records;
+  find_records(case_schema(), "", records);
+  const auto own = std::find_if(records.begin(), records.end(), [&](const Home& home) { return home.rule == &rule; });
+  const std::string path = own == records.end() ? "table" : own->path;
+  if (std::string lack = hint_for_lacking_key(path, key); !lack.empty()) return lack;
+  const std::string home = own == records.end() ? "" : where_it_belongs(key, path, records, study);
+  // A key that is spelt right is no slip for another, unless one letter makes the difference.
+  const std::string guess = nearest_name(key, rule.keys(study));
+  const bool is_slip = home.empty() || (!guess.empty() && std::abs(std::ssize(guess) - std::ssize(key)) <= 1);
+  return (is_slip ? did_you_mean(key, rule.keys(study)) : "") + home;
 }
 
 std::string in_words_with_keys(const KeyRule& rule, const Study& study) {
@@ -64,6 +94,10 @@ std::string in_words_with_keys(const KeyRule& rule, const Study& study) {
 void check_key(const Value& member, const KeyRule& rule, const Label& label, const Study& study) {
   const KeyRule* part = rule.member(member.key);
   if (part == nullptr) throw unknown_key(member.place, member.key, rule, label, study);
+  if (const std::string lack = hint_for_lacking_value(member.key, member); !part->suits(study) && !lack.empty())
+    throw input_error(member.place,
+                      fmt::format("{} cannot be {}", label.member(member.key).name, in_quotes(member.text)),
+                      trimmed(lack));
   if (!part->suits(study))
     throw input_error(member.place, fmt::format("in {}, {} is not a key of {}", label.name, member.key, study.physics),
                       fmt::format("Set `physics:` to {}, or use the keys of {}: {}.", one_of(part->physics),

@@ -10,6 +10,7 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "problem/case/expression_tokens.h"
+#include "problem/case/lacking_features.h"
 #include "problem/case/parameters.h"
 #include "problem/case/record_keys.h"
 
@@ -34,6 +35,8 @@ Error wrong_value(const Value& value, const KeyRule& rule, const Label& label, s
   if (rule.kind == Kind::list && rule.parts.front().is_map() && value.kind == Value::Kind::map)
     hint = "Start each entry with '- '. ";
   if (rule.is_map() && value.text.find(':') != std::string::npos) hint = "Put a space after each key's colon. ";
+  const std::string lack = hint_for_lacking_value(rule.key, value);
+  if (!lack.empty()) hint = lack;
   return input_error(value.place, fmt::format("{} cannot be {}", label.name, in_words(value)),
                      rule.advice.empty() ? fmt::format("{}Give {}{}.", hint, rule.in_words(), ending) : rule.advice);
 }
