@@ -6,21 +6,11 @@
 #include <set>
 
 #include "base/text_stream.h"
+#include "mesh/gmsh/other_formats.h"
+#include "mesh/gmsh/pieces.h"
 
 namespace lobatto::gmsh {
 namespace {
-
-Error not_gmsh(const std::string& file, std::string_view text) {
-  if (text.empty()) return input_error({file, 1}, "the mesh file is empty", save_again);
-  if (text.size() <= 12 && std::string_view("$MeshFormat\r").starts_with(text))
-    return input_error({file, 1}, "the file is cut off", save_again);
-  if (text.starts_with("$NOD")) return input_error({file, 1}, "this is version 1 of Gmsh's format", save_again);
-  if (file.ends_with(".geo"))
-    return input_error({file, 1}, "this is a Gmsh geometry, not a mesh",
-                       "Mesh it first (gmsh -3 FILE.geo), and name the .msh file that this writes.");
-  return input_error({file, 1}, "this is not a Gmsh mesh: it has no $MeshFormat section",
-                     fmt::format("{} Exodus II and Abaqus .inp files are read too.", save_again));
-}
 
 class Skimmer {
  public:
@@ -46,6 +36,7 @@ class Skimmer {
     if (!has_nodes || outline_->total(Run::elements) == 0)
       throw input_error(in_.place(), fmt::format("the file has no {}", has_nodes ? "elements" : "nodes"),
                         "If it is cut off, copy it again. If not, mesh the geometry (gmsh -3) before saving it.");
+    is_version_4_ ? require_all_partitions(partitioned_, *outline_) : require_all_partitions(in_, name_, *outline_);
     for (std::size_t link = 0; link < outline_->periods.size(); ++link) {
       const MeshSlice::Period& period = outline_->periods[link];
       if (!lists_pairs_[link])
@@ -119,18 +110,17 @@ class Skimmer {
   }
 
   void read_entities(bool partitioned) {
-    const Place place = in_.place();
-    const std::int64_t partitions = partitioned ? in_.size() : 1;
-    if (partitioned) skip_integers(2 * count("ghost entities"));
+    if (partitioned) {
+      partitioned_.place = in_.place();
+      partitioned_.partitions = in_.size();
+      skip_integers(2 * count("ghost entities"));
+    }
     std::array<std::int64_t, 4> counts{};
     for (std::int64_t& number : counts) number = count("entities");
     for (int d = 0; d < 4; ++d) {
       if (counts[d] > 0) outline_->model_dimension = std::max(outline_->model_dimension, d);
       for (std::int64_t left = counts[d]; left > 0; --left) read_entity(d, partitioned);
     }
-    if (partitions > 1 && partitions_seen_.size() == 1)
-      throw input_error(place, fmt::format("this file holds only one of the mesh's {} partitions", partitions),
-                        "Save the mesh as one file (Mesh.PartitionSplitMeshFiles = 0); lobatto partitions it itself.");
   }
 
   void read_entity(int d, bool partitioned) {
@@ -142,7 +132,7 @@ class Skimmer {
       in_.integer();
       const std::int64_t partitions = count("partitions");
       if (partitions == 1)
-        partitions_seen_.insert(in_.integer());
+        partitioned_.owners[label] = in_.integer();
       else
         skip_integers(partitions);
     }
@@ -257,7 +247,7 @@ class Skimmer {
   ElementKinds kinds_;
   std::map<Label, ModelEntity> model_;
   std::vector<bool> lists_pairs_;  ///< [link]
-  std::set<int> partitions_seen_;
+  PartitionedEntities partitioned_;
   bool is_version_4_ = false;
   int size_bytes_ = 0;
 };

@@ -9,6 +9,8 @@
 namespace lobatto::gmsh {
 namespace {
 
+bool is_polytope(int type) { return type == 34 || type == 35 || type == 69 || type == 140; }
+
 Point read_point(Scanner& in) {
   const Point point{in.real(), in.real(), in.real()};
   if (!std::all_of(point.begin(), point.end(), [](double x) { return std::abs(x) < MeshSlice::furthest; }))
@@ -93,7 +95,9 @@ const ElementKind& ElementKinds::of(int type, const Scanner& in) {
   std::optional<ElementKind> kind = element_kind(type);
   if (!kind)
     throw input_error(in.place(), fmt::format("Gmsh's element type {} is not supported", type),
-                      "Use an order of 8 or less, and above order 2 set Mesh.SecondOrderIncomplete = 0.");
+                      is_polytope(type)
+                          ? "Polygons, polyhedra and trihedra cannot be solved: mesh with the usual shapes."
+                          : "Use an order of 8 or less, and above order 2 set Mesh.SecondOrderIncomplete = 0.");
   return kinds_[type] = std::move(*kind);
 }
 
@@ -145,6 +149,27 @@ void read_run(Scanner& in, Run run, ElementKinds& kinds, MeshSlice& slice) {
     }
     in.release_behind();
   }
+}
+
+PartitionsOfRun partitions_of_run(Scanner& in, Run run, ElementKinds& kinds) {
+  PartitionsOfRun found;
+  std::vector<int> tags;  // the group, the entity, how many partitions follow, the owner, and the others negated
+  in.resume(run.start);
+  for (std::int64_t left = run.count; left > 0; --left, in.release_behind()) {
+    if (in.is_binary()) enter_binary_element(in, run);
+    in.size();
+    if (!in.is_binary()) {
+      run.type = in.integer();
+      run.extras = in.integer();
+    }
+    tags.resize(in.checked_count(run.extras, "tags"));
+    for (int& tag : tags) tag = in.integer();
+    in.skip_sizes(std::ssize(kinds.of(run.type, in).nodes));
+    if (tags.size() < 4 || tags[2] != run.extras - 3 || tags[3] < 1) continue;
+    found.owners.insert(tags[3]);
+    found.has_ghosts = found.has_ghosts || tags.back() < 0;
+  }
+  return found;
 }
 
 }  // namespace lobatto::gmsh

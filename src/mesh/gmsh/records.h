@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string_view>
 
 #include "mesh/gmsh/element_kind.h"
@@ -52,5 +53,12 @@ void skip_run(Scanner& in, Run& run, ElementKinds& kinds);
 
 /// Adds a run's records to the slice, which must have the file's periods.
 void read_run(Scanner& in, Run run, ElementKinds& kinds, MeshSlice& slice);
+
+/// What the tags of a run of version 2's elements say.
+struct PartitionsOfRun {
+  std::set<int> owners;
+  bool has_ghosts = false;  ///< some element is a ghost cell of another partition too
+};
+PartitionsOfRun partitions_of_run(Scanner& in, Run run, ElementKinds& kinds);
 
 }  // namespace lobatto::gmsh
