@@ -7,6 +7,7 @@
 #include "commands.h"
 #include "mesh/findings.h"
 #include "mesh/geometry.h"
+#include "mesh/groups.h"
 #include "mesh/quality.h"
 
 namespace lobatto {
@@ -32,15 +33,30 @@ struct Figures {
   std::vector<std::string> paired_lines{};
 };
 
+/// A node set's groups of one dimension share a row.
+void add_group(const Mesh& mesh, const Group& group, std::vector<GroupFigures>& rows) {
+  if (group.origin.is_for_loads) return;
+  const std::int64_t size = mesh.communicator.sum(static_cast<std::int64_t>(group.members.size()));
+  const double extent = group.origin.holds_middles ? static_cast<double>(size) : measure(mesh, group);
+  if (!group.origin.is_extra) return rows.push_back({&group, size, extent});
+  const auto row = std::find_if(rows.rbegin(), rows.rend(), [&](const GroupFigures& other) {
+    return other.group->name == group.name && held_dimension(*other.group) == held_dimension(group);
+  });
+  if (row == rows.rend()) {
+    if (size > 0) rows.push_back({&group, size, extent});
+  } else if (row->group->origin.kind == GroupOrigin::Kind::node_set) {
+    row->size += size;
+    row->measure += extent;
+  }
+}
+
 Figures figures_of(const Mesh& mesh) {
   Figures figures{global_cell_count(mesh), {}, 1, bounding_box(mesh), measure(mesh), worst_cell(mesh), {}};
   for (const CellBlock& block : mesh.blocks) {
     figures.block_cells.push_back(mesh.communicator.sum(std::int64_t{block.count}));
     figures.order = std::max(figures.order, block.order);
   }
-  for (const Group& group : mesh.groups)
-    figures.groups.push_back(
-        {&group, mesh.communicator.sum(static_cast<std::int64_t>(group.members.size())), measure(mesh, group)});
+  for (const Group& group : mesh.groups) add_group(mesh, group, figures.groups);
   return figures;
 }
 
@@ -69,8 +85,8 @@ std::string as_json(const Mesh& mesh, const Figures& figures) {
                             {"at", coordinates(mesh, figures.worst.centre)}};
   for (const GroupFigures& entry : figures.groups)
     document["groups"].push_back({{"name", entry.group->name},
-                                  {"tag", entry.group->tag},
-                                  {"dimension", entry.group->dimension},
+                                  {"tag", entry.group->origin.id.value_or(entry.group->tag)},
+                                  {"dimension", held_dimension(*entry.group)},
                                   {"size", entry.size},
                                   {"measure", entry.measure}});
   document["seams"] = nullptr;
@@ -92,9 +108,11 @@ std::string group_table(const Figures& figures) {
   std::string text = row("dimension", "tag", "size", "measure", "group");
   for (const GroupFigures& entry : figures.groups) {
     const Group& group = *entry.group;
-    text += row(std::to_string(group.dimension), group.tag != 0 ? std::to_string(group.tag) : "-",
+    text += row(std::to_string(held_dimension(group)),
+                group.tag != 0 || group.origin.id ? std::to_string(group.origin.id.value_or(group.tag)) : "-",
                 std::to_string(entry.size), fmt::format("{:.10g}", entry.measure),
-                (group.name.empty() ? "-" : group.name) + (group.has_inner_faces ? " (has inner faces)" : ""));
+                (group.name.empty() ? "-" : group.name) + (group.has_inner_faces ? " (has inner faces)" : "") +
+                    (group.fault.cause.empty() ? "" : " (ambiguous)"));
   }
   return text;
 }
@@ -132,6 +150,7 @@ std::string as_text(const Mesh& mesh, const Figures& figures) {
 ExitStatus mesh_command(const MeshOptions& options) {
   MeshSource source;
   source.file = options.file;
+  source.is_only_inspected = true;
   MeshFindings findings;
   std::vector<std::string> paired_lines;
   const Mesh mesh = load_mesh(source, Communicator::world(), [&](const FileMesh& read) {

@@ -10,11 +10,11 @@
 namespace lobatto {
 
 /// The groups that a user means by `name`, a name or a number, among those of dimension `lowest` to `highest`. A name
-/// wins over a tag, and then the highest dimension wins. There are several if the file gives one name to several tags.
-/// Every rank gets the same answer without communicating.
+/// wins over a tag, and then the highest dimension wins. There are several if the file gives one name to several tags,
+/// or to a set in each instance. Every rank gets the same answer without communicating.
 std::vector<const Group*> matching_groups(const Mesh& mesh, std::string_view name, int lowest, int highest);
 
-/// The same, but throws an input error at `place` if there is none.
+/// The same, but throws an input error at `place` if there is none, or one that cannot be used.
 std::vector<const Group*> find_groups(const Mesh& mesh, std::string_view name, const Place& place, int lowest,
                                       int highest);
 
@@ -22,6 +22,19 @@ inline std::vector<const Group*> find_groups(const Mesh& mesh, std::string_view 
                                              int dimension) {
   return find_groups(mesh, name, place, dimension, dimension);
 }
+
+/// The groups, of any dimension, that a fixed value on `name` holds. A name or number that stands both for cells and
+/// for something lower means the lower. Some may hold only middles. Throws as find_groups() does.
+std::vector<const Group*> find_held_groups(const Mesh& mesh, std::string_view name, const Place& place);
+
+/// For a use that a group's mid-side nodes are not fit for, such as "take a load".
+Error misplaced_middles(const Group& group, const Place& place, std::string_view use);
+
+/// Where the nodes of the mesh's geometry lie that a group holds through one of its members.
+std::vector<Point> held_coordinates(const Mesh& mesh, const Group& group, const Entity& member);
+
+/// 0 for one that holds only middles.
+inline int held_dimension(const Group& group) { return group.origin.holds_middles ? 0 : group.dimension; }
 
 /// This rank's members of any of these groups, which have one dimension: ascending, and each once.
 std::vector<Entity> members_of(std::span<const Group* const> groups);
@@ -31,5 +44,11 @@ std::string label_of(const Group& group);
 
 /// "points", "curves", "surfaces" or "volumes".
 std::string_view kind_of_group(int dimension);
+
+/// "block", "elementset", "sideset" or "nodeset": with an underscore and an ID, it names a set of an Exodus II file.
+std::string_view word_for(GroupOrigin::Kind kind);
+
+/// Stands in for a set that holds nothing which can be used, so that a case which names it is told why.
+Group unread_group(std::string name, GroupOrigin origin, GroupFault fault);
 
 }  // namespace lobatto

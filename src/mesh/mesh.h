@@ -3,6 +3,7 @@
 #include <array>
 #include <compare>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -45,13 +46,37 @@ struct Entity {
   auto operator<=>(const Entity&) const = default;
 };
 
-/// A Gmsh physical group, or a side of a box.
+/// What a group is in an Exodus II or Abaqus file.
+struct GroupOrigin {
+  enum class Kind { plain, block, element_set, side_set, node_set };
+
+  Kind kind = Kind::plain;
+  std::optional<std::int64_t> id{};  ///< in an Exodus II file, where each kind has IDs of its own
+  /// A node set may stand for entities of several kinds, such as faces and a few vertices. Those after the first are
+  /// extra groups of the same name.
+  bool is_extra = false;
+  bool is_unread = false;  ///< an extra group with no members, and a fault that says why
+  /// The faces between the corners that a node set has without their mid-side nodes. Only a load per area acts on them.
+  bool is_for_loads = false;
+  bool holds_middles = false;  ///< it holds only the mid-side or centre node of each member
+};
+
+/// Why a case may not name a group, if it may not.
+struct GroupFault {
+  std::string cause, remedy;
+};
+
+/// A Gmsh physical group, a block or set of another format, or a side of a box.
 struct Group {
   std::string name;  ///< empty if it has only a number
   int tag = 0;       ///< 0 if it has only a name
   int dimension = 0;
   bool has_inner_faces = false;  ///< on any rank: some member is a face between two cells
   std::vector<Entity> members;   ///< this rank's, ascending; over all ranks each appears once
+  GroupOrigin origin{};
+  GroupFault fault{};
+
+  Group without_members() const { return {name, tag, dimension, has_inner_faces, {}, origin, fault}; }
 };
 
 /// A vertex, edge or face on a periodic side, as one of its cells sees it.

@@ -31,8 +31,7 @@ std::optional<MeshSlice> read_foreign_file(const MeshSource& source, const Commu
   if (source.periodic.value_or(false))
     throw input_error(source.place, "only a Gmsh mesh can be periodic",
                       "Remove mesh.periodic, or use a Gmsh file that has a $Periodic section.");
-  return is_exodus ? foreign::read_exodus(source.file.string(), bytes, communicator)
-                   : foreign::read_abaqus(source, communicator);
+  return is_exodus ? foreign::read_exodus(source, bytes, communicator) : foreign::read_abaqus(source, communicator);
 }
 
 using Review = std::function<void(const FileMesh&)>;

@@ -29,6 +29,7 @@ struct MeshSource {
   int refine = 0;
   std::optional<bool> periodic = std::nullopt;  ///< absent if the case does not say
   std::optional<Seams> seams = std::nullopt;
+  bool is_only_inspected = false;  ///< what would make a solution wrong then gets a notice, and is no error
 };
 
 /// Reads or generates, checks, partitions and refines. Collective; so are its errors.

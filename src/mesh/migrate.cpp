@@ -13,8 +13,7 @@ namespace {
 Mesh without_cells(const Mesh& mesh) {
   Mesh empty{mesh.communicator, mesh.source, mesh.dimension, mesh.space_dimension, {}, {}, {}, {}};
   for (const CellBlock& block : mesh.blocks) empty.blocks.push_back({block.shape, block.order, 0, 0, {}, {}, {}, {}});
-  for (const Group& group : mesh.groups)
-    empty.groups.push_back({group.name, group.tag, group.dimension, group.has_inner_faces, {}});
+  for (const Group& group : mesh.groups) empty.groups.push_back(group.without_members());
   return empty;
 }
 
@@ -107,7 +106,8 @@ void copy_mesh(Archive& archive, Mesh& mesh) {
     archive(block.shape, block.order, block.count, block.vertices, block.coordinates, block.source_ids,
             block.source_lines);
   for (Group& group : archive.sized(mesh.groups))
-    archive(group.name, group.tag, group.dimension, group.has_inner_faces, group.members);
+    archive(group.name, group.tag, group.dimension, group.has_inner_faces, group.members, group.origin,
+            group.fault.cause, group.fault.remedy);
 }
 
 std::vector<std::byte> packed(Mesh mesh) {

@@ -161,11 +161,13 @@ class Refiner {
   }
 
   void add_group(const Group& coarse) {
-    fine_.groups.push_back({coarse.name, coarse.tag, coarse.dimension, coarse.has_inner_faces, {}});
-    std::vector<Entity>& members = fine_.groups.back().members;
+    Group& fine = fine_.groups.emplace_back(coarse.without_members());
+    if (coarse.origin.holds_middles) fine.dimension = 0;  // they become vertices
+    fine.origin.holds_middles = false;
+    std::vector<Entity>& members = fine.members;
     for (const Entity& parent : coarse.members)
       for (const Piece& piece : pattern_of(parent).pieces[coarse.dimension][parent.index])
-        if (piece.dimension == coarse.dimension) members.push_back(entity_of(parent, piece));
+        if (piece.dimension == fine.dimension) members.push_back(entity_of(parent, piece));
     std::stable_sort(members.begin(), members.end());
   }
 

@@ -70,6 +70,7 @@ std::unique_ptr<MappedFile> open_mesh_file(const MeshSource& source, const Commu
 FileMesh mesh_from_slices(MeshSlice slice, const MeshSource& source, const Communicator& communicator) {
   const Phase phase("MeshCheck");
   std::optional<slices::NodeDirectory> nodes(std::in_place, slice, communicator);
+  std::vector<slices::OddMiddle> odd_middles = slices::odd_middles(slice, *nodes, communicator);
   slices::Cells cells = make_cells(slice, *nodes, source.scale, communicator);
   if (slice.periods.empty() && slice.node_sets.empty()) nodes.reset();
   Mesh& mesh = cells.mesh;
@@ -84,13 +85,14 @@ FileMesh mesh_from_slices(MeshSlice slice, const MeshSource& source, const Commu
   if (source.seams == Seams::join)
     findings.joined_seams = join_seams(mesh, connections, source.place, [&](const slices::Renumbering& renumber) {
       renumber_corners(cells, renumber);
+      renumber_corners(odd_middles, renumber);
       if (nodes) nodes->renumber(renumber);
     });
   if (source.periodic.value_or(false) && !slice.periods.empty())
     mesh.periodic =
         periodic_entities(mesh, topology, outer_faces, pairings_of(slice, *nodes, mesh, topology.directory()));
   fill_groups(cells, slice, topology);
-  if (!slice.node_sets.empty()) add_node_sets(mesh, slice, *nodes, topology, outer_faces);
+  if (!slice.node_sets.empty()) add_node_sets(mesh, slice, *nodes, odd_middles, topology, outer_faces);
   if (!slice.periods.empty()) findings.paired_sides = paired_sides(slice, *nodes, mesh, connections);
   std::vector<Entity> unpaired = without_periodic_faces(mesh, std::move(outer_faces));
   // A file with no groups at all has all its pairs.

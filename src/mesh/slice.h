@@ -42,12 +42,14 @@ struct MeshSlice {
     std::vector<std::int64_t> copies, originals;
   };
 
-  /// It stands for the outer faces whose vertices it has; failing those, for such inner faces, edges, or vertices.
+  /// It stands for the cells, faces, edges and vertices whose nodes it has.
   /// Every rank lists the same ones, each with its own share of their nodes' numbers.
   struct NodeSet {
     std::string name;
     int tag = 0;
     std::vector<std::int64_t> nodes;
+    std::optional<std::int64_t> id{};
+    std::string made_from{};  ///< the name of a group of cells whose nodes these may be
   };
 
   static constexpr double furthest = 1e60;  ///< beyond any coordinate
@@ -59,10 +61,12 @@ struct MeshSlice {
   /// The groups, by tags above 0, that elements with a label are in; none if it is absent. A rank needs only the labels
   /// of its own elements.
   std::map<Label, std::vector<int>> group_tags;
-  std::map<Label, std::string> group_names;  ///< by dimension and tag, in UTF-8; the same on every rank
+  std::map<Label, std::string> group_names;    ///< by dimension and tag, in UTF-8; the same on every rank
+  std::map<Label, GroupOrigin> group_origins;  ///< likewise
   std::vector<Period> periods;
   bool lists_only_grouped_periods = false;  ///< as Gmsh's version 2 does
   std::vector<NodeSet> node_sets;
+  std::vector<Group> unread_groups;  ///< sets that stand for nothing, each with its fault; the same on every rank
 
   /// Added if there are none yet.
   Elements& elements_of(int type);

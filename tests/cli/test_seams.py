@@ -7,9 +7,10 @@ import random
 import pytest
 from assemblies import block, conduction, shifted, write_parts
 from cases import DIMENSIONS
+from mesh_files import between
 from runner import only_error
 from solids import mesh_with_gmsh, rotation
-from test_mesh_formats import ASSEMBLY, between, write_assembly
+from test_abaqus import ASSEMBLY, write_assembly
 from test_unjoined_meshes import tube
 
 UNLIKE = "Ties between unlike meshes are not built"

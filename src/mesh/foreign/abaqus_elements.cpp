@@ -28,15 +28,27 @@ constexpr AbaqusShape abaqus_shapes[] = {
     {Shape::line, "1 2", "1 2"},
     {Shape::line, "1 12 2", "1 2"}};
 
-/// [dimension]: what comes before the number of nodes in a type's name.
-constexpr std::string_view abaqus_families[] = {"", "t2d t3d dc1d",
-                                                "cps cpe cpeg dc2d dcc2d ac2d emc2d s ds stri m3d sfm3d",
-                                                "c3d dc3d dcc3d ac3d emc3d q3d f3d sc css"};
+using ElementFamily = AbaqusType::Family;
 
+/// What comes before the number of nodes in a type's name.
+struct TypePrefixes {
+  ElementFamily family;
+  int dimension;
+  std::string_view prefixes;
+};
+
+constexpr TypePrefixes type_prefixes[] = {{ElementFamily::link, 1, "t2d t3d dc1d"},
+                                          {ElementFamily::plane, 2, "cps cpe cpeg dc2d dcc2d ac2d emc2d"},
+                                          {ElementFamily::shell, 2, "s ds stri m3d sfm3d"},
+                                          {ElementFamily::solid, 3, "c3d dc3d dcc3d ac3d emc3d q3d f3d sc css"},
+                                          {ElementFamily::rigid, 1, "r2d rb2d rb3d"},
+                                          {ElementFamily::rigid, 2, "r3d"}};
+
+/// CalculiX's D is a link of a fluid network.
 bool is_no_part_of_a_body(const std::string& type) {
-  const std::vector<std::string> starts =
-      split("mass rotaryi heatcap spring dashpot conn gap dgap dcoup r2d r3d rb2d rb3d", ' ');
-  return std::any_of(starts.begin(), starts.end(), [&](const std::string& start) { return type.starts_with(start); });
+  const std::vector<std::string> starts = split("mass rotaryi heatcap spring dashpot conn gap dgap dcoup", ' ');
+  return type == "d" ||
+         std::any_of(starts.begin(), starts.end(), [&](const std::string& start) { return type.starts_with(start); });
 }
 
 std::optional<ElementLayout> layout_with(int dimension, std::size_t nodes) {
@@ -46,26 +58,30 @@ std::optional<ElementLayout> layout_with(int dimension, std::size_t nodes) {
   return std::nullopt;
 }
 
-std::optional<ElementLayout> layout_named(const std::string& type) {
-  if (type == "stri65") return layout_with(2, 6);
+AbaqusType type_named(const std::string& type) {
+  if (type == "stri65") return {ElementFamily::shell, layout_with(2, 6)};
   if (type.size() >= 3 && (type.starts_with("b2") || type.starts_with("b3")))
-    return layout_with(1, type[2] == '2' ? 3 : 2);
-  for (int dimension = 1; dimension <= 3; ++dimension) {
-    for (const std::string& family : split(abaqus_families[dimension], ' ')) {
+    return {ElementFamily::beam, layout_with(1, type[2] == '2' ? 3 : 2)};
+  for (const TypePrefixes& entry : type_prefixes) {
+    for (const std::string& prefix : split(entry.prefixes, ' ')) {
       std::size_t nodes = 0;
-      if (type.starts_with(family)) std::from_chars(type.data() + family.size(), type.data() + type.size(), nodes);
-      if (nodes > 0) return layout_with(dimension, nodes);
+      if (type.starts_with(prefix)) std::from_chars(type.data() + prefix.size(), type.data() + type.size(), nodes);
+      if (nodes > 0) return {entry.family, layout_with(entry.dimension, nodes)};
     }
   }
-  return std::nullopt;
+  return {};
 }
 
 }  // namespace
 
-std::optional<ElementLayout> abaqus_layout(const std::string& type, const Place& place) {
+AbaqusType abaqus_type(const std::string& type, bool is_from_meshio, const Place& place) {
   const std::string name = lower_case(type);
-  if (is_no_part_of_a_body(name)) return std::nullopt;
-  if (auto layout = layout_named(name)) return layout;
+  if (is_from_meshio && name == "r3d3") return type_named("cps3");
+  if (is_from_meshio && name == "cax4p") return type_named("cps4");
+  if (is_from_meshio && name == "b33h")
+    return {ElementFamily::beam, ElementLayout::of(Shape::line, "1 2 12", 3, "1 2")};
+  if (is_no_part_of_a_body(name)) return {};
+  if (AbaqusType known = type_named(name); known.layout) return known;
   if (name.find("ax") != std::string::npos)
     throw input_error(
         place,

@@ -13,7 +13,10 @@ void copy_sets(AbaqusModel::Sets& from, const std::string& prefix, std::int64_t 
   for (auto& [key, set] : from) {
     for (std::int64_t& member : set.members) member += offset;
     set.name.insert(0, prefix);
-    to[lower_case(prefix) + key] = std::move(set);
+    if (!set.made_from.empty()) set.made_from.insert(0, lower_case(prefix));
+    AbaqusModel::Set& target = to[lower_case(prefix) + key];
+    set.members.insert(set.members.end(), target.members.begin(), target.members.end());
+    target = std::move(set);
   }
 }
 
@@ -37,20 +40,25 @@ void add_instance(AbaqusInstance instance, std::int64_t offset, AbaqusModel& who
   AbaqusModel& model = instance.model;
   for (const AbaqusModel::Element& element : model.elements)
     whole.elements.push_back(
-        {element.number + offset, element.line, element.layout, element.first_node + whole.element_nodes.size()});
+        {element.number + offset, element.line, element.type, element.first_node + whole.element_nodes.size()});
   for (const std::int64_t node : model.element_nodes) whole.element_nodes.push_back(node + offset);
   for (const std::int64_t node : model.node_numbers) whole.node_numbers.push_back(node + offset);
   for (const Point& point : model.points) whole.points.push_back(instance.placement(point));
-  const std::string prefix = instance.name + '.';
+  const std::string prefix = instance.name.empty() ? "" : instance.name + '.';
   copy_sets(model.node_sets, prefix, offset, whole.node_sets);
   copy_sets(model.element_sets, prefix, offset, whole.element_sets);
   for (auto& [key, surface] : model.surfaces) {
     for (AbaqusModel::Sides& sides : surface.sides) {
-      sides.element += offset;
+      sides.first += offset;
+      sides.last += offset;
       if (!sides.set.empty()) sides.set.insert(0, lower_case(prefix));
     }
     surface.name.insert(0, prefix);
     whole.surfaces[lower_case(prefix) + key] = std::move(surface);
+  }
+  for (AbaqusModel::Section& section : model.sections) {
+    section.set.insert(0, lower_case(prefix));
+    whole.sections.push_back(std::move(section));
   }
 }
 

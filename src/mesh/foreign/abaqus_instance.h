@@ -26,7 +26,7 @@ struct AbaqusInstance {
   AbaqusModel model;
 };
 
-/// Its numbers are raised by `offset`, and its sets and surfaces become INSTANCE.NAME.
+/// Its numbers are raised by `offset`, and its sets and surfaces become INSTANCE.NAME, unless it has no name.
 void add_instance(AbaqusInstance instance, std::int64_t offset, AbaqusModel& whole);
 
 }  // namespace lobatto::foreign

@@ -16,10 +16,18 @@
 namespace lobatto::foreign {
 namespace {
 
+constexpr std::string_view no_parameters = "*PARAMETER is not supported: write the number itself.";
+
 std::string squeezed(std::string_view text) {
   std::string name = lower_case(text);
   std::erase_if(name, [](char letter) { return letter == ' ' || letter == '\t'; });
   return name;
+}
+
+bool is_include(std::string_view line) {
+  if (!line.starts_with('*')) return false;
+  const std::string name = squeezed(line.substr(1, line.find(',') - 1));
+  return name.size() >= 3 && std::string_view("include").starts_with(name);
 }
 
 /// At the commas that are outside quotes.
@@ -36,18 +44,6 @@ void split_fields(std::string_view line, std::vector<std::string_view>& fields) 
 }
 
 }  // namespace
-
-std::string Keyword::operator[](const std::string& parameter) const {
-  const auto found = parameters.find(parameter);
-  return found == parameters.end() ? std::string() : found->second;
-}
-
-std::string Keyword::needed(const std::string& parameter) const {
-  std::string value = (*this)[parameter];
-  if (value.empty())
-    throw input_error(place, fmt::format("*{} has no {}", name, parameter), fmt::format("Add {}=...", parameter));
-  return value;
-}
 
 struct AbaqusLines::Source {
   Source(const std::string& file, const Place& named_at) : place{file}, stream(file, "mesh file", named_at) {}
@@ -107,8 +103,10 @@ void AbaqusLines::include(std::string name, const Place& place) {
 /// The next that is neither blank nor a comment.
 bool AbaqusLines::read_line() {
   for (;;) {
-    while (sources_.back()->read_line(line_))
+    while (sources_.back()->read_line(line_)) {
       if (!line_.empty() && !line_.starts_with("**")) return true;
+      has_passed_blank_line_ = has_passed_blank_line_ || line_.empty();
+    }
     if (sources_.size() == 1) return false;
     sources_.pop_back();
   }
@@ -117,7 +115,7 @@ bool AbaqusLines::read_line() {
 bool AbaqusLines::peek() {
   while (!is_pending_ && read_line()) {
     is_pending_ = true;
-    if (!line_.starts_with('*') || !squeezed(line_).starts_with("*include,")) break;
+    if (!is_include(line_)) break;
     const Keyword keyword = read_keyword();
     include(keyword.needed("input"), keyword.place);
   }
@@ -127,10 +125,11 @@ bool AbaqusLines::peek() {
 Keyword AbaqusLines::read_keyword() {
   Keyword keyword{place(), {}, {}};
   std::string text = line_.substr(1);
-  is_pending_ = false;
+  is_pending_ = has_passed_blank_line_ = false;
   while (text.ends_with(',') && read_line()) {
     // The comma may be a stray one before the data.
-    is_pending_ = line_.starts_with('*') || (line_.find('=') == std::string::npos && squeezed(line_) != "generate");
+    is_pending_ = line_.starts_with('*') || (line_.find('=') == std::string::npos &&
+                                             !is_bare_parameter(squeezed(line_.substr(0, line_.find(',')))));
     if (is_pending_) break;
     text += line_;
   }
@@ -145,6 +144,7 @@ Keyword AbaqusLines::read_keyword() {
       keyword.parameters[squeezed(field.substr(0, sign))] = value;
   }
   fields_.clear();
+  spell_out(keyword);
   return keyword;
 }
 
@@ -155,26 +155,29 @@ bool AbaqusLines::next_keyword(Keyword& keyword) {
   return true;
 }
 
-bool AbaqusLines::next_data() {
-  for (fields_.clear(); fields_.empty(); is_pending_ = false) {
+bool AbaqusLines::next_data(Commas commas) {
+  do {
+    fields_.clear();
     if (!peek() || line_.starts_with('*')) return false;
     split_fields(line_, fields_);
-  }
+    is_pending_ = false;
+  } while (fields_.empty() && commas == Commas::are_blank);
   return true;
 }
 
 std::int64_t AbaqusLines::number(std::size_t field) const {
-  constexpr std::int64_t largest = 999'999'999;
   const std::string_view text = field < fields_.size() ? fields_[field] : "";
   std::int64_t value = 0;
   const char* end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, value).ptr != end || value < 1 || value > largest)
+  if (std::from_chars(text.data(), end, value).ptr != end || value < 1 || value > largest_number)
     throw input_error(place(), fmt::format("{} is not the number of a node or an element", in_quotes(text)),
-                      fmt::format("Write whole numbers from 1 to {}, with commas between them.", largest));
+                      text.starts_with('<')
+                          ? std::string(no_parameters)
+                          : fmt::format("Write whole numbers from 1 to {}, with commas between them.", largest_number));
   return value;
 }
 
-double AbaqusLines::real(std::size_t field) const {
+std::optional<double> AbaqusLines::real_if_any(std::size_t field) const {
   if (field >= fields_.size() || fields_[field].empty()) return 0;
   std::string text(fields_[field].substr(fields_[field].starts_with('+') ? 1 : 0));
   std::replace_if(
@@ -182,10 +185,14 @@ double AbaqusLines::real(std::size_t field) const {
   double value = 0;
   const char* end = text.data() + text.size();
   const auto [stop, fault] = std::from_chars(text.data(), end, value);
-  if (fault != std::errc() || stop != end || !(std::abs(value) < MeshSlice::furthest))
-    throw input_error(place(), fmt::format("{} is not a coordinate", in_quotes(fields_[field])),
-                      "Write plain numbers, with commas between them.");
+  if (fault != std::errc() || stop != end || !(std::abs(value) < MeshSlice::furthest)) return std::nullopt;
   return value;
+}
+
+double AbaqusLines::real(std::size_t field) const {
+  if (const std::optional<double> value = real_if_any(field)) return *value;
+  throw input_error(place(), fmt::format("{} is not a coordinate", in_quotes(fields_[field])),
+                    fields_[field].starts_with('<') ? no_parameters : "Write plain numbers, with commas between them.");
 }
 
 }  // namespace lobatto::foreign

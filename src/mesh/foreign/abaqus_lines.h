@@ -1,27 +1,17 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "base/error.h"
+#include "mesh/foreign/abaqus_keywords.h"
 
 namespace lobatto::foreign {
 
-/// A line such as `*Element, type=C3D8`. Its name and its parameters' names are in lower case, with no spaces.
-struct Keyword {
-  Place place;
-  std::string name;
-  std::map<std::string, std::string> parameters;
-
-  bool has(const std::string& parameter) const { return parameters.contains(parameter); }
-  /// Empty if it is absent.
-  std::string operator[](const std::string& parameter) const;
-  std::string needed(const std::string& parameter) const;
-};
+constexpr std::int64_t largest_number = 999'999'999;  ///< of a node or an element
 
 /// The keyword lines and data lines of an Abaqus input file, and of the files that it includes.
 class AbaqusLines {
@@ -31,8 +21,11 @@ class AbaqusLines {
 
   /// Passes over what is left of the last one's data; false at the end.
   bool next_keyword(Keyword& keyword);
+  enum class Commas { are_blank, are_data };  ///< on a line that has nothing else
   /// False if a keyword, or the end, comes first.
-  bool next_data();
+  bool next_data(Commas commas = Commas::are_blank);
+  /// Since the last keyword.
+  bool has_passed_blank_line() const { return has_passed_blank_line_; }
 
   /// Between the data line's commas, up to the last that is not empty.
   const std::vector<std::string_view>& fields() const { return fields_; }
@@ -40,6 +33,8 @@ class AbaqusLines {
   std::int64_t number(std::size_t field) const;
   /// 0 if the field is empty or absent.
   double real(std::size_t field) const;
+  /// The same, but nothing in place of an error.
+  std::optional<double> real_if_any(std::size_t field) const;
 
   Place place() const;
   /// 0 in an included file.
@@ -61,6 +56,7 @@ class AbaqusLines {
   std::vector<std::string> included_;
   std::string line_;
   bool is_pending_ = false;  ///< whether `line_` is yet to be handed out
+  bool has_passed_blank_line_ = false;
   std::vector<std::string_view> fields_;
 };
 

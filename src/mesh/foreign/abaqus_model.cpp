@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "base/text.h"
+#include "mesh/foreign/abaqus_sides.h"
+#include "mesh/groups.h"
 #include "mesh/number_index.h"
 
 namespace lobatto::foreign {
@@ -42,9 +44,12 @@ class SliceMaker {
     int rest = 0;
   };
 
-  int add_group(const std::string& name) {
+  int add_group(const std::string& name, GroupOrigin::Kind kind) {
     ++tags_;
-    for (int dimension = 0; dimension <= 3; ++dimension) slice_.group_names[{dimension, tags_}] = name;
+    for (int dimension = 0; dimension <= 3; ++dimension) {
+      slice_.group_names[{dimension, tags_}] = name;
+      slice_.group_origins[{dimension, tags_}] = {kind};
+    }
     return tags_;
   }
 
@@ -67,7 +72,7 @@ class SliceMaker {
         throw input_error(set.place,
                           fmt::format("{} has element {}, which the file lacks", in_quotes(set.name), number),
                           "If the file is cut off, copy it again. If not, correct the set.");
-      if (element >= 0 && model_.elements[element].layout != nullptr) found.push_back(element);
+      if (element >= 0 && model_.elements[element].type->is_part_of_a_body()) found.push_back(element);
     }
     std::sort(found.begin(), found.end());
     found.erase(std::unique(found.begin(), found.end()), found.end());
@@ -75,7 +80,7 @@ class SliceMaker {
   }
 
   void add_element_set(const AbaqusModel::Set& set) {
-    const int tag = add_group(set.name);
+    const int tag = add_group(set.name, GroupOrigin::Kind::element_set);
     std::map<int, int> with_this_set;
     for (const int element : elements_in(set)) {
       const auto [entry, is_new] = with_this_set.try_emplace(labels_[element]);
@@ -85,64 +90,94 @@ class SliceMaker {
   }
 
   void add_element(const AbaqusModel::Element& element, int label) {
-    if (element.layout == nullptr) return;
-    define_label(element.layout->dimension(), label);
-    element.layout->add_element(model_.nodes_of(element), {element.number, element.line, label}, slice_);
+    if (!element.type->is_part_of_a_body()) return;
+    define_label(element.layout().dimension(), label);
+    element.layout().add_element(model_.nodes_of(element), {element.number, element.line, label}, slice_);
   }
 
   void add_side(const AbaqusModel::Element& element, int side, int label) {
-    define_label(element.layout->dimension() - 1, label);
-    element.layout->add_side(model_.nodes_of(element), side, {element.number, element.line, label}, slice_);
+    define_label(element.layout().dimension() - 1, label);
+    element.layout().add_side(model_.nodes_of(element), side, {element.number, element.line, label}, slice_);
   }
 
   std::vector<std::int64_t> side_name(const AbaqusModel::Element& element, int side) const {
-    std::vector<std::int64_t> corners = element.layout->corners_of_side(model_.nodes_of(element), side);
+    std::vector<std::int64_t> corners = element.layout().corners_of_side(model_.nodes_of(element), side);
     std::sort(corners.begin(), corners.end());
     return corners;
   }
 
-  /// With no side named, a surface has those that no two elements of the body share.
+  /// Those that no two elements of the body share.
   void add_free_sides(const AbaqusModel::Element& element, int label) {
     if (!uses_of_sides_) {
       uses_of_sides_.emplace();
       for (const AbaqusModel::Element& other : model_.elements)
-        for (int side = 1; other.layout != nullptr && side <= other.layout->sides(); ++side)
+        for (int side = 1; other.type->is_part_of_a_body() && side <= other.layout().sides(); ++side)
           ++(*uses_of_sides_)[side_name(other, side)];
     }
-    for (int side = 1; side <= element.layout->sides(); ++side)
+    for (int side = 1; side <= element.layout().sides(); ++side)
       if ((*uses_of_sides_)[side_name(element, side)] == 1) add_side(element, side, label);
   }
 
-  void add_to_surface(const AbaqusModel::Element& element, const AbaqusModel::Sides& sides, int label) {
-    const std::string& name = sides.side;
-    if (name.empty()) return add_free_sides(element, label);
-    if (name == "spos" || name == "sneg") return add_element(element, label);
-    const int side = name.size() == 2 && (name[0] == 's' || name[0] == 'e') ? name[1] - '0' : 0;
-    if (side < 1 || side > element.layout->sides())
-      throw input_error(sides.place, fmt::format("element {} has no side {}", element.number, in_quotes(name)),
-                        fmt::format("Use S1 to S{}.", element.layout->sides()));
-    add_side(element, side, label);
+  /// Places in the list of elements.
+  std::vector<int> elements_with(const AbaqusModel::Sides& sides, const std::string& surface) const {
+    if (!sides.set.empty()) {
+      const auto set = model_.element_sets.find(sides.set);
+      if (set == model_.element_sets.end())
+        throw input_error(sides.place, fmt::format("there is no element set {}", in_quotes(sides.set)),
+                          "Define it with *ELSET.");
+      return elements_in(set->second);
+    }
+    if (sides.first == sides.last) return elements_in({surface, {sides.first}, sides.place});
+    AbaqusModel::Set range{surface, {}, sides.place};
+    for (const AbaqusModel::Element& element : model_.elements)
+      if (element.number >= sides.first && element.number <= sides.last) range.members.push_back(element.number);
+    return elements_in(range);
+  }
+
+  void add_unread_surface(const std::string& name, std::string_view what) {
+    slice_.unread_groups.push_back(
+        unread_group(name, {GroupOrigin::Kind::side_set},
+                     {fmt::format("the surface {} {}, which is not supported", in_quotes(name), what),
+                      "Define it by the faces of the body's elements, or use a node set."}));
   }
 
   void add_surface(const AbaqusModel::Surface& surface) {
-    const int label = add_label(add_group(surface.name), 0);
+    if (!surface.unsupported.empty()) return add_unread_surface(surface.name, surface.unsupported);
+    const int group = add_label(add_group(surface.name, GroupOrigin::Kind::side_set), 0);
+    std::vector<std::pair<const AbaqusModel::Element*, SideLabel>> members;
     std::set<std::pair<std::string, std::string>> done;
     for (const AbaqusModel::Sides& sides : surface.sides) {
-      const AbaqusModel::Set single{surface.name, {sides.element}, sides.place};
-      const auto set = model_.element_sets.find(sides.set);
-      if (!sides.set.empty() && set == model_.element_sets.end())
-        throw input_error(sides.place, fmt::format("there is no element set {}", in_quotes(sides.set)),
-                          "Define it with *ELSET.");
-      if (!sides.set.empty() && !done.emplace(sides.set, sides.side).second) continue;
-      for (const int element : elements_in(sides.set.empty() ? single : set->second))
-        add_to_surface(model_.elements[element], sides, label);
+      if (!sides.set.empty() && !done.emplace(sides.set, sides.label).second) continue;
+      for (const int place : elements_with(sides, surface.name)) {
+        const AbaqusModel::Element& element = model_.elements[place];
+        const SideLabel label = side_label(sides.label, *element.type);
+        if (label.kind == SideLabel::Kind::unknown)
+          throw input_error(sides.place,
+                            fmt::format("element {} has no side {}", element.number, in_quotes(sides.label)),
+                            fmt::format("Use {}.", side_labels(*element.type)));
+        if (label.kind == SideLabel::Kind::unsupported)
+          return add_unread_surface(surface.name, "has the label " + in_quotes(sides.label));
+        members.emplace_back(&element, label);
+      }
+    }
+    if (members.empty()) add_unread_surface(surface.name, "lies on no element of the body");
+    for (const auto& [element, label] : members) {
+      if (label.kind == SideLabel::Kind::side) add_side(*element, label.side, group);
+      if (label.kind == SideLabel::Kind::free_sides) add_free_sides(*element, group);
+      if (label.kind == SideLabel::Kind::element) add_element(*element, group);
     }
   }
 
   /// A surface of the same name says more exactly which faces are meant.
   void add_node_sets() {
-    for (auto& [key, set] : model_.node_sets)
-      if (!model_.surfaces.contains(key)) slice_.node_sets.push_back({set.name, 0, std::move(set.members)});
+    for (auto& [key, set] : model_.node_sets) {
+      if (const auto surface = model_.surfaces.find(key);
+          surface != model_.surfaces.end() && surface->second.unsupported.empty())
+        continue;
+      const auto source = model_.element_sets.find(set.made_from.empty() ? key : set.made_from);
+      slice_.node_sets.push_back({set.name, 0, std::move(set.members), std::nullopt,
+                                  source == model_.element_sets.end() ? "" : source->second.name});
+    }
   }
 
   AbaqusModel model_;

@@ -10,8 +10,6 @@
 namespace lobatto::foreign {
 namespace {
 
-constexpr int last_quadratic_type = 19;
-
 MeshSlice::Elements& start_element(int type, const ElementLayout::Mark& mark, MeshSlice& slice) {
   MeshSlice::Elements& elements = slice.elements_of(type);
   elements.numbers.push_back(mark.number);
@@ -53,20 +51,44 @@ std::optional<ElementLayout> ElementLayout::of(Shape shape, std::string_view nod
   return std::nullopt;
 }
 
+const std::optional<CollapsedElement>& ElementLayout::collapsed(std::span<const std::int64_t> nodes) const {
+  static const std::optional<CollapsedElement> intact;
+  std::array<int, 8> first_alike{};
+  bool repeats = false;
+  const auto vertices = static_cast<int>(reference_cell(shape_).vertices.size());
+  for (int vertex = 0; vertex < vertices; ++vertex) {
+    while (nodes[to_file_[first_alike[vertex]]] != nodes[to_file_[vertex]]) ++first_alike[vertex];
+    repeats = repeats || first_alike[vertex] != vertex;
+  }
+  if (!repeats) return intact;
+  const auto [entry, is_new] = collapses_.try_emplace(first_alike);
+  if (is_new) entry->second = collapse(type_, std::span(first_alike).first(vertices));
+  return entry->second;
+}
+
 void ElementLayout::add_element(std::span<const std::int64_t> nodes, const Mark& mark, MeshSlice& slice) const {
+  if (const std::optional<CollapsedElement>& simpler = collapsed(nodes)) {
+    MeshSlice::Elements& elements = start_element(simpler->type, mark, slice);
+    for (const int node : simpler->nodes) elements.nodes.push_back(nodes[to_file_[node]]);
+    return;
+  }
   MeshSlice::Elements& elements = start_element(type_, mark, slice);
   for (const int node : to_file_) elements.nodes.push_back(nodes[node]);
 }
 
 std::vector<std::int64_t> ElementLayout::corners_of_side(std::span<const std::int64_t> nodes, int side) const {
   std::vector<std::int64_t> corners;
-  for (const int vertex : sides_.at(side - 1)) corners.push_back(nodes[to_file_[vertex]]);
+  for (const int vertex : sides_.at(side - 1))
+    if (const std::int64_t node = nodes[to_file_[vertex]];
+        std::find(corners.begin(), corners.end(), node) == corners.end())
+      corners.push_back(node);
   return corners;
 }
 
 void ElementLayout::add_side(std::span<const std::int64_t> nodes, int side, const Mark& mark, MeshSlice& slice) const {
   constexpr int type_by_corners[] = {0, 15, 1, 2, 3};
   const std::vector<std::int64_t> corners = corners_of_side(nodes, side);
+  if (std::ssize(corners) < dimension()) return;
   MeshSlice::Elements& elements = start_element(type_by_corners[corners.size()], mark, slice);
   elements.nodes.insert(elements.nodes.end(), corners.begin(), corners.end());
 }

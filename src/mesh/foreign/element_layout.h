@@ -1,10 +1,12 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
 
+#include "mesh/foreign/collapse.h"
 #include "mesh/slice.h"
 
 // Mesh formats other than Gmsh's, which have sets in place of physical groups.
@@ -31,17 +33,22 @@ class ElementLayout {
     int label = 0;
   };
 
+  /// One that repeats nodes, such as a hexahedron that is collapsed to a prism, is added as the shape that it has.
   void add_element(std::span<const std::int64_t> nodes, const Mark& mark, MeshSlice& slice) const;
-  /// Adds side 1 to sides() as an element of its own.
+  /// Adds side 1 to sides() as an element of its own, unless it is collapsed to a lower dimension.
   void add_side(std::span<const std::int64_t> nodes, int side, const Mark& mark, MeshSlice& slice) const;
+  /// In turn, and each once.
   std::vector<std::int64_t> corners_of_side(std::span<const std::int64_t> nodes, int side) const;
 
  private:
+  const std::optional<CollapsedElement>& collapsed(std::span<const std::int64_t> nodes) const;
+
   Shape shape_ = Shape::point;
   int order_ = 1;
   int type_ = 0;
   std::vector<int> to_file_;             ///< [Gmsh's node]
   std::vector<std::vector<int>> sides_;  ///< Gmsh's vertices
+  mutable std::map<std::array<int, 8>, std::optional<CollapsedElement>> collapses_;
 };
 
 }  // namespace lobatto::foreign

@@ -7,51 +7,27 @@
 #include <optional>
 
 #include "base/exchange.h"
-#include "base/suggest.h"
+#include "base/log.h"
 #include "base/text.h"
-#include "mesh/foreign/element_layout.h"
+#include "mesh/foreign/exodus_elements.h"
 #include "mesh/foreign/netcdf_file.h"
 #include "mesh/foreign/readers.h"
+#include "mesh/foreign/unsolved.h"
+#include "mesh/groups.h"
 
 namespace lobatto::foreign {
 namespace {
 
-struct ExodusFamily {
-  std::string_view prefix;
-  Shape shape;
-  std::string_view nodes;
-  std::string_view sides;
-};
-
-constexpr std::string_view quadrilateral_nodes = "1 2 3 4 12 23 34 41 1234";
-
-constexpr ExodusFamily exodus_families[] = {
-    {"hex", Shape::hexahedron,
-     "1 2 3 4 5 6 7 8 12 23 34 41 15 26 37 48 56 67 78 85 12345678 1234 5678 1458 2367 1256 3478",
-     "1265 2376 3487 1584 1432 5678"},
-    {"tet", Shape::tetrahedron, "1 2 3 4 12 23 31 14 24 34", "124 234 143 132"},
-    {"wedge", Shape::prism, "1 2 3 4 5 6 12 23 31 14 25 36 45 56 64 1245 2356 1346", "1254 2365 1463 132 456"},
-    {"pyr", Shape::pyramid, "1 2 3 4 5 12 23 34 41 15 25 35 45 1234", "125 235 345 415 1432"},
-    {"quad", Shape::quadrilateral, quadrilateral_nodes, "12 23 34 41"},
-    {"shell", Shape::quadrilateral, quadrilateral_nodes, "12 23 34 41"},
-    {"tri", Shape::triangle, "1 2 3 12 23 31", "12 23 31"},
-    {"bar", Shape::line, "1 2 12", "1 2"},
-    {"beam", Shape::line, "1 2 12", "1 2"},
-    {"truss", Shape::line, "1 2 12", "1 2"},
-    {"edge", Shape::line, "1 2 12", "1 2"},
-    {"sphere", Shape::point, "1", ""},
-    {"circle", Shape::point, "1", ""}};
-
 /// Blocks, or sets of one kind, as the format names their lists.
-struct SetKind {
+struct SetLists {
   const char* count;
   const char* prefix;
-  const char* unnamed;
+  GroupOrigin::Kind kind;
 };
-constexpr SetKind element_blocks{"num_el_blk", "eb", "block"};
-constexpr SetKind side_sets{"num_side_sets", "ss", "sideset"};
-constexpr SetKind element_sets{"num_elem_sets", "els", "elementset"};
-constexpr SetKind node_sets{"num_node_sets", "ns", "nodeset"};
+constexpr SetLists element_blocks{"num_el_blk", "eb", GroupOrigin::Kind::block};
+constexpr SetLists side_sets{"num_side_sets", "ss", GroupOrigin::Kind::side_set};
+constexpr SetLists element_sets{"num_elem_sets", "els", GroupOrigin::Kind::element_set};
+constexpr SetLists node_sets{"num_node_sets", "ns", GroupOrigin::Kind::node_set};
 
 /// An element's side that is in a set; side 0 is the element itself.
 struct SideOfElement {
@@ -66,11 +42,16 @@ class ExodusReader {
       : file_(name, bytes), communicator_(communicator), space_dimension_(file_.dimension("num_dim")) {
     slice_.file = name;
     if (space_dimension_ < 1 || space_dimension_ > 3)
-      throw input_error({name}, "this netCDF or HDF5 file is not an Exodus II mesh", "Export the mesh as Exodus II.");
-    if (file_.has("num_nodes_global") || file_.has("el_blk_cnt_global"))
+      throw input_error(
+          {name}, "this netCDF or HDF5 file is not an Exodus II mesh",
+          "MED, CGNS and other such formats are not supported: export the mesh as Exodus II, or for Gmsh.");
+    if (is_piece())
       throw input_error({name}, "this is one part of a mesh that was split into files", "Join them with SEACAS's epu.");
     read_nodes();
     read_blocks();
+    if (top_dimension_ == 0)
+      throw input_error({name}, elements_ == 0 ? "the file has no elements" : "the file's elements are all points",
+                        "Mesh the geometry, and put its cells in a block before exporting it.");
     read_sets(side_sets, "num_side_ss", "elem_ss", "side_ss");
     read_sets(element_sets, "num_ele_els", "elem_els", nullptr);
     read_node_sets();
@@ -82,16 +63,36 @@ class ExodusReader {
   void add_side(const SideOfElement& member) {
     const Block& block = *std::partition_point(blocks_.begin(), blocks_.end(),
                                                [&](const Block& other) { return other.end <= member.element; });
-    const ElementLayout& layout = block.layout;
+    const ElementLayout& layout = block.type.layout;
+    const int whole_sides = block.type.whole_sides;
     const std::size_t at = member.element - block.first_here;
     const auto nodes = std::span(block.nodes).subspan(at * layout.size(), layout.size());
     const ElementLayout::Mark mark{block.numbers[at], 0, member.label};
-    if (member.side < 0 || member.side > block.whole_sides + layout.sides())
-      throw file_.damaged(fmt::format("a side set has side {} of element {}", member.side, mark.number));
-    if (member.side <= block.whole_sides)
+    if (member.side < 0 || member.side > whole_sides + layout.sides())
+      throw input_error({slice_.file},
+                        fmt::format("a side set has side {} of element {}, which has {} sides", member.side,
+                                    mark.number, whole_sides + layout.sides()),
+                        "Check that the block's element type is the one that the side set was made for.");
+    if (member.side <= whole_sides)
       layout.add_element(nodes, mark, slice_);
     else
-      layout.add_side(nodes, static_cast<int>(member.side) - block.whole_sides, mark, slice_);
+      layout.add_side(nodes, static_cast<int>(member.side) - whole_sides, mark, slice_);
+  }
+
+  /// Collective.
+  void check_sizes(const MeshSource& source) {
+    std::array<double, 2>& range = sizes_[top_dimension_];
+    communicator_.reduce(std::span<double>(range), MPI_MAX);
+    const std::string_view size = top_dimension_ == 2 ? "thickness" : "area";
+    if (range[1] > 0 && -range[0] < (1 - 1e-6) * range[1])
+      cannot_solve(source, {slice_.file},
+                   fmt::format("the blocks' attributes give the cells a {} from {} to {}",
+                               top_dimension_ == 2 ? size : "cross-section", -range[0], range[1]),
+                   unequal_sizes_remedy);
+    else if (range[1] > 0 && range[1] != 1)
+      log::notice(fmt::format(
+          "{0}: only the mesh is read, so the cells' {1} of {2} has no effect: loads and results are per unit {1}",
+          slice_.file, size, range[1]));
   }
 
   MeshSlice take() { return std::move(slice_); }
@@ -99,10 +100,9 @@ class ExodusReader {
  private:
   /// A block of which this rank has some elements.
   struct Block {
-    ElementLayout layout;
-    int whole_sides = 0;  ///< a shell's first two sides are its faces
+    ExodusType type;
     std::int64_t first_here = 0, end = 0;
-    std::vector<std::int64_t> nodes, numbers;
+    std::vector<std::int64_t> nodes{}, numbers{};
   };
   struct Share {
     std::int64_t first = 0, count = 0;
@@ -116,6 +116,12 @@ class ExodusReader {
   std::vector<std::int64_t> share_of_list(const std::string& variable, std::int64_t total) const {
     const Share share = share_of(total);
     return share.count == 0 ? std::vector<std::int64_t>() : file_.integers(variable, {share.first}, {share.count});
+  }
+
+  /// A piece says how large the whole is. A run on one processor may say so too.
+  bool is_piece() const {
+    const std::optional<std::int64_t> whole = file_.claimed_dimension("num_elems_global");
+    return whole ? *whole != file_.dimension("num_elem") : file_.has("el_blk_cnt_global");
   }
 
   void read_nodes() {
@@ -136,14 +142,14 @@ class ExodusReader {
   }
 
   /// The ID and the name of a block or set, counted from 0.
-  std::pair<std::int64_t, std::string> identity(const SetKind& kind, std::int64_t index) const {
+  std::pair<std::int64_t, std::string> identity(const SetLists& kind, std::int64_t index) const {
     return {file_.integers(fmt::format("{}_prop1", kind.prefix), {index}, {1}).front(),
             file_.text_row(fmt::format("{}_names", kind.prefix), index)};
   }
 
   /// A label for a group that may have these dimensions. Blocks and sets have IDs of their own, so where an earlier
-  /// group has this one as its tag, it gets a spare tag and is known by name.
-  int add_group(const SetKind& kind, std::int64_t index, int lowest, int highest) {
+  /// group has this one as its tag, it gets a spare tag. A case finds it by its ID all the same.
+  int add_group(const SetLists& kind, std::int64_t index, int lowest, int highest) {
     const auto [id, name] = identity(kind, index);
     const int label = ++labels_;
     for (int dimension = lowest; dimension <= highest; ++dimension) {
@@ -154,21 +160,30 @@ class ExodusReader {
       while (!keeps_id && !is_free(spare_tag_)) ++spare_tag_;
       const int tag = keeps_id ? static_cast<int>(id) : spare_tag_;
       slice_.group_tags[{dimension, label}] = {tag};
-      slice_.group_names[{dimension, tag}] = keeps_id || !name.empty() ? name : fmt::format("{}_{}", kind.unnamed, id);
+      slice_.group_origins[{dimension, tag}] = {kind.kind, id};
+      slice_.group_names[{dimension, tag}] =
+          keeps_id || !name.empty() ? name : fmt::format("{}_{}", word_for(kind.kind), id);
     }
     return label;
   }
 
-  Block block_of_type(const std::string& type, std::int64_t nodes) const {
-    for (const ExodusFamily& family : exodus_families) {
-      if (!lower_case(type).starts_with(family.prefix)) continue;
-      const bool is_shell = family.prefix == "shell" || (family.prefix == "tri" && space_dimension_ == 3);
-      if (auto layout = ElementLayout::of(family.shape, family.nodes, nodes, family.sides))
-        return {std::move(*layout), is_shell ? 2 : 0, 0, 0, {}, {}};
-    }
-    throw input_error({slice_.file},
-                      fmt::format("elements of type {} with {} nodes are not supported", in_quotes(type), nodes),
-                      "Export linear or quadratic ones, such as HEX8, HEX20, HEX27, TETRA4, TETRA10, QUAD4 or TRI6.");
+  /// An empty set keeps its ID, which would else pass to a set of another kind.
+  void add_empty_set(const SetLists& kind, std::int64_t index) {
+    const auto [id, name] = identity(kind, index);
+    const std::string label = name.empty() ? fmt::format("{}_{}", word_for(kind.kind), id) : name;
+    slice_.unread_groups.push_back(unread_group(label, {kind.kind, id},
+                                                {fmt::format("the group {} is empty", in_quotes(label)),
+                                                 "Put the faces or nodes in it, and export the mesh again."}));
+  }
+
+  /// The first attribute of a shell is its thickness, and that of a beam or truss its area. 0 means that none was
+  /// given.
+  void read_sizes(std::int64_t index, const Block& block, Share rows) {
+    const std::string attributes = fmt::format("attrib{}", index + 1);
+    if (!block.type.has_size || !file_.has(attributes)) return;
+    std::array<double, 2>& range = sizes_[block.type.layout.dimension()];
+    for (const double size : file_.reals(attributes, {rows.first, 0}, {rows.count, 1}))
+      if (size > 0) range = {std::max(range[0], -size), std::max(range[1], size)};
   }
 
   void read_blocks() {
@@ -180,9 +195,10 @@ class ExodusReader {
       if (count == 0) continue;
       const std::string connect = fmt::format("connect{}", index + 1);
       const std::int64_t width = file_.dimension(fmt::format("num_nod_per_el{}", index + 1));
-      Block block = block_of_type(file_.attribute(connect, "elem_type"), width);
-      const int label = add_group(element_blocks, index, block.layout.dimension(), block.layout.dimension());
-      top_dimension_ = std::max(top_dimension_, block.layout.dimension());
+      Block block{exodus_type(file_.attribute(connect, "elem_type"), width, space_dimension_, {slice_.file})};
+      const ElementLayout& layout = block.type.layout;
+      const int label = add_group(element_blocks, index, layout.dimension(), layout.dimension());
+      top_dimension_ = std::max(top_dimension_, layout.dimension());
       block.first_here = std::max(start, mine.first);
       block.end = std::min(start + count, mine.first + mine.count);
       if (const std::int64_t here = block.end - block.first_here; here > 0) {
@@ -191,8 +207,8 @@ class ExodusReader {
         std::iota(block.numbers.begin(), block.numbers.end(), block.first_here + 1);
         if (file_.has("elem_num_map")) block.numbers = file_.integers("elem_num_map", {block.first_here}, {here});
         for (std::int64_t i = 0; i < here; ++i)
-          block.layout.add_element(std::span(block.nodes).subspan(i * width, width), {block.numbers[i], 0, label},
-                                   slice_);
+          layout.add_element(std::span(block.nodes).subspan(i * width, width), {block.numbers[i], 0, label}, slice_);
+        read_sizes(index, block, {block.first_here - start, here});
         blocks_.push_back(std::move(block));
       }
       start += count;
@@ -201,9 +217,10 @@ class ExodusReader {
       throw file_.damaged(fmt::format("the file claims {} elements, but its blocks have {}", elements_, start));
   }
 
-  void read_sets(const SetKind& kind, const char* size, const char* elements, const char* sides) {
+  void read_sets(const SetLists& kind, const char* size, const char* elements, const char* sides) {
     for (std::int64_t index = 0; index < file_.dimension(kind.count); ++index) {
       const std::int64_t count = file_.dimension(fmt::format("{}{}", size, index + 1));
+      if (count == 0 && sides != nullptr) add_empty_set(kind, index);
       if (count == 0) continue;
       const int label = add_group(kind, index, 0, sides ? 2 : 3);
       const std::vector<std::int64_t> owners = share_of_list(fmt::format("{}{}", elements, index + 1), count);
@@ -220,14 +237,15 @@ class ExodusReader {
   void read_node_sets() {
     for (std::int64_t index = 0; index < file_.dimension(node_sets.count); ++index) {
       const std::int64_t count = file_.dimension(fmt::format("num_nod_ns{}", index + 1));
+      if (count == 0) add_empty_set(node_sets, index);
       if (count == 0) continue;
       const auto [id, name] = identity(node_sets, index);
       const auto tag = static_cast<int>(id > 0 && id <= INT_MAX ? id : 0);
       bool is_taken = false;
       for (int dimension = 0; dimension < top_dimension_; ++dimension)
         is_taken = is_taken || slice_.group_names.contains({dimension, tag});
-      slice_.node_sets.push_back({name.empty() ? fmt::format("{}_{}", node_sets.unnamed, id) : name, is_taken ? 0 : tag,
-                                  share_of_list(fmt::format("node_ns{}", index + 1), count)});
+      slice_.node_sets.push_back({name.empty() ? fmt::format("{}_{}", word_for(node_sets.kind), id) : name,
+                                  is_taken ? 0 : tag, share_of_list(fmt::format("node_ns{}", index + 1), count), id});
     }
   }
 
@@ -239,19 +257,22 @@ class ExodusReader {
   int labels_ = 0;
   int spare_tag_ = 1'000'000'001;
   std::vector<Block> blocks_;
+  /// [dimension]: minus the least thickness or area, and the greatest.
+  std::vector<std::array<double, 2>> sizes_{4, {-MeshSlice::furthest, 0}};
   Mail<SideOfElement> sides_;
   MeshSlice slice_;
 };
 
 }  // namespace
 
-MeshSlice read_exodus(const std::string& file, std::string_view bytes, const Communicator& communicator) {
+MeshSlice read_exodus(const MeshSource& source, std::string_view bytes, const Communicator& communicator) {
   std::optional<ExodusReader> reader;
-  communicator.together([&] { reader.emplace(file, bytes, communicator); });
+  communicator.together([&] { reader.emplace(source.file.string(), bytes, communicator); });
   const std::vector<SideOfElement> sides = deliver(communicator, reader->take_sides());
   communicator.together([&] {
     for (const SideOfElement& side : sides) reader->add_side(side);
   });
+  reader->check_sizes(source);
   return reader->take();
 }
 

@@ -46,14 +46,19 @@ void NetcdfFile::check(int status, std::string_view what) const {
     throw damaged(fmt::format("cannot read {}: {}", what, status > 0 ? "the file ends too soon" : nc_strerror(status)));
 }
 
-std::int64_t NetcdfFile::dimension(const std::string& name) const {
+std::optional<std::int64_t> NetcdfFile::claimed_dimension(const std::string& name) const {
   int id = 0;
   std::size_t length = 0;
-  if (nc_inq_dimid(id_, name.c_str(), &id) != NC_NOERR) return 0;
+  if (nc_inq_dimid(id_, name.c_str(), &id) != NC_NOERR) return std::nullopt;
   check(nc_inq_dimlen(id_, id, &length), name);
-  if (static_cast<double>(length) > most_values_)
-    throw damaged(fmt::format("{} is {}, which the file has no room for", name, length));
   return static_cast<std::int64_t>(length);
+}
+
+std::int64_t NetcdfFile::dimension(const std::string& name) const {
+  const std::int64_t length = claimed_dimension(name).value_or(0);
+  if (length < 0 || static_cast<double>(length) > most_values_)
+    throw damaged(fmt::format("{} is {}, which the file has no room for", name, length));
+  return length;
 }
 
 bool NetcdfFile::has(const std::string& variable) const {

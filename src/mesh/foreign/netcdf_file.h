@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,8 @@ class NetcdfFile {
 
   /// 0 if there is none. A length that the file has no room for is refused.
   std::int64_t dimension(const std::string& name) const;
+  /// For a length that need not be that of anything in this file.
+  std::optional<std::int64_t> claimed_dimension(const std::string& name) const;
   bool has(const std::string& variable) const;
 
   /// A part of a variable, from `start` on and `count` long in each of its dimensions.

@@ -8,7 +8,7 @@
 namespace lobatto::foreign {
 
 /// An Exodus II file, of which each rank reads a share. Collective; so are its errors.
-MeshSlice read_exodus(const std::string& file, std::string_view bytes, const Communicator& communicator);
+MeshSlice read_exodus(const MeshSource& source, std::string_view bytes, const Communicator& communicator);
 
 /// An Abaqus input file, which the root reads. Collective; so are its errors.
 MeshSlice read_abaqus(const MeshSource& source, const Communicator& communicator);

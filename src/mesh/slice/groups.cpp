@@ -77,6 +77,8 @@ std::vector<Group> empty_groups(const MeshSlice& slice, const Communicator& comm
     group.tag = static_cast<int>(key & 0x7fffffff);
     if (const auto name = slice.group_names.find({group.dimension, group.tag}); name != slice.group_names.end())
       group.name = name->second;
+    if (const auto found = slice.group_origins.find({group.dimension, group.tag}); found != slice.group_origins.end())
+      group.origin = found->second;
   }
   return groups;
 }
@@ -97,16 +99,20 @@ void fill_groups(Cells& cells, const MeshSlice& slice, const SpreadTopology& top
   for (std::size_t i = 0; i < mesh.groups.size(); ++i) {
     Group& group = mesh.groups[i];
     if (tally(i, GroupTally::strays) > 0)
-      log::notice(fmt::format(
-          "{}: group '{}' has elements that are no vertex, edge or face of any cell ({} in all), "
-          "and they are left out. To keep them, embed them in the mesh (Gmsh's `In Volume` or `In Surface`).",
-          slice.file, label_of(group), tally(i, GroupTally::strays)));
+      log::notice(
+          fmt::format("{}: group '{}' has elements that are no vertex, edge or face of any cell ({} in all), "
+                      "and they are left out. {}",
+                      slice.file, label_of(group), tally(i, GroupTally::strays),
+                      group.origin.kind == GroupOrigin::Kind::plain
+                          ? "To keep them, embed them in the mesh (Gmsh's `In Volume` or `In Surface`)."
+                          : "Only elements of the highest dimension are solved: mesh the others like those."));
     group.has_inner_faces = tally(i, GroupTally::inner_faces) > 0;
     if (!std::is_sorted(group.members.begin(), group.members.end()))
       std::sort(group.members.begin(), group.members.end());
     group.members.erase(std::unique(group.members.begin(), group.members.end()), group.members.end());
     if (tally(i, GroupTally::members) > 0) kept.push_back(std::move(group));
   }
+  kept.insert(kept.end(), slice.unread_groups.begin(), slice.unread_groups.end());
   mesh.groups = std::move(kept);
 }
 

@@ -82,9 +82,24 @@ std::vector<Group> empty_groups(const MeshSlice& slice, const Communicator& comm
 /// Fills the groups of lower dimensions, and drops those that stay empty.
 void fill_groups(Cells& cells, const MeshSlice& slice, const SpreadTopology& topology);
 
-/// Adds a group for each that has a vertex. `outer_faces` ascend.
-void add_node_sets(Mesh& mesh, const MeshSlice& slice, const NodeDirectory& nodes, const SpreadTopology& topology,
-                   std::span<const Entity> outer_faces);
+/// A mid-side or centre node that the vertices around it do not speak for. Either a node set has them all and leaves it
+/// out, or the set has it but not all the other nodes of its edge, face or cell.
+struct OddMiddle {
+  int set = 0;
+  bool is_in_set = false;
+  int count = 0;
+  std::array<std::int64_t, 8> corners{};  ///< the ids of so many vertices
+};
+
+/// Those of this rank's elements, which make_cells() must not have taken yet.
+std::vector<OddMiddle> odd_middles(const MeshSlice& slice, const NodeDirectory& nodes,
+                                   const Communicator& communicator);
+
+void renumber_corners(std::span<OddMiddle> middles, const Renumbering& renumbering);
+
+/// Adds the groups that the node sets stand for. `outer_faces` ascend.
+void add_node_sets(Mesh& mesh, const MeshSlice& slice, const NodeDirectory& nodes, std::span<const OddMiddle> middles,
+                   const SpreadTopology& topology, std::span<const Entity> outer_faces);
 
 /// Only periods between faces count: those of lower dimensions follow from them, or merely steered the mesher.
 std::vector<VertexPairing> pairings_of(const MeshSlice& slice, const NodeDirectory& nodes, const Mesh& mesh,

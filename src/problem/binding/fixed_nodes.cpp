@@ -3,12 +3,20 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
+#include "mesh/groups.h"
 #include "problem/sampling/checked_value.h"
 #include "problem/sampling/mapped_points.h"
 
 namespace lobatto {
 namespace {
+
+/// A space of odd degree has no middle nodes. It is then a coarse level of multigrid, which stays inside the finest
+/// space by holding the whole edge or face.
+bool holds_middles(const FixedValue& entry) {
+  return !entry.groups.empty() && entry.groups.front()->origin.holds_middles;
+}
 
 /// For each node, the last entry that fixes it, or -1.
 std::vector<std::int32_t> find_winners(std::span<const FixedValue> entries, const Space& space) {
@@ -16,8 +24,9 @@ std::vector<std::int32_t> find_winners(std::span<const FixedValue> entries, cons
   for (int entry = 0; entry < std::ssize(entries); ++entry) {
     for (const Batch& batch : batches_of(*space.mesh, entries[entry].groups)) {
       const ClosureNodes nodes(batch, space);
+      const auto [first, end] = nodes.range(holds_middles(entries[entry]));
       for (const int cell : batch.cells)
-        for (int node = 0; node < nodes.size(); ++node) winners[nodes(cell, node)] = entry;
+        for (int node = first; node < end; ++node) winners[nodes(cell, node)] = entry;
     }
   }
   combine_shared(space, std::span(winners), Combine::max);
@@ -44,6 +53,24 @@ void raise_values(const FixedValue& fixed, int entry, const Space& space, double
 }
 
 }  // namespace
+
+std::vector<FixedValue> bind_fixed_value(const Mesh& mesh, const GroupNames& names, const Expression& value,
+                                         int degree) {
+  std::vector<FixedValue> entries;
+  FixedValue whole{{}, value};
+  for (const auto& [name, place] : names) {
+    for (const Group* group : find_held_groups(mesh, name, place)) {
+      if (!group->origin.holds_middles)
+        whole.groups.push_back(group);
+      else if (degree % 2 == 0)
+        entries.push_back({{group}, value});
+      else
+        throw misplaced_middles(*group, place, "be fixed at an odd degree");
+    }
+  }
+  if (!whole.groups.empty()) entries.push_back(std::move(whole));
+  return entries;
+}
 
 FixedNodes fix_nodes(std::span<const FixedValue> entries, const Space& space, double time) {
   if (entries.empty()) return {};

@@ -162,7 +162,9 @@ HeatModel bind_heat_model(const Case& input, const Mesh& mesh) {
   for (int index = 0; index < std::ssize(input.materials); ++index)
     model.materials.push_back(bind_material(input, input.materials[index], mesh, cells[index]));
   for (const BoundaryEntry& entry : input.boundaries) {
-    if (entry.temperature) model.fixed.push_back({boundary_groups(mesh, entry.groups), *entry.temperature});
+    if (entry.temperature)
+      for (FixedValue& fixed : bind_fixed_value(mesh, entry.groups, *entry.temperature, input.degree.value))
+        model.fixed.push_back(std::move(fixed));
     add_loads(input, entry, model);
   }
   for (const BoundaryEntry& entry : input.boundaries)

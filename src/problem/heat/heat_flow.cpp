@@ -70,9 +70,9 @@ class FlowGroupCheck {
   int examine(const Group& group, const EntityIndex& inner) const {
     int findings = 0;
     for (const Entity& member : group.members) {
-      if (!is_bare(group.dimension, member)) findings |= has_condition;
-      if (contacts_.has(group.dimension, member)) findings |= has_resistance;
-      if (inner.has(group.dimension, member)) findings |= has_bare_inner_face;
+      if (fixed_->has(group, member) || loads_->has(group, member)) findings |= has_condition;
+      if (contacts_.has(group, member)) findings |= has_resistance;
+      if (inner.has(group, member)) findings |= has_bare_inner_face;
     }
     return findings;
   }
@@ -82,8 +82,8 @@ class FlowGroupCheck {
       return input_error(place, fmt::format("no heat leaves through {}: {}", in_quotes(label_of(group)), cause),
                          remedy);
     };
-    if (group.dimension != mesh_->dimension - 1 && (findings & has_condition) == 0)
-      throw refusal(fmt::format("it holds {} whose temperature is not fixed", kind_of_group(group.dimension)),
+    if (held_dimension(group) != mesh_->dimension - 1 && (findings & has_condition) == 0)
+      throw refusal(fmt::format("it holds {} whose temperature is not fixed", kind_of_group(held_dimension(group))),
                     fmt::format("Name {} on the boundary, or a group that has a fixed temperature.",
                                 kind_of_group(mesh_->dimension - 1)));
     constexpr std::string_view remedy =

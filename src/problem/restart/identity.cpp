@@ -30,6 +30,7 @@ std::string mesh_fingerprint(const Mesh& mesh) {
     for (int cell = 0; cell < mesh.blocks[block].count; ++cell) sums[0] += term_of(block, cell);
   std::string names;
   for (const Group& group : mesh.groups) {
+    if (group.origin.is_extra) continue;  // checkpoints of release 0.1.0 do not know them
     names += fmt::format("{} {} {}\n", group.name, group.tag, group.dimension);
     std::int64_t& sum = sums.emplace_back(0);
     // Which of its cells names an inner face, edge or vertex may depend on the partition.

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "mesh/geometry.h"
@@ -39,6 +40,10 @@ class ClosureNodes {
 
   const Element& element() const { return *element_; }
   int size() const { return static_cast<int>(closure_->size()); }
+  /// Half open: all of them, or only the middle one of a line, quadrilateral or hexahedron, if there is one.
+  std::pair<int, int> range(bool only_middle) const {
+    return only_middle && size() % 2 == 1 ? std::pair(size() / 2, size() / 2 + 1) : std::pair(0, size());
+  }
   std::int32_t operator()(int cell, int node) const { return cell_nodes_[cell * stride_ + (*closure_)[node]]; }
 
  private:

@@ -20,6 +20,16 @@ class EntityIndex {
     auto operator<=>(const Entry&) const = default;
   };
 
+  /// The middle node of an edge, face or cell counts as a vertex, whose index is that of the entity plus this times its
+  /// dimension.
+  static constexpr int middle_stride = 16;
+
+  static Entry entry_of(const Group& group, Entity member, int list = 0) {
+    if (!group.origin.holds_middles) return {group.dimension, member, list};
+    member.index += middle_stride * group.dimension;
+    return {0, member, list};
+  }
+
   /// Gathers the entries of an index.
   struct Entries {
     std::vector<Entry> all;
@@ -28,7 +38,8 @@ class EntityIndex {
       for (const Entity& member : members) all.push_back({dimension, member, list});
     }
     void add(int list, std::span<const Group* const> groups) {
-      for (const Group* group : groups) add(list, group->dimension, group->members);
+      for (const Group* group : groups)
+        for (const Entity& member : group->members) all.push_back(entry_of(*group, member, list));
     }
   };
 
@@ -49,6 +60,10 @@ class EntityIndex {
   }
 
   bool has(int dimension, const Entity& entity) const { return !find(dimension, entity).empty(); }
+  bool has(const Group& group, const Entity& member) const {
+    const Entry entry = entry_of(group, member);
+    return has(entry.dimension, entry.entity);
+  }
 
  private:
   std::vector<Entry> entries_;

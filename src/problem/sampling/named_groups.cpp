@@ -12,13 +12,9 @@ std::vector<const Group*> named_groups(const Mesh& mesh, const GroupNames& names
 }
 
 std::vector<const Group*> boundary_groups(const Mesh& mesh, const GroupNames& names) {
-  const auto meant_by = [&](const Located<std::string>& name) {
-    const std::vector<const Group*> lower = matching_groups(mesh, name.value, 0, mesh.dimension - 1);
-    return lower.empty() ? find_groups(mesh, name.value, name.place, 0, mesh.dimension) : lower;
-  };
   std::vector<const Group*> groups;
-  for (const Located<std::string>& name : names)
-    for (const Group* group : meant_by(name)) groups.push_back(group);
+  for (const auto& [name, place] : names)
+    for (const Group* group : find_held_groups(mesh, name, place)) groups.push_back(group);
   return groups;
 }
 

@@ -11,7 +11,8 @@ namespace lobatto {
 /// rank, for a name that has none.
 std::vector<const Group*> named_groups(const Mesh& mesh, const GroupNames& names, int lowest, int highest);
 
-/// Of any dimension. A name or number that stands both for cells and for something lower means the lower.
+/// For a report on supports; of any dimension. A name or number that stands both for cells and for something lower
+/// means the lower.
 std::vector<const Group*> boundary_groups(const Mesh& mesh, const GroupNames& names);
 
 }  // namespace lobatto

@@ -81,7 +81,7 @@ void check_spring(const Expression& spring, const Mesh& mesh, const Point& at) {
     throw out_of_range(spring, mesh, at, "Make it 0 or more: a negative one would push the body ever further.");
 }
 
-void add_supports(const BoundaryEntry& entry, int index, SolidModel& model) {
+void add_supports(const BoundaryEntry& entry, int index, int degree, SolidModel& model) {
   const Mesh& mesh = *model.mesh;
   if (entry.symmetry) {
     for (SymmetryPlane& plane : symmetry_planes(entry, mesh)) {
@@ -94,11 +94,12 @@ void add_supports(const BoundaryEntry& entry, int index, SolidModel& model) {
   if (given.listed > 0) require_length(given.place, "displacement", given.listed, mesh);
   if (mesh.dimension == 2 && given.components[2] && !given.for_all)
     throw input_error(given.place, "displacement has a z component, but the mesh is 2D", "Give only x and y.");
-  const std::vector<const Group*> groups = boundary_groups(mesh, entry.groups);
   for (int axis = 0; axis < mesh.dimension; ++axis) {
     Point direction{};
     direction[axis] = 1;
-    if (const auto& value = given.components[axis]) model.supports.push_back({{groups, *value}, direction, index});
+    if (const auto& value = given.components[axis])
+      for (const FixedValue& fixed : bind_fixed_value(mesh, entry.groups, *value, degree))
+        model.supports.push_back({fixed, direction, index});
   }
 }
 
@@ -153,7 +154,7 @@ SolidModel bind_solid_model(const Case& input, const Mesh& mesh) {
   model.smoothing_effort = smoothing_effort(input, mesh, model.material_of);
   for (int index = 0; index < std::ssize(input.boundaries); ++index) {
     const BoundaryEntry& entry = input.boundaries[index];
-    add_supports(entry, index, model);
+    add_supports(entry, index, input.degree.value, model);
     if (!entry.force.empty()) add_total_force(entry, input.quadrature.value, model);
     if (!entry.traction.empty() || entry.pressure || entry.spring) add_surface_load(entry, model);
   }

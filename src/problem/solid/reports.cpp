@@ -94,7 +94,7 @@ class SupportReports {
     for (const NamedGroup& named : asked_.groups()) {
       const Group& group = *named.group;
       found.push_back(std::any_of(group.members.begin(), group.members.end(), [&](const Entity& member) {
-        return held.has(group.dimension, member) || springs_.has(group.dimension, member);
+        return held.has(group, member) || springs_.has(group, member);
       }));
     }
     model_->mesh->communicator.reduce(std::span(found), MPI_MAX);
@@ -102,7 +102,7 @@ class SupportReports {
       if (found[i] != 0) continue;
       const auto [entry, group] = asked_.groups()[i];
       const std::string cause = fmt::format("no support or spring acts on {}", in_quotes(label_of(*group)));
-      if (group->dimension != model_->dimension() - 1)
+      if (held_dimension(*group) != model_->dimension() - 1)
         throw input_error(entry->place, cause, "Name a group that has a displacement, a symmetry plane or a spring.");
       log::notice(fmt::format("{}, so it adds nothing to {}", cause, in_quotes(entry->name)));
     }

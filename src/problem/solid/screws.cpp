@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "mesh/groups.h"
 #include "mesh/vectors.h"
 #include "problem/sampling/mapped_points.h"
 
@@ -39,7 +40,7 @@ Resistance::Resistance(const SolidModel& model, const Parts& parts)
   for (const Support& support : model.supports) {
     for (const Group* group : support.groups)
       for (const Entity& member : group->members)
-        for (const Point& at : entity_coordinates(*model.mesh, group->dimension, member))
+        for (const Point& at : held_coordinates(*model.mesh, *group, member))
           add(part_of(member), extents_[part_of(member)].displacement(at, support.direction));
     close_support();
   }

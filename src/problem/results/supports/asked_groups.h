@@ -23,7 +23,9 @@ class AskedGroups {
     for (int report = 0; report < std::ssize(entries_); ++report) {
       const std::vector<const Group*> groups = boundary_groups(mesh, entries_[report].groups);
       members.add(report, groups);
-      for (const Group* group : groups) groups_.push_back({&entries_[report], group});
+      for (std::size_t i = 0; i < groups.size(); ++i)
+        if (i == 0 || !groups[i]->origin.is_extra || groups[i]->name != groups[i - 1]->name)
+          groups_.push_back({&entries_[report], groups[i]});
     }
     members_ = EntityIndex(std::move(members));
   }
@@ -31,7 +33,7 @@ class AskedGroups {
   AskedGroups& operator=(const AskedGroups&) = delete;
 
   std::span<const ReportEntry> entries() const { return entries_; }
-  /// In the order of the case.
+  /// In the order of the case. A node set's first group stands for all of them.
   std::span<const NamedGroup> groups() const { return groups_; }
   /// Its lists are the entries.
   const EntityIndex& members() const { return members_; }

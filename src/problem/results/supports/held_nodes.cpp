@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <map>
+#include <memory>
 #include <numeric>
 #include <tuple>
 
@@ -20,13 +21,17 @@ std::vector<HeldEntity> list_holders(const EntityIndex& held, const EntityIndex&
   return holders;
 }
 
-/// Calls visit(kind, indices) with the holders of each kind.
+/// Calls visit(kind, range, indices) with the holders of each kind, and the range of their own nodes that they hold.
 template <class Visit>
-void for_each_kind(const Mesh& mesh, std::span<const HeldEntity> holders, const Visit& visit) {
+void for_each_kind(const Space& space, std::span<const HeldEntity> holders, const Visit& visit) {
   std::map<std::array<int, 3>, std::vector<int>> kinds;
   for (int index = 0; index < std::ssize(holders); ++index)
     kinds[{holders[index].entity.block, holders[index].dimension, holders[index].entity.index}].push_back(index);
-  for (const auto& [kind, indices] : kinds) visit(EntityKind{&mesh, kind[0], kind[1], kind[2]}, indices);
+  for (const auto& [key, indices] : kinds) {
+    const int middle_of = key[2] / EntityIndex::middle_stride;
+    const EntityKind kind{std::to_address(space.mesh), key[0], key[1] + middle_of, key[2] % EntityIndex::middle_stride};
+    visit(kind, ClosureNodes(kind, space).range(middle_of > 0), indices);
+  }
 }
 
 /// A hash, by which ranks compare sets of reports without sending them. It is positive, or 0 for the empty set.
@@ -61,12 +66,13 @@ class NodeSurvey {
   /// Collective.
   NodeSurvey(const Space& space, std::span<const HeldEntity> holders) {
     const auto for_each_node = [&](const auto& visit) {
-      for_each_kind(*space.mesh, holders, [&](const EntityKind& kind, std::span<const int> indices) {
-        const ClosureNodes nodes(kind, space);
-        for (const int index : indices)
-          for (int node = 0; node < nodes.size(); ++node)
-            visit(holders[index], nodes(holders[index].entity.cell, node));
-      });
+      for_each_kind(space, holders,
+                    [&](const EntityKind& kind, std::pair<int, int> range, std::span<const int> indices) {
+                      const ClosureNodes nodes(kind, space);
+                      for (const int index : indices)
+                        for (int node = range.first; node < range.second; ++node)
+                          visit(holders[index], nodes(holders[index].entity.cell, node));
+                    });
     };
     numbers_.resize(space.count);
     for_each_node([&](const HeldEntity&, std::int32_t node) { numbers_[node] = 1; });
@@ -104,30 +110,32 @@ class NodeSurvey {
 void list_held_nodes(const Space& space, const NodeSurvey& survey, int quadrature, HeldNodes& found) {
   const Mesh& mesh = *space.mesh;
   std::vector<bool> taken(space.count);
-  for_each_kind(mesh, found.holders, [&](const EntityKind& kind, std::span<const int> indices) {
-    const ClosureNodes nodes(kind, space);
-    MappedPoints map(kind, nodes.element().nodes());
-    MappedRule rule(kind, quadrature);
-    for (const int index : indices) {
-      const int cell = found.holders[index].entity.cell;
-      const std::span<const Point> positions = map.positions(cell);
-      double measure = 0;
-      for (int i = 0; i < nodes.size(); ++i) {
-        const HeldNode held{index, nodes(cell, i), positions[i]};
-        if (survey.is_contested(held.node)) {
-          if (measure == 0) {
-            const std::span<const double> weights = rule.weights(cell);
-            measure = std::reduce(weights.begin(), weights.end());
+  for_each_kind(
+      space, found.holders, [&](const EntityKind& kind, std::pair<int, int> range, std::span<const int> indices) {
+        const ClosureNodes nodes(kind, space);
+        MappedPoints map(kind, nodes.element().nodes());
+        MappedRule rule(kind, quadrature);
+        for (const int index : indices) {
+          const int cell = found.holders[index].entity.cell;
+          const std::span<const Point> positions = map.positions(cell);
+          double measure = 0;
+          for (int i = range.first; i < range.second; ++i) {
+            const HeldNode held{index, nodes(cell, i), positions[i]};
+            if (survey.is_contested(held.node)) {
+              if (measure == 0) {
+                const std::span<const double> weights = rule.weights(cell);
+                measure = std::reduce(weights.begin(), weights.end());
+              }
+              const bool meets_lower =
+                  survey.lowest_dimension(held.node) < std::min(found.holders[index].dimension, mesh.dimension - 1);
+              found.shares.push_back({held, 0, measure, meets_lower});
+            } else if (!taken[held.node] && survey.lowest_rank(held.node) == mesh.communicator.rank()) {
+              taken[held.node] = true;
+              if (!found.holders[index].reports.empty()) found.whole.push_back(held);
+            }
           }
-          const bool meets_lower = survey.lowest_dimension(held.node) < std::min(kind.dimension, mesh.dimension - 1);
-          found.shares.push_back({held, 0, measure, meets_lower});
-        } else if (!taken[held.node] && survey.lowest_rank(held.node) == mesh.communicator.rank()) {
-          taken[held.node] = true;
-          if (!found.holders[index].reports.empty()) found.whole.push_back(held);
         }
-      }
-    }
-  });
+      });
   std::stable_sort(found.shares.begin(), found.shares.end(),
                    [](const HeldNode& a, const HeldNode& b) { return a.holder < b.holder; });
 }

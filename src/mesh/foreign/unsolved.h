@@ -1,0 +1,24 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <string_view>
+
+#include "base/log.h"
+#include "mesh/mesh_source.h"
+
+namespace lobatto::foreign {
+
+constexpr std::string_view unequal_sizes_remedy =
+    "Every cell is solved with a thickness, or cross-section, of 1. Make them all 1 in the file, and multiply each "
+    "material's conductivity, modulus, density and sources by the true one instead.";
+
+/// For a body that the file describes well, but that the cells alone do not stand for. It is an input error, unless the
+/// mesh is only inspected.
+inline void cannot_solve(const MeshSource& source, const Place& place, std::string_view cause,
+                         std::string_view remedy) {
+  if (!source.is_only_inspected) throw input_error(place, cause, remedy);
+  log::notice(fmt::format("{}: {}, so a run would refuse it. {}", place.file, cause, remedy));
+}
+
+}  // namespace lobatto::foreign
