@@ -3,9 +3,13 @@
 #include <gmock/gmock.h>
 
 #include <atomic>
+#include <map>
+#include <thread>
 
 #include "backends/cpu/host_toolchain.h"
+#include "backends/jit/disk_cache.h"
 #include "backends/jit/kernel_files.h"
+#include "base/error.h"
 #include "base/file_contents.h"
 #include "support/files.h"
 #include "support/variable.h"
@@ -108,6 +112,76 @@ TEST_F(ParallelCompiler, AnUnwritableCacheIsANotice) {
   EXPECT_EQ(build_of("a").binary, "cc:a");
   const std::string printed = testing::internal::GetCapturedStderr();
   EXPECT_EQ(printed.find("cannot write to the kernel cache") != std::string::npos, world.is_root());
+}
+
+/// An entry takes 1,035 bytes, and the cache has room for three.
+class FullCache : public ParallelCompiler {
+ protected:
+  /// Whether it had to be compiled. Files' times are only as fine as the kernel's tick, so it waits for the next.
+  bool use(char letter) {
+    const int before = compiles();
+    std::this_thread::sleep_for(std::chrono::milliseconds(15));
+    build_of(std::string(1000, letter));
+    return compiles() > before;
+  }
+
+ private:
+  const test::Variable size_{"LOBATTO_CACHE_SIZE", "3.5K"};
+};
+
+TEST_F(FullCache, LosesTheEntryThatWasUsedLongestAgo) {
+  for (const char letter : {'a', 'b', 'c', 'b', 'a', 'b', 'd'}) use(letter);
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(cache.path()), {}), 3);
+  EXPECT_FALSE(use('a') || use('b') || use('d'));
+  EXPECT_TRUE(use('c'));
+}
+
+TEST_F(FullCache, KeepsWhatIsNotAKernel) {
+  const std::string like_a_key = digest("mine"), text(5000, 'x');
+  const std::vector kept{cache.write("notes.txt", text), cache.write(like_a_key, text),
+                         cache.write(like_a_key + ".12ab.part", "being written"), cache.path() / "shapes.tuned"};
+  DiskCache().store("shapes.tuned", text);
+  const std::filesystem::path abandoned = cache.write(like_a_key + ".34cd.part", "its job was killed");
+  std::filesystem::last_write_time(abandoned, std::filesystem::last_write_time(abandoned) - std::chrono::hours(25));
+  for (const char letter : {'a', 'b', 'c', 'd'}) use(letter);
+  for (const std::filesystem::path& file : kept) EXPECT_TRUE(std::filesystem::exists(file)) << file;
+  EXPECT_FALSE(std::filesystem::exists(abandoned));
+  EXPECT_FALSE(use('b') || use('c') || use('d'));
+}
+
+TEST_F(FullCache, IsTrimmedOnlyByARunThatAddsToIt) {
+  use('a');
+  const test::Variable none("LOBATTO_CACHE_SIZE", "0");
+  EXPECT_FALSE(use('a') || use('a'));
+  EXPECT_TRUE(use('b'));
+  EXPECT_TRUE(std::filesystem::is_empty(cache.path()));
+}
+
+TEST_F(FullCache, GivesWholeEntriesWhileOtherJobsTrimIt) {
+  std::vector<std::jthread> jobs(4);
+  for (std::jthread& job : jobs)
+    job = std::jthread([] {
+      const DiskCache shared;
+      for (int i = 0; i < 200; ++i) {
+        const std::string binary(1000, static_cast<char>('a' + i % 7)), key = digest(binary);
+        EXPECT_EQ(shared.find(key).value_or(binary), binary);
+        EXPECT_TRUE(shared.store(key, binary));
+        shared.trim(cache_size_limit());
+      }
+    });
+  jobs.clear();
+  EXPECT_LE(std::distance(std::filesystem::directory_iterator(cache.path()), {}), 3);
+}
+
+TEST_F(ParallelCompiler, ACacheSizeNeedsAUnit) {
+  for (const auto& [text, bytes] : std::map<std::string, double>{{"", 5e8}, {"2G", 2e9}, {"0.5 mb", 5e5}, {"0", 0}}) {
+    const test::Variable size("LOBATTO_CACHE_SIZE", text);
+    EXPECT_EQ(cache_size_limit(), bytes);
+  }
+  for (const char* text : {"500", "-1M", "M", "nanM", "5 parsecs"}) {
+    const test::Variable size("LOBATTO_CACHE_SIZE", world.is_root() ? text : "1M");
+    EXPECT_THAT([&] { build_of("a"); }, testing::ThrowsMessage<Error>(HasSubstr("LOBATTO_CACHE_SIZE")));
+  }
 }
 
 TEST_F(ParallelCompiler, TheHostRunsWhatItCompiled) {

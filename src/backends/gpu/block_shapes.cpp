@@ -63,6 +63,14 @@ int registers_needed(const TermSpec& spec, const BlockShape& shape) {
   return std::min(255, 20 + numbers * bytes_of(spec.precision) / 4);
 }
 
+/// With it, the cache does not take them for a kernel, which it may remove. Version 0.1.0 stored them without.
+constexpr const char* tuned_suffix = ".tuned";
+
+std::string stored_shapes(const std::string& key) {
+  const DiskCache cache;
+  return cache.find(key + tuned_suffix).value_or(cache.find(key).value_or(""));
+}
+
 }  // namespace
 
 BlockShapes::BlockShapes(GpuInfo gpu, const Communicator& communicator)
@@ -70,7 +78,7 @@ BlockShapes::BlockShapes(GpuInfo gpu, const Communicator& communicator)
       communicator_(communicator),
       ours_(parse(std::string(measured_block_shapes(gpu_.architecture)))) {
   std::string key = cache_key();
-  std::string text = communicator.is_root() ? DiskCache().find(key).value_or("") : "";
+  std::string text = communicator.is_root() ? stored_shapes(key) : "";
   communicator.broadcast(key);
   communicator.broadcast(text);
   if (key == cache_key()) tuned_ = parse(text);
@@ -143,7 +151,7 @@ std::string BlockShapes::record(const TermSpec& spec, const BlockShape& shape) {
     std::string text;
     for (const auto& [key, each] : tuned_) text += line_of(key, each) + "\n";
     const DiskCache cache;
-    if (communicator_.is_root() && !cache.store(cache_key(), text))
+    if (communicator_.is_root() && !cache.store(cache_key() + tuned_suffix, text))
       throw resource_error(fmt::format("cannot keep the tuned block shapes in '{}'", cache.folder().string()),
                            "Set LOBATTO_CACHE_DIR to a folder that you can write to.");
   });

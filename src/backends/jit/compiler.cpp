@@ -46,6 +46,13 @@ Communicator ranks_alike(const Communicator& all, const std::string& identity) {
   return Communicator(alike);
 }
 
+/// Each rank's own, but a bad one is an error on all of them.
+std::uintmax_t agreed_cache_limit(const Communicator& all) {
+  std::uintmax_t limit = 0;
+  all.together([&] { limit = cache_size_limit(); });
+  return limit;
+}
+
 std::string key_of(const std::string& identity, const std::string& source) {
   std::string all = identity + '\0' + source;
   for (const KernelFile& file : included_files(source)) all.append(1, '\0').append(file.text);
@@ -57,7 +64,10 @@ std::string key_of(const std::string& identity, const std::string& source) {
 /// Between calls of finish(), the finished builds are the same on all the ranks of a team.
 struct Compiler::State {
   State(std::unique_ptr<Toolchain> chosen, const Communicator& all)
-      : toolchain(std::move(chosen)), identity(toolchain->identity()), team(ranks_alike(all, identity)) {}
+      : toolchain(std::move(chosen)),
+        identity(toolchain->identity()),
+        cache_limit(agreed_cache_limit(all)),
+        team(ranks_alike(all, identity)) {}
 
   std::shared_ptr<Build> request(const std::string& source) {
     std::shared_ptr<Build>& build = builds[source];
@@ -76,7 +86,7 @@ struct Compiler::State {
         return;
       }
       build.binary = toolchain->compile(source);
-      if (!cache.store(build.key, build.binary)) cache_refused = true;
+      (cache.store(build.key, build.binary) ? cache_has_grown : cache_refused) = true;
     } catch (const std::exception& failure) {
       build.failure = failure.what();
     }
@@ -107,6 +117,11 @@ struct Compiler::State {
     team.broadcast(failed ? *build.failure : build.binary);
   }
 
+  /// A run that compiles nothing never lists the cache.
+  void trim_cache() {
+    if (cache_has_grown.exchange(false)) cache.trim(cache_limit);
+  }
+
   void mention_refusal() {
     if (!cache_refused || std::exchange(refusal_mentioned, true)) return;
     log::notice(
@@ -117,8 +132,10 @@ struct Compiler::State {
 
   std::unique_ptr<Toolchain> toolchain;
   std::string identity;
+  std::uintmax_t cache_limit;
   Communicator team;  ///< the ranks with this toolchain; the first of them compiles
   DiskCache cache;
+  std::atomic<bool> cache_has_grown = false;
   std::atomic<bool> cache_refused = false;
   bool refusal_mentioned = false;
   std::map<std::string, std::shared_ptr<Build>> builds;  ///< by source
@@ -145,6 +162,7 @@ void Compiler::finish() {
   if (builds.empty()) return;
   const Phase phase("Compile");
   state_->workers.wait();
+  state_->trim_cache();
   idle_min(state_->team, 0);
   for (const auto& build : builds) state_->share(*build);
   state_->mention_refusal();
