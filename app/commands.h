@@ -23,6 +23,7 @@ struct RunOptions {
   std::string output;  ///< empty for ./CASE-output
   bool quiet = false;
   bool restart = false;
+  bool overwrite = false;
   bool dry_run = false;
   bool json = false;
   int ranks = 0;  ///< of a dry run or a Slurm job; 0 if not given
@@ -75,7 +76,7 @@ struct SchemaOptions {
 };
 
 ExitStatus run_command(const RunOptions& options);
-ExitStatus dry_run(const Case& input, const RunOptions& options);
+ExitStatus dry_run(const Case& input, const RunOptions& options, const std::filesystem::path& output);
 ExitStatus slurm_run(const Case& input, const RunOptions& options, const std::filesystem::path& output);
 ExitStatus scale_command(const ScaleOptions& options);
 ExitStatus doctor_command(const DoctorOptions& options);

@@ -8,6 +8,7 @@
 #include "base/wording.h"
 #include "cluster/plan/plan.h"
 #include "commands.h"
+#include "problem/restart/folder_checks.h"
 #include "problem/run_log.h"
 
 namespace lobatto {
@@ -40,9 +41,23 @@ std::string memory_of(const Plan& plan) {
   return "about " + describe_memory(plan.memory.host_bytes, plan.memory.device_bytes, plan.ranks);
 }
 
+/// It is only a notice, since the folder may have changed by the time of the run.
+void mention_refusal(const Case& input, const RunOptions& options, const std::filesystem::path& output) {
+  try {
+    if (!options.overwrite) require_no_unfinished_run(input, output, options.restart);
+    require_inputs_spared(input, output);
+  } catch (const Error& refusal) {
+    constexpr std::string_view label = "error: ";
+    const std::string_view text = refusal.what();
+    log::notice(fmt::format("the run would be refused: {}", text.substr(text.find(label) + label.size())));
+  } catch (const std::filesystem::filesystem_error& failure) {
+    log::notice(fmt::format("cannot check '{}': {}", failure.path1().string(), failure.code().message()));
+  }
+}
+
 }  // namespace
 
-ExitStatus dry_run(const Case& input, const RunOptions& options) {
+ExitStatus dry_run(const Case& input, const RunOptions& options, const std::filesystem::path& output) {
   const Communicator world = Communicator::world();
   const int ranks = options.ranks > 0 ? options.ranks : world.size();
   const Survey survey = survey_case(input, world);
@@ -61,6 +76,7 @@ ExitStatus dry_run(const Case& input, const RunOptions& options) {
       log_line("on GPUs", memory_of(plan_run(input, survey, input.mesh, ranks, true)));
   }
   for (const std::string& warning : plan.warnings) log::notice(warning);
+  if (world.is_root()) mention_refusal(input, options, output);
   return ExitStatus::done;
 }
 

@@ -80,6 +80,8 @@ void add_run(CLI::App& app, RunOptions& options) {
       ->type_name("DIR");
   command->add_flag("--quiet", options.quiet, "Print only notices and errors");
   command->add_flag("--restart", options.restart, "Go on from the output folder's checkpoint, if it has one");
+  command->add_flag("--overwrite", options.overwrite, "Start afresh, and discard an unfinished run's checkpoint")
+      ->excludes("--restart");
   CLI::Option* dry =
       command->add_flag("--dry-run", options.dry_run, "Check the case, and predict its DoFs and memory; solve nothing");
   command->add_option("--ranks", options.ranks, "How many ranks a dry run plans for, or a Slurm job has")

@@ -21,10 +21,10 @@ ExitStatus run_command(const RunOptions& options) {
                       "To run on N ranks here, write: mpirun -n N lobatto run ...");
   const Case input = read_case(file, options.overrides, world);
   const std::string output = options.output.empty() ? file.stem().string() + "-output" : options.output;
-  if (options.dry_run) return dry_run(input, options);
+  if (options.dry_run) return dry_run(input, options, output);
   if (!options.slurm.profile.empty()) return slurm_run(input, options, output);
   std::signal(SIGPIPE, SIG_IGN);  // the results are still wanted when the log's reader has gone
-  run_case(input, options.backend, output, world, since_launch, options.restart);
+  run_case(input, options.backend, output, world, since_launch, options.restart, options.overwrite);
   if (const std::error_code failure = log::take_stdout_failure())
     log::notice("the results are whole, but the log is cut short: " + failure.message());
   return ExitStatus::done;

@@ -79,6 +79,7 @@ class StudyDriver {
     try {
       say("submitted as job " + submit_job(folder, *site_));
     } catch (const Error& refusal) {
+      replace_file(folder / SlurmJob::log_name, std::string(refusal.what()) + '\n');
       record_failure(study_, ranks, static_cast<int>(refusal.status()));
       say("refused by Slurm");
     }

@@ -1,14 +1,43 @@
 #include <fmt/core.h>
 
 #include "backends/backend_choice.h"
+#include "base/file_contents.h"
 #include "base/log.h"
 #include "cluster/plan/plan.h"
 #include "cluster/slurm/queue.h"
 #include "commands.h"
+#include "io/folder/swap.h"
 #include "io/folder_claim.h"
 #include "io/output_file.h"
+#include "problem/restart/checkpoint_folder.h"
+#include "problem/restart/folder_checks.h"
 
 namespace lobatto {
+namespace {
+
+/// The job reads a copy, so the case may be edited while it waits.
+constexpr const char* job_case_name = "job-case.yaml";
+
+/// What the job itself would refuse after its wait in the queue, and what it cannot know: where its case came from.
+void require_nothing_lost(const Case& input, const RunOptions& options, const std::filesystem::path& output) {
+  recover_swap(output);
+  if (!options.overwrite) require_no_unfinished_run(input, output, options.restart);
+  require_inputs_spared(input, output);
+
+  std::vector<std::filesystem::path> at_risk;
+  for (const char* name : {SlurmJob::script_name, SlurmJob::binder_name, SlurmJob::log_name, SlurmJob::number_name})
+    at_risk.push_back(output / name);
+  if (contents_of(output / job_case_name) != with_checksum(input.completed_text))
+    at_risk.push_back(output / job_case_name);
+  if (contents_of(input.file) != input.completed_text)
+    for (const std::string& name : layout::results_in(output)) at_risk.push_back(output / name);
+  std::vector<InputFile> inputs = files_read_by(input);
+  inputs.push_back({input.file, "case file", {input.file}});
+  inputs.push_back({options.slurm.profile, "Slurm profile", {}});
+  require_inputs_spared(inputs, at_risk);
+}
+
+}  // namespace
 
 ExitStatus slurm_run(const Case& input, const RunOptions& options, const std::filesystem::path& output) {
   const Communicator world = Communicator::world();
@@ -17,9 +46,6 @@ ExitStatus slurm_run(const Case& input, const RunOptions& options, const std::fi
   const Site site(options.slurm.profile, options.slurm.sbatch);
   if (!options.slurm.no_submit) require_sbatch();
   const int ranks = std::max(options.ranks, 1);
-  const Survey survey = survey_case(input, world);
-  const Plan plan = plan_run(input, survey, input.mesh, ranks, means_gpu(options.backend, world));
-  for (const std::string& warning : plan.warnings) log::notice(warning);
 
   std::filesystem::path folder;
   {  // the job may start at once, and claims the folder itself
@@ -28,14 +54,17 @@ ExitStatus slurm_run(const Case& input, const RunOptions& options, const std::fi
     if (const std::string job = job_in_queue(folder); !job.empty())
       throw input_error({}, fmt::format("job {} is still in the queue for '{}'", job, output.string()),
                         "Wait for it, cancel it with scancel, or name another folder with --output.");
-    // The job reads a copy, so the case may be edited while it waits.
-    constexpr const char* copy = "job-case.yaml";
-    Words arguments{copy, "--backend", options.backend, "--output", "."};
+    on_root(world, [&] { require_nothing_lost(input, options, output); });
+    const Survey survey = survey_case(input, world);
+    const Plan plan = plan_run(input, survey, input.mesh, ranks, means_gpu(options.backend, world));
+    for (const std::string& warning : plan.warnings) log::notice(warning);
+
+    Words arguments{job_case_name, "--backend", options.backend, "--output", "."};
     if (options.quiet) arguments.emplace_back("--quiet");
     if (!options.petsc_options.empty()) arguments.emplace_back("--");
     arguments.insert(arguments.end(), options.petsc_options.begin(), options.petsc_options.end());
-    write_job({folder, ranks, arguments, {}}, site);
-    replace_file(folder / copy, input.completed_text);
+    write_job({folder, ranks, arguments, {}, options.restart ? "" : checkpoint_state_file(folder)}, site);
+    write_job_file(folder / job_case_name, input.completed_text);
   }
   log::info(options.slurm.no_submit
                 ? "written; submit it with: sbatch " + shell_quoted({folder / SlurmJob::script_name})

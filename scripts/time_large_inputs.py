@@ -60,6 +60,18 @@ def materials(folder: Path, count: int) -> Case:
     return write_strips(folder, count + 100, count) | {"materials": [*entries, MATERIAL]}
 
 
+def checkpoints(_: Path, count: int) -> Case:
+    line = {"from": [0, 0], "to": [1, 1], "count": 2}
+    return {
+        "analysis": "transient",
+        "materials": [MATERIAL | {"density": 1, "specific_heat": 1}],
+        "time": {"end": 1, "step": 1 / count, "initial": 0},
+        "checkpoint": {"every": 1},
+        "report": {"mean": {"mean": "temperature"}},
+        "output": {"fields": ["temperature"], "samples": {"line": line}},
+    }
+
+
 INPUTS: list[tuple[str, int, Callable[[Path, int], Case]]] = [
     ("{:,} parameters in a chain", 2000, parameters),
     ("an expression of {:,} terms", 20000, terms),
@@ -67,6 +79,7 @@ INPUTS: list[tuple[str, int, Callable[[Path, int], Case]]] = [
     ("{:,} Abaqus elements", 40000, write_strips),
     ("{:,} samples from a file", 100000, samples),
     ("{:,} materials, each naming its own group", 2000, materials),
+    ("{:,} steps, each with a frame, samples and a checkpoint", 1000, checkpoints),
 ]
 
 

@@ -10,6 +10,7 @@
 
 lobatto=${LOBATTO_PROGRAM:-lobatto}
 binder=bind-gpu
+outdated='' # how the checkpoint begins that the job is to overwrite, in hexadecimal
 #@ settings
 
 # What a site's profile may set or call.
@@ -51,10 +52,23 @@ requeue() {
   exit 5
 }
 
+finds_outdated_checkpoint() {
+  [[ -n $outdated && $(od -An -v -tx1 -N64 checkpoint/state.bin 2>/dev/null | tr -d ' \n') == "$outdated" ]]
+}
+
 # solve ARGUMENT...: `lobatto run` on all ranks, with its exit status. After a checkpoint, it does not return.
 solve() {
-  local status seen=-1
-  srun "${srun_options[@]}" "${wrapper[@]}" "$lobatto" run --restart "$@" &
+  local status seen=-1 start=--restart word arguments=()
+  # A job that starts afresh does so only once: after that, the checkpoint is its own.
+  if finds_outdated_checkpoint; then start=--overwrite; fi
+  for word; do
+    if [[ $word != --overwrite ]]; then
+      arguments+=("$word")
+    elif ((${SLURM_RESTART_COUNT:-0} == 0)); then
+      start=--overwrite
+    fi
+  done
+  srun "${srun_options[@]}" "${wrapper[@]}" "$lobatto" run "$start" "${arguments[@]}" &
   step=$!
   while ((seen != signals)); do # a signal ends the wait, but not the step
     seen=$signals

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "base/log.h"
+#include "io/folder/layout.h"
 #include "io/output_file.h"
 
 namespace lobatto {
@@ -31,7 +32,7 @@ bool still_names(const fs::path& file, int descriptor) {
 
 }  // namespace
 
-FolderClaim::FolderClaim(const fs::path& folder) : lock_file_(folder / ".lobatto-lock") {
+FolderClaim::FolderClaim(const fs::path& folder) : lock_file_(folder / layout::lock) {
   try {
     create(folder);
     lock(folder);

@@ -4,86 +4,43 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <fstream>
 #include <utility>
 
 #include "base/file_contents.h"
 #include "base/log.h"
+#include "io/folder/file_moves.h"
+#include "io/folder/swap.h"
 #include "io/output_file.h"
 
 namespace lobatto {
 namespace {
 
 namespace fs = std::filesystem;
-using Names = std::set<std::string>;
+using layout::Names;
 
-constexpr std::string_view list_name = ".lobatto-files";
+constexpr std::string_view a_result = "the result of a run";
 
-bool is_present(const fs::path& file) { return fs::exists(fs::symlink_status(file)); }
-
-Names files_in(const fs::path& folder) {
-  Names names;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder))
-    if (entry.is_regular_file()) names.insert(entry.path().filename());
-  return names;
+/// A link of that name is the user's, and what it leads to is not ours to remove.
+Names kept_results(const fs::path& folder) {
+  const fs::path kept = folder / layout::earlier_results;
+  return is_plain_folder(kept) ? layout::results_in(kept) : Names();
 }
 
-/// The files of `folder` that its list names.
-Names results_in(const fs::path& folder) {
-  std::ifstream list(folder / list_name);
-  if (!list) return {};
-  const Names present = files_in(folder);
-  Names names;
-  for (std::string name; std::getline(list, name);)
-    if (present.contains(name)) names.insert(name);
-  return names;
-}
+std::string kept_name(const std::string& name) { return fs::path(layout::earlier_results) / name; }
 
-void write_list(const fs::path& folder, const Names& names) {
-  std::string text;
-  for (const std::string& name : names) text += name + '\n';
-  write_file(folder / list_name, text);
-}
-
-void move_files(const fs::path& from, const Names& names, const fs::path& to) {
-  const std::string summary(OutputFolder::summary_name);
-  for (const std::string& name : names)
-    if (name != summary) fs::rename(from / name, to / name);
-  if (names.contains(summary)) fs::rename(from / summary, to / summary);
-}
-
-void set_aside(const fs::path& file) {
-  fs::path spare = file.string() + ".bak";
-  for (int number = 2; is_present(spare); ++number) spare = fmt::format("{}.bak{}", file.string(), number);
-  fs::rename(file, spare);
-  log::notice(fmt::format("'{}' was not the result of a run; it is now '{}'", file.string(), spare.string()));
-}
-
-/// Whether `kept` holds a run's results already, and not just the first part of those that `names` are the rest of.
-bool holds_other_results(const fs::path& kept, const Names& names) {
-  return std::ranges::any_of(results_in(kept), [&](const std::string& name) {
-    return name == OutputFolder::summary_name || names.contains(name);
-  });
-}
-
-/// `kept` may hold files of the user's, or the results that a run had moved there when it was killed.
-void keep_results(const fs::path& folder, const Names& names, const fs::path& kept) {
-  if (is_present(kept) && !fs::is_directory(kept)) set_aside(kept);
-  fs::create_directory(kept);
-  Names all = results_in(kept);
-  for (const std::string& name : names)
-    if (all.insert(name).second && is_present(kept / name)) set_aside(kept / name);
-  write_list(kept, all);
-  move_files(folder, names, kept);
-  log::notice(fmt::format("the earlier results are now in '{}'", kept.string()));
+/// Whether `kept` are a whole run's results. Version 0.1.0 moved them one by one, and may have been killed with the
+/// rest still among `present`.
+bool are_other_results(const Names& kept, const Names& present) {
+  return std::ranges::any_of(
+      kept, [&](const std::string& name) { return name == layout::summary || present.contains(name); });
 }
 
 }  // namespace
 
-OutputFolder::OutputFolder(fs::path path, const Communicator& communicator)
-    : path_(std::move(path)), staging_(path_ / ".lobatto-staging"), communicator_(communicator) {
+OutputFolder::OutputFolder(fs::path path, const Communicator& communicator, const std::function<void()>& check)
+    : path_(std::move(path)), staging_(path_ / layout::staging), communicator_(communicator) {
   try {
-    prepare_staging();
+    prepare_staging(check);
   } catch (...) {
     discard_staging();
     throw;
@@ -92,13 +49,15 @@ OutputFolder::OutputFolder(fs::path path, const Communicator& communicator)
 
 OutputFolder::~OutputFolder() { discard_staging(); }
 
-void OutputFolder::prepare_staging() {
+void OutputFolder::prepare_staging(const std::function<void()>& check) {
   on_root(communicator_, [&] {
     claim_.emplace(path_);
-    earlier_ = results_in(path_);
+    recover_swap(path_);
+    if (check) check();
+    has_staging_ = true;
     fs::remove_all(staging_);  // a run that was killed leaves it
     fs::create_directory(staging_);
-    write_file(staging_ / list_name, "\n");  // finds a disk that is full already
+    layout::write_list(staging_, {});  // finds a disk that is full already
   });
   communicator_.together([&] {
     if (access(staging_.c_str(), W_OK) == 0) return;
@@ -110,62 +69,78 @@ void OutputFolder::prepare_staging() {
 
 void OutputFolder::discard_staging() const noexcept {
   std::error_code ignored;
-  if (claim_) fs::remove_all(staging_, ignored);
+  if (has_staging_) fs::remove_all(staging_, ignored);
 }
 
 void OutputFolder::stage(std::string_view name, std::string_view text) const {
   on_root(communicator_, [&] { write_file(staging_ / name, text); });
 }
 
-bool OutputFolder::is_users(const std::string& name) const {
-  return !earlier_.contains(name) && is_present(path_ / name);
-}
-
 void OutputFolder::stage_case(const fs::path& input, std::string_view text) {
   on_root(communicator_, [&] {
-    // An earlier result that the user runs stays a result only if it would be written again as it is.
-    std::erase_if(earlier_, [&](const std::string& name) {
+    Names results = layout::results_in(path_);
+    const auto same = std::ranges::find_if(results, [&](const std::string& name) {
       std::error_code absent;
-      return fs::equivalent(path_ / name, input, absent) && contents_of(input) != text;
+      return name.ends_with(".yaml") && fs::equivalent(path_ / name, input, absent);
     });
-    write_file(staging_ / (is_users("case.yaml") ? "case.completed.yaml" : "case.yaml"), text);
+    if (same != results.end()) {
+      // An earlier result that the user runs stays a result only if it is written again as it is.
+      if (contents_of(input) == text) return write_file(staging_ / *same, text);
+      edited_case_ = results.extract(same).value();
+    }
+    std::string name = "case.yaml";
+    for (int number = 1; is_present(path_ / name) && !results.contains(name); ++number)
+      name = fmt::format("case.completed{}.yaml", number > 1 ? std::to_string(number) : "");
+    write_file(staging_ / name, text);
   });
+}
+
+/// The files of `kept` are linked into the staging folder, so that they arrive in their new place with the rest.
+void OutputFolder::stage_earlier_results(const Names& kept) const {
+  const fs::path place = path_ / layout::earlier_results, staged = staging_ / layout::earlier_results;
+  if (is_present(place) && !is_plain_folder(place)) set_aside(place, a_result);
+  fs::create_directory(staged);
+  for (const std::string& name : kept_results(path_)) link_or_copy(place / name, staged / name);
+  for (const std::string& name : kept) link_or_copy(path_ / name, staged / name);
+  layout::write_list(staged, layout::files_below(staged));
 }
 
 void OutputFolder::publish(Earlier earlier) {
   on_root(communicator_, [&] {
-    const fs::path kept = path_ / kept_name;
-    if (earlier == Earlier::keep) {
-      // Results that were kept before are the last good ones; those in the folder are of another unfinished run.
-      if (!earlier_.empty() && !holds_other_results(kept, earlier_))
-        keep_results(path_, std::exchange(earlier_, {}), kept);
-      move_staged_files();
-      return;
+    Names staged = layout::files_below(staging_), old = layout::results_in(path_);
+    staged.erase(layout::list);
+    old.erase(edited_case_);
+    layout::write_list(staging_, staged);
+
+    // Results that were kept before are the last good ones; those in the folder are then of another unfinished run.
+    const Names kept = kept_results(path_);
+    const bool keeps = earlier == Earlier::keep && !old.empty() && !are_other_results(kept, old);
+    if (keeps) stage_earlier_results(old);
+    if (is_present(path_ / layout::list)) old.insert(layout::list);
+    if ((keeps || earlier == Earlier::replace) && is_plain_folder(path_ / layout::earlier_results)) {
+      for (const std::string& name : kept) old.insert(kept_name(name));
+      if (is_present(path_ / kept_name(layout::list))) old.insert(kept_name(layout::list));
     }
-    // Their list goes first: if the run is killed, what is left of them must not pass for the last good results.
-    const Names outdated = results_in(kept);
-    const bool was_listed = is_present(kept / list_name) && fs::remove(kept / list_name);
-    move_staged_files();
-    for (const std::string& name : outdated) fs::remove(kept / name);
-    if (was_listed && fs::is_empty(kept)) fs::remove(kept);
+    for (const std::string& name : layout::files_below(staging_))
+      if (!old.contains(name) && is_present(path_ / name)) set_aside(path_ / name, a_result);
+
+    swap_results(path_, old);
+    if (keeps)
+      log::notice(fmt::format("the earlier results are now in '{}'", (path_ / layout::earlier_results).string()));
   });
 }
 
-/// After each step the list names every result in the folder and none of the user's files, in case the run is killed.
-void OutputFolder::move_staged_files() {
-  const std::string summary(summary_name);
-  Names staged = files_in(staging_);
-  staged.erase(std::string(list_name));
-  write_list(staging_, staged);
-
-  if (earlier_.contains(summary)) fs::remove(path_ / summary);
-  for (const std::string& name : earlier_)
-    if (!staged.contains(name)) fs::remove(path_ / name);
-  for (const std::string& name : staged)
-    if (is_users(name)) set_aside(path_ / name);
-  fs::rename(staging_ / list_name, path_ / list_name);
-  move_files(staging_, staged, path_);
-  earlier_ = std::move(staged);
+std::vector<fs::path> files_at_risk(const fs::path& folder) {
+  const fs::path kept = folder / layout::earlier_results;
+  std::vector files{folder / layout::list, folder / layout::staging};
+  const bool has_kept = is_plain_folder(kept);
+  if (!has_kept) files.push_back(kept);
+  for (const std::string& name : kept_results(folder)) files.push_back(kept / name);
+  for (const std::string& name : layout::results_in(folder)) {
+    files.push_back(folder / name);
+    if (has_kept) files.push_back(kept / name);
+  }
+  return files;
 }
 
 }  // namespace lobatto

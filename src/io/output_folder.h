@@ -1,12 +1,14 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/communicator.h"
+#include "io/folder/layout.h"
 #include "io/folder_claim.h"
 
 namespace lobatto {
@@ -16,13 +18,9 @@ namespace lobatto {
 /// Everything but the accessors and the destructor is collective; so are its errors.
 class OutputFolder {
  public:
-  /// Its presence says that the other results are whole and of the same run.
-  static constexpr std::string_view summary_name = "summary.json";
-  /// The folder within, for results that publish(Earlier::keep) has displaced.
-  static constexpr std::string_view kept_name = "earlier-results";
-
-  /// Creates and locks the folder, and checks that every rank can write to it.
-  OutputFolder(std::filesystem::path path, const Communicator& communicator);
+  /// Creates and locks the folder, and checks that every rank can write to it. Rank 0 calls `check` once it has the
+  /// lock; if that throws, the folder stays as it was.
+  OutputFolder(std::filesystem::path path, const Communicator& communicator, const std::function<void()>& check = {});
   OutputFolder(const OutputFolder&) = delete;
   OutputFolder& operator=(const OutputFolder&) = delete;
   ~OutputFolder();
@@ -34,25 +32,28 @@ class OutputFolder {
   void stage(std::string_view name, std::string_view text) const;
 
   /// Stages the completed case as case.yaml. Where that would displace the run's `input`, or another file of the
-  /// user's, the name is case.completed.yaml.
+  /// user's, the name is case.completed.yaml, case.completed2.yaml and so on.
   void stage_case(const std::filesystem::path& input, std::string_view text);
 
   enum class Earlier { replace, keep };
 
-  /// Moves the staged files into the folder, the summary last.
+  /// Puts the staged files in the place of the folder's results, all at once. It ends the staging.
   void publish(Earlier earlier);
 
  private:
-  void prepare_staging();
+  void prepare_staging(const std::function<void()>& check);
   void discard_staging() const noexcept;
-  bool is_users(const std::string& name) const;
-  void move_staged_files();
+  void stage_earlier_results(const layout::Names& kept) const;
 
   std::filesystem::path path_;
   std::filesystem::path staging_;
   Communicator communicator_;
-  std::optional<FolderClaim> claim_;  // on rank 0, like the next
-  std::set<std::string> earlier_;     // the results that are in the folder now
+  std::optional<FolderClaim> claim_;  // on rank 0, like the rest
+  bool has_staging_ = false;
+  std::string edited_case_;  // an earlier result that is this run's input, and so has become the user's
 };
+
+/// The files and folders there that a run may replace, rename or remove, whatever its own results are called.
+std::vector<std::filesystem::path> files_at_risk(const std::filesystem::path& folder);
 
 }  // namespace lobatto

@@ -19,7 +19,8 @@ struct Job {
   const OutputFolder* folder = nullptr;
   /// There is no folder: return once the case and its Recorder are bound to the mesh, before any space is made.
   bool check_only = false;
-  bool restart = false;
+  bool restart = false;    ///< go on from the folder's checkpoint, if it has one
+  bool overwrite = false;  ///< discard that checkpoint, though its run has not finished
   /// Why the summary has not converged, if it is not for a linear solve. It is thrown once the summary is written.
   std::optional<Error> failure = std::nullopt;
 };

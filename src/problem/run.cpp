@@ -5,10 +5,13 @@
 #include <memory>
 
 #include "base/phase.h"
+#include "io/output_file.h"
 #include "io/vtk/shared_file.h"
 #include "problem/binding/case_mesh.h"
 #include "problem/job.h"
+#include "problem/restart/checkpoint_folder.h"
 #include "problem/restart/checkpoints.h"
+#include "problem/restart/folder_checks.h"
 #include "problem/run_log.h"
 #include "problem/run_summary.h"
 
@@ -48,11 +51,14 @@ Error divergence(const Case& input, const Summary& summary) {
 }  // namespace
 
 void run_case(const Case& input, const std::string& backend_name, const std::filesystem::path& output,
-              const Communicator& communicator, const Stopwatch& since_launch, bool restart) {
+              const Communicator& communicator, const Stopwatch& since_launch, bool restart, bool overwrite) {
   listen_for_stop(input);
   const Phase stage("Setup");  // all that no other stage claims
   vtk::check_file_limit(communicator);
-  OutputFolder folder(output, communicator);
+  OutputFolder folder(output, communicator, [&] {
+    if (!overwrite) require_no_unfinished_run(input, output, restart);
+    require_inputs_spared(input, output);
+  });
   folder.stage_case(input.file, input.completed_text);
 
   Stopwatch phase;
@@ -66,14 +72,16 @@ void run_case(const Case& input, const std::string& backend_name, const std::fil
   log_start(summary, mesh);
   mesh_notes.log();
 
-  Job job{input, mesh, *backend, summary, &folder, false, restart};
+  Job job{input, mesh, *backend, summary, &folder, false, restart, overwrite};
   run_analysis(job);
 
   finish_summary(summary, *backend, since_launch);
-  folder.stage(OutputFolder::summary_name, summary_json(summary));
+  folder.stage(layout::summary, summary_json(summary));
   folder.publish(summary.converged ? OutputFolder::Earlier::replace : OutputFolder::Earlier::keep);
+  const bool saves_last_step = input.checkpoint.every || input.checkpoint.minutes;
+  if (summary.converged ? !saves_last_step : overwrite && !has_steps(input))
+    on_root(communicator, [&] { discard_checkpoint(folder.path()); });
   if (!summary.converged) throw job.failure.value_or(divergence(input, summary));
-  if (!input.checkpoint.every && !input.checkpoint.minutes) discard_checkpoint(folder.path(), communicator);
   log_end(summary, folder.path());
 }
 

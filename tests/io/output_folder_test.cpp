@@ -143,6 +143,38 @@ TEST_F(ParallelOutputFolder, NeverOverwritesTheInput) {
   EXPECT_EQ(files(), (Files{{"case.yaml", "edited"}, {"case.completed.yaml", "3"}}));
 }
 
+TEST_F(ParallelOutputFolder, NeverRenamesOrRemovesACompletedCaseThatIsTheInput) {
+  run({});
+  scratch.write(path / "case.yaml", "mine");
+  run_case(path / "case.yaml", "1");
+  if (world.is_root()) fs::remove(path / "case.yaml");
+  run_case(path / "case.completed.yaml", "1");
+  EXPECT_EQ(files(), (Files{{"case.completed.yaml", "1"}}));
+
+  scratch.write(path / "case.yaml", "mine");
+  run_case(path / "case.completed.yaml", "2");
+  EXPECT_EQ(files(), (Files{{"case.yaml", "mine"}, {"case.completed.yaml", "1"}, {"case.completed2.yaml", "2"}}));
+}
+
+TEST_F(ParallelOutputFolder, KeepsACompletedCaseThatTheUserHasEdited) {
+  const fs::path elsewhere = scratch.write("other.yaml", "other");
+  run_case(elsewhere, "1");
+  scratch.write(path / "case.yaml", "edited");
+  run_case(elsewhere, "2");
+  EXPECT_EQ(files(), (Files{{"case.yaml", "edited"}, {"case.completed.yaml", "2"}}));
+}
+
+TEST_F(ParallelOutputFolder, RemovesNothingThroughALink) {
+  run({{"summary.json", "another run's"}});
+  if (world.is_root()) {
+    fs::rename(path, scratch.path() / "another");
+    fs::create_directory(path);
+    fs::create_directory_symlink(scratch.path() / "another", path / "earlier-results");
+  }
+  run({{"summary.json", "1"}});
+  EXPECT_EQ(contents_of(scratch.path() / "another" / "summary.json"), "another run's");
+}
+
 TEST_F(ParallelOutputFolder, HasOneUserAtATime) {
   {
     OutputFolder first(path, world);

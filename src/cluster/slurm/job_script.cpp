@@ -4,17 +4,23 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <fstream>
 #include <sstream>
 #include <stdexcept>
 
+#include "base/file_contents.h"
 #include "base/process.h"
 #include "base/suggest.h"
 #include "base/text.h"
+#include "io/checkpoint/checkpoint_file.h"
+#include "io/folder/file_moves.h"
 #include "io/output_file.h"
 #include "problem/case/case_text.h"
 
 namespace lobatto {
 namespace {
+
+constexpr std::string_view checksum_label = "# Written by lobatto (format 1), with the checksum ";
 
 std::string carried(const std::string& name) {
   for (const KernelFile& file : slurm_files())
@@ -85,11 +91,21 @@ std::string job_directives(const SlurmJob& job, const Site& site) {
   return ours + site.directives + directives_for(site.options) + directives_for(size);  // the later of two wins
 }
 
+/// The first bytes of a state file, in hexadecimal. They hold its checksums, and so tell it from any other.
+std::string preamble_of(const std::filesystem::path& state) {
+  std::string bytes(64, '\0'), digits;
+  bytes.resize(std::ifstream(state, std::ios::binary).read(bytes.data(), std::ssize(bytes)).gcount());
+  for (const char byte : bytes) digits += fmt::format("{:02x}", static_cast<unsigned char>(byte));
+  return digits;
+}
+
 std::string job_settings(const SlurmJob& job) {
   require_single_lines({this_program()});
   require_single_lines(job.arguments);
   std::string text = fmt::format("lobatto={}\nbinder=$PWD/bind-gpu\nset -- {}\n", shell_quoted({this_program()}),
                                  shell_quoted(job.arguments));
+  if (const std::string outdated = preamble_of(job.outdated_state); !outdated.empty())
+    text += fmt::format("outdated={}\n", outdated);
   return job.runs.empty() ? text : text + fmt::format("runs=({})\n", shell_quoted(job.runs));
 }
 
@@ -113,6 +129,19 @@ Site::Site(const std::string& profile, const std::string& sbatch_text) : options
     (line.starts_with("#SBATCH") ? directives : commands).append(line).push_back('\n');
 }
 
+std::string with_checksum(const std::string& text) {
+  return fmt::format("{}{}{:016x}\n", text, checksum_label, stable_hash(text));
+}
+
+void write_job_file(const std::filesystem::path& file, const std::string& text) {
+  on_root(Communicator::self(), [&] {
+    const std::string found = contents_of(file);
+    const bool is_ours = found == text || found == with_checksum(found.substr(0, found.rfind(checksum_label)));
+    if (!is_ours && is_present(file)) set_aside(file, "as lobatto writes it");
+    replace_file(file, with_checksum(text));
+  });
+}
+
 void write_job(const SlurmJob& job, const Site& site) {
   std::string script;
   std::istringstream lines(carried(SlurmJob::script_name));
@@ -126,8 +155,8 @@ void write_job(const SlurmJob& job, const Site& site) {
               : line.ends_with("#@ site") ? site.commands
                                           : line + '\n';
   }
-  replace_file(job.folder / "bind-gpu", carried("bind-gpu"));
-  replace_file(job.folder / SlurmJob::script_name, script);
+  write_job_file(job.folder / SlurmJob::binder_name, carried(SlurmJob::binder_name));
+  write_job_file(job.folder / SlurmJob::script_name, script);
 }
 
 }  // namespace lobatto

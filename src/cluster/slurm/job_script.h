@@ -28,12 +28,23 @@ struct Site {
 struct SlurmJob {
   static constexpr const char* script_name = "job.sbatch";
   static constexpr const char* log_name = "job.log";
+  static constexpr const char* binder_name = "bind-gpu";
+  static constexpr const char* number_name = "job.id";
 
   std::filesystem::path folder;  ///< absolute: it holds the script and the log, and the job runs in it
   int ranks = 1;
   Words arguments;  ///< of `lobatto run`
   Words runs;       ///< for a point of a study, the output folder of each repeat
+  /// The state file of a checkpoint that the job is to overwrite, if it still finds it as it is now.
+  std::filesystem::path outdated_state{};
 };
+
+/// The text, and a last line of comment with its checksum.
+std::string with_checksum(const std::string& text);
+
+/// Writes a script or a case with its checksum. A file of that name without the right checksum was written or edited by
+/// the user, and is set aside.
+void write_job_file(const std::filesystem::path& file, const std::string& text);
 
 /// Writes the job's script, and the GPU binder beside it.
 void write_job(const SlurmJob& job, const Site& site);

@@ -5,12 +5,12 @@
 
 #include "base/file_contents.h"
 #include "base/process.h"
+#include "io/folder/file_moves.h"
 #include "io/output_file.h"
 
 namespace lobatto {
 namespace {
 
-constexpr const char* number_file = "job.id";
 constexpr const char* digits = "0123456789";
 
 struct Reply {
@@ -48,18 +48,19 @@ std::string submit_job(const std::filesystem::path& folder, const Site& site) {
   command.push_back(folder / SlurmJob::script_name);
   Reply reply = ask_slurm(command, folder);
   if (reply.status != 0) {
-    replace_file(folder / SlurmJob::log_name, reply.text + '\n');
     std::replace(reply.text.begin(), reply.text.end(), '\n', ' ');
     throw input_error({command.back()}, "Slurm refused the job: " + reply.text,
                       "Give your account, partition and time limit with --sbatch '...'.");
   }
   std::string number = job_number(reply.text);
-  replace_file(folder / number_file, number);
+  const std::filesystem::path file = folder / SlurmJob::number_name;
+  if (contents_of(file).find_first_not_of(digits) != std::string::npos) set_aside(file, "the number of a job");
+  replace_file(file, number);
   return number;
 }
 
 std::string job_in_queue(const std::filesystem::path& folder) {
-  const std::string number = job_number(contents_of(folder / number_file));
+  const std::string number = job_number(contents_of(folder / SlurmJob::number_name));
   const std::filesystem::path squeue = find_program("squeue");
   if (number.empty() || squeue.empty()) return {};
   const Reply reply = ask_slurm({squeue, "--noheader", "--format=%i", "--jobs=" + number}, folder);

@@ -11,7 +11,7 @@ namespace lobatto {
 void require_sbatch();
 
 /// Submits the job that write_job() left in a folder, and returns its number. If Slurm refuses it, an input Error gives
-/// the reason, which the job's log then holds too.
+/// the reason.
 std::string submit_job(const std::filesystem::path& folder, const Site& site);
 
 /// The number of the folder's last job, if that is still waiting or running; else empty.

@@ -12,6 +12,7 @@
 #include "cluster/slurm/job_script.h"
 #include "cluster/study/points.h"
 #include "io/output_file.h"
+#include "problem/restart/checkpoint_folder.h"
 
 namespace lobatto {
 namespace {
@@ -53,6 +54,7 @@ void run_point(const ScalingStudy& study, int ranks, const Words& launcher, cons
     Words command = launcher;
     command.insert(command.end(),
                    {"-n", std::to_string(ranks), this_program(), "run", "--output", ScalingStudy::run_name(repeat)});
+    if (has_unfinished_checkpoint(folder / ScalingStudy::run_name(repeat))) command.emplace_back("--restart");
     command.insert(command.end(), arguments.begin(), arguments.end());
     running_launcher = start_process(command, folder, SlurmJob::log_name, launch_variables());
     const int status = wait_for_process(running_launcher);

@@ -1,13 +1,10 @@
 #include "io/checkpoint/checkpoint_file.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <unistd.h>
 #include <xxhash.h>
 
 #include <algorithm>
 #include <bit>
-#include <cerrno>
 #include <cstddef>
 #include <cstring>
 #include <fstream>
@@ -15,6 +12,7 @@
 #include <utility>
 
 #include "base/exchange.h"
+#include "io/checkpoint/encoding.h"
 #include "io/output_file.h"
 
 namespace lobatto {
@@ -52,42 +50,6 @@ Word checksum_of(std::span<const Word> rows, std::size_t row_words, const Commun
   return sum;
 }
 
-std::string packed(const CheckpointEntries& entries) {
-  std::string bytes;
-  for (const auto& entry : entries)
-    for (const std::string* text : {&entry.first, &entry.second}) {
-      const Word size = text->size();
-      bytes.append(bytes_of(std::span(&size, 1))).append(*text);
-    }
-  return bytes;
-}
-
-CheckpointEntries unpacked(std::string_view bytes, const fs::path& file) {
-  const auto take = [&] {
-    Word size = 0;
-    if (bytes.size() >= sizeof size) std::memcpy(&size, bytes.data(), sizeof size);
-    if (bytes.size() < sizeof size || size > bytes.size() - sizeof size)
-      throw damaged_checkpoint(file, "an entry is cut short");
-    std::string text(bytes.substr(sizeof size, size));
-    bytes.remove_prefix(sizeof size + size);
-    return text;
-  };
-  CheckpointEntries entries;
-  while (!bytes.empty()) {
-    const std::string name = take();
-    entries[name] = take();
-  }
-  return entries;
-}
-
-/// Of a file or a folder. Some file systems cannot do it for a folder, and need not.
-void flush_to_disk(const fs::path& path) {
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  const int fault = descriptor < 0 || fsync(descriptor) != 0 ? errno : 0;
-  if (descriptor >= 0) close(descriptor);
-  if (fault != 0 && fault != EINVAL) throw write_error(path, {fault, std::generic_category()});
-}
-
 void read_at(const fs::path& file, Word position, void* bytes, Word size) {
   std::ifstream stream(file, std::ios::binary);
   stream.seekg(static_cast<std::streamoff>(position));
@@ -101,11 +63,7 @@ std::string read_head(const fs::path& file) {
   read_at(file, 0, &preamble, sizeof preamble);
   if (std::string_view(preamble.signature, sizeof preamble.signature) != signature)
     throw damaged_checkpoint(file, "it does not begin as a checkpoint does");
-  if (preamble.version != format_version)
-    throw input_error(
-        {file.string()},
-        fmt::format("the checkpoint has format {}, and this lobatto reads format {}", preamble.version, format_version),
-        "Use the lobatto that wrote it, or run without --restart.");
+  if (preamble.version != format_version) throw checkpoint_of_another_format(file, preamble.version, format_version);
   std::error_code ignored;
   const Word rest = fs::file_size(file, ignored) - sizeof preamble;
   const Word row_bytes = (key_words + std::min(preamble.width, widest)) * sizeof(Word);
@@ -129,8 +87,22 @@ std::uint64_t stable_hash(std::string_view bytes, std::uint64_t seed) {
 
 Error damaged_checkpoint(const fs::path& file, std::string_view fault) {
   return input_error({file.string()}, fmt::format("the checkpoint is damaged: {}", fault),
-                     "Put back a good copy, or run without --restart to start from the beginning.");
+                     "Put back a good copy, or start afresh with --overwrite in place of --restart.");
 }
+
+Error checkpoint_of_another_format(const fs::path& file, std::uint64_t found, std::uint64_t known) {
+  return input_error({file.string()},
+                     fmt::format("the checkpoint has format {}, and this lobatto reads format {}", found, known),
+                     "Use the lobatto that wrote it, or start afresh with --overwrite in place of --restart.");
+}
+
+bool is_checkpoint_file(const fs::path& file) {
+  if (std::error_code absent; !fs::is_regular_file(file, absent)) return false;
+  std::string start(signature.size(), '\0');
+  return std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start)) && start == signature;
+}
+
+fs::path draft_of_checkpoint_file(const fs::path& file) { return file.string() + ".partial"; }
 
 void write_checkpoint_file(const fs::path& file, const Communicator& communicator, const CheckpointEntries& entries,
                            std::span<const NodeKey> nodes, int width, std::span<const double> values) {
@@ -141,7 +113,7 @@ void write_checkpoint_file(const fs::path& file, const Communicator& communicato
     std::memcpy(&rows[node * row_words], &nodes[node], sizeof(NodeKey));
     std::memcpy(&rows[node * row_words + key_words], &values[node * width], width * sizeof(double));
   }
-  const std::string head = communicator.is_root() ? packed(entries) : "";
+  const std::string head = communicator.is_root() ? pack_entries(entries) : "";
   Preamble preamble{{},
                     format_version,
                     static_cast<Word>(communicator.max<std::int64_t>(std::ssize(head))),
@@ -153,7 +125,7 @@ void write_checkpoint_file(const fs::path& file, const Communicator& communicato
   preamble.checksum = checksum_of(preamble, head);
   const Word start = sizeof preamble + preamble.entry_bytes + communicator.offset(std::ssize(rows)) * sizeof(Word);
 
-  const fs::path partial = file.string() + ".partial";
+  const fs::path partial = draft_of_checkpoint_file(file);
   try {
     communicator.together([&] {
       if (communicator.is_root())
@@ -187,7 +159,7 @@ CheckpointFile::CheckpointFile(fs::path file, const Communicator& communicator)
   communicator.broadcast(head);
   Preamble preamble{};
   std::memcpy(&preamble, head.data(), sizeof preamble);
-  entries_ = unpacked(std::string_view(head).substr(sizeof preamble), file_);
+  entries_ = unpack_entries(std::string_view(head).substr(sizeof preamble), file_);
   width_ = static_cast<int>(preamble.width);
   nodes_ = preamble.nodes;
   nodes_start_ = head.size();

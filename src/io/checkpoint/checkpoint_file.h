@@ -31,6 +31,13 @@ std::uint64_t stable_hash(std::string_view bytes, std::uint64_t seed = 0);
 
 /// Status 2, with the remedy.
 Error damaged_checkpoint(const std::filesystem::path& file, std::string_view fault);
+Error checkpoint_of_another_format(const std::filesystem::path& file, std::uint64_t found, std::uint64_t known);
+
+/// Whether it begins as one of any format does.
+bool is_checkpoint_file(const std::filesystem::path& file);
+
+/// The name under which the file is written.
+std::filesystem::path draft_of_checkpoint_file(const std::filesystem::path& file);
 
 /// Writes rank 0's entries, and each rank's nodes with `width` values each. The file replaces any other of that name in
 /// one step, once it is whole and on the disk. Collective; so are its errors.

@@ -75,8 +75,8 @@ void write_piece(SharedFile& file, const Mesh& mesh, const PiecePoints& points,
 
 }  // namespace
 
-void write_fields(const std::filesystem::path& folder, const std::string& name, const Space& space,
-                  std::span<const std::vector<int>> materials, std::span<const PointField> fields) {
+std::vector<std::string> write_fields(const std::filesystem::path& folder, const std::string& name, const Space& space,
+                                      std::span<const std::vector<int>> materials, std::span<const PointField> fields) {
   const Mesh& mesh = *space.mesh;
   const Communicator& communicator = mesh.communicator;
   int order = space.degree;
@@ -91,11 +91,13 @@ void write_fields(const std::filesystem::path& folder, const std::string& name, 
   SharedFile file(folder, name, points->count(), local_cell_count(mesh), arrays_of(mesh, *points, fields),
                   communicator);
   write_piece(file, mesh, *points, materials, fields);
-  const std::vector<std::string> pieces = file.close();
+  std::vector<std::string> files = file.close();
   communicator.together([&] {
     if (!communicator.is_root()) return;
-    write_file(folder / (name + ".pvtu"), index_text(arrays_of(mesh, *points, fields), pieces));
+    write_file(folder / (name + ".pvtu"), index_text(arrays_of(mesh, *points, fields), files));
+    files.push_back(name + ".pvtu");
   });
+  return files;
 }
 
 }  // namespace lobatto::vtk

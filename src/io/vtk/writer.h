@@ -18,8 +18,9 @@ struct PointField {
 };
 
 /// Writes NAME.pvtu, and the files of shared_file.h, as Lagrange cells of the space's degree or of the
-/// geometry's order, whichever is higher. `materials` is [block][cell], from 0. Collective; so are its errors.
-void write_fields(const std::filesystem::path& folder, const std::string& name, const Space& space,
-                  std::span<const std::vector<int>> materials, std::span<const PointField> fields);
+/// geometry's order, whichever is higher. `materials` is [block][cell], from 0. On rank 0, returns the names of the
+/// files. Collective; so are its errors.
+std::vector<std::string> write_fields(const std::filesystem::path& folder, const std::string& name, const Space& space,
+                                      std::span<const std::vector<int>> materials, std::span<const PointField> fields);
 
 }  // namespace lobatto::vtk

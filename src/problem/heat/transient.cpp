@@ -113,7 +113,7 @@ class TransientHeat {
     if (position.time > input_.time.end)
       throw input_error(input_.time.place,
                         fmt::format("the checkpoint is at t = {:g}, which is after time.end", position.time),
-                        "Give a later end, or run without --restart.");
+                        "Give a later end, or start afresh with --overwrite in place of --restart.");
     const auto& counts = run_.job.summary.solver;
     position.steps = counts.steps;
     position.rejected_steps = counts.rejected_steps;

@@ -9,7 +9,7 @@
 
 #include "base/stopwatch.h"
 #include "io/checkpoint/checkpoint_file.h"
-#include "problem/restart/kept_files.h"
+#include "problem/restart/saved_series.h"
 #include "problem/results/recorder.h"
 
 namespace lobatto {
@@ -39,26 +39,25 @@ class Checkpoints {
 
  private:
   void identify();
-  void save(const SavedState& state);
+  void take_over_folder();
+  void save(const SavedState& state, bool is_last);
 
   Job* job_;
   Recorder* recorder_;
   const Space* space_;
   int components_;
   std::filesystem::path folder_;
-  KeptFiles kept_;
+  SavedSeries series_;
   std::vector<std::string> digests_;  ///< of the point files, as they were when the run read them
   CheckpointEntries identity_;        ///< this and the next are worked out when first needed
   std::vector<NodeKey> keys_;
   bool owns_folder_ = false;  ///< the checkpoint there is of this run
   bool has_just_restored_ = false;
+  bool has_strays_ = false;  ///< the run that is being continued may have kept files after its checkpoint
   Stopwatch since_saved_;
 };
 
 /// If the case has steps, SIGTERM and SIGUSR1 will stop it after one, with a checkpoint. If not, SIGUSR1 is ignored.
 void listen_for_stop(const Case& input);
-
-/// Removes the checkpoint of an output folder, if it has one. Collective; so are its errors.
-void discard_checkpoint(const std::filesystem::path& output, const Communicator& communicator);
 
 }  // namespace lobatto

@@ -119,7 +119,7 @@ void require_same_problem(const CheckpointFile& file, const CheckpointEntries& i
     if (file.entry(name) == identity.at(name)) return;
     throw input_error(
         {file.path().string()}, "the checkpoint is of " + difference,
-        "To go on from it, run the case as it was. To start from the beginning, run without --restart, or "
+        "To go on from it, run the case as it was. To start afresh, use --overwrite in place of --restart, or "
         "name another folder with --output.");
   };
   require("mesh", "another mesh");

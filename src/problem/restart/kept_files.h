@@ -3,30 +3,41 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <span>
 #include <string>
+#include <vector>
 
 namespace lobatto {
 
-/// The files of a series that a checkpoint needs, such as its frames. They are hard links in the checkpoint's folder,
-/// or else copies, so they outlive a run that is killed and one that publishes its results. For one rank.
+/// The files of a series that a checkpoint needs: its frames, and its tables of samples. They are hard links in the
+/// checkpoint's folder, or else copies, so they outlive a run that is killed and one that publishes its results. A list
+/// of them has the size and the name of one on each line. For one rank.
 class KeptFiles {
  public:
   KeptFiles(std::filesystem::path staging, std::filesystem::path folder)
       : staging_(std::move(staging)), folder_(std::move(folder)) {}
 
-  /// Keeps what has been staged since the last call, and returns the list of all that is kept.
-  std::string keep();
+  /// Keeps these staged files, which never change, and returns their list.
+  std::string keep_frames(std::span<const std::string> names);
 
-  /// Stages the files of such a list again. Throws an Error if one is missing or short.
-  void bring_back(const std::string& list);
+  /// Keeps these staged files as far as they have grown, and returns their list.
+  std::string keep_tables(std::span<const std::string> names);
 
-  /// Removes the kept files that the list of the last call does not name.
-  void remove_others() const;
+  /// Stages the files of a list again, and returns the names of the frames' files. Throws an Error if one is missing or
+  /// short.
+  std::vector<std::string> bring_back(const std::string& list);
+
+  /// The kept files in the folder that this object has neither kept nor brought back.
+  std::vector<std::filesystem::path> others() const;
 
  private:
+  std::filesystem::path kept_path(const std::string& name) const;
+  void keep_whole(const std::string& name) const;
+
   std::filesystem::path staging_;
   std::filesystem::path folder_;
   std::map<std::string, std::uintmax_t> sizes_;
+  bool has_kept_tables_ = false;
 };
 
 }  // namespace lobatto

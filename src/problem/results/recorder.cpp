@@ -19,6 +19,9 @@
 namespace lobatto {
 namespace {
 
+constexpr const char* history_name = "history.csv";
+constexpr const char* matrix_name = "matrix.mtx";
+
 /// Those of `fields` that the case asks to have written, each once.
 std::vector<Field> chosen_fields(const std::vector<Field>& fields, const OutputSettings& output) {
   std::vector<Field> chosen;
@@ -87,7 +90,9 @@ void Recorder::record_step(int step, const NodalValues& solution, bool is_last) 
   if (is_due) samples_.write(job_->folder->staging(), solution, step, progress_.sample_bytes);
   if (is_due && !written_.empty()) {
     const std::string name = fmt::format("solution-{:06}", step);
-    stage_fields(name, solution);
+    const std::vector<std::string> files = stage_fields(name, solution);
+    if (job_->mesh.communicator.is_root())
+      progress_.frame_files.insert(progress_.frame_files.end(), files.begin(), files.end());
     progress_.frames.push_back({solution.time, name + ".pvtu"});
   }
   if (is_last) stage_series();
@@ -95,14 +100,14 @@ void Recorder::record_step(int step, const NodalValues& solution, bool is_last) 
 }
 
 void Recorder::stage_series() {
-  if (!progress_.history.empty()) job_->folder->stage("history.csv", progress_.history);
+  if (!progress_.history.empty()) job_->folder->stage(history_name, progress_.history);
   if (!progress_.frames.empty()) job_->folder->stage("solution.pvd", vtk::series_text(progress_.frames));
 }
 
 void Recorder::record_matrix(const SparseRows& matrix) {
   const Phase phase("Output");
   const Stopwatch clock;
-  write_matrix_market(job_->folder->staging() / "matrix.mtx", matrix, job_->mesh.communicator);
+  write_matrix_market(job_->folder->staging() / matrix_name, matrix, job_->mesh.communicator);
   job_->summary.seconds.output += clock.seconds();
 }
 
@@ -122,14 +127,27 @@ void Recorder::announce(const NodalValues& solution) {
   log_answers(job_->summary);
 }
 
-void Recorder::stage_fields(const std::string& name, const NodalValues& solution) const {
+std::vector<std::string> Recorder::stage_fields(const std::string& name, const NodalValues& solution) const {
 #ifdef __GLIBC__
   malloc_trim(0);  // or the fields come on top of what the solver has freed, and set the peak
 #endif
   std::vector<vtk::PointField> fields;
   fields.reserve(written_.size());
   for (const Field& field : written_) fields.push_back(point_field(field, solution));
-  vtk::write_fields(job_->folder->staging(), name, *solution.space, observables_.materials, fields);
+  return vtk::write_fields(job_->folder->staging(), name, *solution.space, observables_.materials, fields);
+}
+
+std::vector<std::filesystem::path> result_files_in(const std::filesystem::path& folder, const Case& input) {
+  std::vector files{folder / layout::summary, folder / history_name};
+  if (input.output.matrix) files.push_back(folder / matrix_name);
+  for (const SamplesEntry& entry : input.output.samples) files.push_back(folder / (entry.name + ".csv"));
+  if (input.output.fields.empty()) return files;
+  for (const std::filesystem::directory_entry& file : std::filesystem::directory_iterator(folder)) {
+    const std::string name = file.path().filename();
+    if (name.starts_with("solution") && (name.ends_with(".vtu") || name.ends_with(".pvtu") || name.ends_with(".pvd")))
+      files.push_back(file.path());
+  }
+  return files;
 }
 
 }  // namespace lobatto

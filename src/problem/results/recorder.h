@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -18,9 +19,10 @@ class Recorder {
  public:
   /// What has been recorded of a series.
   struct Progress {
-    std::string history;
-    std::vector<vtk::Frame> frames;
-    std::vector<std::int64_t> sample_bytes;  ///< of each staged NAME.csv; what it has beyond them is dropped
+    std::string history{};
+    std::vector<vtk::Frame> frames{};
+    std::vector<std::string> frame_files{};    ///< all the files of the frames; on rank 0 only
+    std::vector<std::int64_t> sample_bytes{};  ///< of each staged NAME.csv; what it has beyond them is dropped
   };
 
   /// Checks the case's reports and output against the mesh, so make it before the solve.
@@ -43,7 +45,7 @@ class Recorder {
  private:
   void add_to_history(int step, const NodalValues& solution);
   void announce(const NodalValues& solution);
-  void stage_fields(const std::string& name, const NodalValues& solution) const;
+  std::vector<std::string> stage_fields(const std::string& name, const NodalValues& solution) const;
 
   Job* job_;
   Observables observables_;
@@ -52,5 +54,8 @@ class Recorder {
   Samples samples_;
   Progress progress_;
 };
+
+/// The paths in `folder` that have, or may have, the name of a result of this case, other than its completed copy.
+std::vector<std::filesystem::path> result_files_in(const std::filesystem::path& folder, const Case& input);
 
 }  // namespace lobatto
