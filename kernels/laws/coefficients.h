@@ -56,6 +56,13 @@ struct CoefficientLaw {
     LOBATTO_HD double operator()(int column) const {
       return has(column) ? evaluate(code_ + starts_[column], variables_) : 0;
     }
+    LOBATTO_HD const Instruction* code(int column) const { return code_ + starts_[column]; }
+
+    LOBATTO_HD double value(int column, double temperature) const {
+      return evaluate<double>(
+          code(column), {variables_[variable_x], variables_[variable_y], variables_[variable_z], 0.0, temperature});
+    }
+
     /// A slope that is not finite, as that of a root at 0, counts as none.
     LOBATTO_HD Sloped operator()(int column, double temperature) const {
       if (!has(column)) return 0.0;

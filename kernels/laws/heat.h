@@ -1,10 +1,13 @@
 // Heat with coefficients that change during a run. A balance law evaluates the user's expressions with dual numbers,
 // and so gives both the residual and the factors of its exact Jacobian, which a plain linear law then applies. The
 // factor laws give the same without what is not symmetric or not positive, for a preconditioner.
+//
+// The unknown is the temperature's rise over a datum, so that a large common level takes none of its digits.
 #pragma once
 
 #include "kernels/laws/coefficients.h"
 #include "kernels/laws/diffusion.h"
+#include "kernels/laws/temperature_integral.h"
 
 namespace lobatto::kernels {
 
@@ -21,13 +24,39 @@ struct HeatLaw : CoefficientLaw<dim> {
   }
 };
 
-/// The columns of the table for cells. The rate of T is shift (T - base), and K is a scalar or its upper triangle.
-enum CellColumn { cell_reaction, cell_source, cell_density, cell_specific_heat, cell_shift, cell_conductivity };
+/// The columns of the table for cells.
+enum CellColumn {
+  cell_reaction,
+  cell_source,
+  cell_density,
+  cell_specific_heat,
+  cell_shift,  ///< the rate at which heat is stored is this times what has been stored since the step's start
+  cell_datum,
+  cell_knots,        ///< a NumberList of rises, for the integral of rho c; empty if that does not depend on T
+  cell_transitions,  ///< a NumberList of rises: both ends of each steep change in K
+  cell_blur,         ///< they are averaged over this much more on either side
+  cell_conductivity  ///< a scalar, or the upper triangle
+};
+
+/// The integral of rho c over the rise, from `start` to `rise`; NaN if either factor is not positive on the way.
+template <class Site>
+LOBATTO_HD double stored_heat(const Site& site, double start, double rise) {
+  const double datum = site(cell_datum);
+  const auto capacity = [&](double at) {
+    const double density = site.value(cell_density, datum + at);
+    const double specific_heat = site.value(cell_specific_heat, datum + at);
+    return density > 0 && specific_heat > 0 ? density * specific_heat : sqrt(-1.0);
+  };
+  const NumberList knots(site.code(cell_knots));
+  if (knots.size() == 0 || !(fabs(rise - start) < 1e300)) return (rise - start) * capacity(rise);
+  return (rise < start ? -1 : 1) * integral_between(capacity, smaller(start, rise), larger(start, rise), knots);
+}
 
 /// A material at one temperature.
 struct MaterialResponse {
   template <class Site>
-  LOBATTO_HD MaterialResponse(const Site& site, double temperature, double base) {
+  LOBATTO_HD MaterialResponse(const Site& site, double rise, double start) {
+    const double temperature = site(cell_datum) + rise;
     const int entries = site.has(cell_conductivity + 1) ? 6 : 1;
     LOBATTO_UNROLL
     for (int i = 0; i < 6; ++i) {
@@ -41,13 +70,14 @@ struct MaterialResponse {
     }
     const Sloped t = Sloped::variable(temperature, 0);
     const Sloped reaction = site(cell_reaction, temperature);
-    const Sloped density = site(cell_density, temperature);
-    const Sloped specific_heat = site(cell_specific_heat, temperature);
     const double shift = site(cell_shift);
-    sink = density * specific_heat * (shift * (t - base)) + reaction * t - site(cell_source, temperature);
-    plain_slope = shift * density.value * specific_heat.value + reaction.value;
-    valid = is_positive_definite(tensor) && reaction.value >= 0 &&
-            (shift == 0 || (density.value > 0 && specific_heat.value > 0));
+    const double density = shift == 0 ? 0 : site.value(cell_density, temperature);
+    const double capacity = shift == 0 ? 0 : density * site.value(cell_specific_heat, temperature);
+    sink = reaction * t - site(cell_source, temperature);
+    if (shift != 0) sink.value += shift * stored_heat(site, start, rise);
+    sink.derivative[0] += shift * capacity;
+    plain_slope = shift * capacity + reaction.value;
+    valid = is_positive_definite(tensor) && reaction.value >= 0 && (shift == 0 || (density > 0 && capacity > 0));
   }
 
   double tensor[6];
@@ -88,11 +118,11 @@ struct CellBalance : HeatLaw<dim> {
   using Outputs = Fields<U, Factors>;
 
   LOBATTO_HD void operator()(In<double, typename Law::Position> position, In<double, typename Law::Cell> cell,
-                             In<double, Weight<dim>> point, In<double, U> t, In<double, Values<1>> base,
+                             In<double, Weight<dim>> point, In<double, U> t, In<double, Values<1>> start,
                              Out<double, U> v, Out<double, Factors> factors) const {
     constexpr int size = symmetric_size(dim);
     const typename Law::Site site(this->table, position, cell);
-    const MaterialResponse material(site, t.value(), base.value());
+    const MaterialResponse material(site, t.value(), start.value());
     const double weight = this->weight_at(site, point, material.valid);
     double metric_slope[size];
     pull_back(site.frame(), material.tensor, this->scale * point.weight(), factors.numbers);
@@ -108,6 +138,34 @@ struct CellBalance : HeatLaw<dim> {
         factors[size + 1 + row] += metric_slope[symmetric_index(dim, row, column)] * t.derivative(column);
       }
     }
+  }
+};
+
+/// The part of CellBalance that is stored.
+template <int dim>
+struct CellStorage : HeatLaw<dim> {
+  using Law = HeatLaw<dim>;
+  using Inputs = Fields<typename Law::Position, typename Law::Cell, Weight<dim>, Values<1>, Values<1>>;
+  using Outputs = Fields<Values<1>>;
+
+  LOBATTO_HD void operator()(In<double, typename Law::Position> position, In<double, typename Law::Cell> cell,
+                             In<double, Weight<dim>> point, In<double, Values<1>> t, In<double, Values<1>> start,
+                             Out<double, Values<1>> v) const {
+    const typename Law::Site site(this->table, position, cell);
+    v.value() = this->weight_at(site, point, true) * site(cell_shift) * stored_heat(site, start.value(), t.value());
+  }
+};
+
+/// The integral of v max(-c, 0), where c is one of the factors of a Jacobian: how much more heat a rise of 1 sets free.
+template <int factors, int c>
+struct Feedback {
+  static constexpr const char* header = "kernels/laws/heat.h";
+  static constexpr bool double_only = true;
+  using Inputs = Fields<PointData<factors>>;
+  using Outputs = Fields<Values<1>>;
+
+  LOBATTO_HD void operator()(In<double, PointData<factors>> slopes, Out<double, Values<1>> v) const {
+    v.value() = larger(-slopes[c], 0.0);
   }
 };
 
@@ -146,6 +204,7 @@ struct CapacityFactor : HeatLaw<dim> {
 };
 
 enum FaceColumn {
+  face_datum,
   face_flux,
   face_coefficient,
   face_ambient,
@@ -164,13 +223,16 @@ LOBATTO_HD T fourth_power(const T& absolute) {
 /// A surface at one temperature.
 struct SurfaceResponse {
   template <class Site>
-  LOBATTO_HD SurfaceResponse(const Site& site, double temperature) {
+  LOBATTO_HD SurfaceResponse(const Site& site, double rise) {
+    const double datum = site(face_datum);
+    const double temperature = datum + rise;
     const Sloped t = Sloped::variable(temperature, 0);
     const Sloped coefficient = site(face_coefficient, temperature);
     const Sloped emissivity = site(face_emissivity, temperature);
     const double zero = site(face_absolute_zero);
     const Sloped surroundings = site(face_surroundings, temperature) - zero;
-    loss = coefficient * (t - site(face_ambient, temperature)) - site(face_flux, temperature) +
+    loss = coefficient * (Sloped::variable(rise, 0) - (site(face_ambient, temperature) - datum)) -
+           site(face_flux, temperature) +
            emissivity * site(face_stefan_boltzmann) * (fourth_power(t - zero) - fourth_power(surroundings));
     plain_slope = coefficient.value;
     valid = coefficient.value >= 0 && emissivity.value >= 0 && emissivity.value <= 1 && surroundings.value >= 0;
@@ -232,8 +294,8 @@ struct StoredContact {
   }
 };
 
-/// The integral of (v - w) (T - T') / R, with R at the mean of T and T'; and the point data of StoredContact. Column:
-/// R.
+/// The integral of (v - w) (T - T') / R, with R at the mean of T and T'; and the point data of StoredContact. Columns:
+/// R and the datum.
 template <int dim>
 struct ContactBalance : HeatLaw<dim> {
   using Law = HeatLaw<dim>;
@@ -245,7 +307,7 @@ struct ContactBalance : HeatLaw<dim> {
                              In<double, Weight<dim>> point, In<double, U> here, In<double, U> across, Out<double, U> v,
                              Out<double, U> w, Out<double, PointData<2>> factors) const {
     const typename Law::Site site(this->table, position, cell);
-    const Sloped resistance = site(0, (here.value() + across.value()) / 2);
+    const Sloped resistance = site(0, site(1) + (here.value() + across.value()) / 2);
     const Sloped conductance = Sloped(this->weight_at(site, point, resistance.value > 0)) / resistance;
     const double jump = here.value() - across.value();
     v.value() = conductance.value * jump;

@@ -4,9 +4,12 @@
 
 namespace lobatto::kernels {
 
-/// How many entries have gone from one side of a range to the other.
-struct Crossings {
+struct StepLoop {
   static constexpr const char* header = "kernels/loops/steps.h";
+};
+
+/// How many entries have gone from one side of a range to the other.
+struct Crossings : StepLoop {
   static constexpr int sums = 1;
   const double* before;
   const double* after;
@@ -16,6 +19,47 @@ struct Crossings {
   LOBATTO_HD void operator()(Index i, double* count) const {
     count[0] += smaller(before[i], after[i]) < low && larger(before[i], after[i]) > high ? 1 : 0;
   }
+};
+
+/// Stops at `barrier` the entries that have passed it.
+struct StopAt : StepLoop {
+  const double* before;
+  double* after;
+  double barrier;
+
+  LOBATTO_HD void operator()(Index i) const {
+    if (smaller(before[i], after[i]) < barrier && larger(before[i], after[i]) > barrier) after[i] = barrier;
+  }
+};
+
+/// The sums of the magnitudes of factor (x - offset), and of their eighth powers.
+struct PowerSums : StepLoop {
+  static constexpr int sums = 2;
+  const double* x;
+  double offset;
+  double factor;
+
+  LOBATTO_HD void operator()(Index i, double* sum) const {
+    const double entry = factor * (x[i] - offset);
+    const double fourth = entry * entry * (entry * entry);
+    sum[0] += fabs(entry);
+    sum[1] += fourth * fourth;
+  }
+};
+
+struct CountBelow : StepLoop {
+  static constexpr int sums = 1;
+  const double* x;
+  double bound;
+
+  LOBATTO_HD void operator()(Index i, double* count) const { count[0] += x[i] < bound ? 1 : 0; }
+};
+
+struct RaiseTo : StepLoop {
+  double* x;
+  double least;
+
+  LOBATTO_HD void operator()(Index i) const { x[i] = larger(x[i], least); }
 };
 
 }  // namespace lobatto::kernels

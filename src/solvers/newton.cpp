@@ -1,6 +1,7 @@
 #include "solvers/newton.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -87,8 +88,11 @@ void Newton::iterate(Array<double>& x, const NewtonSettings& settings, NewtonRes
     const double last_norm = norm;
     const bool is_noise = norm <= targets.floor;  // no step can be expected to lower that
     result.solve.reason = "line_search";
-    if (!search_line(x, settings.monotone && !settings.linear && !is_noise, norm)) return;
-    forcing = next_forcing(settings, norm, last_norm, targets.floor);
+    if (!search_line(x, settings.linear || is_noise ? LineSearch::none : settings.line_search, norm)) return;
+    // While the search for the least energy limits the steps, their last digits are wasted.
+    const bool is_far =
+        settings.line_search == LineSearch::energy && !settings.linear && !is_noise && norm > last_norm / 2;
+    forcing = is_far ? 0.05 : next_forcing(settings, norm, last_norm, targets.floor);
   }
 }
 
@@ -123,14 +127,39 @@ std::string Newton::verdict(const Array<double>& x, double norm, const Targets& 
   return norm <= solver_->round_off_floor(x) ? "round-off" : "";
 }
 
-bool Newton::search_line(Array<double>& x, bool monotone, double& norm) {
+double Newton::try_length(const Array<double>& x, double length) {
+  trial_.copy_from(x);
+  add_multiple(trial_, -length, step_);
+  shift_left_ > 0 ? add_multiple(trial_, length * shift_left_, *shift_) : system_->limit_step(x, trial_);
+  return evaluate(trial_, (1 - length) * shift_left_);
+}
+
+// Regula falsi, kept away from the ends of its bracket: the slope may be flat up to a jump.
+double Newton::find_least_energy(const Array<double>& x, double first_slope, double length, double& norm) {
+  double slope = dofs_->dot(step_, residual_);
+  if (slope >= 0) return length;
+  std::array<double, 2> ends{0, length}, slopes{first_slope, slope};
+  for (int cuts = 0; cuts < most_cuts && !(std::abs(slope) <= first_slope / 4); ++cuts) {
+    length = std::lerp(ends[0], ends[1], std::clamp(slopes[0] / (slopes[0] - slopes[1]), 0.15, 0.7));
+    norm = try_length(x, length);
+    slope = std::isfinite(norm) ? dofs_->dot(step_, residual_) : -first_slope;
+    ends[slope < 0] = length;
+    slopes[slope < 0] = slope;
+  }
+  return length;
+}
+
+bool Newton::search_line(Array<double>& x, LineSearch kind, double& norm) {
+  const double first_slope = kind == LineSearch::energy ? dofs_->dot(step_, residual_) : 0;
   double length = 1;
   for (int cuts = 0; cuts <= most_cuts; ++cuts) {
-    trial_.copy_from(x);
-    add_multiple(trial_, -length, step_);
-    if (shift_left_ > 0) add_multiple(trial_, length * shift_left_, *shift_);
-    const double found = evaluate(trial_, (1 - length) * shift_left_);
-    if (std::isfinite(found) && (!monotone || norm == 0 || found <= (1 - 1e-4 * length) * norm)) {
+    double found = try_length(x, length);
+    bool serves = kind == LineSearch::none || norm == 0 || found <= (1 - 1e-4 * length) * norm;
+    if (!serves && first_slope > 0 && std::isfinite(found)) {
+      length = find_least_energy(x, first_slope, length, found);
+      serves = true;
+    }
+    if (serves && std::isfinite(found)) {
       x.copy_from(trial_);
       shift_left_ *= 1 - length;
       norm = found;

@@ -21,12 +21,23 @@ class NonlinearSystem {
   /// Makes the solver's form the Jacobian at x, which is the x of the last call of residual(): refreshes its stored
   /// data, then calls operator_changed() or refresh() on the solver. It may throw BadDiagonal.
   virtual void linearize(const Array<double>& x) = 0;
+  /// May pull entries of a full step from x to `trial` back, where it knows the linearisation to mislead.
+  virtual void limit_step(const Array<double>& /*x*/, Array<double>& /*trial*/) {}
+};
+
+/// How a step is shortened. Each way cuts it until the residual is finite.
+enum class LineSearch {
+  residual,  ///< until it lowers the residual
+  /// If it does not lower the residual, to about where the residual is orthogonal to it. Where the residual is the
+  /// gradient of a convex function, as with latent heat, that is the function's least value, so the method converges.
+  energy,
+  none
 };
 
 struct NewtonSettings {
   int max_iterations = 50;
-  bool linear = false;   ///< the Jacobian is constant, so the first step is solved in full
-  bool monotone = true;  ///< a step must lower the residual; if not, it is cut only until the residual is finite
+  bool linear = false;  ///< the Jacobian is constant, so the first step is solved in full
+  LineSearch line_search = LineSearch::residual;
   double reference = 0;  ///< a typical residual, so that a good first guess does not tighten the target
 };
 
@@ -70,7 +81,12 @@ class Newton {
   /// "rtol", "round-off" or nothing. `settled` means that the last step was solved to the target.
   std::string verdict(const Array<double>& x, double norm, const Targets& targets, bool settled);
   /// Moves x along the step, and updates `norm`. False if no length serves.
-  bool search_line(Array<double>& x, bool monotone, double& norm);
+  bool search_line(Array<double>& x, LineSearch kind, double& norm);
+  /// Puts that part of the step into trial_, and evaluates it.
+  double try_length(const Array<double>& x, double length);
+  /// The length at which the residual is about orthogonal to the step, which was last tried at `length` and gave
+  /// `norm`. Their product is `first_slope` at x. The last try is at the result.
+  double find_least_energy(const Array<double>& x, double first_slope, double length, double& norm);
   double norm_of(const Array<double>& vector) const;
 
   NonlinearSystem* system_;

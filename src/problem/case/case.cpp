@@ -126,7 +126,7 @@ TimeSettings time_of(const Value& value) {
           optional_number(value, "step"),
           optional_number(value, "tolerance"),
           optional_number(value, "max_step"),
-          value["initial"].expression(),
+          optional_expression(value, "initial"),
           numbers_of(&value["stops"])};
 }
 
@@ -134,7 +134,7 @@ void read_model(const Value& root, Case& result) {
   if (const Value* plane = root.find("plane"))
     result.plane = {plane->text == "stress" ? Plane::stress : Plane::strain, plane->place};
   result.stefan_boltzmann = optional_number(root, "stefan_boltzmann").value_or(0);
-  result.absolute_zero = optional_number(root, "absolute_zero").value_or(0);
+  result.absolute_zero = optional_number(root, "absolute_zero");
   result.materials_place = root["materials"].place;
   for (const Value& entry : root["materials"].children) result.materials.push_back(material_of(entry, result.physics));
   result.boundaries_place = root["boundaries"].place;
@@ -192,6 +192,17 @@ void make_paths_absolute(Value& value, const KeyRule& rule, const std::filesyste
                         folder);
 }
 
+/// Release 0.1.0 wrote every default into the case.yaml of its results, `absolute_zero: 0` among them. Without
+/// radiation that meant nothing, and the temperatures may well be in Celsius.
+void drop_released_defaults(Value& root) {
+  const Value* mesh = root.find("mesh");
+  const Value* boundaries = root.find("boundaries");
+  if (!root.find("format") || !root.find("stefan_boltzmann") || !mesh || !mesh->find("periodic") || !boundaries) return;
+  const auto radiates = [](const Value& entry) { return entry.find("radiation") != nullptr; };
+  if (std::none_of(boundaries->children.begin(), boundaries->children.end(), radiates))
+    std::erase_if(root.children, [](const Value& value) { return value.key == "absolute_zero" && value.text == "0"; });
+}
+
 Case interpret(const std::string& text, const std::string& file, const std::filesystem::path& folder,
                const std::vector<std::string>& overrides) {
   const Place first_line{file, 1};
@@ -199,6 +210,7 @@ Case interpret(const std::string& text, const std::string& file, const std::file
   if (root.kind == Value::Kind::nothing && overrides.empty())
     throw input_error(first_line, "the case file is empty", "A case needs at least `mesh:` and `materials:`.");
   root.place = first_line;
+  drop_released_defaults(root);
   for (const std::string& assignment : overrides) apply_override(root, case_schema(), assignment);
   Parameters parameters = validate(root, case_schema());
   make_paths_absolute(root, case_schema(), folder);

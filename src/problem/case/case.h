@@ -111,7 +111,7 @@ struct TimeSettings {
   Place place;
   double end = 0;
   std::optional<double> step, tolerance, max_step;  ///< one of the first two is there
-  Expression initial;
+  std::optional<Expression> initial;
   std::vector<double> stops;  ///< as the case lists them
 };
 
@@ -157,7 +157,7 @@ struct Case {
   Parameters parameters;
   std::optional<Located<Plane>> plane;
   double stefan_boltzmann = 0;
-  double absolute_zero = 0;
+  std::optional<double> absolute_zero;
   Place materials_place;
   std::vector<MaterialEntry> materials;
   Place boundaries_place;  ///< the file's first line, if it has none

@@ -59,22 +59,47 @@ double Expression::with_gradient(const Point& at, Point& gradient, double time) 
   return result.value;
 }
 
+std::vector<std::array<double, 2>> Expression::rows() const {
+  std::vector<std::array<double, 2>> rows;
+  if (is_constant() || code_[1].operation != Operation::table) return rows;
+  for (int row = 0; row < code_[1].argument; ++row)
+    rows.push_back({code_[2 + 2 * row].number, code_[3 + 2 * row].number});
+  return rows;
+}
+
+Expression Expression::followed_by(const kernels::Instruction& operand, Operation operation) const {
+  Expression result = *this;
+  std::vector<kernels::Instruction>& code = result.code_;
+  if (is_constant() && operand.operation == Operation::push_number) {
+    code.front().number = kernels::detail::binary_operation(operation, code.front().number, operand.number);
+    return result;
+  }
+  if (is_constant()) code = {{Operation::push_number, 0, code.front().number}, {Operation::finish, 0, 0}};
+  code.insert(code.end() - 1, {operand, {operation, 0, 0}});
+  return result;
+}
+
 Expression Expression::times(double factor) const {
-  Expression product = *this;
-  if (is_constant())
-    product.code_.front().number *= factor;
-  else
-    product.code_.insert(product.code_.end() - 1, {{Operation::push_number, 0, factor}, {Operation::multiply, 0, 0}});
-  return product;
+  return followed_by({Operation::push_number, 0, factor}, Operation::multiply);
+}
+
+Expression Expression::times(kernels::Variable variable) const {
+  return is_zero() ? *this : followed_by({Operation::push_variable, variable, 0}, Operation::multiply);
+}
+
+Expression Expression::minus(double number) const {
+  return followed_by({Operation::push_number, 0, number}, Operation::subtract);
 }
 
 Expression Expression::at_least(double floor) const {
-  Expression raised = *this;
-  if (is_constant())
-    raised.code_.front().number = std::max(floor, code_.front().number);
-  else
-    raised.code_.insert(raised.code_.end() - 1, {{Operation::push_number, 0, floor}, {Operation::max, 0, 0}});
-  return raised;
+  return followed_by({Operation::push_number, 0, floor}, Operation::max);
+}
+
+Expression Expression::part(int first, int end) const {
+  Expression part(0, place_, key_);
+  part.code_.assign(code_.begin() + first, code_.begin() + end);
+  part.code_.push_back({Operation::finish, 0, 0});
+  return part;
 }
 
 bool all_constant(std::span<const Expression> expressions) {

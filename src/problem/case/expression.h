@@ -35,6 +35,8 @@ class Expression {
   bool depends_on(kernels::Variable variable) const;
   bool varies_in_space() const;
   bool is_constant() const;
+  /// Those of a table; none for a formula.
+  std::vector<std::array<double, 2>> rows() const;
   bool is_zero() const { return is_constant() && (*this)({}) == 0; }
 
   double operator()(const Point& at, double time = 0, double temperature = 0) const;
@@ -43,8 +45,15 @@ class Expression {
 
   Expression times(double factor) const;
   Expression at_least(double floor) const;
+  Expression minus(double number) const;
+  Expression times(kernels::Variable variable) const;
+  /// The subexpression whose code is from `first` up to `end`.
+  Expression part(int first, int end) const;
 
  private:
+  /// With `operand` as the second argument of the operation.
+  Expression followed_by(const kernels::Instruction& operand, kernels::Operation operation) const;
+
   std::vector<kernels::Instruction> code_;
   Place place_;
   std::string key_;

@@ -135,6 +135,11 @@ KeyRule&& KeyRule::uniform() && {
   return std::move(*this);
 }
 
+KeyRule&& KeyRule::loading() && {
+  is_load = true;
+  return std::move(*this);
+}
+
 KeyRule&& KeyRule::deciding() && {
   is_deciding = true;
   return std::move(*this);

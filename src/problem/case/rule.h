@@ -70,6 +70,8 @@ struct KeyRule {
   KeyRule&& with_temperature() &&;
   /// The expression may vary in time alone.
   KeyRule&& uniform() &&;
+  /// The key is a load or a given value, which a modal analysis takes as 0.
+  KeyRule&& loading() &&;
   /// The key decides what others mean, so it is checked before unknown ones are.
   KeyRule&& deciding() &&;
   KeyRule&& with_one_of(std::vector<std::string> keys) &&;
@@ -87,6 +89,11 @@ struct KeyRule {
   std::vector<std::string> keys(const Study& study) const;
   bool suits(const Study& study) const { return physics.empty() || study.is_among(physics); }
   bool is_used(const Study& study) const { return suits(study) && (users.empty() || study.is_among(users)); }
+  /// Whether its value can change the result.
+  bool matters(const Study& study) const {
+    return is_used(study) && (requirers.empty() || study.is_among(requirers)) &&
+           !(is_load && study.analysis == "modal");
+  }
   bool is_needed(const Study& study) const { return is_used(study) && (is_required || study.is_among(requirers)); }
   /// The rule that this value is held to: an alternative of an `either`, or that of tables, or this one.
   const KeyRule& resolved(const Value& value) const;
@@ -108,6 +115,7 @@ struct KeyRule {
   bool is_deciding = false;
   bool takes_temperature = false;
   bool is_uniform = false;
+  bool is_load = false;
   double least = -unbounded;
   double most = unbounded;
   bool excludes_least = false;

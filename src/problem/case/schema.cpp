@@ -113,11 +113,16 @@ KeyRule time() {
   return record(
              {
                  constant().above(0).as("end", "The analysis runs from 0 to this time.").required(),
-                 constant().above(0).as("step", "The time step; with `tolerance`, the first one."),
-                 expression().as("initial", "The temperature at time 0.").by_default("0"),
+                 constant().above(0).as("step",
+                                        "The time between rows of the history; with `tolerance`, the first step."),
+                 expression().as("initial",
+                                 "The temperature at time 0. It may be left out, for 0, if all the other given "
+                                 "temperatures start at 0."),
                  constant().above(0).below(1).as("tolerance", "The relative error a step. It turns on adaptive steps."),
                  constant().above(0).as("max_step", "The longest step.").only_with({"tolerance"}),
-                 list(constant().at_least(0)).as("stops", "Times that a step must land on.").by_default("[]"),
+                 list(constant().at_least(0))
+                     .as("stops", "Times at which the history must have a row.")
+                     .by_default("[]"),
              })
       .with_any_of({"step", "tolerance"});
 }
@@ -169,9 +174,10 @@ KeyRule whole_case() {
       choice({"stress", "strain"}).as("plane", "What a 2D mesh stands for. It needs one.").for_physics(solids()),
       constant().above(0).as("stefan_boltzmann", "For radiation.").for_physics({"heat"}).by_default("5.670374419e-8"),
       constant()
-          .as("absolute_zero", "For radiation: -273.15 if temperatures are in Celsius.")
-          .for_physics({"heat"})
-          .by_default("0"),
+          .as("absolute_zero",
+              "0 for kelvin, or -273.15 for Celsius. No result is colder. Radiation needs it, unless the temperatures "
+              "are plainly in kelvin.")
+          .for_physics({"heat"}),
       list(material()).at_least(1).as("materials", "Every cell gets exactly one.").used_by(physical).required(),
       list(boundary())
           .as("boundaries",

@@ -105,6 +105,14 @@ Expression table_of(const Value& table, const KeyRule& rule, const Label& label)
                            label.name);
 }
 
+Error no_time(const Value& value, const Label& label, const Study& study) {
+  return input_error(value.place,
+                     fmt::format("{} depends on the time t, and a {} analysis has none", label.name, study.analysis),
+                     study.physics != "heat" ? "Write the number that you mean in its place."
+                                             : "Write the time that you mean in its place, or add `analysis: "
+                                               "transient`. The temperature is T, in capitals.");
+}
+
 void check_study(const Study& study, const Value& root) {
   const bool is_heat = study.physics == "heat";
   if (study.analysis == "steady" || is_heat || (study.analysis == "modal" && study.physics != "hyperelasticity"))
@@ -142,10 +150,16 @@ class Validator {
     if (value.kind == Value::Kind::map) {
       complete_record(value, table_schema(), label);
       expression = table_of(value, rule, label);
-      if (expression.depends_on(kernels::variable_time) && names_.contains("t"))
-        expression = Expression(expression({}), value.place, label.name);
     } else {
-      expression = parse_scalar(value, names_, label.name);
+      expression = parse_scalar(value, parameters_, label.name);
+    }
+    if (expression.depends_on(kernels::variable_time) && study_.analysis != "transient" &&
+        rule.kind != Kind::constant) {
+      if (matters_) throw no_time(value, label, study_);
+      Parameters at_rest = parameters_;
+      at_rest["t"] = 0;
+      expression = value.kind == Value::Kind::map ? Expression(expression({}), value.place, label.name)
+                                                  : parse_scalar(value, at_rest, label.name);
     }
     if (rule.kind == Kind::constant) require_constant(expression, rule.advice);
     if (rule.is_uniform && expression.varies_in_space())
@@ -170,8 +184,7 @@ class Validator {
   void define_parameters(const Value& map, const KeyRule& rule, const Label& label) {
     for (const Value& parameter : map.children)
       check_shape(parameter, rule.parts.front(), label.member(parameter.key), study_);
-    names_ = parameters_ = evaluate_parameters(map);
-    if (study_.analysis != "transient") names_["t"] = 0;
+    parameters_ = evaluate_parameters(map);
   }
 
   void complete_named(Value& map, const KeyRule& rule, const Label& label) {
@@ -205,7 +218,9 @@ class Validator {
         completed.children.push_back(default_of(part, completed, record.place));
       else
         continue;
+      const bool mattered = std::exchange(matters_, matters_ && part.matters(study_));
       complete(completed.children.back(), part, label.member(part.key));
+      matters_ = mattered;
     }
     record.children = std::move(completed.children);
   }
@@ -225,7 +240,7 @@ class Validator {
 
   Study study_;
   Parameters parameters_;
-  Parameters names_;  ///< all that expressions may use as numbers
+  bool matters_ = true;  ///< the value in hand can change the result
 };
 
 }  // namespace

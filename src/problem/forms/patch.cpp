@@ -38,6 +38,14 @@ void DeviceExpressions::set_variable(kernels::Variable variable, double value) {
   code_.upload(host_code_);
 }
 
+void DeviceExpressions::set_variable(kernels::Variable variable, double value, int column) {
+  if (!depends_on(variable)) return;
+  for (std::size_t entry = column; entry < host_starts_.size(); entry += columns_)
+    for (int i = host_starts_[entry]; given_[i].operation > kernels::Operation::finish; ++i)
+      if (pushes(given_[i], variable)) host_code_[i].number = value;
+  code_.upload(host_code_);
+}
+
 void DeviceExpressions::set_constant(int column, double value) {
   for (std::size_t i = column; i < host_starts_.size(); i += columns_) host_code_[host_starts_[i]].number = value;
   code_.upload(host_code_);

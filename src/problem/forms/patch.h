@@ -19,6 +19,8 @@ class DeviceExpressions {
   bool depends_on(kernels::Variable variable) const;
   /// Terms see the change when they next run. A variable that is never set is 0, or what the law makes it.
   void set_variable(kernels::Variable variable, double value);
+  /// Then sets it again in one column, which every row must have.
+  void set_variable(kernels::Variable variable, double value, int column);
   /// For a column that is constant in every row.
   void set_constant(int column, double value);
 

@@ -9,6 +9,7 @@
 #include "problem/heat/anchors.h"
 #include "problem/heat/checks.h"
 #include "problem/heat/conductivity.h"
+#include "problem/heat/given_temperatures.h"
 #include "problem/heat/model.h"
 #include "problem/sampling/mapped_points.h"
 #include "problem/sampling/named_groups.h"
@@ -49,7 +50,7 @@ void add_loads(const Case& input, const BoundaryEntry& entry, HeatModel& model) 
   }
   if (entry.radiation) {
     load.radiation = {entry.radiation->emissivity, entry.radiation->ambient, input.stefan_boltzmann,
-                      input.absolute_zero};
+                      input.absolute_zero.value_or(0)};
     if (load.radiation->ambient.is_constant()) check_surroundings(*load.radiation, mesh, {});
   }
   model.loads.push_back(std::move(load));
@@ -86,60 +87,22 @@ void add_contact(const BoundaryEntry& entry, HeatModel& model) {
   model.contacts.push_back(std::move(contact));
 }
 
-/// A mean of means, each over the middles of some entities.
-class MeanTemperature {
- public:
-  explicit MeanTemperature(const Mesh& mesh) : mesh_(&mesh) {}
-
-  /// Collective.
-  void add(const Expression& value, std::span<const Batch> batches) {
-    std::array<double, 2> sums{};
-    if (value.is_constant()) {
-      sums = {value({}), 1};
-    } else {
-      for_each_point(batches, 1, [&](const Point& at) { sums = {sums[0] + value(at), sums[1] + 1}; });
-      mesh_->communicator.reduce(std::span<double>(sums), MPI_SUM);
-    }
-    add_mean(sums);
-  }
-
-  /// Collective.
-  void add_ambients(std::span<const PointItem> conductances) {
-    std::array<double, 2> sums{};
-    for (const PointItem& point : conductances) sums = {sums[0] + point.numbers[1], sums[1] + 1};
-    mesh_->communicator.reduce(std::span<double>(sums), MPI_SUM);
-    add_mean(sums);
-  }
-
-  double value() const { return count_ > 0 ? total_ / count_ : 0; }
-
- private:
-  void add_mean(const std::array<double, 2>& sums) {
-    if (!std::isfinite(sums[0] / sums[1])) return;
-    total_ += sums[0] / sums[1];
-    ++count_;
-  }
-
-  const Mesh* mesh_;
-  double total_ = 0;
-  int count_ = 0;
-};
-
-double typical_temperature(const Case& input, const HeatModel& model) {
-  const Mesh& mesh = *model.mesh;
-  MeanTemperature mean(mesh);
-  if (input.analysis == Analysis::transient || input.first_guess) {
-    mean.add(input.analysis == Analysis::transient ? input.time.initial : *input.first_guess, cell_batches(mesh));
-    return mean.value();
-  }
-  for (const FixedTemperature& fixed : model.fixed) mean.add(fixed.value, batches_of(mesh, fixed.groups));
-  for (const FaceLoad& load : model.loads) {
-    const std::vector<Batch> faces = batches_of(mesh, mesh.dimension - 1, load.faces);
-    if (!load.coefficient.is_zero()) mean.add(load.ambient, faces);
-    if (load.radiation) mean.add(load.radiation->ambient, faces);
-  }
-  mean.add_ambients(model.points.anchors());
-  return mean.value();
+VariableRanges ranges_of(const Case& input, const HeatModel& model) {
+  std::array<double, 6> bounds;  // the lower corner, and minus the upper
+  bounds.fill(std::numeric_limits<double>::infinity());
+  for (const CellBlock& block : model.mesh->blocks)
+    for (const Point& at : block.coordinates)
+      for (int i = 0; i < 3; ++i) {
+        bounds[i] = std::min(bounds[i], at[i]);
+        bounds[3 + i] = std::min(bounds[3 + i], -at[i]);
+      }
+  model.mesh->communicator.reduce(std::span<double>(bounds), MPI_MIN);
+  constexpr double furthest_rise = 1 << 30;
+  return {{{bounds[0], -bounds[3]},
+           {bounds[1], -bounds[4]},
+           {bounds[2], -bounds[5]},
+           {0, input.time.end},
+           {model.datum - furthest_rise, model.datum + furthest_rise}}};
 }
 
 void check_symmetries(const Case& input, const HeatModel& model, const MaterialCells& cells) {
@@ -171,12 +134,11 @@ HeatModel bind_heat_model(const Case& input, const Mesh& mesh) {
     if (entry.resistance) add_contact(entry, model);
   model.points = CasePoints(input, mesh);
 
-  if (model.is_nonlinear()) {
-    if (input.analysis == Analysis::modal)
-      throw input_error(input.materials_place, "modes are those of a linear problem, and this one depends on T",
-                        "Give each coefficient its value at the working temperature, and radiation as convection.");
-    model.typical_temperature = typical_temperature(input, model);
-  }
+  if (model.is_nonlinear() && input.analysis == Analysis::modal)
+    throw input_error(input.materials_place, "modes are those of a linear problem, and this one depends on T",
+                      "Give each coefficient its value at the working temperature, and radiation as convection.");
+  if (input.analysis != Analysis::modal) settle_temperatures(input, model);
+  if (model.is_nonlinear() || input.analysis == Analysis::transient) model.ranges = ranges_of(input, model);
   check_symmetries(input, model, cells);
   if (input.analysis == Analysis::steady) check_anchored(model, input.quadrature.value, input.boundaries_place);
   return model;

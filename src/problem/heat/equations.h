@@ -7,12 +7,13 @@
 #include "problem/heat/contact.h"
 #include "problem/heat/fixed_values.h"
 #include "problem/heat/varying_terms.h"
-#include "solvers/time/time_stepper.h"
+#include "solvers/time/transient_system.h"
 
 namespace lobatto {
 
-/// A nonlinear or transient heat model as Newton's method and the time steps see it, with its linear solver. The
-/// preconditioner has terms of its own, which stay at the state that it was last set up for. Everything is collective.
+/// A nonlinear or transient heat model as Newton's method and the time steps see it, with its linear solver. Vectors
+/// hold the rise over the model's datum. The preconditioner has terms of its own, which stay at the state that it was
+/// last set up for. Everything is collective.
 class HeatEquations final : public TransientSystem {
  public:
   /// Starts compiling. A steady model has no `typical_shift`.
@@ -21,7 +22,14 @@ class HeatEquations final : public TransientSystem {
   Dofs& dofs() const { return *level_->dofs; }
   LinearSolver& solver() { return *solver_; }
 
-  void set_stage(double time, double shift, const Array<double>& base) override;
+  void set_stage(const Stage& stage, const Array<double>& start, const Array<double>& carried) override;
+  void set_steady(double time);
+  void stored_since_start(const Array<double>& x, Array<double>& stored) override;
+  bool is_stable() override;
+  void limit_step(const Array<double>& x, Array<double>& trial) override;
+  bool conductivity_jumps() const { return varying_.has_transitions(); }
+  /// Spreads those jumps over this many degrees on either side.
+  void set_blur(double blur);
   const Array<double>& fixed_values(double time) override { return fixed_.at(time); }
   void residual(const Array<double>& x, Array<double>& r) override;
   void linearize(const Array<double>& x) override;
@@ -32,6 +40,11 @@ class HeatEquations final : public TransientSystem {
                const LinearSolver::Memory* memory = nullptr);
   const Instant& frozen_instant() const { return frozen_forms_.instant(); }
   const Array<double>& frozen_temperature() const { return *frozen_temperature_; }
+
+  /// What the equations are multiplied by.
+  double scale() const { return forms_.scale(); }
+  /// After is_stable() has said no: a vector that is least where the disturbance grows.
+  const Array<double>& instability() const { return response_; }
 
   /// For each fixed node, the heat that leaves the body there at the present stage.
   std::vector<double> outflow(const Array<double>& x);
@@ -52,14 +65,18 @@ class HeatEquations final : public TransientSystem {
   VaryingHeatTerms varying_, frozen_varying_;
   SoftContacts soft_contacts_;
   FixedTemperatures fixed_;
-  std::shared_ptr<Array<double>> base_, frozen_temperature_;
+  std::shared_ptr<Array<double>> start_, frozen_temperature_;
   std::shared_ptr<StoredData> frozen_data_;
   Form linear_form_;
   VaryingHeatTerms::Balance balance_;
-  /// The residual is the first of these, less the load and the third times the base, plus the last.
-  std::optional<Operator<double>> matrix_, load_operator_, capacity_, varying_residual_;
+  /// The residual is the first of these, less `known_`, plus the second.
+  std::optional<Operator<double>> matrix_, varying_residual_, load_operator_;
+  std::optional<Operator<double>> capacity_, varying_storage_;  ///< a transient model has one of them
+  std::optional<Operator<double>> feedback_;                    ///< if the model may run away
   std::optional<LinearSolver> solver_;
   Array<double> load_, known_, scratch_;  ///< `known_` is all that does not depend on x
+  Array<double> response_;
+  std::vector<double> barriers_;  ///< for limit_step
   std::optional<double> load_time_;
   const Array<double>* linearized_at_ = nullptr;
   bool stage_is_new_ = false;

@@ -38,7 +38,7 @@ SubOperator values_at_nodes(const HeatSpaces::Level& level, const std::shared_pt
 FixedTemperatures::FixedTemperatures(const HeatModel& model, const HeatSpaces::Level& level)
     : level_(&level), values_(level.dofs->zeros<double>()) {
   std::vector<std::vector<Expression>> rows;
-  for (const FixedTemperature& fixed : model.fixed) rows.push_back({fixed.value});
+  for (const FixedTemperature& fixed : model.fixed) rows.push_back({fixed.value.minus(model.datum)});
   table_ = std::make_shared<DeviceExpressions>(level.dofs->device(), rows, 3);
   if (table_->depends_on(kernels::variable_time))
     evaluation_.emplace(Form{nullptr, level.dofs, {values_at_nodes(level, table_)}}, Usage::once);

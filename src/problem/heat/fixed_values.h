@@ -9,7 +9,7 @@
 
 namespace lobatto {
 
-/// The fixed temperatures at any time, evaluated on the device. Everything is collective.
+/// The rises of the fixed temperatures at any time, evaluated on the device. Everything is collective.
 class FixedTemperatures {
  public:
   /// The level must outlive this.

@@ -53,7 +53,7 @@ HeatForms::HeatForms(std::shared_ptr<HeatSpaces> spaces, double shift)
 
   for (const FaceLoad& load : model_->loads) {
     if (load.varies()) continue;
-    load_tables_.push_back(table({load.flux, load.coefficient, load.ambient}));
+    load_tables_.push_back(table({load.flux, load.coefficient, load.ambient.minus(model_->datum)}));
     for (const CellSet& faces : face_sets(mesh, load.faces)) {
       loads_.emplace_back(backend, faces, load_tables_.back());
       if (!load.coefficient.is_zero()) convection_.emplace_back(backend, faces, table({load.coefficient}));
@@ -68,11 +68,15 @@ HeatForms::HeatForms(std::shared_ptr<HeatSpaces> spaces, double shift)
 void HeatForms::add_sources() {
   const Mesh& mesh = *model_->mesh;
   std::vector<std::vector<Expression>> sources;
-  for (const HeatMaterial& material : model_->materials) sources.push_back({material.source});
+  for (const HeatMaterial& material : model_->materials)
+    sources.push_back({material.source, material.reaction, Expression(-model_->datum)});
   load_tables_.push_back(std::make_shared<DeviceExpressions>(spaces_->backend().device(), sources, 3));
   for (int block = 0; block < std::ssize(mesh.blocks); ++block) {
     const std::vector<int>& materials = model_->material_of[block];
-    CellSet heated = select_cells(mesh, block, [&](int cell) { return !sources[materials[cell]][0].is_zero(); });
+    CellSet heated = select_cells(mesh, block, [&](int cell) {
+      const HeatMaterial& material = model_->materials[materials[cell]];
+      return !material.source.is_zero() || (model_->datum != 0 && !material.reaction.is_zero());
+    });
     if (mesh.communicator.any(heated.size() > 0))
       loads_.emplace_back(spaces_->backend(), std::move(heated), load_tables_.back(), &materials);
   }

@@ -14,6 +14,7 @@ namespace lobatto {
 struct Instant {
   double time = 0;
   double shift = 0;
+  double capacity_time = time;  ///< the middle of the stage, over which the capacity is integrated
 
   bool operator==(const Instant&) const = default;
 };
@@ -48,7 +49,7 @@ class HeatForms {
   /// The integral of factor rho c v u; not multiplied by scale(). No material may vary.
   Form capacity(const std::shared_ptr<Dofs>& dofs, int points, double factor) const;
 
-  /// Sources, fluxes, the ambient's share of convection, and the loads at points.
+  /// The heat that enters a body which is at the datum: by sources, fluxes, convection and the loads at points.
   Form load(const std::shared_ptr<Dofs>& dofs, int points) const;
 
   bool load_varies() const;

@@ -9,13 +9,6 @@ namespace {
 
 bool has_temperature(const Expression& expression) { return expression.depends_on(kernels::variable_temperature); }
 
-bool compares_in_time(const Expression& expression) {
-  return expression.depends_on(kernels::variable_time) &&
-         std::any_of(expression.code().begin(), expression.code().end(), [](const kernels::Instruction& instruction) {
-           return instruction.operation >= kernels::Operation::less;
-         });
-}
-
 template <class List, class Test>
 bool holds_for_any(const List& list, const Test& test) {
   return std::any_of(list.begin(), list.end(), test);
@@ -32,13 +25,6 @@ bool any_coefficient(const HeatMaterial& material, ExpressionTest test) {
 bool any_expression(const FaceLoad& load, ExpressionTest test) {
   return test(load.flux) || test(load.coefficient) || test(load.ambient) ||
          (load.radiation && (test(load.radiation->emissivity) || test(load.radiation->ambient)));
-}
-
-bool any_expression(const HeatModel& model, ExpressionTest test) {
-  return holds_for_any(model.materials, [&](auto& one) { return any_coefficient(one, test) || test(one.source); }) ||
-         holds_for_any(model.loads, [&](auto& load) { return any_expression(load, test); }) ||
-         holds_for_any(model.contacts, [&](auto& contact) { return test(contact.resistance); }) ||
-         holds_for_any(model.fixed, [&](auto& fixed) { return test(fixed.value); });
 }
 
 }  // namespace
@@ -63,7 +49,7 @@ bool FaceLoad::is_nonlinear() const { return radiation || any_expression(*this, 
 bool FaceLoad::varies() const { return is_nonlinear() || changes_during_run(coefficient); }
 
 bool HeatModel::is_nonlinear() const {
-  return any_expression(*this, has_temperature) || holds_for_any(loads, std::mem_fn(&FaceLoad::is_nonlinear));
+  return holds_for_any(expressions(), has_temperature) || holds_for_any(loads, std::mem_fn(&FaceLoad::is_nonlinear));
 }
 
 bool HeatModel::materials_vary() const {
@@ -82,8 +68,27 @@ bool HeatModel::has_symmetric_jacobian() const {
          !holds_for_any(contacts, [](auto& contact) { return has_temperature(contact.resistance); });
 }
 
-bool HeatModel::may_jump() const {
-  return any_expression(*this, compares_in_time) || points.varies(PointRole::load) || points.varies(PointRole::ground);
+bool HeatModel::may_run_away() const { return holds_for_any(exchange_expressions(), has_temperature); }
+
+std::vector<Expression> HeatModel::exchange_expressions() const {
+  std::vector<Expression> all;
+  for (const HeatMaterial& material : materials) all.insert(all.end(), {material.source, material.reaction});
+  for (const FaceLoad& load : loads) {
+    all.insert(all.end(), {load.flux, load.coefficient, load.ambient});
+    if (load.radiation) all.insert(all.end(), {load.radiation->emissivity, load.radiation->ambient});
+  }
+  return all;
+}
+
+std::vector<Expression> HeatModel::expressions() const {
+  std::vector<Expression> all = exchange_expressions();
+  for (const HeatMaterial& material : materials) {
+    all.insert(all.end(), material.conductivity.begin(), material.conductivity.end());
+    all.insert(all.end(), {material.density, material.specific_heat});
+  }
+  for (const Contact& contact : contacts) all.push_back(contact.resistance);
+  for (const FixedTemperature& entry : fixed) all.push_back(entry.value);
+  return all;
 }
 
 }  // namespace lobatto

@@ -5,6 +5,7 @@
 
 #include "problem/binding/fixed_nodes.h"
 #include "problem/binding/materials.h"
+#include "problem/features/sweep.h"
 #include "problem/points/case_points.h"
 
 namespace lobatto {
@@ -67,6 +68,12 @@ struct HeatModel {
   CasePoints points;
   /// For a nonlinear model: the mean of the initial temperature or the first guess, else of the given temperatures.
   double typical_temperature = 0;
+  Interval given;  ///< holds the fixed, ambient and initial temperatures at t = 0
+  /// The unknown is the rise over this, so that neither the stopping rule nor rounding depends on where a scale has its
+  /// zero. The points' ambients are rises too.
+  double datum = 0;
+  std::optional<double> absolute_zero;  ///< if the case states it, or radiates
+  VariableRanges ranges;                ///< the box around the mesh, the run's times, and any temperature
 
   bool is_nonlinear() const;
   /// Whether some term's part of the Jacobian changes with T or in time; points aside.
@@ -75,8 +82,12 @@ struct HeatModel {
   bool materials_vary() const;
   /// Only a conductivity or resistance that depends on T makes it otherwise.
   bool has_symmetric_jacobian() const;
-  /// Whether something may be discontinuous in time.
-  bool may_jump() const;
+  /// Whether the heat that some term sets free may rise with T, so that a steady state may be unstable.
+  bool may_run_away() const;
+  /// All but those of the points.
+  std::vector<Expression> expressions() const;
+  /// Those of them that put heat in or take it out, other than by conduction and storage.
+  std::vector<Expression> exchange_expressions() const;
 };
 
 /// Whether it depends on T or on t.

@@ -25,17 +25,17 @@ struct HeatRun {
   const Space& space() const { return level().split->space; }
   bool needs_outflow() const;
 
-  void record_steady(const std::vector<double>& temperature, const std::vector<double>& outflow) const;
+  /// These go between the rise over the datum, on the device, and the temperature. The expression is taken at t = 0.
+  Array<double> rise_of(const Expression& temperature) const;
+  std::vector<double> temperature_of(const Array<double>& rise) const;
+
+  /// Fails the job instead if the solution is below absolute zero.
+  void record_steady(const Array<double>& rise, const std::vector<double>& outflow) const;
 
   /// Books the time so far to the set-up, and restarts the clock.
   void end_set_up();
   /// Puts how a solve ended into the summary, but for its counts.
   void note(const NewtonResult& result) const;
-  /// Throws the Error that names the coefficient behind a NaN or the like.
-  [[noreturn]] void explain(const Array<double>& temperature, double time) const;
-  /// Gives the job its failure, or throws if the input is to blame.
-  void fail(const NewtonResult& result, const Array<double>& last, const Array<double>* out_of_range,
-            double time) const;
 };
 
 /// Steady, by Newton's method. A linear model with contacts takes it too, for its preconditioner, and needs one step.

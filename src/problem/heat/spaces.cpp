@@ -49,6 +49,7 @@ const HeatSpaces::Level& HeatSpaces::at(int degree) {
   const auto split = std::make_shared<const SplitSpace>(make_split_space(*model_->mesh, degree, seams_));
   if (levels_.empty() && !model_->contacts.empty()) check_sides_are_clear(*model_, *split);
   FixedNodes fixed = fix_nodes(*model_, split->space);
+  for (double& value : fixed.values) value -= model_->datum;
   auto dofs = std::make_shared<Dofs>(*backend_, std::shared_ptr<const Space>(split, &split->space), 1, fixed.nodes);
   return levels_[degree] = {split, std::move(fixed), std::move(dofs)};
 }

@@ -14,7 +14,7 @@ class HeatSpaces {
  public:
   struct Level {
     std::shared_ptr<const SplitSpace> split;
-    FixedNodes fixed;  ///< with their values at time 0
+    FixedNodes fixed;  ///< with their rises at time 0
     std::shared_ptr<Dofs> dofs;
   };
 

@@ -56,7 +56,7 @@ HeatSolution solve_steady_heat(const Case& input, const std::shared_ptr<HeatSpac
   solution.outflow = at_fixed_nodes(*dofs, b);
   for (std::size_t i = 0; i < fixed_loads.size(); ++i)
     solution.outflow[i] = (fixed_loads[i] - solution.outflow[i]) / forms.scale();
-  solution.temperature = x.download();
+  solution.rise = std::move(x);
   if (input.output.matrix) solution.matrix = Assembler(form).assemble(1 / forms.scale());
   return solution;
 }

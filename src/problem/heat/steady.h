@@ -9,9 +9,8 @@
 
 namespace lobatto {
 
-/// Vectors are over all of this rank's nodes, on the host.
 struct HeatSolution {
-  std::vector<double> temperature;
+  Array<double> rise;  ///< over the model's datum
   /// For each of FixedNodes::nodes, the heat that leaves the body there: the load less the operator times the
   /// temperature, summed over the ranks that have the node.
   std::vector<double> outflow;

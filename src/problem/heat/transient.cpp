@@ -6,53 +6,29 @@
 #include <utility>
 
 #include "base/log.h"
+#include "operators/vector_updates.h"
 #include "problem/heat/equations.h"
+#include "problem/heat/failures.h"
 #include "problem/heat/run.h"
+#include "problem/heat/stepping.h"
 #include "problem/restart/checkpoints.h"
 
 namespace lobatto {
 namespace {
 
-/// The middle half of each stretch where a table in T stands well above both its ends, as latent heat makes it.
-std::vector<std::array<double, 2>> peaks_of(const Expression& capacity) {
-  const std::vector<kernels::Instruction>& code = capacity.code();
-  if (!capacity.depends_on(kernels::variable_temperature) || code[1].operation != kernels::Operation::table) return {};
-  const int rows = code[1].argument;
-  const auto entry = [&](int row, int column) { return code[2 + 2 * row + column].number; };
-  const double level = 1.25 * std::max(entry(0, 1), entry(rows - 1, 1));
-  std::vector<std::array<double, 2>> peaks;
-  double rise = 0;
-  for (int row = 1; row < rows; ++row) {
-    const double from = entry(row - 1, 1), to = entry(row, 1);
-    if ((from > level) == (to > level)) continue;
-    const double crossing = std::lerp(entry(row - 1, 0), entry(row, 0), (level - from) / (to - from));
-    if (from > level) peaks.push_back({std::lerp(rise, crossing, 0.25), std::lerp(rise, crossing, 0.75)});
-    rise = crossing;
-  }
-  return peaks;
-}
-
-StepSettings step_settings(const TimeSettings& time, const HeatModel& model) {
-  if (time.step && !time.tolerance && time.end / *time.step > 1e9)
-    throw input_error(time.place,
-                      fmt::format("time.step would take {:.2g} steps to reach time.end", time.end / *time.step),
-                      "Use a longer step, or let time.tolerance choose the steps.");
-  StepSettings settings{time.end,        time.step, time.tolerance, time.max_step, time.stops, !model.is_nonlinear(),
-                        model.may_jump()};
-  for (const HeatMaterial& material : model.materials)
-    for (const auto& peak : peaks_of(material.specific_heat)) settings.peaks.push_back(peak);
-  return settings;
-}
+/// Of a checkpoint's numbers and vectors. The first had no such number, no datum, and dT/dt in place of the storage.
+constexpr double state_version = 2;
 
 class TransientHeat {
  public:
-  TransientHeat(HeatRun& run, const StepSettings& settings)
+  TransientHeat(HeatRun& run, StepPlanner planner)
       : run_(run),
         input_(run.job.input),
         checkpoints_(run.job, run.recorder, run.space()),
         saved_(checkpoints_.restore(3)),
-        equations_(input_, run.spaces, settings.typical_shift()),
-        stepper_(equations_, equations_.solver(), settings, nodal_values_of(input_.time.initial, equations_.dofs())) {}
+        equations_(input_, run.spaces, planner.schedule().typical_shift()),
+        stepper_(equations_, equations_.solver(), std::move(planner), step_bounds(run.model),
+                 run.rise_of(input_.time.initial.value_or(Expression()))) {}
 
   void solve() {
     saved_ ? resume() : start();
@@ -69,11 +45,13 @@ class TransientHeat {
       if (result.solve.converged) continue;
       log::end_progress();
       run_.recorder.stage_series();
-      return run_.fail(result, stepper_.solution(), stepper_.out_of_range(), stepper_.failed_time());
+      if (result.solve.reason == "below_absolute_zero")
+        return fail_below_absolute_zero(run_, run_.temperature_of(state().trial()), state().stage_time());
+      return fail(run_, result, state().solution(), state().out_of_range(), state().stage_time());
     }
     if (!summary.converged || !input_.output.matrix) return;
-    stepper_.stage_present();
-    equations_.outflow(stepper_.solution());
+    stage_present();
+    equations_.outflow(state().solution());
     run_.recorder.record_matrix(equations_.jacobian());
   }
 
@@ -87,6 +65,8 @@ class TransientHeat {
     visit("next step", position.next_step);
     visit("level", position.level);
     visit("swing", position.swing);
+    visit("peak swing", position.peak_swing);
+    visit("inner steps", position.inner_steps);
     visit("fresh pace", memory.fresh_pace);
     visit("wasted", memory.wasted);
     visit("is old", memory.is_old);
@@ -96,11 +76,15 @@ class TransientHeat {
     visit("frozen shift", frozen.shift);
   }
 
+  ImplicitStep& state() { return stepper_.state(); }
+  void stage_present() { state().stage_present(stepper_.data_time(), stepper_.position().shift); }
+
   void start() {
-    const Array<double>& x = stepper_.solution();
-    stepper_.stage_present();
-    if (!equations_.prepare({0, stepper_.position().shift}, x, x)) run_.explain(x, 0);
-    if (run_.needs_outflow()) stepper_.find_first_rate();
+    const Array<double>& x = state().solution();
+    const double shift = stepper_.position().shift;
+    stage_present();
+    if (!equations_.prepare({0, shift}, x, x)) explain(run_, x, 0);
+    if (run_.needs_outflow()) state().find_first_storage(shift);
     count();
   }
 
@@ -108,29 +92,47 @@ class TransientHeat {
     TimeStepper::Position& position = stepper_.position();
     LinearSolver::Memory memory;
     Instant frozen;
+    saved_->numbers.insert(
+        {{"version", 1}, {"datum", 0}, {"peak swing", 0}, {"inner steps", 0}});  // unless it has them
+    if (saved_->number("version") > state_version)
+      throw input_error({(run_.job.folder->path() / "checkpoint").string()}, "the checkpoint is of a later lobatto",
+                        "Go on with that one.");
     for_each_number(position, memory, frozen,
                     [&]<class T>(const char* name, T& number) { number = static_cast<T>(saved_->number(name)); });
+    frozen.capacity_time = frozen.time;
     if (position.time > input_.time.end)
       throw input_error(input_.time.place,
                         fmt::format("the checkpoint is at t = {:g}, which is after time.end", position.time),
                         "Give a later end, or start afresh with --overwrite in place of --restart.");
     const auto& counts = run_.job.summary.solver;
-    position.steps = counts.steps;
+    position.rows = counts.steps;
     position.rejected_steps = counts.rejected_steps;
-    position.iterations = counts.iterations;
-    position.newton_iterations = counts.newton_iterations;
-    stepper_.solution().upload(saved_->vectors[0]);
-    stepper_.rate().upload(saved_->vectors[1]);
-    stepper_.stage_present();
-    const Array<double> frozen_temperature(equations_.dofs().device(), saved_->vectors[2]);
-    if (!equations_.prepare(frozen, frozen_temperature, stepper_.solution(), &memory))
-      run_.explain(stepper_.solution(), position.time);
+    state().work() = {counts.iterations, counts.newton_iterations};
+
+    std::vector<double>&rise = saved_->vectors[0], &storage = saved_->vectors[1], &frozen_rise = saved_->vectors[2];
+    const double change = saved_->number("datum") - run_.model.datum;
+    position.level += change;
+    for (double& value : rise) value += change;
+    for (double& value : frozen_rise) value += change;
+    Device& device = equations_.dofs().device();
+    state().solution().upload(rise);
+    if (saved_->number("version") == 1) {
+      state().take_rate(stepper_.data_time(), position.shift, Array<double>(device, storage));
+    } else {
+      state().storage().upload(storage);
+      rescale(state().storage(), equations_.scale());
+    }
+    stage_present();
+    if (!equations_.prepare(frozen, Array<double>(device, frozen_rise), state().solution(), &memory))
+      explain(run_, state().solution(), position.time);
     run_.job.summary.converged = true;
   }
 
-  SavedState state() {
+  SavedState saved_state() {
     SavedState saved{
-        {}, {stepper_.solution().download(), stepper_.rate().download(), equations_.frozen_temperature().download()}};
+        {{"version", state_version}, {"datum", run_.model.datum}},
+        {state().solution().download(), state().storage().download(), equations_.frozen_temperature().download()}};
+    for (double& value : saved.vectors[1]) value /= equations_.scale();
     LinearSolver::Memory memory = equations_.solver().memory();
     Instant frozen = equations_.frozen_instant();
     for_each_number(stepper_.position(), memory, frozen,
@@ -139,36 +141,40 @@ class TransientHeat {
   }
 
   void count() {
-    const TimeStepper::Position& position = stepper_.position();
     auto& solver = run_.job.summary.solver;
-    solver.steps = position.steps;
-    solver.rejected_steps = position.rejected_steps;
-    solver.iterations = position.iterations;
-    solver.newton_iterations = position.newton_iterations;
+    solver.steps = stepper_.position().rows;
+    solver.rejected_steps = stepper_.position().rejected_steps;
+    solver.iterations = state().work().iterations;
+    solver.newton_iterations = state().work().newton_iterations;
+  }
+
+  void log_steps() {
+    const TimeStepper::Position& position = stepper_.position();
+    const int newton_iterations = state().work().newton_iterations;
+    log::end_progress();
+    log::info(fmt::format(
+        "steps    {} to t = {:g}{}{}{}", position.rows, position.time,
+        position.inner_steps > 0 ? fmt::format(", with {} more between the rows", position.inner_steps) : "",
+        position.rejected_steps > 0 ? fmt::format(", and {} rejected", position.rejected_steps) : "",
+        newton_iterations > 0 ? fmt::format("; {} Newton iterations", newton_iterations) : ""));
   }
 
   /// False if a signal has stopped the run.
   bool record() {
     const TimeStepper::Position& position = stepper_.position();
     const bool is_last = stepper_.is_done();
-    log::progress(fmt::format("step {}: t = {:.6g} of {:g}", position.steps, position.time, input_.time.end));
-    if (is_last) {
-      log::end_progress();
-      log::info(fmt::format(
-          "steps    {} to t = {:g}{}{}", position.steps, position.time,
-          position.rejected_steps > 0 ? fmt::format(", and {} rejected", position.rejected_steps) : "",
-          position.newton_iterations > 0 ? fmt::format("; {} Newton iterations", position.newton_iterations) : ""));
-    }
+    log::progress(fmt::format("step {}: t = {:.6g} of {:g}", position.rows, position.time, input_.time.end));
+    if (is_last) log_steps();
     std::vector<double> temperature, outflow;
-    if (is_last || !input_.reports.empty() || position.steps % input_.output.every == 0)
-      temperature = stepper_.solution().download();
+    if (is_last || !input_.reports.empty() || position.rows % input_.output.every == 0)
+      temperature = run_.temperature_of(state().solution());
     if (run_.needs_outflow()) {
-      stepper_.stage_present();
-      outflow = equations_.outflow(stepper_.solution());
+      stage_present();
+      outflow = equations_.outflow(state().solution());
     }
     run_.state.emplace(HeatState{run_.space(), run_.level().fixed, temperature, outflow, stepper_.data_time()});
-    return checkpoints_.record_step(position.steps, {&run_.space(), temperature, 1, position.time}, is_last,
-                                    [this] { return state(); });
+    return checkpoints_.record_step(position.rows, {&run_.space(), temperature, 1, position.time}, is_last,
+                                    [this] { return saved_state(); });
   }
 
   HeatRun& run_;
@@ -181,6 +187,6 @@ class TransientHeat {
 
 }  // namespace
 
-void run_transient_heat(HeatRun& run) { TransientHeat(run, step_settings(run.job.input.time, run.model)).solve(); }
+void run_transient_heat(HeatRun& run) { TransientHeat(run, step_planner(run.job.input, run.model)).solve(); }
 
 }  // namespace lobatto

@@ -25,8 +25,10 @@ struct PointQuantity {
   bool is_in_file = false;
   std::vector<double> held{};  ///< the column, at this rank's points
 
+  bool ramps = false;  ///< it is multiplied by t
+
   bool is_given() const { return is_in_file || value; }
-  bool varies() const { return value && !value->is_constant(); }
+  bool varies() const { return ramps || (value && !value->is_constant()); }
 };
 
 /// The load's components come first.
@@ -159,9 +161,11 @@ struct CasePoints::Entry {
     for (std::size_t i = 0; i < points.size(); ++i) {
       for (std::size_t k = 0; k < values.size(); ++k)
         if (quantities[k].is_in_file) values[k] = quantities[k].held[i];
-      points[i].numbers = role == PointRole::load
-                              ? Point{values[0] + values[of_ground] * values[of_ambient], values[1], values[2]}
-                              : Point{values[role == PointRole::ground ? of_ground : of_mass], values[of_ambient]};
+      points[i].numbers =
+          role == PointRole::load
+              ? Point{(quantities[0].ramps ? time : 1) * values[0] + values[of_ground] * values[of_ambient], values[1],
+                      values[2]}
+              : Point{values[role == PointRole::ground ? of_ground : of_mass], values[of_ambient]};
     }
     return points;
   }
@@ -179,6 +183,25 @@ CasePoints::CasePoints(const Case& input, const Mesh& mesh) {
     entries_.push_back(std::make_shared<const Entry>(entry, input.physics, *locator_));
   if (has(PointRole::mass) && input.analysis != Analysis::modal)
     log::notice("masses at points count only in a modal analysis; for their weight, give them a force");
+}
+
+void CasePoints::subtract_from_ambients(double datum) {
+  for (auto& shared : entries_) {
+    if (datum == 0 || !shared->has(PointRole::ground)) continue;
+    Entry entry = *shared;
+    PointQuantity& ambient = entry.quantities[of_ambient];
+    for (double& value : ambient.held) value -= datum;
+    if (!ambient.is_in_file) ambient.value = ambient.value.value_or(Expression()).minus(datum);
+    shared = std::make_shared<const Entry>(std::move(entry));
+  }
+}
+
+void CasePoints::ramp_powers() {
+  for (auto& shared : entries_) {
+    Entry entry = *shared;
+    entry.quantities[0].ramps = entry.quantities[0].is_given();
+    shared = std::make_shared<const Entry>(std::move(entry));
+  }
 }
 
 bool CasePoints::has(PointRole role) const {

@@ -43,6 +43,12 @@ class CasePoints {
   /// This rank's points that tie the body to the ground at t = 0. Collective.
   std::vector<PointItem> anchors() const;
 
+  /// Counts the ambients from this temperature.
+  void subtract_from_ambients(double datum);
+  /// Multiplies the powers by t.
+  void ramp_powers();
+
+  const PointLocator& locator() const { return *locator_; }
   const Mesh& mesh() const { return locator_->mesh(); }
 
  private:

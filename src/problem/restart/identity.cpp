@@ -68,6 +68,9 @@ CheckpointEntries case_entries(const Case& input, std::span<const std::string> d
   CheckpointEntries entries;
   for (const char* section : fixed_sections) entries[fmt::format("case {}", section)] = text_of(root, section);
   entries["case time.initial"] = text_of(root["time"], "initial");
+  if (input.analysis == Analysis::transient)
+    for (const char* name : {"case absolute_zero", "case time.initial"})
+      if (entries[name].empty()) entries[name] = "0";
   entries["case solver.load_steps"] = text_of(root["solver"], "load_steps");
   entries["case output.samples"] = text_of(root["output"], "samples");
   // Samples have a column for each field.

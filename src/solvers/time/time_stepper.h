@@ -1,119 +1,87 @@
 #pragma once
 
-#include <array>
-#include <optional>
-#include <vector>
-
-#include "solvers/newton.h"
+#include "solvers/time/implicit_step.h"
+#include "solvers/time/step_planner.h"
 
 namespace lobatto {
 
-/// C(x, t) dx/dt + N(x, t) = 0, with a positive definite C. Everything is collective.
-class TransientSystem : public NonlinearSystem {
- public:
-  /// From now on the residual is at this time, with shift (x - base) for dx/dt.
-  virtual void set_stage(double time, double shift, const Array<double>& base) = 0;
-
-  /// What the fixed entries are at this time, with 0 elsewhere; valid until the next call.
-  virtual const Array<double>& fixed_values(double time) = 0;
-
-  /// What the fixed entries of x lack at this time: the shift for Newton::solve.
-  void find_jump(const Dofs& dofs, double time, const Array<double>& x, Array<double>& jump);
-};
-
-struct StepSettings {
-  double end = 0;
-  std::optional<double> step;       ///< with a tolerance, the first
-  std::optional<double> tolerance;  ///< turns on adaptive steps
-  std::optional<double> max_step;
-  std::vector<double> stops;
-  bool linear = false;
-  bool may_jump = false;  ///< loads, coefficients or fixed values may be discontinuous in time
-  /// Ranges of x where C has a peak. A step that passed over one would not see it, and nor would its error estimate.
+/// What the steps must know of a system's range of x.
+struct StepBounds {
+  bool is_linear = false;
+  /// Ranges where N has a peak. A step that passed over one would not see it, and nor would its error estimate.
   std::vector<std::array<double, 2>> peaks = {};
-
-  /// A shift to scale the equations by, and to choose a smoother for.
-  double typical_shift() const;
+  /// A point load moves. The solution is singular there, so its largest entries and their errors mean nothing.
+  bool has_moving_peak = false;
+  std::optional<double> absolute_zero = std::nullopt;  ///< no row has an entry below this
 };
 
-/// Steps by TR-BDF2, which is L-stable and of second order, in its stages too (Hosea and Shampine, 1996). It takes the
-/// rate from the step before; where there is none, or the data may have jumped, the step is one of Alexander's
-/// two-stage SDIRK, which has the same matrix and the same damping. Everything is collective.
+/// Takes a transient system from one row of its history to the next. With a tolerance, each step is a row. Without, the
+/// rows are fixed, and the step to one is divided where the data break, or if it fails or would be grossly wrong.
+/// Steps are TR-BDF2; where there is no rate to start from, as after a jump in the data, SDIRK. Everything is
+/// collective.
 class TimeStepper {
  public:
-  /// All that a later step depends on, besides x and its rate.
+  /// All that a later step depends on, besides x and its storage.
   struct Position {
     double time = 0;
-    double shift = 0;      ///< of the last step, or at first of the next
-    double next_step = 0;  ///< for adaptive steps
-    double level = 0;      ///< the mean of the first x
-    double swing = 0;      ///< the largest norm of x - level so far, which errors are relative to
-    int steps = 0;
+    double shift = 0;  ///< of the last step, or at first of the next
+    double next_step = 0;
+    double level = 0;       ///< the mean of the first x
+    double swing = 0;       ///< the largest 2-norm of x - level so far, which errors are relative to
+    double peak_swing = 0;  ///< the same in the other of the Norms
+    int rows = 0;           ///< after the first
+    int inner_steps = 0;    ///< those that ended at no row
     int rejected_steps = 0;
-    int iterations = 0;
-    int newton_iterations = 0;
   };
 
-  /// Starts from x at time 0. The solver's form is the system's Jacobian.
-  TimeStepper(TransientSystem& system, LinearSolver& solver, StepSettings settings, Array<double> x);
+  /// Starts from x at time 0.
+  TimeStepper(TransientSystem& system, LinearSolver& solver, StepPlanner planner, StepBounds bounds, Array<double> x);
 
   Position& position() { return position_; }
-  Array<double>& solution() { return x_; }
-  Array<double>& rate() { return rate_; }
-  bool is_done() const { return position_.time >= settings_.end; }
+  ImplicitStep& state() { return step_; }
+  bool is_done() const { return position_.time >= planner_.schedule().end; }
+  /// Where data are taken for the present time: just before it, if they jump there.
+  double data_time() const;
 
-  /// Where data are taken for the present time: just before it, if they may jump there.
-  double data_time() const { return before(position_.time); }
-
-  /// Sets the system's stage to the present, so that its residual at solution() has rate() in it.
-  void stage_present();
-
-  /// Finds the rate at time 0, which the steps themselves do not need.
-  void find_first_rate();
-
-  /// One step. If the result has not converged, the position is as it was, and the reason may also be "step_size".
-  /// `failed_time` is then the stage's.
+  /// Goes to the next row. If the result has not converged, its reason may also be "step_size" or
+  /// "below_absolute_zero", and state() tells of the attempt that failed.
   NewtonResult advance();
-  double failed_time() const { return stage_time_; }
-  /// The x at which the last solve met a residual that was not finite, if it did.
-  const Array<double>* out_of_range() const { return newton_.out_of_range(); }
 
  private:
-  struct Scheme;
-  struct Step {
-    double end;
-    double length;
+  enum class Verdict { accepted, inaccurate, failed, too_cold };
+  struct Norms {
+    double square = 0;
+    double peak = 0;  ///< the 8-norm, so that a local error is not lost in a large mesh; with a moving peak, the 1-norm
   };
 
-  double before(double time) const;
-  double next_stop() const;
-  Step plan_step() const;
-  bool starts_afresh() const;
-  /// Gives the fixed entries their values just after the present, as a step of no length would.
-  void take_jump();
-  /// A shift that is huge enough to leave only the capacity in the Jacobian.
-  double stage_instant();
-  void solve_by_diagonal(const Array<double>& b, Array<double>& x);
+  /// On a step's error, as a part of the peak swing.
+  struct Limits {
+    double gross;    ///< a step with more is grossly wrong
+    double divided;  ///< what the parts of a fixed step are held to, once it has been divided
+  };
 
-  NewtonResult attempt(const Scheme& scheme, const Step& step);
-  NewtonResult solve_stage(double time, double reference, Array<double>& rate);
+  ImplicitStep::Span span_to(double end) const;
+  /// Also sets the length of the next attempt. `is_due` means that this one ends at a row that the case asks for.
+  Verdict judge(const Tableau& tableau, double length, bool converged, bool is_due);
   /// The attempt's error over what is allowed.
-  double error_ratio(const Scheme& scheme, const Step& step);
-  bool passes_over_peak() const;
-  void accept(const Step& step);
+  double error_ratio(const Tableau& tableau);
+  Norms norms_of(const Array<double>& vector, double offset = 0) const;
+  bool passes_over_peak();
+  bool is_too_cold(const Array<double>& x) const;
+  /// False if the steps are getting nowhere.
+  bool may_retry();
 
   TransientSystem* system_;
-  LinearSolver* solver_;
   Dofs* dofs_;
-  StepSettings settings_;
-  Newton newton_;
+  StepPlanner planner_;
+  StepBounds bounds_;
+  Limits limits_;
+  ImplicitStep step_;
   Position position_;
-  double stage_time_ = 0;
-  double stage_shift_ = 0;
-  bool has_warned_ = false;
-  Array<double> x_, rate_;
-  Array<double> trial_, inner_rate_, trial_rate_;  ///< of an attempt
-  Array<double> base_, jump_;
+  bool is_divided_ = false;   ///< the step to the next fixed row was grossly wrong, so its parts are held to more
+  bool undershoots_ = false;  ///< x has been below absolute zero ever since the data jumped
+  double stuck_at_ = 0;
+  int rejections_there_ = 0;
 };
 
 }  // namespace lobatto

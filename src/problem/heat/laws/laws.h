@@ -9,6 +9,7 @@ namespace lobatto {
 
 enum class HeatLawKind {
   cell_balance,
+  cell_storage,
   cell_factors,
   capacity_factor,
   face_balance,
@@ -21,6 +22,16 @@ enum class HeatLawKind {
 SubOperator heat_law_part(HeatLawKind kind, const std::string& name, const Patch& patch, const Rule& rule,
                           double scale);
 
+enum class TransitionLawKind { balance, factors };
+
+/// Likewise for kernels/laws/conductivity_transitions.h. The residual's rule has `points` along a direction.
+SubOperator transition_part(TransitionLawKind kind, const std::string& name, const Patch& patch, const Rule& rule,
+                            int points, double scale);
+
+/// kernels::Feedback, for the factors of the Jacobian of a cell's or a face's balance.
+LawHandle feedback_law(const CellSet& cells);
+
+void set_flux_slopes_law(SubOperator& part);
 void set_transport_law(SubOperator& part);
 void set_mass_law(SubOperator& part);
 LawHandle contact_law();

@@ -13,7 +13,7 @@ namespace {
 
 /// A step that turns a slender body raises the residual a lot on its way to the answer, so no step is held to lower it.
 /// One that has not converged after these iterations is better cut back.
-constexpr NewtonSettings load_step_newton{.max_iterations = 20, .linear = false, .monotone = false};
+constexpr NewtonSettings load_step_newton{.max_iterations = 20, .linear = false, .line_search = LineSearch::none};
 
 /// Calls visit(name, number) for each of its numbers.
 template <class Visit>

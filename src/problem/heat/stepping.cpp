@@ -1,0 +1,66 @@
+#include "problem/heat/stepping.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "problem/features/signals.h"
+#include "problem/features/transitions.h"
+#include "problem/heat/conductivity.h"
+#include "problem/points/point_paths.h"
+
+namespace lobatto {
+namespace {
+
+std::vector<Expression> all_expressions(const Case& input, const HeatModel& model) {
+  std::vector<Expression> all = model.expressions();
+  for (const PointsEntry& entry : input.points) {
+    all.insert(all.end(), entry.at.begin(), entry.at.end());
+    for (const auto& value : {entry.power, entry.conductance, entry.ambient})
+      if (value) all.push_back(*value);
+  }
+  return all;
+}
+
+bool has_moving_points(const HeatModel& model) {
+  return model.points.moving_count(PointRole::load) + model.points.moving_count(PointRole::ground) > 0;
+}
+
+double least_diffusivity(const HeatModel& model, int block, int cell, const Point& at) {
+  const HeatMaterial& material = model.materials[model.material_of[block][cell]];
+  const Condition here{at, 0, model.typical_temperature};
+  const SymmetricMatrix k = conductivity_at(material.conductivity, here);
+  const int dimension = model.mesh->space_dimension;
+  return std::min({k[0], k[dimension > 1 ? 3 : 0], k[dimension > 2 ? 5 : 0]}) /
+         (here.of(material.density) * here.of(material.specific_heat));
+}
+
+}  // namespace
+
+StepPlanner step_planner(const Case& input, const HeatModel& model) {
+  const TimeSettings& time = input.time;
+  if (time.step && !time.tolerance && time.end / *time.step > 1e9)
+    throw input_error(time.place,
+                      fmt::format("time.step would take {:.2g} steps to reach time.end", time.end / *time.step),
+                      "Use a longer step, or let time.tolerance choose the steps.");
+  std::vector<std::unique_ptr<Forcing>> forcings;
+  forcings.push_back(std::make_unique<Signals>(all_expressions(input, model), model.ranges));
+  if (has_moving_points(model))
+    forcings.push_back(std::make_unique<PointPaths>(input, model.points.locator(),
+                                                    std::bind_front(least_diffusivity, std::cref(model))));
+  return {{time.end, time.step, time.tolerance, time.max_step, time.stops}, std::move(forcings)};
+}
+
+StepBounds step_bounds(const HeatModel& model) {
+  StepBounds bounds{!model.is_nonlinear()};
+  for (const Expression& expression : model.exchange_expressions())
+    for (const Interval& peak : peaks_of(expression, model.ranges))
+      bounds.peaks.push_back({peak.low - model.datum, peak.high - model.datum});
+  std::sort(bounds.peaks.begin(), bounds.peaks.end());
+  bounds.peaks.erase(std::unique(bounds.peaks.begin(), bounds.peaks.end()), bounds.peaks.end());
+  bounds.has_moving_peak = has_moving_points(model);
+  if (model.absolute_zero) bounds.absolute_zero = *model.absolute_zero - model.datum;
+  return bounds;
+}
+
+}  // namespace lobatto
