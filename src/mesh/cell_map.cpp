@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "basis/dense.h"
-#include "basis/quadrature.h"
+#include "basis/lebesgue.h"
 #include "mesh/vectors.h"
 
 namespace lobatto {
@@ -34,18 +34,6 @@ std::vector<Powers> monomials_of(Shape shape, int order) {
       for (int i = 0; i <= order; ++i)
         if (summed == 0 || i + j + (summed == 3 ? k : 0) <= order) monomials.push_back({i, j, k});
   return monomials;
-}
-
-/// The most that an interpolant exceeds its nodal values by, as a factor: sampled, with a margin.
-double lebesgue_bound(const Element& element) {
-  if (element.degree() == 1) return 1;
-  double largest = 1;
-  for (const Point& point : quadrature_with(element.shape(), element.degree() + 5).points) {
-    double sum = 0;
-    for (const double value : element.tabulate({&point, 1}).values) sum += std::abs(value);
-    largest = std::max(largest, sum);
-  }
-  return 1.25 * largest;
 }
 
 }  // namespace

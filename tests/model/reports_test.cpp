@@ -42,7 +42,7 @@ TEST_P(ParallelReports, FieldsAreExactAtPointsInAnyOrder) {
   Case input = plain_case(4);
   input.materials[0] = material({}, "2 + x");
   const Posed posed(mesh, input, "x^2 + 3 * x * y - z^2");
-  const std::vector<Field> fields = heat_fields(posed.model);
+  const std::vector<Field> fields = heat_fields(posed.model, nullptr);
   for (int block = 0; block < std::ssize(mesh.blocks); ++block) {
     const CellBlock& cells = mesh.blocks[block];
     std::vector<Point> points = lagrange_element(cells.shape, 3).nodes();

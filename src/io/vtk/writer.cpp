@@ -76,7 +76,8 @@ void write_piece(SharedFile& file, const Mesh& mesh, const PiecePoints& points,
 }  // namespace
 
 std::vector<std::string> write_fields(const std::filesystem::path& folder, const std::string& name, const Space& space,
-                                      std::span<const std::vector<int>> materials, std::span<const PointField> fields) {
+                                      std::span<const std::vector<int>> materials,
+                                      std::span<const std::vector<int>> regions, std::span<const PointField> fields) {
   const Mesh& mesh = *space.mesh;
   const Communicator& communicator = mesh.communicator;
   int order = space.degree;
@@ -86,7 +87,7 @@ std::vector<std::string> write_fields(const std::filesystem::path& folder, const
   const bool has_jumps = std::any_of(fields.begin(), fields.end(), [](const auto& field) { return !field.continuous; });
   std::optional<PiecePoints> points;
   communicator.together(
-      [&] { points.emplace(order > space.degree ? richer : space, has_jumps ? materials : materials.first(0)); });
+      [&] { points.emplace(order > space.degree ? richer : space, has_jumps ? regions : regions.first(0)); });
 
   SharedFile file(folder, name, points->count(), local_cell_count(mesh), arrays_of(mesh, *points, fields),
                   communicator);

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "mesh/vectors.h"
 #include "problem/heat/conductivity.h"
+#include "problem/sampling/own_side.h"
 
 namespace lobatto {
 namespace {
@@ -29,9 +29,10 @@ Field from_flux(const HeatModel& model, std::string name, int components, Store 
 
 Field temperature_field() { return {"temperature", 1, 1, false, {}}; }
 
-Field heat_flux_field(const HeatModel& model) {
-  return from_flux(model, "heat_flux", 3,
-                   [](const Point& flux, const Point&, double* out) { std::copy(flux.begin(), flux.end(), out); });
+std::shared_ptr<const MaterialFormulas> heat_formulas(const HeatModel& model, int quadrature) {
+  std::vector<std::vector<Expression>> conductivities;
+  for (const HeatMaterial& material : model.materials) conductivities.push_back(material.conductivity);
+  return std::make_shared<const MaterialFormulas>(model.material_of, conductivities, quadrature);
 }
 
 Field energy_density_field(const HeatModel& model) {
@@ -39,14 +40,14 @@ Field energy_density_field(const HeatModel& model) {
                    [](const Point& flux, const Point& gradient, double* out) { *out = -0.5 * dot(flux, gradient); });
 }
 
-std::vector<Field> heat_fields(const HeatModel& model) {
-  std::vector<Field> fields{temperature_field(), heat_flux_field(model)};
+std::vector<Field> heat_fields(const HeatModel& model, std::shared_ptr<const MaterialFormulas> formulas) {
+  std::vector<Field> fields{temperature_field()};
   fields.front().needs_gradient = !model.contacts.empty();  // it jumps, and is seen from both sides
-  for (int i = 0; i < model.mesh->space_dimension; ++i)
-    fields.push_back(from_flux(model, std::string("heat_flux_") + "xyz"[i], 1,
-                               [i](const Point& flux, const Point&, double* out) { *out = flux[i]; }));
-  fields.push_back(from_flux(model, "heat_flux_magnitude", 1,
-                             [](const Point& flux, const Point&, double* out) { *out = length_of(flux); }));
+  Field heat_flux = from_flux(model, "heat_flux", 3, [](const Point& flux, const Point&, double* out) {
+    std::copy(flux.begin(), flux.end(), out);
+  });
+  heat_flux.formulas = std::move(formulas);
+  add_with_components(heat_flux, fields);
   return fields;
 }
 

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "mesh/groups.h"
 #include "problem/heat/conductivity.h"
+#include "problem/heat/fields.h"
 #include "problem/results/supports/apportion.h"
 #include "problem/results/supports/asked_groups.h"
 #include "problem/results/supports/load_integrals.h"
@@ -103,6 +104,7 @@ class HeatFlows {
  public:
   HeatFlows(std::span<const ReportEntry> entries, const HeatModel& model, int quadrature)
       : model_(&model),
+        formulas_(heat_formulas(model, quadrature)),
         asked_(entries, *model.mesh),
         loads_(index_faces(model.loads, *model.mesh)),
         load_integrals_(*model.mesh, asked_.members(), loads_, quadrature) {
@@ -123,7 +125,8 @@ class HeatFlows {
       const std::vector<std::int32_t>& nodes = state.fixed.nodes;
       return Point{state.outflow[std::lower_bound(nodes.begin(), nodes.end(), node) - nodes.begin()], 0, 0};
     };
-    pool_->add_to(totals, {state.values(), outflow_at, std::bind_front(&HeatFlows::estimate_outflow, this)});
+    pool_->add_to(totals,
+                  {state.values(), outflow_at, std::bind_front(&HeatFlows::estimate_outflow, this), formulas_.get()});
     sum_over_ranks(model_->mesh->communicator, totals);
 
     std::vector<ReportValue> values;
@@ -157,6 +160,7 @@ class HeatFlows {
   }
 
   const HeatModel* model_;
+  std::shared_ptr<const MaterialFormulas> formulas_;
   AskedGroups asked_;
   EntityIndex loads_;
   LoadIntegrals load_integrals_;

@@ -9,7 +9,8 @@ Observables heat_observables(const Case& input, const HeatModel& model, const st
   const auto heat_flows = [&model, &state, quadrature = input.quadrature.value](std::span<const ReportEntry> entries) {
     return bind_heat_flows(entries, model, state, quadrature);
   };
-  return {heat_fields(model), model.material_of, energy_density_field(model), heat_flows};
+  const auto formulas = heat_formulas(model, input.quadrature.value);
+  return {heat_fields(model, formulas), model.material_of, energy_density_field(model), heat_flows, 1, formulas};
 }
 
 }  // namespace lobatto

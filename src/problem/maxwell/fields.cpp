@@ -4,6 +4,7 @@
 #include <string>
 
 #include "mesh/vectors.h"
+#include "problem/sampling/own_side.h"
 
 namespace lobatto {
 namespace {
@@ -16,20 +17,20 @@ Point potential_at(const CellState& state, std::size_t point) {
 
 Point flux_density_at(const CellState& state, std::size_t point) { return curl_of(&state.gradients[3 * point]); }
 
-/// `store(vector, out)` writes one point's components. Even the potential's normal part jumps between cells.
-template <class Store>
-Field from_vector(std::string name, int components, VectorAt vector_at, Store store) {
-  return {std::move(name), components, components, true, [=](const CellState& state, std::span<double> result) {
+/// Even the potential's normal part jumps between cells.
+Field vector_field(std::string name, VectorAt at) {
+  return {std::move(name), 3, 3, true, [at](const CellState& state, std::span<double> result) {
             for (std::size_t point = 0; point < state.positions.size(); ++point)
-              store(vector_at(state, point), &result[point * components]);
+              std::copy_n(at(state, point).begin(), 3, &result[3 * point]);
           }};
 }
 
-void add_vector_fields(const std::string& name, VectorAt at, std::vector<Field>& fields) {
-  fields.push_back(from_vector(name, 3, at, [](const Point& v, double* out) { std::copy(v.begin(), v.end(), out); }));
-  for (int i = 0; i < 3; ++i)
-    fields.push_back(from_vector(name + '_' + "xyz"[i], 1, at, [i](const Point& v, double* out) { *out = v[i]; }));
-  fields.push_back(from_vector(name + "_magnitude", 1, at, [](const Point& v, double* out) { *out = length_of(v); }));
+/// No field reads a coefficient on a cell's boundary, but the fields jump where these do.
+std::shared_ptr<const MaterialFormulas> maxwell_formulas(const MaxwellModel& model) {
+  std::vector<std::vector<Expression>> coefficients;
+  for (const MaterialEntry& entry : model.input->materials)
+    coefficients.push_back({entry.permeability, entry.permittivity, entry.reaction});
+  return std::make_shared<const MaterialFormulas>(model.material_of, coefficients, model.input->quadrature.value);
 }
 
 }  // namespace
@@ -37,8 +38,9 @@ void add_vector_fields(const std::string& name, VectorAt at, std::vector<Field>&
 Observables maxwell_observables(const MaxwellModel& model) {
   Observables observables{{}, model.material_of};
   observables.components = 3;
-  add_vector_fields("potential", potential_at, observables.fields);
-  add_vector_fields("flux_density", flux_density_at, observables.fields);
+  observables.formulas = maxwell_formulas(model);
+  add_with_components(vector_field("potential", potential_at), observables.fields);
+  add_with_components(vector_field("flux_density", flux_density_at), observables.fields);
   const auto energy = [&model](const CellState& state, std::span<double> result) {
     const Expression& permeability = model.material(state.block, state.cell).permeability;
     for (std::size_t point = 0; point < result.size(); ++point) {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -28,9 +29,22 @@ struct CellState {
   int cell = 0;
   std::span<const double> values;    ///< [point][component]
   std::span<const Point> gradients;  ///< [point][component]; along the surface, on a surface mesh
-  std::span<const Point> positions;  ///< [point]
+  /// [point]: where to read the material's coefficients. Each is the point's place, or just inside a jump there.
+  std::span<const Point> positions;
   double time = 0;
 };
+
+/// A number that is taken of a vector or tensor. The search for extremes bounds it by way of the smoother components.
+struct Measure {
+  enum class Kind { component, norm, convex, concave, other };
+
+  Kind kind = Kind::other;
+  /// It changes by at most sqrt(3) times the Euclidean distance between two lists of components.
+  std::function<double(const double* components)> of;
+  int components = 0;
+};
+
+class MaterialFormulas;
 
 /// Something that can be plotted or reported: a pointwise function of the solution.
 struct Field {
@@ -41,7 +55,20 @@ struct Field {
   bool needs_gradient = false;
   /// Fills `result`, which is [point][component]. Empty if the field is the solution itself.
   std::function<void(const CellState& state, std::span<double> result)> compute;
+  /// If set, the field is this measure of what `compute` gives.
+  std::optional<Measure> measure = std::nullopt;
+  /// Those of the coefficients that `compute` reads, if any.
+  std::shared_ptr<const MaterialFormulas> formulas = nullptr;
 };
+
+/// The scalar field that is of(components) of `whole`.
+Field measure_of(Field whole, std::string name, Measure::Kind kind, std::function<double(const double*)> of);
+
+/// The vector or tensor of which `field` is a measure; or else `field`.
+Field whole_of(Field field);
+
+/// Appends a vector field, then NAME_x and so on as far as the mesh's space goes, then NAME_magnitude.
+void add_with_components(const Field& vector, std::vector<Field>& fields);
 
 /// Throws an Error that lists the fields if none has this name.
 const Field& find_field(std::span<const Field> fields, const Located<std::string>& name);
@@ -61,7 +88,8 @@ class FieldSampler {
  private:
   const Field* field_;
   std::unique_ptr<SolutionSampler> solution_;
-  std::vector<double> result_;
+  std::vector<double> computed_;
+  std::vector<double> measured_;
 };
 
 }  // namespace lobatto

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "mesh/groups.h"
 #include "mesh/locate.h"
+#include "problem/results/extremes/extremes.h"
 #include "problem/results/reductions.h"
 #include "problem/sampling/describe.h"
 #include "problem/sampling/mapped_points.h"

@@ -21,6 +21,8 @@ struct Observables {
   /// solution, they capture. Collective.
   std::function<Reports(std::span<const ReportEntry>)> bind_support_reports = nullptr;
   int components = 1;  ///< of the solution
+  /// Field files do not average across their jumps.
+  std::shared_ptr<const MaterialFormulas> formulas = nullptr;
 };
 
 /// The case's reports, in its order. Whatever can be wrong with them is found here, so call this before the solve.

@@ -15,6 +15,7 @@
 #include "io/vtk/writer.h"
 #include "problem/results/error_norms.h"
 #include "problem/run_log.h"
+#include "problem/sampling/own_side.h"
 
 namespace lobatto {
 namespace {
@@ -134,7 +135,11 @@ std::vector<std::string> Recorder::stage_fields(const std::string& name, const N
   std::vector<vtk::PointField> fields;
   fields.reserve(written_.size());
   for (const Field& field : written_) fields.push_back(point_field(field, solution));
-  return vtk::write_fields(job_->folder->staging(), name, *solution.space, observables_.materials, fields);
+  const MaterialFormulas* formulas = observables_.formulas.get();
+  const bool has_jumps = formulas && formulas->any_may_jump();
+  const auto regions = has_jumps ? formulas->regions(job_->mesh, solution.time) : std::vector<std::vector<int>>();
+  return vtk::write_fields(job_->folder->staging(), name, *solution.space, observables_.materials,
+                           has_jumps ? std::span(regions) : observables_.materials, fields);
 }
 
 std::vector<std::filesystem::path> result_files_in(const std::filesystem::path& folder, const Case& input) {

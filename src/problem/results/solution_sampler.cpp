@@ -9,20 +9,25 @@
 namespace lobatto {
 namespace {
 
-/// 0 if the map is singular to rounding.
-std::array<Point, 3> inverse_or_zero(const Jacobian& jacobian) {
+/// Gives whether the inverse has any digits.
+bool invert(const Jacobian& jacobian, std::array<Point, 3>& inverse) {
   constexpr double worst_condition = 1e12;
   const auto squared = [](const std::array<Point, 3>& rows) {
     return dot(rows[0], rows[0]) + dot(rows[1], rows[1]) + dot(rows[2], rows[2]);
   };
-  const std::array<Point, 3> inverse = jacobian.inverse();
-  if (squared(jacobian.tangents) * squared(inverse) < worst_condition * worst_condition) return inverse;
-  return {};
+  inverse = jacobian.inverse();
+  return squared(jacobian.tangents) * squared(inverse) < worst_condition * worst_condition;
 }
 
 }  // namespace
 
-SolutionSampler::SolutionSampler(const NodalValues& solution, int block, std::span<const Point> points)
+bool is_singular(const Jacobian& jacobian) {
+  std::array<Point, 3> inverse{};
+  return !invert(jacobian, inverse);
+}
+
+SolutionSampler::SolutionSampler(const NodalValues& solution, int block, std::span<const Point> points,
+                                 const MaterialFormulas* formulas)
     : solution_(solution),
       block_(block),
       dimension_(solution.space->mesh->dimension),
@@ -31,7 +36,9 @@ SolutionSampler::SolutionSampler(const NodalValues& solution, int block, std::sp
       nodal_(lagrange_element(solution.space->mesh->blocks[block].shape, solution.space->degree).size()),
       scratch_(3 * points.size()),
       values_(points.size() * solution.components),
-      gradients_(values_.size()) {}
+      gradients_(values_.size()) {
+  if (formulas && formulas->any_may_jump()) own_side_.emplace(*formulas, *solution.space->mesh, block, points);
+}
 
 void SolutionSampler::gather(int cell, int component) {
   if (solution_.edges) return gather_edges(cell, component);
@@ -102,16 +109,48 @@ CellState SolutionSampler::values(int cell) {
   return {block_, cell, values_, {}, {}, solution_.time};
 }
 
-CellState SolutionSampler::values_and_gradients(int cell) {
-  inverses_.clear();
-  for (const Jacobian& jacobian : map_.jacobians(cell)) inverses_.push_back(inverse_or_zero(jacobian));
+/// Gives whether the map is regular at all the points. At the others the gradients are 0.
+bool SolutionSampler::differentiate(int cell) {
+  const std::span<const Jacobian> jacobians = map_.jacobians(cell);
+  inverses_.resize(jacobians.size());
+  bool is_regular = true;
+  for (std::size_t point = 0; point < jacobians.size(); ++point) {
+    if (invert(jacobians[point], inverses_[point])) continue;
+    inverses_[point] = {};
+    is_regular = false;
+  }
   for (int component = 0; component < solution_.components; ++component) {
     gather(cell, component);
     interpolate_values(component);
     interpolate_gradients(component);
   }
   if (solution_.edges) map_covariantly();
-  return {block_, cell, values_, gradients_, map_.positions(cell), solution_.time};
+  return is_regular;
+}
+
+void SolutionSampler::extrapolate_to_singular_points(int cell) {
+  const Point centre = reference_centre(solution_.space->mesh->blocks[block_].shape);
+  const std::size_t n = solution_.components;
+  for (std::size_t point = 0; point < inverses_.size(); ++point) {
+    if (inverses_[point] != std::array<Point, 3>{}) continue;
+    const Point& at = map_.points()[point];
+    const Point inward = difference(centre, at);
+    const std::array inner{plus_scaled(at, singular_margin, inward), plus_scaled(at, 2 * singular_margin, inward)};
+    SolutionSampler inside(solution_, block_, inner);
+    inside.differentiate(cell);
+    for (std::size_t i = 0; i < n; ++i) {
+      const Point& near = inside.gradients_[i];
+      gradients_[point * n + i] = plus_scaled(near, 1, difference(near, inside.gradients_[n + i]));
+      if (solution_.edges) values_[point * n + i] = 2 * inside.values_[i] - inside.values_[n + i];
+    }
+  }
+}
+
+CellState SolutionSampler::values_and_gradients(int cell) {
+  if (!differentiate(cell)) extrapolate_to_singular_points(cell);
+  std::span<const Point> positions = map_.positions(cell);
+  if (own_side_) positions = (*own_side_)(cell, positions, solution_.time, values_);
+  return {block_, cell, values_, gradients_, positions, solution_.time};
 }
 
 }  // namespace lobatto

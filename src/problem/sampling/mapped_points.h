@@ -16,6 +16,7 @@ class MappedPoints {
  public:
   MappedPoints(const EntityKind& kind, std::span<const Point> points);
 
+  std::span<const Point> points() const { return points_; }
   std::span<const Point> positions(int cell);
   /// One for each point, or a single one for all if the entity is affine.
   std::span<const Jacobian> jacobians(int cell);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "kernels/laws/solid_coefficients.h"
+#include "problem/sampling/own_side.h"
 
 namespace lobatto {
 namespace {
@@ -28,13 +29,19 @@ Response hookean_response(const SolidMaterial& material, bool plane_stress, cons
   return response;
 }
 
-double von_mises_of(const SymmetricTensor& s) {
-  const double normal = std::hypot(s[0] - s[1], s[1] - s[2], s[2] - s[0]);
-  return std::hypot(normal / std::sqrt(2.0), std::sqrt(3.0) * std::hypot(s[3], s[4], s[5]));
+double von_mises_of(const double* s) {
+  const Point normal{s[0] - s[1], s[1] - s[2], s[2] - s[0]};
+  const Point shear{s[3], s[4], s[5]};
+  const double square = dot(normal, normal) / 2 + 3 * dot(shear, shear);
+  if (std::isnormal(square) || std::isnan(square)) return std::sqrt(square);
+  return std::hypot(std::hypot(normal[0], normal[1], normal[2]) / std::sqrt(2.0),
+                    std::sqrt(3.0) * std::hypot(s[3], s[4], s[5]));
 }
 
 /// Descending. Jacobi's rotations keep every digit where two are equal, as the closed form does not.
-Point principal_values(SymmetricTensor s) {
+Point principal_values(const double* tensor) {
+  SymmetricTensor s{};
+  std::copy_n(tensor, s.size(), s.begin());
   for (int turn = 0; turn < 18; ++turn) {
     // Entry 3 + p couples p and q; the other two couple the third axis to q and to p.
     const int p = turn % 3;
@@ -71,28 +78,20 @@ Field from_response(const SolidModel& model, const SolidLaw& law, std::string na
   return {std::move(name), components, std::min(components, 2 * model.dimension()), true, compute};
 }
 
-template <class Store>
-Field from_displacement(int dimension, std::string name, int components, Store store) {
-  const auto compute = [dimension, components, store](const CellState& state, std::span<double> result) {
-    for (std::size_t point = 0; point < result.size() / components; ++point) {
-      Point u{};
-      std::copy_n(&state.values[point * dimension], dimension, u.begin());
-      store(u, &result[point * components]);
-    }
+Field displacement_field(int dimension) {
+  const auto compute = [dimension](const CellState& state, std::span<double> result) {
+    for (std::size_t point = 0; 3 * point < result.size(); ++point)
+      for (int i = 0; i < 3; ++i) result[3 * point + i] = i < dimension ? state.values[point * dimension + i] : 0;
   };
-  return {std::move(name), components, std::min(components, dimension), false, compute};
+  return {"displacement", 3, dimension, false, compute};
 }
 
-void add_tensor_fields(const SolidModel& model, const SolidLaw& law, const std::string& name,
-                       SymmetricTensor Response::*tensor, std::vector<Field>& fields) {
-  fields.push_back(from_response(model, law, name, 6, [tensor](const Response& response, double* out) {
-    std::copy_n((response.*tensor).begin(), 6, out);
-  }));
+void add_with_entries(const Field& tensor, std::vector<Field>& fields) {
+  fields.push_back(tensor);
   constexpr std::array suffixes{"_xx", "_yy", "_zz", "_xy", "_yz", "_xz"};
-  for (int k = 0; k < 2 * model.dimension(); ++k)
+  for (int k = 0; k < tensor.reported_components; ++k)
     fields.push_back(
-        from_response(model, law, name + suffixes[k], 1,
-                      [tensor, k](const Response& response, double* out) { *out = (response.*tensor)[k]; }));
+        measure_of(tensor, tensor.name + suffixes[k], Measure::Kind::component, [k](const double* t) { return t[k]; }));
 }
 
 }  // namespace
@@ -110,23 +109,33 @@ SolidLaw hookes_law(const SolidModel& model) {
   }};
 }
 
-std::vector<Field> solid_fields(const SolidModel& model, const SolidLaw& law) {
-  const int n = model.dimension();
-  std::vector<Field> fields{
-      from_displacement(n, "displacement", 3, [](const Point& u, double* out) { std::copy_n(u.begin(), 3, out); })};
-  for (int i = 0; i < n; ++i)
-    fields.push_back(from_displacement(n, std::string("displacement_") + "xyz"[i], 1,
-                                       [i](const Point& u, double* out) { *out = u[i]; }));
-  fields.push_back(from_displacement(n, "displacement_magnitude", 1,
-                                     [](const Point& u, double* out) { *out = std::hypot(u[0], u[1], u[2]); }));
-  add_tensor_fields(model, law, "stress", &Response::stress, fields);
-  add_tensor_fields(model, law, "strain", &Response::strain, fields);
-  fields.push_back(from_response(model, law, "von_mises", 1,
-                                 [](const Response& response, double* out) { *out = von_mises_of(response.stress); }));
+std::shared_ptr<const MaterialFormulas> solid_formulas(const Case& input, const SolidModel& model) {
+  std::vector<std::vector<Expression>> coefficients;
+  for (const MaterialEntry& entry : input.materials)
+    coefficients.push_back({entry.young, entry.poisson, entry.c10, entry.c01, entry.bulk, entry.expansion,
+                            entry.temperature, entry.reference_temperature});
+  return std::make_shared<const MaterialFormulas>(model.material_of, coefficients, input.quadrature.value);
+}
+
+std::vector<Field> solid_fields(const SolidModel& model, const SolidLaw& law,
+                                const std::shared_ptr<const MaterialFormulas>& formulas) {
+  const auto tensor_field = [&](std::string name, SymmetricTensor Response::*tensor) {
+    Field field = from_response(model, law, std::move(name), 6, [tensor](const Response& response, double* out) {
+      std::copy_n((response.*tensor).begin(), 6, out);
+    });
+    field.formulas = formulas;
+    return field;
+  };
+  const Field stress = tensor_field("stress", &Response::stress);
+  std::vector<Field> fields;
+  add_with_components(displacement_field(model.dimension()), fields);
+  add_with_entries(stress, fields);
+  add_with_entries(tensor_field("strain", &Response::strain), fields);
+  fields.push_back(measure_of(stress, "von_mises", Measure::Kind::norm, von_mises_of));
+  constexpr std::array kinds{Measure::Kind::convex, Measure::Kind::other, Measure::Kind::concave};
   for (int i = 0; i < 3; ++i)
-    fields.push_back(
-        from_response(model, law, "principal_" + std::to_string(i + 1), 1,
-                      [i](const Response& response, double* out) { *out = principal_values(response.stress)[i]; }));
+    fields.push_back(measure_of(stress, "principal_" + std::to_string(i + 1), kinds[i],
+                                [i](const double* s) { return principal_values(s)[i]; }));
   return fields;
 }
 

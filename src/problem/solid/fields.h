@@ -2,6 +2,7 @@
 
 #include <array>
 #include <functional>
+#include <memory>
 #include <vector>
 
 #include "problem/results/field.h"
@@ -32,9 +33,13 @@ struct SolidLaw {
 /// Linear elasticity with thermal strain. The model must outlive it.
 SolidLaw hookes_law(const SolidModel& model);
 
+/// The moduli and thermal strains of the case's materials, whatever their law. The model must outlive them.
+std::shared_ptr<const MaterialFormulas> solid_formulas(const Case& input, const SolidModel& model);
+
 /// displacement, stress and strain with their components, displacement_magnitude, von_mises and principal_1 to _3. The
 /// model must outlive them.
-std::vector<Field> solid_fields(const SolidModel& model, const SolidLaw& law);
+std::vector<Field> solid_fields(const SolidModel& model, const SolidLaw& law,
+                                const std::shared_ptr<const MaterialFormulas>& formulas);
 
 Field strain_energy_field(const SolidModel& model, const SolidLaw& law);
 

@@ -49,10 +49,11 @@ EntityIndex index_surface_loads(const SolidModel& model, bool springs_only) {
 class SupportReports {
  public:
   SupportReports(std::span<const ReportEntry> entries, const SolidModel& model, SolidLaw law, const SupportState& state,
-                 int quadrature)
+                 std::shared_ptr<const MaterialFormulas> formulas, int quadrature)
       : model_(&model),
         state_(&state),
         law_(std::move(law)),
+        formulas_(std::move(formulas)),
         asked_(entries, *model.mesh),
         loads_(index_surface_loads(model, false)),
         springs_(index_surface_loads(model, true)),
@@ -80,7 +81,8 @@ class SupportReports {
     };
     spring_integrals_.add_to(totals, solution, of_springs, pivot_);
     pool_->add_to(totals, {solution, std::bind_front(&SupportReports::force_on_node, this),
-                           std::bind_front(&SupportReports::estimate_traction, this), state_->load_factor, pivot_});
+                           std::bind_front(&SupportReports::estimate_traction, this), formulas_.get(),
+                           state_->load_factor, pivot_});
     sum_over_ranks(model_->mesh->communicator, totals);
 
     std::vector<ReportValue> values;
@@ -172,6 +174,7 @@ class SupportReports {
   const SolidModel* model_;
   const SupportState* state_;
   SolidLaw law_;
+  std::shared_ptr<const MaterialFormulas> formulas_;
   AskedGroups asked_;
   EntityIndex loads_;
   EntityIndex springs_;
@@ -184,13 +187,18 @@ class SupportReports {
 
 Observables solid_observables(const Case& input, const SolidModel& model, const SolidLaw& law,
                               const SupportState& state) {
-  const auto bind_supports = [&model, law, &state,
+  const auto formulas = solid_formulas(input, model);
+  const auto bind_supports = [&model, law, &state, formulas,
                               quadrature = input.quadrature.value](std::span<const ReportEntry> entries) -> Reports {
-    const auto reports = std::make_shared<SupportReports>(entries, model, law, state, quadrature);
+    const auto reports = std::make_shared<SupportReports>(entries, model, law, state, formulas, quadrature);
     return [reports](const NodalValues& solution) { return (*reports)(solution); };
   };
-  return {solid_fields(model, law), model.material_of, strain_energy_field(model, law), bind_supports,
-          model.dimension()};
+  return {solid_fields(model, law, formulas),
+          model.material_of,
+          strain_energy_field(model, law),
+          bind_supports,
+          model.dimension(),
+          formulas};
 }
 
 }  // namespace lobatto

@@ -26,7 +26,7 @@ void estimate_sides(const HoldingSides& sides, const HeldSolution& state, std::s
   const Space& space = *state.solution.space;
   MappedRule rule(batch, quadrature);
   FaceNormals normals(batch, rule.points());
-  SolutionSampler sampler(state.solution, batch.block, batch.in_cell(rule.points()));
+  SolutionSampler sampler(state.solution, batch.block, batch.in_cell(rule.points()), state.formulas);
   const ClosureNodes nodes(batch, space);
   const std::vector<double> basis = nodes.element().tabulate(rule.points()).values;
   std::vector<Point> densities(rule.points().size());

@@ -26,7 +26,8 @@ struct HeldSolution {
   /// Fills in the same force per area by the computed flux or stress of the face's cell, less the loads that the face
   /// has under this name. Returns the cell's conductivity or stiffness, which the errors of those values grow with.
   std::function<double(const FaceState& state, std::span<Point> densities)> estimate;
-  double value_factor = 1;  ///< of the holds' values
+  const MaterialFormulas* formulas = nullptr;  ///< those that the estimate reads
+  double value_factor = 1;                     ///< of the holds' values
   Pivot pivot{};
 };
 
