@@ -31,6 +31,14 @@ def long_case(folder, **steps):
     return case | {"checkpoint": {"every": 3}}
 
 
+def ramped(case):
+    """Steps follow curved data to a part of their size over the whole run, so they depend on time.end. Straight data
+    leave them the same, and a run whose end is changed can be compared closely with one that had that end at once."""
+    case["materials"][0]["source"] = "10 * t * exp(-T)"
+    case["boundaries"][3]["convection"]["ambient"] = "1 - t / 2"
+    return case
+
+
 def bent_block(folder):
     """In load steps. Its samples come from a file."""
     (folder / "gauges.csv").write_text("name,x,y\nroot,0.03,0.4\ntip,0.97,0.1\n")
@@ -139,7 +147,7 @@ def test_killed_runs_go_on_with_other_ranks_and_backends(lobatto, make_case):
 
 @pytest.mark.parametrize("number, ranks, later_ranks", [(signal.SIGTERM, 1, 3), (signal.SIGUSR1, 2, 1)])
 def test_a_signal_stops_the_run_and_any_ranks_go_on(lobatto, number, ranks, later_ranks):
-    case = long_case(lobatto.folder, step=0.05)
+    case = ramped(long_case(lobatto.folder, step=0.05))
     del case["checkpoint"]
     with lobatto.start(case, *settings(time__end=1e4), ranks=ranks, stdout=subprocess.DEVNULL) as process:
         wait_for(lobatto.output / ".lobatto-staging" / "solution-000004.pvtu", process)
@@ -157,7 +165,7 @@ def test_a_signal_stops_the_run_and_any_ranks_go_on(lobatto, number, ranks, late
 
 
 def test_a_finished_run_can_be_extended_on_another_backend(fast_lobatto):
-    case = everything(fast_lobatto.folder, "quad") | {"checkpoint": {"minutes": 60}}
+    case = ramped(everything(fast_lobatto.folder, "quad")) | {"checkpoint": {"minutes": 60}}
     expected = fast_lobatto.solve(case, backend="cpu/ref", output="whole")
     fast_lobatto.solve(case, *settings(time__end=0.2), backend="cpu/ref", ranks=2)
     process = fast_lobatto.run(case, "--restart")
@@ -196,7 +204,7 @@ def test_another_problem_or_a_damaged_file_is_refused(lobatto):
 def test_point_files_may_move_but_not_change(lobatto):
     home = lobatto.folder / "home"
     home.mkdir()
-    case = everything(home, "quad") | {"checkpoint": {"every": 1}, "points": [{"file": "heaters.csv"}]}
+    case = ramped(everything(home, "quad")) | {"checkpoint": {"every": 1}, "points": [{"file": "heaters.csv"}]}
     case["output"] = {"every": 2, "samples": {"gauges": {"file": "gauges.csv"}}}
     files = {"heaters.csv": "x,y,power\n0.2,0.2,1\n", "gauges.csv": "x,y\n0.3,0.3\n", "case.yaml": json.dumps(case)}
     for name, text in files.items():
