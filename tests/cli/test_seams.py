@@ -4,13 +4,16 @@ import itertools
 import math
 import random
 
+import numpy as np
 import pytest
 from assemblies import block, conduction, shifted, write_parts
 from cases import DIMENSIONS
-from mesh_files import between
+from mesh_files import between, write_deck
 from runner import only_error
 from solids import mesh_with_gmsh, rotation
 from test_abaqus import ASSEMBLY, write_assembly
+from test_exodus import EXODUS_CELLS, exodus_contents, write_netcdf
+from test_node_sets import ELEMENTS
 from test_unjoined_meshes import tube
 
 UNLIKE = "Ties between unlike meshes are not built"
@@ -132,3 +135,56 @@ def test_abaqus_instances_that_touch(lobatto):
     case["mesh"]["seams"] = "join"
     case["boundaries"].append({"groups": "B.Left", "resistance": 1})
     assert lobatto.solve(case, ranks=2)["report"]["flow"] == pytest.approx(1 / 5.000001, rel=1e-9)
+
+
+def quadratic_halves(shapes, middles, gap):
+    """Two parts of 1 x 2 x 2, or of 1 x 2, one after the other along x. Each has nodes of its own."""
+    numbers, cells = {}, []
+    across = itertools.product(range(2), repeat=len(shapes[0][0]) - 1)
+    for part, offset, shape in itertools.product(range(2), across, shapes):
+        corners = np.array(shape, float) + (part * (1 + gap), *offset)
+        points = [*corners, *(corners[list(ends)].mean(0) for ends in middles)]
+        cells.append([numbers.setdefault((part, *map(float, at.round(12))), len(numbers) + 1) for at in points])
+    conditions = {
+        "HOT": lambda part, x, *_: x == 0,
+        "COLD": lambda part, x, *_: x > 1.9,
+        "JOINT": lambda part, x, *_: part == 1 and x < 1.1,  # only one part's copies of the nodes
+        "SIDE": lambda part, x, y, *_: y == 0,
+    }
+    sets = {name: [number for key, number in numbers.items() if has(*key)] for name, has in conditions.items()}
+    return [key[1:] for key in numbers], cells, sets
+
+
+def halves_in_abaqus(lobatto, element_type, gap):
+    shapes, middles = ELEMENTS[element_type]
+    points, cells, sets = quadratic_halves(shapes, [list(map(int, ends)) for ends in middles.split()], gap)
+    rows = [[", ".join(map(str, (number, *row))) for number, row in enumerate(table, 1)] for table in (points, cells)]
+    lines = ["*NODE", *rows[0], f"*ELEMENT, TYPE={element_type}", *rows[1]]
+    for name, members in sets.items():
+        lines += [f"*NSET, NSET={name}", *map(str, members)]
+    return write_deck(lobatto, "|".join(lines)), list(sets)
+
+
+def halves_in_exodus(lobatto, element_type, gap):
+    vertices, middles, _ = EXODUS_CELLS["HEX"]
+    middles = [[int(n) - 1 for n in ends] for ends in middles.split()][: int(element_type[3:]) - 8]
+    points, cells, sets = quadratic_halves([vertices], middles, gap)
+    write_netcdf(lobatto.folder / "halves.e", *exodus_contents(points, element_type, cells, (), list(sets.values())))
+    return "halves.e", [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize(
+    "element_type, gap, ranks",
+    [("CPS8", 1e-5, 1), ("C3D10", 0, 2), ("C3D20", 1e-5, 3), ("HEX20", 0, 1), ("HEX27", 1e-5, 2)],
+)
+def test_node_sets_of_quadratic_parts_follow_the_join(lobatto, element_type, gap, ranks):
+    write = halves_in_exodus if element_type.startswith("HEX") else halves_in_abaqus
+    file, (hot, cold, joint, side) = write(lobatto, element_type, gap)
+    area = 2 if element_type == "CPS8" else 4
+    case = between(file, hot, cold)
+    case["mesh"]["seams"] = "join"
+    case["report"]["side"] = {"integral": "temperature", "groups": side}
+    expected = {"flow": area / (2 + gap), "side": area * (2 + gap) / 4}
+    assert lobatto.solve(case, ranks=ranks)["report"] == pytest.approx(expected, rel=1e-8)
+    case["boundaries"].append({"groups": joint, "temperature": 1})
+    assert lobatto.solve(case, ranks=ranks)["report"]["flow"] == pytest.approx(area, rel=2 * gap + 1e-8)
