@@ -99,6 +99,11 @@ std::string as_json(const Mesh& mesh, const Figures& figures) {
   return document.dump(2, ' ', false, Json::error_handler_t::replace);
 }
 
+const char* mark_of_fault(const Group& group) {
+  if (group.fault.cause.empty()) return "";
+  return group.origin.kind == GroupOrigin::Kind::node_set ? " (ambiguous)" : " (incomplete)";
+}
+
 /// The name comes last, so that its width and script cannot upset the columns.
 std::string group_table(const Figures& figures) {
   const auto row = [](std::string_view dimension, std::string_view tag, std::string_view size, std::string_view measure,
@@ -112,7 +117,7 @@ std::string group_table(const Figures& figures) {
                 group.tag != 0 || group.origin.id ? std::to_string(group.origin.id.value_or(group.tag)) : "-",
                 std::to_string(entry.size), fmt::format("{:.10g}", entry.measure),
                 (group.name.empty() ? "-" : group.name) + (group.has_inner_faces ? " (has inner faces)" : "") +
-                    (group.fault.cause.empty() ? "" : " (ambiguous)"));
+                    mark_of_fault(group));
   }
   return text;
 }

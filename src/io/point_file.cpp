@@ -150,6 +150,7 @@ class ShareParser {
       if (rows.may_be_comment() && !header_.fits(rows.cells())) continue;
       note_first_cell(rows);
       check_width(rows);
+      refuse_totals(rows);
       Point& position = table.positions.emplace_back();
       for (int axis = 0; axis < 3; ++axis)
         if (header_.columns[axis] >= 0) position[axis] = wanted_.scale * number(rows, header_.columns[axis], thousands);
@@ -186,6 +187,16 @@ class ShareParser {
 
   static std::string_view cell(const RowReader& row, int column) {
     return column < std::ssize(row.cells()) ? row.cells()[column] : std::string_view();
+  }
+
+  /// With its coordinates summed too, such a row may lie in the mesh, and would double the load.
+  void refuse_totals(const RowReader& row) const {
+    if (is_digit(share_.text[row.start()])) return;
+    const std::string name = lower_case(row.cells().front());
+    for (const std::string_view word : {"total", "totals", "total:", "subtotal", "grand total", "sum", "sum:"})
+      if (name == word)
+        throw input_error({file_, row.line()}, "this looks like a row of totals",
+                          "Remove it. If it is a point, give it another name.");
   }
 
   /// Between spaces, a cell that is missing would shift the others.
@@ -225,12 +236,21 @@ class ShareParser {
   bool has_numbered_row_ = false;
 };
 
-/// One of them may be an optional column, misspelt.
-void mention_unused_columns(const TableHeader& header, const PointColumns& wanted, const std::string& file) {
+/// An optional column that is misspelt would be lost, with its load. Short names, such as fx, are too near to others.
+void check_unused_columns(const TableHeader& header, const PointColumns& wanted, const PointTable& table,
+                          const std::string& file) {
+  std::vector<std::string> absent;
+  for (const std::string& name : wanted.optional)
+    if (name.size() > 4 && !table.columns.contains(name)) absent.push_back(name);
   std::vector<std::string> unused;
-  for (int column = 0; column < std::ssize(header.names); ++column)
-    if (!header.names[column].empty() && std::count(header.columns.begin(), header.columns.end(), column) == 0)
-      unused.push_back(in_quotes(header.names[column]));
+  for (int column = 0; column < std::ssize(header.names); ++column) {
+    const std::string& name = header.names[column];
+    if (name.empty() || std::count(header.columns.begin(), header.columns.end(), column) > 0) continue;
+    if (const std::string guess = did_you_mean(name, absent); !guess.empty())
+      throw input_error({file, header.line}, fmt::format("the column {} would not be used", in_quotes(name)),
+                        guess + "If not, remove the column, or give it a name that is less like that.");
+    unused.push_back(in_quotes(name));
+  }
   if (!wanted.optional.empty() && !unused.empty())
     log::notice(fmt::format("{}: these columns are not used: {}; it may have {}", file, listed(unused),
                             listed(wanted.optional)));
@@ -250,7 +270,7 @@ PointTable read_point_file(const Communicator& communicator, const std::filesyst
   if (communicator.all(table.positions.empty()))
     throw input_error({file.string(), share.header.line}, "there are no rows under this header",
                       "Export the table again, or remove the entry that names it.");
-  mention_unused_columns(share.header, wanted, file.string());
+  check_unused_columns(share.header, wanted, table, file.string());
   return table;
 }
 

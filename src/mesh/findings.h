@@ -37,6 +37,8 @@ struct MeshFindings {
   std::vector<std::array<PairedSide, 2>> paired_sides;  ///< not read if the source is said not to be periodic
   /// This rank's outer faces that may have been paired too. Gmsh's format 2.2 leaves out sides that are in no group.
   std::vector<Entity> possibly_paired;
+  Point dropped_coordinates{};  ///< the constant y and z of a flat mesh, which have become 0
+  int geometry_dimension = 0;   ///< of what was meshed, if the file tells
 };
 
 /// A mesh as it comes from its file, before it is partitioned and refined.

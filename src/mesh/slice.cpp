@@ -81,6 +81,8 @@ FileMesh mesh_from_slices(MeshSlice slice, const MeshSource& source, const Commu
   auto& [topology, outer_faces] = connections;
   refuse_split_quadrilaterals(mesh, topology, outer_faces);
   MeshFindings findings;
+  for (int axis = 0; axis < 3; ++axis)
+    findings.dropped_coordinates[axis] = source.scale * cells.dropped_coordinates[axis];
   if (!source.seams) findings.open_seams = open_seams(mesh, connections);
   if (source.seams == Seams::join)
     findings.joined_seams = join_seams(mesh, connections, source.place, [&](const slices::Renumbering& renumber) {

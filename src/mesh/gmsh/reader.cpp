@@ -131,6 +131,7 @@ FileMesh read_mesh(const MeshSource& source, const Communicator& communicator) {
   const Mesh& mesh = read.mesh;
   const std::string& file = mesh.source.file;
   if (source.periodic.value_or(false) && communicator.all(mesh.periodic.empty())) throw unpaired_error(source, outline);
+  read.findings.geometry_dimension = outline.model_dimension;
   if (outline.model_dimension > mesh.dimension)
     log::notice(
         fmt::format("{}: the geometry has {}, but the file has no cells in them, so the mesh is {}D. If that is "

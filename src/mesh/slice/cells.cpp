@@ -113,6 +113,9 @@ class CellMaker {
     };
     int& space = cells_.mesh.space_dimension;
     for (space = 3; space > cells_.mesh.dimension && is_constant(space - 1);) --space;
+    for (int axis = space; axis < 3; ++axis)
+      if (std::abs(box.lower[axis]) > 1e-9 * std::hypot(sides[0], sides[1]))
+        cells_.dropped_coordinates[axis] = box.lower[axis];
   }
 
   void add_cells(const List& list) {

@@ -46,6 +46,16 @@ void find_members(const Cells& cells, int dimension, const MeshSlice& slice, con
   }
 }
 
+/// A load on such a group would be lost in part.
+GroupFault fault_of_strays(const Group& group, std::int64_t strays) {
+  return {fmt::format("group '{}' has elements that are no vertex, edge or face of any cell ({} in all), and nothing "
+                      "can act on them",
+                      label_of(group), strays),
+          group.origin.kind == GroupOrigin::Kind::plain
+              ? "Embed them in the mesh (Gmsh's `In Volume` or `In Surface`), or take them out of the group."
+              : "Only elements of the highest dimension are solved: mesh these like the others, or remove them."};
+}
+
 }  // namespace
 
 std::vector<int> groups_with(const MeshSlice::Label& label, const MeshSlice& slice, const Mesh& mesh) {
@@ -98,19 +108,17 @@ void fill_groups(Cells& cells, const MeshSlice& slice, const SpreadTopology& top
   std::vector<Group> kept;
   for (std::size_t i = 0; i < mesh.groups.size(); ++i) {
     Group& group = mesh.groups[i];
-    if (tally(i, GroupTally::strays) > 0)
-      log::notice(
-          fmt::format("{}: group '{}' has elements that are no vertex, edge or face of any cell ({} in all), "
-                      "and they are left out. {}",
-                      slice.file, label_of(group), tally(i, GroupTally::strays),
-                      group.origin.kind == GroupOrigin::Kind::plain
-                          ? "To keep them, embed them in the mesh (Gmsh's `In Volume` or `In Surface`)."
-                          : "Only elements of the highest dimension are solved: mesh the others like those."));
+    const std::int64_t strays = tally(i, GroupTally::strays);
+    if (strays > 0) {
+      group.fault = fault_of_strays(group, strays);
+      group.origin.is_extra = tally(i, GroupTally::members) == 0;
+      log::notice(fmt::format("{}: {}. {}", slice.file, group.fault.cause, group.fault.remedy));
+    }
     group.has_inner_faces = tally(i, GroupTally::inner_faces) > 0;
     if (!std::is_sorted(group.members.begin(), group.members.end()))
       std::sort(group.members.begin(), group.members.end());
     group.members.erase(std::unique(group.members.begin(), group.members.end()), group.members.end());
-    if (tally(i, GroupTally::members) > 0) kept.push_back(std::move(group));
+    if (tally(i, GroupTally::members) + strays > 0) kept.push_back(std::move(group));
   }
   kept.insert(kept.end(), slice.unread_groups.begin(), slice.unread_groups.end());
   mesh.groups = std::move(kept);

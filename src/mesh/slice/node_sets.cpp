@@ -69,7 +69,7 @@ void add_node_sets(Mesh& mesh, const MeshSlice& slice, const NodeDirectory& node
   const std::vector<CellInSet> all = cells_in_sets(mesh, slice, nodes, middles, topology);
   std::map<std::pair<std::string, int>, std::size_t> of_elements;
   for (std::size_t i = 0; i < mesh.groups.size(); ++i)
-    if (!mesh.groups[i].origin.is_unread) of_elements.try_emplace({mesh.groups[i].name, mesh.groups[i].dimension}, i);
+    if (!mesh.groups[i].origin.is_extra) of_elements.try_emplace({mesh.groups[i].name, mesh.groups[i].dimension}, i);
   auto end = all.begin();
   for (int number = 0; number < std::ssize(slice.node_sets); ++number) {
     const MeshSlice::NodeSet& set = slice.node_sets[number];

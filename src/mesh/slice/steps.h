@@ -52,6 +52,7 @@ struct GroupedElements {
 struct Cells {
   Mesh mesh;  ///< with every group that an element is in; only those of cells are filled
   std::vector<GroupedElements> by_dimension;  ///< up to that of the faces
+  Point dropped_coordinates{};                ///< as in the file; see MeshFindings
 };
 
 /// Takes the elements out of the slice. The cells stay on this rank, and as often as it has them.

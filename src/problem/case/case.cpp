@@ -159,8 +159,16 @@ void read_analysis(const Value& root, Case& result) {
   }
 }
 
+void note_coordinates(const Value& value, Case& result) {
+  for (const kernels::Variable axis : {kernels::variable_x, kernels::variable_y, kernels::variable_z})
+    if (value.meaning && !result.first_with_coordinate.at(axis) && value.meaning->depends_on(axis))
+      result.first_with_coordinate.at(axis) = value.meaning;
+  for (const Value& child : value.children) note_coordinates(child, result);
+}
+
 Case case_of(const Value& root) {
   Case result;
+  note_coordinates(root, result);
   result.physics = chosen<Physics>(root["physics"].text, {{"heat", Physics::heat},
                                                           {"elasticity", Physics::elasticity},
                                                           {"hyperelasticity", Physics::hyperelasticity},
@@ -211,6 +219,7 @@ Case interpret(const std::string& text, const std::string& file, const std::file
     throw input_error(first_line, "the case file is empty", "A case needs at least `mesh:` and `materials:`.");
   root.place = first_line;
   drop_released_defaults(root);
+  const std::set<std::string> written = parameter_names(root);
   for (const std::string& assignment : overrides) apply_override(root, case_schema(), assignment);
   Parameters parameters = validate(root, case_schema());
   make_paths_absolute(root, case_schema(), folder);
@@ -219,7 +228,7 @@ Case interpret(const std::string& text, const std::string& file, const std::file
   result.file = file;
   result.parameters = std::move(parameters);
   result.completed_text = document_text(root);
-  announce_unused_overrides(root);
+  check_unused_overrides(root, written);
   return result;
 }
 

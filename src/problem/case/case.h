@@ -174,6 +174,8 @@ struct Case {
   std::vector<ReportEntry> reports;
   OutputSettings output;
   CheckpointSettings checkpoint;
+  std::array<std::optional<Expression>, 3>
+      first_with_coordinate;   ///< an expression that uses x, one with y, one with z
   std::string completed_text;  ///< the YAML with every default filled in; it repeats the run from any folder
 };
 

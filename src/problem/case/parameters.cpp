@@ -111,7 +111,15 @@ void require_constant(const Expression& expression, std::string_view advice) {
                       advice.empty() ? "Use only numbers and parameters in it, and none of x, y, z, t and T." : advice);
 }
 
-void announce_unused_overrides(const Value& root) {
+std::set<std::string> parameter_names(const Value& root) {
+  std::set<std::string> names;
+  for (const Value& member : root.children)
+    if (lower_case(member.key) == "parameters")
+      for (const Value& parameter : member.children) names.insert(parameter.key);
+  return names;
+}
+
+void check_unused_overrides(const Value& root, const std::set<std::string>& written) {
   std::set<std::string_view> used;
   collect_names(root, used);
   const std::vector<Value>& parameters = root["parameters"].children;
@@ -121,6 +129,9 @@ void announce_unused_overrides(const Value& root) {
   for (const Value& parameter : parameters) {
     if (parameter.place.line > 0 || used.contains(parameter.key)) continue;
     const std::string guess = did_you_mean(parameter.key, candidates);
+    if (!guess.empty() && !written.contains(parameter.key))
+      throw input_error(parameter.place, fmt::format("the case has no parameter {}", in_quotes(parameter.key)),
+                        guess + "If not, add it to `parameters` in the file.");
     log::notice(fmt::format("{}: no expression uses the parameter {}. {}Setting it changes no result.",
                             parameter.place.file, in_quotes(parameter.key), guess));
   }

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <set>
+#include <string>
+
 #include "problem/case/document.h"
 
 namespace lobatto {
@@ -13,7 +16,11 @@ Expression parse_scalar(const Value& scalar, const Parameters& parameters, const
 /// Throws unless the expression is the same everywhere and always.
 void require_constant(const Expression& expression, std::string_view advice = {});
 
-/// Gives notice of a parameter that `--set` gave and nothing uses: a sweep over a misspelt name would change nothing.
-void announce_unused_overrides(const Value& root);
+/// Those of a document that need not be validated yet.
+std::set<std::string> parameter_names(const Value& root);
+
+/// A sweep over a parameter that nothing uses would change nothing. One that `--set` gave is refused if it is not among
+/// those `written` in the file and looks like a misspelling; otherwise it gets a notice.
+void check_unused_overrides(const Value& root, const std::set<std::string>& written);
 
 }  // namespace lobatto

@@ -29,7 +29,7 @@ JSON Schema, for editors.
 constexpr std::string_view on_expressions = R"page(## Expressions
 
 Wherever a table says "a number", an expression in `pi` and the parameters will do. Where it says "a number or
-expression", `x`, `y`, `z` and `t` may appear too; `t` is 0 unless the analysis is transient. Heat materials and loads
+expression", `x`, `y` and `z` may appear too, and in a transient analysis the time `t`. Heat materials and loads
 may use the temperature `T` where their row says so.
 
 A table may stand for any expression: `{{table: [[20, 50], [400, 42]]}}` is one of `T`, and

@@ -160,7 +160,9 @@ KeyRule whole_case() {
           .by_default("heat")
           .deciding(),
       choice({"steady", "transient", "modal", "fit"})
-          .as("analysis", "What is solved for. `transient` is for heat; `fit` needs no physics.")
+          .as("analysis",
+              "What is solved for. `transient` is for heat; `fit` needs no physics. A case with `time`, `modes` or "
+              "`fit` must state it.")
           .by_default("steady")
           .deciding(),
       KeyRule(Kind::parameters, {constant()})

@@ -122,6 +122,16 @@ void check_study(const Study& study, const Value& root) {
                                               : "It goes with `physics: heat`, which is the default.");
 }
 
+/// The default analysis would pass over the settings of another, and answer a question that was not asked.
+void require_stated_analysis(const Value& root) {
+  if (root.find("analysis") != nullptr) return;
+  for (const auto& [key, analysis] : {std::pair{"time", "transient"}, {"modes", "modal"}, {"fit", "fit"}})
+    if (const Value* settings = root.find(key))
+      throw input_error(
+          settings->place, fmt::format("the case has `{}`, but does not state its analysis", key),
+          fmt::format("Add `analysis: {}` to use it, or `analysis: steady` to leave it aside.", analysis));
+}
+
 class Validator {
  public:
   const Parameters& parameters() const { return parameters_; }
@@ -202,6 +212,7 @@ class Validator {
         complete(*member, part, label.member(part.key));
     if (const Value* physics = root.find("physics")) study_.physics = physics->text;
     if (const Value* analysis = root.find("analysis")) study_.analysis = analysis->text;
+    require_stated_analysis(root);
     check_study(study_, root);
   }
 
