@@ -22,7 +22,7 @@ install(FILES ${PROJECT_BINARY_DIR}/lobatto-config.cmake ${PROJECT_BINARY_DIR}/l
 install(DIRECTORY configs examples scripts/slurm DESTINATION ${CMAKE_INSTALL_DATADIR}/lobatto USE_SOURCE_PERMISSIONS
         REGEX "-output$|/benchmarks/.*[.]msh$|/examples/.*/build$" EXCLUDE)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
-install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 set(CPACK_GENERATOR TGZ)
 find_program(DPKG_SHLIBDEPS dpkg-shlibdeps)
