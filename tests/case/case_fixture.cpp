@@ -13,7 +13,7 @@ parameters: {hot: ambient + 10, ambient: 293.15, mm: 1e-3}
 materials:
   - groups: [fins, 7]
     conductivity: [[2, 0.5], [0.5, 3]]
-    power: 5 * (1 + t)
+    power: 5 * cos(0)
   - groups: 'base: lower #1'
     conductivity: [4, 5 + x]
     reaction: 0.25

@@ -205,13 +205,14 @@ TEST_F(Overrides, AreBlamedForTheirFaults) {
   }
 }
 
-TEST_F(Overrides, OfAMisspeltParameterAreAnnounced) {
+TEST_F(Overrides, OfAnUnusedParameterAreAnnouncedOrRefused) {
   const auto notices = [&](const std::string& assignment) {
     testing::internal::CaptureStderr();
     read(full_case, {assignment});
     return testing::internal::GetCapturedStderr();
   };
-  EXPECT_THAT(notices("parameters.ambeint=1"), HasSubstr("Did you mean 'ambient'?"));
+  EXPECT_THAT(refusal([&] { read(full_case, {"parameters.ambeint=1"}); }), HasSubstr("Did you mean 'ambient'?"));
+  EXPECT_THAT(notices("parameters.trial=1"), HasSubstr("no expression uses the parameter 'trial'"));
   EXPECT_EQ(notices("parameters.ambient=1"), "");
 }
 

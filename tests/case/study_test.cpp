@@ -43,10 +43,11 @@ TEST_F(Studies, TimeRunsOnlyInATransientAnalysis) {
   EXPECT_EQ(input.materials[0].power.value()({}, 0.5), 1.5);
   EXPECT_EQ(read(input.completed_text).completed_text, input.completed_text);
 
+  EXPECT_THAT(refusal([&] { read(warming, {"analysis=steady"}); }), testing::HasSubstr("depends on the time t"));
   testing::internal::CaptureStderr();
-  const Case steady = read(warming, {"analysis=steady"});
+  const Case steady = read(warming, {"analysis=steady", "materials.0.power=3"});
   EXPECT_THAT(testing::internal::GetCapturedStderr(), testing::HasSubstr("time is not used"));
-  EXPECT_TRUE(steady.materials[0].power.value().is_zero());
+  EXPECT_EQ(steady.materials[0].power.value()({}), 3);
 }
 
 TEST_F(Studies, DisplacementsTakeThreeForms) {
