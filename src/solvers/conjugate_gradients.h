@@ -17,6 +17,8 @@ class ConjugateGradients final : public KrylovIteration {
   bool iterate(Array<double>& x, Array<double>& r) override;
   void finish(Array<double>& /*x*/) override {}
   double residual_norm() const override { return norm_; }
+  /// After a breakdown: whether the operator was to blame.
+  bool has_met_negative_energy() const { return energy_ < 0; }
 
  private:
   Operator<double>* matrix_;

@@ -58,6 +58,8 @@ class LinearSolver {
   Operator<double>& matrix() { return matrix_; }
   const Form& form() const { return system_.form; }
   const SolverSettings& settings() const { return settings_; }
+  /// False if the preconditioner could not be set up.
+  bool is_set_up() const { return krylov_ || petsc_; }
   /// Null if there is none. A solve or a refresh may replace it.
   Preconditioner* preconditioner() { return preconditioner_.get(); }
 

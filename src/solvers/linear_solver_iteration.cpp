@@ -61,8 +61,7 @@ SolveResult LinearSolver::solve(const Array<double>& b, Array<double>& x, double
   x.zero();
   const double size = one_norm(matrix_.test(), b);
   if (size == 0) return {true, 0, 0, "rtol"};
-  const bool is_set_up = krylov_ || petsc_;
-  if (memory_.is_old && (memory_.wasted > set_up_cost() || !is_set_up)) refresh();
+  if (memory_.is_old && (memory_.wasted > set_up_cost() || !is_set_up())) refresh();
   if (!krylov_ && !petsc_) return {false, 0, 1, "breakdown"};
   // A power of two changes no digit, and keeps the squares in norms and dot products within range.
   const double factor = std::ldexp(1, -std::max(std::ilogb(size), std::numeric_limits<double>::min_exponent));

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdint>
+#include <cmath>
 
 namespace lobatto {
 
@@ -9,38 +9,41 @@ namespace lobatto {
 /// they get easy, and always land on the equal ones.
 class LoadSteps {
  public:
-  static constexpr int most_halvings = 14;
-
-  /// In the smallest steps.
+  /// In units of which an equal step has `whole`. The stride is a power of two, so all sums are exact.
   struct Position {
-    std::int64_t reached = 0;
-    std::int64_t stride = whole;
+    double reached = 0;
+    double stride = whole;
   };
 
   explicit LoadSteps(int count) : end_(count * whole) {}
 
   bool is_done() const { return position_.reached == end_; }
-  double reached() const { return factor_of(position_.reached); }
+  double reached() const { return position_.reached / end_; }
   /// The factor to try.
-  double next() const { return factor_of(position_.reached + position_.stride); }
+  double next() const { return (position_.reached + position_.stride) / end_; }
 
   void accept(bool was_easy) {
     position_.reached += position_.stride;
-    if (was_easy && position_.reached % (2 * position_.stride) == 0)
+    if (was_easy && std::fmod(position_.reached, 2 * position_.stride) == 0)
       position_.stride = std::min(2 * position_.stride, whole);
   }
 
-  bool can_cut_back() const { return position_.stride > 1; }
+  /// The smallest step is small beside the load reached too, so that a body that fails under a tiny fraction of its
+  /// load is told that fraction just as closely.
+  bool can_cut_back() const {
+    return position_.stride > std::clamp(position_.reached * finest_fraction, shortest, 1.0);
+  }
+  bool is_very_short() const { return position_.stride <= 1; }
   void cut_back() { position_.stride /= 2; }
 
   Position& position() { return position_; }
 
  private:
-  static constexpr std::int64_t whole = std::int64_t{1} << most_halvings;
+  static constexpr double whole = 0x1p14;
+  static constexpr double finest_fraction = 0x1p-15;
+  static constexpr double shortest = 0x1p-36;
 
-  double factor_of(std::int64_t steps) const { return static_cast<double>(steps) / static_cast<double>(end_); }
-
-  std::int64_t end_;
+  double end_;
   Position position_;
 };
 

@@ -68,7 +68,7 @@ void Newton::iterate(Array<double>& x, const NewtonSettings& settings, NewtonRes
       if (!std::isfinite(norm)) return;
     }
     result.residuals.push_back(norm);
-    const Targets targets = targets_at(x, std::max(result.residuals.front(), settings.reference));
+    const Targets targets = targets_at(x, std::max(result.residuals.front(), settings.reference), norm);
     result.solve.relative_residual = norm > 0 ? norm / targets.reference : 0;
     result.solve.reason = shift_left_ > 0 ? "" : verdict(x, norm, targets, settled);
     result.solve.converged = !result.solve.reason.empty();
@@ -108,14 +108,19 @@ double Newton::evaluate(const Array<double>& x, double shift_left) {
   return norm;
 }
 
-Newton::Targets Newton::targets_at(const Array<double>& x, double first_norm) {
+Newton::Targets Newton::targets_at(const Array<double>& x, double first_norm, double norm) {
   trial_.copy_from(x);
   dofs_->zero_fixed(trial_);
   solver_->matrix().apply(trial_, step_);
   add_multiple(step_, -1, residual_);
   const double right_hand_side = norm_of(step_);
   const double floor = solver_->round_off_floor(x);
-  return {std::min(first_norm, right_hand_side), solver_->target_for_weak_rows(trial_, solver_->settings().rtol), floor,
+  const double rtol = solver_->settings().rtol;
+  double reference = std::min(first_norm, right_hand_side);
+  // A body that moves or expands freely has no forces but round-off.
+  if (const std::optional<double> forces = system_->balanced_forces())
+    reference = std::min(reference, std::max({*forces, norm, floor / 10 / rtol}));
+  return {reference, solver_->target_for_weak_rows(trial_, rtol), floor,
           std::min(floor, solver_->target_for_weak_rows(x, 0) / 50)};
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,8 @@ class NonlinearSystem {
   virtual void linearize(const Array<double>& x) = 0;
   /// May pull entries of a full step from x to `trial` back, where it knows the linearisation to mislead.
   virtual void limit_step(const Array<double>& /*x*/, Array<double>& /*trial*/) {}
+  /// The norm of the loads and reactions in the last call of residual(), where the first residual may overstate them.
+  virtual std::optional<double> balanced_forces() const { return std::nullopt; }
 };
 
 /// How a step is shortened. Each way cuts it until the residual is finite.
@@ -50,8 +53,8 @@ struct NewtonResult {
 };
 
 /// Inexact Newton with a backtracking line search. It has converged when the residual is under the solver's rtol times
-/// both the first residual and the right-hand side of the linearised equations, or is round-off. So a wild first guess
-/// does not loosen the target. Everything is collective.
+/// each of the first residual, the right-hand side of the linearised equations and the system's balanced forces, or is
+/// round-off. So a wild first guess does not loosen the target. Everything is collective.
 class Newton {
  public:
   /// The solver must be prepared before solve(), and both must outlive this.
@@ -77,7 +80,7 @@ class Newton {
   void iterate(Array<double>& x, const NewtonSettings& settings, NewtonResult& result);
   /// Puts the residual, with the rest of the shift taken linearly, into residual_, and returns its norm.
   double evaluate(const Array<double>& x, double shift_left);
-  Targets targets_at(const Array<double>& x, double first_norm);
+  Targets targets_at(const Array<double>& x, double first_norm, double norm);
   /// "rtol", "round-off" or nothing. `settled` means that the last step was solved to the target.
   std::string verdict(const Array<double>& x, double norm, const Targets& targets, bool settled);
   /// Moves x along the step, and updates `norm`. False if no length serves.

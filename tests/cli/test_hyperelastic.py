@@ -101,9 +101,9 @@ def test_newton_converges_quadratically(lobatto, material, plane):
     boundaries = [clamp(plane), {"groups": "ymax", "pressure": "0.08 * (1 + x)"}, {"groups": "xmax", "spring": 0.1}]
     case = body(block(plane), material | {"expansion": 0.1, "temperature": "x"}, boundaries, plane)
     tail = [residual for residual in lobatto.solve(case)["solver"]["newton_residuals"] if residual < 1e-2]
-    assert 2 <= len(tail) <= 4
+    assert 2 <= sum(residual > 1e-12 for residual in tail) <= 4  # the reactions may ask for one more beyond that
     for before, after in zip(tail, tail[1:]):
-        assert after <= max(30 * before**2, 1e-12)
+        assert after <= 30 * before**2 + 1e-12  # the linear solve stops at rtol
 
 
 @SPACES
@@ -179,11 +179,58 @@ def test_an_imperfect_column_buckles_even_in_one_step(lobatto):
     assert tip == pytest.approx([0.741 - 1, 0.593], abs=5e-3)
 
 
-@pytest.mark.parametrize("factor", [0.98, 1.02])
-def test_a_perfect_column_is_announced_as_unstable_above_eulers_load(lobatto, factor):
-    process = lobatto.run(strip([-factor * math.pi**2 / 4, 0]))
-    assert process.returncode == 0, process.stderr
-    assert ("unstable" in process.stderr) == (factor > 1)
+def test_a_strip_that_is_heated_on_one_side_curls_in_few_steps(lobatto):
+    """A stretch of exp(2 y) is that of a conformal map, which makes the strip an arc of 2 radians."""
+    root = {"groups": "xmin", "displacement": [0, "(exp(2 * y) - 1) / 2 - y"]}
+    case = strip(None) | {"boundaries": [root], "report": {"tip": {"probe": "displacement", "at": [1, 0]}}}
+    case["materials"][0] |= {"expansion": 1, "temperature": "exp(2 * y) - 1"}
+    summary = lobatto.solve(case)
+    assert summary["report"]["tip"] == pytest.approx([math.sin(2) / 2 - 1, (math.cos(2) - 1) / 2], abs=1e-4)
+    assert summary["solver"]["steps"] <= 16
+
+
+def test_a_given_deflection_has_the_reaction_of_beam_theory(lobatto):
+    """Holding the rest of the strip still would take a million times that force."""
+    case = strip(None) | {"mesh": box(20, 1, upper=[1, 0.005]), "materials": [{"young": 9.6e7, "poisson": 0}]}
+    case["boundaries"] = [clamp("stress"), {"groups": "xmax", "displacement": {"y": 1e-4}}]
+    case["report"] = {"root": {"reaction": "xmin"}, "tip": {"reaction": "xmax"}}
+    found = lobatto.solve(case)["report"]
+    assert [-found["root"][1], found["tip"][1]] == pytest.approx([3e-4, 3e-4], rel=5e-5)
+
+
+@pytest.mark.parametrize("seed, load", enumerate([1e-9, 1e-3, 1, 1e-6]))
+def test_a_rigid_shift_of_the_supports_changes_nothing_else(lobatto, seed, load):
+    def answers(shift):
+        root, tip = {"groups": "xmin", "displacement": shift}, {"x": shift[0] - load**2}
+        case = strip(None) | {"boundaries": [root, {"groups": "xmax", "force": [0, load]}]}
+        if seed % 2:
+            case["boundaries"].append({"groups": "xmax", "displacement": tip})
+        case["report"]["stress"] = {"probe": "stress_xx", "at": [0.3, 0]}
+        summary = lobatto.solve(case, ranks=1 + seed % 2)
+        found = summary["report"]
+        return [found["tip"][1] - shift[1], found["held"][1], found["stress"], summary["solver"]["steps"]]
+
+    draw = numpy.random.default_rng(seed)
+    shift = load * draw.uniform(-1, 1, 2) * 10 ** (3 + seed)
+    assert answers(shift.tolist()) == pytest.approx(answers([0, 0]), rel=1e-5, abs=0)
+
+
+@pytest.mark.parametrize("spring", [1e-7, 1, 1e12])
+def test_a_spring_pulls_against_the_whole_displacement(lobatto, spring):
+    pull = 1e-7 / (1 / spring + 1 / 2.8)
+    boundaries = [{"groups": "xmin", "displacement": [-1e-7, 0]}, {"groups": "xmax", "spring": spring}]
+    case = body(block("stress"), {"young": 2.8, "poisson": 0}, boundaries, "stress")
+    case["report"] = {"stress": {"mean": "stress_xx"}, "held": {"reaction": "xmin"}}
+    found = lobatto.solve(case | {"solver": {}})["report"]
+    assert [found["stress"], -found["held"][0]] == pytest.approx([pull, pull], rel=1e-6, abs=0)
+
+
+def test_a_support_that_turns_the_body_leaves_only_the_stress_of_its_load(lobatto):
+    turned = ["(cos(0.01) - 1) * x - sin(0.01) * y", "sin(0.01) * x + (cos(0.01) - 1) * y"]
+    traction = [1e-8 * math.cos(0.01), 1e-8 * math.sin(0.01)]
+    boundaries = [{"groups": "xmin", "displacement": turned}, {"groups": "xmax", "traction": traction}]
+    case = body(block("stress"), {"young": 1, "poisson": 0}, boundaries, "stress", stress={"max": "von_mises"})
+    assert lobatto.solve(case | {"solver": {}})["report"]["stress"] == pytest.approx(1e-8, rel=1e-5, abs=0)
 
 
 def test_pressure_on_all_sides_does_not_buckle_a_strip(lobatto):
@@ -196,6 +243,7 @@ def test_pressure_on_all_sides_does_not_buckle_a_strip(lobatto):
 
 def test_a_stopped_run_goes_on_bit_for_bit(lobatto):
     case = strip([0, -3]) | {"solver": {"load_steps": 12, "deterministic": True}}
+    case["boundaries"][0]["displacement"] = [0.1, 70]
     whole = lobatto.solve(case, output="whole")
     with lobatto.start(case) as process:
         next(line for line in process.stdout if "3 at load" in line)

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <stdexcept>
 #include <utility>
 
@@ -81,6 +82,30 @@ SmallSpectrum spectrum_of(SmallMatrix matrix, const Communicator& communicator) 
   communicator.broadcast(values);
   communicator.broadcast(matrix.entries());
   return {std::move(values), std::move(matrix)};
+}
+
+GeneralSpectrum general_spectrum_of(SmallMatrix matrix, const Communicator& communicator) {
+  const int count = matrix.rows();
+  GeneralSpectrum spectrum{{}, SmallMatrix(count, count)};
+  communicator.together([&] {
+    if (!communicator.is_root()) return;
+    PetscBLASInt size = count, room = 66 * size, failure = 0;
+    std::vector<double> real(count), imaginary(count), work(room);
+    SmallMatrix vectors(count, count);
+    LAPACKgeev_("N", "V", &size, matrix.entries().data(), &size, real.data(), imaginary.data(), nullptr, &size,
+                vectors.entries().data(), &size, work.data(), &room, &failure);
+    if (failure != 0) throw std::logic_error("LAPACK could not diagonalise a small matrix");
+    std::vector<int> order(count);
+    std::iota(order.begin(), order.end(), 0);
+    std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return real[a] < real[b]; });
+    for (int j = 0; j < count; ++j) {
+      spectrum.values.emplace_back(real[order[j]], imaginary[order[j]]);
+      spectrum.vectors.set_block(0, j, vectors.block(0, order[j], count, 1));
+    }
+  });
+  communicator.broadcast(spectrum.values);
+  communicator.broadcast(spectrum.vectors.entries());
+  return spectrum;
 }
 
 SmallMatrix whitening(const SmallSpectrum& spectrum, double least) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <complex>
 #include <vector>
 
 #include "base/communicator.h"
@@ -47,6 +48,14 @@ struct SmallSpectrum {
 
 /// Of a finite symmetric matrix. Collective: all ranks get rank 0's answer, so that they agree to the bit.
 SmallSpectrum spectrum_of(SmallMatrix matrix, const Communicator& communicator);
+
+struct GeneralSpectrum {
+  std::vector<std::complex<double>> values;  ///< by ascending real part
+  SmallMatrix vectors;                       ///< a conjugate pair has the real part of its vector, then the imaginary
+};
+
+/// Of any finite square matrix, and collective likewise.
+GeneralSpectrum general_spectrum_of(SmallMatrix matrix, const Communicator& communicator);
 
 /// The eigenvectors whose values are above `least`, each over the root of its value. For a Gram matrix, these are the
 /// coefficients of an orthonormal basis.

@@ -6,13 +6,14 @@
 #include "kernels/loops/eigen.h"
 
 namespace lobatto {
+namespace {
 
-SmallMatrix symmetric_products(const Dofs& dofs, VectorBlock left, VectorBlock right) {
+/// The entries of leftᵀ right whose row is at most `first` beyond their column. The others are 0.
+SmallMatrix upper_products(const Dofs& dofs, VectorBlock left, VectorBlock right, int first) {
   using kernels::DotTile;
   constexpr int side = DotTile::side;
   const int rows = static_cast<int>(left.size());
   const int columns = static_cast<int>(right.size());
-  const int first = rows - columns;
   std::vector<std::array<int, 2>> corners;  // of the tiles that reach the diagonal or above
   for (int column = 0; column < columns; column += side)
     for (int row = 0; row < std::min(rows, first + column + side); row += side) corners.push_back({row, column});
@@ -37,11 +38,23 @@ SmallMatrix symmetric_products(const Dofs& dofs, VectorBlock left, VectorBlock r
     const auto [row, column] = corners[k / DotTile::sums];
     const int i = row + static_cast<int>(k / side % side);
     const int j = column + static_cast<int>(k % side);
-    if (j >= columns || i > first + j) continue;
-    products(i, j) = totals[k];
-    if (i >= first) products(first + j, i - first) = totals[k];
+    if (i < rows && j < columns && i <= first + j) products(i, j) = totals[k];
   }
   return products;
+}
+
+}  // namespace
+
+SmallMatrix symmetric_products(const Dofs& dofs, VectorBlock left, VectorBlock right) {
+  const int first = static_cast<int>(left.size() - right.size());
+  SmallMatrix products = upper_products(dofs, left, right, first);
+  for (int j = 0; j < products.columns(); ++j)
+    for (int i = 0; i < j; ++i) products(first + j, i) = products(first + i, j);
+  return products;
+}
+
+SmallMatrix all_products(const Dofs& dofs, VectorBlock left, VectorBlock right) {
+  return upper_products(dofs, left, right, static_cast<int>(left.size()));
 }
 
 void combine_columns(const Dofs& dofs, VectorBlock inputs, const SmallMatrix& coefficients, VectorBlock outputs) {

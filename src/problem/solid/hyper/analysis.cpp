@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "base/log.h"
 #include "base/phase.h"
@@ -23,32 +23,11 @@ namespace {
 /// A step that took no more Newton iterations than this may be followed by a longer one.
 constexpr int easy_iterations = 7;
 
-const char* trouble_of(const std::string& reason) {
-  if (reason == "other_path") return "the equilibrium lies on another path";
-  if (reason == "unstable") return "the equilibrium is unstable";
-  if (reason == "newton_iterations") return "Newton's method does not settle";
-  if (reason == "line_search" || reason == "not_finite") return "cells turn inside out";
-  return reason == "max_iterations" ? "a linear solve runs out of iterations"
-                                    : "the Jacobian is singular or not positive";
-}
-
 void log_load_step(const Summary& summary, double load_factor, int iterations) {
   std::string residuals;
   for (const double residual : summary.solver.newton_residuals) residuals += fmt::format(" {:.1e}", residual);
   log_line("step", fmt::format("{} at load {:.6g}: {} linear iterations; Newton's residuals{}", summary.solver.steps,
                                load_factor, iterations, residuals));
-}
-
-Error no_equilibrium(const Case& input, double reached, const std::string& reason) {
-  const char* remedy =
-      reason == "max_iterations"
-          ? "Try a higher solver.max_iterations. If that does not help, the body may buckle or collapse at this load."
-          : "The body may buckle, snap through or be crushed at this load: see the last step's fields. Lower the load, "
-            "give displacements in place of forces, or mend the mesh where cells collapse.";
-  return {ExitStatus::not_converged, input.solver_place,
-          fmt::format("no equilibrium was found beyond {:.6g} times the load: even in the smallest step, {}", reached,
-                      trouble_of(reason)),
-          remedy};
 }
 
 class LoadHistory {
@@ -68,12 +47,14 @@ class LoadHistory {
     equilibrium_.prepare(saved ? &*saved : nullptr);
     job.summary.converged = true;
     if (!saved) return;
-    steps_.position() = {std::llround(saved->number("reached")), std::llround(saved->number("stride"))};
-    is_past_buckling_ = saved->number("is past buckling") != 0;
+    steps_.position() = {saved->number("reached"), saved->number("stride")};
+    // The first release went on through unstable states.
+    if (!saved->numbers.contains("is stable") && equilibrium_.stability() != Stability::stable)
+      fail(unstable_checkpoint(job.input, steps_.reached()));
   }
 
   void run() {
-    record();
+    if (!job_->failure) record();
     while (!steps_.is_done() && !job_->failure) try_step();
     if (job_->failure) recorder_->stage_series();
     if (job_->input.output.matrix && !job_->summary.interrupted) recorder_->record_matrix(equilibrium_.matrix());
@@ -82,9 +63,9 @@ class LoadHistory {
  private:
   void try_step() {
     const double load_factor = steps_.next();
-    const NewtonResult result = attempt(load_factor);
+    const auto [result, fault] = attempt(load_factor);
     count(result);
-    if (result.solve.converged) {
+    if (!fault) {
       equilibrium_.accept();
       steps_.accept(result.iterations <= easy_iterations);
       ++job_->summary.solver.steps;
@@ -93,38 +74,33 @@ class LoadHistory {
     }
     equilibrium_.reject();
     ++job_->summary.solver.rejected_steps;
-    if (steps_.can_cut_back()) {
+    const bool is_slow = fault == StepFault::out_of_iterations || fault == StepFault::undecided;
+    if (steps_.can_cut_back() && !(is_slow && steps_.is_very_short())) {
       steps_.cut_back();
-      log_line("cut back", fmt::format("at load {:.6g} {}", load_factor, trouble_of(result.solve.reason)));
-    } else {
-      job_->failure = no_equilibrium(job_->input, steps_.reached(), result.solve.reason);
+      return log_line("cut back", fmt::format("at load {:.6g} {}", load_factor, describe_fault(*fault)));
     }
+    // Just past a limit load there is no equilibrium nearby, so a step may fail in any way.
+    const bool is_limit = equilibrium_.is_giving_way() && fault != StepFault::buckles && fault != StepFault::flutters;
+    if (is_limit || result.solve.converged)
+      job_->summary.solver.reason = !is_limit && is_slow ? "max_iterations" : "unstable";
+    fail(end_of_path(job_->input, steps_.reached(), is_limit ? StepFault::limit_load : *fault));
   }
 
-  /// A long step can jump from the path that a real body takes to an unstable one, and Newton then passes through
-  /// Jacobians that are not positive definite. A perfect body stays on its path, which may turn unstable unnoticed.
-  NewtonResult attempt(double load_factor) {
+  std::pair<NewtonResult, std::optional<StepFault>> attempt(double load_factor) {
     const Phase phase("Solve");
     const Stopwatch clock;
-    NewtonResult result = equilibrium_.attempt(load_factor);
-    if (result.solve.converged && steps_.can_cut_back() && equilibrium_.has_turned_back())
-      result.solve = {false, result.solve.iterations, result.solve.relative_residual, "other_path"};
-    const bool may_have_jumped = equilibrium_.has_met_instability();
-    if (result.solve.converged && !is_past_buckling_ && (may_have_jumped || load_factor == 1) &&
-        equilibrium_.is_unstable()) {
-      if (may_have_jumped && steps_.can_cut_back()) {
-        result.solve.converged = false;
-        result.solve.reason = "unstable";
-      } else {
-        is_past_buckling_ = true;
-        log::notice(
-            fmt::format("the equilibrium at {:.6g} times the load is unstable: a real body would have buckled. "
-                        "To follow it, give the body a small imperfection or side load.",
-                        load_factor));
-      }
-    }
+    const NewtonResult result = equilibrium_.attempt(load_factor);
+    const std::optional<StepFault> fault = result.solve.converged ? equilibrium_.examine(result, !steps_.can_cut_back())
+                                                                  : newton_fault(result.solve.reason);
     job_->summary.seconds.solve += clock.seconds();
-    return result;
+    return {result, fault};
+  }
+
+  /// The reports of the last step are in the history, and are not the answer to the case.
+  void fail(Error error) const {
+    job_->summary.converged = false;
+    job_->summary.reports.clear();
+    job_->failure = std::move(error);
   }
 
   void count(const NewtonResult& result) const {
@@ -140,14 +116,14 @@ class LoadHistory {
 
   SavedState state() {
     SavedState saved = equilibrium_.save();
-    saved.numbers["reached"] = static_cast<double>(steps_.position().reached);
-    saved.numbers["stride"] = static_cast<double>(steps_.position().stride);
-    saved.numbers["is past buckling"] = is_past_buckling_ ? 1 : 0;
+    saved.numbers["reached"] = steps_.position().reached;
+    saved.numbers["stride"] = steps_.position().stride;
+    saved.numbers["is stable"] = 1;
     return saved;
   }
 
   void record() {
-    const std::vector<double> displacement = equilibrium_.displacement().download();
+    const std::vector<double> displacement = equilibrium_.displacement();
     const std::vector<double> residual = equilibrium_.unbalanced_forces();
     supports_->restraints = restraints_;
     supports_->residual = residual;
@@ -165,7 +141,6 @@ class LoadHistory {
   Equilibrium equilibrium_;
   LoadSteps steps_;
   Checkpoints checkpoints_;
-  bool is_past_buckling_ = false;
 };
 
 }  // namespace

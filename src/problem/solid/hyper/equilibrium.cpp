@@ -1,12 +1,16 @@
 #include "problem/solid/hyper/equilibrium.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
+#include "mesh/geometry.h"
+#include "mesh/vectors.h"
 #include "operators/assembly.h"
 #include "operators/vector_updates.h"
-#include "solvers/conjugate_gradients.h"
+#include "problem/solid/hyper/path_check.h"
+#include "problem/solid/hyper/translation.h"
 
 namespace lobatto {
 namespace {
@@ -15,6 +19,8 @@ namespace {
 /// One that has not converged after these iterations is better cut back.
 constexpr NewtonSettings load_step_newton{.max_iterations = 20, .linear = false, .line_search = LineSearch::none};
 
+constexpr std::array translation_names{"translation x", "translation y", "translation z"};
+
 /// Calls visit(name, number) for each of its numbers.
 template <class Visit>
 void visit_memory(LinearSolver::Memory& memory, const Visit& visit) {
@@ -22,6 +28,16 @@ void visit_memory(LinearSolver::Memory& memory, const Visit& visit) {
   visit("wasted", memory.wasted);
   visit("indefinite", memory.indefinite);
   visit("careful", memory.careful);
+}
+
+bool has_thermal_strain(const Case& input) {
+  const auto expands = [](const MaterialEntry& material) { return !material.expansion.is_zero(); };
+  return std::any_of(input.materials.begin(), input.materials.end(), expands);
+}
+
+double diameter_of(const Mesh& mesh) {
+  const BoundingBox box = bounding_box(mesh);
+  return length_of(difference(box.upper, box.lower));
 }
 
 }  // namespace
@@ -35,8 +51,12 @@ Equilibrium::Equilibrium(const Case& input, const HyperelasticModel& model, std:
       forms_(model.solid, backend),
       dofs_(restrained_dofs(model.solid, restraints, space, backend)),
       body_(dofs_, model.materials, model.solid.material_of, model.solid.plane_stress, forms_.scale()),
+      is_heated_(has_thermal_strain(input)),
+      body_size_(diameter_of(*space->mesh)),
       jacobian_(jacobian()),
       solver_(linear_system(), input.solver),
+      stability_test_(solver_.matrix(), symmetric_part(),
+                      [this] { return forms_.mass(dofs_, dofs_->space().degree + 2, 1); }),
       forces_(internal_forces(), Usage::once),
       loading_(forms_.dead_load(dofs_, points_), Usage::once),
       newton_(*this, solver_),
@@ -62,7 +82,16 @@ Form Equilibrium::tangent(const std::shared_ptr<Dofs>& dofs, int points, Hyperel
 Form Equilibrium::jacobian() {
   Form form = tangent(dofs_, points_, Hyperelasticity::Data::current);
   for (const Patch& faces : forms_.pressures())
-    for (SubOperator& part : body_.pressure_jacobian(faces, points_)) form.parts.push_back(std::move(part));
+    for (SubOperator& part : body_.pressure_jacobian(faces, points_)) pressure_parts_.push_back(std::move(part));
+  form.parts.insert(form.parts.end(), pressure_parts_.begin(), pressure_parts_.end());
+  return form;
+}
+
+std::optional<Form> Equilibrium::symmetric_part() const {
+  if (pressure_parts_.empty()) return std::nullopt;
+  Form form = jacobian_;
+  std::transform(pressure_parts_.begin(), pressure_parts_.end(), form.parts.end() - std::ssize(pressure_parts_),
+                 [&](const SubOperator& part) { return body_.symmetric_part(part); });
   return form;
 }
 
@@ -77,7 +106,7 @@ LinearSystem Equilibrium::linear_system() {
   LinearSystem system{jacobian_, level, forms_.pressures().empty(), level(dofs_->space().degree)};
   system.definite = false;
   system.before_refresh = [this] {
-    body_.freeze();
+    at_jacobians_load([this] { body_.freeze(); });
     if (stays_relaxed_) body_.relax();
   };
   system.make_definite = [this] {
@@ -85,10 +114,8 @@ LinearSystem Equilibrium::linear_system() {
     body_.relax();
     return true;
   };
-  // A shorter step has other Jacobians, but for the first, which changes only with a thermal strain.
-  const auto expands = [](const MaterialEntry& material) { return !material.expansion.is_zero(); };
-  const bool is_heated = std::any_of(input_->materials.begin(), input_->materials.end(), expands);
-  system.may_give_up = [this, is_heated] { return jacobians_ > 1 || is_heated; };
+  // A shorter step has other Jacobians, but for the first.
+  system.may_give_up = [this] { return is_attempting_ && jacobians_ > 1; };
   return system;
 }
 
@@ -98,10 +125,28 @@ void Equilibrium::check_coefficients() {
   if (!std::isfinite(one_norm(*dofs_, attempted_))) explain_bad_numbers(*input_, *model_);
 }
 
+void Equilibrium::translate(const Point& translation) {
+  translation_ = translation;
+  const Form springs = forms_.springs(dofs_, points_);
+  if (springs.parts.empty() || translation == Point{}) return;
+  Operator<double>(springs, Usage::once).apply_to_all_rows(uniform_displacement(*dofs_, translation), attempted_);
+  add_multiple(dead_load_, -1, attempted_);
+}
+
 void Equilibrium::prepare(const SavedState* saved) {
   loading_.apply_to_all_rows({}, dead_load_);
   check_coefficients();
+  has_moving_supports_ = one_norm(*dofs_, given_displacements(restraints_, *dofs_)) > 0;
+  if (has_moving_supports_ && !saved) {
+    body_.set_load_factor(0);
+    body_.linearize(displacement_);
+    translate(common_translation(solver_.matrix(), given_displacements(restraints_, *dofs_)));
+  }
   if (saved) {
+    Point translation{};
+    for (int axis = 0; axis < 3; ++axis)
+      if (saved->numbers.contains(translation_names[axis])) translation[axis] = saved->number(translation_names[axis]);
+    translate(translation);
     displacement_.upload(saved->vectors[1]);
     body_.set_load_factor(saved->number("frozen load factor"));
     body_.linearize(displacement_);
@@ -113,6 +158,7 @@ void Equilibrium::prepare(const SavedState* saved) {
     visit_memory(memory, [&]<class T>(const char* name, T& number) { number = static_cast<T>(saved->number(name)); });
     solver_.restore(memory);
   }
+  dead_load_norm_ = std::sqrt(dofs_->dot(dead_load_, dead_load_));
   body_.set_load_factor(reached_);
   try {
     solver_.prepare();
@@ -128,18 +174,43 @@ SavedState Equilibrium::save() const {
                    {displacement_.download(), body_.frozen_displacement(dofs_->space())}};
   LinearSolver::Memory memory = solver_.memory();
   visit_memory(memory, [&](const char* name, double number) { saved.numbers[name] = number; });
+  for (int axis = 0; axis < 3; ++axis) saved.numbers[translation_names[axis]] = translation_[axis];
   return saved;
+}
+
+std::vector<double> Equilibrium::displacement() const {
+  std::vector<double> entries = displacement_.download();
+  for (std::size_t i = 0; i < entries.size(); ++i) entries[i] += reached_ * translation_[i % dofs_->components()];
+  return entries;
 }
 
 void Equilibrium::residual(const Array<double>& x, Array<double>& r) {
   forces_.apply_to_all_rows(x, r);
   add_multiple(r, -body_.load_factor(), dead_load_);
+  if (has_moving_supports_ || is_heated_) residual_norm_ = std::sqrt(dofs_->dot(r, r));
+}
+
+// The first residual of a moving support or of a thermal strain is the force that it would take to hold the rest of the
+// body still, which can be any multiple of the reactions.
+std::optional<double> Equilibrium::balanced_forces() const {
+  if (!has_moving_supports_ && !is_heated_) return std::nullopt;
+  return residual_norm_ + body_.load_factor() * dead_load_norm_;
+}
+
+// A step's first Jacobian is that of the last equilibrium, so that it sets out along the path's tangent. At the new
+// load it would hold the stress of a body that is heated and held still, which buckles a slender one.
+void Equilibrium::at_jacobians_load(const std::function<void()>& action) {
+  const double load_factor = body_.load_factor();
+  if (is_attempting_ && jacobians_ == 1) body_.set_load_factor(reached_);
+  action();
+  body_.set_load_factor(load_factor);
 }
 
 void Equilibrium::linearize(const Array<double>& x) {
-  body_.linearize(x);
+  ++jacobians_;
+  at_jacobians_load([&] { body_.linearize(x); });
   solver_.operator_changed();
-  if (++jacobians_ == 1) solver_.measure_diagonal();
+  if (jacobians_ == 1) solver_.measure_diagonal();
   if (jacobians_ == 2) {
     first_step_.copy_from(x);
     add_multiple(first_step_, -1, displacement_);
@@ -147,17 +218,37 @@ void Equilibrium::linearize(const Array<double>& x) {
   if (std::exchange(has_failed_, false)) solver_.refresh();
 }
 
-NewtonResult Equilibrium::attempt(double load_factor) {
+Array<double> Equilibrium::shift_to(double load_factor) const {
   Array<double> shift = given_displacements(restraints_, *dofs_);
+  if (has_moving_supports_) {
+    const Array<double> carried = uniform_displacement(*dofs_, translation_);
+    Array<double> held(dofs_->device(), dofs_->size());
+    held.copy_from(carried);
+    dofs_->zero_fixed(held);
+    blend(held, 1, carried, -1);
+    add_multiple(shift, -1, held);
+  }
   rescale(shift, load_factor - reached_);
+  return shift;
+}
+
+NewtonResult Equilibrium::attempt(double load_factor) {
+  const Array<double> shift = shift_to(load_factor);
   attempted_.copy_from(displacement_);
   body_.set_load_factor(load_factor);
   jacobians_ = 0;
-  return newton_.solve(attempted_, load_step_newton, &shift);
+  is_attempting_ = true;
+  NewtonResult result = newton_.solve(attempted_, load_step_newton, &shift);
+  is_attempting_ = false;
+  return result;
 }
 
 void Equilibrium::accept() {
   displacement_.swap(attempted_);
+  add_multiple(attempted_, -1, displacement_);
+  const double share_of_load = 1 - reached_ / body_.load_factor();
+  is_giving_way_ = std::sqrt(dofs_->dot(attempted_, attempted_)) >
+                   10 * share_of_load * std::sqrt(dofs_->dot(displacement_, displacement_));
   reached_ = body_.load_factor();
 }
 
@@ -170,26 +261,70 @@ bool Equilibrium::has_turned_back() {
   return jacobians_ > 1 && dofs_->dot(first_step_, attempted_) < dofs_->dot(first_step_, displacement_);
 }
 
-// Conjugate gradients cannot take the share of such a direction out of their residual without meeting it.
-bool Equilibrium::has_negative_direction() {
-  constexpr int most_iterations = 200;
-  Array<double> r = dofs_->noise<double>();
-  Array<double> x = dofs_->zeros<double>();
-  ConjugateGradients cg(solver_.matrix(), solver_.preconditioner());
-  cg.restart(std::sqrt(dofs_->dot(r, r)));
-  for (int i = 0; i < most_iterations && cg.residual_norm() > 0.01;
-       ++i)  // noise has a share of about 1 in any direction
-    if (!cg.iterate(x, r)) return true;
-  return false;
+LinearSolver& Equilibrium::solver_for_stability() {
+  if (input_->solver.krylov != KrylovMethod::petsc || solver_.preconditioner()) return solver_;
+  if (spare_solver_) {
+    spare_solver_->operator_changed();
+    return *spare_solver_;
+  }
+  SolverSettings settings = input_->solver;
+  settings.krylov = KrylovMethod::cg;
+  spare_solver_.emplace(linear_system(), settings).prepare();
+  return *spare_solver_;
 }
 
-bool Equilibrium::is_unstable() {
-  if (!forms_.pressures().empty() || !has_negative_direction()) return false;
-  if (body_.is_relaxed()) return true;
-  stays_relaxed_ = true;  // the preconditioner may have been to blame
-  solver_.refresh();
-  stays_relaxed_ = false;
-  return has_negative_direction();
+// A preconditioner that is out of date may be too poor, and one that is made from this state may not be definite.
+Stability Equilibrium::stability_at(const Array<double>& displacement) {
+  body_.linearize(displacement);
+  solver_.operator_changed();
+  const int most_iterations = std::max(input_->solver.max_iterations, 10000);
+  try {
+    LinearSolver& solver = solver_for_stability();
+    const auto judge = [&](int iterations) {
+      return solver.is_set_up() ? stability_test_.judge(solver.preconditioner(), iterations) : Stability::undecided;
+    };
+    Stability found = judge(static_cast<int>(100 + 30 * solver.memory().fresh_pace));
+    for (const bool relaxed : {false, true}) {
+      if (found != Stability::undecided) break;
+      stays_relaxed_ = relaxed;
+      solver.refresh();
+      stays_relaxed_ = false;
+      found = judge(most_iterations);
+    }
+    return found;
+  } catch (const BadDiagonal&) {
+    stays_relaxed_ = false;
+    return Stability::undecided;
+  }
+}
+
+std::optional<StepFault> Equilibrium::examine(const NewtonResult& result, bool is_smallest) {
+  if (!is_smallest && has_turned_back()) return StepFault::other_path;
+  switch (stability_at(attempted_)) {
+    case Stability::diverges: return StepFault::buckles;
+    case Stability::flutters: return StepFault::flutters;
+    case Stability::undecided: return StepFault::undecided;
+    case Stability::stable: break;
+  }
+  if (jacobians_ < 2) {
+    first_step_.copy_from(attempted_);
+    add_multiple(first_step_, -1, displacement_);
+  }
+  const double load_factor = body_.load_factor();
+  const Array<double> shift = shift_to(load_factor);
+  const auto forces = [&](const Array<double>& displacement, double factor, Array<double>& r) {
+    body_.set_load_factor(factor);
+    residual(displacement, r);
+    body_.set_load_factor(load_factor);
+  };
+  PathCheck path({displacement_, attempted_, first_step_, shift, reached_, load_factor, result.residuals}, forces,
+                 solver_, body_size_, is_heated_);
+  try {
+    if (is_smallest ? path.is_leap() : !path.is_smooth()) return StepFault::other_path;
+  } catch (const BadDiagonal&) {
+    return StepFault::singular;
+  }
+  return std::nullopt;
 }
 
 std::vector<double> Equilibrium::unbalanced_forces() {

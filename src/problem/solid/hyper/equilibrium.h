@@ -1,12 +1,16 @@
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "problem/restart/checkpoints.h"
 #include "problem/solid/forms.h"
+#include "problem/solid/hyper/failures.h"
 #include "problem/solid/hyper/materials.h"
+#include "problem/solid/hyper/stability.h"
 #include "problem/solid/restraints.h"
 #include "solvers/newton.h"
 
@@ -14,6 +18,9 @@ namespace lobatto {
 
 /// The balance of forces on a hyperelastic body, at a factor of its loads and given displacements. The arguments must
 /// outlive it. Everything is collective.
+///
+/// The unknown is the displacement less a translation that the supports share, which also grows with the factor. So
+/// however far they carry the body, that costs neither digits nor load steps.
 class Equilibrium final : public NonlinearSystem {
  public:
   /// Starts compiling.
@@ -30,15 +37,15 @@ class Equilibrium final : public NonlinearSystem {
   void accept();
   void reject();
 
-  /// After an attempt that has converged: whether it has ended against the way in which it set out.
-  bool has_turned_back();
-  /// Whether a Jacobian has been seen not to be positive definite.
-  bool has_met_instability() const { return solver_.memory().indefinite || body_.is_relaxed(); }
-  /// After an attempt that has converged: whether some motion lowers the energy. With pressures there is none to judge
-  /// by.
-  bool is_unstable();
+  /// What is wrong with an attempt that has converged, if anything. Unless it is the smallest step, a doubt is enough.
+  std::optional<StepFault> examine(const NewtonResult& result, bool is_smallest);
+  /// Of the last equilibrium.
+  Stability stability() { return stability_at(displacement_); }
+  /// Whether the last step that was accepted moved the body far more, for its load, than the earlier ones.
+  bool is_giving_way() const { return is_giving_way_; }
 
-  const Array<double>& displacement() const { return displacement_; }
+  /// Of the last equilibrium, with the translation.
+  std::vector<double> displacement() const;
   /// Of the last equilibrium, as SupportState wants it.
   std::vector<double> unbalanced_forces();
   /// The Jacobian there.
@@ -46,6 +53,7 @@ class Equilibrium final : public NonlinearSystem {
 
   void residual(const Array<double>& x, Array<double>& r) override;
   void linearize(const Array<double>& x) override;
+  std::optional<double> balanced_forces() const override;
 
  private:
   Form internal_forces() const;
@@ -53,7 +61,17 @@ class Equilibrium final : public NonlinearSystem {
   Form jacobian();
   LinearSystem linear_system();
   void check_coefficients();
-  bool has_negative_direction();
+  void at_jacobians_load(const std::function<void()>& action);
+  /// Measures the unknown from this translation.
+  void translate(const Point& translation);
+  std::optional<Form> symmetric_part() const;
+  /// Whether the attempt has ended against the way in which it set out.
+  bool has_turned_back();
+  /// Leaves the Jacobian at that displacement.
+  Stability stability_at(const Array<double>& displacement);
+  /// One whose preconditioner is ours, unless the case asks for none.
+  LinearSolver& solver_for_stability();
+  Array<double> shift_to(double load_factor) const;
 
   const Case* input_;
   const HyperelasticModel* model_;
@@ -62,18 +80,29 @@ class Equilibrium final : public NonlinearSystem {
   SolidForms forms_;
   std::shared_ptr<Dofs> dofs_;
   Hyperelasticity body_;
+  bool is_heated_;
+  double body_size_;
+  std::vector<SubOperator> pressure_parts_;  ///< of the Jacobian, and last in it
   Form jacobian_;
   LinearSolver solver_;
+  std::optional<LinearSolver> spare_solver_;  ///< for when PETSc has the preconditioner
+  StabilityTest stability_test_;
   Operator<double> forces_;
   Operator<double> loading_;
   Newton newton_;
-  Array<double> dead_load_;
+  Array<double> dead_load_;  ///< with the springs' pull against the translation
+  double dead_load_norm_ = 0;
+  double residual_norm_ = 0;  ///< of the last residual, in every row
+  bool has_moving_supports_ = false;
+  Point translation_{};  ///< at the full load
   Array<double> displacement_;
   double reached_ = 0;  ///< the factor at which that is in equilibrium
   Array<double> attempted_;
   Array<double> first_step_;  ///< of Newton's method, if it has taken another
   int jacobians_ = 0;         ///< of this attempt
+  bool is_attempting_ = false;
   bool stays_relaxed_ = false;
+  bool is_giving_way_ = false;
   bool has_failed_ = false;  ///< the preconditioner may be that of a wild iterate
 };
 

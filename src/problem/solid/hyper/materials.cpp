@@ -50,7 +50,13 @@ SymmetricTensor packed(const Matrix3<double>& m) { return {m[0][0], m[1][1], m[2
 HyperelasticModel bind_hyperelastic_model(const Case& input, const Mesh& mesh) {
   Case linear = input;
   std::vector<RubberExpressions> rows;
+  // Flutter depends on how the mass is spread. Unless the case says, it is spread evenly.
+  const auto has_density = [](const MaterialEntry& entry) { return entry.density.has_value(); };
+  const bool has_densities = std::all_of(input.materials.begin(), input.materials.end(), has_density);
+  for (PointsEntry& entry : linear.points)
+    if (!has_densities && entry.mass) entry.mass = Expression(0);
   for (MaterialEntry& entry : linear.materials) {
+    if (!has_densities) entry.density = Expression(1);
     check_rubber(entry, mesh, nullptr);
     RubberExpressions& row =
         rows.emplace_back(RubberExpressions{entry.expansion, entry.temperature, entry.reference_temperature});

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <complex>
+#include <vector>
+
+#include "operators/operator.h"
+#include "solvers/preconditioner.h"
+
+namespace lobatto {
+
+/// The `count` eigenvalues of K x = lambda M x with the lowest real parts, ascending, by a block Davidson method that
+/// restarts as LOBPCG does. M is symmetric and positive definite. K may be neither, but the preconditioner, which may
+/// be null, must be for a positive definite operator close to it. There are fewer values if the space is smaller, and
+/// none if they have not converged. Collective.
+std::vector<std::complex<double>> leftmost_eigenvalues(Operator<double>& stiffness, Operator<double>& mass,
+                                                       Preconditioner* preconditioner, int count, int max_iterations);
+
+}  // namespace lobatto
