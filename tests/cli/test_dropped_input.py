@@ -1,4 +1,4 @@
-"""Input that could not act, and would leave a plausible but wrong answer, is refused. Its remedy gives the right one."""
+"""Input that could not act, and would leave a wrong answer, is refused. Each remedy gives the right answer."""
 
 import math
 
