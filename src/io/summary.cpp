@@ -9,12 +9,32 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
+Json json_of(const ReportValue& report) { return report.is_list ? Json(report.values) : Json(report.values.front()); }
+
 void add_reports(Json& document, const std::vector<ReportValue>& reports) {
-  Json values = Json::object(), places = Json::object();
+  Json::object_t values, places;  // appended to, since a look-up by name passes all the earlier ones
   for (const ReportValue& report : reports) {
-    values[report.name] = report.is_list ? Json(report.values) : Json(report.values.front());
-    if (!report.at.empty()) places[report.name] = report.at;
+    values.emplace_back(report.name, json_of(report));
+    if (!report.at.empty()) places.emplace_back(report.name, report.at);
   }
+  document["report"] = values;
+  document["report_at"] = places;
+}
+
+void add_mode_reports(Json& document, const std::vector<std::vector<ReportValue>>& modes) {
+  Json::object_t values, places;
+  for (std::size_t i = 0; i < modes.front().size(); ++i) {
+    Json value_list, place_list;
+    bool has_place = false;
+    for (const std::vector<ReportValue>& reports : modes) {
+      value_list.push_back(json_of(reports[i]));
+      place_list.push_back(reports[i].at);
+      has_place = has_place || !reports[i].at.empty();
+    }
+    values.emplace_back(modes.front()[i].name, value_list);
+    if (has_place) places.emplace_back(modes.front()[i].name, place_list);
+  }
+  document["report_per"] = "mode";
   document["report"] = values;
   document["report_at"] = places;
 }
@@ -47,7 +67,8 @@ std::string summary_json(const Summary& summary) {
   if (solver.steps > 0 || solver.rejected_steps > 0) document["solver"]["rejected_steps"] = solver.rejected_steps;
   if (!solver.newton_residuals.empty()) document["solver"]["newton_residuals"] = solver.newton_residuals;
   if (!summary.errors.empty()) document["errors"] = summary.errors;
-  add_reports(document, summary.reports);
+  summary.mode_reports.empty() ? add_reports(document, summary.reports)
+                               : add_mode_reports(document, summary.mode_reports);
   document["eigenvalues"] = summary.eigenvalues;
   document["frequencies"] = summary.frequencies;
   if (summary.fit) document["fit"] = {{"points", summary.fit->points}, {"rms", summary.fit->rms}};

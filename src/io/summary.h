@@ -37,6 +37,7 @@ struct Summary {
   } solver;
   std::map<std::string, double> errors;  ///< by norm; empty without an exact solution
   std::vector<ReportValue> reports;
+  std::vector<std::vector<ReportValue>> mode_reports;  ///< [mode][report]: in their place, in a modal run
   std::vector<double> eigenvalues;
   std::vector<double> frequencies;
   struct Fit {

@@ -93,6 +93,8 @@ def test_modes_have_unit_mass_and_their_own_reports_and_files(lobatto):
         assert row["q"] == pytest.approx(math.copysign(n * math.pi / 2, row["at"]), rel=1e-6)
         assert row["e"] == pytest.approx(summary["eigenvalues"][n - 1] / 2, rel=1e-10)
     assert rows[0]["at"] > 0
+    assert summary["report_per"] == "mode"
+    assert summary["report"] == {name: [row[name] for row in rows] for name in case["report"]}
     frames = xml.parse(lobatto.output / "solution.pvd").findall(".//DataSet")
     assert [float(frame.get("timestep")) for frame in frames] == [1, 2, 3]
     assert all((lobatto.output / frame.get("file")).exists() for frame in frames)
@@ -127,7 +129,22 @@ def test_a_support_bears_the_inertia_of_a_mode(lobatto):
     case = solid(box(3, 1), 6, 1, [{"groups": ["xmin", "ymin", "ymax"], "symmetry": True}], poisson=0, young=4)
     lobatto.solve(case | {"plane": "strain", "report": {"pull": {"reaction": "xmin"}}})
     assert lobatto.summary()["frequencies"] == pytest.approx([0.5], rel=1e-9)
-    assert lobatto.summary()["report"]["pull"] == pytest.approx([-2 * math.pi * math.sqrt(2), 0], rel=1e-7)
+    assert lobatto.summary()["report"]["pull"] == [pytest.approx([-2 * math.pi * math.sqrt(2), 0], rel=1e-7)]
+
+
+def test_each_mode_has_its_own_peak_in_the_log_and_the_summary(lobatto):
+    """The rod's modes are sqrt(2) sin(k x), with k = (n - 1/2) pi, so their strain is largest at the support."""
+    walls = [{"groups": ["xmin", "ymin", "ymax"], "symmetry": True}]
+    case = solid(box(4, 1, upper=[1, 0.01]), 8, 3, walls, poisson=0, young=4, density=100) | {"plane": "strain"}
+    process = lobatto.run(case | {"report": {"peak": {"max": "von_mises"}}}, ranks=2)
+    peaks = [4 * math.sqrt(2) * (n - 0.5) * math.pi for n in (1, 2, 3)]
+    assert lobatto.summary()["report"]["peak"] == pytest.approx(peaks, rel=1e-5)
+    for n, (x, _) in enumerate(lobatto.summary()["report_at"]["peak"], 1):
+        assert abs(math.cos((n - 0.5) * math.pi * x)) == pytest.approx(1, abs=1e-5)
+    assert "unit mass" in process.stdout
+    rows = [line.split() for line in process.stdout.splitlines() if line.startswith("  peak")]
+    assert [row[1:3] for row in rows] == [["mode", "1"], ["mode", "2"], ["mode", "3"]]
+    assert [float(row[3]) for row in rows] == pytest.approx(peaks, rel=1e-5)
 
 
 def test_loads_are_announced_and_change_nothing(lobatto):

@@ -113,7 +113,9 @@ void Recorder::record_matrix(const SparseRows& matrix) {
 }
 
 void Recorder::add_to_history(int step, const NodalValues& solution) {
-  std::vector<ReportValue>& values = job_->summary.reports;
+  Summary& summary = job_->summary;
+  std::vector<ReportValue>& values =
+      job_->input.analysis == Analysis::modal ? summary.mode_reports.emplace_back() : summary.reports;
   values = reports_(solution);
   if (progress_.history.empty()) progress_.history = history_header(values);
   progress_.history += history_row(step, solution.time, values);
