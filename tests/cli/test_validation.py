@@ -46,7 +46,9 @@ def test_heat_sink_loses_the_power_of_its_chip(fast_lobatto):
     report = summary["report"]
     assert report["heat_to_air"] == pytest.approx(45, rel=1e-7)
     assert 25 < report["coolest"] < report["sensor"] < report["chip_mean"] < report["hot_spot"]
-    assert summary["report_at"]["hot_spot"] == pytest.approx([0, 0, -0.001], abs=1e-12)  # under the chip's middle
+    x, y, z = summary["report_at"]["hot_spot"]
+    assert [x, y] == pytest.approx([0, 0], abs=1e-12)  # in the chip's middle
+    assert -0.001 <= z < -0.00099  # the computed slope at its insulated underside is not quite 0
     plate, pins, chip = 48 * 48 * 3, 36 * 3.14159265 * 2.2**2 * 20, 16 * 16
     assert summary["mesh"]["volume"] == pytest.approx((plate + pins + chip) * 1e-9, rel=1e-2)
 

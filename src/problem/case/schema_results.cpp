@@ -58,7 +58,7 @@ KeyRule report() {
   return record(
              {
                  field().as("probe", "A field's value at a point."),
-                 field().as("max", "A field's largest value at any cell's nodes, unaveraged."),
+                 field().as("max", "A field's largest value, also between nodes, unaveraged."),
                  field().as("min", "Its smallest."),
                  field().as("mean", "Its integral divided by the volume, area or length."),
                  field().as("integral", "Its integral."),

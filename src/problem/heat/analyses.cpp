@@ -3,11 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <memory>
 
+#include "base/log.h"
 #include "base/stopwatch.h"
 #include "problem/heat/failures.h"
 #include "problem/heat/run.h"
 #include "problem/heat/steady.h"
+#include "problem/results/absolute_zero.h"
+#include "problem/results/extremes/given_jumps.h"
 #include "problem/run_log.h"
 #include "problem/run_summary.h"
 
@@ -23,6 +27,15 @@ void run_linear_heat(HeatRun& run) {
   summary.seconds.solve = solution.solve_seconds;
   if (summary.converged) run.record_steady(solution.rise, solution.outflow);
   if (solution.matrix) run.recorder.record_matrix(*solution.matrix);
+}
+
+/// Modes have no such limits: they have either sign, and no given value but 0.
+Observables with_temperature_limits(Observables observables, const Case& input, const HeatModel& model) {
+  Field& temperature = observables.fields.front();
+  temperature.absolute_zero = model.absolute_zero;
+  temperature.given_jumps = std::make_shared<GivenJumps>(
+      model.fixed, input.analysis == Analysis::transient ? input.time.initial : std::nullopt);
+  return observables;
 }
 
 }  // namespace
@@ -70,13 +83,19 @@ void run_heat(Job& job) {
   const double compiled_before = job.backend.compile_seconds();
   const HeatModel model = bind_heat_model(job.input, job.mesh);
   std::optional<HeatState> state;
-  Recorder recorder(job, heat_observables(job.input, model, state));
+  Recorder recorder(job, with_temperature_limits(heat_observables(job.input, model, state), job.input, model));
   if (job.check_only) return;
   HeatRun run{job, model, std::make_shared<HeatSpaces>(model, job.backend), recorder, state, clock, compiled_before};
   job.summary.dofs = run.space().global_count;
   log_unknowns(job.summary);
-  if (job.input.analysis == Analysis::transient) return run_transient_heat(run);
-  model.varies() || !model.contacts.empty() ? run_nonlinear_heat(run) : run_linear_heat(run);
+  try {
+    if (job.input.analysis == Analysis::transient) return run_transient_heat(run);
+    model.varies() || !model.contacts.empty() ? run_nonlinear_heat(run) : run_linear_heat(run);
+  } catch (const ReportBelowAbsoluteZero& report) {
+    log::end_progress();
+    recorder.stage_series();
+    fail_below_absolute_zero(run, report.what(), report.time);
+  }
 }
 
 }  // namespace lobatto

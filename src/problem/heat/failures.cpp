@@ -115,10 +115,13 @@ void fail_as_unstable(const HeatRun& run, const Array<double>& instability) {
 }
 
 void fail_below_absolute_zero(const HeatRun& run, std::span<const double> temperature, double time) {
-  const NodalExtreme coldest = extreme_node(run.space(), temperature, 1);
+  fail_below_absolute_zero(run, "the temperature at " + extreme_node(run.space(), temperature, 1).place, time);
+}
+
+void fail_below_absolute_zero(const HeatRun& run, const std::string& subject, double time) {
   set_failure(
       run, "below_absolute_zero",
-      fmt::format("{}the temperature at {} falls below absolute zero, which is {:g}", when(run, time), coldest.place,
+      fmt::format("{}{} falls below absolute zero, which is {:g}", when(run, time), subject,
                   run.model.absolute_zero.value()),
       "Check the loads that take heat out, and that absolute_zero suits the scale. Beside a sudden or a narrow load, "
       "the mesh is too coarse there.");

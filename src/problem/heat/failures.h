@@ -22,6 +22,8 @@ void fail_beyond_limit(const HeatRun& run, const StableLimit& limit);
 /// `instability` is least where a disturbance grows.
 void fail_as_unstable(const HeatRun& run, const Array<double>& instability);
 void fail_below_absolute_zero(const HeatRun& run, std::span<const double> temperature, double time);
+/// `subject` says which temperature.
+void fail_below_absolute_zero(const HeatRun& run, const std::string& subject, double time);
 
 /// Raises what the solver's error has left below absolute zero. If there is more than that, fails the job and returns
 /// false.

@@ -44,6 +44,7 @@ struct Measure {
   int components = 0;
 };
 
+class GivenJumps;
 class MaterialFormulas;
 
 /// Something that can be plotted or reported: a pointwise function of the solution.
@@ -59,6 +60,10 @@ struct Field {
   std::optional<Measure> measure = std::nullopt;
   /// Those of the coefficients that `compute` reads, if any.
   std::shared_ptr<const MaterialFormulas> formulas = nullptr;
+  /// Set only on a temperature that is the solution itself, if its scale is known.
+  std::optional<double> absolute_zero = std::nullopt;
+  /// If set, extremes are taken at the nodes alone in the cells that touch these jumps.
+  std::shared_ptr<GivenJumps> given_jumps = nullptr;
 };
 
 /// The scalar field that is of(components) of `whole`.

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "mesh/groups.h"
 #include "mesh/locate.h"
+#include "problem/results/absolute_zero.h"
 #include "problem/results/extremes/extremes.h"
 #include "problem/results/reductions.h"
 #include "problem/sampling/describe.h"
@@ -116,9 +117,12 @@ FieldReport bind_integral(const ReportEntry& entry, const Field& field, const Me
 }  // namespace
 
 FieldReport bind_field_report(const ReportEntry& entry, const Field& field, const Mesh& mesh, int quadrature) {
-  if (entry.kind == ReportKind::probe) return bind_probe(entry, field, mesh);
-  if (entry.kind == ReportKind::max || entry.kind == ReportKind::min) return bind_extreme(entry, field, mesh);
-  return bind_integral(entry, field, mesh, quadrature);
+  if (entry.kind == ReportKind::integral || entry.kind == ReportKind::energy)
+    return bind_integral(entry, field, mesh, quadrature);
+  const FieldReport report = entry.kind == ReportKind::probe  ? bind_probe(entry, field, mesh)
+                             : entry.kind == ReportKind::mean ? bind_integral(entry, field, mesh, quadrature)
+                                                              : bind_extreme(entry, field, mesh);
+  return field.absolute_zero ? refusing_below(*field.absolute_zero, report) : report;
 }
 
 }  // namespace lobatto

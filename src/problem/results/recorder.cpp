@@ -13,6 +13,7 @@
 #include "io/history.h"
 #include "io/matrix_market.h"
 #include "io/vtk/writer.h"
+#include "problem/results/absolute_zero.h"
 #include "problem/results/error_norms.h"
 #include "problem/run_log.h"
 #include "problem/sampling/own_side.h"
@@ -29,7 +30,7 @@ std::vector<Field> chosen_fields(const std::vector<Field>& fields, const OutputS
   for (const Located<std::string>& name : output.fields) {
     const Field& field = find_field(fields, name);
     if (std::none_of(chosen.begin(), chosen.end(), [&](const Field& other) { return other.name == field.name; }))
-      chosen.push_back(field);
+      chosen.push_back(raised_to_absolute_zero(field));
   }
   return chosen;
 }
@@ -39,7 +40,7 @@ std::vector<Field> whole_fields(const std::vector<Field>& fields) {
   std::vector<Field> whole;
   for (const Field& field : fields) {
     const auto has_it = [&](const Field& other) { return field.name.starts_with(other.name + '_'); };
-    if (std::none_of(fields.begin(), fields.end(), has_it)) whole.push_back(field);
+    if (std::none_of(fields.begin(), fields.end(), has_it)) whole.push_back(raised_to_absolute_zero(field));
   }
   return whole;
 }

@@ -5,6 +5,7 @@
 
 #include "basis/lebesgue.h"
 #include "problem/results/extremes/cube_interpolant.h"
+#include "problem/results/extremes/given_jumps.h"
 #include "problem/sampling/own_side.h"
 
 namespace lobatto {
@@ -74,7 +75,8 @@ class EntitySpread {
   std::array<Spread, 6> components_;
 };
 
-void survey_batch(const Objective& objective, const Batch& batch, NodeSurvey& survey) {
+void survey_batch(const Objective& objective, const Batch& batch, std::span<const std::int32_t> jumps,
+                  NodeSurvey& survey) {
   const Field& field = objective.whole;
   const Shape shape = batch.entity().shape;
   const Element& element = lagrange_element(shape, objective.solution.space->degree);
@@ -87,6 +89,12 @@ void survey_batch(const Objective& objective, const Batch& batch, NodeSurvey& su
     const std::array points{from_cube(shape, check_points.back()), from_cube(shape, {0.79, 0.23, 0.71})};
     between.emplace(field, objective.solution, batch.block, batch.in_cell(points));
   }
+  const ClosureNodes cell_nodes(cells_of(*batch.mesh, batch.block), *objective.solution.space);
+  const auto touches_jump = [&](int cell) {
+    for (int node = 0; node < cell_nodes.size() && !jumps.empty(); ++node)
+      if (jumps[cell_nodes(cell, node)] != 0) return true;
+    return false;
+  };
   std::vector<HeightRange>& ranges = survey.ranges.emplace_back();
   ranges.reserve(batch.cells.size());
   for (const int cell : batch.cells) {
@@ -97,15 +105,18 @@ void survey_batch(const Objective& objective, const Batch& batch, NodeSurvey& su
     survey.magnitude = spread.has_nan() ? HUGE_VAL : std::max(survey.magnitude, spread.heights().magnitude());
     survey.whole_magnitude = std::max(survey.whole_magnitude, spread.largest_component());
     if (between) spread.add((*between)(cell));
-    ranges.push_back({top, spread.bound(lebesgue)});
+    ranges.push_back({top, touches_jump(cell) ? top : spread.bound(lebesgue)});
   }
 }
 
 }  // namespace
 
 NodeSurvey survey_nodes(const Objective& objective, std::span<const Batch> batches) {
+  std::span<const std::int32_t> jumps;
+  if (objective.field->given_jumps)
+    jumps = objective.field->given_jumps->nodes(*objective.solution.space, objective.solution.time);
   NodeSurvey survey;
-  for (const Batch& batch : batches) survey_batch(objective, batch, survey);
+  for (const Batch& batch : batches) survey_batch(objective, batch, jumps, survey);
   return survey;
 }
 

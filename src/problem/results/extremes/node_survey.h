@@ -21,6 +21,7 @@ struct NodeSurvey {
   double whole_magnitude = 0;  ///< of the largest component of the vector or tensor that it measures
 };
 
+/// Collective.
 NodeSurvey survey_nodes(const Objective& objective, std::span<const Batch> batches);
 
 }  // namespace lobatto
