@@ -16,7 +16,7 @@ boundaries:
   - {groups: paste, resistance: 1.5e-4}
   - {groups: fins, convection: {coefficient: 90, ambient: air}}
   - {groups: boundary, radiation: {emissivity: 0.8, ambient: air}}
-time: {end: 120, initial: air, tolerance: 1e-3, stops: [60]}
+time: {end: 120, initial: air, tolerance: 1e-3}
 report:
   hot_spot: {max: temperature}
   base_mean: {mean: temperature, groups: base}

@@ -79,12 +79,13 @@ struct TransitionLaw : HeatLaw<dim> {
   };
 
   /// The cell's range is that of the tangent plane at the point.
-  LOBATTO_HD Averaging averaging_at(const typename Law::Site& site, In<double, Weight<dim>> point,
-                                    In<double, U> t) const {
+  LOBATTO_HD Averaging averaging_at(const typename Law::Site& site, In<double, Weight<dim>> point, In<double, U> t,
+                                    double level) const {
+    const double rise = t.value() + level;
     Averaging averaging{};
-    double ends[2] = {t.value(), t.value()};
+    double ends[2] = {rise, rise};
     for (const auto& vertex : vertices) {
-      double there = t.value();
+      double there = rise;
       for (int d = 0; d < dim; ++d) there += t.derivative(d) * (vertex[d] - point.reference(d));
       if (there >= ends[0] && there <= ends[1]) continue;
       const int end = there > ends[1] ? 1 : 0;
@@ -94,7 +95,7 @@ struct TransitionLaw : HeatLaw<dim> {
     ends[0] -= site(cell_blur);
     ends[1] += site(cell_blur);
     double tensors[4][6];
-    find_tensors(site, t.value(), ends, tensors);
+    find_tensors(site, rise, ends, tensors);
     for (int i = 0; i < 4; ++i) pull_back(site.frame(), tensors[i], this->scale * point.weight(), averaging.metrics[i]);
     return averaging;
   }
@@ -124,12 +125,13 @@ struct TransitionBalance : TransitionLaw<dim> {
   using Law = HeatLaw<dim>;
   using U = ValuesAndGradient<dim>;
   using Factors = typename StoredFluxSlopes<dim>::Factors;
+  using Inputs = Fields<typename Law::Position, typename Law::Cell, Weight<dim>, U, CellData<1>>;
   using Outputs = Fields<U, Factors>;
 
   LOBATTO_HD void operator()(In<double, typename Law::Position> position, In<double, typename Law::Cell> cell,
-                             In<double, Weight<dim>> point, In<double, U> t, Out<double, U> v,
-                             Out<double, Factors> factors) const {
-    const auto [metrics, towards] = this->averaging_at({this->table, position, cell}, point, t);
+                             In<double, Weight<dim>> point, In<double, U> t, In<double, CellData<1>> level,
+                             Out<double, U> v, Out<double, Factors> factors) const {
+    const auto [metrics, towards] = this->averaging_at({this->table, position, cell}, point, t, level[0]);
     v.value() = 0;
     for (int row = 0; row < dim; ++row) {
       double fluxes[4] = {};
@@ -154,7 +156,7 @@ struct TransitionFactors : TransitionLaw<dim> {
   LOBATTO_HD void operator()(In<double, typename Law::Position> position, In<double, typename Law::Cell> cell,
                              In<double, Weight<dim>> point, In<double, ValuesAndGradient<dim>> t,
                              Out<double, Factors> factors) const {
-    const auto averaging = this->averaging_at({this->table, position, cell}, point, t);
+    const auto averaging = this->averaging_at({this->table, position, cell}, point, t, 0);
     for (int i = 0; i < symmetric_size(dim); ++i) factors[i] = averaging.metrics[0][i];
   }
 };

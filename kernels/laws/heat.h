@@ -108,21 +108,22 @@ struct StoredTransport {
   }
 };
 
-/// The integral of grad v . K grad T + v sink, and the point data of StoredTransport.
+/// The integral of grad v . K grad T + v sink, and the point data of StoredTransport. The rise is U plus its cell's
+/// level; see CellDifferences.
 template <int dim>
 struct CellBalance : HeatLaw<dim> {
   using Law = HeatLaw<dim>;
   using U = ValuesAndGradient<dim>;
   using Factors = typename StoredTransport<dim>::Factors;
-  using Inputs = Fields<typename Law::Position, typename Law::Cell, Weight<dim>, U, Values<1>>;
+  using Inputs = Fields<typename Law::Position, typename Law::Cell, Weight<dim>, U, Values<1>, CellData<1>>;
   using Outputs = Fields<U, Factors>;
 
   LOBATTO_HD void operator()(In<double, typename Law::Position> position, In<double, typename Law::Cell> cell,
                              In<double, Weight<dim>> point, In<double, U> t, In<double, Values<1>> start,
-                             Out<double, U> v, Out<double, Factors> factors) const {
+                             In<double, CellData<1>> level, Out<double, U> v, Out<double, Factors> factors) const {
     constexpr int size = symmetric_size(dim);
     const typename Law::Site site(this->table, position, cell);
-    const MaterialResponse material(site, t.value(), start.value());
+    const MaterialResponse material(site, t.value() + level[0], start.value());
     const double weight = this->weight_at(site, point, material.valid);
     double metric_slope[size];
     pull_back(site.frame(), material.tensor, this->scale * point.weight(), factors.numbers);

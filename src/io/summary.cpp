@@ -65,6 +65,7 @@ std::string summary_json(const Summary& summary) {
         {"newton_iterations", solver.newton_iterations},
         {"steps", solver.steps}}}};
   if (solver.steps > 0 || solver.rejected_steps > 0) document["solver"]["rejected_steps"] = solver.rejected_steps;
+  if (solver.refinement_iterations > 0) document["solver"]["refinement_iterations"] = solver.refinement_iterations;
   if (!solver.newton_residuals.empty()) document["solver"]["newton_residuals"] = solver.newton_residuals;
   if (!summary.errors.empty()) document["errors"] = summary.errors;
   summary.mode_reports.empty() ? add_reports(document, summary.reports)

@@ -33,6 +33,7 @@ struct Summary {
     int newton_iterations = 0;
     int steps = 0;
     int rejected_steps = 0;
+    int refinement_iterations = 0;         ///< of a steady run; not among `iterations`
     std::vector<double> newton_residuals;  ///< of the last solve, over its first
   } solver;
   std::map<std::string, double> errors;  ///< by norm; empty without an exact solution

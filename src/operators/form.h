@@ -45,6 +45,8 @@ struct SubOperator {
   std::optional<BlockShape> block_shape = std::nullopt;
   std::shared_ptr<const PointSet> points = nullptr;  ///< takes the place of the rule's; see operators/point_set.h
 
+  bool is_on_cells() const { return !cells->is_faces() && !points; }
+
   /// For a law whose first input and only output are the same active field, and which is linear in it.
   template <class Law>
   void set_linear_law(const Law& linear) {

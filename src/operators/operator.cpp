@@ -14,7 +14,7 @@ bool covers_cells_once(const Form& form) {
   for (const CellBlock& block : space.mesh->blocks) writers.emplace_back(block.count);
   for (const SubOperator& part : form.parts)
     for (const Binding& output : part.outputs) {
-      if (!output.is_active() || part.cells->is_faces() || part.points) continue;
+      if (!output.is_active() || !part.is_on_cells()) continue;
       if (!output.restriction->reaches_inner_nodes) return false;
       for (const int cell : part.cells->cells) ++writers[part.cells->block][cell];
     }

@@ -94,6 +94,9 @@ void log_answers(const Summary& summary) {
   log_line("solver", fmt::format("{} to a relative residual of {:.2g}{}",
                                  counted(summary.solver.iterations, "iteration"), summary.solver.relative_residual,
                                  summary.solver.reason == "round-off" ? ", which is round-off" : ""));
+  if (summary.solver.refinement_iterations > 0)
+    log_line("refined",
+             counted(summary.solver.refinement_iterations, "more iteration") + ", for the digits of flows and forces");
   if (!summary.errors.empty())
     log_line("errors", fmt::format("L2 {:.4e}, H1 {:.4e}{}", summary.errors.at("l2"), summary.errors.at("h1"),
                                    summary.mode_reports.empty() ? "" : ", of the last mode"));

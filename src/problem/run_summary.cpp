@@ -38,6 +38,14 @@ void record_solve(Summary& summary, const SolveResult& result) {
   summary.solver.reason = result.reason;
 }
 
+void record_refinement(Summary& summary, const SolveResult& corrections) {
+  summary.solver.refinement_iterations = corrections.iterations;
+  if (corrections.converged) return;
+  summary.converged = false;
+  summary.solver.relative_residual = corrections.relative_residual;
+  summary.solver.reason = corrections.reason;
+}
+
 void finish_summary(Summary& summary, const Backend& backend, const Stopwatch& job) {
   const Communicator& communicator = backend.communicator();
   summary.fallbacks = distinct_texts(communicator, backend.fallbacks());

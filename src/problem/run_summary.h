@@ -17,6 +17,8 @@ Summary begin_summary(const Case& input, const Backend& backend);
 void record_mesh(Summary& summary, const Mesh& mesh);
 
 void record_solve(Summary& summary, const SolveResult& result);
+/// After that, for the corrections of IterativeRefinement. If they have failed, so has the run.
+void record_refinement(Summary& summary, const SolveResult& corrections);
 
 /// Adds fallbacks and memory, and turns this rank's times into the slowest rank's. Collective.
 void finish_summary(Summary& summary, const Backend& backend, const Stopwatch& job);

@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "base/phase.h"
 #include "kernels/loops/krylov.h"
+#include "operators/vector_updates.h"
 #include "solvers/blas_workspace.h"
 #include "solvers/conjugate_gradients.h"
 #include "solvers/gmres.h"
@@ -17,6 +18,16 @@ namespace lobatto {
 
 double one_norm(const Dofs& dofs, const Array<double>& vector) {
   return dofs.sum(dofs.owned_size(), kernels::AbsoluteSum{{}, vector.data()})[0];
+}
+
+double two_norm(const Dofs& dofs, const Array<double>& vector) {
+  const double square = dofs.dot(vector, vector);
+  if (std::isnormal(square)) return std::sqrt(square);
+  const double size = one_norm(dofs, vector);
+  if (!std::isnormal(size)) return size;
+  Array<double> scaled(dofs.device(), dofs.size());
+  set_multiple(scaled, 1 / size, vector);
+  return size * std::sqrt(dofs.dot(scaled, scaled));
 }
 
 LinearSolver::LinearSolver(LinearSystem system, const SolverSettings& settings)

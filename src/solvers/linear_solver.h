@@ -15,6 +15,8 @@ namespace lobatto {
 
 /// Finite unless an entry is not, or is close to overflowing. Collective.
 double one_norm(const Dofs& dofs, const Array<double>& vector);
+/// The same holds for this. Collective.
+double two_norm(const Dofs& dofs, const Array<double>& vector);
 
 /// An operator, and what its preconditioner is made from.
 struct LinearSystem {

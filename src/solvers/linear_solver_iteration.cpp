@@ -32,8 +32,6 @@ SolveResult judge_round_off(int iterations, double relative_residual) {
     log::notice("the operator is singular to double precision: round-off swamps the loads");
     return {false, iterations, relative_residual, "breakdown"};
   }
-  if (relative_residual > 1e-3)
-    log::notice("the operator is nearly singular: where the solution is almost constant, its gradient has few digits");
   return {true, iterations, relative_residual, "round-off"};
 }
 

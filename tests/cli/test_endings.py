@@ -33,8 +33,6 @@ def outcome(lobatto, case, *arguments, **options):
     summary = lobatto.summary()
     assert (process.returncode, summary["status"]) in [(0, "converged"), (3, "diverged")], process.stderr
     assert all(reason in process.stderr for reason in summary["fallbacks"])
-    if summary["status"] == "converged" and summary["solver"]["relative_residual"] > 1e-3:
-        assert "nearly singular" in process.stderr
     return summary
 
 

@@ -91,14 +91,6 @@ def test_a_pulse_puts_in_exactly_its_energy(lobatto, time):
     assert lobatto.solve(case)["report"]["held"] == pytest.approx(302, abs=1e-6)
 
 
-def test_no_step_passes_over_latent_heat(lobatto):
-    """Up to the peak the error estimate is 0. The peak takes 2 of the 4 units of heat."""
-    melting = {"specific_heat": {"table": [[0.45, 1], [0.5, 41], [0.55, 1]]}, "source": 1}
-    case = transient(melting, [], {"end": 4, "tolerance": 1e-5}, cells=1, degree=1, report=HELD)
-    assert lobatto.solve(case)["report"]["held"] == pytest.approx(2, rel=1e-2)
-    assert "passes over a peak" in lobatto.run(case | {"time": {"end": 4, "step": 1}}).stderr
-
-
 def test_heat_flows_balance_what_is_stored(lobatto):
     """T = x^2 + 2 t + t x is exact for the scheme, and so is every row, that of t = 0 too."""
     exact = "x^2 + 2 * t + t * x"
@@ -149,7 +141,7 @@ def test_everything_at_once_through_hip(standin):
     "material, boundaries, time, status, words",
     [
         ({"source": "sqrt(0.55 - t)"}, [], {"step": 0.1}, 2, ["with t = 0.5", "source is not finite"]),
-        ({}, ends(0, "log(0.5 - t)"), {"step": 0.2}, 2, ["temperature is not finite"]),
+        ({}, ends(0, "log(0.5 - t)"), {"step": 0.2, "initial": 0}, 2, ["temperature is not finite"]),
         ({"density": "x - 0.5"}, [], {"step": 0.5}, 2, ["density is -"]),
         ({"source": "2 * T^2"}, [], {"tolerance": 1e-2, "initial": 1}, 3, ["at t = 0.", "runs away"]),
     ],

@@ -263,7 +263,7 @@ ReportValue Posed::report(ReportKind kind, const std::string& field, const std::
     const std::vector<double> residual = residual_of(*this);
     for (const std::int32_t node : fixed.nodes) outflow.push_back(residual[node]);
   }
-  state.emplace(HeatState{space, fixed, temperature, outflow});
+  state.emplace(HeatState{{&space, temperature}, fixed, outflow});
   return reports({&space, temperature}).at(0);
 }
 

@@ -21,11 +21,12 @@ namespace {
 void run_linear_heat(HeatRun& run) {
   Summary& summary = run.job.summary;
   summary.seconds.setup += run.clock.lap();
-  const HeatSolution solution = solve_steady_heat(run.job.input, run.spaces);
+  HeatSolution solution = solve_steady_heat(run.job.input, run.spaces);
   record_solve(summary, solution.solve);
+  record_refinement(summary, solution.refined.corrections);
   summary.seconds.setup += solution.setup_seconds;
   summary.seconds.solve = solution.solve_seconds;
-  if (summary.converged) run.record_steady(solution.rise, solution.outflow);
+  if (summary.converged) run.record_steady(solution.refined);
   if (solution.matrix) run.recorder.record_matrix(*solution.matrix);
 }
 
@@ -50,10 +51,10 @@ std::vector<double> HeatRun::temperature_of(const Array<double>& rise) const {
   return values;
 }
 
-void HeatRun::record_steady(const Array<double>& rise, const std::vector<double>& outflow) const {
-  std::vector<double> temperature = temperature_of(rise);
-  if (!keep_above_absolute_zero(*this, temperature)) return;
-  recorder.record(state.emplace(HeatState{space(), level().fixed, temperature, outflow}).values());
+void HeatRun::record_steady(RefinedHeat& solution) const {
+  if (!keep_above_absolute_zero(*this, solution.temperatures.values)) return;
+  recorder.record(
+      state.emplace(HeatState{solution.temperatures.on(space()), level().fixed, solution.outflow}).solution);
 }
 
 bool HeatRun::needs_outflow() const {

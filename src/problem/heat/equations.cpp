@@ -54,6 +54,10 @@ HeatEquations::HeatEquations(const Case& input, const std::shared_ptr<HeatSpaces
           .definite = !model_->is_nonlinear(),
           .adapt = [this](std::unique_ptr<Preconditioner> inner) { return soft_contacts_.adapt(std::move(inner)); }},
       input.solver);
+  refinement_.emplace(input, *spaces, *solver_, scale(), [this](const Array<double>& x, Array<double>& r) {
+    residual(x, r);
+    linearized_at_ = &x;
+  });
 }
 
 Form HeatEquations::approximation(int degree) {
@@ -93,7 +97,7 @@ void HeatEquations::set_stage(const Stage& stage, const Array<double>& start, co
   varying_.set_instant({time, shift, (start_time + time) / 2});
   if (shift != last.shift && capacity_) {
     for (const SubOperator& part : linear_form_.parts)
-      if (!part.cells->is_faces() && !part.points) part.inputs[1].data->refresh();
+      if (part.is_on_cells()) part.inputs[1].data->refresh();
     solver_->operator_changed();
   }
   if (time != last.time && model_->points.varies(PointRole::ground)) solver_->operator_changed();
@@ -172,14 +176,6 @@ void HeatEquations::linearize(const Array<double>& x) {
   linearized_at_ = &x;
   // Tolerances go by the diagonal, and a run that restarts here would have this one.
   if (std::exchange(stage_is_new_, false) && solver_->settings().deterministic) solver_->measure_diagonal();
-}
-
-std::vector<double> HeatEquations::outflow(const Array<double>& x) {
-  Array<double> r(dofs().device(), dofs().size());
-  residual(x, r);
-  std::vector<double> flows = at_fixed_nodes(dofs(), r);
-  for (double& flow : flows) flow /= -forms_.scale();
-  return flows;
 }
 
 SparseRows HeatEquations::jacobian() { return Assembler(solver_->form()).assemble(1 / forms_.scale()); }

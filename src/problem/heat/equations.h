@@ -6,6 +6,7 @@
 
 #include "problem/heat/contact.h"
 #include "problem/heat/fixed_values.h"
+#include "problem/heat/refinement.h"
 #include "problem/heat/varying_terms.h"
 #include "solvers/time/transient_system.h"
 
@@ -46,8 +47,8 @@ class HeatEquations final : public TransientSystem {
   /// After is_stable() has said no: a vector that is least where the disturbance grows.
   const Array<double>& instability() const { return response_; }
 
-  /// For each fixed node, the heat that leaves the body there at the present stage.
-  std::vector<double> outflow(const Array<double>& x);
+  /// Of solutions at the present stage.
+  HeatRefinement& refinement() { return *refinement_; }
 
   /// At the x of the last residual, in the user's units.
   SparseRows jacobian();
@@ -74,6 +75,7 @@ class HeatEquations final : public TransientSystem {
   std::optional<Operator<double>> capacity_, varying_storage_;  ///< a transient model has one of them
   std::optional<Operator<double>> feedback_;                    ///< if the model may run away
   std::optional<LinearSolver> solver_;
+  std::optional<HeatRefinement> refinement_;
   Array<double> load_, known_, scratch_;  ///< `known_` is all that does not depend on x
   Array<double> response_;
   std::vector<double> barriers_;  ///< for limit_step

@@ -9,21 +9,13 @@
 #include "base/text.h"
 #include "mesh/groups.h"
 #include "problem/heat/conductivity.h"
+#include "problem/heat/face_loads.h"
 #include "problem/heat/fields.h"
 #include "problem/results/supports/apportion.h"
 #include "problem/results/supports/asked_groups.h"
-#include "problem/results/supports/load_integrals.h"
 
 namespace lobatto {
 namespace {
-
-/// Of loads or contacts.
-template <class OnFaces>
-EntityIndex index_faces(const std::vector<OnFaces>& list, const Mesh& mesh) {
-  EntityIndex::Entries entries;
-  for (int i = 0; i < std::ssize(list); ++i) entries.add(i, mesh.dimension - 1, list[i].faces);
-  return EntityIndex(std::move(entries));
-}
 
 EntityIndex index_fixed(const HeatModel& model) {
   EntityIndex::Entries entries;
@@ -117,16 +109,13 @@ class HeatFlows {
 
   std::vector<ReportValue> operator()(const HeatState& state) {
     std::vector<Resultant> totals(asked_.entries().size());
-    load_integrals_.add_to(totals, state.values(), [this](const FaceState& face, std::span<Point> densities) {
-      std::fill(densities.begin(), densities.end(), Point{});
-      add_inflow(face, -1, densities);
-    });
+    load_integrals_.add_to(totals, state.solution, loss_through(*model_, loads_));
     const auto outflow_at = [&state](std::int32_t node) {
       const std::vector<std::int32_t>& nodes = state.fixed.nodes;
       return Point{state.outflow[std::lower_bound(nodes.begin(), nodes.end(), node) - nodes.begin()], 0, 0};
     };
     pool_->add_to(totals,
-                  {state.values(), outflow_at, std::bind_front(&HeatFlows::estimate_outflow, this), formulas_.get()});
+                  {state.solution, outflow_at, std::bind_front(&HeatFlows::estimate_outflow, this), formulas_.get()});
     sum_over_ranks(model_->mesh->communicator, totals);
 
     std::vector<ReportValue> values;
@@ -136,26 +125,18 @@ class HeatFlows {
   }
 
  private:
-  /// Adds `factor` times what the face's loads put in.
-  void add_inflow(const FaceState& face, double factor, std::span<Point> densities) const {
-    for (const EntityIndex::Entry& load : loads_.find(model_->mesh->dimension - 1, face.face))
-      for (std::size_t point = 0; point < densities.size(); ++point)
-        densities[point][0] +=
-            factor * model_->loads[load.list].inflow({face.positions[point], face.cell.time, face.cell.values[point]});
-  }
-
   /// The heat that the computed flux takes out, less what the face's loads take. Returns the mean conductivity.
   double estimate_outflow(const FaceState& face, std::span<Point> densities) const {
     const CellState& cell = face.cell;
     const HeatMaterial& material = model_->materials[model_->material_of[cell.block][cell.cell]];
+    loss_through(*model_, loads_)(face, densities);
     double across = 0;
     for (std::size_t point = 0; point < densities.size(); ++point) {
       const SymmetricMatrix k =
           conductivity_at(material.conductivity, {cell.positions[point], cell.time, cell.values[point]});
-      densities[point] = {dot(flux_of(k, cell.gradients[point]), face.normals[point]), 0, 0};
+      densities[point][0] = dot(flux_of(k, cell.gradients[point]), face.normals[point]) - densities[point][0];
       across -= dot(flux_of(k, face.normals[point]), face.normals[point]);
     }
-    add_inflow(face, 1, densities);
     return across / static_cast<double>(densities.size());
   }
 

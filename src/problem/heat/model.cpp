@@ -33,9 +33,9 @@ bool changes_during_run(const Expression& coefficient) {
   return has_temperature(coefficient) || coefficient.depends_on(kernels::variable_time);
 }
 
-double FaceLoad::inflow(const Condition& condition) const {
+double FaceLoad::inflow(const Condition& condition, double remainder) const {
   const double convected =
-      condition.of(flux) + condition.of(coefficient) * (condition.of(ambient) - condition.temperature);
+      condition.of(flux) + condition.of(coefficient) * (condition.of(ambient) - condition.temperature - remainder);
   if (!radiation) return convected;
   const auto emitted = [&](double temperature) {
     return kernels::fourth_power(temperature - radiation->absolute_zero);

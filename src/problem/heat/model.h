@@ -43,7 +43,8 @@ struct FaceLoad {
   Expression ambient;
   std::optional<RadiationLoad> radiation = std::nullopt;
 
-  double inflow(const Condition& condition) const;
+  /// `remainder` is what rounding has left out of the temperature.
+  double inflow(const Condition& condition, double remainder = 0) const;
   bool is_nonlinear() const;
   /// Whether its part of the Jacobian changes during a run.
   bool varies() const;

@@ -170,6 +170,14 @@ void run_nonlinear_heat(HeatRun& run) {
     result = newton.solve(0, x);
   }
   Summary& summary = run.job.summary;
+  RefinedHeat refined;
+  if (result.solve.converged) {
+    Array<double> rise = equations.dofs().zeros<double>();
+    rise.copy_from(x);
+    refined = equations.refinement().refine_steady(std::move(rise));
+    summary.solver.refinement_iterations = refined.corrections.iterations;
+    if (!refined.corrections.converged) result.solve = refined.corrections;
+  }
   summary.seconds.solve = run.clock.lap();
   run.note(result);
   std::string residuals;
@@ -178,7 +186,7 @@ void run_nonlinear_heat(HeatRun& run) {
   if (limit.factor > 0 && limit.factor < 1) return fail_beyond_limit(run, limit);
   if (result.solve.reason == "unstable") return fail_as_unstable(run, equations.instability());
   if (!summary.converged) return fail(run, result, x, newton.out_of_range(), 0);
-  run.record_steady(x, equations.outflow(x));
+  run.record_steady(refined);
   if (run.job.input.output.matrix) run.recorder.record_matrix(equations.jacobian());
 }
 

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "base/stopwatch.h"
+#include "problem/heat/refinement.h"
 #include "problem/heat/reports.h"
 #include "problem/heat/spaces.h"
 #include "problem/results/recorder.h"
@@ -30,7 +31,7 @@ struct HeatRun {
   std::vector<double> temperature_of(const Array<double>& rise) const;
 
   /// Fails the job instead if the solution is below absolute zero.
-  void record_steady(const Array<double>& rise, const std::vector<double>& outflow) const;
+  void record_steady(RefinedHeat& solution) const;
 
   /// Books the time so far to the set-up, and restarts the clock.
   void end_set_up();

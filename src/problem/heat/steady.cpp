@@ -25,16 +25,17 @@ HeatSolution solve_steady_heat(const Case& input, const std::shared_ptr<HeatSpac
   const auto at_level = [&](int degree) { return forms.coarse_matrix(degree, points); };
   LinearSolver solver(form, at_level, input.solver);
 
-  Array<double> b(device, dofs->size());
-  Operator<double>(forms.load(dofs, points), Usage::once).apply_to_all_rows({}, b);
-  const std::vector<double> fixed_loads = at_fixed_nodes(*dofs, b);
+  Array<double> load(device, dofs->size());
+  Operator<double>(forms.load(dofs, points), Usage::once).apply_to_all_rows({}, load);
+  const auto residual = [&](const Array<double>& rise, Array<double>& r) {
+    solver.matrix().apply_to_all_rows(rise, r);
+    add_multiple(r, -1, load);
+  };
   Array<double> x = dofs->zeros<double>();
   add_fixed_values(*dofs, fixed, x);
-  {
-    Array<double> lifted(device, dofs->size());
-    solver.matrix().apply_to_all_rows(x, lifted);
-    add_multiple(b, -1, lifted);
-  }
+  Array<double> b(device, dofs->size());
+  residual(x, b);
+  rescale(b, -1);
   if (!std::isfinite(one_norm(*dofs, b))) explain_bad_numbers(input, model);
   dofs->zero_fixed(b);
   try {
@@ -48,15 +49,14 @@ HeatSolution solve_steady_heat(const Case& input, const std::shared_ptr<HeatSpac
   backend.communicator().barrier();
   solution.setup_seconds = clock.lap() - (backend.compile_seconds() - compiled_before);
   solution.solve = solver.solve(b, x);
-  solution.solve_seconds = clock.lap();
-  if (solution.solve.converged && !std::isfinite(one_norm(*dofs, x))) explain_bad_numbers(input, model);
-
-  add_fixed_values(*dofs, fixed, x);
-  solver.matrix().apply_to_all_rows(x, b);
-  solution.outflow = at_fixed_nodes(*dofs, b);
-  for (std::size_t i = 0; i < fixed_loads.size(); ++i)
-    solution.outflow[i] = (fixed_loads[i] - solution.outflow[i]) / forms.scale();
-  solution.rise = std::move(x);
+  b = {};
+  const double compiled = backend.compile_seconds();
+  if (solution.solve.converged) {
+    if (!std::isfinite(one_norm(*dofs, x))) explain_bad_numbers(input, model);
+    add_fixed_values(*dofs, fixed, x);
+    solution.refined = HeatRefinement(input, *spaces, solver, forms.scale(), residual).refine_steady(std::move(x));
+  }
+  solution.solve_seconds = clock.lap() - (backend.compile_seconds() - compiled);
   if (input.output.matrix) solution.matrix = Assembler(form).assemble(1 / forms.scale());
   return solution;
 }

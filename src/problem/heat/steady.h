@@ -2,18 +2,14 @@
 
 #include <memory>
 #include <optional>
-#include <vector>
 
 #include "mesh/sparse_rows.h"
-#include "problem/heat/spaces.h"
+#include "problem/heat/refinement.h"
 
 namespace lobatto {
 
 struct HeatSolution {
-  Array<double> rise;  ///< over the model's datum
-  /// For each of FixedNodes::nodes, the heat that leaves the body there: the load less the operator times the
-  /// temperature, summed over the ranks that have the node.
-  std::vector<double> outflow;
+  RefinedHeat refined;  ///< if the solve has converged
   SolveResult solve;
   double setup_seconds = 0;  ///< without compilation
   double solve_seconds = 0;

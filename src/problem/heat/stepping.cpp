@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "problem/features/signals.h"
 #include "problem/features/transitions.h"
@@ -24,6 +25,19 @@ std::vector<Expression> all_expressions(const Case& input, const HeatModel& mode
 
 bool has_moving_points(const HeatModel& model) {
   return model.points.moving_count(PointRole::load) + model.points.moving_count(PointRole::ground) > 0;
+}
+
+/// Whether it changes other than by jumps.
+bool glides(const Expression& coordinate, const VariableRanges& ranges) {
+  if (coordinate.is_constant()) return false;
+  const Sweep sweep(coordinate, kernels::variable_time, ranges);
+  bool found = false;
+  sweep.walk(0, ranges[kernels::variable_time].high, [&](const Panel& panel) {
+    const auto at = [&](double part) { return sweep.value(std::lerp(panel.from, panel.to, part)); };
+    found = panel.smoothness == Smoothness::smooth && (at(0.1) != at(0.5) || at(0.5) != at(0.9));
+    return !found;
+  });
+  return found;
 }
 
 double least_diffusivity(const HeatModel& model, int block, int cell, const Point& at) {
@@ -51,14 +65,16 @@ StepPlanner step_planner(const Case& input, const HeatModel& model) {
   return {{time.end, time.step, time.tolerance, time.max_step, time.stops}, std::move(forcings)};
 }
 
-StepBounds step_bounds(const HeatModel& model) {
+StepBounds step_bounds(const Case& input, const HeatModel& model) {
   StepBounds bounds{!model.is_nonlinear()};
   for (const Expression& expression : model.exchange_expressions())
     for (const Interval& peak : peaks_of(expression, model.ranges))
       bounds.peaks.push_back({peak.low - model.datum, peak.high - model.datum});
   std::sort(bounds.peaks.begin(), bounds.peaks.end());
   bounds.peaks.erase(std::unique(bounds.peaks.begin(), bounds.peaks.end()), bounds.peaks.end());
-  bounds.has_moving_peak = has_moving_points(model);
+  for (const PointsEntry& entry : input.points)
+    for (const Expression& coordinate : entry.at)
+      bounds.has_moving_peak = bounds.has_moving_peak || glides(coordinate, model.ranges);
   if (model.absolute_zero) bounds.absolute_zero = *model.absolute_zero - model.datum;
   return bounds;
 }

@@ -10,6 +10,6 @@ namespace lobatto {
 StepPlanner step_planner(const Case& input, const HeatModel& model);
 
 /// In rises over the datum.
-StepBounds step_bounds(const HeatModel& model);
+StepBounds step_bounds(const Case& input, const HeatModel& model);
 
 }  // namespace lobatto

@@ -27,7 +27,7 @@ class TransientHeat {
         checkpoints_(run.job, run.recorder, run.space()),
         saved_(checkpoints_.restore(3)),
         equations_(input_, run.spaces, planner.schedule().typical_shift()),
-        stepper_(equations_, equations_.solver(), std::move(planner), step_bounds(run.model),
+        stepper_(equations_, equations_.solver(), std::move(planner), step_bounds(input_, run.model),
                  run.rise_of(input_.time.initial.value_or(Expression()))) {}
 
   void solve() {
@@ -51,7 +51,7 @@ class TransientHeat {
     }
     if (!summary.converged || !input_.output.matrix) return;
     stage_present();
-    equations_.outflow(state().solution());
+    equations_.residual(state().solution(), state().trial());
     run_.recorder.record_matrix(equations_.jacobian());
   }
 
@@ -84,7 +84,10 @@ class TransientHeat {
     const double shift = stepper_.position().shift;
     stage_present();
     if (!equations_.prepare({0, shift}, x, x)) explain(run_, x, 0);
-    if (run_.needs_outflow()) state().find_first_storage(shift);
+    if (run_.needs_outflow())
+      state().find_first_storage(shift, [&](Array<double>& r) {
+        equations_.refinement().find_residual({{0, shift}, &x, &state().storage()}, r);
+      });
     count();
   }
 
@@ -92,14 +95,15 @@ class TransientHeat {
     TimeStepper::Position& position = stepper_.position();
     LinearSolver::Memory memory;
     Instant frozen;
-    saved_->numbers.insert(
-        {{"version", 1}, {"datum", 0}, {"peak swing", 0}, {"inner steps", 0}});  // unless it has them
+    // The first version lacks these.
+    saved_->numbers.insert({{"version", 1}, {"datum", 0}, {"peak swing", 0}, {"peak flows", 0}, {"inner steps", 0}});
     if (saved_->number("version") > state_version)
       throw input_error({(run_.job.folder->path() / "checkpoint").string()}, "the checkpoint is of a later lobatto",
                         "Go on with that one.");
     for_each_number(position, memory, frozen,
                     [&]<class T>(const char* name, T& number) { number = static_cast<T>(saved_->number(name)); });
     frozen.capacity_time = frozen.time;
+    peak_flows_ = saved_->number("peak flows");
     if (position.time > input_.time.end)
       throw input_error(input_.time.place,
                         fmt::format("the checkpoint is at t = {:g}, which is after time.end", position.time),
@@ -109,7 +113,9 @@ class TransientHeat {
     position.rejected_steps = counts.rejected_steps;
     state().work() = {counts.iterations, counts.newton_iterations};
 
-    std::vector<double>&rise = saved_->vectors[0], &storage = saved_->vectors[1], &frozen_rise = saved_->vectors[2];
+    std::vector<double>& rise = saved_->vectors[0];
+    const std::vector<double>& storage = saved_->vectors[1];
+    std::vector<double>& frozen_rise = saved_->vectors[2];
     const double change = saved_->number("datum") - run_.model.datum;
     position.level += change;
     for (double& value : rise) value += change;
@@ -130,7 +136,7 @@ class TransientHeat {
 
   SavedState saved_state() {
     SavedState saved{
-        {{"version", state_version}, {"datum", run_.model.datum}},
+        {{"version", state_version}, {"datum", run_.model.datum}, {"peak flows", peak_flows_}},
         {state().solution().download(), state().storage().download(), equations_.frozen_temperature().download()}};
     for (double& value : saved.vectors[1]) value /= equations_.scale();
     LinearSolver::Memory memory = equations_.solver().memory();
@@ -159,21 +165,44 @@ class TransientHeat {
         newton_iterations > 0 ? fmt::format("; {} Newton iterations", newton_iterations) : ""));
   }
 
-  /// False if a signal has stopped the run.
+  /// The present row, with the digits of its heat flows.
+  RefinedHeat refined_row() {
+    const TimeStepper::Position& position = stepper_.position();
+    const bool is_first = position.rows == 0;
+    RefinedHeat row;
+    if (!is_first || run_.needs_outflow()) {
+      stage_present();
+      // As a body comes to rest, its flows need not keep their digits for ever.
+      row = equations_.refinement().refine_row({{stepper_.data_time(), position.shift},
+                                                &state().solution(),
+                                                &state().storage(),
+                                                1e-3 * peak_flows_ * equations_.scale()});
+    }
+    if (is_first) {
+      row.temperatures = Temperatures(run_.model.datum, state().solution().download());
+    } else {
+      peak_flows_ = std::max(peak_flows_, row.flows / equations_.scale());
+    }
+    return row;
+  }
+
+  /// False if a signal has stopped the run, or the row has no right value.
   bool record() {
     const TimeStepper::Position& position = stepper_.position();
     const bool is_last = stepper_.is_done();
     log::progress(fmt::format("step {}: t = {:.6g} of {:g}", position.rows, position.time, input_.time.end));
     if (is_last) log_steps();
-    std::vector<double> temperature, outflow;
-    if (is_last || !input_.reports.empty() || position.rows % input_.output.every == 0)
-      temperature = run_.temperature_of(state().solution());
-    if (run_.needs_outflow()) {
-      stage_present();
-      outflow = equations_.outflow(state().solution());
+    RefinedHeat row;
+    if (is_last || !input_.reports.empty() || position.rows % input_.output.every == 0) row = refined_row();
+    if (!row.corrections.converged) {
+      run_.recorder.stage_series();
+      fail(run_, {row.corrections, 0, {}}, state().solution(), nullptr, position.time);
+      return false;
     }
-    run_.state.emplace(HeatState{run_.space(), run_.level().fixed, temperature, outflow, stepper_.data_time()});
-    return checkpoints_.record_step(position.rows, {&run_.space(), temperature, 1, position.time}, is_last,
+    for (double& value : row.temperatures.values) value = std::max(value, run_.model.absolute_zero.value_or(value));
+    run_.state.emplace(
+        HeatState{row.temperatures.on(run_.space(), stepper_.data_time()), run_.level().fixed, row.outflow});
+    return checkpoints_.record_step(position.rows, row.temperatures.on(run_.space(), position.time), is_last,
                                     [this] { return saved_state(); });
   }
 
@@ -183,6 +212,7 @@ class TransientHeat {
   std::optional<SavedState> saved_;
   HeatEquations equations_;
   TimeStepper stepper_;
+  double peak_flows_ = 0;  ///< the largest 2-norm of the nodal flows in a row so far
 };
 
 }  // namespace

@@ -68,7 +68,9 @@ SubOperator& add_balance(VaryingHeatTerms::Balance& balance, SubOperator residua
 
 }  // namespace
 
-VaryingHeatTerms::VaryingHeatTerms(const HeatSpaces& spaces, double scale) : spaces_(&spaces), scale_(scale) {
+VaryingHeatTerms::VaryingHeatTerms(const HeatSpaces& spaces, double scale, Choice choice)
+    : spaces_(&spaces), scale_(scale) {
+  const bool takes_all = choice == Choice::all_but_face_loads;
   const HeatModel& model = spaces.model();
   Backend& backend = spaces.backend();
   const auto add = [&](const std::vector<Entity>& members, const std::vector<Expression>& row, int columns,
@@ -78,12 +80,12 @@ VaryingHeatTerms::VaryingHeatTerms(const HeatSpaces& spaces, double scale) : spa
     for (const CellSet& faces : face_sets(*model.mesh, members)) patches.emplace_back(backend, faces, table);
     return table;
   };
-  if (model.materials_vary()) add_cells();
+  if (takes_all || model.materials_vary()) add_cells();
   for (const FaceLoad& load : model.loads)
-    if (load.varies())
+    if (!takes_all && load.varies())
       face_tables_.push_back(add(load.faces, columns_of(load, model.datum), kernels::face_absolute_zero + 1, faces_));
   for (const Contact& contact : model.contacts)
-    if (changes_during_run(contact.resistance))
+    if (takes_all || changes_during_run(contact.resistance))
       face_tables_.push_back(add(contact.faces, {contact.resistance, Expression(model.datum)}, 2, contacts_));
 }
 
@@ -121,7 +123,8 @@ void VaryingHeatTerms::set_instant(const Instant& instant) {
 void VaryingHeatTerms::set_blur(double blur) { cell_table_->set_constant(kernels::cell_blur, blur); }
 
 VaryingHeatTerms::Balance VaryingHeatTerms::balance(const std::shared_ptr<Dofs>& dofs, int points,
-                                                    const std::shared_ptr<StoredData>& start) const {
+                                                    const std::shared_ptr<StoredData>& start,
+                                                    CellDifferences* differences) const {
   Balance balance{{dofs, dofs, {}}, {}, {dofs, dofs, {}}, {nullptr, dofs, {}}};
   const auto add_feedback = [&] {
     const SubOperator& slopes = balance.jacobian.back();
@@ -131,6 +134,12 @@ VaryingHeatTerms::Balance VaryingHeatTerms::balance(const std::shared_ptr<Dofs>&
                                       feedback_law(*slopes.cells),
                                       {slopes.inputs.back()},
                                       slopes.outputs});
+  };
+  const auto add_level = [&] {
+    SubOperator& part = balance.residual.parts.back();
+    const auto zeros = [count = part.cells->size()] { return std::vector<double>(count); };
+    Binding level = differences ? differences->bind(part) : stored(data_from_host(dofs->backend(), zeros));
+    part.inputs.push_back(std::move(level));
   };
   const auto part_on = [&](HeatLawKind kind, const char* what, const Patch& patch) {
     return heat_law_part(kind, term_name(what, patch, *dofs), patch, gauss_rule(patch.cells()->shape, points), scale_);
@@ -144,12 +153,14 @@ VaryingHeatTerms::Balance VaryingHeatTerms::balance(const std::shared_ptr<Dofs>&
     SubOperator& storage = balance.storage.parts.emplace_back(part_on(HeatLawKind::cell_storage, "storage", patch));
     storage.inputs = balance.residual.parts.back().inputs;
     storage.outputs = {u};
+    add_level();
   }
   for (const Patch& patch : with_transitions_) {
     const Rule rule = gauss_rule(patch.cells()->shape, points);
     const SubOperator part = transition_part(
         TransitionLawKind::balance, term_name("jumps in conductivity", patch, *dofs), patch, rule, points, scale_);
     set_flux_slopes_law(add_balance(balance, part, {active_field(*dofs, *part.cells, rule)}));
+    add_level();
   }
   for (const Patch& patch : faces_) {
     const SubOperator part = part_on(HeatLawKind::face_balance, "heat loss", patch);

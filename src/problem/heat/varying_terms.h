@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "operators/cell_differences.h"
 #include "problem/heat/forms.h"
 
 namespace lobatto {
@@ -10,7 +11,9 @@ namespace lobatto {
 /// The terms of a heat model whose coefficients depend on T or t: what HeatForms leaves out. Everything is collective.
 class VaryingHeatTerms {
  public:
-  VaryingHeatTerms(const HeatSpaces& spaces, double scale);
+  /// Their laws serve constant coefficients as well, if more slowly.
+  enum class Choice { varying, all_but_face_loads };
+  VaryingHeatTerms(const HeatSpaces& spaces, double scale, Choice choice = Choice::varying);
 
   bool is_empty() const { return cells_.empty() && faces_.empty() && contacts_.empty(); }
   /// Whether some conductivity jumps with T, or nearly.
@@ -26,8 +29,9 @@ class VaryingHeatTerms {
     Form storage;   ///< the part of the residual that is stored
     Form feedback;  ///< a load: the heat that the Jacobian's negative slopes set free for a rise of 1
   };
-  /// `start` is the rise at the start of the step.
-  Balance balance(const std::shared_ptr<Dofs>& dofs, int points, const std::shared_ptr<StoredData>& start) const;
+  /// `start` is the rise at the start of the step. With `differences`, the residual's cells read the rise from those.
+  Balance balance(const std::shared_ptr<Dofs>& dofs, int points, const std::shared_ptr<StoredData>& start,
+                  CellDifferences* differences = nullptr) const;
 
   /// Symmetric parts that are close to the Jacobian at `temperature`, which is on the `fine` Dofs. Contact is left out.
   std::vector<SubOperator> approximation(const Dofs& dofs, int points, const Dofs& fine,

@@ -44,7 +44,7 @@ void run_heat_modes(Job& job) {
     const std::vector<double> shape = mode.shape->download();
     std::vector<double> outflow;
     for (const int node : finest.fixed.nodes) outflow.push_back(mode.residual.empty() ? 0 : -mode.residual[node]);
-    state.emplace(HeatState{space, finest.fixed, shape, outflow});
+    state.emplace(HeatState{{&space, shape}, finest.fixed, outflow});
     recorder.record_step(mode.number, {&space, shape, 1, 1.0 * mode.number}, mode.is_last);
   };
   job.summary.seconds.setup += clock.seconds();

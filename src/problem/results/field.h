@@ -21,6 +21,8 @@ struct NodalValues {
   /// If set, `values` are the unknowns of this edge space, of `space`'s degree. They stand for 3 components, of whose
   /// gradients only the curl means anything.
   const Space* edges = nullptr;
+  /// If there are any: what rounding has left out of the values. Gradients and the flows through faces need it.
+  std::span<const double> remainders = {};
 };
 
 /// The solution at some points of one cell.

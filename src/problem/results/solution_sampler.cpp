@@ -48,6 +48,15 @@ void SolutionSampler::gather(int cell, int component) {
     nodal_[node] = solution_.values[nodes[node] * stride + component];
 }
 
+/// As differences from the first node's, like the values that they are added to.
+void SolutionSampler::add_remainders(int cell, int component) {
+  const std::int32_t* nodes = &solution_.space->cell_nodes[block_][cell * nodal_.size()];
+  const std::size_t stride = solution_.components;
+  const double* remainders = &solution_.remainders[component];
+  for (std::size_t node = 0; node < nodal_.size(); ++node)
+    nodal_[node] += remainders[nodes[node] * stride] - remainders[nodes[0] * stride];
+}
+
 /// A component along a reference direction is a function of the Lagrange element.
 void SolutionSampler::gather_edges(int cell, int component) {
   const Space& edges = *solution_.edges;
@@ -85,10 +94,11 @@ void SolutionSampler::interpolate_values(int component) {
     values_[point * solution_.components + component] = scratch_[point];
 }
 
-void SolutionSampler::interpolate_gradients(int component) {
+void SolutionSampler::interpolate_gradients(int cell, int component) {
   const std::size_t count = interpolation_.size();
   const double level = nodal_.front();  // a large common level would only add rounding
   for (double& value : nodal_) value -= level;
+  if (!solution_.remainders.empty()) add_remainders(cell, component);
   interpolation_.derivatives(nodal_, std::span(scratch_).first(dimension_ * count));
   const std::size_t step = inverses_.size() == 1 ? 0 : 1;
   for (std::size_t point = 0; point < count; ++point) {
@@ -122,7 +132,7 @@ bool SolutionSampler::differentiate(int cell) {
   for (int component = 0; component < solution_.components; ++component) {
     gather(cell, component);
     interpolate_values(component);
-    interpolate_gradients(component);
+    interpolate_gradients(cell, component);
   }
   if (solution_.edges) map_covariantly();
   return is_regular;

@@ -32,9 +32,10 @@ class SolutionSampler {
   void extrapolate_to_singular_points(int cell);
   void gather(int cell, int component);
   void gather_edges(int cell, int component);
+  void add_remainders(int cell, int component);
   void map_covariantly();
   void interpolate_values(int component);
-  void interpolate_gradients(int component);
+  void interpolate_gradients(int cell, int component);
 
   NodalValues solution_;
   int block_;

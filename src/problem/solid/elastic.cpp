@@ -4,6 +4,7 @@
 
 #include "base/stopwatch.h"
 #include "operators/assembly.h"
+#include "operators/cell_differences.h"
 #include "operators/vector_updates.h"
 #include "problem/results/recorder.h"
 #include "problem/run_log.h"
@@ -11,13 +12,13 @@
 #include "problem/solid/forms.h"
 #include "problem/solid/free_motions.h"
 #include "problem/solid/reports.h"
-#include "solvers/linear_solver.h"
+#include "solvers/iterative_refinement.h"
 
 namespace lobatto {
 namespace {
 
 /// K u = f in every row, with u given along the restraints. Everything is collective.
-class ElasticSystem {
+class ElasticSystem final : private RefinableSystem {
  public:
   ElasticSystem(const Job& job, const SolidModel& model, std::span<const Restraint> restraints,
                 const std::shared_ptr<const Space>& space)
@@ -34,11 +35,16 @@ class ElasticSystem {
               return forms_.stiffness(forms_.dofs_at(degree), forms_.level_points(degree, points_));
             },
             input_.solver),
-        load_(forms_.load(dofs_, points_), Usage::once) {}
+        load_operator_(forms_.load(dofs_, points_), Usage::once),
+        differences_(*dofs_) {}
 
   void prepare() {
     u_ = given_displacements(restraints_, *dofs_);
-    b_ = unbalanced_forces(-1);
+    load_ = Array<double>(dofs_->device(), dofs_->size());
+    load_operator_.apply_to_all_rows({}, load_);
+    b_ = Array<double>(dofs_->device(), dofs_->size());
+    residual(u_, b_);
+    rescale(b_, -1);
     if (!std::isfinite(one_norm(*dofs_, b_))) explain_bad_numbers(input_, model_);
     dofs_->zero_fixed(b_);
     try {
@@ -52,28 +58,45 @@ class ElasticSystem {
 
   SolveResult solve() { return solver_.solve(b_, u_); }
 
-  /// After a solve that has converged.
-  std::vector<double> finish_displacement() {
+  /// After a solve that has converged: adds the given displacements, and returns how the corrections have ended.
+  SolveResult refine() {
     if (!std::isfinite(one_norm(*dofs_, u_))) explain_bad_numbers(input_, model_);
-    b_ = {};
-    const Array<double> given = given_displacements(restraints_, *dofs_);
-    add_multiple(u_, 1, given);
-    return u_.download();
+    add_multiple(u_, 1, given_displacements(restraints_, *dofs_));
+    residual(u_, b_);
+    IterativeRefinement::Result refined = IterativeRefinement(*this, solver_).refine(u_, b_);
+    remainder_ = std::move(refined.remainder);
+    rescale(b_, 1 / forms_.scale());
+    return refined.solve;
   }
 
-  std::vector<double> residual() { return unbalanced_forces(1 / forms_.scale()).download(); }
+  /// These are valid after refine().
+  std::vector<double> displacement() const { return u_.download(); }
+  std::span<const double> remainder() const { return remainder_; }
+  std::vector<double> unbalanced_forces() const { return b_.download(); }
 
   SparseRows matrix() const { return Assembler(stiffness_).assemble(1 / forms_.scale()); }
 
  private:
-  /// factor (K u - f)
-  Array<double> unbalanced_forces(double factor) {
-    Array<double> loads(dofs_->device(), dofs_->size());
-    Array<double> forces(dofs_->device(), dofs_->size());
-    load_.apply_to_all_rows({}, loads);
-    solver_.matrix().apply_to_all_rows(u_, forces);
-    blend(forces, -factor, loads, factor);
-    return forces;
+  void residual(const Array<double>& u, Array<double>& r) override {
+    solver_.matrix().apply_to_all_rows(u, r);
+    add_multiple(r, -1, load_);
+  }
+
+  // The cells' forces depend on no translation, so the differences are all that they need.
+  double accurate_residual(const Array<double>& u, Array<double>& r, Array<double>& of_cells) override {
+    if (!cells_) {
+      Form cells = stiffness_;
+      std::erase_if(cells.parts, [](const SubOperator& part) { return !part.is_on_cells(); });
+      for (SubOperator& part : cells.parts) differences_.bind(part);
+      cells_.emplace(cells);
+      springs_.emplace(forms_.springs(dofs_, points_));
+    }
+    differences_.take(u.download());
+    cells_->apply_to_all_rows({}, of_cells);
+    springs_->apply_to_all_rows(u, r);
+    add_multiple(r, -1, load_);
+    add_multiple(r, 1, of_cells);
+    return 0;
   }
 
   const Case& input_;
@@ -84,9 +107,13 @@ class ElasticSystem {
   std::shared_ptr<Dofs> dofs_;
   Form stiffness_;
   LinearSolver solver_;
-  Operator<double> load_;
+  Operator<double> load_operator_;
+  CellDifferences differences_;
+  std::optional<Operator<double>> cells_, springs_;  ///< for the accurate residual
+  Array<double> load_;
   Array<double> u_;
-  Array<double> b_;
+  Array<double> b_;  ///< the right-hand side, and after the solve K u - f
+  std::vector<double> remainder_;
 };
 
 }  // namespace
@@ -108,15 +135,16 @@ void run_elasticity(Job& job) {
   ElasticSystem system(job, model, restraints, space);
   system.prepare();
   summary.seconds.setup += phase.lap() - (job.backend.compile_seconds() - compiled_before);
-  const SolveResult result = system.solve();
-  summary.seconds.solve = phase.lap();
-  record_solve(summary, result);
+  const double compiled = job.backend.compile_seconds();
+  record_solve(summary, system.solve());
+  if (summary.converged) record_refinement(summary, system.refine());
+  summary.seconds.solve = phase.lap() - (job.backend.compile_seconds() - compiled);
 
   if (summary.converged) {
-    const std::vector<double> displacement = system.finish_displacement();
-    const std::vector<double> residual = system.residual();
+    const std::vector<double> displacement = system.displacement();
+    const std::vector<double> residual = system.unbalanced_forces();
     supports = {restraints, residual};
-    recorder.record({space.get(), displacement, model.dimension()});
+    recorder.record({space.get(), displacement, model.dimension(), 0, nullptr, system.remainder()});
   }
   if (job.input.output.matrix) recorder.record_matrix(system.matrix());
 }

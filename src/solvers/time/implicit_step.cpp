@@ -71,14 +71,14 @@ void ImplicitStep::take_rate(double time, double shift, const Array<double>& rat
   rescale(storage_, 1 / huge);
 }
 
-void ImplicitStep::find_first_storage(double shift) {
+void ImplicitStep::find_first_storage(double shift, const std::function<void(Array<double>&)>& residual) {
   const double moment = 1e-6 / shift;
   Array<double>& rate = inner_storage_;
   rate.copy_from(system_->fixed_values(2 * moment));
   blend(rate, -1 / moment, system_->fixed_values(moment), 1 / moment);
   take_rate(0, shift, rate);
   stage_present(0, shift);
-  system_->residual(x_, scratch_);
+  residual(scratch_);
   dofs_->zero_fixed(scratch_);
   if (!std::isfinite(one_norm(*dofs_, scratch_))) return storage_.zero();  // the first step will fail, and say why
 

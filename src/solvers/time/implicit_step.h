@@ -18,8 +18,9 @@ class ImplicitStep {
   void stage_present(double time, double shift);
   /// Sets storage() from dx/dt.
   void take_rate(double time, double shift, const Array<double>& rate);
-  /// Finds storage() at time 0, which the steps themselves do not need.
-  void find_first_storage(double shift);
+  /// Finds storage() at time 0, which the steps themselves do not need. `residual` gives that of solution() at the
+  /// present stage.
+  void find_first_storage(double shift, const std::function<void(Array<double>&)>& residual);
   /// Gives the fixed entries their values at this time, as a step of no length would.
   void take_jump(double time, double shift);
 

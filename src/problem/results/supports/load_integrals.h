@@ -23,6 +23,9 @@ class LoadIntegrals {
   void add_to(std::span<Resultant> totals, const NodalValues& solution, const Density& density,
               const Pivot& pivot = {}) const;
 
+  /// [node][component]: this rank's terms of the integral of each basis function times the density.
+  std::vector<double> nodal_forces(const NodalValues& solution, const Density& density) const;
+
  private:
   const EntityIndex* asked_;
   std::vector<Batch> faces_;

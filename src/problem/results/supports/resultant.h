@@ -57,8 +57,11 @@ inline void sum_over_ranks(const Communicator& communicator, std::span<Resultant
 struct FaceState {
   Entity face;
   CellState cell;
-  std::span<const Point> positions;  ///< by the face's own map, as the operator places its loads
-  std::span<const Point> normals;    ///< of length 1, out of the cell; given only with the gradients
+  std::span<const Point> positions;         ///< by the face's own map, as the operator places its loads
+  std::span<const Point> normals;           ///< of length 1, out of the cell; given only with the gradients
+  std::span<const double> remainders = {};  ///< [point][component]: what rounding has left out of the values, if known
+
+  double remainder(std::size_t entry) const { return remainders.empty() ? 0 : remainders[entry]; }
 };
 
 }  // namespace lobatto

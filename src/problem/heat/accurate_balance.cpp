@@ -1,0 +1,75 @@
+#include "problem/heat/accurate_balance.h"
+
+#include <cmath>
+#include <limits>
+
+#include "operators/vector_updates.h"
+#include "problem/heat/face_loads.h"
+#include "problem/heat/temperatures.h"
+#include "solvers/linear_solver.h"
+
+namespace lobatto {
+
+AccurateBalance::AccurateBalance(const Case& input, HeatSpaces& spaces, double scale)
+    : model_(&spaces.model()),
+      dofs_(spaces.at(input.degree.value).dofs),
+      scale_(scale),
+      start_(std::make_shared<Array<double>>(dofs_->zeros<double>())),
+      differences_(*dofs_),
+      terms_(spaces, scale, VaryingHeatTerms::Choice::all_but_face_loads),
+      at_points_(model_->points, spaces.backend()),
+      loads_(index_faces(model_->loads, *model_->mesh)),
+      load_integrals_(*model_->mesh, loads_, loads_, input.quadrature.value) {
+  const auto start = std::make_shared<StoredData>(spaces.backend(), start_);
+  Form cells = terms_.balance(dofs_, input.quadrature.value, start, &differences_).residual;
+  Form links = cells;
+  std::erase_if(cells.parts, [](const SubOperator& part) { return !part.is_on_cells(); });
+  std::erase_if(links.parts, [](const SubOperator& part) { return part.is_on_cells(); });
+  at_points_.add_to(links, PointRole::ground, scale);
+  Form point_loads{nullptr, dofs_, {}};
+  at_points_.add_to(point_loads, PointRole::load, scale);
+  cells_.emplace(cells, Usage::once);
+  links_.emplace(links, Usage::once);
+  point_loads_.emplace(point_loads, Usage::once);
+}
+
+void AccurateBalance::set_present(const Instant& instant, const Array<double>& start, const Array<double>& storage) {
+  time_ = instant.time;
+  storage_ = &storage;
+  start_->copy_from(start);
+  terms_.set_instant(instant);
+  at_points_.set_time(instant.time);
+}
+
+double AccurateBalance::evaluate(const Array<double>& rise, Array<double>& r, Array<double>& of_cells) {
+  const std::vector<double> on_host = rise.download();
+  differences_.take(on_host);
+  cells_->apply_to_all_rows({}, of_cells);
+  if (storage_) add_multiple(of_cells, 1, *storage_);
+
+  // A stiff conductance and its load nearly cancel, so they meet before anything else is added.
+  links_->apply_to_all_rows(rise, r);
+  Array<double> term(dofs_->device(), dofs_->size());
+  point_loads_->apply_to_all_rows({}, term);
+  add_multiple(r, -1, term);
+  add_multiple(r, 1, of_cells);
+
+  const Temperatures temperatures(model_->datum, on_host);
+  const auto integrate = [&](const LoadIntegrals::Density& density) {
+    term.upload(load_integrals_.nodal_forces(temperatures.on(dofs_->space(), time_), density));
+    dofs_->halo().begin(term.data());
+    dofs_->halo().finish(term.data());
+  };
+  const LoadIntegrals::Density loss = loss_through(*model_, loads_);
+  integrate(loss);
+  add_multiple(r, scale_, term);
+
+  // Where the elements cannot follow the ambient, a huge coefficient gives huge losses of both signs.
+  integrate([&](const FaceState& face, std::span<Point> densities) {
+    loss(face, densities);
+    for (Point& density : densities) density[0] = std::abs(density[0]);
+  });
+  return 10 * std::numeric_limits<double>::epsilon() * scale_ * two_norm(*dofs_, term);
+}
+
+}  // namespace lobatto

@@ -1,0 +1,51 @@
+#include "problem/heat/refinement.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace lobatto {
+
+HeatRefinement::HeatRefinement(const Case& input, HeatSpaces& spaces, LinearSolver& solver, double scale,
+                               Residual residual)
+    : input_(&input), spaces_(&spaces), scale_(scale), residual_(std::move(residual)), refinement_(*this, solver) {}
+
+RefinedHeat HeatRefinement::refine_steady(Array<double> rise) {
+  refined_ = std::move(rise);
+  return refine({});
+}
+
+RefinedHeat HeatRefinement::refine_row(const Present& present) {
+  const Dofs& dofs = *spaces_->at(input_->degree.value).dofs;
+  present_ = present;
+  if (refined_.size() != dofs.size()) refined_ = dofs.zeros<double>();
+  refined_.copy_from(*present.rise);
+  return refine(std::max(present.flows, two_norm(dofs, *present.storage)));
+}
+
+void HeatRefinement::find_residual(const Present& present, Array<double>& r) {
+  residual_(*present.rise, r);
+  if (!refinement_.is_noisy(*present.rise, r)) return;
+  present_ = present;
+  Array<double> of_cells(r.device(), r.size());
+  accurate_residual(*present.rise, r, of_cells);
+}
+
+RefinedHeat HeatRefinement::refine(std::optional<double> flows) {
+  const Dofs& dofs = *spaces_->at(input_->degree.value).dofs;
+  Array<double> r(dofs.device(), dofs.size());
+  residual_(refined_, r);
+  const IterativeRefinement::Result result = refinement_.refine(refined_, r, flows);
+
+  std::vector<double> outflow = at_fixed_nodes(dofs, r);
+  for (double& flow : outflow) flow /= -scale_;
+  return {Temperatures(spaces_->model().datum, refined_.download(), result.remainder), std::move(outflow), result.solve,
+          result.flows};
+}
+
+double HeatRefinement::accurate_residual(const Array<double>& x, Array<double>& r, Array<double>& of_cells) {
+  if (!balance_) balance_.emplace(*input_, *spaces_, scale_);
+  if (present_) balance_->set_present(present_->instant, *present_->rise, *present_->storage);
+  return balance_->evaluate(x, r, of_cells);
+}
+
+}  // namespace lobatto

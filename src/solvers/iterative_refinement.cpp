@@ -1,0 +1,139 @@
+#include "solvers/iterative_refinement.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/exact_sum.h"
+#include "base/log.h"
+#include "operators/diagonal.h"
+#include "operators/vector_updates.h"
+
+namespace lobatto {
+namespace {
+
+/// Each gains up to eight digits, and two doubles have 32.
+constexpr int most_corrections = 6;
+
+/// The squares of smaller residuals lose their digits. They come of such things as the far tail of a pulse.
+constexpr double underflow = 1e-120;
+
+/// Moves into x as much of the remainder as it can hold.
+void fold(Array<double>& x, Array<double>& remainder) {
+  std::vector<double> high = x.download();
+  std::vector<double> low = remainder.download();
+  for (std::size_t i = 0; i < high.size(); ++i) {
+    const ExactSum sum = exact_sum(high[i], low[i]);
+    high[i] = sum.rounded;
+    low[i] = sum.remainder;
+  }
+  x.upload(high);
+  remainder.upload(low);
+}
+
+}  // namespace
+
+// A right-hand side is often some tens of times the flows, and that calls for no correction.
+double IterativeRefinement::tolerance() const { return 100 * std::max(solver_->settings().rtol, 1e-9); }
+
+IterativeRefinement::Result IterativeRefinement::refine(Array<double>& x, Array<double>& r,
+                                                        std::optional<double> flows) {
+  Result result;
+  if (!refine_in_one_double(x, r, flows, result)) refine_in_two_doubles(x, r, result);
+  return result;
+}
+
+bool IterativeRefinement::refine_in_one_double(Array<double>& x, Array<double>& r, std::optional<double> flows,
+                                               Result& result) {
+  for (int corrections = 0; corrections < most_corrections; ++corrections) {
+    const Norms norms = norms_of(r);
+    result.flows = std::max(norms.fixed, flows.value_or(0));
+    if (norms.free > tolerance() * result.flows && !flows) {
+      Array<double> inner(dofs().device(), dofs().size());
+      apply_cells(x, inner);
+      result.flows = std::max(result.flows, norm_of(inner));
+    }
+    const double target = std::max(tolerance() * result.flows, underflow);
+    if (!(norms.free > target)) return true;
+    solver_->measure_diagonal();
+    if (solver_->round_off_floor(x) > target) return false;
+    if (!correct(r, target / norms.free / 100, x, result)) return true;
+    system_->residual(x, r);
+  }
+  return false;
+}
+
+// The residual is that of x, plus the Jacobian times the remainder. While x stays as it is, so does whatever rounding
+// is left in the first term, and the remainder makes up for it.
+void IterativeRefinement::refine_in_two_doubles(Array<double>& x, Array<double>& r, Result& result) {
+  Array<double> remainder = dofs().zeros<double>();
+  Array<double> of_x = dofs().zeros<double>();
+  Array<double> of_cells = dofs().zeros<double>();
+  double rounding = system_->accurate_residual(x, of_x, of_cells);
+  for (int corrections = 0;; ++corrections) {
+    apply_cells(remainder, r);
+    add_multiple(r, 1, of_cells);
+    result.flows = norm_of(r);
+    solver_->matrix().apply_to_all_rows(remainder, r);
+    add_multiple(r, 1, of_x);
+
+    // Where nothing flows, the flows that are computed fall with the residual.
+    const double weak_round_off = solver_->target_for_weak_rows(x, 0);
+    const double target = std::max({tolerance() * result.flows, 1e-10 * weak_round_off, underflow});
+    const double norm = norms_of(r).free;
+    if (norm <= target || corrections == most_corrections || !std::isfinite(norm)) {
+      if (norm + rounding <= std::max(100 * target, weak_round_off)) break;
+      log::notice("the coefficients differ so much that round-off swamps the flows or forces");
+      result.solve = {false, result.solve.iterations, (norm + rounding) / result.flows, "breakdown"};
+      return;
+    }
+    if (!correct(r, target / norm / 100, remainder, result)) return;
+    const bool is_large = norm_of(remainder) > 1e-13 * norm_of(x);
+    const bool lacks_digits = solver_->round_off_floor(remainder) > 1e-3 * target && corrections < most_corrections - 2;
+    if (!is_large && !lacks_digits) continue;
+    fold(x, remainder);
+    rounding = system_->accurate_residual(x, of_x, of_cells);
+  }
+  result.remainder = remainder.download();
+}
+
+bool IterativeRefinement::correct(const Array<double>& r, double reduction, Array<double>& corrected, Result& result) {
+  Array<double> load(dofs().device(), dofs().size());
+  Array<double> error(dofs().device(), dofs().size());
+  load.copy_from(r);
+  dofs().zero_fixed(load);
+  SolveResult solve{false, 0, 1, "breakdown"};
+  try {
+    solve = solver_->solve(load, error, std::max(reduction, std::min(1e-8, tolerance())));
+    add_multiple(corrected, -1, error);
+  } catch (const BadDiagonal&) {  // the result says so
+  }
+  solve.iterations += result.solve.iterations;
+  result.solve = solve;
+  return solve.converged;
+}
+
+void IterativeRefinement::apply_cells(const Array<double>& x, Array<double>& y) {
+  solver_->matrix().apply_to_all_rows(x, y);
+  if (!off_cells_) {
+    Form form = solver_->form();
+    std::erase_if(form.parts, [](const SubOperator& part) { return part.is_on_cells(); });
+    if (form.parts.empty()) return;
+    off_cells_.emplace(form);
+  }
+  Array<double> rest(dofs().device(), dofs().size());
+  off_cells_->apply_to_all_rows(x, rest);
+  add_multiple(y, -1, rest);
+}
+
+IterativeRefinement::Norms IterativeRefinement::norms_of(const Array<double>& r) {
+  Array<double> rows(dofs().device(), dofs().size());
+  rows.copy_from(r);
+  dofs().zero_fixed(rows);
+  const double free = norm_of(rows);
+  add_multiple(rows, -1, r);
+  return {free, norm_of(rows)};
+}
+
+double IterativeRefinement::norm_of(const Array<double>& vector) const { return two_norm(dofs(), vector); }
+
+}  // namespace lobatto
