@@ -37,7 +37,7 @@ COLUMNS = {
     "traction": (lambda p: column({"traction": [-p / DEPTH, 0]}), math.pi**2 / 4),
     "point": (lambda p: column() | {"points": [{"at": [1, DEPTH / 2], "force": [-p, 0]}]}, math.pi**2 / 4),
     "weight": (lambda p: column(body_force=[-p / DEPTH, 0]), 7.8373),
-    "pressure": (lambda p: column({"displacement": {"y": 0}}, {"pressure": p / DEPTH}), TAN_X_IS_X**2),
+    "pressure": (lambda p: column({"displacement": {"y": 0}}, {"pressure": p / DEPTH}, cells=3), TAN_X_IS_X**2),
     "displacement": (lambda p: column({"displacement": [-p / AXIAL_STIFFNESS, 0]}), 4 * math.pi**2),
     "heating": (lambda p: column({"displacement": {"x": 0}}, expansion=p / AXIAL_STIFFNESS, temperature=1), math.pi**2),
 }
@@ -77,7 +77,7 @@ def test_the_critical_load_is_found_from_any_load_above_it(lobatto, excess):
 
 def test_a_bar_buckles_about_its_weak_axis(lobatto):
     boundaries = [{"groups": "xmin", "displacement": [0, 0, 0]}, {"groups": "xmax", "force": [-4, 0, 0]}]
-    case = strip(boundaries, young=AXIAL_STIFFNESS / DEPTH / 0.04) | {"mesh": box(4, 1, 1, upper=[1, 0.04, DEPTH])}
+    case = strip(boundaries, young=AXIAL_STIFFNESS / DEPTH / 0.04) | {"mesh": box(2, 1, 1, upper=[1, 0.04, DEPTH])}
     del case["plane"]
     factor = last_stable_factor(lobatto, case | {"degree": 3, "quadrature": 4}, "buckles")
     assert 4 * factor == pytest.approx(math.pi**2 / 4, rel=2e-3)
@@ -89,6 +89,28 @@ def test_a_pressure_on_a_free_end_makes_becks_column_flutter(lobatto):
 
     assert lobatto.solve(loaded(19))["report"]["thrust"][0] == pytest.approx(19, rel=1e-6)
     assert 30 * last_stable_factor(lobatto, loaded(30), "flutters") == pytest.approx(20.05, rel=0.01)
+
+
+def band(folder, places):
+    """A row of quadrilaterals between pairs of places. Its ends are the groups 1 and 2, and its right side is 3."""
+    last = len(places)
+    elements = ["1 2 1 1 1 2", f"1 2 2 2 {last - 1} {last}"]
+    for i in range(1, last - 2, 2):
+        elements += [f"1 2 3 3 {i} {i + 2}", f"3 2 4 4 {i} {i + 2} {i + 3} {i + 1}"]
+    return write_gmsh(
+        folder / "band.msh",
+        Nodes=[f"{number} {x} {y} 0" for number, (x, y) in enumerate(places, 1)],
+        Elements=[f"{number} {element}" for number, element in enumerate(elements, 1)],
+    )
+
+
+def test_a_ring_buckles_under_a_pressure_that_follows_it(lobatto):
+    """At 3 E I / R^3. If the load kept its direction, it would take 4."""
+    angles = numpy.linspace(0, math.pi / 2, 13)
+    places = [(r * math.cos(a), r * math.sin(a)) for a in angles for r in (1 + DEPTH / 2, 1 - DEPTH / 2)]
+    case = strip([{"groups": [1, 2], "symmetry": True}, {"groups": 3, "pressure": 3.5}])
+    case |= {"mesh": band(lobatto.folder, places), "plane": "strain", "degree": 2, "report": {}}
+    assert 3.5 * last_stable_factor(lobatto, case, "buckles") == pytest.approx(3, rel=0.01)
 
 
 THICKNESS, RISE = 0.01, 0.015  # of an arch with E I = L = 1
@@ -104,16 +126,9 @@ LIMIT_RISE = math.sqrt(RISE**2 / 3 - 4 * THICKNESS**2 / 9)  # where that peaks
 LIMIT_LOAD = arch_load(LIMIT_RISE)
 
 
-def half_arch(folder, load, n=24):
-    stations = numpy.linspace(0, 0.5, n + 1)
-    places = [(x, RISE * math.sin(math.pi * x) ** 2 + y) for x in stations for y in (0, THICKNESS)]
-    cells = [f"3 2 3 3 {i} {i + 2} {i + 3} {i + 1}" for i in range(1, 2 * n, 2)]
-    ends = ["1 2 1 1 1 2", f"1 2 2 2 {2 * n + 1} {2 * n + 2}"]
-    mesh = write_gmsh(
-        folder / "arch.msh",
-        Nodes=[f"{number} {x} {y} 0" for number, (x, y) in enumerate(places, 1)],
-        Elements=[f"{number} {element}" for number, element in enumerate(ends + cells, 1)],
-    )
+def half_arch(folder, load):
+    stations = numpy.linspace(0, 0.5, 25)
+    mesh = band(folder, [(x, RISE * math.sin(math.pi * x) ** 2 + y) for x in stations for y in (0, THICKNESS)])
     boundaries = [CLAMP | {"groups": 1}, {"groups": 2, "symmetry": True}]
     case = strip(boundaries, young=12 / THICKNESS**3, body_force=[0, f"{load / THICKNESS} * cos(2 * pi * x)"])
     return case | {"mesh": mesh, "degree": 2, "report": {"crown": {"mean": "displacement_y", "groups": 2}}}

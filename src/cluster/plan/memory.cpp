@@ -97,6 +97,9 @@ double krylov_vectors(const Workload& work) {
   return work.levels().empty() ? 61 : work.input.solver.krylov == KrylovMethod::gmres ? 17 : 11;
 }
 
+/// The tests of a load step's stability and path hold these beside the solver's.
+double checking_vectors(const Workload& work) { return work.input.physics == Physics::hyperelasticity ? 6 : 0; }
+
 double operator_bytes(const Workload& work, const Demand& demand) {
   const double cell_numbers =
       share_of(work, GeometryClass::trilinear) * 21 + share_of(work, GeometryClass::affine) * demand.point_numbers;
@@ -177,7 +180,7 @@ MemoryNeed predict_memory(const Workload& work) {
   if (demand.lean_finest && work.levels().size() > 1)  // its data are first made in FP64
     passing = std::max(passing, 8 * demand.stored_share * demand.point_numbers *
                                     work.quadrature_points(work.degree() + demand.level_points));
-  double solving = arrays + hierarchy + 8 * krylov_vectors(work) * work.dofs(work.degree());
+  double solving = arrays + hierarchy + 8 * (krylov_vectors(work) + checking_vectors(work)) * work.dofs(work.degree());
   double late_host = unreturned * set_up + 8 * work.dofs(work.degree());
   if (work.input.output.matrix) {
     solving += assembly_bytes(work, work.degree());
