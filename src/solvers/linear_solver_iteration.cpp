@@ -13,6 +13,7 @@
 #include "solvers/divergence.h"
 #include "solvers/gmres.h"
 #include "solvers/linear_solver.h"
+#include "solvers/petsc_system.h"
 
 namespace lobatto {
 namespace {
@@ -33,6 +34,11 @@ SolveResult judge_round_off(int iterations, double relative_residual) {
     return {false, iterations, relative_residual, "breakdown"};
   }
   return {true, iterations, relative_residual, "round-off"};
+}
+
+SolveResult give_up(SolveResult result, bool meets_rtol) {
+  if (meets_rtol) log::notice("the residual is under rtol, but not yet small where the coefficients are smallest");
+  return result;
 }
 
 }  // namespace
@@ -96,10 +102,8 @@ SolveResult LinearSolver::solve_scaled(double factor, const Array<double>& b, Ar
     if (iterations >= settings_.max_iterations) ending = Ending::out_of_iterations;
     if (std::min(norm, last_norm) > divergent_growth * reference * unscaled_growth()) ending = Ending::diverged;
     const bool advanced = (ending == Ending::reached || ending == Ending::advanced) && iterations > before;
-    if (!advanced && (iterations >= settings_.max_iterations || !recover(ending))) {
-      if (meets_rtol) log::notice("the residual is under rtol, but not yet small where the coefficients are smallest");
-      return result(false, reason_for(ending));
-    }
+    if (!advanced && (iterations >= settings_.max_iterations || !recover(ending)))
+      return give_up(result(false, reason_for(ending)), meets_rtol);
     if (ending != Ending::diverged) continue;
     x.zero();
     set_multiple(residual_, factor, b);

@@ -22,6 +22,9 @@ double reduction_that_ends(double norm, double target, double weak_rows) {
 
 /// Eisenstat and Walker's second choice, which keeps the convergence quadratic.
 double next_forcing(const NewtonSettings& settings, double norm, double last_norm, double floor) {
+  // While the search for the least energy limits the steps, their last digits are wasted.
+  if (settings.line_search == LineSearch::energy && !settings.linear && last_norm > floor && norm > last_norm / 2)
+    return 0.05;
   if (settings.linear || norm <= floor) return 0;
   const double reduction = last_norm > 0 ? norm / last_norm : 1;
   return std::min(loosest_forcing, reduction * reduction / 2);
@@ -70,7 +73,7 @@ void Newton::iterate(Array<double>& x, const NewtonSettings& settings, NewtonRes
     result.residuals.push_back(norm);
     const Targets targets = targets_at(x, std::max(result.residuals.front(), settings.reference), norm);
     result.solve.relative_residual = norm > 0 ? norm / targets.reference : 0;
-    result.solve.reason = shift_left_ > 0 ? "" : verdict(x, norm, targets, settled);
+    result.solve.reason = verdict(x, norm, targets, settled);
     result.solve.converged = !result.solve.reason.empty();
     if (result.solve.converged) return;
     result.solve.reason = "newton_iterations";
@@ -89,10 +92,7 @@ void Newton::iterate(Array<double>& x, const NewtonSettings& settings, NewtonRes
     const bool is_noise = norm <= targets.floor;  // no step can be expected to lower that
     result.solve.reason = "line_search";
     if (!search_line(x, settings.linear || is_noise ? LineSearch::none : settings.line_search, norm)) return;
-    // While the search for the least energy limits the steps, their last digits are wasted.
-    const bool is_far =
-        settings.line_search == LineSearch::energy && !settings.linear && !is_noise && norm > last_norm / 2;
-    forcing = is_far ? 0.05 : next_forcing(settings, norm, last_norm, targets.floor);
+    forcing = next_forcing(settings, norm, last_norm, targets.floor);
   }
 }
 
@@ -125,7 +125,7 @@ Newton::Targets Newton::targets_at(const Array<double>& x, double first_norm, do
 }
 
 std::string Newton::verdict(const Array<double>& x, double norm, const Targets& targets, bool settled) {
-  if (!settled && norm > targets.weak_rows) return {};
+  if (shift_left_ > 0 || (!settled && norm > targets.weak_rows)) return {};
   if (norm <= solver_->settings().rtol * targets.reference) return "rtol";
   if (!settled && norm > targets.weak_floor / 10) return {};
   solver_->measure_diagonal();
