@@ -215,6 +215,13 @@ def test_a_rigid_shift_of_the_supports_changes_nothing_else(lobatto, seed, load)
     assert answers(shift.tolist()) == pytest.approx(answers([0, 0]), rel=1e-5, abs=0)
 
 
+def test_stress_keeps_its_digits_where_the_displacement_cannot(lobatto):
+    boundaries = [{"groups": "xmin", "displacement": [100, -30, 0]}, {"groups": "xmax", "force": [1, 0, 0]}]
+    report = {"least": {"min": "von_mises"}, "most": {"max": "von_mises"}}
+    case = body(block(None), {"young": 210e9, "poisson": 0}, boundaries) | {"report": report, "solver": {}}
+    assert lobatto.solve(case)["report"] == pytest.approx({"least": 1, "most": 1}, rel=1e-6)
+
+
 @pytest.mark.parametrize("spring", [1e-7, 1, 1e12])
 def test_a_spring_pulls_against_the_whole_displacement(lobatto, spring):
     pull = 1e-7 / (1 / spring + 1 / 2.8)

@@ -128,9 +128,13 @@ class LoadHistory {
     supports_->restraints = restraints_;
     supports_->residual = residual;
     supports_->load_factor = steps_.reached();
-    checkpoints_.record_step(job_->summary.solver.steps,
-                             {space_.get(), displacement, job_->mesh.dimension, steps_.reached()}, steps_.is_done(),
-                             [this] { return state(); });
+    const std::vector<double> remainders = equilibrium_.remainders(displacement);
+    const NodalValues solution{.space = space_.get(),
+                               .values = displacement,
+                               .components = job_->mesh.dimension,
+                               .time = steps_.reached(),
+                               .remainders = remainders};
+    checkpoints_.record_step(job_->summary.solver.steps, solution, steps_.is_done(), [this] { return state(); });
   }
 
   Job* job_;

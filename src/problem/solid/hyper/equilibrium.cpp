@@ -180,7 +180,16 @@ SavedState Equilibrium::save() const {
 
 std::vector<double> Equilibrium::displacement() const {
   std::vector<double> entries = displacement_.download();
-  for (std::size_t i = 0; i < entries.size(); ++i) entries[i] += reached_ * translation_[i % dofs_->components()];
+  const Point moved = plus_scaled({}, reached_, translation_);
+  for (std::size_t i = 0; i < entries.size(); ++i) entries[i] += moved[i % dofs_->components()];
+  return entries;
+}
+
+std::vector<double> Equilibrium::remainders(std::span<const double> displacement) const {
+  if (translation_ == Point{}) return {};
+  std::vector<double> entries = displacement_.download();
+  const Point moved = plus_scaled({}, reached_, translation_);
+  for (std::size_t i = 0; i < entries.size(); ++i) entries[i] -= displacement[i] - moved[i % dofs_->components()];
   return entries;
 }
 

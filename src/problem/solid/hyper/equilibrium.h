@@ -46,6 +46,8 @@ class Equilibrium final : public NonlinearSystem {
 
   /// Of the last equilibrium, with the translation.
   std::vector<double> displacement() const;
+  /// What rounding has left out of that; nothing if there is no translation.
+  std::vector<double> remainders(std::span<const double> displacement) const;
   /// Of the last equilibrium, as SupportState wants it.
   std::vector<double> unbalanced_forces();
   /// The Jacobian there.
