@@ -106,6 +106,13 @@ def test_a_transient_asks_where_it_starts(lobatto, material, load):
     assert "time.initial is missing" in only_error(lobatto.run(from_nothing(material, [{"groups": "xmin"} | load])), 2)
 
 
+def test_a_conductance_asks_for_its_ambient(lobatto):
+    case = bar(2, 2, {"conductivity": 1}, ends(293, 293), report=MIDDLE, points=[{"at": [0.5], "conductance": 4}])
+    assert "Add `ambient`" in only_error(lobatto.run(case), 2)
+    case["points"][0]["ambient"] = 0
+    assert lobatto.solve(case)["report"]["middle"] == pytest.approx(146.5)
+
+
 def test_a_rise_from_zero_needs_no_initial(lobatto):
     assert lobatto.solve(from_nothing({"source": 3}, []))["report"]["middle"] == pytest.approx(3)
 

@@ -125,6 +125,12 @@ void settle_temperatures(const Case& input, HeatModel& model) {
   if (is_transient && !input.time.initial) require_initial(input, model, around, radiates);
   const TemperatureSurvey start = is_transient ? survey_cells(input.time.initial.value_or(Expression()), mesh) : around;
   model.given = around.count > 0 ? hull(around.range, start.range) : start.range;
+  if (const auto place = model.points.place_without_ambient(); place && model.given.width() > 0)
+    throw input_error(*place,
+                      fmt::format("these points have a conductance but no ambient, and 0 would be a guess, since the "
+                                  "case has a temperature of {:g}",
+                                  model.given.high != 0 ? model.given.high : model.given.low),
+                      "Add `ambient`, the temperature behind the conductance.");
 
   if (radiates && !input.absolute_zero && !is_plainly_absolute(model.given.low, input.stefan_boltzmann))
     throw input_error(radiating->radiation->ambient.place(),

@@ -185,6 +185,12 @@ CasePoints::CasePoints(const Case& input, const Mesh& mesh) {
     log::notice("masses at points count only in a modal analysis; for their weight, give them a force");
 }
 
+std::optional<Place> CasePoints::place_without_ambient() const {
+  for (const auto& entry : entries_)
+    if (entry->has(PointRole::ground) && !entry->quantities[of_ambient].is_given()) return entry->given.source.place;
+  return std::nullopt;
+}
+
 void CasePoints::subtract_from_ambients(double datum) {
   for (auto& shared : entries_) {
     if (datum == 0 || !shared->has(PointRole::ground)) continue;

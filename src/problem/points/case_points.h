@@ -43,6 +43,8 @@ class CasePoints {
   /// This rank's points that tie the body to the ground at t = 0. Collective.
   std::vector<PointItem> anchors() const;
 
+  /// Of the first entry that has a conductance, but no ambient. Call it before the next.
+  std::optional<Place> place_without_ambient() const;
   /// Counts the ambients from this temperature.
   void subtract_from_ambients(double datum);
   /// Multiplies the powers by t.
