@@ -14,6 +14,7 @@
 #include "problem/restart/folder_checks.h"
 #include "problem/run_log.h"
 #include "problem/run_summary.h"
+#include "solvers/iterative_refinement.h"
 
 namespace lobatto {
 namespace {
@@ -39,6 +40,8 @@ Error divergence(const Case& input, const Summary& summary) {
                              "all, and for a coefficient that is nearly 0 somewhere.",
                              other_cause));
   }
+  if (reason == "cancellation")
+    return {ExitStatus::not_converged, input.solver_place, cancellation_cause, cancellation_remedy};
   const bool ran_out = reason == "max_iterations";
   const char* other = !is_multigrid                       ? ", or solver.preconditioner: multigrid"
                       : input.physics == Physics::maxwell ? ""

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "base/exact_sum.h"
-#include "base/log.h"
 #include "operators/diagonal.h"
 #include "operators/vector_updates.h"
 
@@ -35,6 +34,16 @@ void fold(Array<double>& x, Array<double>& remainder) {
 // A right-hand side is often some tens of times the flows, and that calls for no correction.
 double IterativeRefinement::tolerance() const { return 100 * std::max(solver_->settings().rtol, 1e-9); }
 
+// A small load need not have all the digits of a large one. Nor can it be told from the large one's rounding for ever.
+double IterativeRefinement::target_for(double flows) const {
+  return std::max(tolerance() * std::clamp(100 * least_load_, 1e-12 * flows, flows), underflow);
+}
+
+double IterativeRefinement::hidden_residual(const Array<double>& x) const {
+  const double floor = solver_->round_off_floor(x);
+  return std::isfinite(floor) ? floor / 20 : 0;
+}
+
 IterativeRefinement::Result IterativeRefinement::refine(Array<double>& x, Array<double>& r,
                                                         std::optional<double> flows) {
   Result result;
@@ -47,13 +56,15 @@ bool IterativeRefinement::refine_in_one_double(Array<double>& x, Array<double>& 
   for (int corrections = 0; corrections < most_corrections; ++corrections) {
     const Norms norms = norms_of(r);
     result.flows = std::max(norms.fixed, flows.value_or(0));
-    if (norms.free > tolerance() * result.flows && !flows) {
+    // A huge term can swallow the others in its row, and leave a residual of exactly 0.
+    const double norm = std::isfinite(norms.free) ? std::max(norms.free, hidden_residual(x)) : norms.free;
+    if (norm > target_for(result.flows) && !flows) {
       Array<double> inner(dofs().device(), dofs().size());
       apply_cells(x, inner);
       result.flows = std::max(result.flows, norm_of(inner));
     }
-    const double target = std::max(tolerance() * result.flows, underflow);
-    if (!(norms.free > target)) return true;
+    const double target = target_for(result.flows);
+    if (!(norm > target)) return true;
     solver_->measure_diagonal();
     if (solver_->round_off_floor(x) > target) return false;
     if (!correct(r, target / norms.free / 100, x, result)) return true;
@@ -78,12 +89,11 @@ void IterativeRefinement::refine_in_two_doubles(Array<double>& x, Array<double>&
 
     // Where nothing flows, the flows that are computed fall with the residual.
     const double weak_round_off = solver_->target_for_weak_rows(x, 0);
-    const double target = std::max({tolerance() * result.flows, 1e-10 * weak_round_off, underflow});
+    const double target = std::max(target_for(result.flows), 1e-10 * weak_round_off);
     const double norm = norms_of(r).free;
     if (norm <= target || corrections == most_corrections || !std::isfinite(norm)) {
       if (norm + rounding <= std::max(100 * target, weak_round_off)) break;
-      log::notice("the coefficients differ so much that round-off swamps the flows or forces");
-      result.solve = {false, result.solve.iterations, (norm + rounding) / result.flows, "breakdown"};
+      result.solve = {false, result.solve.iterations, (norm + rounding) / result.flows, "cancellation"};
       return;
     }
     if (!correct(r, target / norm / 100, remainder, result)) return;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <optional>
 
 #include "solvers/linear_solver.h"
@@ -27,8 +28,11 @@ class RefinableSystem {
 /// one has too few digits. Everything is collective.
 class IterativeRefinement {
  public:
-  /// Both must outlive this.
-  IterativeRefinement(RefinableSystem& system, LinearSolver& solver) : system_(&system), solver_(&solver) {}
+  /// Both must outlive this. `least_load` is the 2-norm of the smallest load, which must not be lost beside others that
+  /// balance themselves, as a thermal strain does.
+  IterativeRefinement(RefinableSystem& system, LinearSolver& solver,
+                      double least_load = std::numeric_limits<double>::infinity())
+      : system_(&system), solver_(&solver), least_load_(least_load) {}
 
   struct Result {
     SolveResult solve{true, 0, 0, {}};  ///< of all the corrections
@@ -60,11 +64,21 @@ class IterativeRefinement {
   Norms norms_of(const Array<double>& r);
   double norm_of(const Array<double>& vector) const;
   double tolerance() const;
+  double target_for(double flows) const;
+  /// What rounding may hide of the residual at x.
+  double hidden_residual(const Array<double>& x) const;
   Dofs& dofs() const { return solver_->matrix().test(); }
 
   RefinableSystem* system_;
   LinearSolver* solver_;
+  double least_load_;
   std::optional<Operator<double>> off_cells_;  ///< the Jacobian's terms on faces and at points
 };
+
+/// Of a result whose reason is "cancellation".
+inline constexpr const char* cancellation_cause =
+    "the coefficients differ so much that round-off swamps the flows or forces";
+inline constexpr const char* cancellation_remedy =
+    "Make the largest less extreme. In place of a huge convection coefficient or spring, fix the value itself.";
 
 }  // namespace lobatto

@@ -73,7 +73,7 @@ void Newton::iterate(Array<double>& x, const NewtonSettings& settings, NewtonRes
     result.residuals.push_back(norm);
     const Targets targets = targets_at(x, std::max(result.residuals.front(), settings.reference), norm);
     result.solve.relative_residual = norm > 0 ? norm / targets.reference : 0;
-    result.solve.reason = verdict(x, norm, targets, settled);
+    result.solve.reason = verdict(x, norm, targets, settled, result.iterations == 0);
     result.solve.converged = !result.solve.reason.empty();
     if (result.solve.converged) return;
     result.solve.reason = "newton_iterations";
@@ -124,10 +124,11 @@ Newton::Targets Newton::targets_at(const Array<double>& x, double first_norm, do
           std::min(floor, solver_->target_for_weak_rows(x, 0) / 50)};
 }
 
-std::string Newton::verdict(const Array<double>& x, double norm, const Targets& targets, bool settled) {
+std::string Newton::verdict(const Array<double>& x, double norm, const Targets& targets, bool settled, bool is_guess) {
   if (shift_left_ > 0 || (!settled && norm > targets.weak_rows)) return {};
   if (norm <= solver_->settings().rtol * targets.reference) return "rtol";
-  if (!settled && norm > targets.weak_floor / 10) return {};
+  // The round-off of a good conductor can hide the imbalance of the body as a whole, which a step still mends.
+  if (is_guess || (!settled && norm > targets.weak_floor / 10)) return {};
   solver_->measure_diagonal();
   return norm <= solver_->round_off_floor(x) ? "round-off" : "";
 }

@@ -82,7 +82,7 @@ class Newton {
   double evaluate(const Array<double>& x, double shift_left);
   Targets targets_at(const Array<double>& x, double first_norm, double norm);
   /// "rtol", "round-off" or nothing. `settled` means that the last step was solved to the target.
-  std::string verdict(const Array<double>& x, double norm, const Targets& targets, bool settled);
+  std::string verdict(const Array<double>& x, double norm, const Targets& targets, bool settled, bool is_guess);
   /// Moves x along the step, and updates `norm`. False if no length serves.
   bool search_line(Array<double>& x, LineSearch kind, double& norm);
   /// Puts that part of the step into trial_, and evaluates it.

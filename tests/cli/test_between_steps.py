@@ -78,6 +78,30 @@ def test_a_pulse_in_a_fixed_temperature_is_felt(lobatto):
     assert mean_of(lobatto, case) == pytest.approx(exact, rel=0.005)
 
 
+@pytest.mark.parametrize(
+    "power",
+    [
+        "exp(-((t - 43) / 1e-8)^2)",
+        "(t > 43) * (t < 43 + 1e-11)",
+        {"table": [[43, 0], [43 + 1e-11, 1], [43 + 2e-11, 0]], "of": "t"},
+    ],
+)
+def test_a_pulse_too_short_for_the_digits_of_its_time_is_refused(lobatto, power):
+    assert "pulse at t = 43" in only_error(lobatto.run(warming({"power": power}, {"end": 100} | FIXED)), 2)
+
+
+@pytest.mark.parametrize("shape", ["exp(-pi * ((t - 43) / 3e-7)^2)", "(abs(t - 43) < 1.5e-7)"])
+def test_a_pulse_just_long_enough_is_followed(lobatto, shape):
+    assert mean_of(lobatto, warming({"power": f"{shape} / 3e-7"}, {"end": 100} | FIXED)) == pytest.approx(1, rel=2e-3)
+
+
+def test_a_small_event_after_a_large_one_is_followed(lobatto):
+    """The bar has eight time constants to follow its wall from 20 to 30."""
+    wall = [{"groups": "xmin", "temperature": "t > 32 ? 30 : 20"}]
+    case = warming({"conductivity": 4 / math.pi**2}, {"end": 40, "step": 8, "initial": 500}, wall, cells=8)
+    assert mean_of(lobatto, case) == pytest.approx(30 - 80 / math.pi**2 * math.exp(-8), abs=0.01)
+
+
 def test_a_load_too_fast_to_follow_is_refused(lobatto):
     case = warming({"power": "sin(1e12 * t)^2"}, {"end": 100} | FIXED)
     assert "mean over a cycle" in only_error(lobatto.run(case), 2)

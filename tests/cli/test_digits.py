@@ -1,5 +1,6 @@
 """Flows, reactions and gradients keep their digits: under an offset or a rigid shift, and at any contrast."""
 
+import math
 import random
 
 import pytest
@@ -79,9 +80,16 @@ def test_convection_as_a_penalty(lobatto, h, conductivity, ranks):
 def test_a_penalty_with_an_ambient_that_varies(lobatto):
     sides = [{"groups": name, "convection": {"coefficient": "h", "ambient": "300 - 7 * x + cos(pi * y)"}}
              for name in ("xmin", "xmax")]
-    case = layers(1, sides, report=FLOWS, parameters={"h": 1e13})
+    case = layers(1, sides, report=FLOWS, parameters={"h": 1e10})
     assert solved(lobatto, case) == pytest.approx({"in": -7, "out": 7}, rel=1e-5)
-    only_error(lobatto.run(case | {"parameters": {"h": 1e22}}), 3)
+    case["parameters"]["h"] = 1e22
+    assert "fix the value itself" in only_error(lobatto.run(case), 3)
+    assert solved(lobatto, case | {"report": {"mean": {"mean": "temperature"}}}) == pytest.approx({"mean": 296.5})
+
+
+def test_a_penalty_written_as_a_flux(lobatto):
+    sides = [{"groups": "xmin", "heat_flux": "1e15 * (400 - T)"}, {"groups": "xmax", "heat_flux": "1e15 * (300 - T)"}]
+    assert solved(lobatto, layers(1, sides)) == uniform_flow(100)
 
 
 def test_a_body_that_weak_convection_holds(lobatto):
@@ -113,6 +121,24 @@ def test_every_row_of_a_transient(lobatto, held):
     assert rows["out"][1:] == pytest.approx([199] * 4, rel=1e-5)
     assert rows["most"][1:] == pytest.approx([201] * 4, rel=1e-5)
     assert rows["in"][1:] == pytest.approx([-201] * 4, rel=1e-5)
+
+
+def cooling(conductivity, coefficient, time):
+    cooled = [{"groups": "xmax", "convection": {"coefficient": coefficient, "ambient": 300}}]
+    case = layers(1, cooled, analysis="transient", time=time | {"initial": 400}, mesh={"box": {"cells": [16]}})
+    return case | {"materials": [{"conductivity": conductivity, "density": 1, "specific_heat": 1}]}
+
+
+@pytest.mark.parametrize("conductivity", [1e8, 1e14])
+def test_a_perfect_conductor_cools_as_one_lump(lobatto, conductivity):
+    case = cooling(conductivity, 1, {"end": 5, "step": 0.05})
+    found = solved(lobatto, case | {"solver": {"precision": "double"}})  # which it would fall back to
+    assert [found["out"], found["most"]] == pytest.approx([100 * math.exp(-5)] * 2, rel=1e-3)
+
+
+def test_a_penalty_that_swallows_the_flow_in_its_row(lobatto):
+    exact = sum(200 * math.exp(-0.3 * (n * math.pi / 2) ** 2) for n in (1, 3, 5))
+    assert solved(lobatto, cooling(1, 1e20, {"end": 0.3, "step": 0.01}))["out"] == pytest.approx(exact, rel=1e-3)
 
 
 def test_the_first_row_of_a_transient(lobatto):
@@ -150,6 +176,13 @@ def test_a_rigid_shift_changes_no_stress(lobatto, seed):
 
 def test_a_small_rigid_turn_changes_no_stress(lobatto):
     check_pulled_bar(lobatto.solve(pulled_bar(["0.1 - 0.01 * y", "0.01 * x", 0])))
+
+
+def test_a_small_load_beside_a_thermal_strain(lobatto):
+    case = pulled_bar([0, "0.006 * y", "0.006 * z"])
+    case["materials"][0] |= {"expansion": 1.2e-5, "temperature": 500}
+    found = solved(lobatto, case, ranks=2)
+    assert [-100 * found["held"][0], found["most"], found["least"]] == pytest.approx([100] * 3, rel=1e-4)
 
 
 def test_a_stiff_part_at_a_moved_support(lobatto):

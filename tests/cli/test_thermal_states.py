@@ -42,7 +42,10 @@ def test_the_upper_branch_is_no_answer(lobatto):
     assert "unstable" in only_error(lobatto.run(case), 3)
 
 
-@pytest.mark.parametrize(("conductivity", "flow"), [("T < 273 ? 2.2 : 0.6", 608), ("T < 100 ? 0.1 : 10", 2009.6)])
+@pytest.mark.parametrize(
+    ("conductivity", "flow"),
+    [("T < 273 ? 2.2 : 0.6", 608), ("T < 100 ? 0.1 : 10", 2009.6), ({"table": [[99, 1], [100, 9], [101, 1]]}, 304)],
+)
 def test_a_conductivity_that_jumps(lobatto, conductivity, flow):
     """The flow is the integral of k between the ends' temperatures."""
     case = bar(16, 2, {"conductivity": conductivity}, ends(300, 4), report={"q": {"heat_flow": "xmax"}})

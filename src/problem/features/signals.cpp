@@ -20,6 +20,28 @@ void sample_panel(const Panel& panel, const Visit& visit) {
     visit(std::lerp(panel.from, panel.to, rule.points[i][0]), rule.weights[i] * (panel.to - panel.from));
 }
 
+/// Times have 16 digits, and the steps need some of those to cross a pulse.
+double shortest_pulse(double time, double end) { return std::max(2e-9 * time, 1e-12 * end); }
+
+/// Refuses pulses that are shorter than that, unless they are a negligible part of `whole`, the integral of
+/// |value - median|. `suspects` are the panels that are narrow enough to hold one.
+void refuse_short_pulses(const Sweep& sweep, std::span<const Panel> suspects, double median, double whole, double end) {
+  const auto height = [&](double time) { return time < 0 ? 0 : std::abs(sweep.value(time) - median); };
+  double lost = 0;
+  for (const Panel& panel : suspects) {
+    const double width = shortest_pulse(panel.to, end);
+    sample_panel(panel, [&](double time, double weight) {
+      if (std::isfinite(height(time)) && std::max(height(time - width), height(time + width)) < height(time) / 2)
+        lost += weight * height(time);
+    });
+    if (lost > 1e-3 * whole)
+      throw input_error(sweep.expression().place(),
+                        fmt::format("{} has a pulse at t = {:.6g} that is too short for steps to follow at that time",
+                                    sweep.expression().key(), panel.to),
+                        fmt::format("Spread what it puts in over {:.0e} or more.", 10 * width));
+  }
+}
+
 /// Equal for expressions that are the same function.
 std::vector<double> fingerprint_of(const Expression& expression) {
   std::vector<double> numbers;
@@ -39,7 +61,8 @@ Signals::Signals(std::span<const Expression> expressions, const VariableRanges& 
     for (const Sweep& sweep : whole.signals()) {
       sweeps_.push_back(sweep);
       const bool is_table = !expression.rows().empty();  // between its knots, a step integrates it exactly
-      if (!is_table) signals_.push_back(measure(sweep, ranges[kernels::variable_time].high));
+      const Signal signal = measure(sweep, ranges[kernels::variable_time].high);
+      if (!is_table) signals_.push_back(signal);
     }
   }
 }
@@ -48,6 +71,7 @@ Signals::Signal Signals::measure(const Sweep& sweep, double end) {
   constexpr int most_panels = 50'000;
   constexpr int stretches = 8;
   std::vector<std::array<double, 2>> samples;  // each a value and its weight
+  std::vector<Panel> narrow;
   int panels = 0;
   double reached = 0, total = 0;
   for (int i = 0; i < stretches && panels < most_panels; ++i)
@@ -57,6 +81,7 @@ Signals::Signal Signals::measure(const Sweep& sweep, double end) {
         samples.push_back({sweep.value(time), weight});
         total += weight;
       });
+      if (panel.to - panel.from < 2 * shortest_pulse(panel.to, end)) narrow.push_back(panel);
       reached = panel.to;
       return ++panels < most_panels;
     });
@@ -75,6 +100,7 @@ Signals::Signal Signals::measure(const Sweep& sweep, double end) {
     if ((below += weight) >= total / 2) break;
   }
   for (const auto& [value, weight] : samples) signal.spread += std::abs(value - signal.median) * weight / total;
+  refuse_short_pulses(sweep, narrow, signal.median, signal.spread * total, end);
   return signal;
 }
 

@@ -74,8 +74,10 @@ class Profile {
 
   void add_transitions(std::vector<Transition>& transitions) const {
     for (int peak = 1; peak + 1 < std::ssize(slopes_); ++peak) {
-      const double slope = std::abs(slopes_[peak]);
-      if (!(slope > std::abs(slopes_[peak - 1]) && slope >= std::abs(slopes_[peak + 1]))) continue;
+      // A fall straight after a rise is a transition of its own, however steep the rise is.
+      const auto steepness = [&](int segment) { return std::copysign(1, slopes_[peak]) * slopes_[segment]; };
+      if (slopes_[peak] == 0 || !(steepness(peak) > steepness(peak - 1) && steepness(peak) >= steepness(peak + 1)))
+        continue;
       const int first = last_segment(peak, -1), last = last_segment(peak, 1);
       if (first == 0 || last + 1 == std::ssize(slopes_)) continue;
       const double low = values_[first], high = values_[last + 1];

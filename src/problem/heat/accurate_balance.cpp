@@ -1,5 +1,6 @@
 #include "problem/heat/accurate_balance.h"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -14,6 +15,8 @@ AccurateBalance::AccurateBalance(const Case& input, HeatSpaces& spaces, double s
     : model_(&spaces.model()),
       dofs_(spaces.at(input.degree.value).dofs),
       scale_(scale),
+      reports_flows_(std::any_of(input.reports.begin(), input.reports.end(),
+                                 [](const ReportEntry& entry) { return entry.kind == ReportKind::heat_flow; })),
       start_(std::make_shared<Array<double>>(dofs_->zeros<double>())),
       differences_(*dofs_),
       terms_(spaces, scale, VaryingHeatTerms::Choice::all_but_face_loads),
@@ -64,10 +67,19 @@ double AccurateBalance::evaluate(const Array<double>& rise, Array<double>& r, Ar
   integrate(loss);
   add_multiple(r, scale_, term);
 
-  // Where the elements cannot follow the ambient, a huge coefficient gives huge losses of both signs.
+  if (!reports_flows_) return 0;
+
+  // Where the ambient varies, a huge coefficient multiplies its rounding, and gives huge losses of both signs where the
+  // elements cannot follow it. Most of the first cancels in the flow through a group.
   integrate([&](const FaceState& face, std::span<Point> densities) {
     loss(face, densities);
-    for (Point& density : densities) density[0] = std::abs(density[0]);
+    for (std::size_t point = 0; point < densities.size(); ++point) {
+      const Condition here{face.positions[point], time_, face.cell.values[point]};
+      densities[point][0] = std::abs(densities[point][0]);
+      for (const EntityIndex::Entry& entry : loads_.find(model_->mesh->dimension - 1, face.face))
+        if (const FaceLoad& load = model_->loads[entry.list]; load.ambient.varies_in_space())
+          densities[point][0] += 1e-3 * here.of(load.coefficient) * std::abs(here.temperature);
+    }
   });
   return 10 * std::numeric_limits<double>::epsilon() * scale_ * two_norm(*dofs_, term);
 }

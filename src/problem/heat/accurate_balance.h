@@ -28,6 +28,7 @@ class AccurateBalance {
   const HeatModel* model_;
   std::shared_ptr<Dofs> dofs_;
   double scale_;
+  bool reports_flows_;
   double time_ = 0;
   const Array<double>* storage_ = nullptr;
   std::shared_ptr<Array<double>> start_;

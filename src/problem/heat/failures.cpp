@@ -57,6 +57,7 @@ std::string fault_at(const HeatRun& run, const Array<double>& rise, double time)
 
 std::string cause_of(const NewtonResult& result) {
   const std::string& reason = result.solve.reason;
+  if (reason == "cancellation") return cancellation_cause;
   if (reason == "step_size") return "no step was short enough to follow the temperature";
   if (reason == "line_search") return "Newton's method found no step that lowers the residual";
   if (reason == "newton_iterations")
@@ -65,6 +66,7 @@ std::string cause_of(const NewtonResult& result) {
 }
 
 std::string remedy_for(const Case& input, const std::string& reason) {
+  if (reason == "cancellation") return cancellation_remedy;
   if (reason == "max_iterations") return "Try a higher solver.max_iterations, or another solver.preconditioner.";
   if (input.analysis == Analysis::steady)
     return "Try a first guess nearer the answer in solver.initial, or `analysis: transient`: if the temperature runs "

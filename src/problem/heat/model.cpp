@@ -34,8 +34,15 @@ bool changes_during_run(const Expression& coefficient) {
 }
 
 double FaceLoad::inflow(const Condition& condition, double remainder) const {
-  const double convected =
-      condition.of(flux) + condition.of(coefficient) * (condition.of(ambient) - condition.temperature - remainder);
+  const auto flux_at = [&](double change) {
+    return flux(condition.at, condition.time, condition.temperature + change);
+  };
+  // A flux may be steep enough in T for the remainder to matter.
+  const double nudge = 1e-8 * std::abs(condition.temperature);
+  const double lost =
+      remainder != 0 && nudge > 0 && has_temperature(flux) ? (flux_at(nudge) - flux_at(0)) / nudge * remainder : 0;
+  const double convected = (std::isfinite(lost) ? lost : 0) + flux_at(0) +
+                           condition.of(coefficient) * (condition.of(ambient) - condition.temperature - remainder);
   if (!radiation) return convected;
   const auto emitted = [&](double temperature) {
     return kernels::fourth_power(temperature - radiation->absolute_zero);

@@ -1,6 +1,8 @@
 #include "problem/solid/elastic.h"
 
+#include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "base/stopwatch.h"
 #include "operators/assembly.h"
@@ -35,14 +37,21 @@ class ElasticSystem final : private RefinableSystem {
               return forms_.stiffness(forms_.dofs_at(degree), forms_.level_points(degree, points_));
             },
             input_.solver),
-        load_operator_(forms_.load(dofs_, points_), Usage::once),
-        differences_(*dofs_) {}
+        differences_(*dofs_) {
+    const Form load = forms_.load(dofs_, points_);
+    for (const SubOperator& part : load.parts) loads_.emplace_back(Form{nullptr, dofs_, {part}}, Usage::once);
+  }
 
   void prepare() {
+    solver_.matrix().prepare();
     u_ = given_displacements(restraints_, *dofs_);
-    load_ = Array<double>(dofs_->device(), dofs_->size());
-    load_operator_.apply_to_all_rows({}, load_);
+    load_ = dofs_->zeros<double>();
     b_ = Array<double>(dofs_->device(), dofs_->size());
+    for (Operator<double>& part : loads_) {
+      part.apply_to_all_rows({}, b_);
+      add_multiple(load_, 1, b_);
+      if (const double size = two_norm(*dofs_, b_); size > 0) least_load_ = std::min(least_load_, size);
+    }
     residual(u_, b_);
     rescale(b_, -1);
     if (!std::isfinite(one_norm(*dofs_, b_))) explain_bad_numbers(input_, model_);
@@ -63,7 +72,7 @@ class ElasticSystem final : private RefinableSystem {
     if (!std::isfinite(one_norm(*dofs_, u_))) explain_bad_numbers(input_, model_);
     add_multiple(u_, 1, given_displacements(restraints_, *dofs_));
     residual(u_, b_);
-    IterativeRefinement::Result refined = IterativeRefinement(*this, solver_).refine(u_, b_);
+    IterativeRefinement::Result refined = IterativeRefinement(*this, solver_, least_load_).refine(u_, b_);
     remainder_ = std::move(refined.remainder);
     rescale(b_, 1 / forms_.scale());
     return refined.solve;
@@ -107,7 +116,8 @@ class ElasticSystem final : private RefinableSystem {
   std::shared_ptr<Dofs> dofs_;
   Form stiffness_;
   LinearSolver solver_;
-  Operator<double> load_operator_;
+  std::vector<Operator<double>> loads_;
+  double least_load_ = std::numeric_limits<double>::infinity();
   CellDifferences differences_;
   std::optional<Operator<double>> cells_, springs_;  ///< for the accurate residual
   Array<double> load_;

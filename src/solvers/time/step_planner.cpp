@@ -67,7 +67,7 @@ bool StepPlanner::jumps_at(double time) const {
 }
 
 bool StepPlanner::is_resolved(double time, double length, double tolerance) const {
-  if (length < std::max(1e-13 * schedule_.end, 1e3 * simultaneous * time)) return true;  // data may be singular
+  if (length < std::max(1e-13 * schedule_.end, 30 * simultaneous * time)) return true;  // data may be singular
   return std::all_of(forcings_.begin(), forcings_.end(), [&](const auto& forcing) {
     return forcing->is_resolved(std::max(just_after(time), 1e-12 * length), just_before(time + length), tolerance);
   });

@@ -6,6 +6,7 @@
 
 #include "kernels/loops/krylov.h"
 #include "kernels/loops/steps.h"
+#include "operators/vector_updates.h"
 
 namespace lobatto {
 namespace {
@@ -47,6 +48,9 @@ NewtonResult TimeStepper::advance() {
   if (!schedule.tolerance) {
     is_divided_ = position_.next_step * std::cbrt(limits_.gross / limits_.divided) < schedule.first_step();
     if (!is_divided_) position_.next_step = *schedule.step;
+    if (row_start_.size() == 0) row_start_ = dofs_->zeros<double>();
+    row_start_.copy_from(step_.solution());
+    row_change_ = 0;
   }
 
   for (bool is_new = true;;) {
@@ -123,11 +127,16 @@ double TimeStepper::error_ratio(const Tableau& tableau) {
   const double peak_tolerance = tolerance     ? std::max(*tolerance, limits_.gross)
                                 : is_divided_ ? limits_.divided
                                               : limits_.gross;
-  const double allowed_peak = std::max(peak_tolerance * swing.peak, rounding);
+  const double bend = tolerance ? 0 : norms_of(step_.bend()).peak;
+  const double change = tolerance ? 0 : std::max({row_change_, change_in_row(), 4 * bend});
+  // So that a small event is followed too, once a large one has died away. After a jump it is as at the start.
+  const double leeway = tableau.inner_weight == 0 ? 1 : 3;
+  const double size = tolerance ? swing.peak : std::clamp(leeway * change, 1e-6 * swing.peak, swing.peak);
+  const double allowed_peak = std::max(peak_tolerance * size, rounding);
 
   // Most fixed steps are so nearly straight that they cannot be grossly wrong, and need no solve to show it.
   Norms error;
-  if (tolerance || is_divided_ || norms_of(step_.bend()).peak > allowed_peak / 2) {
+  if (tolerance || is_divided_ || bend > allowed_peak / 2) {
     const Array<double>* estimate = step_.error(tableau);
     if (!estimate) return std::numeric_limits<double>::infinity();
     error = norms_of(*estimate);
@@ -137,10 +146,18 @@ double TimeStepper::error_ratio(const Tableau& tableau) {
   if (error.square <= swing.square) {
     position_.swing = swing.square;
     position_.peak_swing = swing.peak;
+    row_change_ = change;
   }
   if (error.square == 0) return 0;
   return std::max(error.peak / allowed_peak,
                   tolerance ? error.square / std::max(*tolerance * swing.square, rounding) : 0);
+}
+
+double TimeStepper::change_in_row() {
+  Array<double> change(dofs_->device(), dofs_->size());
+  change.copy_from(step_.trial());
+  add_multiple(change, -1, row_start_);
+  return norms_of(change).peak;
 }
 
 TimeStepper::Norms TimeStepper::norms_of(const Array<double>& vector, double offset) const {

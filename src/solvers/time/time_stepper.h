@@ -54,7 +54,7 @@ class TimeStepper {
     double peak = 0;  ///< the 8-norm, so that a local error is not lost in a large mesh; with a moving peak, the 1-norm
   };
 
-  /// On a step's error, as a part of the peak swing.
+  /// On a step's error, as a part of the peak swing, or of three times the change in a fixed row if that is less.
   struct Limits {
     double gross;    ///< a step with more is grossly wrong
     double divided;  ///< what the parts of a fixed step are held to, once it has been divided
@@ -65,6 +65,8 @@ class TimeStepper {
   Verdict judge(const Tableau& tableau, double length, bool converged, bool is_due);
   /// The attempt's error over what is allowed.
   double error_ratio(const Tableau& tableau);
+  /// From the last row to the attempt.
+  double change_in_row();
   Norms norms_of(const Array<double>& vector, double offset = 0) const;
   bool passes_over_peak();
   bool is_too_cold(const Array<double>& x) const;
@@ -78,6 +80,8 @@ class TimeStepper {
   Limits limits_;
   ImplicitStep step_;
   Position position_;
+  Array<double> row_start_;
+  double row_change_ = 0;     ///< the largest since the last fixed row, in the peak norm
   bool is_divided_ = false;   ///< the step to the next fixed row was grossly wrong, so its parts are held to more
   bool undershoots_ = false;  ///< x has been below absolute zero ever since the data jumped
   double stuck_at_ = 0;
