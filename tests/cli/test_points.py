@@ -5,6 +5,7 @@ import math
 import random
 
 import pytest
+from cases import write_gmsh
 from runner import PROGRAM, only_error, settings
 
 
@@ -78,6 +79,60 @@ def test_a_moving_source_puts_in_its_energy(lobatto):
     assert "input.yaml:" in only_error(lobatto.run(case, ranks=2), 2)
     assert "at t = 0.5" in only_error(lobatto.run(case), 2)
     assert "inf at t = 0" in only_error(lobatto.run(transient([{"at": [0, 0], "power": "1 / t"}])), 2)
+
+
+def passing(mesh, at, end, **time):
+    """Its report is the time for which the point counts."""
+    case = heat([1], [{"at": at, "power": 1, "outside": "skip"}], analysis="transient", mesh=mesh)
+    case["materials"][0] |= {"density": 1, "specific_heat": 1}
+    case["time"] = {"end": end, "initial": 0} | (time or {"step": end})
+    return case | {"report": {"heat": {"integral": "temperature"}}}
+
+
+SQUARE = {"box": {"cells": [4, 4]}}
+SHEET = {"box": {"cells": [2, 2], "upper": [1, 0.01]}}
+
+
+@pytest.mark.parametrize(
+    ("case", "inside", "ranks"),
+    [
+        (passing(SHEET, [0.5, "t - 4.33"], 10), 0.01, 1),
+        (passing(SHEET, [0.5, "t - 4.33"], 10, tolerance=1e-3), 0.01, 2),
+        (passing(SHEET, ["t - 4", "0.1 * (t - 4.33)"], 10), 0.1, 1),
+        (passing(SQUARE, ["t - 43", "0.002 - (t - 43)"], 100), 0.002, 3),
+        (passing(SQUARE, [0.3, "0.9999 + (t - 3.3)^2"], 10), 0.02, 1),
+        (passing(SQUARE, [0.3, "2 + 1.001 * cos(t)"], 10), 4 * math.acos(1 / 1.001), 1),
+        (passing(SQUARE, ["t < 3.3 ? 5 : t < 3.4 ? 0.5 : -5", 1], 10), 0.1, 1),
+        (passing({"box": {"cells": [2, 2, 2], "shape": "tet"}}, ["t - 4", 0.3, "4.01 - t"], 10), 0.01, 2),
+        (passing({"box": {"cells": [2]}}, ["3 * t - 4"], 10), 1 / 3, 1),
+        (passing(SQUARE, ["t - 0.5", 1], 2), 1, 2),
+        (passing(SQUARE, ["t - 0.5", 1.00001], 2), 1, 1),
+    ],
+)
+def test_a_passing_source_counts_while_it_is_inside(lobatto, case, inside, ranks):
+    assert lobatto.solve(case, ranks=ranks)["report"]["heat"] == pytest.approx(inside, rel=2e-5)
+
+
+def test_a_source_above_the_surface_is_skipped_with_a_notice(lobatto):
+    assert "is 0.005 outside the mesh, and is skipped" in lobatto.run(passing(SQUARE, ["t", 1.005], 1)).stderr
+    assert lobatto.summary()["report"]["heat"] == 0
+
+
+def ring(folder, angle, cells):
+    """From radius 0.8 to 1, in straight cells."""
+    turns = [angle * i / cells for i in range(cells + 1)]
+    points = [(r * math.cos(turn), r * math.sin(turn)) for turn in turns for r in (0.8, 1)]
+    nodes = [f"{i + 1} {x!r} {y!r} 0" for i, (x, y) in enumerate(points)]
+    rows = [f"{i + 1} 3 2 1 1 {2 * i + 1} {2 * i + 2} {2 * i + 4} {2 * i + 3}" for i in range(cells)]
+    return write_gmsh(folder / "ring.msh", Nodes=nodes, Elements=rows)
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_a_source_follows_a_faceted_wall_and_skips_a_slit(lobatto, ranks):
+    angle = 2 * math.pi - 0.002
+    process = lobatto.run(passing(ring(lobatto.folder, angle, 32), ["cos(t)", "sin(t)"], 7), ranks=ranks)
+    assert process.stderr.count("moved onto it") == 1
+    assert lobatto.summary()["report"]["heat"] == pytest.approx(7 - 0.002, rel=1e-6)
 
 
 def test_a_conductance_that_jumps_equals_two_that_take_turns(lobatto):

@@ -60,7 +60,7 @@ StepPlanner step_planner(const Case& input, const HeatModel& model) {
   std::vector<std::unique_ptr<Forcing>> forcings;
   forcings.push_back(std::make_unique<Signals>(all_expressions(input, model), model.ranges));
   if (has_moving_points(model))
-    forcings.push_back(std::make_unique<PointPaths>(input, model.points.locator(),
+    forcings.push_back(std::make_unique<PointPaths>(input, model.points, model.ranges,
                                                     std::bind_front(least_diffusivity, std::cref(model))));
   return {{time.end, time.step, time.tolerance, time.max_step, time.stops}, std::move(forcings)};
 }

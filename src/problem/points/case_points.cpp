@@ -12,6 +12,8 @@
 #include <utility>
 
 #include "base/log.h"
+#include "mesh/vectors.h"
+#include "problem/points/path_boundary.h"
 #include "problem/sampling/place_points.h"
 
 namespace lobatto {
@@ -135,6 +137,10 @@ struct CasePoints::Entry {
     check_given(quantities, entry, physics);
     const PlacedPoints placed = place_points(locator, table, {"the point", entry.source.skips_outside, moves});
     at_rest = items_at(placed, table);
+    if (moves) {
+      const auto [lower, upper] = bounding_box(mesh);
+      least_told_distance = 1e-7 * length_of(difference(upper, lower));
+    }
     for (PointQuantity& quantity : quantities)
       if (quantity.is_in_file) quantity.held = placed.to_holders(table.columns.at(quantity.column));
   }
@@ -148,13 +154,27 @@ struct CasePoints::Entry {
   }
   bool has(PointRole role) const { return any_of(role, &PointQuantity::is_given); }
 
-  std::vector<PointItem> items(PointRole role, const PointLocator& locator, double time) const {
-    std::vector<PointItem> points = at_rest;
-    if (moves) {
-      const PointTable table = table_of_one_point(given, locator.mesh(), time);
-      const std::string what = fmt::format("at t = {:g}, the point", time);
-      points = items_at(place_points(locator, table, {what, given.source.skips_outside, true}), table);
-    }
+  /// The moving point, on the rank that has it.
+  std::vector<PointItem> moved_to(double time, const PointLocator& locator, const PathBoundary* boundary) const {
+    const Communicator& communicator = locator.mesh().communicator;
+    const PointTable table = table_of_one_point(given, locator.mesh(), time);
+    std::vector<Location> locations = locator.locate(table.positions);
+    Location location = locations.empty() ? Location{} : locations.front();
+    communicator.broadcast(location);
+    if (!location.found() && !given.source.skips_outside)
+      place_points(locator, table, {fmt::format("at t = {:g}, the point", time)});  // it throws
+    const Presence presence =
+        given.source.skips_outside ? boundary->presence(given, {&time, 1}, {&location, 1}).front() : Presence::present;
+    const bool is_present = presence == Presence::present;
+    if (presence != Presence::absent && location.distance > least_told_distance &&
+        !std::exchange(is_present ? has_told_of_move : has_told_of_skip, true))
+      log::notice(fmt::format("{}:{}: at t = {:g}, the point is {:.2g} outside the mesh, and is {}", table.place.file,
+                              table.place.line, time, location.distance, is_present ? "moved onto it" : "skipped"));
+    return is_present ? items_at(PlacedPoints(communicator, locations), table) : std::vector<PointItem>();
+  }
+
+  std::vector<PointItem> items(PointRole role, const CasePoints& all, double time) const {
+    std::vector<PointItem> points = moves ? moved_to(time, *all.locator_, all.boundary_.get()) : at_rest;
     std::array<double, std::tuple_size_v<PointQuantities>> values{};
     for (std::size_t k = 0; k < values.size(); ++k)
       if (quantities[k].value) values[k] = value_in_time(*quantities[k].value, time, quantities[k].is_signed);
@@ -174,6 +194,8 @@ struct CasePoints::Entry {
   PointQuantities quantities;
   bool moves;
   std::vector<PointItem> at_rest;  ///< where they are at t = 0
+  double least_told_distance = 0;  ///< nearer to the mesh, a moving point gets no notice
+  mutable bool has_told_of_move = false, has_told_of_skip = false;
 };
 
 CasePoints::CasePoints(const Case& input, const Mesh& mesh) {
@@ -181,6 +203,9 @@ CasePoints::CasePoints(const Case& input, const Mesh& mesh) {
   locator_ = std::make_shared<const PointLocator>(mesh);
   for (const PointsEntry& entry : input.points)
     entries_.push_back(std::make_shared<const Entry>(entry, input.physics, *locator_));
+  const auto may_leave = [](const auto& entry) { return entry->moves && entry->given.source.skips_outside; };
+  if (std::any_of(entries_.begin(), entries_.end(), may_leave))
+    boundary_ = std::make_shared<const PathBoundary>(*locator_, input.time.end);
   if (has(PointRole::mass) && input.analysis != Analysis::modal)
     log::notice("masses at points count only in a modal analysis; for their weight, give them a force");
 }
@@ -228,7 +253,7 @@ std::vector<PointItem> CasePoints::items(PointRole role, bool moving, double tim
   std::vector<PointItem> all;
   for (const auto& entry : entries_) {
     if (entry->moves != moving || !entry->has(role)) continue;
-    const std::vector<PointItem> more = entry->items(role, *locator_, time);
+    const std::vector<PointItem> more = entry->items(role, *this, time);
     all.insert(all.end(), more.begin(), more.end());
   }
   const auto by_cell = [](const PointItem& a, const PointItem& b) {

@@ -9,6 +9,8 @@
 
 namespace lobatto {
 
+class PathBoundary;
+
 /// What a point does. One may do several things.
 enum class PointRole {
   load,    ///< a force; or a power, with the conductance times the ambient
@@ -51,11 +53,14 @@ class CasePoints {
   void ramp_powers();
 
   const PointLocator& locator() const { return *locator_; }
+  /// There is one if some moving point has `outside: skip`.
+  const PathBoundary& boundary() const { return *boundary_; }
   const Mesh& mesh() const { return locator_->mesh(); }
 
  private:
   struct Entry;
   std::shared_ptr<const PointLocator> locator_;
+  std::shared_ptr<const PathBoundary> boundary_;
   std::vector<std::shared_ptr<const Entry>> entries_;
 };
 

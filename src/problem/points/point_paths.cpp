@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "mesh/placed_points.h"
 #include "mesh/vectors.h"
-#include "problem/features/interval.h"
+#include "problem/points/path_crossings.h"
 
 namespace lobatto {
 namespace {
@@ -16,26 +15,6 @@ constexpr int chords = 8;
 
 /// With fewer steps between two nodes, a trail that does not spread is uneven by more than 1%.
 constexpr int steps_between_nodes = 6;
-
-Point position_at(const PointsEntry& entry, double time) {
-  Point at{};
-  for (std::size_t i = 0; i < entry.at.size(); ++i) at[i] = entry.source.scale * entry.at[i]({}, time);
-  return at;
-}
-
-std::vector<double> evenly_spaced(double from, double to, int intervals) {
-  std::vector<double> times(intervals + 1);
-  for (int i = 0; i <= intervals; ++i) times[i] = std::lerp(from, to, 1.0 * i / intervals);
-  return times;
-}
-
-double travel_of(const PointsEntry& entry, double from, double to) {
-  const std::vector<double> times = evenly_spaced(from, to, chords);
-  double travel = 0;
-  for (int i = 0; i < chords; ++i)
-    travel += length_of(difference(position_at(entry, times[i + 1]), position_at(entry, times[i])));
-  return travel;
-}
 
 double extent_along(std::span<const Point> nodes, const Point& direction) {
   Interval extent;
@@ -48,60 +27,28 @@ double extent_along(std::span<const Point> nodes, const Point& direction) {
 
 }  // namespace
 
-PointPaths::PointPaths(const Case& input, const PointLocator& locator, Diffusivity diffusivity)
-    : locator_(&locator), diffusivity_(std::move(diffusivity)), degree_(input.degree.value) {
-  for (const PointsEntry& entry : input.points)
-    if (!all_constant(entry.at)) moving_.push_back(entry);
-  double smallest = std::numeric_limits<double>::infinity();
-  for (const CellBlock& block : locator.mesh().blocks)
-    for (int cell = 0; cell < block.count; ++cell)
-      smallest = std::min(smallest,
-                          length_of(difference(block.coordinates_of(cell).front(), block.coordinates_of(cell).back())));
-  smallest_cell_ = locator.mesh().communicator.min(smallest);
-}
-
-std::vector<int> PointPaths::presence(const PointsEntry& entry, const std::vector<double>& times) const {
-  const Communicator& communicator = locator_->mesh().communicator;
-  std::vector<Point> places;
-  for (std::size_t i = 0; i < times.size() && communicator.is_root(); ++i)
-    places.push_back(position_at(entry, times[i]));
-  std::vector<int> found;
-  for (const Location& location : locator_->locate(places)) found.push_back(location.found());
-  communicator.broadcast(found);
-  return found;
-}
-
-std::optional<double> PointPaths::first_crossing(const PointsEntry& entry, double from, double to) const {
-  const double travel = travel_of(entry, from, to);
-  if (!entry.source.skips_outside || !std::isfinite(travel)) return std::nullopt;
-  for (int intervals = static_cast<int>(std::clamp(4 * travel / smallest_cell_, 1.0, 1e5));; intervals = 32) {
-    const std::vector<double> times = evenly_spaced(from, to, intervals);
-    const std::vector<int> found = presence(entry, times);
-    const auto last = std::adjacent_find(found.begin(), found.end(), std::not_equal_to());
-    if (last == found.end()) return std::nullopt;
-    from = times[last - found.begin()];
-    to = times[last - found.begin() + 1];
-    if (to - from <= 1e-13 * to) return to;
+PointPaths::PointPaths(const Case& input, const CasePoints& points, const VariableRanges& ranges,
+                       Diffusivity diffusivity)
+    : points_(&points), diffusivity_(std::move(diffusivity)), degree_(input.degree.value) {
+  for (const PointsEntry& entry : input.points) {
+    if (all_constant(entry.at)) continue;
+    moving_.push_back(entry);
+    if (!entry.source.skips_outside) continue;
+    const std::vector<double> times = find_crossings(entry, points.boundary(), ranges);
+    crossings_.insert(crossings_.end(), times.begin(), times.end());
   }
+  std::sort(crossings_.begin(), crossings_.end());
 }
 
 std::optional<double> PointPaths::first_break(double from, double to) const {
-  std::optional<double> first;
-  for (const PointsEntry& entry : moving_)
-    if (const std::optional<double> crossing = first_crossing(entry, from, first.value_or(to))) first = crossing;
-  return first;
+  const auto next = std::upper_bound(crossings_.begin(), crossings_.end(), from);
+  return next != crossings_.end() && *next <= to ? std::optional(*next) : std::nullopt;
 }
 
-bool PointPaths::jumps_within(double from, double to) const {
-  return std::any_of(moving_.begin(), moving_.end(), [&](const PointsEntry& entry) {
-    if (!entry.source.skips_outside) return false;
-    const std::vector<int> found = presence(entry, {from, to});
-    return found[0] != found[1];
-  });
-}
+bool PointPaths::jumps_within(double from, double to) const { return first_break(from, to).has_value(); }
 
 double PointPaths::longest_step(double from, double to) const {
-  const Mesh& mesh = locator_->mesh();
+  const Mesh& mesh = points_->mesh();
   const std::vector<double> times = evenly_spaced(from, to, chords);
   std::vector<Point> places;
   std::vector<double> motions;  // each a place and the velocity there
@@ -114,7 +61,7 @@ double PointPaths::longest_step(double from, double to) const {
       motions.insert(motions.end(), {at[0], at[1], at[2], velocity[0], velocity[1], velocity[2]});
     }
 
-  const PlacedPoints placed(mesh.communicator, locator_->locate(places));
+  const PlacedPoints placed(mesh.communicator, points_->locator().locate(places));
   motions = placed.to_holders(motions, 6);
   double longest = to - from;
   const double* motion = motions.data();

@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "mesh/locate.h"
-#include "problem/case/case.h"
+#include "problem/features/sweep.h"
+#include "problem/points/case_points.h"
 #include "solvers/time/forcing.h"
 
 namespace lobatto {
@@ -15,23 +15,19 @@ class PointPaths final : public Forcing {
   /// The least rate, as an area per time, at which the solution spreads at a place in a cell.
   using Diffusivity = std::function<double(int block, int cell, const Point& at)>;
 
-  /// The locator must outlive this.
-  PointPaths(const Case& input, const PointLocator& locator, Diffusivity diffusivity);
+  /// The points must outlive this. Collective.
+  PointPaths(const Case& input, const CasePoints& points, const VariableRanges& ranges, Diffusivity diffusivity);
 
   std::optional<double> first_break(double from, double to) const override;
   bool jumps_within(double from, double to) const override;
   double longest_step(double from, double to) const override;
 
  private:
-  /// Whether the point is in the mesh at each of these times.
-  std::vector<int> presence(const PointsEntry& entry, const std::vector<double>& times) const;
-  std::optional<double> first_crossing(const PointsEntry& entry, double from, double to) const;
-
-  const PointLocator* locator_;
+  const CasePoints* points_;
   Diffusivity diffusivity_;
   int degree_;
   std::vector<PointsEntry> moving_;
-  double smallest_cell_;
+  std::vector<double> crossings_;  ///< the times at which a point enters or leaves the mesh, ascending
 };
 
 }  // namespace lobatto
