@@ -138,3 +138,32 @@ def test_refusals(lobatto, entry, words):
     case = slab(lobatto.folder, "quad", 2, 2, 1)
     case["boundaries"].append(entry)
     assert words in only_error(lobatto.run(case), 2)
+
+
+@pytest.mark.parametrize(
+    "kind, ranks, initial",
+    [
+        ("line", 2, "x < 0.5 ? 100 : 0"),
+        ("tet", 3, "x <= 0.5000001 ? 100 : 0"),
+        ("quad", 1, "50 - 50 * tanh(1e9 * (x - 0.5))"),
+    ],
+)
+def test_each_side_of_a_joint_starts_at_its_own_temperature(lobatto, kind, ranks, initial):
+    case = slab(lobatto.folder, kind, 2, 2, 1) | {"analysis": "transient", "report": {"mean": {"mean": "temperature"}}}
+    case["materials"] = [{"conductivity": 100, "density": 1, "specific_heat": 1}]
+    case["boundaries"] = case["boundaries"][2:]
+    case["time"] = {"end": 1, "step": 0.5, "initial": initial}
+    assert lobatto.solve(case, ranks=ranks)["report"]["mean"] == pytest.approx(50, rel=1e-8)
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+@pytest.mark.parametrize("rate", [None, 2])
+def test_each_side_of_a_joint_is_fixed_at_its_own_temperature(lobatto, ranks, rate):
+    """The jump is the resistance times the flux, which is 1, or grows with t."""
+    exact = "x + (x > 0.5 ? 0.3 : 0)" if rate is None else f"{rate} * t * (x + (x > 0.5 ? 0.3 : 0))"
+    case = slab(lobatto.folder, "quad", 2, 2, 0.3) | {"materials": [{"conductivity": 1}], "exact": exact}
+    case["boundaries"][:2] = [{"groups": "boundary", "temperature": exact}]
+    if rate:
+        case["materials"][0] |= {"density": 1, "specific_heat": 1, "source": exact.replace("* t ", "")}
+        case |= {"analysis": "transient", "time": {"end": 1, "step": 0.5, "initial": 0}}
+    assert lobatto.solve(case, ranks=ranks)["errors"]["l2"] < 1e-9

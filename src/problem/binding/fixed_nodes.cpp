@@ -6,8 +6,10 @@
 #include <utility>
 
 #include "mesh/groups.h"
+#include "problem/sampling/branches.h"
 #include "problem/sampling/checked_value.h"
 #include "problem/sampling/mapped_points.h"
+#include "problem/sampling/own_side.h"
 
 namespace lobatto {
 namespace {
@@ -33,26 +35,32 @@ std::vector<std::int32_t> find_winners(std::span<const FixedValue> entries, cons
   return winners;
 }
 
-/// Entities that share a node may round its place differently. Taking the largest value keeps that from the partition.
-void raise_values(const FixedValue& fixed, int entry, const Space& space, double time,
-                  std::span<const std::int32_t> winners, std::span<double> values) {
-  for (const Batch& batch : batches_of(*space.mesh, fixed.groups)) {
+}  // namespace
+
+void raise_values(const Expression& formula, std::span<const Batch> batches, const Space& space, double time,
+                  const std::vector<bool>& is_split, const std::function<bool(std::int32_t node)>& wanted,
+                  std::span<double> values) {
+  const bool has_sides = !is_split.empty() && may_jump_in_space(formula);
+  for (const Batch& batch : batches) {
     const ClosureNodes nodes(batch, space);
-    MappedPoints map(batch, nodes.element().nodes());
+    const Point middle = reference_centre(batch.entity().shape);
+    MappedPoints map(batch, nodes.element().nodes()), centre(batch, {&middle, 1});
     for (const int cell : batch.cells) {
-      const std::span<const Point> positions = map.positions(cell);
+      std::span<const Point> positions;
       for (int node = 0; node < nodes.size(); ++node) {
         const std::int32_t number = nodes(cell, node);
-        if (winners[number] != entry) continue;
-        const double value = fixed.value(positions[node], time);
-        if (!std::isfinite(value)) throw not_finite(fixed.value, *space.mesh, positions[node]);
+        if (!wanted(number)) continue;
+        if (positions.empty()) positions = map.positions(cell);
+        const double value =
+            has_sides && is_split[number]
+                ? OwnSide::value_at_seam(formula, positions[node], centre.positions(cell).front(), time)
+                : formula(positions[node], time);
+        if (!std::isfinite(value)) throw not_finite(formula, *space.mesh, positions[node]);
         values[number] = std::max(values[number], value);
       }
     }
   }
 }
-
-}  // namespace
 
 std::vector<FixedValue> bind_fixed_value(const Mesh& mesh, const GroupNames& names, const Expression& value,
                                          int degree) {
@@ -72,7 +80,8 @@ std::vector<FixedValue> bind_fixed_value(const Mesh& mesh, const GroupNames& nam
   return entries;
 }
 
-FixedNodes fix_nodes(std::span<const FixedValue> entries, const Space& space, double time) {
+FixedNodes fix_nodes(std::span<const FixedValue> entries, const Space& space, double time,
+                     const std::vector<bool>& is_split) {
   if (entries.empty()) return {};
   const std::vector<std::int32_t> winners = find_winners(entries, space);
 
@@ -83,7 +92,10 @@ FixedNodes fix_nodes(std::span<const FixedValue> entries, const Space& space, do
     values.assign(space.count, -std::numeric_limits<double>::infinity());
     space.mesh->communicator.together([&] {
       for (int entry = 0; entry < std::ssize(entries); ++entry)
-        if (varies(entries[entry])) raise_values(entries[entry], entry, space, time, winners, values);
+        if (varies(entries[entry]))
+          raise_values(
+              entries[entry].value, batches_of(*space.mesh, entries[entry].groups), space, time, is_split,
+              [&](std::int32_t node) { return winners[node] == entry; }, values);
     });
     combine_shared(space, std::span(values), Combine::max);
   }

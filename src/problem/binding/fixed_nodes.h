@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
 #include "mesh/space.h"
 #include "problem/case/case.h"
 #include "problem/case/expression.h"
+#include "problem/sampling/batch.h"
 
 namespace lobatto {
 
@@ -27,7 +29,15 @@ struct FixedNodes {
   std::vector<int> entries;  ///< the winner
 };
 
-/// Where entries overlap, the later one wins. Collective; so are its errors.
-FixedNodes fix_nodes(std::span<const FixedValue> entries, const Space& space, double time = 0);
+/// Where entries overlap, the later one wins. The nodes that `is_split` marks have several sides, and each reads a
+/// formula on its own. Collective; so are its errors.
+FixedNodes fix_nodes(std::span<const FixedValue> entries, const Space& space, double time = 0,
+                     const std::vector<bool>& is_split = {});
+
+/// Raises each node of the entities that `wanted` accepts to the formula's value. Entities that share a node may round
+/// its place differently, and taking the largest value keeps that from the partition. Throws if one is not finite.
+void raise_values(const Expression& formula, std::span<const Batch> batches, const Space& space, double time,
+                  const std::vector<bool>& is_split, const std::function<bool(std::int32_t node)>& wanted,
+                  std::span<double> values);
 
 }  // namespace lobatto

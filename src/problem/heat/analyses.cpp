@@ -42,7 +42,7 @@ Observables with_temperature_limits(Observables observables, const Case& input, 
 }  // namespace
 
 Array<double> HeatRun::rise_of(const Expression& temperature) const {
-  return nodal_values_of(temperature.minus(model.datum), *level().dofs);
+  return nodal_values_of(temperature.minus(model.datum), *level().dofs, level().is_split);
 }
 
 std::vector<double> HeatRun::temperature_of(const Array<double>& rise) const {

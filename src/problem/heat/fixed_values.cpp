@@ -1,6 +1,9 @@
 #include "problem/heat/fixed_values.h"
 
+#include <algorithm>
 #include <utility>
+
+#include "problem/sampling/branches.h"
 
 namespace lobatto {
 namespace {
@@ -36,17 +39,26 @@ SubOperator values_at_nodes(const HeatSpaces::Level& level, const std::shared_pt
 }  // namespace
 
 FixedTemperatures::FixedTemperatures(const HeatModel& model, const HeatSpaces::Level& level)
-    : level_(&level), values_(level.dofs->zeros<double>()) {
+    : model_(&model), level_(&level), values_(level.dofs->zeros<double>()) {
   std::vector<std::vector<Expression>> rows;
   for (const FixedTemperature& fixed : model.fixed) rows.push_back({fixed.value.minus(model.datum)});
   table_ = std::make_shared<DeviceExpressions>(level.dofs->device(), rows, 3);
-  if (table_->depends_on(kernels::variable_time))
-    evaluation_.emplace(Form{nullptr, level.dofs, {values_at_nodes(level, table_)}}, Usage::once);
+  if (!table_->depends_on(kernels::variable_time)) return;
+  has_sides_ = !model.contacts.empty() && std::ranges::any_of(model.fixed, [](const FixedTemperature& one) {
+    return may_jump_in_space(one.value);
+  });
+  if (!has_sides_) evaluation_.emplace(Form{nullptr, level.dofs, {values_at_nodes(level, table_)}}, Usage::once);
 }
 
 const Array<double>& FixedTemperatures::at(double time) {
   const std::optional<double> last = std::exchange(time_, time);
-  if (evaluation_ && last != time) {
+  if (has_sides_ && last != time) {
+    const Space& space = level_->dofs->space();
+    const FixedNodes fixed = fix_nodes(model_->fixed, space, time, level_->is_split);
+    std::vector<double> rises(space.count);
+    for (std::size_t i = 0; i < fixed.nodes.size(); ++i) rises[fixed.nodes[i]] = fixed.values[i] - model_->datum;
+    values_.upload(rises);
+  } else if (evaluation_ && last != time) {
     table_->set_variable(kernels::variable_time, time);
     evaluation_->apply_to_all_rows({}, values_);
   } else if (!last) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <stdexcept>
 
 #include "base/text.h"
@@ -48,10 +49,11 @@ const HeatSpaces::Level& HeatSpaces::at(int degree) {
   if (const auto known = levels_.find(degree); known != levels_.end()) return known->second;
   const auto split = std::make_shared<const SplitSpace>(make_split_space(*model_->mesh, degree, seams_));
   if (levels_.empty() && !model_->contacts.empty()) check_sides_are_clear(*model_, *split);
-  FixedNodes fixed = fix_nodes(*model_, split->space);
+  std::vector<bool> is_split = model_->contacts.empty() ? std::vector<bool>() : split->split_nodes();
+  FixedNodes fixed = fix_nodes(model_->fixed, split->space, 0, is_split);
   for (double& value : fixed.values) value -= model_->datum;
   auto dofs = std::make_shared<Dofs>(*backend_, std::shared_ptr<const Space>(split, &split->space), 1, fixed.nodes);
-  return levels_[degree] = {split, std::move(fixed), std::move(dofs)};
+  return levels_[degree] = {split, std::move(is_split), std::move(fixed), std::move(dofs)};
 }
 
 Binding HeatSpaces::field_across(const Dofs& dofs, const CellSet& faces, const Rule& rule) const {
@@ -67,16 +69,19 @@ Binding HeatSpaces::field_across(const Dofs& dofs, const CellSet& faces, const R
           make_basis(element, rule)};
 }
 
-Array<double> nodal_values_of(const Expression& expression, Dofs& dofs) {
+Array<double> nodal_values_of(const Expression& expression, Dofs& dofs, const std::vector<bool>& is_split) {
   const Space& space = dofs.space();
   dofs.backend().prepare();  // this may be the first of the device's loops to run
   if (expression.is_constant()) return {dofs.device(), std::vector<double>(space.count, expression({}))};
   const std::vector<Point> points = node_coordinates(space);
-  std::vector<double> values(space.count);
+  std::vector<double> values(space.count, -HUGE_VAL);
+  const auto has_sides = [&](std::int32_t node) { return !is_split.empty() && is_split[node]; };
   dofs.communicator().together([&] {
     for (int node = 0; node < space.owned_count; ++node)
-      values[node] = finite_value(expression, *space.mesh, points[node]);
+      if (!has_sides(node)) values[node] = finite_value(expression, *space.mesh, points[node]);
+    if (!is_split.empty()) raise_values(expression, cell_batches(*space.mesh), space, 0, is_split, has_sides, values);
   });
+  if (dofs.communicator().any(!is_split.empty())) combine_shared(space, std::span(values), Combine::max);
   Array<double> vector(dofs.device(), values);
   dofs.spread_owned(vector);
   return vector;

@@ -14,7 +14,8 @@ class HeatSpaces {
  public:
   struct Level {
     std::shared_ptr<const SplitSpace> split;
-    FixedNodes fixed;  ///< with their rises at time 0
+    std::vector<bool> is_split;  ///< [node]; empty without contacts
+    FixedNodes fixed;            ///< with their rises at time 0
     std::shared_ptr<Dofs> dofs;
   };
 
@@ -36,8 +37,9 @@ class HeatSpaces {
   std::map<int, Level> levels_;
 };
 
-/// An expression's values at the nodes, at time 0. Collective; so are its errors.
-Array<double> nodal_values_of(const Expression& expression, Dofs& dofs);
+/// An expression's values at the nodes, at time 0; the nodes that `is_split` marks read it on their own side.
+/// Collective; so are its errors.
+Array<double> nodal_values_of(const Expression& expression, Dofs& dofs, const std::vector<bool>& is_split = {});
 
 /// A vector's fixed entries, in their order.
 std::vector<double> at_fixed_nodes(const Dofs& dofs, const Array<double>& vector);

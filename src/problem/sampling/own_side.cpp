@@ -101,6 +101,14 @@ OwnSide::OwnSide(const MaterialFormulas& formulas, const Mesh& mesh, int block, 
   }
 }
 
+double OwnSide::value_at_seam(const Expression& given, const Point& node, const Point& centre, double time) {
+  Ray ray{{&given, 1}, node, plus_scaled(node, 0.25, difference(centre, node)), time};
+  if (const std::uint64_t wanted = ray.branches(ray.to); ray.branches(node) != wanted)
+    ray.from = ray.at(ray.past_switch(wanted));
+  ray.to = centre;
+  return ray.value(given, ray.past_step(given));
+}
+
 /// Whether the mesh follows the jump: it passes through some of the cell's nodes, and leaves none on the other side.
 bool OwnSide::is_fitted(int cell, Ray ray, std::uint64_t branches) const {
   int on_jump = 0;

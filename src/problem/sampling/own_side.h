@@ -52,6 +52,10 @@ class OwnSide {
   std::span<const Point> operator()(int cell, std::span<const Point> positions, double time,
                                     std::span<const double> temperatures);
 
+  /// A given value at a node that has several sides, as it is on the side of `centre`, the middle of a cell or face
+  /// with that node. The jump may lie a little way in, as it does where facets stand for a curved joint.
+  static double value_at_seam(const Expression& given, const Point& node, const Point& centre, double time);
+
  private:
   struct Ray;
 
