@@ -38,6 +38,13 @@ def test_the_swing_beside_a_jump_of_fixed_temperatures_is_no_extreme(lobatto, bo
     assert report == pytest.approx({"hot": 100, "cold": 0}, abs=1e-7)
 
 
+def test_a_small_jump_hides_no_peak_and_makes_none(lobatto):
+    """Each row of nodes is a bar of its own."""
+    walls = [{"groups": "xmin", "temperature": "y < 0.5 ? 0 : 0.001"}, {"groups": "xmax", "temperature": 2}]
+    case = plate([1, 2], walls, materials=[{"conductivity": [1, 1e-9], "source": 8}])
+    assert lobatto.solve(case)["report"] == pytest.approx({"hot": 2.25 + 0.00025, "cold": 0}, abs=5e-5)
+
+
 def test_nor_is_that_of_an_initial_jump_or_of_one_that_comes_later(lobatto):
     walls = [{"groups": "boundary", "temperature": 0}, {"groups": "ymax", "temperature": "t > 150 ? 100 : 0"}]
     time = {"end": 300, "step": 100, "initial": "x < 0.4 ? 50 : 0"}

@@ -64,7 +64,7 @@ struct Field {
   std::shared_ptr<const MaterialFormulas> formulas = nullptr;
   /// Set only on a temperature that is the solution itself, if its scale is known.
   std::optional<double> absolute_zero = std::nullopt;
-  /// If set, extremes are taken at the nodes alone in the cells that touch these jumps.
+  /// If set, the swings beside these jumps do not count as extremes.
   std::shared_ptr<GivenJumps> given_jumps = nullptr;
 };
 

@@ -66,8 +66,9 @@ class ExtremeSearch {
                               }));
     for (; !queue.empty() && queue.top().priority > highest + objective_->resolution; queue.pop()) {
       const auto [bound, batch, member] = queue.top();
-      const std::optional<Peak> peak = searches_[batch].highest(
-          batches_[batch].cells[member], highest + objective_->resolution, ranges_[batch][member]);
+      HeightRange& range = ranges_[batch][member];
+      const double floor = std::max(highest + objective_->resolution, range.top_node + range.swing);
+      const std::optional<Peak> peak = searches_[batch].highest(batches_[batch].cells[member], floor, range);
       if (!peak) continue;
       highest = peak->height;
       summit_ = {batch, member, *peak};
@@ -92,6 +93,7 @@ class ExtremeSearch {
       const auto [x, batch, member] = queue.top();
       const HeightRange& range = ranges_[batch][member];
       if (range.top_node >= level) add_nodes(batch, member, level, first);
+      if (range.swing > 0 && level <= range.top_node + range.swing) continue;
       add_peaks(batch, member, searches_[batch].reaching(batches_[batch].cells[member], level, range), first);
     }
     return first;

@@ -50,16 +50,16 @@ class GapSurvey {
   }
 
   /// Collective.
-  std::vector<std::int32_t> marks() {
+  std::vector<double> sizes() {
     const Communicator& communicator = space_->mesh->communicator;
     communicator.reduce(std::span<double>(extremes_), MPI_MAX);
     const double rounding = 1e-6 * (extremes_[0] + extremes_[1]) + 1e-12 * std::max(extremes_[0], extremes_[1]);
     std::erase_if(gaps_, [&](const auto& gap) { return gap.second <= rounding; });
     if (communicator.all(gaps_.empty())) return {};
-    std::vector<std::int32_t> marks(space_->count);
-    for (const auto& [node, gap] : gaps_) marks[node] = 1;
-    combine_shared(*space_, std::span(marks), Combine::max);
-    return marks;
+    std::vector<double> sizes(space_->count);
+    for (const auto& [node, gap] : gaps_) sizes[node] = std::max(sizes[node], gap);
+    combine_shared(*space_, std::span(sizes), Combine::max);
+    return sizes;
   }
 
  private:
@@ -81,9 +81,9 @@ GivenJumps::GivenJumps(std::span<const FixedValue> fixed, std::optional<Expressi
     varies_in_time_ = varies_in_time_ || entry.value.depends_on(kernels::variable_time);
 }
 
-std::span<const std::int32_t> GivenJumps::nodes(const Space& space, double time) {
+std::span<const double> GivenJumps::sizes(const Space& space, double time) {
   const std::optional<double> last = std::exchange(time_, time);
-  if (last == time || (last > 0 && !varies_in_time_)) return marks_;
+  if (last == time || (last > 0 && !varies_in_time_)) return sizes_;
 
   GapSurvey survey(space, time);
   if (initial_ && time == 0) {
@@ -100,8 +100,8 @@ std::span<const std::int32_t> GivenJumps::nodes(const Space& space, double time)
     for (const FixedValue& entry : fixed_)
       for (const Batch& batch : batches_of(*space.mesh, entry.groups)) survey.add(entry.value, batch, holder_of);
   }
-  marks_ = survey.marks();
-  return marks_;
+  sizes_ = survey.sizes();
+  return sizes_;
 }
 
 }  // namespace lobatto

@@ -16,16 +16,16 @@ class GivenJumps {
   /// The entries must outlive this. `initial` is the solution at t = 0, if the case gives it.
   GivenJumps(std::span<const FixedValue> fixed, std::optional<Expression> initial);
 
-  /// [node]: 1 at a jump, else 0; or empty if no rank has one. Every call must be for the same space. The result is
-  /// valid until the next call. Collective.
-  std::span<const std::int32_t> nodes(const Space& space, double time);
+  /// [node]: the size of the jump, or 0; or empty if no rank has one. Every call must be for the same space. The result
+  /// is valid until the next call. Collective.
+  std::span<const double> sizes(const Space& space, double time);
 
  private:
   std::span<const FixedValue> fixed_;
   std::optional<Expression> initial_;
   bool varies_in_time_ = false;
-  std::optional<double> time_;  ///< of the marks
-  std::vector<std::int32_t> marks_;
+  std::optional<double> time_;  ///< of the sizes
+  std::vector<double> sizes_;
 };
 
 }  // namespace lobatto

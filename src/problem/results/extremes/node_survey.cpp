@@ -75,8 +75,7 @@ class EntitySpread {
   std::array<Spread, 6> components_;
 };
 
-void survey_batch(const Objective& objective, const Batch& batch, std::span<const std::int32_t> jumps,
-                  NodeSurvey& survey) {
+void survey_batch(const Objective& objective, const Batch& batch, std::span<const double> jumps, NodeSurvey& survey) {
   const Field& field = objective.whole;
   const Shape shape = batch.entity().shape;
   const Element& element = lagrange_element(shape, objective.solution.space->degree);
@@ -90,10 +89,11 @@ void survey_batch(const Objective& objective, const Batch& batch, std::span<cons
     between.emplace(field, objective.solution, batch.block, batch.in_cell(points));
   }
   const ClosureNodes cell_nodes(cells_of(*batch.mesh, batch.block), *objective.solution.space);
-  const auto touches_jump = [&](int cell) {
+  const auto largest_jump = [&](int cell) {
+    double largest = 0;
     for (int node = 0; node < cell_nodes.size() && !jumps.empty(); ++node)
-      if (jumps[cell_nodes(cell, node)] != 0) return true;
-    return false;
+      largest = std::max(largest, jumps[cell_nodes(cell, node)]);
+    return largest;
   };
   std::vector<HeightRange>& ranges = survey.ranges.emplace_back();
   ranges.reserve(batch.cells.size());
@@ -105,16 +105,18 @@ void survey_batch(const Objective& objective, const Batch& batch, std::span<cons
     survey.magnitude = spread.has_nan() ? HUGE_VAL : std::max(survey.magnitude, spread.heights().magnitude());
     survey.whole_magnitude = std::max(survey.whole_magnitude, spread.largest_component());
     if (between) spread.add((*between)(cell));
-    ranges.push_back({top, touches_jump(cell) ? top : spread.bound(lebesgue)});
+    const double jump = largest_jump(cell);
+    const bool is_mostly_jump = jump > spread.heights().width() / 2;
+    ranges.push_back({top, is_mostly_jump ? top : spread.bound(lebesgue), jump / 2});
   }
 }
 
 }  // namespace
 
 NodeSurvey survey_nodes(const Objective& objective, std::span<const Batch> batches) {
-  std::span<const std::int32_t> jumps;
+  std::span<const double> jumps;
   if (objective.field->given_jumps)
-    jumps = objective.field->given_jumps->nodes(*objective.solution.space, objective.solution.time);
+    jumps = objective.field->given_jumps->sizes(*objective.solution.space, objective.solution.time);
   NodeSurvey survey;
   for (const Batch& batch : batches) survey_batch(objective, batch, jumps, survey);
   return survey;

@@ -30,6 +30,7 @@ struct Objective {
 struct HeightRange {
   double top_node = 0;
   double bound = 0;  ///< over the whole entity
+  double swing = 0;  ///< a peak no further above the top node may be due to a jump in the given values
 };
 
 }  // namespace lobatto
