@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <optional>
+#include <utility>
 
 namespace lobatto {
 namespace {
@@ -195,6 +197,19 @@ struct Sweep::Walk {
   /// Halvings since the last feature, of stretches whose ends showed no sign of one. Where bounds stay loose, as for
   /// t - t, these would never end; so the more there have been, the wider a stretch is taken as smooth.
   int guesses = 0;
+  /// While a stretch is halved only for what it may hide, its smooth parts are joined again here.
+  bool joins = false;
+  std::optional<Panel> joined = std::nullopt;
+
+  bool add(const Panel& panel) {
+    if (!joins || panel.smoothness != Smoothness::smooth) return flush() && visit(panel);
+    joined = {joined ? joined->from : panel.from, panel.to};
+    return true;
+  }
+  bool flush() {
+    const std::optional<Panel> panel = std::exchange(joined, std::nullopt);
+    return !panel || visit(*panel);
+  }
 };
 
 Sweep::Sweep(const Expression& expression, kernels::Variable variable, const VariableRanges& ranges)
@@ -261,10 +276,15 @@ bool Sweep::halve(double from, double to, Walk& walk) const {
     narrowest = std::max(narrowest, std::ldexp(walk.length, std::min(++walk.guesses / 64 - 60, -9)));
   if (to - from <= narrowest || !(may_hide || whole.is_steep)) {
     if (has_feature) walk.guesses = 0;
-    return walk.visit(found);
+    return walk.add(found);
   }
   const double middle = from / 2 + to / 2;
-  return halve(from, middle, walk) && halve(middle, to, walk);
+  const bool starts_joining = !walk.joins && !has_feature && !whole.is_steep;
+  if (starts_joining) walk.joins = true;
+  const bool goes_on = halve(from, middle, walk) && halve(middle, to, walk);
+  if (!starts_joining) return goes_on;
+  walk.joins = false;
+  return goes_on && walk.flush();
 }
 
 double Sweep::value(double at) const {
