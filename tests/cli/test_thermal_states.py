@@ -92,6 +92,78 @@ def test_a_given_temperature_below_absolute_zero_is_refused(lobatto):
     assert "below absolute zero" in only_error(lobatto.run(radiator(-10, absolute_zero=0)), 2)
 
 
+def cooling(ambient, initial):
+    return radiator(ambient, analysis="transient", time={"end": 10, "step": 5, "initial": initial}) | {
+        "materials": [SOLID | {"density": 1e6}]
+    }
+
+
+@pytest.mark.parametrize(
+    "ambient",
+    [
+        "t < 1 ? 350 : 20",
+        {"table": [[0, 300], [3.3, 20], [3.4, 300]], "of": "t"},
+        "abs(t - 3.3) < 0.001 ? 20 * x : 300",
+        "300 - 280 * exp(-((t - 3.3) / 0.01)^2)",
+    ],
+)
+def test_radiation_asks_for_the_scale_of_later_temperatures(lobatto, ambient):
+    assert re.search(r"and 20\S* could be in Celsius", only_error(lobatto.run(cooling(ambient, 350)), 2))
+
+
+@pytest.mark.parametrize(
+    ("ambient", "initial"), [("260 + 20 * sin(t)", 300), ("1073.15 - 33.3 * t", 1073.15), ("t < 10 ? 300 : 20", 300)]
+)
+def test_kelvin_may_swing_and_drift(lobatto, ambient, initial):
+    stated = lobatto.solve(cooling(ambient, initial) | {"absolute_zero": 0})["report"]
+    assert lobatto.solve(cooling(ambient, initial))["report"] == pytest.approx(stated)
+
+
+def test_a_later_temperature_below_absolute_zero_is_refused(lobatto):
+    case = cooling("t < 7 ? 300 : -10", 300) | {"absolute_zero": 0}
+    assert "-10 is below absolute zero" in only_error(lobatto.run(case, ranks=2), 2)
+
+
+@pytest.mark.parametrize("constant", [2.0413e-4, 2e-4, 3.4e-6, 4.9e-3, 5.67e-2])
+def test_other_units_are_still_units(lobatto, constant):
+    assert "could be in Celsius" in only_error(lobatto.run(radiator(20, stefan_boltzmann=constant)), 2)
+
+
+@pytest.mark.parametrize("load", ["10 * (20 - T)", "T < 20 ? 100 : 0", "-x * max(T - 20, 0)^1.25 - max(T - 20, 0)"])
+def test_radiation_asks_for_the_scale_of_an_ambient_in_a_load(lobatto, load):
+    case = radiator(300)
+    case["materials"][0]["source"] = load
+    assert "and 20 could be in Celsius" in only_error(lobatto.run(case, ranks=2), 2)
+    case = radiator(300)
+    case["boundaries"][0]["heat_flux"] = load
+    assert "and 20 could be in Celsius" in only_error(lobatto.run(case), 2)
+
+
+@pytest.mark.parametrize("load", ["10 * (293 - T)", "100 * (1 + 0.004 * (T - 293))", "-1e6 * exp(-5000 / T)"])
+def test_loads_in_kelvin_run_as_they_are(lobatto, load):
+    case = radiator(300)
+    case["boundaries"][0]["heat_flux"] = load
+    assert lobatto.solve(case)["report"] == pytest.approx(lobatto.solve(case | {"absolute_zero": 0})["report"])
+
+
+def test_a_transient_that_runs_away_says_when(lobatto):
+    """It grows as exp(80 t), which overflows before t = 9."""
+    time = {"end": 10, "step": 10, "initial": 0}
+    case = bar(1, 1, SOLID | {"source": "100 * (1 + 0.8 * T)"}, [], report=MIDDLE, analysis="transient", time=time)
+    message = only_error(lobatto.run(case), 3)
+    when, reached = re.search(r"runs away: by t = (\S+) it has reached (\S+)", message).groups()
+    assert math.log(float(reached)) == pytest.approx(80 * float(when), rel=0.02)
+    assert lobatto.summary()["solver"]["reason"] == "unstable"
+
+
+@pytest.mark.parametrize("zero", ["max(t - 50, 0) - max(t - 50, 0)", "2 * t - t - t", "sin(t / 9) - sin(t / 9)"])
+def test_a_switch_that_never_closes(lobatto, zero):
+    source = f"{zero} > 0 ? 0 : 1 + 10 * ((t - 73)^2 < 0.25)"
+    time = {"end": 100, "step": 10, "initial": 0}
+    case = bar(2, 1, SOLID | {"source": source}, [], report=MIDDLE, analysis="transient", time=time)
+    assert lobatto.solve(case)["report"]["middle"] == pytest.approx(110)
+
+
 def from_nothing(material, boundaries):
     return bar(2, 2, SOLID | material, boundaries, report=MIDDLE, analysis="transient", time={"end": 1, "step": 0.5})
 

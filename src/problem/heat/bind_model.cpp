@@ -102,7 +102,7 @@ VariableRanges ranges_of(const Case& input, const HeatModel& model) {
            {bounds[1], -bounds[4]},
            {bounds[2], -bounds[5]},
            {0, input.time.end},
-           {model.datum - furthest_rise, model.datum + furthest_rise}}};
+           {-furthest_rise, furthest_rise}}};
 }
 
 void check_symmetries(const Case& input, const HeatModel& model, const MaterialCells& cells) {
@@ -137,8 +137,8 @@ HeatModel bind_heat_model(const Case& input, const Mesh& mesh) {
   if (model.is_nonlinear() && input.analysis == Analysis::modal)
     throw input_error(input.materials_place, "modes are those of a linear problem, and this one depends on T",
                       "Give each coefficient its value at the working temperature, and radiation as convection.");
-  if (input.analysis != Analysis::modal) settle_temperatures(input, model);
   if (model.is_nonlinear() || input.analysis == Analysis::transient) model.ranges = ranges_of(input, model);
+  if (input.analysis != Analysis::modal) settle_temperatures(input, model);
   check_symmetries(input, model, cells);
   if (input.analysis == Analysis::steady) check_anchored(model, input.quadrature.value, input.boundaries_place);
   return model;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "problem/heat/checks.h"
@@ -55,6 +56,23 @@ std::string fault_at(const HeatRun& run, const Array<double>& rise, double time)
   return {};
 }
 
+/// Fails the job if a transient's last good state has grown beyond all that the case gives.
+bool fail_if_run_away(const HeatRun& run, const Array<double>& last, double time) {
+  if (run.job.input.analysis != Analysis::transient || !run.model.may_run_away()) return false;
+  const std::vector<double> temperature = run.temperature_of(last);
+  const NodalExtreme hottest = extreme_node(run.space(), temperature, -1);
+  const NodalExtreme coldest = extreme_node(run.space(), temperature, 1);
+  const NodalExtreme& furthest = hottest.value > -coldest.value ? hottest : coldest;
+  const double given = std::max({1.0, run.model.given.high, -run.model.given.low});
+  if (!(std::abs(furthest.value) > 1e12 * given)) return false;
+  set_failure(run, "unstable",
+              fmt::format("the temperature runs away: by t = {:.6g} it has reached {:.2g} at {}", time, furthest.value,
+                          furthest.place),
+              "The heat that is set free grows with T faster than it is lost. Put in less heat, cool more, or give an "
+              "earlier time.end.");
+  return true;
+}
+
 std::string cause_of(const NewtonResult& result) {
   const std::string& reason = result.solve.reason;
   if (reason == "cancellation") return cancellation_cause;
@@ -85,6 +103,7 @@ void explain(const HeatRun& run, const Array<double>& rise, double time) {
 
 void fail(const HeatRun& run, const NewtonResult& result, const Array<double>& last, const Array<double>* out_of_range,
           double time) {
+  if (fail_if_run_away(run, last, time)) return;
   const Array<double>& suspect = out_of_range ? *out_of_range : last;
   if (result.solve.reason == "not_finite") explain(run, suspect, time);
   std::string cause = when(run, time) + cause_of(result);
