@@ -304,3 +304,35 @@ def test_a_job_replaces_none_of_the_users_files(lobatto):
     assert lobatto.run(Path("job-case.yaml"), *JOB, output=".").returncode == 0
     assert (lobatto.folder / "job.sbatch.bak2").read_text() == edited
     assert_input_spared(lobatto, Path("job-case.yaml"), *JOB, *settings(degree=3), output=".")
+
+
+def sampling(name):
+    return STEADY | {"output": {"samples": {name: {"from": [0], "to": [1]}}}}
+
+
+@pytest.mark.parametrize("name, kept", [("probe", "probe.csv.bak"), ("other", "probe.csv")])
+def test_a_result_that_the_user_has_changed_is_kept(lobatto, name, kept):
+    lobatto.solve(sampling("probe"))
+    file = lobatto.output / "probe.csv"
+    edited = file.read_text().replace("0.5", "0.7")
+    file.write_text(edited)
+    lobatto.solve(sampling(name))
+    assert (lobatto.output / kept).read_text() == edited
+
+
+@pytest.mark.parametrize("is_released", [False, True])
+def test_a_copied_folder_still_knows_its_results(lobatto, is_released):
+    unpack(lobatto, "steady") if is_released else lobatto.solve(sampling("probe"))
+    for second, file in enumerate(sorted(lobatto.output.iterdir())):
+        os.utime(file, (1e9 + 2 * second,) * 2)
+    lobatto.solve(STEADY)
+    assert not [*lobatto.output.glob("*.bak"), *lobatto.output.glob("probe*"), *lobatto.output.glob("*completed*")]
+
+
+def test_a_changed_result_of_the_first_release_is_kept(lobatto):
+    unpack(lobatto, "steady")
+    for file in lobatto.output.iterdir():
+        os.utime(file, (1e9, 1e9))
+    (lobatto.output / "summary.json").write_text("mine")
+    lobatto.solve(STEADY)
+    assert (lobatto.output / "summary.json.bak").read_text() == "mine"

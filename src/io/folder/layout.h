@@ -27,11 +27,11 @@ using Names = std::set<std::string>;
 /// The files in a folder and in those below it; none if it is absent.
 Names files_below(const std::filesystem::path& folder);
 
-/// The files of `folder` that its list names. A completed case that has been edited since is the user's, and so is a
+/// The files of `folder` that its list names. One that has been edited or replaced since is the user's, and so is a
 /// link.
 Names results_in(const std::filesystem::path& folder);
 
-/// Writes the list of a folder, whose completed case must be there already.
+/// Writes the list of a folder, whose files must be there already.
 void write_list(const std::filesystem::path& folder, const Names& names);
 
 }  // namespace lobatto::layout
