@@ -130,7 +130,7 @@ def ring(folder, angle, cells):
 @pytest.mark.parametrize("ranks", [1, 3])
 def test_a_source_follows_a_faceted_wall_and_skips_a_slit(lobatto, ranks):
     angle = 2 * math.pi - 0.002
-    process = lobatto.run(passing(ring(lobatto.folder, angle, 32), ["cos(t)", "sin(t)"], 7), ranks=ranks)
+    process = lobatto.run(passing(ring(lobatto.folder, angle, 12), ["cos(t)", "sin(t)"], 7), ranks=ranks)
     assert process.stderr.count("moved onto it") == 1
     assert lobatto.summary()["report"]["heat"] == pytest.approx(7 - 0.002, rel=1e-6)
 

@@ -155,7 +155,8 @@ struct CasePoints::Entry {
   bool has(PointRole role) const { return any_of(role, &PointQuantity::is_given); }
 
   /// The moving point, on the rank that has it.
-  std::vector<PointItem> moved_to(double time, const PointLocator& locator, const PathBoundary* boundary) const {
+  std::vector<PointItem> moved_to(double time, const CasePoints& all) const {
+    const PointLocator& locator = given.source.skips_outside ? all.boundary().locator() : *all.locator_;
     const Communicator& communicator = locator.mesh().communicator;
     const PointTable table = table_of_one_point(given, locator.mesh(), time);
     std::vector<Location> locations = locator.locate(table.positions);
@@ -163,8 +164,9 @@ struct CasePoints::Entry {
     communicator.broadcast(location);
     if (!location.found() && !given.source.skips_outside)
       place_points(locator, table, {fmt::format("at t = {:g}, the point", time)});  // it throws
-    const Presence presence =
-        given.source.skips_outside ? boundary->presence(given, {&time, 1}, {&location, 1}).front() : Presence::present;
+    const Presence presence = given.source.skips_outside
+                                  ? all.boundary().presence(given, {&time, 1}, {&location, 1}).front()
+                                  : Presence::present;
     const bool is_present = presence == Presence::present;
     if (presence != Presence::absent && location.distance > least_told_distance &&
         !std::exchange(is_present ? has_told_of_move : has_told_of_skip, true))
@@ -174,7 +176,7 @@ struct CasePoints::Entry {
   }
 
   std::vector<PointItem> items(PointRole role, const CasePoints& all, double time) const {
-    std::vector<PointItem> points = moves ? moved_to(time, *all.locator_, all.boundary_.get()) : at_rest;
+    std::vector<PointItem> points = moves ? moved_to(time, all) : at_rest;
     std::array<double, std::tuple_size_v<PointQuantities>> values{};
     for (std::size_t k = 0; k < values.size(); ++k)
       if (quantities[k].value) values[k] = value_in_time(*quantities[k].value, time, quantities[k].is_signed);
@@ -205,10 +207,12 @@ CasePoints::CasePoints(const Case& input, const Mesh& mesh) {
     entries_.push_back(std::make_shared<const Entry>(entry, input.physics, *locator_));
   const auto may_leave = [](const auto& entry) { return entry->moves && entry->given.source.skips_outside; };
   if (std::any_of(entries_.begin(), entries_.end(), may_leave))
-    boundary_ = std::make_shared<const PathBoundary>(*locator_, input.time.end);
+    boundary_ = std::make_shared<const PathBoundary>(mesh, input.time.end);
   if (has(PointRole::mass) && input.analysis != Analysis::modal)
     log::notice("masses at points count only in a modal analysis; for their weight, give them a force");
 }
+
+const PointLocator& CasePoints::locator() const { return boundary_ ? boundary_->locator() : *locator_; }
 
 std::optional<Place> CasePoints::place_without_ambient() const {
   for (const auto& entry : entries_)

@@ -52,7 +52,8 @@ class CasePoints {
   /// Multiplies the powers by t.
   void ramp_powers();
 
-  const PointLocator& locator() const { return *locator_; }
+  /// It finds every moving point that counts.
+  const PointLocator& locator() const;
   /// There is one if some moving point has `outside: skip`.
   const PathBoundary& boundary() const { return *boundary_; }
   const Mesh& mesh() const { return locator_->mesh(); }

@@ -48,18 +48,18 @@ Point position_at(const PointsEntry& entry, double time) {
   return at;
 }
 
-PathBoundary::PathBoundary(const PointLocator& locator, double duration)
-    : locator_(&locator), instant_(1e-8 * duration), level_(bounding_box(mesh()).lower) {
-  const auto connections = slices::connections_of(mesh());
-  const touch::Surface surface(mesh(), connections.topology, connections.outer_faces);
-  for (std::int32_t vertex = 0; vertex < std::ssize(mesh().global_vertices); ++vertex) {
+PathBoundary::PathBoundary(const Mesh& mesh, double duration)
+    : locator_(mesh, {}, reach), instant_(1e-8 * duration), level_(bounding_box(mesh).lower) {
+  const auto connections = slices::connections_of(mesh);
+  const touch::Surface surface(mesh, connections.topology, connections.outer_faces);
+  for (std::int32_t vertex = 0; vertex < std::ssize(mesh.global_vertices); ++vertex) {
     const Slack slack = slack_among(surface.outer_faces().around(vertex));
     slacks_.push_back(surface.fills_space() ? slack : wider_slack(slack, slack_among(surface.facets().around(vertex))));
   }
   const auto is_on_surface = [&](std::int32_t vertex) { return slacks_[vertex].sine > 0; };
-  for (int block = 0; block < std::ssize(mesh().blocks); ++block)
-    for (int cell = 0; cell < mesh().blocks[block].count; ++cell)
-      if (std::ranges::any_of(mesh().blocks[block].vertices_of(cell), is_on_surface)) cells_.push_back({block, cell});
+  for (int block = 0; block < std::ssize(mesh.blocks); ++block)
+    for (int cell = 0; cell < mesh.blocks[block].count; ++cell)
+      if (std::ranges::any_of(mesh.blocks[block].vertices_of(cell), is_on_surface)) cells_.push_back({block, cell});
 }
 
 Point PathBoundary::on_level(Point at) const {
@@ -105,7 +105,7 @@ std::vector<Presence> PathBoundary::presence(const PointsEntry& entry, std::span
   std::vector<Point> places;
   if (mesh().communicator.is_root())
     for (const double time : times) places.push_back(position_at(entry, time));
-  std::vector<Location> locations = locator_->locate(places);
+  std::vector<Location> locations = locator_.locate(places);
   mesh().communicator.broadcast(locations);
   return presence(entry, times, locations);
 }

@@ -22,10 +22,14 @@ enum class Presence {
 /// wall, and numbers are rounded.
 class PathBoundary {
  public:
-  /// The locator must outlive this. `duration` is that of the run. Collective.
-  PathBoundary(const PointLocator& locator, double duration);
+  /// The furthest that such a point may be from a cell, as a part of that cell's diagonal.
+  static constexpr double reach = 0.1;
 
-  const Mesh& mesh() const { return locator_->mesh(); }
+  /// The mesh must outlive this. `duration` is that of the run. Collective.
+  PathBoundary(const Mesh& mesh, double duration);
+
+  const PointLocator& locator() const { return locator_; }
+  const Mesh& mesh() const { return locator_.mesh(); }
   /// This rank's cells that touch the surface.
   std::span<const Entity> cells() const { return cells_; }
   /// Gives a point the coordinates that the mesh's space lacks.
@@ -46,7 +50,7 @@ class PathBoundary {
  private:
   Presence presence_at(const PointsEntry& entry, double time, const Location& location) const;
 
-  const PointLocator* locator_;
+  PointLocator locator_;
   double instant_;  ///< short enough to find a velocity
   Point level_;
   std::vector<Slack> slacks_;  ///< [local vertex]

@@ -48,7 +48,7 @@ class CrossingSearch {
     double sum = 0, largest = 0;
     for (const Entity& cell : boundary.cells()) {
       const BoundingBox box = maps_[cell.block].bounds(mesh.blocks[cell.block].coordinates_of(cell.cell));
-      boxes.push_back(widened(box, locate_reach * diagonal_of(box)));
+      boxes.push_back(widened(box, PathBoundary::reach * diagonal_of(box)));
       sum += diagonal_of(box);
       largest = std::max(largest, diagonal_of(box));
     }
@@ -109,7 +109,7 @@ class CrossingSearch {
     for (int iteration = 0; iteration < 48 && least > touching; ++iteration) {
       const double span =
           length_of(difference(place_at(near), place_at(best))) + length_of(difference(place_at(far), place_at(best)));
-      if (least > locate_reach * size + 2 * span) return;
+      if (least > PathBoundary::reach * size + 2 * span) return;
       const double trial = std::lerp(best, far, 2 - std::numbers::phi), distance = distance_at(trial);
       if (distance < least) {
         near = std::exchange(best, trial);
