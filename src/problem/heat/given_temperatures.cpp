@@ -246,9 +246,11 @@ void settle_temperatures(const Case& input, HeatModel& model) {
                       "Add `ambient`, the temperature behind the conductance.");
 
   if (radiates || input.absolute_zero) {
-    const TemperatureSurvey whole_run = is_transient ? survey_surroundings(input, model, &model.ranges) : around;
-    if (!input.absolute_zero && !is_without_units(input.stefan_boltzmann))
-      require_plain_scale(model, whole_run, radiating->radiation->ambient.place());
+    // Without units, a later ambient of convection may be a mere forcing, of either sign.
+    const bool has_scale = input.absolute_zero || !is_without_units(input.stefan_boltzmann);
+    const TemperatureSurvey whole_run =
+        is_transient && has_scale ? survey_surroundings(input, model, &model.ranges) : around;
+    if (has_scale && !input.absolute_zero) require_plain_scale(model, whole_run, radiating->radiation->ambient.place());
     model.absolute_zero = input.absolute_zero.value_or(0);
     require_above(*model.absolute_zero, start);
     require_above(*model.absolute_zero, whole_run);
