@@ -5,6 +5,7 @@
 #include <iterator>
 
 #include "mesh/groups.h"
+#include "problem/binding/periodic_values.h"
 #include "problem/binding/totals.h"
 #include "problem/heat/anchors.h"
 #include "problem/heat/checks.h"
@@ -132,6 +133,7 @@ HeatModel bind_heat_model(const Case& input, const Mesh& mesh) {
   }
   for (const BoundaryEntry& entry : input.boundaries)
     if (entry.resistance) add_contact(entry, model);
+  require_periodic_values(model.fixed, mesh, input.time.end);
   model.points = CasePoints(input, mesh);
 
   if (model.is_nonlinear() && input.analysis == Analysis::modal)

@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/text.h"
 #include "base/wording.h"
 #include "kernels/laws/solid_coefficients.h"
 #include "mesh/groups.h"
+#include "problem/binding/periodic_values.h"
 #include "problem/binding/totals.h"
 #include "problem/sampling/checked_value.h"
 #include "problem/sampling/describe.h"
@@ -103,6 +105,15 @@ void add_supports(const BoundaryEntry& entry, int index, int degree, SolidModel&
   }
 }
 
+void require_periodic_supports(const SolidModel& model) {
+  for (int axis = 0; axis < model.dimension(); ++axis) {
+    std::vector<FixedValue> along;
+    for (const Support& support : model.supports)
+      if (std::abs(support.direction[axis]) > 1 - 1e-8) along.push_back({support.groups, support.value});
+    require_periodic_values(along, *model.mesh);
+  }
+}
+
 /// A total force may act on curves or points too.
 void add_total_force(const BoundaryEntry& entry, int count, SolidModel& model) {
   const Mesh& mesh = *model.mesh;
@@ -158,6 +169,7 @@ SolidModel bind_solid_model(const Case& input, const Mesh& mesh) {
     if (!entry.force.empty()) add_total_force(entry, input.quadrature.value, model);
     if (!entry.traction.empty() || entry.pressure || entry.spring) add_surface_load(entry, model);
   }
+  require_periodic_supports(model);
   model.points = CasePoints(input, mesh);
   for (const PointItem& spring : model.points.anchors())
     model.tethers.push_back({{spring.place.block, spring.place.cell}, spring.at});

@@ -16,6 +16,7 @@ namespace {
 struct SideEstimate {
   int holder = 0;
   std::int64_t node = 0;  ///< its global number
+  Point at{};
   Point force{};
   double stiffness = 0;
 };
@@ -28,6 +29,7 @@ void estimate_sides(const HoldingSides& sides, const HeldSolution& state, std::s
   FaceNormals normals(batch, rule.points());
   SolutionSampler sampler(state.solution, batch.block, batch.in_cell(rule.points()), state.formulas);
   const ClosureNodes nodes(batch, space);
+  MappedPoints places(batch, nodes.element().nodes());
   const std::vector<double> basis = nodes.element().tabulate(rule.points()).values;
   std::vector<Point> densities(rule.points().size());
   for (std::size_t side = 0; side < batch.cells.size(); ++side) {
@@ -36,6 +38,7 @@ void estimate_sides(const HoldingSides& sides, const HeldSolution& state, std::s
         {{batch.block, cell, batch.index}, sampler.values_and_gradients(cell), rule.positions(cell), normals(cell)},
         densities);
     const std::span<const double> weights = rule.weights(cell);
+    const std::span<const Point> positions = places.positions(cell);
     for (int node = 0; node < nodes.size(); ++node) {
       if (!std::binary_search(contested.begin(), contested.end(), nodes(cell, node))) continue;
       Point force{};
@@ -44,7 +47,8 @@ void estimate_sides(const HoldingSides& sides, const HeldSolution& state, std::s
       // A coefficient need only be finite inside the cells. Without an estimate, the face shares by its measure.
       const bool is_usable = std::isfinite(force[0] + force[1] + force[2] + stiffness);
       estimates[sides.holders[side].rank].push_back({sides.holders[side].index, space.global_number(nodes(cell, node)),
-                                                     is_usable ? force : Point{}, is_usable ? stiffness : 0});
+                                                     positions[node], is_usable ? force : Point{},
+                                                     is_usable ? stiffness : 0});
     }
   }
 }
@@ -102,14 +106,17 @@ void HoldPool::add_estimates(const HeldSolution& state, std::span<NodeBalance::C
   for (const SideEstimate& estimate : deliver(space.mesh->communicator, std::move(estimates))) {
     auto share = std::partition_point(shares.begin(), shares.end(),
                                       [&](const HeldNode& one) { return one.holder < estimate.holder; });
-    // Across a contact resistance, the holder lacks the other side's nodes.
-    for (; share != shares.end() && share->holder == estimate.holder; ++share) {
-      if (space.global_number(share->node) != estimate.node) continue;
-      const auto index = share - shares.begin();
-      claims[index].estimate = plus_scaled(claims[index].estimate, 1, estimate.force);
-      stiffnesses[index] += estimate.stiffness;
-      break;
-    }
+    // A holder that spans a period has a node twice. Across a contact resistance, it lacks the other side's nodes.
+    const auto distance = [&](const HeldNode& one) { return length_of(difference(one.at, estimate.at)); };
+    auto nearest = shares.end();
+    for (; share != shares.end() && share->holder == estimate.holder; ++share)
+      if (space.global_number(share->node) == estimate.node &&
+          (nearest == shares.end() || distance(*share) < distance(*nearest)))
+        nearest = share;
+    if (nearest == shares.end()) continue;
+    const auto index = nearest - shares.begin();
+    claims[index].estimate = plus_scaled(claims[index].estimate, 1, estimate.force);
+    stiffnesses[index] += estimate.stiffness;
   }
   for (std::size_t index = 0; index < claims.size(); ++index)
     if (claims[index].dimension == space.mesh->dimension - 1 && stiffnesses[index] > 0)

@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "problem/sampling/mapped_points.h"
+#include "problem/sampling/periodic_nodes.h"
 
 namespace lobatto {
 namespace {
@@ -64,7 +65,7 @@ Space marked_part(const Space& space, const std::vector<bool>& marked, std::vect
 class NodeSurvey {
  public:
   /// Collective.
-  NodeSurvey(const Space& space, std::span<const HeldEntity> holders) {
+  NodeSurvey(const Space& space, std::span<const HeldEntity> holders) : is_periodic_(mark_periodic_nodes(space)) {
     const auto for_each_node = [&](const auto& visit) {
       for_each_kind(space, holders,
                     [&](const EntityKind& kind, std::pair<int, int> range, std::span<const int> indices) {
@@ -90,7 +91,9 @@ class NodeSurvey {
   }
 
   bool is_contested(std::int32_t node) const {
-    return numbers_[node] >= 0 && least(node, fingerprint) != -least(node, minus_fingerprint);
+    if (numbers_[node] < 0) return false;
+    const std::int64_t highest = -least(node, minus_fingerprint);
+    return least(node, fingerprint) != highest || (is_periodic_[node] != 0 && highest != 0);
   }
   std::int64_t lowest_dimension(std::int32_t node) const { return least(node, dimension); }
   std::int64_t lowest_rank(std::int32_t node) const { return least(node, rank); }
@@ -102,6 +105,7 @@ class NodeSurvey {
     return least_[numbers_[node] * std::size_t{columns} + column];
   }
 
+  std::vector<std::int32_t> is_periodic_;
   std::vector<std::int32_t> numbers_;  ///< [node]: among the held ones, or -1
   std::vector<std::int64_t> least_;    ///< [held node][column]
 };

@@ -26,8 +26,8 @@ struct HeldNode {
 
 /// Which held entities meet at which nodes of a space. It does not change from one solution to the next.
 ///
-/// A node is contested if some report asks for one of its entities but not for another. Only there does it matter how
-/// the node's total is divided.
+/// A node is contested if some report asks for one of its entities but not for another, or if it is periodic, so that
+/// its entities give it different levers. Only there does it matter how the node's total is divided.
 struct HeldNodes {
   /// An entity's claim on a contested node.
   struct Share : HeldNode {

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "mesh/space.h"
+
+namespace lobatto {
+
+/// For each node, 1 if it is on a periodic side, and so lies in several places; else 0. Collective.
+std::vector<std::int32_t> mark_periodic_nodes(const Space& space);
+
+}  // namespace lobatto
