@@ -192,3 +192,12 @@ def test_refusals(lobatto, change, words):
 def test_prisms_are_refused(lobatto):
     case = magnetic(unit_mesh(lobatto.folder, "mixed", 2), 1, [{"permeability": 1}])
     assert "tet or hex cells" in only_error(lobatto.run(case, ranks=2), 2)
+
+
+@pytest.mark.parametrize("shape, shift, ranks", [("tet", 1e7, 1), ("hex", 1e4, 1), ("hex", 1e7, 3)])
+def test_a_constant_added_to_the_potential_changes_no_field(lobatto, shape, shift, ranks):
+    """A slab of current, whose flux density is x - 1/2."""
+    walls = [{"groups": ["xmin", "xmax", "zmin", "zmax"], "tangential": [0, 0, shift]}]
+    case = magnetic(unit_mesh(lobatto.folder, shape, 2), 2, [{"permeability": 1, "current_density": [0, 0, 1]}], walls)
+    case["report"]["most"] = {"max": "flux_density_magnitude"}
+    assert lobatto.solve(case, ranks=ranks)["report"] == pytest.approx({"energy": 1 / 24, "most": 0.5}, rel=1e-5)

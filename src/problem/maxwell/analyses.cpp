@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "base/log.h"
 #include "base/stopwatch.h"
@@ -48,10 +50,13 @@ class MaxwellAnalysis {
     end_setup();
 
     if (curl_free_) announce_projection(curl_free_->remove_from_load(b));
-    add_multiple(b, -1, x);
-    record_solve(job_.summary, solver.solve(b, x));
+    Array<double> r(dofs.device(), dofs.size());
+    r.copy_from(b);
+    add_multiple(r, -1, x);
+    record_solve(job_.summary, solver.solve(r, x));
     if (job_.summary.converged && !std::isfinite(one_norm(dofs, x))) explain_bad_numbers(model_);
     add_multiple(x, 1, fixed);
+    if (job_.summary.converged && one_norm(dofs, fixed) > 0) record_refinement(job_.summary, refine(solver, b, x, r));
     if (job_.summary.converged && curl_free_) curl_free_->remove_from_field(x);
     dofs.device().synchronize();
     job_.summary.seconds.solve = clock_.lap();
@@ -86,6 +91,32 @@ class MaxwellAnalysis {
   }
 
  private:
+  /// The first solve stops at a residual that is small beside the curl of the boundary values alone. Where those are
+  /// mostly a gradient, that dwarfs the currents. So x is corrected until its residual is small beside these.
+  SolveResult refine(LinearSolver& solver, const Array<double>& load, Array<double>& x, Array<double>& r) {
+    Dofs& dofs = *forms_.dofs();
+    SolveResult total{true, 0, 0, {}};
+    Array<double> correction;
+    for (double last = std::numeric_limits<double>::infinity(); total.converged;) {
+      solver.matrix().apply_to_all_rows(x, r);
+      const double target = input_.solver.rtol * two_norm(dofs, r);
+      blend(r, 1, load, -1);
+      dofs.zero_fixed(r);
+      const double noise = solver.round_off_floor(x) / 100;
+      if (two_norm(dofs, r) <= std::max(100 * target, 10 * noise)) break;
+      if (curl_free_) curl_free_->remove_from_load(r);  // rounding has left a part that no field can balance
+      const double norm = two_norm(dofs, r);
+      if (!(norm > 0 && norm < last / 2)) break;
+      last = norm;
+      if (correction.size() == 0) correction = dofs.zeros<double>();
+      const int before = total.iterations;
+      total = solver.solve(r, correction, std::clamp(std::max(target, noise) / norm, input_.solver.rtol, 0.1));
+      total.iterations += before;
+      add_multiple(x, 1, correction);
+    }
+    return total;
+  }
+
   void end_setup() {
     if (curl_free_) curl_free_->prepare();
     job_.backend.device().synchronize();
