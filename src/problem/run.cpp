@@ -46,9 +46,10 @@ Error divergence(const Case& input, const Summary& summary) {
   const char* other = !is_multigrid                       ? ", or solver.preconditioner: multigrid"
                       : input.physics == Physics::maxwell ? ""
                                                           : ", or solver.preconditioner: amg";
+  const char* of_modes = input.analysis == Analysis::modal ? " So does a huge contrast in mass or stiffness." : "";
   return error(ran_out ? "had not converged" : "broke down",
-               fmt::format("Try {}{}. Flat or very stretched cells slow it down: see `lobatto mesh`.",
-                           ran_out ? "a higher solver.max_iterations" : "solver.precision: double", other));
+               fmt::format("Try {}{}. Flat or very stretched cells slow it down: see `lobatto mesh`.{}",
+                           ran_out ? "a higher solver.max_iterations" : "solver.precision: double", other, of_modes));
 }
 
 }  // namespace

@@ -177,3 +177,14 @@ def test_the_gpu_loops_agree_with_the_reference(standin):
     case = heat(box(5, 3), 1, 7, [{"groups": "xmin", "temperature": 0}], density="1 + x")
     expected = standin.solve(case, backend="cpu/ref")["eigenvalues"]
     assert standin.solve(case)["eigenvalues"] == pytest.approx(expected, rel=1e-11)
+
+
+def test_a_mass_on_a_nearly_massless_bar(lobatto):
+    """Its modes are those of a mass on a spring. The bar's own are beyond double precision beside them."""
+    case = solid(box(4, 2, upper=[2, 1]), 2, 2, [{"groups": "xmin", "displacement": [0, 0]}], density=1e-9)
+    case |= {"plane": "stress", "points": [{"at": [2, 0.5], "mass": 100}], "solver": {"max_iterations": 50}}
+    static = case | {"analysis": "steady", "points": [{"at": [2, 0.5], "force": [1, 1]}], "solver": {}}
+    del static["modes"]
+    along, across = lobatto.solve(static | {"report": {"u": {"probe": "displacement", "at": [2, 0.5]}}})["report"]["u"]
+    assert lobatto.solve(case)["eigenvalues"] == pytest.approx([0.01 / across, 0.01 / along], rel=1e-6)
+    assert "Set modes.count to 2." in only_error(lobatto.run(case | {"modes": {"count": 6}}), 3)

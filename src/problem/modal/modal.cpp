@@ -36,6 +36,24 @@ void check_mode_count(const Located<int>& wanted, std::size_t found) {
                             counted(static_cast<int>(found), "mode")));
 }
 
+/// The residual of a mode that lies far above the others drowns in the rounding of those, however long the search.
+std::optional<Error> too_wide_a_spectrum(const Located<int>& wanted, std::span<const double> values) {
+  constexpr double widest = 1e9;
+  const auto lowest = std::upper_bound(values.begin(), values.end(), 0.0);
+  if (lowest == values.end()) return std::nullopt;
+  const auto beyond = std::upper_bound(lowest, values.end(), widest * *lowest);
+  if (beyond == values.end()) return std::nullopt;
+  const auto within = beyond - values.begin();
+  return Error(
+      ExitStatus::not_converged, wanted.place,
+      fmt::format("the modes did not converge: the eigenvalue of mode {} is about {:.0e} times that of mode {}, "
+                  "which is too far apart for double precision",
+                  within + 1, *beyond / *lowest, lowest - values.begin() + 1),
+      fmt::format("Set modes.count to {}. For the higher modes, lessen the contrast in mass or stiffness: give a "
+                  "nearly massless body its true density.",
+                  within));
+}
+
 bool reports_on_supports(const Case& input) {
   return std::any_of(input.reports.begin(), input.reports.end(), [](const ReportEntry& report) {
     return report.kind == ReportKind::heat_flow || report.kind == ReportKind::reaction ||
@@ -92,7 +110,10 @@ void find_modes(Job& job, const ModalProblem& problem) {
   record_solve(summary, pairs.solve);
   summary.seconds.setup += pairs.setup_seconds - (job.backend.compile_seconds() - compiled_before);
   summary.seconds.solve += clock.seconds() - pairs.setup_seconds;
-  if (!pairs.solve.converged) return;
+  if (!pairs.solve.converged) {
+    job.failure = too_wide_a_spectrum(job.input.mode_count, pairs.values);
+    return;
+  }
   check_mode_count(job.input.mode_count, pairs.values.size());
 
   log::info("  mode        eigenvalue         frequency");

@@ -149,7 +149,16 @@ void SearchSpace::choose_ritz_vectors(const std::vector<int>& active) {
       spectrum_of(congruent(SmallMatrix(size_, size_).plus(unit_, mass_products_), basis), dofs_->communicator());
   int count = 0;
   while (count < std::min(width_, basis.columns()) && spectrum.values[count] > dependent) ++count;
-  const SmallMatrix ritz = basis * spectrum.vectors.block(0, 0, basis.columns(), count);
+  SmallMatrix ritz = basis * spectrum.vectors.block(0, 0, basis.columns(), count);
+
+  // Those of modes far below the unit are all 1 to many digits, so the stiffness tells such modes apart.
+  int low = 0;
+  while (low < count && spectrum.values[low] > 1 - 1e-6) ++low;
+  if (low > 1) {
+    const SmallMatrix modes = ritz.block(0, 0, size_, low);
+    const SmallMatrix energies = SmallMatrix(low, low).plus(-1, congruent(stiffness_products_, modes));
+    ritz.set_block(0, 0, modes * spectrum_of(energies, dofs_->communicator()).vectors);
+  }
 
   const auto steps = std::count_if(active.begin(), active.end(), [&](int pair) { return pair < count; });
   SmallMatrix coefficients(size_, count + (size_ > ritz_count_ ? static_cast<int>(steps) : 0));
