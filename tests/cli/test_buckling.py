@@ -7,6 +7,7 @@ import numpy
 import pytest
 from cases import box, write_gmsh
 from runner import history, only_error
+from solids import mesh_with_gmsh
 
 DEPTH = 0.02  # of strips with E I = L = 1
 AXIAL_STIFFNESS = 12 / DEPTH**2
@@ -91,6 +92,34 @@ def test_a_pressure_on_a_free_end_makes_becks_column_flutter(lobatto):
     assert 30 * last_stable_factor(lobatto, loaded(30), "flutters") == pytest.approx(20.05, rel=0.01)
 
 
+def padded_column(folder, thrust, softness):
+    """Beck's column, with a pad that stands on the same wall and has dozens of modes below the column's first."""
+    mesh = mesh_with_gmsh(
+        folder,
+        2,
+        f"""SetFactory("OpenCASCADE"); Rectangle(1) = {{0, 0, 0, 1, {DEPTH}}}; Rectangle(2) = {{0, 0.5, 0, 1, 0.5}};
+        Transfinite Curve{{:}} = 2; Transfinite Curve{{1, 3}} = 3; Transfinite Surface{{:}}; Recombine Surface{{:}};
+        Physical Surface("column") = {{1}}; Physical Surface("pad") = {{2}}; Physical Curve("xmin") = {{4, 8}};
+        Physical Curve("xmax") = {{2}};\n""",
+    )
+    case = column({"pressure": thrust / DEPTH}) | {"mesh": mesh}
+    stiff = case["materials"][0]
+    return case | {"materials": [stiff | {"groups": "column"}, stiff | {"young": softness * stiff["young"]}]}
+
+
+def test_a_soft_part_does_not_hide_flutter(lobatto):
+    summary = lobatto.solve(padded_column(lobatto.folder, 19, 1e-7), ranks=2)
+    assert summary["report"]["thrust"][0] == pytest.approx(19, rel=1e-6)
+    factor = last_stable_factor(lobatto, padded_column(lobatto.folder, 30, 1e-7), "flutters")
+    assert 30 * factor == pytest.approx(20.05, rel=0.01)
+
+
+def test_flutter_that_cannot_be_ruled_out_ends_the_run(lobatto):
+    case = padded_column(lobatto.folder, 30, 1)
+    case["materials"] = [{"young": f"{AXIAL_STIFFNESS / DEPTH} * (1e-7 + (y < 0.25))", "poisson": 0}]
+    assert "flutter cannot be ruled out" in only_error(lobatto.run(case), 3)
+
+
 def band(folder, places):
     """A row of quadrilaterals between pairs of places. Its ends are the groups 1 and 2, and its right side is 3."""
     last = len(places)
@@ -134,7 +163,7 @@ def half_arch(folder, load):
     return case | {"mesh": mesh, "degree": 2, "report": {"crown": {"mean": "displacement_y", "groups": 2}}}
 
 
-@pytest.mark.parametrize("excess, ranks", [(1.05, 1), (3, 2), (30, 1)])
+@pytest.mark.parametrize("excess, ranks", [(1.05, 1), (3, 2), (30, 1), (1e5, 1)])
 def test_an_arch_is_not_stepped_through_its_snap(lobatto, excess, ranks):
     factor = last_stable_factor(lobatto, half_arch(lobatto.folder, excess * LIMIT_LOAD), "snap through", ranks=ranks)
     assert excess * factor == pytest.approx(1, abs=0.01)
@@ -144,3 +173,15 @@ def test_an_arch_carries_a_load_just_below_its_limit(lobatto):
     crown = lobatto.solve(half_arch(lobatto.folder, 0.97 * LIMIT_LOAD))["report"]["crown"]
     assert RISE + crown > LIMIT_RISE
     assert arch_load(RISE + crown) == pytest.approx(0.97 * LIMIT_LOAD, rel=0.01)
+
+
+def test_a_huge_force_does_not_leap_over_the_snap_of_a_steep_frame(lobatto):
+    """It would end upside down, in a state that is stable and close to its tangent."""
+
+    def limit_load(applied):
+        mesh = band(lobatto.folder, [(x, x / 5 + y) for x in numpy.linspace(0, 20, 13) for y in (0, 0.5)])
+        boundaries = [CLAMP | {"groups": 1}, {"groups": 2, "symmetry": True}, {"groups": 2, "force": [0, -applied]}]
+        case = strip(boundaries, young=1000) | {"mesh": mesh, "plane": "strain", "degree": 2, "report": {}}
+        return applied * last_stable_factor(lobatto, case, "snap through")
+
+    assert limit_load(500) == pytest.approx(limit_load(0.2), rel=1e-3)

@@ -99,11 +99,21 @@ def test_tiny_strains_give_linear_elasticity(lobatto, material, plane):
 @SPACES
 def test_newton_converges_quadratically(lobatto, material, plane):
     boundaries = [clamp(plane), {"groups": "ymax", "pressure": "0.08 * (1 + x)"}, {"groups": "xmax", "spring": 0.1}]
-    case = body(block(plane), material | {"expansion": 0.1, "temperature": "x"}, boundaries, plane)
-    tail = [residual for residual in lobatto.solve(case)["solver"]["newton_residuals"] if residual < 1e-2]
-    assert 2 <= sum(residual > 1e-12 for residual in tail) <= 4  # the reactions may ask for one more beyond that
+
+    def tail_of(heating):
+        summary = lobatto.solve(body(block(plane), material | heating, boundaries, plane))
+        return [residual for residual in summary["solver"]["newton_residuals"] if residual < 1e-2]
+
+    tail = tail_of({})
+    assert 2 <= len(tail) <= 4
     for before, after in zip(tail, tail[1:]):
-        assert after <= 30 * before**2 + 1e-12  # the linear solve stops at rtol
+        assert after <= max(30 * before**2, 1e-12)
+
+    # Heating makes the first residual far larger than the reactions, which may ask for one more iteration.
+    tail = tail_of({"expansion": 0.1, "temperature": "x"})
+    assert 2 <= sum(residual > 1e-12 for residual in tail) <= 4
+    for before, after in zip(tail, tail[1:]):
+        assert after <= 30 * before**2 + 1e-12
 
 
 @SPACES

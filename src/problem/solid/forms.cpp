@@ -136,9 +136,11 @@ Form SolidForms::stiffness(const std::shared_ptr<Dofs>& dofs, int points) const 
   return form;
 }
 
-Form SolidForms::mass(const std::shared_ptr<Dofs>& dofs, int points, double factor) const {
+Form SolidForms::mass(const std::shared_ptr<Dofs>& dofs, int points, double factor,
+                      std::span<const double> shares) const {
   ExpressionRows densities;
   for (const SolidMaterial& material : model_->materials) densities.push_back({material.density});
+  for (std::size_t i = 0; i < shares.size(); ++i) densities[i] = {densities[i].front().times(shares[i])};
   Form form{dofs, dofs, {}};
   for (const Patch& cells : material_patches(*model_, *backend_, densities))
     form.parts.push_back(mass_part("mass", cells, *dofs, gauss_rule(cells.cells()->shape, points), factor));

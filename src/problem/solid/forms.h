@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "problem/forms/elasticity.h"
@@ -29,8 +30,9 @@ class SolidForms {
   /// The fewest points that serve a level of multigrid.
   int level_points(int degree, int max_points) const;
 
-  /// The integral of density v . u, times `factor` in place of scale().
-  Form mass(const std::shared_ptr<Dofs>& dofs, int points, double factor) const;
+  /// The integral of density v . u, times `factor` in place of scale(). Each material's density is multiplied by its
+  /// entry of `shares`, if there are any.
+  Form mass(const std::shared_ptr<Dofs>& dofs, int points, double factor, std::span<const double> shares = {}) const;
 
   /// The loads that do not follow the body: body forces, tractions and forces at points.
   Form dead_load(const std::shared_ptr<Dofs>& dofs, int points) const;

@@ -1,27 +1,73 @@
 #include "solvers/eigen/definiteness.h"
 
 #include <cmath>
+#include <vector>
 
+#include "operators/vector_updates.h"
 #include "solvers/conjugate_gradients.h"
 
 namespace lobatto {
+namespace {
+
+/// Keeps conjugate gradients among the vectors that are orthogonal to some modes.
+class Deflation final : public Preconditioner {
+ public:
+  Deflation(VectorBlock modes, Operator<double>& mass, Preconditioner* inner)
+      : dofs_(&mass.test()), modes_(modes), inner_(inner) {
+    for (const Array<double>& mode : modes) mass.apply(mode, inertias_.emplace_back(dofs_->zeros<double>()));
+  }
+
+  void prepare() override {}
+  void apply(const Array<double>& r, double size, Array<double>& z) override {
+    inner_ ? inner_->apply(r, size, z) : z.copy_from(r);
+    for (std::size_t i = 0; i < modes_.size(); ++i) add_multiple(z, -dofs_->dot(inertias_[i], z), modes_[i]);
+  }
+
+  /// Takes out the forces that work on the modes alone.
+  void project_residual(Array<double>& r) const {
+    for (std::size_t i = 0; i < modes_.size(); ++i) add_multiple(r, -dofs_->dot(modes_[i], r), inertias_[i]);
+  }
+
+ private:
+  const Dofs* dofs_;
+  VectorBlock modes_;
+  std::vector<Array<double>> inertias_;  ///< the mass times each mode
+  Preconditioner* inner_;
+};
 
 // While conjugate gradients meet only positive energies, their residual polynomial has only positive roots, so it
 // cannot lower the residual's component along an eigenvector with a negative eigenvalue. Noise has a component of
 // about 1 along any vector, and the iteration goes on until the whole residual is far smaller than that.
-Definiteness definiteness_of(Operator<double>& matrix, Preconditioner* preconditioner, int max_iterations) {
+Definiteness search_negative_energy(Operator<double>& matrix, Preconditioner* preconditioner,
+                                    const Deflation* deflation, int max_iterations) {
   constexpr double least_component = 5e-5;
   Dofs& dofs = matrix.test();
   Array<double> residual = dofs.noise<double>();
+  if (deflation) deflation->project_residual(residual);
   Array<double> solution = dofs.zeros<double>();
   ConjugateGradients iteration(matrix, preconditioner);
-  iteration.restart(std::sqrt(dofs.dot(residual, residual)));
-  for (int taken = 0; !(iteration.residual_norm() <= least_component); ++taken) {
+  double norm = std::sqrt(dofs.dot(residual, residual));
+  iteration.restart(norm);
+  for (int taken = 0; !(norm <= least_component); ++taken) {
     if (taken == max_iterations) return Definiteness::undecided;
     if (!iteration.iterate(solution, residual))
       return iteration.has_met_negative_energy() ? Definiteness::indefinite : Definiteness::undecided;
+    if (deflation) deflation->project_residual(residual);
+    norm = deflation ? std::sqrt(dofs.dot(residual, residual)) : iteration.residual_norm();
   }
   return Definiteness::positive;
+}
+
+}  // namespace
+
+Definiteness definiteness_of(Operator<double>& matrix, Preconditioner* preconditioner, int max_iterations) {
+  return search_negative_energy(matrix, preconditioner, nullptr, max_iterations);
+}
+
+Definiteness definiteness_beyond(VectorBlock modes, Operator<double>& mass, Operator<double>& matrix,
+                                 Preconditioner* preconditioner, int max_iterations) {
+  Deflation deflation(modes, mass, preconditioner);
+  return search_negative_energy(matrix, &deflation, &deflation, max_iterations);
 }
 
 }  // namespace lobatto

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "operators/operator.h"
+#include "solvers/eigen/vector_block.h"
 #include "solvers/preconditioner.h"
 
 namespace lobatto {
@@ -11,5 +12,9 @@ enum class Definiteness { positive, indefinite, undecided };
 /// `positive` is wrong with a chance of under 1e-4, however small the negative eigenvalue. The preconditioner may be
 /// null. If it is not positive definite itself, or too poor for `max_iterations`, nothing is decided. Collective.
 Definiteness definiteness_of(Operator<double>& matrix, Preconditioner* preconditioner, int max_iterations);
+
+/// The same, among the vectors that are orthogonal in `mass` to the `modes`, which are orthonormal in it.
+Definiteness definiteness_beyond(VectorBlock modes, Operator<double>& mass, Operator<double>& matrix,
+                                 Preconditioner* preconditioner, int max_iterations);
 
 }  // namespace lobatto

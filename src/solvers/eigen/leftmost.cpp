@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "operators/vector_updates.h"
 #include "solvers/eigen/vector_block.h"
@@ -41,7 +42,7 @@ class DavidsonSearch {
     });
   }
 
-  std::vector<std::complex<double>> run(int max_iterations) {
+  PartialSchur run(int max_iterations) {
     add_noise();
     for (int iteration = 0; iteration < max_iterations; ++iteration) {
       if (!orthonormalize_directions()) return {};
@@ -49,7 +50,8 @@ class DavidsonSearch {
       if (!is_exhausted && !choose_schur_vectors()) return {};
       if (is_exhausted || add_corrections()) {
         values_.resize(std::min<std::size_t>(values_.size(), count_));
-        return values_;
+        basis_.resize(std::min(schur_count_, count_));
+        return {values_, std::move(basis_)};
       }
     }
     return {};
@@ -163,8 +165,8 @@ class DavidsonSearch {
 
 }  // namespace
 
-std::vector<std::complex<double>> leftmost_eigenvalues(Operator<double>& stiffness, Operator<double>& mass,
-                                                       Preconditioner* preconditioner, int count, int max_iterations) {
+PartialSchur leftmost_eigenvalues(Operator<double>& stiffness, Operator<double>& mass, Preconditioner* preconditioner,
+                                  int count, int max_iterations) {
   return DavidsonSearch(stiffness, mass, preconditioner, count).run(max_iterations);
 }
 

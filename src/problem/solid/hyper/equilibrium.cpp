@@ -55,8 +55,7 @@ Equilibrium::Equilibrium(const Case& input, const HyperelasticModel& model, std:
       body_size_(diameter_of(*space->mesh)),
       jacobian_(jacobian()),
       solver_(linear_system(), input.solver),
-      stability_test_(solver_.matrix(), symmetric_part(),
-                      [this] { return forms_.mass(dofs_, dofs_->space().degree + 2, 1); }),
+      stability_test_(solver_.matrix(), symmetric_part(), [this] { return masses(); }),
       forces_(internal_forces(), Usage::once),
       loading_(forms_.dead_load(dofs_, points_), Usage::once),
       newton_(*this, solver_),
@@ -93,6 +92,13 @@ std::optional<Form> Equilibrium::symmetric_part() const {
   std::transform(pressure_parts_.begin(), pressure_parts_.end(), form.parts.end() - std::ssize(pressure_parts_),
                  [&](const SubOperator& part) { return body_.symmetric_part(part); });
   return form;
+}
+
+std::vector<Form> Equilibrium::masses() const {
+  std::vector<Form> forms;
+  for (const std::vector<double>& shares : lightened_densities(model_->solid))
+    forms.push_back(forms_.mass(dofs_, dofs_->space().degree + 2, 1, shares));
+  return forms;
 }
 
 LinearSystem Equilibrium::linear_system() {
@@ -194,6 +200,11 @@ std::vector<double> Equilibrium::remainders(std::span<const double> displacement
 }
 
 void Equilibrium::residual(const Array<double>& x, Array<double>& r) {
+  // The step is taken from its first try, since Newton's method shortens one that turns cells inside out.
+  if (std::exchange(awaits_first_step_, false)) {
+    first_step_.copy_from(x);
+    add_multiple(first_step_, -1, displacement_);
+  }
   forces_.apply_to_all_rows(x, r);
   add_multiple(r, -body_.load_factor(), dead_load_);
   if (has_moving_supports_ || is_heated_) residual_norm_ = std::sqrt(dofs_->dot(r, r));
@@ -220,10 +231,7 @@ void Equilibrium::linearize(const Array<double>& x) {
   at_jacobians_load([&] { body_.linearize(x); });
   solver_.operator_changed();
   if (jacobians_ == 1) solver_.measure_diagonal();
-  if (jacobians_ == 2) {
-    first_step_.copy_from(x);
-    add_multiple(first_step_, -1, displacement_);
-  }
+  awaits_first_step_ = is_attempting_ && jacobians_ == 1;
   if (std::exchange(has_failed_, false)) solver_.refresh();
 }
 
@@ -248,7 +256,7 @@ NewtonResult Equilibrium::attempt(double load_factor) {
   jacobians_ = 0;
   is_attempting_ = true;
   NewtonResult result = newton_.solve(attempted_, load_step_newton, &shift);
-  is_attempting_ = false;
+  is_attempting_ = awaits_first_step_ = false;
   return result;
 }
 
@@ -312,6 +320,7 @@ std::optional<StepFault> Equilibrium::examine(const NewtonResult& result, bool i
   switch (stability_at(attempted_)) {
     case Stability::diverges: return StepFault::buckles;
     case Stability::flutters: return StepFault::flutters;
+    case Stability::may_flutter: return StepFault::may_flutter;
     case Stability::undecided: return StepFault::undecided;
     case Stability::stable: break;
   }

@@ -67,6 +67,7 @@ class Equilibrium final : public NonlinearSystem {
   /// Measures the unknown from this translation.
   void translate(const Point& translation);
   std::optional<Form> symmetric_part() const;
+  std::vector<Form> masses() const;
   /// Whether the attempt has ended against the way in which it set out.
   bool has_turned_back();
   /// Leaves the Jacobian at that displacement.
@@ -100,9 +101,10 @@ class Equilibrium final : public NonlinearSystem {
   Array<double> displacement_;
   double reached_ = 0;  ///< the factor at which that is in equilibrium
   Array<double> attempted_;
-  Array<double> first_step_;  ///< of Newton's method, if it has taken another
+  Array<double> first_step_;  ///< of Newton's method, in full
   int jacobians_ = 0;         ///< of this attempt
   bool is_attempting_ = false;
+  bool awaits_first_step_ = false;
   bool stays_relaxed_ = false;
   bool is_giving_way_ = false;
   bool has_failed_ = false;  ///< the preconditioner may be that of a wild iterate

@@ -47,6 +47,7 @@ const char* describe_fault(StepFault fault) {
     case StepFault::other_path: return "the equilibrium may lie on another path";
     case StepFault::buckles: return "the equilibrium is unstable";
     case StepFault::flutters: return "the equilibrium flutters";
+    case StepFault::may_flutter: return "flutter cannot be ruled out";
     case StepFault::undecided: return "the test of stability does not converge";
     case StepFault::limit_load: break;
   }
@@ -72,6 +73,11 @@ Error end_of_path(const Case& input, double reached, StepFault fault) {
       return unstable("the body buckles", "To follow the buckled path, give it a small imperfection or side load.");
     case StepFault::flutters:
       return unstable("the body flutters", "A pressure that turns with its face feeds the vibration.");
+    case StepFault::may_flutter:
+      return not_found(
+          "Soft or slender parts have too many modes below those that the pressure acts on. Give a soft part a "
+          "material "
+          "of its own, or leave it out, or give the load as a traction if it keeps its direction.");
     case StepFault::other_path:
     case StepFault::limit_load:
       return unstable("the body gives way, and would snap through or collapse",

@@ -16,6 +16,7 @@ enum class StepFault {
   other_path,  ///< it has converged, but not by following the path
   buckles,
   flutters,
+  may_flutter,
   undecided,  ///< its stability is not known
   limit_load
 };

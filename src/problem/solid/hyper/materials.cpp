@@ -97,6 +97,27 @@ void check_strain_energies(const Case& input, const HyperelasticModel& model, in
     });
 }
 
+std::vector<std::vector<double>> lightened_densities(const SolidModel& model) {
+  const MaterialCells cells = cells_by_material(*model.mesh, model.material_of, model.materials.size());
+  std::vector<double> moduli(model.materials.size());
+  for (std::size_t i = 0; i < moduli.size(); ++i)
+    for_each_point(cells[i], 2,
+                   [&](const Point& at) { moduli[i] = std::max(moduli[i], model.materials[i].young(at)); });
+  model.mesh->communicator.reduce(std::span(moduli), MPI_MAX);
+
+  std::vector<double> ascending = moduli;
+  std::sort(ascending.begin(), ascending.end());
+  std::vector<std::vector<double>> lists;
+  double last = 0;
+  for (const double stiff : ascending) {
+    if (stiff <= 3 * last) continue;  // it would change too little
+    last = stiff;
+    std::vector<double>& factors = lists.emplace_back();
+    for (const double modulus : moduli) factors.push_back(std::min(1.0, modulus / stiff));
+  }
+  return lists;
+}
+
 void explain_bad_numbers(const Case& input, const HyperelasticModel& model) {
   for (int count = std::max(input.quadrature.value, 3); count >= 2; --count) check_strain_energies(input, model, count);
   explain_bad_numbers(input, model.solid);

@@ -25,4 +25,8 @@ void check_strain_energies(const Case& input, const HyperelasticModel& model, in
 /// Throws the Error that names the coefficient behind a number that is not finite. Slow, and collective.
 [[noreturn]] void explain_bad_numbers(const Case& input, const HyperelasticModel& model);
 
+/// Lists of factors for the materials' densities. The first is all 1. Each later one takes the next stiffer material,
+/// and makes those that are softer lighter in proportion, so that their modes are no slower. Collective.
+std::vector<std::vector<double>> lightened_densities(const SolidModel& model);
+
 }  // namespace lobatto

@@ -124,11 +124,12 @@ bool PathCheck::is_smooth() {
   if (miss > 1.2 * range_of(sum_of(step_.prediction, -1, tangent_)) + 0.01 * length_) return false;
 
   // The cubic with these ends and slopes can turn back only if the step is over 3 times one of the tangents. At the
-  // end a flat membrane comes close to that, and so does an arch far beyond its limit load, but the arch starts by
-  // softening.
-  if (length_ > 2 * range_of(step_.prediction) + noise_) return false;
+  // end a flat membrane comes close to that, and so does an arch beyond its limit load, but the arch starts by
+  // softening. Under a far higher load, the end shows no trace of a snap: the body is only stiffer than at the start.
+  const double predicted = range_of(step_.prediction);
+  if (length_ > 2 * predicted + noise_ || predicted > 8 * length_) return false;
   const double mismatch = miss / std::max(length_, range_of(tangent_));
-  if (mismatch > 0.72 || (mismatch > 0.6 && starts_softening())) return false;
+  if (mismatch > 0.72 || ((mismatch > 0.6 || predicted > 1.5 * length_) && starts_softening())) return false;
   return !has_shift_ || reactions_follow_tangent();
 }
 

@@ -9,9 +9,8 @@
 
 namespace lobatto {
 
-StabilityTest::StabilityTest(Operator<double>& jacobian, const std::optional<Form>& symmetric_part,
-                             std::function<Form()> mass)
-    : jacobian_(&jacobian), mass_form_(std::move(mass)) {
+StabilityTest::StabilityTest(Operator<double>& jacobian, const std::optional<Form>& symmetric_part, Masses masses)
+    : jacobian_(&jacobian), mass_forms_(std::move(masses)) {
   if (symmetric_part) symmetric_part_.emplace(*symmetric_part);
 }
 
@@ -23,19 +22,33 @@ Stability StabilityTest::judge(Preconditioner* preconditioner, int max_iteration
   }
   if (!symmetric_part_) return Stability::diverges;
 
-  // The first two modes of a beam flutter together, and in 3D each may be double.
-  constexpr int modes = 4;
+  if (masses_.empty())
+    for (const Form& mass : mass_forms_()) masses_.emplace_back(mass);
+  for (Operator<double>& mass : masses_) {
+    // The first two modes of a beam flutter together, and in 3D each may be double.
+    for (const int count : {4, 16}) {
+      const Stability found = judge_by_modes(mass, count, preconditioner, max_iterations);
+      if (found != Stability::may_flutter) return found;
+    }
+  }
+  return Stability::may_flutter;
+}
+
+Stability StabilityTest::judge_by_modes(Operator<double>& mass, int count, Preconditioner* preconditioner,
+                                        int max_iterations) {
   // With no damping, any follower load makes modes of nearly equal frequency grow, however slowly. A real body damps
   // that, so flutter counts only if it outgrows a damping ratio of 5%. This is twice that ratio.
   constexpr double loss_factor = 0.1;
-  if (!mass_) mass_.emplace(mass_form_());
-  const auto values = leftmost_eigenvalues(*jacobian_, *mass_, preconditioner, modes, max_iterations);
+  auto [values, modes] = leftmost_eigenvalues(*jacobian_, mass, preconditioner, count, max_iterations);
   if (values.empty()) return Stability::undecided;
   const auto flutters = [](const std::complex<double>& value) {
     return std::abs(value.imag()) > loss_factor * std::abs(value.real());
   };
   if (values.front().real() <= 0 && !flutters(values.front())) return Stability::diverges;
-  return std::any_of(values.begin(), values.end(), flutters) ? Stability::flutters : Stability::stable;
+  if (std::any_of(values.begin(), values.end(), flutters)) return Stability::flutters;
+  const Definiteness rest = definiteness_beyond(modes, mass, *symmetric_part_, preconditioner, max_iterations);
+  if (rest == Definiteness::undecided) return Stability::undecided;
+  return rest == Definiteness::positive ? Stability::stable : Stability::may_flutter;
 }
 
 }  // namespace lobatto

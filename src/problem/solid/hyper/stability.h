@@ -1,31 +1,42 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <optional>
+#include <vector>
 
 #include "solvers/linear_solver.h"
 
 namespace lobatto {
 
 /// What becomes of a small disturbance of an equilibrium: it stays small, grows steadily, or grows as it oscillates.
-enum class Stability { stable, diverges, flutters, undecided };
+/// One that `may_flutter` has too many slow modes for the test to reach those that the load acts on.
+enum class Stability { stable, diverges, flutters, may_flutter, undecided };
 
 /// Judges an equilibrium by its Jacobian K. It is stable if the symmetric part of K is positive definite, and where K
 /// is symmetric only then. A follower load can leave it stable without that, as it does Beck's column, so the lowest
-/// modes of K x = omega² M x then decide. Everything is collective.
+/// modes of K x = omega² M x then decide, provided that the symmetric part is positive definite without them.
+///
+/// A soft part can have any number of modes below those that the load acts on. Its mass does not follow so fast a
+/// vibration, so the test is then repeated with that part made light. Everything is collective.
 class StabilityTest {
  public:
-  /// `symmetric_part` is absent if K is symmetric. `mass` is called when first needed. Starts compiling.
-  StabilityTest(Operator<double>& jacobian, const std::optional<Form>& symmetric_part, std::function<Form()> mass);
+  /// The true mass, then those in which ever more of the softest materials are light.
+  using Masses = std::function<std::vector<Form>()>;
+
+  /// `symmetric_part` is absent if K is symmetric. `masses` is called when first needed. Starts compiling.
+  StabilityTest(Operator<double>& jacobian, const std::optional<Form>& symmetric_part, Masses masses);
 
   /// `preconditioner` may be null. If it is too poor for `max_iterations`, nothing is decided.
   Stability judge(Preconditioner* preconditioner, int max_iterations);
 
  private:
+  Stability judge_by_modes(Operator<double>& mass, int count, Preconditioner* preconditioner, int max_iterations);
+
   Operator<double>* jacobian_;
   std::optional<Operator<double>> symmetric_part_;
-  std::function<Form()> mass_form_;
-  std::optional<Operator<double>> mass_;
+  Masses mass_forms_;
+  std::deque<Operator<double>> masses_;
 };
 
 }  // namespace lobatto
