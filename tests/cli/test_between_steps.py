@@ -143,7 +143,8 @@ def test_random_capacity_tables_balance(lobatto, seed):
 
     def enthalpy(temperature):
         places = np.sort(np.clip([start, temperature, *knots], *sorted([start, temperature])))
-        return np.trapz(np.interp(places, knots, capacities), places)
+        values = np.interp(places, knots, capacities)
+        return np.diff(places) @ (values[1:] + values[:-1]) / 2
 
     time = {"end": 120, "initial": start} | draw.choice([{"step": draw.uniform(5, 60)}, ADAPTIVE])
     lobatto.solve(warming({"specific_heat": {"table": rows}, "source": power}, time), ranks=1 + seed % 2)

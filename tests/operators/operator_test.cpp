@@ -212,7 +212,7 @@ bool repeats_exactly(bool deterministic) {
   const auto solve = [&] {
     const HeatSolution solution = solve_steady_heat(input, std::make_shared<HeatSpaces>(model, *backend));
     EXPECT_TRUE(solution.solve.converged);
-    return solution.refined.temperatures.values;
+    return solution.refined.temperatures(model.datum).values;
   };
   const std::vector<double> first = solve();
   const std::vector<double> second = solve();

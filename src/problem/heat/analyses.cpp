@@ -21,7 +21,7 @@ namespace {
 void run_linear_heat(HeatRun& run) {
   Summary& summary = run.job.summary;
   summary.seconds.setup += run.clock.lap();
-  HeatSolution solution = solve_steady_heat(run.job.input, run.spaces);
+  const HeatSolution solution = solve_steady_heat(run.job.input, run.spaces);
   record_solve(summary, solution.solve);
   record_refinement(summary, solution.refined.corrections);
   summary.seconds.setup += solution.setup_seconds;
@@ -51,10 +51,10 @@ std::vector<double> HeatRun::temperature_of(const Array<double>& rise) const {
   return values;
 }
 
-void HeatRun::record_steady(RefinedHeat& solution) const {
-  if (!keep_above_absolute_zero(*this, solution.temperatures.values)) return;
-  recorder.record(
-      state.emplace(HeatState{solution.temperatures.on(space()), level().fixed, solution.outflow}).solution);
+void HeatRun::record_steady(const RefinedHeat& solution) const {
+  Temperatures temperatures = solution.temperatures(model.datum);
+  if (!keep_above_absolute_zero(*this, temperatures.values)) return;
+  recorder.record(state.emplace(HeatState{temperatures.on(space()), level().fixed, solution.outflow}).solution);
 }
 
 bool HeatRun::needs_outflow() const {

@@ -17,7 +17,7 @@ RefinedHeat HeatRefinement::refine_steady(Array<double> rise) {
 RefinedHeat HeatRefinement::refine_row(const Present& present) {
   const Dofs& dofs = *spaces_->at(input_->degree.value).dofs;
   present_ = present;
-  if (refined_.size() != dofs.size()) refined_ = dofs.zeros<double>();
+  refined_ = Array<double>(dofs.device(), dofs.size());
   refined_.copy_from(*present.rise);
   return refine(std::max(present.flows, two_norm(dofs, *present.storage)));
 }
@@ -34,12 +34,11 @@ RefinedHeat HeatRefinement::refine(std::optional<double> flows) {
   const Dofs& dofs = *spaces_->at(input_->degree.value).dofs;
   Array<double> r(dofs.device(), dofs.size());
   residual_(refined_, r);
-  const IterativeRefinement::Result result = refinement_.refine(refined_, r, flows);
+  IterativeRefinement::Result result = refinement_.refine(refined_, r, flows);
 
   std::vector<double> outflow = at_fixed_nodes(dofs, r);
   for (double& flow : outflow) flow /= -scale_;
-  return {Temperatures(spaces_->model().datum, refined_.download(), result.remainder), std::move(outflow), result.solve,
-          result.flows};
+  return {std::move(refined_), std::move(result.remainder), std::move(outflow), result.solve, result.flows};
 }
 
 double HeatRefinement::accurate_residual(const Array<double>& x, Array<double>& r, Array<double>& of_cells) {

@@ -11,11 +11,14 @@ namespace lobatto {
 
 /// What results are read from.
 struct RefinedHeat {
-  Temperatures temperatures;
+  Array<double> rise;
+  std::vector<double> remainder;  ///< what the rise lacks, if that matters
   /// For each of FixedNodes::nodes, the heat that leaves the body there, summed over the ranks that have the node.
   std::vector<double> outflow;
   SolveResult corrections{true, 0, 0, {}};
   double flows = 0;  ///< as in IterativeRefinement::Result
+
+  Temperatures temperatures(double datum) const { return {datum, rise.download(), remainder}; }
 };
 
 /// Gives a solution's heat flows their digits; see IterativeRefinement. Everything is collective.
@@ -53,7 +56,7 @@ class HeatRefinement final : private RefinableSystem {
   IterativeRefinement refinement_;
   std::optional<AccurateBalance> balance_;  ///< made when first needed
   std::optional<Present> present_;
-  Array<double> refined_;  ///< the solver may refer to it until it is next linearised
+  Array<double> refined_;  ///< while it is refined
 };
 
 }  // namespace lobatto

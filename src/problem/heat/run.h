@@ -31,7 +31,7 @@ struct HeatRun {
   std::vector<double> temperature_of(const Array<double>& rise) const;
 
   /// Fails the job instead if the solution is below absolute zero.
-  void record_steady(RefinedHeat& solution) const;
+  void record_steady(const RefinedHeat& solution) const;
 
   /// Books the time so far to the set-up, and restarts the clock.
   void end_set_up();

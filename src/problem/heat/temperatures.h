@@ -1,6 +1,6 @@
 #pragma once
 
-#include <span>
+#include <utility>
 #include <vector>
 
 #include "base/exact_sum.h"
@@ -12,13 +12,14 @@ namespace lobatto {
 struct Temperatures {
   Temperatures() = default;
   /// `rise_remainder` may be empty.
-  Temperatures(double datum, std::span<const double> rise, std::span<const double> rise_remainder = {}) {
-    values.reserve(rise.size());
-    remainders.reserve(rise.size());
-    for (std::size_t node = 0; node < rise.size(); ++node) {
-      const ExactSum sum = exact_sum(datum, rise[node]);
-      values.push_back(sum.rounded);
-      remainders.push_back(sum.remainder + (rise_remainder.empty() ? 0 : rise_remainder[node]));
+  Temperatures(double datum, std::vector<double> rise, std::vector<double> rise_remainder = {})
+      : values(std::move(rise)), remainders(std::move(rise_remainder)) {
+    if (datum == 0) return;
+    remainders.resize(values.size());
+    for (std::size_t node = 0; node < values.size(); ++node) {
+      const ExactSum sum = exact_sum(datum, values[node]);
+      values[node] = sum.rounded;
+      remainders[node] += sum.remainder;
     }
   }
 

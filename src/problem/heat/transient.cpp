@@ -179,7 +179,9 @@ class TransientHeat {
                                                 1e-3 * peak_flows_ * equations_.scale()});
     }
     if (is_first) {
-      row.temperatures = Temperatures(run_.model.datum, state().solution().download());
+      row.rise = equations_.dofs().zeros<double>();
+      row.rise.copy_from(state().solution());
+      row.remainder.clear();
     } else {
       peak_flows_ = std::max(peak_flows_, row.flows / equations_.scale());
     }
@@ -193,16 +195,18 @@ class TransientHeat {
     log::progress(fmt::format("step {}: t = {:.6g} of {:g}", position.rows, position.time, input_.time.end));
     if (is_last) log_steps();
     RefinedHeat row;
-    if (is_last || !input_.reports.empty() || position.rows % input_.output.every == 0) row = refined_row();
+    const bool is_read = run_.recorder.reads_step(position.rows, is_last);
+    if (is_read) row = refined_row();
     if (!row.corrections.converged) {
       run_.recorder.stage_series();
       fail(run_, {row.corrections, 0, {}}, state().solution(), nullptr, position.time);
       return false;
     }
-    for (double& value : row.temperatures.values) value = std::max(value, run_.model.absolute_zero.value_or(value));
-    run_.state.emplace(
-        HeatState{row.temperatures.on(run_.space(), stepper_.data_time()), run_.level().fixed, row.outflow});
-    return checkpoints_.record_step(position.rows, row.temperatures.on(run_.space(), position.time), is_last,
+    Temperatures temperatures = is_read ? row.temperatures(run_.model.datum) : Temperatures();
+    if (const std::optional<double>& zero = run_.model.absolute_zero)
+      for (double& value : temperatures.values) value = std::max(value, *zero);
+    run_.state.emplace(HeatState{temperatures.on(run_.space(), stepper_.data_time()), run_.level().fixed, row.outflow});
+    return checkpoints_.record_step(position.rows, temperatures.on(run_.space(), position.time), is_last,
                                     [this] { return saved_state(); });
   }
 

@@ -101,6 +101,12 @@ void Recorder::record_step(int step, const NodalValues& solution, bool is_last) 
   job_->summary.seconds.output += clock.seconds();
 }
 
+bool Recorder::reads_step(int step, bool is_last) const {
+  const Case& input = job_->input;
+  const bool writes = !written_.empty() || !input.output.samples.empty();
+  return is_last || !input.reports.empty() || (writes && step % input.output.every == 0);
+}
+
 void Recorder::stage_series() {
   if (!progress_.history.empty()) job_->folder->stage(history_name, progress_.history);
   if (!progress_.frames.empty()) job_->folder->stage("solution.pvd", vtk::series_text(progress_.frames));

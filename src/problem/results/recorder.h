@@ -35,6 +35,9 @@ class Recorder {
   /// Fill in the summary's `solver` before the last.
   void record_step(int step, const NodalValues& solution, bool is_last);
 
+  /// Whether record_step needs the values of the solution.
+  bool reads_step(int step, bool is_last) const;
+
   /// Stages the history and the .pvd file of a series that ends before its last step.
   void stage_series();
 
