@@ -77,7 +77,7 @@ Groups of_kind(const Groups& groups, SetKind kind) {
 }
 
 Groups groups_numbered(const Mesh& mesh, std::int64_t number) {
-  const Groups found = run_of_groups(
+  Groups found = run_of_groups(
       mesh, orders_of(mesh).by_tag, [&](const Group& group) { return number_of(group) < number; },
       [&](const Group& group) { return number_of(group) == number; });
   if (!found.empty() || number == 0)
@@ -122,7 +122,7 @@ struct Namesakes {
 
   /// A block comes before an element set that has its ID.
   Groups of_elements(int lowest, int highest) const {
-    const Groups found = those_of(all, [&](const Group& group) {
+    Groups found = those_of(all, [&](const Group& group) {
       const SetKind kind = group.origin.kind;
       return kind != SetKind::node_set && !(by_number && kind == SetKind::side_set) && !is_unread(group) &&
              group.dimension >= lowest && group.dimension <= highest;
@@ -160,7 +160,7 @@ struct Namesakes {
   }
 
   Groups within(const Mesh& mesh, int lowest, int highest) const {
-    const Groups elements = of_elements(lowest, highest);
+    Groups elements = of_elements(lowest, highest);
     const Groups sides = topmost(those_of(side_sets(), [&](const Group& group) {
       return is_unread(group) ? lowest < mesh.dimension : group.dimension >= lowest && group.dimension <= highest;
     }));
@@ -197,7 +197,7 @@ Groups groups_meant(const Mesh& mesh, std::string_view name, const Choose& choos
 }
 
 Groups held_groups(const Mesh& mesh, std::string_view name) {
-  const Groups found = groups_meant(mesh, name, [&](const Namesakes& namesakes) { return namesakes.held(mesh); });
+  Groups found = groups_meant(mesh, name, [&](const Namesakes& namesakes) { return namesakes.held(mesh); });
   const auto is_boundary = [&](const Group& group) {
     const SetKind kind = group.origin.kind;
     return group.dimension < mesh.dimension || kind == SetKind::side_set || kind == SetKind::node_set;
@@ -252,7 +252,7 @@ std::vector<const Group*> matching_groups(const Mesh& mesh, std::string_view nam
 
 std::vector<const Group*> find_groups(const Mesh& mesh, std::string_view name, const Place& place, int lowest,
                                       int highest) {
-  const Groups found = matching_groups(mesh, name, lowest, highest);
+  Groups found = matching_groups(mesh, name, lowest, highest);
   if (found.empty()) {
     const Groups others = first_with_any({held_groups(mesh, name), matching_groups(mesh, name, 0, 3)});
     if (lowest < mesh.dimension) require_no_fault(others, place);
@@ -275,7 +275,7 @@ std::vector<const Group*> find_groups(const Mesh& mesh, std::string_view name, c
 }
 
 std::vector<const Group*> find_held_groups(const Mesh& mesh, std::string_view name, const Place& place) {
-  const Groups found = held_groups(mesh, name);
+  Groups found = held_groups(mesh, name);
   if (found.empty()) throw no_such_group(mesh, name, place, 0, mesh.dimension, nullptr);
   require_no_fault(found, place);
   return found;

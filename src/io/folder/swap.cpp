@@ -57,7 +57,8 @@ class Swap {
  private:
   static std::vector<std::string> summary_last(const layout::Names& names) {
     std::vector<std::string> order(names.begin(), names.end());
-    std::ranges::stable_partition(order, [](const std::string& name) { return !name.ends_with(layout::summary); });
+    std::stable_partition(order.begin(), order.end(),
+                          [](const std::string& name) { return !name.ends_with(layout::summary); });
     return order;
   }
 

@@ -23,6 +23,7 @@ std::vector<Expression> columns_of(const FaceLoad& load, double datum) {
 Expression list_of_rises(std::vector<double> temperatures, double datum) {
   for (double& temperature : temperatures) temperature -= datum;
   std::vector<std::array<double, 2>> rows;
+  rows.reserve(temperatures.size());
   for (const double rise : temperatures) rows.push_back({rise, 0});
   return rows.empty() ? Expression() : Expression::table(rows, kernels::variable_temperature, {}, {});
 }

@@ -99,6 +99,7 @@ StepPlanner::Step StepPlanner::plan(double time, double wanted, double row, bool
   // Equal steps share a matrix, and leave no sliver before the goal.
   const double count = std::ceil((goal - time) / length - 2 * sliver);
   const bool evens_out = !schedule_.tolerance || goal - time < 1.5 * length;
+  step.goal = goal;
   if (count > 1) step.end = time + (evens_out ? (goal - time) / count : length);
   return step;
 }

@@ -34,6 +34,7 @@ class StepPlanner {
   struct Step {
     double end = 0;
     bool was_unresolved = false;  ///< a longer one would have missed a pulse or a wave
+    double goal = 0;              ///< the next row or break
   };
   /// A step of about the wanted length, or less, which passes over no break in the data and not beyond `row`. With
   /// fixed steps, it is cut short for smooth data only if it would be grossly wrong, or `is_divided`.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "kernels/loops/krylov.h"
 #include "kernels/loops/steps.h"
@@ -45,50 +46,64 @@ ImplicitStep::Span TimeStepper::span_to(double end) const {
 NewtonResult TimeStepper::advance() {
   const Schedule& schedule = planner_.schedule();
   const double row = planner_.next_row(position_.time);
-  if (!schedule.tolerance) {
-    is_divided_ = position_.next_step * std::cbrt(limits_.gross / limits_.divided) < schedule.first_step();
-    if (!is_divided_) position_.next_step = *schedule.step;
-    if (row_start_.size() == 0) row_start_ = dofs_->zeros<double>();
-    row_start_.copy_from(step_.solution());
-    row_change_ = 0;
-  }
-
-  for (bool is_new = true;;) {
-    const bool is_fresh = position_.time == 0 || planner_.jumps_at(position_.time);
-    if (is_fresh && is_new) step_.take_jump(StepPlanner::just_after(position_.time), position_.shift);
-    undershoots_ = undershoots_ || (is_fresh && is_too_cold(step_.solution()));
-    const StepPlanner::Step planned = planner_.plan(position_.time, position_.next_step, row, is_divided_);
-    const ImplicitStep::Span span = span_to(planned.end);
-    is_divided_ = is_divided_ || planned.was_unresolved;
-
-    const Tableau& tableau = is_fresh ? sdirk : tr_bdf2;
-    NewtonResult result = step_.attempt(tableau, span);
-    const bool is_due = planned.end == row;
-    const Verdict verdict = judge(tableau, span.length, result.solve.converged, is_due);
-    is_new = verdict == Verdict::accepted;
-    if (!is_new) {
+  if (!schedule.tolerance) start_fixed_row();
+  for (bool is_retry = false;;) {
+    const Attempt attempt = attempt_step(row, is_retry);
+    is_retry = attempt.verdict != Verdict::accepted;
+    if (is_retry) {
       ++position_.rejected_steps;
-      if (may_retry() && !(verdict == Verdict::too_cold && undershoots_)) continue;
-      if (result.solve.converged)
-        result.solve.reason = verdict == Verdict::too_cold ? "below_absolute_zero" : "step_size";
-      result.solve.converged = false;
-      return result;
+      if (!may_retry() || (attempt.verdict == Verdict::too_cold && undershoots_)) return failure_of(attempt);
+      continue;
     }
-
-    if (planned.was_unresolved) position_.next_step = std::min(position_.next_step, 2 * span.length);
-    step_.accept();
-    position_.time = planned.end;
-    position_.shift = span.shift;
     undershoots_ = undershoots_ && is_too_cold(step_.solution());
-    if (!is_due && (undershoots_ || !schedule.tolerance)) {
+    if (position_.time != row && (undershoots_ || !schedule.tolerance)) {
       ++position_.inner_steps;
       continue;
     }
     if (bounds_.absolute_zero)
       dofs_->device().for_each(dofs_->size(), kernels::RaiseTo{{}, step_.solution().data(), *bounds_.absolute_zero});
     ++position_.rows;
-    return result;
+    return attempt.result;
   }
+}
+
+void TimeStepper::start_fixed_row() {
+  const Schedule& schedule = planner_.schedule();
+  is_divided_ = position_.next_step * std::cbrt(limits_.gross / limits_.divided) < schedule.first_step();
+  if (!is_divided_) position_.next_step = *schedule.step;
+  if (row_start_.size() == 0) row_start_ = dofs_->zeros<double>();
+  row_start_.copy_from(step_.solution());
+  row_change_ = 0;
+}
+
+TimeStepper::Attempt TimeStepper::attempt_step(double row, bool is_retry) {
+  const bool is_fresh = position_.time == 0 || planner_.jumps_at(position_.time);
+  if (is_fresh && !is_retry) step_.take_jump(StepPlanner::just_after(position_.time), position_.shift);
+  undershoots_ = undershoots_ || (is_fresh && is_too_cold(step_.solution()));
+  const StepPlanner::Step planned = planner_.plan(position_.time, position_.next_step, row, is_divided_);
+  const ImplicitStep::Span span = span_to(planned.end);
+  is_divided_ = is_divided_ || planned.was_unresolved;
+  if (is_fresh) opening_ = {std::lerp(position_.time, planned.goal, 0.25), 3};
+  is_opening_ = opening_.steps > 0 && planned.end <= opening_.end;
+
+  const Tableau& tableau = is_fresh ? sdirk : tr_bdf2;
+  NewtonResult result = step_.attempt(tableau, span);
+  const Verdict verdict = judge(tableau, span.length, result.solve.converged, planned.end == row);
+  if (verdict == Verdict::accepted) {
+    if (planned.was_unresolved) position_.next_step = std::min(position_.next_step, 2 * span.length);
+    step_.accept();
+    position_.time = planned.end;
+    position_.shift = span.shift;
+    opening_.steps -= is_opening_ ? 1 : 0;
+  }
+  return {std::move(result), verdict};
+}
+
+NewtonResult TimeStepper::failure_of(Attempt attempt) {
+  SolveResult& solve = attempt.result.solve;
+  if (solve.converged) solve.reason = attempt.verdict == Verdict::too_cold ? "below_absolute_zero" : "step_size";
+  solve.converged = false;
+  return attempt.result;
 }
 
 TimeStepper::Verdict TimeStepper::judge(const Tableau& tableau, double length, bool converged, bool is_due) {
@@ -108,6 +123,9 @@ TimeStepper::Verdict TimeStepper::judge(const Tableau& tableau, double length, b
   const bool was_whole = !schedule.tolerance && !is_divided_;
   if (!(ratio <= 1)) {
     const double stricter = was_whole ? std::cbrt(limits_.divided / limits_.gross) : 1;
+    // After a jump, the error falls only as the root of the step.
+    if (tableau.inner_weight == 0 && !schedule.tolerance)
+      return reject(Verdict::inaccurate, is_opening_ ? 0.25 : 1.0 / 16);
     return reject(Verdict::inaccurate, ratio < 1e9 ? std::clamp(stricter * factor, 0.1, 0.8) : 0.1);
   }
   if ((is_due || !undershoots_) && is_too_cold(step_.trial())) return reject(Verdict::too_cold, 0.25);
@@ -124,9 +142,9 @@ double TimeStepper::error_ratio(const Tableau& tableau) {
   const Norms reached = norms_of(step_.trial(), position_.level);
   const Norms swing{std::max(position_.swing, reached.square), std::max(position_.peak_swing, reached.peak)};
   const double rounding = 1e-11 * std::sqrt(dofs_->dot(step_.trial(), step_.trial()));
-  const double peak_tolerance = tolerance     ? std::max(*tolerance, limits_.gross)
-                                : is_divided_ ? limits_.divided
-                                              : limits_.gross;
+  const double peak_tolerance = tolerance                     ? std::max(*tolerance, limits_.gross)
+                                : is_divided_ && !is_opening_ ? limits_.divided
+                                                              : limits_.gross;
   const double bend = tolerance ? 0 : norms_of(step_.bend()).peak;
   const double change = tolerance ? 0 : std::max({row_change_, change_in_row(), 4 * bend});
   // So that a small event is followed too, once a large one has died away. After a jump it is as at the start.

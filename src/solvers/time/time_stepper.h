@@ -60,6 +60,22 @@ class TimeStepper {
     double divided;  ///< what the parts of a fixed step are held to, once it has been divided
   };
 
+  struct Attempt {
+    NewtonResult result;
+    Verdict verdict;
+  };
+
+  /// The first steps after a jump. Their errors lie in fast modes, which the rest of the row damps, so they need only
+  /// not be grossly wrong.
+  struct Opening {
+    double end = 0;
+    int steps = 0;  ///< that are left
+  };
+
+  void start_fixed_row();
+  /// Tries one step towards the row, and takes it if it is accepted.
+  Attempt attempt_step(double row, bool is_retry);
+  static NewtonResult failure_of(Attempt attempt);
   ImplicitStep::Span span_to(double end) const;
   /// Also sets the length of the next attempt. `is_due` means that this one ends at a row that the case asks for.
   Verdict judge(const Tableau& tableau, double length, bool converged, bool is_due);
@@ -81,8 +97,10 @@ class TimeStepper {
   ImplicitStep step_;
   Position position_;
   Array<double> row_start_;
-  double row_change_ = 0;     ///< the largest since the last fixed row, in the peak norm
-  bool is_divided_ = false;   ///< the step to the next fixed row was grossly wrong, so its parts are held to more
+  double row_change_ = 0;    ///< the largest since the last fixed row, in the peak norm
+  bool is_divided_ = false;  ///< the step to the next fixed row was grossly wrong, so its parts are held to more
+  Opening opening_;
+  bool is_opening_ = false;   ///< the attempt is one of those steps
   bool undershoots_ = false;  ///< x has been below absolute zero ever since the data jumped
   double stuck_at_ = 0;
   int rejections_there_ = 0;
