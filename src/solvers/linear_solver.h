@@ -69,6 +69,9 @@ class LinearSolver {
   SolveResult solve(const Array<double>& b, Array<double>& x) { return solve(b, x, settings_.rtol); }
   SolveResult solve(const Array<double>& b, Array<double>& x, double rtol);
 
+  /// Frees the iteration's vectors until the next solve.
+  void rest();
+
   /// Call it once the form's stored data have been refreshed. The preconditioner is kept until the iterations that this
   /// costs would have paid for a new one; solve() then refreshes it, and may throw BadDiagonal.
   void operator_changed();
@@ -137,6 +140,7 @@ class LinearSolver {
   SmootherChoice smoother_;
   Memory memory_;
   bool diagonal_is_old_ = true;
+  bool is_resting_ = false;
   Operator<double> matrix_;
   Diagonal diagonal_;
   Array<double> diagonal_entries_;  ///< 0 where fixed

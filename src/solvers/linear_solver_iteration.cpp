@@ -60,11 +60,17 @@ void LinearSolver::note_pace(int iterations, double reduction) {
   memory_.wasted += std::max(0.0, iterations - 1.5 * memory_.fresh_pace * digits - 1);
 }
 
+void LinearSolver::rest() {
+  is_resting_ = is_resting_ || krylov_;
+  krylov_.reset();
+}
+
 SolveResult LinearSolver::solve(const Array<double>& b, Array<double>& x, double rtol) {
   const Phase phase("Solve");
   x.zero();
   const double size = one_norm(matrix_.test(), b);
   if (size == 0) return {true, 0, 0, "rtol"};
+  if (std::exchange(is_resting_, false)) start_iteration();
   if (memory_.is_old && (memory_.wasted > set_up_cost() || !is_set_up())) refresh();
   if (!krylov_ && !petsc_) return {false, 0, 1, "breakdown"};
   // A power of two changes no digit, and keeps the squares in norms and dot products within range.

@@ -35,7 +35,7 @@ void add_heat(const Workload& work, Demand& demand) {
   const int dimension = work.census.dimension();
   const bool is_transient = work.input.analysis == Analysis::transient;
   demand.point_numbers = 0.5 * dimension * (dimension + 1) + (is_transient || work.survey.materials_change ? 1 : 0);
-  demand.vectors += is_transient ? 16 : work.survey.uses_newton ? 10 : 0;
+  demand.vectors += is_transient ? 19 : work.survey.uses_newton ? 10 : 0;
   demand.lean_finest = work.survey.schwarz || is_transient || work.survey.uses_newton;
   const bool has_simplices = work.over_cells([](Shape shape) { return is_tensor(shape) ? 0 : 1; }) > 0;
   if (has_simplices && (is_transient || work.survey.materials_change)) demand.level_points = 2;

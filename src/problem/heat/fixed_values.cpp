@@ -62,7 +62,7 @@ const Array<double>& FixedTemperatures::at(double time) {
     table_->set_variable(kernels::variable_time, time);
     evaluation_->apply_to_all_rows({}, values_);
   } else if (!last) {
-    add_fixed_values(*level_->dofs, level_->fixed, values_);
+    add_at_fixed_nodes(*level_->dofs, level_->fixed.values, values_);
   }
   return values_;
 }

@@ -172,6 +172,7 @@ void run_nonlinear_heat(HeatRun& run) {
   Summary& summary = run.job.summary;
   RefinedHeat refined;
   if (result.solve.converged) {
+    equations.solver().rest();
     Array<double> rise = equations.dofs().zeros<double>();
     rise.copy_from(x);
     refined = equations.refinement().refine_steady(std::move(rise));

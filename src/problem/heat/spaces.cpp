@@ -94,10 +94,10 @@ std::vector<double> at_fixed_nodes(const Dofs& dofs, const Array<double>& vector
   return picked.download();
 }
 
-void add_fixed_values(const Dofs& dofs, const FixedNodes& fixed, Array<double>& vector) {
-  const Array<double> values(dofs.device(), fixed.values);
+void add_at_fixed_nodes(const Dofs& dofs, const std::vector<double>& values, Array<double>& vector) {
+  const Array<double> on_device(dofs.device(), values);
   dofs.device().for_each(values.size(),
-                         kernels::AddAt{{}, vector.data(), dofs.fixed_on_device().data(), values.data()});
+                         kernels::AddAt{{}, vector.data(), dofs.fixed_on_device().data(), on_device.data()});
 }
 
 }  // namespace lobatto

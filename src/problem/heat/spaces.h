@@ -44,6 +44,7 @@ Array<double> nodal_values_of(const Expression& expression, Dofs& dofs, const st
 /// A vector's fixed entries, in their order.
 std::vector<double> at_fixed_nodes(const Dofs& dofs, const Array<double>& vector);
 
-void add_fixed_values(const Dofs& dofs, const FixedNodes& fixed, Array<double>& vector);
+/// There is a value for each fixed entry, in their order.
+void add_at_fixed_nodes(const Dofs& dofs, const std::vector<double>& values, Array<double>& vector);
 
 }  // namespace lobatto

@@ -25,17 +25,17 @@ HeatSolution solve_steady_heat(const Case& input, const std::shared_ptr<HeatSpac
   const auto at_level = [&](int degree) { return forms.coarse_matrix(degree, points); };
   LinearSolver solver(form, at_level, input.solver);
 
-  Array<double> load(device, dofs->size());
-  Operator<double>(forms.load(dofs, points), Usage::once).apply_to_all_rows({}, load);
-  const auto residual = [&](const Array<double>& rise, Array<double>& r) {
-    solver.matrix().apply_to_all_rows(rise, r);
-    add_multiple(r, -1, load);
-  };
-  Array<double> x = dofs->zeros<double>();
-  add_fixed_values(*dofs, fixed, x);
   Array<double> b(device, dofs->size());
-  residual(x, b);
-  rescale(b, -1);
+  Operator<double>(forms.load(dofs, points), Usage::once).apply_to_all_rows({}, b);
+  const std::vector<double> fixed_loads = at_fixed_nodes(*dofs, b);
+  const auto add_lift = [&](double factor) {
+    Array<double> given = dofs->zeros<double>();
+    Array<double> lifted(device, dofs->size());
+    add_at_fixed_nodes(*dofs, fixed.values, given);
+    solver.matrix().apply_to_all_rows(given, lifted);
+    add_multiple(b, factor, lifted);
+  };
+  add_lift(-1);
   if (!std::isfinite(one_norm(*dofs, b))) explain_bad_numbers(input, model);
   dofs->zero_fixed(b);
   try {
@@ -45,15 +45,24 @@ HeatSolution solve_steady_heat(const Case& input, const std::shared_ptr<HeatSpac
   }
 
   HeatSolution solution;
+  Array<double> x(device, dofs->size());
   device.synchronize();
   backend.communicator().barrier();
   solution.setup_seconds = clock.lap() - (backend.compile_seconds() - compiled_before);
   solution.solve = solver.solve(b, x);
-  b = {};
   const double compiled = backend.compile_seconds();
   if (solution.solve.converged) {
     if (!std::isfinite(one_norm(*dofs, x))) explain_bad_numbers(input, model);
-    add_fixed_values(*dofs, fixed, x);
+    add_at_fixed_nodes(*dofs, fixed.values, x);
+    // b becomes the load again. Keeping that through the solve would take one more vector.
+    solver.rest();
+    add_lift(1);
+    dofs->zero_fixed(b);
+    add_at_fixed_nodes(*dofs, fixed_loads, b);
+    const auto residual = [&](const Array<double>& rise, Array<double>& r) {
+      solver.matrix().apply_to_all_rows(rise, r);
+      add_multiple(r, -1, b);
+    };
     solution.refined = HeatRefinement(input, *spaces, solver, forms.scale(), residual).refine_steady(std::move(x));
   }
   solution.solve_seconds = clock.lap() - (backend.compile_seconds() - compiled);

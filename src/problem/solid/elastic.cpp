@@ -45,15 +45,11 @@ class ElasticSystem final : private RefinableSystem {
   void prepare() {
     solver_.matrix().prepare();
     u_ = given_displacements(restraints_, *dofs_);
-    load_ = dofs_->zeros<double>();
     b_ = Array<double>(dofs_->device(), dofs_->size());
-    for (Operator<double>& part : loads_) {
-      part.apply_to_all_rows({}, b_);
-      add_multiple(load_, 1, b_);
-      if (const double size = two_norm(*dofs_, b_); size > 0) least_load_ = std::min(least_load_, size);
-    }
+    assemble_load();
     residual(u_, b_);
     rescale(b_, -1);
+    load_ = {};
     if (!std::isfinite(one_norm(*dofs_, b_))) explain_bad_numbers(input_, model_);
     dofs_->zero_fixed(b_);
     try {
@@ -70,6 +66,8 @@ class ElasticSystem final : private RefinableSystem {
   /// After a solve that has converged: adds the given displacements, and returns how the corrections have ended.
   SolveResult refine() {
     if (!std::isfinite(one_norm(*dofs_, u_))) explain_bad_numbers(input_, model_);
+    solver_.rest();
+    assemble_load();
     add_multiple(u_, 1, given_displacements(restraints_, *dofs_));
     residual(u_, b_);
     IterativeRefinement::Result refined = IterativeRefinement(*this, solver_, least_load_).refine(u_, b_);
@@ -86,6 +84,16 @@ class ElasticSystem final : private RefinableSystem {
   SparseRows matrix() const { return Assembler(stiffness_).assemble(1 / forms_.scale()); }
 
  private:
+  /// Overwrites b.
+  void assemble_load() {
+    load_ = dofs_->zeros<double>();
+    for (Operator<double>& part : loads_) {
+      part.apply_to_all_rows({}, b_);
+      add_multiple(load_, 1, b_);
+      if (const double size = two_norm(*dofs_, b_); size > 0) least_load_ = std::min(least_load_, size);
+    }
+  }
+
   void residual(const Array<double>& u, Array<double>& r) override {
     solver_.matrix().apply_to_all_rows(u, r);
     add_multiple(r, -1, load_);
