@@ -50,6 +50,7 @@ HeatSolution solve_steady_heat(const Case& input, const std::shared_ptr<HeatSpac
   backend.communicator().barrier();
   solution.setup_seconds = clock.lap() - (backend.compile_seconds() - compiled_before);
   solution.solve = solver.solve(b, x);
+  solution.solve_seconds = clock.lap();
   const double compiled = backend.compile_seconds();
   if (solution.solve.converged) {
     if (!std::isfinite(one_norm(*dofs, x))) explain_bad_numbers(input, model);
@@ -65,7 +66,8 @@ HeatSolution solve_steady_heat(const Case& input, const std::shared_ptr<HeatSpac
     };
     solution.refined = HeatRefinement(input, *spaces, solver, forms.scale(), residual).refine_steady(std::move(x));
   }
-  solution.solve_seconds = clock.lap() - (backend.compile_seconds() - compiled);
+  if (solution.refined.corrections.iterations > 0)
+    solution.solve_seconds += clock.lap() - (backend.compile_seconds() - compiled);
   if (input.output.matrix) solution.matrix = Assembler(form).assemble(1 / forms.scale());
   return solution;
 }

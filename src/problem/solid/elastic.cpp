@@ -153,10 +153,12 @@ void run_elasticity(Job& job) {
   ElasticSystem system(job, model, restraints, space);
   system.prepare();
   summary.seconds.setup += phase.lap() - (job.backend.compile_seconds() - compiled_before);
-  const double compiled = job.backend.compile_seconds();
   record_solve(summary, system.solve());
+  summary.seconds.solve = phase.lap();
+  const double compiled = job.backend.compile_seconds();
   if (summary.converged) record_refinement(summary, system.refine());
-  summary.seconds.solve = phase.lap() - (job.backend.compile_seconds() - compiled);
+  if (summary.solver.refinement_iterations > 0)
+    summary.seconds.solve += phase.lap() - (job.backend.compile_seconds() - compiled);
 
   if (summary.converged) {
     const std::vector<double> displacement = system.displacement();
