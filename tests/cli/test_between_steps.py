@@ -90,9 +90,18 @@ def test_a_pulse_too_short_for_the_digits_of_its_time_is_refused(lobatto, power)
     assert "pulse at t = 43" in only_error(lobatto.run(warming({"power": power}, {"end": 100} | FIXED)), 2)
 
 
-@pytest.mark.parametrize("shape", ["exp(-pi * ((t - 43) / 3e-7)^2)", "(abs(t - 43) < 1.5e-7)"])
-def test_a_pulse_just_long_enough_is_followed(lobatto, shape):
-    assert mean_of(lobatto, warming({"power": f"{shape} / 3e-7"}, {"end": 100} | FIXED)) == pytest.approx(1, rel=2e-3)
+@pytest.mark.parametrize(
+    "power",
+    ["exp(-pi * ((t - 43) / 1e-6)^2) / 1e-6", "(abs(t - 43) < 5e-9) / 1e-8", "exp(-pi * (t / 1e-12 - 4)^2) / 1e-12"],
+)
+def test_a_pulse_just_long_enough_is_followed(lobatto, power):
+    assert mean_of(lobatto, warming({"power": power}, {"end": 100} | FIXED)) == pytest.approx(1, rel=2e-3)
+
+
+def test_a_pulse_of_convection_takes_its_share(lobatto):
+    gust = [{"groups": "xmin", "convection": {"coefficient": "abs(t - 43) < 0.005 ? 100 : 0", "ambient": 0}}]
+    case = warming({"conductivity": 1e6}, {"end": 100, "initial": 100} | FIXED, gust)
+    assert mean_of(lobatto, case) == pytest.approx(100 / math.e, rel=5e-3)
 
 
 def test_a_small_event_after_a_large_one_is_followed(lobatto):

@@ -20,8 +20,10 @@ void sample_panel(const Panel& panel, const Visit& visit) {
     visit(std::lerp(panel.from, panel.to, rule.points[i][0]), rule.weights[i] * (panel.to - panel.from));
 }
 
-/// Times have 16 digits, and the steps need some of those to cross a pulse.
-double shortest_pulse(double time, double end) { return std::max(2e-9 * time, 1e-12 * end); }
+/// Times have 16 digits, and the steps need some of those to cross a pulse: more if it is curved.
+double shortest_pulse(double time, double end, bool is_straight) {
+  return std::max((is_straight ? 1e-10 : 1e-8) * time, 1e-15 * end);
+}
 
 /// Refuses pulses that are shorter than that, unless they are a negligible part of `whole`, the integral of
 /// |value - median|. `suspects` are the panels that are narrow enough to hold one.
@@ -29,7 +31,9 @@ void refuse_short_pulses(const Sweep& sweep, std::span<const Panel> suspects, do
   const auto height = [&](double time) { return time < 0 ? 0 : std::abs(sweep.value(time) - median); };
   double lost = 0;
   for (const Panel& panel : suspects) {
-    const double width = shortest_pulse(panel.to, end);
+    const auto at = [&](double part) { return sweep.value(std::lerp(panel.from, panel.to, part)); };
+    const bool is_flat = at(0.1) == at(0.5) && at(0.5) == at(0.9);
+    const double width = shortest_pulse(panel.to, end, is_flat || !sweep.expression().rows().empty());
     sample_panel(panel, [&](double time, double weight) {
       if (std::isfinite(height(time)) && std::max(height(time - width), height(time + width)) < height(time) / 2)
         lost += weight * height(time);
@@ -81,7 +85,7 @@ Signals::Signal Signals::measure(const Sweep& sweep, double end) {
         samples.push_back({sweep.value(time), weight});
         total += weight;
       });
-      if (panel.to - panel.from < 2 * shortest_pulse(panel.to, end)) narrow.push_back(panel);
+      if (panel.to - panel.from < 2 * shortest_pulse(panel.to, end, false)) narrow.push_back(panel);
       reached = panel.to;
       return ++panels < most_panels;
     });

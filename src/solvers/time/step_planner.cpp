@@ -67,20 +67,27 @@ bool StepPlanner::jumps_at(double time) const {
 }
 
 bool StepPlanner::is_resolved(double time, double length, double tolerance) const {
-  if (length < std::max(1e-13 * schedule_.end, 30 * simultaneous * time)) return true;  // data may be singular
+  if (length < std::max(1e-16 * schedule_.end, 30 * simultaneous * time)) return true;  // data may be singular
   return std::all_of(forcings_.begin(), forcings_.end(), [&](const auto& forcing) {
-    return forcing->is_resolved(std::max(just_after(time), 1e-12 * length), just_before(time + length), tolerance);
+    return forcing->is_resolved(start_after(time), just_before(time + length), tolerance);
   });
 }
 
-StepPlanner::Step StepPlanner::plan(double time, double wanted, double row, bool is_divided) const {
-  double goal = row;
-  const double start = std::max(just_after(time), 1e-18 * schedule_.end);
+double StepPlanner::start_after(double time) const { return std::max(just_after(time), 1e-18 * schedule_.end); }
+
+std::optional<double> StepPlanner::next_break(double time, double horizon) const {
+  std::optional<double> first;
   for (const auto& forcing : forcings_) {
-    const double horizon = just_before(std::min(goal, time + 2 * wanted));
-    if (start < horizon)
-      if (const std::optional<double> found = forcing->first_break(start, horizon)) goal = as_typed(*found);
+    const double to = just_before(first.value_or(horizon));
+    if (start_after(time) >= to) break;
+    if (const std::optional<double> found = forcing->first_break(start_after(time), to)) first = as_typed(*found);
   }
+  return first;
+}
+
+StepPlanner::Step StepPlanner::plan(double time, double wanted, double row, bool is_divided) const {
+  const double start = start_after(time);
+  const double goal = next_break(time, std::min(row, time + 2 * wanted)).value_or(row);
 
   // A run's error goes as the step's tolerance to the power 2/3, and the data are held to about the same.
   const double tolerance = std::min(0.1 * std::pow(schedule_.tolerance.value_or(1e-3), 2.0 / 3), gross_forcing_error);
@@ -99,7 +106,6 @@ StepPlanner::Step StepPlanner::plan(double time, double wanted, double row, bool
   // Equal steps share a matrix, and leave no sliver before the goal.
   const double count = std::ceil((goal - time) / length - 2 * sliver);
   const bool evens_out = !schedule_.tolerance || goal - time < 1.5 * length;
-  step.goal = goal;
   if (count > 1) step.end = time + (evens_out ? (goal - time) / count : length);
   return step;
 }

@@ -31,10 +31,12 @@ class StepPlanner {
   /// The next time after a row of the history at which the case asks for another.
   double next_row(double time) const;
 
+  /// The first time at which the data jump or their slope does, if one comes before the horizon.
+  std::optional<double> next_break(double time, double horizon) const;
+
   struct Step {
     double end = 0;
     bool was_unresolved = false;  ///< a longer one would have missed a pulse or a wave
-    double goal = 0;              ///< the next row or break
   };
   /// A step of about the wanted length, or less, which passes over no break in the data and not beyond `row`. With
   /// fixed steps, it is cut short for smooth data only if it would be grossly wrong, or `is_divided`.
@@ -46,6 +48,8 @@ class StepPlanner {
   static double just_after(double time);
 
  private:
+  /// Where a step from this time begins to look at the data, which may jump there or be singular at 0.
+  double start_after(double time) const;
   bool is_resolved(double time, double length, double tolerance) const;
 
   Schedule schedule_;

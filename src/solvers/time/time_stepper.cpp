@@ -82,8 +82,9 @@ TimeStepper::Attempt TimeStepper::attempt_step(double row, bool is_retry) {
   undershoots_ = undershoots_ || (is_fresh && is_too_cold(step_.solution()));
   const StepPlanner::Step planned = planner_.plan(position_.time, position_.next_step, row, is_divided_);
   const ImplicitStep::Span span = span_to(planned.end);
-  is_divided_ = is_divided_ || planned.was_unresolved;
-  if (is_fresh) opening_ = {std::lerp(position_.time, planned.goal, 0.25), 3};
+  is_divided_ = is_divided_ || planned.was_unresolved || planned.end != row;
+  if (is_fresh && !is_retry && !planner_.schedule().tolerance)
+    opening_ = {std::lerp(position_.time, planner_.next_break(position_.time, row).value_or(row), 0.25), 3};
   is_opening_ = opening_.steps > 0 && planned.end <= opening_.end;
 
   const Tableau& tableau = is_fresh ? sdirk : tr_bdf2;

@@ -98,7 +98,7 @@ class TimeStepper {
   Position position_;
   Array<double> row_start_;
   double row_change_ = 0;    ///< the largest since the last fixed row, in the peak norm
-  bool is_divided_ = false;  ///< the step to the next fixed row was grossly wrong, so its parts are held to more
+  bool is_divided_ = false;  ///< the step to the next fixed row is taken in parts, which are held to more
   Opening opening_;
   bool is_opening_ = false;   ///< the attempt is one of those steps
   bool undershoots_ = false;  ///< x has been below absolute zero ever since the data jumped
