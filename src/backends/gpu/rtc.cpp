@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <mutex>
 #include <utility>
 
 #include "backends/jit/disk_cache.h"
@@ -35,6 +36,9 @@ std::string RtcToolchain::compile(const std::string& source) const {
   }
   for (std::size_t i = 0; i < options.size(); ++i) options[i] = options_[i].c_str();
 
+  static std::mutex mutex;
+  std::unique_lock lock(mutex, std::defer_lock);
+  if (!rtc_.is_thread_safe) lock.lock();
   void* program = nullptr;
   if (const int status = rtc_.create(&program, source.c_str(), "kernel.cu", static_cast<int>(names.size()),
                                      texts.data(), names.data()))

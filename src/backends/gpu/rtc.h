@@ -18,6 +18,7 @@ struct Rtc {
   Entry<void*, int, const char**> compile;
   Entry<void*, std::size_t*> log_size, binary_size;
   Entry<void*, char*> log, binary;
+  bool is_thread_safe = true;
 };
 
 class RtcToolchain final : public Toolchain {

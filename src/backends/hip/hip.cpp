@@ -127,7 +127,9 @@ Rtc find_rtc(const Library& runtime) {
           .log_size = library["hiprtcGetProgramLogSize"],
           .binary_size = library["hiprtcGetCodeSize"],
           .log = library["hiprtcGetProgramLog"],
-          .binary = library["hiprtcGetCode"]};
+          .binary = library["hiprtcGetCode"],
+          // ROCm 5.2 can crash in LLVM's global options. Later versions take a lock of their own, so this costs little.
+          .is_thread_safe = false};
 }
 
 // Without the last option, gfx90a adds doubles atomically with a compare-and-swap loop.
