@@ -113,7 +113,7 @@ bool IterativeRefinement::correct(const Array<double>& r, double reduction, Arra
   dofs().zero_fixed(load);
   SolveResult solve{false, 0, 1, "breakdown"};
   try {
-    solve = solver_->solve(load, error, std::max(reduction, std::min(1e-8, tolerance())));
+    solve = solver_->solve(load, error, std::max(reduction, 1e-8));
     add_multiple(corrected, -1, error);
   } catch (const BadDiagonal&) {  // the result says so
   }

@@ -31,12 +31,10 @@ void refuse_short_pulses(const Sweep& sweep, std::span<const Panel> suspects, do
   const auto height = [&](double time) { return time < 0 ? 0 : std::abs(sweep.value(time) - median); };
   double lost = 0;
   for (const Panel& panel : suspects) {
-    const auto at = [&](double part) { return sweep.value(std::lerp(panel.from, panel.to, part)); };
-    const bool is_flat = at(0.1) == at(0.5) && at(0.5) == at(0.9);
-    const double width = shortest_pulse(panel.to, end, is_flat || !sweep.expression().rows().empty());
+    const double width = shortest_pulse(panel.to, end, sweep.is_flat(panel) || !sweep.expression().rows().empty());
     sample_panel(panel, [&](double time, double weight) {
-      if (std::isfinite(height(time)) && std::max(height(time - width), height(time + width)) < height(time) / 2)
-        lost += weight * height(time);
+      const double here = height(time);
+      if (std::isfinite(here) && std::max(height(time - width), height(time + width)) < here / 2) lost += weight * here;
     });
     if (lost > 1e-3 * whole)
       throw input_error(sweep.expression().place(),
@@ -81,8 +79,9 @@ Signals::Signal Signals::measure(const Sweep& sweep, double end) {
   for (int i = 0; i < stretches && panels < most_panels; ++i)
     sweep.walk(end * i / stretches, end * (i + 1) / stretches, [&](const Panel& panel) {
       sample_panel(panel, [&](double time, double weight) {
-        if (!std::isfinite(sweep.value(time))) return;
-        samples.push_back({sweep.value(time), weight});
+        const double value = sweep.value(time);
+        if (!std::isfinite(value)) return;
+        samples.push_back({value, weight});
         total += weight;
       });
       if (panel.to - panel.from < 2 * shortest_pulse(panel.to, end, false)) narrow.push_back(panel);

@@ -293,6 +293,12 @@ double Sweep::value(double at) const {
   return kernels::evaluate(expression_.code().data(), variables);
 }
 
+bool Sweep::is_flat(const Panel& panel) const {
+  const auto at = [&](double part) { return value(std::lerp(panel.from, panel.to, part)); };
+  const double middle = at(0.5);
+  return at(0.1) == middle && at(0.9) == middle;
+}
+
 std::vector<Sweep> Sweep::signals() const {
   VariableRanges middles;
   for (std::size_t i = 0; i < middles.size(); ++i) middles[i] = {ranges_[i].middle(), ranges_[i].middle()};

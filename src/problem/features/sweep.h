@@ -37,6 +37,8 @@ class Sweep {
 
   /// The expression, with the other variables at the middle of their ranges.
   double value(double at) const;
+  /// Whether that is constant over a smooth panel.
+  bool is_flat(const Panel& panel) const;
   const Expression& expression() const { return expression_; }
 
   /// Whether it is a function of the variable alone.

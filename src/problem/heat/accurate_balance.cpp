@@ -1,11 +1,11 @@
 #include "problem/heat/accurate_balance.h"
 
-#include <algorithm>
 #include <cmath>
 #include <limits>
 
 #include "operators/vector_updates.h"
 #include "problem/heat/face_loads.h"
+#include "problem/heat/reports.h"
 #include "problem/heat/temperatures.h"
 #include "solvers/linear_solver.h"
 
@@ -15,8 +15,7 @@ AccurateBalance::AccurateBalance(const Case& input, HeatSpaces& spaces, double s
     : model_(&spaces.model()),
       dofs_(spaces.at(input.degree.value).dofs),
       scale_(scale),
-      reports_flows_(std::any_of(input.reports.begin(), input.reports.end(),
-                                 [](const ReportEntry& entry) { return entry.kind == ReportKind::heat_flow; })),
+      reports_flows_(reports_heat_flow(input)),
       start_(std::make_shared<Array<double>>(dofs_->zeros<double>())),
       differences_(*dofs_),
       terms_(spaces, scale, VaryingHeatTerms::Choice::all_but_face_loads),

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <memory>
 
 #include "base/log.h"
@@ -46,9 +45,7 @@ Array<double> HeatRun::rise_of(const Expression& temperature) const {
 }
 
 std::vector<double> HeatRun::temperature_of(const Array<double>& rise) const {
-  std::vector<double> values = rise.download();
-  for (double& value : values) value += model.datum;
-  return values;
+  return Temperatures(model.datum, rise.download()).values;
 }
 
 void HeatRun::record_steady(const RefinedHeat& solution) const {
@@ -57,10 +54,7 @@ void HeatRun::record_steady(const RefinedHeat& solution) const {
   recorder.record(state.emplace(HeatState{temperatures.on(space()), level().fixed, solution.outflow}).solution);
 }
 
-bool HeatRun::needs_outflow() const {
-  const auto is_flow = [](const ReportEntry& entry) { return entry.kind == ReportKind::heat_flow; };
-  return !model.fixed.empty() && std::any_of(job.input.reports.begin(), job.input.reports.end(), is_flow);
-}
+bool HeatRun::needs_outflow() const { return !model.fixed.empty() && reports_heat_flow(job.input); }
 
 void HeatRun::end_set_up() {
   job.backend.device().synchronize();

@@ -16,6 +16,8 @@ struct HeatState {
   std::span<const double> outflow;
 };
 
+bool reports_heat_flow(const Case& input);
+
 /// The model must outlive the result, and so must `state`, which is read when a heat_flow is reported.
 Observables heat_observables(const Case& input, const HeatModel& model, const std::optional<HeatState>& state);
 

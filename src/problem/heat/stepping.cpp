@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "problem/features/signals.h"
 #include "problem/features/transitions.h"
@@ -33,8 +32,7 @@ bool glides(const Expression& coordinate, const VariableRanges& ranges) {
   const Sweep sweep(coordinate, kernels::variable_time, ranges);
   bool found = false;
   sweep.walk(0, ranges[kernels::variable_time].high, [&](const Panel& panel) {
-    const auto at = [&](double part) { return sweep.value(std::lerp(panel.from, panel.to, part)); };
-    found = panel.smoothness == Smoothness::smooth && (at(0.1) != at(0.5) || at(0.5) != at(0.9));
+    found = panel.smoothness == Smoothness::smooth && !sweep.is_flat(panel);
     return !found;
   });
   return found;
