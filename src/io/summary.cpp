@@ -61,7 +61,7 @@ std::string summary_json(const Summary& summary) {
       {"solver",
        {{"iterations", solver.iterations},
         {"relative_residual", solver.relative_residual},
-        {"reason", solver.reason},
+        {"reason", name_of(solver.reason)},
         {"newton_iterations", solver.newton_iterations},
         {"steps", solver.steps}}}};
   if (solver.steps > 0 || solver.rejected_steps > 0) document["solver"]["rejected_steps"] = solver.rejected_steps;

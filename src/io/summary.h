@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/stop_reason.h"
 #include "io/report_value.h"
 
 namespace lobatto {
@@ -29,7 +30,7 @@ struct Summary {
   struct {
     int iterations = 0;
     double relative_residual = 0;
-    std::string reason;
+    StopReason reason = StopReason::none;
     int newton_iterations = 0;
     int steps = 0;
     int rejected_steps = 0;

@@ -20,7 +20,7 @@ namespace lobatto {
 namespace {
 
 Error divergence(const Case& input, const Summary& summary) {
-  const std::string& reason = summary.solver.reason;
+  const StopReason reason = summary.solver.reason;
   const auto error = [&](const char* ending, const std::string& remedy) {
     const std::string cause =
         fmt::format("the solver {} after {} iterations, with a relative residual of {:.2g} where rtol is {:g}", ending,
@@ -28,21 +28,21 @@ Error divergence(const Case& input, const Summary& summary) {
     return Error(ExitStatus::not_converged, input.solver_place, cause, remedy);
   };
   const bool is_multigrid = input.solver.preconditioner == PreconditionerKind::multigrid;
-  if (reason == "divergence" || reason == "stagnation") {
+  if (reason == StopReason::divergence || reason == StopReason::stagnation) {
     const char* other_cause =
         input.solver.krylov == KrylovMethod::petsc
             ? "Try the default solver.krylov in place of PETSc's. If that fails too, the operator"
-        : reason == "stagnation"
+        : reason == StopReason::stagnation
             ? "GMRES needs a good preconditioner: try the default solver settings. If that fails too, the operator"
             : "The operator";
-    return error(reason == "divergence" ? "diverged" : "had stopped making progress",
+    return error(reason == StopReason::divergence ? "diverged" : "had stopped making progress",
                  fmt::format("{} is singular to double precision: look for a part that is held very weakly or not at "
                              "all, and for a coefficient that is nearly 0 somewhere.",
                              other_cause));
   }
-  if (reason == "cancellation")
+  if (reason == StopReason::cancellation)
     return {ExitStatus::not_converged, input.solver_place, cancellation_cause, cancellation_remedy};
-  const bool ran_out = reason == "max_iterations";
+  const bool ran_out = reason == StopReason::max_iterations;
   const char* other = !is_multigrid                       ? ", or solver.preconditioner: multigrid"
                       : input.physics == Physics::maxwell ? ""
                                                           : ", or solver.preconditioner: amg";

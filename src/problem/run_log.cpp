@@ -93,7 +93,7 @@ void log_unknowns(const Summary& summary) {
 void log_answers(const Summary& summary) {
   log_line("solver", fmt::format("{} to a relative residual of {:.2g}{}",
                                  counted(summary.solver.iterations, "iteration"), summary.solver.relative_residual,
-                                 summary.solver.reason == "round-off" ? ", which is round-off" : ""));
+                                 summary.solver.reason == StopReason::round_off ? ", which is round-off" : ""));
   if (summary.solver.refinement_iterations > 0)
     log_line("refined",
              counted(summary.solver.refinement_iterations, "more iteration") + ", for the digits of flows and forces");

@@ -93,7 +93,7 @@ void IterativeRefinement::refine_in_two_doubles(Array<double>& x, Array<double>&
     const double norm = norms_of(r).free;
     if (norm <= target || corrections == most_corrections || !std::isfinite(norm)) {
       if (norm + rounding <= std::max(100 * target, weak_round_off)) break;
-      result.solve = {false, result.solve.iterations, (norm + rounding) / result.flows, "cancellation"};
+      result.solve = {false, result.solve.iterations, (norm + rounding) / result.flows, StopReason::cancellation};
       return;
     }
     if (!correct(r, target / norm / 100, remainder, result)) return;
@@ -111,7 +111,7 @@ bool IterativeRefinement::correct(const Array<double>& r, double reduction, Arra
   Array<double> error(dofs().device(), dofs().size());
   load.copy_from(r);
   dofs().zero_fixed(load);
-  SolveResult solve{false, 0, 1, "breakdown"};
+  SolveResult solve{false, 0, 1, StopReason::breakdown};
   try {
     solve = solver_->solve(load, error, std::max(reduction, 1e-8));
     add_multiple(corrected, -1, error);

@@ -102,7 +102,7 @@ class LinearSolver {
   /// `reached` means that what is left above the target is round-off; `advanced` promises nothing. One that has
   /// `stalled` is slow enough to try a better preconditioner, and one that has `stagnated` will never converge.
   enum class Ending { reached, advanced, out_of_iterations, stalled, stagnated, diverged, broke_down };
-  static const char* reason_for(Ending failure);
+  static StopReason reason_for(Ending failure);
 
   const Form& approximation() const { return system_.approximation ? *system_.approximation : system_.form; }
   bool is_multilevel() const;

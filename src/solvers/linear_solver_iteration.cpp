@@ -31,9 +31,9 @@ constexpr double weak_row_slack = 1e3;
 SolveResult judge_round_off(int iterations, double relative_residual) {
   if (relative_residual > 1e6) {
     log::notice("the operator is singular to double precision: round-off swamps the loads");
-    return {false, iterations, relative_residual, "breakdown"};
+    return {false, iterations, relative_residual, StopReason::breakdown};
   }
-  return {true, iterations, relative_residual, "round-off"};
+  return {true, iterations, relative_residual, StopReason::round_off};
 }
 
 SolveResult give_up(SolveResult result, bool meets_rtol) {
@@ -69,10 +69,10 @@ SolveResult LinearSolver::solve(const Array<double>& b, Array<double>& x, double
   const Phase phase("Solve");
   x.zero();
   const double size = one_norm(matrix_.test(), b);
-  if (size == 0) return {true, 0, 0, "rtol"};
+  if (size == 0) return {true, 0, 0, StopReason::rtol};
   if (std::exchange(is_resting_, false)) start_iteration();
   if (memory_.is_old && (memory_.wasted > set_up_cost() || !is_set_up())) refresh();
-  if (!krylov_ && !petsc_) return {false, 0, 1, "breakdown"};
+  if (!krylov_ && !petsc_) return {false, 0, 1, StopReason::breakdown};
   // A power of two changes no digit, and keeps the squares in norms and dot products within range.
   const double factor = std::ldexp(1, -std::max(std::ilogb(size), std::numeric_limits<double>::min_exponent));
   SolveResult result = solve_scaled(factor, b, x, rtol);
@@ -91,16 +91,16 @@ SolveResult LinearSolver::solve_scaled(double factor, const Array<double>& b, Ar
     Ending ending = petsc_ ? iterate_with_petsc(x, std::min(0.1, target / norm), iterations)
                            : iterate(x, norm, std::min(target, norm / 10), reference, iterations);
     const double last_norm = std::exchange(norm, recompute_residual(factor, b, x));
-    const auto result = [&](bool converged, const char* reason) {
+    const auto result = [&](bool converged, StopReason reason) {
       return SolveResult{converged, iterations, norm / reference, reason};
     };
-    if (!std::isfinite(norm)) return result(false, "breakdown");
+    if (!std::isfinite(norm)) return result(false, StopReason::breakdown);
     note_pace(iterations - before, norm / last_norm);
 
     const double weak_target = target_for_weak_rows(x, rtol);
     const bool settled = ending == Ending::reached && target <= 2 * weak_target;
     const bool meets_rtol = norm <= rtol * reference;
-    if (meets_rtol && (settled || norm <= weak_target)) return result(true, "rtol");
+    if (meets_rtol && (settled || norm <= weak_target)) return result(true, StopReason::rtol);
     if (settled) measure_diagonal();
     if (settled && norm <= round_off_floor(x)) return judge_round_off(iterations, norm / reference);
     if (weak_target > 0) target = std::min(target, weak_target);
@@ -123,12 +123,12 @@ double LinearSolver::unscaled_growth() const {
   return std::max(1.0, std::sqrt(mean / weak_diagonal_));
 }
 
-const char* LinearSolver::reason_for(Ending failure) {
+StopReason LinearSolver::reason_for(Ending failure) {
   switch (failure) {
-    case Ending::out_of_iterations: return "max_iterations";
-    case Ending::stagnated: return "stagnation";
-    case Ending::diverged: return "divergence";
-    default: return "breakdown";
+    case Ending::out_of_iterations: return StopReason::max_iterations;
+    case Ending::stagnated: return StopReason::stagnation;
+    case Ending::diverged: return StopReason::divergence;
+    default: return StopReason::breakdown;
   }
 }
 

@@ -45,11 +45,11 @@ NewtonResult Newton::solve(Array<double>& x, const NewtonSettings& settings, con
   left_range_ = false;
   shift_left_ = shift && one_norm(*dofs_, *shift) != 0 ? 1 : 0;
   if (shift_left_ > 0 && lifted_.size() != x.size()) lifted_ = dofs_->zeros<double>();
-  NewtonResult result{{false, 0, 1, "not_finite"}, 0, {}};
+  NewtonResult result{{false, 0, 1, StopReason::not_finite}, 0, {}};
   try {
     iterate(x, settings, result);
   } catch (const BadDiagonal&) {
-    result.solve.reason = "breakdown";
+    result.solve.reason = StopReason::breakdown;
   }
   return result;
 }
@@ -67,16 +67,16 @@ void Newton::iterate(Array<double>& x, const NewtonSettings& settings, NewtonRes
       solver_->matrix().apply(*shift_, lifted_);
       add_multiple(residual_, shift_left_, lifted_);
       norm = norm_of(residual_);
-      result.solve.reason = "not_finite";
+      result.solve.reason = StopReason::not_finite;
       if (!std::isfinite(norm)) return;
     }
     result.residuals.push_back(norm);
     const Targets targets = targets_at(x, std::max(result.residuals.front(), settings.reference), norm);
     result.solve.relative_residual = norm > 0 ? norm / targets.reference : 0;
     result.solve.reason = verdict(x, norm, targets, settled, result.iterations == 0);
-    result.solve.converged = !result.solve.reason.empty();
+    result.solve.converged = result.solve.reason != StopReason::none;
     if (result.solve.converged) return;
-    result.solve.reason = "newton_iterations";
+    result.solve.reason = StopReason::newton_iterations;
     if (result.iterations == settings.max_iterations) return;
 
     if (!linearized) system_->linearize(x);
@@ -90,7 +90,7 @@ void Newton::iterate(Array<double>& x, const NewtonSettings& settings, NewtonRes
     settled = forcing <= enough;
     const double last_norm = norm;
     const bool is_noise = norm <= targets.floor;  // no step can be expected to lower that
-    result.solve.reason = "line_search";
+    result.solve.reason = StopReason::line_search;
     if (!search_line(x, settings.linear || is_noise ? LineSearch::none : settings.line_search, norm)) return;
     forcing = next_forcing(settings, norm, last_norm, targets.floor);
   }
@@ -124,13 +124,13 @@ Newton::Targets Newton::targets_at(const Array<double>& x, double first_norm, do
           std::min(floor, solver_->target_for_weak_rows(x, 0) / 50)};
 }
 
-std::string Newton::verdict(const Array<double>& x, double norm, const Targets& targets, bool settled, bool is_guess) {
-  if (shift_left_ > 0 || (!settled && norm > targets.weak_rows)) return {};
-  if (norm <= solver_->settings().rtol * targets.reference) return "rtol";
+StopReason Newton::verdict(const Array<double>& x, double norm, const Targets& targets, bool settled, bool is_guess) {
+  if (shift_left_ > 0 || (!settled && norm > targets.weak_rows)) return StopReason::none;
+  if (norm <= solver_->settings().rtol * targets.reference) return StopReason::rtol;
   // The round-off of a good conductor can hide the imbalance of the body as a whole, which a step still mends.
-  if (is_guess || (!settled && norm > targets.weak_floor / 10)) return {};
+  if (is_guess || (!settled && norm > targets.weak_floor / 10)) return StopReason::none;
   solver_->measure_diagonal();
-  return norm <= solver_->round_off_floor(x) ? "round-off" : "";
+  return norm <= solver_->round_off_floor(x) ? StopReason::round_off : StopReason::none;
 }
 
 double Newton::try_length(const Array<double>& x, double length) {

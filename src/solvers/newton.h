@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "solvers/linear_solver.h"
@@ -45,8 +44,7 @@ struct NewtonSettings {
 };
 
 struct NewtonResult {
-  /// `iterations` totals the linear solves'. Besides theirs, a reason may be "newton_iterations", "line_search" or
-  /// "not_finite", which means that the first guess is out of range.
+  /// `iterations` totals the linear solves'. The reason is Newton's own, or that of a linear solve that failed.
   SolveResult solve;
   int iterations = 0;
   std::vector<double> residuals;  ///< norms: of the first guess, and after each iteration
@@ -81,8 +79,8 @@ class Newton {
   /// Puts the residual, with the rest of the shift taken linearly, into residual_, and returns its norm.
   double evaluate(const Array<double>& x, double shift_left);
   Targets targets_at(const Array<double>& x, double first_norm, double norm);
-  /// "rtol", "round-off" or nothing. `settled` means that the last step was solved to the target.
-  std::string verdict(const Array<double>& x, double norm, const Targets& targets, bool settled, bool is_guess);
+  /// Why x has converged; `none` if it has not. `settled` means that the last step was solved to the target.
+  StopReason verdict(const Array<double>& x, double norm, const Targets& targets, bool settled, bool is_guess);
   /// Moves x along the step, and updates `norm`. False if no length serves.
   bool search_line(Array<double>& x, LineSearch kind, double& norm);
   /// Puts that part of the step into trial_, and evaluates it.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <string>
+#include "base/stop_reason.h"
 
 namespace lobatto {
 
@@ -24,8 +24,7 @@ struct SolveResult {
   bool converged = false;
   int iterations = 0;
   double relative_residual = 0;  ///< recomputed from the solution
-  /// "rtol" or "round-off"; else "max_iterations", "divergence", "stagnation" or "breakdown"
-  std::string reason;
+  StopReason reason = StopReason::none;
 };
 
 }  // namespace lobatto

@@ -31,7 +31,7 @@ NodalExtreme extreme_node(const Space& space, std::span<const double> values, do
   return {sign * value, describe_point(*space.mesh, at)};
 }
 
-void set_failure(const HeatRun& run, const std::string& reason, const std::string& cause, const std::string& remedy) {
+void set_failure(const HeatRun& run, StopReason reason, const std::string& cause, const std::string& remedy) {
   const Case& input = run.job.input;
   run.job.summary.converged = false;
   run.job.summary.solver.reason = reason;
@@ -65,7 +65,7 @@ bool fail_if_run_away(const HeatRun& run, const Array<double>& last, double time
   const NodalExtreme& furthest = hottest.value > -coldest.value ? hottest : coldest;
   const double given = std::max({1.0, run.model.given.high, -run.model.given.low});
   if (!(std::abs(furthest.value) > 1e12 * given)) return false;
-  set_failure(run, "unstable",
+  set_failure(run, StopReason::unstable,
               fmt::format("the temperature runs away: by t = {:.6g} it has reached {:.2g} at {}", time, furthest.value,
                           furthest.place),
               "The heat that is set free grows with T faster than it is lost. Put in less heat, cool more, or give an "
@@ -74,18 +74,19 @@ bool fail_if_run_away(const HeatRun& run, const Array<double>& last, double time
 }
 
 std::string cause_of(const NewtonResult& result) {
-  const std::string& reason = result.solve.reason;
-  if (reason == "cancellation") return cancellation_cause;
-  if (reason == "step_size") return "no step was short enough to follow the temperature";
-  if (reason == "line_search") return "Newton's method found no step that lowers the residual";
-  if (reason == "newton_iterations")
+  const StopReason reason = result.solve.reason;
+  if (reason == StopReason::cancellation) return cancellation_cause;
+  if (reason == StopReason::step_size) return "no step was short enough to follow the temperature";
+  if (reason == StopReason::line_search) return "Newton's method found no step that lowers the residual";
+  if (reason == StopReason::newton_iterations)
     return fmt::format("Newton's method had not converged after {} iterations", result.iterations);
-  return reason == "max_iterations" ? "a linear solve had not converged" : "a linear solve broke down";
+  return reason == StopReason::max_iterations ? "a linear solve had not converged" : "a linear solve broke down";
 }
 
-std::string remedy_for(const Case& input, const std::string& reason) {
-  if (reason == "cancellation") return cancellation_remedy;
-  if (reason == "max_iterations") return "Try a higher solver.max_iterations, or another solver.preconditioner.";
+std::string remedy_for(const Case& input, StopReason reason) {
+  if (reason == StopReason::cancellation) return cancellation_remedy;
+  if (reason == StopReason::max_iterations)
+    return "Try a higher solver.max_iterations, or another solver.preconditioner.";
   if (input.analysis == Analysis::steady)
     return "Try a first guess nearer the answer in solver.initial, or `analysis: transient`: if the temperature runs "
            "away there, no steady state exists.";
@@ -105,7 +106,7 @@ void fail(const HeatRun& run, const NewtonResult& result, const Array<double>& l
           double time) {
   if (fail_if_run_away(run, last, time)) return;
   const Array<double>& suspect = out_of_range ? *out_of_range : last;
-  if (result.solve.reason == "not_finite") explain(run, suspect, time);
+  if (result.solve.reason == StopReason::not_finite) explain(run, suspect, time);
   std::string cause = when(run, time) + cause_of(result);
   if (const std::string fault = fault_at(run, suspect, time); !fault.empty()) cause += "; on the way, " + fault;
   set_failure(run, result.solve.reason, cause, remedy_for(run.job.input, result.solve.reason));
@@ -115,7 +116,7 @@ void fail_beyond_limit(const HeatRun& run, const StableLimit& limit) {
   const std::vector<double> rise = limit.rise.download();
   const NodalExtreme hottest = extreme_node(run.space(), rise, -1);
   set_failure(
-      run, "unstable",
+      run, StopReason::unstable,
       fmt::format(
           "Newton's method finds no stable steady state: stability is lost at {:.3g} times the heat that the case "
           "puts in, where the temperature is highest at {}",
@@ -128,7 +129,7 @@ void fail_beyond_limit(const HeatRun& run, const StableLimit& limit) {
 void fail_as_unstable(const HeatRun& run, const Array<double>& instability) {
   const std::vector<double> values = instability.download();
   set_failure(
-      run, "unstable",
+      run, StopReason::unstable,
       fmt::format("the steady state that was found is unstable: stability is lost around {}, where a small rise in "
                   "temperature sets free more heat than it loses",
                   extreme_node(run.space(), values, 1).place),
@@ -141,7 +142,7 @@ void fail_below_absolute_zero(const HeatRun& run, std::span<const double> temper
 
 void fail_below_absolute_zero(const HeatRun& run, const std::string& subject, double time) {
   set_failure(
-      run, "below_absolute_zero",
+      run, StopReason::below_absolute_zero,
       fmt::format("{}{} falls below absolute zero, which is {:g}", when(run, time), subject,
                   run.model.absolute_zero.value()),
       "Check the loads that take heat out, and that absolute_zero suits the scale. Beside a sudden or a narrow load, "

@@ -59,14 +59,14 @@ class SteadySolver {
         newton_(equations, equations.solver()),
         jump_(equations.dofs().zeros<double>()) {}
 
-  /// It ends with the reason "unstable" if that is what it has found.
+  /// It ends with the reason `unstable` if that is what it has found.
   NewtonResult solve(double time, Array<double>& x) {
     time_ = time;
     equations_->set_steady(time);
     NewtonResult result = equations_->conductivity_jumps() ? solve_across_jumps(x) : iterate(x, {});
     equations_->linearize(x);
     if (result.solve.converged && !equations_->is_stable())
-      result.solve = {false, 0, result.solve.relative_residual, "unstable"};
+      result.solve = {false, 0, result.solve.relative_residual, StopReason::unstable};
     return result;
   }
 
@@ -96,7 +96,7 @@ class SteadySolver {
   NewtonResult solve_across_jumps(Array<double>& x) {
     constexpr NewtonSettings in_full{.max_iterations = 15, .line_search = LineSearch::none};
     NewtonResult result = try_from(x, in_full);
-    if (result.solve.converged || result.solve.reason == "not_finite") return result;
+    if (result.solve.converged || result.solve.reason == StopReason::not_finite) return result;
 
     const double widest = run_->model.given.width() > 0 ? run_->model.given.width() : 100;
     double reached = 4 * widest;
@@ -160,9 +160,9 @@ void run_nonlinear_heat(HeatRun& run) {
   run.end_set_up();
 
   NewtonResult result = newton.solve(0, x);
-  const bool is_unstable = result.solve.reason == "unstable";
+  const bool is_unstable = result.solve.reason == StopReason::unstable;
   StableLimit limit;
-  if (!result.solve.converged && run.model.may_run_away() && result.solve.reason != "not_finite")
+  if (!result.solve.converged && run.model.may_run_away() && result.solve.reason != StopReason::not_finite)
     limit = follow_stable_states(run);
   // A first guess asks for the state that lies near it, so another must not take its place.
   if (limit.factor == 1 && !(is_unstable && run.job.input.first_guess)) {
@@ -185,7 +185,7 @@ void run_nonlinear_heat(HeatRun& run) {
   for (const double norm : summary.solver.newton_residuals) residuals += fmt::format(" {:.1e}", norm);
   if (!residuals.empty()) log::info("Newton   residuals" + residuals);
   if (limit.factor > 0 && limit.factor < 1) return fail_beyond_limit(run, limit);
-  if (result.solve.reason == "unstable") return fail_as_unstable(run, equations.instability());
+  if (result.solve.reason == StopReason::unstable) return fail_as_unstable(run, equations.instability());
   if (!summary.converged) return fail(run, result, x, newton.out_of_range(), 0);
   run.record_steady(refined);
   if (run.job.input.output.matrix) run.recorder.record_matrix(equations.jacobian());

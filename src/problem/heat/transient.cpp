@@ -45,7 +45,7 @@ class TransientHeat {
       if (result.solve.converged) continue;
       log::end_progress();
       run_.recorder.stage_series();
-      if (result.solve.reason == "below_absolute_zero")
+      if (result.solve.reason == StopReason::below_absolute_zero)
         return fail_below_absolute_zero(run_, run_.temperature_of(state().trial()), state().stage_time());
       return fail(run_, result, state().solution(), state().out_of_range(), state().stage_time());
     }

@@ -50,7 +50,7 @@ class Lobpcg {
     result_.setup_seconds = clock_.lap();
     result_.solve.reason = iterate();
     log::end_progress();
-    result_.solve.converged = result_.solve.reason == "rtol" || result_.solve.reason == "round-off";
+    result_.solve.converged = result_.solve.reason == StopReason::rtol || result_.solve.reason == StopReason::round_off;
     collect();
     return std::move(result_);
   }
@@ -76,7 +76,7 @@ class Lobpcg {
     return found;
   }
 
-  const char* iterate() {
+  StopReason iterate() {
     const Phase phase("Solve");
     constexpr int patience = 10;
     SolveResult& solve = result_.solve;
@@ -92,14 +92,14 @@ class Lobpcg {
       // The floor is an estimate, so residuals that have come to rest near it have reached it.
       const std::vector<int> active = unconverged(solve.iterations - last_halving > patience ? 100 : 1);
       if (active.empty() || active[0] >= wanted())
-        return solve.relative_residual <= settings_.rtol ? "rtol" : "round-off";
-      if (solve.iterations >= settings_.max_iterations) return "max_iterations";
+        return solve.relative_residual <= settings_.rtol ? StopReason::rtol : StopReason::round_off;
+      if (solve.iterations >= settings_.max_iterations) return StopReason::max_iterations;
       log::progress(fmt::format("iteration {}: {} of {} modes, residual {:.2e}", solve.iterations + 1, active[0],
                                 wanted(), solve.relative_residual));
 
       const double top = space_.pairs().back().value;
-      if (!prepare_preconditioner() || !space_.improve(active, preconditioner_.get())) return "breakdown";
-      if (space_.pairs().empty()) return "breakdown";
+      if (!prepare_preconditioner() || !space_.improve(active, preconditioner_.get())) return StopReason::breakdown;
+      if (space_.pairs().empty()) return StopReason::breakdown;
       if (solve.iterations >= 4) reconsider_shift(top);
     }
   }
@@ -165,7 +165,7 @@ class Lobpcg {
 
 Eigenpairs lowest_eigenpairs(const Eigenproblem& problem, int count, const SolverSettings& settings) {
   const Index unknowns = free_count(*problem.stiffness.test);
-  if (unknowns == 0) return {{}, {}, {true, 0, 0, "rtol"}};
+  if (unknowns == 0) return {{}, {}, {true, 0, 0, StopReason::rtol}};
   const Phase phase("Setup");
   return Lobpcg(problem, count, unknowns, settings).run();
 }

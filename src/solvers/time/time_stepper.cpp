@@ -102,7 +102,8 @@ TimeStepper::Attempt TimeStepper::attempt_step(double row, bool is_retry) {
 
 NewtonResult TimeStepper::failure_of(Attempt attempt) {
   SolveResult& solve = attempt.result.solve;
-  if (solve.converged) solve.reason = attempt.verdict == Verdict::too_cold ? "below_absolute_zero" : "step_size";
+  if (solve.converged)
+    solve.reason = attempt.verdict == Verdict::too_cold ? StopReason::below_absolute_zero : StopReason::step_size;
   solve.converged = false;
   return attempt.result;
 }

@@ -82,7 +82,7 @@ class LoadHistory {
     // Just past a limit load there is no equilibrium nearby, so a step may fail in any way.
     const bool is_limit = equilibrium_.is_giving_way() && fault != StepFault::buckles && fault != StepFault::flutters;
     if (is_limit || result.solve.converged)
-      job_->summary.solver.reason = !is_limit && is_slow ? "max_iterations" : "unstable";
+      job_->summary.solver.reason = !is_limit && is_slow ? StopReason::max_iterations : StopReason::unstable;
     fail(end_of_path(job_->input, steps_.reached(), is_limit ? StepFault::limit_load : *fault));
   }
 

@@ -32,10 +32,10 @@ std::string loads_at(const Case& input, double factor) {
 
 }  // namespace
 
-StepFault newton_fault(const std::string& reason) {
-  if (reason == "newton_iterations") return StepFault::newton_unsettled;
-  if (reason == "line_search" || reason == "not_finite") return StepFault::inverted_cells;
-  return reason == "max_iterations" ? StepFault::out_of_iterations : StepFault::singular;
+StepFault newton_fault(StopReason reason) {
+  if (reason == StopReason::newton_iterations) return StepFault::newton_unsettled;
+  if (reason == StopReason::line_search || reason == StopReason::not_finite) return StepFault::inverted_cells;
+  return reason == StopReason::max_iterations ? StepFault::out_of_iterations : StepFault::singular;
 }
 
 const char* describe_fault(StepFault fault) {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <string>
-
+#include "base/stop_reason.h"
 #include "mesh/mesh.h"
 #include "problem/case/case.h"
 
@@ -22,7 +21,7 @@ enum class StepFault {
 };
 
 /// From the reason of a Newton solve that has failed.
-StepFault newton_fault(const std::string& reason);
+StepFault newton_fault(StopReason reason);
 
 /// A clause for the log.
 const char* describe_fault(StepFault fault);
