@@ -5,10 +5,11 @@
 
 #include "base/log.h"
 #include "commands.h"
-#include "mesh/findings.h"
-#include "mesh/geometry.h"
+#include "mesh/check/quality.h"
+#include "mesh/geometry/geometry.h"
 #include "mesh/groups.h"
-#include "mesh/quality.h"
+#include "mesh/load/load_mesh.h"
+#include "mesh/read/findings.h"
 
 namespace lobatto {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/environment.h"
-#include "mesh/mesh_source.h"
+#include "mesh/load/load_mesh.h"
 #include "operators/assembly.h"
 #include "problem/forms/diffusion.h"
 #include "problem/forms/mass.h"

@@ -1,1 +1,1 @@
-lobatto_module(io lobatto_mesh PkgConfig::LZ4 PkgConfig::xxHash nlohmann_json::nlohmann_json)
+lobatto_module(io lobatto_space PkgConfig::LZ4 PkgConfig::xxHash nlohmann_json::nlohmann_json)

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "base/communicator.h"
-#include "mesh/sparse_rows.h"
+#include "space/sparse_rows.h"
 
 namespace lobatto {
 

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "base/text.h"
-#include "mesh/geometry.h"
 
 namespace lobatto {
 
@@ -17,11 +16,6 @@ Error misplaced_middles(const Group& group, const Place& place, std::string_view
                   "cannot {}",
                   in_quotes(group.name), use),
       "Set `mesh.refine: 1`, which makes them vertices, or give the set whole edges and faces.");
-}
-
-std::vector<Point> held_coordinates(const Mesh& mesh, const Group& group, const Entity& member) {
-  const std::vector<Point> points = entity_coordinates(mesh, group.dimension, member);
-  return group.origin.holds_middles ? std::vector{points[points.size() / 2]} : points;
 }
 
 std::vector<Entity> members_of(std::span<const Group* const> groups) {

@@ -30,9 +30,6 @@ std::vector<const Group*> find_held_groups(const Mesh& mesh, std::string_view na
 /// For a use that a group's mid-side nodes are not fit for, such as "take a load".
 Error misplaced_middles(const Group& group, const Place& place, std::string_view use);
 
-/// Where the nodes of the mesh's geometry lie that a group holds through one of its members.
-std::vector<Point> held_coordinates(const Mesh& mesh, const Group& group, const Entity& member);
-
 /// 0 for one that holds only middles.
 inline int held_dimension(const Group& group) { return group.origin.holds_middles ? 0 : group.dimension; }
 

@@ -32,10 +32,4 @@ struct MeshSource {
   bool is_only_inspected = false;  ///< what would make a solution wrong then gets a notice, and is no error
 };
 
-/// Reads or generates, checks, partitions and refines. Collective; so are its errors.
-Mesh load_mesh(const MeshSource& source, const Communicator& communicator);
-
-/// The files that load_mesh() reads.
-std::vector<std::filesystem::path> mesh_files(const MeshSource& source);
-
 }  // namespace lobatto

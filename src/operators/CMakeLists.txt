@@ -1,1 +1,1 @@
-lobatto_module(operators lobatto_backends lobatto_mesh)
+lobatto_module(operators lobatto_backends lobatto_space)

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "mesh/geometry.h"
+#include "mesh/geometry/geometry.h"
 
 namespace lobatto {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "mesh/sparse_rows.h"
 #include "operators/dofs.h"
+#include "space/sparse_rows.h"
 
 namespace lobatto {
 

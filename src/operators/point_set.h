@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "mesh/placed_points.h"
+#include "mesh/search/placed_points.h"
 #include "operators/form.h"
 
 namespace lobatto {

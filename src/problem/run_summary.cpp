@@ -3,7 +3,7 @@
 #include <fstream>
 
 #include "base/exchange.h"
-#include "mesh/geometry.h"
+#include "mesh/geometry/geometry.h"
 
 namespace lobatto {
 

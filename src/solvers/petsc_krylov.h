@@ -6,8 +6,8 @@
 #include <span>
 
 #include "base/communicator.h"
-#include "mesh/sparse_rows.h"
 #include "solvers/divergence.h"
+#include "space/sparse_rows.h"
 
 namespace lobatto {
 

@@ -6,7 +6,7 @@
 #include <random>
 
 #include "base/communicator.h"
-#include "mesh/geometry.h"
+#include "mesh/geometry/geometry.h"
 
 namespace lobatto::test {
 namespace {

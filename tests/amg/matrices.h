@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "mesh/sparse_rows.h"
+#include "space/sparse_rows.h"
 
 namespace lobatto::test {
 

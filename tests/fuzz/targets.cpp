@@ -16,8 +16,8 @@
 #include "base/log.h"
 #include "io/checkpoint/checkpoint_file.h"
 #include "io/point_file.h"
-#include "mesh/geometry.h"
-#include "mesh/mesh_source.h"
+#include "mesh/geometry/geometry.h"
+#include "mesh/load/load_mesh.h"
 #include "problem/case/case.h"
 
 namespace lobatto::test {

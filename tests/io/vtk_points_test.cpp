@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "io/vtk/points.h"
-#include "mesh/geometry.h"
-#include "mesh/mesh_source.h"
+#include "mesh/geometry/geometry.h"
+#include "mesh/load/load_mesh.h"
 
 namespace lobatto::vtk {
 namespace {

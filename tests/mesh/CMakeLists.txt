@@ -1,1 +1,1 @@
-lobatto_test(mesh LIBRARIES lobatto_mesh RANKS 1 3)
+lobatto_test(mesh LIBRARIES lobatto_space RANKS 1 3)

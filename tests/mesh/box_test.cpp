@@ -2,11 +2,11 @@
 
 #include <cmath>
 
-#include "mesh/geometry.h"
+#include "mesh/check/quality.h"
+#include "mesh/geometry/geometry.h"
 #include "mesh/groups.h"
-#include "mesh/quality.h"
-#include "mesh/space.h"
 #include "mesh_checks.h"
+#include "space/space.h"
 
 namespace lobatto::test {
 namespace {

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <random>
 
-#include "mesh/geometry.h"
-#include "mesh/quality.h"
-#include "mesh/space.h"
+#include "mesh/check/quality.h"
+#include "mesh/geometry/geometry.h"
 #include "mesh_checks.h"
+#include "space/space.h"
 #include "support/files.h"
 
 namespace lobatto::test {

@@ -7,9 +7,9 @@
 #include <numbers>
 #include <sstream>
 
-#include "mesh/geometry.h"
-#include "mesh/space.h"
+#include "mesh/geometry/geometry.h"
 #include "mesh_checks.h"
+#include "space/space.h"
 #include "support/files.h"
 
 namespace lobatto::test {

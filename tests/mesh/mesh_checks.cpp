@@ -5,11 +5,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "mesh/geometry.h"
+#include "mesh/check/quality.h"
+#include "mesh/geometry/geometry.h"
 #include "mesh/groups.h"
-#include "mesh/quality.h"
-#include "mesh/space.h"
-#include "mesh/topology.h"
+#include "mesh/load/load_mesh.h"
+#include "mesh/topology/topology.h"
+#include "space/space.h"
 
 namespace lobatto::test {
 namespace {

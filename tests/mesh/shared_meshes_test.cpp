@@ -3,7 +3,7 @@
 #include <fstream>
 
 #include "base/text.h"
-#include "mesh/geometry.h"
+#include "mesh/geometry/geometry.h"
 #include "mesh/groups.h"
 #include "mesh_checks.h"
 #include "support/files.h"

@@ -5,11 +5,12 @@
 #include <fstream>
 #include <random>
 
-#include "mesh/box_share.h"
-#include "mesh/geometry.h"
-#include "mesh/number_index.h"
-#include "mesh/parts.h"
+#include "mesh/generate/box_share.h"
+#include "mesh/geometry/geometry.h"
+#include "mesh/load/load_mesh.h"
+#include "mesh/topology/number_index.h"
 #include "mesh_checks.h"
+#include "space/parts.h"
 #include "support/files.h"
 
 namespace lobatto::test {

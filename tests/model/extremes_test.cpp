@@ -7,7 +7,7 @@
 #include <random>
 
 #include "fixture.h"
-#include "mesh/vectors.h"
+#include "mesh/geometry/vectors.h"
 #include "problem/heat/fields.h"
 #include "problem/results/extremes/cube_interpolant.h"
 

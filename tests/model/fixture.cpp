@@ -7,8 +7,8 @@
 #include <set>
 
 #include "basis/quadrature.h"
-#include "mesh/distribute.h"
-#include "mesh/vectors.h"
+#include "mesh/geometry/vectors.h"
+#include "mesh/plex/distribute.h"
 
 namespace lobatto::test {
 namespace {

@@ -5,8 +5,8 @@
 #include <random>
 
 #include "fixture.h"
-#include "mesh/cell_map.h"
-#include "mesh/vectors.h"
+#include "mesh/geometry/cell_map.h"
+#include "mesh/geometry/vectors.h"
 #include "problem/sampling/place_points.h"
 
 namespace lobatto::test {

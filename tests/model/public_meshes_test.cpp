@@ -4,8 +4,9 @@
 #include <random>
 
 #include "fixture.h"
-#include "mesh/locate.h"
-#include "mesh/vectors.h"
+#include "mesh/geometry/vectors.h"
+#include "mesh/load/load_mesh.h"
+#include "mesh/search/locate.h"
 #include "support/files.h"
 
 namespace lobatto::test {

@@ -8,8 +8,8 @@
 #include <cmath>
 
 #include "backends/table.h"
-#include "mesh/geometry.h"
-#include "mesh/mesh_source.h"
+#include "mesh/geometry/geometry.h"
+#include "mesh/load/load_mesh.h"
 #include "model/fixture.h"
 #include "operators/transfer.h"
 #include "problem/forms/diffusion.h"

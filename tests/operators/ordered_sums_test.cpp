@@ -9,7 +9,7 @@
 #include "backends/gpu/gen_dense.h"
 #include "backends/gpu/staged/strategies.h"
 #include "backends/table.h"
-#include "mesh/mesh_source.h"
+#include "mesh/load/load_mesh.h"
 #include "operators/merged_table.h"
 #include "samples.h"
 

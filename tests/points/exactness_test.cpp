@@ -8,7 +8,7 @@
 #include "backends/table.h"
 #include "clouds.h"
 #include "kernels/laws/relay.h"
-#include "mesh/geometry.h"
+#include "mesh/geometry/geometry.h"
 #include "operators/assembly.h"
 #include "operators/diagonal.h"
 #include "problem/forms/diffusion.h"

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "mesh/load/load_mesh.h"
 #include "problem/heat/steady.h"
 
 namespace lobatto::test {

@@ -1,1 +1,1 @@
-lobatto_test(space LIBRARIES lobatto_mesh RANKS 1 2 4)
+lobatto_test(space LIBRARIES lobatto_space RANKS 1 2 4)

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "mesh/geometry.h"
-#include "mesh/mesh_source.h"
-#include "mesh/space.h"
+#include "mesh/geometry/geometry.h"
+#include "mesh/load/load_mesh.h"
+#include "space/space.h"
 #include "support/files.h"
 
 namespace lobatto::test {

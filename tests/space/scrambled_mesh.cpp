@@ -6,7 +6,7 @@
 #include <random>
 #include <set>
 
-#include "mesh/vectors.h"
+#include "mesh/geometry/vectors.h"
 
 namespace lobatto::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "mesh/space.h"
+#include "space/space.h"
 
 #include <gtest/gtest.h>
 

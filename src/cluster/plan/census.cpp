@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "mesh/space.h"
+#include "space/space.h"
 
 namespace lobatto {
 namespace {

@@ -6,9 +6,8 @@
 #include <numeric>
 
 #include "io/point_file.h"
-#include "mesh/box.h"
-#include "mesh/geometry.h"
-#include "mesh/seams/split_space.h"
+#include "mesh/generate/box.h"
+#include "mesh/geometry/geometry.h"
 #include "problem/forms/cell_classes.h"
 #include "problem/forms/cell_metrics.h"
 #include "problem/heat/checks.h"
@@ -18,6 +17,7 @@
 #include "problem/solid/hyper/materials.h"
 #include "problem/solid/restraints.h"
 #include "solvers/schwarz/choice.h"
+#include "space/split_space.h"
 
 namespace lobatto {
 namespace {

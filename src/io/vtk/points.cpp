@@ -4,8 +4,8 @@
 #include <cmath>
 #include <limits>
 
-#include "mesh/geometry.h"
-#include "mesh/numbering_halo.h"
+#include "mesh/geometry/geometry.h"
+#include "space/numbering_halo.h"
 
 namespace lobatto::vtk {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "io/vtk/cell_layout.h"
-#include "mesh/space.h"
+#include "space/space.h"
 
 namespace lobatto::vtk {
 

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "io/vtk/shared_file.h"
-#include "mesh/geometry.h"
+#include "mesh/geometry/geometry.h"
 
 namespace lobatto::vtk {
 namespace {

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "mesh/space.h"
+#include "space/space.h"
 
 namespace lobatto {
 

@@ -6,7 +6,7 @@
 
 #include "basis/symmetry.h"
 #include "kernels/oriented.h"
-#include "mesh/numbering.h"
+#include "space/numbering.h"
 
 namespace lobatto {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "basis/nedelec.h"
-#include "mesh/space.h"
+#include "space/space.h"
 
 namespace lobatto {
 

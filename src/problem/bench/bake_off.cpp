@@ -6,7 +6,7 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "mesh/mesh_source.h"
+#include "mesh/load/load_mesh.h"
 #include "operators/edges/edge_space.h"
 #include "problem/bench/swirl.h"
 #include "problem/forms/curl_curl.h"

@@ -6,8 +6,9 @@
 
 #include "base/log.h"
 #include "base/wording.h"
-#include "mesh/findings.h"
 #include "mesh/groups.h"
+#include "mesh/load/load_mesh.h"
+#include "mesh/read/findings.h"
 #include "problem/run_log.h"
 #include "problem/sampling/named_groups.h"
 

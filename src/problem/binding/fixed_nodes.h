@@ -5,10 +5,10 @@
 #include <span>
 #include <vector>
 
-#include "mesh/space.h"
 #include "problem/case/case.h"
 #include "problem/case/expression.h"
 #include "problem/sampling/batch.h"
+#include "space/space.h"
 
 namespace lobatto {
 

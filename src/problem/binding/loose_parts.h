@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <span>
 
-#include "mesh/parts.h"
+#include "space/parts.h"
 
 namespace lobatto {
 

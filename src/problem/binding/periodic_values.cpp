@@ -9,7 +9,7 @@
 #include <tuple>
 
 #include "base/exchange.h"
-#include "mesh/vectors.h"
+#include "mesh/geometry/vectors.h"
 #include "problem/sampling/describe.h"
 #include "problem/sampling/mapped_points.h"
 #include "problem/sampling/periodic_nodes.h"

@@ -3,9 +3,9 @@
 #include <map>
 #include <memory>
 
-#include "mesh/seams/split_space.h"
 #include "operators/form.h"
 #include "problem/heat/model.h"
+#include "space/split_space.h"
 
 namespace lobatto {
 

@@ -3,8 +3,8 @@
 #include <memory>
 #include <optional>
 
-#include "mesh/sparse_rows.h"
 #include "problem/heat/refinement.h"
+#include "space/sparse_rows.h"
 
 namespace lobatto {
 

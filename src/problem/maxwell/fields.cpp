@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string>
 
-#include "mesh/vectors.h"
+#include "mesh/geometry/vectors.h"
 #include "problem/sampling/own_side.h"
 
 namespace lobatto {

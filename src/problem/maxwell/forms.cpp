@@ -7,7 +7,7 @@
 
 #include "kernels/laws/edge_coefficients.h"
 #include "kernels/loops/krylov.h"
-#include "mesh/vectors.h"
+#include "mesh/geometry/vectors.h"
 #include "operators/bound_term.h"
 #include "operators/edges/edge_space.h"
 #include "problem/maxwell/fixed_edges.h"

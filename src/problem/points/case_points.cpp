@@ -12,7 +12,7 @@
 #include <utility>
 
 #include "base/log.h"
-#include "mesh/vectors.h"
+#include "mesh/geometry/vectors.h"
 #include "problem/points/path_boundary.h"
 #include "problem/sampling/place_points.h"
 

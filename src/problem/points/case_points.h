@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "io/point_file.h"
-#include "mesh/placed_points.h"
+#include "mesh/search/placed_points.h"
 #include "problem/case/case.h"
 
 namespace lobatto {

@@ -9,7 +9,7 @@
 
 #include "base/log.h"
 #include "base/stopwatch.h"
-#include "mesh/geometry.h"
+#include "mesh/geometry/geometry.h"
 #include "operators/assembly.h"
 #include "operators/vector_updates.h"
 #include "problem/binding/loose_parts.h"

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "mesh/cell_map.h"
-#include "mesh/slice/steps.h"
-#include "mesh/touch/surface.h"
-#include "mesh/vectors.h"
+#include "mesh/check/touch/surface.h"
+#include "mesh/geometry/cell_map.h"
+#include "mesh/geometry/vectors.h"
+#include "mesh/read/assemble/steps.h"
 
 namespace lobatto {
 namespace {

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "mesh/locate.h"
+#include "mesh/search/locate.h"
 #include "problem/case/case.h"
 
 namespace lobatto {

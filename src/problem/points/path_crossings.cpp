@@ -9,8 +9,8 @@
 #include <utility>
 
 #include "base/exchange.h"
-#include "mesh/nearest_point.h"
-#include "mesh/vectors.h"
+#include "mesh/geometry/vectors.h"
+#include "mesh/search/nearest_point.h"
 
 namespace lobatto {
 namespace {

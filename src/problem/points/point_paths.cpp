@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "mesh/placed_points.h"
-#include "mesh/vectors.h"
+#include "mesh/geometry/vectors.h"
+#include "mesh/search/placed_points.h"
 #include "problem/points/path_crossings.h"
 
 namespace lobatto {

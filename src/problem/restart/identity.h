@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "io/checkpoint/checkpoint_file.h"
-#include "mesh/space.h"
 #include "problem/case/case.h"
+#include "space/space.h"
 
 namespace lobatto {
 

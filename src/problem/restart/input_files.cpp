@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "backends/jit/disk_cache.h"
+#include "mesh/load/load_mesh.h"
 
 namespace lobatto {
 

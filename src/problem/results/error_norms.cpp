@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "mesh/vectors.h"
+#include "mesh/geometry/vectors.h"
 #include "problem/results/solution_sampler.h"
 #include "problem/sampling/checked_value.h"
 

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "mesh/space.h"
 #include "problem/case/case.h"
+#include "space/space.h"
 
 namespace lobatto {
 

@@ -5,7 +5,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "mesh/groups.h"
-#include "mesh/locate.h"
+#include "mesh/search/locate.h"
 #include "problem/results/absolute_zero.h"
 #include "problem/results/extremes/extremes.h"
 #include "problem/results/reductions.h"

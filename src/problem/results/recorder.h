@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "io/vtk/series.h"
-#include "mesh/sparse_rows.h"
 #include "problem/job.h"
 #include "problem/results/observables.h"
 #include "problem/results/samples.h"
+#include "space/sparse_rows.h"
 
 namespace lobatto {
 

@@ -13,7 +13,7 @@
 #include "io/csv.h"
 #include "io/output_file.h"
 #include "io/take_turns.h"
-#include "mesh/vectors.h"
+#include "mesh/geometry/vectors.h"
 #include "problem/sampling/place_points.h"
 
 namespace lobatto {

@@ -4,7 +4,7 @@
 
 #include "basis/nedelec.h"
 #include "kernels/oriented.h"
-#include "mesh/vectors.h"
+#include "mesh/geometry/vectors.h"
 
 namespace lobatto {
 namespace {

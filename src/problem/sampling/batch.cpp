@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "mesh/groups.h"
-#include "mesh/spread_topology.h"
+#include "mesh/topology/spread_topology.h"
 
 namespace lobatto {
 namespace {

@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "mesh/geometry.h"
-#include "mesh/space.h"
+#include "mesh/geometry/geometry.h"
+#include "space/space.h"
 
 namespace lobatto {
 

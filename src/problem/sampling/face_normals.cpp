@@ -1,6 +1,6 @@
 #include "problem/sampling/face_normals.h"
 
-#include "mesh/vectors.h"
+#include "mesh/geometry/vectors.h"
 
 namespace lobatto {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "basis/quadrature.h"
-#include "mesh/geometry.h"
+#include "mesh/geometry/geometry.h"
 #include "problem/sampling/batch.h"
 #include "problem/sampling/nodes_to_points.h"
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "mesh/cell_map.h"
-#include "mesh/vectors.h"
+#include "mesh/geometry/cell_map.h"
+#include "mesh/geometry/vectors.h"
 #include "problem/sampling/branches.h"
 
 namespace lobatto {

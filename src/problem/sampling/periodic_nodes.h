@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "mesh/space.h"
+#include "space/space.h"
 
 namespace lobatto {
 

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "io/point_file.h"
-#include "mesh/placed_points.h"
+#include "mesh/search/placed_points.h"
 
 namespace lobatto {
 

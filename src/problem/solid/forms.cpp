@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "kernels/laws/solid_coefficients.h"
-#include "mesh/vectors.h"
+#include "mesh/geometry/vectors.h"
 #include "problem/forms/mass.h"
 #include "problem/sampling/face_normals.h"
 #include "problem/solid/restraints.h"

@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 
-#include "mesh/vectors.h"
+#include "mesh/geometry/vectors.h"
 #include "problem/binding/loose_parts.h"
 #include "problem/sampling/describe.h"
 #include "problem/solid/linkage.h"

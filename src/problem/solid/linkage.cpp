@@ -9,7 +9,7 @@
 #include <random>
 
 #include "base/exchange.h"
-#include "mesh/vectors.h"
+#include "mesh/geometry/vectors.h"
 #include "problem/sampling/mapped_points.h"
 #include "solvers/amg/petsc_objects.h"
 

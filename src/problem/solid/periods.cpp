@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "mesh/vectors.h"
+#include "mesh/geometry/vectors.h"
 #include "problem/sampling/batch.h"
 
 namespace lobatto {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "mesh/vectors.h"
+#include "mesh/geometry/vectors.h"
 
 namespace lobatto {
 namespace {

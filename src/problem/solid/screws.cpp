@@ -4,8 +4,9 @@
 #include <cmath>
 #include <limits>
 
+#include "mesh/geometry/geometry.h"
+#include "mesh/geometry/vectors.h"
 #include "mesh/groups.h"
-#include "mesh/vectors.h"
 #include "problem/sampling/mapped_points.h"
 
 namespace lobatto {

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "mesh/parts.h"
 #include "problem/solid/model.h"
+#include "space/parts.h"
 
 namespace lobatto {
 

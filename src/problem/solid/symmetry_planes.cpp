@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "mesh/geometry/vectors.h"
 #include "mesh/groups.h"
-#include "mesh/vectors.h"
 #include "problem/sampling/describe.h"
 #include "problem/sampling/face_normals.h"
 #include "problem/sampling/named_groups.h"

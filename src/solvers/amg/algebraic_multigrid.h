@@ -5,7 +5,7 @@
 
 #include "backends/device.h"
 #include "base/communicator.h"
-#include "mesh/sparse_rows.h"
+#include "space/sparse_rows.h"
 
 namespace lobatto {
 

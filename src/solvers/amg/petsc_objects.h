@@ -9,8 +9,8 @@
 
 #include "base/communicator.h"
 #include "base/petsc.h"
-#include "mesh/sparse_rows.h"
 #include "solvers/amg/local_rows.h"
+#include "space/sparse_rows.h"
 
 namespace lobatto::petsc {
 

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <utility>
 
-#include "mesh/vectors.h"
+#include "mesh/geometry/vectors.h"
 #include "operators/edges/edge_space.h"
 
 namespace lobatto {

@@ -4,9 +4,9 @@
 #include <memory>
 #include <optional>
 
-#include "mesh/sparse_rows.h"
 #include "operators/edges/discrete_gradient.h"
 #include "solvers/amg/petsc_objects.h"
+#include "space/sparse_rows.h"
 
 namespace lobatto {
 

@@ -5,8 +5,8 @@
 #include <unordered_map>
 #include <utility>
 
-#include "mesh/numbering_halo.h"
-#include "mesh/numbering_rendezvous.h"
+#include "mesh/topology/rendezvous.h"
+#include "space/numbering_halo.h"
 
 namespace lobatto::schwarz {
 namespace {

@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "mesh/space.h"
+#include "space/space.h"
 
 namespace lobatto::schwarz {
 

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "kernels/laws/hyperelastic.h"
-#include "mesh/vectors.h"
+#include "mesh/geometry/vectors.h"
 #include "operators/bound_term.h"
 
 namespace lobatto {

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "mesh/vectors.h"
+#include "mesh/geometry/vectors.h"
 
 namespace lobatto {
 namespace {

@@ -3,7 +3,7 @@
 #include <functional>
 #include <span>
 
-#include "mesh/geometry.h"
+#include "mesh/geometry/geometry.h"
 
 namespace lobatto {
 

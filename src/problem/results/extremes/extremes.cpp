@@ -7,7 +7,7 @@
 #include <queue>
 
 #include "basis/lebesgue.h"
-#include "mesh/vectors.h"
+#include "mesh/geometry/vectors.h"
 #include "problem/results/extremes/entity_search.h"
 #include "problem/results/extremes/first_place.h"
 #include "problem/results/extremes/node_survey.h"

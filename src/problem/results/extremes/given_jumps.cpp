@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "mesh/vectors.h"
+#include "mesh/geometry/vectors.h"
 #include "problem/sampling/branches.h"
 #include "problem/sampling/mapped_points.h"
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "mesh/vectors.h"
+#include "mesh/geometry/vectors.h"
 
 namespace lobatto {
 namespace {

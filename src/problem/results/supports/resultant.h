@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "mesh/vectors.h"
+#include "mesh/geometry/vectors.h"
 #include "problem/results/field.h"
 #include "problem/sampling/entity_index.h"
 

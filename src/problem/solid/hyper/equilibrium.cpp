@@ -5,8 +5,8 @@
 #include <cmath>
 #include <utility>
 
-#include "mesh/geometry.h"
-#include "mesh/vectors.h"
+#include "mesh/geometry/geometry.h"
+#include "mesh/geometry/vectors.h"
 #include "operators/assembly.h"
 #include "operators/vector_updates.h"
 #include "problem/solid/hyper/path_check.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mesh/geometry.h"
+#include "mesh/geometry/geometry.h"
 #include "operators/operator.h"
 
 namespace lobatto {

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "mesh/geometry/vectors.h"
+#include "mesh/search/rank_directory.h"
+
+namespace lobatto::touch {
+
+inline BoundingBox widened(const BoundingBox& box, double margin) {
+  return {plus_scaled(box.lower, -margin, {1, 1, 1}), plus_scaled(box.upper, margin, {1, 1, 1})};
+}
+
+/// Brings any rank's probes to the targets whose boxes they meet. A probe is a plain value with a method box().
+class BoxSearch {
+ public:
+  /// `targets` are this rank's. Collective.
+  BoxSearch(const Communicator& communicator, std::span<const BoundingBox> targets)
+      : communicator_(communicator), tree_(targets) {
+    if (communicator.size() > 1) ranks_.emplace(communicator, tree_);
+  }
+
+  /// Calls visitor(target, probes) on the target's rank, once for each target that some probes meet. Collective.
+  template <class Probe, class Visitor>
+  void visit(std::span<const Probe> probes, const Visitor& visitor) const {
+    std::vector<Probe> arrived;
+    if (ranks_) probes = arrived = deliver(communicator_, points_by_rank(probes, ranks_->ranks_near(boxes_of(probes))));
+    communicator_.together([&] {
+      std::vector<const Probe*> near;
+      tree_.visit(boxes_of(probes), [&](int target, std::span<const int> places) {
+        near.clear();
+        for (const int place : places) near.push_back(&probes[place]);
+        visitor(target, std::span<const Probe* const>(near));
+      });
+    });
+  }
+
+ private:
+  template <class Probe>
+  static std::vector<BoundingBox> boxes_of(std::span<const Probe> probes) {
+    std::vector<BoundingBox> boxes(probes.size());
+    std::transform(probes.begin(), probes.end(), boxes.begin(), [](const Probe& probe) { return probe.box(); });
+    return boxes;
+  }
+
+  Communicator communicator_;
+  BoxTree tree_;
+  std::optional<RankDirectory> ranks_;  ///< if there are several
+};
+
+}  // namespace lobatto::touch

@@ -1,0 +1,65 @@
+#include "mesh/check/touch/inside.h"
+
+#include <algorithm>
+
+#include "mesh/search/nearest_point.h"
+
+namespace lobatto::touch {
+namespace {
+
+/// Cells that follow each other in a block. They are close together, so one box serves for all, and the search tree is
+/// that much smaller. Most hold no probe, since they are deep in the mesh.
+struct CellRun {
+  static constexpr int longest = 8;
+
+  int block = 0;
+  int first = 0;
+  int end = 0;
+};
+
+bool belongs_to(const PointProbe& probe, const Mesh& mesh, int block, int cell) {
+  const std::span<const std::int32_t> vertices = mesh.blocks[block].vertices_of(cell);
+  return probe.is_centre_on(mesh.communicator.rank(), block, cell) ||
+         std::any_of(vertices.begin(), vertices.end(),
+                     [&](std::int32_t vertex) { return mesh.global_vertices[vertex] == probe.vertex; });
+}
+
+void search_cell(const Mesh& mesh, int block, int cell, CellMap& map, std::span<const PointProbe* const> probes,
+                 Mail<int>& found) {
+  const std::span<const Point> nodes = mesh.blocks[block].coordinates_of(cell);
+  const BoundingBox box = bounding_box(nodes);
+  bool is_selected = false;
+  for (const PointProbe* probe : probes) {
+    if (!meet(box, probe->box()) || belongs_to(*probe, mesh, block, cell)) continue;
+    if (!std::exchange(is_selected, true)) map.select(nodes);
+    const Point target = difference(probe->at, nodes[0]);
+    if (map.may_reach(map.guess(target), probe->reach) && NearestPoint(map, target).quickly().distance <= probe->reach)
+      found[probe->rank].push_back(probe->index);
+  }
+}
+
+}  // namespace
+
+std::vector<int> probes_in_other_cells(const Mesh& mesh, std::span<const PointProbe> probes) {
+  std::vector<CellMap> maps;
+  std::vector<CellRun> runs;
+  std::vector<BoundingBox> boxes;
+  for (int block = 0; block < std::ssize(mesh.blocks); ++block) {
+    const CellBlock& cells = mesh.blocks[block];
+    maps.emplace_back(cells.shape, cells.order);
+    const std::size_t nodes = maps.back().element().size();
+    for (int first = 0; first < cells.count; first += CellRun::longest) {
+      const int end = std::min(first + CellRun::longest, cells.count);
+      runs.push_back({block, first, end});
+      boxes.push_back(bounding_box(std::span(cells.coordinates).subspan(first * nodes, (end - first) * nodes)));
+    }
+  }
+  Mail<int> found;
+  BoxSearch(mesh.communicator, boxes).visit(probes, [&](int index, std::span<const PointProbe* const> near) {
+    const CellRun& run = runs[index];
+    for (int cell = run.first; cell < run.end; ++cell) search_cell(mesh, run.block, cell, maps[run.block], near, found);
+  });
+  return deliver(mesh.communicator, std::move(found));
+}
+
+}  // namespace lobatto::touch

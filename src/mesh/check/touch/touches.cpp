@@ -1,0 +1,256 @@
+#include "mesh/check/touch/touches.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <optional>
+
+#include "mesh/check/touch/crossing.h"
+#include "mesh/check/touch/faceting.h"
+#include "mesh/check/touch/inside.h"
+#include "mesh/check/touch/tolerances.h"
+#include "mesh/search/nearest_point.h"
+
+namespace lobatto::touch {
+namespace {
+
+/// A quadratic facet that spans a quarter of a circle misses it by this share of its sag.
+constexpr double miss_of_curved_facet = 0.05;
+
+/// The true surface may be this many times further from a straight facet than its Bulge says.
+constexpr double bulge_margin = 1.4;
+
+/// A facet that a probe has come near. The probe's rank knows the faces at the probe, and decides.
+struct Sighting {
+  enum class Kind { contact, across_hairline, on_true_surface };
+
+  int probe = 0;
+  Kind kind = Kind::contact;
+  Point offset{};    ///< from the probe to the nearest point of the facet
+  double slant = 0;  ///< the most that a face may be turned from the facet, across a hairline
+  GlobalName vertices{};
+};
+
+/// Whether `offset` leaves a face at right angles, to within `slant`, and not through its own cell.
+bool looks_along(const Facet& face, const Point& offset, double slant) {
+  const double length = length_of(offset);
+  return length_of(difference(offset, face.normal_part(offset))) <= slant * length &&
+         dot(offset, face.outward) > -length / 2;
+}
+
+/// Whether a point this far from a facet lies between it and the surface that it stands for.
+bool is_under_bulge(const Point& from_facet, const Point& bulge, double hairline, double width) {
+  const double height = length_of(bulge);
+  if (!(height > 0)) return false;
+  const double share = dot(from_facet, bulge) / (height * height);
+  const double aside = length_of(plus_scaled(from_facet, -share, bulge));
+  return share > 0 && share <= bulge_margin && aside <= hairline + std::min(height / 5, width / 4);
+}
+
+struct FacetProbe {
+  Facet facet;
+  BoundingBox bounds{};
+  int index = 0;
+
+  BoundingBox box() const { return bounds; }
+};
+
+class TouchFinder {
+ public:
+  TouchFinder(const Surface& surface, double known_gap)
+      : surface_(&surface),
+        mesh_(&surface.mesh()),
+        facets_(surface.facets().own()),
+        tolerances_(bounding_box(*mesh_)),
+        known_gap_(known_gap) {
+    mesh_->communicator.together([&] { add_probes(); });
+    search_facets();
+    if (surface.fills_space()) {
+      for (PointProbe& probe : probes_) probe.reach = tolerances_.contact(probe.width);
+      for (const int probe : probes_in_other_cells(*mesh_, probes_)) touching_[probe] = true;
+    }
+  }
+
+  Touches touches() const {
+    Touches touches;
+    const auto add_facet = [&](const Facet& facet, const Point& at) {
+      touches.on_facets.push_back(at);
+      touches.vertices.insert(touches.vertices.end(), facet.vertices.begin(),
+                              facet.vertices.begin() + facet.corner_count);
+    };
+    for (const PointProbe& probe : probes_) {
+      if (probe.vertex < 0) {
+        if (touching_[probe.index] || is_pinched(*surface_, face_of(probe))) add_facet(face_of(probe), probe.at);
+      } else if (touching_[probe.index]) {
+        touches.at_vertices.push_back(probe.at);
+        touches.vertices.push_back(probe.vertex);
+      }
+    }
+    for (const auto& [facet, at] : crossings_) add_facet(facets_[facet], at);
+    return touches;
+  }
+
+ private:
+  double hairline(double width) const { return std::max(tolerances_.hairline(width), known_gap_); }
+
+  /// The vertices come first.
+  void add_probes() {
+    const auto add = [&](const Point& at, double width, std::int64_t vertex, const Entity& face) {
+      probes_.push_back(
+          {at, width, hairline(width), vertex, mesh_->communicator.rank(), static_cast<int>(probes_.size()), face});
+    };
+    for (const SurfaceVertex& vertex : surface_->vertices()) add(vertex.at, vertex.width, vertex.number, {});
+    // The vertices speak for a straight face of a solid, unless they are all on creases, as around a crack.
+    const Facets& faces = surface_->outer_faces();
+    for (const Facet& face : faces.own().first(mesh_->dimension > 1 ? faces.own().size() : 0)) {
+      if (surface_->fills_space() && face.is_straight() && corners_on_creases(faces, face) < face.corner_count)
+        continue;
+      add(face.centre, face.width, -1, face.entity);
+      probed_faces_.push_back(&face);
+    }
+    touching_.resize(probes_.size());
+  }
+
+  const Facet& face_of(const PointProbe& centre) const {
+    return *probed_faces_[centre.index - surface_->vertices().size()];
+  }
+
+  void search_facets() {
+    std::vector<BoundingBox> boxes;
+    mesh_->communicator.together([&] {
+      bulges_.reserve(facets_.size());
+      boxes.reserve(facets_.size());
+      for (const Facet& facet : facets_) {
+        const double bulge = bulge_margin * bulges_.emplace_back(surface_->facets(), facet).bound();
+        boxes.push_back(widened(bounding_box(facet.corner_points()), bulge + 2 * facet.sag));
+      }
+    });
+    const BoxSearch search(mesh_->communicator, boxes);
+    Mail<Sighting> sightings;
+    search.visit<PointProbe>(
+        probes_, [&](int facet, std::span<const PointProbe* const> probes) { sight(facet, probes, sightings); });
+    for (const Sighting& sighting : deliver(mesh_->communicator, std::move(sightings)))
+      if (is_touch(sighting)) touching_[sighting.probe] = true;
+    if (surface_->facets().dimension() > 0) find_crossings(search);
+  }
+
+  /// Sees which probes come near one of this rank's facets.
+  void sight(int index, std::span<const PointProbe* const> probes, Mail<Sighting>& sightings) {
+    const Facet& facet = facets_[index];
+    const double slack = bulge_margin * bulges_[index].bound() + miss_of_curved_facet * facet.sag;
+    const CellMap* map = nullptr;
+    for (const PointProbe* probe : probes) {
+      if (facet.has_vertex(probe->vertex) || probe->is_centre_on(facet.rank, facet.entity.block, facet.entity.cell))
+        continue;
+      Point offset = difference(facet.corners[0], probe->at), reference{};
+      if (facet.shape != Shape::point) {
+        if (map == nullptr) map = &selected_map(facet);
+        const Point target = difference(probe->at, facet.corners[0]), guess = map->guess(target);
+        const double aside = probe->reach + std::min(slack, probe->width / 4);
+        if (!map->may_reach(guess, aside) || is_well_off(facet, probe->at, probe->reach + slack)) continue;
+        reference = NearestPoint(*map, target).thoroughly(tolerances_.contact(probe->width) / 2).reference;
+        offset = difference((*map)(reference).offset, target);
+      }
+      if (const std::optional<Sighting> sighting = sighting_of(*probe, index, reference, offset))
+        sightings[probe->rank].push_back(*sighting);
+    }
+  }
+
+  /// A quick test of the distance from the facet's plane, or its line.
+  static bool is_well_off(const Facet& facet, const Point& point, double reach) {
+    const auto height = [&](const Point& at) { return length_of(facet.normal_part(difference(at, facet.centre))); };
+    double thickness = 0;
+    for (const Point& corner : facet.corner_points()) thickness = std::max(thickness, height(corner));
+    return height(point) > reach + thickness + facet.sag;
+  }
+
+  const CellMap& selected_map(const Facet& facet) {
+    const int order = mesh_->blocks[facet.entity.block].order;
+    CellMap& map = maps_.try_emplace({facet.shape, order}, facet.shape, order).first->second;
+    if (order == 1)
+      map.select(facet.corner_points());
+    else
+      map.select(entity_coordinates(*mesh_, surface_->facets().dimension(), facet.entity));
+    return map;
+  }
+
+  std::optional<Sighting> sighting_of(const PointProbe& probe, int index, const Point& reference,
+                                      const Point& offset) const {
+    const Facet& facet = facets_[index];
+    const double distance = length_of(offset), width = std::min(probe.width, facet.width);
+    const auto seen = [&](Sighting::Kind kind, double slant) {
+      return Sighting{probe.index, kind, offset, slant, facet.vertices};
+    };
+    if (distance <= tolerances_.contact(width)) return seen(Sighting::Kind::contact, 0);
+    if (distance <= std::min(miss_of_curved_facet * facet.sag, width / 4))
+      return seen(Sighting::Kind::across_hairline, 0.2);
+    if (probe.vertex >= 0 && facet.shape != Shape::point &&
+        is_under_bulge(difference({}, offset), bulges_[index].at(reference), hairline(width), probe.width))
+      return seen(Sighting::Kind::on_true_surface, 0.7);
+    if (distance <= hairline(width)) return seen(Sighting::Kind::across_hairline, Tolerances::parallel);
+    return {};
+  }
+
+  bool is_touch(const Sighting& sighting) const {
+    if (sighting.kind == Sighting::Kind::contact) return true;
+    const PointProbe& probe = probes_[sighting.probe];
+    if (probe.vertex < 0) return looks_along(face_of(probe), sighting.offset, sighting.slant);
+    const std::int32_t vertex = surface_->vertices()[sighting.probe].local;
+    if (sighting.kind == Sighting::Kind::on_true_surface) {
+      // The facet next door has its far vertex on the same true surface.
+      for (const Facets::Corner& corner : surface_->facets().around(vertex))
+        if (corner.facet->shared_vertices(sighting.vertices) >= surface_->facets().dimension()) return false;
+    }
+    const std::span<const Facets::Corner> faces = surface_->outer_faces().around(vertex);
+    return std::any_of(faces.begin(), faces.end(), [&](const Facets::Corner& corner) {
+      return looks_along(*corner.facet, sighting.offset, sighting.slant);
+    });
+  }
+
+  void find_crossings(const BoxSearch& search) {
+    // Where solids cross, some probe of one lies on the other, unless the faces along their edges are long and narrow.
+    const auto may_cross = [&](const Facet& facet) {
+      return mesh_->dimension < 3 ||
+             (corners_on_creases(surface_->facets(), facet) > 0 &&
+              std::pow(facet.longest_edge(), 2) > 3 * facet.extent * (facet.shape == Shape::triangle ? 2 : 1));
+    };
+    std::vector<FacetProbe> probes;
+    for (int index = 0; index < std::ssize(facets_); ++index)
+      if (const Facet& facet = facets_[index]; may_cross(facet))
+        probes.push_back({facet, widened(bounding_box(facet.corner_points()), hairline(facet.width)), index});
+    struct Crossing {
+      int facet;
+      Point at;
+    };
+    Mail<Crossing> found;
+    search.visit<FacetProbe>(probes, [&](int index, std::span<const FacetProbe* const> near) {
+      for (const FacetProbe* probe : near) {
+        if (facets_[index].shared_vertices(probe->facet.vertices) > 0) continue;
+        if (const std::optional<Point> at = crossing_of(probe->facet, facets_[index], tolerances_))
+          found[probe->facet.rank].push_back({probe->index, *at});
+      }
+    });
+    for (const auto& [facet, at] : deliver(mesh_->communicator, std::move(found))) {
+      Point& least = crossings_.try_emplace(facet, at).first->second;
+      least = std::min(least, at);
+    }
+  }
+
+  const Surface* surface_;
+  const Mesh* mesh_;
+  std::span<const Facet> facets_;
+  Tolerances tolerances_;
+  double known_gap_;
+  std::vector<PointProbe> probes_;
+  std::vector<const Facet*> probed_faces_;  ///< those whose centres are probes, in that order
+  std::vector<bool> touching_;              ///< [probe]
+  std::vector<Bulge> bulges_;               ///< [facet]
+  std::map<int, Point> crossings_;          ///< by facet
+  std::map<std::pair<Shape, int>, CellMap> maps_;
+};
+
+}  // namespace
+
+Touches find_touches(const Surface& surface, double known_gap) { return TouchFinder(surface, known_gap).touches(); }
+
+}  // namespace lobatto::touch

@@ -1,0 +1,87 @@
+#include "mesh/load/load_mesh.h"
+
+#include <fmt/core.h>
+
+#include "base/log.h"
+#include "base/phase.h"
+#include "base/suggest.h"
+#include "mesh/generate/box.h"
+#include "mesh/plex/distribute.h"
+#include "mesh/plex/partition.h"
+#include "mesh/read/assemble/assemble.h"
+#include "mesh/read/exodus/netcdf_file.h"
+#include "mesh/read/gmsh/reader.h"
+#include "mesh/read/readers.h"
+#include "mesh/refine/refine.h"
+
+namespace lobatto {
+namespace {
+
+bool is_abaqus(const std::filesystem::path& file, std::string_view bytes) {
+  if (bytes.starts_with("$MeshFormat") || foreign::NetcdfFile::is_one(bytes)) return false;
+  const std::size_t first = bytes.find_first_not_of(" \t\r\n");
+  return (first != std::string_view::npos && bytes[first] == '*') || lower_case(file.extension().string()) == ".inp";
+}
+
+/// Nothing for a Gmsh file.
+std::optional<MeshSlice> read_foreign_file(const MeshSource& source, const Communicator& communicator) {
+  const std::unique_ptr<MappedFile> file = open_mesh_file(source, communicator);
+  const std::string_view bytes = file->text();
+  const bool is_exodus = foreign::NetcdfFile::is_one(bytes);
+  if (!is_exodus && !is_abaqus(source.file, bytes)) return std::nullopt;
+  if (source.periodic.value_or(false))
+    throw input_error(source.place, "only a Gmsh mesh can be periodic",
+                      "Remove mesh.periodic, or use a Gmsh file that has a $Periodic section.");
+  return is_exodus ? foreign::read_exodus(source, bytes, communicator) : foreign::read_abaqus(source, communicator);
+}
+
+using Review = std::function<void(const FileMesh&)>;
+
+Mesh mesh_in_file(const MeshSource& source, const Communicator& communicator, const Review& review) {
+  std::optional<MeshSlice> slice = read_foreign_file(source, communicator);
+  FileMesh read =
+      slice ? mesh_from_slices(std::move(*slice), source, communicator) : gmsh::read_mesh(source, communicator);
+  review(read);
+  return std::move(read.mesh);
+}
+
+Mesh partitioned_mesh(const MeshSource& source, const Communicator& communicator, const Review& review) {
+  if (!(source.scale >= 1e-30 && source.scale <= 1e30))
+    throw input_error(source.place, fmt::format("the mesh's scale is {}", source.scale),
+                      "Give a positive number, from 1e-30 to 1e30.");
+  if (source.refine < 0 || source.refine > 30)
+    throw input_error(source.place, fmt::format("the mesh cannot be refined {} times", source.refine),
+                      "Give 0 or a small number: each refinement halves the cells in every direction.");
+  if (!source.box) return distribute(mesh_in_file(source, communicator, review), communicator);
+  if (source.periodic.value_or(false))
+    throw input_error(source.place, "a box cannot be periodic",
+                      "Remove mesh.periodic, or use a Gmsh file that has a $Periodic section.");
+  Mesh box = make_box(source, communicator);
+  return partitioner_is_chosen() ? distribute(std::move(box), communicator) : with_rim_first(std::move(box));
+}
+
+}  // namespace
+
+Mesh load_mesh(const MeshSource& source, const Communicator& communicator, const Review& review) {
+  const Phase phase("Mesh");
+  return refine(partitioned_mesh(source, communicator, review), source.refine, source.place);
+}
+
+Mesh load_mesh(const MeshSource& source, const Communicator& communicator) {
+  return load_mesh(source, communicator, [&](const FileMesh& read) {
+    require_stated_seams(source, read);
+    // Only the calling program knows whether it will give the paired sides conditions.
+    if (!source.periodic && !read.findings.paired_sides.empty())
+      log::notice(read.mesh.source.file + ": $Periodic is ignored. To honour it, set MeshSource::periodic to true.");
+  });
+}
+
+std::vector<std::filesystem::path> mesh_files(const MeshSource& source) {
+  if (source.box) return {};
+  std::vector files{source.file};
+  if (is_abaqus(source.file, open_mesh_file(source, Communicator::self())->text()))
+    for (const std::string& file : foreign::abaqus_includes(source)) files.emplace_back(file);
+  return files;
+}
+
+}  // namespace lobatto

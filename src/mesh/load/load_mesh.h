@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <vector>
+
+#include "mesh/mesh_source.h"
+#include "mesh/read/findings.h"
+
+namespace lobatto {
+
+/// Reads or generates, checks, partitions and refines. Collective; so are its errors.
+Mesh load_mesh(const MeshSource& source, const Communicator& communicator);
+
+/// As load_mesh(), but leaves the findings to `review`, which is called on every rank unless the mesh is a box.
+Mesh load_mesh(const MeshSource& source, const Communicator& communicator,
+               const std::function<void(const FileMesh&)>& review);
+
+/// The files that load_mesh() reads.
+std::vector<std::filesystem::path> mesh_files(const MeshSource& source);
+
+}  // namespace lobatto

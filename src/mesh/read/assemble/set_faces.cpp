@@ -1,0 +1,167 @@
+// A linear face may have all its vertices in a node set by chance, because the faces around it have. The vertices of
+// two opposite sides of a thin body are also those of the faces between them, and the vertices of two sides that meet
+// are also those of a triangle in the corner of a third side. Such a face meets the others only at creases.
+#include <algorithm>
+#include <cmath>
+
+#include "mesh/geometry/vectors.h"
+#include "mesh/read/assemble/set_in_cells.h"
+
+namespace lobatto::slices {
+namespace {
+
+/// Faces meet at a crease if their normals differ by more than about 53 degrees.
+bool meet_smoothly(const Point& normal, const Point& other) { return dot(normal, other) > 0.6; }
+
+Point centre_of(std::span<const Point> points) {
+  Point sum{};
+  for (const Point& point : points) sum = plus_scaled(sum, 1 / static_cast<double>(points.size()), point);
+  return sum;
+}
+
+/// On a surface in space, it lies in the cell's plane.
+Point outward_normal(const Mesh& mesh, const Entity& face) {
+  const std::vector<Point> points = entity_coordinates(mesh, mesh.dimension - 1, face);
+  const Point outward = difference(centre_of(points), centre_of(mesh.blocks[face.block].coordinates_of(face.cell)));
+  const std::vector<int>& corners = sub_entity(mesh, mesh.dimension - 1, face).vertices;
+  const auto towards = [&](std::size_t corner) {
+    return difference(entity_coordinates(mesh, 0, {face.block, face.cell, corners[corner]}).front(), points.front());
+  };
+  const Point first = towards(1);
+  const Point normal = cross(mesh.dimension == 3 ? towards(2) : cross(first, outward), first);
+  return plus_scaled({}, std::copysign(1 / length_of(normal), dot(normal, outward)), normal);
+}
+
+class FaceSifter {
+ public:
+  FaceSifter(const Mesh& mesh, std::span<const CellInSet> cells, const std::vector<Entity>& faces)
+      : mesh_(mesh), cells_(cells) {
+    faces_.reserve(faces.size());
+    for (const Entity& face : faces) faces_.push_back({face, outward_normal(mesh, face)});
+    find_creases();
+    if (mesh.communicator.any(
+            std::any_of(faces_.begin(), faces_.end(), [](const Face& face) { return !face.is_meant; })))
+      while (consult_neighbours()) continue;
+  }
+
+  FacesOfSet result() const {
+    FacesOfSet result;
+    for (auto face = faces_.begin(); face != faces_.end(); ++face) {
+      if (is_corner_triangle(*face)) continue;
+      result.faces.push_back(face->entity);
+      result.is_ambiguous =
+          result.is_ambiguous || (!face->is_meant && cell_is_whole(face->entity)) || starts_bridge(face);
+    }
+    result.is_ambiguous = mesh_.communicator.any(result.is_ambiguous);
+    return result;
+  }
+
+ private:
+  struct Face {
+    Entity entity;
+    Point normal{};
+    bool is_meant = false;  ///< it has a node that is not at a crease, or goes on smoothly from such a face
+    bool has_crease = false;
+    int neighbours = 0, meant_neighbours = 0;
+  };
+
+  /// A face, as one of its vertices or edges sees it; and what it learns there.
+  struct Meeting {
+    GlobalName name;
+    Point normal;
+    std::size_t face = 0;
+    bool is_meant = false;
+    bool is_crease = false, goes_on = false;
+    int neighbours = 0, meant_neighbours = 0;
+  };
+
+  const EntitySlots& slots_of(const Entity& face) const { return EntitySlots::of(mesh_.blocks[face.block].shape); }
+  EntityBits closure_of(const Entity& face) const { return slots_of(face).closure(mesh_.dimension - 1, face.index); }
+
+  void add_meetings(std::size_t number, int dimension, std::vector<Meeting>& meetings) const {
+    const Face& face = faces_[number];
+    const EntitySlots& slots = slots_of(face.entity);
+    for (int index = 0; index < slots.count(dimension); ++index)
+      if ((closure_of(face.entity) & slots.bit(dimension, index)) != 0)
+        meetings.push_back({sorted_name(global_corners(mesh_, dimension, {face.entity.block, face.entity.cell, index})),
+                            face.normal, number, face.is_meant});
+  }
+
+  std::vector<Meeting> meet(const std::vector<Meeting>& meetings) const {
+    return meet_by_name(mesh_.communicator, meetings, [](std::span<Meeting* const> there) {
+      for (Meeting* one : there) {
+        for (const Meeting* other : there) {
+          if (other == one) continue;
+          const bool is_smooth = meet_smoothly(one->normal, other->normal);
+          one->is_crease = one->is_crease || !is_smooth;
+          one->goes_on = one->goes_on || (is_smooth && other->is_meant);
+          ++one->neighbours;
+          one->meant_neighbours += other->is_meant ? 1 : 0;
+        }
+      }
+    });
+  }
+
+  /// A quadratic face is there by no chance, since the set has its mid-side nodes too.
+  void find_creases() {
+    std::vector<Meeting> meetings;
+    for (std::size_t face = 0; face < faces_.size(); ++face) add_meetings(face, 0, meetings);
+    for (const Meeting& meeting : meet(meetings)) {
+      Face& face = faces_[meeting.face];
+      face.is_meant = face.is_meant || !meeting.is_crease || cell_of(face.entity).is_quadratic;
+      face.has_crease = face.has_crease || meeting.is_crease;
+    }
+  }
+
+  /// Whether any rank has found more faces that are meant.
+  bool consult_neighbours() {
+    std::vector<Meeting> meetings;
+    for (std::size_t face = 0; face < faces_.size(); ++face) {
+      faces_[face].neighbours = faces_[face].meant_neighbours = 0;
+      if (faces_[face].has_crease) add_meetings(face, mesh_.dimension - 2, meetings);
+    }
+    bool has_found = false;
+    for (const Meeting& meeting : meet(meetings)) {
+      Face& face = faces_[meeting.face];
+      has_found = has_found || (meeting.goes_on && !face.is_meant);
+      face.is_meant = face.is_meant || meeting.goes_on;
+      face.neighbours += meeting.neighbours;
+      face.meant_neighbours += meeting.meant_neighbours;
+    }
+    return mesh_.communicator.any(has_found);
+  }
+
+  bool is_corner_triangle(const Face& face) const {
+    return !face.is_meant && face.neighbours == 2 && face.meant_neighbours == 2 &&
+           sub_entity(mesh_, mesh_.dimension - 1, face.entity).shape == Shape::triangle;
+  }
+
+  const CellInSet& cell_of(const Entity& face) const { return cells_[place_among(cells_, face)]; }
+  bool cell_is_whole(const Entity& face) const {
+    return (cell_of(face).whole & slots_of(face).all_of(mesh_.dimension)) != 0;
+  }
+
+  /// Whether the face's cell has two opposite faces in the set, and a third between them, at whatever angle.
+  bool starts_bridge(std::vector<Face>::const_iterator first) const {
+    const auto end = std::find_if(first, faces_.end(), [&](const Face& other) {
+      return other.entity.block != first->entity.block || other.entity.cell != first->entity.cell;
+    });
+    if (end - first < 3 || cell_of(first->entity).is_quadratic) return false;
+    for (auto one = first; one != end; ++one)
+      for (auto other = first; other != one; ++other)
+        if ((closure_of(one->entity) & closure_of(other->entity)) == 0) return true;
+    return false;
+  }
+
+  const Mesh& mesh_;
+  std::span<const CellInSet> cells_;
+  std::vector<Face> faces_;
+};
+
+}  // namespace
+
+FacesOfSet sift_faces(const Mesh& mesh, std::span<const CellInSet> cells, const std::vector<Entity>& faces) {
+  return mesh.dimension == 1 ? FacesOfSet{faces} : FaceSifter(mesh, cells, faces).result();
+}
+
+}  // namespace lobatto::slices

@@ -1,0 +1,212 @@
+#include "mesh/refine/refine.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/phase.h"
+#include "mesh/footprint.h"
+#include "mesh/geometry/geometry.h"
+#include "mesh/refine/refinement_pattern.h"
+#include "mesh/topology/periodic.h"
+#include "space/space.h"
+
+namespace lobatto {
+namespace {
+
+void require_room(const Mesh& mesh, int times, const Place& place) {
+  Footprint footprint;
+  for (const CellBlock& block : mesh.blocks) {
+    double all = block.count, pyramids = block.shape == Shape::pyramid ? all : 0;
+    for (int level = 0; level < times; ++level) {
+      all = all * (1 << mesh.dimension) + 2 * pyramids;
+      pyramids *= 6;
+    }
+    footprint.add(block.shape, block.order, pyramids);
+    footprint.add(block.shape == Shape::pyramid ? Shape::tetrahedron : block.shape, block.order, all - pyramids);
+  }
+  footprint.require_room(place, "Refine fewer times, or use more ranks and nodes.");
+}
+
+/// The fine mesh's vertices are the nodes of the coarse mesh's space of degree 2, with periodic sides left apart.
+Space make_fine_vertices(Mesh& coarse) {
+  std::vector<PeriodicEntity> periodic = std::exchange(coarse.periodic, {});
+  Space space = make_space(coarse, 2);
+  coarse.periodic = std::move(periodic);
+  return space;
+}
+
+/// Refines one rank's cells once.
+class Refiner {
+ public:
+  Refiner(const Mesh& coarse, const Space& vertices) : coarse_(&coarse), vertices_(&vertices) {
+    fine_.communicator = coarse.communicator;
+    fine_.source = coarse.source;
+    fine_.dimension = coarse.dimension;
+    fine_.space_dimension = coarse.space_dimension;
+    fine_.global_vertices.resize(vertices.count);
+    for (std::int32_t node = 0; node < vertices.count; ++node)
+      fine_.global_vertices[node] = vertices.global_number(node);
+    for (const CellBlock& block : coarse.blocks) add_family(block);
+    place_children();
+    for (int block = 0; block < static_cast<int>(families_.size()); ++block)
+      for (int cell = 0; cell < coarse.blocks[block].count; ++cell) write_children({block, cell});
+    for (const Group& group : coarse.groups) add_group(group);
+    for (const PeriodicEntity& periodic : coarse.periodic) add_periodic(periodic);
+  }
+
+  Mesh take() { return std::move(fine_); }
+
+ private:
+  /// What becomes of one coarse block.
+  struct Family {
+    std::vector<RefinementPattern> patterns;
+    std::vector<std::uint8_t> pattern_of_cell;
+    std::vector<int> blocks;  ///< [child]
+    std::vector<int> cells;   ///< [coarse cell][child]
+    std::size_t nodes = 0;    ///< of the element of degree 2
+  };
+
+  const RefinementPattern& pattern_of(const Entity& parent) const {
+    const Family& family = families_[parent.block];
+    return family.patterns[family.pattern_of_cell[parent.cell]];
+  }
+
+  const std::int32_t* nodes_of(const Entity& parent) const {
+    return &vertices_->cell_nodes[parent.block][parent.cell * families_[parent.block].nodes];
+  }
+
+  Entity entity_of(const Entity& parent, const Piece& piece) const {
+    const Family& family = families_[parent.block];
+    return {family.blocks[piece.child], family.cells[parent.cell * family.blocks.size() + piece.child], piece.index};
+  }
+
+  int fine_block(Shape shape, int order) {
+    for (int block = 0; block < static_cast<int>(fine_.blocks.size()); ++block)
+      if (fine_.blocks[block].shape == shape && fine_.blocks[block].order == order) return block;
+    CellBlock& block = fine_.blocks.emplace_back();
+    block.shape = shape;
+    block.order = order;
+    return static_cast<int>(fine_.blocks.size()) - 1;
+  }
+
+  void add_family(const CellBlock& block) {
+    Family& family = families_.emplace_back();
+    family.patterns = refinement_patterns(block.shape, block.order);
+    family.nodes = lagrange_element(block.shape, 2).size();
+    for (const Child& child : family.patterns[0].children)
+      family.blocks.push_back(fine_block(child.shape, block.order));
+    family.cells.assign(family.blocks.size() * block.count, -1);
+    family.pattern_of_cell.resize(block.count);
+    if (block.shape != Shape::tetrahedron) return;
+    const Element& geometry = lagrange_element(block.shape, block.order);
+    for (int cell = 0; cell < block.count; ++cell) {
+      std::array<Point, 4> corners;
+      for (int i = 0; i < 4; ++i) corners[i] = block.coordinates_of(cell)[geometry.closure(0, i)[0]];
+      family.pattern_of_cell[cell] = static_cast<std::uint8_t>(best_tetrahedron_pattern(corners));
+    }
+  }
+
+  std::vector<bool> rim_vertices() const {
+    std::vector<bool> rim(vertices_->count);
+    for (const std::int32_t node : vertices_->halo.nodes) rim[node] = true;
+    for (const PeriodicEntity& periodic : coarse_->periodic) {
+      const Entity& parent = periodic.entity;
+      const Element& element = lagrange_element(coarse_->blocks[parent.block].shape, 2);
+      for (const int node : element.closure(periodic.dimension, parent.index)) rim[nodes_of(parent)[node]] = true;
+    }
+    return rim;
+  }
+
+  /// Rim cells come first; otherwise children follow their parents' order.
+  void place_children() {
+    const std::vector<bool> rim = rim_vertices();
+    for (int block = 0; block < static_cast<int>(families_.size()); ++block) {
+      Family& family = families_[block];
+      for (int cell = 0; cell < coarse_->blocks[block].rim_count; ++cell) {
+        const std::int32_t* nodes = nodes_of({block, cell});
+        for (std::size_t child = 0; child < family.blocks.size(); ++child) {
+          const std::vector<int>& own = pattern_of({block, cell}).children[child].nodes;
+          if (std::any_of(own.begin(), own.end(), [&](int node) { return rim[nodes[node]]; }))
+            family.cells[cell * family.blocks.size() + child] = fine_.blocks[family.blocks[child]].count++;
+        }
+      }
+    }
+    for (CellBlock& block : fine_.blocks) block.rim_count = block.count;
+    for (Family& family : families_)
+      for (std::size_t i = 0; i < family.cells.size(); ++i)
+        if (family.cells[i] < 0) family.cells[i] = fine_.blocks[family.blocks[i % family.blocks.size()]].count++;
+    for (CellBlock& block : fine_.blocks) {
+      block.vertices.resize(reference_cell(block.shape).vertices.size() * block.count);
+      block.coordinates.resize(lagrange_element(block.shape, block.order).nodes().size() * block.count);
+      block.source_ids.resize(block.count);
+      block.source_lines.resize(block.count);
+    }
+  }
+
+  void write_children(const Entity& parent) {
+    const CellBlock& from = coarse_->blocks[parent.block];
+    const std::int32_t* nodes = nodes_of(parent);
+    const auto coordinates = from.coordinates_of(parent.cell);
+    int number = 0;
+    for (const Child& child : pattern_of(parent).children) {
+      const Entity entity = entity_of(parent, {number++});
+      CellBlock& to = fine_.blocks[entity.block];
+      const std::size_t cell = entity.cell;
+      std::transform(child.nodes.begin(), child.nodes.end(), &to.vertices[cell * child.nodes.size()],
+                     [&](int node) { return nodes[node]; });
+      child.geometry.apply(coordinates, &to.coordinates[cell * child.geometry.size()]);
+      to.source_ids[cell] = from.source_ids[parent.cell];
+      to.source_lines[cell] = from.source_lines[parent.cell];
+    }
+  }
+
+  void add_group(const Group& coarse) {
+    Group& fine = fine_.groups.emplace_back(coarse.without_members());
+    if (coarse.origin.holds_middles) fine.dimension = 0;  // they become vertices
+    fine.origin.holds_middles = false;
+    std::vector<Entity>& members = fine.members;
+    for (const Entity& parent : coarse.members)
+      for (const Piece& piece : pattern_of(parent).pieces[coarse.dimension][parent.index])
+        if (piece.dimension == fine.dimension) members.push_back(entity_of(parent, piece));
+    std::stable_sort(members.begin(), members.end());
+  }
+
+  void add_periodic(const PeriodicEntity& coarse) {
+    std::array<std::int64_t, 8> aliases{};  // by the parent's vertex
+    std::size_t corner = 0;
+    for (const int vertex : sub_entity(*coarse_, coarse.dimension, coarse.entity).vertices)
+      aliases[vertex] = coarse.aliases[corner++];
+    const RefinementPattern& pattern = pattern_of(coarse.entity);
+    for (const Piece& piece : pattern.pieces[coarse.dimension][coarse.entity.index]) {
+      PeriodicEntity fine{piece.dimension, entity_of(coarse.entity, piece)};
+      corner = 0;
+      for (const int vertex : sub_entity(fine_, piece.dimension, fine.entity).vertices) {
+        const Midpoint& ends = pattern.children[piece.child].vertices[vertex];
+        fine.aliases[corner++] = (aliases[ends[0]] + aliases[ends[1]]) / 2;
+      }
+      fine_.periodic.push_back(fine);
+    }
+  }
+
+  const Mesh* coarse_;
+  const Space* vertices_;
+  std::vector<Family> families_;
+  Mesh fine_;
+};
+
+}  // namespace
+
+Mesh refine(Mesh mesh, int times, const Place& place) {
+  if (times == 0) return mesh;
+  const Phase phase("MeshRefine");
+  const Communicator communicator = mesh.communicator;
+  communicator.together([&] { require_room(mesh, times, place); });
+  spread_aliases(mesh, times);
+  for (int level = 0; level < times; ++level) {
+    const Space vertices = make_fine_vertices(mesh);
+    communicator.together([&] { mesh = Refiner(mesh, vertices).take(); });
+  }
+  return mesh;
+}
+
+}  // namespace lobatto

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "mesh/topology/number_index.h"
+#include "mesh/topology/rendezvous.h"
+#include "mesh/topology/topology.h"
+#include "mesh/topology/vertex_directory.h"
+
+namespace lobatto {
+
+/// The global numbers of an entity's vertices, in the order of SubEntity::vertices, and then -1.
+GlobalName global_corners(const Mesh& mesh, int dimension, const Entity& entity);
+
+/// Ascending, and then -1.
+GlobalName sorted_name(GlobalName name);
+
+/// A vertex, edge or face as one cell has it, on any rank.
+struct Holder {
+  GlobalName corners{};  ///< as global_corners() gives them
+  Entity entity;
+  int rank = 0;
+  std::int64_t cell = 0;  ///< among all cells: rank after rank, and there block after block
+  std::int64_t source_id = 0;
+  int source_line = 0;
+  int question = 0;  ///< which of those given to SpreadTopology::find it answers
+};
+
+/// Which cells meet where, over all ranks, however the cells are spread. The mesh must outlive it.
+class SpreadTopology {
+ public:
+  /// Collective.
+  explicit SpreadTopology(const Mesh& mesh);
+
+  const VertexDirectory& directory() const { return directory_; }
+
+  /// -1 if this rank lacks it.
+  std::int32_t local_vertex(std::int64_t global) const { return vertices_.find(global); }
+
+  /// As Topology::find, among this rank's cells.
+  std::vector<Entity> find_here(int dimension, const GlobalName& corners) const;
+
+  /// The holders of the entities with these corners, in any order: by question, and then by block, rank and cell.
+  /// Collective.
+  std::vector<Holder> find(int dimension, const std::vector<GlobalName>& questions) const;
+
+  /// Calls `visit`, which must not throw, once for each face, on some rank, with all its holders. Collective.
+  void for_each_face(const std::function<void(std::span<const Holder>)>& visit) const;
+
+ private:
+  Holder holder_of(int dimension, const Entity& entity) const;
+
+  const Mesh* mesh_;
+  VertexDirectory directory_;
+  Topology local_;
+  NumberIndex vertices_;
+  std::vector<std::int64_t> first_cells_;  ///< [block]
+};
+
+}  // namespace lobatto

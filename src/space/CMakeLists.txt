@@ -1,0 +1,1 @@
+lobatto_module(space lobatto_mesh)
