@@ -12,6 +12,7 @@ dependencies:
   - openmpi
   - petsc=3.26.*=real*
   - fenics-libbasix
+  - eigen
   - yaml-cpp
   - cli11
   - nlohmann_json

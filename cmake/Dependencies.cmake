@@ -7,6 +7,9 @@ find_package(nlohmann_json REQUIRED)
 find_package(Iconv REQUIRED)
 find_package(Basix REQUIRED)
 find_package(LAPACK REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
+# Eigen would block its products by the processor's cache sizes, so that unlike nodes would round differently.
+set_property(TARGET Eigen3::Eigen APPEND PROPERTY INTERFACE_COMPILE_DEFINITIONS EIGEN_NO_CPUID)
 
 find_package(PkgConfig REQUIRED)
 if(DEFINED ENV{PETSC_DIR})

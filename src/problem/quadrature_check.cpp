@@ -9,8 +9,8 @@
 
 #include "basis/element.h"
 #include "basis/quadrature.h"
-#include "solvers/blas_workspace.h"
-#include "solvers/eigen/small_matrix.h"
+#include "solvers/dense/blas_workspace.h"
+#include "solvers/dense/small_matrix.h"
 
 namespace lobatto {
 namespace {
@@ -45,7 +45,7 @@ class ReferenceMatrices {
   /// [node][point], times the root of the point's weight.
   SmallMatrix weighted(const double* entries) const {
     SmallMatrix matrix(element_->size(), rule_.size());
-    for (int point = 0; point < matrix.columns(); ++point)
+    for (int point = 0; point < matrix.cols(); ++point)
       for (int node = 0; node < matrix.rows(); ++node)
         matrix(node, point) = std::sqrt(rule_.weights[point]) * *entries++;
     return matrix;
@@ -54,20 +54,20 @@ class ReferenceMatrices {
   SmallMatrix slopes(int direction) const { return weighted(&table_.derivatives[direction * table_.values.size()]); }
 
   SmallMatrix laplacian() const {
-    SmallMatrix sum(element_->size(), element_->size());
-    for (int d = 0; d < dimension_; ++d) sum = sum.plus(1, times_transposed(slopes(d), slopes(d)));
+    SmallMatrix sum = SmallMatrix::Zero(element_->size(), element_->size());
+    for (int d = 0; d < dimension_; ++d) sum += times_transposed(slopes(d), slopes(d));
     return sum;
   }
 
   /// The upper triangle of the integral of grad v : (grad u + grad uᵀ), by [component][node].
   SmallMatrix stiffness() const {
-    const int nodes = element_->size();
+    const Eigen::Index nodes = element_->size();
     const SmallMatrix scalar = laplacian();
-    SmallMatrix matrix(dimension_ * nodes, dimension_ * nodes);
+    SmallMatrix matrix = SmallMatrix::Zero(dimension_ * nodes, dimension_ * nodes);
     for (int test = 0; test < dimension_; ++test)
       for (int trial = test; trial < dimension_; ++trial)
-        matrix.set_block(test * nodes, trial * nodes,
-                         times_transposed(slopes(trial), slopes(test)).plus(test == trial ? 1 : 0, scalar));
+        matrix.block(test * nodes, trial * nodes, nodes, nodes) =
+            times_transposed(slopes(trial), slopes(test)) + (test == trial ? 1.0 : 0.0) * scalar;
     return matrix;
   }
 
@@ -85,9 +85,8 @@ class ReferenceMatrices {
 
   static bool is_singular(SmallMatrix matrix, const std::vector<int>& held) {
     constexpr double round_off = 1e-11;
-    double largest = 0;
-    for (int i = 0; i < matrix.rows(); ++i) largest = std::max(largest, matrix(i, i));
-    for (int i = 0; i < matrix.rows(); ++i) matrix(i, i) -= round_off * largest;
+    const double largest = matrix.diagonal().maxCoeff();
+    matrix.diagonal().array() -= round_off * largest;
     for (const int i : held) matrix(i, i) += largest;
     return !is_positive_definite(std::move(matrix));
   }

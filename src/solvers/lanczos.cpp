@@ -1,24 +1,25 @@
 #include "solvers/lanczos.h"
 
+// clang-format off
+#include <petscsys.h>
+#include <petscblaslapack.h>
+// clang-format on
+
 #include <algorithm>
 #include <cmath>
+#include <limits>
+#include <utility>
 #include <vector>
 
 namespace lobatto {
 namespace {
 
-// By bisection on whether bound I - T is positive definite. `below[i]` >= 0 couples rows i and i + 1.
-double largest_of_tridiagonal(const std::vector<double>& diagonal, const std::vector<double>& below) {
-  const auto is_above_all = [&](double bound) {
-    double pivot = 1;
-    for (std::size_t i = 0; i < diagonal.size() && pivot > 0; ++i)
-      pivot = bound - diagonal[i] - (i > 0 ? below[i - 1] * below[i - 1] / pivot : 0);
-    return pivot > 0;
-  };
-  double low = *std::max_element(diagonal.begin(), diagonal.end());
-  double high = low + 2 * *std::max_element(below.begin(), below.end());
-  for (int halving = 0; halving < 40; ++halving) (is_above_all((low + high) / 2) ? high : low) = (low + high) / 2;
-  return high;
+/// The largest eigenvalue of a symmetric tridiagonal matrix, in which `below[i]` couples rows i and i + 1. NaN if its
+/// entries are not finite.
+double largest_of_tridiagonal(std::vector<double> diagonal, std::vector<double> below) {
+  PetscBLASInt size = static_cast<PetscBLASInt>(diagonal.size()), status = 0;
+  LAPACKsteqr_("N", &size, diagonal.data(), below.data(), nullptr, &size, nullptr, &status);
+  return status == 0 ? diagonal.back() : std::numeric_limits<double>::quiet_NaN();
 }
 
 }  // namespace
@@ -36,7 +37,7 @@ double largest_by_lanczos(double norm, int steps, const LanczosStep& step) {
     coupling = row.below / norm;
     norm = row.below;
   }
-  return largest_of_tridiagonal(diagonal, below);
+  return largest_of_tridiagonal(std::move(diagonal), std::move(below));
 }
 
 // Of A D⁻¹, which is symmetric in the inner product of D⁻¹.

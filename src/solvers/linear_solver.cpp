@@ -9,8 +9,8 @@
 #include "base/phase.h"
 #include "kernels/loops/krylov.h"
 #include "operators/vector_updates.h"
-#include "solvers/blas_workspace.h"
 #include "solvers/conjugate_gradients.h"
+#include "solvers/dense/blas_workspace.h"
 #include "solvers/gmres.h"
 #include "solvers/petsc_system.h"
 

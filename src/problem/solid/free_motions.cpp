@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <Eigen/LU>
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -22,33 +23,39 @@ struct RigidMotion {
   Point centre{};
 };
 
-/// A basis of the null space, by Gauss-Jordan elimination. The translations go first, so those that are free come out
-/// pure.
-std::vector<Screw> free_screws(ScrewGram gram, int dimension) {
-  const auto at = [&](int row, int column) -> double& { return gram[6 * row + column]; };
-  const double floor = least_resistance * std::max({1.0, at(0, 0), at(1, 1), at(2, 2)});
-  std::vector<int> pivots;
-  std::vector<int> unheld;
-  for (std::vector<int> left : {dimension == 3 ? std::vector{0, 1, 2} : std::vector{0, 1},
-                                dimension == 3 ? std::vector{3, 4, 5} : std::vector{5}}) {
-    while (!left.empty()) {
-      const int pivot = *std::max_element(left.begin(), left.end(), [&](int a, int b) { return at(a, a) < at(b, b); });
-      if (at(pivot, pivot) <= floor) break;
-      for (int row = 0; row < 6; ++row) {
-        const double factor = row == pivot ? 0 : at(row, pivot) / at(pivot, pivot);
-        for (int column = 0; column < 6; ++column) at(row, column) -= factor * at(pivot, column);
-      }
-      std::erase(left, pivot);
-      pivots.push_back(pivot);
-    }
-    unheld.insert(unheld.end(), left.begin(), left.end());
-  }
+/// The factors of a positive semi-definite matrix, in which pivots up to `floor` count as 0.
+Eigen::FullPivLU<Eigen::Matrix3d> rank_revealing_lu(const Eigen::Matrix3d& matrix, double floor) {
+  Eigen::FullPivLU<Eigen::Matrix3d> factors(matrix);
+  factors.setThreshold(floor / std::max(factors.maxPivot(), floor));
+  return factors;
+}
+
+/// Each has a 1 along an axis that has no pivot. They are in the order of those axes.
+std::vector<Eigen::Vector3d> null_vectors(const Eigen::FullPivLU<Eigen::Matrix3d>& factors) {
+  const Eigen::Matrix<double, 3, Eigen::Dynamic> kernel = factors.kernel();
+  std::vector<Eigen::Vector3d> vectors;
+  for (int axis = 0; axis < 3; ++axis)
+    for (Eigen::Index k = factors.rank(); k < 3; ++k)
+      if (factors.permutationQ().indices()[k] == axis) vectors.emplace_back(kernel.col(k - factors.rank()));
+  return vectors;
+}
+
+/// A basis of the null space. The translations are eliminated first, so those that are free come out pure.
+std::vector<Screw> free_screws(ScrewGram entries, int dimension) {
+  Eigen::Map<Eigen::Matrix<double, 6, 6>> gram(entries.data());
+  const double size = std::max(1.0, gram.diagonal().head<3>().maxCoeff());
+  if (dimension == 2) gram.diagonal().segment<3>(2).array() += size;  // holds the motions out of the plane
+  const Eigen::Matrix3d coupling = gram.topRightCorner<3, 3>();
+  const auto translations = rank_revealing_lu(gram.topLeftCorner<3, 3>(), least_resistance * size);
+  const Eigen::Matrix3d shift_of_turn = -translations.solve(coupling);
+  const auto rotations =
+      rank_revealing_lu(gram.bottomRightCorner<3, 3>() + coupling.transpose() * shift_of_turn, least_resistance * size);
+
   std::vector<Screw> screws;
-  for (const int column : unheld) {
-    Screw& screw = screws.emplace_back();
-    screw[column] = 1;
-    for (const int pivot : pivots)
-      if (pivot < 3 || column >= 3) screw[pivot] = -at(pivot, column) / at(pivot, pivot);
+  for (const Eigen::Vector3d& shift : null_vectors(translations)) screws.push_back({shift[0], shift[1], shift[2]});
+  for (const Eigen::Vector3d& turn : null_vectors(rotations)) {
+    const Eigen::Vector3d shift = shift_of_turn * turn;
+    screws.push_back({shift[0], shift[1], shift[2], turn[0], turn[1], turn[2]});
   }
   return screws;
 }

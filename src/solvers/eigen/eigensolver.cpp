@@ -14,7 +14,7 @@
 #include "base/stopwatch.h"
 #include "operators/diagonal.h"
 #include "operators/vector_updates.h"
-#include "solvers/blas_workspace.h"
+#include "solvers/dense/blas_workspace.h"
 #include "solvers/eigen/search_space.h"
 
 namespace lobatto {

@@ -10,20 +10,17 @@
 namespace lobatto {
 namespace {
 
-/// By Gram and Schmidt, twice. It keeps the span of each leading run of columns, and drops those that depend on it.
+/// Gram-Schmidt with reorthogonalisation. Unlike a pivoted QR factorisation, it keeps the span of each leading run of
+/// columns while it drops the columns that depend on those before them.
 SmallMatrix orthonormal_columns(const SmallMatrix& matrix) {
-  const int rows = matrix.rows();
-  const auto length = [](const SmallMatrix& column) { return std::sqrt((column.transposed() * column)(0, 0)); };
-  SmallMatrix basis(rows, matrix.columns());
-  int kept = 0;
-  for (int j = 0; j < matrix.columns(); ++j) {
-    SmallMatrix column = matrix.block(0, j, rows, 1);
-    const double before = length(column);
-    for (int pass = 0; pass < 2; ++pass) column = column.plus(-1, basis * (basis.transposed() * column));
-    if (length(column) > 1e-12 * before)
-      basis.set_block(0, kept++, SmallMatrix(rows, 1).plus(1 / length(column), column));
+  SmallMatrix basis = SmallMatrix::Zero(matrix.rows(), matrix.cols());
+  Eigen::Index kept = 0;
+  for (Eigen::Index j = 0; j < matrix.cols(); ++j) {
+    Eigen::VectorXd column = matrix.col(j);
+    for (int pass = 0; pass < 2; ++pass) column -= basis * (basis.transpose() * column);
+    if (column.norm() > 1e-12 * matrix.col(j).norm()) basis.col(kept++) = column.normalized();
   }
-  return basis.block(0, 0, rows, kept);
+  return basis.leftCols(kept);
 }
 
 /// The basis is orthonormal in M. It holds Schur vectors, then their last steps, then new directions.
@@ -73,8 +70,9 @@ class DavidsonSearch {
 
   /// Replaces the columns from `first` on by these combinations of all.
   void transform(int first, const SmallMatrix& coefficients) {
-    combine_columns(*dofs_, columns(0, size_), coefficients, spares(0, coefficients.columns()));
-    size_ = first + coefficients.columns();
+    const int count = static_cast<int>(coefficients.cols());
+    combine_columns(*dofs_, columns(0, size_), coefficients, spares(0, count));
+    size_ = first + count;
     for (int i = first; i < size_; ++i) basis_[i].swap(spares_[i - first]);
   }
 
@@ -85,16 +83,15 @@ class DavidsonSearch {
       if (count == 0) break;
       for (int i = 0; i < count; ++i) mass_->apply(basis_[held_ + i], spares_[i]);
       const SmallMatrix gram = symmetric_products(*dofs_, columns(0, size_), spares(0, count));
-      if (!gram.is_finite()) return false;
-      SmallMatrix scales(count, count);
+      if (!gram.allFinite()) return false;
+      SmallMatrix scales = SmallMatrix::Zero(count, count);
       for (int i = 0; i < count; ++i) scales(i, i) = gram(held_ + i, i) > 0 ? 1 / std::sqrt(gram(held_ + i, i)) : 0;
-      const SmallMatrix along = gram.block(0, 0, held_, count) * scales;
-      const SmallMatrix rest =
-          (scales * gram.block(held_, 0, count, count) * scales).plus(-1, along.transposed() * along);
+      const SmallMatrix along = gram.topRows(held_) * scales;
+      const SmallMatrix rest = scales * gram.bottomRows(count) * scales - along.transpose() * along;
       SmallMatrix apart(size_, count);
-      apart.set_block(0, 0, SmallMatrix(held_, count).plus(-1, along));
-      apart.set_block(held_, 0, scales);
-      transform(held_, apart * whitening(spectrum_of(rest, dofs_->communicator()), dependent));
+      apart.topRows(held_) = -along;
+      apart.bottomRows(count) = scales;
+      transform(held_, apart * orthonormal_combinations(spectrum_of(rest, dofs_->communicator()), dependent));
       for (Array<double>& direction : columns(held_, size_ - held_)) dofs_->zero_fixed(direction);
     }
     return true;
@@ -104,16 +101,16 @@ class DavidsonSearch {
   bool choose_schur_vectors() {
     for (int i = 0; i < size_; ++i) stiffness_->apply(basis_[i], spares_[i]);
     const SmallMatrix projected = all_products(*dofs_, columns(0, size_), spares(0, size_));
-    if (!projected.is_finite()) return false;
+    if (!projected.allFinite()) return false;
     const GeneralSpectrum spectrum = general_spectrum_of(projected, dofs_->communicator());
     values_ = spectrum.values;
-    const SmallMatrix schur = orthonormal_columns(spectrum.vectors.block(0, 0, size_, std::min(width_, size_)));
-    const int count = schur.columns();
-    triangle_ = schur.transposed() * (projected * schur);
+    const SmallMatrix schur = orthonormal_columns(spectrum.vectors.leftCols(std::min(width_, size_)));
+    const int count = static_cast<int>(schur.cols());
+    triangle_ = schur.transpose() * (projected * schur);
 
-    SmallMatrix kept(size_, 2 * count);
-    kept.set_block(0, 0, schur);
-    kept.set_block(schur_count_, count, schur.block(schur_count_, 0, size_ - schur_count_, count));
+    SmallMatrix kept = SmallMatrix::Zero(size_, 2 * schur.cols());
+    kept.leftCols(count) = schur;
+    kept.bottomRightCorner(size_ - schur_count_, count) = schur.bottomRows(size_ - schur_count_);
     transform(0, orthonormal_columns(kept));
     schur_count_ = count;
     held_ = size_;

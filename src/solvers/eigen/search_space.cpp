@@ -10,8 +10,8 @@
 namespace lobatto {
 namespace {
 
-// Eigenvalues of the Gram matrix of unit vectors: above the first it may stand in for them, below the second it is
-// round-off.
+// Bounds on the eigenvalues of the Gram matrix of unit vectors. If all are above the first, the vectors need not be
+// made orthogonal. A direction whose eigenvalue is below the second is round-off.
 constexpr double well_apart = 1e-4;
 constexpr double dependent = 1e-13;
 
@@ -19,18 +19,18 @@ constexpr double dependent = 1e-13;
 constexpr int iterations_between_projections = 10;
 
 /// The diagonal matrix that gives length 1 to the vectors of a Gram matrix, up to column `end`.
-SmallMatrix normalising(const SmallMatrix& gram, int end) {
-  SmallMatrix scales(gram.rows(), gram.rows());
+SmallMatrix normalising(const SmallMatrix& gram, Eigen::Index end) {
+  SmallMatrix scales = SmallMatrix::Zero(gram.rows(), gram.rows());
   for (int i = 0; i < gram.rows(); ++i) scales(i, i) = i >= end ? 1 : gram(i, i) > 0 ? 1 / std::sqrt(gram(i, i)) : 0;
   return scales;
 }
 
-SmallMatrix congruent(const SmallMatrix& matrix, const SmallMatrix& by) { return by.transposed() * (matrix * by); }
+SmallMatrix congruent(const SmallMatrix& matrix, const SmallMatrix& by) { return by.transpose() * (matrix * by); }
 
 /// The coefficients of an orthonormal basis for the vectors of a Gram matrix.
 SmallMatrix orthonormalising(const SmallMatrix& gram, const Communicator& communicator) {
   const SmallMatrix scales = normalising(gram, gram.rows());
-  return scales * whitening(spectrum_of(congruent(gram, scales), communicator), well_apart * well_apart);
+  return scales * orthonormal_combinations(spectrum_of(congruent(gram, scales), communicator), well_apart * well_apart);
 }
 
 }  // namespace
@@ -101,8 +101,9 @@ void SearchSpace::project(VectorBlock vectors) const {
 }
 
 void SearchSpace::transform(int first, const SmallMatrix& coefficients) {
-  combine_columns(*dofs_, columns(0, size_), coefficients, spares(0, coefficients.columns()));
-  size_ = first + coefficients.columns();
+  const int count = static_cast<int>(coefficients.cols());
+  combine_columns(*dofs_, columns(0, size_), coefficients, spares(0, count));
+  size_ = first + count;
   for (int i = first; i < size_; ++i) basis_[i].swap(spares_[i - first]);
 }
 
@@ -110,11 +111,9 @@ void SearchSpace::measure(int first, VectorBlock stiffness_images, VectorBlock m
   const auto extend = [&](Operator<double>& matrix, VectorBlock images, SmallMatrix& products) {
     for (int i = first; i < size_; ++i) matrix.apply(basis_[i], images[i - first]);
     const SmallMatrix added = symmetric_products(*dofs_, columns(0, size_), images);
-    SmallMatrix all(size_, size_);
-    all.set_block(0, 0, products.block(0, 0, first, first));
-    all.set_block(0, first, added);
-    all.set_block(first, 0, added.transposed());
-    products = std::move(all);
+    products.conservativeResize(size_, size_);
+    products.rightCols(size_ - first) = added;
+    products.bottomRows(size_ - first) = added.transpose();
   };
   extend(stiffness_, stiffness_images, stiffness_products_);
   extend(mass_, mass_images, mass_products_);
@@ -127,17 +126,17 @@ bool SearchSpace::condition_directions() {
     const int count = size_ - held;
     measure(held, spares(0, count), spares(0, count));
     const SmallMatrix gram = inner_products();
-    if (!gram.is_finite()) return false;
+    if (!gram.allFinite()) return false;
     if (count == 0 || pass == 2) return true;
 
     // After the first pass they should have length 1 already, and one that is far shorter was round-off.
-    SmallMatrix apart = normalising(gram, pass == 0 ? size_ : held).block(0, held, size_, count);
-    const SmallMatrix ritz = orthonormalising(gram.block(0, 0, held, held), communicator);
-    const SmallMatrix along = ritz * (ritz.transposed() * (gram.block(0, 0, held, size_) * apart));
-    apart.set_block(0, 0, SmallMatrix(held, count).plus(-1, along));
+    SmallMatrix apart = normalising(gram, pass == 0 ? size_ : held).rightCols(count);
+    const SmallMatrix ritz = orthonormalising(gram.topLeftCorner(held, held), communicator);
+    const SmallMatrix along = ritz * (ritz.transpose() * (gram.topRows(held) * apart));
+    apart.topRows(held) = -along;
     const SmallSpectrum spectrum = spectrum_of(congruent(gram, apart), communicator);
-    if (spectrum.values.back() > well_apart) return true;
-    transform(held, apart * whitening(spectrum, pass == 0 ? dependent : well_apart));
+    if (spectrum.values.minCoeff() > well_apart) return true;
+    transform(held, apart * orthonormal_combinations(spectrum, pass == 0 ? dependent : well_apart));
     project(columns(held, size_ - held));
   }
 }
@@ -145,26 +144,25 @@ bool SearchSpace::condition_directions() {
 void SearchSpace::choose_ritz_vectors(const std::vector<int>& active) {
   // The highest eigenvalues of this are unit / (unit + lambda), and those of vectors without mass are 0.
   const SmallMatrix basis = orthonormalising(inner_products(), dofs_->communicator());
-  const SmallSpectrum spectrum =
-      spectrum_of(congruent(SmallMatrix(size_, size_).plus(unit_, mass_products_), basis), dofs_->communicator());
+  const SmallSpectrum spectrum = spectrum_of(congruent(unit_ * mass_products_, basis), dofs_->communicator());
   int count = 0;
-  while (count < std::min(width_, basis.columns()) && spectrum.values[count] > dependent) ++count;
-  SmallMatrix ritz = basis * spectrum.vectors.block(0, 0, basis.columns(), count);
+  while (count < std::min<Eigen::Index>(width_, basis.cols()) && spectrum.values[count] > dependent) ++count;
+  SmallMatrix ritz = basis * spectrum.vectors.leftCols(count);
 
-  // Those of modes far below the unit are all 1 to many digits, so the stiffness tells such modes apart.
+  // For modes far below the unit those eigenvalues are all 1 to many digits, so the stiffness must tell them apart.
   int low = 0;
   while (low < count && spectrum.values[low] > 1 - 1e-6) ++low;
   if (low > 1) {
-    const SmallMatrix modes = ritz.block(0, 0, size_, low);
-    const SmallMatrix energies = SmallMatrix(low, low).plus(-1, congruent(stiffness_products_, modes));
-    ritz.set_block(0, 0, modes * spectrum_of(energies, dofs_->communicator()).vectors);
+    const SmallMatrix modes = ritz.leftCols(low);
+    const SmallMatrix energies = -congruent(stiffness_products_, modes);
+    ritz.leftCols(low) = modes * spectrum_of(energies, dofs_->communicator()).vectors;
   }
 
   const auto steps = std::count_if(active.begin(), active.end(), [&](int pair) { return pair < count; });
-  SmallMatrix coefficients(size_, count + (size_ > ritz_count_ ? static_cast<int>(steps) : 0));
-  coefficients.set_block(0, 0, ritz);
-  for (int j = count; j < coefficients.columns(); ++j)
-    coefficients.set_block(ritz_count_, j, ritz.block(ritz_count_, active[j - count], size_ - ritz_count_, 1));
+  SmallMatrix coefficients = SmallMatrix::Zero(size_, count + (size_ > ritz_count_ ? steps : 0));
+  coefficients.leftCols(count) = ritz;
+  for (int j = count; j < coefficients.cols(); ++j)
+    coefficients.col(j).tail(size_ - ritz_count_) = ritz.col(active[j - count]).tail(size_ - ritz_count_);
   transform(0, coefficients);
   ritz_count_ = count;
 }

@@ -41,7 +41,7 @@ class SearchSpace {
  private:
   VectorBlock columns(int first, int count) { return VectorBlock(basis_).subspan(first, count); }
   VectorBlock spares(int first, int count) { return VectorBlock(spares_).subspan(first, count); }
-  SmallMatrix inner_products() const { return stiffness_products_.plus(unit_, mass_products_); }
+  SmallMatrix inner_products() const { return stiffness_products_ + unit_ * mass_products_; }
 
   void project(VectorBlock vectors) const;
   /// Replaces the columns from `first` on by these combinations of all.

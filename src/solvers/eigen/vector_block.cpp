@@ -33,7 +33,7 @@ SmallMatrix upper_products(const Dofs& dofs, VectorBlock left, VectorBlock right
   std::vector<double> totals = on_device.download();
   dofs.communicator().reduce(std::span(totals), MPI_SUM);
 
-  SmallMatrix products(rows, columns);
+  SmallMatrix products = SmallMatrix::Zero(rows, columns);
   for (std::size_t k = 0; k < totals.size(); ++k) {
     const auto [row, column] = corners[k / DotTile::sums];
     const int i = row + static_cast<int>(k / side % side);
@@ -48,7 +48,7 @@ SmallMatrix upper_products(const Dofs& dofs, VectorBlock left, VectorBlock right
 SmallMatrix symmetric_products(const Dofs& dofs, VectorBlock left, VectorBlock right) {
   const int first = static_cast<int>(left.size() - right.size());
   SmallMatrix products = upper_products(dofs, left, right, first);
-  for (int j = 0; j < products.columns(); ++j)
+  for (int j = 0; j < products.cols(); ++j)
     for (int i = 0; i < j; ++i) products(first + j, i) = products(first + i, j);
   return products;
 }
@@ -60,8 +60,8 @@ SmallMatrix all_products(const Dofs& dofs, VectorBlock left, VectorBlock right) 
 void combine_columns(const Dofs& dofs, VectorBlock inputs, const SmallMatrix& coefficients, VectorBlock outputs) {
   using kernels::CombinationTile;
   constexpr int width = CombinationTile::width;
-  const int count = coefficients.rows();
-  const int columns = coefficients.columns();
+  const int count = static_cast<int>(coefficients.rows());
+  const int columns = static_cast<int>(coefficients.cols());
   std::vector<const double*> pointers;
   for (const Array<double>& input : inputs) pointers.push_back(input.data());
   std::vector<double> tiled(Index{(columns + width - 1) / width} * count * width);

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "operators/dofs.h"
-#include "solvers/eigen/small_matrix.h"
+#include "solvers/dense/small_matrix.h"
 
 namespace lobatto {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "solvers/eigen/small_matrix.h"
+#include "solvers/dense/small_matrix.h"
 
 namespace lobatto {
 
@@ -31,15 +31,15 @@ Point common_translation(Operator<double>& stiffness, const Array<double>& given
   }
   stiffness.apply(given, forces);
   for (int i = 0; i < n; ++i) pull(i, 0) = -dofs.dot(motions[i], forces);
-  if (!projected.is_finite() || !pull.is_finite()) return {};
+  if (!projected.allFinite() || !pull.allFinite()) return {};
 
   // There may be a direction in which no node is free.
   const SmallSpectrum spectrum = spectrum_of(projected, dofs.communicator());
-  const SmallMatrix basis = whitening(spectrum, 1e-12 * std::max(spectrum.values.front(), 0.0));
+  const SmallMatrix basis = orthonormal_combinations(spectrum, 1e-12 * std::max(spectrum.values[0], 0.0));
   Point translation{};
-  if (basis.columns() == 0) return translation;
-  const SmallMatrix solution = basis * (basis.transposed() * pull);
-  std::copy_n(solution.entries().begin(), n, translation.begin());
+  if (basis.cols() == 0) return translation;
+  const SmallMatrix solution = basis * (basis.transpose() * pull);
+  std::copy_n(solution.data(), n, translation.begin());
   return translation;
 }
 

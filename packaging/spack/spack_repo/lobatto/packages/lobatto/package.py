@@ -28,6 +28,7 @@ class Lobatto(CMakePackage):  # type: ignore[misc]
     depends_on("petsc +int64", when="+int64")
     depends_on("petsc ~int64", when="~int64")
     depends_on("lapack")
+    depends_on("eigen")
     depends_on("fenics-basix")
     depends_on("fmt")
     depends_on("lz4")

@@ -1,4 +1,4 @@
-#include "solvers/blas_workspace.h"
+#include "solvers/dense/blas_workspace.h"
 
 // clang-format off
 #include <petscsys.h>

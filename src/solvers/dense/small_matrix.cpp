@@ -1,0 +1,103 @@
+#include "solvers/dense/small_matrix.h"
+
+// clang-format off
+#include <petscsys.h>
+#include <petscblaslapack.h>
+// clang-format on
+
+#include <algorithm>
+#include <numeric>
+#include <stdexcept>
+#include <utility>
+
+namespace lobatto {
+namespace {
+
+/// Workspace for each row, with which LAPACK can work in blocks.
+constexpr int work_per_row = 66;
+
+PetscBLASInt rows_of(const SmallMatrix& matrix) { return static_cast<PetscBLASInt>(matrix.rows()); }
+
+void require_success(PetscBLASInt status) {
+  if (status != 0) throw std::logic_error("LAPACK could not diagonalise a small matrix");
+}
+
+/// All ranks have its shape already.
+template <class Dense>
+void broadcast_entries(Dense& dense, const Communicator& communicator) {
+  MPI_Bcast(dense.data(), static_cast<int>(dense.size()), MPI_DOUBLE, 0, communicator.handle());
+}
+
+}  // namespace
+
+SmallMatrix times_transposed(const SmallMatrix& left, const SmallMatrix& right) {
+  SmallMatrix result(left.rows(), right.rows());
+  const PetscBLASInt rows = rows_of(left), columns = rows_of(right), inner = static_cast<PetscBLASInt>(left.cols());
+  const double one = 1, zero = 0;
+  BLASgemm_("N", "T", &rows, &columns, &inner, &one, left.data(), &rows, right.data(), &columns, &zero, result.data(),
+            &rows);
+  return result;
+}
+
+bool is_positive_definite(SmallMatrix matrix) {
+  PetscBLASInt size = rows_of(matrix), status = 0;
+  LAPACKpotrf_("U", &size, matrix.data(), &size, &status);
+  return status == 0;
+}
+
+SmallSpectrum spectrum_of(SmallMatrix matrix, const Communicator& communicator) {
+  if (matrix.size() == 0) return {};
+  Eigen::VectorXd values(matrix.rows());
+  communicator.together([&] {
+    if (!communicator.is_root()) return;
+    matrix = -matrix;  // LAPACK's order is ascending
+    PetscBLASInt size = rows_of(matrix), room = work_per_row * size, status = 0;
+    std::vector<double> work(room);
+    LAPACKsyev_("V", "U", &size, matrix.data(), &size, values.data(), work.data(), &room, &status);
+    require_success(status);
+    values = -values;
+  });
+  broadcast_entries(values, communicator);
+  broadcast_entries(matrix, communicator);
+  return {std::move(values), std::move(matrix)};
+}
+
+GeneralSpectrum general_spectrum_of(SmallMatrix matrix, const Communicator& communicator) {
+  PetscBLASInt size = rows_of(matrix);
+  GeneralSpectrum spectrum{{}, SmallMatrix(size, size)};
+  communicator.together([&] {
+    if (!communicator.is_root()) return;
+    PetscBLASInt room = work_per_row * size, status = 0;
+    std::vector<double> real(size), imaginary(size), work(room);
+    SmallMatrix vectors(size, size);
+    LAPACKgeev_("N", "V", &size, matrix.data(), &size, real.data(), imaginary.data(), nullptr, &size, vectors.data(),
+                &size, work.data(), &room, &status);
+    require_success(status);
+    std::vector<int> order(size);
+    std::iota(order.begin(), order.end(), 0);
+    std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return real[a] < real[b]; });
+    for (int j = 0; j < size; ++j) {
+      spectrum.values.emplace_back(real[order[j]], imaginary[order[j]]);
+      spectrum.vectors.col(j) = vectors.col(order[j]);
+    }
+  });
+  communicator.broadcast(spectrum.values);
+  broadcast_entries(spectrum.vectors, communicator);
+  return spectrum;
+}
+
+SmallMatrix generalized_eigenvectors(SmallMatrix stiffness, SmallMatrix mass) {
+  PetscBLASInt problem_type = 1, size = rows_of(mass), room = work_per_row * size, status = 0;
+  std::vector<double> values(size), work(room);
+  LAPACKsygv_(&problem_type, "V", "U", &size, stiffness.data(), &size, mass.data(), &size, values.data(), work.data(),
+              &room, &status);
+  require_success(status);
+  return stiffness;
+}
+
+SmallMatrix orthonormal_combinations(const SmallSpectrum& gram, double least) {
+  const Eigen::Index kept = (gram.values.array() > least).count();
+  return gram.vectors.leftCols(kept).array().rowwise() / gram.values.head(kept).array().sqrt().transpose();
+}
+
+}  // namespace lobatto
