@@ -2,12 +2,13 @@
 
 #include <cmath>
 
+#include "backends/choice/open_backend.h"
 #include "base/log.h"
 #include "commands.h"
 #include "problem/bench/bake_off.h"
 #include "problem/bench/timing.h"
 #include "problem/bench/tuning.h"
-#include "solvers/conjugate_gradients.h"
+#include "solvers/krylov/conjugate_gradients.h"
 
 namespace lobatto {
 namespace {

@@ -3,7 +3,7 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
-#include "backends/backend_choice.h"
+#include "backends/choice/open_backend.h"
 #include "base/log.h"
 #include "base/wording.h"
 #include "cluster/plan/plan.h"

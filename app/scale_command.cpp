@@ -4,7 +4,7 @@
 #include <optional>
 #include <thread>
 
-#include "backends/backend_choice.h"
+#include "backends/choice/open_backend.h"
 #include "base/log.h"
 #include "base/wording.h"
 #include "cluster/plan/plan.h"
@@ -12,7 +12,7 @@
 #include "cluster/study/launch.h"
 #include "cluster/study/page.h"
 #include "commands.h"
-#include "io/folder_claim.h"
+#include "io/folder/folder_claim.h"
 #include "io/output_file.h"
 
 namespace lobatto {

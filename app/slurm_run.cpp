@@ -1,13 +1,13 @@
 #include <fmt/core.h>
 
-#include "backends/backend_choice.h"
+#include "backends/choice/open_backend.h"
 #include "base/file_contents.h"
 #include "base/log.h"
 #include "cluster/plan/plan.h"
 #include "cluster/slurm/queue.h"
 #include "commands.h"
+#include "io/folder/folder_claim.h"
 #include "io/folder/swap.h"
-#include "io/folder_claim.h"
 #include "io/output_file.h"
 #include "problem/restart/checkpoint_folder.h"
 #include "problem/restart/folder_checks.h"

@@ -29,7 +29,7 @@ if(LOBATTO_SANITIZE)
   list(APPEND LOBATTO_TEST_ENVIRONMENT ASAN_OPTIONS=${asan_options} UBSAN_OPTIONS=print_stacktrace=1)
 endif()
 
-# The HIP stand-in, and the check of the tables in src/backends/hip, are written against AMD's own headers.
+# The HIP stand-in, and the check of the tables in src/backends/gpu/hip.h, are written against AMD's own headers.
 find_path(HIP_INCLUDE_DIR hip/hip_runtime_api.h HINTS ENV ROCM_PATH /opt/rocm PATH_SUFFIXES include REQUIRED)
 add_library(hip_headers INTERFACE)
 target_include_directories(hip_headers SYSTEM INTERFACE ${HIP_INCLUDE_DIR})

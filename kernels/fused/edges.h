@@ -6,7 +6,7 @@
 //   after y:  ux  uy  uz  curl x  ∂z ux  ∂y ux
 #pragma once
 
-#include "kernels/fused/line.h"
+#include "kernels/line.h"
 #include "kernels/oriented.h"
 
 namespace lobatto::kernels {

@@ -7,8 +7,8 @@
 #pragma once
 
 #include "kernels/fused/edges.h"
-#include "kernels/fused/line.h"
 #include "kernels/law.h"
+#include "kernels/line.h"
 #include "kernels/term_arguments.h"
 
 namespace lobatto::kernels {

@@ -3,7 +3,7 @@
 // Local numbers are not const, since g++ then copies SIMD packs through memory.
 #pragma once
 
-#include "kernels/fused/line.h"
+#include "kernels/line.h"
 #include "kernels/points/cube.h"
 
 namespace lobatto::kernels {

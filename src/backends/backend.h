@@ -103,8 +103,4 @@ class Backend {
   bool fixed_order_ = false;
 };
 
-/// The backend that `--backend NAME` asks for. Its device's loops can run after prepare(). Collective; so are its
-/// errors.
-std::unique_ptr<Backend> open_backend(const std::string& name, const Communicator& communicator);
-
 }  // namespace lobatto

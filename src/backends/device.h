@@ -35,6 +35,8 @@ class Device {
 
   virtual bool is_host() const = 0;
   virtual std::string name() const = 0;
+  /// Whether MPI may be handed the device's own memory: see gpu/message_path.h.
+  virtual bool sends_from_device() const { return is_host(); }
 
   /// Throws an Error when memory runs out. No bytes give a null pointer.
   virtual void* allocate(std::size_t bytes) = 0;

@@ -6,7 +6,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "backends/cpu/vectorised.h"
+#include "backends/vectorised.h"
 #include "base/type_name.h"
 #include "kernels/law.h"
 #include "kernels/term_arguments.h"

@@ -6,16 +6,13 @@
 
 namespace lobatto {
 
-/// Whether MPI may be handed the device's own memory.
-bool mpi_reaches(const Device& device);
-
 /// Memory that both MPI and a device's loops can use: the device's own where that works, else pinned on the host.
 template <class T>
 class MessageArray {
  public:
   MessageArray() = default;
   MessageArray(Device& device, Index size) {
-    if (mpi_reaches(device)) {
+    if (device.sends_from_device()) {
       own_ = Array<T>(device, size);
     } else {
       pinned_.emplace(device, size);

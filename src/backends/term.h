@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "backends/kernel_failure.h"
+#include "backends/jit/kernel_failure.h"
 #include "backends/law_handle.h"
 #include "basis/basis.h"
 #include "kernels/term_arguments.h"

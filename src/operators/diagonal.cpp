@@ -5,10 +5,11 @@
 #include <numeric>
 #include <stdexcept>
 
+#include "basis/nedelec.h"
 #include "basis/series.h"
 #include "kernels/loops/assembly.h"
-#include "operators/edges/edge_fields.h"
 #include "operators/vector_updates.h"
+#include "space/edge_space.h"
 
 namespace lobatto {
 namespace {
@@ -60,6 +61,21 @@ bool repeats_nodes(const Restriction& restriction, const Mesh& mesh) {
     repeats = std::adjacent_find(std::lower_bound(cell, end, 0), end) != end;
   }
   return mesh.communicator.any(repeats);
+}
+
+/// An edge field with each node's own function, but for its sign, in the basis: what a diagonal sums over.
+Binding without_orientation(const Binding& field, const NedelecElement& element) {
+  const int width = static_cast<int>(element.segments().size());
+  const Basis& given = *field.basis;
+  Basis basis{3, false, width, given.points, std::vector<double>(static_cast<std::size_t>(given.points) * width), {}};
+  for (auto row = given.derivatives.begin(); row != given.derivatives.end(); row += element.size()) {
+    basis.derivatives.insert(basis.derivatives.end(), row, row + element.size());
+    for (const int pair : element.pairs()) basis.derivatives.push_back(row[pair] + row[pair + 1]);
+  }
+  const Array<int>& entries = field.restriction->nodes;
+  Array<int> nodes(entries.device(), function_nodes(element, entries.download()));
+  return {std::make_shared<const Restriction>(Restriction{std::move(nodes), width, true, true}),
+          std::make_shared<const Basis>(std::move(basis))};
 }
 
 /// A part on an edge space, with each node's own function in its basis. It has the same diagonal.

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "backends/backend.h"
-#include "io/output_folder.h"
+#include "io/folder/output_folder.h"
 #include "io/summary.h"
 #include "problem/case/case.h"
 

@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "backends/choice/open_backend.h"
 #include "base/phase.h"
 #include "io/output_file.h"
 #include "io/vtk/shared_file.h"

@@ -9,10 +9,10 @@
 #include "base/phase.h"
 #include "kernels/loops/krylov.h"
 #include "operators/vector_updates.h"
-#include "solvers/conjugate_gradients.h"
 #include "solvers/dense/blas_workspace.h"
-#include "solvers/gmres.h"
-#include "solvers/petsc_system.h"
+#include "solvers/krylov/conjugate_gradients.h"
+#include "solvers/krylov/gmres.h"
+#include "solvers/krylov/petsc_system.h"
 
 namespace lobatto {
 

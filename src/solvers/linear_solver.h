@@ -6,9 +6,9 @@
 #include <optional>
 
 #include "operators/diagonal.h"
-#include "solvers/krylov_iteration.h"
+#include "solvers/krylov/krylov_iteration.h"
+#include "solvers/krylov/petsc_krylov.h"
 #include "solvers/multigrid.h"
-#include "solvers/petsc_krylov.h"
 #include "solvers/settings.h"
 
 namespace lobatto {

@@ -10,10 +10,10 @@
 #include "base/phase.h"
 #include "kernels/loops/krylov.h"
 #include "operators/vector_updates.h"
-#include "solvers/divergence.h"
-#include "solvers/gmres.h"
+#include "solvers/krylov/divergence.h"
+#include "solvers/krylov/gmres.h"
+#include "solvers/krylov/petsc_system.h"
 #include "solvers/linear_solver.h"
-#include "solvers/petsc_system.h"
 
 namespace lobatto {
 namespace {

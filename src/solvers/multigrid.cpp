@@ -4,10 +4,10 @@
 #include <cmath>
 
 #include "operators/transfer.h"
-#include "solvers/assembled_cycle.h"
-#include "solvers/chebyshev.h"
+#include "solvers/preconditioners/assembled_cycle.h"
+#include "solvers/preconditioners/chebyshev.h"
+#include "solvers/preconditioners/v_cycle.h"
 #include "solvers/schwarz/schwarz.h"
-#include "solvers/v_cycle.h"
 
 namespace lobatto {
 namespace {

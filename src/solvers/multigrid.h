@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "solvers/preconditioner.h"
+#include "solvers/preconditioners/preconditioner.h"
 #include "solvers/schwarz/choice.h"
 
 namespace lobatto {

@@ -1,12 +1,12 @@
 #pragma once
 
 #include "base/stop_reason.h"
+#include "solvers/preconditioners/smoother_kind.h"
 
 namespace lobatto {
 
 enum class KrylovMethod { cg, gmres, petsc };
 enum class PreconditionerKind { multigrid, jacobi, amg, none };
-enum class SmootherKind { automatic, jacobi, schwarz };
 
 /// A case's `solver` entry. The case schema holds the defaults.
 struct SolverSettings {

@@ -1,4 +1,4 @@
-#include "solvers/petsc_krylov.h"
+#include "solvers/krylov/petsc_krylov.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

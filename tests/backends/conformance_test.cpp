@@ -4,6 +4,7 @@
 
 #include <deque>
 
+#include "backends/choice/open_backend.h"
 #include "table.h"
 #include "trial.h"
 

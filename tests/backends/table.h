@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "backends/backend.h"
+#include "backends/choice/open_backend.h"
 
 namespace lobatto::test {
 

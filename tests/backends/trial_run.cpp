@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "backends/choice/open_backend.h"
 #include "backends/gpu/staged/tables.h"
 #include "trial.h"
 

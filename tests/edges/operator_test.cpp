@@ -10,9 +10,9 @@
 #include "operators/edges/cohomology.h"
 #include "operators/edges/discrete_gradient.h"
 #include "operators/edges/edge_fields.h"
-#include "operators/edges/edge_space.h"
 #include "problem/forms/curl_curl.h"
 #include "problem/forms/diffusion.h"
+#include "space/edge_space.h"
 #include "space/scrambled_mesh.h"
 
 namespace lobatto::test {

@@ -15,7 +15,7 @@
 #include "base/environment.h"
 #include "base/log.h"
 #include "io/checkpoint/checkpoint_file.h"
-#include "io/point_file.h"
+#include "io/table/point_file.h"
 #include "mesh/geometry/geometry.h"
 #include "mesh/load/load_mesh.h"
 #include "problem/case/case.h"

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "backends/jit/host_compiler.h"
-#include "backends/kernel_failure.h"
+#include "backends/jit/kernel_failure.h"
 #include "hip_standin/hip_api.h"
 #include "hip_standin/image.h"
 #include "hip_standin/switches.h"

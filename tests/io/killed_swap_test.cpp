@@ -7,8 +7,8 @@
 #include "base/file_contents.h"
 #include "base/process.h"
 #include "file_faults.h"
+#include "io/folder/output_folder.h"
 #include "io/output_file.h"
-#include "io/output_folder.h"
 #include "support/files.h"
 #include "support/variable.h"
 

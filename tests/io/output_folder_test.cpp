@@ -1,4 +1,4 @@
-#include "io/output_folder.h"
+#include "io/folder/output_folder.h"
 
 #include <gmock/gmock.h>
 

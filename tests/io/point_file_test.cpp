@@ -1,4 +1,4 @@
-#include "io/point_file.h"
+#include "io/table/point_file.h"
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "backends/choice/open_backend.h"
 #include "backends/table.h"
 
 namespace lobatto::test {

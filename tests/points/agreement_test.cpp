@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "backends/choice/open_backend.h"
 #include "backends/table.h"
 #include "clouds.h"
 #include "kernels/laws/mixture.h"

@@ -5,6 +5,7 @@
 #include <functional>
 #include <numeric>
 
+#include "backends/choice/open_backend.h"
 #include "backends/table.h"
 #include "clouds.h"
 #include "kernels/laws/relay.h"

@@ -5,8 +5,8 @@
 #include <fstream>
 #include <span>
 
-#include "backends/cuda/cuda.h"
-#include "backends/hip/hip.h"
+#include "backends/gpu/cuda.h"
+#include "backends/gpu/hip.h"
 #include "base/environment.h"
 #include "base/file_contents.h"
 

@@ -4,7 +4,7 @@
 #include <cuda.h>
 #include <nvrtc.h>
 
-#include "backends/cuda/cuda.h"
+#include "backends/gpu/cuda.h"
 #include "runtime/abi_check.h"
 
 namespace lobatto {

@@ -4,7 +4,7 @@
 
 #include <cstddef>
 
-#include "backends/hip/hip.h"
+#include "backends/gpu/hip.h"
 #include "runtime/abi_check.h"
 
 namespace lobatto {

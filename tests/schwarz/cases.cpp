@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "backends/choice/open_backend.h"
 #include "mesh/load/load_mesh.h"
 #include "problem/heat/steady.h"
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "backends/choice/open_backend.h"
 #include "cases.h"
 #include "solvers/multigrid.h"
 #include "solvers/schwarz/box_basis.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/base.h"
-#include "kernels/fused/line.h"
+#include "kernels/line.h"
 
 namespace lobatto::kernels::staged {
 

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "backends/cpu/vectorised.h"
+#include "backends/vectorised.h"
 #include "kernels/base.h"
 
 namespace lobatto {

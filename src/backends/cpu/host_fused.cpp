@@ -5,10 +5,10 @@
 #include <array>
 #include <utility>
 
+#include "backends/cpu/host_fused_points.h"
 #include "backends/cpu/host_toolchain.h"
 #include "backends/fused/dense_source.h"
 #include "backends/fused/tensor_source.h"
-#include "backends/points/fused_points.h"
 #include "backends/table_bytes.h"
 
 namespace lobatto {

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "backends/cpu/host_basis.h"
-#include "backends/points/host_points.h"
+#include "backends/cpu/host_points.h"
 #include "kernels/oriented.h"
 
 namespace lobatto {

@@ -10,7 +10,7 @@
 namespace lobatto {
 namespace {
 
-/// The matrix that acts between folded lines (kernels/fused/line.h). `parity` is 1 for values and -1 for derivatives.
+/// The matrix that acts between folded lines (kernels/line.h). `parity` is 1 for values and -1 for derivatives.
 std::vector<double> folded(const std::vector<double>& matrix, int rows, int columns, int parity, bool modal) {
   const auto mirrored = [&](double entry, double image) { return std::abs(entry - parity * image) < 1e-9; };
   if (!modal && !std::equal(matrix.begin(), matrix.end(), matrix.rbegin(), mirrored))

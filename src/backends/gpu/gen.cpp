@@ -6,8 +6,8 @@
 
 #include "backends/fused/tensor_source.h"
 #include "backends/gpu/gen_dense.h"
+#include "backends/gpu/gen_points.h"
 #include "backends/grouping.h"
-#include "backends/points/fused_points.h"
 
 namespace lobatto {
 namespace {

@@ -8,11 +8,11 @@
 #include <optional>
 #include <utility>
 
-#include "backends/cuda/cuda.h"
+#include "backends/gpu/cuda.h"
 #include "backends/gpu/driver.h"
+#include "backends/gpu/hip.h"
 #include "backends/gpu/loops.h"
 #include "backends/gpu/message_path.h"
-#include "backends/hip/hip.h"
 #include "base/error.h"
 
 namespace lobatto {

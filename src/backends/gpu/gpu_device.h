@@ -42,8 +42,6 @@ class GpuDevice : public Device {
  public:
   virtual const GpuInfo& info() const = 0;
   virtual Compiler& compiler() = 0;
-  /// Whether messages go through this GPU's memory: see message_path.h.
-  virtual bool sends_from_device() const = 0;
 
   /// An extern "C" kernel of a finished build. Throws KernelFailure if it did not compile or such blocks do not fit.
   virtual GpuKernel load(const Build& build, const std::string& name, int threads, int shared_bytes) = 0;

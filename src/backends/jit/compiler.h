@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "backends/kernel_failure.h"
+#include "backends/jit/kernel_failure.h"
 #include "base/communicator.h"
 
 namespace lobatto {

@@ -10,7 +10,7 @@
 #include <fstream>
 #include <system_error>
 
-#include "backends/kernel_failure.h"
+#include "backends/jit/kernel_failure.h"
 #include "base/file_contents.h"
 #include "base/process.h"
 

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdlib>
 
+#include "backends/choice/open_backend.h"
 #include "backends/cpu/host_toolchain.h"
 #include "base/environment.h"
 #include "base/exchange.h"

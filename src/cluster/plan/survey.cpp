@@ -5,7 +5,8 @@
 #include <functional>
 #include <numeric>
 
-#include "io/point_file.h"
+#include "backends/choice/open_backend.h"
+#include "io/table/point_file.h"
 #include "mesh/generate/box.h"
 #include "mesh/geometry/geometry.h"
 #include "problem/forms/cell_classes.h"

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "basis/dense.h"
-#include "operators/edges/edge_space.h"
 #include "operators/restriction.h"
+#include "space/edge_space.h"
 
 namespace lobatto {
 namespace {

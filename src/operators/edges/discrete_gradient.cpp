@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "kernels/loops/gradient.h"
-#include "operators/edges/edge_space.h"
+#include "space/edge_space.h"
 
 namespace lobatto {
 

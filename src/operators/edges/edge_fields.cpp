@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "kernels/laws/copy.h"
-#include "operators/edges/edge_space.h"
+#include "space/edge_space.h"
 
 namespace lobatto {
 namespace {
@@ -48,20 +48,6 @@ std::shared_ptr<const Basis> identity_basis(int count) {
 Binding edge_field(const Dofs& dofs, const CellSet& cells, const Rule& rule, EdgeSlots slots) {
   return {oriented_restriction(dofs, cells),
           make_basis(nedelec_element(cells.shape, dofs.space().degree), rule, slots)};
-}
-
-Binding without_orientation(const Binding& field, const NedelecElement& element) {
-  const int width = static_cast<int>(element.segments().size());
-  const Basis& given = *field.basis;
-  Basis basis{3, false, width, given.points, std::vector<double>(static_cast<std::size_t>(given.points) * width), {}};
-  for (auto row = given.derivatives.begin(); row != given.derivatives.end(); row += element.size()) {
-    basis.derivatives.insert(basis.derivatives.end(), row, row + element.size());
-    for (const int pair : element.pairs()) basis.derivatives.push_back(row[pair] + row[pair + 1]);
-  }
-  const Array<int>& entries = field.restriction->nodes;
-  Array<int> nodes(entries.device(), function_nodes(element, entries.download()));
-  return {std::make_shared<const Restriction>(Restriction{std::move(nodes), width, true, true}),
-          std::make_shared<const Basis>(std::move(basis))};
 }
 
 Transfer make_edge_transfer(const std::shared_ptr<Dofs>& coarse, const std::shared_ptr<Dofs>& fine) {

@@ -7,10 +7,10 @@
 #include <stdexcept>
 
 #include "mesh/load/load_mesh.h"
-#include "operators/edges/edge_space.h"
 #include "problem/bench/swirl.h"
 #include "problem/forms/curl_curl.h"
 #include "problem/forms/mass.h"
+#include "space/edge_space.h"
 
 namespace lobatto {
 namespace {

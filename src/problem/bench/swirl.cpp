@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "operators/edges/edge_fields.h"
-#include "operators/edges/edge_space.h"
 #include "operators/operator.h"
+#include "space/edge_space.h"
 
 namespace lobatto {
 

@@ -5,7 +5,7 @@
 
 #include "problem/forms/patch.h"
 #include "problem/heat/spaces.h"
-#include "solvers/preconditioner.h"
+#include "solvers/preconditioners/preconditioner.h"
 
 namespace lobatto {
 

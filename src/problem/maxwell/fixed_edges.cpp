@@ -5,9 +5,9 @@
 #include <limits>
 
 #include "kernels/oriented.h"
-#include "operators/edges/edge_space.h"
 #include "problem/sampling/checked_value.h"
 #include "problem/sampling/mapped_points.h"
+#include "space/edge_space.h"
 
 namespace lobatto {
 namespace {

@@ -9,9 +9,9 @@
 #include "kernels/loops/krylov.h"
 #include "mesh/geometry/vectors.h"
 #include "operators/bound_term.h"
-#include "operators/edges/edge_space.h"
 #include "problem/maxwell/fixed_edges.h"
 #include "problem/sampling/mapped_points.h"
+#include "space/edge_space.h"
 
 namespace lobatto {
 namespace {

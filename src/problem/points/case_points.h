@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "io/point_file.h"
+#include "io/table/point_file.h"
 #include "mesh/search/placed_points.h"
 #include "problem/case/case.h"
 

@@ -7,7 +7,7 @@
 #include <optional>
 #include <utility>
 
-#include "io/output_folder.h"
+#include "io/folder/output_folder.h"
 #include "mesh/load/load_mesh.h"
 #include "problem/restart/checkpoint_folder.h"
 #include "problem/results/recorder.h"

@@ -3,7 +3,7 @@
 #include <span>
 #include <string_view>
 
-#include "io/point_file.h"
+#include "io/table/point_file.h"
 #include "mesh/search/placed_points.h"
 
 namespace lobatto {

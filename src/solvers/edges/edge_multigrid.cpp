@@ -3,11 +3,11 @@
 #include <utility>
 
 #include "operators/edges/edge_fields.h"
-#include "solvers/assembled_cycle.h"
-#include "solvers/chebyshev.h"
 #include "solvers/edges/auxiliary_spaces.h"
 #include "solvers/multigrid.h"
-#include "solvers/v_cycle.h"
+#include "solvers/preconditioners/assembled_cycle.h"
+#include "solvers/preconditioners/chebyshev.h"
+#include "solvers/preconditioners/v_cycle.h"
 
 namespace lobatto {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "operators/edges/discrete_gradient.h"
-#include "solvers/preconditioner.h"
+#include "solvers/preconditioners/preconditioner.h"
 
 namespace lobatto {
 

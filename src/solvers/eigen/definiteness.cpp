@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "operators/vector_updates.h"
-#include "solvers/conjugate_gradients.h"
+#include "solvers/krylov/conjugate_gradients.h"
 
 namespace lobatto {
 namespace {

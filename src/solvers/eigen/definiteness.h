@@ -2,7 +2,7 @@
 
 #include "operators/operator.h"
 #include "solvers/eigen/vector_block.h"
-#include "solvers/preconditioner.h"
+#include "solvers/preconditioners/preconditioner.h"
 
 namespace lobatto {
 

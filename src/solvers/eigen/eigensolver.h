@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "solvers/preconditioner.h"
+#include "solvers/preconditioners/preconditioner.h"
 #include "solvers/settings.h"
 
 namespace lobatto {

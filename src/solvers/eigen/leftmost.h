@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "operators/operator.h"
-#include "solvers/preconditioner.h"
+#include "solvers/preconditioners/preconditioner.h"
 
 namespace lobatto {
 

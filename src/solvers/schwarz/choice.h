@@ -1,7 +1,7 @@
 #pragma once
 
 #include "operators/form.h"
-#include "solvers/settings.h"
+#include "solvers/preconditioners/smoother_kind.h"
 
 namespace lobatto {
 

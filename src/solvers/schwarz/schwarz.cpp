@@ -6,8 +6,8 @@
 
 #include "kernels/loops/schwarz.h"
 #include "kernels/loops/smoothing.h"
-#include "solvers/lanczos.h"
-#include "solvers/preconditioner.h"
+#include "solvers/preconditioners/lanczos.h"
+#include "solvers/preconditioners/preconditioner.h"
 #include "solvers/schwarz/overlap.h"
 
 namespace lobatto {

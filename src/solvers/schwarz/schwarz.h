@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "operators/diagonal.h"
+#include "solvers/preconditioners/smoother.h"
 #include "solvers/schwarz/cell_solves.h"
-#include "solvers/smoother.h"
 
 namespace lobatto {
 

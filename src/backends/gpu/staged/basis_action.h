@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "backends/array.h"
+#include "backends/basis_matrix.h"
 #include "backends/gpu/staged/stage_kernel.h"
 #include "backends/term.h"
 #include "kernels/gpu/staged/arguments.h"
@@ -19,13 +20,6 @@ using kernels::staged::TensorField;
 /// For a thread of a tensor kernel: enough for degree 8 in FP64.
 inline constexpr int tensor_registers = 128;
 
-/// A basis as one matrix: out[column][row] = sum over k of entries[k][row] in[column][k].
-struct DenseMatrix {
-  int rows = 0;
-  int length = 0;
-  std::vector<double> entries;
-};
-
 /// What a nodal field of a term needs: its basis for an input, or the transpose for an output.
 struct BasisTask {
   const TermSpec& term;
@@ -38,7 +32,7 @@ struct BasisTask {
   TensorField tensor_field() const;
   /// The type that a template of tensor kernels gives for this task.
   std::string tensor_kernels(const std::string& name, int block_columns) const;
-  DenseMatrix dense_matrix() const;
+  DenseMatrix dense_matrix() const { return basis_matrix(term.rule, basis, field, to_points); }
 
   int number_bytes() const { return bytes_of(term.precision); }
   const char* number_type() const { return type_of(term.precision); }

@@ -9,10 +9,10 @@
 
 #include "backends/gpu/staged/buffers.h"
 #include "backends/gpu/staged/per_device.h"
+#include "backends/gpu/staged/point_stages.h"
 #include "backends/gpu/staged/scratch.h"
 #include "backends/gpu/staged/setting.h"
 #include "backends/gpu/staged/tables.h"
-#include "backends/points/point_stages.h"
 
 namespace lobatto::staged {
 namespace {

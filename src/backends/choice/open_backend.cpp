@@ -1,0 +1,152 @@
+#include "backends/choice/open_backend.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <utility>
+
+#include "backends/cpu/host_device.h"
+#include "backends/cpu/host_fused.h"
+#include "backends/cpu/host_staged.h"
+#include "backends/cpu/host_toolchain.h"
+#include "backends/gpu/gen.h"
+#include "backends/gpu/staged/strategies.h"
+#include "base/error.h"
+
+namespace lobatto {
+namespace {
+
+struct Choice {
+  std::string family;  ///< auto, cpu, gpu, cuda or hip
+  std::string strategy;
+};
+
+Choice parse(const std::string& name) {
+  std::string text = name;
+  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  if (text.starts_with("/gpu/cuda") || text.starts_with("/gpu/hip")) text.erase(0, 4);
+  if (text.starts_with("/cpu/self")) text = text.starts_with("/cpu/self/ref") ? "cpu/ref" : "cpu";
+  if (text.starts_with('/')) text.erase(0, 1);
+
+  const std::size_t slash = text.find('/');
+  Choice choice{text.substr(0, slash), slash == std::string::npos ? "" : text.substr(slash + 1)};
+  const auto is_among = [](const std::string& word, std::initializer_list<const char*> words) {
+    return std::find(words.begin(), words.end(), word) != words.end();
+  };
+  if (is_among(text, {"auto", "cpu", "cpu/ref"}) || (is_among(choice.family, {"gpu", "cuda", "hip"}) &&
+                                                     is_among(choice.strategy, {"", "gen", "shared", "magma", "ref"})))
+    return choice;
+  throw input_error({}, fmt::format("there is no backend named '{}'", name),
+                    "Use auto, cpu, cpu/ref, or one of gpu/, cuda/ and hip/ followed by gen, shared, magma or ref.");
+}
+
+std::unique_ptr<Backend> open_reference(const Communicator& communicator) {
+  const Chain chain = [](const TermSpec&) { return std::vector{host_reference_strategy()}; };
+  return std::make_unique<Backend>(Backend::Parts{"cpu/ref", make_host_device(), nullptr, 0, chain}, communicator);
+}
+
+std::unique_ptr<Backend> open_cpu(const Communicator& communicator) {
+  auto toolchain = make_host_toolchain();
+  std::shared_ptr<Compiler> compiler;
+  if (communicator.all(toolchain != nullptr)) compiler = std::make_shared<Compiler>(std::move(toolchain), communicator);
+  const int vector_bytes = host_vector_bytes();
+  const Chain chain = [=](const TermSpec& spec) {
+    std::vector strategies{host_staged_strategy(vector_bytes)};
+    if (compiler && spec.usage == Usage::repeated && !(spec.points && spec.points->are_few))
+      strategies.insert(strategies.begin(), host_fused_strategy(compiler, vector_bytes));
+    return strategies;
+  };
+  auto backend =
+      std::make_unique<Backend>(Backend::Parts{"cpu", make_host_device(), compiler, vector_bytes, chain}, communicator);
+  if (!compiler)
+    backend->record_fallback(
+        "no C++ compiler was found, so slower prebuilt kernels run; install g++ or set LOBATTO_CXX");
+  return backend;
+}
+
+/// In FP64 on tetrahedra of degree 8, the vendor's GEMM was measured to be a third faster than the fused kernel.
+bool gemm_beats_fusion(const TermSpec& spec) {
+  constexpr int least_nodes = 165;
+  return !spec.rule.tensor && spec.precision == Precision::fp64 &&
+         std::any_of(spec.inputs.begin(), spec.inputs.end(), [](const FieldSpec& field) {
+           return field.basis && field.basis->nodes >= least_nodes && !field.basis->is_collocated();
+         });
+}
+
+/// The strategy "auto" is gen, but for the terms on which magma is faster.
+std::unique_ptr<Backend> open_on(Vendor vendor, const std::string& asked, const Communicator& communicator) {
+  const std::string strategy = asked == "auto" ? "gen" : asked;
+  const std::shared_ptr<GpuDevice> device = open_gpu(vendor, communicator);
+  const auto shapes = strategy == "gen" ? std::make_shared<BlockShapes>(device->info(), communicator) : nullptr;
+  const auto owner = std::make_shared<Backend*>();  // of the chain, once it is made
+  const Announce announce = [owner](const std::string& reason) { (*owner)->record_fallback(reason); };
+  const Chain chain = [=](const TermSpec& spec) {
+    std::vector<Strategy> strategies;
+    if (spec.usage == Usage::repeated) {
+      if (strategy == "gen" && !(asked == "auto" && gemm_beats_fusion(spec)))
+        strategies.push_back(gen_strategy(device, shapes));
+      if (strategy == "shared" || (strategy == "gen" && spec.rule.tensor))
+        strategies.push_back(shared_strategy(device));
+      if (strategy == "magma" || (strategy == "gen" && !spec.rule.tensor))
+        strategies.push_back(magma_strategy(device, announce));
+    }
+    strategies.push_back(ref_strategy(device));
+    return strategies;
+  };
+  const std::string name = fmt::format("{}/{}", vendor == Vendor::cuda ? "cuda" : "hip", strategy);
+  auto backend = std::make_unique<Backend>(
+      Backend::Parts{name, device, {device, &device->compiler()}, 0, chain, shapes}, communicator);
+  *owner = backend.get();
+  return backend;
+}
+
+constexpr std::pair<Vendor, const char*> vendors[] = {{Vendor::cuda, "cuda"}, {Vendor::hip, "hip"}};
+
+/// Why some rank cannot use this vendor's GPUs; empty if all can.
+std::string first_absence(Vendor vendor, const Communicator& communicator) {
+  std::string absence = gpu_absence(vendor);
+  const int first = communicator.min(absence.empty() ? communicator.size() : communicator.rank());
+  if (first == communicator.size()) return {};
+  const bool everywhere = communicator.all(!absence.empty());
+  communicator.broadcast(absence, first);
+  return everywhere ? absence : fmt::format("on rank {}, {}", first, absence);
+}
+
+std::unique_ptr<Backend> open_fastest(const Communicator& communicator) {
+  std::string obstacle;
+  for (const auto& [vendor, family] : vendors) {
+    if (!communicator.any(has_gpu(vendor))) continue;
+    obstacle = first_absence(vendor, communicator);
+    if (obstacle.empty()) return open_on(vendor, "auto", communicator);
+  }
+  auto backend = open_cpu(communicator);
+  if (!obstacle.empty()) backend->record_fallback("the CPU runs instead of the GPU: " + obstacle);
+  return backend;
+}
+
+}  // namespace
+
+bool means_gpu(const std::string& name, const Communicator& communicator) {
+  if (const Choice choice = parse(name); choice.family != "auto") return choice.family != "cpu";
+  return std::any_of(std::begin(vendors), std::end(vendors),
+                     [&](const auto& vendor) { return first_absence(vendor.first, communicator).empty(); });
+}
+
+std::unique_ptr<Backend> open_backend(const std::string& name, const Communicator& communicator) {
+  const Choice choice = parse(name);
+  if (choice.family == "auto") return open_fastest(communicator);
+  if (choice.family == "cpu") return choice.strategy == "ref" ? open_reference(communicator) : open_cpu(communicator);
+
+  std::string absences;
+  for (const auto& [vendor, family] : vendors) {
+    if (choice.family != "gpu" && choice.family != family) continue;
+    const std::string absence = first_absence(vendor, communicator);
+    if (absence.empty()) return open_on(vendor, choice.strategy.empty() ? "gen" : choice.strategy, communicator);
+    absences += fmt::format("{}{}: {}", absences.empty() ? "" : "; ", family, absence);
+  }
+  throw resource_error(fmt::format("the backend '{}' needs a GPU, and none can be used ({})", name, absences),
+                       "Run on a node with a GPU and its driver, or use --backend cpu.");
+}
+
+}  // namespace lobatto

@@ -1,0 +1,141 @@
+#include "backends/gpu/hip.h"
+
+#include <array>
+#include <utility>
+
+namespace lobatto::hip {
+namespace {
+
+class Devices {
+ public:
+  explicit Devices(const Library& library) : extras_(library) {}
+
+  std::string operator()(int status) const {
+    return reinterpret_cast<const char* (*)(int)>(extras_.error_text.address)(status);
+  }
+
+  GpuInfo describe(int device) const {
+    const std::string name = property(device, 0);
+    const std::string full_target = target(device);
+    const std::string architecture = full_target.substr(0, full_target.find(':'));
+    std::array<char, 64> address{};
+    call_or_absent(*this, extras_.device_address, address.data(), static_cast<int>(address.size()) - 1, device);
+    int version = 0;
+    call_or_absent(*this, extras_.version, &version);
+    return {.vendor = Vendor::hip,
+            .name = name.empty() ? "AMD " + architecture : name,
+            .architecture = architecture,
+            .warp_size = attribute(device, warp_size),
+            .multiprocessors = attribute(device, multiprocessors),
+            .max_threads = attribute(device, max_threads),
+            .max_shared_bytes = attribute(device, max_shared_bytes),
+            .address = address.data(),
+            .driver = "HIP " + std::to_string(version / 10'000'000) + "." + std::to_string(version / 100'000 % 100)};
+  }
+
+  std::string target(int device) const { return property(device, extras_.layout.architecture_offset); }
+
+  void select(int device) const { call_or_absent(*this, extras_.set_device, device); }
+
+ private:
+  std::string property(int device, std::size_t offset) const {
+    alignas(std::max_align_t) std::array<char, properties_capacity> properties{};
+    call_or_absent(*this, extras_.properties, properties.data(), device);
+    return &properties[offset];
+  }
+  int attribute(int device, Attribute which) const {
+    int value = 0;
+    call_or_absent(*this, extras_.device_attribute, &value, which, device);
+    return value;
+  }
+
+  Extras extras_;
+};
+
+/// The name without a version comes first, so that the ROCm that the user has loaded wins over a newer one.
+std::vector<std::string> names_of(const std::string& stem) {
+  return {stem + ".so", stem + ".so.7", stem + ".so.6", stem + ".so.5"};
+}
+
+/// ROCm 5 has hiprtc in the runtime library; later versions have it beside that.
+Library rtc_library(const Library& runtime) {
+  if (runtime.has("hiprtcCompileProgram")) return runtime;
+  std::vector<std::string> places = names_of(runtime.file().replace_filename("libhiprtc"));
+  for (std::string& place : Library::places(names_of("libhiprtc"), "ROCM_PATH", "/opt/rocm"))
+    places.push_back(std::move(place));
+  if (const auto library = Library::open(places)) return *library;
+  throw Absence("there is an AMD GPU, but no libhiprtc; load ROCm, or set ROCM_PATH to its folder");
+}
+
+}  // namespace
+
+Extras::Extras(const Library& library)
+    : layout(library.has(rocm6_properties.function) ? rocm6_properties : rocm5_properties),
+      properties(library[layout.function]),
+      device_attribute(library["hipDeviceGetAttribute"]),
+      device_address(library["hipDeviceGetPCIBusId"]),
+      version(library["hipRuntimeGetVersion"]),
+      set_device(library["hipSetDevice"]),
+      error_text(library["hipGetErrorString"]) {}
+
+Library driver_library() {
+  if (const auto library = Library::open(Library::places(names_of("libamdhip64"), "ROCM_PATH", "/opt/rocm")))
+    return *library;
+  throw Absence("AMD's HIP runtime (libamdhip64) is not on the library path or under ROCM_PATH");
+}
+
+Driver driver(const Library& library) {
+  const Devices devices(library);
+  return {.initialise = library["hipInit"],
+          .count_devices = library["hipGetDeviceCount"],
+          .free_and_total_bytes = library["hipMemGetInfo"],
+          .allocate = library["hipMalloc"],
+          .release = library["hipFree"],
+          .allocate_pinned = library["hipHostMalloc"],
+          .release_pinned = library["hipHostFree"],
+          .upload = library["hipMemcpyHtoDAsync"],
+          .download = library["hipMemcpyDtoHAsync"],
+          .copy = library["hipMemcpyDtoDAsync"],
+          .fill = library["hipMemsetD8Async"],
+          .create_stream = library["hipStreamCreateWithFlags"],
+          .destroy_stream = library["hipStreamDestroy"],
+          .wait_for_stream = library["hipStreamSynchronize"],
+          .make_stream_wait = library["hipStreamWaitEvent"],
+          .create_event = library["hipEventCreateWithFlags"],
+          .destroy_event = library["hipEventDestroy"],
+          .wait_for_event = library["hipEventSynchronize"],
+          .record_event = library["hipEventRecord"],
+          .load_module = library["hipModuleLoadData"],
+          .unload_module = library["hipModuleUnload"],
+          .find_function = library["hipModuleGetFunction"],
+          .function_attribute = library["hipFuncGetAttribute"],
+          .launch = library["hipModuleLaunchKernel"],
+          .pinned_flags = portable_mapped_coherent_memory,
+          .explain = devices,
+          .describe = [devices](int device) { return devices.describe(device); },
+          .toolchain = [devices, library](int device) { return toolchain(find_rtc(library), devices.target(device)); },
+          .select = [devices](int device) { devices.select(device); },
+          .permit_shared = [](void* /*function*/, int /*bytes*/) { return 0; }};
+}
+
+Rtc find_rtc(const Library& runtime) {
+  const Library library = rtc_library(runtime);
+  return {.library = library,
+          .create = library["hiprtcCreateProgram"],
+          .destroy = library["hiprtcDestroyProgram"],
+          .compile = library["hiprtcCompileProgram"],
+          .log_size = library["hiprtcGetProgramLogSize"],
+          .binary_size = library["hiprtcGetCodeSize"],
+          .log = library["hiprtcGetProgramLog"],
+          .binary = library["hiprtcGetCode"],
+          // ROCm 5.2 can crash in LLVM's global options. Later versions take a lock of their own, so this costs little.
+          .is_thread_safe = false};
+}
+
+// Without the last option, gfx90a adds doubles atomically with a compare-and-swap loop.
+std::unique_ptr<Toolchain> toolchain(const Rtc& rtc, const std::string& target) {
+  return std::make_unique<RtcToolchain>(
+      rtc, std::vector<std::string>{"--gpu-architecture=" + target, "-O3", "-munsafe-fp-atomics"});
+}
+
+}  // namespace lobatto::hip
