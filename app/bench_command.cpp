@@ -4,10 +4,10 @@
 
 #include "backends/choice/open_backend.h"
 #include "base/log.h"
+#include "bench/bake_off.h"
+#include "bench/timing.h"
+#include "bench/tuning.h"
 #include "commands.h"
-#include "problem/bench/bake_off.h"
-#include "problem/bench/timing.h"
-#include "problem/bench/tuning.h"
 #include "solvers/krylov/conjugate_gradients.h"
 
 namespace lobatto {

@@ -8,8 +8,8 @@
 #include "base/wording.h"
 #include "cluster/plan/plan.h"
 #include "commands.h"
-#include "problem/restart/folder_checks.h"
-#include "problem/run_log.h"
+#include "results/restart/folder_checks.h"
+#include "run/log.h"
 
 namespace lobatto {
 namespace {
@@ -47,9 +47,7 @@ void mention_refusal(const Case& input, const RunOptions& options, const std::fi
     if (!options.overwrite) require_no_unfinished_run(input, output, options.restart);
     require_inputs_spared(input, output);
   } catch (const Error& refusal) {
-    constexpr std::string_view label = "error: ";
-    const std::string_view text = refusal.what();
-    log::notice(fmt::format("the run would be refused: {}", text.substr(text.find(label) + label.size())));
+    log::notice(fmt::format("the run would be refused: {}\n  {}", refusal.cause(), refusal.remedy()));
   } catch (const std::filesystem::filesystem_error& failure) {
     log::notice(fmt::format("cannot check '{}': {}", failure.path1().string(), failure.code().message()));
   }
@@ -67,13 +65,13 @@ ExitStatus dry_run(const Case& input, const RunOptions& options, const std::file
     log::set_quiet(false);
     log::info(plan_json(plan, input, survey));
   } else {
-    log_line("case", "fits its mesh; nothing was solved");
-    log_line("mesh", fmt::format("{} on {}", many(plan.cells, "cell"), counted(ranks, "rank")));
+    log::line("case", "fits its mesh; nothing was solved");
+    log::line("mesh", fmt::format("{} on {}", many(plan.cells, "cell"), counted(ranks, "rank")));
     survey.mesh_notes.log();
-    log_line("space", fmt::format("{} at degree {}", many(plan.dofs, "DoF"), input.degree.value));
-    log_line("memory", memory_of(plan));
+    log::line("space", fmt::format("{} at degree {}", many(plan.dofs, "DoF"), input.degree.value));
+    log::line("memory", memory_of(plan));
     if (!on_gpu && options.backend == "auto")  // a login node has no GPU, though the job may
-      log_line("on GPUs", memory_of(plan_run(input, survey, input.mesh, ranks, true)));
+      log::line("on GPUs", memory_of(plan_run(input, survey, input.mesh, ranks, true)));
   }
   for (const std::string& warning : plan.warnings) log::notice(warning);
   if (world.is_root()) mention_refusal(input, options, output);

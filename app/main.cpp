@@ -12,7 +12,7 @@
 #include "base/suggest.h"
 #include "cluster/slurm/job_script.h"
 #include "commands.h"
-#include "problem/case/expression_tokens.h"
+#include "expression/tokens.h"
 
 namespace lobatto {
 namespace {

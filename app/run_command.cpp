@@ -3,7 +3,7 @@
 
 #include "base/log.h"
 #include "commands.h"
-#include "problem/run.h"
+#include "run/run.h"
 
 namespace lobatto {
 namespace {

@@ -1,11 +1,11 @@
 #include "base/log.h"
 #include "commands.h"
-#include "problem/case/case.h"
+#include "run/case_schema.h"
 
 namespace lobatto {
 
 ExitStatus schema_command(const SchemaOptions& options) {
-  std::string text = options.markdown ? case_reference() : case_json_schema();
+  std::string text = options.markdown ? reference_page(case_schema()) : json_schema(case_schema());
   if (text.ends_with('\n')) text.pop_back();
   log::info(text);
   return ExitStatus::done;

@@ -9,8 +9,8 @@
 #include "io/folder/folder_claim.h"
 #include "io/folder/swap.h"
 #include "io/output_file.h"
-#include "problem/restart/checkpoint_folder.h"
-#include "problem/restart/folder_checks.h"
+#include "results/restart/checkpoint_folder.h"
+#include "results/restart/folder_checks.h"
 
 namespace lobatto {
 namespace {

@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/lobatto)
 get_property(modules GLOBAL PROPERTY LOBATTO_MODULES)
 add_library(lobatto_library INTERFACE)
-target_link_libraries(lobatto_library INTERFACE lobatto_problem)
+target_link_libraries(lobatto_library INTERFACE lobatto_run)
 set_target_properties(lobatto_library PROPERTIES EXPORT_NAME lobatto)
 
 # PETSc is seldom where the loader looks.

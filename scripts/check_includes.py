@@ -16,10 +16,9 @@ from pathlib import Path
 MAY_INCLUDE: dict[str, list[str]] = {
     "app": ["run", "cluster", "bench"],
     "lobatto.h": ["run"],
-    "cluster": ["run"],
-    "bench": ["physics", "analysis", "problem"],
-    "run": ["physics", "analysis", "problem"],
-    "problem": ["physics", "analysis"],
+    "cluster": ["run", "bench"],
+    "bench": ["physics"],
+    "run": ["physics", "analysis"],
     "analysis": ["results"],
     "physics": ["model"],
     "results": ["model"],
@@ -39,9 +38,6 @@ MAY_INCLUDE: dict[str, list[str]] = {
 
 # No subfolder of these modules may include another.
 INDEPENDENT_SUBFOLDERS = {"physics"}
-
-# These modules' parts may still include each other both ways.
-MAY_HAVE_CYCLES = {"problem"}
 
 # These files may still include a module that the table denies them.
 EXEMPT_FILES = {"src/mesh/refine/refine.cpp"}
@@ -111,7 +107,7 @@ def cycles(includes: list[Include]) -> Iterator[str]:
     graphs: dict[str, dict[Part, dict[Part, Include]]] = defaultdict(lambda: defaultdict(dict))
     for include in includes:
         source, target = include.source, include.target
-        if source.module == target.module and source != target and source.module not in MAY_HAVE_CYCLES:
+        if source.module == target.module and source != target:
             graphs[source.module][source].setdefault(target, include)
     for graph in graphs.values():
         try:

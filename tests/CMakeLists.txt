@@ -88,4 +88,4 @@ endforeach()
 
 # tests/cli builds and runs the example against an installation. This target gives the linter its flags.
 add_library(example_sources OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/own-law/main.cpp)
-target_link_libraries(example_sources PRIVATE lobatto_problem)
+target_link_libraries(example_sources PRIVATE lobatto_run)

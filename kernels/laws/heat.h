@@ -6,6 +6,7 @@
 #pragma once
 
 #include "kernels/laws/coefficients.h"
+#include "kernels/laws/contact.h"
 #include "kernels/laws/diffusion.h"
 #include "kernels/laws/temperature_integral.h"
 
@@ -278,23 +279,6 @@ struct FaceFactor : HeatLaw<dim> {
   }
 };
 
-/// The integral of (v - w) (a u - b u') over faces with two sides: u and v on this one, u' and w on the other.
-struct StoredContact {
-  static constexpr const char* header = "kernels/laws/heat.h";
-  using U = Values<1>;
-  using Inputs = Fields<U, U, PointData<2>>;
-  using Outputs = Fields<U, U>;
-
-  template <class T>
-  LOBATTO_HD void operator()(In<T, U> here, In<T, U> across, In<T, PointData<2>> factors, Out<T, U> v,
-                             Out<T, U> w) const {
-    // The jump first, so that a tiny resistance does not turn the rounding of T into a flux.
-    const T flux = factors[0] * (here.value() - across.value()) + (factors[0] - factors[1]) * across.value();
-    v.value() = flux;
-    w.value() = -flux;
-  }
-};
-
 /// The integral of (v - w) (T - T') / R, with R at the mean of T and T'; and the point data of StoredContact. Columns:
 /// R and the datum.
 template <int dim>
@@ -315,22 +299,6 @@ struct ContactBalance : HeatLaw<dim> {
     w.value() = -v.value();
     factors[0] = conductance.value + conductance.derivative[0] * jump / 2;
     factors[1] = conductance.value - conductance.derivative[0] * jump / 2;
-  }
-};
-
-/// The same data for an R that does not depend on T, times a share for each face.
-template <int dim>
-struct ContactFactors : HeatLaw<dim> {
-  using Law = HeatLaw<dim>;
-  using Inputs = Fields<typename Law::Position, typename Law::Cell, Weight<dim>, CellData<1>>;
-  using Outputs = Fields<PointData<2>>;
-
-  LOBATTO_HD void operator()(In<double, typename Law::Position> position, In<double, typename Law::Cell> cell,
-                             In<double, Weight<dim>> point, In<double, CellData<1>> share,
-                             Out<double, PointData<2>> factors) const {
-    const typename Law::Site site(this->table, position, cell);
-    const double resistance = site(0);
-    factors[0] = factors[1] = share[0] * this->weight_at(site, point, resistance > 0) / resistance;
   }
 };
 

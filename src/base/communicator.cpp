@@ -26,19 +26,23 @@ void Communicator::broadcast_bytes(void* data, std::size_t bytes, int root) cons
 
 void Communicator::together(const std::function<void()>& work) const {
   ExitStatus status = ExitStatus::done;
-  std::string text;
+  Place place;
+  std::string cause, remedy;
   try {
     work();
   } catch (const std::exception&) {
     const Error error = current_error();
     status = error.status();
-    text = error.what();
+    place = error.place();
+    cause = error.cause();
+    remedy = error.remedy();
   }
   const int first_failed = min(status == ExitStatus::done ? size_ : rank_);
   if (first_failed == size_) return;
   broadcast(status, first_failed);
-  broadcast(text, first_failed);
-  throw Error(status, text);
+  broadcast(place.line, first_failed);
+  for (std::string* text : {&place.file, &cause, &remedy}) broadcast(*text, first_failed);
+  throw Error(status, place, cause, remedy);
 }
 
 }  // namespace lobatto

@@ -15,7 +15,10 @@ std::string prefix(const Place& place) {
 }  // namespace
 
 Error::Error(ExitStatus status, const Place& place, std::string_view cause, std::string_view remedy)
-    : Error(status, fmt::format("{}: error: {}\n  {}", prefix(place), cause, remedy)) {}
+    : std::runtime_error(fmt::format(
+          "{}{}\n  {}", status == ExitStatus::interrupted ? "" : prefix(place) + ": error: ", cause, remedy)),
+      status_(status),
+      parts_(std::make_shared<const Parts>(Parts{place, std::string(cause), std::string(remedy)})) {}
 
 Error current_error() {
   try {

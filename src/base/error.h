@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -15,16 +16,25 @@ struct Place {
 };
 
 /// A failure that the user can act on. Its text is "FILE:LINE: error: CAUSE", then the remedy on a line of its own.
+/// An interruption is no error, so its text starts with the cause.
 /// Throw it on every rank, or inside Communicator::together. Faults of ours are std::logic_error.
 class Error : public std::runtime_error {
  public:
   Error(ExitStatus status, const Place& place, std::string_view cause, std::string_view remedy);
-  Error(ExitStatus status, const std::string& text) : std::runtime_error(text), status_(status) {}
 
   ExitStatus status() const { return status_; }
+  const Place& place() const { return parts_->place; }
+  const std::string& cause() const { return parts_->cause; }
+  const std::string& remedy() const { return parts_->remedy; }
 
  private:
+  struct Parts {
+    Place place;
+    std::string cause, remedy;
+  };
+
   ExitStatus status_;
+  std::shared_ptr<const Parts> parts_;  ///< shared, so that a copy cannot throw
 };
 
 inline Error input_error(const Place& place, std::string_view cause, std::string_view remedy) {

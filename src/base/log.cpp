@@ -72,6 +72,8 @@ void info(std::string_view line) {
   if (!state().quiet && speaks()) write_line(stdout, line);
 }
 
+void line(std::string_view topic, std::string_view text) { info(fmt::format("{:<9}{}", topic, text)); }
+
 void notice(std::string_view line) {
   if (speaks()) write_line(stderr, fmt::format("notice: {}", line));
 }

@@ -12,6 +12,9 @@ void set_quiet(bool quiet);
 /// A line on stdout.
 void info(std::string_view line);
 
+/// The same, after a topic in a column of its own.
+void line(std::string_view topic, std::string_view text);
+
 /// Something that the user should know even when quiet, such as a fallback to a slower path. Goes to stderr.
 void notice(std::string_view line);
 

@@ -7,13 +7,22 @@
 #include "io/csv.h"
 
 namespace lobatto {
+namespace {
+
+/// The rows and columns of a matrix count from 1.
+std::string suffix_of(const ReportValue& report, std::size_t entry) {
+  if (report.columns > 0) return fmt::format("_{}_{}", entry / report.columns + 1, entry % report.columns + 1);
+  return report.is_list ? component_suffix(entry, report.values.size()) : "";
+}
+
+}  // namespace
 
 std::string history_header(std::span<const ReportValue> reports) {
   std::string line = "step,time";
   std::set<std::string> taken{"step", "time"};
   for (const ReportValue& report : reports) {
     for (std::size_t i = 0; i < report.values.size(); ++i) {
-      std::string name = report.is_list ? report.name + component_suffix(i, report.values.size()) : report.name;
+      std::string name = report.name + suffix_of(report, i);
       while (!taken.insert(name).second) name += '_';  // readers that go by name would take one column for the other
       line += ',' + csv_cell(name);
     }

@@ -11,6 +11,7 @@ struct ReportValue {
   std::vector<double> values;  ///< one, unless it is a list
   bool is_list = false;        ///< a vector, even one with a single entry
   std::vector<double> at;      ///< for max and min, the place, in the mesh's space dimension; else empty
+  int columns = 0;             ///< if it is a matrix, whose rows follow each other in `values`
 };
 
 }  // namespace lobatto

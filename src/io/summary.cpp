@@ -9,7 +9,22 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-Json json_of(const ReportValue& report) { return report.is_list ? Json(report.values) : Json(report.values.front()); }
+const char* status_name(RunStatus status) {
+  switch (status) {
+    case RunStatus::converged: return "converged";
+    case RunStatus::interrupted: return "interrupted";
+    case RunStatus::diverged: break;
+  }
+  return "diverged";
+}
+
+Json json_of(const ReportValue& report) {
+  if (report.columns == 0) return report.is_list ? Json(report.values) : Json(report.values.front());
+  Json rows = Json::array();
+  for (auto first = report.values.begin(); first != report.values.end(); first += report.columns)
+    rows.push_back(std::vector(first, first + report.columns));
+  return rows;
+}
 
 void add_reports(Json& document, const std::vector<ReportValue>& reports) {
   Json::object_t values, places;  // appended to, since a look-up by name passes all the earlier ones
@@ -47,9 +62,7 @@ std::string summary_json(const Summary& summary) {
   Json document = {
       {"format", 1},
       {"version", version()},
-      {"status", summary.converged     ? "converged"
-                 : summary.interrupted ? "interrupted"
-                                       : "diverged"},
+      {"status", status_name(summary.status)},
       {"ranks", summary.ranks},
       {"backend", summary.backend},
       {"devices", summary.devices},

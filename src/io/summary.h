@@ -11,10 +11,27 @@
 
 namespace lobatto {
 
+enum class RunStatus {
+  converged,
+  diverged,
+  interrupted  ///< by a signal, with a checkpoint written
+};
+
+/// The summary's `solver`.
+struct SolverTotals {
+  int iterations = 0;
+  double relative_residual = 0;
+  StopReason reason = StopReason::none;
+  int newton_iterations = 0;
+  int steps = 0;
+  int rejected_steps = 0;
+  int refinement_iterations = 0;         ///< of a steady run; not among `iterations`
+  std::vector<double> newton_residuals;  ///< of the last solve, over its first
+};
+
 /// What summary.json holds; docs/output.md describes each entry.
 struct Summary {
-  bool converged = false;
-  bool interrupted = false;  ///< by a signal, with a checkpoint written
+  RunStatus status = RunStatus::diverged;
   int ranks = 1;
   std::string backend;
   std::vector<std::string> devices;
@@ -27,16 +44,7 @@ struct Summary {
   int degree = 0;
   std::int64_t dofs = 0;
   std::map<std::string, double> parameters;
-  struct {
-    int iterations = 0;
-    double relative_residual = 0;
-    StopReason reason = StopReason::none;
-    int newton_iterations = 0;
-    int steps = 0;
-    int rejected_steps = 0;
-    int refinement_iterations = 0;         ///< of a steady run; not among `iterations`
-    std::vector<double> newton_residuals;  ///< of the last solve, over its first
-  } solver;
+  SolverTotals solver;
   std::map<std::string, double> errors;  ///< by norm; empty without an exact solution
   std::vector<ReportValue> reports;
   std::vector<std::vector<ReportValue>> mode_reports;  ///< [mode][report]: in their place, in a modal run

@@ -62,6 +62,20 @@ struct Form {
   std::shared_ptr<Dofs> test;
   std::vector<SubOperator> parts;
   CellMetrics metrics = nullptr;  ///< for scalar diffusion; the Schwarz smoother needs them
+
+  /// The parts on whole cells, and those on faces or at points.
+  Form on_cells() const {
+    return without([](const SubOperator& part) { return !part.is_on_cells(); });
+  }
+  Form off_cells() const {
+    return without([](const SubOperator& part) { return part.is_on_cells(); });
+  }
+
+  Form without(bool (*is_left_out)(const SubOperator&)) const {
+    Form rest = *this;
+    std::erase_if(rest.parts, is_left_out);
+    return rest;
+  }
 };
 
 }  // namespace lobatto

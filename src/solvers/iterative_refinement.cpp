@@ -125,8 +125,7 @@ bool IterativeRefinement::correct(const Array<double>& r, double reduction, Arra
 void IterativeRefinement::apply_cells(const Array<double>& x, Array<double>& y) {
   solver_->matrix().apply_to_all_rows(x, y);
   if (!off_cells_) {
-    Form form = solver_->form();
-    std::erase_if(form.parts, [](const SubOperator& part) { return part.is_on_cells(); });
+    const Form form = solver_->form().off_cells();
     if (form.parts.empty()) return;
     off_cells_.emplace(form);
   }

@@ -75,10 +75,4 @@ class IterativeRefinement {
   std::optional<Operator<double>> off_cells_;  ///< the Jacobian's terms on faces and at points
 };
 
-/// Of a result whose reason is `cancellation`.
-inline constexpr const char* cancellation_cause =
-    "the coefficients differ so much that round-off swamps the flows or forces";
-inline constexpr const char* cancellation_remedy =
-    "Make the largest less extreme. In place of a huge convection coefficient or spring, fix the value itself.";
-
 }  // namespace lobatto

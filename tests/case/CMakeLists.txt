@@ -1,4 +1,4 @@
-lobatto_test(case LIBRARIES lobatto_problem RANKS 1 3)
+lobatto_test(case LIBRARIES lobatto_run RANKS 1 3)
 
 add_test(NAME case.usage
          COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:lobatto> -DMPIEXEC=${MPIEXEC_EXECUTABLE}

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "problem/case/case.h"
+#include "run/read_case.h"
 #include "support/expectations.h"
 #include "support/files.h"
 

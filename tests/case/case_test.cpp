@@ -1,9 +1,12 @@
+#include "physics/heat/case.h"
+
 #include <fmt/core.h>
 
 #include <fstream>
 #include <sstream>
 
 #include "case/case_fixture.h"
+#include "run/case_schema.h"
 
 namespace lobatto {
 namespace {
@@ -24,21 +27,21 @@ std::string joined(const GroupNames& names) {
   return text;
 }
 
-void expect_full_physics(const Case& input) {
+void expect_full_physics(const HeatCase& input) {
   ASSERT_EQ(input.materials.size(), 3U);
-  const MaterialEntry& matrix = input.materials[0];
+  const HeatMaterialEntry& matrix = input.materials[0];
   EXPECT_EQ(joined(matrix.groups), "fins;7;");
-  EXPECT_EQ(matrix.conductivity_rank, 2);
-  EXPECT_EQ(matrix.conductivity.at(3)({}), 3);
+  EXPECT_EQ(matrix.conductivity.rank, 2);
+  EXPECT_EQ(matrix.conductivity.entries.at(3)({}), 3);
   EXPECT_TRUE(matrix.power.value().is_constant());
   EXPECT_EQ(matrix.power.value()({}), 5);
   EXPECT_TRUE(matrix.source.is_zero());
-  const MaterialEntry& diagonal = input.materials[1];
+  const HeatMaterialEntry& diagonal = input.materials[1];
   EXPECT_EQ(joined(diagonal.groups), "base: lower #1;");
-  EXPECT_EQ(diagonal.conductivity_rank, 1);
-  EXPECT_EQ(diagonal.conductivity.at(1)({1, 0, 0}), 6);
+  EXPECT_EQ(diagonal.conductivity.rank, 1);
+  EXPECT_EQ(diagonal.conductivity.entries.at(1)({1, 0, 0}), 6);
   EXPECT_EQ(diagonal.reaction({}), 0.25);
-  EXPECT_EQ(input.materials[2].conductivity.at(0)({2, 4, 0}), 4);
+  EXPECT_EQ(input.materials[2].conductivity.entries.at(0)({2, 4, 0}), 4);
   EXPECT_EQ(input.materials[2].source({}), 2e7);
 
   ASSERT_EQ(input.boundaries.size(), 3U);
@@ -62,7 +65,7 @@ void expect_full_reports(const Case& input) {
                                                "average|heat_flux_magnitude|fins;skin;", "total|heat_flux|",
                                                "lost||skin;", "energy||", "Energy||all;"}));
   EXPECT_EQ(kinds, (std::vector{ReportKind::probe, ReportKind::max, ReportKind::min, ReportKind::mean,
-                                ReportKind::integral, ReportKind::heat_flow, ReportKind::energy, ReportKind::energy}));
+                                ReportKind::integral, ReportKind::of_physics, ReportKind::energy, ReportKind::energy}));
   EXPECT_THAT(input.reports.at(0).at, ElementsAre(0.01, 0));
 }
 
@@ -83,7 +86,7 @@ void expect_full_case(const Case& input, const std::filesystem::path& folder) {
   EXPECT_EQ(input.solver.smoother, SmootherKind::schwarz);
   EXPECT_EQ(joined(input.output.fields), "heat_flux;");
   EXPECT_TRUE(input.output.matrix);
-  expect_full_physics(input);
+  expect_full_physics(heat_case_of(input));
   expect_full_reports(input);
 }
 
@@ -120,7 +123,7 @@ TEST_F(CaseFile, HasDefaults) {
 }
 
 TEST_F(CaseFile, RemembersLines) {
-  const Case input = read(full_case);
+  const HeatCase input = heat_case_of(read(full_case));
   EXPECT_EQ(input.mesh.place.line, 2);
   EXPECT_EQ(input.materials[1].place.line, 13);
   EXPECT_EQ(input.materials[1].reaction.place().line, 15);
@@ -156,17 +159,17 @@ TEST_F(CaseFile, TakesALongChainOfParameters) {
 }
 
 TEST_F(Overrides, ReplaceCreateAppendAndRemove) {
-  const Case input =
+  const HeatCase input = heat_case_of(
       read(smallest_case + "Degree: 3\nparameters: {k: 1, K: 2}\nexact: x\n",
            {"DEGREE=5", "solver.rtol=1d-3", "parameters.K=k + 6", "mesh.box.cells.2=9", "mesh.box.upper=[1, 2, K]",
             "materials.0.conductivity='x == 0 ? K : 1'", "boundaries.0={groups: xmin, power: 1}", "exact=null",
-            "report.Hot.max=temperature", "output.fields.0=heat_flux_x"});
+            "report.Hot.max=temperature", "output.fields.0=heat_flux_x"}));
   EXPECT_EQ(input.quadrature.value, 7);
   EXPECT_EQ(input.solver.rtol, 1e-3);
   EXPECT_EQ(input.parameters, (Parameters{{"K", 7}, {"k", 1}}));
   EXPECT_EQ(input.mesh.box.value().shape, Shape::hexahedron);
   EXPECT_EQ(input.mesh.box.value().upper, (Point{1, 2, 7}));
-  EXPECT_EQ(input.materials[0].conductivity[0]({}), 7);
+  EXPECT_EQ(input.materials[0].conductivity.entries[0]({}), 7);
   EXPECT_EQ(input.boundaries.size(), 1U);
   EXPECT_TRUE(input.exact.empty());
   EXPECT_EQ(input.reports.at(0).name, "Hot");
@@ -175,10 +178,11 @@ TEST_F(Overrides, ReplaceCreateAppendAndRemove) {
 }
 
 TEST_F(Overrides, LeaveOtherUsersOfAnAnchorAlone) {
-  const Case input = read("mesh: {file: a.msh}\nmaterials: [&m {conductivity: 1}, *m, {<<: *m}, {<<: *m}]",
-                          {"materials.0.conductivity=2", "materials.3.conductivity=3"});
+  const HeatCase input =
+      heat_case_of(read("mesh: {file: a.msh}\nmaterials: [&m {conductivity: 1}, *m, {<<: *m}, {<<: *m}]",
+                        {"materials.0.conductivity=2", "materials.3.conductivity=3"}));
   std::vector<double> values;
-  for (const MaterialEntry& material : input.materials) values.push_back(material.conductivity[0]({}));
+  for (const HeatMaterialEntry& material : input.materials) values.push_back(material.conductivity.entries[0]({}));
   EXPECT_THAT(values, ElementsAre(2, 1, 1, 3));
 }
 
@@ -219,7 +223,7 @@ TEST_F(Overrides, OfAnUnusedParameterAreAnnouncedOrRefused) {
 TEST(CaseReference, IsCurrent) {
   std::ostringstream page;
   page << std::ifstream(test::source_folder() / "docs/case-reference.md").rdbuf();
-  EXPECT_EQ(page.str(), case_reference()) << "Run: lobatto schema --markdown > docs/case-reference.md";
+  EXPECT_EQ(page.str(), reference_page(case_schema())) << "Run: lobatto schema --markdown > docs/case-reference.md";
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include <random>
 
 #include "case/case_fixture.h"
-#include "problem/features/transitions.h"
+#include "expression/features/transitions.h"
 
 namespace lobatto {
 namespace {

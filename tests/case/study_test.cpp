@@ -5,6 +5,8 @@
 #include <random>
 
 #include "case/case_fixture.h"
+#include "physics/heat/case.h"
+#include "physics/solid/case.h"
 
 namespace lobatto {
 namespace {
@@ -39,19 +41,19 @@ TEST_F(Studies, TablesInterpolateAndClamp) {
 }
 
 TEST_F(Studies, TimeRunsOnlyInATransientAnalysis) {
-  const Case input = read(warming, {"materials.0.power.table.1.1=6"});
+  const HeatCase input = heat_case_of(read(warming, {"materials.0.power.table.1.1=6"}));
   EXPECT_EQ(input.materials[0].power.value()({}, 0.5), 1.5);
   EXPECT_EQ(read(input.completed_text).completed_text, input.completed_text);
 
   EXPECT_THAT(refusal([&] { read(warming, {"analysis=steady"}); }), testing::HasSubstr("depends on the time t"));
   testing::internal::CaptureStderr();
-  const Case steady = read(warming, {"analysis=steady", "materials.0.power=3"});
+  const HeatCase steady = heat_case_of(read(warming, {"analysis=steady", "materials.0.power=3"}));
   EXPECT_THAT(testing::internal::GetCapturedStderr(), testing::HasSubstr("time is not used"));
   EXPECT_EQ(steady.materials[0].power.value()({}), 3);
 }
 
 TEST_F(Studies, DisplacementsTakeThreeForms) {
-  const Case input = read(bracket, {"boundaries.0.displacement.z=5"});
+  const SolidCase input = solid_case_of(read(bracket, {"boundaries.0.displacement.z=5"}), Kinematics::finite_strain);
   const auto values = [&](int entry) {
     std::string text;
     for (const auto& component : input.boundaries.at(entry).displacement.value().components)

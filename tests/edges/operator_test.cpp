@@ -6,12 +6,12 @@
 #include <deque>
 
 #include "backends/table.h"
+#include "model/forms/diffusion.h"
 #include "operators/comparison.h"
 #include "operators/edges/cohomology.h"
 #include "operators/edges/discrete_gradient.h"
 #include "operators/edges/edge_fields.h"
-#include "problem/forms/curl_curl.h"
-#include "problem/forms/diffusion.h"
+#include "physics/maxwell/laws/curl_curl.h"
 #include "space/edge_space.h"
 #include "space/scrambled_mesh.h"
 

@@ -1,1 +1,1 @@
-lobatto_test(fuzz LIBRARIES lobatto_problem)
+lobatto_test(fuzz LIBRARIES lobatto_run)

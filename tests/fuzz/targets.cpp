@@ -18,7 +18,7 @@
 #include "io/table/point_file.h"
 #include "mesh/geometry/geometry.h"
 #include "mesh/load/load_mesh.h"
-#include "problem/case/case.h"
+#include "run/read_case.h"
 
 namespace lobatto::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "problem/results/extremes/extremes.h"
+#include "results/extremes/extremes.h"
 
 #include <gmock/gmock.h>
 
@@ -8,8 +8,7 @@
 
 #include "fixture.h"
 #include "mesh/geometry/vectors.h"
-#include "problem/heat/fields.h"
-#include "problem/results/extremes/cube_interpolant.h"
+#include "results/extremes/cube_interpolant.h"
 
 namespace lobatto::test {
 namespace {
@@ -73,7 +72,7 @@ TEST_P(ParallelExtremes, OnFacesAndCurves) {
 TEST_P(ParallelExtremes, AFormulaPeaksBetweenTheNodesOfLinearCells) {
   const Point peak{1.43, 0.56, 0.48};
   const Mesh mesh = make_mesh({GetParam()});
-  Case input = plain_case(1);
+  HeatCase input = plain_case(1);
   input.materials[0] = material({}, "1 + 2 * exp(-" + squared_distance_from(peak) + ")");
   const Posed posed(mesh, input, "5 * x");
   for (const auto& [kind, field] : {std::pair(max, "heat_flux_magnitude"), std::pair(min, "heat_flux_x")}) {
@@ -119,12 +118,12 @@ TEST_P(ParallelExtremes, NoSampleOfARandomFieldIsBeyondThem) {
     const int degree = 1 + trial;
     const bool is_curved = trial % 2 == 1;
     const Mesh mesh = make_mesh({GetParam(), is_curved ? bent : Map(), is_curved ? 2 : 1});
-    Case input = plain_case(degree);
+    HeatCase input = plain_case(degree);
     if (trial % 3 == 2) input.materials[0] = material({}, "2 + sin(2 * x + y - z)");
     const std::string noise = "sin(1e3 * sin(" + std::to_string(37 + trial) + " * x + 59 * y + 83 * z + 1))";
     const Posed posed(mesh, input, noise);
     const NodalValues solution{&posed.space, posed.temperature};
-    const std::vector<Field> fields = heat_fields(posed.model, heat_formulas(posed.model, degree + 2));
+    const std::vector<Field> fields = heat_observables(posed.input, posed.model).fields;
     for (const char* name : {"temperature", "heat_flux_x", "heat_flux_magnitude"}) {
       const Field& field = find_field(fields, {name, {}});
       const std::array sampled{sampled_top(field, solution, 1), sampled_top(field, solution, -1)};

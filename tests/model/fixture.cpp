@@ -6,9 +6,11 @@
 #include <numeric>
 #include <set>
 
+#include "analysis/context.h"
 #include "basis/quadrature.h"
 #include "mesh/geometry/vectors.h"
 #include "mesh/plex/distribute.h"
+#include "physics/heat/systems.h"
 
 namespace lobatto::test {
 namespace {
@@ -205,35 +207,35 @@ GroupNames names(const std::vector<std::string>& list) {
   return located;
 }
 
-MaterialEntry material(const std::vector<std::string>& groups, const std::string& conductivity) {
-  MaterialEntry entry;
+HeatMaterialEntry material(const std::vector<std::string>& groups, const std::string& conductivity) {
+  HeatMaterialEntry entry;
   entry.place = {"case.yaml", 3};
   entry.groups = names(groups);
-  entry.conductivity = {formula(conductivity, "conductivity")};
+  entry.conductivity.entries = {formula(conductivity, "conductivity")};
   return entry;
 }
 
-BoundaryEntry boundary(const std::vector<std::string>& groups) {
-  BoundaryEntry entry;
+HeatBoundaryEntry boundary(const std::vector<std::string>& groups) {
+  HeatBoundaryEntry entry;
   entry.groups = names(groups);
   return entry;
 }
 
-BoundaryEntry fixed_at(const std::vector<std::string>& groups, const std::string& temperature) {
-  BoundaryEntry entry = boundary(groups);
+HeatBoundaryEntry fixed_at(const std::vector<std::string>& groups, const std::string& temperature) {
+  HeatBoundaryEntry entry = boundary(groups);
   entry.temperature = formula(temperature, "temperature");
   return entry;
 }
 
-BoundaryEntry convecting(const std::vector<std::string>& groups, const std::string& coefficient,
-                         const std::string& ambient) {
-  BoundaryEntry entry = boundary(groups);
+HeatBoundaryEntry convecting(const std::vector<std::string>& groups, const std::string& coefficient,
+                             const std::string& ambient) {
+  HeatBoundaryEntry entry = boundary(groups);
   entry.convection = {formula(coefficient, "coefficient"), formula(ambient, "ambient")};
   return entry;
 }
 
-Case plain_case(int degree) {
-  Case input;
+HeatCase plain_case(int degree) {
+  HeatCase input;
   input.degree.value = degree;
   input.quadrature.value = degree + 2;
   input.materials_place = {"case.yaml", 2};
@@ -243,28 +245,38 @@ Case plain_case(int degree) {
   return input;
 }
 
-Posed::Posed(const Mesh& mesh, Case given, const std::string& text)
+Result solve_heat(const HeatCase& input, const HeatModel& model, Backend& backend) {
+  struct NoSteps final : Observer {
+    void count_unknowns(std::int64_t /*count*/) override {}
+    std::optional<State> begin_steps(const Dofs& /*dofs*/, State /*empty*/, Totals& /*totals*/) override { return {}; }
+    bool reads_step(int /*number*/, bool /*is_last*/) const override { return false; }
+    std::optional<Error> record_step(const Step& /*step*/) override { return {}; }
+  } observer;
+  AnalysisContext context(input, backend, observer);
+  context.succeeds([&] { analyse(*make_linear_heat({input, model, backend}), context); });
+  return std::move(context.result);
+}
+
+Posed::Posed(const Mesh& mesh, HeatCase given, const std::string& text)
     : input(std::move(given)),
       model(bind_heat_model(input, mesh)),
       space(make_space(mesh, input.degree.value)),
-      fixed(fix_nodes(model, space)) {
+      fixed(fix_nodes(model.fixed, space)) {
   const Expression exact = formula(text);
   for (const Point& at : node_coordinates(space)) temperature.push_back(exact(at));
 }
 
 ReportValue Posed::report(ReportKind kind, const std::string& field, const std::vector<std::string>& groups,
                           const std::vector<double>& at) const {
-  Case asking = input;
+  HeatCase asking = input;
   asking.reports = {{{"case.yaml", 20}, "it", kind, {field, {"case.yaml", 21}}, names(groups), at}};
-  std::optional<HeatState> state;
-  const Reports reports = bind_reports(asking, *model.mesh, heat_observables(asking, model, state));
-  std::vector<double> outflow;
-  if (kind == ReportKind::heat_flow) {
+  const Reports reports = bind_reports(asking, *model.mesh, heat_observables(asking, model));
+  Solution solution{.space = std::shared_ptr<const Space>(std::shared_ptr<void>(), &space), .values = temperature};
+  if (kind == ReportKind::of_physics) {
     const std::vector<double> residual = residual_of(*this);
-    for (const std::int32_t node : fixed.nodes) outflow.push_back(residual[node]);
+    for (const std::int32_t node : fixed.nodes) solution.reactions.append(node, {-residual[node], 0, 0}, 1);
   }
-  state.emplace(HeatState{{&space, temperature}, fixed, outflow});
-  return reports({&space, temperature}).at(0);
+  return reports(solution).at(0);
 }
 
 double Posed::number(ReportKind kind, const std::string& field, const std::vector<std::string>& groups) const {
@@ -272,7 +284,7 @@ double Posed::number(ReportKind kind, const std::string& field, const std::vecto
 }
 
 double Posed::heat_flow(const std::vector<std::string>& groups) const {
-  return number(ReportKind::heat_flow, "", groups);
+  return number(ReportKind::of_physics, "", groups);
 }
 
 double Posed::imbalance() const {

@@ -4,7 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "problem/heat/reports.h"
+#include "analysis/result.h"
+#include "physics/heat/observables.h"
+#include "results/reports.h"
 #include "space/scrambled_mesh.h"
 #include "support/expectations.h"
 
@@ -42,19 +44,22 @@ Point bent(const Point& at);
 Expression formula(const std::string& text, const std::string& key = "value");
 GroupNames names(const std::vector<std::string>& list);
 
-MaterialEntry material(const std::vector<std::string>& groups, const std::string& conductivity = "1");
-BoundaryEntry boundary(const std::vector<std::string>& groups);
-BoundaryEntry fixed_at(const std::vector<std::string>& groups, const std::string& temperature);
-BoundaryEntry convecting(const std::vector<std::string>& groups, const std::string& coefficient,
-                         const std::string& ambient);
+HeatMaterialEntry material(const std::vector<std::string>& groups, const std::string& conductivity = "1");
+HeatBoundaryEntry boundary(const std::vector<std::string>& groups);
+HeatBoundaryEntry fixed_at(const std::vector<std::string>& groups, const std::string& temperature);
+HeatBoundaryEntry convecting(const std::vector<std::string>& groups, const std::string& coefficient,
+                             const std::string& ambient);
 
 /// One material of conductivity 1, and the temperature 0 at xmin.
-Case plain_case(int degree = 2);
+HeatCase plain_case(int degree = 2);
+
+/// By the linear analysis. The model must be linear, and have no contacts.
+Result solve_heat(const HeatCase& input, const HeatModel& model, Backend& backend);
 
 /// A case with a given temperature in place of a solved one.
 class Posed {
  public:
-  Posed(const Mesh& mesh, Case input, const std::string& temperature);
+  Posed(const Mesh& mesh, HeatCase input, const std::string& temperature);
 
   ReportValue report(ReportKind kind, const std::string& field, const std::vector<std::string>& groups = {},
                      const std::vector<double>& at = {}) const;
@@ -64,7 +69,7 @@ class Posed {
   /// The load less the operator times the temperature, summed over the nodes that are not fixed.
   double imbalance() const;
 
-  Case input;
+  HeatCase input;
   HeatModel model;
   Space space;
   FixedNodes fixed;

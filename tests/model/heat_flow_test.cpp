@@ -21,7 +21,7 @@ INSTANTIATE_TEST_SUITE_P(Shapes, ParallelHeatFlow, testing::ValuesIn(all_grids()
 
 TEST_P(ParallelHeatFlow, ThroughASlab) {
   const Mesh mesh = make_mesh({GetParam()});
-  Case input = plain_case();
+  HeatCase input = plain_case();
   input.materials[0] = material({}, "2");
   input.materials[0].source = formula("4");
   input.boundaries.push_back(convecting({"xmax"}, "3", "1"));
@@ -38,7 +38,7 @@ TEST_P(ParallelHeatFlow, ThroughASlab) {
 
 TEST_P(ParallelHeatFlow, PartOfAFixedEntryGetsItsExactFlow) {
   const Mesh mesh = make_mesh({GetParam(), bent, 2});
-  Case input = plain_case();
+  HeatCase input = plain_case();
   input.boundaries = {convecting({"xmax"}, "3", "1"), fixed_at({"boundary"}, "x + 5 * z")};
   const Posed posed(mesh, input, "x + 5 * z");
   // Seen along x, either side has its unbent area; seen along z, it has 0.16.
@@ -54,7 +54,7 @@ TEST_P(ParallelHeatFlow, DisjointGroupsBalanceTotalPowersOnCurvedCells) {
     return Point{at[0] + std::sin(at[0] + 2 * at[1]) / 9, at[1] * (1 + std::cos(at[0] + at[2]) / 9), at[2]};
   };
   const Mesh mesh = make_mesh({GetParam(), wavy, 3});
-  Case input = plain_case(1);
+  HeatCase input = plain_case(1);
   input.materials = {material({"left"}, "2 + x"), material({}, "5")};
   input.materials[1].power = formula("7");
   input.boundaries = {convecting({"boundary"}, "1 + x^2", "sin(y)"), boundary({"xmax"}), fixed_at({"xmin"}, "0")};
@@ -83,7 +83,7 @@ TEST_P(ParallelHeatFlow, EntriesThatMeetGetTheirExactFlowsInAnyOrder) {
   std::mt19937 random(5);
   for (int trial = 0; trial < 3; ++trial) {
     std::shuffle(sides.begin(), sides.end(), random);
-    Case input = plain_case();
+    HeatCase input = plain_case();
     input.materials[0] = material({}, "2");
     input.materials[0].source = formula("4");
     input.boundaries.clear();
@@ -98,7 +98,7 @@ TEST_P(ParallelHeatFlow, EntriesThatMeetGetTheirExactFlowsInAnyOrder) {
 TEST_P(ParallelHeatFlow, AFixedInnerFaceSharesItsRimByTheFluxOnBothSides) {
   if (dimension() == 1) return;
   const Mesh mesh = make_mesh({GetParam()});
-  Case input = plain_case();
+  HeatCase input = plain_case();
   input.materials = {material({"left"}, "2"), material({}, "5")};
   input.boundaries = {fixed_at({"middle"}, "3 * y"), fixed_at({"boundary"}, "abs(x - 1) + 3 * y")};
   const Posed posed(mesh, input, "abs(x - 1) + 3 * y");
@@ -112,7 +112,7 @@ TEST_P(ParallelHeatFlow, FixedCellsThatMeetShareByTheFluxIntoEach) {
   recipe.groups = {{"near", dimension(), [](const Point& at) { return at[0] < 1 && at[1] < 1; }},
                    {"far", dimension(), [](const Point& at) { return at[0] < 1 && at[1] > 1; }}};
   const Mesh mesh = make_mesh(recipe);
-  Case input = plain_case();
+  HeatCase input = plain_case();
   input.boundaries = {fixed_at({"near"}, "0"), fixed_at({"far"}, "0"), fixed_at({"ymin", "ymax", "xmax"}, "0")};
   const Posed posed(mesh, input, "max(x - 1, 0) * y");
   EXPECT_NEAR(posed.heat_flow({"near"}), 0.25 * section(), 1e-11);
@@ -122,7 +122,7 @@ TEST_P(ParallelHeatFlow, FixedCellsThatMeetShareByTheFluxIntoEach) {
 
 TEST(ParallelHeatFlows, APointOnAFixedFaceCarriesHeatOnlyIfItOverridesTheFace) {
   const Mesh mesh = make_mesh({{{2, 2, 1}, {Shape::quadrilateral}}});
-  Case input = plain_case(1);
+  HeatCase input = plain_case(1);
   input.boundaries = {fixed_at({"xmin", "xmax"}, "x"), fixed_at({"origin"}, "0")};
   const Posed agreeing(mesh, input, "x");
   EXPECT_EQ(agreeing.heat_flow({"origin"}), 0);
@@ -139,7 +139,7 @@ TEST(ParallelHeatFlows, AnInsulatorDoesNotTakeTheErrorOfTheMetalBesideIt) {
   MeshRecipe recipe{{{2, 2, 1}, {Shape::quadrilateral}}};
   recipe.groups = {{"under_insulator", 1, [](const Point& at) { return at[1] == 0 && at[0] > 1; }}};
   const Mesh mesh = make_mesh(recipe);
-  Case input = plain_case(1);
+  HeatCase input = plain_case(1);
   input.materials = {material({"left"}, "1e6"), material({}, "1")};
   input.materials[0].source = formula("2e6");
   input.materials[1].source = formula("2");
@@ -150,7 +150,7 @@ TEST(ParallelHeatFlows, AnInsulatorDoesNotTakeTheErrorOfTheMetalBesideIt) {
 
 TEST(ParallelHeatFlows, AFixedInnerFaceTakesHeatFromBothSides) {
   const Mesh mesh = make_mesh({mixed_grid()});
-  Case input = plain_case();
+  HeatCase input = plain_case();
   input.materials[0].source = formula("2");
   input.boundaries = {fixed_at({"middle"}, "0")};
   EXPECT_NEAR(Posed(mesh, input, "2 * abs(x - 1) - (x - 1)^2").heat_flow({"middle"}), 16, 1e-11);

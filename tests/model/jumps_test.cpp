@@ -34,7 +34,7 @@ TEST_P(ParallelJumps, EachCellReadsItsOwnSideHoweverTheStepIsWritten) {
                                  "(1 + abs(x - 1) / (x - 1)) / 2", "(1 + tanh(1e14 * (x - 1))) / 2",
                                  "min(1, max(0, 1e14 * (x - 1)))", "1 / (1 + exp(1e14 * (1 - x)))"}) {
     SCOPED_TRACE(step);
-    Case input = plain_case();
+    HeatCase input = plain_case();
     input.materials[0] = material({}, "1 + x^2 + 50 * " + step);
     expect_sides(Posed(mesh, input, "x"), 1, 2, 52, 1e-10);
   }
@@ -45,7 +45,7 @@ TEST_P(ParallelJumps, TheMeshMayHaveFewDigitsAndLieFarAway) {
     for (const double size : {0.3, 1e-5}) {
       const Map moved = [&](const Point& at) { return Point{joint + size * (at[0] - 1), at[1], at[2]}; };
       const Mesh mesh = make_mesh({GetParam(), moved});
-      Case input = plain_case(1);
+      HeatCase input = plain_case(1);
       input.materials[0] = material({}, "x < 0.3 ? 2 : (T > 100 ? 1 : 7)");
       expect_sides(Posed(mesh, input, "x"), joint, 2, 7, 1e-9);
     }
@@ -55,7 +55,7 @@ TEST_P(ParallelJumps, TheMeshMayHaveFewDigitsAndLieFarAway) {
 TEST_P(ParallelJumps, AKinkBesideAFaceIsReadWhereItIs) {
   const Mesh mesh = make_mesh({GetParam()});
   for (const std::string kink : {"abs(x - 0.99)", "(x < 0.99 ? 0.99 - x : x - 0.99)", "max(x - 0.99, 0)"}) {
-    Case input = plain_case();
+    HeatCase input = plain_case();
     input.materials[0] = material({}, "1 + " + kink);
     EXPECT_NEAR(Posed(mesh, input, "x").number(mean, "heat_flux_magnitude", {"middle"}), 1.01, 1e-12) << kink;
   }
@@ -63,7 +63,7 @@ TEST_P(ParallelJumps, AKinkBesideAFaceIsReadWhereItIs) {
 
 TEST_P(ParallelJumps, AJumpInsideACellStaysWhereItIs) {
   const Mesh mesh = make_mesh({GetParam()});
-  Case input = plain_case();
+  HeatCase input = plain_case();
   input.materials[0] = material({}, "x < 0.4 ? 2 : (x < 1 ? 3 : 7)");
   const Posed posed(mesh, input, "x");
   expect_sides(posed, 1, 3, 7, 1e-10);
@@ -81,7 +81,7 @@ TEST_P(ParallelJumps, FacetsStandForACurvedInterface) {
   };
   for (const int order : {1, 2}) {
     const Mesh mesh = make_mesh({GetParam(), sector, order});
-    Case input = plain_case();
+    HeatCase input = plain_case();
     input.materials[0] = material({}, "x^2 + y^2 < 4 ? 2 : 7");
     const Posed posed(mesh, input, "x");
     EXPECT_NEAR(posed.number(max, "heat_flux_magnitude", {"left"}), 2, 1e-10);
@@ -93,7 +93,7 @@ TEST_P(ParallelJumps, FacetsStandForACurvedInterface) {
 TEST_P(ParallelJumps, FixedFacesShareByTheFluxOnTheirOwnSides) {
   if (dimension() == 1) return;
   const Mesh mesh = make_mesh({GetParam()});
-  Case input = plain_case();
+  HeatCase input = plain_case();
   input.materials[0] = material({}, "(x < 1 ? 2 : 5) * (y < 2 ? 1 : 100)");
   input.boundaries = {fixed_at({"middle"}, "0"), fixed_at({"boundary"}, "0"), boundary({"ymax"})};
   input.boundaries[2].heat_flux = formula("x <= 1 ? 10 : 0");

@@ -7,7 +7,7 @@
 #include "fixture.h"
 #include "mesh/geometry/cell_map.h"
 #include "mesh/geometry/vectors.h"
-#include "problem/sampling/place_points.h"
+#include "model/sampling/place_points.h"
 
 namespace lobatto::test {
 namespace {

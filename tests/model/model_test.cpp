@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "fixture.h"
-#include "problem/heat/checks.h"
+#include "physics/heat/checks.h"
 
 namespace lobatto::test {
 namespace {
@@ -13,21 +13,22 @@ using testing::HasSubstr;
 
 Grid squares(int count = 2) { return {{count, 2, 1}, {Shape::quadrilateral}}; }
 
-std::string binding_error(const Case& input, const Mesh& mesh) {
+std::string binding_error(const HeatCase& input, const Mesh& mesh) {
   return error_of([&] { bind_heat_model(input, mesh); });
 }
 
-Case with_conductivity(int rank, const std::vector<std::string>& entries) {
-  Case input = plain_case();
-  input.materials[0].conductivity_rank = rank;
-  input.materials[0].conductivity.clear();
-  for (const std::string& entry : entries) input.materials[0].conductivity.push_back(formula(entry, "conductivity"));
+HeatCase with_conductivity(int rank, const std::vector<std::string>& entries) {
+  HeatCase input = plain_case();
+  input.materials[0].conductivity.rank = rank;
+  input.materials[0].conductivity.entries.clear();
+  for (const std::string& entry : entries)
+    input.materials[0].conductivity.entries.push_back(formula(entry, "conductivity"));
   return input;
 }
 
 TEST(ParallelModel, AnEntryWithNoGroupsTakesTheCellsLeftWhereverItStands) {
   const Mesh mesh = make_mesh({mixed_grid()});
-  Case input = plain_case();
+  HeatCase input = plain_case();
   input.materials = {material({}), material({"right", "right"})};
   const HeatModel model = bind_heat_model(input, mesh);
   for (std::size_t block = 0; block < mesh.blocks.size(); ++block) {
@@ -41,7 +42,7 @@ TEST(ParallelModel, AnEntryWithNoGroupsTakesTheCellsLeftWhereverItStands) {
 
 TEST(ParallelModel, EveryCellNeedsExactlyOneMaterial) {
   const Mesh mesh = make_mesh({squares()});
-  Case input = plain_case();
+  HeatCase input = plain_case();
   input.materials = {material({"left"})};
   EXPECT_THAT(binding_error(input, mesh),
               HasSubstr("case.yaml:2: error: no material covers 2 cells between (1, 0) and (2, 2), in right, body"));
@@ -82,7 +83,7 @@ TEST(ParallelModel, PowerIsSpreadOverItsGroupsCountingOverlapsOnce) {
   for (const Grid& grid : all_grids()) {
     SCOPED_TRACE(name_of(grid));
     const Mesh mesh = make_mesh({grid, bent, 2});
-    Case input = plain_case();
+    HeatCase input = plain_case();
     input.materials = {material({"left", "body"})};
     input.materials[0].power = formula("12");
     input.boundaries.push_back(boundary({"xmin", "xmin"}));
@@ -96,7 +97,7 @@ TEST(ParallelModel, PowerIsSpreadOverItsGroupsCountingOverlapsOnce) {
 
 TEST(ParallelModel, BadLoadsAreRefused) {
   const Mesh mesh = make_mesh({squares()});
-  Case input = plain_case();
+  HeatCase input = plain_case();
   input.materials[0].power = formula("x", "power");
   EXPECT_THAT(binding_error(input, mesh), HasSubstr("power is a total"));
   input.materials = {material({"body"}), material({})};
@@ -116,7 +117,7 @@ TEST(ParallelModel, BadLoadsAreRefused) {
 
 TEST(ParallelModel, SomethingMustFixTheTemperature) {
   const Mesh mesh = make_mesh({squares()});
-  Case input = plain_case();
+  HeatCase input = plain_case();
   const std::string loose = "case.yaml:5: error: nothing fixes the temperature";
   input.boundaries = {};
   EXPECT_THAT(binding_error(input, mesh), HasSubstr(loose));
@@ -140,7 +141,7 @@ TEST(ParallelModel, EachPartNeedsItsOwnAnchor) {
   EXPECT_EQ(binding_error(plain_case(), make_mesh(recipe)), "no error");
   recipe.apart = [](const Point& at) { return at[0] > 1 && at[0] < 10; };
   const Mesh mesh = make_mesh(recipe);
-  Case input = plain_case();
+  HeatCase input = plain_case();
   EXPECT_THAT(
       binding_error(input, mesh),
       HasSubstr("2 of the mesh's 3 separate parts; the first has 18 cells between (1, 0) and (10, 2), in right"));
@@ -155,7 +156,7 @@ TEST(ParallelModel, APeriodJoinsParts) {
   recipe.apart = [](const Point& at) { return at[0] > 2; };
   EXPECT_THAT(binding_error(plain_case(), make_mesh(recipe)), HasSubstr("1 of the mesh's 2 separate parts"));
   recipe.grid.periods = {{{4, 0, 0}}};
-  Case input = plain_case();
+  HeatCase input = plain_case();
   input.boundaries = {fixed_at({"middle"}, "0")};
   EXPECT_EQ(binding_error(input, make_mesh(recipe)), "no error");
 }
@@ -164,7 +165,7 @@ TEST(ParallelFixedNodes, TheLaterEntryWinsAndCopiesAgree) {
   for (const Grid& grid : all_grids()) {
     SCOPED_TRACE(name_of(grid));
     const Mesh mesh = make_mesh({grid});
-    Case input = plain_case(3);
+    HeatCase input = plain_case(3);
     input.boundaries = {fixed_at({"boundary", "right"}, "1 / x + sqrt(y) + sqrt(2 - z)"), fixed_at({"xmin"}, "7"),
                         fixed_at({"origin"}, "x + 9")};
     const Posed posed(mesh, input, "0");
@@ -195,14 +196,14 @@ TEST(ParallelFixedNodes, TheLaterEntryWinsAndCopiesAgree) {
 TEST(ParallelFixedNodes, ANumberThatCellsAndFacesShareMeansTheFaces) {
   Mesh mesh = make_mesh({squares()});
   for (Group& group : mesh.groups) group.tag = group.name == "body" || group.name == "xmax" ? 1 : 0;
-  Case input = plain_case();
+  HeatCase input = plain_case();
   input.boundaries = {fixed_at({"1"}, "0")};
   EXPECT_EQ(bind_heat_model(input, mesh).fixed.at(0).groups.at(0)->name, "xmax");
 }
 
 TEST(ParallelFixedNodes, AValueThatIsNotFiniteNamesItsPoint) {
   const Mesh mesh = make_mesh({squares()});
-  Case input = plain_case();
+  HeatCase input = plain_case();
   input.boundaries = {fixed_at({"xmax"}, "1 / (y - 1.5)")};
   EXPECT_THAT(error_of([&] { Posed(mesh, input, "0"); }),
               HasSubstr("case.yaml:9: error: temperature is not finite at (2, 1.5)"));
@@ -210,14 +211,14 @@ TEST(ParallelFixedNodes, AValueThatIsNotFiniteNamesItsPoint) {
 
 TEST(ParallelModel, CheckingCoefficientsNamesTheFault) {
   const Mesh mesh = make_mesh({squares()});
-  const auto fault = [&](const Case& input) {
+  const auto fault = [&](const HeatCase& input) {
     const HeatModel model = bind_heat_model(input, mesh);
     return error_of([&] { check_coefficients(model, 1); });
   };
   EXPECT_EQ(fault(with_conductivity(0, {"1 + x"})), "no error");
   EXPECT_THAT(fault(with_conductivity(0, {"2.5 - x - y"})), HasSubstr("conductivity is -0.5 at (1.5, 1.5)"));
   EXPECT_THAT(fault(with_conductivity(2, {"1", "x * y", "x * y", "1"})), HasSubstr("definite at (1.5, 1.5)"));
-  Case input = plain_case();
+  HeatCase input = plain_case();
   input.materials[0].source = formula("sqrt(2.5 - x - y)", "source");
   EXPECT_THAT(fault(input), HasSubstr("source is not finite at (1.5, 1.5)"));
   input = plain_case();

@@ -41,7 +41,7 @@ void check_points(const std::filesystem::path& file) {
   const Mesh mesh = load_mesh(source, Communicator::world());
   int order = 1;
   for (const CellBlock& block : mesh.blocks) order = std::max(order, block.order);
-  Case input = plain_case(order);
+  HeatCase input = plain_case(order);
   input.boundaries = {};
   input.materials[0].reaction = formula("1");
   const Posed posed(mesh, input, "x + 2 * y + 3 * z");

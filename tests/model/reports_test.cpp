@@ -6,8 +6,7 @@
 
 #include "fixture.h"
 #include "mesh/geometry/vectors.h"
-#include "problem/heat/fields.h"
-#include "problem/results/error_norms.h"
+#include "results/error_norms.h"
 
 namespace lobatto::test {
 namespace {
@@ -39,10 +38,10 @@ INSTANTIATE_TEST_SUITE_P(Shapes, ParallelReports, testing::ValuesIn(all_grids())
 
 TEST_P(ParallelReports, FieldsAreExactAtPointsInAnyOrder) {
   const Mesh mesh = make_mesh({GetParam(), bent, 2});
-  Case input = plain_case(4);
+  HeatCase input = plain_case(4);
   input.materials[0] = material({}, "2 + x");
   const Posed posed(mesh, input, "x^2 + 3 * x * y - z^2");
-  const std::vector<Field> fields = heat_fields(posed.model, nullptr);
+  const std::vector<Field> fields = heat_observables(posed.input, posed.model).fields;
   for (int block = 0; block < std::ssize(mesh.blocks); ++block) {
     const CellBlock& cells = mesh.blocks[block];
     std::vector<Point> points = lagrange_element(cells.shape, 3).nodes();
@@ -71,7 +70,7 @@ TEST_P(ParallelReports, FieldsAreExactAtPointsInAnyOrder) {
 
 TEST_P(ParallelReports, IntegralsOnCurvedCells) {
   const Mesh mesh = make_mesh({GetParam(), bent, 2});
-  Case input = plain_case();
+  HeatCase input = plain_case();
   input.materials = {material({"left"}, "2"), material({}, "5")};
   const Posed posed(mesh, input, "x");
   const double average = 1.2 + (dimension() > 1 ? 0.4 / 3 : 0);
@@ -89,7 +88,7 @@ TEST_P(ParallelReports, IntegralsOverFacesCurvesAndPoints) {
   recipe.groups = {{"axis", 1, [](const Point& at) { return at[1] == 0 && at[2] == 0; }},
                    {"ends", 0, [](const Point& at) { return at[0] != 1 && at[1] == 0 && at[2] == 0; }}};
   const Mesh mesh = make_mesh(recipe);
-  Case input = plain_case();
+  HeatCase input = plain_case();
   input.materials = {material({"left"}, "2"), material({}, "5")};
   const Posed posed(mesh, input, "1 + x^2 + y^2");
   const double from_y = dimension() > 1 ? 4.0 / 3 : 0;
@@ -137,7 +136,7 @@ TEST_P(ParallelReports, ProbesInCurvedCellsAndOnTheirRims) {
 
 TEST_P(ParallelReports, AProbeBetweenMaterialsTakesTheFirstCellOrItsGroups) {
   const Mesh mesh = make_mesh({GetParam()});
-  Case input = plain_case();
+  HeatCase input = plain_case();
   input.materials = {material({"left"}, "2"), material({}, "5")};
   const Posed posed(mesh, input, "x");
   for (const Point& at : {Point{1, 1, 1}, Point{1, 0.3, 1.6}}) {
@@ -219,10 +218,10 @@ TEST(ParallelProbes, WorkInAnyUnitsAndFarFromTheOrigin) {
 
 TEST(ParallelFields, AnisotropicFluxAndEnergy) {
   const Mesh mesh = make_mesh({mixed_grid()});
-  Case input = plain_case(1);
-  input.materials[0].conductivity_rank = 2;
-  input.materials[0].conductivity.clear();
-  for (const double entry : {7, 1, 2, 1, 8, 3, 2, 3, 9}) input.materials[0].conductivity.emplace_back(entry);
+  HeatCase input = plain_case(1);
+  input.materials[0].conductivity.rank = 2;
+  input.materials[0].conductivity.entries.clear();
+  for (const double entry : {7, 1, 2, 1, 8, 3, 2, 3, 9}) input.materials[0].conductivity.entries.emplace_back(entry);
   const Posed posed(mesh, input, "x + 10 * y + 100 * z");
   EXPECT_THAT(posed.report(mean, "heat_flux").values, near({-217, -381, -932}, 1e-10));
   EXPECT_NEAR(posed.number(energy, ""), 8 * (217 + 3810 + 93200) / 2.0, 1e-8);
@@ -240,10 +239,9 @@ TEST(ParallelFields, BadReportsAreInputErrors) {
   const Posed posed(mesh, plain_case(), "x");
   const auto error = [&](ReportKind kind, const std::string& field, const std::vector<std::string>& groups,
                          const Numbers& at = {}) {
-    const std::optional<HeatState> no_state;
-    Case input = posed.input;
+    HeatCase input = posed.input;
     input.reports = {{{"case.yaml", 20}, "it", kind, {field, {"case.yaml", 21}}, names(groups), at}};
-    return error_of([&] { bind_reports(input, *posed.model.mesh, heat_observables(input, posed.model, no_state)); });
+    return error_of([&] { bind_reports(input, *posed.model.mesh, heat_observables(input, posed.model)); });
   };
   EXPECT_THAT(error(max, "heat_flux_z", {}), HasSubstr("case.yaml:21: error: on this mesh there is no field"));
   EXPECT_THAT(error(max, "temprature", {}), HasSubstr("Did you mean 'temperature'?"));

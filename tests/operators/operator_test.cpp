@@ -11,9 +11,8 @@
 #include "mesh/geometry/geometry.h"
 #include "mesh/load/load_mesh.h"
 #include "model/fixture.h"
+#include "model/forms/diffusion.h"
 #include "operators/transfer.h"
-#include "problem/forms/diffusion.h"
-#include "problem/heat/steady.h"
 #include "samples.h"
 
 namespace lobatto::test {
@@ -203,16 +202,16 @@ bool repeats_exactly(bool deterministic) {
   MeshSource source;
   source.box = Box{.cells = {12, 10}, .shape = Shape::triangle, .warp = 0.1};
   const Mesh mesh = load_mesh(source, Communicator::world());
-  Case input = plain_case(2);
+  HeatCase input = plain_case(2);
   input.boundaries = {fixed_at({"boundary"}, "exp(x) * sin(y)")};
   input.solver = {1e-6, 50, KrylovMethod::cg, PreconditionerKind::multigrid, false, deterministic};
   backend->require_fixed_order(deterministic);
   const HeatModel model = bind_heat_model(input, mesh);
   const Space space = make_space(mesh, 2);
   const auto solve = [&] {
-    const HeatSolution solution = solve_steady_heat(input, std::make_shared<HeatSpaces>(model, *backend));
-    EXPECT_TRUE(solution.solve.converged);
-    return solution.refined.temperatures(model.datum).values;
+    const Result result = solve_heat(input, model, *backend);
+    EXPECT_FALSE(result.failure);
+    return result.solution.value().values;
   };
   const std::vector<double> first = solve();
   const std::vector<double> second = solve();

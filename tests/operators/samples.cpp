@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "kernels/laws/mixture.h"
+#include "model/forms/patch.h"
 #include "operators/operator.h"
-#include "problem/forms/patch.h"
 
 namespace lobatto::test {
 namespace {

@@ -1,2 +1,2 @@
-lobatto_test(points LIBRARIES lobatto_problem RANKS 1 2 4 STANDIN)
+lobatto_test(points LIBRARIES lobatto_run RANKS 1 2 4 STANDIN)
 target_sources(points_tests PRIVATE ../space/scrambled_mesh.cpp)

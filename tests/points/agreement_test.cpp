@@ -9,10 +9,10 @@
 #include "backends/table.h"
 #include "clouds.h"
 #include "kernels/laws/mixture.h"
+#include "model/forms/mass.h"
+#include "model/points/point_laws.h"
 #include "operators/assembly.h"
 #include "operators/diagonal.h"
-#include "problem/forms/mass.h"
-#include "problem/points/point_laws.h"
 
 namespace lobatto::test {
 namespace {

@@ -10,9 +10,9 @@
 #include "clouds.h"
 #include "kernels/laws/relay.h"
 #include "mesh/geometry/geometry.h"
+#include "model/forms/diffusion.h"
 #include "operators/assembly.h"
 #include "operators/diagonal.h"
-#include "problem/forms/diffusion.h"
 
 namespace lobatto::test {
 namespace {

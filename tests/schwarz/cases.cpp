@@ -4,12 +4,11 @@
 
 #include "backends/choice/open_backend.h"
 #include "mesh/load/load_mesh.h"
-#include "problem/heat/steady.h"
 
 namespace lobatto::test {
 
-Case heated_case(int degree, SmootherKind smoother) {
-  Case input = plain_case(degree);
+HeatCase heated_case(int degree, SmootherKind smoother) {
+  HeatCase input = plain_case(degree);
   input.materials[0].source = formula("1");
   input.boundaries = {fixed_at({"boundary"}, "0")};
   input.solver = {1e-8, 500, KrylovMethod::cg, PreconditionerKind::multigrid, true, false, smoother};
@@ -32,16 +31,16 @@ Mesh turned_mesh(Grid grid) {
   return make_mesh({grid, flatten, 2});
 }
 
-int iterations_of(const Case& input, const Mesh& mesh) {
+int iterations_of(const HeatCase& input, const Mesh& mesh) {
   const auto backend = open_backend("cpu/ref", mesh.communicator);
   const HeatModel model = bind_heat_model(input, mesh);
-  const SolveResult result = solve_steady_heat(input, std::make_shared<HeatSpaces>(model, *backend)).solve;
-  EXPECT_TRUE(result.converged);
+  const Result result = solve_heat(input, model, *backend);
+  EXPECT_FALSE(result.failure);
   EXPECT_TRUE(backend->fallbacks().empty());
-  return result.iterations;
+  return result.totals.solver.iterations;
 }
 
-System::System(const Case& input, const Mesh& mesh, Backend& backend)
+System::System(const HeatCase& input, const Mesh& mesh, Backend& backend)
     : model(bind_heat_model(input, mesh)),
       forms(model, backend),
       form(forms.coarse_matrix(input.degree.value, input.quadrature.value)) {}

@@ -3,12 +3,12 @@
 #include <string>
 
 #include "model/fixture.h"
-#include "problem/heat/forms.h"
+#include "physics/heat/forms.h"
 
 namespace lobatto::test {
 
 /// A unit source, with the temperature 0 on the whole boundary, to be solved as a case does by default.
-Case heated_case(int degree, SmootherKind smoother);
+HeatCase heated_case(int degree, SmootherKind smoother);
 
 Mesh kershaw_mesh(int cells, double epsilon, const Communicator& communicator = Communicator::world());
 
@@ -16,11 +16,11 @@ Mesh kershaw_mesh(int cells, double epsilon, const Communicator& communicator = 
 Mesh turned_mesh(Grid grid);
 
 /// Expects the solve to converge with no fallback.
-int iterations_of(const Case& input, const Mesh& mesh);
+int iterations_of(const HeatCase& input, const Mesh& mesh);
 
 /// A case's operator.
 struct System {
-  System(const Case& input, const Mesh& mesh, Backend& backend);
+  System(const HeatCase& input, const Mesh& mesh, Backend& backend);
 
   HeatModel model;
   HeatForms forms;

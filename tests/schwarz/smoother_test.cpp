@@ -33,7 +33,7 @@ TEST(BoxModes, StartFromTheHalfSineOfTheGrownCell) {
 TEST(ParallelSchwarz, MakesASymmetricPositiveCycle) {
   const auto backend = open_backend("cpu/ref", Communicator::world());
   const Mesh mesh = turned_mesh(cubes);
-  Case input = heated_case(5, schwarz_kind);
+  HeatCase input = heated_case(5, schwarz_kind);
   input.boundaries = {fixed_at({"xmin"}, "0"), convecting({"ymax"}, "20", "0")};
   const System system(input, mesh, *backend);
   const auto cycle = make_multigrid(
@@ -97,7 +97,7 @@ TEST(ParallelSchwarz, AgreesWithTheReferenceOnAGpuAndRepeatsInFixedOrder) {
 }
 
 TEST(ParallelSchwarz, BeatsJacobiOnKershawOnAnyNumberOfRanks) {
-  const Case input = heated_case(4, SmootherKind::automatic);
+  const HeatCase input = heated_case(4, SmootherKind::automatic);
   const int iterations = iterations_of(input, kershaw_mesh(4, 0.3));
   EXPECT_LE(iterations, 16);
   EXPECT_NEAR(iterations, iterations_of(input, kershaw_mesh(4, 0.3, Communicator::self())), 1);
@@ -114,22 +114,23 @@ TEST(ParallelSchwarz, ConvergesAtEveryDegreeOnTurnedCurvedCells) {
 
 TEST(ParallelSchwarz, CopesWithCoefficientsAndBoundaries) {
   const Mesh mesh = turned_mesh(cubes);
-  const auto expect_at_most = [&](int iterations, const char* what, const std::function<void(Case&)>& change) {
-    Case input = heated_case(4, schwarz_kind);
+  const auto expect_at_most = [&](int iterations, const char* what, const std::function<void(HeatCase&)>& change) {
+    HeatCase input = heated_case(4, schwarz_kind);
     change(input);
     EXPECT_LE(iterations_of(input, mesh), iterations) << what;
   };
   for (const char* jump : {"1e6", "1e-6"})
-    expect_at_most(14, jump, [&](Case& input) { input.materials.push_back(material({"left"}, jump)); });
+    expect_at_most(14, jump, [&](HeatCase& input) { input.materials.push_back(material({"left"}, jump)); });
   for (const char* reaction : {"30", "1e9"})
-    expect_at_most(11, reaction, [&](Case& input) { input.materials[0].reaction = formula(reaction); });
+    expect_at_most(11, reaction, [&](HeatCase& input) { input.materials[0].reaction = formula(reaction); });
   for (const char* convection : {"0.01", "1e7"})
-    expect_at_most(21, convection, [&](Case& input) { input.boundaries = {convecting({"xmax"}, convection, "1")}; });
-  expect_at_most(18, "fixed inside", [](Case& input) { input.boundaries = {fixed_at({"middle", "origin"}, "1")}; });
-  expect_at_most(11, "FP64", [](Case& input) { input.solver.mixed_precision = false; });
-  expect_at_most(11, "anisotropic", [](Case& input) {
-    input.materials[0].conductivity = {formula("300"), formula("1 + x"), formula("exp(z)")};
-    input.materials[0].conductivity_rank = 1;
+    expect_at_most(21, convection,
+                   [&](HeatCase& input) { input.boundaries = {convecting({"xmax"}, convection, "1")}; });
+  expect_at_most(18, "fixed inside", [](HeatCase& input) { input.boundaries = {fixed_at({"middle", "origin"}, "1")}; });
+  expect_at_most(11, "FP64", [](HeatCase& input) { input.solver.mixed_precision = false; });
+  expect_at_most(11, "anisotropic", [](HeatCase& input) {
+    input.materials[0].conductivity.entries = {formula("300"), formula("1 + x"), formula("exp(z)")};
+    input.materials[0].conductivity.rank = 1;
   });
 }
 
@@ -140,7 +141,7 @@ class ParallelSmootherChoice : public testing::Test {
   }
 
   std::unique_ptr<Backend> backend = open_backend("cpu/ref", Communicator::world());
-  Case input = heated_case(4, SmootherKind::automatic);
+  HeatCase input = heated_case(4, SmootherKind::automatic);
 };
 
 TEST_F(ParallelSmootherChoice, FollowsTheCellsUnlessTold) {
@@ -153,8 +154,8 @@ TEST_F(ParallelSmootherChoice, FollowsTheCellsUnlessTold) {
 }
 
 TEST_F(ParallelSmootherChoice, SeesAnisotropyUnlessReactionDrownsIt) {
-  input.materials[0].conductivity = {formula("1"), formula("1"), formula("200")};
-  input.materials[0].conductivity_rank = 1;
+  input.materials[0].conductivity.entries = {formula("1"), formula("1"), formula("200")};
+  input.materials[0].conductivity.rank = 1;
   EXPECT_EQ(choice(kershaw_mesh(6, 1)), schwarz_kind);
   input.materials[0].reaction = formula("1e8");
   EXPECT_EQ(choice(kershaw_mesh(6, 1)), jacobi);

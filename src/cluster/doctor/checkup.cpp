@@ -10,9 +10,9 @@
 #include "base/environment.h"
 #include "base/exchange.h"
 #include "base/petsc.h"
+#include "bench/bake_off.h"
+#include "bench/timing.h"
 #include "operators/operator.h"
-#include "problem/bench/bake_off.h"
-#include "problem/bench/timing.h"
 
 namespace lobatto {
 namespace {

@@ -26,8 +26,6 @@ LargeCount weighted(const ByShape& counts, const ByShape& weights) {
 
 }  // namespace
 
-Census::Census(const Mesh& mesh) : Census(mesh, [&](int degree) { return make_space(mesh, degree).global_count; }) {}
-
 Census::Census(const Mesh& mesh, const std::function<std::int64_t(int degree)>& nodes_at) : dimension_(mesh.dimension) {
   bool has_triangles = false;
   LargeCount square_sides = 0;

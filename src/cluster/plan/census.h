@@ -18,9 +18,7 @@ inline constexpr std::array all_shapes{Shape::point,       Shape::line,       Sh
 /// Where faces have both shapes, some quadrilaterals count as two triangles and an edge, which hold as many nodes.
 class Census {
  public:
-  /// Collective, like the next.
-  explicit Census(const Mesh& mesh);
-  /// For a space that has so many nodes at each degree. What it doubles counts twice.
+  /// For a space that has so many nodes at each degree. What it doubles counts twice. Collective.
   Census(const Mesh& mesh, const std::function<std::int64_t(int degree)>& nodes_at);
   explicit Census(const Box& box);
   /// Of one cell.

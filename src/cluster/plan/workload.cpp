@@ -7,15 +7,6 @@
 
 namespace lobatto {
 
-bool Workload::is_solid() const {
-  return input.analysis != Analysis::fit &&
-         (input.physics == Physics::elasticity || input.physics == Physics::hyperelasticity);
-}
-
-bool Workload::has_edge_elements() const {
-  return input.analysis != Analysis::fit && input.physics == Physics::maxwell;
-}
-
 std::vector<int> Workload::levels() const {
   return input.solver.preconditioner == PreconditionerKind::multigrid ? multigrid_degrees(degree())
                                                                       : std::vector<int>();
@@ -26,7 +17,7 @@ int Workload::assembled_degree() const {
 }
 
 LargeCount Workload::unknowns_of(const Census& entities, int degree) const {
-  return has_edge_elements() ? entities.edge_unknowns(degree) : entities.nodes(degree);
+  return needs().has_edge_elements ? entities.edge_unknowns(degree) : entities.nodes(degree);
 }
 
 LargeCount Workload::global_dofs(int degree) const { return components() * unknowns_of(census, degree); }

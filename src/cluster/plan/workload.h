@@ -15,9 +15,8 @@ struct Workload {
   bool on_gpu = false;
 
   int degree() const { return input.degree.value; }
-  bool is_solid() const;
-  bool has_edge_elements() const;
-  int components() const { return is_solid() ? survey.space_dimension : 1; }
+  const MemoryNeeds& needs() const { return survey.needs; }
+  int components() const { return needs().components; }
   /// Multigrid's degrees, from the highest down; none without it.
   std::vector<int> levels() const;
   /// Of the matrix that the preconditioner assembles; 0 if it has none.

@@ -12,10 +12,10 @@
 #include "base/process.h"
 #include "base/suggest.h"
 #include "base/text.h"
+#include "input/case_text.h"
 #include "io/checkpoint/checkpoint_file.h"
 #include "io/folder/file_moves.h"
 #include "io/output_file.h"
-#include "problem/case/case_text.h"
 
 namespace lobatto {
 namespace {

@@ -12,7 +12,7 @@
 #include "cluster/slurm/job_script.h"
 #include "cluster/study/points.h"
 #include "io/output_file.h"
-#include "problem/restart/checkpoint_folder.h"
+#include "results/restart/checkpoint_folder.h"
 
 namespace lobatto {
 namespace {

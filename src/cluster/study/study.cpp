@@ -11,7 +11,7 @@
 #include "base/file_contents.h"
 #include "cluster/study/points.h"
 #include "io/output_file.h"
-#include "problem/restart/input_files.h"
+#include "results/restart/input_files.h"
 
 namespace lobatto {
 namespace {

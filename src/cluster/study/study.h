@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "problem/case/case.h"
+#include "run/read_case.h"
 
 namespace lobatto {
 

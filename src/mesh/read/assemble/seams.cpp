@@ -35,8 +35,9 @@ Connections checked_again(const Mesh& mesh) {
     return connections_of(mesh);
   } catch (const Error& error) {
     if (error.status() != ExitStatus::bad_input) throw;
-    throw Error(error.status(), fmt::format("{}\n  That is so once mesh.seams has joined parts that overlap. {}",
-                                            error.what(), mesh_as_one));
+    throw input_error(
+        error.place(), error.cause(),
+        fmt::format("{}\n  That is so once mesh.seams has joined parts that overlap. {}", error.remedy(), mesh_as_one));
   }
 }
 

@@ -1,0 +1,1 @@
+lobatto_module(analysis lobatto_results)

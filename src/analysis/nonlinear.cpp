@@ -1,0 +1,161 @@
+// The nonlinear analysis: Newton's method, with continuation where it fails by itself.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "analysis/context.h"
+#include "analysis/failures.h"
+#include "base/log.h"
+
+namespace lobatto {
+namespace {
+
+/// Newton's method on a steady problem, with what it takes to survive a law that jumps.
+class SteadyNewton {
+ public:
+  /// The problem must be prepared.
+  SteadyNewton(NonlinearProblem& problem, SolverTotals& totals)
+      : problem_(&problem),
+        totals_(&totals),
+        newton_(problem.equations(), problem.solver()),
+        shift_(problem.dofs().zeros<double>()) {}
+
+  /// A state that is unstable counts as not converged.
+  NewtonResult solve(double load_factor, Array<double>& x) {
+    problem_->set_load_factor(load_factor);
+    const std::optional<double> widest = problem_->widest_smoothing();
+    NewtonResult result = widest ? solve_across_jumps(x, *widest) : iterate(x, {});
+    problem_->equations().linearize(x);
+    if (result.solve.converged && !problem_->is_stable())
+      result.solve = {.relative_residual = result.solve.relative_residual, .reason = StopReason::unstable};
+    return result;
+  }
+
+  const Array<double>* out_of_range() const { return newton_.out_of_range(); }
+
+ private:
+  NewtonResult iterate(Array<double>& x, NewtonSettings settings) {
+    settings.linear = problem_->is_linear();
+    problem_->find_shift(x, shift_);
+    NewtonResult result = newton_.solve(x, settings, &shift_);
+    totals_->iterations += result.solve.iterations;
+    if (!settings.linear) totals_->newton_iterations += result.iterations;
+    return result;
+  }
+
+  /// Leaves x as it was unless it converges.
+  NewtonResult try_from(Array<double>& x, const NewtonSettings& settings) {
+    Array<double> trial = problem_->dofs().zeros<double>();
+    trial.copy_from(x);
+    NewtonResult result = iterate(trial, settings);
+    if (result.solve.converged) x.swap(trial);
+    return result;
+  }
+
+  // A full step moves a jump across any number of cells, though it raises the residual on the way. If full steps do not
+  // settle, the jumps are smoothed, and then sharpened a little at a time.
+  NewtonResult solve_across_jumps(Array<double>& x, double widest) {
+    constexpr NewtonSettings full_steps{.max_iterations = 15, .line_search = LineSearch::none};
+    NewtonResult result = try_from(x, full_steps);
+    if (result.solve.converged || result.solve.reason == StopReason::not_finite) return result;
+
+    double width = 4 * widest;
+    for (double ratio = 0.25; width > 1e-4 * widest && ratio < 0.9;) {
+      problem_->set_smoothing(ratio * width);
+      const bool converged = try_from(x, {.max_iterations = 15, .line_search = LineSearch::energy}).solve.converged;
+      if (converged) width *= ratio;
+      ratio = converged ? std::max(0.25, ratio * std::sqrt(ratio)) : std::sqrt(ratio);
+    }
+    problem_->set_smoothing(0);
+    result = try_from(x, full_steps);
+    return result.solve.converged ? result : iterate(x, {});
+  }
+
+  NonlinearProblem* problem_;
+  SolverTotals* totals_;
+  Newton newton_;
+  Array<double> shift_;
+};
+
+/// The last stable state that was found as the loads were raised.
+struct StableLimit {
+  double load_factor = 0;
+  Array<double> x{};
+};
+
+/// Raises the loads from nothing, as slowly as it takes to stay in stable states.
+StableLimit follow_stable_states(const NonlinearProblem& whole, SolverTotals& totals) {
+  const std::unique_ptr<NonlinearProblem> problem = whole.ramped();
+  if (!problem) return {};
+  problem->set_load_factor(1e-3);
+  StableLimit limit{0, problem->first_guess()};
+  if (!problem->prepare(limit.x)) return limit;
+
+  SteadyNewton newton(*problem, totals);
+  Array<double> x = problem->dofs().zeros<double>();
+  for (double increment = 0.25; limit.load_factor < 1 && increment > std::max(5e-4 * limit.load_factor, 1e-6);) {
+    const double factor = std::min(1.0, limit.load_factor + increment);
+    x.copy_from(limit.x);
+    if (newton.solve(factor, x).solve.converged) {
+      limit.load_factor = factor;
+      limit.x.swap(x);
+    } else {
+      increment = (factor - limit.load_factor) / 2;
+    }
+  }
+  return limit;
+}
+
+void log_newton_residuals(const SolverTotals& totals) {
+  std::string residuals;
+  for (const double norm : totals.newton_residuals) residuals += fmt::format(" {:.1e}", norm);
+  if (!residuals.empty()) log::line("Newton", "residuals" + residuals);
+}
+
+}  // namespace
+
+void analyse(NonlinearProblem& problem, AnalysisContext& context) {
+  SolverTotals& totals = context.solver_totals();
+  problem.set_load_factor(1);
+  Array<double> x = problem.first_guess();
+  if (!problem.prepare(x)) throw bad_start(context.input, problem, x, 0);
+  SteadyNewton newton(problem, totals);
+  context.end_set_up();
+
+  NewtonResult result = newton.solve(1, x);
+  StableLimit limit;
+  if (!result.solve.converged && result.solve.reason != StopReason::not_finite)
+    limit = follow_stable_states(problem, totals);
+  if (limit.load_factor == 1 && !(result.solve.reason == StopReason::unstable && problem.has_given_guess())) {
+    x.copy_from(limit.x);
+    result = newton.solve(1, x);
+  }
+
+  RefinedSolution refined{};
+  if (result.solve.converged) {
+    problem.solver().rest();
+    Array<double> copy = problem.dofs().zeros<double>();
+    copy.copy_from(x);
+    refined = problem.refine(std::move(copy));
+    totals.refinement_iterations = refined.corrections.iterations;
+    if (!refined.corrections.converged) result.solve = refined.corrections;
+  }
+  context.end_solve();
+  context.note_ending(result, problem.is_linear());
+  log_newton_residuals(totals);
+
+  if (limit.load_factor > 0 && limit.load_factor < 1)
+    throw newton_failure(context.input, problem,
+                         {.reason = StopReason::unstable, .x = limit.x, .load_factor = limit.load_factor});
+  if (!result.solve.converged)
+    throw newton_failure(context.input, problem, {result.solve.reason, x, newton.out_of_range()}, result.iterations);
+  context.result.solution = problem.solution(std::move(refined));
+  context.keep_matrix(problem.solver().form(), problem);
+}
+
+}  // namespace lobatto

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "results/observer.h"
+#include "space/sparse_rows.h"
+
+namespace lobatto {
+
+/// What an analysis has found.
+struct Result {
+  std::optional<Error> failure;      ///< why there is no answer, if there is none
+  std::optional<Solution> solution;  ///< of an analysis that has one; a series gives each of its own to the observer
+  std::vector<double> eigenvalues;
+  std::vector<double> frequencies;
+  std::optional<Summary::Fit> fit;
+  std::optional<SparseRows> matrix;  ///< for `output.matrix`: the operator, with the identity at fixed entries
+  Totals totals;
+  double setup_seconds = 0;
+};
+
+}  // namespace lobatto

@@ -1,0 +1,1 @@
+lobatto_module(bench lobatto_physics)

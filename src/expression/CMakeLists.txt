@@ -1,0 +1,1 @@
+lobatto_module(expression lobatto_base)

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "input/schema.h"
+
+namespace lobatto {
+
+/// Applies `a.0.b=VALUE` to a document that is not validated yet. Missing maps are made, the index one past a list's
+/// end appends, and the VALUE `null` removes. The new values' place is the text of the option.
+void apply_override(Value& document, const Schema& schema, const std::string& assignment);
+
+}  // namespace lobatto

@@ -1,0 +1,133 @@
+#pragma once
+
+#include <limits>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "input/document.h"
+
+namespace lobatto {
+
+struct Study;
+
+/// What a value of a case may be. Validation, defaults, the JSON Schema and the reference page all come from one tree
+/// of these.
+struct KeyRule {
+  enum class Kind {
+    boolean,
+    integer,
+    constant,    ///< a number, or an expression in the parameters
+    expression,  ///< may vary in space and time too, or be a table
+    name,        ///< any text, kept as it is
+    choice,
+    field,       ///< a choice among the study's fields
+    list,        ///< of parts[0]
+    either,      ///< the part that has the value's shape
+    record,      ///< a map whose keys are those of the parts
+    named,       ///< a map from the user's names to parts[0]
+    parameters,  ///< the same, and they become names in the expressions that follow
+  };
+
+  /// Keys of a record that exclude each other, or of which one is needed, or both.
+  struct KeySet {
+    std::vector<std::string> keys;
+    bool exclusive;
+    bool needed;
+
+    bool operator==(const KeySet&) const = default;
+  };
+
+  /// A default, as YAML, from the record's earlier keys.
+  using Derivation = std::string (*)(const Value& record, const Study& study);
+
+  explicit KeyRule(Kind kind_of_value, std::vector<KeyRule> its_parts = {});
+
+  KeyRule&& as(std::string its_key, std::string its_description) &&;
+  KeyRule&& required() &&;
+  KeyRule&& by_default(std::string yaml) &&;
+  KeyRule&& by_default(std::string in_words, Derivation derivation) &&;
+  /// Bounds on a number, or on a list's length. An expression is held to them here only if it is constant.
+  KeyRule&& at_least(double bound) &&;
+  KeyRule&& above(double bound) &&;
+  KeyRule&& at_most(double bound) &&;
+  KeyRule&& below(double bound) &&;
+  KeyRule&& among(std::vector<std::string> its_choices) &&;
+  /// What to tell a user whose value breaks the rule.
+  KeyRule&& advising(std::string its_advice) &&;
+  /// The key belongs only in a record that has one of these.
+  KeyRule&& only_with(std::vector<std::string> keys) &&;
+  /// Without one of these physics or analyses the key gets a notice, so that `--set` can switch between them.
+  KeyRule&& used_by(std::vector<std::string> names) &&;
+  KeyRule&& required_by(std::vector<std::string> names) &&;
+  /// The expression may use T, where the temperature is solved for.
+  KeyRule&& with_temperature() &&;
+  /// The expression may vary in time alone.
+  KeyRule&& uniform() &&;
+  /// The key is a load or a given value, which a modal analysis takes as 0.
+  KeyRule&& loading() &&;
+  /// The key decides what others mean, so it is checked before unknown ones are.
+  KeyRule&& deciding() &&;
+  /// A restart may give the key another value. It compares every other key with its checkpoint's.
+  KeyRule&& free_to_change() &&;
+  /// What a restart takes the key for if it is absent: YAML. Unlike a default, it is not put into the case.
+  KeyRule&& implying(std::string yaml) &&;
+  KeyRule&& with_one_of(std::vector<std::string> keys) &&;
+  KeyRule&& with_at_most_one_of(std::vector<std::string> keys) &&;
+  KeyRule&& with_any_of(std::vector<std::string> keys) &&;
+
+  bool is_map() const { return kind >= Kind::record; }
+  bool has_default() const { return !default_text.empty(); }
+  bool has_fixed_default() const { return has_default() && derive_default == nullptr; }
+  /// Whether `key:` with nothing after it, as when its entries are commented out, stands for the default.
+  bool may_be_blank() const { return has_fixed_default() && (is_map() || kind == Kind::list); }
+  bool admits(double number) const;
+  /// The part of a record for a key in any letter case; null if there is none.
+  const KeyRule* member(std::string_view any_case) const;
+  /// Several physics may each have their own rule for a key. This is the study's, if it has one.
+  const KeyRule* member(std::string_view any_case, const Study& study) const;
+  std::vector<std::string> keys(const Study& study) const;
+  /// If not, the key is another physics', and an error.
+  bool suits(const Study& study) const;
+  bool is_used(const Study& study) const;
+  /// Whether its value can change the result.
+  bool matters(const Study& study) const;
+  bool is_needed(const Study& study) const;
+
+  /// The rule that this value is held to: an alternative of an `either`, or that of tables, or this one.
+  const KeyRule& resolved(const Value& value) const;
+
+  /// "above 0", "from 1 to 12" or the like; empty if there are none.
+  std::string bounds_in_words() const;
+  /// "an integer from 1 to 12" or the like.
+  std::string in_words() const;
+
+  static constexpr double unbounded = std::numeric_limits<double>::infinity();
+
+  Kind kind;
+  std::vector<KeyRule> parts;
+  std::string key;
+  std::string description;
+  std::string default_text;
+  Derivation derive_default = nullptr;
+  bool is_required = false;
+  bool is_deciding = false;
+  bool takes_temperature = false;
+  bool is_uniform = false;
+  bool is_load = false;
+  bool is_free_to_change = false;
+  std::string implied_text;
+  double least = -unbounded;
+  double most = unbounded;
+  bool excludes_least = false;
+  bool excludes_most = false;
+  std::string advice;
+  std::vector<std::string> choices;
+  std::vector<std::string> companions;
+  std::vector<std::string> physics;  ///< those whose key it is; none if all share it
+  std::vector<std::string> users;
+  std::vector<std::string> requirers;
+  std::vector<KeySet> key_sets;
+};
+
+}  // namespace lobatto

@@ -1,0 +1,74 @@
+#include "input/schema.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/suggest.h"
+#include "base/text.h"
+#include "input/rule_words.h"
+
+namespace lobatto {
+namespace {
+
+bool has_word(std::string_view words, std::string_view word) {
+  const std::vector<std::string> list = split(words, ' ');
+  return std::find(list.begin(), list.end(), word) != list.end();
+}
+
+std::string hint_among(std::span<const LackingFeature> features, std::string_view where, std::string_view word) {
+  for (const LackingFeature& entry : features)
+    if ((entry.where == "*" || has_word(entry.where, where)) && has_word(entry.words, lower_case(word)))
+      return fmt::format("lobatto does not support {}. {}{}", entry.feature, entry.instead,
+                         entry.instead.empty() ? "" : " ");
+  return {};
+}
+
+}  // namespace
+
+bool Study::is_among(const std::vector<std::string>& names) const {
+  return std::any_of(names.begin(), names.end(), [&](const auto& name) { return name == physics || name == analysis; });
+}
+
+Schema::Schema(KeyRule all_keys, std::vector<Study> all_studies, std::span<const LackingFeature> keys_lacking,
+               std::span<const LackingFeature> values_lacking)
+    : keys(std::move(all_keys)),
+      studies(std::move(all_studies)),
+      lacking_keys(keys_lacking),
+      lacking_values(values_lacking) {
+  for (Study& study : studies) study.schema = this;
+}
+
+Study Schema::study_of(const Value& document) const {
+  Study named{.physics = studies.front().physics, .analysis = studies.front().analysis, .schema = this};
+  for (const Value& member : document.children) {
+    if (lower_case(member.key) == "physics") named.physics = lower_case(member.text);
+    if (lower_case(member.key) == "analysis") named.analysis = lower_case(member.text);
+  }
+  for (const Study& study : studies)
+    if (study.physics == named.physics && study.analysis == named.analysis) return study;
+  return named;
+}
+
+std::string Schema::hint_for_lacking_key(std::string_view path, std::string_view key) const {
+  return hint_among(lacking_keys, path, key);
+}
+
+std::string Schema::hint_for_lacking_value(std::string_view key, const Value& value) const {
+  return hint_among(lacking_values, key, value.kind == Value::Kind::list ? "[list]" : value.text);
+}
+
+const KeyRule& table_schema() {
+  using namespace schema;
+  static const KeyRule rule = record({
+      list(list(constant()).at_least(2).at_most(2))
+          .at_least(1)
+          .as("table", "Rows of the variable, rising, and the value.")
+          .required(),
+      KeyRule(Kind::name).as("of", "The variable: T or t.").by_default("T"),
+  });
+  return rule;
+}
+
+}  // namespace lobatto

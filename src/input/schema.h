@@ -1,0 +1,67 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "input/rule.h"
+
+namespace lobatto {
+
+struct Schema;
+
+/// What a case solves: a physics and an analysis. It decides the keys that the case may and must have.
+struct Study {
+  std::string physics;
+  std::string analysis;
+  std::vector<std::string> fields{};
+  std::vector<std::string> default_fields{};
+  bool has_time = false;           ///< expressions may use t
+  bool has_temperature = false;    ///< those whose rule says so may use T
+  bool has_loads = true;           ///< if not, every load and fixed value counts as 0
+  const Schema* schema = nullptr;  ///< the one that it is part of
+
+  bool is_among(const std::vector<std::string>& names) const;
+};
+
+/// Something that engineers ask for and lobatto cannot do. Without an entry, its key would pass for a typing mistake.
+struct LackingFeature {
+  std::string_view where;  ///< paths or keys, between spaces; "*" is anywhere
+  std::string_view words;  ///< between spaces
+  std::string_view feature;
+  std::string_view instead{};
+};
+
+/// All the rules of a case file.
+struct Schema {
+  /// The first study is the default.
+  Schema(KeyRule all_keys, std::vector<Study> all_studies, std::span<const LackingFeature> keys_lacking,
+         std::span<const LackingFeature> values_lacking);
+  Schema(const Schema&) = delete;
+  Schema& operator=(const Schema&) = delete;
+
+  /// The study that a document names, which need not be validated yet. If there is no such study, it has no fields.
+  Study study_of(const Value& document) const;
+
+  /// Sentences to start a remedy with; empty if the key names no lacking feature. `path` is that of the record, such as
+  /// "mesh.box": empty at the top level, and "table" for a map in place of an expression.
+  std::string hint_for_lacking_key(std::string_view path, std::string_view key) const;
+  /// The same for a value that `key` does not take. The key is empty for a field's name.
+  std::string hint_for_lacking_value(std::string_view key, const Value& value) const;
+
+  KeyRule keys;
+  std::vector<Study> studies;
+  std::span<const LackingFeature> lacking_keys, lacking_values;
+};
+
+/// The rule for a map that stands in place of an expression.
+const KeyRule& table_schema();
+
+/// The JSON Schema of a case file.
+std::string json_schema(const Schema& schema);
+
+/// The reference page on case files, in Markdown.
+std::string reference_page(const Schema& schema);
+
+}  // namespace lobatto

@@ -1,0 +1,279 @@
+#include "input/validation.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include "base/suggest.h"
+#include "base/text.h"
+#include "expression/tokens.h"
+#include "input/parameters.h"
+#include "input/record_keys.h"
+
+namespace lobatto {
+namespace {
+
+using Kind = KeyRule::Kind;
+
+Value::Kind shape_of(const KeyRule& rule) {
+  if (rule.is_map()) return Value::Kind::map;
+  return rule.kind == Kind::list ? Value::Kind::list : Value::Kind::scalar;
+}
+
+std::string in_words(const Value& value) {
+  if (value.kind == Value::Kind::list) return value.children.empty() ? "an empty list" : "a list";
+  if (value.kind == Value::Kind::map) return "a map";
+  return value.text.empty() ? "empty" : in_quotes(value.text);
+}
+
+Error wrong_value(const Value& value, const KeyRule& rule, const Label& label, std::string_view hint = {},
+                  std::string_view ending = {}) {
+  if (rule.kind == Kind::list && rule.parts.front().is_map() && value.kind == Value::Kind::map)
+    hint = "Start each entry with '- '. ";
+  if (rule.is_map() && value.text.find(':') != std::string::npos) hint = "Put a space after each key's colon. ";
+  return input_error(value.place, fmt::format("{} cannot be {}", label.name, in_words(value)),
+                     rule.advice.empty() ? fmt::format("{}Give {}{}.", hint, rule.in_words(), ending) : rule.advice);
+}
+
+/// Says so if the value asks for a feature that lobatto lacks.
+std::string hint_or(std::string usual, const Value& value, const KeyRule& rule, const Study& study) {
+  const std::string lack = study.schema->hint_for_lacking_value(rule.key, value);
+  return lack.empty() ? std::move(usual) : lack;
+}
+
+void check_shape(const Value& value, const KeyRule& rule, const Label& label, const Study& study) {
+  if (value.kind == shape_of(rule) && (value.kind != Value::Kind::scalar || !value.text.empty())) return;
+  throw wrong_value(value, rule, label, hint_or({}, value, rule, study),
+                    rule.kind == Kind::record ? fmt::format(", with keys among: {}", listed(rule.keys(study))) : "");
+}
+
+void complete_boolean(Value& value, const KeyRule& rule, const Label& label) {
+  const std::string text = lower_case(value.text);
+  const bool is_true = text == "true" || text == "yes" || text == "on";
+  if (!is_true && text != "false" && text != "no" && text != "off") throw wrong_value(value, rule, label);
+  value.text = is_true ? "true" : "false";
+  value.quoted = false;
+}
+
+void complete_integer(Value& value, const KeyRule& rule, const Label& label) {
+  const std::optional<double> number = parse_number(value.text);
+  if (!number || *number != std::round(*number) || !rule.admits(*number))
+    throw wrong_value(value, rule, label, value.text.find(',') == std::string::npos ? "" : "Leave out the comma. ");
+  value.meaning = Expression(*number, value.place, label.name);
+  value.text = std::to_string(value.integer());
+  value.quoted = false;
+}
+
+void complete_choice(Value& value, const KeyRule& rule, const Label& label, const Study& study) {
+  const std::string text = lower_case(value.text);
+  if (std::find(rule.choices.begin(), rule.choices.end(), text) == rule.choices.end())
+    throw wrong_value(value, rule, label, hint_or(did_you_mean(text, rule.choices), value, rule, study));
+  value.text = text;
+}
+
+void check_length(const Value& list, const KeyRule& rule, const Label& label) {
+  if (rule.admits(static_cast<double>(list.children.size()))) return;
+  if (static_cast<double>(list.children.size()) < rule.least) throw wrong_value(list, rule, label);
+  throw input_error(list.place, fmt::format("{} has {} entries", label.name, list.children.size()),
+                    fmt::format("Give at most {}. A decimal comma would split a number in two.", rule.most));
+}
+
+void check_bounds(double number, const Value& value, const KeyRule& rule, const Label& label) {
+  if (rule.admits(number)) return;
+  throw input_error(
+      value.place, fmt::format("{} must be {}, but is {}", label.name, rule.bounds_in_words(), number),
+      rule.advice.empty() || rule.is_uniform ? fmt::format("Change {}.", in_quotes(value.text)) : rule.advice);
+}
+
+/// `table` has been validated.
+Expression table_of(const Value& table, const KeyRule& rule, const Label& label) {
+  const Value& of = table["of"];
+  if (of.text != "T" && of.text != "t")
+    throw input_error(of.place, fmt::format("a table cannot be of {}", in_quotes(of.text)),
+                      "Give T for the temperature, or t for the time.");
+  std::vector<std::array<double, 2>> rows;
+  for (const Value& row : table["table"].children) {
+    if (!rows.empty() && row.children[0].number() <= rows.back()[0])
+      throw input_error(
+          row.place,
+          fmt::format("in the table of {}, {} follows {}", label.name, row.children[0].number(), rows.back()[0]),
+          fmt::format("Sort the rows by rising {}, each value once.", of.text));
+    check_bounds(row.children[1].number(), row.children[1], rule, label);
+    rows.push_back({row.children[0].number(), row.children[1].number()});
+  }
+  return Expression::table(rows, of.text == "T" ? kernels::variable_temperature : kernels::variable_time, table.place,
+                           label.name);
+}
+
+/// The names of the physics, or of the analyses, of the studies that pass a test.
+template <class Test>
+std::vector<std::string> names_among(const Schema& schema, std::string Study::*name, const Test& test) {
+  std::vector<std::string> names;
+  for (const Study& study : schema.studies)
+    if (test(study) && std::find(names.begin(), names.end(), study.*name) == names.end()) names.push_back(study.*name);
+  return names;
+}
+
+Error no_time(const Value& value, const Label& label, const Study& study) {
+  const std::vector<std::string> with_time = names_among(*study.schema, &Study::analysis, [&](const Study& other) {
+    return other.physics == study.physics && other.has_time;
+  });
+  return input_error(value.place,
+                     fmt::format("{} depends on the time t, and a {} analysis has none", label.name, study.analysis),
+                     with_time.empty() ? "Write the number that you mean in its place."
+                                       : fmt::format("Write the time that you mean in its place, or add `analysis: "
+                                                     "{}`. The temperature is T, in capitals.",
+                                                     with_time.front()));
+}
+
+void require_known(const Study& study, const Value& root) {
+  const std::vector<std::string> physics =
+      names_among(*study.schema, &Study::physics, [&](const Study& other) { return other.analysis == study.analysis; });
+  if (std::find(physics.begin(), physics.end(), study.physics) != physics.end()) return;
+  throw input_error(root["analysis"].place, fmt::format("there is no {} analysis of {}", study.analysis, study.physics),
+                    fmt::format("It goes with `physics:` {}.", one_of(physics)));
+}
+
+/// The default analysis would pass over the settings of another, and answer a question that was not asked.
+void require_stated_analysis(const Value& root, const Study& study) {
+  if (root.find("analysis") != nullptr) return;
+  for (const KeyRule& part : study.schema->keys.parts)
+    if (const Value* settings = root.find(part.key); settings && part.users.size() == 1 && !study.is_among(part.users))
+      throw input_error(settings->place, fmt::format("the case has `{}`, but does not state its analysis", part.key),
+                        fmt::format("Add `analysis: {}` to use it, or `analysis: {}` to leave it aside.",
+                                    part.users.front(), study.analysis));
+}
+
+class Validator {
+ public:
+  explicit Validator(const Schema& schema) : study_(schema.studies.front()) {}
+
+  const Parameters& parameters() const { return parameters_; }
+
+  void complete(Value& value, const KeyRule& rule, const Label& label) {
+    if (rule.kind == Kind::either) return complete(value, rule.resolved(value), label);
+    check_shape(value, rule.resolved(value), label, study_);
+    switch (rule.kind) {
+      case Kind::boolean: return complete_boolean(value, rule, label);
+      case Kind::integer: return complete_integer(value, rule, label);
+      case Kind::constant:
+      case Kind::expression: return complete_expression(value, rule, label);
+      case Kind::choice: return complete_choice(value, rule, label, study_);
+      case Kind::field: return complete_choice(value, KeyRule(Kind::choice).among(study_.fields), label, study_);
+      case Kind::list: return complete_list(value, rule, label);
+      case Kind::record: return complete_record(value, rule, label);
+      case Kind::parameters: define_parameters(value, rule, label); [[fallthrough]];
+      case Kind::named: return complete_named(value, rule, label);
+      default: return;
+    }
+  }
+
+ private:
+  void complete_expression(Value& value, const KeyRule& rule, const Label& label) {
+    Expression expression;
+    if (value.kind == Value::Kind::map) {
+      complete_record(value, table_schema(), label);
+      expression = table_of(value, rule, label);
+    } else {
+      expression = parse_scalar(value, parameters_, label.name);
+    }
+    if (expression.depends_on(kernels::variable_time) && !study_.has_time && rule.kind != Kind::constant) {
+      if (matters_) throw no_time(value, label, study_);
+      Parameters at_rest = parameters_;
+      at_rest["t"] = 0;
+      expression = value.kind == Value::Kind::map ? Expression(expression({}), value.place, label.name)
+                                                  : parse_scalar(value, at_rest, label.name);
+    }
+    if (rule.kind == Kind::constant) require_constant(expression, rule.advice);
+    if (rule.is_uniform && expression.varies_in_space())
+      throw input_error(value.place, fmt::format("{} is one number, so it cannot vary in space", label.name),
+                        rule.advice.empty() ? "Use only numbers, parameters and t in it." : rule.advice);
+    if (expression.depends_on(kernels::variable_temperature) && !(rule.takes_temperature && study_.has_temperature))
+      throw input_error(value.place, fmt::format("{} cannot depend on the temperature T", label.name),
+                        "T is for the materials and loads of an analysis that solves for it. The time is t; a table of "
+                        "it needs `of: t`.");
+    if (expression.is_constant()) check_bounds(expression({}), value, rule, label);
+    value.meaning = std::move(expression);
+  }
+
+  void complete_list(Value& list, const KeyRule& rule, const Label& label) {
+    check_length(list, rule, label);
+    const KeyRule& entry_rule = rule.parts.front();
+    for (Value& entry : list.children) complete(entry, entry_rule, entry_rule.is_map() ? label.entry() : label);
+  }
+
+  void define_parameters(const Value& map, const KeyRule& rule, const Label& label) {
+    for (const Value& parameter : map.children)
+      check_shape(parameter, rule.parts.front(), label.member(parameter.key), study_);
+    parameters_ = evaluate_parameters(map);
+  }
+
+  void complete_named(Value& map, const KeyRule& rule, const Label& label) {
+    for (Value& member : map.children) {
+      if (member.key.empty() || std::any_of(member.key.begin(), member.key.end(), is_control))
+        throw input_error(member.place, fmt::format("a name in {} is empty or is not one line", label.name),
+                          "Give it a plain name.");
+      complete(member, rule.parts.front(), label.member(member.key));
+    }
+  }
+
+  void decide_study(Value& root, const KeyRule& rule, const Label& label) {
+    for (const KeyRule& part : rule.parts)
+      if (Value* member = root.find(part.key); member != nullptr && part.is_deciding)
+        complete(*member, part, label.member(part.key));
+    study_ = study_.schema->study_of(root);
+    require_stated_analysis(root, study_);
+    require_known(study_, root);
+  }
+
+  void complete_record(Value& record, const KeyRule& rule, const Label& label) {
+    normalise_keys(record, rule);
+    if (&rule == &study_.schema->keys) decide_study(record, rule, label);
+    check_keys(record, rule, label, study_);
+
+    Value completed;
+    for (const KeyRule& part : rule.parts) {
+      if (!part.suits(study_)) continue;
+      if (Value* given = record.find(part.key))
+        completed.children.push_back(*given);
+      else if (takes_default(record, rule, part, study_))
+        completed.children.push_back(default_of(part, completed, record.place));
+      else
+        continue;
+      const bool mattered = std::exchange(matters_, matters_ && part.matters(study_));
+      complete(completed.children.back(), part, label.member(part.key));
+      matters_ = mattered;
+    }
+    record.children = std::move(completed.children);
+  }
+
+  static void put_at(Value& value, const Place& place) {
+    value.place = place;
+    for (Value& child : value.children) put_at(child, place);
+  }
+
+  Value default_of(const KeyRule& rule, const Value& earlier_members, const Place& place) const {
+    Value value = parse_document(
+        rule.derive_default != nullptr ? rule.derive_default(earlier_members, study_) : rule.default_text, {});
+    value.key = rule.key;
+    put_at(value, place);
+    return value;
+  }
+
+  Study study_;
+  Parameters parameters_;
+  bool matters_ = true;  ///< the value in hand can change the result
+};
+
+}  // namespace
+
+Parameters validate(Value& document, const Schema& schema) {
+  Validator validator(schema);
+  validator.complete(document, schema.keys, Label::whole_case());
+  return validator.parameters();
+}
+
+}  // namespace lobatto

@@ -1,0 +1,22 @@
+#include "model/binding/totals.h"
+
+#include <fmt/core.h>
+
+#include "model/sampling/mapped_points.h"
+
+namespace lobatto {
+
+Expression spread_total(const Expression& total, const Mesh& mesh, std::span<const Batch> batches, int count,
+                        std::string_view if_varying) {
+  if (total.depends_on(kernels::variable_x) || total.depends_on(kernels::variable_y) ||
+      total.depends_on(kernels::variable_z))
+    throw input_error(total.place(), fmt::format("{} is a total, so it cannot depend on x, y or z", total.key()),
+                      if_varying);
+  const double size = total_measure(mesh, batches, count);
+  if (!(size > 0))
+    throw input_error(total.place(), fmt::format("this entry covers nothing, so its {} has nowhere to go", total.key()),
+                      "Check its groups, or remove it.");
+  return total.times(1 / size);
+}
+
+}  // namespace lobatto

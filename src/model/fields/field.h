@@ -1,0 +1,109 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/case/no_answer.h"
+#include "space/space.h"
+
+namespace lobatto {
+
+/// A solution on the host. It borrows both its parts.
+struct NodalValues {
+  const Space* space = nullptr;
+  std::span<const double> values;  ///< [node][component], over all of this rank's nodes
+  int components = 1;
+  double time = 0;
+  /// If set, `values` are the unknowns of this edge space, of `space`'s degree. They stand for 3 components, of whose
+  /// gradients only the curl means anything.
+  const Space* edges = nullptr;
+  /// If there are any: what rounding has left out of the values. Gradients and the flows through faces need it.
+  std::span<const double> remainders = {};
+};
+
+/// The solution at some points of one cell.
+struct CellState {
+  int block = 0;
+  int cell = 0;
+  std::span<const double> values;    ///< [point][component]
+  std::span<const Point> gradients;  ///< [point][component]; along the surface, on a surface mesh
+  /// [point]: where to read the material's coefficients. Each is the point's place, or just inside a jump there.
+  std::span<const Point> positions;
+  double time = 0;
+};
+
+/// A number that is taken of a vector or tensor. The search for extremes bounds it by way of the smoother components.
+struct Measure {
+  enum class Kind { component, norm, convex, concave, other };
+
+  Kind kind = Kind::other;
+  /// It changes by at most sqrt(3) times the Euclidean distance between two lists of components.
+  std::function<double(const double* components)> of;
+  int components = 0;
+};
+
+/// The least value that a field can have, such as absolute zero.
+struct LowerBound {
+  double value = 0;
+  /// For a result that is less. `subject` says which result.
+  std::function<NoAnswer(const std::string& subject, double time)> refusal;
+};
+
+class GivenJumps;
+class MaterialFormulas;
+
+/// Something that can be plotted or reported: a pointwise function of the solution.
+struct Field {
+  std::string name;
+  int components = 1;           ///< 3 for a vector, whatever the space dimension
+  int reported_components = 1;  ///< the leading ones that the mesh's space has
+  /// If not, the field is continuous from cell to cell, and `compute` is given neither gradients nor positions.
+  bool needs_gradient = false;
+  /// Fills `result`, which is [point][component]. Empty if the field is the solution itself.
+  std::function<void(const CellState& state, std::span<double> result)> compute = nullptr;
+  /// If set, the field is this measure of what `compute` gives.
+  std::optional<Measure> measure = std::nullopt;
+  /// Those of the coefficients that `compute` reads, if any.
+  std::shared_ptr<const MaterialFormulas> formulas = nullptr;
+  /// Only for a field that is the solution itself.
+  std::optional<LowerBound> lower_bound = std::nullopt;
+  /// If set, the swings beside these jumps do not count as extremes.
+  std::shared_ptr<GivenJumps> given_jumps = nullptr;
+};
+
+/// The scalar field that is of(components) of `whole`.
+Field measure_of(Field whole, std::string name, Measure::Kind kind, std::function<double(const double*)> of);
+
+/// The vector or tensor of which `field` is a measure; or else `field`.
+Field whole_of(Field field);
+
+/// Appends a vector field, then NAME_x and so on as far as the mesh's space goes, then NAME_magnitude.
+void add_with_components(const Field& vector, std::vector<Field>& fields);
+
+/// Throws an Error that lists the fields if none has this name.
+const Field& find_field(std::span<const Field> fields, const Located<std::string>& name);
+
+class SolutionSampler;
+
+/// Evaluates a field at the same reference points of any cell of one block, without allocating. On tensor cells, points
+/// that fill a lattice, in any order, are reached by sum factorisation. The field must outlive the sampler.
+class FieldSampler {
+ public:
+  FieldSampler(const Field& field, const NodalValues& solution, int block, std::span<const Point> points);
+  ~FieldSampler();
+
+  /// [point][component], valid until the next call.
+  std::span<const double> operator()(int cell);
+
+ private:
+  const Field* field_;
+  std::unique_ptr<SolutionSampler> solution_;
+  std::vector<double> computed_;
+  std::vector<double> measured_;
+};
+
+}  // namespace lobatto

@@ -1,0 +1,36 @@
+#include "model/forms/cell_groups.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+namespace lobatto {
+
+SubOperator CellGroup::part(std::string_view name, int degree, const Rule& rule, const Binding& u) const {
+  std::string title = fmt::format("{} on {} {}, degree {}", name, name_of(geometry), name_of(cells->shape), degree);
+  return {std::move(title), cells, rule, {}, {u, stored(cell_data), Binding{}}, {u}};
+}
+
+std::vector<CellGroup> group_cells(Backend& backend, const Mesh& mesh, const std::vector<std::vector<int>>& material_of,
+                                   const std::vector<bool>& must_store,
+                                   const std::shared_ptr<const DeviceExpressions>& expressions,
+                                   const AppendCellData& append) {
+  std::vector<CellGroup> groups;
+  for (ClassOfCells& each : sort_cells(mesh, material_of, must_store)) {
+    const std::vector<int>* rows = &material_of[each.cells.block];
+    CellGroup& group = groups.emplace_back(CellGroup{each.geometry, nullptr, nullptr, std::nullopt});
+    if (each.geometry == GeometryClass::general) {
+      group.cells = group.patch.emplace(backend, std::move(each.cells), expressions, rows).cells();
+      continue;
+    }
+    group.cells = std::make_shared<const CellSet>(std::move(each.cells));
+    group.cell_data = data_from_host(backend, [set = group.cells, geometry = each.geometry, rows, append] {
+      std::vector<double> data;
+      for (const int cell : set->cells) append(set->cell_block(), cell, geometry, (*rows)[cell], data);
+      return data;
+    });
+  }
+  return groups;
+}
+
+}  // namespace lobatto

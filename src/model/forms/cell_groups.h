@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "model/forms/cell_classes.h"
+#include "model/forms/patch.h"
+
+namespace lobatto {
+
+/// Cells of one shape and class of geometry, with what an operator's parts at all degrees share.
+struct CellGroup {
+  GeometryClass geometry;
+  std::shared_ptr<const CellSet> cells;
+  std::shared_ptr<StoredData> cell_data;
+  std::optional<Patch> patch;  ///< for the general class, which has no cell data
+
+  /// From the field `u` and the cell data to `u`, with no law yet.
+  SubOperator part(std::string_view name, int degree, const Rule& rule, const Binding& u) const;
+};
+
+using AppendCellData = std::function<void(const CellBlock& block, int cell, GeometryClass geometry, int material,
+                                          std::vector<double>& data)>;
+
+/// A group for each set of sort_cells(). `expressions` has a row for each material. `append` is kept, and called
+/// whenever the cell data are worked out. The mesh and `material_of` must outlive the groups. Collective.
+std::vector<CellGroup> group_cells(Backend& backend, const Mesh& mesh, const std::vector<std::vector<int>>& material_of,
+                                   const std::vector<bool>& must_store,
+                                   const std::shared_ptr<const DeviceExpressions>& expressions,
+                                   const AppendCellData& append);
+
+}  // namespace lobatto

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "model/forms/diffusion.h"
+#include "operators/cell_metric.h"
+
+namespace lobatto {
+
+/// The metrics of the Diffusion that has these arguments, at time 0. The mesh and `material_of` must outlive them.
+CellMetrics diffusion_metrics(const Mesh& mesh, std::vector<DiffusionMaterial> materials,
+                              const std::vector<std::vector<int>>& material_of, double scale, double shift = 0,
+                              double temperature = 0);
+
+}  // namespace lobatto

@@ -1,0 +1,95 @@
+#include "model/forms/patch.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace lobatto {
+namespace {
+
+bool pushes(const kernels::Instruction& instruction, kernels::Variable variable) {
+  return instruction.operation == kernels::Operation::push_variable && instruction.argument == variable;
+}
+
+}  // namespace
+
+DeviceExpressions::DeviceExpressions(Device& device, const std::vector<std::vector<Expression>>& rows, int columns)
+    : columns_(columns) {
+  std::vector<kernels::Instruction> code;
+  std::vector<int> starts(rows.size() * columns, -1);
+  for (std::size_t row = 0; row < rows.size(); ++row)
+    for (std::size_t column = 0; column < rows[row].size(); ++column) {
+      starts[row * columns + column] = static_cast<int>(code.size());
+      code.insert(code.end(), rows[row][column].code().begin(), rows[row][column].code().end());
+    }
+  code_ = Array<kernels::Instruction>(device, code);
+  starts_ = Array<int>(device, starts);
+  given_ = host_code_ = std::move(code);
+  host_starts_ = std::move(starts);
+}
+
+bool DeviceExpressions::depends_on(kernels::Variable variable) const {
+  return std::any_of(given_.begin(), given_.end(), [&](const auto& one) { return pushes(one, variable); });
+}
+
+void DeviceExpressions::set_variable(kernels::Variable variable, double value) {
+  if (!depends_on(variable)) return;
+  for (std::size_t i = 0; i < given_.size(); ++i)
+    if (pushes(given_[i], variable)) host_code_[i] = {kernels::Operation::push_number, 0, value};
+  code_.upload(host_code_);
+}
+
+void DeviceExpressions::set_variable(kernels::Variable variable, double value, int column) {
+  if (!depends_on(variable)) return;
+  for (std::size_t entry = column; entry < host_starts_.size(); entry += columns_)
+    for (int i = host_starts_[entry]; given_[i].operation > kernels::Operation::finish; ++i)
+      if (pushes(given_[i], variable)) host_code_[i].number = value;
+  code_.upload(host_code_);
+}
+
+void DeviceExpressions::set_constant(int column, double value) {
+  for (std::size_t i = column; i < host_starts_.size(); i += columns_) host_code_[host_starts_[i]].number = value;
+  code_.upload(host_code_);
+}
+
+Patch::Patch(Backend& backend, CellSet cells, std::shared_ptr<const DeviceExpressions> expressions,
+             const std::vector<int>* row_of_cell)
+    : backend_(&backend),
+      cells_(std::make_shared<const CellSet>(std::move(cells))),
+      expressions_(std::move(expressions)) {
+  const std::size_t nodes = lagrange_element(cells_->shape, cells_->cell_block().order).size();
+  geometry_nodes_ = discontinuous_restriction(backend.device(), cells_->size(), static_cast<int>(nodes));
+  positions_ = data_from_host(backend, [set = cells_, nodes] {
+    const std::vector<Point> points = member_coordinates(*set);
+    std::vector<double> relative(3 * points.size());
+    for (std::size_t first = 0; first < points.size(); first += nodes)
+      for (std::size_t i = first; i < first + nodes; ++i)
+        for (int d = 0; d < 3; ++d) relative[3 * i + d] = points[i][d] - points[first][d];
+    return relative;
+  });
+  origins_and_rows_ = data_from_host(backend, [set = cells_, row_of_cell] {
+    std::vector<double> data;
+    data.reserve(4 * set->cells.size());
+    for (int member = 0; member < set->size(); ++member) {
+      const Point& origin = member_origin(*set, member);
+      data.insert(data.end(), origin.begin(), origin.end());
+      data.push_back(row_of_cell ? (*row_of_cell)[set->cells[member]] : 0);
+    }
+    return data;
+  });
+}
+
+SubOperator Patch::bind(std::string name, const Rule& rule, LawHandle law) const {
+  const Binding position{geometry_nodes_, make_basis(lagrange_element(cells_->shape, cells_->cell_block().order), rule),
+                         positions_};
+  SubOperator part{std::move(name), cells_, rule, std::move(law), {position, stored(origins_and_rows_), Binding{}}, {}};
+  part.law_memory = expressions_;
+  return part;
+}
+
+std::string term_name(const std::string& what, const Patch& patch, const Dofs& dofs) {
+  return fmt::format("{} on {}, degree {}", what, name_of(patch.cells()->shape), dofs.space().degree);
+}
+
+}  // namespace lobatto

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "expression/expression.h"
+#include "kernels/laws/coefficients.h"
+#include "operators/form.h"
+
+namespace lobatto {
+
+/// Expressions in a device's memory, for the laws of kernels/laws/coefficients.h. Rows may differ in length.
+class DeviceExpressions {
+ public:
+  DeviceExpressions(Device& device, const std::vector<std::vector<Expression>>& rows, int columns);
+
+  kernels::ExpressionTable table() const { return {code_.data(), starts_.data(), columns_}; }
+
+  bool depends_on(kernels::Variable variable) const;
+  /// Terms see the change when they next run. A variable that is never set is 0, or what the law makes it.
+  void set_variable(kernels::Variable variable, double value);
+  /// Then sets it again in one column, which every row must have.
+  void set_variable(kernels::Variable variable, double value, int column);
+  /// For a column that is constant in every row.
+  void set_constant(int column, double value);
+
+ private:
+  std::vector<kernels::Instruction> given_;
+  std::vector<kernels::Instruction> host_code_;  ///< with the numbers that have been set
+  std::vector<int> host_starts_;
+  Array<kernels::Instruction> code_;
+  Array<int> starts_;
+  int columns_;
+};
+
+/// A set of cells or faces with the expressions that hold on it: all that those laws need besides a rule.
+class Patch {
+ public:
+  /// `row_of_cell` has an entry for each cell of the block, and must outlive this; without it all members use row 0.
+  Patch(Backend& backend, CellSet cells, std::shared_ptr<const DeviceExpressions> expressions,
+        const std::vector<int>* row_of_cell = nullptr);
+
+  Backend& backend() const { return *backend_; }
+  const std::shared_ptr<const CellSet>& cells() const { return cells_; }
+  int dimension() const { return dimension_of(cells_->shape); }
+
+  /// Such a law on the patch, with no outputs bound yet.
+  template <class Law>
+  SubOperator evaluating(const std::string& name, const Rule& rule, double scale) const {
+    return bind(name, rule, handle_of(Law{{expressions_->table(), scale}}));
+  }
+
+  /// The same in two steps, for a law with more parameters.
+  kernels::ExpressionTable table() const { return expressions_->table(); }
+  SubOperator bind(std::string name, const Rule& rule, LawHandle law) const;
+
+ private:
+  Backend* backend_;
+  std::shared_ptr<const CellSet> cells_;
+  std::shared_ptr<const DeviceExpressions> expressions_;
+  std::shared_ptr<const Restriction> geometry_nodes_;
+  std::shared_ptr<StoredData> positions_;
+  std::shared_ptr<StoredData> origins_and_rows_;
+};
+
+/// Such as "convection on quad, degree 4".
+std::string term_name(const std::string& what, const Patch& patch, const Dofs& dofs);
+
+/// Calls `work` with kernels::Int<dimension>, for a dimension from `lowest` to 3.
+template <int lowest, class Work>
+auto with_dimension(int dimension, const Work& work) {
+  if constexpr (lowest < 3)
+    if (dimension > lowest) return with_dimension<lowest + 1>(dimension, work);
+  return work(kernels::Int<lowest>{});
+}
+
+}  // namespace lobatto

@@ -1,0 +1,74 @@
+#include "model/sampling/branches.h"
+
+#include <algorithm>
+
+namespace lobatto {
+namespace {
+
+using kernels::Instruction;
+using kernels::Operation;
+
+/// These make their step where their argument changes sign.
+bool steps_at_zero(Operation operation) {
+  return operation == Operation::abs || operation == Operation::tanh || operation == Operation::erf ||
+         operation == Operation::atan;
+}
+
+/// A number for kernels::evaluate, which finds the overloads below and so records the branches that it takes.
+struct Traced {
+  explicit Traced(double number = 0, std::uint64_t* hash = nullptr, bool from_temperature = false)
+      : value(number), branches(hash), has_temperature(from_temperature) {}
+
+  void record(int branch) const {
+    if (branches && !has_temperature) *branches = (*branches ^ (*branches >> 31) ^ (branch + 1U)) * 0x9e3779b97f4a7c15;
+  }
+  Traced with(double number) const { return Traced(number, branches, has_temperature); }
+
+  double value;
+  std::uint64_t* branches;  ///< null unless it depends on the place
+  bool has_temperature;
+};
+
+double value_of(const Traced& number) { return number.value; }
+
+Traced unary_operation(const Instruction& instruction, const Traced& a) {
+  if (steps_at_zero(instruction.operation)) a.record(a.value < 0 ? 1 : 0);
+  return a.with(kernels::detail::unary_operation(instruction, a.value));
+}
+
+Traced binary_operation(Operation operation, const Traced& a, const Traced& b) {
+  const Traced result(kernels::detail::binary_operation(operation, a.value, b.value),
+                      a.branches ? a.branches : b.branches, a.has_temperature || b.has_temperature);
+  if (operation >= Operation::less) result.record(result.value != 0 ? 1 : 0);
+  if (operation == Operation::min || operation == Operation::max) result.record(a.value < b.value ? 1 : 0);
+  if (operation == Operation::atan2) result.record(a.value < 0 && b.value < 0 ? 1 : 0);
+  return result;
+}
+
+/// A table is continuous.
+Traced interpolate_table(const Instruction* rows, int count, const Traced& at) {
+  return at.with(kernels::detail::interpolate_table(rows, count, at.value));
+}
+
+}  // namespace
+
+bool may_jump_in_space(const Expression& expression) {
+  const auto has = [&code = expression.code()](const auto& test) {
+    return std::any_of(code.begin(), code.end(), [&](const Instruction& one) { return test(one.operation); });
+  };
+  const auto makes_step = [](Operation one) { return one >= Operation::atan2 || steps_at_zero(one); };
+  const auto is_quotient = [](Operation one) { return one == Operation::divide; };
+  const auto steps_in_quotient = [](Operation one) { return one == Operation::exp || one == Operation::sqrt; };
+  return expression.varies_in_space() && (has(makes_step) || (has(is_quotient) && has(steps_in_quotient)));
+}
+
+std::uint64_t branches_at(std::span<const Expression> expressions, const Point& at, double time, double temperature) {
+  std::uint64_t hash = 0;
+  for (const Expression& expression : expressions)
+    kernels::evaluate<Traced>(expression.code().data(),
+                              {Traced(at[0], &hash), Traced(at[1], &hash), Traced(at[2], &hash), Traced(time),
+                               Traced(temperature, nullptr, true)});
+  return hash;
+}
+
+}  // namespace lobatto

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <algorithm>
+#include <compare>
+#include <span>
+#include <vector>
+
+#include "mesh/mesh.h"
+
+namespace lobatto {
+
+/// Tells which of many numbered lists, such as loads or reports, have one of this rank's entities.
+class EntityIndex {
+ public:
+  struct Entry {
+    int dimension = 0;
+    Entity entity;
+    int list = 0;
+
+    auto operator<=>(const Entry&) const = default;
+  };
+
+  /// The middle node of an edge, face or cell counts as a vertex, whose index is that of the entity plus this times its
+  /// dimension.
+  static constexpr int middle_stride = 16;
+
+  static Entry entry_of(const Group& group, Entity member, int list = 0) {
+    if (!group.origin.holds_middles) return {group.dimension, member, list};
+    member.index += middle_stride * group.dimension;
+    return {0, member, list};
+  }
+
+  /// Gathers the entries of an index.
+  struct Entries {
+    std::vector<Entry> all;
+
+    void add(int list, int dimension, std::span<const Entity> members) {
+      for (const Entity& member : members) all.push_back({dimension, member, list});
+    }
+    void add(int list, std::span<const Group* const> groups) {
+      for (const Group* group : groups)
+        for (const Entity& member : group->members) all.push_back(entry_of(*group, member, list));
+    }
+  };
+
+  EntityIndex() = default;
+  explicit EntityIndex(Entries entries) : entries_(std::move(entries.all)) {
+    std::sort(entries_.begin(), entries_.end());
+    entries_.erase(std::unique(entries_.begin(), entries_.end()), entries_.end());
+  }
+
+  /// Ascending, and each once.
+  std::span<const Entry> entries() const { return entries_; }
+
+  /// The entries of one entity, by ascending list.
+  std::span<const Entry> find(int dimension, const Entity& entity) const {
+    const auto first = std::lower_bound(entries_.begin(), entries_.end(), Entry{dimension, entity, 0});
+    const auto is_other = [&](const Entry& entry) { return entry.dimension != dimension || entry.entity != entity; };
+    return {first, std::find_if(first, entries_.end(), is_other)};
+  }
+
+  bool has(int dimension, const Entity& entity) const { return !find(dimension, entity).empty(); }
+  bool has(const Group& group, const Entity& member) const {
+    const Entry entry = entry_of(group, member);
+    return has(entry.dimension, entry.entity);
+  }
+
+ private:
+  std::vector<Entry> entries_;
+};
+
+/// Of loads or contacts, each with its `faces`.
+template <class OnFaces>
+EntityIndex index_faces(const std::vector<OnFaces>& list, const Mesh& mesh) {
+  EntityIndex::Entries entries;
+  for (int i = 0; i < std::ssize(list); ++i) entries.add(i, mesh.dimension - 1, list[i].faces);
+  return EntityIndex(std::move(entries));
+}
+
+}  // namespace lobatto

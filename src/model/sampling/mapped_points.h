@@ -1,0 +1,69 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "basis/quadrature.h"
+#include "mesh/geometry/geometry.h"
+#include "model/sampling/batch.h"
+#include "model/sampling/nodes_to_points.h"
+
+namespace lobatto {
+
+/// Fixed points of an entity's own reference cell, mapped into space cell by cell without allocating. A result is valid
+/// until the same function is called again.
+class MappedPoints {
+ public:
+  MappedPoints(const EntityKind& kind, std::span<const Point> points);
+
+  std::span<const Point> points() const { return points_; }
+  std::span<const Point> positions(int cell);
+  /// One for each point, or a single one for all if the entity is affine.
+  std::span<const Jacobian> jacobians(int cell);
+
+ private:
+  void select(int cell);
+  bool fit_affine_map();
+
+  const CellBlock* block_;
+  int dimension_;
+  const std::vector<int>* closure_;
+  const std::vector<Point>* corners_;  ///< of the entity's reference cell
+  std::vector<Point> points_;
+  NodesToPoints interpolation_;
+
+  int cell_ = -1;
+  Point origin_{};                              ///< the first node; relative to it, a far cell keeps its digits
+  Point lower_{}, upper_{};                     ///< around the nodes
+  std::array<std::vector<double>, 3> offsets_;  ///< [coordinate][node]
+  bool affine_ = false;
+  Jacobian affine_jacobian_{};
+  std::vector<double> scratch_;
+  std::vector<Point> positions_;
+  std::vector<Jacobian> jacobians_;
+};
+
+/// quadrature_with(shape, count) on entities of one kind: the rule that the operator uses.
+class MappedRule {
+ public:
+  MappedRule(const EntityKind& kind, int count);
+
+  /// In the entity's own reference cell.
+  std::span<const Point> points() const { return rule_.points; }
+  std::span<const Point> positions(int cell) { return map_.positions(cell); }
+  /// They sum to the entity's measure. Valid until the next call.
+  std::span<const double> weights(int cell);
+
+ private:
+  Quadrature rule_;
+  MappedPoints map_;
+  std::vector<double> weights_;
+};
+
+/// Calls `visit` with each point of that rule on the entities.
+void for_each_point(std::span<const Batch> batches, int count, const std::function<void(const Point&)>& visit);
+
+/// The length, area or volume by that rule; a point counts 1. Collective.
+double total_measure(const Mesh& mesh, std::span<const Batch> batches, int count);
+
+}  // namespace lobatto

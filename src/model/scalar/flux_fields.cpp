@@ -1,0 +1,53 @@
+#include "model/scalar/flux_fields.h"
+
+#include <algorithm>
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "mesh/geometry/vectors.h"
+#include "model/scalar/tensor_coefficient.h"
+
+namespace lobatto {
+namespace {
+
+/// `store(flux, gradient, out)` writes one point's components.
+template <class Store>
+Field from_flux(const ScalarModel& model, MaterialTensors tensors, std::string name, int components, Store store) {
+  const auto compute = [&model, all = std::make_shared<const MaterialTensors>(std::move(tensors)), components, store](
+                           const CellState& state, std::span<double> result) {
+    const std::vector<Expression>& tensor = (*all)[model.material_of[state.block][state.cell]];
+    const bool varies = !all_constant(tensor);
+    SymmetricMatrix k{};
+    for (std::size_t point = 0; point < state.gradients.size(); ++point) {
+      if (varies || point == 0) k = tensor_at(tensor, {state.positions[point], state.time, state.values[point]});
+      store(flux_of(k, state.gradients[point]), state.gradients[point], &result[point * components]);
+    }
+  };
+  return {.name = std::move(name),
+          .components = components,
+          .reported_components = std::min(components, model.mesh->space_dimension),
+          .needs_gradient = true,
+          .compute = compute};
+}
+
+}  // namespace
+
+Field scalar_field(const ScalarModel& model, std::string name) {
+  // At a contact it jumps, and is seen from both sides.
+  return {.name = std::move(name), .needs_gradient = !model.contacts.empty()};
+}
+
+Field flux_field(const ScalarModel& model, MaterialTensors tensors, std::string name) {
+  return from_flux(model, std::move(tensors), std::move(name), 3,
+                   [](const Point& flux, const Point&, double* out) { std::copy(flux.begin(), flux.end(), out); });
+}
+
+Field dissipation_field(const ScalarModel& model, MaterialTensors tensors, std::string name, double factor) {
+  return from_flux(
+      model, std::move(tensors), std::move(name), 1,
+      [factor](const Point& flux, const Point& gradient, double* out) { *out = -factor * dot(flux, gradient); });
+}
+
+}  // namespace lobatto

@@ -1,0 +1,20 @@
+// Fields that follow from the gradient g of a scalar solution, and its flux -K g. The model must outlive them.
+#pragma once
+
+#include <string>
+
+#include "model/fields/field.h"
+#include "model/scalar/scalar_model.h"
+
+namespace lobatto {
+
+/// It is the solution itself.
+Field scalar_field(const ScalarModel& model, std::string name);
+
+/// The vector -K g.
+Field flux_field(const ScalarModel& model, MaterialTensors tensors, std::string name);
+
+/// `factor` times K g . g.
+Field dissipation_field(const ScalarModel& model, MaterialTensors tensors, std::string name, double factor);
+
+}  // namespace lobatto

@@ -1,0 +1,62 @@
+#include "model/scalar/scalar_model.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "mesh/groups.h"
+#include "model/sampling/named_groups.h"
+
+namespace lobatto {
+namespace {
+
+bool share_a_face(const Mesh& mesh, const std::vector<Entity>& some, const std::vector<Entity>& others) {
+  std::vector<Entity> both;
+  std::set_intersection(some.begin(), some.end(), others.begin(), others.end(), std::back_inserter(both));
+  return mesh.communicator.any(!both.empty());
+}
+
+}  // namespace
+
+std::vector<Entity> ScalarModel::faces_named(const GroupNames& groups) const {
+  return members_of(named_groups(*mesh, groups, mesh->dimension - 1, mesh->dimension - 1));
+}
+
+void ScalarModel::add_contact(const GroupNames& groups, const Expression& resistance,
+                              const std::vector<std::vector<Entity>>& loaded) {
+  const int dimension = mesh->dimension - 1;
+  Contact contact{faces_named(groups), resistance};
+  const Place& place = resistance.place();
+
+  const std::vector<Batch> sides = batches_from_all_sides(*mesh, dimension, contact.faces);
+  if (mesh->communicator.any(std::any_of(sides.begin(), sides.end(), [](const Batch& one) { return one.sides != 2; })))
+    throw input_error(place, "resistance is for faces between two cells, and some of these are not",
+                      fmt::format("{} Parts in contact must share their faces: in Gmsh, join them with "
+                                  "BooleanFragments or Coherence.",
+                                  words.for_outer_resistance));
+  for (const Contact& other : contacts)
+    if (share_a_face(*mesh, contact.faces, other.faces))
+      throw input_error(place, "some of these faces already have a resistance",
+                        "Give each face one: that of layers in series is their sum.");
+
+  bool has_more = false;
+  for (const std::vector<Entity>& faces : loaded) has_more = share_a_face(*mesh, contact.faces, faces) || has_more;
+  for (const FixedValue& entry : fixed)
+    has_more = share_a_face(*mesh, contact.faces, members_with_dimension(entry.groups, dimension)) || has_more;
+  if (has_more)
+    throw input_error(
+        place, fmt::format("these faces have a load or a {} too, but a resistance gives them two sides", words.unknown),
+        fmt::format("Keep one or the other. {}", words.for_loaded_resistance));
+  contacts.push_back(std::move(contact));
+}
+
+std::vector<Entity> ScalarModel::seams() const {
+  std::vector<Entity> faces;
+  for (const Contact& contact : contacts) faces.insert(faces.end(), contact.faces.begin(), contact.faces.end());
+  std::sort(faces.begin(), faces.end());
+  return faces;
+}
+
+}  // namespace lobatto

@@ -1,0 +1,55 @@
+// What the physics of the form -div K grad u = f have in common.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "model/binding/fixed_nodes.h"
+#include "model/binding/materials.h"
+
+namespace lobatto {
+
+/// A physics' own terms, for messages.
+struct ScalarWords {
+  std::string_view unknown;  ///< such as "temperature"
+  std::string_view flow;     ///< such as "heat"
+  // Remedies for a user who asks for what cannot be.
+  std::string_view for_inner_flow;           ///< the flow through inner faces that have no fixed value
+  std::string_view for_outer_resistance{};   ///< a resistance on outer faces
+  std::string_view for_loaded_resistance{};  ///< a resistance on faces that have another condition
+};
+
+/// Inner faces across which the solution jumps by the resistance times the flux.
+struct Contact {
+  std::vector<Entity> faces;  ///< this rank's, ascending; each once over all ranks
+  Expression resistance;
+};
+
+/// [material]: K, as bind_tensor gives it.
+using MaterialTensors = std::vector<std::vector<Expression>>;
+
+/// The lists are the same on every rank.
+struct ScalarModel {
+  const Mesh* mesh = nullptr;
+  ScalarWords words;
+  MaterialMap material_of;
+  std::vector<FixedValue> fixed;  ///< where they overlap, the later one wins
+  std::vector<Contact> contacts;
+  /// The unknown is the solution less this, so that neither the stopping rule nor rounding depends on where a scale has
+  /// its zero.
+  double datum = 0;
+  /// For coefficients that depend on T, where only their rough size matters.
+  double typical_temperature = 0;
+
+  /// Call it once the fixed values are in. `loaded` has the faces of each load. Collective; so are its errors.
+  void add_contact(const GroupNames& groups, const Expression& resistance,
+                   const std::vector<std::vector<Entity>>& loaded = {});
+
+  /// The faces of all contacts, ascending.
+  std::vector<Entity> seams() const;
+
+  /// This rank's faces of these groups, ascending.
+  std::vector<Entity> faces_named(const GroupNames& groups) const;
+};
+
+}  // namespace lobatto

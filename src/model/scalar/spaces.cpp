@@ -1,0 +1,92 @@
+#include "model/scalar/spaces.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+#include "base/text.h"
+#include "mesh/groups.h"
+#include "model/sampling/checked_value.h"
+
+namespace lobatto {
+namespace {
+
+bool has_member_in_seam(const Group& group, const SplitSpace& split) {
+  const std::vector<bool> is_split = split.split_nodes();
+  for (const Batch& batch : batches_of(*split.space.mesh, group.dimension, group.members)) {
+    const ClosureNodes nodes(batch, split.space);
+    for (const int cell : batch.cells) {
+      int node = 0;
+      while (node < nodes.size() && is_split[nodes(cell, node)]) ++node;
+      if (node == nodes.size()) return true;
+    }
+  }
+  return false;
+}
+
+/// A curve or point is named through one of its cells, so it would be fixed on one side, by chance.
+void check_sides_are_clear(const ScalarModel& model, const SplitSpace& split) {
+  const Mesh& mesh = *model.mesh;
+  for (const FixedValue& fixed : model.fixed)
+    for (const Group* group : fixed.groups)
+      if (group->dimension < mesh.dimension - 1 && mesh.communicator.any(has_member_in_seam(*group, split)))
+        throw input_error(fixed.value.place(),
+                          fmt::format("{} lies in faces with a resistance, where the {} has two values",
+                                      in_quotes(label_of(*group)), model.words.unknown),
+                          fmt::format("Fix the {} of faces on one side, or on both.", model.words.unknown));
+}
+
+}  // namespace
+
+const ScalarSpaces::Level& ScalarSpaces::at(int degree) {
+  if (const auto known = levels_.find(degree); known != levels_.end()) return known->second;
+  const auto split = std::make_shared<const SplitSpace>(make_split_space(*model_->mesh, degree, seams_));
+  if (levels_.empty() && !model_->contacts.empty()) check_sides_are_clear(*model_, *split);
+  std::vector<bool> is_split = model_->contacts.empty() ? std::vector<bool>() : split->split_nodes();
+  FixedNodes fixed = fix_nodes(model_->fixed, split->space, 0, is_split);
+  for (double& value : fixed.values) value -= model_->datum;
+  auto dofs = std::make_shared<Dofs>(*backend_, std::shared_ptr<const Space>(split, &split->space), 1, fixed.nodes);
+  return levels_[degree] = {split, std::move(is_split), std::move(fixed), std::move(dofs)};
+}
+
+Binding ScalarSpaces::field_across(const Dofs& dofs, const CellSet& faces, const Rule& rule) const {
+  const SplitSpace& split = *levels_.at(dofs.space().degree).split;
+  if (&split.space != &dofs.space()) throw std::logic_error("contact needs a space that is split");
+  const Element& element = lagrange_element(faces.shape, split.space.degree);
+  std::vector<int> nodes;
+  for (int member = 0; member < faces.size(); ++member) {
+    const std::int32_t* first = split.nodes_across({faces.block, faces.cells[member], faces.faces[member]});
+    nodes.insert(nodes.end(), first, first + element.size());
+  }
+  return {std::make_shared<const Restriction>(Restriction{Array<int>(dofs.device(), nodes), element.size()}),
+          make_basis(element, rule)};
+}
+
+Array<double> nodal_values_of(const Expression& expression, Dofs& dofs, const std::vector<bool>& is_split) {
+  const Space& space = dofs.space();
+  dofs.backend().prepare();  // this may be the first of the device's loops to run
+  if (expression.is_constant()) return {dofs.device(), std::vector<double>(space.count, expression({}))};
+  const std::vector<Point> points = node_coordinates(space);
+  std::vector<double> values(space.count, -HUGE_VAL);
+  const auto has_sides = [&](std::int32_t node) { return !is_split.empty() && is_split[node]; };
+  dofs.communicator().together([&] {
+    for (int node = 0; node < space.owned_count; ++node)
+      if (!has_sides(node)) values[node] = finite_value(expression, *space.mesh, points[node]);
+    if (!is_split.empty()) raise_values(expression, cell_batches(*space.mesh), space, 0, is_split, has_sides, values);
+  });
+  if (dofs.communicator().any(!is_split.empty())) combine_shared(space, std::span(values), Combine::max);
+  Array<double> vector(dofs.device(), values);
+  dofs.spread_owned(vector);
+  return vector;
+}
+
+int scalar_level_points(const Mesh& mesh, int degree, int max_points, bool has_mass_term) {
+  // On other shapes than tensor ones, one point fewer would leave a mass term singular.
+  const bool all_tensor = std::all_of(mesh.blocks.begin(), mesh.blocks.end(),
+                                      [](const CellBlock& block) { return is_tensor(block.shape); });
+  return std::min(max_points, degree + (has_mass_term && !all_tensor ? 2 : 1));
+}
+
+}  // namespace lobatto

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "model/scalar/scalar_model.h"
+#include "operators/form.h"
+#include "space/split_space.h"
+
+namespace lobatto {
+
+/// A scalar model's unknowns at each degree, made once. They jump across its contacts. The model must outlive this.
+class ScalarSpaces {
+ public:
+  struct Level {
+    std::shared_ptr<const SplitSpace> split;
+    std::vector<bool> is_split;  ///< [node]; empty without contacts
+    FixedNodes fixed;            ///< with their values at time 0, less the datum
+    std::shared_ptr<Dofs> dofs;
+  };
+
+  ScalarSpaces(const ScalarModel& model, Backend& backend)
+      : model_(&model), backend_(&backend), seams_(model.seams()) {}
+
+  const ScalarModel& scalar_model() const { return *model_; }
+  Backend& backend() const { return *backend_; }
+
+  /// Collective; so are its errors.
+  const Level& at(int degree);
+
+  /// The active field on the other side of faces in contact. The Dofs must be a level's.
+  Binding field_across(const Dofs& dofs, const CellSet& faces, const Rule& rule) const;
+
+ private:
+  const ScalarModel* model_;
+  Backend* backend_;
+  std::vector<Entity> seams_;
+  std::map<int, Level> levels_;
+};
+
+/// An expression's values at the nodes, at time 0; the nodes that `is_split` marks read it on their own side.
+/// Collective; so are its errors.
+Array<double> nodal_values_of(const Expression& expression, Dofs& dofs, const std::vector<bool>& is_split = {});
+
+/// The fewest points along a direction that serve a level of multigrid, and at most `max_points`.
+int scalar_level_points(const Mesh& mesh, int degree, int max_points, bool has_mass_term);
+
+}  // namespace lobatto

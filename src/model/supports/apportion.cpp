@@ -1,0 +1,161 @@
+#include "model/supports/apportion.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "base/exchange.h"
+#include "model/fields/solution_sampler.h"
+#include "model/sampling/face_normals.h"
+
+namespace lobatto {
+namespace {
+
+/// What one side of a face passes to its holder at one node.
+struct SideEstimate {
+  int holder = 0;
+  std::int64_t node = 0;  ///< its global number
+  Point at{};
+  Point force{};
+  double stiffness = 0;
+};
+
+void estimate_sides(const HoldingSides& sides, const HeldSolution& state, std::span<const std::int32_t> contested,
+                    int quadrature, Mail<SideEstimate>& estimates) {
+  const Batch& batch = sides.faces;
+  const Space& space = *state.solution.space;
+  MappedRule rule(batch, quadrature);
+  FaceNormals normals(batch, rule.points());
+  SolutionSampler sampler(state.solution, batch.block, batch.in_cell(rule.points()), state.formulas);
+  const ClosureNodes nodes(batch, space);
+  MappedPoints places(batch, nodes.element().nodes());
+  const std::vector<double> basis = nodes.element().tabulate(rule.points()).values;
+  std::vector<Point> densities(rule.points().size());
+  for (std::size_t side = 0; side < batch.cells.size(); ++side) {
+    const int cell = batch.cells[side];
+    const double stiffness = state.estimate(
+        {{batch.block, cell, batch.index}, sampler.values_and_gradients(cell), rule.positions(cell), normals(cell)},
+        densities);
+    const std::span<const double> weights = rule.weights(cell);
+    const std::span<const Point> positions = places.positions(cell);
+    for (int node = 0; node < nodes.size(); ++node) {
+      if (!std::binary_search(contested.begin(), contested.end(), nodes(cell, node))) continue;
+      Point force{};
+      for (std::size_t point = 0; point < weights.size(); ++point)
+        force = plus_scaled(force, weights[point] * basis[point * nodes.size() + node], densities[point]);
+      // A coefficient need only be finite inside the cells. Without an estimate, the face shares by its measure.
+      const bool is_usable = std::isfinite(force[0] + force[1] + force[2] + stiffness);
+      estimates[sides.holders[side].rank].push_back({sides.holders[side].index, space.global_number(nodes(cell, node)),
+                                                     positions[node], is_usable ? force : Point{},
+                                                     is_usable ? stiffness : 0});
+    }
+  }
+}
+
+/// Two fixed values that are closer than this are the same but for the digits of the mesh. Collective.
+double value_tolerance(const NodalValues& solution) {
+  std::array<double, 6> peaks{};  // of each component, and of its negative
+  peaks.fill(std::numeric_limits<double>::lowest());
+  for (std::size_t entry = 0; entry < solution.values.size(); ++entry) {
+    double* pair = &peaks[2 * (entry % solution.components)];
+    pair[0] = std::max(pair[0], solution.values[entry]);
+    pair[1] = std::max(pair[1], -solution.values[entry]);
+  }
+  solution.space->mesh->communicator.reduce(std::span<double>(peaks), MPI_MAX);
+  double tolerance = 0;
+  for (int i = 0; i < 2 * solution.components; i += 2)
+    tolerance = std::max(tolerance, 1e-5 * (peaks[i] + peaks[i + 1]) + 1e-14 * std::max(peaks[i], peaks[i + 1]));
+  return tolerance;
+}
+
+}  // namespace
+
+HoldPool::HoldPool(std::vector<Hold> holds, EntityIndex held, const EntityIndex& asked, int quadrature)
+    : holds_(std::move(holds)), held_(std::move(held)), asked_(&asked), quadrature_(quadrature) {}
+
+/// A point or curve that keeps a node at another value than the faces around it would is what bears the load there.
+/// So those faces have no claim along that direction.
+std::vector<NodeBalance::Claim> HoldPool::claims_of_shares(const HeldSolution& state) const {
+  const NodalValues& solution = state.solution;
+  const double tolerance = nodes_->any_meets_lower ? value_tolerance(solution) : 0;
+  const auto is_overridden = [&](const Hold& hold, const HeldNodes::Share& share) {
+    if (!share.meets_lower || !hold.value) return false;
+    const double found = dot(hold.direction, vector_at(solution.values, share.node, solution.components));
+    return std::abs(found - state.value_factor * (*hold.value)(share.at, solution.time)) > tolerance;
+  };
+  std::vector<NodeBalance::Claim> claims;
+  claims.reserve(nodes_->shares.size());
+  for (const HeldNodes::Share& share : nodes_->shares) {
+    const HeldEntity& holder = nodes_->holders[share.holder];
+    NodeBalance::Claim& claim = claims.emplace_back(NodeBalance::Claim{holder.dimension, {}, share.measure, {}});
+    for (const EntityIndex::Entry& hold : holder.holds)
+      if (!is_overridden(holds_[hold.list], share)) claim.directions.add(holds_[hold.list].direction);
+  }
+  return claims;
+}
+
+void HoldPool::add_estimates(const HeldSolution& state, std::span<NodeBalance::Claim> claims) const {
+  const Space& space = *state.solution.space;
+  Mail<SideEstimate> estimates;
+  for (const HoldingSides& sides : nodes_->sides)
+    estimate_sides(sides, state, nodes_->contested, quadrature_, estimates);
+
+  const std::vector<HeldNodes::Share>& shares = nodes_->shares;
+  std::vector<double> stiffnesses(shares.size());
+  for (const SideEstimate& estimate : deliver(space.mesh->communicator, std::move(estimates))) {
+    auto share = std::partition_point(shares.begin(), shares.end(),
+                                      [&](const HeldNode& one) { return one.holder < estimate.holder; });
+    // A holder that spans a period has a node twice. Across a contact resistance, it lacks the other side's nodes.
+    const auto distance = [&](const HeldNode& one) { return length_of(difference(one.at, estimate.at)); };
+    auto nearest = shares.end();
+    for (; share != shares.end() && share->holder == estimate.holder; ++share)
+      if (space.global_number(share->node) == estimate.node &&
+          (nearest == shares.end() || distance(*share) < distance(*nearest)))
+        nearest = share;
+    if (nearest == shares.end()) continue;
+    const auto index = nearest - shares.begin();
+    claims[index].estimate = plus_scaled(claims[index].estimate, 1, estimate.force);
+    stiffnesses[index] += estimate.stiffness;
+  }
+  for (std::size_t index = 0; index < claims.size(); ++index)
+    if (claims[index].dimension == space.mesh->dimension - 1 && stiffnesses[index] > 0)
+      claims[index].weight *= stiffnesses[index];
+}
+
+std::vector<NodeBalance::Division> HoldPool::divide(const HeldSolution& state,
+                                                    std::span<const NodeBalance::Claim> claims) const {
+  std::vector<NodeBalance> balances(nodes_->contested.size());
+  for (std::size_t index = 0; index < claims.size(); ++index)
+    balances[nodes_->shares[index].contested].add(claims[index]);
+  constexpr int width = sizeof(NodeBalance) / sizeof(double);
+  combine_shared(nodes_->contested_space,
+                 std::span(reinterpret_cast<double*>(balances.data()), width * balances.size()), Combine::sum, width);
+  std::vector<NodeBalance::Division> divisions;
+  divisions.reserve(balances.size());
+  for (std::size_t index = 0; index < balances.size(); ++index)
+    divisions.push_back(balances[index].divide(state.total_at(nodes_->contested[index])));
+  return divisions;
+}
+
+void HoldPool::add_to(std::span<Resultant> totals, const HeldSolution& state) {
+  const NodalValues& solution = state.solution;
+  if (!nodes_) nodes_ = find_held_nodes(*solution.space, held_, *asked_, quadrature_);
+  std::vector<Resultant> resultants(nodes_->holders.size());
+  const auto give = [&](const HeldNode& held, const Point& force) {
+    const Point displacement = vector_at(solution.values, held.node, solution.components);
+    resultants[held.holder].add(force, state.pivot.lever(held.at, displacement));
+  };
+  for (const HeldNode& held : nodes_->whole) give(held, state.total_at(held.node));
+  if (nodes_->any_contested) {
+    std::vector<NodeBalance::Claim> claims = claims_of_shares(state);
+    add_estimates(state, claims);
+    const std::vector<NodeBalance::Division> divisions = divide(state, claims);
+    for (std::size_t index = 0; index < claims.size(); ++index)
+      give(nodes_->shares[index], divisions[nodes_->shares[index].contested].part_of(claims[index]));
+  }
+  for (std::size_t index = 0; index < resultants.size(); ++index)
+    credit_reports(nodes_->holders[index].reports, resultants[index], totals);
+}
+
+}  // namespace lobatto

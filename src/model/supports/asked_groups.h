@@ -1,0 +1,47 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "model/sampling/entity_index.h"
+#include "model/sampling/named_groups.h"
+
+namespace lobatto {
+
+/// One of the groups that a report names.
+struct NamedGroup {
+  const ReportEntry* entry = nullptr;
+  const Group* group = nullptr;
+};
+
+/// What the heat flows, or the reactions and moments, of a case ask for.
+class AskedGroups {
+ public:
+  /// Throws an Error, alike on every rank, for a name that has no group.
+  AskedGroups(std::span<const ReportEntry> entries, const Mesh& mesh) : entries_(entries.begin(), entries.end()) {
+    EntityIndex::Entries members;
+    for (int report = 0; report < std::ssize(entries_); ++report) {
+      const std::vector<const Group*> groups = boundary_groups(mesh, entries_[report].groups);
+      members.add(report, groups);
+      for (std::size_t i = 0; i < groups.size(); ++i)
+        if (i == 0 || !groups[i]->origin.is_extra || groups[i]->name != groups[i - 1]->name)
+          groups_.push_back({&entries_[report], groups[i]});
+    }
+    members_ = EntityIndex(std::move(members));
+  }
+  AskedGroups(const AskedGroups&) = delete;
+  AskedGroups& operator=(const AskedGroups&) = delete;
+
+  std::span<const ReportEntry> entries() const { return entries_; }
+  /// In the order of the case. A node set's first group stands for all of them.
+  std::span<const NamedGroup> groups() const { return groups_; }
+  /// Its lists are the entries.
+  const EntityIndex& members() const { return members_; }
+
+ private:
+  std::vector<ReportEntry> entries_;
+  std::vector<NamedGroup> groups_;
+  EntityIndex members_;
+};
+
+}  // namespace lobatto

@@ -1,0 +1,51 @@
+#include "model/systems/state.h"
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+
+#include "io/checkpoint/checkpoint_file.h"
+
+namespace lobatto {
+namespace {
+
+/// Calls visit(name, number) for each number that every checkpoint has.
+template <class Memory, class Visit>
+void for_each_remembered(Memory& memory, const Visit& visit) {
+  visit("fresh pace", memory.fresh_pace);
+  visit("wasted", memory.wasted);
+  visit("indefinite", memory.indefinite);
+  visit("careful", memory.careful);
+}
+
+}  // namespace
+
+double State::number(const std::string& name) const {
+  const auto found = numbers.find(name);
+  if (found == numbers.end()) throw damaged_checkpoint({}, fmt::format("it lacks the number '{}'", name));
+  return found->second;
+}
+
+double State::number_or(const std::string& name, double absent) const {
+  return numbers.contains(name) ? number(name) : absent;
+}
+
+std::vector<double>& State::array(std::string_view name) {
+  for (NodalArray& each : arrays)
+    if (each.name == name) return each.values;
+  throw std::logic_error(fmt::format("the state has no array {}", name));
+}
+
+void State::set_solver_memory(const LinearSolver::Memory& memory) {
+  for_each_remembered(memory, [&](const char* name, double value) { numbers[name] = value; });
+  numbers["is old"] = memory.is_old ? 1 : 0;
+}
+
+LinearSolver::Memory State::solver_memory() const {
+  LinearSolver::Memory memory;
+  for_each_remembered(memory, [&]<class T>(const char* name, T& value) { value = static_cast<T>(number(name)); });
+  memory.is_old = number_or("is old", 0) != 0;
+  return memory;
+}
+
+}  // namespace lobatto

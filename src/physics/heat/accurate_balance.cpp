@@ -1,0 +1,84 @@
+#include "physics/heat/accurate_balance.h"
+
+#include <cmath>
+#include <limits>
+
+#include "model/fields/solution.h"
+#include "operators/vector_updates.h"
+#include "physics/heat/face_loads.h"
+#include "solvers/linear_solver.h"
+
+namespace lobatto {
+
+AccurateBalance::AccurateBalance(const HeatCase& input, HeatSpaces& spaces, double scale)
+    : model_(&spaces.model()),
+      dofs_(spaces.at(input.degree.value).dofs),
+      scale_(scale),
+      reports_flows_(input.has_report(ReportKind::of_physics)),
+      start_(std::make_shared<Array<double>>(dofs_->zeros<double>())),
+      differences_(*dofs_),
+      terms_(spaces, scale, VaryingHeatTerms::Choice::all_but_face_loads),
+      at_points_(model_->points, spaces.backend()),
+      loads_(index_faces(model_->loads, *model_->mesh)),
+      load_integrals_(*model_->mesh, loads_, loads_, input.quadrature.value) {
+  const auto start = std::make_shared<StoredData>(spaces.backend(), start_);
+  const Form whole = terms_.balance(dofs_, input.quadrature.value, start, &differences_).residual;
+  Form links = whole.off_cells();
+  at_points_.add_to(links, PointRole::ground, scale);
+  Form point_loads{nullptr, dofs_, {}};
+  at_points_.add_to(point_loads, PointRole::load, scale);
+  cells_.emplace(whole.on_cells(), Usage::once);
+  links_.emplace(links, Usage::once);
+  point_loads_.emplace(point_loads, Usage::once);
+}
+
+void AccurateBalance::set_present(const Instant& instant, const Array<double>& start, const Array<double>& storage) {
+  time_ = instant.time;
+  storage_ = &storage;
+  start_->copy_from(start);
+  terms_.set_instant(instant);
+  at_points_.set_time(instant.time);
+}
+
+double AccurateBalance::evaluate(const Array<double>& rise, Array<double>& r, Array<double>& of_cells) {
+  const std::vector<double> on_host = rise.download();
+  differences_.take(on_host);
+  cells_->apply_to_all_rows({}, of_cells);
+  if (storage_) add_multiple(of_cells, 1, *storage_);
+
+  // A stiff conductance and its load nearly cancel, so they meet before anything else is added.
+  links_->apply_to_all_rows(rise, r);
+  Array<double> term(dofs_->device(), dofs_->size());
+  point_loads_->apply_to_all_rows({}, term);
+  add_multiple(r, -1, term);
+  add_multiple(r, 1, of_cells);
+
+  Solution temperature{.space = dofs_->shared_space(), .values = on_host, .time = time_};
+  temperature.add_datum(model_->datum);
+  const auto integrate = [&](const LoadIntegrals::Density& density) {
+    term.upload(load_integrals_.nodal_forces(temperature.nodal(), density));
+    dofs_->halo().begin(term.data());
+    dofs_->halo().finish(term.data());
+  };
+  const LoadIntegrals::Density loss = std::bind_front(find_heat_loss, std::cref(*model_), std::cref(loads_));
+  integrate(loss);
+  add_multiple(r, scale_, term);
+
+  if (!reports_flows_) return 0;
+
+  // Where the ambient varies, a huge coefficient multiplies its rounding, and gives huge losses of both signs where the
+  // elements cannot follow it. Most of the first cancels in the flow through a group.
+  integrate([&](const FaceState& face, std::span<Point> densities) {
+    loss(face, densities);
+    for (std::size_t point = 0; point < densities.size(); ++point) {
+      const Condition here{face.positions[point], time_, face.cell.values[point]};
+      densities[point][0] = std::abs(densities[point][0]);
+      for (const EntityIndex::Entry& entry : loads_.find(model_->mesh->dimension - 1, face.face))
+        if (const FaceLoad& load = model_->loads[entry.list]; load.ambient.varies_in_space())
+          densities[point][0] += 1e-3 * here.of(load.coefficient) * std::abs(here.temperature);
+    }
+  });
+  return 10 * std::numeric_limits<double>::epsilon() * scale_ * two_norm(*dofs_, term);
+}
+
+}  // namespace lobatto

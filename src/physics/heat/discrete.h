@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+
+#include "model/fields/solution.h"
+#include "physics/heat/spaces.h"
+
+namespace lobatto {
+
+/// A heat model at the case's degree: what its systems share. The case and the model must outlive it. Everything is
+/// collective.
+struct DiscreteHeat {
+  DiscreteHeat(const HeatCase& its_case, const HeatModel& its_model, Backend& backend)
+      : input(its_case),
+        model(its_model),
+        spaces(std::make_shared<HeatSpaces>(model, backend)),
+        level(spaces->at(input.degree.value)) {}
+
+  /// The expression is taken at t = 0.
+  Array<double> rise_of(const Expression& temperature) const {
+    return nodal_values_of(temperature.minus(model.datum), *level.dofs, level.is_split);
+  }
+
+  Solution temperature_of(const Array<double>& rise, double time) const {
+    Solution solution{.space = level.dofs->shared_space(), .values = rise.download(), .time = time};
+    solution.add_datum(model.datum);
+    return solution;
+  }
+
+  const HeatCase& input;
+  const HeatModel& model;
+  std::shared_ptr<HeatSpaces> spaces;
+  const HeatSpaces::Level& level;
+};
+
+}  // namespace lobatto

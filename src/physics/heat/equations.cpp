@@ -1,0 +1,180 @@
+#include "physics/heat/equations.h"
+
+#include <utility>
+
+#include "expression/features/transitions.h"
+#include "kernels/loops/steps.h"
+#include "operators/vector_updates.h"
+
+namespace lobatto {
+
+HeatEquations::HeatEquations(const HeatCase& input, const std::shared_ptr<HeatSpaces>& spaces, double typical_shift)
+    : model_(&spaces->model()),
+      level_(&spaces->at(input.degree.value)),
+      points_(input.quadrature.value),
+      forms_(spaces, typical_shift),
+      frozen_forms_(spaces, typical_shift),
+      varying_(*spaces, forms_.scale()),
+      frozen_varying_(*spaces, forms_.scale()),
+      soft_contacts_(*spaces, *level_, frozen_forms_.metrics(), forms_.scale()),
+      fixed_(*model_, *level_),
+      start_(std::make_shared<Array<double>>(dofs().zeros<double>())),
+      frozen_temperature_(std::make_shared<Array<double>>(dofs().zeros<double>())),
+      frozen_data_(std::make_shared<StoredData>(spaces->backend(), frozen_temperature_)),
+      linear_form_(forms_.matrix(level_->dofs, points_)),
+      balance_(varying_.balance(level_->dofs, points_, std::make_shared<StoredData>(spaces->backend(), start_))),
+      load_(dofs().zeros<double>()),
+      known_(dofs().zeros<double>()),
+      scratch_(dofs().zeros<double>()) {
+  frozen_forms_.drop_contacts();
+  matrix_.emplace(linear_form_);
+  load_operator_.emplace(forms_.load(level_->dofs, points_), Usage::once);
+  if (typical_shift != 0 && !model_->materials_vary())
+    capacity_.emplace(forms_.capacity(level_->dofs, points_, forms_.scale()));
+  if (typical_shift != 0 && !capacity_) varying_storage_.emplace(balance_.storage, Usage::once);
+  if (model_->may_run_away()) feedback_.emplace(balance_.feedback, Usage::once);
+  for (const HeatMaterial& material : model_->materials)
+    if (typical_shift == 0 && conductivity_jumps())
+      for (const Interval& peak : peaks_of(material.conductivity[0], model_->ranges))
+        barriers_.push_back(peak.middle() - model_->datum);
+  if (!varying_.is_empty()) varying_residual_.emplace(balance_.residual, Usage::once);
+  Form jacobian = linear_form_;
+  jacobian.parts.insert(jacobian.parts.end(), balance_.jacobian.begin(), balance_.jacobian.end());
+  solver_.emplace(
+      LinearSystem{
+          .form = std::move(jacobian),
+          .coarse_forms = [this](int degree) { return approximation(degree); },
+          .symmetric = model_->has_symmetric_jacobian(),
+          .approximation = approximation(input.degree.value),
+          .before_refresh =
+              [this] {
+                freeze({forms_.instant().time, forms_.instant().shift}, *linearized_at_);
+              },
+          .definite = !model_->is_nonlinear(),
+          .adapt = [this](std::unique_ptr<Preconditioner> inner) { return soft_contacts_.adapt(std::move(inner)); }},
+      input.solver);
+  refinement_.emplace(input, *spaces, *solver_, scale(), [this](const Array<double>& x, Array<double>& r) {
+    residual(x, r);
+    linearized_at_ = &x;
+  });
+}
+
+Form HeatEquations::approximation(int degree) {
+  Form form = frozen_forms_.coarse_matrix(degree, points_);
+  const int points = frozen_forms_.level_points(degree, points_);
+  for (SubOperator& part : frozen_varying_.approximation(*form.test, points, dofs(), frozen_data_))
+    form.parts.push_back(std::move(part));
+  soft_contacts_.add_parts(form, points);
+  return form;
+}
+
+void HeatEquations::freeze(const Instant& instant, const Array<double>& temperature) {
+  frozen_forms_.set_instant(instant);
+  frozen_varying_.set_instant(instant);
+  soft_contacts_.set_time(instant.time);
+  frozen_temperature_->copy_from(temperature);
+}
+
+bool HeatEquations::prepare(const Instant& instant, const Array<double>& frozen, const Array<double>& x,
+                            const LinearSolver::Memory& memory) {
+  freeze(instant, frozen);
+  Array<double> r(dofs().device(), dofs().size());
+  residual(x, r);
+  solver_->restore(memory);
+  try {
+    solver_->prepare();
+  } catch (const BadDiagonal&) {
+    return false;
+  }
+  return true;
+}
+
+void HeatEquations::set_stage(const Stage& stage, const Array<double>& start, const Array<double>& carried) {
+  const auto [start_time, time, shift] = stage;
+  const Instant last = forms_.instant();
+  forms_.set_instant({time, shift});
+  varying_.set_instant({time, shift, (start_time + time) / 2});
+  if (shift != last.shift && capacity_) {
+    for (const SubOperator& part : linear_form_.parts)
+      if (part.is_on_cells()) part.inputs[1].data->refresh();
+    solver_->operator_changed();
+  }
+  if (time != last.time && model_->points.varies(PointRole::ground)) solver_->operator_changed();
+  update_load();
+  start_->copy_from(start);
+  known_.copy_from(load_);
+  add_multiple(known_, 1, carried);
+  if (capacity_) {
+    capacity_->apply_to_all_rows(start, scratch_);
+    add_multiple(known_, shift, scratch_);
+  }
+  stage_is_new_ = true;
+}
+
+void HeatEquations::set_steady(double time) {
+  scratch_.zero();
+  set_stage({time, time, 0}, scratch_, scratch_);
+}
+
+void HeatEquations::stored_since_start(const Array<double>& x, Array<double>& stored) {
+  if (varying_storage_) return varying_storage_->apply_to_all_rows(x, stored);
+  set_multiple(scratch_, -1, *start_);
+  add_multiple(scratch_, 1, x);
+  rescale(scratch_, forms_.instant().shift);
+  capacity_->apply_to_all_rows(scratch_, stored);
+}
+
+void HeatEquations::set_blur(double blur) {
+  varying_.set_blur(blur);
+  frozen_varying_.set_blur(blur);
+}
+
+// At each point, a steady step is Newton's on the integral of k over T. That can cycle only by passing over a peak of
+// k.
+void HeatEquations::limit_step(const Array<double>& x, Array<double>& trial) {
+  for (const double barrier : barriers_)
+    dofs().device().for_each(x.size(), kernels::StopAt{{}, x.data(), trial.data(), barrier});
+}
+
+// Write the Jacobian as J = D - P, where P has the slopes that feed heat back, and solve J w = P 1. By the maximum
+// principle, a stable J gives w >= 0. And if w >= -1 then D w = P (1 + w) >= 0, so w >= 0 and J is stable. So no exact
+// w has its least value between -1 and 0, which leaves room for the mesh's error. J need not be symmetric.
+bool HeatEquations::is_stable() {
+  if (!feedback_) return true;
+  feedback_->apply({}, scratch_);
+  if (one_norm(dofs(), scratch_) == 0) return true;
+  if (response_.size() == 0) response_ = dofs().zeros<double>();
+  try {
+    if (!solver_->solve(scratch_, response_, 1e-6).converged) return false;
+  } catch (const BadDiagonal&) {
+    return false;
+  }
+  const double typical = one_norm(dofs(), response_) / static_cast<double>(dofs().global_size());
+  const auto count_below = [&](double bound) {
+    return dofs().sum(dofs().owned_size(), kernels::CountBelow{{}, response_.data(), bound})[0];
+  };
+  return count_below(-0.5 - 0.1 * typical) == 0;
+}
+
+void HeatEquations::update_load() {
+  const double time = forms_.instant().time;
+  const std::optional<double> last = std::exchange(load_time_, time);
+  if (!last || (time != *last && forms_.load_varies())) load_operator_->apply_to_all_rows({}, load_);
+}
+
+void HeatEquations::residual(const Array<double>& x, Array<double>& r) {
+  matrix_->apply_to_all_rows(x, r);
+  add_multiple(r, -1, known_);
+  if (!varying_residual_) return;
+  varying_residual_->apply_to_all_rows(x, scratch_);
+  add_multiple(r, 1, scratch_);
+  solver_->operator_changed();
+}
+
+void HeatEquations::linearize(const Array<double>& x) {
+  linearized_at_ = &x;
+  // Tolerances go by the diagonal, and a run that restarts here would have this one.
+  if (std::exchange(stage_is_new_, false) && solver_->settings().deterministic) solver_->measure_diagonal();
+}
+
+}  // namespace lobatto

@@ -1,0 +1,107 @@
+#include "physics/heat/model.h"
+
+#include <algorithm>
+
+#include "kernels/laws/heat.h"
+
+namespace lobatto {
+namespace {
+
+bool has_temperature(const Expression& expression) { return expression.depends_on(kernels::variable_temperature); }
+
+template <class List, class Test>
+bool holds_for_any(const List& list, const Test& test) {
+  return std::any_of(list.begin(), list.end(), test);
+}
+
+using ExpressionTest = bool (*)(const Expression&);
+
+/// Leaves the source out.
+bool any_coefficient(const HeatMaterial& material, ExpressionTest test) {
+  return holds_for_any(material.conductivity, test) || test(material.reaction) || test(material.density) ||
+         test(material.specific_heat);
+}
+
+bool any_expression(const FaceLoad& load, ExpressionTest test) {
+  return test(load.flux) || test(load.coefficient) || test(load.ambient) ||
+         (load.radiation && (test(load.radiation->emissivity) || test(load.radiation->ambient)));
+}
+
+}  // namespace
+
+bool changes_during_run(const Expression& coefficient) {
+  return has_temperature(coefficient) || coefficient.depends_on(kernels::variable_time);
+}
+
+double FaceLoad::inflow(const Condition& condition, double remainder) const {
+  const auto flux_at = [&](double change) {
+    return flux(condition.at, condition.time, condition.temperature + change);
+  };
+  // A flux may be steep enough in T for the remainder to matter.
+  const double nudge = 1e-8 * std::abs(condition.temperature);
+  const double lost =
+      remainder != 0 && nudge > 0 && has_temperature(flux) ? (flux_at(nudge) - flux_at(0)) / nudge * remainder : 0;
+  const double convected = (std::isfinite(lost) ? lost : 0) + flux_at(0) +
+                           condition.of(coefficient) * (condition.of(ambient) - condition.temperature - remainder);
+  if (!radiation) return convected;
+  const auto emitted = [&](double temperature) {
+    return kernels::fourth_power(temperature - radiation->absolute_zero);
+  };
+  return convected + condition.of(radiation->emissivity) * radiation->stefan_boltzmann *
+                         (emitted(condition.of(radiation->ambient)) - emitted(condition.temperature));
+}
+
+bool FaceLoad::is_nonlinear() const { return radiation || any_expression(*this, has_temperature); }
+
+bool FaceLoad::varies() const { return is_nonlinear() || changes_during_run(coefficient); }
+
+MaterialTensors HeatModel::conductivities() const {
+  MaterialTensors tensors;
+  for (const HeatMaterial& material : materials) tensors.push_back(material.conductivity);
+  return tensors;
+}
+
+bool HeatModel::is_nonlinear() const {
+  return holds_for_any(expressions(), has_temperature) || holds_for_any(loads, std::mem_fn(&FaceLoad::is_nonlinear));
+}
+
+bool HeatModel::materials_vary() const {
+  return holds_for_any(materials, [](const HeatMaterial& material) {
+    return any_coefficient(material, changes_during_run) || has_temperature(material.source);
+  });
+}
+
+bool HeatModel::varies() const {
+  return materials_vary() || holds_for_any(loads, std::mem_fn(&FaceLoad::varies)) ||
+         holds_for_any(contacts, [](auto& contact) { return changes_during_run(contact.resistance); });
+}
+
+bool HeatModel::has_symmetric_jacobian() const {
+  return !holds_for_any(materials, [](auto& one) { return holds_for_any(one.conductivity, has_temperature); }) &&
+         !holds_for_any(contacts, [](auto& contact) { return has_temperature(contact.resistance); });
+}
+
+bool HeatModel::may_run_away() const { return holds_for_any(exchange_expressions(), has_temperature); }
+
+std::vector<Expression> HeatModel::exchange_expressions() const {
+  std::vector<Expression> all;
+  for (const HeatMaterial& material : materials) all.insert(all.end(), {material.source, material.reaction});
+  for (const FaceLoad& load : loads) {
+    all.insert(all.end(), {load.flux, load.coefficient, load.ambient});
+    if (load.radiation) all.insert(all.end(), {load.radiation->emissivity, load.radiation->ambient});
+  }
+  return all;
+}
+
+std::vector<Expression> HeatModel::expressions() const {
+  std::vector<Expression> all = exchange_expressions();
+  for (const HeatMaterial& material : materials) {
+    all.insert(all.end(), material.conductivity.begin(), material.conductivity.end());
+    all.insert(all.end(), {material.density, material.specific_heat});
+  }
+  for (const Contact& contact : contacts) all.push_back(contact.resistance);
+  for (const FixedValue& entry : fixed) all.push_back(entry.value);
+  return all;
+}
+
+}  // namespace lobatto

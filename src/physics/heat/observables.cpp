@@ -1,0 +1,51 @@
+#include "physics/heat/observables.h"
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "model/fields/given_jumps.h"
+#include "model/sampling/own_side.h"
+#include "model/scalar/boundary_flows.h"
+#include "model/scalar/flux_fields.h"
+#include "physics/heat/face_loads.h"
+#include "physics/heat/failures.h"
+
+namespace lobatto {
+namespace {
+
+Field temperature_field(const HeatCase& input, const HeatModel& model) {
+  Field temperature = scalar_field(model, "temperature");
+  if (input.analysis == Analysis::modal) return temperature;  // a mode has either sign, and no given value but 0
+
+  if (model.absolute_zero)
+    temperature.lower_bound = {*model.absolute_zero, [&input, &model](const std::string& subject, double time) {
+                                 return below_absolute_zero(input, model, subject, time);
+                               }};
+  temperature.given_jumps = std::make_shared<GivenJumps>(model.fixed, input.time.initial);
+  return temperature;
+}
+
+}  // namespace
+
+Observables heat_observables(const HeatCase& input, const HeatModel& model) {
+  const int quadrature = input.quadrature.value;
+  Observables observables{
+      .fields = {temperature_field(input, model)},
+      .materials = model.material_of,
+      .energy_density = dissipation_field(model, model.conductivities(), "energy_density", 0.5),
+      .formulas = std::make_shared<const MaterialFormulas>(model.material_of, model.conductivities(), quadrature)};
+
+  Field heat_flux = flux_field(model, model.conductivities(), "heat_flux");
+  heat_flux.formulas = observables.formulas;
+  add_with_components(heat_flux, observables.fields);
+
+  observables.bind_own_reports = [&model, quadrature](std::span<const ReportEntry> entries) {
+    return bind_outflows(entries, model, model.conductivities(), quadrature,
+                         {index_faces(model.loads, *model.mesh), std::bind_front(find_heat_loss, std::cref(model))});
+  };
+  return observables;
+}
+
+}  // namespace lobatto

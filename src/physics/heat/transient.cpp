@@ -1,0 +1,144 @@
+#include <algorithm>
+#include <memory>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "operators/vector_updates.h"
+#include "physics/heat/equations.h"
+#include "physics/heat/failures.h"
+#include "physics/heat/stepping.h"
+#include "physics/heat/systems.h"
+
+namespace lobatto {
+namespace {
+
+/// Of a checkpoint's numbers and arrays. The first had no such number, no datum, and dT/dt in place of the storage.
+constexpr double state_version = 2;
+
+class TransientHeat final : public HeatSystem<TransientProblem> {
+ public:
+  explicit TransientHeat(DiscreteHeat discrete)
+      : HeatSystem(std::move(discrete)),
+        equations_(heat().input, heat().spaces, schedule_of(heat().input.time).typical_shift()) {}
+
+  double scale() const override { return equations_.scale(); }
+  LinearSolver& solver() override { return equations_.solver(); }
+  TransientSystem& equations() override { return equations_; }
+  bool is_linear() const override { return !heat().model.is_nonlinear(); }
+
+  NoAnswer explain(const Impasse& impasse, Explanation general) const override {
+    return explain_heat_failure(heat(), impasse, std::move(general));
+  }
+
+  std::vector<std::unique_ptr<Forcing>> forcings() const override { return heat_forcings(heat().input, heat().model); }
+  StepBounds bounds() const override { return step_bounds(heat().input, heat().model); }
+
+  Array<double> initial_values() const override {
+    return heat().rise_of(heat().input.time.initial.value_or(Expression()));
+  }
+
+  bool start(TimeStepper& stepper) override {
+    ImplicitStep& step = stepper.state();
+    const Array<double>& x = step.solution();
+    const double shift = stepper.position().shift;
+    stage_present(stepper);
+    if (!equations_.prepare({0, shift}, x, x)) return false;
+    if (needs_reactions())
+      step.find_first_storage(shift, [&](Array<double>& r) {
+        equations_.refinement().find_residual({{0, shift}, &x, &step.storage()}, r);
+      });
+    return true;
+  }
+
+  bool resume(TimeStepper& stepper, State saved) override {
+    const double version = saved.number_or("version", 1);
+    if (version > state_version) throw input_error({}, "the checkpoint is of a later lobatto", "Go on with that one.");
+    peak_flows_ = saved.number_or("peak flows", 0);
+
+    const double change = saved.number_or("datum", 0) - heat().model.datum;
+    stepper.position().level += change;
+    for (const char* name : {"rise", "frozen rise"})
+      for (double& value : saved.array(name)) value += change;
+
+    ImplicitStep& step = stepper.state();
+    Device& device = dofs().device();
+    step.solution().upload(saved.array("rise"));
+    if (version == 1) {
+      step.take_rate(stepper.data_time(), stepper.position().shift, Array<double>(device, saved.array("storage")));
+    } else {
+      step.storage().upload(saved.array("storage"));
+      rescale(step.storage(), scale());
+    }
+    stage_present(stepper);
+    return equations_.prepare({saved.number("frozen time"), saved.number("frozen shift")},
+                              Array<double>(device, saved.array("frozen rise")), step.solution(),
+                              saved.solver_memory());
+  }
+
+  /// The last is the state that the preconditioner was set up for.
+  State empty_state() const override { return {.arrays = {{"rise"}, {"storage"}, {"frozen rise"}}}; }
+
+  State state(TimeStepper& stepper) override {
+    State state = empty_state();
+    state.numbers = {{"version", state_version},
+                     {"datum", heat().model.datum},
+                     {"peak flows", peak_flows_},
+                     {"frozen time", equations_.frozen_instant().time},
+                     {"frozen shift", equations_.frozen_instant().shift}};
+    state.array("rise") = stepper.state().solution().download();
+    state.array("storage") = stepper.state().storage().download();
+    for (double& value : state.array("storage")) value /= scale();
+    state.array("frozen rise") = equations_.frozen_temperature().download();
+    return state;
+  }
+
+  RefinedSolution refine(TimeStepper& stepper) override {
+    ImplicitStep& step = stepper.state();
+    const bool is_first = stepper.position().rows == 0;
+    RefinedSolution row{};
+    if (!is_first || needs_reactions()) {
+      stage_present(stepper);
+      // As a body comes to rest, its flows need not keep their digits for ever.
+      row = equations_.refinement().refine_row({{stepper.data_time(), stepper.position().shift},
+                                                &step.solution(),
+                                                &step.storage(),
+                                                1e-3 * peak_flows_ * scale()});
+    }
+    if (is_first) {  // the initial temperature is given, so only its flows are worked out
+      row.x = dofs().zeros<double>();
+      row.x.copy_from(step.solution());
+      row.remainder.clear();
+    } else {
+      peak_flows_ = std::max(peak_flows_, row.flows / scale());
+    }
+    return row;
+  }
+
+  Solution solution(RefinedSolution refined) const override {
+    Solution solution = std::move(refined).on_host(dofs(), heat().model.datum);
+    if (const std::optional<double>& zero = heat().model.absolute_zero)
+      for (double& value : solution.values) value = std::max(value, *zero);
+    return solution;
+  }
+
+ private:
+  static void stage_present(TimeStepper& stepper) {
+    stepper.state().stage_present(stepper.data_time(), stepper.position().shift);
+  }
+
+  bool needs_reactions() const {
+    return !heat().model.fixed.empty() && heat().input.has_report(ReportKind::of_physics);
+  }
+
+  HeatEquations equations_;
+  double peak_flows_ = 0;  ///< the largest 2-norm of the nodal flows in a row so far
+};
+
+}  // namespace
+
+std::unique_ptr<TransientProblem> make_transient_heat(DiscreteHeat heat) {
+  return std::make_unique<TransientHeat>(std::move(heat));
+}
+
+}  // namespace lobatto

@@ -1,0 +1,207 @@
+#include "physics/heat/varying_terms.h"
+
+#include <utility>
+
+#include "expression/features/transitions.h"
+#include "kernels/laws/heat.h"
+#include "operators/bound_term.h"
+#include "physics/heat/laws/laws.h"
+
+namespace lobatto {
+namespace {
+
+/// In the order of kernels::FaceColumn.
+std::vector<Expression> columns_of(const FaceLoad& load, double datum) {
+  std::vector<Expression> row{Expression(datum), load.flux, load.coefficient, load.ambient};
+  if (const auto& radiation = load.radiation)
+    row.insert(row.end(), {radiation->emissivity, radiation->ambient, Expression(radiation->stefan_boltzmann),
+                           Expression(radiation->absolute_zero)});
+  return row;
+}
+
+/// A kernels::NumberList of the rises at these temperatures.
+Expression list_of_rises(std::vector<double> temperatures, double datum) {
+  for (double& temperature : temperatures) temperature -= datum;
+  std::vector<std::array<double, 2>> rows;
+  rows.reserve(temperatures.size());
+  for (const double rise : temperatures) rows.push_back({rise, 0});
+  return rows.empty() ? Expression() : Expression::table(rows, kernels::variable_temperature, {}, {});
+}
+
+std::vector<double> capacity_knots(const HeatMaterial& material, const VariableRanges& ranges) {
+  std::vector<double> knots = temperature_knots(material.density, ranges);
+  const std::vector<double> more = temperature_knots(material.specific_heat, ranges);
+  knots.insert(knots.end(), more.begin(), more.end());
+  std::sort(knots.begin(), knots.end());
+  return knots;
+}
+
+/// Both ends of each transition that a cell could be too coarse for.
+std::vector<double> conductivity_transitions(const HeatMaterial& material, const HeatModel& model) {
+  const double widest = std::max(model.given.width(), 50.0) / 2;
+  std::vector<double> ends;
+  for (const Transition& transition : transitions_of(material.conductivity, model.ranges)) {
+    const Interval& range = transition.range;
+    // Rounding must not put an end on the wrong side of a jump.
+    const double margin = 1e-13 * (std::abs(range.low) + std::abs(model.datum));
+    if (range.width() < widest)
+      ends.insert(ends.end(), {std::max(range.low - margin, ends.empty() ? -1e300 : ends.back()), range.high + margin});
+  }
+  return ends;
+}
+
+/// Adds a balance law on these active fields, and returns its Jacobian with no law yet.
+SubOperator& add_balance(VaryingHeatTerms::Balance& balance, SubOperator residual, const std::vector<Binding>& fields) {
+  Backend& backend = balance.residual.test->backend();
+  const int numbers_a_cell = residual.rule.size() * residual.law.outputs.back().width();
+  const auto room = [&backend, cells = residual.cells->size(), numbers_a_cell] {
+    return point_data_array<double>(backend, cells, numbers_a_cell);
+  };
+  std::vector<Binding> with_factors = fields;
+  with_factors.push_back(stored(std::make_shared<StoredData>(backend, room, numbers_a_cell)));
+  balance.jacobian.push_back(
+      {"the Jacobian of " + residual.name, residual.cells, residual.rule, {}, with_factors, fields});
+  residual.inputs.insert(residual.inputs.end(), fields.begin(), fields.end());
+  residual.outputs = with_factors;
+  balance.residual.parts.push_back(std::move(residual));
+  return balance.jacobian.back();
+}
+
+}  // namespace
+
+VaryingHeatTerms::VaryingHeatTerms(const HeatSpaces& spaces, double scale, Choice choice)
+    : spaces_(&spaces), scale_(scale) {
+  const bool takes_all = choice == Choice::all_but_face_loads;
+  const HeatModel& model = spaces.model();
+  Backend& backend = spaces.backend();
+  const auto add = [&](const std::vector<Entity>& members, const std::vector<Expression>& row, int columns,
+                       std::vector<Patch>& patches) {
+    auto table =
+        std::make_shared<DeviceExpressions>(backend.device(), std::vector<std::vector<Expression>>{row}, columns);
+    for (const CellSet& faces : face_sets(*model.mesh, members)) patches.emplace_back(backend, faces, table);
+    return table;
+  };
+  if (takes_all || model.materials_vary()) add_cells();
+  for (const FaceLoad& load : model.loads)
+    if (!takes_all && load.varies())
+      face_tables_.push_back(add(load.faces, columns_of(load, model.datum), kernels::face_absolute_zero + 1, faces_));
+  for (const Contact& contact : model.contacts)
+    if (takes_all || changes_during_run(contact.resistance))
+      face_tables_.push_back(add(contact.faces, {contact.resistance, Expression(model.datum)}, 2, contacts_));
+}
+
+void VaryingHeatTerms::add_cells() {
+  const HeatModel& model = spaces_->model();
+  const Mesh& mesh = *model.mesh;
+  std::vector<std::vector<Expression>> rows;  // in the order of kernels::CellColumn
+  for (const HeatMaterial& material : model.materials) {
+    rows.push_back({material.reaction, material.source, material.density, material.specific_heat, Expression(),
+                    Expression(model.datum), list_of_rises(capacity_knots(material, model.ranges), model.datum),
+                    list_of_rises(conductivity_transitions(material, model), model.datum), Expression()});
+    rows.back().insert(rows.back().end(), material.conductivity.begin(), material.conductivity.end());
+  }
+  Backend& backend = spaces_->backend();
+  cell_table_ = std::make_shared<DeviceExpressions>(backend.device(), rows, kernels::cell_conductivity + 6);
+  for (int block = 0; block < std::ssize(mesh.blocks); ++block) {
+    const std::vector<int>& materials = model.material_of[block];
+    cells_.emplace_back(backend, select_cells(mesh, block), cell_table_, &materials);
+    CellSet steep = select_cells(
+        mesh, block, [&](int cell) { return !rows[materials[cell]][kernels::cell_transitions].is_constant(); });
+    if (mesh.communicator.any(steep.size() > 0))
+      with_transitions_.emplace_back(backend, std::move(steep), cell_table_, &materials);
+  }
+}
+
+void VaryingHeatTerms::set_instant(const Instant& instant) {
+  for (const auto& table : face_tables_) table->set_variable(kernels::variable_time, instant.time);
+  if (!cell_table_) return;
+  cell_table_->set_variable(kernels::variable_time, instant.time);
+  for (const int column : {kernels::cell_density, kernels::cell_specific_heat})
+    cell_table_->set_variable(kernels::variable_time, instant.capacity_time, column);
+  cell_table_->set_constant(kernels::cell_shift, instant.shift);
+}
+
+void VaryingHeatTerms::set_blur(double blur) { cell_table_->set_constant(kernels::cell_blur, blur); }
+
+VaryingHeatTerms::Balance VaryingHeatTerms::balance(const std::shared_ptr<Dofs>& dofs, int points,
+                                                    const std::shared_ptr<StoredData>& start,
+                                                    CellDifferences* differences) const {
+  Balance balance{{dofs, dofs, {}}, {}, {dofs, dofs, {}}, {nullptr, dofs, {}}};
+  const auto add_feedback = [&] {
+    const SubOperator& slopes = balance.jacobian.back();
+    balance.feedback.parts.push_back({"the feedback of " + balance.residual.parts.back().name,
+                                      slopes.cells,
+                                      slopes.rule,
+                                      feedback_law(*slopes.cells),
+                                      {slopes.inputs.back()},
+                                      slopes.outputs});
+  };
+  const auto add_level = [&] {
+    SubOperator& part = balance.residual.parts.back();
+    const auto zeros = [count = part.cells->size()] { return std::vector<double>(count); };
+    Binding level = differences ? differences->bind(part) : stored(data_from_host(dofs->backend(), zeros));
+    part.inputs.push_back(std::move(level));
+  };
+  const auto part_on = [&](HeatLawKind kind, const char* what, const Patch& patch) {
+    return heat_law_part(kind, term_name(what, patch, *dofs), patch, gauss_rule(patch.cells()->shape, points), scale_);
+  };
+  for (const Patch& patch : cells_) {
+    const SubOperator part = part_on(HeatLawKind::cell_balance, "conduction", patch);
+    const Binding u = active_field(*dofs, *part.cells, part.rule);
+    set_transport_law(add_balance(balance, part, {u}));
+    balance.residual.parts.back().inputs.push_back({u.restriction, u.basis, start});
+    add_feedback();
+    SubOperator& storage = balance.storage.parts.emplace_back(part_on(HeatLawKind::cell_storage, "storage", patch));
+    storage.inputs = balance.residual.parts.back().inputs;
+    storage.outputs = {u};
+    add_level();
+  }
+  for (const Patch& patch : with_transitions_) {
+    const Rule rule = gauss_rule(patch.cells()->shape, points);
+    const SubOperator part = transition_part(
+        TransitionLawKind::balance, term_name("jumps in conductivity", patch, *dofs), patch, rule, points, scale_);
+    set_flux_slopes_law(add_balance(balance, part, {active_field(*dofs, *part.cells, rule)}));
+    add_level();
+  }
+  for (const Patch& patch : faces_) {
+    const SubOperator part = part_on(HeatLawKind::face_balance, "heat loss", patch);
+    set_mass_law(add_balance(balance, part, {active_field(*dofs, *part.cells, part.rule)}));
+    add_feedback();
+  }
+  for (const Patch& patch : contacts_) {
+    const SubOperator part = part_on(HeatLawKind::contact_balance, "contact", patch);
+    const std::vector sides{active_field(*dofs, *part.cells, part.rule),
+                            spaces_->field_across(*dofs, *part.cells, part.rule)};
+    add_balance(balance, part, sides).law = contact_law();
+  }
+  return balance;
+}
+
+std::vector<SubOperator> VaryingHeatTerms::approximation(const Dofs& dofs, int points, const Dofs& fine,
+                                                         const std::shared_ptr<StoredData>& temperature) const {
+  std::vector<SubOperator> parts;
+  const auto add = [&](auto kind, const char* what, const Patch& patch) -> SubOperator& {
+    const Rule rule = gauss_rule(patch.cells()->shape, points);
+    const std::string name = term_name(what, patch, dofs);
+    SubOperator factors;
+    if constexpr (std::is_same_v<decltype(kind), HeatLawKind>) {
+      factors = heat_law_part(kind, "the factors of " + name, patch, rule, scale_);
+    } else {
+      factors = transition_part(kind, "the factors of " + name, patch, rule, points, scale_);
+    }
+    factors.inputs.push_back(active_field(fine, *patch.cells(), rule));
+    factors.inputs.back().data = temperature;
+    const Binding u = active_field(dofs, *patch.cells(), rule);
+    return parts.emplace_back(SubOperator{
+        name, patch.cells(), rule, {}, {u, stored(data_from_term(dofs.backend(), std::move(factors)))}, {u}});
+  };
+  for (const Patch& patch : cells_)
+    set_diffusion_law(add(HeatLawKind::cell_factors, "conduction", patch), GeometryClass::general, 1, true);
+  for (const Patch& patch : with_transitions_)
+    set_diffusion_law(add(TransitionLawKind::factors, "jumps in conductivity", patch), GeometryClass::general, 1,
+                      false);
+  for (const Patch& patch : faces_) set_mass_law(add(HeatLawKind::face_factor, "heat loss", patch));
+  return parts;
+}
+
+}  // namespace lobatto

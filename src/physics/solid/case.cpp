@@ -1,0 +1,86 @@
+#include "physics/solid/case.h"
+
+#include <fmt/core.h>
+
+namespace lobatto {
+namespace {
+
+Expression modulus_of(const Value& entry, const char* key, bool is_wanted) {
+  const char* remedy =
+      "Give young and poisson; or, for hyperelasticity, `model: mooney-rivlin` with c10, c01 and bulk.";
+  const Value* given = entry.find(key);
+  if (is_wanted && given == nullptr)
+    throw input_error(entry.place, fmt::format("this entry of materials needs {}", key), remedy);
+  if (!is_wanted && given != nullptr)
+    throw input_error(given->place, fmt::format("this material's model has no {}", key), remedy);
+  return expression_or_zero(entry, key);
+}
+
+SolidMaterialEntry solid_material_of(const Value& entry, Kinematics kinematics) {
+  const bool is_mooney_rivlin = kinematics == Kinematics::finite_strain && entry["model"].text == "mooney-rivlin";
+  const Expression c10 = modulus_of(entry, "c10", is_mooney_rivlin);
+  const Expression c01 = modulus_of(entry, "c01", is_mooney_rivlin);
+  const Expression bulk = modulus_of(entry, "bulk", is_mooney_rivlin);
+  return {group_entry_of(entry),
+          is_mooney_rivlin ? StrainEnergy::mooney_rivlin : StrainEnergy::neo_hookean,
+          modulus_of(entry, "young", !is_mooney_rivlin),
+          modulus_of(entry, "poisson", !is_mooney_rivlin),
+          c10,
+          c01,
+          bulk,
+          optional_expression(entry, "density"),
+          expressions_of(entry.find("body_force")),
+          expression_or_zero(entry, "expansion"),
+          expression_or_zero(entry, "temperature"),
+          expression_or_zero(entry, "reference_temperature")};
+}
+
+std::optional<FixedDisplacement> displacement_of(const Value* value) {
+  if (value == nullptr) return std::nullopt;
+  FixedDisplacement fixed{value->place, {}};
+  if (value->meaning) {
+    fixed.components.fill(value->expression());
+    fixed.for_all = true;
+  } else if (value->kind == Value::Kind::list) {
+    for (const Value& entry : value->children) fixed.components.at(fixed.listed++) = entry.expression();
+  } else {
+    for (const Value& entry : value->children) fixed.components.at(entry.key.front() - 'x') = entry.expression();
+  }
+  return fixed;
+}
+
+SolidBoundaryEntry solid_boundary_of(const Value& entry) {
+  const Value* symmetry = entry.find("symmetry");
+  return {group_entry_of(entry),
+          displacement_of(entry.find("displacement")),
+          symmetry != nullptr && symmetry->is_true(),
+          expressions_of(entry.find("traction")),
+          expressions_of(entry.find("force")),
+          optional_expression(entry, "pressure"),
+          optional_expression(entry, "spring")};
+}
+
+}  // namespace
+
+SolidCase solid_case_of(const Case& input, Kinematics kinematics) {
+  const Value& root = input.document;
+  SolidCase solid{input};
+  if (const Value* plane = root.find("plane"))
+    solid.plane = {plane->text == "stress" ? Plane::stress : Plane::strain, plane->place};
+  for (const Value& entry : entries_of(root, "materials"))
+    solid.materials.push_back(solid_material_of(entry, kinematics));
+  for (const Value& entry : entries_of(root, "boundaries")) solid.boundaries.push_back(solid_boundary_of(entry));
+  solid.points = points_entries_of(root, solid_point_keys());
+  return solid;
+}
+
+PointKeys solid_point_keys() {
+  return {.load = "force",
+          .load_columns = {"fx", "fy", "fz"},
+          .ground = "stiffness",
+          .ambient = "",
+          .mass = "mass",
+          .in_words = "a force, a stiffness or a mass"};
+}
+
+}  // namespace lobatto

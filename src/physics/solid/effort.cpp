@@ -1,0 +1,59 @@
+#include "physics/solid/effort.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "kernels/laws/solid_coefficients.h"
+
+namespace lobatto {
+namespace {
+
+/// (lambda + 2 mu) / mu, which is 3.5 at Poisson's ratio 0.3 and 51 at 0.49.
+double compression_ratio(const SolidCase& input, const SolidMaterialEntry& material, const Point& at) {
+  if (material.model == StrainEnergy::mooney_rivlin)
+    return material.bulk(at) / (2 * (material.c10(at) + material.c01(at))) + 4.0 / 3;
+  const auto moduli =
+      kernels::elastic_moduli(1, material.poisson(at), input.plane && input.plane->value == Plane::stress);
+  return moduli.lambda / moduli.mu + 2;
+}
+
+/// 1 for a cube, and about half the aspect ratio for a long or flat cell.
+double stretch_of(const Jacobian& jacobian) {
+  const std::array<Point, 3> inverse = jacobian.inverse();
+  double forward = 0;
+  double backward = 0;
+  for (int d = 0; d < jacobian.dimension; ++d) {
+    forward += dot(jacobian.tangents[d], jacobian.tangents[d]);
+    backward += dot(inverse[d], inverse[d]);
+  }
+  return std::sqrt(forward * backward) / jacobian.dimension;
+}
+
+}  // namespace
+
+double smoothing_effort(const SolidCase& input, const Mesh& mesh, const MaterialMap& material_of) {
+  constexpr int samples = 2048;
+  constexpr double highest_effort = 8;
+  double compression = 3.5;
+  std::array<double, 2> sums{};  // of the cells, and of their stretches
+  for (int block = 0; block < std::ssize(mesh.blocks); ++block) {
+    const CellBlock& cells = mesh.blocks[block];
+    const Point centre = reference_centre(cells.shape);
+    const GeometryMap map(cells.shape, cells.order, {&centre, 1});
+    const int stride = 1 + cells.count / samples;
+    for (int cell = 0; cell < cells.count; cell += stride) {
+      const std::span<const Point> nodes = cells.coordinates_of(cell);
+      const double ratio = compression_ratio(input, input.materials[material_of[block][cell]], map.position(nodes, 0));
+      if (ratio > compression) compression = ratio;  // a NaN is for check_coefficients to explain
+      sums[0] += stride;
+      sums[1] += stride * std::min(stretch_of(map.jacobian(nodes, 0)), 2 * highest_effort);
+    }
+  }
+  mesh.communicator.reduce(std::span<double>(sums), MPI_SUM);
+  const double for_material = std::pow(mesh.communicator.max(compression) / 3.5, 0.3);
+  const double for_cells = std::max(1.0, sums[1] / sums[0] / 1.4);  // good tetrahedra have about 1.4
+  return std::min(for_material * for_cells, highest_effort);
+}
+
+}  // namespace lobatto

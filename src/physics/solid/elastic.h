@@ -1,0 +1,18 @@
+// Linear elasticity. The case and the model must outlive the results. Both are collective; so are their errors.
+#pragma once
+
+#include <memory>
+
+#include "model/systems/linear.h"
+#include "model/systems/modal.h"
+#include "physics/solid/model.h"
+
+namespace lobatto {
+
+/// K u = f, with u given along the restraints.
+std::unique_ptr<LinearProblem> make_elastic_statics(const Case& input, const SolidModel& model, Backend& backend);
+
+/// Free vibration: K u = omega^2 M u.
+std::unique_ptr<ModalProblem> make_solid_modes(const Case& input, const SolidModel& model, Backend& backend);
+
+}  // namespace lobatto

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "model/fields/field.h"
+#include "physics/solid/model.h"
+
+namespace lobatto {
+
+/// xx, yy, zz, xy, yz, xz: the order of VTK.
+using SymmetricTensor = std::array<double, 6>;
+
+/// [i][j] is the derivative of u_i along x_j. In 2D the third row and column are 0.
+using DisplacementGradient = std::array<Point, 3>;
+
+DisplacementGradient displacement_gradient(const CellState& state, std::size_t point);
+
+struct Response {
+  SymmetricTensor stress{};  ///< Cauchy's
+  SymmetricTensor strain{};
+  double energy = 0;  ///< per undeformed volume
+};
+
+/// A material law on the host, as fields and reports see it.
+struct SolidLaw {
+  std::function<Response(int material, const Point& at, const DisplacementGradient& gradient, double load_factor)>
+      respond;
+  bool is_finite = false;  ///< forces act where the body has moved to, and pressures follow its faces
+
+  /// At finite strain, a solution's time is its load factor.
+  double load_factor_at(double time) const { return is_finite ? time : 1; }
+};
+
+/// Linear elasticity with thermal strain. The model must outlive it.
+SolidLaw hookes_law(const SolidModel& model);
+
+/// The moduli and thermal strains of the case's materials, whatever their law. The model must outlive them.
+std::shared_ptr<const MaterialFormulas> solid_formulas(const SolidCase& input, const SolidModel& model);
+
+/// displacement, stress and strain with their components, displacement_magnitude, von_mises and principal_1 to _3. The
+/// model must outlive them.
+std::vector<Field> solid_fields(const SolidModel& model, const SolidLaw& law,
+                                const std::shared_ptr<const MaterialFormulas>& formulas);
+
+Field strain_energy_field(const SolidModel& model, const SolidLaw& law);
+
+}  // namespace lobatto

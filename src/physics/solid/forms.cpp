@@ -1,0 +1,177 @@
+#include "physics/solid/forms.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "kernels/laws/solid_coefficients.h"
+#include "mesh/geometry/vectors.h"
+#include "model/forms/mass.h"
+#include "model/sampling/face_normals.h"
+#include "physics/solid/restraints.h"
+
+namespace lobatto {
+namespace {
+
+using ExpressionRows = std::vector<std::vector<Expression>>;
+
+std::vector<ElasticMaterial> elastic_materials(const SolidModel& model) {
+  std::vector<ElasticMaterial> materials;
+  for (const SolidMaterial& material : model.materials) materials.push_back({material.young, material.poisson});
+  return materials;
+}
+
+double stiffness_scale(const SolidModel& model) {
+  return operator_scale(*model.mesh, model.material_of, [&](int material, const Point& middle, double /*size*/) {
+    return model.materials[material].young(middle);
+  });
+}
+
+bool any_nonzero(std::span<const Expression> values) {
+  return std::any_of(values.begin(), values.end(), [](const Expression& value) { return !value.is_zero(); });
+}
+
+std::shared_ptr<const DeviceExpressions> on_device(Backend& backend, const ExpressionRows& rows) {
+  return std::make_shared<const DeviceExpressions>(backend.device(), rows, 6);
+}
+
+/// The cells of the materials whose row is not empty.
+std::vector<Patch> material_patches(const SolidModel& model, Backend& backend, const ExpressionRows& rows) {
+  const Mesh& mesh = *model.mesh;
+  const auto table = on_device(backend, rows);
+  std::vector<Patch> patches;
+  for (int block = 0; block < std::ssize(mesh.blocks); ++block) {
+    const std::vector<int>& materials = model.material_of[block];
+    CellSet cells = select_cells(mesh, block, [&](int cell) { return !rows[materials[cell]].empty(); });
+    if (mesh.communicator.any(cells.size() > 0)) patches.emplace_back(backend, std::move(cells), table, &materials);
+  }
+  return patches;
+}
+
+/// Whether kernels::face_normal points out of the cell.
+bool faces_outward(const Mesh& mesh, const Entity& face) {
+  const EntityKind kind{&mesh, face.block, mesh.dimension - 1, face.index};
+  const auto tangent = [&](int axis) { return entity_axis(kind.cell_block().shape, kind.entity(), axis); };
+  return dot(cross(tangent(0), mesh.dimension == 3 ? tangent(1) : Point{0, 0, 1}), outward_reference_normal(kind)) > 0;
+}
+
+/// The term of one of the load laws of kernels/laws/solid_coefficients.h.
+template <class Law>
+SubOperator solid_load_part(std::string_view name, const Patch& patch, const Dofs& dofs, int points, double scale) {
+  const Shape shape = patch.cells()->shape;
+  const Rule rule = gauss_rule(shape, points);
+  SubOperator part = patch.evaluating<Law>(fmt::format("{} on {}", name, name_of(shape)), rule, scale);
+  part.outputs = {active_field(dofs, *patch.cells(), rule)};
+  return part;
+}
+
+}  // namespace
+
+SolidForms::SolidForms(const SolidModel& model, Backend& backend)
+    : model_(&model),
+      backend_(&backend),
+      scale_(stiffness_scale(model)),
+      elasticity_(backend, *model.mesh, elastic_materials(model), model.material_of, model.plane_stress, scale_),
+      at_points_(model.points, backend) {
+  add_material_patches();
+  for (const SurfaceLoad& load : model.loads) add_surface_patches(load);
+}
+
+void SolidForms::add_material_patches() {
+  ExpressionRows forces;
+  ExpressionRows expansions;
+  for (const SolidMaterial& material : model_->materials) {
+    forces.emplace_back();
+    expansions.emplace_back();
+    if (any_nonzero(material.body_force)) forces.back() = material.body_force;
+    if (!material.expansion.is_zero())
+      expansions.back() = {material.young,     material.poisson,     Expression(model_->plane_stress ? 1 : 0),
+                           material.expansion, material.temperature, material.reference_temperature};
+  }
+  forces_ = material_patches(*model_, *backend_, forces);
+  heated_ = material_patches(*model_, *backend_, expansions);
+}
+
+void SolidForms::add_surface_patches(const SurfaceLoad& load) {
+  const Mesh& mesh = *model_->mesh;
+  const auto add = [&](std::vector<Patch>& patches, std::span<const Entity> faces, const std::vector<Expression>& row) {
+    if (!any_nonzero(row)) return;
+    for (CellSet& set : entity_sets(mesh, load.dimension, faces))
+      patches.emplace_back(*backend_, std::move(set), on_device(*backend_, {row}));
+  };
+  add(forces_, load.faces, load.traction);
+  add(springs_, load.faces, {load.spring});
+  if (load.pressure.is_zero()) return;
+  std::vector<Entity> outward;
+  std::vector<Entity> inward;
+  for (const Entity& face : load.faces) (faces_outward(mesh, face) ? outward : inward).push_back(face);
+  add(pressures_, outward, {load.pressure.times(-1)});
+  add(pressures_, inward, {load.pressure});
+}
+
+std::shared_ptr<Dofs> SolidForms::dofs_at(int degree) const {
+  const auto space = std::make_shared<const Space>(make_space(*model_->mesh, degree));
+  return restrained_dofs(*model_, restrain_nodes(*model_, *space), space, *backend_);
+}
+
+int SolidForms::level_points(int degree, int max_points) const { return std::min(max_points, degree + 1); }
+
+Form SolidForms::springs(const std::shared_ptr<Dofs>& dofs, int points) const {
+  Form form{dofs, dofs, {}};
+  for (const Patch& faces : springs_) {
+    // With a level's few points, a triangle would not resist turning.
+    const Shape shape = faces.cells()->shape;
+    const int count = std::max(points, is_tensor(shape) ? 2 : 3);
+    form.parts.push_back(mass_part("springs", faces, *dofs, gauss_rule(shape, count), scale_));
+  }
+  at_points_.add_to(form, PointRole::ground, scale_);
+  return form;
+}
+
+Form SolidForms::stiffness(const std::shared_ptr<Dofs>& dofs, int points) const {
+  Form form = springs(dofs, points);
+  const std::vector<SubOperator> cells = elasticity_.parts(*dofs, points);
+  form.parts.insert(form.parts.begin(), cells.begin(), cells.end());
+  return form;
+}
+
+Form SolidForms::mass(const std::shared_ptr<Dofs>& dofs, int points, double factor,
+                      std::span<const double> shares) const {
+  ExpressionRows densities;
+  for (const SolidMaterial& material : model_->materials) densities.push_back({material.density});
+  for (std::size_t i = 0; i < shares.size(); ++i) densities[i] = {densities[i].front().times(shares[i])};
+  Form form{dofs, dofs, {}};
+  for (const Patch& cells : material_patches(*model_, *backend_, densities))
+    form.parts.push_back(mass_part("mass", cells, *dofs, gauss_rule(cells.cells()->shape, points), factor));
+  at_points_.add_to(form, PointRole::mass, factor);
+  return form;
+}
+
+Form SolidForms::dead_load(const std::shared_ptr<Dofs>& dofs, int points) const {
+  Form form{nullptr, dofs, {}};
+  for (const Patch& patch : forces_)
+    form.parts.push_back(with_dimension<0>(patch.dimension(), [&](auto dimension) {
+      constexpr int dim = decltype(dimension)::value;
+      if constexpr (dim < 3)
+        if (dofs->components() == 2)
+          return solid_load_part<kernels::ForceLoad<dim, 2>>("forces", patch, *dofs, points, scale_);
+      return solid_load_part<kernels::ForceLoad<dim, 3>>("forces", patch, *dofs, points, scale_);
+    }));
+  at_points_.add_to(form, PointRole::load, scale_);
+  return form;
+}
+
+Form SolidForms::load(const std::shared_ptr<Dofs>& dofs, int points) const {
+  Form form = dead_load(dofs, points);
+  with_dimension<2>(model_->dimension(), [&](auto dimension) {
+    constexpr int dim = decltype(dimension)::value;
+    for (const Patch& faces : pressures_)
+      form.parts.push_back(solid_load_part<kernels::NormalLoad<dim - 1>>("pressure", faces, *dofs, points, scale_));
+    for (const Patch& cells : heated_)
+      form.parts.push_back(solid_load_part<kernels::ThermalLoad<dim>>("thermal strain", cells, *dofs, points, scale_));
+  });
+  return form;
+}
+
+}  // namespace lobatto

@@ -1,0 +1,159 @@
+#include "physics/solid/free_motions.h"
+
+#include <fmt/core.h>
+
+#include <Eigen/LU>
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "mesh/geometry/vectors.h"
+#include "model/binding/loose_parts.h"
+#include "model/sampling/describe.h"
+#include "physics/solid/linkage.h"
+#include "physics/solid/periods.h"
+
+namespace lobatto {
+namespace {
+
+/// u = translation + rotation x (x - centre).
+struct RigidMotion {
+  Point translation{};
+  Point rotation{};
+  Point centre{};
+};
+
+/// The factors of a positive semi-definite matrix, in which pivots up to `floor` count as 0.
+Eigen::FullPivLU<Eigen::Matrix3d> rank_revealing_lu(const Eigen::Matrix3d& matrix, double floor) {
+  Eigen::FullPivLU<Eigen::Matrix3d> factors(matrix);
+  factors.setThreshold(floor / std::max(factors.maxPivot(), floor));
+  return factors;
+}
+
+/// Each has a 1 along an axis that has no pivot. They are in the order of those axes.
+std::vector<Eigen::Vector3d> null_vectors(const Eigen::FullPivLU<Eigen::Matrix3d>& factors) {
+  const Eigen::Matrix<double, 3, Eigen::Dynamic> kernel = factors.kernel();
+  std::vector<Eigen::Vector3d> vectors;
+  for (int axis = 0; axis < 3; ++axis)
+    for (Eigen::Index k = factors.rank(); k < 3; ++k)
+      if (factors.permutationQ().indices()[k] == axis) vectors.emplace_back(kernel.col(k - factors.rank()));
+  return vectors;
+}
+
+/// A basis of the null space. The translations are eliminated first, so those that are free come out pure.
+std::vector<Screw> free_screws(ScrewGram entries, int dimension) {
+  Eigen::Map<Eigen::Matrix<double, 6, 6>> gram(entries.data());
+  const double size = std::max(1.0, gram.diagonal().head<3>().maxCoeff());
+  if (dimension == 2) gram.diagonal().segment<3>(2).array() += size;  // holds the motions out of the plane
+  const Eigen::Matrix3d coupling = gram.topRightCorner<3, 3>();
+  const auto translations = rank_revealing_lu(gram.topLeftCorner<3, 3>(), least_resistance * size);
+  const Eigen::Matrix3d shift_of_turn = -translations.solve(coupling);
+  const auto rotations =
+      rank_revealing_lu(gram.bottomRightCorner<3, 3>() + coupling.transpose() * shift_of_turn, least_resistance * size);
+
+  std::vector<Screw> screws;
+  for (const Eigen::Vector3d& shift : null_vectors(translations)) screws.push_back({shift[0], shift[1], shift[2]});
+  for (const Eigen::Vector3d& turn : null_vectors(rotations)) {
+    const Eigen::Vector3d shift = shift_of_turn * turn;
+    screws.push_back({shift[0], shift[1], shift[2], turn[0], turn[1], turn[2]});
+  }
+  return screws;
+}
+
+/// To the digits that a reader wants, and without round-off.
+Point rounded_to(const Point& point, double size) {
+  const double step = std::pow(10, std::floor(std::log10(size)) - 5);
+  Point result{};
+  for (int i = 0; i < 3; ++i) result[i] = std::round(point[i] / step) * step + 0.0;
+  return result;
+}
+
+std::string describe_direction(const Mesh& mesh, const Point& vector) {
+  const Point unit = rounded_to(unit_vector(vector), 10);
+  if (std::count(unit.begin(), unit.end(), 0.0) < 2) return describe_point(mesh, unit);
+  return unit[0] != 0 ? "x" : unit[1] != 0 ? "y" : "z";
+}
+
+std::string describe_motion(const Mesh& mesh, const RigidMotion& motion) {
+  const double rate = length_of(motion.rotation);
+  if (rate == 0) return "translation along " + describe_direction(mesh, motion.translation);
+  const Point pivot = plus_scaled(motion.centre, 1 / (rate * rate), cross(motion.rotation, motion.translation));
+  const std::string through = describe_point(mesh, rounded_to(pivot, 1 / rate));
+  if (mesh.dimension == 2) return "rotation about z through " + through;
+  const bool advances = std::abs(dot(motion.rotation, motion.translation)) > 1e-6 * rate;
+  return fmt::format("{} about {} through {}", advances ? "a screwing rotation" : "rotation",
+                     describe_direction(mesh, motion.rotation), through);
+}
+
+/// ", with 12 cells between ..., is free to move: ...", of the first part that is; empty if none is. Collective.
+std::string describe_free_part(const Mesh& mesh, const Parts& parts, Resistance resistance) {
+  resistance.gather(mesh.communicator);
+  std::vector<std::int32_t> held(parts.count);
+  for (int part = 0; part < parts.count; ++part)
+    held[part] = free_screws(resistance.of(part), mesh.dimension).empty() ? 1 : 0;
+  if (std::count(held.begin(), held.end(), 0) == 0) return {};
+  const int part = first_loose_part(mesh, parts, held);
+  const auto& [centre, size] = resistance.extent(part);
+  std::string names;
+  for (const Screw& screw : free_screws(resistance.of(part), mesh.dimension)) {
+    const RigidMotion motion{
+        {screw[0], screw[1], screw[2]}, {screw[3] / size, screw[4] / size, screw[5] / size}, centre};
+    names += (names.empty() ? "" : "; ") + describe_motion(mesh, motion);
+  }
+  if (parts.count == 1) return " is free to move: " + names;
+  const std::string cells = describe_cells(mesh, [&](int block, int cell) { return parts.part[block][cell] == part; });
+  return fmt::format(", with {}, is free to move: {}", cells, names);
+}
+
+constexpr std::string_view how_to_hold = "Hold it against each with a displacement, a symmetry plane or a spring.";
+constexpr std::string_view how_to_join =
+    "Parts that should touch must share their faces: in Gmsh, join them with BooleanFragments or Coherence.";
+
+void require_no_mechanism(const SolidModel& model, const Parts& pieces, const Place& place) {
+  const Mesh& mesh = *model.mesh;
+  Resistance supports(model, pieces);
+  const std::vector<Joint> joints = joints_between(mesh, pieces);
+
+  // A piece that can move while all others stand still has motions that are easy to name.
+  Resistance pinned = supports;
+  for (const auto& [joined, places] : joints) {
+    if (joined[0] == joined[1]) {
+      pinned.repeat(joined[0], difference(places[0], places[1]));
+    } else {
+      for (const int side : {0, 1}) pinned.pin(joined[side], places[side]);
+    }
+  }
+  if (const std::string loose = describe_free_part(mesh, pieces, std::move(pinned)); !loose.empty())
+    throw input_error(place, "a piece that shares no face with the rest of the mesh" + loose,
+                      fmt::format("{} {}", how_to_hold, how_to_join));
+
+  supports.gather(mesh.communicator);
+  const std::vector<std::int32_t> moves = moving_pieces(mesh, pieces, supports, joints);
+  const auto count = std::count(moves.begin(), moves.end(), 1);
+  if (count == 0) return;
+  throw input_error(
+      place,
+      fmt::format("a linkage of {} pieces, with {}, is free to move: the pieces are hinged at {}", count,
+                  describe_cells(mesh, [&](int block, int cell) { return moves[pieces.part[block][cell]] != 0; }),
+                  mesh.dimension == 2 ? "points" : "points or edges"),
+      fmt::format("Brace it, or hold more of its pieces with a displacement, a symmetry plane or a spring. {}",
+                  how_to_join));
+}
+
+}  // namespace
+
+void require_held(const SolidModel& model, const Place& place) {
+  const Mesh& mesh = *model.mesh;
+  const Parts parts = connected_parts(mesh);
+  Resistance resistance(model, parts);
+  for (const Period& period : periods_of(mesh)) resistance.repeat(resistance.part_of(period.vertex), period.shift);
+  if (const std::string loose = describe_free_part(mesh, parts, std::move(resistance)); !loose.empty()) {
+    if (parts.count == 1) throw input_error(place, "the body" + loose, std::string(how_to_hold));
+    throw input_error(place, fmt::format("one of the mesh's {} separate parts{}", parts.count, loose),
+                      fmt::format("{} {}", how_to_hold, how_to_join));
+  }
+  const Parts pieces = connected_parts(mesh, Joining::faces);
+  if (pieces.count > parts.count) require_no_mechanism(model, pieces, place);
+}
+
+}  // namespace lobatto

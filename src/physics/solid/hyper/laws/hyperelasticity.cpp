@@ -1,0 +1,214 @@
+#include "physics/solid/hyper/laws/hyperelasticity.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "kernels/laws/hyperelastic.h"
+#include "mesh/geometry/vectors.h"
+#include "operators/bound_term.h"
+
+namespace lobatto {
+namespace {
+
+Rule rule_on(const Patch& patch, int points) { return gauss_rule(patch.cells()->shape, points); }
+
+template <class Law>
+Law on_edge(const Patch& edges, const Point& along) {
+  return {{{}, edges.table(), {along[0], along[1]}}};
+}
+
+}  // namespace
+
+Hyperelasticity::State::State(const Dofs& dofs)
+    : displacement(std::make_shared<Array<double>>(dofs.zeros<double>())),
+      data(std::make_shared<StoredData>(dofs.backend(), displacement)),
+      loading(std::make_shared<Array<kernels::Loading>>(dofs.device(), std::array{kernels::Loading{}})) {}
+
+void Hyperelasticity::State::load(double factor, bool relaxed) {
+  load_factor = factor;
+  is_relaxed = relaxed;
+  loading->upload(std::array{kernels::Loading{factor, relaxed}});
+}
+
+Hyperelasticity::Hyperelasticity(std::shared_ptr<Dofs> dofs, const std::vector<RubberExpressions>& materials,
+                                 const std::vector<std::vector<int>>& material_of, bool plane_stress, double scale)
+    : dofs_(std::move(dofs)),
+      materials_(std::make_shared<const DeviceExpressions>(dofs_->device(), materials, kernels::rubber_bulk + 1)),
+      material_of_(&material_of),
+      plane_stress_(plane_stress),
+      scale_(scale),
+      present_(*dofs_),
+      frozen_(*dofs_) {
+  const Mesh& mesh = *dofs_->space().mesh;
+  for (int block = 0; block < std::ssize(mesh.blocks); ++block)
+    for (const bool is_mooney_rivlin : {false, true}) {
+      const std::vector<int>& rows = material_of[block];
+      CellSet cells = select_cells(mesh, block, [&](int cell) {
+        return (materials[rows[cell]].size() > kernels::rubber_bulk) == is_mooney_rivlin;
+      });
+      if (mesh.communicator.any(cells.size() > 0))
+        cells_.push_back({Patch(dofs_->backend(), std::move(cells), materials_, &rows), is_mooney_rivlin});
+    }
+}
+
+void Hyperelasticity::freeze() {
+  frozen_.displacement->copy_from(*present_.displacement);
+  frozen_.load(present_.load_factor, false);
+}
+
+void Hyperelasticity::linearize(const Array<double>& displacement) {
+  present_.displacement->copy_from(displacement);
+  for (const auto& data : current_) data->refresh();
+}
+
+std::vector<double> Hyperelasticity::frozen_displacement(const Space& space) const {
+  const Space& own = dofs_->space();
+  std::vector<double> all = frozen_.displacement->download();
+  if (&space == &own) return all;
+  const int n = dofs_->components();
+  std::vector<double> at_vertices(Index{space.count} * n);
+  for (std::size_t block = 0; block < own.cell_nodes.size(); ++block) {
+    const Shape shape = own.mesh->blocks[block].shape;
+    const Element& element = lagrange_element(shape, own.degree);
+    const int vertices = lagrange_element(shape, 1).size();
+    for (Index i = 0; i < std::ssize(space.cell_nodes[block]); ++i) {
+      const Index node = own.cell_nodes[block][i / vertices * element.size() + element.closure(0, i % vertices)[0]];
+      std::copy_n(&all[node * n], n, &at_vertices[Index{space.cell_nodes[block][i]} * n]);
+    }
+  }
+  return at_vertices;
+}
+
+template <class Law>
+SubOperator Hyperelasticity::deformed(const std::string& name, const Patch& patch, const Rule& rule, const State& state,
+                                      Law law) const {
+  law.table = patch.table();
+  law.scale = scale_;
+  law.loading = state.loading->data();
+  law.plane_stress = plane_stress_;
+  SubOperator part = patch.bind(fmt::format("{} on {}", name, name_of(patch.cells()->shape)), rule, handle_of(law));
+  part.inputs.push_back(active_field(*dofs_, *patch.cells(), rule));
+  return part;
+}
+
+template <class Law>
+SubOperator Hyperelasticity::force_part(const std::string& name, const Patch& patch, const Rule& rule,
+                                        const Law& law) const {
+  SubOperator part = deformed(name, patch, rule, present_, law);
+  part.outputs = {part.inputs.back()};
+  return part;
+}
+
+template <class Tangent, class DataLaw>
+SubOperator Hyperelasticity::tangent_part(const std::string& name, const Patch& patch, const Dofs& dofs,
+                                          const Rule& rule, Data data, const DataLaw& law) {
+  const State& state = data == Data::frozen ? frozen_ : present_;
+  SubOperator source = deformed("the data of " + name, patch, rule, state, law);
+  const Binding u = &dofs == dofs_.get() ? source.inputs.back() : active_field(dofs, *patch.cells(), rule);
+  source.inputs.back().data = state.data;
+  const auto numbers =
+      data == Data::frozen
+          ? data_from_term(dofs.backend(), std::move(source))
+          : current_.emplace_back(changing_data_from_term(dofs.backend(), std::move(source), Usage::once));
+  SubOperator part{fmt::format("{} on {}, degree {}", name, name_of(patch.cells()->shape), dofs.space().degree),
+                   patch.cells(),
+                   rule,
+                   {},
+                   {u, stored(numbers)},
+                   {u}};
+  part.set_linear_law(Tangent{});
+  return part;
+}
+
+std::vector<SubOperator> Hyperelasticity::forces(int points) const {
+  std::vector<SubOperator> parts;
+  for (const Cells& cells : cells_)
+    parts.push_back(with_dimension<2>(dofs_->components(), [&](auto dim) {
+      return force_part<kernels::HyperelasticForce<decltype(dim)::value>>("the internal forces", cells.patch,
+                                                                          rule_on(cells.patch, points));
+    }));
+  return parts;
+}
+
+std::vector<SubOperator> Hyperelasticity::jacobian(const Dofs& dofs, int points, Data data) {
+  std::vector<SubOperator> parts;
+  for (const Cells& cells : cells_) {
+    const char* name = cells.is_mooney_rivlin ? "the Mooney-Rivlin Jacobian" : "the neo-Hookean Jacobian";
+    const auto add = [&]<class Tangent>(Tangent /*law*/) {
+      parts.push_back(tangent_part<Tangent, kernels::TangentData<Tangent>>(name, cells.patch, dofs,
+                                                                           rule_on(cells.patch, points), data));
+    };
+    if (dofs.components() == 2) {
+      add(kernels::PlaneTangent{});
+    } else if (cells.is_mooney_rivlin) {
+      add(kernels::MooneyRivlinTangent{});
+    } else {
+      add(kernels::NeoHookeanTangent{});
+    }
+  }
+  return parts;
+}
+
+std::vector<Hyperelasticity::PressedCells> Hyperelasticity::pressed_cells(const Patch& edges, int points) const {
+  const CellSet& set = *edges.cells();
+  const Shape shape = set.cell_block().shape;
+  const std::vector<SubEntity>& sides = reference_cell(shape).entities[1];
+  std::vector<PressedCells> found;
+  for (int side = 0; side < std::ssize(sides); ++side) {
+    std::vector<bool> is_pressed(set.cell_block().count);
+    for (int member = 0; member < set.size(); ++member)
+      if (set.faces[member] == side) is_pressed[set.cells[member]] = true;
+    CellSet cells = select_cells(*set.mesh, set.block, [&](int cell) -> bool { return is_pressed[cell]; });
+    if (!set.mesh->communicator.any(cells.size() > 0)) continue;
+    const auto in_cell = [&](const Point& point) { return point_in_cell(shape, sides[side], point); };
+    Rule rule{.dimension = 2, .tensor = false, .factor = gauss_legendre(points)};
+    for (Point& point : rule.factor.points) point = in_cell(point);
+    found.push_back({Patch(dofs_->backend(), std::move(cells), materials_, &(*material_of_)[set.block]),
+                     std::move(rule), difference(in_cell({1, 0, 0}), in_cell({}))});
+  }
+  return found;
+}
+
+std::vector<SubOperator> Hyperelasticity::pressure_forces(const Patch& faces, int points) const {
+  const std::string name = "the pressure";
+  if (!plane_stress_)
+    return {with_dimension<2>(dofs_->components(), [&](auto dim) {
+      return force_part<kernels::FollowerForce<decltype(dim)::value>>(name, faces, rule_on(faces, points));
+    })};
+  std::vector<SubOperator> parts;
+  for (const auto& [cells, rule, along] : pressed_cells(faces, points))
+    parts.push_back(force_part(name, cells, rule, on_edge<kernels::EdgeFollowerForce>(faces, along)));
+  return parts;
+}
+
+std::vector<SubOperator> Hyperelasticity::pressure_jacobian(const Patch& faces, int points) {
+  const std::string name = "the pressure's Jacobian";
+  if (!plane_stress_)
+    return {with_dimension<2>(dofs_->components(), [&](auto dimension) {
+      constexpr int dim = decltype(dimension)::value;
+      return tangent_part<kernels::PressureTangent<dim>, kernels::FollowerData<dim>>(
+          name, faces, *dofs_, rule_on(faces, points), Data::current);
+    })};
+  std::vector<SubOperator> parts;
+  for (const auto& [cells, rule, along] : pressed_cells(faces, points))
+    parts.push_back(tangent_part<kernels::EdgePressureTangent>(name, cells, *dofs_, rule, Data::current,
+                                                               on_edge<kernels::EdgeFollowerData>(faces, along)));
+  return parts;
+}
+
+SubOperator Hyperelasticity::symmetric_part(SubOperator pressure) const {
+  pressure.name = "the symmetric part of " + pressure.name;
+  if (plane_stress_) {
+    pressure.set_linear_law(kernels::SymmetricPart<kernels::EdgePressureTangent>{});
+  } else {
+    with_dimension<2>(dofs_->components(), [&](auto dim) {
+      pressure.set_linear_law(kernels::SymmetricPart<kernels::PressureTangent<decltype(dim)::value>>{});
+    });
+  }
+  return pressure;
+}
+
+}  // namespace lobatto

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/forms/cell_groups.h"
+
+namespace lobatto {
+
+struct ElasticMaterial {
+  Expression young;
+  Expression poisson;
+};
+
+/// The integral of scale (lambda div v div u + 2 mu strain v : strain u) over a mesh that fills its plane or space, at
+/// any degree. As in Diffusion, all degrees share the cell data. The mesh and `material_of` must outlive this and its
+/// parts.
+class Elasticity {
+ public:
+  /// `material_of` is [block][cell]. With `store_all`, no geometry is recomputed. Collective.
+  Elasticity(Backend& backend, const Mesh& mesh, const std::vector<ElasticMaterial>& materials,
+             const std::vector<std::vector<int>>& material_of, bool plane_stress, double scale, bool store_all = false);
+
+  /// One for each shape and class of geometry. Where fewer points give the same integrals, fewer are used.
+  std::vector<SubOperator> parts(const Dofs& dofs, int points) const;
+
+ private:
+  Backend* backend_;
+  double scale_;
+  std::vector<CellGroup> groups_;
+};
+
+/// Gives a sub-operator the law of kernels/laws/elasticity.h for its cells.
+void set_elasticity_law(SubOperator& part, GeometryClass geometry);
+
+}  // namespace lobatto

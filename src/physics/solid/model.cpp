@@ -1,0 +1,196 @@
+#include "physics/solid/model.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.h"
+#include "base/wording.h"
+#include "kernels/laws/solid_coefficients.h"
+#include "mesh/groups.h"
+#include "model/binding/periodic_values.h"
+#include "model/binding/totals.h"
+#include "model/sampling/checked_value.h"
+#include "model/sampling/describe.h"
+#include "model/sampling/mapped_points.h"
+#include "model/sampling/named_groups.h"
+#include "physics/solid/effort.h"
+#include "physics/solid/periods.h"
+#include "physics/solid/symmetry_planes.h"
+
+namespace lobatto {
+namespace {
+
+void check_solid_mesh(const SolidCase& input, const Mesh& mesh) {
+  if (mesh.dimension == 1 || mesh.dimension < mesh.space_dimension)
+    throw input_error(
+        input.physics_place,
+        fmt::format("a solid needs cells that fill their space, but the mesh has {} in {}D space",
+                    kind_of_group(mesh.dimension), mesh.space_dimension),
+        "Use a mesh of volumes, or of surfaces in the plane z = 0. There are no beams, trusses or shells.");
+  if (mesh.dimension == 2 && !input.plane)
+    throw input_error(input.physics_place, "a 2D solid needs plane: stress or plane: strain",
+                      "Use stress for a thin plate, and strain for a long body whose ends are held.");
+  if (mesh.dimension == 3 && input.plane)
+    throw input_error(input.plane->place, "plane is for 2D meshes, but this one is 3D", "Remove it.");
+}
+
+void require_length(const Place& place, std::string_view key, std::int64_t length, const Mesh& mesh) {
+  if (length == mesh.dimension) return;
+  throw input_error(place,
+                    fmt::format("{} has {}, but the mesh is {}D", key, counted(length, "component"), mesh.dimension),
+                    fmt::format("Write it as [{}].", mesh.dimension == 2 ? "x, y" : "x, y, z"));
+}
+
+/// Zeros if the key is absent.
+VectorExpression whole_vector(const VectorExpression& vector, const Mesh& mesh) {
+  if (vector.empty()) return VectorExpression(mesh.dimension);
+  require_length(vector.front().place(), vector.front().key(), std::ssize(vector), mesh);
+  return vector;
+}
+
+Error out_of_range(const Expression& value, const Mesh& mesh, const Point& at, std::string_view remedy) {
+  return input_error(value.place(),
+                     fmt::format("{} is {:.9g}{}", value.key(), value(at),
+                                 value.is_constant() ? "" : " at " + describe_point(mesh, at)),
+                     remedy);
+}
+
+/// A null `at` checks the constants alone.
+void check_solid_material(const SolidMaterial& material, const SolidModel& model, const Point* at) {
+  const auto check = [&](const Expression& value, bool (*is_valid)(double, bool), std::string_view remedy) {
+    if (value.key().empty() || !(at || value.is_constant())) return;  // it is absent, or has to wait
+    const Point place = at ? *at : Point{};
+    if (!is_valid(finite_value(value, *model.mesh, place), model.plane_stress))
+      throw out_of_range(value, *model.mesh, place, remedy);
+  };
+  check(
+      material.young, [](double young, bool) { return young > 0; }, "Make it positive everywhere in its material.");
+  check(
+      material.poisson, [](double poisson, bool thin) { return kernels::elastic_moduli(1, poisson, thin).is_valid; },
+      "Make it more than -1 and less than 0.5. For rubber, 0.49 serves.");
+  check(
+      material.density, [](double density, bool) { return density >= 0; }, "Make it positive.");
+  if (!at) return;
+  for (const Expression* value : {&material.expansion, &material.temperature, &material.reference_temperature})
+    finite_value(*value, *model.mesh, *at);
+  for (const Expression& value : material.body_force) finite_value(value, *model.mesh, *at);
+}
+
+void check_spring(const Expression& spring, const Mesh& mesh, const Point& at) {
+  if (finite_value(spring, mesh, at) < 0)
+    throw out_of_range(spring, mesh, at, "Make it 0 or more: a negative one would push the body ever further.");
+}
+
+void add_supports(const SolidBoundaryEntry& entry, int index, int degree, SolidModel& model) {
+  const Mesh& mesh = *model.mesh;
+  if (entry.symmetry) {
+    for (SymmetryPlane& plane : symmetry_planes(entry, mesh)) {
+      model.planes.push_back(std::make_shared<const Group>(std::move(plane.faces)));
+      model.supports.push_back({{{model.planes.back().get()}, Expression()}, plane.normal, index});
+    }
+  }
+  if (!entry.displacement) return;
+  const FixedDisplacement& given = *entry.displacement;
+  if (given.listed > 0) require_length(given.place, "displacement", given.listed, mesh);
+  if (mesh.dimension == 2 && given.components[2] && !given.for_all)
+    throw input_error(given.place, "displacement has a z component, but the mesh is 2D", "Give only x and y.");
+  for (int axis = 0; axis < mesh.dimension; ++axis) {
+    Point direction{};
+    direction[axis] = 1;
+    if (const auto& value = given.components[axis])
+      for (const FixedValue& fixed : bind_fixed_value(mesh, entry.groups, *value, degree))
+        model.supports.push_back({fixed, direction, index});
+  }
+}
+
+void require_periodic_supports(const SolidModel& model) {
+  for (int axis = 0; axis < model.dimension(); ++axis) {
+    std::vector<FixedValue> along;
+    for (const Support& support : model.supports)
+      if (std::abs(support.direction[axis]) > 1 - 1e-8) along.push_back({support.groups, support.value});
+    require_periodic_values(along, *model.mesh);
+  }
+}
+
+/// A total force may act on curves or points too.
+void add_total_force(const SolidBoundaryEntry& entry, int count, SolidModel& model) {
+  const Mesh& mesh = *model.mesh;
+  const std::vector<const Group*> groups = named_groups(mesh, entry.groups, 0, mesh.dimension - 1);
+  const int dimension = groups.front()->dimension;
+  for (const Group* group : groups)
+    if (group->dimension != dimension)
+      throw input_error(entry.place,
+                        fmt::format("a force cannot be shared between {} and {}", kind_of_group(dimension),
+                                    kind_of_group(group->dimension)),
+                        "Give each kind of group an entry of its own.");
+  SurfaceLoad load{dimension, members_of(groups), whole_vector(entry.force, mesh), Expression(), Expression()};
+  const std::vector<Batch> batches = batches_of(mesh, dimension, load.faces);
+  for (Expression& component : load.traction)
+    component = spread_total(component, mesh, batches, count, "For a load that varies over a face, use traction.");
+  model.loads.push_back(std::move(load));
+}
+
+void add_surface_load(const SolidBoundaryEntry& entry, SolidModel& model) {
+  const Mesh& mesh = *model.mesh;
+  const int dimension = mesh.dimension - 1;
+  const std::vector<const Group*> groups = named_groups(mesh, entry.groups, dimension, dimension);
+  for (const Group* group : groups)
+    if (entry.pressure && group->has_inner_faces)
+      throw input_error(
+          entry.pressure->place(),
+          fmt::format("pressure has no direction on {}: it has faces inside the body", in_quotes(label_of(*group))),
+          "Name outer faces only, or give a traction.");
+  if (entry.spring && entry.spring->is_constant()) check_spring(*entry.spring, mesh, {});
+  model.loads.push_back({dimension, members_of(groups), whole_vector(entry.traction, mesh),
+                         entry.pressure.value_or(Expression()), entry.spring.value_or(Expression())});
+}
+
+}  // namespace
+
+SolidModel bind_solid_model(const SolidCase& input, const Mesh& mesh) {
+  check_solid_mesh(input, mesh);
+  require_translational_periods(mesh);
+  SolidModel model;
+  model.mesh = &mesh;
+  model.plane_stress = input.plane && input.plane->value == Plane::stress;
+  model.material_of = assign_materials(input, mesh);
+  for (const SolidMaterialEntry& entry : input.materials) {
+    model.materials.push_back({entry.young, entry.poisson, entry.density.value_or(Expression()),
+                               whole_vector(entry.body_force, mesh), entry.expansion, entry.temperature,
+                               entry.reference_temperature});
+    check_solid_material(model.materials.back(), model, nullptr);
+  }
+  model.smoothing_effort = smoothing_effort(input, mesh, model.material_of);
+  for (int index = 0; index < std::ssize(input.boundaries); ++index) {
+    const SolidBoundaryEntry& entry = input.boundaries[index];
+    add_supports(entry, index, input.degree.value, model);
+    if (!entry.force.empty()) add_total_force(entry, input.quadrature.value, model);
+    if (!entry.traction.empty() || entry.pressure || entry.spring) add_surface_load(entry, model);
+  }
+  require_periodic_supports(model);
+  model.points = CasePoints(input, input.points, solid_point_keys(), mesh);
+  for (const PointItem& spring : model.points.anchors())
+    model.tethers.push_back({{spring.place.block, spring.place.cell}, spring.at});
+  return model;
+}
+
+void check_coefficients(const SolidModel& model, int count) {
+  const Mesh& mesh = *model.mesh;
+  const MaterialCells cells = cells_by_material(mesh, model.material_of, model.materials.size());
+  for (int index = 0; index < std::ssize(model.materials); ++index) {
+    const auto check = [&](const Point& at) { check_solid_material(model.materials[index], model, &at); };
+    mesh.communicator.together([&] { for_each_point(cells[index], count, check); });
+  }
+  for (const SurfaceLoad& load : model.loads) {
+    const auto check = [&](const Point& at) {
+      for (const Expression& component : load.traction) finite_value(component, mesh, at);
+      finite_value(load.pressure, mesh, at);
+      check_spring(load.spring, mesh, at);
+    };
+    mesh.communicator.together([&] { for_each_point(batches_of(mesh, load.dimension, load.faces), count, check); });
+  }
+}
+
+}  // namespace lobatto

@@ -1,0 +1,138 @@
+#include "physics/solid/physics.h"
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "model/model.h"
+#include "physics/solid/elastic.h"
+#include "physics/solid/free_motions.h"
+#include "physics/solid/hyper/load_path.h"
+#include "physics/solid/keys.h"
+#include "physics/solid/reports.h"
+
+namespace lobatto {
+namespace {
+
+Needs solid_needs(const SolidCase& input, const SolidModel& model) {
+  Needs needs{model.material_of, {}, {}};
+  for (const SolidMaterialEntry& material : input.materials)
+    needs.material_varies.push_back(!material.young.is_constant() || !material.poisson.is_constant());
+  MemoryNeeds& memory = needs.memory;
+  memory.components = model.dimension();
+  memory.point_numbers = model.dimension() * model.dimension() + 1;
+  memory.hierarchy_on_cpu = memory.hierarchy_on_gpu = {14, 480};
+  memory.hierarchy_set_up = {50, 370};
+  memory.operator_points = model.points.count_in_operator();
+  memory.load_points = model.points.count_of_loads_alone();
+  return needs;
+}
+
+void check_solid_values(const SolidModel& model, int points) {
+  restrain_nodes(model, make_space(*model.mesh, 1));
+  check_coefficients(model, points);
+}
+
+class BoundElasticity final : public Model {
+ public:
+  BoundElasticity(const Case& input, const Mesh& mesh)
+      : input_(solid_case_of(input, Kinematics::small_strain)), model_(bind_solid_model(input_, mesh)) {
+    if (!is_modal()) require_held(model_, input.boundaries_place);
+  }
+
+  Observables observables() const override { return solid_observables(input_, model_, hookes_law(model_)); }
+
+  std::vector<CellMatrix> cell_matrices() const override {
+    if (is_modal()) return {CellMatrix::elasticity, CellMatrix::mass};
+    return {CellMatrix::elasticity};
+  }
+
+  void check_values(int points) const override { check_solid_values(model_, points); }
+
+  Needs needs() const override {
+    Needs needs = solid_needs(input_, model_);
+    if (is_modal()) needs.memory.extra_numbers = 1;
+    return needs;
+  }
+
+  AnySystem discretize(Backend& backend) const override {
+    if (is_modal()) return make_solid_modes(input_, model_, backend);
+    return make_elastic_statics(input_, model_, backend);
+  }
+
+ private:
+  bool is_modal() const { return input_.analysis == Analysis::modal; }
+
+  SolidCase input_;
+  SolidModel model_;
+};
+
+class BoundHyperelasticity final : public Model {
+ public:
+  BoundHyperelasticity(const Case& input, const Mesh& mesh)
+      : input_(solid_case_of(input, Kinematics::finite_strain)), model_(bind_hyperelastic_model(input_, mesh)) {
+    require_held(model_.solid, input.boundaries_place);
+  }
+
+  Observables observables() const override { return solid_observables(input_, model_.solid, hyperelastic_law(model_)); }
+  std::vector<CellMatrix> cell_matrices() const override { return {CellMatrix::elasticity}; }
+
+  void check_values(int points) const override {
+    check_strain_energies(input_, model_, points);
+    check_solid_values(model_.solid, points);
+  }
+
+  Needs needs() const override {
+    Needs needs = solid_needs(input_, model_.solid);
+    MemoryNeeds& memory = needs.memory;
+    memory.is_symmetric = std::none_of(input_.boundaries.begin(), input_.boundaries.end(),
+                                       [](const SolidBoundaryEntry& entry) { return entry.pressure.has_value(); });
+    memory.point_numbers = model_.solid.dimension() == 3 ? 17 : 10;
+    memory.stores_all_cells = memory.has_own_finest_level = true;
+    memory.extra_vectors = 8.1;
+    memory.checking_vectors = 6;  // for the tests of each step's stability and path
+    return needs;
+  }
+
+  AnySystem discretize(Backend& backend) const override { return make_load_path(input_, model_, backend); }
+
+ private:
+  SolidCase input_;
+  HyperelasticModel model_;
+};
+
+std::vector<std::string> tensor_field_names(const std::string& name) {
+  return {name, name + "_xx", name + "_yy", name + "_zz", name + "_xy", name + "_yz", name + "_xz"};
+}
+
+std::vector<std::string> solid_field_names() {
+  return field_list({vector_field_names("displacement"),
+                     tensor_field_names("stress"),
+                     tensor_field_names("strain"),
+                     {"von_mises", "principal_1", "principal_2", "principal_3"}});
+}
+
+}  // namespace
+
+Physics elasticity_physics() {
+  return {.name = "elasticity",
+          .analyses = {Analysis::steady, Analysis::modal},
+          .keys = solid_keys(),
+          .fields = solid_field_names(),
+          .default_fields = {"displacement", "stress", "von_mises"},
+          .bind = bind_as<BoundElasticity>,
+          .check = [](const Case& input) { solid_case_of(input, Kinematics::small_strain); }};
+}
+
+Physics hyperelasticity_physics() {
+  return {.name = "hyperelasticity",
+          .analyses = {Analysis::steady},
+          .keys = solid_keys(),
+          .fields = solid_field_names(),
+          .default_fields = {"displacement", "stress", "von_mises"},
+          .bind = bind_as<BoundHyperelasticity>,
+          .check = [](const Case& input) { solid_case_of(input, Kinematics::finite_strain); },
+          .has_load_steps = true};
+}
+
+}  // namespace lobatto

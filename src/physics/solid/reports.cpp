@@ -1,0 +1,193 @@
+#include "physics/solid/reports.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <memory>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "base/wording.h"
+#include "mesh/groups.h"
+#include "model/supports/apportion.h"
+#include "model/supports/asked_groups.h"
+#include "model/supports/load_integrals.h"
+
+namespace lobatto {
+namespace {
+
+/// The deformed face's normal, as long as its area over the undeformed one's. `thickness` is the stretch along z that
+/// the gradient leaves out.
+Point carried_normal(DisplacementGradient deformation, double thickness, const Point& normal) {
+  for (int i = 0; i < 3; ++i) deformation[i][i] += 1;
+  Point carried{};
+  for (int i = 0; i < 3; ++i)
+    carried[i] = thickness * dot(cross(deformation[(i + 1) % 3], deformation[(i + 2) % 3]), normal);
+  return carried;
+}
+
+bool is_moment(const ReportEntry& entry) { return entry.keys.find("moment") != nullptr; }
+
+Point centre_of_moment(const ReportEntry& entry, int dimension) {
+  const std::vector<double> about = numbers_of(entry.keys.find("about"));
+  const auto given = std::ssize(about);
+  if (given == dimension || (given == 3 && about[2] == 0)) return vector_at(about, 0, dimension);
+  throw input_error(entry.place,
+                    fmt::format("moment {} is about a point with {}, but the mesh is {}D", in_quotes(entry.name),
+                                counted(given, "coordinate"), dimension),
+                    fmt::format("Write it as about: [{}].", dimension == 2 ? "x, y" : "x, y, z"));
+}
+
+EntityIndex index_surface_loads(const SolidModel& model, bool springs_only) {
+  EntityIndex::Entries entries;
+  for (int i = 0; i < std::ssize(model.loads); ++i)
+    if (!springs_only || !model.loads[i].spring.is_zero())
+      entries.add(i, model.loads[i].dimension, model.loads[i].faces);
+  return EntityIndex(std::move(entries));
+}
+
+/// The forces, or their moments, that the supports and springs of each report's groups put on the body.
+class SupportReports {
+ public:
+  SupportReports(std::span<const ReportEntry> entries, const SolidModel& model, SolidLaw law,
+                 std::shared_ptr<const MaterialFormulas> formulas, int quadrature)
+      : model_(&model),
+        law_(std::move(law)),
+        formulas_(std::move(formulas)),
+        asked_(entries, *model.mesh),
+        loads_(index_surface_loads(model, false)),
+        springs_(index_surface_loads(model, true)),
+        spring_integrals_(*model.mesh, asked_.members(), springs_, quadrature),
+        pivot_{{}, law_.is_finite} {
+    std::vector<Hold> holds;
+    EntityIndex::Entries members;
+    for (const Support& support : model.supports) {
+      members.add(static_cast<int>(holds.size()), support.groups);
+      holds.push_back({support.direction, &support.value});
+    }
+    EntityIndex held(std::move(members));
+    check_supported(held);
+    pool_.emplace(std::move(holds), std::move(held), asked_.members(), quadrature);
+    // Any of the reports' centres is near enough to the body to keep the digits of all their moments.
+    for (const ReportEntry& entry : entries)
+      if (is_moment(entry)) pivot_.at = centre_of_moment(entry, model.dimension());
+  }
+
+  std::vector<ReportValue> operator()(const Solution& solution) {
+    std::vector<Resultant> totals(asked_.entries().size());
+    const auto of_springs = [this](const FaceState& face, std::span<Point> densities) {
+      std::fill(densities.begin(), densities.end(), Point{});
+      add_springs(face, 1, densities);
+    };
+    spring_integrals_.add_to(totals, solution.nodal(), of_springs, pivot_);
+    const auto force_on = [&](std::int32_t node) { return solution.reactions.vector_at(node, model_->dimension()); };
+    pool_->add_to(totals, {solution.nodal(), force_on, std::bind_front(&SupportReports::estimate_traction, this),
+                           formulas_.get(), law_.load_factor_at(solution.time), pivot_});
+    sum_over_ranks(model_->mesh->communicator, totals);
+
+    std::vector<ReportValue> values;
+    for (std::size_t i = 0; i < totals.size(); ++i) values.push_back(value_of(asked_.entries()[i], totals[i]));
+    return values;
+  }
+
+ private:
+  void check_supported(const EntityIndex& held) const {
+    std::vector<int> found;
+    for (const NamedGroup& named : asked_.groups()) {
+      const Group& group = *named.group;
+      found.push_back(std::any_of(group.members.begin(), group.members.end(), [&](const Entity& member) {
+        return held.has(group, member) || springs_.has(group, member);
+      }));
+    }
+    model_->mesh->communicator.reduce(std::span(found), MPI_MAX);
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      if (found[i] != 0) continue;
+      const auto [entry, group] = asked_.groups()[i];
+      const std::string cause = fmt::format("no support or spring acts on {}", in_quotes(label_of(*group)));
+      if (held_dimension(*group) != model_->dimension() - 1)
+        throw input_error(entry->place, cause, "Name a group that has a displacement, a symmetry plane or a spring.");
+      log::notice(fmt::format("{}, so it adds nothing to {}", cause, in_quotes(entry->name)));
+    }
+  }
+
+  ReportValue value_of(const ReportEntry& entry, const Resultant& total) const {
+    const int n = model_->dimension();
+    if (!is_moment(entry)) return {entry.name, {total.force.begin(), total.force.begin() + n}, true, {}};
+    const Point shift = difference(pivot_.at, centre_of_moment(entry, n));
+    const Point moment = plus_scaled(total.moment, 1, cross(shift, total.force));
+    return {entry.name, {moment.begin() + (n == 2 ? 2 : 0), moment.end()}, n == 3, {}};
+  }
+
+  /// Adds `factor` times the force per area of the face's springs.
+  void add_springs(const FaceState& face, double factor, std::span<Point> densities) const {
+    const int n = model_->dimension();
+    for (const EntityIndex::Entry& load : springs_.find(n - 1, face.face))
+      for (std::size_t point = 0; point < densities.size(); ++point)
+        densities[point] =
+            plus_scaled(densities[point], -factor * model_->loads[load.list].spring(face.positions[point]),
+                        vector_at(face.cell.values, point, n));
+  }
+
+  /// The computed traction less the applied ones, per undeformed area. Returns the mean modulus.
+  double estimate_traction(const FaceState& face, std::span<Point> densities) const {
+    const CellState& cell = face.cell;
+    const int material = model_->material_of[cell.block][cell.cell];
+    const std::span<const EntityIndex::Entry> loads = loads_.find(model_->dimension() - 1, face.face);
+    const double load_factor = law_.load_factor_at(cell.time);
+    double modulus = 0;
+    for (std::size_t point = 0; point < densities.size(); ++point) {
+      const DisplacementGradient gradient = displacement_gradient(cell, point);
+      const Response response = law_.respond(material, cell.positions[point], gradient, load_factor);
+      Point normal = face.normals[point];
+      // The strain is then Green's.
+      if (law_.is_finite)
+        normal = carried_normal(gradient, model_->plane_stress ? std::sqrt(1 + 2 * response.strain[2]) : 1, normal);
+      const SymmetricTensor& s = response.stress;
+      Point traction{dot({s[0], s[3], s[5]}, normal), dot({s[3], s[1], s[4]}, normal), dot({s[5], s[4], s[2]}, normal)};
+      for (const EntityIndex::Entry& load : loads)
+        traction =
+            plus_scaled(traction, -load_factor, applied(model_->loads[load.list], face.positions[point], normal));
+      densities[point] = traction;
+      modulus += model_->materials[material].young(cell.positions[point]);
+    }
+    add_springs(face, -1, densities);
+    return modulus / static_cast<double>(densities.size());
+  }
+
+  Point applied(const SurfaceLoad& load, const Point& at, const Point& normal) const {
+    Point force = plus_scaled({}, -load.pressure(at), normal);
+    for (int i = 0; i < model_->dimension(); ++i) force[i] += load.traction[i](at);
+    return force;
+  }
+
+  const SolidModel* model_;
+  SolidLaw law_;
+  std::shared_ptr<const MaterialFormulas> formulas_;
+  AskedGroups asked_;
+  EntityIndex loads_;
+  EntityIndex springs_;
+  LoadIntegrals spring_integrals_;
+  std::optional<HoldPool> pool_;
+  Pivot pivot_;
+};
+
+}  // namespace
+
+Observables solid_observables(const SolidCase& input, const SolidModel& model, const SolidLaw& law) {
+  const auto formulas = solid_formulas(input, model);
+  const auto bind_supports = [&model, law, formulas,
+                              quadrature = input.quadrature.value](std::span<const ReportEntry> entries) -> Reports {
+    const auto reports = std::make_shared<SupportReports>(entries, model, law, formulas, quadrature);
+    return [reports](const Solution& solution) { return (*reports)(solution); };
+  };
+  return {.fields = solid_fields(model, law, formulas),
+          .materials = model.material_of,
+          .components = model.dimension(),
+          .energy_density = strain_energy_field(model, law),
+          .bind_own_reports = bind_supports,
+          .formulas = formulas};
+}
+
+}  // namespace lobatto

@@ -1,0 +1,101 @@
+#include "physics/solid/screws.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "mesh/geometry/geometry.h"
+#include "mesh/geometry/vectors.h"
+#include "mesh/groups.h"
+#include "model/sampling/mapped_points.h"
+
+namespace lobatto {
+namespace {
+
+std::vector<PartExtent> part_extents(const Mesh& mesh, const Parts& parts) {
+  // [part][-lower, upper]
+  std::vector<double> reach(6 * static_cast<std::size_t>(parts.count), -std::numeric_limits<double>::infinity());
+  for (const Batch& batch : cell_batches(mesh))
+    for (const int cell : batch.cells) {
+      double* box = &reach[6 * static_cast<std::size_t>(parts.part[batch.block][cell])];
+      for (const Point& node : batch.cell_block().coordinates_of(cell))
+        for (int i = 0; i < 6; ++i) box[i] = std::max(box[i], i < 3 ? -node[i] : node[i - 3]);
+    }
+  mesh.communicator.reduce(std::span(reach), MPI_MAX);
+  std::vector<PartExtent> extents;
+  for (const double* box = reach.data(); box != reach.data() + reach.size(); box += 6)
+    extents.push_back({{(box[3] - box[0]) / 2, (box[4] - box[1]) / 2, (box[5] - box[2]) / 2},
+                       std::hypot(box[3] + box[0], box[4] + box[1], box[5] + box[2])});
+  return extents;
+}
+
+}  // namespace
+
+Screw PartExtent::displacement(const Point& at, const Point& direction) const {
+  const Point turn = plus_scaled({}, 1 / size, cross(difference(at, centre), direction));
+  return {direction[0], direction[1], direction[2], turn[0], turn[1], turn[2]};
+}
+
+Resistance::Resistance(const SolidModel& model, const Parts& parts)
+    : parts_(&parts), extents_(part_extents(*model.mesh, parts)), open_(parts.count), sums_(36 * extents_.size()) {
+  for (const Support& support : model.supports) {
+    for (const Group* group : support.groups)
+      for (const Entity& member : group->members)
+        for (const Point& at : held_coordinates(*model.mesh, *group, member))
+          add(part_of(member), extents_[part_of(member)].displacement(at, support.direction));
+    close_support();
+  }
+  for (const SurfaceLoad& load : model.loads) {
+    if (!load.spring.is_zero()) add_springs(load, *model.mesh);
+    close_support();
+  }
+  for (const Tether& tether : model.tethers) pin(part_of(tether.cell), tether.at);
+  close_support();
+}
+
+void Resistance::add_springs(const SurfaceLoad& load, const Mesh& mesh) {
+  for (const Batch& batch : batches_of(mesh, load.dimension, load.faces)) {
+    MappedRule rule(batch, 3);
+    for (const int cell : batch.cells)
+      for (const Point& at : rule.positions(cell))
+        if (load.spring(at) != 0) pin(part_of({batch.block, cell, 0}), at);
+  }
+}
+
+void Resistance::pin(int part, const Point& at) {
+  for (const Point& axis : coordinate_axes) add(part, extents_[part].displacement(at, axis));
+}
+
+void Resistance::repeat(int part, const Point& shift) {
+  for (const Point& axis : coordinate_axes) {
+    const Point turn = plus_scaled({}, 1 / extents_[part].size, cross(shift, axis));
+    add(part, {0, 0, 0, turn[0], turn[1], turn[2]});
+  }
+}
+
+void Resistance::add(int part, const Screw& row) {
+  OpenSum& sum = open_[part];
+  for (int k = 0; k < 36; ++k) sum.gram[k] += static_cast<long double>(row[k / 6]) * row[k % 6];
+  ++sum.count;
+}
+
+void Resistance::close_support() {
+  for (std::size_t part = 0; part < open_.size(); ++part) {
+    for (int k = 0; open_[part].count > 0 && k < 36; ++k)
+      sums_[36 * part + k] += static_cast<double>(open_[part].gram[k] / open_[part].count);
+    open_[part] = {};
+  }
+}
+
+void Resistance::gather(const Communicator& communicator) {
+  close_support();
+  communicator.reduce(std::span(sums_), MPI_SUM);
+}
+
+ScrewGram Resistance::of(int part) const {
+  ScrewGram gram{};
+  std::copy_n(&sums_[36 * static_cast<std::size_t>(part)], 36, gram.begin());
+  return gram;
+}
+
+}  // namespace lobatto

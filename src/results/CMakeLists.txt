@@ -1,0 +1,1 @@
+lobatto_module(results lobatto_model)

@@ -1,0 +1,86 @@
+#include "results/answers.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/log.h"
+#include "base/wording.h"
+
+namespace lobatto {
+namespace {
+
+std::string tuple(std::span<const double> values, int digits) {
+  return fmt::format("({:.{}g})", fmt::join(values, ", "), digits);
+}
+
+/// A coordinate that is only the rounding of the others reads 0.
+std::string place_text(std::vector<double> at, int digits) {
+  double largest = 0;
+  for (const double x : at) largest = std::max(largest, std::abs(x));
+  std::replace_if(
+      at.begin(), at.end(), [&](double x) { return std::abs(x) < 1e-14 * largest; }, 0.0);
+  return tuple(at, digits);
+}
+
+std::string value_text(const ReportValue& report) {
+  constexpr int digits = 8;
+  if (report.columns > 0) {
+    std::vector<std::string> rows;
+    for (std::size_t first = 0; first < report.values.size(); first += report.columns)
+      rows.push_back(tuple(std::span(report.values).subspan(first, report.columns), digits));
+    return fmt::format("({})", fmt::join(rows, ", "));
+  }
+  const std::string value =
+      report.is_list ? tuple(report.values, digits) : fmt::format("{:.{}g}", report.values.front(), digits);
+  return report.at.empty() ? value : value + " at " + place_text(report.at, digits / 2);
+}
+
+std::size_t longest_name(const std::vector<ReportValue>& reports) {
+  std::size_t width = 0;
+  for (const ReportValue& report : reports) width = std::max(width, report.name.size());
+  return width;
+}
+
+void log_reports(const std::vector<ReportValue>& reports) {
+  if (reports.empty()) return;
+  const std::size_t width = longest_name(reports);
+  log::info("");
+  for (const ReportValue& report : reports)
+    log::info(fmt::format("  {:<{}}  {}", report.name, width, value_text(report)));
+  log::info("");
+}
+
+void log_mode_reports(const std::vector<std::vector<ReportValue>>& modes) {
+  if (modes.empty() || modes.front().empty()) return;
+  const std::size_t width = longest_name(modes.front());
+  log::line("reports", "of each mode's shape, scaled to unit mass; they are not the response to any load");
+  log::info("");
+  for (std::size_t i = 0; i < modes.front().size(); ++i)
+    for (std::size_t mode = 0; mode < modes.size(); ++mode)
+      log::info(fmt::format("  {:<{}}  mode {:<{}}  {}", modes[mode][i].name, width, mode + 1,
+                            std::to_string(modes.size()).size(), value_text(modes[mode][i])));
+  log::info("");
+}
+
+}  // namespace
+
+void log_answers(const Summary& summary) {
+  log::line("solver", fmt::format("{} to a relative residual of {:.2g}{}",
+                                  counted(summary.solver.iterations, "iteration"), summary.solver.relative_residual,
+                                  summary.solver.reason == StopReason::round_off ? ", which is round-off" : ""));
+  if (summary.solver.refinement_iterations > 0)
+    log::line("refined",
+              counted(summary.solver.refinement_iterations, "more iteration") + ", for the digits of flows and forces");
+  if (!summary.errors.empty())
+    log::line("errors", fmt::format("L2 {:.4e}, H1 {:.4e}{}", summary.errors.at("l2"), summary.errors.at("h1"),
+                                    summary.mode_reports.empty() ? "" : ", of the last mode"));
+  log_reports(summary.reports);
+  log_mode_reports(summary.mode_reports);
+}
+
+}  // namespace lobatto

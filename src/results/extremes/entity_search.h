@@ -1,0 +1,45 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "results/extremes/local_fit.h"
+
+namespace lobatto {
+
+/// Finds the peaks between the nodes of entities of one kind. Peaks lie in the cube of cube_interpolant.h.
+///
+/// The control net of a LocalFit bounds the heights, and each of its local maxima starts a climb on the fit. Unless the
+/// fit is exact, a last climb is on the field itself.
+class EntitySearch {
+ public:
+  /// The objective must outlive this.
+  EntitySearch(const Objective& objective, const EntityKind& kind);
+
+  /// The entity's highest peak, if that is above `floor` and its nodes. Lowers the range's bound by what it learns.
+  std::optional<Peak> highest(int cell, double floor, HeightRange& range);
+
+  /// The peaks that reach `level`. Of a ridge, those are its ends on the entity's boundary.
+  std::vector<Peak> reaching(int cell, double level, HeightRange range);
+
+ private:
+  /// A corner, edge or side of the cube, or all of it: along each axis it is at 0 or at 1, or it spans the cube.
+  using Facet = BoundingBox;
+
+  bool select(int cell, double floor, HeightRange& range);
+  std::vector<Peak> starts_on(const Facet& facet, double floor, double bound) const;
+  Peak climb_from(const Point& start, const Facet& facet, double floor);
+  Peak climb_field(const Point& start, Facet facet) const;
+
+  const Objective* objective_;
+  EntityKind kind_;
+  Facet cube_{};
+  std::array<std::optional<LocalFit>, 3> fits_;  ///< of rising degree, each made when it is first needed
+
+  int cell_ = 0;
+  LocalFit* fit_ = nullptr;
+  bool is_rough_ = false;  ///< no polynomial follows the field: it jumps inside the cell, or is mere rounding
+};
+
+}  // namespace lobatto

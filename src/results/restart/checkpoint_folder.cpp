@@ -1,0 +1,67 @@
+#include "results/restart/checkpoint_folder.h"
+
+#include <nlohmann/json.hpp>
+
+#include "base/file_contents.h"
+#include "io/folder/file_moves.h"
+#include "io/folder/layout.h"
+#include "results/restart/kept_files.h"
+#include "results/restart/saved_totals.h"
+
+namespace lobatto {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Whether the results in `folder` are those of a run that converged with these totals.
+bool has_ended_with(const fs::path& folder, const Summary& totals) {
+  try {
+    const auto summary = nlohmann::json::parse(contents_of(folder / layout::summary));
+    const nlohmann::json& solver = summary.at("solver");
+    return summary.at("status") == "converged" && solver.at("steps") == totals.solver.steps &&
+           solver.at("iterations") == totals.solver.iterations &&
+           solver.at("relative_residual") == totals.solver.relative_residual;
+  } catch (const nlohmann::json::exception&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+fs::path checkpoint_state_file(const fs::path& output) { return output / layout::checkpoint / "state.bin"; }
+
+fs::path checkpoint_log_file(const fs::path& output) { return output / layout::checkpoint / "state.bin.series"; }
+
+std::vector<fs::path> checkpoint_files(const fs::path& output) {
+  const fs::path state = checkpoint_state_file(output);
+  std::vector<fs::path> files;
+  if (std::error_code absent; !fs::is_directory(state.parent_path(), absent)) return files;
+  if (is_checkpoint_file(state)) files.push_back(state);
+  for (const fs::path& file : {draft_of_checkpoint_file(state), checkpoint_log_file(output)})
+    if (is_present(file)) files.push_back(file);
+  for (fs::path& file : KeptFiles({}, state.parent_path()).others()) files.push_back(std::move(file));
+  return files;
+}
+
+bool has_unfinished_checkpoint(const fs::path& output) {
+  if (!is_checkpoint_file(checkpoint_state_file(output))) return false;
+  try {
+    const CheckpointFile file(checkpoint_state_file(output), Communicator::self());
+    Summary totals;
+    take_totals(file, totals);
+    // A run that diverged before its own first checkpoint has moved the finished one's results.
+    return !may_be_last_step(file) ||
+           !(has_ended_with(output, totals) || has_ended_with(output / layout::earlier_results, totals));
+  } catch (const Error&) {
+    return true;
+  }
+}
+
+void discard_checkpoint(const fs::path& output) {
+  const std::vector<fs::path> files = checkpoint_files(output);
+  for (const fs::path& file : files) fs::remove(file);
+  const fs::path folder = output / layout::checkpoint;
+  if (!files.empty() && is_plain_folder(folder) && fs::is_empty(folder)) fs::remove(folder);
+}
+
+}  // namespace lobatto

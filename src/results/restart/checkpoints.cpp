@@ -1,0 +1,148 @@
+#include "results/restart/checkpoints.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <iterator>
+#include <utility>
+
+#include "base/log.h"
+#include "io/folder/file_moves.h"
+#include "io/output_file.h"
+#include "results/restart/checkpoint_folder.h"
+#include "results/restart/folder_checks.h"
+#include "results/restart/identity.h"
+#include "results/restart/saved_totals.h"
+
+namespace lobatto {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view number_prefix = "number ";
+
+std::atomic<bool> stop_requested = false;
+
+void request_stop(int /*signal*/) { stop_requested = true; }
+
+/// Or the fault would show only at the first checkpoint, which may be at the job's time limit.
+void require_usable(const fs::path& folder) {
+  if (!fs::exists(fs::symlink_status(folder))) return;
+  if (fs::is_directory(folder) && access(folder.c_str(), W_OK | X_OK) == 0) return;
+  throw input_error({folder.string()}, "checkpoints go here, but it is not a folder that can be written to",
+                    "Move it away, or name another folder with --output.");
+}
+
+}  // namespace
+
+Checkpoints::Checkpoints(Job& job, Recorder& recorder, const Space& space, int components)
+    : job_(&job),
+      recorder_(&recorder),
+      space_(&space),
+      components_(components),
+      folder_(job.folder->path() / layout::checkpoint),
+      series_(job),
+      digests_(point_file_digests(job.input, job.mesh.communicator)) {
+  on_root(job.mesh.communicator, [&] { require_usable(folder_); });
+}
+
+void Checkpoints::identify() {
+  if (!identity_.empty()) return;
+  identity_ = identity_of(job_->input, digests_, *space_);
+  keys_ = node_keys(*space_);
+}
+
+std::optional<State> Checkpoints::restore(State state) {
+  if (!job_->restart) return std::nullopt;
+  const Communicator& communicator = job_->mesh.communicator;
+  const fs::path state_file = checkpoint_state_file(job_->folder->path());
+  std::error_code ignored;
+  if (!communicator.any(communicator.is_root() && fs::exists(state_file, ignored))) {
+    log::line("restart", "there is no checkpoint yet, so the run starts from the beginning");
+    return std::nullopt;
+  }
+  const CheckpointFile file(state_file, communicator);
+  identify();
+  require_same_problem(file, identity_, job_->input, digests_);
+  const auto arrays = static_cast<int>(state.arrays.size());
+  if (file.width() != arrays * components_) throw damaged_checkpoint(file.path(), "it has other vectors");
+
+  for (const auto& entry : file.entries())
+    if (entry.first.starts_with(number_prefix))
+      for (const double number : numbers_in<double>(entry.second))
+        state.numbers[entry.first.substr(number_prefix.size())] = number;
+  const std::vector<double> values = file.values_of(keys_);
+  for (std::size_t i = 0; i < values.size(); ++i) state.arrays[i / components_ % arrays].values.push_back(values[i]);
+  take_totals(file, job_->summary);
+  recorder_->progress() = series_.restore(file);
+  owns_folder_ = has_just_restored_ = has_strays_ = true;
+  log::line("restart", fmt::format("from the checkpoint of step {}", job_->summary.solver.steps));
+  return state;
+}
+
+/// Another run's state must never be found beside this one's frames.
+void Checkpoints::take_over_folder() {
+  if (!std::exchange(owns_folder_, true))
+    on_root(job_->mesh.communicator, [&] { discard_checkpoint(job_->folder->path()); });
+}
+
+void Checkpoints::save(const State& state, bool is_last) {
+  const Stopwatch clock;
+  const Communicator& communicator = job_->mesh.communicator;
+  const fs::path state_file = checkpoint_state_file(job_->folder->path());
+  identify();
+  CheckpointEntries entries = identity_;
+  for (const auto& [name, number] : state.numbers)
+    entries[std::string(number_prefix) + name] = as_bytes<double>({number});
+  add_totals(job_->summary, is_last, entries);
+  take_over_folder();
+  on_root(communicator, [&] {
+    fs::create_directory(folder_);
+    if (is_present(state_file) && !is_checkpoint_file(state_file)) set_aside(state_file, "a checkpoint");
+    series_.save(recorder_->progress(), entries);
+  });
+
+  std::vector<double> values;
+  communicator.together([&] { values.reserve(space_->owned_count * state.arrays.size() * components_); });
+  for (std::size_t node = 0; node < static_cast<std::size_t>(space_->owned_count); ++node)
+    for (const State::NodalArray& array : state.arrays)
+      std::copy_n(&array.values[node * components_], components_, std::back_inserter(values));
+  write_checkpoint_file(state_file, communicator, entries, std::span(keys_).first(space_->owned_count),
+                        static_cast<int>(state.arrays.size()) * components_, values);
+  if (std::exchange(has_strays_, false)) on_root(communicator, [&] { series_.remove_strays(); });
+  since_saved_.lap();
+  job_->summary.seconds.output += clock.seconds();
+}
+
+std::optional<Error> Checkpoints::save_if_due(const Step& step) {
+  const bool is_last = step.is_last;
+  const CheckpointSettings& settings = job_->input.checkpoint;
+  std::array<int, 2> wishes{stop_requested && !is_last,
+                            settings.minutes && (is_last || since_saved_.seconds() >= 60 * *settings.minutes)};
+  job_->mesh.communicator.reduce(std::span<int>(wishes), MPI_MAX);
+  const bool stops = wishes[0] != 0;
+  const bool is_due =
+      wishes[1] != 0 || (settings.every && step.number > 0 && (is_last || step.number % *settings.every == 0));
+  const bool is_saved = std::exchange(has_just_restored_, false) && !is_last;
+  if (job_->overwrite) take_over_folder();  // now, so that no restart of this run goes on from the other's checkpoint
+  if ((stops || is_due) && !is_saved) save(step.state(), is_last);
+  if (!stops) return std::nullopt;
+  return Error(
+      ExitStatus::interrupted, {},
+      fmt::format("stopped by a signal after step {}, with a checkpoint in '{}'", step.number, folder_.string()),
+      "To go on, run the same command with --restart.");
+}
+
+void listen_for_stop(const Case& input) {
+  struct sigaction action {};
+  action.sa_handler = input.has_steps ? request_stop : SIG_IGN;
+  action.sa_flags = SA_RESTART;
+  sigaction(SIGUSR1, &action, nullptr);
+  if (input.has_steps) sigaction(SIGTERM, &action, nullptr);
+}
+
+}  // namespace lobatto

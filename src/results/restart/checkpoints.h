@@ -1,0 +1,56 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/stopwatch.h"
+#include "io/checkpoint/checkpoint_file.h"
+#include "results/observer.h"
+#include "results/recorder.h"
+#include "results/restart/identity.h"
+#include "results/restart/saved_series.h"
+
+namespace lobatto {
+
+/// Saves a series of time or load steps as the case asks, or when a signal does, and brings it back for `--restart`.
+/// Everything is collective; so are its errors.
+class Checkpoints {
+ public:
+  Checkpoints(Job& job, Recorder& recorder, const Space& space, int components);
+
+  /// Fills in the state's numbers and arrays, if the job restarts and its folder has a checkpoint. The summary's totals
+  /// and the recorder are then as they were just before that step was recorded, so record it again.
+  std::optional<State> restore(State state);
+
+  /// Call it just before the step is recorded, with the totals in the summary. If a signal has asked the run to stop,
+  /// it saves the step and returns the Error to end with.
+  std::optional<Error> save_if_due(const Step& step);
+
+ private:
+  void identify();
+  void take_over_folder();
+  void save(const State& state, bool is_last);
+
+  Job* job_;
+  Recorder* recorder_;
+  const Space* space_;
+  int components_;
+  std::filesystem::path folder_;
+  SavedSeries series_;
+  FileDigests digests_;         ///< of the point files, as they were when the run read them
+  CheckpointEntries identity_;  ///< this and the next are worked out when first needed
+  std::vector<NodeKey> keys_;
+  bool owns_folder_ = false;  ///< the checkpoint there is of this run
+  bool has_just_restored_ = false;
+  bool has_strays_ = false;  ///< the run that is being continued may have kept files after its checkpoint
+  Stopwatch since_saved_;
+};
+
+/// If the case has steps, SIGTERM and SIGUSR1 will stop it after one, with a checkpoint. If not, SIGUSR1 is ignored.
+void listen_for_stop(const Case& input);
+
+}  // namespace lobatto

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "io/checkpoint/checkpoint_file.h"
+#include "model/case/case.h"
+#include "results/restart/case_identity.h"
+#include "space/space.h"
+
+namespace lobatto {
+
+/// For all of this rank's nodes. They come from the shapes and places of the cells around each. Collective.
+std::vector<NodeKey> node_keys(const Space& space);
+
+/// Entries that tell one problem from another: the mesh, the degree, and the parts of the case that a restart must not
+/// change. They do not depend on the partition. Collective.
+CheckpointEntries identity_of(const Case& input, const FileDigests& digests, const Space& space);
+
+/// Throws an Error that names the first difference.
+void require_same_problem(const CheckpointFile& file, const CheckpointEntries& identity, const Case& input,
+                          const FileDigests& digests);
+
+}  // namespace lobatto

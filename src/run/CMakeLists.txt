@@ -1,0 +1,1 @@
+lobatto_module(run lobatto_analysis lobatto_physics)

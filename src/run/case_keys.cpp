@@ -1,0 +1,260 @@
+#include "run/case_keys.h"
+
+#include "model/case/point_source.h"
+#include "run/registry.h"
+
+namespace lobatto::schema {
+namespace {
+
+// Keys are completed in the order of their record, so a default may depend on the keys before it.
+
+/// The one of three texts that suits a box's dimension.
+std::string by_dimension(const Value& box, const std::vector<std::string>& texts) {
+  return texts.at(box["cells"].children.size() - 1);
+}
+
+std::string default_lower(const Value& box, const Study& /*study*/) {
+  return by_dimension(box, {"[0]", "[0, 0]", "[0, 0, 0]"});
+}
+std::string default_upper(const Value& box, const Study& /*study*/) {
+  return by_dimension(box, {"[1]", "[1, 1]", "[1, 1, 1]"});
+}
+std::string default_shape(const Value& box, const Study& /*study*/) {
+  return by_dimension(box, {"line", "quad", "hex"});
+}
+std::string default_quadrature(const Value& root, const Study& /*study*/) {
+  return std::to_string(root["degree"].integer() + 2);
+}
+
+KeyRule box() {
+  return record({
+      per_direction(integer(1, 1e9))
+          .as("cells", "The cells along each direction. Its length is the box's dimension.")
+          .required(),
+      per_direction(constant()).as("lower", "The lowest corner.").by_default("all 0", default_lower),
+      per_direction(constant()).as("upper", "The highest corner.").by_default("all 1", default_upper),
+      choice({"line", "quad", "tri", "hex", "tet"})
+          .as("shape", "The cells' shape.")
+          .by_default("line, quad or hex", default_shape),
+      constant()
+          .above(0)
+          .at_most(1)
+          .as("kershaw",
+              "Distorts the cells by the Kershaw map, more as it falls from 1. That needs a multiple of 6 cells along "
+              "x, and even counts along y and z.")
+          .by_default("1"),
+      constant()
+          .as("warp",
+              "Shifts every coordinate of a vertex of the unit box by this times sin(pi x) sin(pi y) sin(pi z).")
+          .by_default("0"),
+  });
+}
+
+KeyRule mesh() {
+  return record({
+                    KeyRule(Kind::name).as("file", "A Gmsh, Exodus II or Abaqus file, relative to the case file."),
+                    box().as("box", "A generated mesh, with the groups `xmin`, `xmax`, `ymin` and so on."),
+                    constant()
+                        .above(0)
+                        .as("scale", "Multiplies the mesh's coordinates. All else in the case uses the scaled ones.")
+                        .by_default("1"),
+                    integer(0, 30).as("refine", "How many times every edge is halved.").by_default("0"),
+                    boolean().as("periodic",
+                                 "Whether the sides that the file's `$Periodic` section pairs share their unknowns. A "
+                                 "file with such sides needs it, unless all of them have a condition."),
+                    choice({"join", "apart"})
+                        .as("seams",
+                            "Where parts touch, or nearly, without sharing nodes: `join` merges the nodes that "
+                            "coincide, which must leave no unlike faces, and `apart` keeps the crack or gap. A mesh "
+                            "with such parts needs it."),
+                })
+      .with_one_of({"file", "box"});
+}
+
+KeyRule all_free_to_change(KeyRule keys) {
+  for (KeyRule& part : keys.parts) part.is_free_to_change = true;
+  return keys;
+}
+
+KeyRule solver() {
+  const KeyRule stopping = record({
+      constant()
+          .above(0)
+          .below(1)
+          .as("rtol",
+              "The solve ends when the residual's 2-norm is under this times the right-hand side's, or is down to "
+              "round-off.")
+          .by_default("1.0e-8"),
+      integer(1, 1e9).as("max_iterations", "A solve that needs more has not converged.").by_default("10000"),
+  });
+  const KeyRule methods = record({
+      choice({"cg", "gmres", "petsc"})
+          .as("krylov",
+              "`cg` gives way to `gmres` where the operator is not symmetric; both stay on the device. `petsc` is the "
+              "KSP that the options after `--` choose.")
+          .by_default("cg"),
+      choice({"multigrid", "jacobi", "amg", "none"})
+          .as("preconditioner", "`multigrid` coarsens the degree; `amg` is BoomerAMG on the fully assembled matrix.")
+          .by_default("multigrid"),
+      choice({"auto", "jacobi", "schwarz"})
+          .as("smoother",
+              "For multigrid. `schwarz` solves on overlapping hexahedra or quadrilaterals; `auto` takes it where they "
+              "are stretched, sheared or anisotropic.")
+          .by_default("auto"),
+      choice({"mixed", "double"})
+          .as("precision", "`mixed` lets the preconditioner work in single precision. The solution is always double.")
+          .by_default("mixed"),
+      boolean()
+          .as("deterministic",
+              "Sums in a fixed order, so that a run repeats bit for bit on the same ranks and backend.")
+          .by_default("false"),
+  });
+  std::vector<std::string> with_load_steps = users_of_steps();
+  std::erase(with_load_steps, name_of(Analysis::transient));
+  const KeyRule load_steps =
+      integer(1, 1e6)
+          .as("load_steps", "The equal steps in which the loads are applied. One that fails is cut back.")
+          .used_by(with_load_steps)
+          .by_default("1");
+  return joined({all_free_to_change(stopping), keys_of_physics(&PhysicsKeys::solver), record({load_steps}),
+                 all_free_to_change(methods)});
+}
+
+KeyRule time() {
+  const KeyRule span = record({
+      constant().above(0).as("end", "The analysis runs from 0 to this time.").required(),
+      constant().above(0).as("step", "The time between rows of the history; with `tolerance`, the first step."),
+  });
+  const KeyRule initial =
+      expression()
+          .as("initial", "The solution at time 0. It may be left out, for 0, if all the other given values start at 0.")
+          .implying("0");
+  const KeyRule control = record({
+      constant().above(0).below(1).as("tolerance", "The relative error a step. It turns on adaptive steps."),
+      constant().above(0).as("max_step", "The longest step.").only_with({"tolerance"}),
+      list(constant().at_least(0)).as("stops", "Times at which the history must have a row.").by_default("[]"),
+  });
+  return joined({all_free_to_change(span), record({initial}), all_free_to_change(control)})
+      .with_any_of({"step", "tolerance"});
+}
+
+KeyRule checkpoint() {
+  return record({
+      integer(1, 1e9).as("every", "Writes a checkpoint after this many steps."),
+      constant().above(0).as("minutes", "Writes one when this much wall-clock time has passed since the last."),
+  });
+}
+
+KeyRule material() {
+  return joined({record({groups().as("groups", "Its cells. Without it, all the cells that no other material has.")}),
+                 keys_of_physics(&PhysicsKeys::material)});
+}
+
+KeyRule boundary() {
+  const KeyRule conditions = keys_of_physics(&PhysicsKeys::boundary);
+  return joined(
+      {record({groups().as("groups", "Where it applies.").required()}).with_any_of(independent_keys(conditions)),
+       conditions});
+}
+
+KeyRule points() {
+  const KeyRule where = record({
+      per_direction(expression().uniform()).as("at", "One point."),
+      KeyRule(Kind::name)
+          .as("file",
+              "A point file, relative to the case file. Its columns are named like the keys here, with `x`, `y`, `z` "
+              "for `at`."),
+  });
+  KeyRule rule =
+      list(joined({where, keys_of_physics(&PhysicsKeys::point), record({point_scale_key(), point_outside_key()})})
+               .with_one_of({"at", "file"}));
+  for (const Physics& physics : all_physics())
+    if (!physics.keys.point.parts.empty()) rule.physics.push_back(physics.name);
+  return rule;
+}
+
+/// `physics` and `analysis` decide what all the other keys mean.
+KeyRule choice_of_study() {
+  std::vector<std::string> names;
+  for (const Physics& physics : all_physics())
+    if (!physics.is_chosen_by_analysis) names.push_back(physics.name);
+  std::vector<std::string> analyses;
+  for (const Analysis analysis : all_analyses) analyses.emplace_back(name_of(analysis));
+  return record({
+      integer(1, 1)
+          .as("format", "The version of the case format.")
+          .by_default("1")
+          .deciding()
+          .advising("A later format needs a newer lobatto."),
+      choice(names).as("physics", "The equation.").by_default(names.front()).deciding(),
+      choice(analyses)
+          .as("analysis",
+              "What is solved for. `fit` needs no physics. A case with `time`, `modes` or `fit` must state it.")
+          .by_default(analyses.front())
+          .deciding(),
+  });
+}
+
+/// A restart compares the mesh by its cells and groups, and the degree with it, so their keys are free.
+KeyRule discretization() {
+  return record({
+      KeyRule(Kind::parameters, {constant()})
+          .as("parameters", "Named numbers for expressions. They may use each other, in any order.")
+          .by_default("{}"),
+      mesh().as("mesh", "Where the mesh comes from.").required().free_to_change(),
+      integer(1, 12).as("degree", "The polynomial degree.").by_default("2").free_to_change(),
+      integer(1, 20)
+          .as("quadrature", "The quadrature points along each direction; too few for the element are refused.")
+          .by_default("degree + 2", default_quadrature),
+  });
+}
+
+KeyRule body_and_analysis() {
+  const std::vector<std::string> physical{"steady", "transient", "modal"};
+  KeyRule keys = record({
+      list(material()).at_least(1).as("materials", "Every cell gets exactly one.").used_by(physical).required(),
+      list(boundary())
+          .as("boundaries",
+              "A face that none names is insulated, or free. Where they overlap, loads add, a fixed value overrides "
+              "loads, and the later fixed value wins.")
+          .used_by(physical)
+          .by_default("[]"),
+      points().as("points", "Loads, conductances, springs and masses at points.").used_by(physical).by_default("[]"),
+      time().as("time", "The time steps.").used_by({"transient"}).required(),
+      record({integer(1, 1000).as("count", "How many of the lowest are found.").by_default("6")})
+          .as("modes", "The eigenvalues and their modes.")
+          .used_by({"modal"})
+          .by_default("{}"),
+  });
+  for (const Physics& physics : all_physics())
+    if (physics.is_chosen_by_analysis)
+      for (KeyRule part : physics.keys.top_level.parts) keys.parts.push_back(std::move(part).used_by({physics.name}));
+  return keys;
+}
+
+KeyRule solver_and_results() {
+  return record({
+      KeyRule(Kind::either, {expression(), per_direction(expression())})
+          .as("exact", "The exact solution. It adds `errors.l2` and `errors.h1` to the summary.")
+          .used_by({"steady", "transient", "fit"})
+          .free_to_change(),
+      solver().as("solver", "How the equations are solved.").by_default("{}"),
+      KeyRule(Kind::named, {report_keys()})
+          .as("report", "Named numbers, printed and stored in this order.")
+          .by_default("{}"),
+      output_keys().as("output", "What is written besides the summary.").by_default("{}"),
+      checkpoint()
+          .as("checkpoint", "When to save the state for `--restart`.")
+          .used_by(users_of_steps())
+          .free_to_change(),
+  });
+}
+
+}  // namespace
+
+KeyRule case_keys() {
+  return joined({choice_of_study(), discretization(), keys_of_physics(&PhysicsKeys::top_level), body_and_analysis(),
+                 solver_and_results()});
+}
+
+}  // namespace lobatto::schema

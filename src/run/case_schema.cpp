@@ -1,0 +1,51 @@
+#include "run/case_schema.h"
+
+#include <stdexcept>
+#include <utility>
+#include <vector>
+
+#include "run/case_keys.h"
+#include "run/lacking_features.h"
+#include "run/registry.h"
+
+namespace lobatto {
+namespace {
+
+Study study_for(const Physics& physics, Analysis analysis) {
+  return {.physics = physics.is_chosen_by_analysis ? all_physics().front().name : physics.name,
+          .analysis = name_of(analysis),
+          .fields = physics.fields,
+          .default_fields = physics.default_fields,
+          .has_time = analysis == Analysis::transient,
+          .has_temperature = physics.solves_temperature && analysis != Analysis::modal,
+          .has_loads = analysis != Analysis::modal};
+}
+
+std::vector<Study> all_studies() {
+  std::vector<Study> studies;
+  for (const Physics& physics : all_physics())
+    for (const Analysis analysis : physics.analyses) studies.push_back(study_for(physics, analysis));
+  return studies;
+}
+
+std::pair<const Physics*, Analysis> find_study(const Study& study) {
+  for (const Physics& physics : all_physics())
+    for (const Analysis analysis : physics.analyses)
+      if (const Study known = study_for(physics, analysis);
+          known.physics == study.physics && known.analysis == study.analysis)
+        return {&physics, analysis};
+  throw std::logic_error("the study is not in the registry");
+}
+
+}  // namespace
+
+const Schema& case_schema() {
+  static const Schema schema(schema::case_keys(), all_studies(), lacking_keys(), lacking_values());
+  return schema;
+}
+
+const Physics& physics_of(const Study& study) { return *find_study(study).first; }
+
+Analysis analysis_of(const Study& study) { return find_study(study).second; }
+
+}  // namespace lobatto

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "io/summary.h"
+#include "mesh/mesh.h"
+
+namespace lobatto {
+
+std::string describe_memory(double host_bytes, double device_bytes, int ranks);
+
+/// The mesh and the backend. Collective.
+void log_start(const Summary& summary, const Mesh& mesh);
+
+void log_unknowns(const Summary& summary);
+
+/// What the run cost, and where its files are.
+void log_end(const Summary& summary, const std::filesystem::path& folder);
+
+}  // namespace lobatto

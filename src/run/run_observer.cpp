@@ -1,0 +1,29 @@
+#include "run/run_observer.h"
+
+#include <utility>
+
+#include "run/log.h"
+#include "run/summary.h"
+
+namespace lobatto {
+
+void RunObserver::count_unknowns(std::int64_t count) {
+  job_->summary.dofs = count;
+  log_unknowns(job_->summary);
+}
+
+std::optional<State> RunObserver::begin_steps(const Dofs& dofs, State empty_state, Totals& totals) {
+  checkpoints_.emplace(*job_, *recorder_, dofs.space(), dofs.components());
+  std::optional<State> saved = checkpoints_->restore(std::move(empty_state));
+  totals = {job_->summary.solver, job_->summary.seconds.solve};
+  return saved;
+}
+
+std::optional<Error> RunObserver::record_step(const Step& step) {
+  record_totals(job_->summary, step.totals);
+  std::optional<Error> stop = checkpoints_ ? checkpoints_->save_if_due(step) : std::nullopt;
+  recorder_->record_step(step.number, step.solution, step.is_last);
+  return stop;
+}
+
+}  // namespace lobatto

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "results/observer.h"
+#include "results/restart/checkpoints.h"
+
+namespace lobatto {
+
+/// Puts what an analysis tells into the log, the summary, the output folder and checkpoints.
+class RunObserver final : public Observer {
+ public:
+  /// Both must outlive this.
+  RunObserver(Job& job, Recorder& recorder) : job_(&job), recorder_(&recorder) {}
+
+  void count_unknowns(std::int64_t count) override;
+  std::optional<State> begin_steps(const Dofs& dofs, State empty_state, Totals& totals) override;
+  bool reads_step(int number, bool is_last) const override { return recorder_->reads_step(number, is_last); }
+  std::optional<Error> record_step(const Step& step) override;
+
+ private:
+  Job* job_;
+  Recorder* recorder_;
+  std::optional<Checkpoints> checkpoints_;
+};
+
+}  // namespace lobatto
