@@ -173,8 +173,10 @@ std::vector<double> residual_of(const Posed& posed) {
 
 Mesh make_mesh(const MeshRecipe& recipe) {
   const Communicator world = Communicator::world();
-  Mesh on_root = scrambled_mesh(recipe.grid, 1, 7);
-  return distribute(world.is_root() ? whole_mesh(std::move(on_root), recipe) : Mesh(), world);
+  Mesh mesh = whole_mesh(scrambled_mesh(recipe.grid, 1, 7), recipe);
+  for (Group& group : mesh.groups) world.broadcast(group.has_inner_faces);  // only the root has cells
+  mesh.communicator = world;
+  return distribute(std::move(mesh));
 }
 
 std::vector<Grid> all_grids() {

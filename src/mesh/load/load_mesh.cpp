@@ -3,11 +3,12 @@
 #include <fmt/core.h>
 
 #include "base/log.h"
+#include "base/petsc.h"
 #include "base/phase.h"
 #include "base/suggest.h"
 #include "mesh/generate/box.h"
 #include "mesh/plex/distribute.h"
-#include "mesh/plex/partition.h"
+#include "mesh/plex/view.h"
 #include "mesh/read/assemble/assemble.h"
 #include "mesh/read/exodus/netcdf_file.h"
 #include "mesh/read/gmsh/reader.h"
@@ -52,19 +53,23 @@ Mesh partitioned_mesh(const MeshSource& source, const Communicator& communicator
   if (source.refine < 0 || source.refine > 30)
     throw input_error(source.place, fmt::format("the mesh cannot be refined {} times", source.refine),
                       "Give 0 or a small number: each refinement halves the cells in every direction.");
-  if (!source.box) return distribute(mesh_in_file(source, communicator, review), communicator);
+  if (!source.box) return distribute(mesh_in_file(source, communicator, review));
   if (source.periodic.value_or(false))
     throw input_error(source.place, "a box cannot be periodic",
                       "Remove mesh.periodic, or use a Gmsh file that has a $Periodic section.");
   Mesh box = make_box(source, communicator);
-  return partitioner_is_chosen() ? distribute(std::move(box), communicator) : with_rim_first(std::move(box));
+  if (petsc::user_gave("-petscpartitioner_type")) return distribute(std::move(box));
+  put_rim_first(box);  // each rank has made its own part
+  return box;
 }
 
 }  // namespace
 
 Mesh load_mesh(const MeshSource& source, const Communicator& communicator, const Review& review) {
   const Phase phase("Mesh");
-  return refine(partitioned_mesh(source, communicator, review), source.refine, source.place);
+  Mesh mesh = refine(partitioned_mesh(source, communicator, review), source.refine, source.place);
+  plex::view_from_options(mesh);
+  return mesh;
 }
 
 Mesh load_mesh(const MeshSource& source, const Communicator& communicator) {

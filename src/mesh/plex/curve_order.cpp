@@ -4,8 +4,10 @@
 #include <numeric>
 #include <tuple>
 
+#include "base/exchange.h"
 #include "mesh/geometry/geometry.h"
-#include "mesh/plex/migrate.h"
+#include "mesh/plex/cell_order.h"
+#include "mesh/plex/migration.h"
 
 namespace lobatto {
 namespace {
@@ -65,15 +67,17 @@ std::vector<std::uint64_t> even_splitters(const CurveKeys& keys, const Communica
   return splitters;
 }
 
-CellTable ranks_on_curve(const CurveKeys& keys, const Communicator& communicator) {
+/// The cells of all ranks that lie on this rank's stretch of the curve.
+std::vector<plex::CellAddress> cells_on_stretch(const CurveKeys& keys, const Communicator& communicator) {
   const std::vector<std::uint64_t> splitters = even_splitters(keys, communicator);
-  CellTable ranks;
-  for (const auto& list : keys) {
-    std::vector<int>& own = ranks.emplace_back();
-    for (const std::uint64_t key : list)
-      own.push_back(static_cast<int>(std::upper_bound(splitters.begin(), splitters.end(), key) - splitters.begin()));
+  Mail<plex::CellAddress> addresses;
+  for (int block = 0; block < std::ssize(keys); ++block) {
+    for (int cell = 0; cell < std::ssize(keys[block]); ++cell) {
+      const auto next_stretch = std::upper_bound(splitters.begin(), splitters.end(), keys[block][cell]);
+      addresses[static_cast<int>(next_stretch - splitters.begin())].push_back({communicator.rank(), block, cell});
+    }
   }
-  return ranks;
+  return deliver(communicator, std::move(addresses));
 }
 
 /// The block's different cells in the order of their keys. `kept` gets the one that stands for each cell.
@@ -108,7 +112,7 @@ Mesh in_curve_order(Mesh mesh, const CurveKeys& keys) {
   for (std::size_t b = 0; b < keys.size(); ++b) cells.push_back(distinct_cells(mesh, mesh.blocks[b], keys[b], kept[b]));
   for (Group& group : mesh.groups)
     for (Entity& member : group.members) member.cell = kept[member.block][member.cell];
-  mesh = select_cells(mesh, cells);
+  keep_cells(mesh, cells);
   for (Group& group : mesh.groups)
     group.members.erase(std::unique(group.members.begin(), group.members.end()), group.members.end());
   return mesh;
@@ -120,8 +124,8 @@ Mesh spread_along_curve(Mesh mesh) {
   const Communicator communicator = mesh.communicator;
   const BoundingBox box = bounding_box(mesh);
   if (communicator.size() > 1) {
-    const CellTable ranks = ranks_on_curve(curve_keys(mesh, box), communicator);
-    mesh = migrate(std::move(mesh), ranks);
+    const plex::Migration migration(mesh, cells_on_stretch(curve_keys(mesh, box), communicator));
+    migration.move(mesh);
   }
   communicator.together([&] {
     const CurveKeys keys = curve_keys(mesh, box);

@@ -1,14 +1,12 @@
 #pragma once
 
-#include "mesh/plex/migrate.h"
+#include "mesh/plex/cell_order.h"
+#include "mesh/plex/migration.h"
 
-namespace lobatto {
+namespace lobatto::plex {
 
-/// A rank for each of this rank's cells, chosen in parallel by PETSc's partitioner from the graph of cells that share a
-/// face. Collective.
-CellTable partition(const Mesh& mesh);
+/// Has DMPlexDistribute partition and move the mesh's cells and faces, and returns where this rank's new cells came
+/// from. `weights` is as for rebalance(). Collective.
+std::vector<CellAddress> partition(const Mesh& mesh, const CellTable& weights);
 
-/// Whether PETSc's options name a partitioner.
-bool partitioner_is_chosen();
-
-}  // namespace lobatto
+}  // namespace lobatto::plex

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "mesh/mesh.h"
+
+// Reorders the cells within one rank.
+namespace lobatto {
+
+/// [block][a number for each of some cells]
+using CellTable = std::vector<std::vector<int>>;
+
+/// The `wanted` rows of a table that has `count` rows, in that order.
+template <class T>
+std::vector<T> rows_of(const std::vector<T>& table, int count, const std::vector<int>& wanted) {
+  const std::size_t width = table.size() / std::max(count, 1);
+  std::vector<T> result;
+  result.reserve(width * wanted.size());
+  for (const int row : wanted)
+    result.insert(result.end(), table.data() + width * row, table.data() + width * (row + 1));
+  return result;
+}
+
+/// Keeps these of this rank's cells, in this order, with their groups and periodic entities. Vertices are renumbered
+/// in the order that the cells meet them, and CellBlock::rim_count becomes 0.
+void keep_cells(Mesh& mesh, const CellTable& cells);
+
+/// Puts first the cells with a shared or periodic vertex, sets CellBlock::rim_count, and otherwise keeps the order.
+/// Returns the index that each cell had. Collective.
+CellTable put_rim_first(Mesh& mesh);
+
+}  // namespace lobatto
