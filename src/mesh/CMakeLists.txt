@@ -1,2 +1,2 @@
 lobatto_module(mesh lobatto_basis)
-target_link_libraries(lobatto_mesh PRIVATE PkgConfig::netCDF lobatto_space)
+target_link_libraries(lobatto_mesh PRIVATE PkgConfig::netCDF)

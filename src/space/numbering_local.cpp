@@ -4,8 +4,8 @@
 #include <tuple>
 
 #include "basis/symmetry.h"
+#include "mesh/topology/entity_table.h"
 #include "space/numbering.h"
-#include "space/numbering_table.h"
 
 namespace lobatto {
 namespace {

@@ -6,9 +6,9 @@
 #include "base/phase.h"
 #include "mesh/footprint.h"
 #include "mesh/geometry/geometry.h"
+#include "mesh/refine/fine_vertices.h"
 #include "mesh/refine/refinement_pattern.h"
 #include "mesh/topology/periodic.h"
-#include "space/space.h"
 
 namespace lobatto {
 namespace {
@@ -27,25 +27,15 @@ void require_room(const Mesh& mesh, int times, const Place& place) {
   footprint.require_room(place, "Refine fewer times, or use more ranks and nodes.");
 }
 
-/// The fine mesh's vertices are the nodes of the coarse mesh's space of degree 2, with periodic sides left apart.
-Space make_fine_vertices(Mesh& coarse) {
-  std::vector<PeriodicEntity> periodic = std::exchange(coarse.periodic, {});
-  Space space = make_space(coarse, 2);
-  coarse.periodic = std::move(periodic);
-  return space;
-}
-
 /// Refines one rank's cells once.
 class Refiner {
  public:
-  Refiner(const Mesh& coarse, const Space& vertices) : coarse_(&coarse), vertices_(&vertices) {
+  Refiner(const Mesh& coarse, const FineVertices& vertices) : coarse_(&coarse), vertices_(&vertices) {
     fine_.communicator = coarse.communicator;
     fine_.source = coarse.source;
     fine_.dimension = coarse.dimension;
     fine_.space_dimension = coarse.space_dimension;
-    fine_.global_vertices.resize(vertices.count);
-    for (std::int32_t node = 0; node < vertices.count; ++node)
-      fine_.global_vertices[node] = vertices.global_number(node);
+    fine_.global_vertices = vertices.global_numbers;
     for (const CellBlock& block : coarse.blocks) add_family(block);
     place_children();
     for (int block = 0; block < static_cast<int>(families_.size()); ++block)
@@ -72,7 +62,7 @@ class Refiner {
   }
 
   const std::int32_t* nodes_of(const Entity& parent) const {
-    return &vertices_->cell_nodes[parent.block][parent.cell * families_[parent.block].nodes];
+    return &vertices_->of_cells[parent.block][parent.cell * families_[parent.block].nodes];
   }
 
   Entity entity_of(const Entity& parent, const Piece& piece) const {
@@ -107,8 +97,7 @@ class Refiner {
   }
 
   std::vector<bool> rim_vertices() const {
-    std::vector<bool> rim(vertices_->count);
-    for (const std::int32_t node : vertices_->halo.nodes) rim[node] = true;
+    std::vector<bool> rim = vertices_->is_shared;
     for (const PeriodicEntity& periodic : coarse_->periodic) {
       const Entity& parent = periodic.entity;
       const Element& element = lagrange_element(coarse_->blocks[parent.block].shape, 2);
@@ -189,7 +178,7 @@ class Refiner {
   }
 
   const Mesh* coarse_;
-  const Space* vertices_;
+  const FineVertices* vertices_;
   std::vector<Family> families_;
   Mesh fine_;
 };
@@ -203,7 +192,7 @@ Mesh refine(Mesh mesh, int times, const Place& place) {
   communicator.together([&] { require_room(mesh, times, place); });
   spread_aliases(mesh, times);
   for (int level = 0; level < times; ++level) {
-    const Space vertices = make_fine_vertices(mesh);
+    const FineVertices vertices = number_fine_vertices(mesh);
     communicator.together([&] { mesh = Refiner(mesh, vertices).take(); });
   }
   return mesh;
