@@ -8,6 +8,8 @@
 #include <sstream>
 
 #include "mesh/geometry/geometry.h"
+#include "mesh/plex/distribute.h"
+#include "mesh/plex/view.h"
 #include "mesh_checks.h"
 #include "space/space.h"
 #include "support/files.h"
@@ -212,6 +214,81 @@ TEST_F(ParallelGenerated, PeriodicSidesAreJoinedOnlyOnRequest) {
       EXPECT_EQ(space.global_count, name == "hexes" ? 64 * cells : 4 * vertices + 10 * cells);
     }
   }
+}
+
+/// Each cell's nodes, as data that must stay with it.
+CellData nodes_as_data(const Mesh& mesh) {
+  CellData data;
+  for (const CellBlock& block : mesh.blocks) {
+    std::vector<double>& values = data.emplace_back();
+    for (const Point& node : block.coordinates) values.insert(values.end(), node.begin(), node.end());
+  }
+  return data;
+}
+
+/// Weighs the cells by rank, so that many must move.
+void rebalance_with_data(Mesh& mesh) {
+  CellTable weights;
+  for (const CellBlock& block : mesh.blocks) weights.emplace_back(block.count, mesh.communicator.is_root() ? 10 : 1);
+  const std::int64_t before = local_cell_count(mesh);
+  std::vector<CellData> data{nodes_as_data(mesh)};
+  rebalance(mesh, data, weights);
+  EXPECT_EQ(mesh.communicator.any(local_cell_count(mesh) != before), mesh.communicator.size() > 1);
+  EXPECT_TRUE(data[0] == nodes_as_data(mesh));
+}
+
+TEST_F(ParallelGenerated, RebalancingKeepsMixedCellsOfHighOrderWithTheirGroups) {
+  generate(std::string(all_shapes) + "SetOrder 3; Save \"cubic.msh\";\n");
+  Mesh mesh = load(source("cubic", 1));
+  rebalance_with_data(mesh);
+  expect_all_shapes(mesh);
+}
+
+TEST_F(ParallelGenerated, RebalancingKeepsPeriodicSidesJoined) {
+  generate(std::string(torus));
+  MeshSource periodic = source("tets", 1);
+  periodic.periodic = true;
+  Mesh mesh = load(periodic);
+  const std::int64_t nodes = make_space(mesh, 3).global_count;
+  rebalance_with_data(mesh);
+  expect_sound(mesh);
+  const Space space = make_space(mesh, 3);
+  EXPECT_EQ(space.global_count, nodes);
+  expect_joined_across_periods(space);
+}
+
+/// PETSc's measure of the labelled points of one depth that this rank owns, summed over the ranks.
+double labelled_measure(DM dm, const char* name, int depth) {
+  DMLabel label = nullptr;
+  PetscSF shared = nullptr;
+  PetscInt first = 0, end = 0, ghost_count = 0;
+  const PetscInt* ghosts = nullptr;
+  petsc::check(DMGetLabel(dm, name, &label));
+  petsc::check(DMPlexGetDepthStratum(dm, depth, &first, &end));
+  petsc::check(DMGetPointSF(dm, &shared));
+  petsc::check(PetscSFGetGraph(shared, nullptr, &ghost_count, &ghosts, nullptr));
+  double sum = 0;
+  for (PetscInt point = first; point < end; ++point) {
+    PetscInt value = 0;
+    PetscReal size = 0;
+    petsc::check(DMLabelGetValue(label, point, &value));
+    if (value < 0 || std::count(ghosts, ghosts + std::max<PetscInt>(ghost_count, 0), point) > 0) continue;
+    petsc::check(DMPlexComputeCellGeometryFVM(dm, point, &size, nullptr, nullptr));
+    sum += size;
+  }
+  return Communicator::world().sum(sum);
+}
+
+TEST_F(ParallelGenerated, PetscAcceptsAndMeasuresTheInterpolatedPlex) {
+  generate(std::string(all_shapes) + "SetOrder 2; Save \"mixed.msh\";\n");
+  const plex::OwnedDM dm = plex::make_interpolated_plex(load(source("mixed")));
+  petsc::check(DMPlexCheckFaces(dm.get(), 0));
+  petsc::check(DMPlexCheckInterfaceCones(dm.get()));
+  EXPECT_NEAR(labelled_measure(dm.get(), "all", 3), 4, 1e-11);
+  EXPECT_NEAR(labelled_measure(dm.get(), "lower part", 3), 2, 1e-11);
+  EXPECT_NEAR(labelled_measure(dm.get(), "middle", 2), 2, 1e-11);
+  EXPECT_NEAR(labelled_measure(dm.get(), "boundary", 2), 16, 1e-11);
+  EXPECT_NEAR(labelled_measure(dm.get(), "edge", 1), 1, 1e-11);
 }
 
 using Generated = ParallelGenerated;
