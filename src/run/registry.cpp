@@ -1,5 +1,6 @@
 #include "run/registry.h"
 
+#include "physics/electric/physics.h"
 #include "physics/fit/physics.h"
 #include "physics/heat/physics.h"
 #include "physics/maxwell/physics.h"
@@ -13,6 +14,8 @@ const std::vector<Physics>& all_physics() {
       elasticity_physics(),       //
       hyperelasticity_physics(),  //
       maxwell_physics(),          //
+      electric_physics(),         //
+      electrostatic_physics(),    //
       fit_physics(),              //
   };
   return all;
