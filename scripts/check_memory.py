@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Runs cases of a million DoFs and more, and prints their peak memory beside what `run --dry-run` predicts.
 
-It fails if a prediction is more than 20% off. src/cluster/plan/ holds the model.
+It fails if a prediction is more than 20% off. src/cluster/plan/ holds the model, and each physics gives it its needs.
 """
 
 import argparse
@@ -44,6 +44,10 @@ analysis: modal
 modes: {count: 2}
 materials: [{permeability: 1, permittivity: 1}]
 boundaries: [{groups: boundary, tangential: [0, 0, 0]}]""",
+    "current": """
+physics: electric
+materials: [{electrical_conductivity: 1}]
+boundaries: [{groups: xmin, voltage: 0}, {groups: xmax, current: 1}]""",
     "fit": """
 analysis: fit
 fit: {file: points.csv, column: power, smoothing: 1e-4}""",
@@ -102,6 +106,7 @@ magnet 1 4 20,20,20 materials.0.reaction=1 mesh.box.warp=0.1
 magnet 1 2 30,30,30 mesh.box.shape=tet
 magnet 1 3 21,21,21 mesh.box.shape=tet materials.0.reaction=1
 cavity 1 4 18,18,18
+current 1 4 32,32,32
 fit 1 3 36,36,36
 """
 

@@ -70,7 +70,8 @@ struct KeyRule {
   KeyRule&& deciding() &&;
   /// A restart may give the key another value. It compares every other key with its checkpoint's.
   KeyRule&& free_to_change() &&;
-  /// What a restart takes the key for if it is absent: YAML. Unlike a default, it is not put into the case.
+  /// What a comparison with a stored case takes the key for if it is absent: YAML. Unlike a default, it is not put into
+  /// the case.
   KeyRule&& implying(std::string yaml) &&;
   KeyRule&& with_one_of(std::vector<std::string> keys) &&;
   KeyRule&& with_at_most_one_of(std::vector<std::string> keys) &&;

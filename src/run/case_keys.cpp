@@ -59,9 +59,11 @@ KeyRule mesh() {
                         .as("scale", "Multiplies the mesh's coordinates. All else in the case uses the scaled ones.")
                         .by_default("1"),
                     integer(0, 30).as("refine", "How many times every edge is halved.").by_default("0"),
-                    boolean().as("periodic",
-                                 "Whether the sides that the file's `$Periodic` section pairs share their unknowns. A "
-                                 "file with such sides needs it, unless all of them have a condition."),
+                    boolean()
+                        .as("periodic",
+                            "Whether the sides that the file's `$Periodic` section pairs share their unknowns. A "
+                            "file with such sides needs it, unless all of them have a condition.")
+                        .implying("false"),
                     choice({"join", "apart"})
                         .as("seams",
                             "Where parts touch, or nearly, without sharing nodes: `join` merges the nodes that "

@@ -188,6 +188,8 @@ TEST_F(BadCase, AFeatureThatWeLackIsNoSlipInTyping) {
       {solid + "report: {a: {max: tresca}}", "does not support that field"},
       {smallest_case + "plane: axisymmetric", "does not support axisymmetric"},
       {smallest_case + "exact: {from: out, field: temperature}", "does not support fields from an earlier run"},
+      {smallest_case + "boundaries: [{groups: a, current: 1}]", "Set `physics:` to electric"},
+      {smallest_case + "report: {a: {conductance: [a, b]}}", "Set `physics:` to electric"},
       {smallest_case + "boundaries: [{groups: a, rotation: 1}]", "does not support rotation"},
       {smallest_case + "solver: {tolerance: 0.1}", "There is one only in time."},
       {"mesh: {file: a, groups: {}}\nmaterials: [{conductivity: 1}]", "Define them in the mesh file"},

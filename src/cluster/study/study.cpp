@@ -7,6 +7,7 @@
 #include <bit>
 #include <limits>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "base/file_contents.h"
 #include "cluster/study/points.h"
@@ -19,15 +20,19 @@ namespace {
 constexpr const char* state_name = "study.json";
 constexpr const char* another_folder = "Name another folder with --output, or remove this one.";
 
-/// Version 0.1.0 wrote these defaults into every completed case, where now they appear only if the user gives them.
-std::string without_former_defaults(const std::string& completed_text) {
-  const auto remove = [](YAML::Node parent, const char* key, std::string_view value) {
-    if (parent.IsMap() && parent[key] && parent[key].Scalar() == value) parent.remove(key);
-  };
-  YAML::Node root = YAML::Load(completed_text);
-  remove(root, "absolute_zero", "0");
-  remove(root["mesh"], "periodic", "false");
-  remove(root["time"], "initial", "0");
+void remove_implied_keys(YAML::Node record, const KeyRule& rule) {
+  for (const KeyRule& part : rule.parts) {
+    const YAML::Node value = std::as_const(record)[part.key];
+    if (!value) continue;
+    if (part.kind == KeyRule::Kind::record) remove_implied_keys(value, part);
+    if (!part.implied_text.empty() && value.Scalar() == part.implied_text) record.remove(part.key);
+  }
+}
+
+/// Version 0.1.0 wrote some values into every completed case, where now they are only implied.
+std::string without_former_defaults(const Case& input) {
+  const YAML::Node root = YAML::Load(input.completed_text);
+  remove_implied_keys(root, input.study.schema->keys);
   return YAML::Dump(root);
 }
 
@@ -36,7 +41,7 @@ bool is_stored_case(const ScalingStudy& earlier, const Case& input) {
   const std::filesystem::path file = earlier.folder / ScalingStudy::case_name;
   try {
     Case stored = read_case(file, {}, Communicator::self());
-    if (without_former_defaults(stored.completed_text) != without_former_defaults(input.completed_text)) return false;
+    if (without_former_defaults(stored) != without_former_defaults(input)) return false;
     stored.completed_text = contents_of(file);
     return fingerprint_of(stored) == earlier.fingerprint;
   } catch (const Error&) {
