@@ -19,10 +19,10 @@ struct SetInEveryCell {
 struct AddColumn {
   static constexpr const char* header = "kernels/loops/assembly.h";
 
-  // The test nodes that the term touches, each with its places in `column`.
+  // The test nodes that the term touches, each with its indices in `column`.
   const int* nodes;
   const int* offsets;
-  const int* places;
+  const int* indices;
   const signed char* signs;  ///< null unless the test restriction is oriented
   const double* column;      ///< [cell][test node][component]
   int test_nodes;            ///< of a cell
@@ -50,9 +50,9 @@ struct AddColumn {
         if (row_columns[first + found] != wanted) return;
         for (int c = 0; c < test_components; ++c)
           values[(first * test_components + c * length + found) * trial_components + trial_component] +=
-              sign * column[Index{places[k]} * test_components + c];
+              sign * column[Index{indices[k]} * test_components + c];
       };
-      const int entry = trial_node[Index{places[k] / test_nodes} * trial_nodes];
+      const int entry = trial_node[Index{indices[k] / test_nodes} * trial_nodes];
       const double sign = signs ? signs[k] : 1;
       trial_is_oriented ? share_out<Lookup::oriented>(entry, sign, add) : share_out<Lookup::gaps>(entry, sign, add);
     }

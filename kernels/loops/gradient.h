@@ -22,12 +22,12 @@ struct SumAtEnds {
   static constexpr const char* header = "kernels/loops/gradient.h";
   Real* nodes;
   const Real* edges;
-  const int* offsets;  ///< into `places`, for every node
-  const int* places;   ///< of the node in [edge][tail, head]
+  const int* offsets;  ///< into `indices`, for every node
+  const int* indices;  ///< of the node in [edge][tail, head]
 
   LOBATTO_HD void operator()(Index i) const {
     Real sum = 0;
-    for (int k = offsets[i]; k < offsets[i + 1]; ++k) sum += Real(places[k] % 2 * 2 - 1) * edges[places[k] / 2];
+    for (int k = offsets[i]; k < offsets[i + 1]; ++k) sum += Real(indices[k] % 2 * 2 - 1) * edges[indices[k] / 2];
     nodes[i] = sum;
   }
 };

@@ -77,7 +77,7 @@ struct InverseProduct {
   const double* dense;     ///< [row][column]
   const double* diagonal;  ///< [row]
   const Real* dense_in;
-  const int* places;  ///< of the columns in dense_in
+  const int* indices;  ///< of the columns in dense_in
   const Real* in;
   Real* out;
 
@@ -89,7 +89,7 @@ struct InverseProduct {
     for (int column = first; column < columns; column += batch * step) {
       LOBATTO_UNROLL
       for (int k = 0; k < batch; ++k)
-        if (const int j = column + k * step; j < columns) sums[k] += entries[j] * dense_in[places[j]];
+        if (const int j = column + k * step; j < columns) sums[k] += entries[j] * dense_in[indices[j]];
     }
     LOBATTO_UNROLL
     for (int k = 1; k < batch; ++k) sums[0] += sums[k];

@@ -39,8 +39,8 @@ struct Dot : VectorLoop {
 template <class Real>
 struct ZeroAt : VectorLoop {
   Real* vector;
-  const int* places;
-  LOBATTO_HD void operator()(Index i) const { vector[places[i]] = 0; }
+  const int* indices;
+  LOBATTO_HD void operator()(Index i) const { vector[indices[i]] = 0; }
 };
 
 /// Multiplies each of some nodes, of up to three components, by a matrix of its own.
@@ -63,21 +63,21 @@ struct ProjectAt : VectorLoop {
   }
 };
 
-/// to[i] = from[places[i]]
+/// to[i] = from[indices[i]]
 template <class Real>
 struct Gather : VectorLoop {
   Real* to;
   const Real* from;
-  const int* places;
-  LOBATTO_HD void operator()(Index i) const { to[i] = from[places[i]]; }
+  const int* indices;
+  LOBATTO_HD void operator()(Index i) const { to[i] = from[indices[i]]; }
 };
 
-/// to[places[i]] += from[i], for distinct places.
+/// to[indices[i]] += from[i], for distinct indices.
 struct AddAt : VectorLoop {
   double* to;
-  const int* places;
+  const int* indices;
   const double* from;
-  LOBATTO_HD void operator()(Index i) const { to[places[i]] += from[i]; }
+  LOBATTO_HD void operator()(Index i) const { to[indices[i]] += from[i]; }
 };
 
 /// Adds, in a fixed order, the terms that belong to each of some entries of a vector. A negative term is the entry's

@@ -26,8 +26,8 @@ void for_each_number(TimeStepper::Position& position, const Visit& visit) {
   visit("shift", position.shift);
   visit("next step", position.next_step);
   visit("level", position.level);
-  visit("swing", position.swing);
-  visit("peak swing", position.peak_swing);
+  visit("swing", position.amplitude);
+  visit("peak swing", position.peak_amplitude);
   visit("inner steps", position.inner_steps);
 }
 

@@ -9,9 +9,9 @@
 
 namespace lobatto {
 
-/// The standing rank whose key comes first in dictionary order, the lowest among equals; -1 if no rank stands. Keys
-/// have one length on all ranks, and no NaN. Collective.
-int rank_with_least(const Communicator& communicator, bool standing, std::span<const double> key);
+/// The rank with the smallest key in dictionary order, among those that take part; -1 if none does. A tie goes to the
+/// lowest rank. Keys have one length on all ranks, and no NaN. Collective.
+int rank_with_least(const Communicator& communicator, bool takes_part, std::span<const double> key);
 
 /// Of the errors that ranks find, keeps the one with the least key, such as an element's number, so that the one
 /// reported does not depend on the partition.

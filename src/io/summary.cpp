@@ -27,31 +27,31 @@ Json json_of(const ReportValue& report) {
 }
 
 void add_reports(Json& document, const std::vector<ReportValue>& reports) {
-  Json::object_t values, places;  // appended to, since a look-up by name passes all the earlier ones
+  Json::object_t values, positions;  // appended to, since a look-up by name passes all the earlier ones
   for (const ReportValue& report : reports) {
     values.emplace_back(report.name, json_of(report));
-    if (!report.at.empty()) places.emplace_back(report.name, report.at);
+    if (!report.at.empty()) positions.emplace_back(report.name, report.at);
   }
   document["report"] = values;
-  document["report_at"] = places;
+  document["report_at"] = positions;
 }
 
 void add_mode_reports(Json& document, const std::vector<std::vector<ReportValue>>& modes) {
-  Json::object_t values, places;
+  Json::object_t values, positions;
   for (std::size_t i = 0; i < modes.front().size(); ++i) {
-    Json value_list, place_list;
-    bool has_place = false;
+    Json value_list, position_list;
+    bool has_position = false;
     for (const std::vector<ReportValue>& reports : modes) {
       value_list.push_back(json_of(reports[i]));
-      place_list.push_back(reports[i].at);
-      has_place = has_place || !reports[i].at.empty();
+      position_list.push_back(reports[i].at);
+      has_position = has_position || !reports[i].at.empty();
     }
     values.emplace_back(modes.front()[i].name, value_list);
-    if (has_place) places.emplace_back(modes.front()[i].name, place_list);
+    if (has_position) positions.emplace_back(modes.front()[i].name, position_list);
   }
   document["report_per"] = "mode";
   document["report"] = values;
-  document["report_at"] = places;
+  document["report_at"] = positions;
 }
 
 }  // namespace

@@ -42,7 +42,7 @@ NodePattern pattern_of(const Form& form) {
       const Incidence& rows = coupling.rows;
       if (coupling.next == rows.nodes.size() || rows.nodes[coupling.next] != row) continue;
       for (int k = rows.offsets[coupling.next]; k < rows.offsets[coupling.next + 1]; ++k) {
-        const int* columns = &coupling.columns[Index{rows.places[k] / coupling.test_nodes} * coupling.trial_nodes];
+        const int* columns = &coupling.columns[Index{rows.indices[k] / coupling.test_nodes} * coupling.trial_nodes];
         for (int j = 0; j < coupling.trial_nodes; ++j) for_each_node(columns[j], coupling.is_oriented, add);
       }
       ++coupling.next;

@@ -59,9 +59,9 @@ void project_slanted_blocks(const NodePattern& pattern, const Dofs& dofs, std::s
 
 std::vector<std::vector<double>> rigid_modes(const Dofs& dofs) {
   const int n = dofs.components();
-  std::vector<Point> places = node_coordinates(dofs.space());
+  std::vector<Point> positions = node_coordinates(dofs.space());
   const std::vector<double> moves = dofs.deformation() ? dofs.deformation()() : std::vector<double>();
-  for (std::size_t i = 0; i < moves.size(); ++i) places[i / n][i % n] += moves[i];
+  for (std::size_t i = 0; i < moves.size(); ++i) positions[i / n][i % n] += moves[i];
   const auto [lower, upper] = bounding_box(*dofs.space().mesh);
   const Point centre{(lower[0] + upper[0]) / 2, (lower[1] + upper[1]) / 2, (lower[2] + upper[2]) / 2};
   std::vector<std::vector<double>> modes;
@@ -71,7 +71,7 @@ std::vector<std::vector<double>> rigid_modes(const Dofs& dofs) {
     axis[kind % 3] = 1;
     std::vector<double>& mode = modes.emplace_back(dofs.owned_size());
     for (Index node = 0; node < dofs.space().owned_count; ++node) {
-      const Point motion = kind < 3 ? axis : cross(axis, difference(places[node], centre));
+      const Point motion = kind < 3 ? axis : cross(axis, difference(positions[node], centre));
       std::copy_n(motion.begin(), n, &mode[node * n]);
     }
     project_on_host(dofs, mode);

@@ -17,19 +17,19 @@ std::vector<int> entries_of(const HaloPlan& plan, int components) {
   return entries;
 }
 
-/// Each shared node's places among the incoming ones, with -1 where this rank's turn comes.
+/// Each shared node's indices among the incoming ones, with -1 where this rank's turn comes.
 Incidence terms_in_rank_order(const HaloPlan& plan, int rank) {
   const Incidence incoming = incidence_of(plan.nodes);
   const int from_lower_ranks = plan.entries_below(rank);
   Incidence terms{incoming.nodes, {0}, {}};
   for (std::size_t i = 0; i < incoming.nodes.size(); ++i) {
-    const auto first = incoming.places.begin() + incoming.offsets[i];
-    const auto last = incoming.places.begin() + incoming.offsets[i + 1];
+    const auto first = incoming.indices.begin() + incoming.offsets[i];
+    const auto last = incoming.indices.begin() + incoming.offsets[i + 1];
     const auto own_turn = std::lower_bound(first, last, from_lower_ranks);
-    terms.places.insert(terms.places.end(), first, own_turn);
-    terms.places.push_back(-1);
-    terms.places.insert(terms.places.end(), own_turn, last);
-    terms.offsets.push_back(static_cast<int>(terms.places.size()));
+    terms.indices.insert(terms.indices.end(), first, own_turn);
+    terms.indices.push_back(-1);
+    terms.indices.insert(terms.indices.end(), own_turn, last);
+    terms.offsets.push_back(static_cast<int>(terms.indices.size()));
   }
   return terms;
 }
@@ -84,7 +84,7 @@ void Halo::finish(Real* vector) {
                                                                         vector,
                                                                         sums_.nodes.data(),
                                                                         sums_.offsets.data(),
-                                                                        sums_.places.data(),
+                                                                        sums_.indices.data(),
                                                                         reinterpret_cast<const Real*>(incoming_.data()),
                                                                         components_});
 }

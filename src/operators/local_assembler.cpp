@@ -78,7 +78,7 @@ void LocalAssembler::add_term(BoundTerm<double>& term, const DevicePattern& patt
       for (std::size_t i = 0; i < columns.size(); ++i)
         device.for_each(
             rows[i].nodes.size(),
-            kernels::AddColumn{rows[i].nodes.data(), rows[i].offsets.data(), rows[i].places.data(),
+            kernels::AddColumn{rows[i].nodes.data(), rows[i].offsets.data(), rows[i].indices.data(),
                                rows[i].signs.data(), columns[i].values.data(), columns[i].restriction->cell_nodes,
                                test_->components(), unit.restriction->nodes.data() + entry / width, nodes,
                                entry % width, width, unit.restriction->is_oriented, pattern.offsets.data(),

@@ -13,7 +13,7 @@ namespace lobatto {
 /// it writes the sum there and starts anew.
 struct MergedTable {
   std::vector<int> nodes;              ///< negative while the sum goes on
-  std::vector<std::uint16_t> sources;  ///< places in the block's [cell][node]
+  std::vector<std::uint16_t> sources;  ///< indices in the block's [cell][node]
 };
 
 /// `table` is [cell][node], and may have gaps.

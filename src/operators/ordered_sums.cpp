@@ -117,7 +117,7 @@ void OrderedSums<Real>::add_spread_outputs(std::span<const BoundTerm<Real>> term
                                                                         y,
                                                                         sums.nodes.data(),
                                                                         sums.offsets.data(),
-                                                                        sums.places.data(),
+                                                                        sums.indices.data(),
                                                                         output.values.data(),
                                                                         dofs_->components(),
                                                                         sums.signs.data()});

@@ -46,12 +46,12 @@ Incidence incidence_of(std::span<const int> table, bool is_oriented) {
     incidence.nodes.push_back(node);
     incidence.offsets.push_back(incidence.offsets.back() + std::exchange(next[node], incidence.offsets.back()));
   }
-  incidence.places.resize(incidence.offsets.back());
-  if (is_oriented) incidence.signs.resize(incidence.places.size());
+  incidence.indices.resize(incidence.offsets.back());
+  if (is_oriented) incidence.signs.resize(incidence.indices.size());
   for (int place = 0; place < std::ssize(table); ++place)
     for_each_node(table[place], is_oriented, [&](int node, int sign) {
       if (is_oriented) incidence.signs[next[node]] = static_cast<signed char>(sign);
-      incidence.places[next[node]++] = place;
+      incidence.indices[next[node]++] = place;
     });
   return incidence;
 }

@@ -24,11 +24,11 @@ std::shared_ptr<const Restriction> make_restriction(Device& device, const CellSe
 /// Every cell has nodes of its own, one cell after another.
 std::shared_ptr<const Restriction> discontinuous_restriction(Device& device, int cells, int cell_nodes);
 
-/// A table of nodes turned about: each node that it holds, ascending, with its places in the table, ascending.
+/// The transpose of a table of nodes: each node that it holds, with the indices at which the table has it. Both ascend.
 struct Incidence {
   std::vector<int> nodes;
-  std::vector<int> offsets{0};  ///< into `places`; one more than `nodes`
-  std::vector<int> places;
+  std::vector<int> offsets{0};  ///< into `indices`; one more than `nodes`
+  std::vector<int> indices;
   std::vector<signed char> signs = {};  ///< one for each place in an oriented table
 };
 
@@ -46,12 +46,12 @@ struct DeviceIncidence {
   DeviceIncidence(Device& device, const Incidence& incidence)
       : nodes(device, incidence.nodes),
         offsets(device, incidence.offsets),
-        places(device, incidence.places),
+        indices(device, incidence.indices),
         signs(device, incidence.signs) {}
 
   Array<int> nodes;
   Array<int> offsets;
-  Array<int> places;
+  Array<int> indices;
   Array<signed char> signs;
 };
 

@@ -61,7 +61,7 @@ bool IterativeRefinement::refine_in_one_double(Array<double>& x, Array<double>& 
     if (norm > target_for(result.flows) && !flows) {
       Array<double> inner(dofs().device(), dofs().size());
       apply_cells(x, inner);
-      result.flows = std::max(result.flows, norm_of(inner));
+      result.flows = std::max(result.flows, two_norm(dofs(), inner));
     }
     const double target = target_for(result.flows);
     if (!(norm > target)) return true;
@@ -83,7 +83,7 @@ void IterativeRefinement::refine_in_two_doubles(Array<double>& x, Array<double>&
   for (int corrections = 0;; ++corrections) {
     apply_cells(remainder, r);
     add_multiple(r, 1, of_cells);
-    result.flows = norm_of(r);
+    result.flows = two_norm(dofs(), r);
     solver_->matrix().apply_to_all_rows(remainder, r);
     add_multiple(r, 1, of_x);
 
@@ -97,7 +97,7 @@ void IterativeRefinement::refine_in_two_doubles(Array<double>& x, Array<double>&
       return;
     }
     if (!correct(r, target / norm / 100, remainder, result)) return;
-    const bool is_large = norm_of(remainder) > 1e-13 * norm_of(x);
+    const bool is_large = two_norm(dofs(), remainder) > 1e-13 * two_norm(dofs(), x);
     const bool lacks_digits = solver_->round_off_floor(remainder) > 1e-3 * target && corrections < most_corrections - 2;
     if (!is_large && !lacks_digits) continue;
     fold(x, remainder);
@@ -138,11 +138,9 @@ IterativeRefinement::Norms IterativeRefinement::norms_of(const Array<double>& r)
   Array<double> rows(dofs().device(), dofs().size());
   rows.copy_from(r);
   dofs().zero_fixed(rows);
-  const double free = norm_of(rows);
+  const double free = two_norm(dofs(), rows);
   add_multiple(rows, -1, r);
-  return {free, norm_of(rows)};
+  return {free, two_norm(dofs(), rows)};
 }
-
-double IterativeRefinement::norm_of(const Array<double>& vector) const { return two_norm(dofs(), vector); }
 
 }  // namespace lobatto

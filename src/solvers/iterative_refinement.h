@@ -45,7 +45,7 @@ class IterativeRefinement {
 
   /// Whether rounding x may change its residual, which is r, by more than the tolerance.
   bool is_noisy(const Array<double>& x, const Array<double>& r) const {
-    return solver_->round_off_floor(x) > tolerance() * norm_of(r);
+    return solver_->round_off_floor(x) > tolerance() * two_norm(dofs(), r);
   }
 
  private:
@@ -62,7 +62,6 @@ class IterativeRefinement {
     double fixed;
   };
   Norms norms_of(const Array<double>& r);
-  double norm_of(const Array<double>& vector) const;
   double tolerance() const;
   double target_for(double flows) const;
   /// What rounding may hide of the residual at x.

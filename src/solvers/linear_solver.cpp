@@ -54,7 +54,7 @@ std::unique_ptr<Preconditioner> LinearSolver::named_preconditioner(Precision pre
   };
   switch (settings_.preconditioner) {
     case PreconditionerKind::multigrid:
-      return make_multigrid(approximation(), level, precision, smoother_, memory_.careful);
+      return make_multigrid(approximation(), level, precision, smoother_, memory_.is_robust);
     case PreconditionerKind::jacobi: return make_jacobi(approximation());
     case PreconditionerKind::amg: return make_assembled_amg(approximation());
     case PreconditionerKind::none: break;
@@ -65,8 +65,8 @@ std::unique_ptr<Preconditioner> LinearSolver::named_preconditioner(Precision pre
 void LinearSolver::restore(const Memory& memory) {
   memory_ = memory;
   const bool has_its_levels = !levels_.empty();  // it has not lost its approximation
-  if (settings_.krylov == KrylovMethod::petsc || (has_its_levels && !memory.careful)) return;
-  if (memory.careful) settings_.mixed_precision = false;
+  if (settings_.krylov == KrylovMethod::petsc || (has_its_levels && !memory.is_robust)) return;
+  if (memory.is_robust) settings_.mixed_precision = false;
   preconditioner_.reset();
   preconditioner_ = make_preconditioner();
 }
@@ -95,11 +95,11 @@ void LinearSolver::prepare_iteration() {
     petsc_ = std::make_unique<PetscKrylov>(std::move(system), matrix_.test().communicator());
   } catch (const Error& error) {
     if (error.status() != ExitStatus::not_converged) throw;
-    if (retreat()) return;
+    if (fall_back_to_definite()) return;
     // Left for solve() to report as a breakdown, so that the run still writes its summary.
     log::notice("the operator is singular to double precision, so the preconditioner cannot be set up");
   } catch (const BadDiagonal&) {
-    if (!retreat()) throw;
+    if (!fall_back_to_definite()) throw;
   }
 }
 
@@ -116,7 +116,7 @@ void LinearSolver::start_iteration() {
 }
 
 void LinearSolver::measure_diagonal() {
-  if (!std::exchange(diagonal_is_old_, false)) return;
+  if (!std::exchange(diagonal_is_stale_, false)) return;
   const Dofs& dofs = matrix_.test();
   diagonal_entries_ = diagonal_.assemble();
   dofs.zero_fixed_entries(diagonal_entries_);
@@ -133,7 +133,7 @@ void LinearSolver::prepare_preconditioner() {
   }
 }
 
-void LinearSolver::operator_changed() { memory_.is_old = diagonal_is_old_ = true; }
+void LinearSolver::operator_changed() { memory_.is_stale = diagonal_is_stale_ = true; }
 
 void LinearSolver::refresh() {
   const Phase phase("Setup");
@@ -141,13 +141,13 @@ void LinearSolver::refresh() {
   petsc_.reset();
   preconditioner_.reset();
   if (system_.before_refresh) system_.before_refresh();
-  memory_.fresh_pace = memory_.wasted = 0;
+  memory_.iterations_per_digit = memory_.extra_iterations = 0;
   if (settings_.krylov != KrylovMethod::petsc) preconditioner_ = make_preconditioner();
   prepare_iteration();
-  memory_.is_old = false;
+  memory_.is_stale = false;
 }
 
-bool LinearSolver::retreat() {
+bool LinearSolver::fall_back_to_definite() {
   if (!system_.make_definite || !system_.make_definite()) return false;
   krylov_.reset();
   petsc_.reset();
@@ -158,9 +158,9 @@ bool LinearSolver::retreat() {
 }
 
 bool LinearSolver::strengthen(const std::string& reason) {
-  if (!is_multilevel() || petsc_ || memory_.careful) return false;
+  if (!is_multilevel() || petsc_ || memory_.is_robust) return false;
   const bool was_mixed = std::exchange(settings_.mixed_precision, false);
-  memory_.careful = true;
+  memory_.is_robust = true;
   const bool iterating = krylov_ != nullptr;
   krylov_.reset();
   preconditioner_.reset();
@@ -169,7 +169,7 @@ bool LinearSolver::strengthen(const std::string& reason) {
     preconditioner_->prepare();
   } catch (const BadDiagonal&) {
     settings_.mixed_precision = was_mixed;  // FP32 was not to blame
-    memory_.careful = false;
+    memory_.is_robust = false;
     throw;
   }
   matrix_.test().backend().record_fallback(
@@ -184,9 +184,9 @@ bool LinearSolver::recover(Ending ending) {
     start_iteration();
     return true;
   }
-  if (memory_.is_old) {
+  if (memory_.is_stale) {
     refresh();
-  } else if (!retreat()) {
+  } else if (!fall_back_to_definite()) {
     if (system_.may_give_up && system_.may_give_up()) return false;
     if (ending == Ending::diverged) return strengthen("the iteration diverged");
     const bool stalled = ending == Ending::stalled || ending == Ending::stagnated;

@@ -13,9 +13,9 @@
 
 namespace lobatto {
 
-/// Finite unless an entry is not, or is close to overflowing. Collective.
+/// The result is finite if the entries are, unless they are close to overflowing. Collective.
 double one_norm(const Dofs& dofs, const Array<double>& vector);
-/// The same holds for this. Collective.
+/// Rescales the vector if the squares of its entries would overflow or underflow. Collective.
 double two_norm(const Dofs& dofs, const Array<double>& vector);
 
 /// An operator, and what its preconditioner is made from.
@@ -23,20 +23,22 @@ struct LinearSystem {
   Form form;
   /// For multigrid: the approximation's levels, or else the form's. Each degree is asked for once.
   CoarseForms coarse_forms = nullptr;
-  /// If not, GMRES runs in place of conjugate gradients, and there should be an approximation.
+  /// For a form that is not symmetric, GMRES runs in place of conjugate gradients, and there should be an
+  /// approximation.
   bool symmetric = true;
   /// A symmetric positive definite form on the same Dofs, to precondition with. An operator that changes needs one with
   /// stored data of its own, so that a preconditioner that is kept stays whole.
   std::optional<Form> approximation = std::nullopt;
-  /// Called before the preconditioner is set up again, when it has let go of its stored data: whatever nothing else
-  /// holds is then worked out afresh from its recipe.
+  /// Called before the preconditioner is rebuilt, once it has released its stored data. Stored data that nothing else
+  /// holds are then recomputed.
   std::function<void()> before_refresh = nullptr;
-  /// If not, conjugate gradients give way to GMRES once they meet a direction of negative energy.
+  /// For a form that may be indefinite, conjugate gradients give way to GMRES once they meet a direction of negative
+  /// energy.
   bool definite = true;
   /// The caller's own, in place of the one that the settings name. It is asked for again in FP64 if FP32 fails.
   std::function<std::unique_ptr<Preconditioner>(Precision)> preconditioner = nullptr;
-  /// For an approximation that may not be positive definite: called when its preconditioner has failed. It makes
-  /// the recipes of the stored data those of one that is, or returns false if they were.
+  /// For an approximation that may not be positive definite: called when its preconditioner has failed. It switches
+  /// to an approximation that is, or returns false if it had done so already.
   std::function<bool()> make_definite = nullptr;
   /// Whether an iteration that has stalled should end the solve, since the caller has an easier system to try.
   std::function<bool()> may_give_up = nullptr;
@@ -72,8 +74,8 @@ class LinearSolver {
   /// Frees the iteration's vectors until the next solve.
   void rest();
 
-  /// Call it once the form's stored data have been refreshed. The preconditioner is kept until the iterations that this
-  /// costs would have paid for a new one; solve() then refreshes it, and may throw BadDiagonal.
+  /// Call it once the form's stored data have been refreshed. The preconditioner is reused until that has cost as
+  /// many extra iterations as a set-up is worth. Then solve() rebuilds it, and may throw BadDiagonal.
   void operator_changed();
 
   /// Sets the preconditioner up again now. Nothing is compiled, and no space is made. Throws BadDiagonal.
@@ -81,21 +83,22 @@ class LinearSolver {
 
   /// What the solver has learnt from earlier solves. A run that is to go on bit for bit must restore it.
   struct Memory {
-    double fresh_pace = 0;    ///< iterations for each digit, in the first solve after a set-up; 0 before that
-    double wasted = 0;        ///< iterations beyond that pace since
-    bool is_old = false;      ///< the operator has changed since the set-up
-    bool indefinite = false;  ///< GMRES has taken over
-    bool careful = false;     ///< the sturdier preconditioner is in use
+    double iterations_per_digit = 0;  ///< of the residual, in the first solve after a set-up; 0 before that solve
+    double extra_iterations = 0;      ///< what later solves have needed beyond that rate, in all
+    bool is_stale = false;            ///< the operator has changed since the preconditioner was set up
+    bool indefinite = false;          ///< GMRES has taken over from conjugate gradients
+    bool is_robust = false;           ///< multigrid has been rebuilt in FP64, with better eigenvalue estimates
   };
   const Memory& memory() const { return memory_; }
   /// Before prepare().
   void restore(const Memory& memory);
 
-  /// Where coefficients differ hugely the strong rows make up b, and a residual of rtol |b| says nothing of the others.
+  /// The residual norm at which the rows with small diagonal entries have converged too. Where coefficients differ
+  /// hugely, the rows with large entries make up |b|, so that rtol |b| says nothing about the others.
   double target_for_weak_rows(const Array<double>& x, double rtol) const;
-  /// About 10 eps |A||x|. This and the last go by the diagonal as it was last measured.
+  /// About 10 eps |A||x|. Like target_for_weak_rows, it uses the diagonal from the last measure_diagonal().
   double round_off_floor(const Array<double>& x) const;
-  /// Does nothing unless the operator has changed since.
+  /// Assembles the diagonal again, if the operator has changed.
   void measure_diagonal();
 
  private:
@@ -113,15 +116,16 @@ class LinearSolver {
   void prepare_preconditioner();
   void start_iteration();
   /// Sets up a preconditioner from a definite approximation, if this one may not be.
-  bool retreat();
-  /// Moves to a sturdier preconditioner, if there is one.
+  bool fall_back_to_definite();
+  /// Moves to a more robust preconditioner, if there is one.
   bool strengthen(const std::string& reason);
   /// Refreshes a preconditioner that is out of date, or else strengthens it.
   bool recover(Ending ending);
-  /// In iterations. A clock would make runs differ.
+  /// What a set-up of the preconditioner costs, in iterations. It is an estimate, since timing it would make runs
+  /// differ.
   int set_up_cost() const;
-  void note_pace(int iterations, double reduction);
-  /// How many iterations a preconditioner that is out of date may take over this.
+  void note_convergence_rate(int iterations, double reduction);
+  /// How many iterations a stale preconditioner may take to reduce the residual by this factor.
   int allowance(double reduction) const;
 
   /// For the right-hand side `factor` b.
@@ -129,9 +133,8 @@ class LinearSolver {
   Ending iterate(Array<double>& x, double norm, double target, double reference, int& iterations);
   Ending iterate_with_petsc(Array<double>& x, double reduction, int& iterations);
 
-  /// How far the residual may rise only because no preconditioner evens out the rows' sizes.
+  /// The factor by which the residual may rise harmlessly when no preconditioner scales the rows.
   double unscaled_growth() const;
-  double norm_of(const Array<double>& vector) const;
   double recompute_residual(double factor, const Array<double>& b, const Array<double>& x);
 
   LinearSystem system_;
@@ -139,7 +142,7 @@ class LinearSolver {
   SolverSettings settings_;
   SmootherChoice smoother_;
   Memory memory_;
-  bool diagonal_is_old_ = true;
+  bool diagonal_is_stale_ = true;
   bool is_resting_ = false;
   Operator<double> matrix_;
   Diagonal diagonal_;

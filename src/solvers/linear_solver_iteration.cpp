@@ -26,8 +26,8 @@ constexpr int patience = 50;
 /// Large enough that graded meshes and everyday contrasts are judged by rtol alone.
 constexpr double weak_row_slack = 1e3;
 
-/// A residual that comes from rounding x is noise of about that size in its gradients. The error in x itself is some
-/// hundreds of epsilons times the relative residual, so that may be large, but not without limit.
+/// For a residual that is no more than the effect of rounding x. The relative error in x is then only some hundreds of
+/// epsilons times the relative residual, so even a relative residual far above 1 is acceptable, up to a limit.
 SolveResult judge_round_off(int iterations, double relative_residual) {
   if (relative_residual > 1e6) {
     log::notice("the operator is singular to double precision: round-off swamps the loads");
@@ -43,21 +43,22 @@ SolveResult give_up(SolveResult result, bool meets_rtol) {
 
 }  // namespace
 
-// Much of it is on the host, whatever runs the iterations.
+// Much of a set-up runs on the host, so it is worth more iterations on a GPU.
 int LinearSolver::set_up_cost() const { return matrix_.test().device().is_host() ? 20 : 150; }
 
 int LinearSolver::allowance(double reduction) const {
-  if (!memory_.is_old || !(preconditioner_ || petsc_)) return settings_.max_iterations;
-  const double pace = memory_.fresh_pace > 0 ? memory_.fresh_pace : 2;
-  return static_cast<int>(std::min<double>(settings_.max_iterations, set_up_cost() - 2 * pace * std::log10(reduction)));
+  if (!memory_.is_stale || !(preconditioner_ || petsc_)) return settings_.max_iterations;
+  const double per_digit = memory_.iterations_per_digit > 0 ? memory_.iterations_per_digit : 2;
+  return static_cast<int>(
+      std::min<double>(settings_.max_iterations, set_up_cost() - 2 * per_digit * std::log10(reduction)));
 }
 
-void LinearSolver::note_pace(int iterations, double reduction) {
+void LinearSolver::note_convergence_rate(int iterations, double reduction) {
   if (!(reduction < 0.5) || !(preconditioner_ || petsc_)) return;
   const double digits = -std::log10(std::max(reduction, epsilon));
-  if (memory_.fresh_pace == 0) memory_.fresh_pace = iterations / digits;
+  if (memory_.iterations_per_digit == 0) memory_.iterations_per_digit = iterations / digits;
   // The first digits come fastest, so a margin is left.
-  memory_.wasted += std::max(0.0, iterations - 1.5 * memory_.fresh_pace * digits - 1);
+  memory_.extra_iterations += std::max(0.0, iterations - 1.5 * memory_.iterations_per_digit * digits - 1);
 }
 
 void LinearSolver::rest() {
@@ -71,7 +72,7 @@ SolveResult LinearSolver::solve(const Array<double>& b, Array<double>& x, double
   const double size = one_norm(matrix_.test(), b);
   if (size == 0) return {true, 0, 0, StopReason::rtol};
   if (std::exchange(is_resting_, false)) start_iteration();
-  if (memory_.is_old && (memory_.wasted > set_up_cost() || !is_set_up())) refresh();
+  if (memory_.is_stale && (memory_.extra_iterations > set_up_cost() || !is_set_up())) refresh();
   if (!krylov_ && !petsc_) return {false, 0, 1, StopReason::breakdown};
   // A power of two changes no digit, and keeps the squares in norms and dot products within range.
   const double factor = std::ldexp(1, -std::max(std::ilogb(size), std::numeric_limits<double>::min_exponent));
@@ -83,7 +84,7 @@ SolveResult LinearSolver::solve(const Array<double>& b, Array<double>& x, double
 
 SolveResult LinearSolver::solve_scaled(double factor, const Array<double>& b, Array<double>& x, double rtol) {
   set_multiple(residual_, factor, b);
-  const double reference = norm_of(residual_);
+  const double reference = two_norm(*system_.form.test, residual_);
   double target = std::max(rtol, epsilon) * reference;
   int iterations = 0;
   for (double norm = reference;;) {
@@ -95,7 +96,7 @@ SolveResult LinearSolver::solve_scaled(double factor, const Array<double>& b, Ar
       return SolveResult{converged, iterations, norm / reference, reason};
     };
     if (!std::isfinite(norm)) return result(false, StopReason::breakdown);
-    note_pace(iterations - before, norm / last_norm);
+    note_convergence_rate(iterations - before, norm / last_norm);
 
     const double weak_target = target_for_weak_rows(x, rtol);
     const bool settled = ending == Ending::reached && target <= 2 * weak_target;
@@ -175,23 +176,21 @@ LinearSolver::Ending LinearSolver::iterate_with_petsc(Array<double>& x, double r
   if (outcome.trend == DivergenceWatch::Trend::growing) return Ending::diverged;
   if (outcome.trend == DivergenceWatch::Trend::stagnant) return Ending::stagnated;
   if (outcome.broke_down) return Ending::broke_down;
-  if (memory_.is_old && outcome.iterations >= allowed) return Ending::stalled;
+  if (memory_.is_stale && outcome.iterations >= allowed) return Ending::stalled;
   // A KSP may judge by another norm, or by none. That x has stopped changing shows that the rest is round-off.
-  return norm_of(residual_) <= std::sqrt(epsilon) * norm_of(x) ? Ending::reached : Ending::advanced;
-}
-
-double LinearSolver::norm_of(const Array<double>& vector) const {
-  return std::sqrt(system_.form.test->dot(vector, vector));
+  return two_norm(*system_.form.test, residual_) <= std::sqrt(epsilon) * two_norm(*system_.form.test, x)
+             ? Ending::reached
+             : Ending::advanced;
 }
 
 double LinearSolver::recompute_residual(double factor, const Array<double>& b, const Array<double>& x) {
   matrix_.apply(x, residual_);
   blend(residual_, factor, b, -1);
-  return norm_of(residual_);
+  return two_norm(*system_.form.test, residual_);
 }
 
 double LinearSolver::target_for_weak_rows(const Array<double>& x, double rtol) const {
-  return weak_row_slack * std::max(rtol, epsilon) * weak_diagonal_ * norm_of(x);
+  return weak_row_slack * std::max(rtol, epsilon) * weak_diagonal_ * two_norm(*system_.form.test, x);
 }
 
 double LinearSolver::round_off_floor(const Array<double>& x) const {

@@ -34,8 +34,8 @@ std::unique_ptr<Smoother<Real>> make_smoother(const Form& form, SmootherChoice c
 
 template <class Real>
 std::unique_ptr<Preconditioner> make_cycle(const Form& finest, const CoarseForms& coarse_forms, SmootherChoice smoother,
-                                           bool careful) {
-  auto cycle = std::make_unique<VCycle<Real>>(make_transfer, careful ? 60 : 14);
+                                           bool robust) {
+  auto cycle = std::make_unique<VCycle<Real>>(make_transfer, robust ? 60 : 14);
   const int highest = finest.test->space().degree;
   for (const int degree : multigrid_degrees(highest)) {
     const Form form = degree == highest && !smoother.is_schwarz() ? finest : coarse_forms(degree);
@@ -57,9 +57,9 @@ std::vector<int> multigrid_degrees(int degree) {
 }
 
 std::unique_ptr<Preconditioner> make_multigrid(const Form& form, const CoarseForms& coarse_forms, Precision precision,
-                                               SmootherChoice smoother, bool careful) {
-  if (precision == Precision::fp32) return make_cycle<float>(form, coarse_forms, smoother, careful);
-  return make_cycle<double>(form, coarse_forms, smoother, careful);
+                                               SmootherChoice smoother, bool robust) {
+  if (precision == Precision::fp32) return make_cycle<float>(form, coarse_forms, smoother, robust);
+  return make_cycle<double>(form, coarse_forms, smoother, robust);
 }
 
 }  // namespace lobatto

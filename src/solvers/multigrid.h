@@ -14,9 +14,9 @@ using CoarseForms = std::function<Form(int degree)>;
 /// From `degree` down to 1.
 std::vector<int> multigrid_degrees(int degree);
 
-/// A V-cycle over the degrees, with Chebyshev smoothing on each and algebraic multigrid below degree 1. A `careful` one
-/// spends longer on the smoothers' eigenvalues.
+/// A V-cycle over the degrees, with Chebyshev smoothing on each and algebraic multigrid below degree 1. A `robust` one
+/// takes more Lanczos steps to estimate the smoothers' largest eigenvalues.
 std::unique_ptr<Preconditioner> make_multigrid(const Form& form, const CoarseForms& coarse_forms, Precision precision,
-                                               SmootherChoice smoother, bool careful = false);
+                                               SmootherChoice smoother, bool robust = false);
 
 }  // namespace lobatto

@@ -66,7 +66,7 @@ void Newton::iterate(Array<double>& x, const NewtonSettings& settings, NewtonRes
       if (result.iterations > 0) add_multiple(residual_, -shift_left_, lifted_);
       solver_->matrix().apply(*shift_, lifted_);
       add_multiple(residual_, shift_left_, lifted_);
-      norm = norm_of(residual_);
+      norm = two_norm(*dofs_, residual_);
       result.solve.reason = StopReason::not_finite;
       if (!std::isfinite(norm)) return;
     }
@@ -100,7 +100,7 @@ double Newton::evaluate(const Array<double>& x, double shift_left) {
   system_->residual(x, residual_);
   dofs_->zero_fixed(residual_);
   if (shift_left > 0) add_multiple(residual_, shift_left, lifted_);
-  const double norm = norm_of(residual_);
+  const double norm = two_norm(*dofs_, residual_);
   if (std::isfinite(norm)) return norm;
   if (out_of_range_.size() != x.size()) out_of_range_ = Array<double>(x.device(), x.size());
   out_of_range_.copy_from(x);
@@ -113,7 +113,7 @@ Newton::Targets Newton::targets_at(const Array<double>& x, double first_norm, do
   dofs_->zero_fixed(trial_);
   solver_->matrix().apply(trial_, step_);
   add_multiple(step_, -1, residual_);
-  const double right_hand_side = norm_of(step_);
+  const double right_hand_side = two_norm(*dofs_, step_);
   const double floor = solver_->round_off_floor(x);
   const double rtol = solver_->settings().rtol;
   double reference = std::min(first_norm, right_hand_side);
@@ -177,7 +177,5 @@ bool Newton::search_line(Array<double>& x, LineSearch kind, double& norm) {
   }
   return false;
 }
-
-double Newton::norm_of(const Array<double>& vector) const { return std::sqrt(dofs_->dot(vector, vector)); }
 
 }  // namespace lobatto

@@ -88,7 +88,6 @@ class Newton {
   /// The length at which the residual is about orthogonal to the step, which was last tried at `length` and gave
   /// `norm`. Their product is `first_slope` at x. The last try is at the result.
   double find_least_energy(const Array<double>& x, double first_slope, double length, double& norm);
-  double norm_of(const Array<double>& vector) const;
 
   NonlinearSystem* system_;
   LinearSolver* solver_;

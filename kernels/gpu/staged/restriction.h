@@ -9,8 +9,8 @@ namespace lobatto::kernels::staged {
 
 /// The cell nodes that one thread looks after.
 struct NodeShare {
-  int nodes[nodes_per_thread];   ///< in the vector; negative at a gap and past the end
-  int places[nodes_per_thread];  ///< in the first component's column; negative past the end
+  int nodes[nodes_per_thread];    ///< in the vector; negative at a gap and past the end
+  int indices[nodes_per_thread];  ///< in the first component's column; negative past the end
 };
 
 LOBATTO_HD NodeShare node_share(const Restriction& restriction) {
@@ -21,7 +21,7 @@ LOBATTO_HD NodeShare node_share(const Restriction& restriction) {
     const bool inside = i < restriction.count;
     const int cell = restriction.nodes.quotient(i);
     share.nodes[k] = inside ? restriction.field.nodes[i] : -1;
-    share.places[k] = inside ? i + cell * (restriction.components - 1) * restriction.nodes.value() : -1;
+    share.indices[k] = inside ? i + cell * (restriction.components - 1) * restriction.nodes.value() : -1;
   }
   return share;
 }
@@ -39,7 +39,7 @@ LOBATTO_HD void gather_columns(const Restriction& restriction) {
           gather_entry<lookup>(share.nodes[k], [&](Index node) { return vector[node * restriction.components]; });
     LOBATTO_UNROLL
     for (int k = 0; k < nodes_per_thread; ++k)
-      if (share.places[k] >= 0) columns[share.places[k]] = values[k];
+      if (share.indices[k] >= 0) columns[share.indices[k]] = values[k];
   }
 }
 
@@ -50,7 +50,7 @@ LOBATTO_HD void scatter_columns(const Restriction& restriction) {
     const Real* columns = static_cast<const Real*>(restriction.columns) + component * restriction.nodes.value();
     Real values[nodes_per_thread];
     LOBATTO_UNROLL
-    for (int k = 0; k < nodes_per_thread; ++k) values[k] = share.places[k] < 0 ? Real(0) : columns[share.places[k]];
+    for (int k = 0; k < nodes_per_thread; ++k) values[k] = share.indices[k] < 0 ? Real(0) : columns[share.indices[k]];
     LOBATTO_UNROLL
     for (int k = 0; k < nodes_per_thread; ++k)
       scatter_entry<lookup>(restriction.field, share.nodes[k], restriction.components, component, values[k]);

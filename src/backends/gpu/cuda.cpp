@@ -144,8 +144,8 @@ Rtc find_rtc(int capability, int newest_major) {
   std::vector<std::string> names;
   for (int version = newest_major; version >= 11; --version)
     names.push_back(version == 11 ? "libnvrtc.so.11.2" : fmt::format("libnvrtc.so.{}", version));
-  for (const std::string& place : Library::places(names, "CUDA_HOME", "/usr/local/cuda")) {
-    const auto found = Library::open({place});
+  for (const std::string& path : Library::candidate_paths(names, "CUDA_HOME", "/usr/local/cuda")) {
+    const auto found = Library::open({path});
     if (!found || !knows(*found, capability)) continue;
     const Library& library = *found;
     load_builtins(library);

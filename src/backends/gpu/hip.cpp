@@ -60,10 +60,10 @@ std::vector<std::string> names_of(const std::string& stem) {
 /// ROCm 5 has hiprtc in the runtime library; later versions have it beside that.
 Library rtc_library(const Library& runtime) {
   if (runtime.has("hiprtcCompileProgram")) return runtime;
-  std::vector<std::string> places = names_of(runtime.file().replace_filename("libhiprtc"));
-  for (std::string& place : Library::places(names_of("libhiprtc"), "ROCM_PATH", "/opt/rocm"))
-    places.push_back(std::move(place));
-  if (const auto library = Library::open(places)) return *library;
+  std::vector<std::string> paths = names_of(runtime.file().replace_filename("libhiprtc"));
+  for (std::string& path : Library::candidate_paths(names_of("libhiprtc"), "ROCM_PATH", "/opt/rocm"))
+    paths.push_back(std::move(path));
+  if (const auto library = Library::open(paths)) return *library;
   throw Absence("there is an AMD GPU, but no libhiprtc; load ROCm, or set ROCM_PATH to its folder");
 }
 
@@ -79,7 +79,7 @@ Extras::Extras(const Library& library)
       error_text(library["hipGetErrorString"]) {}
 
 Library driver_library() {
-  if (const auto library = Library::open(Library::places(names_of("libamdhip64"), "ROCM_PATH", "/opt/rocm")))
+  if (const auto library = Library::open(Library::candidate_paths(names_of("libamdhip64"), "ROCM_PATH", "/opt/rocm")))
     return *library;
   throw Absence("AMD's HIP runtime (libamdhip64) is not on the library path or under ROCM_PATH");
 }

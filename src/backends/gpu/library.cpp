@@ -14,15 +14,15 @@ std::optional<Library> Library::open(const std::vector<std::string>& candidates)
   return std::nullopt;
 }
 
-std::vector<std::string> Library::places(const std::vector<std::string>& names, const char* root_variable,
-                                         const char* usual_root) {
-  std::vector<std::string> places = names;
+std::vector<std::string> Library::candidate_paths(const std::vector<std::string>& names, const char* root_variable,
+                                                  const char* usual_root) {
+  std::vector<std::string> paths = names;
   for (const char* root : std::initializer_list<const char*>{std::getenv(root_variable), usual_root}) {
     if (!root || *root == '\0') continue;
     for (const std::string& name : names)
-      for (const char* folder : {"lib64", "lib"}) places.push_back(std::filesystem::path(root) / folder / name);
+      for (const char* folder : {"lib64", "lib"}) paths.push_back(std::filesystem::path(root) / folder / name);
   }
-  return places;
+  return paths;
 }
 
 bool Library::has(const char* name) const { return dlsym(handle_, name) != nullptr; }

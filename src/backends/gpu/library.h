@@ -37,8 +37,8 @@ class Library {
 
   /// Each name as it is, for the loader's own search; then each in the lib64 and lib folders of `$root_variable` and
   /// of `usual_root`.
-  static std::vector<std::string> places(const std::vector<std::string>& names, const char* root_variable,
-                                         const char* usual_root);
+  static std::vector<std::string> candidate_paths(const std::vector<std::string>& names, const char* root_variable,
+                                                  const char* usual_root);
 
   bool has(const char* name) const;
   /// Throws Absence.

@@ -61,10 +61,10 @@ HeaderTrial best_reading(std::string_view line, const std::vector<WantedColumn>&
   for (const char separator : std::string_view(";,\t| ")) {
     HeaderTrial trial{{separator, 0, 0, cells_of_line(line, separator), {}}};
     for (const WantedColumn& column : wanted) {
-      const std::vector<int> places = columns_named(trial.header.names, column.name);
-      trial.header.columns.push_back(places.empty() ? -1 : places.front());
-      trial.missing += places.empty() && column.needed ? 1 : 0;
-      trial.found += places.empty() ? 0 : 1;
+      const std::vector<int> indices = columns_named(trial.header.names, column.name);
+      trial.header.columns.push_back(indices.empty() ? -1 : indices.front());
+      trial.missing += indices.empty() && column.needed ? 1 : 0;
+      trial.found += indices.empty() ? 0 : 1;
     }
     if (!best || trial.beats(*best)) best = std::move(trial);
   }
@@ -106,10 +106,10 @@ Error missing_column(const HeaderTrial& best, const std::vector<WantedColumn>& w
 void check_header(const TableHeader& header, const std::vector<std::string_view>& lines,
                   const std::vector<WantedColumn>& wanted, const std::string& file) {
   for (const WantedColumn& column : wanted)
-    if (const std::vector<int> places = columns_named(header.names, column.name); places.size() > 1)
+    if (const std::vector<int> indices = columns_named(header.names, column.name); indices.size() > 1)
       throw input_error(
           {file, header.line},
-          fmt::format("columns {} and {} are both {}", places[0] + 1, places[1] + 1, in_quotes(column.name)),
+          fmt::format("columns {} and {} are both {}", indices[0] + 1, indices[1] + 1, in_quotes(column.name)),
           "Rename or remove one of them.");
   for (int line = 1; line < header.line; ++line)
     if (is_row_of_data(lines[line - 1], header))

@@ -12,10 +12,10 @@ namespace {
 /// Calls visit(name, number) for each number that every checkpoint has.
 template <class Memory, class Visit>
 void for_each_remembered(Memory& memory, const Visit& visit) {
-  visit("fresh pace", memory.fresh_pace);
-  visit("wasted", memory.wasted);
+  visit("fresh pace", memory.iterations_per_digit);
+  visit("wasted", memory.extra_iterations);
   visit("indefinite", memory.indefinite);
-  visit("careful", memory.careful);
+  visit("careful", memory.is_robust);
 }
 
 }  // namespace
@@ -38,13 +38,13 @@ std::vector<double>& State::array(std::string_view name) {
 
 void State::set_solver_memory(const LinearSolver::Memory& memory) {
   for_each_remembered(memory, [&](const char* name, double value) { numbers[name] = value; });
-  numbers["is old"] = memory.is_old ? 1 : 0;
+  numbers["is old"] = memory.is_stale ? 1 : 0;
 }
 
 LinearSolver::Memory State::solver_memory() const {
   LinearSolver::Memory memory;
   for_each_remembered(memory, [&]<class T>(const char* name, T& value) { value = static_cast<T>(number(name)); });
-  memory.is_old = number_or("is old", 0) != 0;
+  memory.is_stale = number_or("is old", 0) != 0;
   return memory;
 }
 

@@ -55,7 +55,7 @@ std::vector<std::int64_t> depths_of(const Space& nodes, std::span<const int> end
     while (nodes.mesh->communicator.any(next < queue.size())) {
       for (; next < queue.size(); ++next)
         for (int k = around.offsets[queue[next]]; k < around.offsets[queue[next] + 1]; ++k)
-          reach(ends[around.places[k] ^ 1], depths[queue[next]] + 1);
+          reach(ends[around.indices[k] ^ 1], depths[queue[next]] + 1);
       combine_shared(nodes, std::span(depths), Combine::min);
       for (const int node : shared) reach(node, depths[node]);
     }
@@ -162,7 +162,7 @@ class Elimination {
     while (edges_.mesh->communicator.any(next_ < queue_.size())) {
       for (; next_ < queue_.size(); ++next_)
         for (int k = around_.offsets[queue_[next_]]; k < around_.offsets[queue_[next_] + 1]; ++k)
-          close_if_possible(&loops_[around_.places[k] - around_.places[k] % loop_size]);
+          close_if_possible(&loops_[around_.indices[k] - around_.indices[k] % loop_size]);
       exchange();
     }
   }

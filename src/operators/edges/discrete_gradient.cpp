@@ -17,7 +17,7 @@ DiscreteGradient::DiscreteGradient(std::shared_ptr<Dofs> nodes, std::shared_ptr<
   std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
   ends_ = Array<int>(edges_->device(), ends);
   offsets_ = Array<int>(edges_->device(), offsets);
-  places_ = Array<int>(edges_->device(), incidence_of(owned).places);
+  indices_ = Array<int>(edges_->device(), incidence_of(owned).indices);
 }
 
 template <class Real>
@@ -28,7 +28,7 @@ void DiscreteGradient::add(double factor, const Array<Real>& x, Array<Real>& y) 
 
 template <class Real>
 void DiscreteGradient::apply_transpose(const Array<Real>& y, Array<Real>& x) const {
-  x.device().for_each(x.size(), kernels::SumAtEnds<Real>{x.data(), y.data(), offsets_.data(), places_.data()});
+  x.device().for_each(x.size(), kernels::SumAtEnds<Real>{x.data(), y.data(), offsets_.data(), indices_.data()});
   nodes_->halo().begin(x.data());
   nodes_->halo().finish(x.data());
   nodes_->zero_fixed(x);

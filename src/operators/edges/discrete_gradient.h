@@ -30,8 +30,8 @@ class DiscreteGradient {
   std::shared_ptr<Dofs> nodes_;
   std::shared_ptr<Dofs> edges_;
   Array<int> ends_;
-  Array<int> offsets_;  ///< into `places_`, for every node
-  Array<int> places_;   ///< among the ends of the edges that this rank owns
+  Array<int> offsets_;  ///< into `indices_`, for every node
+  Array<int> indices_;  ///< among the ends of the edges that this rank owns
 };
 
 }  // namespace lobatto

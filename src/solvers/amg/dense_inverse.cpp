@@ -12,7 +12,7 @@ namespace {
 
 using petsc::check;
 
-std::int64_t number_of(const OwnedEntry& entry) { return std::int64_t{entry.rank} << 32 | entry.place; }
+std::int64_t number_of(const OwnedEntry& entry) { return std::int64_t{entry.rank} << 32 | entry.index; }
 
 bool is_coupled(const SplitRows<double>& matrix, int row) {
   return matrix.own.length(row) + matrix.ghost.length(row) > 1;
@@ -92,9 +92,9 @@ DenseInverse<Real>::DenseInverse(const SplitRows<double>& matrix, Device& device
     diagonal_ = Array<double>(device, diagonal);
     rows_ = Array<int>(device, rows);
     if (team_->size() == 1) return;
-    std::vector<int> places(size);
-    std::iota(places.begin(), places.end(), 0);
-    places_ = Array<int>(device, places);
+    std::vector<int> indices(size);
+    std::iota(indices.begin(), indices.end(), 0);
+    indices_ = Array<int>(device, indices);
     gathered_ = Array<Real>(device, size);
     mailbox_.emplace(device, size);
   });
@@ -121,7 +121,7 @@ void DenseInverse<Real>::apply(const Real* in, Real* out) {
                                               .dense = dense_.data(),
                                               .diagonal = diagonal_.data(),
                                               .dense_in = gathers ? gather(in) : in,
-                                              .places = gathers ? places_.data() : rows_.data(),
+                                              .indices = gathers ? indices_.data() : rows_.data(),
                                               .in = in,
                                               .out = out};
   gpu_->usable() ? gpu_->multiply(product) : device_->for_each(rows_.size(), product);

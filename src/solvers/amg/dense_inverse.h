@@ -28,7 +28,7 @@ class DenseInverse {
   const GpuProducts<Real>* gpu_;
   Team team_;                         ///< the ranks that have coupled rows; any other is alone
   std::vector<int> counts_, starts_;  ///< of the team's coupled rows
-  Array<int> rows_, places_;
+  Array<int> rows_, indices_;
   Array<double> dense_, diagonal_;
   Array<Real> gathered_;
   std::optional<PinnedArray<Real>> mailbox_;

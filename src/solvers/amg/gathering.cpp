@@ -65,7 +65,7 @@ SplitRows<Real> gathered_rows(Mat matrix, int row_stride, int column_stride, con
       const bool is_own = owned.rank == communicator.rank();
       LocalRows<Real>& part = is_own ? split.own : split.ghost;
       const auto ghost = std::lower_bound(split.ghosts.begin(), split.ghosts.end(), owned);
-      part.columns.push_back(is_own ? owned.place : static_cast<int>(ghost - split.ghosts.begin()));
+      part.columns.push_back(is_own ? owned.index : static_cast<int>(ghost - split.ghosts.begin()));
       part.values.push_back(static_cast<Real>(entry->value));
     }
     for (LocalRows<Real>* part : {&split.own, &split.ghost}) part->offsets.push_back(std::ssize(part->columns));

@@ -11,10 +11,10 @@ constexpr int tag = 7001;  // apart from other messages on the same communicator
 }  // namespace
 
 template <class Real>
-auto GhostExchange<Real>::messages_of(const Mail<int>& places) -> std::vector<Message> {
+auto GhostExchange<Real>::messages_of(const Mail<int>& indices) -> std::vector<Message> {
   std::vector<Message> messages;
   int first = 0;
-  for (const auto& [rank, list] : places) {
+  for (const auto& [rank, list] : indices) {
     messages.push_back({rank, first, static_cast<int>(list.size())});
     first += messages.back().count;
   }
@@ -24,17 +24,17 @@ auto GhostExchange<Real>::messages_of(const Mail<int>& places) -> std::vector<Me
 template <class Real>
 GhostExchange<Real>::GhostExchange(std::span<const OwnedEntry> wanted, Device& device, const Communicator& communicator)
     : device_(&device), communicator_(communicator.handle()) {
-  Mail<int> places;
-  for (const OwnedEntry& entry : wanted) places[entry.rank].push_back(entry.place);
-  receives_ = messages_of(places);
-  places = exchange_mail(communicator, std::move(places));
-  sends_ = messages_of(places);
+  Mail<int> indices;
+  for (const OwnedEntry& entry : wanted) indices[entry.rank].push_back(entry.index);
+  receives_ = messages_of(indices);
+  indices = exchange_mail(communicator, std::move(indices));
+  sends_ = messages_of(indices);
   requests_.resize(receives_.size() + sends_.size());
-  std::vector<int> sent_places;
-  for (const auto& entry : places) sent_places.insert(sent_places.end(), entry.second.begin(), entry.second.end());
+  std::vector<int> sent_indices;
+  for (const auto& entry : indices) sent_indices.insert(sent_indices.end(), entry.second.begin(), entry.second.end());
   communicator.together([&] {
-    sent_places_ = Array<int>(device, sent_places);
-    outbox_ = MessageArray<Real>(device, sent_places_.size());
+    sent_indices_ = Array<int>(device, sent_indices);
+    outbox_ = MessageArray<Real>(device, sent_indices_.size());
     inbox_ = MessageArray<Real>(device, std::ssize(wanted));
     if (inbox_.is_pinned()) ghosts_ = Array<Real>(device, std::ssize(wanted));
   });
@@ -55,7 +55,7 @@ void GhostExchange<Real>::post() {
 template <class Real>
 void GhostExchange<Real>::begin(const Real* owned) {
   if (requests_.empty()) return;
-  device_->for_each(sent_places_.size(), kernels::Gather<Real>{{}, outbox_.data(), owned, sent_places_.data()});
+  device_->for_each(sent_indices_.size(), kernels::Gather<Real>{{}, outbox_.data(), owned, sent_indices_.data()});
   device_->is_host() ? post() : device_->mark();
 }
 

@@ -26,14 +26,14 @@ class GhostExchange {
     int rank, first, count;
   };
 
-  static std::vector<Message> messages_of(const Mail<int>& places);
+  static std::vector<Message> messages_of(const Mail<int>& indices);
   void post();
 
   Device* device_;
   MPI_Comm communicator_;
   std::vector<Message> sends_, receives_;
   std::vector<MPI_Request> requests_;
-  Array<int> sent_places_;
+  Array<int> sent_indices_;
   MessageArray<Real> outbox_, inbox_;
   Array<Real> ghosts_;  ///< a copy of the inbox, if that is pinned
 };

@@ -88,9 +88,9 @@ SlicedMatrix<Real> GpuProducts<Real>::slice(const LocalRows<Real>& matrix) const
   std::vector<int> columns(starts.back());
   std::vector<Real> values(starts.back());
   deal_entries(matrix, height_bits, [&](Index entry, Index thread, Index turn) {
-    const Index place = starts[thread / slice_threads] + turn * slice_threads + thread % slice_threads;
-    columns[place] = matrix.columns[entry];
-    values[place] = matrix.values[entry];
+    const Index index = starts[thread / slice_threads] + turn * slice_threads + thread % slice_threads;
+    columns[index] = matrix.columns[entry];
+    values[index] = matrix.values[entry];
   });
   return {matrix.rows(), height_bits, Array<Index>(*gpu_, starts), Array<int>(*gpu_, columns),
           Array<Real>(*gpu_, values)};

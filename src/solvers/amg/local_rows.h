@@ -18,10 +18,10 @@ struct LocalRows {
   int length(int row) const { return static_cast<int>(offsets[row + 1] - offsets[row]); }
 };
 
-/// An entry of a distributed vector, by its owner and its place there.
+/// An entry of a distributed vector, by its owner and its index there.
 struct OwnedEntry {
   int rank = 0;
-  int place = 0;
+  int index = 0;
 
   auto operator<=>(const OwnedEntry&) const = default;
 };
@@ -30,7 +30,7 @@ struct OwnedEntry {
 template <class Real>
 struct SplitRows {
   LocalRows<Real> own;
-  LocalRows<Real> ghost;           ///< the same rows; columns are places in `ghosts`
+  LocalRows<Real> ghost;           ///< the same rows; columns are indices in `ghosts`
   std::vector<OwnedEntry> ghosts;  ///< ascending
 };
 

@@ -17,11 +17,11 @@ Array<Real> inverse_blocks(const Array<double>& blocks, const Dofs& dofs) {
   if (dofs.sum(nodes, invert)[0] > 0) throw BadDiagonal();
 
   const SlantedNodes held = held_nodes(dofs);
-  const Array<int> places(dofs.device(), held.nodes);
+  const Array<int> indices(dofs.device(), held.nodes);
   const Array<double> projectors(dofs.device(), held.projectors);
-  invert.nodes = places.data();
+  invert.nodes = indices.data();
   invert.projectors = projectors.data();
-  if (dofs.sum(places.size(), invert)[0] > 0) throw BadDiagonal();
+  if (dofs.sum(indices.size(), invert)[0] > 0) throw BadDiagonal();
   return inverses;
 }
 

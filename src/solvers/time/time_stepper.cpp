@@ -84,8 +84,8 @@ TimeStepper::Attempt TimeStepper::attempt_step(double row, bool is_retry) {
   const ImplicitStep::Span span = span_to(planned.end);
   is_divided_ = is_divided_ || planned.was_unresolved || planned.end != row;
   if (is_fresh && !is_retry && !planner_.schedule().tolerance)
-    opening_ = {std::lerp(position_.time, planner_.next_break(position_.time, row).value_or(row), 0.25), 3};
-  is_opening_ = opening_.steps > 0 && planned.end <= opening_.end;
+    start_up_ = {std::lerp(position_.time, planner_.next_break(position_.time, row).value_or(row), 0.25), 3};
+  is_start_up_ = start_up_.steps > 0 && planned.end <= start_up_.end;
 
   const Tableau& tableau = is_fresh ? sdirk : tr_bdf2;
   NewtonResult result = step_.attempt(tableau, span);
@@ -95,7 +95,7 @@ TimeStepper::Attempt TimeStepper::attempt_step(double row, bool is_retry) {
     step_.accept();
     position_.time = planned.end;
     position_.shift = span.shift;
-    opening_.steps -= is_opening_ ? 1 : 0;
+    start_up_.steps -= is_start_up_ ? 1 : 0;
   }
   return {std::move(result), verdict};
 }
@@ -127,7 +127,7 @@ TimeStepper::Verdict TimeStepper::judge(const Tableau& tableau, double length, b
     const double stricter = was_whole ? std::cbrt(limits_.divided / limits_.gross) : 1;
     // After a jump, the error falls only as the root of the step.
     if (tableau.inner_weight == 0 && !schedule.tolerance)
-      return reject(Verdict::inaccurate, is_opening_ ? 0.25 : 1.0 / 16);
+      return reject(Verdict::inaccurate, is_start_up_ ? 0.25 : 1.0 / 16);
     return reject(Verdict::inaccurate, ratio < 1e9 ? std::clamp(stricter * factor, 0.1, 0.8) : 0.1);
   }
   if ((is_due || !undershoots_) && is_too_cold(step_.trial())) return reject(Verdict::too_cold, 0.25);
@@ -142,16 +142,17 @@ TimeStepper::Verdict TimeStepper::judge(const Tableau& tableau, double length, b
 double TimeStepper::error_ratio(const Tableau& tableau) {
   const std::optional<double>& tolerance = planner_.schedule().tolerance;
   const Norms reached = norms_of(step_.trial(), position_.level);
-  const Norms swing{std::max(position_.swing, reached.square), std::max(position_.peak_swing, reached.peak)};
+  const Norms amplitude{std::max(position_.amplitude, reached.square),
+                        std::max(position_.peak_amplitude, reached.peak)};
   const double rounding = 1e-11 * std::sqrt(dofs_->dot(step_.trial(), step_.trial()));
-  const double peak_tolerance = tolerance                     ? std::max(*tolerance, limits_.gross)
-                                : is_divided_ && !is_opening_ ? limits_.divided
-                                                              : limits_.gross;
+  const double peak_tolerance = tolerance                      ? std::max(*tolerance, limits_.gross)
+                                : is_divided_ && !is_start_up_ ? limits_.divided
+                                                               : limits_.gross;
   const double bend = tolerance ? 0 : norms_of(step_.bend()).peak;
   const double change = tolerance ? 0 : std::max({row_change_, change_in_row(), 4 * bend});
   // So that a small event is followed too, once a large one has died away. After a jump it is as at the start.
   const double leeway = tableau.inner_weight == 0 ? 1 : 3;
-  const double size = tolerance ? swing.peak : std::clamp(leeway * change, 1e-6 * swing.peak, swing.peak);
+  const double size = tolerance ? amplitude.peak : std::clamp(leeway * change, 1e-6 * amplitude.peak, amplitude.peak);
   const double allowed_peak = std::max(peak_tolerance * size, rounding);
 
   // Most fixed steps are so nearly straight that they cannot be grossly wrong, and need no solve to show it.
@@ -163,14 +164,14 @@ double TimeStepper::error_ratio(const Tableau& tableau) {
   }
   // A rejected attempt counts too, unless it is wild: from rest, the error is a fixed part of the change however short
   // the step.
-  if (error.square <= swing.square) {
-    position_.swing = swing.square;
-    position_.peak_swing = swing.peak;
+  if (error.square <= amplitude.square) {
+    position_.amplitude = amplitude.square;
+    position_.peak_amplitude = amplitude.peak;
     row_change_ = change;
   }
   if (error.square == 0) return 0;
   return std::max(error.peak / allowed_peak,
-                  tolerance ? error.square / std::max(*tolerance * swing.square, rounding) : 0);
+                  tolerance ? error.square / std::max(*tolerance * amplitude.square, rounding) : 0);
 }
 
 double TimeStepper::change_in_row() {
@@ -197,7 +198,7 @@ bool TimeStepper::passes_over_peak() {
 
 bool TimeStepper::is_too_cold(const Array<double>& x) const {
   // What is below by no more than the solver's error is raised.
-  const double margin = 1e-6 * position_.peak_swing;
+  const double margin = 1e-6 * position_.peak_amplitude;
   return bounds_.absolute_zero &&
          dofs_->sum(dofs_->owned_size(), kernels::CountBelow{{}, x.data(), *bounds_.absolute_zero - margin})[0] > 0;
 }

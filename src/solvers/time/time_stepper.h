@@ -26,11 +26,11 @@ class TimeStepper {
     double time = 0;
     double shift = 0;  ///< of the last step, or at first of the next
     double next_step = 0;
-    double level = 0;       ///< the mean of the first x
-    double swing = 0;       ///< the largest 2-norm of x - level so far, which errors are relative to
-    double peak_swing = 0;  ///< the same in the other of the Norms
-    int rows = 0;           ///< after the first
-    int inner_steps = 0;    ///< those that ended at no row
+    double level = 0;           ///< the mean of the first x
+    double amplitude = 0;       ///< the largest 2-norm of x - level so far, which errors are relative to
+    double peak_amplitude = 0;  ///< the same in the norm Norms::peak
+    int rows = 0;               ///< after the first
+    int inner_steps = 0;        ///< those that ended at no row
     int rejected_steps = 0;
   };
 
@@ -54,7 +54,7 @@ class TimeStepper {
     double peak = 0;  ///< the 8-norm, so that a local error is not lost in a large mesh; with a moving peak, the 1-norm
   };
 
-  /// On a step's error, as a part of the peak swing, or of three times the change in a fixed row if that is less.
+  /// On a step's error, as a part of the peak amplitude, or of three times the change in a fixed row if that is less.
   struct Limits {
     double gross;    ///< a step with more is grossly wrong
     double divided;  ///< what the parts of a fixed step are held to, once it has been divided
@@ -67,7 +67,7 @@ class TimeStepper {
 
   /// The first steps after a jump. Their errors lie in fast modes, which the rest of the row damps, so they need only
   /// not be grossly wrong.
-  struct Opening {
+  struct StartUp {
     double end = 0;
     int steps = 0;  ///< that are left
   };
@@ -99,8 +99,8 @@ class TimeStepper {
   Array<double> row_start_;
   double row_change_ = 0;    ///< the largest since the last fixed row, in the peak norm
   bool is_divided_ = false;  ///< the step to the next fixed row is taken in parts, which are held to more
-  Opening opening_;
-  bool is_opening_ = false;   ///< the attempt is one of those steps
+  StartUp start_up_;
+  bool is_start_up_ = false;  ///< the attempt is one of those steps
   bool undershoots_ = false;  ///< x has been below absolute zero ever since the data jumped
   double stuck_at_ = 0;
   int rejections_there_ = 0;

@@ -10,7 +10,7 @@ namespace lobatto::staged {
 namespace {
 
 BlasTable cublas() {
-  const auto library = Library::open(Library::places(
+  const auto library = Library::open(Library::candidate_paths(
       {"libcublas.so", "libcublas.so.13", "libcublas.so.12", "libcublas.so.11"}, "CUDA_HOME", "/usr/local/cuda"));
   if (!library) throw Absence("cuBLAS (libcublas) is not on the library path or under CUDA_HOME");
   return {.create = (*library)["cublasCreate_v2"],
@@ -22,9 +22,9 @@ BlasTable cublas() {
 }
 
 BlasTable rocblas() {
-  const auto library = Library::open(
-      Library::places({"librocblas.so", "librocblas.so.5", "librocblas.so.4", "librocblas.so.3", "librocblas.so.0"},
-                      "ROCM_PATH", "/opt/rocm"));
+  const auto library = Library::open(Library::candidate_paths(
+      {"librocblas.so", "librocblas.so.5", "librocblas.so.4", "librocblas.so.3", "librocblas.so.0"}, "ROCM_PATH",
+      "/opt/rocm"));
   if (!library) throw Absence("rocBLAS (librocblas) is not on the library path or under ROCM_PATH");
   return {.create = (*library)["rocblas_create_handle"],
           .destroy = (*library)["rocblas_destroy_handle"],

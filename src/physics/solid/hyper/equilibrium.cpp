@@ -293,7 +293,7 @@ Stability Equilibrium::stability_at(const Array<double>& displacement) {
     const auto judge = [&](int iterations) {
       return solver.is_set_up() ? stability_test_.judge(solver.preconditioner(), iterations) : Stability::undecided;
     };
-    Stability found = judge(static_cast<int>(100 + 30 * solver.memory().fresh_pace));
+    Stability found = judge(static_cast<int>(100 + 30 * solver.memory().iterations_per_digit));
     for (const bool relaxed : {false, true}) {
       if (found != Stability::undecided) break;
       stays_relaxed_ = relaxed;
