@@ -20,3 +20,5 @@ dependencies:
   - lz4-c
   - xxhash
   - libnetcdf
+  - icu
+  - libunistring

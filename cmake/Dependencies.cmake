@@ -4,7 +4,7 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(Iconv REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc i18n)
 find_package(Basix REQUIRED)
 find_package(LAPACK REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
@@ -19,6 +19,15 @@ pkg_check_modules(PETSc REQUIRED IMPORTED_TARGET PETSc>=3.18)
 pkg_check_modules(LZ4 REQUIRED IMPORTED_TARGET liblz4)
 pkg_check_modules(netCDF REQUIRED IMPORTED_TARGET netcdf>=4.7)
 pkg_check_modules(xxHash REQUIRED IMPORTED_TARGET libxxhash>=0.8)
+
+# libunistring has no file for CMake or pkg-config.
+find_path(UNISTRING_INCLUDE_DIR uniconv.h REQUIRED)
+find_library(UNISTRING_LIBRARY unistring REQUIRED)
+if(NOT TARGET unistring::unistring)
+  add_library(unistring::unistring UNKNOWN IMPORTED)
+  set_target_properties(unistring::unistring PROPERTIES IMPORTED_LOCATION ${UNISTRING_LIBRARY}
+                                                        INTERFACE_INCLUDE_DIRECTORIES ${UNISTRING_INCLUDE_DIR})
+endif()
 
 # yaml-cpp gave its target a namespace in 0.8.
 if(NOT TARGET yaml-cpp::yaml-cpp)

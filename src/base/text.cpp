@@ -1,9 +1,14 @@
 #include "base/text.h"
 
 #include <fmt/core.h>
+#include <uniconv.h>
+#include <unistr.h>
 
 #include <algorithm>
-#include <bit>
+#include <cstdint>
+#include <cstdlib>
+#include <memory>
+#include <new>
 
 namespace lobatto {
 namespace {
@@ -34,14 +39,16 @@ std::string tail_of(std::string_view text) {
 }  // namespace
 
 bool is_utf8(std::string_view text) {
-  int awaited = 0;
-  for (const char byte : text) {
-    if (continues_character(byte) != (awaited > 0)) return false;
-    const int length = std::countl_one(static_cast<unsigned char>(byte));
-    if (length > 4) return false;
-    awaited = awaited > 0 ? awaited - 1 : std::max(length - 1, 0);
-  }
-  return awaited == 0;
+  return u8_check(reinterpret_cast<const std::uint8_t*>(text.data()), text.size()) == nullptr;
+}
+
+std::string as_utf8(std::string_view name) {
+  std::size_t size = 0;
+  const std::unique_ptr<std::uint8_t, void (*)(void*)> converted(
+      u8_conv_from_encoding("autodetect_utf8", iconveh_error, name.data(), name.size(), nullptr, nullptr, &size),
+      std::free);
+  if (!converted) throw std::bad_alloc();  // any bytes are Latin-1, so nothing else can fail
+  return {reinterpret_cast<const char*>(converted.get()), size};
 }
 
 std::vector<std::string> split(std::string_view text, char separator) {

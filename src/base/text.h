@@ -19,6 +19,9 @@ inline bool is_word_character(char letter) {
 
 bool is_utf8(std::string_view text);
 
+/// A name from a mesh or point file, which is in UTF-8 or else in Latin-1.
+std::string as_utf8(std::string_view name);
+
 /// Without the spaces and tabs around it.
 inline std::string_view trimmed(std::string_view text) {
   while (!text.empty() && (text.front() == ' ' || text.front() == '\t')) text.remove_prefix(1);

@@ -1,42 +1,66 @@
 #include "base/text_stream.h"
 
 #include <fmt/core.h>
+#include <unicode/ucnv.h>
+#include <unicode/ucsdet.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <climits>
 #include <cstdint>
 #include <cstring>
 #include <filesystem>
+#include <new>
+#include <optional>
 #include <utility>
 
-#include "base/text.h"
-
 namespace lobatto {
-namespace {
 
-using namespace std::string_view_literals;
-
-/// From the byte-order mark, or from the zeros around a first character that is ASCII; null for bytes that are not
-/// wide.
-const char* wide_encoding(std::string_view bytes) {
-  if (bytes.size() < 2) return nullptr;
-  if (bytes.starts_with("\0\0"sv)) return "UTF-32BE";
-  if (bytes.starts_with("\xFE\xFF") || bytes[0] == 0) return "UTF-16BE";
-  if (bytes.starts_with("\xFF\xFE") || bytes[1] == 0) return bytes.substr(2, 2) == "\0\0"sv ? "UTF-32LE" : "UTF-16LE";
-  return nullptr;
-}
-
-}  // namespace
-
-std::string as_utf8(std::string_view text) {
-  if (is_utf8(text)) return std::string(text);
-  std::string converted;
-  for (const unsigned char byte : text) {
-    if (byte >= 0x80) converted += static_cast<char>(0xC0 | byte >> 6);
-    converted += static_cast<char>(byte >= 0x80 ? 0x80 | (byte & 0x3F) : byte);
+/// Turns UTF-16 or UTF-32 into UTF-8. ICU tells which it is, and keeps any character that the end of a block cuts.
+class TextStream::WideDecoder {
+ public:
+  /// Null unless ICU is certain that the file which starts with these bytes is in one of those encodings.
+  static std::unique_ptr<WideDecoder> for_file(std::string_view head) {
+    constexpr int certain = 100;
+    UErrorCode status = U_ZERO_ERROR;
+    const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
+    ucsdet_setText(detector.getAlias(), head.data(), static_cast<int>(std::min<std::size_t>(head.size(), 256)),
+                   &status);
+    const UCharsetMatch* match = ucsdet_detect(detector.getAlias(), &status);
+    if (!match || ucsdet_getConfidence(match, &status) < certain) return nullptr;
+    auto decoder = std::make_unique<WideDecoder>(ucsdet_getName(match, &status));
+    return ucnv_getMinCharSize(decoder->from_.getAlias()) > 1 ? std::move(decoder) : nullptr;
   }
-  return converted;
-}
+
+  explicit WideDecoder(const char* encoding) {
+    UErrorCode status = U_ZERO_ERROR;
+    from_.adoptInstead(ucnv_open(encoding, &status));
+    to_.adoptInstead(ucnv_open("UTF-8", &status));
+    ucnv_setToUCallBack(from_.getAlias(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status);
+    if (U_FAILURE(status)) throw std::bad_alloc();
+  }
+
+  /// The next block; an empty one ends the file. Nothing if the bytes are not in the encoding.
+  std::optional<std::string> decode(const std::string& bytes) {
+    std::string text(2 * bytes.size() + U8_MAX_LENGTH, '\0');
+    const char* from = bytes.data();
+    char* to = text.data();
+    UErrorCode status = U_ZERO_ERROR;
+    ucnv_convertEx(to_.getAlias(), from_.getAlias(), &to, to + text.size(), &from, from + bytes.size(), pivot_.data(),
+                   &pivot_read_, &pivot_written_, pivot_.data() + pivot_.size(), /*reset=*/0,
+                   /*flush=*/static_cast<UBool>(bytes.empty()), &status);
+    if (U_FAILURE(status)) return std::nullopt;
+    text.resize(to - text.data());
+    return text;
+  }
+
+ private:
+  icu::LocalUConverterPointer from_, to_;
+  std::array<UChar, 1024> pivot_{};  ///< ICU converts by way of this buffer of UTF-16
+  UChar* pivot_read_ = pivot_.data();
+  UChar* pivot_written_ = pivot_.data();
+};
 
 TextStream::TextStream(const std::string& file, std::string_view kind, Place named_at)
     : file_(file), kind_(kind), named_at_(std::move(named_at)), stream_(std::fopen(file.c_str(), "rb")) {
@@ -45,6 +69,8 @@ TextStream::TextStream(const std::string& file, std::string_view kind, Place nam
   const std::uintmax_t size = std::filesystem::file_size(file, unknown);
   size_ = unknown ? 0 : static_cast<double>(size);
 }
+
+TextStream::~TextStream() = default;
 
 Error TextStream::unreadable(int code) const {
   const bool is_named = named_at_.file == file_;
@@ -64,33 +90,18 @@ std::string TextStream::read_bytes() {
   return bytes;
 }
 
-std::string TextStream::converted(const std::string& bytes) {
-  unconverted_ += bytes;
-  std::string text(2 * unconverted_.size(), '\0');
-  char* from = unconverted_.data();
-  char* to = text.data();
-  std::size_t left = unconverted_.size();
-  std::size_t room = text.size();
-  iconv(converter_.get(), &from, &left, &to, &room);
-  if (left > 0 && (errno != EINVAL || bytes.empty()))
-    throw input_error({file_}, "the file is cut off, or is not text",
-                      fmt::format("Save the {} again, as UTF-8.", kind_));
-  unconverted_.erase(0, unconverted_.size() - left);
-  text.resize(text.size() - room);
-  return text;
-}
-
 bool TextStream::read(std::string& text) {
   const bool is_first = bytes_read_ == 0;
   std::string block = read_bytes();
   const bool has_more = !block.empty();
-  if (const char* encoding = is_first ? wide_encoding(block) : nullptr) {
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    if (reinterpret_cast<std::intptr_t>(converter) == -1)
-      throw input_error({file_}, fmt::format("this system cannot read {}", encoding), "Save the file as UTF-8.");
-    converter_.reset(converter);
+  if (is_first) decoder_ = WideDecoder::for_file(block);
+  if (decoder_) {
+    std::optional<std::string> decoded = decoder_->decode(block);
+    if (!decoded)
+      throw input_error({file_}, "the file is cut off, or is not text",
+                        fmt::format("Save the {} again, as UTF-8.", kind_));
+    block = std::move(*decoded);
   }
-  if (converter_) block = converted(block);
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   std::string_view rest = block;
   while (is_first && rest.starts_with(byte_order_mark)) rest.remove_prefix(byte_order_mark.size());

@@ -1,19 +1,13 @@
 #pragma once
 
-#include <iconv.h>
-
 #include <cstdio>
 #include <memory>
 #include <string>
 #include <string_view>
-#include <type_traits>
 
 #include "base/error.h"
 
 namespace lobatto {
-
-/// Text that is not UTF-8 is taken as Latin-1, which older Windows programs write.
-std::string as_utf8(std::string_view text);
 
 /// Reads a user's text file a block at a time, as any editor saved it. UTF-16 and UTF-32 become UTF-8, every kind of
 /// line end becomes '\n', and byte-order marks are dropped. Other bytes pass as they are.
@@ -21,6 +15,9 @@ class TextStream {
  public:
   /// `kind`, such as "case file", and `named_at` are for the Error if it cannot be read.
   TextStream(const std::string& file, std::string_view kind, Place named_at);
+  TextStream(const TextStream&) = delete;
+  TextStream& operator=(const TextStream&) = delete;
+  ~TextStream();
 
   /// Appends the next block; false if there is none. A zero byte is an Error: it is no text.
   bool read(std::string& text);
@@ -29,23 +26,21 @@ class TextStream {
   double progress() const { return bytes_read_ >= size_ ? 1 : bytes_read_ / size_; }
 
  private:
+  class WideDecoder;
   struct Closer {
     void operator()(std::FILE* stream) const { std::fclose(stream); }
-    void operator()(iconv_t converter) const { iconv_close(converter); }
   };
 
   Error unreadable(int code) const;
   std::string read_bytes();
-  std::string converted(const std::string& bytes);
 
   std::string file_;
   std::string kind_;
   Place named_at_;
   std::unique_ptr<std::FILE, Closer> stream_;
-  std::unique_ptr<std::remove_pointer_t<iconv_t>, Closer> converter_;
+  std::unique_ptr<WideDecoder> decoder_;  ///< null for a file whose bytes pass as they are
   double size_ = 0;
   double bytes_read_ = 0;
-  std::string unconverted_;  ///< the start of a character that the last block cut
   bool after_return_ = false;
   int line_ = 1;
 };

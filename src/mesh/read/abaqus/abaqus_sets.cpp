@@ -6,7 +6,6 @@
 
 #include "base/suggest.h"
 #include "base/text.h"
-#include "base/text_stream.h"
 #include "mesh/read/abaqus/abaqus_deck.h"
 #include "mesh/topology/number_index.h"
 

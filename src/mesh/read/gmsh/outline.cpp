@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "base/text_stream.h"
+#include "base/text.h"
 #include "mesh/read/gmsh/other_formats.h"
 #include "mesh/read/gmsh/pieces.h"
 

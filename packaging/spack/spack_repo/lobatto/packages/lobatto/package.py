@@ -31,6 +31,8 @@ class Lobatto(CMakePackage):  # type: ignore[misc]
     depends_on("eigen")
     depends_on("fenics-basix")
     depends_on("fmt")
+    depends_on("icu4c")
+    depends_on("libunistring")
     depends_on("lz4")
     depends_on("netcdf-c")
     depends_on("nlohmann-json")
