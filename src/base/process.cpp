@@ -2,10 +2,12 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 #include <cstdlib>
 #include <fstream>
 #include <sstream>
@@ -65,6 +67,21 @@ int wait_for_process(int process) {
   while (waitpid(process, &status, 0) < 0)
     if (errno != EINTR) throw std::system_error(errno, std::generic_category(), "lost track of a child process");
   return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+bool would_crash(const std::function<void()>& work) {
+  const pid_t child = fork();
+  if (child != 0) return child > 0 && wait_for_process(child) != 0;
+  // MPI's handlers would report the crash as the job's.
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGABRT}) static_cast<void>(std::signal(signal, SIG_DFL));
+  const rlimit no_core_file{0, 0};
+  setrlimit(RLIMIT_CORE, &no_core_file);
+  close(STDERR_FILENO);
+  try {
+    work();
+  } catch (...) {  // the caller meets the same exception when it does the work itself
+  }
+  _exit(0);
 }
 
 }  // namespace lobatto

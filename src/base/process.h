@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,5 +31,9 @@ int start_process(std::vector<std::string> command, const std::filesystem::path&
 
 /// Its exit status as a shell gives it: 128 + N after signal N.
 int wait_for_process(int process);
+
+/// Whether `work` crashes, when it is tried in a silent copy of this process. It must not use MPI or a GPU. False if no
+/// copy can be made.
+bool would_crash(const std::function<void()>& work);
 
 }  // namespace lobatto

@@ -2,6 +2,7 @@
 
 import json
 import math
+import struct
 import subprocess
 
 import numpy as np
@@ -134,6 +135,26 @@ def test_an_exodus_file_that_is_cut_off_is_refused(lobatto, kind):
     for size in (40, len(whole) // 2, len(whole) - 4):
         path.write_bytes(whole[:size])
         assert "cut off" in only_error(look_at(lobatto, path), 2)
+
+
+def test_a_header_that_crashes_netcdf_is_refused(lobatto):
+    """Its type 12, the string, has no size in the classic format, and netCDF 4.9.0 divides by that."""
+    path = lobatto.folder / "bad.e"
+    write_netcdf(path, *strip(), "classic")
+    doubles = struct.pack(">ii", 6, 14 * 8)  # the type and the size of a coordinate
+    assert doubles in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(doubles, struct.pack(">ii", 12, 14 * 8)))
+    assert "cannot read its header" in only_error(look_at(lobatto, path, 2), 2)
+
+
+def test_a_small_file_with_a_long_header_is_read_unless_it_is_cut_off(lobatto):
+    """netCDF reads the header in blocks, and the last one ends beyond such a file."""
+    path = lobatto.folder / "small.e"
+    dimensions, variables = strip()
+    write_netcdf(path, dimensions, variables | {"coordx:note": "x" * 3000, "coordy:note": "y" * 3000}, "classic")
+    assert look_at(lobatto, path).returncode == 0
+    path.write_bytes(path.read_bytes()[:-4])
+    assert "ends too soon" in only_error(look_at(lobatto, path), 2)
 
 
 @pytest.mark.skipif(not SHARED_MESHES.exists(), reason="the public meshes are absent")

@@ -4,12 +4,12 @@
 #include <netcdf.h>
 #include <netcdf_mem.h>
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 
+#include "base/process.h"
 #include "base/text.h"
-#include "base/text_stream.h"
-#include "mesh/read/exodus/netcdf_header.h"
 
 namespace lobatto::foreign {
 namespace {
@@ -22,20 +22,53 @@ std::string text_in(std::string_view letters) { return as_utf8(trimmed(letters.s
 
 bool NetcdfFile::is_one(std::string_view bytes) { return bytes.starts_with("CDF") || is_hdf5(bytes); }
 
-// Given a path, the library would fetch what looks like a URL.
 NetcdfFile::NetcdfFile(std::string name, std::string_view bytes) : name_(std::move(name)) {
   constexpr double best_compression = 1032;  // of deflate
   most_values_ = static_cast<double>(bytes.size()) * (is_hdf5(bytes) ? best_compression / 4 : 1);
-  if (!is_hdf5(bytes)) {
-    constexpr std::size_t read_ahead = 1 << 16;  // the library reads the header in blocks, which must all be there
-    const std::optional<std::size_t> header = classic_header_length(bytes);
-    if (!header) throw damaged("the header claims more than the file holds");
-    if (bytes.size() < *header + read_ahead) bytes = padded_.append(bytes).append(read_ahead, '\0');
+  // The library trusts the counts and types in a header, and a wrong one can make it crash.
+  if (would_crash([&] { open(bytes); })) throw damaged("cannot read its header: it is damaged");
+  try {
+    open(bytes);
+  } catch (const Error&) {
+    nc_close(id_);
+    throw;
   }
-  check(nc_open_mem("mesh", NC_NOWRITE, bytes.size(), const_cast<char*>(bytes.data()), &id_), "its header");
 }
 
 NetcdfFile::~NetcdfFile() { nc_close(id_); }
+
+// Given a path, the library would fetch what looks like a URL, and would read zeros past the end of a file.
+void NetcdfFile::open(std::string_view bytes) {
+  const auto open_bytes = [this](std::string_view all) {
+    return nc_open_mem("mesh", NC_NOWRITE, all.size(), const_cast<char*>(all.data()), &id_);
+  };
+  const int status = open_bytes(bytes);
+  if (is_hdf5(bytes)) return check(status, "its header");
+
+  // The library reads a classic header in blocks, and the last may reach past the end of a small file that is whole.
+  constexpr std::size_t read_ahead = 1 << 16;
+  const bool ends_too_soon = status > 0;
+  if (!ends_too_soon || open_bytes(padded_.append(bytes).append(read_ahead, '\xFF')) != NC_NOERR)
+    check(status, "its header");
+
+  // If a variable reaches into the padding, then it changes with the padding.
+  const std::vector<std::uint64_t> values = last_values();
+  std::fill(padded_.begin() + std::min(std::ssize(bytes), std::ssize(padded_)), padded_.end(), 0);
+  if (ends_too_soon && last_values() != values) check(status, "its variables");
+}
+
+std::vector<std::uint64_t> NetcdfFile::last_values() const {
+  int count = 0, time = 0;
+  check(nc_inq(id_, nullptr, &count, nullptr, &time), "its header");
+  std::vector<std::uint64_t> values(count);
+  for (int id = 0; id < count; ++id) {
+    std::vector<std::size_t> last;
+    for (const int dimension : dimensions_of(id))
+      if (dimension != time) last.push_back(length_of(dimension) - 1);
+    if (last.size() == dimensions_of(id).size()) check(nc_get_var1(id_, id, last.data(), &values[id]), "its variables");
+  }
+  return values;
+}
 
 Error NetcdfFile::damaged(std::string_view cause) const {
   return input_error({name_}, cause, "If the file is cut off, copy it again. If not, export it again as Exodus II.");
@@ -48,10 +81,8 @@ void NetcdfFile::check(int status, std::string_view what) const {
 
 std::optional<std::int64_t> NetcdfFile::claimed_dimension(const std::string& name) const {
   int id = 0;
-  std::size_t length = 0;
   if (nc_inq_dimid(id_, name.c_str(), &id) != NC_NOERR) return std::nullopt;
-  check(nc_inq_dimlen(id_, id, &length), name);
-  return static_cast<std::int64_t>(length);
+  return static_cast<std::int64_t>(length_of(id));
 }
 
 std::int64_t NetcdfFile::dimension(const std::string& name) const {
@@ -72,17 +103,24 @@ int NetcdfFile::id_of(const std::string& variable) const {
   return id;
 }
 
-NetcdfFile::Extent NetcdfFile::shape_of(const std::string& variable) const {
+std::vector<int> NetcdfFile::dimensions_of(int variable) const {
   int rank = 0;
-  check(nc_inq_varndims(id_, id_of(variable), &rank), variable);
+  check(nc_inq_varndims(id_, variable, &rank), "its header");
   std::vector<int> dimensions(rank);
-  check(nc_inq_vardimid(id_, id_of(variable), dimensions.data()), variable);
-  Extent shape(rank);
-  for (int i = 0; i < rank; ++i) {
-    std::size_t length = 0;
-    check(nc_inq_dimlen(id_, dimensions[i], &length), variable);
-    shape[i] = static_cast<std::int64_t>(length);
-  }
+  check(nc_inq_vardimid(id_, variable, dimensions.data()), "its header");
+  return dimensions;
+}
+
+std::size_t NetcdfFile::length_of(int dimension) const {
+  std::size_t length = 0;
+  check(nc_inq_dimlen(id_, dimension, &length), "its header");
+  return length;
+}
+
+NetcdfFile::Extent NetcdfFile::shape_of(const std::string& variable) const {
+  Extent shape;
+  for (const int dimension : dimensions_of(id_of(variable)))
+    shape.push_back(static_cast<std::int64_t>(length_of(dimension)));
   return shape;
 }
 

@@ -38,6 +38,11 @@ class NetcdfFile {
   Error damaged(std::string_view cause) const;
 
  private:
+  void open(std::string_view bytes);
+  /// The bits of the last value of each variable, which show that the file is whole; 0 for one that grows with time.
+  std::vector<std::uint64_t> last_values() const;
+  std::vector<int> dimensions_of(int variable) const;
+  std::size_t length_of(int dimension) const;
   void check(int status, std::string_view what) const;
   int id_of(const std::string& variable) const;
   Extent shape_of(const std::string& variable) const;
@@ -45,7 +50,7 @@ class NetcdfFile {
   std::vector<T> read(const std::string& variable, const Extent& start, const Extent& count, Get get) const;
 
   std::string name_;
-  std::string padded_;
+  std::string padded_;  ///< a copy of the file with bytes after it, if the library needs one
   double most_values_;
   int id_ = -1;
 };
