@@ -94,8 +94,8 @@ LOBATTO_HD Line<T, n> unfolded(const Multiply& multiply) {
 template <int rows, bool swaps_halves, class Real, class T, int columns>
 LOBATTO_HD Line<T, rows> to_points(const Real* matrix, const Line<T, columns>& in) {
   return unfolded<T, rows>([&](auto first, auto end, auto adds, Line<T, rows>& out) LOBATTO_INLINE {
-    multiply_folded<decltype(first)::value, decltype(end)::value, swaps_halves, false, decltype(adds)::value != 0>(
-        matrix, in, out);
+    multiply_folded<decltype(first)::value, decltype(end)::value, swaps_halves, /*transposed=*/false,
+                    decltype(adds)::value != 0>(matrix, in, out);
   });
 }
 
@@ -105,7 +105,8 @@ LOBATTO_HD Line<T, Basis::points> interpolate(const Line<T, Basis::nodes>& nodal
     return nodal;
   } else if constexpr (Basis::is_modal) {
     Line<T, Basis::points> modes;
-    multiply_folded<0, Basis::points, false, false, false>(Basis::values(), fold(nodal), modes);
+    multiply_folded<0, Basis::points, /*swaps_halves=*/false, /*transposed=*/false, /*adds=*/false>(Basis::values(),
+                                                                                                    fold(nodal), modes);
     return modes;
   } else {
     return to_points<Basis::points, false>(Basis::values(), fold(nodal));
@@ -132,10 +133,11 @@ LOBATTO_HD Line<T, Basis::nodes> integrate(const Line<T, Basis::points>& values,
       constexpr int to = decltype(end)::value;
       constexpr bool on_top = decltype(adds)::value != 0;
       if constexpr (multiplies_values)
-        multiply_folded<from, to, false, true, on_top>(Basis::values(), folded_values, out);
+        multiply_folded<from, to, /*swaps_halves=*/false, /*transposed=*/true, on_top>(Basis::values(), folded_values,
+                                                                                       out);
       if constexpr (uses_derivatives)
-        multiply_folded<from, to, true, true, on_top || multiplies_values>(Basis::derivatives(), folded_derivatives,
-                                                                           out);
+        multiply_folded<from, to, /*swaps_halves=*/true, /*transposed=*/true, on_top || multiplies_values>(
+            Basis::derivatives(), folded_derivatives, out);
     });
     if constexpr (uses_values && Basis::is_collocated) {
       LOBATTO_UNROLL

@@ -167,7 +167,7 @@ class EdgeStages<Form, EdgeBasis<Closed, Open, has_values, has_curl>> {
 
   template <class Basis, class AtPoints>
   static LOBATTO_HD auto integrated(const AtPoints& values) {
-    return integrate<Basis, true, false>(values, values);
+    return integrate<Basis, /*uses_values=*/true, /*uses_derivatives=*/false>(values, values);
   }
 
   /// From the arrays `values`, if they are used, and `derivatives`, if there is a curl.

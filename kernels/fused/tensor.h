@@ -204,7 +204,7 @@ class TensorKernel {
         if constexpr (F::has_gradient && dim > 2 && !B::is_collocated) {
           place += 2 * Form::array_stride;
           const auto values = load_line<q>(place, stride);
-          store_line(integrate<B, true, false>(values, values), place, stride);
+          store_line(integrate<B, /*uses_values=*/true, /*uses_derivatives=*/false>(values, values), place, stride);
         }
       });
     }
@@ -329,8 +329,8 @@ class TensorKernel {
         store_line(integrate<B, F::has_values, F::has_gradient>(*lines, *derivatives), place, Form::x_stride);
         LOBATTO_UNROLL
         for (int d = 1; d < F::directions; ++d)
-          store_line(integrate<B, true, false>(derivatives[d], derivatives[d]), place + d * Form::array_stride,
-                     Form::x_stride);
+          store_line(integrate<B, /*uses_values=*/true, /*uses_derivatives=*/false>(derivatives[d], derivatives[d]),
+                     place + d * Form::array_stride, Form::x_stride);
       }
     }
   }

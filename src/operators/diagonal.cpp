@@ -74,7 +74,8 @@ Binding without_orientation(const Binding& field, const NedelecElement& element)
   }
   const Array<int>& entries = field.restriction->nodes;
   Array<int> nodes(entries.device(), function_nodes(element, entries.download()));
-  return {std::make_shared<const Restriction>(Restriction{std::move(nodes), width, true, true}),
+  return {std::make_shared<const Restriction>(Restriction{
+              .nodes = std::move(nodes), .cell_nodes = width, .has_gaps = true, .reaches_inner_nodes = true}),
           std::make_shared<const Basis>(std::move(basis))};
 }
 

@@ -98,8 +98,8 @@ std::vector<int> PointSet::nodes_in(const Space& space) const {
 
 Binding PointSet::field(const std::shared_ptr<const Space>& space) const {
   const Element& element = lagrange_element(batches_->shape, space->degree);
-  const auto restriction = std::make_shared<Restriction>(
-      Restriction{Array<int>(backend_->device(), nodes_in(*space)), element.size(), room_ > 0});
+  const auto restriction = std::make_shared<Restriction>(Restriction{
+      .nodes = Array<int>(backend_->device(), nodes_in(*space)), .cell_nodes = element.size(), .has_gaps = room_ > 0});
   if (room_ > 0) followers_.push_back({restriction, space});
   return {restriction, make_series_basis(element)};
 }

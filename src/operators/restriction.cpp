@@ -21,7 +21,8 @@ std::shared_ptr<const Restriction> make_restriction(Device& device, const CellSe
   const int cell_nodes = lagrange_element(set.shape, space.degree).size();
   auto nodes = set.is_whole_block() ? Array<int>(device, space.cell_nodes[set.block])
                                     : Array<int>(device, member_nodes(set, space));
-  return std::make_shared<const Restriction>(Restriction{std::move(nodes), cell_nodes, false, !set.is_faces()});
+  return std::make_shared<const Restriction>(
+      Restriction{.nodes = std::move(nodes), .cell_nodes = cell_nodes, .reaches_inner_nodes = !set.is_faces()});
 }
 
 std::shared_ptr<const Restriction> discontinuous_restriction(Device& device, int cells, int cell_nodes) {

@@ -25,7 +25,8 @@ std::shared_ptr<const Restriction> claim_nodes(Device& device, const Space& spac
   for (int& node : nodes)
     if (node >= space.owned_count || std::exchange(claimed[node], 1) != 0) node = -1;
   const int cell_nodes = lagrange_element(space.mesh->blocks[block].shape, space.degree).size();
-  return std::make_shared<const Restriction>(Restriction{Array<int>(device, nodes), cell_nodes, true, true});
+  return std::make_shared<const Restriction>(Restriction{
+      .nodes = Array<int>(device, nodes), .cell_nodes = cell_nodes, .has_gaps = true, .reaches_inner_nodes = true});
 }
 
 }  // namespace

@@ -127,7 +127,8 @@ BlockShape BlockShapes::rule_of_thumb(const TermSpec& spec) const {
 std::vector<BlockShape> BlockShapes::candidates(const TermSpec& spec) const {
   std::vector<BlockShape> ways(1);
   if (gpu_.vendor == Vendor::cuda) ways[0].prefetches = !has_point_data(spec);
-  if (gpu_.vendor == Vendor::cuda && staged_bytes(spec, 1) > 0) ways.push_back({1, 1, true, true});
+  if (gpu_.vendor == Vendor::cuda && staged_bytes(spec, 1) > 0)
+    ways.push_back({.prefetches = true, .stages_point_data = true});
   for (std::size_t i = ways.size(); spec.law.is_separable && i-- > 0;)
     ways.emplace_back(BlockShape(ways[i])).separates_components = true;
 

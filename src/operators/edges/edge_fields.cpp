@@ -18,7 +18,10 @@ std::shared_ptr<const Restriction> oriented_restriction(const Dofs& dofs, const 
     const auto row = dofs.space().cell_nodes[cells.block].begin() + cell * width;
     entries.insert(entries.end(), row, row + width);
   }
-  return std::make_shared<const Restriction>(Restriction{Array<int>(dofs.device(), entries), width, false, true, true});
+  return std::make_shared<const Restriction>(Restriction{.nodes = Array<int>(dofs.device(), entries),
+                                                         .cell_nodes = width,
+                                                         .reaches_inner_nodes = true,
+                                                         .is_oriented = true});
 }
 
 /// A scalar basis whose points are the fine element's segments, and whose values are the integrals along them.
@@ -68,9 +71,12 @@ Transfer make_edge_transfer(const std::shared_ptr<Dofs>& coarse, const std::shar
     const Rule rule{3, false, {std::vector<Point>(count), std::vector<double>(count)}};
     const Binding few{oriented_restriction(*coarse, *cells),
                       integrals_along(element, nedelec_element(cells->shape, low))};
-    const Binding many{
-        std::make_shared<const Restriction>(Restriction{Array<int>(fine->device(), entries), count, true, true, true}),
-        identity_basis(count)};
+    const Binding many{std::make_shared<const Restriction>(Restriction{.nodes = Array<int>(fine->device(), entries),
+                                                                       .cell_nodes = count,
+                                                                       .has_gaps = true,
+                                                                       .reaches_inner_nodes = true,
+                                                                       .is_oriented = true}),
+                       identity_basis(count)};
     const auto name = [&](int from, int to) {
       return fmt::format("the transfer of edges on {} from degree {} to {}", name_of(cells->shape), from, to);
     };

@@ -28,8 +28,9 @@ struct Recipe {
   bool in_large_aggregates = true;
 };
 
-/// The counts below are iterations of CG to 1e-8. A low threshold coarsens fastest: 54³ cubes get three sparse levels,
-/// where 0.25 gives four, for the same 7 iterations. Aggressive coarsening took 12, and 16 for 9 on tetrahedra.
+/// The counts below are iterations of CG to 1e-8. A low threshold coarsens fastest: a box of 54³ cells gets three
+/// sparse levels, where a threshold of 0.25 gives four, and both need 7 iterations. With aggressive coarsening the box
+/// needs 12, and tetrahedra need 16 instead of 9.
 constexpr Recipe for_even_cells{"0.1", "0.9", {2, 0.2}};
 
 /// Kershaw's mesh at eps = 0.05 takes 15 iterations, against 55 with a threshold of 0.25 and degree 2.
@@ -39,7 +40,11 @@ constexpr Recipe for_stretched_cells{"0.7", "1", {3, 0.08}};
 /// Small aggregates double the set-up, and halve the iterations on a beam whose cells are four times as long as wide.
 Recipe for_solids(double effort) {
   const int degree = static_cast<int>(std::lround(4 * effort));
-  return {"0.5", "0.9", {degree, 0.5 / (degree * degree)}, true, effort < 1.12};
+  return {.strong_threshold = "0.5",
+          .max_row_sum = "0.9",
+          .smoothing = {degree, 0.5 / (degree * degree)},
+          .aggregates = true,
+          .in_large_aggregates = effort < 1.12};
 }
 
 /// Coarsening stalls where the diagonal dominates, as with a short time step; smoothing alone is then enough.
@@ -78,16 +83,19 @@ std::vector<Option> default_options(const Recipe& recipe, bool is_split) {
 #endif
   return {
       {"pc_type", recipe.aggregates ? PCGAMG : type},
-      {"pc_hypre_boomeramg_coarsen_type", "HMIS"},     // PMIS is leaner, but takes 9 for 7
+      // PMIS uses less memory, but the cube then needs 9 iterations instead of 7.
+      {"pc_hypre_boomeramg_coarsen_type", "HMIS"},
       {"pc_hypre_boomeramg_interp_type", "ext+e-mm"},  // as good as ext+i, and quicker to build
-      // 3 takes 9 for 6. Coarse points are chosen less well along ranks' rims, where 4 takes 11 for 9.
+      // With 3 entries in a row of the interpolation, 9 iterations are needed instead of 6. Coarse points are chosen
+      // less well at partition boundaries, so on several ranks even 4 entries need 11 iterations instead of 9.
       {"pc_hypre_boomeramg_P_max", is_split ? "6" : "4"},
       {"pc_hypre_boomeramg_strong_threshold", recipe.strong_threshold},
       {"pc_hypre_boomeramg_max_row_sum", recipe.max_row_sum},
       {"pc_hypre_boomeramg_max_coarse_size", coarsest},
       {"pc_hypre_boomeramg_relax_type_all", "Jacobi"},  // never applied, and it needs no set-up
       {"pc_gamg_coarse_eq_limit", coarsest},
-      {"pc_gamg_threshold", "0.01"},  // keeps aggregates within a material: 15 for 76 with a soft layer
+      // This keeps each aggregate within one material. A body with a soft layer then needs 15 iterations instead of 76.
+      {"pc_gamg_threshold", "0.01"},
       {"pc_gamg_aggressive_coarsening", recipe.in_large_aggregates ? "1" : "0"},
       {"mg_levels_ksp_type", "richardson"},  // neither these nor the next are applied, so they need no set-up
       {"mg_levels_pc_type", "none"},
@@ -128,8 +136,9 @@ std::vector<double> positive_diagonal(const SparseRows& matrix) {
   return diagonal;
 }
 
-/// Without the entries that are zero but for rounding, as 6 of the 27 are on cubes. They go to the diagonal, so that
-/// row sums are kept. Another rank's diagonal is not at hand, so in its columns only exact zeros go.
+/// Drops the entries that are zero but for rounding, as 6 of a row's 27 are on cubes, and adds them to the diagonal to
+/// keep the row sums. In another rank's columns it drops only exact zeros, since that rank's diagonal is not known
+/// here.
 petsc::CompressedRows without_zeros(const SparseRows& matrix) {
   constexpr double negligible = 1e-12;
   const std::vector<double> diagonal = positive_diagonal(matrix);

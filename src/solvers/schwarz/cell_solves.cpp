@@ -48,8 +48,11 @@ CellSolves cell_solves(const Form& form) {
   for (int block = 0; block < std::ssize(space.mesh->blocks); ++block) {
     const auto cells = std::make_shared<const CellSet>(select_cells(*space.mesh, block));
     const bool overlaps = overlap_layers(space.degree) > 0;
-    const auto restriction = std::make_shared<const Restriction>(Restriction{
-        Array<int>(backend.device(), overlap.cell_nodes[block]), modes.basis->cell_nodes(), overlaps, !overlaps});
+    const auto restriction = std::make_shared<const Restriction>(
+        Restriction{.nodes = Array<int>(backend.device(), overlap.cell_nodes[block]),
+                    .cell_nodes = modes.basis->cell_nodes(),
+                    .has_gaps = overlaps,
+                    .reaches_inner_nodes = !overlaps});
     const Binding boxes = stored(data_from_host(backend, [metrics = form.metrics, cells, degree = space.degree, ratio] {
       return boxes_of(metrics, *cells, degree, ratio);
     }));

@@ -11,7 +11,11 @@ namespace {
 class CapacitySystem final : public NonlinearSystem {
  public:
   CapacitySystem(TransientSystem& system, const Form& jacobian)
-      : solver(jacobian, nullptr, {1e-11, 5000, KrylovMethod::cg, PreconditionerKind::jacobi, false, false, {}}),
+      : solver(jacobian, nullptr,
+               {.rtol = 1e-11,
+                .max_iterations = 5000,
+                .krylov = KrylovMethod::cg,
+                .preconditioner = PreconditionerKind::jacobi}),
         system_(&system) {}
 
   void residual(const Array<double>& x, Array<double>& r) override { system_->residual(x, r); }
