@@ -29,7 +29,7 @@ class Element {
 
   virtual Tabulation tabulate(std::span<const Point> points) const = 0;
 
-  /// The nodes on reference_cell(shape()).entities[dimension][entity], its rim included, in the node order of the
+  /// The nodes on reference_cell(shape()).entities[dimension][entity], its boundary included, in the node order of the
   /// entity's own element.
   virtual const std::vector<int>& closure(int dimension, int entity) const = 0;
 };
@@ -40,8 +40,8 @@ const Element& lagrange_element(Shape shape, int degree);
 /// The element's node at this reference point, which must have one.
 int node_at(const Element& element, const Point& point);
 
-/// The element's nodes on `entity`, its rim included, in the node order of the entity's own element. The entity may
-/// list its vertices in any order that a symmetry of its shape gives.
+/// The element's nodes on `entity`, its boundary included, in the node order of the entity's own element. The entity
+/// may list its vertices in any order that a symmetry of its shape gives.
 std::vector<int> nodes_on(const Element& element, const SubEntity& entity);
 
 /// The highest degree that a case may ask for on this shape.

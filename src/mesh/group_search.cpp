@@ -23,7 +23,7 @@ std::optional<std::int64_t> number_in(std::string_view name) {
   return stop == end && fault == std::errc() ? std::optional(number) : std::nullopt;
 }
 
-/// Names are read backwards, in any letter case, so that those with one ending stand together.
+/// Compares names from their ends, ignoring case, so that names with the same suffix are adjacent once sorted.
 bool ends_before(std::string_view a, std::string_view b) {
   const auto lowered = [](char letter) { return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter; };
   return std::lexicographical_compare(a.rbegin(), a.rend(), b.rbegin(), b.rend(),
@@ -46,7 +46,7 @@ const Mesh::GroupOrders& orders_of(const Mesh& mesh) {
   return orders;
 }
 
-/// The groups that are meant, which follow those that come before them in this order.
+/// The consecutive groups in `order` that satisfy `is_meant`, from the first that does not satisfy `comes_before`.
 template <class ComesBefore, class IsMeant>
 std::vector<const Group*> run_of_groups(const Mesh& mesh, const std::vector<int>& order,
                                         const ComesBefore& comes_before, const IsMeant& is_meant) {
@@ -82,7 +82,7 @@ Groups groups_numbered(const Mesh& mesh, std::int64_t number) {
       [&](const Group& group) { return number_of(group) == number; });
   if (!found.empty() || number == 0)
     return those_of(found, [](const Group& group) { return group.tag != 0 || group.origin.id; });
-  Groups tagged;  // a set whose ID another kind has too answers to a spare tag as well
+  Groups tagged;  // a set that shares its ID with one of another kind has a spare tag too
   for (const Group& group : mesh.groups)
     if (group.tag == number) tagged.push_back(&group);
   return tagged;
@@ -110,7 +110,7 @@ Groups first_with_any(std::initializer_list<Groups> choices) {
 
 bool is_unread(const Group& group) { return group.origin.is_unread; }
 
-/// The groups of one name, or of one number, by what they are.
+/// The groups that share a name or a number, and the rules that choose among them for each use.
 struct Namesakes {
   Groups all;
   bool by_number = false;
@@ -130,7 +130,8 @@ struct Namesakes {
     return topmost(by_number ? first_with_any({of_kind(found, SetKind::block), found}) : found);
   }
 
-  /// What a fixed value holds. Elements say more exactly what is meant than a node set of their name does.
+  /// The groups for a Dirichlet condition. Sets of elements are preferred to a node set of the same name, since they
+  /// are unambiguous.
   Groups held(const Mesh& mesh) const {
     const Groups lower = of_elements(0, mesh.dimension - 1);
     const Groups cells = of_elements(mesh.dimension, mesh.dimension);
@@ -203,7 +204,7 @@ Groups held_groups(const Mesh& mesh, std::string_view name) {
     return group.dimension < mesh.dimension || kind == SetKind::side_set || kind == SetKind::node_set;
   };
   const Groups lower = those_of(found, is_boundary);
-  // Cells of this name give way to faces that have it as their number.
+  // Faces that have this number win over cells that have it as their name.
   if (const auto number = number_in(name); number && lower.empty())
     return first_with_any({those_of(Namesakes{groups_numbered(mesh, *number), true}.held(mesh), is_boundary), found});
   return first_with_any({lower, found});
@@ -221,7 +222,7 @@ std::string kinds(int lowest, int highest) {
   return text;
 }
 
-/// `other` has the name, but does not suit.
+/// `other`, if not null, has the name but the wrong dimension or kind.
 Error no_such_group(const Mesh& mesh, std::string_view name, const Place& place, int lowest, int highest,
                     const Group* other) {
   std::vector<std::string> labels;
@@ -264,7 +265,7 @@ std::vector<const Group*> find_groups(const Mesh& mesh, std::string_view name, c
     if (group->dimension < lowest || group->dimension > highest)
       throw no_such_group(mesh, name, place, lowest, highest, group);
   }
-  // A load must not pass over an instance in which the set holds something else.
+  // If the set has another dimension in some Abaqus instance, a load would silently skip that instance.
   for (const Group* group : highest < mesh.dimension ? held_groups(mesh, name) : Groups()) {
     const auto is_namesake = [&](const Group* other) { return lower_case(other->name) == lower_case(group->name); };
     if (group->name.size() > name.size() && !group->origin.id && !number_in(name) &&

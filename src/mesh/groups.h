@@ -23,14 +23,15 @@ inline std::vector<const Group*> find_groups(const Mesh& mesh, std::string_view 
   return find_groups(mesh, name, place, dimension, dimension);
 }
 
-/// The groups, of any dimension, that a fixed value on `name` holds. A name or number that stands both for cells and
-/// for something lower means the lower. Some may hold only middles. Throws as find_groups() does.
+/// The groups, of any dimension, that a Dirichlet condition on `name` applies to. If `name` matches both cells and
+/// entities of a lower dimension, it means the latter. Some groups may have only mid-side nodes. Throws as
+/// find_groups() does.
 std::vector<const Group*> find_held_groups(const Mesh& mesh, std::string_view name, const Place& place);
 
-/// For a use that a group's mid-side nodes are not fit for, such as "take a load".
+/// The error for a group of mid-side nodes that is put to a `use` which needs whole entities, such as "take a load".
 Error misplaced_middles(const Group& group, const Place& place, std::string_view use);
 
-/// 0 for one that holds only middles.
+/// The group's dimension, or 0 if it has only the mid-side nodes of its members.
 inline int held_dimension(const Group& group) { return group.origin.holds_middles ? 0 : group.dimension; }
 
 /// This rank's members of any of these groups, which have one dimension: ascending, and each once.

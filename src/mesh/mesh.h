@@ -15,12 +15,13 @@
 
 namespace lobatto {
 
-/// This rank's cells of one shape and geometry order. Neighbours are close in the list, for the caches' sake.
+/// This rank's cells of one shape and geometry order. Neighbouring cells are close in the list, for cache locality. The
+/// cells on the partition boundary come first, so that their halo exchange can overlap the work on the others.
 struct CellBlock {
   Shape shape = Shape::point;
   int order = 1;                         ///< of the geometry
   int count = 0;                         ///< may be 0
-  int rim_count = 0;                     ///< the first cells: those with a shared or periodic vertex
+  int partition_boundary_count = 0;      ///< the first cells: those with a shared or periodic vertex
   std::vector<std::int32_t> vertices;    ///< [cell][vertex of the reference cell], indices into Mesh::global_vertices
   std::vector<Point> coordinates;        ///< [cell][node of lagrange_element(shape, order)]
   std::vector<std::int64_t> source_ids;  ///< [cell]: the number that the cell, or its ancestor, has in the mesh file
@@ -52,11 +53,12 @@ struct GroupOrigin {
 
   Kind kind = Kind::plain;
   std::optional<std::int64_t> id{};  ///< in an Exodus II file, where each kind has IDs of its own
-  /// A node set may stand for entities of several kinds, such as faces and a few vertices. Those after the first are
-  /// extra groups of the same name.
+  /// A node set may become several groups of one name, such as one of faces and one of a few vertices. All but the
+  /// first of them are extra.
   bool is_extra = false;
-  bool is_unread = false;  ///< an extra group with no members, and a fault that says why
-  /// The faces between the corners that a node set has without their mid-side nodes. Only a load per area acts on them.
+  bool is_unread = false;  ///< the set could not be read: it has no members, and `fault` says why
+  /// The node set has the corners of quadratic faces, but not their mid-side nodes. This group has those faces, and
+  /// only a load per area uses it.
   bool is_for_loads = false;
   bool holds_middles = false;  ///< it holds only the mid-side or centre node of each member
 };
@@ -105,7 +107,7 @@ struct Mesh {
   std::vector<Group> groups;                  ///< with `boundary`
   std::vector<PeriodicEntity> periodic;       ///< on both sides of each period, once for every local cell that has it
 
-  /// Places in `groups`, sorted for searching. The first search by name makes them, so the groups must be final by
+  /// Indices into `groups`, sorted for searching. The first search by name builds them, so the groups must be final by
   /// then.
   struct GroupOrders {
     std::vector<int> by_name, by_tag;

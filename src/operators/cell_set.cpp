@@ -9,9 +9,10 @@
 namespace lobatto {
 namespace {
 
-void count_rim(CellSet& set) {
-  set.rim_count = static_cast<int>(std::lower_bound(set.cells.begin(), set.cells.end(), set.cell_block().rim_count) -
-                                   set.cells.begin());
+void count_partition_boundary(CellSet& set) {
+  set.partition_boundary_count =
+      static_cast<int>(std::lower_bound(set.cells.begin(), set.cells.end(), set.cell_block().partition_boundary_count) -
+                       set.cells.begin());
 }
 
 /// Picks each member's entries from a table [cell][node of the cell's element of this degree].
@@ -37,7 +38,7 @@ CellSet select_cells(const Mesh& mesh, int block, const std::function<bool(int c
   CellSet set{&mesh, block, mesh.blocks[block].shape, {}, {}};
   for (int cell = 0; cell < mesh.blocks[block].count; ++cell)
     if (!wanted || wanted(cell)) set.cells.push_back(cell);
-  count_rim(set);
+  count_partition_boundary(set);
   return set;
 }
 
@@ -60,7 +61,7 @@ std::vector<CellSet> entity_sets(const Mesh& mesh, int dimension, std::span<cons
         set.cells.push_back(face.cell);
         set.faces.push_back(face.index);
       }
-      count_rim(set);
+      count_partition_boundary(set);
       if (mesh.communicator.any(set.size() > 0)) sets.push_back(std::move(set));
     }
   }

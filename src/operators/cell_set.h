@@ -14,9 +14,9 @@ struct CellSet {
   const Mesh* mesh = nullptr;
   int block = 0;
   Shape shape = Shape::point;  ///< of the members
-  std::vector<int> cells;      ///< ascending, so those on the rank's rim come first
+  std::vector<int> cells;      ///< ascending, so those on the partition boundary come first
   std::vector<int> faces;      ///< which face of each cell; empty for cells
-  int rim_count = 0;
+  int partition_boundary_count = 0;
 
   int size() const { return static_cast<int>(cells.size()); }
   const CellBlock& cell_block() const { return mesh->blocks[block]; }

@@ -15,7 +15,8 @@ class Halo {
 
   bool is_empty() const { return plan_->ranks.empty(); }
 
-  /// Call it once the rim cells' work is queued. Work on the other cells may be queued before finish().
+  /// Call it once the work of the cells on the partition boundary is queued. Work on the other cells may be queued
+  /// before finish().
   template <class Real>
   void begin(const Real* vector);
 

@@ -83,7 +83,7 @@ template <class Real>
 void Operator<Real>::accumulate(const Real* x, Real* y, int exclusive_count) {
   Halo& halo = test_->halo();
   const int lanes = test_->backend().lanes(precision_of<Real>);
-  const auto run_parts = [&](bool rim, bool at_points) {
+  const auto run_parts = [&](bool on_partition_boundary, bool at_points) {
     std::vector<const BoundTerm<Real>*> terms;
     for (const BoundTerm<Real>& term : terms_)
       if (at_points == (term.part().points != nullptr)) terms.push_back(&term);
@@ -91,15 +91,16 @@ void Operator<Real>::accumulate(const Real* x, Real* y, int exclusive_count) {
     test_->device().concurrently(static_cast<int>(terms.size()), [&](int i) {
       const CellSet& cells = *terms[i]->part().cells;
       const int step = at_points ? 1 : lanes;
-      const int split = halo.is_empty() ? 0 : std::min(cells.size(), (cells.rim_count + step - 1) / step * step);
+      const int split =
+          halo.is_empty() ? 0 : std::min(cells.size(), (cells.partition_boundary_count + step - 1) / step * step);
       TermArguments arguments = terms[i]->arguments(x, y, at_points ? 0 : exclusive_count);
-      (rim ? arguments.end_cell : arguments.first_cell) = split;
+      (on_partition_boundary ? arguments.end_cell : arguments.first_cell) = split;
       terms[i]->term().apply(arguments);
     });
   };
-  const auto run = [&](bool rim) {
-    run_parts(rim, false);
-    run_parts(rim, true);  // these add to the nodes inside cells, which must have been stored by then
+  const auto run = [&](bool on_partition_boundary) {
+    run_parts(on_partition_boundary, false);
+    run_parts(on_partition_boundary, true);  // these add to the nodes inside cells, which must have been stored by then
   };
   if (!halo.is_empty()) run(true);
   halo.begin(y);

@@ -11,8 +11,8 @@ namespace lobatto {
 template <class Real>
 class OrderedSums;
 
-/// A form, applied matrix-free. Its parts run side by side; the rim cells go first, and their halo exchange overlaps
-/// the work on the others. Everything is collective. Real is double or float.
+/// A form, applied matrix-free. Its parts run side by side; the cells on the partition boundary go first, and their
+/// halo exchange overlaps the work on the others. Everything is collective. Real is double or float.
 ///
 /// A passive nodal output is overwritten, or added to, as y is; but it gets the shares of this rank's cells alone.
 template <class Real>

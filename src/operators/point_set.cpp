@@ -66,8 +66,8 @@ std::vector<int> PointSet::arrange(std::span<const PlacedPoints::Held> points) {
     cells.resize(std::max(cells.size(), least), no_cell);
     offsets.resize(cells.size() + 1, offsets.back());
   };
-  add_batches(batches_->cell_block().rim_count, room_);
-  batches_->rim_count = batches_->size();
+  add_batches(batches_->cell_block().partition_boundary_count, room_);
+  batches_->partition_boundary_count = batches_->size();
   add_batches(batches_->cell_block().count, std::size_t{2} * room_);
 
   const int dimension = dimension_of(batches_->shape);

@@ -22,8 +22,8 @@ class PointSet {
   struct Room {
     int points = 0;
   };
-  /// A few points that move. Each has a batch ready on the rank's rim and another inside, of which those not in use
-  /// have gaps for nodes; so no array changes its size or place.
+  /// A few points that move. Each has a batch ready on the partition boundary and another inside, of which those not in
+  /// use have gaps for nodes; so no array changes its size or place.
   PointSet(Backend& backend, const Mesh& mesh, int block, std::span<const PlacedPoints::Held> points, Room room);
 
   /// For a set with room. Its fields, and operators made from them, follow; refresh its data afterwards. Collective.

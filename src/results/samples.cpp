@@ -168,7 +168,7 @@ void Samples::write(const std::filesystem::path& folder, const NodalValues& solu
       if (communicator.is_root() && sizes[i] == 0) write_file(file, header(set, step.has_value()));
       if (communicator.is_root() && sizes[i] > 0) cut_back(file, sizes[i]);
     });
-    values = set.placed.to_givers(values, width_);
+    values = set.placed.to_requesters(values, width_);
     std::int64_t size = 0;
     take_turns(communicator, !set.table.positions.empty(), [&] {
       append_rows(file, set, lead, values);

@@ -99,8 +99,9 @@ void orient_cells(Space& space, int block, const EdgeLayout& layout, const Alias
   }
 }
 
-/// Copies the cells' rows, and gives each pair with a difference in it a third entry. mend(difference, other, third,
-/// whether the difference comes first) rewrites the three.
+/// Copies the cells' rows, with a third entry for each pair of unknowns on a triangle. Where one of a pair is a
+/// difference of two nodes (kernels/oriented.h), mend(difference, other, third, difference_comes_first) rewrites the
+/// three.
 template <class Mend>
 std::vector<int> with_thirds(const NedelecElement& element, std::span<const int> cell_nodes, const Mend& mend) {
   const std::size_t width = element.segments().size();

@@ -13,7 +13,7 @@ namespace lobatto {
 /// kernels/oriented.h, and ranks exchange plain numbers. Collective. The mesh must outlive the space.
 Space make_edge_space(const Mesh& mesh, int degree);
 
-/// The segment's place among these, flipped if it is there reversed; or -1.
+/// The segment's index in `among`, with the flip bit set if it is reversed there; or -1.
 int find_segment(std::span<const Segment> among, Segment segment);
 
 /// [cell][segment of the element]: the node that is the integral along the segment, flipped if it runs the other way.

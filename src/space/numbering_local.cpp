@@ -21,7 +21,7 @@ constexpr std::int32_t most_nodes = std::numeric_limits<std::int32_t>::max();
 /// How the first cell to touch an edge or face numbered its nodes.
 struct FirstTouch {
   std::int32_t first_node = -1;
-  std::int32_t places = 0;  ///< where in Numberer::places_ the nodes' offsets from first_node start
+  std::int32_t offsets = 0;  ///< where in Numberer::offsets_ the nodes' offsets from first_node start
 };
 
 class Numberer {
@@ -45,31 +45,31 @@ class Numberer {
 
   std::vector<std::int32_t> number(const CellBlock& block, const NodeLayout& layout) {
     if (layout.node_count == layout.vertex_count) return number_vertices(block.vertices);
-    std::vector<std::int32_t> places;
-    for (const EntityNodes& entity : layout.entities) places.push_back(add_places(entity));
+    std::vector<std::int32_t> offsets;
+    for (const EntityNodes& entity : layout.entities) offsets.push_back(add_offsets(entity));
     std::vector<std::int32_t> cell_nodes(static_cast<std::size_t>(block.count) * layout.node_count);
     for (std::size_t cell = 0; cell < static_cast<std::size_t>(block.count); ++cell) {
       const std::int32_t* vertices = &block.vertices[cell * layout.vertex_count];
       std::int32_t* nodes = &cell_nodes[cell * layout.node_count];
       for (const int node : layout.interior) nodes[node] = next_interior_++;
-      const std::int32_t* entity_places = places.data();
+      const std::int32_t* entity_offsets = offsets.data();
       for (const EntityNodes& entity : layout.entities) {
         with_vertex_count(entity.vertices.size(),
-                          [&]<std::size_t N>() { this->number_entity<N>(entity, *entity_places, vertices, nodes); });
-        ++entity_places;
+                          [&]<std::size_t N>() { this->number_entity<N>(entity, *entity_offsets, vertices, nodes); });
+        ++entity_offsets;
       }
     }
     return cell_nodes;
   }
 
  private:
-  /// Notes where each of entity.nodes comes among the entity's nodes in the cell's own order.
-  std::int32_t add_places(const EntityNodes& entity) {
+  /// Stores, for each of entity.nodes, its offset among the entity's nodes in the cell's own order.
+  std::int32_t add_offsets(const EntityNodes& entity) {
     std::vector<int> sorted(entity.nodes.begin(), entity.nodes.begin() + entity.count);
     std::sort(sorted.begin(), sorted.end());
-    const auto start = static_cast<std::int32_t>(places_.size());
+    const auto start = static_cast<std::int32_t>(offsets_.size());
     for (const int node : entity.nodes)
-      places_.push_back(static_cast<int>(std::lower_bound(sorted.begin(), sorted.end(), node) - sorted.begin()));
+      offsets_.push_back(static_cast<int>(std::lower_bound(sorted.begin(), sorted.end(), node) - sorted.begin()));
     return start;
   }
 
@@ -92,7 +92,7 @@ class Numberer {
   }
 
   template <std::size_t N>
-  void number_entity(const EntityNodes& entity, std::int32_t places, const std::int32_t* vertices,
+  void number_entity(const EntityNodes& entity, std::int32_t offsets, const std::int32_t* vertices,
                      std::int32_t* nodes) {
     std::array<std::int32_t, N> name;
     for (std::size_t i = 0; i < N; ++i) name[i] = vertices[entity.vertices[i]];
@@ -101,10 +101,10 @@ class Numberer {
     } else {
       const int symmetry = orient(name);
       FirstTouch& touch = std::get<N - 2>(tables_)[name];
-      if (touch.first_node < 0) touch = {take(entity.count), places + symmetry * entity.count};
+      if (touch.first_node < 0) touch = {take(entity.count), offsets + symmetry * entity.count};
       const std::int32_t first = touch.first_node;
-      const int* place = &places_[touch.places];
-      for (const int node : entity.seen_through(symmetry)) nodes[node] = first + *place++;
+      const int* offset = &offsets_[touch.offsets];
+      for (const int node : entity.seen_through(symmetry)) nodes[node] = first + *offset++;
     }
   }
 
@@ -113,7 +113,7 @@ class Numberer {
   std::int32_t next_;
   std::vector<std::int32_t> vertex_nodes_;
   std::tuple<EntityTable<2, FirstTouch>, EntityTable<3, FirstTouch>, EntityTable<4, FirstTouch>> tables_;
-  std::vector<int> places_;
+  std::vector<int> offsets_;
 };
 
 }  // namespace

@@ -13,7 +13,7 @@ std::vector<bool> find_shared_vertices(const Mesh& mesh) {
   std::vector<std::int32_t> vertices;
   std::vector<GlobalName> names;
   for (const CellBlock& block : mesh.blocks) {
-    const std::size_t corners = block.rim_count * reference_cell(block.shape).vertices.size();
+    const std::size_t corners = block.partition_boundary_count * reference_cell(block.shape).vertices.size();
     for (const std::int32_t vertex : std::span(block.vertices).first(corners)) {
       if (listed[vertex]) continue;
       listed[vertex] = true;
@@ -26,11 +26,11 @@ std::vector<bool> find_shared_vertices(const Mesh& mesh) {
   return shared;
 }
 
-/// Adds the entities of the block's rim cells whose vertices are all shared.
+/// Adds the block's entities whose vertices are all shared. Only cells on the partition boundary have any.
 void add_candidates(const Space& space, std::size_t index, const NodeLayout& layout, const std::vector<bool>& shared,
                     NamedEntities& candidates) {
   const CellBlock& block = space.mesh->blocks[index];
-  for (int cell = 0; cell < block.rim_count; ++cell) {
+  for (int cell = 0; cell < block.partition_boundary_count; ++cell) {
     const std::span<const std::int32_t> vertices = block.vertices_of(cell);
     const auto is_shared = [&](int corner) { return shared[vertices[corner]]; };
     const auto global_number = [&](int corner) { return space.mesh->global_vertices[vertices[corner]]; };

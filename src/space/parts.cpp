@@ -36,7 +36,7 @@ void drop_edge_nodes(Space& space) {
   }
 }
 
-std::size_t nodes_a_cell(const Space& space, std::size_t block) {
+std::size_t nodes_per_cell(const Space& space, std::size_t block) {
   return space.cell_nodes[block].size() / std::max(1, space.mesh->blocks[block].count);
 }
 
@@ -50,7 +50,7 @@ std::vector<std::int32_t> local_roots(const Space& space) {
   };
   for (std::size_t block = 0; block < space.cell_nodes.size(); ++block) {
     const std::vector<std::int32_t>& nodes = space.cell_nodes[block];
-    const std::size_t corners = nodes_a_cell(space, block);
+    const std::size_t corners = nodes_per_cell(space, block);
     for (std::size_t first = 0; first < nodes.size(); first += corners) {
       std::int32_t root = root_of(nodes[first]);
       for (std::size_t corner = 1; corner < corners; ++corner) {
@@ -67,14 +67,14 @@ std::vector<std::int32_t> local_roots(const Space& space) {
   return roots;
 }
 
-/// Cells of one rank that hang together, by their root.
+/// A connected set of one rank's cells, named by its lowest node.
 struct RankPiece {
   int rank = 0;
   std::int32_t root = 0;
 
   auto operator<=>(const RankPiece&) const = default;
 
-  /// A toss that any rank can repeat.
+  /// A pseudo-random coin toss that gives the same result on every rank.
   bool is_head(int round) const {
     std::uint64_t bits = (static_cast<std::uint64_t>(rank) << 32 | root) + round * std::uint64_t{0x9e3779b97f4a7c15};
     for (int turn = 0; turn < 2; ++turn) bits = (bits ^ bits >> 32) * 0xd6e8feb86659fd93;
@@ -107,8 +107,9 @@ std::vector<PieceLink> links_across_ranks(const Space& space, const std::vector<
   return distinct_links(std::move(links));
 }
 
-/// In each round every piece that tosses tails joins a neighbour that tosses heads, which takes over its links. So the
-/// rounds grow as the logarithm of the ranks, and in each a rank talks only to its pieces' neighbours.
+/// Random-mate contraction: in each round, every piece that tosses tails joins a neighbour that tosses heads, which
+/// takes over its links. The rounds grow as the logarithm of the ranks, and a rank talks only to its pieces'
+/// neighbours.
 std::vector<Mergers> merge_pieces(std::vector<PieceLink> links, const Communicator& communicator) {
   std::vector<Mergers> rounds;
   for (int round = 0; communicator.any(!links.empty()); ++round) {
@@ -134,7 +135,7 @@ Parts connected_parts(const Mesh& mesh, Joining joining) {
   const std::vector<std::int32_t> roots = local_roots(space);
   const std::vector<Mergers> rounds = merge_pieces(links_across_ranks(space, roots), communicator);
 
-  // The pieces that joined none number the parts, and the numbers go back the way that the others came.
+  // Each piece that joined no other gets a part number. The numbers then pass back through the rounds of mergers.
   std::vector<std::int32_t> leaders;
   for (std::int32_t node = 0; node < space.count; ++node)
     if (roots[node] == node &&
@@ -155,7 +156,7 @@ Parts connected_parts(const Mesh& mesh, Joining joining) {
 
   Parts parts{communicator.sum(static_cast<int>(leaders.size())), {}};
   for (std::size_t block = 0; block < mesh.blocks.size(); ++block) {
-    const std::size_t corners = nodes_a_cell(space, block);
+    const std::size_t corners = nodes_per_cell(space, block);
     std::vector<int>& list = parts.part.emplace_back(mesh.blocks[block].count);
     for (std::size_t cell = 0; cell < list.size(); ++cell)
       list[cell] = labels[roots[space.cell_nodes[block][cell * corners]]];

@@ -28,7 +28,7 @@ struct Touch {
   }
 };
 
-/// Of touches that are sorted.
+/// The touches at one node. `touches` must be sorted.
 std::span<Touch> touches_at(std::span<Touch> touches, std::int64_t node) {
   const auto first = std::partition_point(touches.begin(), touches.end(), [&](auto& one) { return one.node < node; });
   return {first, std::partition_point(first, touches.end(), [&](auto& one) { return one.node == node; })};
@@ -64,7 +64,7 @@ class Splitter {
     mark_nodes();
     for (int block = 0; block < std::ssize(mesh_.blocks); ++block)
       for (int cell = 0; cell < mesh_.blocks[block].count; ++cell) add_touches(block, cell);
-    hear_neighbours();
+    exchange_touches();
   }
 
   SplitSpace finish() && {
@@ -122,8 +122,8 @@ class Splitter {
     }
   }
 
-  /// Every rank that has a node then knows all its touches, and so finds the same sides.
-  void hear_neighbours() {
+  /// Afterwards every rank that has a node knows all its touches, and so finds the same sides.
+  void exchange_touches() {
     std::sort(touches_.begin(), touches_.end());
     const HaloPlan& halo = whole_.halo;
     Mail<Touch> mail;
@@ -209,8 +209,8 @@ class Splitter {
   std::map<Entity, std::array<std::int64_t, 4>> aliases_;  ///< of periodic faces
   std::vector<std::int32_t> marks_;                        ///< [node]: 1 on a seam of any rank
   std::vector<Touch> touches_;
-  std::vector<std::int32_t> first_side_;  ///< [node], into the next
-  std::vector<std::int32_t> numbers_;     ///< in the split space
+  std::vector<std::int32_t> first_side_;  ///< [node]: where its sides start in `numbers_`
+  std::vector<std::int32_t> numbers_;     ///< [side]: its node in the split space
 };
 
 }  // namespace

@@ -72,7 +72,7 @@ INSTANTIATE_TEST_SUITE_P(Shapes, ParallelBox,
 TEST(ParallelPartition, IsBalancedAndCompact) {
   const Mesh mesh = load(box_source({48, 48}, Shape::quadrilateral));
   EXPECT_NEAR(mesh.blocks[0].count * mesh.communicator.size(), 48 * 48, 0.06 * 48 * 48);
-  EXPECT_LE(mesh.blocks[0].rim_count, 3 * 48);
+  EXPECT_LE(mesh.blocks[0].partition_boundary_count, 3 * 48);
 }
 
 TEST(Box, KershawMapHasThePublishedValues) {

@@ -15,7 +15,7 @@
 namespace lobatto::test {
 namespace {
 
-/// Every rank's vertices, found without the help of rim_count.
+/// Every rank's vertices, found without the help of partition_boundary_count.
 std::vector<int> ranks_with_each_vertex(const Mesh& mesh) {
   std::int64_t last = 0;
   for (const std::int64_t vertex : mesh.global_vertices) last = std::max(last, vertex);
@@ -25,16 +25,17 @@ std::vector<int> ranks_with_each_vertex(const Mesh& mesh) {
   return counts;
 }
 
-void expect_rim_first(const Mesh& mesh) {
+void expect_partition_boundary_first(const Mesh& mesh) {
   std::vector<int> ranks = ranks_with_each_vertex(mesh);
   for (const PeriodicEntity& periodic : mesh.periodic)
     ranks[mesh.global_vertices[corners_of(mesh, periodic.dimension, periodic.entity)[0]]] = 2;
   int misplaced = 0;
   for (const CellBlock& block : mesh.blocks) {
     for (int cell = 0; cell < block.count; ++cell) {
-      bool is_on_rim = false;
-      for (const std::int32_t vertex : block.vertices_of(cell)) is_on_rim |= ranks[mesh.global_vertices[vertex]] > 1;
-      misplaced += is_on_rim != (cell < block.rim_count);
+      bool is_on_partition_boundary = false;
+      for (const std::int32_t vertex : block.vertices_of(cell))
+        is_on_partition_boundary |= ranks[mesh.global_vertices[vertex]] > 1;
+      misplaced += is_on_partition_boundary != (cell < block.partition_boundary_count);
     }
   }
   EXPECT_EQ(misplaced, 0);
@@ -98,7 +99,7 @@ void expect_sound(const Mesh& mesh) {
   for (const Group& group : mesh.groups)
     EXPECT_EQ(std::adjacent_find(group.members.begin(), group.members.end(), std::greater_equal<>()),
               group.members.end());
-  expect_rim_first(mesh);
+  expect_partition_boundary_first(mesh);
   expect_conforming(mesh);
 }
 

@@ -21,8 +21,8 @@ std::string input_error_of(const MeshSource& source);
 const Group& group_named(const Mesh& mesh, std::string_view name, int dimension);
 std::int64_t global_size(const Mesh& mesh, const Group& group);
 
-/// Checks what mesh.h promises: valid cells, rim cells first, sorted members, and cells that agree on where every
-/// node that they share lies.
+/// Checks what mesh.h promises: valid cells, the partition boundary first, sorted members, and cells that agree on
+/// where every node that they share lies.
 void expect_sound(const Mesh& mesh);
 
 }  // namespace lobatto::test

@@ -5,7 +5,7 @@
 #include "mesh/geometry/geometry.h"
 #include "mesh/plex/distribute.h"
 #include "mesh/plex/face_plex.h"
-#include "mesh/topology/spread_topology.h"
+#include "mesh/topology/distributed_topology.h"
 #include "mesh_checks.h"
 
 namespace lobatto::test {
@@ -78,8 +78,8 @@ double imbalance(const Mesh& mesh, const CellTable& weights) {
 
 std::int64_t faces_between_ranks(const Mesh& mesh) {
   std::int64_t count = 0;
-  SpreadTopology(mesh).for_each_face(
-      [&](std::span<const Holder> sides) { count += sides.front().rank != sides.back().rank; });
+  DistributedTopology(mesh).for_each_face(
+      [&](std::span<const IncidentCell> sides) { count += sides.front().rank != sides.back().rank; });
   return mesh.communicator.sum(count);
 }
 

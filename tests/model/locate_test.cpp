@@ -54,7 +54,7 @@ void expect_each_found_once(const Mesh& mesh, const std::vector<Point>& points, 
   const std::vector<Location> locations = PointLocator(mesh).locate(points);
   const PlacedPoints placed(mesh.communicator, locations);
   EXPECT_EQ(mesh.communicator.sum(std::ssize(placed.held())), mesh.communicator.sum(std::ssize(points)));
-  const std::vector<double> back = placed.to_givers(held_positions(mesh, placed), 3);
+  const std::vector<double> back = placed.to_requesters(held_positions(mesh, placed), 3);
   for (std::size_t i = 0; i < points.size(); ++i) {
     EXPECT_EQ(locations[i].distance, 0);
     EXPECT_LE(length_of(difference({back[3 * i], back[3 * i + 1], back[3 * i + 2]}, points[i])), tolerance);
@@ -105,7 +105,7 @@ TEST_P(ParallelLocating, PointsJustOutsideGoToTheNearestPlace) {
   for (Point& point : points)
     for (double& coordinate : std::span(point).first(dimension())) coordinate = 1 + 1.005 * (coordinate - 1);
   const PlacedPoints placed(mesh.communicator, PointLocator(mesh).locate(points));
-  const std::vector<double> back = placed.to_givers(held_positions(mesh, placed), 3);
+  const std::vector<double> back = placed.to_requesters(held_positions(mesh, placed), 3);
   for (std::size_t i = 0; i < back.size(); ++i) EXPECT_NEAR(back[i], std::clamp(points[i / 3][i % 3], 0.0, 2.0), 1e-8);
 }
 
@@ -121,10 +121,10 @@ TEST_P(ParallelLocating, APointOutsideNamesItsRowOrIsSkipped) {
               testing::StartsWith("points.csv:4: error: the point (2.5"));
 
   const PlacedPoints placed = place_points(locator, table, {.skip_outside = true, .quiet = true});
-  const std::vector<double> sent = placed.to_holders(std::vector<double>{0.5, 2.5, 1.5, 0});
+  const std::vector<double> sent = placed.to_owners(std::vector<double>{0.5, 2.5, 1.5, 0});
   const std::vector<double> positions = held_positions(mesh, placed);
   for (std::size_t i = 0; i < sent.size(); ++i) EXPECT_NEAR(sent[i], positions[3 * i], 1e-14);
-  EXPECT_THAT(placed.to_givers(sent), testing::ElementsAre(0.5, testing::IsNan(), 1.5, testing::IsNan()));
+  EXPECT_THAT(placed.to_requesters(sent), testing::ElementsAre(0.5, testing::IsNan(), 1.5, testing::IsNan()));
 }
 
 INSTANTIATE_TEST_SUITE_P(Shapes, ParallelLocating, testing::ValuesIn(all_grids()),

@@ -62,7 +62,7 @@ void check_growth(const Grid& grid, int degree, unsigned seed) {
   ASSERT_EQ(overlap.cell_nodes[0].size(), size * block.count);
 
   int misplaced = 0;
-  int shared_off_the_rim = 0;
+  int shared_by_inner_cells = 0;
   for (std::size_t entry = 0; entry < size * block.count; ++entry) {
     const auto cell = static_cast<int>(entry / size);
     const int node = overlap.cell_nodes[0][entry];
@@ -73,10 +73,10 @@ void check_growth(const Grid& grid, int degree, unsigned seed) {
       const double error = positions[3 * node + i] - (*expected)[i];
       misplaced += std::abs(grid.periods.empty() ? error : std::remainder(error, grid.size[i])) > 1e-12 ? 1 : 0;
     }
-    shared_off_the_rim += cell >= block.rim_count && shared.contains(node) ? 1 : 0;
+    shared_by_inner_cells += cell >= block.partition_boundary_count && shared.contains(node) ? 1 : 0;
   }
   EXPECT_EQ(misplaced, 0);
-  EXPECT_EQ(shared_off_the_rim, 0);
+  EXPECT_EQ(shared_by_inner_cells, 0);
 }
 
 TEST(ParallelOverlap, ContinuesTurnedCellsIntoTheirNeighbours) {

@@ -170,7 +170,7 @@ std::map<Point, Vertex> number_vertices(const std::vector<Cell>& cells, Mesh& me
 }
 
 void add_cell(Mesh& mesh, const Cell& cell, const std::map<Point, Vertex>& vertices,
-              const std::vector<PeriodicEntity>& periodic, bool rim) {
+              const std::vector<PeriodicEntity>& periodic, bool on_partition_boundary) {
   const auto block = std::find_if(mesh.blocks.begin(), mesh.blocks.end(),
                                   [&](const CellBlock& candidate) { return candidate.shape == cell.shape; });
   for (const Point& corner : cell.corners) {
@@ -181,7 +181,7 @@ void add_cell(Mesh& mesh, const Cell& cell, const std::map<Point, Vertex>& verti
     mesh.periodic.emplace_back(entry).entity = {static_cast<int>(block - mesh.blocks.begin()), block->count,
                                                 entry.entity.index};
   ++block->count;
-  if (rim) ++block->rim_count;
+  if (on_partition_boundary) ++block->partition_boundary_count;
 }
 
 }  // namespace
@@ -199,18 +199,18 @@ Mesh scrambled_mesh(const Grid& grid, int ranks, unsigned seed) {
   for (std::size_t i = 0; i < cells.size(); ++i) {
     do turn(cells[i], random);
     while (!grid.mirrors_cubes && is_mirrored_cube(cells[i]));
-    // Odd seeds deal in runs, which leaves cells off the rim.
+    // Odd seeds deal in runs, which leaves cells off the partition boundary.
     cells[i].rank = static_cast<int>(seed % 2 == 0 ? random() % ranks : i * ranks / cells.size());
   }
   const std::map<Point, Vertex> vertices = number_vertices(cells, mesh, random);
   Aliases aliases(grid);
-  for (const bool rim : {true, false}) {
+  for (const bool on_partition_boundary : {true, false}) {
     for (const Cell& cell : cells) {
       const std::vector<PeriodicEntity> periodic = periodic_entities(cell, aliases);
       const bool shared = std::any_of(cell.corners.begin(), cell.corners.end(),
                                       [&](const Point& corner) { return vertices.at(corner).ranks.size() > 1; });
-      if (cell.rank == mesh.communicator.rank() && rim == (shared || !periodic.empty()))
-        add_cell(mesh, cell, vertices, periodic, rim);
+      if (cell.rank == mesh.communicator.rank() && on_partition_boundary == (shared || !periodic.empty()))
+        add_cell(mesh, cell, vertices, periodic, on_partition_boundary);
     }
   }
   return mesh;

@@ -124,14 +124,14 @@ void expect_copies_combined(const Space& space, const std::vector<Use>& uses) {
 }
 
 /// Interior nodes count up through the cells, the new nodes of a cell follow those of the cells before it in both other
-/// runs, and only rim cells have shared nodes.
+/// runs, and only cells on the partition boundary have shared nodes.
 void expect_nodes_follow_cells(const Space& space) {
   const std::set<std::int32_t> shared(space.halo.nodes.begin(), space.halo.nodes.end());
   std::array<std::int32_t, 3> next{0, space.interior_count, space.owned_count};
   for_each_cell(space, [&](const CellBlock& block, int cell, std::span<const std::int32_t> nodes) {
     for (const std::int32_t node : nodes) {
       ASSERT_TRUE(node >= space.interior_count || node == next[0]++);
-      ASSERT_TRUE(cell < block.rim_count || !shared.contains(node));
+      ASSERT_TRUE(cell < block.partition_boundary_count || !shared.contains(node));
     }
     for (const std::int32_t node : std::set(nodes.begin(), nodes.end())) {
       std::int32_t& expected = next[node < space.owned_count ? 1 : 2];

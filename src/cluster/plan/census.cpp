@@ -10,7 +10,7 @@ namespace {
 
 using ByShape = std::array<LargeCount, all_shapes.size()>;
 
-/// [parent][piece]: what one refinement leaves inside an entity, its rim apart.
+/// [parent][piece]: what one refinement leaves inside an entity, its boundary apart.
 constexpr std::array<ByShape, all_shapes.size()> inner_pieces{{{1},
                                                                {1, 2},
                                                                {0, 3, 4},

@@ -6,7 +6,8 @@
 
 namespace lobatto {
 
-/// Mirrors the cells that fill their space and are clockwise or inside out. The mesh may have groups of cells alone.
+/// Mirrors the cells that fill their space and are clockwise or inside out. That renumbers their faces, so only groups
+/// of cells may be filled so far.
 void orient_cells(Mesh& mesh);
 
 struct InvalidCell {

@@ -12,7 +12,7 @@
 namespace lobatto {
 namespace {
 
-Place place_of(const Mesh& mesh, const Holder& holder) { return {mesh.source.file, holder.source_line}; }
+Place place_of(const Mesh& mesh, const IncidentCell& incident) { return {mesh.source.file, incident.source_line}; }
 
 std::string text_of(const Point& point) {
   return fmt::format("({:.6g}, {:.6g}, {:.6g})", point[0] + 0.0, point[1] + 0.0, point[2] + 0.0);  // no -0
@@ -33,7 +33,8 @@ std::vector<bool> right_handed_faces(Shape shape) {
   return result;
 }
 
-/// Whether a walk around the face leaves its least corner for the lower of that corner's neighbours.
+/// The direction of a face's vertex cycle: whether it goes from its lowest corner to the lower of that corner's two
+/// neighbours.
 bool runs_upward(GlobalName corners) {
   const int count = static_cast<int>(std::find(corners.begin(), corners.end(), -1) - corners.begin());
   if (count < 3) return count == 1 || corners[0] < corners[1];
@@ -43,9 +44,10 @@ bool runs_upward(GlobalName corners) {
 }
 
 /// Two cells on one side of a face, or more than two on it.
-void note_overlap(const Mesh& mesh, std::span<const Holder> holders, FirstError& first) {
-  std::vector<Holder> sides(holders.begin(), holders.end());
-  std::sort(sides.begin(), sides.end(), [](const Holder& a, const Holder& b) { return a.source_id < b.source_id; });
+void note_overlap(const Mesh& mesh, std::span<const IncidentCell> incidents, FirstError& first) {
+  std::vector<IncidentCell> sides(incidents.begin(), incidents.end());
+  std::sort(sides.begin(), sides.end(),
+            [](const IncidentCell& a, const IncidentCell& b) { return a.source_id < b.source_id; });
   if (sides.size() > 2)
     return first.note(sides[2].source_id, [&] {
       return input_error(place_of(mesh, sides[2]),
@@ -83,15 +85,15 @@ void require_valid_cells(const Mesh& mesh) {
   first.raise(mesh.communicator);
 }
 
-std::vector<Entity> checked_outer_faces(const Mesh& mesh, const SpreadTopology& topology) {
+std::vector<Entity> checked_outer_faces(const Mesh& mesh, const DistributedTopology& topology) {
   std::vector<std::vector<bool>> right_handed;
   for (const CellBlock& block : mesh.blocks) right_handed.push_back(right_handed_faces(block.shape));
-  const auto side_of = [&](const Holder& face) {
+  const auto side_of = [&](const IncidentCell& face) {
     return right_handed[face.entity.block][face.entity.index] == runs_upward(face.corners);
   };
   Mail<Entity> lone;
   FirstError first;
-  topology.for_each_face([&](std::span<const Holder> sides) {
+  topology.for_each_face([&](std::span<const IncidentCell> sides) {
     if (sides.size() == 1) return lone[sides[0].rank].push_back(sides[0].entity);
     if (mesh.dimension < mesh.space_dimension) return;
     // A cell that was pushed through its neighbour looks sound by itself, once it is reoriented.
@@ -103,7 +105,7 @@ std::vector<Entity> checked_outer_faces(const Mesh& mesh, const SpreadTopology& 
   return outer;
 }
 
-void refuse_split_quadrilaterals(const Mesh& mesh, const SpreadTopology& topology, std::span<const Entity> outer) {
+void refuse_split_quadrilaterals(const Mesh& mesh, const DistributedTopology& topology, std::span<const Entity> outer) {
   if (mesh.dimension < 3 || mesh.blocks.size() == 1) return;
   std::vector<GlobalName> halves;
   std::vector<std::int64_t> elements;
@@ -114,7 +116,7 @@ void refuse_split_quadrilaterals(const Mesh& mesh, const SpreadTopology& topolog
     elements.push_back(mesh.blocks[face.block].source_ids[face.cell]);
   }
   FirstError first;
-  for (const Holder& other : topology.find(2, halves))
+  for (const IncidentCell& other : topology.find(2, halves))
     first.note(other.source_id, [&] {
       return input_error(place_of(mesh, other),
                          fmt::format("a triangular face of element {} lies on a quadrilateral face of element {}",

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "mesh/topology/spread_topology.h"
+#include "mesh/topology/distributed_topology.h"
 
 // Checks of a mesh that came from a file, once its cells are oriented. They are collective, and throw an input error at
 // the line of the first cell at fault.
@@ -13,9 +13,9 @@ namespace lobatto {
 void require_valid_cells(const Mesh& mesh);
 
 /// This rank's faces that only one cell has, ascending. Refuses cells that overlap at a face.
-std::vector<Entity> checked_outer_faces(const Mesh& mesh, const SpreadTopology& topology);
+std::vector<Entity> checked_outer_faces(const Mesh& mesh, const DistributedTopology& topology);
 
 /// A quadrilateral against two triangles looks like three outer faces, and would act as an insulated crack.
-void refuse_split_quadrilaterals(const Mesh& mesh, const SpreadTopology& topology, std::span<const Entity> outer);
+void refuse_split_quadrilaterals(const Mesh& mesh, const DistributedTopology& topology, std::span<const Entity> outer);
 
 }  // namespace lobatto

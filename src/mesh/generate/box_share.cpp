@@ -53,9 +53,9 @@ std::int64_t Brick::count() const {
   return product;
 }
 
-bool Brick::contains(const Index& place) const {
+bool Brick::contains(const Index& position) const {
   bool inside = true;
-  for (int axis = 0; axis < 4; ++axis) inside &= place[axis] >= lower[axis] && place[axis] < upper[axis];
+  for (int axis = 0; axis < 4; ++axis) inside &= position[axis] >= lower[axis] && position[axis] < upper[axis];
   return inside;
 }
 

@@ -6,8 +6,8 @@
 
 namespace lobatto {
 
-/// The cells of a grid whose places lie from `lower` up to `upper`. A place is a cube's x, y and z, and then which of
-/// that cube's cells it is.
+/// The cells of a grid whose positions lie from `lower` up to `upper`. A position is a cube's x, y and z index,
+/// followed by the cell's index within that cube.
 struct Brick {
   using Index = std::array<int, 4>;
 
@@ -15,7 +15,7 @@ struct Brick {
   Index upper{};
 
   std::int64_t count() const;
-  bool contains(const Index& place) const;
+  bool contains(const Index& position) const;
 };
 
 /// One of `ranks` shares of a grid, which differ by one cell at most, as some bricks, largest first. The grid is halved

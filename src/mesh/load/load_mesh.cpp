@@ -59,7 +59,7 @@ Mesh partitioned_mesh(const MeshSource& source, const Communicator& communicator
                       "Remove mesh.periodic, or use a Gmsh file that has a $Periodic section.");
   Mesh box = make_box(source, communicator);
   if (petsc::user_gave("-petscpartitioner_type")) return distribute(std::move(box));
-  put_rim_first(box);  // each rank has made its own part
+  put_partition_boundary_first(box);  // each rank has made its own part
   return box;
 }
 

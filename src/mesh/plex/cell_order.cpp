@@ -46,7 +46,7 @@ void keep_cells(Mesh& mesh, const CellTable& cells) {
     block.source_ids = rows_of(block.source_ids, block.count, cells[b]);
     block.source_lines = rows_of(block.source_lines, block.count, cells[b]);
     block.count = static_cast<int>(cells[b].size());
-    block.rim_count = 0;
+    block.partition_boundary_count = 0;
   }
   renumber_vertices(mesh);
   for (Group& group : mesh.groups) {
@@ -60,7 +60,7 @@ void keep_cells(Mesh& mesh, const CellTable& cells) {
   std::erase_if(mesh.periodic, [](const PeriodicEntity& periodic) { return periodic.entity.cell < 0; });
 }
 
-CellTable put_rim_first(Mesh& mesh) {
+CellTable put_partition_boundary_first(Mesh& mesh) {
   CellTable cells;
   for (const CellBlock& block : mesh.blocks) {
     std::vector<int>& order = cells.emplace_back(block.count);
@@ -77,7 +77,7 @@ CellTable put_rim_first(Mesh& mesh) {
     counts.push_back(static_cast<int>(others - cells[b].begin()));
   }
   mesh.communicator.together([&] { keep_cells(mesh, cells); });
-  for (std::size_t b = 0; b < cells.size(); ++b) mesh.blocks[b].rim_count = counts[b];
+  for (std::size_t b = 0; b < cells.size(); ++b) mesh.blocks[b].partition_boundary_count = counts[b];
   return cells;
 }
 

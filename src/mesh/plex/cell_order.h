@@ -23,11 +23,11 @@ std::vector<T> rows_of(const std::vector<T>& table, int count, const std::vector
 }
 
 /// Keeps these of this rank's cells, in this order, with their groups and periodic entities. Vertices are renumbered
-/// in the order that the cells meet them, and CellBlock::rim_count becomes 0.
+/// in the order that the cells meet them, and CellBlock::partition_boundary_count becomes 0.
 void keep_cells(Mesh& mesh, const CellTable& cells);
 
-/// Puts first the cells with a shared or periodic vertex, sets CellBlock::rim_count, and otherwise keeps the order.
-/// Returns the index that each cell had. Collective.
-CellTable put_rim_first(Mesh& mesh);
+/// Puts first the cells with a shared or periodic vertex, sets CellBlock::partition_boundary_count, and otherwise keeps
+/// the order. Returns the index that each cell had. Collective.
+CellTable put_partition_boundary_first(Mesh& mesh);
 
 }  // namespace lobatto

@@ -52,7 +52,7 @@ void rebalance(Mesh& mesh, std::span<CellData> data, const CellTable& weights) {
     for (std::size_t table = 0; table < data.size(); ++table)
       for (int block = 0; block < blocks; ++block) migration.move(block, widths[table][block], data[table][block]);
   }
-  const CellTable order = put_rim_first(mesh);
+  const CellTable order = put_partition_boundary_first(mesh);
   for (CellData& table : data)
     for (int block = 0; block < blocks; ++block)
       table[block] = rows_of(table[block], mesh.blocks[block].count, order[block]);

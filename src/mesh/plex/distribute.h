@@ -12,7 +12,7 @@ namespace lobatto {
 using CellData = std::vector<std::vector<double>>;
 
 /// Partitions cells that are spread over the ranks in any way, with PETSc's DMPlex, and gives each rank its part. A
-/// part is ordered as by put_rim_first(), and otherwise as its cells were. Collective.
+/// part is ordered as by put_partition_boundary_first(), and otherwise as its cells were. Collective.
 Mesh distribute(Mesh mesh);
 
 /// As distribute(), and each of `data` follows its cells. The ranks get about equal sums of `weights`, which has a

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "mesh/topology/spread_topology.h"
+#include "mesh/topology/distributed_topology.h"
 
 namespace lobatto::plex {
 namespace {
@@ -25,7 +25,7 @@ struct GhostFace {
 /// PETSc would make an unsymmetric graph of such a face if it lay between ranks.
 std::vector<OwnedFace> owned_faces(const Mesh& mesh, const CellRuns& runs) {
   Mail<OwnedFace> faces;
-  SpreadTopology(mesh).for_each_face([&](std::span<const Holder> sides) {
+  DistributedTopology(mesh).for_each_face([&](std::span<const IncidentCell> sides) {
     const auto cell = [&](std::size_t side) { return static_cast<PetscInt>(sides[side].cell); };
     if (sides.size() == 1) faces[runs.rank_of(cell(0))].push_back({cell(0), -1});
     for (std::size_t side = 1; side < sides.size(); ++side)

@@ -77,7 +77,7 @@ void Migration::move_cells(Mesh& mesh) const {
     std::transform(global.begin(), global.end(), block.vertices.begin(),
                    [&](std::int64_t vertex) { return vertices.add(vertex); });
     block.count = blocks_[b].after;
-    block.rim_count = 0;
+    block.partition_boundary_count = 0;
   }
   mesh.global_vertices = vertices.numbers();
 }

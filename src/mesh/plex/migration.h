@@ -24,7 +24,8 @@ class Migration {
   /// This rank gets the cells at `arrivals`, in the order of their addresses.
   Migration(const Mesh& mesh, std::vector<CellAddress> arrivals);
 
-  /// Moves the cells with their coordinates, groups and periodic entities. CellBlock::rim_count becomes 0.
+  /// Moves the cells with their coordinates, groups and periodic entities. CellBlock::partition_boundary_count becomes
+  /// 0.
   void move(Mesh& mesh) const;
 
   /// Moves a table of one block, with `width` values for each cell.

@@ -25,27 +25,27 @@ std::set<unsigned> edges_of(const gmsh::ElementKind& kind, std::span<const int> 
 }
 
 /// [node]: the vertices that it is the middle of.
-std::vector<unsigned> places_of_nodes(const gmsh::ElementKind& kind, std::span<const int> names) {
+std::vector<unsigned> corner_masks(const gmsh::ElementKind& kind, std::span<const int> names) {
   const ReferenceCell& cell = reference_cell(kind.shape);
-  std::vector<unsigned> places(kind.nodes.size());
+  std::vector<unsigned> masks(kind.nodes.size());
   for (const std::vector<SubEntity>& entities : cell.entities) {
     for (const SubEntity& entity : entities) {
       Point centre{};
       for (const int vertex : entity.vertices)
         centre = plus_scaled(centre, 1 / static_cast<double>(entity.vertices.size()), cell.vertices[vertex]);
       if (const auto node = std::find(kind.nodes.begin(), kind.nodes.end(), centre); node != kind.nodes.end())
-        places[node - kind.nodes.begin()] = names_of(entity, kind, names);
+        masks[node - kind.nodes.begin()] = names_of(entity, kind, names);
     }
   }
-  return places;
+  return masks;
 }
 
 /// Nothing if the written element lacks one of the nodes.
 std::optional<CollapsedElement> with_nodes_of(const gmsh::ElementKind& simpler, std::span<const int> names,
                                               const std::vector<unsigned>& written) {
   CollapsedElement element{simpler.type, {}};
-  for (const unsigned place : places_of_nodes(simpler, names)) {
-    const auto node = std::find(written.begin(), written.end(), place);
+  for (const unsigned mask : corner_masks(simpler, names)) {
+    const auto node = std::find(written.begin(), written.end(), mask);
     if (node == written.end()) return std::nullopt;
     element.nodes.push_back(static_cast<int>(node - written.begin()));
   }
@@ -68,7 +68,7 @@ std::optional<CollapsedElement> collapse(int type, std::span<const int> first_al
     bool fits = edges_of(simpler, names) == edges;
     while (!fits && std::next_permutation(names.begin(), names.end())) fits = edges_of(simpler, names) == edges;
     if (!fits) continue;
-    if (auto element = with_nodes_of(simpler, names, places_of_nodes(written, first_alike))) return element;
+    if (auto element = with_nodes_of(simpler, names, corner_masks(written, first_alike))) return element;
   }
   return std::nullopt;
 }

@@ -31,8 +31,8 @@ int node_between(const gmsh::ElementKind& kind, std::string_view vertices) {
 
 std::optional<ElementLayout> ElementLayout::of(Shape shape, std::string_view nodes, std::size_t count,
                                                std::string_view sides) {
-  const std::vector<std::string> places = split(nodes, ' ');
-  for (int type = 1; type <= last_quadratic_type && count <= places.size(); ++type) {
+  const std::vector<std::string> node_names = split(nodes, ' ');
+  for (int type = 1; type <= last_quadratic_type && count <= node_names.size(); ++type) {
     const gmsh::ElementKind kind = gmsh::element_kind(type).value();
     if (kind.shape != shape || kind.nodes.size() != count) continue;
     ElementLayout layout;
@@ -41,7 +41,7 @@ std::optional<ElementLayout> ElementLayout::of(Shape shape, std::string_view nod
     layout.type_ = type;
     layout.to_file_.resize(count);
     for (std::size_t node = 0; node < count; ++node)
-      layout.to_file_.at(node_between(kind, places[node])) = static_cast<int>(node);
+      layout.to_file_.at(node_between(kind, node_names[node])) = static_cast<int>(node);
     for (const std::string& side : sides.empty() ? std::vector<std::string>() : split(sides, ' ')) {
       std::vector<int>& vertices = layout.sides_.emplace_back();
       for (const char vertex : side) vertices.push_back(vertex - '1');

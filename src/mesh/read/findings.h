@@ -26,10 +26,11 @@ struct PairedSide {
   bool is_known = true;       ///< if the file does not tell where it is, `faces` has all the outer faces
   std::vector<Entity> faces;  ///< this rank's outer faces on it, ascending
   Point centre{};             ///< of the box around all ranks' faces
-  std::vector<int> groups;    ///< those that have some of the faces, by their place in Mesh::groups
+  std::vector<int> groups;    ///< indices into Mesh::groups of those that have some of the faces
 };
 
-/// What a mesh file leaves to the case. Every rank has the same, but for the lists of faces.
+/// What reading a mesh found that the case may have to decide. It is the same on every rank, except for the lists of
+/// faces.
 struct MeshFindings {
   OpenSeams open_seams;  ///< looked for only if the source does not state its seams
   JoinedSeams joined_seams;

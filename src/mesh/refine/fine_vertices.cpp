@@ -4,8 +4,8 @@
 
 #include "base/exchange.h"
 #include "basis/element.h"
+#include "mesh/topology/distributed_topology.h"
 #include "mesh/topology/entity_table.h"
-#include "mesh/topology/spread_topology.h"
 
 namespace lobatto {
 namespace {
@@ -96,7 +96,7 @@ Candidates candidates_for_sharing(const Mesh& mesh, const FineVertices& fine) {
   std::vector<bool> is_listed(fine.global_numbers.size());
   for (int block = 0; block < std::ssize(mesh.blocks); ++block) {
     const std::vector<NodeSite> sites = node_sites(mesh.blocks[block].shape);
-    for (std::size_t entry = 0; entry < sites.size() * mesh.blocks[block].rim_count; ++entry) {
+    for (std::size_t entry = 0; entry < sites.size() * mesh.blocks[block].partition_boundary_count; ++entry) {
       const NodeSite& site = sites[entry % sites.size()];
       const std::int32_t vertex = fine.of_cells[block][entry];
       if (site.dimension == mesh.dimension || is_listed[vertex]) continue;

@@ -96,31 +96,32 @@ class Refiner {
     }
   }
 
-  std::vector<bool> rim_vertices() const {
-    std::vector<bool> rim = vertices_->is_shared;
+  std::vector<bool> partition_boundary_vertices() const {
+    std::vector<bool> on_partition_boundary = vertices_->is_shared;
     for (const PeriodicEntity& periodic : coarse_->periodic) {
       const Entity& parent = periodic.entity;
       const Element& element = lagrange_element(coarse_->blocks[parent.block].shape, 2);
-      for (const int node : element.closure(periodic.dimension, parent.index)) rim[nodes_of(parent)[node]] = true;
+      for (const int node : element.closure(periodic.dimension, parent.index))
+        on_partition_boundary[nodes_of(parent)[node]] = true;
     }
-    return rim;
+    return on_partition_boundary;
   }
 
-  /// Rim cells come first; otherwise children follow their parents' order.
+  /// Children on the partition boundary come first; otherwise children follow their parents' order.
   void place_children() {
-    const std::vector<bool> rim = rim_vertices();
+    const std::vector<bool> on_partition_boundary = partition_boundary_vertices();
     for (int block = 0; block < static_cast<int>(families_.size()); ++block) {
       Family& family = families_[block];
-      for (int cell = 0; cell < coarse_->blocks[block].rim_count; ++cell) {
+      for (int cell = 0; cell < coarse_->blocks[block].partition_boundary_count; ++cell) {
         const std::int32_t* nodes = nodes_of({block, cell});
         for (std::size_t child = 0; child < family.blocks.size(); ++child) {
           const std::vector<int>& own = pattern_of({block, cell}).children[child].nodes;
-          if (std::any_of(own.begin(), own.end(), [&](int node) { return rim[nodes[node]]; }))
+          if (std::any_of(own.begin(), own.end(), [&](int node) { return on_partition_boundary[nodes[node]]; }))
             family.cells[cell * family.blocks.size() + child] = fine_.blocks[family.blocks[child]].count++;
         }
       }
     }
-    for (CellBlock& block : fine_.blocks) block.rim_count = block.count;
+    for (CellBlock& block : fine_.blocks) block.partition_boundary_count = block.count;
     for (Family& family : families_)
       for (std::size_t i = 0; i < family.cells.size(); ++i)
         if (family.cells[i] < 0) family.cells[i] = fine_.blocks[family.blocks[i % family.blocks.size()]].count++;

@@ -28,7 +28,7 @@ struct Piece {
 /// One way to cut a cell into children of its own orientation, halving each edge.
 struct RefinementPattern {
   std::vector<Child> children;
-  /// [dimension][index]: the pieces, of any dimension, inside that entity of the parent and not on its rim.
+  /// [dimension][index]: the pieces, of any dimension, in the interior of that entity of the parent.
   std::array<std::vector<std::vector<Piece>>, 4> pieces;
 };
 

@@ -81,25 +81,25 @@ void BoxTree::visit(std::span<const Point> points, const Visitor& visitor) const
   descend({0, leaves_.size()}, queries, visitor);
 }
 
-void BoxTree::descend(const Subtree& subtree, std::span<const BoundingBox> boxes, std::span<int> places,
+void BoxTree::descend(const Subtree& subtree, std::span<const BoundingBox> boxes, std::span<int> indices,
                       const BoxVisitor& visitor) const {
   const BoundingBox box = box_of(subtree);
   std::size_t meeting = 0;
-  for (int& place : places) {
-    const bool meets = meet(box, boxes[place]);
-    std::swap(place, places[meeting]);
+  for (int& index : indices) {
+    const bool meets = meet(box, boxes[index]);
+    std::swap(index, indices[meeting]);
     meeting += static_cast<std::size_t>(meets);
   }
   if (meeting == 0) return;
-  if (subtree.size() == 1) return visitor(leaves_[subtree.first].index, places.first(meeting));
-  for (const Subtree& half : subtree.halves()) descend(half, boxes, places.first(meeting), visitor);
+  if (subtree.size() == 1) return visitor(leaves_[subtree.first].index, indices.first(meeting));
+  for (const Subtree& half : subtree.halves()) descend(half, boxes, indices.first(meeting), visitor);
 }
 
 void BoxTree::visit(std::span<const BoundingBox> boxes, const BoxVisitor& visitor) const {
   if (leaves_.empty()) return;
-  std::vector<int> places(boxes.size());
-  std::iota(places.begin(), places.end(), 0);
-  descend({0, leaves_.size()}, boxes, places, visitor);
+  std::vector<int> indices(boxes.size());
+  std::iota(indices.begin(), indices.end(), 0);
+  descend({0, leaves_.size()}, boxes, indices, visitor);
 }
 
 }  // namespace lobatto

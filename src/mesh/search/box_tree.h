@@ -23,7 +23,7 @@ inline bool meet(const BoundingBox& a, const BoundingBox& b) {
 /// A balanced tree of boxes, which finds the boxes that hold each of many points, or that meet another box.
 class BoxTree {
  public:
-  /// A point, and its place in the caller's list.
+  /// A point, and its index in the caller's list.
   struct Query {
     Point at{};
     std::size_t index = 0;
@@ -41,7 +41,7 @@ class BoxTree {
   /// order and a visitor prepares a box once for all its points.
   void visit(std::span<const Point> points, const Visitor& visitor) const;
 
-  /// The same for the boxes that meet some of `boxes`. The visitor gets the places of those in the list.
+  /// The same for the boxes that meet some of `boxes`. The visitor gets the indices of those in the list.
   using BoxVisitor = std::function<void(int box, std::span<const int> meeting)>;
   void visit(std::span<const BoundingBox> boxes, const BoxVisitor& visitor) const;
 
@@ -55,7 +55,7 @@ class BoxTree {
   const BoundingBox& box_of(const Subtree& subtree) const;
   void split(const Subtree& subtree);
   void descend(const Subtree& subtree, std::span<Query> queries, const Visitor& visitor) const;
-  void descend(const Subtree& subtree, std::span<const BoundingBox> boxes, std::span<int> places,
+  void descend(const Subtree& subtree, std::span<const BoundingBox> boxes, std::span<int> indices,
                const BoxVisitor& visitor) const;
 
   std::vector<Leaf> leaves_;

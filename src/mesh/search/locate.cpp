@@ -47,12 +47,13 @@ Point on_level(Point point, const Point& level, int space_dimension) {
 
 }  // namespace
 
-/// A cell's bid for a point. It depends on those two alone, so the best is the same however the cells are dealt out.
+/// A candidate cell for a point. Its rank among candidates depends only on the cell and the point, so the best one is
+/// the same for any partition.
 struct PointLocator::Claim {
   Location location;
   std::int64_t source_id = 0;
   Point centre{};         ///< tells apart the children of a refined cell, which share its number
-  std::size_t point = 0;  ///< in the question
+  std::size_t point = 0;  ///< its index among the points that were asked for
 
   bool beats(const Claim& other) const {
     return !other.location.found() || std::tie(location.distance, source_id, centre) <
@@ -166,7 +167,7 @@ std::vector<Location> PointLocator::locate(std::span<const Point> points) const 
 }
 
 std::optional<Location> locate(const Mesh& mesh, const Point& point, const CellFilter& wanted) {
-  // A tree over all the cells would cost more than one point can repay.
+  // For a single point, building a tree over all the cells would cost more than it saves.
   const Point target = on_level(point, level_of(mesh), mesh.space_dimension);
   std::vector<CellMap> maps = maps_of_blocks(mesh);
   const PointLocator locator(mesh, [&](int block, int cell) {

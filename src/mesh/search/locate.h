@@ -11,8 +11,8 @@
 
 namespace lobatto {
 
-/// A point outside the mesh is still found within this fraction of a cell's size, the diagonal of the box around it:
-/// the true surface lies that close to the cells that stand for it, from about 25 straight cells around a circle.
+/// A point outside the mesh is still found if it is within this fraction of a cell's size (the diagonal of its bounding
+/// box). That covers the gap between a circle and about 25 straight cells around it.
 inline constexpr double locate_reach = 0.02;
 
 struct Location {
@@ -20,7 +20,7 @@ struct Location {
   int block = 0;
   int cell = 0;
   Point reference{};    ///< of the point, or of the nearest that the cell has
-  double distance = 0;  ///< between those; 0 if the point is in the cell or on its rim, to rounding
+  double distance = 0;  ///< between those; 0 if the point is in the cell or on its boundary, to rounding
 
   bool found() const { return rank >= 0; }
 };
@@ -36,9 +36,9 @@ class PointLocator {
 
   const Mesh& mesh() const { return *mesh_; }
 
-  /// For each of this rank's points, the cell that has it, or else the nearest within reach. Of several it takes the
-  /// first in the mesh file, so the partition has no say. Any rank may ask for any points, or none; they travel only to
-  /// the ranks that are near them. A coordinate that the mesh's space lacks may be 0. Collective.
+  /// For each of this rank's points, the cell that contains it, or else the nearest within reach. A tie goes to the
+  /// first cell in the mesh file, so the result does not depend on the partition. Any rank may ask for any points, or
+  /// none; they are sent only to the ranks near them. A coordinate that the mesh's space lacks may be 0. Collective.
   std::vector<Location> locate(std::span<const Point> points) const;
 
  private:

@@ -37,7 +37,7 @@ Approach NearestPoint::quickly() const {
     const Point step = difference(next, at);
     const double length = length_of(step);
     if (length <= last_step) return {next, length_of(difference(miss, pushed_forward(image.jacobian, step)))};
-    if (!(length > length_of(difference(aim, next)) / 4)) break;  // it is pressed against the rim
+    if (!(length > length_of(difference(aim, next)) / 4)) break;  // the cell's boundary blocks the step
     at = next;
   }
   return {at, std::numeric_limits<double>::infinity()};

@@ -69,12 +69,12 @@ std::vector<double> PlacedPoints::carry(std::span<const double> values, int widt
   return result;
 }
 
-std::vector<double> PlacedPoints::to_holders(std::span<const double> values, int width) const {
+std::vector<double> PlacedPoints::to_owners(std::span<const double> values, int width) const {
   if (values.size() != found_.size() * width) throw std::logic_error("the values do not match the given points");
   return carry(values, width, given_routes_, held_routes_, held_.size());
 }
 
-std::vector<double> PlacedPoints::to_givers(std::span<const double> values, int width) const {
+std::vector<double> PlacedPoints::to_requesters(std::span<const double> values, int width) const {
   if (values.size() != held_.size() * width) throw std::logic_error("the values do not match the held points");
   return carry(values, width, held_routes_, given_routes_, found_.size());
 }

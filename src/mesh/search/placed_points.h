@@ -8,8 +8,8 @@
 
 namespace lobatto {
 
-/// Located points, each handed to the one rank that has its cell. Values travel between the two sides: the points that
-/// a rank gave, in its order, and those that it holds.
+/// Located points, each assigned to the rank that owns its cell. It moves values between two orderings: the points that
+/// a rank asked for ("given"), in its order, and the points in its own cells ("held").
 class PlacedPoints {
  public:
   struct Held {
@@ -28,9 +28,9 @@ class PlacedPoints {
   bool was_found(std::size_t given_point) const { return found_[given_point]; }
 
   /// From [given point][width] to [held point][width]. Collective.
-  std::vector<double> to_holders(std::span<const double> values, int width = 1) const;
+  std::vector<double> to_owners(std::span<const double> values, int width = 1) const;
   /// From [held point][width] to [given point][width], with NaN for points that were not found. Collective.
-  std::vector<double> to_givers(std::span<const double> values, int width = 1) const;
+  std::vector<double> to_requesters(std::span<const double> values, int width = 1) const;
 
  private:
   /// The points that go to one rank, or come from it, in the order of their message.

@@ -26,7 +26,7 @@ RankDirectory::RankDirectory(const Communicator& communicator, const BoxTree& ce
   std::iota(row.begin(), row.end(), first);
   own_row_ = exchange_boxes(row, cells);
 
-  // A rank speaks for its row to its column; in a short last row, to several columns.
+  // Each rank sends its row's boxes to the ranks of its column. In a short last row, a rank serves several columns.
   std::vector<int> audience;
   for (int column = communicator.rank() - first; column < width; column += static_cast<int>(row.size()))
     for (int rank = column; rank < size; rank += width) audience.push_back(rank);

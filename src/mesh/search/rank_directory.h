@@ -8,14 +8,15 @@
 
 namespace lobatto {
 
-/// Tells which ranks are near a point. The ranks stand in rows of about the square root of their number. Each keeps the
-/// boxes of its own row's ranks, and those of the other rows as wholes, so none keeps something of every rank.
+/// Finds the ranks that are near a point, without any rank storing an entry for every other. The P ranks form a grid
+/// with rows of about sqrt(P). Each stores the bounding boxes of the ranks in its own row, and of every other row as a
+/// whole.
 class RankDirectory {
  public:
   /// `cells` are this rank's. Collective.
   RankDirectory(const Communicator& communicator, const BoxTree& cells);
 
-  /// For each rank, the places in `points` of those that its boxes hold, ascending. Collective.
+  /// For each rank, the indices in `points` of those that its boxes hold, ascending. Collective.
   Mail<std::size_t> ranks_near(std::span<const Point> points) const;
   /// The same for the boxes that its boxes meet.
   Mail<std::size_t> ranks_near(std::span<const BoundingBox> boxes) const;
@@ -40,11 +41,11 @@ class RankDirectory {
   Listing rows_;
 };
 
-/// The points, or other items, at these places.
+/// The points, or other items, at these indices.
 template <class Item>
-Mail<Item> points_by_rank(std::span<const Item> points, const Mail<std::size_t>& places) {
+Mail<Item> points_by_rank(std::span<const Item> points, const Mail<std::size_t>& indices) {
   Mail<Item> mail;
-  for (const auto& [rank, list] : places) {
+  for (const auto& [rank, list] : indices) {
     std::vector<Item>& message = mail[rank];
     message.reserve(list.size());
     for (const std::size_t point : list) message.push_back(points[point]);

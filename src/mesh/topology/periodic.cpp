@@ -45,11 +45,11 @@ void tie_face(Shape shape, const GlobalName& face, const GlobalName& image, std:
   }
 }
 
-void tie_side(const Mesh& mesh, const SpreadTopology& topology, std::span<const Entity> outer_faces,
+void tie_side(const Mesh& mesh, const DistributedTopology& topology, std::span<const Entity> outer_faces,
               const VertexPairing& pairing, std::vector<Tie>& ties) {
   const int dimension = mesh.dimension - 1;
   std::map<std::int64_t, std::int64_t> partners{{-1, -1}};
-  for (const auto& pair : topology.directory().send_to_holders(pairing.vertices, [](const auto& p) { return p[0]; }))
+  for (const auto& pair : topology.directory().send_to_ranks_with(pairing.vertices, [](const auto& p) { return p[0]; }))
     partners[pair[0]] = pair[1];
   std::vector<Entity> faces;
   std::vector<GlobalName> images;
@@ -61,12 +61,12 @@ void tie_side(const Mesh& mesh, const SpreadTopology& topology, std::span<const 
     faces.push_back(face);
     images.push_back(image);
   }
-  std::vector<int> holders(faces.size());
-  for (const Holder& holder : topology.find(dimension, images)) ++holders[holder.question];
+  std::vector<int> incidents(faces.size());
+  for (const IncidentCell& incident : topology.find(dimension, images)) ++incidents[incident.question];
   FirstError first;
   for (std::size_t i = 0; i < faces.size(); ++i) {
     tie_face(sub_entity(mesh, dimension, faces[i]).shape, global_corners(mesh, dimension, faces[i]), images[i], ties);
-    if (holders[i] == 1) continue;
+    if (incidents[i] == 1) continue;
     const std::int64_t element = mesh.blocks[faces[i].block].source_ids[faces[i].cell];
     first.note(element, [&] {
       return input_error(pairing.place,
@@ -85,8 +85,9 @@ struct Aliased {
   std::int64_t set() const { return aliases[0] / 4; }
 };
 
-/// Hands out aliases along chains of ties, such as those that join the eight corners of a periodic cube. Each entity
-/// starts with a set of its own, on the rank that its key hashes to; the least set then travels a tie in each round.
+/// Gives the same aliases to all entities that ties connect, such as the eight corners of a periodic cube. Each entity
+/// starts with aliases of its own, on the rank that its key hashes to. In each round the lowest aliases spread across
+/// one more tie, until nothing changes.
 class AliasMaker {
  public:
   AliasMaker(const Mesh& mesh, const std::vector<Tie>& ties) : mesh_(&mesh) {
@@ -116,7 +117,7 @@ class AliasMaker {
  private:
   int home_of(const GlobalName& key) const { return home_rank(key[0], mesh_->communicator); }
 
-  /// Whether any entity here took other aliases.
+  /// One round. Returns whether any of this rank's entities changed its aliases.
   bool spread() {
     Mail<Aliased> offers;
     for (std::size_t i = 0; i < entities_.size(); ++i) {
@@ -143,13 +144,13 @@ class AliasMaker {
   std::vector<Tie> ties_;                ///< ascending
   std::vector<Aliased> entities_;        ///< one for each of their keys
   std::vector<std::size_t> first_ties_;  ///< [entity]
-  std::vector<bool> changed_;            ///< [entity]: since it last told its partners
+  std::vector<bool> changed_;            ///< [entity]: whether its aliases changed in the last round
   bool is_reversed_ = false;
 };
 
 }  // namespace
 
-std::vector<PeriodicEntity> periodic_entities(const Mesh& mesh, const SpreadTopology& topology,
+std::vector<PeriodicEntity> periodic_entities(const Mesh& mesh, const DistributedTopology& topology,
                                               std::span<const Entity> outer_faces,
                                               std::span<const VertexPairing> pairings) {
   std::vector<Tie> ties;
@@ -157,7 +158,7 @@ std::vector<PeriodicEntity> periodic_entities(const Mesh& mesh, const SpreadTopo
   const AliasMaker maker(mesh, ties);
   std::vector<PeriodicEntity> entities;
   for (const Aliased& named :
-       topology.directory().send_to_holders(maker.entities(), [](const Aliased& a) { return a.key[0]; })) {
+       topology.directory().send_to_ranks_with(maker.entities(), [](const Aliased& a) { return a.key[0]; })) {
     const int dimension = named.key[1] < 0 ? 0 : named.key[2] < 0 ? 1 : 2;
     for (const Entity& entity : topology.find_here(dimension, named.key))
       entities.push_back(

@@ -23,12 +23,12 @@ class VertexDirectory {
 
   /// Sends each item to every rank that has the vertex with the global number vertex_of(item), and returns what came.
   template <class T, class VertexOf>
-  std::vector<T> send_to_holders(const std::vector<T>& items, const VertexOf& vertex_of) const {
-    Mail<T> to_homes, to_holders;
+  std::vector<T> send_to_ranks_with(const std::vector<T>& items, const VertexOf& vertex_of) const {
+    Mail<T> to_homes, to_sharers;
     for (const T& item : items) to_homes[home_of(vertex_of(item))].push_back(item);
     for (const T& item : deliver(communicator_, std::move(to_homes)))
-      for (const Listing& listing : listings_of(vertex_of(item))) to_holders[listing.rank].push_back(item);
-    return deliver(communicator_, std::move(to_holders));
+      for (const Listing& listing : listings_of(vertex_of(item))) to_sharers[listing.rank].push_back(item);
+    return deliver(communicator_, std::move(to_sharers));
   }
 
  private:

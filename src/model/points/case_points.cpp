@@ -110,7 +110,7 @@ std::vector<PointItem> items_at(const PlacedPoints& placed, const PointTable& ta
   std::vector<double> given;
   given.reserve(3 * table.positions.size());
   for (const Point& at : table.positions) given.insert(given.end(), at.begin(), at.end());
-  const std::vector<double> held = placed.to_holders(given, 3);
+  const std::vector<double> held = placed.to_owners(given, 3);
   std::vector<PointItem> items(placed.held().size());
   for (std::size_t i = 0; i < items.size(); ++i)
     items[i] = {placed.held()[i], {held[3 * i], held[3 * i + 1], held[3 * i + 2]}};
@@ -140,7 +140,7 @@ struct CasePoints::Entry {
       least_told_distance = 1e-7 * length_of(difference(upper, lower));
     }
     for (PointQuantity& quantity : quantities)
-      if (quantity.is_in_file) quantity.held = placed.to_holders(table.columns.at(quantity.column));
+      if (quantity.is_in_file) quantity.held = placed.to_owners(table.columns.at(quantity.column));
   }
 
   /// Whether any quantity that this role takes passes the test.

@@ -62,7 +62,7 @@ double PointPaths::longest_step(double from, double to) const {
     }
 
   const PlacedPoints placed(mesh.communicator, points_->locator().locate(places));
-  motions = placed.to_holders(motions, 6);
+  motions = placed.to_owners(motions, 6);
   double longest = to - from;
   const double* motion = motions.data();
   for (const PlacedPoints::Held& place : placed.held()) {

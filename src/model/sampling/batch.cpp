@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "mesh/groups.h"
-#include "mesh/topology/spread_topology.h"
+#include "mesh/topology/distributed_topology.h"
 
 namespace lobatto {
 namespace {
@@ -24,8 +24,8 @@ struct CountedSide {
   int count = 0;  ///< of the cells that have it, on all ranks
 };
 
-/// The members, and every side that may be a member's: those with all their vertices on this rank's members, and those
-/// of rim cells.
+/// The members, and every side that may belong to a member: the sides with all their vertices on this rank's members,
+/// and those of cells on the partition boundary.
 Mail<SideClaim> side_claims(const Mesh& mesh, int dimension, std::span<const Entity> members) {
   Mail<SideClaim> claims;
   const auto claim = [&](const Entity& entity, bool is_member) {
@@ -45,7 +45,7 @@ Mail<SideClaim> side_claims(const Mesh& mesh, int dimension, std::span<const Ent
       const auto is_marked = [&, vertices = block.vertices_of(cell)](int corner) { return marks[vertices[corner]]; };
       for (int index = 0; index < std::ssize(entities); ++index)
         if (const std::vector<int>& corners = entities[index].vertices;
-            cell < block.rim_count || std::all_of(corners.begin(), corners.end(), is_marked))
+            cell < block.partition_boundary_count || std::all_of(corners.begin(), corners.end(), is_marked))
           claim({b, cell, index}, false);
     }
   }

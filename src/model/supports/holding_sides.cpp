@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "base/exchange.h"
-#include "mesh/topology/spread_topology.h"
+#include "mesh/topology/distributed_topology.h"
 
 namespace lobatto {
 namespace {

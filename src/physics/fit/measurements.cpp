@@ -42,7 +42,7 @@ Measurements::Measurements(const Value& fit, const Mesh& its_mesh)
   const PointTable table =
       read_point_file(communicator, source.file, place, {mesh->space_dimension, source.scale, {column}});
   placed.emplace(place_points(PointLocator(*mesh), table, {"the point", source.skips_outside}));
-  values = placed->to_holders(table.columns.at(column));
+  values = placed->to_owners(table.columns.at(column));
   count = communicator.sum<std::int64_t>(std::ssize(values));
   if (count == 0)
     throw input_error(place, "none of the file's points is in the mesh",

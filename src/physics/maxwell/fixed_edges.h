@@ -7,7 +7,8 @@
 
 namespace lobatto {
 
-/// The nodes of a Lagrange space on these entities and their rims, on whatever rank those are; ascending. Collective.
+/// The nodes of a Lagrange space on these entities and their boundaries, on whatever rank those are; ascending.
+/// Collective.
 std::vector<int> nodes_within(const Space& nodes, std::span<const Batch> batches);
 
 /// Likewise for an edge space.

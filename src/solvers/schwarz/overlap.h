@@ -16,7 +16,7 @@ struct Overlap {
   std::shared_ptr<const Space> space;
 
   /// [block][cell][node], x fastest, with degree + 1 + 2 layers nodes a direction. Beyond the boundary, and diagonally
-  /// across edges and corners, there are gaps. Only rim cells reach nodes that other ranks have.
+  /// across edges and corners, there are gaps. Only cells on the partition boundary reach nodes that other ranks have.
   std::vector<std::vector<int>> cell_nodes;
 };
 

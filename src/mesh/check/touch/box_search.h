@@ -30,9 +30,9 @@ class BoxSearch {
     if (ranks_) probes = arrived = deliver(communicator_, points_by_rank(probes, ranks_->ranks_near(boxes_of(probes))));
     communicator_.together([&] {
       std::vector<const Probe*> near;
-      tree_.visit(boxes_of(probes), [&](int target, std::span<const int> places) {
+      tree_.visit(boxes_of(probes), [&](int target, std::span<const int> indices) {
         near.clear();
-        for (const int place : places) near.push_back(&probes[place]);
+        for (const int index : indices) near.push_back(&probes[index]);
         visitor(target, std::span<const Probe* const>(near));
       });
     });

@@ -6,7 +6,7 @@
 
 #include "mesh/check/touch/cell_gauge.h"
 #include "mesh/geometry/vectors.h"
-#include "mesh/topology/spread_topology.h"
+#include "mesh/topology/distributed_topology.h"
 
 namespace lobatto::touch {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 struct JointNode {
   GlobalName vertices{-1, -1, -1, -1};  ///< of that edge or face, ascending
   int order = 0;
-  double signature = 0;  ///< tells where in it the node is, alike from every cell
+  double signature = 0;  ///< identifies the node within it; the same from every cell
   std::int64_t source_id = 0;
   Point at{};
   double span = 0;  ///< the distance to the furthest of the vertices

@@ -6,8 +6,9 @@
 
 namespace lobatto::touch {
 
-/// Gives the curved cells that meet between merged vertices the same nodes there: those of the first in the file.
-/// `is_merged` goes by local vertex. Returns this rank's share of the places where they are too unlike. Collective.
+/// Where curved cells now share an edge or face between merged vertices, gives them all the nodes of the first cell in
+/// the file. `is_merged` is indexed by local vertex. Returns this rank's share of the points where the cells differ too
+/// much for that. Collective.
 std::vector<Point> close_curved_joints(Mesh& mesh, const std::vector<bool>& is_merged);
 
 }  // namespace lobatto::touch

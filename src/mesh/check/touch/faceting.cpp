@@ -11,7 +11,7 @@ namespace {
 /// Facets that turn by more than 50 degrees meet at a crease.
 constexpr double smooth_cosine = 0.64;
 
-/// That of 36 degrees. Hanging nodes leave less than this on a circle of four facets or more.
+/// The cosine of 36 degrees. Hanging nodes on a circle of four facets or more leave a smaller angle than that.
 constexpr double pinch_cosine = 0.81;
 
 bool is_face(const Facet& facet) { return facet.outward != Point{}; }
@@ -27,7 +27,7 @@ Point axis_at(const Facets::Corner& corner) {
   return plus_scaled({}, (corner.index == 0 ? 1 : -1) / facet.extent, difference(facet.corners[1], facet.corners[0]));
 }
 
-/// The tangent or the normal of the smooth surface at a corner: the mean over the facets that no crease parts from it.
+/// The tangent or the normal of the smooth surface at a corner: the mean over the facets on this side of any crease.
 Point smooth_axis(const Facets& facets, const Facet& facet, int index) {
   const Point own = axis_at({&facet, index});
   Point sum = plus_scaled({}, facet.extent, own);

@@ -4,12 +4,12 @@
 
 #include "mesh/check/touch/surface.h"
 
-// Straight facets fall short of the curved surface that they stand for. So where two parts were meshed apart along such
-// a surface, they gape by far more than a hairline.
+// Straight facets cut the corners of the curved surface that they approximate. So two parts that were meshed separately
+// along such a surface have gaps far wider than a CAD tolerance.
 namespace lobatto::touch {
 
-/// The way from a straight facet to the smooth surface through its corners and its neighbours'. It is 0 on a plane,
-/// beside a crease, and for a facet that is curved itself.
+/// The offset from a straight facet to the smooth surface through its corners and those of its neighbours. It is 0 on a
+/// plane, beside a crease, and for a facet that is curved itself.
 class Bulge {
  public:
   /// `facet` is one of this rank's.
@@ -26,11 +26,11 @@ class Bulge {
   double bound_ = 0;
 };
 
-/// At how many corners of one of this rank's outer faces another turns sharply from it.
+/// The number of corners of this rank's outer face at which another face meets it at a crease.
 int corners_on_creases(const Facets& faces, const Facet& face);
 
-/// Whether other outer faces close on this one of this rank's, at a sharp angle, at every corner. Hanging nodes on a
-/// curved joint leave such a sliver of a void. A notch is open at one end.
+/// Whether other outer faces face this one, at a sharp angle, at all its corners. Hanging nodes on a curved joint leave
+/// such a thin void, whereas a real notch is open at one end. The face must be this rank's.
 bool is_pinched(const Surface& surface, const Facet& face);
 
 }  // namespace lobatto::touch

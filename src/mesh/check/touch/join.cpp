@@ -12,7 +12,7 @@
 namespace lobatto::touch {
 namespace {
 
-/// A vertex is merged across less than half of its cells' width, so that no two of one cell can meet.
+/// A vertex moves by less than half of its cells' width, so that two vertices of one cell are never merged.
 constexpr double furthest_merger = 0.45;
 
 struct VertexProbe {
@@ -35,13 +35,13 @@ struct NearPair {
 std::vector<NearPair> near_pairs(const Surface& surface) {
   const Communicator& communicator = surface.mesh().communicator;
   std::vector<VertexProbe> probes;
-  std::vector<BoundingBox> places;
+  std::vector<BoundingBox> boxes;
   for (const SurfaceVertex& vertex : surface.vertices()) {
     probes.push_back({vertex, communicator.rank(), static_cast<int>(probes.size())});
-    places.push_back({vertex.at, vertex.at});
+    boxes.push_back({vertex.at, vertex.at});
   }
   std::vector<NearPair> pairs;
-  BoxSearch(communicator, places).visit<VertexProbe>(probes, [&](int index, std::span<const VertexProbe* const> near) {
+  BoxSearch(communicator, boxes).visit<VertexProbe>(probes, [&](int index, std::span<const VertexProbe* const> near) {
     const SurfaceVertex& own = surface.vertices()[index];
     for (const VertexProbe* other : near) {
       const double distance = length_of(difference(own.at, other->vertex.at));
@@ -53,12 +53,12 @@ std::vector<NearPair> near_pairs(const Surface& surface) {
   return pairs;
 }
 
-/// The furthest that a vertex at a touch is from the nearest other, if that is about a hairline at most.
+/// The largest distance from a touching vertex to its nearest partner, ignoring those much wider than a hairline.
 double widest_hairline(const Surface& surface, const Touches& touches, std::span<const NearPair> pairs,
                        const Tolerances& tolerances) {
-  const SpreadTopology& topology = surface.topology();
+  const DistributedTopology& topology = surface.topology();
   std::vector<bool> is_at_touch(surface.mesh().global_vertices.size());
-  for (const std::int64_t vertex : topology.directory().send_to_holders(touches.vertices, std::identity()))
+  for (const std::int64_t vertex : topology.directory().send_to_ranks_with(touches.vertices, std::identity()))
     is_at_touch[topology.local_vertex(vertex)] = true;
   constexpr double none = std::numeric_limits<double>::infinity();
   std::vector<double> nearest(surface.vertices().size(), none);
@@ -71,7 +71,7 @@ double widest_hairline(const Surface& surface, const Touches& touches, std::span
   return surface.mesh().communicator.max(widest);
 }
 
-/// [vertex of the surface]: the one with the least number that a chain of pairs leads to.
+/// [vertex of the surface]: the lowest-numbered vertex that it is connected to through pairs.
 std::vector<SurfaceVertex> survivors_of(const Surface& surface, std::span<const NearPair> pairs) {
   const Communicator& communicator = surface.mesh().communicator;
   std::vector<SurfaceVertex> survivors(surface.vertices().begin(), surface.vertices().end());

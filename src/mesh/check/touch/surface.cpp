@@ -99,7 +99,7 @@ Point Facet::normal_part(const Point& vector) const {
                      tangents[1]);
 }
 
-Facets::Facets(const Mesh& mesh, const SpreadTopology& topology, int dimension, std::span<const Entity> entities)
+Facets::Facets(const Mesh& mesh, const DistributedTopology& topology, int dimension, std::span<const Entity> entities)
     : mesh_(&mesh), dimension_(dimension) {
   mesh.communicator.together([&] {
     std::vector<FacetMaker> makers;
@@ -112,17 +112,17 @@ Facets::Facets(const Mesh& mesh, const SpreadTopology& topology, int dimension, 
   mesh.communicator.together([&] { list_corners(topology); });
 }
 
-void Facets::fetch_ghosts(const SpreadTopology& topology) {
+void Facets::fetch_ghosts(const DistributedTopology& topology) {
   std::vector<Ghost> offered;
   for (const Facet& facet : own_) {
     for (int corner = 0; corner < facet.corner_count; ++corner)
       if (topology.directory().is_shared(facet.local_vertices[corner])) offered.push_back({facet, corner});
   }
-  ghosts_ = topology.directory().send_to_holders(offered, [](const Ghost& g) { return g.facet.vertices[g.corner]; });
+  ghosts_ = topology.directory().send_to_ranks_with(offered, [](const Ghost& g) { return g.facet.vertices[g.corner]; });
   std::erase_if(ghosts_, [&](const Ghost& ghost) { return ghost.facet.rank == mesh_->communicator.rank(); });
 }
 
-void Facets::list_corners(const SpreadTopology& topology) {
+void Facets::list_corners(const DistributedTopology& topology) {
   const auto for_each_corner = [&](const auto& visit) {
     for (const Facet& facet : own_) {
       for (int corner = 0; corner < facet.corner_count; ++corner)
@@ -138,7 +138,7 @@ void Facets::list_corners(const SpreadTopology& topology) {
   for_each_corner([&](std::int32_t vertex, const Corner& corner) { corners_[offsets_[vertex + 1]++] = corner; });
 }
 
-Surface::Surface(const Mesh& mesh, const SpreadTopology& topology, std::span<const Entity> outer_faces)
+Surface::Surface(const Mesh& mesh, const DistributedTopology& topology, std::span<const Entity> outer_faces)
     : mesh_(&mesh), topology_(&topology), outer_faces_(mesh, topology, mesh.dimension - 1, outer_faces) {
   if (mesh.dimension < mesh.space_dimension) cells_.emplace(mesh, topology, mesh.dimension, all_cells(mesh));
   const std::vector<double> widths = widths_at_vertices();
@@ -171,7 +171,8 @@ std::vector<double> Surface::widths_at_vertices() const {
   for (std::int32_t vertex = 0; vertex < std::ssize(widths); ++vertex)
     if (topology_->directory().is_shared(vertex) && is_on_surface(vertex))
       shared.push_back({mesh_->global_vertices[vertex], widths[vertex]});
-  for (const Width& other : topology_->directory().send_to_holders(shared, [](const Width& w) { return w.vertex; })) {
+  for (const Width& other :
+       topology_->directory().send_to_ranks_with(shared, [](const Width& w) { return w.vertex; })) {
     double& width = widths[topology_->local_vertex(other.vertex)];
     width = std::min(width, other.width);
   }

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "mesh/geometry/geometry.h"
-#include "mesh/topology/spread_topology.h"
+#include "mesh/topology/distributed_topology.h"
 
 namespace lobatto::touch {
 
@@ -50,7 +50,7 @@ class Facets {
   };
 
   /// Collective.
-  Facets(const Mesh& mesh, const SpreadTopology& topology, int dimension, std::span<const Entity> entities);
+  Facets(const Mesh& mesh, const DistributedTopology& topology, int dimension, std::span<const Entity> entities);
   Facets(const Facets&) = delete;
   Facets& operator=(const Facets&) = delete;
 
@@ -71,8 +71,8 @@ class Facets {
     int corner = 0;
   };
 
-  void fetch_ghosts(const SpreadTopology& topology);
-  void list_corners(const SpreadTopology& topology);
+  void fetch_ghosts(const DistributedTopology& topology);
+  void list_corners(const DistributedTopology& topology);
 
   const Mesh* mesh_;
   int dimension_;
@@ -94,10 +94,10 @@ struct SurfaceVertex {
 class Surface {
  public:
   /// Collective.
-  Surface(const Mesh& mesh, const SpreadTopology& topology, std::span<const Entity> outer_faces);
+  Surface(const Mesh& mesh, const DistributedTopology& topology, std::span<const Entity> outer_faces);
 
   const Mesh& mesh() const { return *mesh_; }
-  const SpreadTopology& topology() const { return *topology_; }
+  const DistributedTopology& topology() const { return *topology_; }
   bool fills_space() const { return !cells_; }
 
   const Facets& outer_faces() const { return outer_faces_; }
@@ -110,7 +110,7 @@ class Surface {
   std::vector<double> widths_at_vertices() const;
 
   const Mesh* mesh_;
-  const SpreadTopology* topology_;
+  const DistributedTopology* topology_;
   Facets outer_faces_;
   std::optional<Facets> cells_;
   std::vector<SurfaceVertex> vertices_;

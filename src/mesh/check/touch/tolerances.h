@@ -8,11 +8,11 @@
 
 namespace lobatto::touch {
 
-/// How near is touching, for cells of some least `width`. No tolerance depends on the mesh's units, and none reaches
-/// through a cell, so that the two sides of a thin wall do not touch.
+/// The distances that count as touching, for cells whose least width is `width`. No tolerance depends on the mesh's
+/// units, and none exceeds a quarter of the width, so the two sides of a thin wall never touch.
 class Tolerances {
  public:
-  /// Faces across a hairline gap are parallel to this many radians. At a wider angle they form a wedge, which is meant.
+  /// Faces across a hairline gap are parallel to this many radians. At a wider angle they form an intended wedge.
   static constexpr double parallel = 1e-3;
 
   /// `box` is around the whole mesh.
@@ -23,8 +23,8 @@ class Tolerances {
   /// Covers the rounding of coordinates in a file.
   double contact(double width) const { return std::min(1e-4 * width + rounding_, width / 4); }
 
-  /// The widest gap that may be a CAD tolerance. Such a gap stays as it is when the cells shrink, so this follows the
-  /// size of the mesh as well as theirs.
+  /// The widest gap that may come from a CAD tolerance, which we call a hairline. Such a gap does not shrink with the
+  /// cells, so the limit depends on the size of the whole mesh too.
   double hairline(double width) const {
     return std::clamp(std::max(2e-3 * std::sqrt(width * extent_), 1e-4 * extent_), contact(width), width / 4);
   }

@@ -14,13 +14,14 @@
 namespace lobatto::touch {
 namespace {
 
-/// A quadratic facet that spans a quarter of a circle misses it by this share of its sag.
+/// A quadratic facet that spans a quarter of a circle deviates from it by this fraction of its sag.
 constexpr double miss_of_curved_facet = 0.05;
 
 /// The true surface may be this many times further from a straight facet than its Bulge says.
 constexpr double bulge_margin = 1.4;
 
-/// A facet that a probe has come near. The probe's rank knows the faces at the probe, and decides.
+/// A facet that was found near a probe. It goes back to the probe's rank, which knows the faces at the probe and
+/// decides whether they touch.
 struct Sighting {
   enum class Kind { contact, across_hairline, on_true_surface };
 
@@ -100,7 +101,8 @@ class TouchFinder {
           {at, width, hairline(width), vertex, mesh_->communicator.rank(), static_cast<int>(probes_.size()), face});
     };
     for (const SurfaceVertex& vertex : surface_->vertices()) add(vertex.at, vertex.width, vertex.number, {});
-    // The vertices speak for a straight face of a solid, unless they are all on creases, as around a crack.
+    // For a straight face of a solid, probing its vertices is enough, unless they all lie on creases, as around a
+    // crack.
     const Facets& faces = surface_->outer_faces();
     for (const Facet& face : faces.own().first(mesh_->dimension > 1 ? faces.own().size() : 0)) {
       if (surface_->fills_space() && face.is_straight() && corners_on_creases(faces, face) < face.corner_count)
@@ -134,7 +136,7 @@ class TouchFinder {
     if (surface_->facets().dimension() > 0) find_crossings(search);
   }
 
-  /// Sees which probes come near one of this rank's facets.
+  /// Finds the probes that are near one of this rank's facets.
   void sight(int index, std::span<const PointProbe* const> probes, Mail<Sighting>& sightings) {
     const Facet& facet = facets_[index];
     const double slack = bulge_margin * bulges_[index].bound() + miss_of_curved_facet * facet.sag;
@@ -197,7 +199,7 @@ class TouchFinder {
     if (probe.vertex < 0) return looks_along(face_of(probe), sighting.offset, sighting.slant);
     const std::int32_t vertex = surface_->vertices()[sighting.probe].local;
     if (sighting.kind == Sighting::Kind::on_true_surface) {
-      // The facet next door has its far vertex on the same true surface.
+      // An adjacent facet's far vertex lies on the same smooth surface, and that is no touch.
       for (const Facets::Corner& corner : surface_->facets().around(vertex))
         if (corner.facet->shared_vertices(sighting.vertices) >= surface_->facets().dimension()) return false;
     }
@@ -208,7 +210,8 @@ class TouchFinder {
   }
 
   void find_crossings(const BoxSearch& search) {
-    // Where solids cross, some probe of one lies on the other, unless the faces along their edges are long and narrow.
+    // Where solids cross, a probe of one lies inside the other, unless the faces along their edges are long and narrow.
+    // So in 3D only such faces need this search.
     const auto may_cross = [&](const Facet& facet) {
       return mesh_->dimension < 3 ||
              (corners_on_creases(surface_->facets(), facet) > 0 &&

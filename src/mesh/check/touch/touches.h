@@ -6,11 +6,11 @@
 
 namespace lobatto::touch {
 
-/// This rank's share of the places where parts touch, or nearly, without sharing nodes. Each is on one rank, and the
-/// whole does not depend on the partition.
+/// This rank's share of the points where parts touch, or nearly, without sharing nodes. Each is listed on one rank, and
+/// the total does not depend on the partition.
 struct Touches {
   std::vector<Point> at_vertices;
-  std::vector<Point> on_facets;        ///< one for each
+  std::vector<Point> on_facets;        ///< one point for each facet that touches
   std::vector<std::int64_t> vertices;  ///< those of both kinds, some perhaps several times
 };
 

@@ -17,7 +17,7 @@
 namespace lobatto::foreign {
 namespace {
 
-/// Each instance's numbers are those of its part, plus so much for every instance before it.
+/// An instance's node and element numbers are those of its part, plus this offset for every instance before it.
 constexpr std::int64_t instance_stride = 1'000'000'000;
 
 class AbaqusReader {
@@ -61,7 +61,7 @@ class AbaqusReader {
     if (name == "assembly") deck_.own_offset = instance_stride * instance_stride;
   }
 
-  /// With no instance, one part is the model. Several have no places.
+  /// Without instances, a single part is the model. Several parts would have no positions relative to each other.
   void place_lone_part() {
     std::erase_if(parts_, [](const auto& part) { return part.second.elements.empty(); });
     if (parts_.empty()) return;

@@ -13,7 +13,7 @@ namespace lobatto::foreign {
 struct Keyword {
   enum class Role {
     other,        ///< materials, loads, steps and output, which a case gives anew
-    read,         ///< it defines nodes, elements, sets or their places
+    read,         ///< it defines nodes, elements, sets or instances
     section,      ///< it may give a thickness or a cross-section
     passed_over,  ///< it joins, constrains or alters the body
     unsupported,  ///< it makes nodes or elements
@@ -32,8 +32,8 @@ struct Keyword {
   bool says(const std::string& parameter, std::string_view value) const;
 };
 
-/// Abaqus takes the start of a keyword or parameter for the whole. This writes them out, and sets the role. It refuses
-/// one that is too short to tell, or is a slip for one that is read, since that would leave out part of the mesh.
+/// Abaqus accepts any prefix of a keyword or parameter. This expands them, and sets the role. It refuses an ambiguous
+/// prefix, and a likely misspelling of a keyword that we read, since skipping that would lose part of the mesh.
 void spell_out(Keyword& keyword);
 
 /// Whether a word in lower case is one of the parameters that have no value.

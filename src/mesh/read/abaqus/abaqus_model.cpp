@@ -38,7 +38,7 @@ class SliceMaker {
   MeshSlice take() { return std::move(slice_); }
 
  private:
-  /// A label stands for the sets that an element is in: one, and those of an earlier label. Label 0 has none.
+  /// A label stands for all the sets that an element is in: one set, plus those of an earlier label. Label 0 has none.
   struct Combination {
     int tag = 0;
     int rest = 0;
@@ -63,7 +63,7 @@ class SliceMaker {
     for (int at = label; is_new && at != 0; at = combinations_[at].rest) entry->second.push_back(combinations_[at].tag);
   }
 
-  /// Places in the list of elements, each once.
+  /// Indices into the list of elements, without repeats.
   std::vector<int> elements_in(const AbaqusModel::Set& set) const {
     std::vector<int> found;
     for (const std::int64_t number : set.members) {
@@ -118,7 +118,7 @@ class SliceMaker {
       if ((*uses_of_sides_)[side_name(element, side)] == 1) add_side(element, side, label);
   }
 
-  /// Places in the list of elements.
+  /// Indices into the list of elements.
   std::vector<int> elements_with(const AbaqusModel::Sides& sides, const std::string& surface) const {
     if (!sides.set.empty()) {
       const auto set = model_.element_sets.find(sides.set);

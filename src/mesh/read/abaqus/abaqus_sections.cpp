@@ -1,4 +1,4 @@
-// Sections are read only to tell whether the cells alone stand for the body.
+// Sections are read only to check that no thickness or cross-section would be ignored.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -17,7 +17,7 @@ const std::string unit_size = "1";
 const std::string nodal_size = "given by node";
 const std::string distributed_size = "given by a distribution";
 
-/// One number has one spelling. A field may be the name of a parameter too.
+/// Normalises a number's spelling, so that equal values compare equal. A field may also name a parameter.
 std::string size_in(const AbaqusLines& in, std::size_t field) {
   const std::optional<double> value = in.real_if_any(field);
   return value ? fmt::format("{:.6g}", *value) : in_quotes(in.fields()[field]);

@@ -67,7 +67,7 @@ FileMesh mesh_from_slices(MeshSlice slice, const MeshSource& source, const Commu
   if (!slice.node_sets.empty()) add_node_sets(mesh, slice, *nodes, odd_middles, topology, outer_faces);
   if (!slice.periods.empty()) findings.paired_sides = paired_sides(slice, *nodes, mesh, connections);
   std::vector<Entity> unpaired = without_periodic_faces(mesh, std::move(outer_faces));
-  // A file with no groups at all has all its pairs.
+  // Gmsh drops no pairs from a file that has no groups at all.
   if (slice.lists_only_grouped_periods && !mesh.groups.empty())
     findings.possibly_paired = slices::ungrouped_faces(mesh, unpaired);
   add_boundary(mesh, std::move(unpaired));

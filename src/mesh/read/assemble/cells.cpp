@@ -94,7 +94,7 @@ class CellMaker {
     first_error_.raise(cells_.mesh.communicator);
   }
 
-  /// `cause` has places for the numbers of the element and of the node.
+  /// `cause` is a format string that takes the numbers of the element and of the node.
   void note_fault(const List& list, std::size_t element, std::string_view cause, std::int64_t node,
                   std::string_view remedy) {
     const std::int64_t number = list.elements->numbers[element];

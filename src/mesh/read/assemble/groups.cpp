@@ -27,17 +27,18 @@ struct GroupTally {
 };
 
 /// An element goes to the first of the cells that have it.
-void find_members(const Cells& cells, int dimension, const MeshSlice& slice, const SpreadTopology& topology,
+void find_members(const Cells& cells, int dimension, const MeshSlice& slice, const DistributedTopology& topology,
                   GroupTally& tally, Mail<Membership>& mail) {
   const GroupedElements& elements = cells.by_dimension[dimension];
-  const std::vector<Holder> holders = topology.find(dimension, elements.corners);
+  const std::vector<IncidentCell> incidents = topology.find(dimension, elements.corners);
   std::vector<int> groups;
-  auto end = holders.begin();
+  auto end = incidents.begin();
   for (int element = 0; element < std::ssize(elements.labels); ++element) {
     if (element == 0 || elements.labels[element] != elements.labels[element - 1])
       groups = groups_with({dimension, elements.labels[element]}, slice, cells.mesh);
     const auto first = end;
-    end = std::find_if(first, holders.end(), [&](const Holder& holder) { return holder.question != element; });
+    end = std::find_if(first, incidents.end(),
+                       [&](const IncidentCell& incident) { return incident.question != element; });
     for (const int group : groups) {
       if (first == end) ++tally(group, GroupTally::strays);
       if (first != end) mail[first->rank].push_back({group, first->entity});
@@ -46,7 +47,7 @@ void find_members(const Cells& cells, int dimension, const MeshSlice& slice, con
   }
 }
 
-/// A load on such a group would be lost in part.
+/// A load on a group with elements that belong to no cell would be partly lost.
 GroupFault fault_of_strays(const Group& group, std::int64_t strays) {
   return {fmt::format("group '{}' has elements that are no vertex, edge or face of any cell ({} in all), and nothing "
                       "can act on them",
@@ -59,16 +60,16 @@ GroupFault fault_of_strays(const Group& group, std::int64_t strays) {
 }  // namespace
 
 std::vector<int> groups_with(const MeshSlice::Label& label, const MeshSlice& slice, const Mesh& mesh) {
-  std::vector<int> places;
+  std::vector<int> indices;
   const auto tags = slice.group_tags.find(label);
-  if (tags == slice.group_tags.end()) return places;
+  if (tags == slice.group_tags.end()) return indices;
   for (const int tag : tags->second) {
     const auto group = std::partition_point(mesh.groups.begin(), mesh.groups.end(), [&](const Group& other) {
       return std::pair(other.dimension, other.tag) < std::pair(label.first, tag);
     });
-    if (tag > 0) places.push_back(static_cast<int>(group - mesh.groups.begin()));
+    if (tag > 0) indices.push_back(static_cast<int>(group - mesh.groups.begin()));
   }
-  return places;
+  return indices;
 }
 
 std::vector<Group> empty_groups(const MeshSlice& slice, const Communicator& communicator) {
@@ -93,7 +94,7 @@ std::vector<Group> empty_groups(const MeshSlice& slice, const Communicator& comm
   return groups;
 }
 
-void fill_groups(Cells& cells, const MeshSlice& slice, const SpreadTopology& topology) {
+void fill_groups(Cells& cells, const MeshSlice& slice, const DistributedTopology& topology) {
   Mesh& mesh = cells.mesh;
   GroupTally tally{std::vector<std::int64_t>(mesh.groups.size() * GroupTally::kinds)};
   Mail<Membership> mail;

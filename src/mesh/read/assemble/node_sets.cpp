@@ -13,7 +13,7 @@
 namespace lobatto::slices {
 namespace {
 
-/// If the set has corners of quadratic cells that an edge joins, but no other nodes: the cells as if they were linear.
+/// If the set has adjacent corners of quadratic cells but no mid-side nodes, returns the cells as if they were linear.
 std::optional<std::vector<CellInSet>> as_corners_alone(const Mesh& mesh, std::span<const CellInSet> cells) {
   std::vector<CellInSet> linear(cells.begin(), cells.end());
   bool has_gaps = false;
@@ -31,9 +31,10 @@ std::optional<std::vector<CellInSet>> as_corners_alone(const Mesh& mesh, std::sp
   return linear;
 }
 
-/// Never none.
-std::vector<Group> read_node_set(const Mesh& mesh, const SpreadTopology& topology, std::span<const Entity> outer_faces,
-                                 std::span<const CellInSet> cells, const Group* source, const std::string& name) {
+/// Returns at least one group.
+std::vector<Group> read_node_set(const Mesh& mesh, const DistributedTopology& topology,
+                                 std::span<const Entity> outer_faces, std::span<const CellInSet> cells,
+                                 const Group* source, const std::string& name) {
   std::vector<Group> groups = groups_of_set(mesh, topology, outer_faces, cells, source, name);
   if (groups.empty())
     return {unread_group(
@@ -48,7 +49,7 @@ std::vector<Group> read_node_set(const Mesh& mesh, const SpreadTopology& topolog
   return groups;
 }
 
-/// A load on faces leaves out what is lower.
+/// Gives a notice if a load on the set's faces would leave out some of its nodes.
 void mention_mixed_set(const std::vector<Group>& groups, const std::string& file) {
   const Group& first = groups.front();
   const auto lower = std::find_if(groups.begin() + 1, groups.end(), [&](const Group& group) {
@@ -65,7 +66,7 @@ void mention_mixed_set(const std::vector<Group>& groups, const std::string& file
 }  // namespace
 
 void add_node_sets(Mesh& mesh, const MeshSlice& slice, const NodeDirectory& nodes, std::span<const OddMiddle> middles,
-                   const SpreadTopology& topology, std::span<const Entity> outer_faces) {
+                   const DistributedTopology& topology, std::span<const Entity> outer_faces) {
   const std::vector<CellInSet> all = cells_in_sets(mesh, slice, nodes, middles, topology);
   std::map<std::pair<std::string, int>, std::size_t> of_elements;
   for (std::size_t i = 0; i < mesh.groups.size(); ++i)

@@ -25,7 +25,7 @@ std::vector<OnSide<std::int64_t>> vertices_on_sides(std::span<const MeshSlice::P
   std::vector<std::array<std::int64_t, 2>> entries;
   for (const Node& node : nodes.find(numbers)) entries.push_back({node.id, sides[entries.size()]});
   std::vector<OnSide<std::int64_t>> vertices;
-  for (const auto& [vertex, side] : directory.send_to_holders(entries, [](const auto& entry) { return entry[0]; }))
+  for (const auto& [vertex, side] : directory.send_to_ranks_with(entries, [](const auto& entry) { return entry[0]; }))
     vertices.emplace_back(vertex, static_cast<int>(side));
   std::sort(vertices.begin(), vertices.end());
   vertices.erase(std::unique(vertices.begin(), vertices.end()), vertices.end());

@@ -32,8 +32,8 @@ std::vector<Node> distinct_nodes(const std::vector<Node>& nodes, const Communica
   return distinct;
 }
 
-/// Finds which of all ranks' nodes lies at a place, by their heights along a direction that no mesh is aligned with.
-/// Each rank keeps a layer of heights.
+/// Finds the node, on any rank, that lies at a given point. Nodes are sorted by their height along an oblique
+/// direction, with which no mesh is aligned, and each rank keeps one range of heights.
 class NodeFinder {
  public:
   NodeFinder(const std::vector<Node>& nodes, const Communicator& communicator) : ranks_(communicator.size()) {

@@ -16,15 +16,15 @@ constexpr std::string_view mesh_as_one =
     "Ties between unlike meshes are not built. Mesh the parts together, so that they share whole faces (Gmsh's "
     "BooleanFragments, or Cubit's imprint and merge), or state `seams: apart` to keep a crack.";
 
-/// Of all ranks' places. The example is the same on any number of ranks.
+/// Counts the touches of all ranks. The example is the same on any number of ranks.
 OpenSeams tally_of(const Mesh& mesh, const touch::Touches& touches) {
   const Communicator& communicator = mesh.communicator;
   const bool has_nodes = communicator.any(!touches.at_vertices.empty());
-  const std::vector<Point>& places = has_nodes ? touches.at_vertices : touches.on_facets;
-  OpenSeams seams{communicator.sum<std::int64_t>(std::ssize(places)), has_nodes};
+  const std::vector<Point>& points = has_nodes ? touches.at_vertices : touches.on_facets;
+  OpenSeams seams{communicator.sum<std::int64_t>(std::ssize(points)), has_nodes};
   if (seams.count == 0) return {};
-  if (!places.empty()) seams.example = *std::min_element(places.begin(), places.end());
-  communicator.broadcast(seams.example, rank_with_least(communicator, !places.empty(), seams.example));
+  if (!points.empty()) seams.example = *std::min_element(points.begin(), points.end());
+  communicator.broadcast(seams.example, rank_with_least(communicator, !points.empty(), seams.example));
   return seams;
 }
 
@@ -44,7 +44,7 @@ Connections checked_again(const Mesh& mesh) {
 }  // namespace
 
 Connections connections_of(const Mesh& mesh) {
-  SpreadTopology topology(mesh);
+  DistributedTopology topology(mesh);
   std::vector<Entity> outer_faces = checked_outer_faces(mesh, topology);
   return {std::move(topology), std::move(outer_faces)};
 }

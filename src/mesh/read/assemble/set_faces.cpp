@@ -1,6 +1,6 @@
-// A linear face may have all its vertices in a node set by chance, because the faces around it have. The vertices of
-// two opposite sides of a thin body are also those of the faces between them, and the vertices of two sides that meet
-// are also those of a triangle in the corner of a third side. Such a face meets the others only at creases.
+// A linear face may have all its vertices in a node set by accident. The vertices of two opposite sides of a thin body
+// are also those of the faces between them, and the vertices of two sides that meet are also those of a triangle in the
+// corner of a third side. Such a face meets the intended ones only at creases.
 #include <algorithm>
 #include <cmath>
 
@@ -40,7 +40,7 @@ class FaceSifter {
     for (const Entity& face : faces) faces_.push_back({face, outward_normal(mesh, face)});
     find_creases();
     if (mesh.communicator.any(
-            std::any_of(faces_.begin(), faces_.end(), [](const Face& face) { return !face.is_meant; })))
+            std::any_of(faces_.begin(), faces_.end(), [](const Face& face) { return !face.is_intended; })))
       while (consult_neighbours()) continue;
   }
 
@@ -50,7 +50,7 @@ class FaceSifter {
       if (is_corner_triangle(*face)) continue;
       result.faces.push_back(face->entity);
       result.is_ambiguous =
-          result.is_ambiguous || (!face->is_meant && cell_is_whole(face->entity)) || starts_bridge(face);
+          result.is_ambiguous || (!face->is_intended && cell_is_whole(face->entity)) || starts_bridge(face);
     }
     result.is_ambiguous = mesh_.communicator.any(result.is_ambiguous);
     return result;
@@ -60,19 +60,19 @@ class FaceSifter {
   struct Face {
     Entity entity;
     Point normal{};
-    bool is_meant = false;  ///< it has a node that is not at a crease, or goes on smoothly from such a face
+    bool is_intended = false;  ///< it has a node away from any crease, or smoothly continues a face that has
     bool has_crease = false;
-    int neighbours = 0, meant_neighbours = 0;
+    int neighbours = 0, intended_neighbours = 0;
   };
 
-  /// A face, as one of its vertices or edges sees it; and what it learns there.
+  /// A face at one of its vertices or edges. meet() fills in what the other faces there are like.
   struct Meeting {
     GlobalName name;
     Point normal;
     std::size_t face = 0;
-    bool is_meant = false;
+    bool is_intended = false;
     bool is_crease = false, goes_on = false;
-    int neighbours = 0, meant_neighbours = 0;
+    int neighbours = 0, intended_neighbours = 0;
   };
 
   const EntitySlots& slots_of(const Entity& face) const { return EntitySlots::of(mesh_.blocks[face.block].shape); }
@@ -84,7 +84,7 @@ class FaceSifter {
     for (int index = 0; index < slots.count(dimension); ++index)
       if ((closure_of(face.entity) & slots.bit(dimension, index)) != 0)
         meetings.push_back({sorted_name(global_corners(mesh_, dimension, {face.entity.block, face.entity.cell, index})),
-                            face.normal, number, face.is_meant});
+                            face.normal, number, face.is_intended});
   }
 
   std::vector<Meeting> meet(const std::vector<Meeting>& meetings) const {
@@ -94,49 +94,49 @@ class FaceSifter {
           if (other == one) continue;
           const bool is_smooth = meet_smoothly(one->normal, other->normal);
           one->is_crease = one->is_crease || !is_smooth;
-          one->goes_on = one->goes_on || (is_smooth && other->is_meant);
+          one->goes_on = one->goes_on || (is_smooth && other->is_intended);
           ++one->neighbours;
-          one->meant_neighbours += other->is_meant ? 1 : 0;
+          one->intended_neighbours += other->is_intended ? 1 : 0;
         }
       }
     });
   }
 
-  /// A quadratic face is there by no chance, since the set has its mid-side nodes too.
+  /// A quadratic face is always intended, since the set has its mid-side nodes too.
   void find_creases() {
     std::vector<Meeting> meetings;
     for (std::size_t face = 0; face < faces_.size(); ++face) add_meetings(face, 0, meetings);
     for (const Meeting& meeting : meet(meetings)) {
       Face& face = faces_[meeting.face];
-      face.is_meant = face.is_meant || !meeting.is_crease || cell_of(face.entity).is_quadratic;
+      face.is_intended = face.is_intended || !meeting.is_crease || cell_of(face.entity).is_quadratic;
       face.has_crease = face.has_crease || meeting.is_crease;
     }
   }
 
-  /// Whether any rank has found more faces that are meant.
+  /// Marks the faces that smoothly continue intended ones. Returns whether any rank marked a new one.
   bool consult_neighbours() {
     std::vector<Meeting> meetings;
     for (std::size_t face = 0; face < faces_.size(); ++face) {
-      faces_[face].neighbours = faces_[face].meant_neighbours = 0;
+      faces_[face].neighbours = faces_[face].intended_neighbours = 0;
       if (faces_[face].has_crease) add_meetings(face, mesh_.dimension - 2, meetings);
     }
     bool has_found = false;
     for (const Meeting& meeting : meet(meetings)) {
       Face& face = faces_[meeting.face];
-      has_found = has_found || (meeting.goes_on && !face.is_meant);
-      face.is_meant = face.is_meant || meeting.goes_on;
+      has_found = has_found || (meeting.goes_on && !face.is_intended);
+      face.is_intended = face.is_intended || meeting.goes_on;
       face.neighbours += meeting.neighbours;
-      face.meant_neighbours += meeting.meant_neighbours;
+      face.intended_neighbours += meeting.intended_neighbours;
     }
     return mesh_.communicator.any(has_found);
   }
 
   bool is_corner_triangle(const Face& face) const {
-    return !face.is_meant && face.neighbours == 2 && face.meant_neighbours == 2 &&
+    return !face.is_intended && face.neighbours == 2 && face.intended_neighbours == 2 &&
            sub_entity(mesh_, mesh_.dimension - 1, face.entity).shape == Shape::triangle;
   }
 
-  const CellInSet& cell_of(const Entity& face) const { return cells_[place_among(cells_, face)]; }
+  const CellInSet& cell_of(const Entity& face) const { return cells_[index_among(cells_, face)]; }
   bool cell_is_whole(const Entity& face) const {
     return (cell_of(face).whole & slots_of(face).all_of(mesh_.dimension)) != 0;
   }

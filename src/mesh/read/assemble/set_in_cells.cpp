@@ -17,7 +17,7 @@ struct NodesOfCell {
 };
 
 std::vector<NodesOfCell> vertices_in_sets(const MeshSlice& slice, const NodeDirectory& nodes,
-                                          const SpreadTopology& topology, const Communicator& communicator) {
+                                          const DistributedTopology& topology, const Communicator& communicator) {
   std::vector<std::int64_t> numbers;
   for (const MeshSlice::NodeSet& set : slice.node_sets)
     numbers.insert(numbers.end(), set.nodes.begin(), set.nodes.end());
@@ -33,14 +33,14 @@ std::vector<NodesOfCell> vertices_in_sets(const MeshSlice& slice, const NodeDire
     }
   }
   Mail<NodesOfCell> mail;
-  for (const Holder& holder : topology.find(0, vertices))
-    mail[holder.rank].push_back(
-        {sets[holder.question], holder.entity.block, holder.entity.cell, 1U << holder.entity.index});
+  for (const IncidentCell& incident : topology.find(0, vertices))
+    mail[incident.rank].push_back(
+        {sets[incident.question], incident.entity.block, incident.entity.cell, 1U << incident.entity.index});
   return deliver(communicator, std::move(mail));
 }
 
 /// Each goes to the cells around its first corner, and those that have all its corners take it.
-void add_middles(const Mesh& mesh, std::span<const OddMiddle> middles, const SpreadTopology& topology,
+void add_middles(const Mesh& mesh, std::span<const OddMiddle> middles, const DistributedTopology& topology,
                  std::vector<NodesOfCell>& found) {
   struct Offer {
     OddMiddle middle;
@@ -49,8 +49,8 @@ void add_middles(const Mesh& mesh, std::span<const OddMiddle> middles, const Spr
   std::vector<GlobalName> firsts;
   for (const OddMiddle& middle : middles) firsts.push_back({middle.corners[0], -1, -1, -1});
   Mail<Offer> mail;
-  for (const Holder& holder : topology.find(0, firsts))
-    mail[holder.rank].push_back({middles[holder.question], holder.entity});
+  for (const IncidentCell& incident : topology.find(0, firsts))
+    mail[incident.rank].push_back({middles[incident.question], incident.entity});
   for (const auto& [middle, to] : deliver(mesh.communicator, std::move(mail))) {
     const CellBlock& block = mesh.blocks[to.block];
     const auto corners = std::span(middle.corners).first(middle.count);
@@ -107,7 +107,7 @@ EntityBits EntitySlots::whole_entities(EntityBits vertices, EntityBits gaps) con
   return whole;
 }
 
-std::size_t place_among(std::span<const CellInSet> cells, const Entity& entity) {
+std::size_t index_among(std::span<const CellInSet> cells, const Entity& entity) {
   const auto is_before = [&](const CellInSet& other) {
     return std::tie(other.block, other.cell) < std::tie(entity.block, entity.cell);
   };
@@ -115,7 +115,7 @@ std::size_t place_among(std::span<const CellInSet> cells, const Entity& entity) 
 }
 
 std::vector<CellInSet> cells_in_sets(const Mesh& mesh, const MeshSlice& slice, const NodeDirectory& nodes,
-                                     std::span<const OddMiddle> middles, const SpreadTopology& topology) {
+                                     std::span<const OddMiddle> middles, const DistributedTopology& topology) {
   std::vector<NodesOfCell> known = vertices_in_sets(slice, nodes, topology, mesh.communicator);
   add_middles(mesh, middles, topology, known);
   std::sort(known.begin(), known.end(), [](const NodesOfCell& a, const NodesOfCell& b) { return a.key() < b.key(); });

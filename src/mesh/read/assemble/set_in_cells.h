@@ -24,7 +24,7 @@ class EntitySlots {
   EntityBits bit(int dimension, int index) const { return EntityBits{1} << (first_[dimension] + index); }
   EntityBits all_of(int dimension) const { return bit(dimension, count(dimension)) - bit(dimension, 0); }
   int count(int dimension) const { return first_[dimension + 1] - first_[dimension]; }
-  /// The entity, and all that lie on its rim.
+  /// The entity, and the entities on its boundary.
   EntityBits closure(int dimension, int index) const { return closures_[first_[dimension] + index]; }
   /// The entity that has these vertices and no others; 0 if there is none.
   EntityBits entity_with(EntityBits vertices) const;
@@ -42,19 +42,19 @@ struct CellInSet {
   int block = 0;
   int cell = 0;
   EntityBits whole = 0;    ///< the set has all their nodes
-  EntityBits middles = 0;  ///< it has their middle node, but they are not whole
+  EntityBits middles = 0;  ///< the set has their mid-side or centre node, but not all the others
   bool is_quadratic = false;
 };
 
-/// Where the entity's cell is, or would be, among those of one set.
-std::size_t place_among(std::span<const CellInSet> cells, const Entity& entity);
+/// The index of the entity's cell among the cells of one set, or where it would be inserted.
+std::size_t index_among(std::span<const CellInSet> cells, const Entity& entity);
 
 /// This rank's, by set, block and cell. Collective.
 std::vector<CellInSet> cells_in_sets(const Mesh& mesh, const MeshSlice& slice, const NodeDirectory& nodes,
-                                     std::span<const OddMiddle> middles, const SpreadTopology& topology);
+                                     std::span<const OddMiddle> middles, const DistributedTopology& topology);
 
-/// Sends each message to a rank that depends only on its `name`, where `settle` gets all that have one name, and may
-/// change them. Returns this rank's messages as they were left, in any order. Collective.
+/// Brings all messages with the same `name` together on one rank, where `settle` may change them. Returns this rank's
+/// messages as `settle` left them, in any order. Collective.
 template <class Message, class Settle>
 std::vector<Message> meet_by_name(const Communicator& communicator, const std::vector<Message>& messages,
                                   const Settle& settle) {
@@ -74,18 +74,19 @@ std::vector<Message> meet_by_name(const Communicator& communicator, const std::v
   return deliver(communicator, std::move(mail));
 }
 
-/// The outer faces whose nodes a set has, less those that are plainly there by chance.
+/// The outer faces whose nodes are all in a set, without those that are clearly included by accident.
 struct FacesOfSet {
   std::vector<Entity> faces;
-  bool is_ambiguous = false;  ///< on any rank: some face may only lie between two others, on opposite sides of a cell
+  bool is_ambiguous = false;  ///< on any rank: a face may be included only because it joins two opposite ones
 };
 
 /// `faces` are all those outer faces, ascending. Collective.
 FacesOfSet sift_faces(const Mesh& mesh, std::span<const CellInSet> cells, const std::vector<Entity>& faces);
 
-/// The groups, yet without names, that hold a set's nodes; none if no cell has one. They have a fault if the set may
-/// mean something else too. `source` is the group of cells whose nodes these may be, or null. Collective.
-std::vector<Group> groups_of_set(const Mesh& mesh, const SpreadTopology& topology, std::span<const Entity> outer_faces,
-                                 std::span<const CellInSet> cells, const Group* source, const std::string& name);
+/// The unnamed groups that together have a set's nodes; none if no cell has any. They get a fault if the set is
+/// ambiguous. `source` is the group of cells that the set may have been made from, or null. Collective.
+std::vector<Group> groups_of_set(const Mesh& mesh, const DistributedTopology& topology,
+                                 std::span<const Entity> outer_faces, std::span<const CellInSet> cells,
+                                 const Group* source, const std::string& name);
 
 }  // namespace lobatto::slices

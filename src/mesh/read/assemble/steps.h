@@ -14,7 +14,7 @@
 namespace lobatto::slices {
 
 struct Node {
-  std::int64_t id = -1;  ///< its place among all ranks' nodes, which serves as a vertex's global number
+  std::int64_t id = -1;  ///< its index among all ranks' nodes, which serves as a vertex's global number
   Point point{};
 };
 
@@ -55,12 +55,12 @@ struct Cells {
   Point dropped_coordinates{};                ///< as in the file; see MeshFindings
 };
 
-/// Takes the elements out of the slice. The cells stay on this rank, and as often as it has them.
+/// Takes the elements out of the slice. The cells stay on this rank, and duplicates are not removed yet.
 Cells make_cells(MeshSlice& slice, const NodeDirectory& nodes, double scale, const Communicator& communicator);
 
 /// Which cells meet where.
 struct Connections {
-  SpreadTopology topology;
+  DistributedTopology topology;
   std::vector<Entity> outer_faces;  ///< this rank's, ascending
 };
 
@@ -69,22 +69,22 @@ Connections connections_of(const Mesh& mesh);
 
 OpenSeams open_seams(const Mesh& mesh, const Connections& connections);
 
-/// Merges the nodes that coincide, and refuses at `place` a mesh whose parts touch even then. The mesh may have groups
-/// of cells alone. `renumber_the_rest` is for all else that holds the ids of nodes.
+/// Merges the nodes that coincide, and throws an input error at `place` if parts still touch after that. Only groups of
+/// cells may be filled so far. `renumber_the_rest` must update every other list of node ids.
 JoinedSeams join_seams(Mesh& mesh, Connections& connections, const Place& place,
                        const std::function<void(const Renumbering&)>& renumber_the_rest);
 
-/// The places in mesh.groups of the groups that elements with this label are in. Not collective.
+/// The indices into mesh.groups of the groups that elements with this label are in. Not collective.
 std::vector<int> groups_with(const MeshSlice::Label& label, const MeshSlice& slice, const Mesh& mesh);
 
 /// Every group that any rank's elements are in, with no members: by dimension, and then by tag.
 std::vector<Group> empty_groups(const MeshSlice& slice, const Communicator& communicator);
 
 /// Fills the groups of lower dimensions, and drops those that stay empty.
-void fill_groups(Cells& cells, const MeshSlice& slice, const SpreadTopology& topology);
+void fill_groups(Cells& cells, const MeshSlice& slice, const DistributedTopology& topology);
 
-/// A mid-side or centre node that the vertices around it do not speak for. Either a node set has them all and leaves it
-/// out, or the set has it but not all the other nodes of its edge, face or cell.
+/// A mid-side or centre node whose membership of a node set does not follow from its vertices'. Either the set has all
+/// those vertices and leaves the node out, or it has the node but not all the others of its edge, face or cell.
 struct OddMiddle {
   int set = 0;
   bool is_in_set = false;
@@ -100,9 +100,9 @@ void renumber_corners(std::span<OddMiddle> middles, const Renumbering& renumberi
 
 /// Adds the groups that the node sets stand for. `outer_faces` ascend.
 void add_node_sets(Mesh& mesh, const MeshSlice& slice, const NodeDirectory& nodes, std::span<const OddMiddle> middles,
-                   const SpreadTopology& topology, std::span<const Entity> outer_faces);
+                   const DistributedTopology& topology, std::span<const Entity> outer_faces);
 
-/// Only periods between faces count: those of lower dimensions follow from them, or merely steered the mesher.
+/// Only periods between faces count: those of lower dimensions follow from them, or only guided the mesher.
 std::vector<VertexPairing> pairings_of(const MeshSlice& slice, const NodeDirectory& nodes, const Mesh& mesh,
                                        const VertexDirectory& vertices);
 

@@ -118,7 +118,7 @@ class ExodusReader {
     return share.count == 0 ? std::vector<std::int64_t>() : file_.integers(variable, {share.first}, {share.count});
   }
 
-  /// A piece says how large the whole is. A run on one processor may say so too.
+  /// A piece of a decomposed mesh records the size of the whole. The output of a serial run may record that too.
   bool is_piece() const {
     const std::optional<std::int64_t> whole = file_.claimed_dimension("num_elems_global");
     return whole ? *whole != file_.dimension("num_elem") : file_.has("el_blk_cnt_global");
@@ -167,7 +167,7 @@ class ExodusReader {
     return label;
   }
 
-  /// An empty set keeps its ID, which would else pass to a set of another kind.
+  /// An empty set is still entered, so that its ID is not taken to mean a set of another kind.
   void add_empty_set(const SetLists& kind, std::int64_t index) {
     const auto [id, name] = identity(kind, index);
     const std::string label = name.empty() ? fmt::format("{}_{}", word_for(kind.kind), id) : name;

@@ -90,7 +90,7 @@ class Skimmer {
   int dimension() { return read_dimension(in_); }
   int unsigned_tag() { return read_unsigned_tag(in_); }
 
-  /// Outside the records, even numbers of no use are checked.
+  /// Outside the records, even the numbers that we do not use are checked.
   void skip_integers(std::int64_t number) {
     while (number-- > 0) in_.integer();
   }
@@ -143,7 +143,8 @@ class Skimmer {
       model_[label].bounds.push_back(unsigned_tag());
   }
 
-  /// Notes runs of so many records, and moves past them. A run is noted first, since its reader finds a fault sooner.
+  /// Splits the records into runs, and moves past them. Each run is listed before it is skipped, so that if skipping
+  /// fails, the rank that reads the run can report the exact fault.
   void add_runs(Run run, std::int64_t records) {
     std::int64_t& total = outline_->totals[run.series()];
     for (std::int64_t done = 0; done < records; done += run.count) {
@@ -229,7 +230,7 @@ class Skimmer {
     for (const int tag : entity->second.bounds) add_closure({label.first - 1, tag}, closure);
   }
 
-  /// Those of its rim included.
+  /// The entity's nodes, with those on its boundary.
   NodeRanges nodes_on(const Label& label) const {
     std::set<Label> closure;
     add_closure(label, closure);

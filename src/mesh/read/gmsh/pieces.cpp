@@ -59,7 +59,7 @@ void require_all_partitions(Scanner& in, const std::string& file, const Outline&
   ElementKinds kinds;
   std::optional<int> only;
   bool has_neighbours = false;
-  // The cells come last, and a run of them that names no partition settles it.
+  // The cells are in the last runs. If one of those names no partition, the mesh is not partitioned.
   for (auto run = outline.runs.rbegin(); run != outline.runs.rend(); ++run) {
     if (run->kind != Run::elements_2) continue;
     const PartitionsOfRun found = partitions_of_run(in, *run, kinds);

@@ -29,7 +29,7 @@ void broadcast_outline(Outline& outline, const Communicator& communicator) {
   });
 }
 
-/// Each series is dealt evenly and in order.
+/// Each series of records is split evenly among the ranks, in the file's order.
 std::vector<Run> deal_runs(const Outline& outline, const Communicator& communicator) {
   Mail<Run> mail;
   for (const Run& run : outline.runs) {

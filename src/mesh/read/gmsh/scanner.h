@@ -43,7 +43,7 @@ class Scanner {
   void skip_reals(std::int64_t count) { skip_numbers(count, sizeof(double)); }
   void skip_line();
 
-  /// Call it between records. It keeps what has been passed from taking up memory.
+  /// Releases the memory of what has been read so far. Call it between records.
   void release_behind() {
     if (position_ - released_at_ > stretch) release();
   }
@@ -52,7 +52,7 @@ class Scanner {
   /// Gmsh's size_t: a count or a tag.
   std::int64_t size();
   double real();
-  /// `claimed`, if what is left of the file has room for that many records.
+  /// Returns `claimed`, after checking that the rest of the file has room for that many records.
   std::int64_t checked_count(std::int64_t claimed, std::string_view records) const;
 
   /// These read text, in a binary file too.

@@ -17,22 +17,23 @@ GlobalName global_corners(const Mesh& mesh, int dimension, const Entity& entity)
 /// Ascending, and then -1.
 GlobalName sorted_name(GlobalName name);
 
-/// A vertex, edge or face as one cell has it, on any rank.
-struct Holder {
+/// A cell, on any rank, that has a given vertex, edge or face.
+struct IncidentCell {
   GlobalName corners{};  ///< as global_corners() gives them
   Entity entity;
   int rank = 0;
   std::int64_t cell = 0;  ///< among all cells: rank after rank, and there block after block
   std::int64_t source_id = 0;
   int source_line = 0;
-  int question = 0;  ///< which of those given to SpreadTopology::find it answers
+  int question = 0;  ///< which of those given to DistributedTopology::find it answers
 };
 
-/// Which cells meet where, over all ranks, however the cells are spread. The mesh must outlive it.
-class SpreadTopology {
+/// Which cells share which vertices, edges and faces, across all ranks and for any distribution. The mesh must outlive
+/// it.
+class DistributedTopology {
  public:
   /// Collective.
-  explicit SpreadTopology(const Mesh& mesh);
+  explicit DistributedTopology(const Mesh& mesh);
 
   const VertexDirectory& directory() const { return directory_; }
 
@@ -42,15 +43,16 @@ class SpreadTopology {
   /// As Topology::find, among this rank's cells.
   std::vector<Entity> find_here(int dimension, const GlobalName& corners) const;
 
-  /// The holders of the entities with these corners, in any order: by question, and then by block, rank and cell.
-  /// Collective.
-  std::vector<Holder> find(int dimension, const std::vector<GlobalName>& questions) const;
+  /// The cells that have the entities with these corners, which may be in any order. The result is sorted by question,
+  /// and then by block, rank and cell. Collective.
+  std::vector<IncidentCell> find(int dimension, const std::vector<GlobalName>& questions) const;
 
-  /// Calls `visit`, which must not throw, once for each face, on some rank, with all its holders. Collective.
-  void for_each_face(const std::function<void(std::span<const Holder>)>& visit) const;
+  /// Calls `visit`, which must not throw, once for each face, on some rank, with all the cells that have it.
+  /// Collective.
+  void for_each_face(const std::function<void(std::span<const IncidentCell>)>& visit) const;
 
  private:
-  Holder holder_of(int dimension, const Entity& entity) const;
+  IncidentCell incident_cell(int dimension, const Entity& entity) const;
 
   const Mesh* mesh_;
   VertexDirectory directory_;

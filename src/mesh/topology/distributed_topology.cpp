@@ -1,4 +1,4 @@
-#include "mesh/topology/spread_topology.h"
+#include "mesh/topology/distributed_topology.h"
 
 #include <algorithm>
 #include <tuple>
@@ -18,7 +18,7 @@ GlobalName sorted_name(GlobalName name) {
   return name;
 }
 
-SpreadTopology::SpreadTopology(const Mesh& mesh) : mesh_(&mesh), directory_(mesh), local_(mesh) {
+DistributedTopology::DistributedTopology(const Mesh& mesh) : mesh_(&mesh), directory_(mesh), local_(mesh) {
   for (const std::int64_t vertex : mesh.global_vertices) vertices_.add(vertex);
   std::int64_t count = 0;
   for (const CellBlock& block : mesh.blocks) {
@@ -29,7 +29,7 @@ SpreadTopology::SpreadTopology(const Mesh& mesh) : mesh_(&mesh), directory_(mesh
   for (std::int64_t& cell : first_cells_) cell += first;
 }
 
-Holder SpreadTopology::holder_of(int dimension, const Entity& entity) const {
+IncidentCell DistributedTopology::incident_cell(int dimension, const Entity& entity) const {
   const CellBlock& block = mesh_->blocks[entity.block];
   return {global_corners(*mesh_, dimension, entity),
           entity,
@@ -39,7 +39,7 @@ Holder SpreadTopology::holder_of(int dimension, const Entity& entity) const {
           block.source_lines[entity.cell]};
 }
 
-std::vector<Entity> SpreadTopology::find_here(int dimension, const GlobalName& corners) const {
+std::vector<Entity> DistributedTopology::find_here(int dimension, const GlobalName& corners) const {
   Corners local = no_corners;
   for (int i = 0; i < 4 && corners[i] >= 0; ++i) {
     local[i] = local_vertex(corners[i]);
@@ -48,7 +48,7 @@ std::vector<Entity> SpreadTopology::find_here(int dimension, const GlobalName& c
   return local_.find(dimension, local);
 }
 
-std::vector<Holder> SpreadTopology::find(int dimension, const std::vector<GlobalName>& questions) const {
+std::vector<IncidentCell> DistributedTopology::find(int dimension, const std::vector<GlobalName>& questions) const {
   struct Question {
     GlobalName corners;
     int rank, number;
@@ -57,40 +57,40 @@ std::vector<Holder> SpreadTopology::find(int dimension, const std::vector<Global
   asked.reserve(questions.size());
   for (const GlobalName& corners : questions)
     asked.push_back({corners, mesh_->communicator.rank(), static_cast<int>(asked.size())});
-  Mail<Holder> answers;
-  for (const Question& question : directory_.send_to_holders(asked, [](const Question& q) { return q.corners[0]; }))
+  Mail<IncidentCell> answers;
+  for (const Question& question : directory_.send_to_ranks_with(asked, [](const Question& q) { return q.corners[0]; }))
     for (const Entity& entity : find_here(dimension, question.corners))
-      answers[question.rank].emplace_back(holder_of(dimension, entity)).question = question.number;
-  std::vector<Holder> holders = deliver(mesh_->communicator, std::move(answers));
-  std::sort(holders.begin(), holders.end(), [](const Holder& a, const Holder& b) {
+      answers[question.rank].emplace_back(incident_cell(dimension, entity)).question = question.number;
+  std::vector<IncidentCell> incidents = deliver(mesh_->communicator, std::move(answers));
+  std::sort(incidents.begin(), incidents.end(), [](const IncidentCell& a, const IncidentCell& b) {
     return std::tie(a.question, a.entity.block, a.cell) < std::tie(b.question, b.entity.block, b.cell);
   });
-  return holders;
+  return incidents;
 }
 
-void SpreadTopology::for_each_face(const std::function<void(std::span<const Holder>)>& visit) const {
+void DistributedTopology::for_each_face(const std::function<void(std::span<const IncidentCell>)>& visit) const {
   const int dimension = mesh_->dimension - 1;
   const auto is_shared = [&](std::int32_t corner) { return corner == no_corner || directory_.is_shared(corner); };
-  Mail<Holder> unsettled;  // faces that other ranks may have too
-  std::vector<Holder> holders;
+  Mail<IncidentCell> unsettled;  // faces that other ranks may have too
+  std::vector<IncidentCell> incidents;
   local_.for_each_face([&](std::span<const Entity> sides) {
-    holders.clear();
-    for (const Entity& side : sides) holders.push_back(holder_of(dimension, side));
+    incidents.clear();
+    for (const Entity& side : sides) incidents.push_back(incident_cell(dimension, side));
     const Corners corners = corners_of(*mesh_, dimension, sides[0]);
-    if (!std::all_of(corners.begin(), corners.end(), is_shared)) return visit(holders);
-    std::vector<Holder>& list = unsettled[home_rank(sorted_name(holders[0].corners)[0], mesh_->communicator)];
-    list.insert(list.end(), holders.begin(), holders.end());
+    if (!std::all_of(corners.begin(), corners.end(), is_shared)) return visit(incidents);
+    std::vector<IncidentCell>& list = unsettled[home_rank(sorted_name(incidents[0].corners)[0], mesh_->communicator)];
+    list.insert(list.end(), incidents.begin(), incidents.end());
   });
-  const std::vector<Holder> met = deliver(mesh_->communicator, std::move(unsettled));
+  const std::vector<IncidentCell> met = deliver(mesh_->communicator, std::move(unsettled));
   std::vector<std::pair<GlobalName, std::size_t>> order(met.size());
   for (std::size_t i = 0; i < met.size(); ++i) order[i] = {sorted_name(met[i].corners), i};
   std::sort(order.begin(), order.end());
-  holders.clear();
+  incidents.clear();
   for (std::size_t i = 0; i < order.size(); ++i) {
-    holders.push_back(met[order[i].second]);
+    incidents.push_back(met[order[i].second]);
     if (i + 1 < order.size() && order[i + 1].first == order[i].first) continue;
-    visit(holders);
-    holders.clear();
+    visit(incidents);
+    incidents.clear();
   }
 }
 
