@@ -1,5 +1,4 @@
 // The linear analysis: K x = f, with x given at the fixed entries.
-#include <algorithm>
 #include <cmath>
 #include <functional>
 #include <optional>
@@ -25,7 +24,7 @@ class LinearSolves {
     Array<double> b = loading == Loading::with_load ? equations.load() : dofs.zeros<double>();
     dofs.backend().prepare();
     const SparseVector load_at_constraints = at_constrained_nodes(dofs, b);
-    add_product(-1, fixed, b);
+    add_product(-1, fixed, b);  // even for values of 0: a coefficient out of its range shows here as NaN
     require_finite(b);
     dofs.zero_fixed(b);
     if (is_new) solver_->prepare();
@@ -43,7 +42,7 @@ class LinearSolves {
     context_->lap();
     solver_->rest();
     fixed.add_to(dofs, x);
-    add_product(1, fixed, b);
+    if (!fixed.is_zero(dofs.communicator())) add_product(1, fixed, b);
     load_at_constraints.overwrite_in(dofs, b);
     RefinedSolution refined = equations.refine(*solver_, b, loading, std::move(x));
     context_->count_refinement(refined.corrections);
@@ -56,8 +55,6 @@ class LinearSolves {
   /// Adds `factor` times K times the fixed values to b, in every row.
   void add_product(double factor, const SparseVector& fixed, Array<double>& b) {
     const Dofs& dofs = equations_->dofs();
-    const auto is_zero = [](double value) { return value == 0; };
-    if (dofs.communicator().all(std::all_of(fixed.values.begin(), fixed.values.end(), is_zero))) return;
     Array<double> product(dofs.device(), dofs.size());
     solver_->matrix().apply_to_all_rows(fixed.dense(dofs), product);
     add_multiple(b, factor, product);

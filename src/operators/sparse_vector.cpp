@@ -25,6 +25,10 @@ void SparseVector::overwrite_in(const Dofs& dofs, Array<double>& vector) const {
   add_to(dofs, vector);
 }
 
+bool SparseVector::is_zero(const Communicator& communicator) const {
+  return communicator.all(std::all_of(values.begin(), values.end(), [](double value) { return value == 0; }));
+}
+
 Point SparseVector::vector_at(int node, int components) const {
   const auto first = std::lower_bound(entries.begin(), entries.end(), node * components) - entries.begin();
   Point vector{};

@@ -17,6 +17,9 @@ struct SparseVector {
 
   void overwrite_in(const Dofs& dofs, Array<double>& vector) const;
 
+  /// On every rank. Collective.
+  bool is_zero(const Communicator& communicator) const;
+
   /// The components at a node, all of which must be among the entries.
   Point vector_at(int node, int components) const;
   /// For a node beyond the others.

@@ -27,13 +27,14 @@ std::string place_text(std::vector<double> at, int digits) {
   return tuple(at, digits);
 }
 
-std::string value_text(const ReportValue& report) {
+/// Each row of a matrix after the first starts a line, with this indent.
+std::string value_text(const ReportValue& report, std::size_t indent = 0) {
   constexpr int digits = 8;
   if (report.columns > 0) {
     std::vector<std::string> rows;
     for (std::size_t first = 0; first < report.values.size(); first += report.columns)
       rows.push_back(tuple(std::span(report.values).subspan(first, report.columns), digits));
-    return fmt::format("({})", fmt::join(rows, ", "));
+    return fmt::format("{}", fmt::join(rows, '\n' + std::string(indent, ' ')));
   }
   const std::string value =
       report.is_list ? tuple(report.values, digits) : fmt::format("{:.{}g}", report.values.front(), digits);
@@ -51,7 +52,7 @@ void log_reports(const std::vector<ReportValue>& reports) {
   const std::size_t width = longest_name(reports);
   log::info("");
   for (const ReportValue& report : reports)
-    log::info(fmt::format("  {:<{}}  {}", report.name, width, value_text(report)));
+    log::info(fmt::format("  {:<{}}  {}", report.name, width, value_text(report, width + 4)));
   log::info("");
 }
 

@@ -82,8 +82,7 @@ class Magnetostatics final : public EdgeSystem<LinearProblem> {
 
   Solution solve(const LinearSolve& solve) override {
     const SparseVector fixed = boundary_values();
-    const auto is_zero = [](double value) { return value == 0; };
-    has_boundary_values_ = dofs().communicator().any(!std::all_of(fixed.values.begin(), fixed.values.end(), is_zero));
+    has_boundary_values_ = !fixed.is_zero(dofs().communicator());
     return on_host(solve(*this, fixed, Loading::with_load).x);
   }
 
