@@ -15,7 +15,7 @@ Error shared_error(const std::function<void()>& work) {
   } catch (const Error& error) {
     return error;
   }
-  return {ExitStatus::done, ""};
+  return {ExitStatus::done, {}, "", ""};
 }
 
 TEST(ParallelCommunicator, OneRanksErrorReachesAll) {

@@ -58,9 +58,9 @@ TEST(ParallelExchange, TheErrorWithTheLeastKeyIsRaised) {
   const auto world = Communicator::world();
   FirstError first;
   first.raise(world);
-  for (const int key : {5, -world.rank(), 7})
-    first.note(key, [&] { return Error(ExitStatus::bad_input, std::to_string(key)); });
-  EXPECT_THAT([&] { first.raise(world); }, testing::ThrowsMessage<Error>(std::to_string(1 - world.size())));
+  for (const int key : {5, -world.rank(), 7}) first.note(key, [&] { return input_error({}, std::to_string(key), ""); });
+  EXPECT_THAT([&] { first.raise(world); },
+              testing::Throws<Error>(testing::Property(&Error::cause, std::to_string(1 - world.size()))));
 }
 
 }  // namespace

@@ -38,7 +38,7 @@ TEST_F(Typing, AnyEncodingAndLineEnd) {
     }
 #undef CASE_TEXT
   for (const std::string& file : files) {
-    const Located<std::string> group = read(file).materials.at(0).groups.at(0);
+    const Located<std::string> group = names_of(&read(file).document["materials"].children.at(0)["groups"]).at(0);
     EXPECT_EQ(group.value, "\u00e9\u20ac\U0001F525");
     EXPECT_EQ(group.place.line, 4);
   }

@@ -254,8 +254,8 @@ TEST(ParallelFields, BadReportsAreInputErrors) {
   EXPECT_EQ(error(probe, "temperature", {}, {1, 1, 0}), "no error");
   EXPECT_THAT(error(probe, "temperature", {}, {3, 1}),
               HasSubstr("case.yaml:20: error: probe 'it' at (3, 1) is outside"));
-  EXPECT_THAT(error(heat_flow, "", {"middle"}), HasSubstr("inner faces with no boundary condition"));
-  EXPECT_THAT(error(heat_flow, "", {"origin"}), HasSubstr("points whose temperature is not fixed"));
+  EXPECT_THAT(error(of_physics, "", {"middle"}), HasSubstr("inner faces with no boundary condition"));
+  EXPECT_THAT(error(of_physics, "", {"origin"}), HasSubstr("points whose temperature is not fixed"));
   EXPECT_THAT(error_of([&] {
                 error_norms({&posed.space, posed.temperature}, {formula("log(x - 1)", "exact")}, 4);
               }),
