@@ -39,9 +39,6 @@ MAY_INCLUDE: dict[str, list[str]] = {
 # No subfolder of these modules may include another.
 INDEPENDENT_SUBFOLDERS = {"physics"}
 
-# These files may still include a module that the table denies them.
-EXEMPT_FILES = {"src/mesh/refine/refine.cpp"}
-
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 
 
@@ -122,7 +119,7 @@ def faults_in(tree: Path) -> Iterator[str]:
     sources = sources_in(tree)
     for module in sorted({Part.holding(file).module for file in sources} - MAY_INCLUDE.keys()):
         yield f"{module} is not in the table of scripts/check_includes.py: add it, with what it may include"
-    includes = [include for file in sources if str(file) not in EXEMPT_FILES for include in includes_in(tree, file)]
+    includes = [include for file in sources for include in includes_in(tree, file)]
     yield from forbidden_includes(includes)
     yield from cycles(includes)
 
