@@ -18,7 +18,7 @@ struct DensePlace {
   static constexpr int thread_nodes = thread_nodes_;        ///< of an output
 };
 
-/// `Form` also has: InputPlaces and OutputPlaces; thread_cells, thread_points, tile_points, and row_stride.
+/// `Form` also has: InputOffsets and OutputOffsets; thread_cells, thread_points, tile_points, and row_stride.
 /// An input's matrix is [panel of points][node][slot][point], and an output's [panel of nodes][point][slot][node]. A
 /// panel is what is read side by side: one thread's share on a CPU, and all threads' on a GPU.
 template <class Form>
@@ -48,9 +48,9 @@ class DenseKernel {
  private:
   using All = DenseFields<Form>;
   template <class F>
-  using InputPlace = typename Form::InputPlaces::template At<F::index>;
+  using InputOffset = typename Form::InputOffsets::template At<F::index>;
   template <class F>
-  using OutputPlace = typename Form::OutputPlaces::template At<F::index>;
+  using OutputOffset = typename Form::OutputOffsets::template At<F::index>;
   static constexpr int points = Form::points;
   static constexpr int tile_points = Form::tile_points;
   static constexpr int thread_points = Form::thread_points;
@@ -89,7 +89,7 @@ class DenseKernel {
                                                                All::existing(team, cell + i), component);
           }
         }
-        row(team, InputPlace<F>::first_row + node * F::components + component, cell) = numbers;
+        row(team, InputOffset<F>::first_row + node * F::components + component, cell) = numbers;
       });
     }
   }
@@ -99,7 +99,7 @@ class DenseKernel {
     if constexpr (F::has_matrix) {
       team.template for_each<F::components, F::nodes, thread_cells>(
           [&](int cell, int component, int node) LOBATTO_INLINE {
-            const auto numbers = row(team, OutputPlace<F>::first_row + node * F::components + component, cell);
+            const auto numbers = row(team, OutputOffset<F>::first_row + node * F::components + component, cell);
             LOBATTO_UNROLL
             for (int i = 0; i < thread_cells; ++i)
               if (cell + i < team.count())
@@ -127,7 +127,7 @@ class DenseKernel {
         using F = decltype(field);
         LOBATTO_UNROLL
         for (int n = 0; n < (F::has_matrix ? F::width : 0); ++n)
-          row(team, OutputPlace<F>::first_point_row + n * tile_points + local + j, cell) = out[F::first_number + n];
+          row(team, OutputOffset<F>::first_point_row + n * tile_points + local + j, cell) = out[F::first_number + n];
       });
     }
   }
@@ -139,7 +139,7 @@ class DenseKernel {
       using F = decltype(field);
       LOBATTO_UNROLL
       for (int n = 0; n < (F::kind == FieldKind::cell_data ? F::width : 0); ++n)
-        in[F::first_number + n] = row(team, InputPlace<F>::first_row + n, cell);
+        in[F::first_number + n] = row(team, InputOffset<F>::first_row + n, cell);
     });
     LOBATTO_UNROLL
     for (int i = 0; i < thread_cells; ++i)
@@ -156,7 +156,7 @@ class DenseKernel {
       for (int node = 0; node < F::nodes; ++node) {
         LOBATTO_UNROLL
         for (int component = 0; component < F::components; ++component) {
-          const auto numbers = row(team, InputPlace<F>::first_row + node * F::components + component, cell);
+          const auto numbers = row(team, InputOffset<F>::first_row + node * F::components + component, cell);
           LOBATTO_UNROLL
           for (int slot = 0; slot < F::slots; ++slot) {
             LOBATTO_UNROLL
@@ -173,7 +173,7 @@ class DenseKernel {
   template <class F, class Team, class Real>
   static LOBATTO_HD void multiply_back(const Team& team, const Real* tables, int first) {
     if constexpr (F::has_matrix) {
-      using Place = OutputPlace<F>;
+      using Place = OutputOffset<F>;
       constexpr int nodes = Place::thread_nodes;
       constexpr int groups = (F::nodes + nodes - 1) / nodes;
       constexpr int panel = Team::is_gpu ? groups * nodes : nodes;

@@ -27,7 +27,7 @@ struct MmaTeam : Team {
 };
 
 /// `Form` also has: a block's cells; shares, the warps that have the same cells; output_nodes, the most of any output
-/// with a matrix; and InputPlaces and OutputPlaces, an Int for each field. There a field's [cell][node][component]
+/// with a matrix; and InputOffsets and OutputOffsets, an Int for each field. There a field's [cell][node][component]
 /// starts in shared memory; an output has one for each share. The matrices are cut into pieces of 4 x 8, with an entry
 /// for each thread of a warp: an input's are [8 points][slot][4 nodes], and an output's [4 points][slot][8 nodes].
 template <class Form>
@@ -78,11 +78,11 @@ class DenseMmaKernel {
 
   template <class F>
   static LOBATTO_HD double* input_of(int cell) {
-    return shared_memory<double>() + Form::InputPlaces::template At<F::index>::value + cell * F::nodes * F::components;
+    return shared_memory<double>() + Form::InputOffsets::template At<F::index>::value + cell * F::nodes * F::components;
   }
   template <class F>
   static LOBATTO_HD double* output_of(int cell, int of_share) {
-    return shared_memory<double>() + Form::OutputPlaces::template At<F::index>::value +
+    return shared_memory<double>() + Form::OutputOffsets::template At<F::index>::value +
            (of_share * cells + cell) * F::nodes * F::components;
   }
 

@@ -73,7 +73,7 @@ class TensorKernel {
     return sum;
   }
 
-  /// Field `i` of a side of the law, with its basis and its places.
+  /// Field `i` of a side of the law, with its basis and its offsets.
   template <class Side, class Bases, int i>
   struct Use : Side::template At<i> {
     using Type = typename Side::template At<i>;

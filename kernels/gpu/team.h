@@ -3,7 +3,7 @@
 #include "kernels/gpu/async.h"
 #include "kernels/oriented.h"
 
-// LOBATTO_TABLE is for tables that are read at places known at compile time. NVIDIA's FP64 instructions take no
+// LOBATTO_TABLE is for tables that are read at indices known at compile time. NVIDIA's FP64 instructions take no
 // literals, and one load from the constant bank is cheaper than the two moves that build one.
 #ifdef __CUDACC_RTC__
 #define LOBATTO_TABLE __constant__

@@ -10,10 +10,10 @@
 namespace lobatto {
 namespace {
 
-/// Each gains up to eight digits, and two doubles have 32.
+/// Each correction gains up to eight digits, and the sum of two doubles holds 32.
 constexpr int most_corrections = 6;
 
-/// The squares of smaller residuals lose their digits. They come of such things as the far tail of a pulse.
+/// A smaller residual counts as 0, since its square would lose digits. One arises in the far tail of a pulse, say.
 constexpr double underflow = 1e-120;
 
 /// Moves into x as much of the remainder as it can hold.
@@ -31,10 +31,11 @@ void fold(Array<double>& x, Array<double>& remainder) {
 
 }  // namespace
 
-// A right-hand side is often some tens of times the flows, and that calls for no correction.
+// The factor is there because an ordinary right-hand side may be tens of times the flows, and needs no correction.
 double IterativeRefinement::tolerance() const { return 100 * std::max(solver_->settings().rtol, 1e-9); }
 
-// A small load need not have all the digits of a large one. Nor can it be told from the large one's rounding for ever.
+// The smallest load must be resolved too, though to two digits fewer. The lower bound is there because a load under
+// 1e-12 of the flows cannot be told from their rounding.
 double IterativeRefinement::target_for(double flows) const {
   return std::max(tolerance() * std::clamp(100 * least_load_, 1e-12 * flows, flows), underflow);
 }

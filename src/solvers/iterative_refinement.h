@@ -17,8 +17,8 @@ class RefinableSystem {
 
   /// r = F(x), in every row.
   virtual void residual(const Array<double>& x, Array<double>& r) = 0;
-  /// The same, without the rounding that a large level of x brings. `of_cells` gets the terms on whole cells. Returns
-  /// the 2-norm of any rounding that the flows will show whatever x is.
+  /// The same, without the rounding that a large constant in x brings. `of_cells` gets the terms on whole cells.
+  /// Returns the 2-norm of any rounding that the flows will show whatever x is.
   virtual double accurate_residual(const Array<double>& x, Array<double>& r, Array<double>& of_cells) = 0;
 };
 
@@ -49,10 +49,10 @@ class IterativeRefinement {
   }
 
  private:
-  /// Goes on for as long as rounding x does not matter. False if it has come to matter.
+  /// Corrects x itself. False if rounding x to doubles keeps the residual from its target.
   bool refine_in_one_double(Array<double>& x, Array<double>& r, std::optional<double> flows, Result& result);
   void refine_in_two_doubles(Array<double>& x, Array<double>& r, Result& result);
-  /// Takes the error that the residual stands for from `corrected`.
+  /// Solves for the error whose residual is r, and subtracts it from `corrected`. False if that solve fails.
   bool correct(const Array<double>& r, double reduction, Array<double>& corrected, Result& result);
   /// y = the Jacobian's terms on whole cells, times x.
   void apply_cells(const Array<double>& x, Array<double>& y);

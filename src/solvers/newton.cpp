@@ -127,7 +127,7 @@ Newton::Targets Newton::targets_at(const Array<double>& x, double first_norm, do
 StopReason Newton::verdict(const Array<double>& x, double norm, const Targets& targets, bool settled, bool is_guess) {
   if (shift_left_ > 0 || (!settled && norm > targets.weak_rows)) return StopReason::none;
   if (norm <= solver_->settings().rtol * targets.reference) return StopReason::rtol;
-  // The round-off of a good conductor can hide the imbalance of the body as a whole, which a step still mends.
+  // The round-off in a good conductor can hide an imbalance of the whole body, which one more step would remove.
   if (is_guess || (!settled && norm > targets.weak_floor / 10)) return StopReason::none;
   solver_->measure_diagonal();
   return norm <= solver_->round_off_floor(x) ? StopReason::round_off : StopReason::none;
@@ -171,7 +171,7 @@ bool Newton::search_line(Array<double>& x, LineSearch kind, double& norm) {
       norm = found;
       return true;
     }
-    // The least of the parabola through the squared norm and its slope.
+    // The next length minimises the parabola that fits the squared norm at both ends, and its slope at x.
     const double rise = found / norm * (found / norm) - 1 + 2 * length;
     length *= std::isfinite(found) ? std::clamp(length / rise, 0.1, 0.5) : 0.5;
   }

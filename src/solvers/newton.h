@@ -21,17 +21,17 @@ class NonlinearSystem {
   /// Makes the solver's form the Jacobian at x, which is the x of the last call of residual(): refreshes its stored
   /// data, then calls operator_changed() or refresh() on the solver. It may throw BadDiagonal.
   virtual void linearize(const Array<double>& x) = 0;
-  /// May pull entries of a full step from x to `trial` back, where it knows the linearisation to mislead.
+  /// May move entries of `trial` back towards x, where the system knows that its linearisation is misleading.
   virtual void limit_step(const Array<double>& /*x*/, Array<double>& /*trial*/) {}
   /// The norm of the loads and reactions in the last call of residual(), where the first residual may overstate them.
   virtual std::optional<double> balanced_forces() const { return std::nullopt; }
 };
 
-/// How a step is shortened. Each way cuts it until the residual is finite.
+/// How a step is shortened. Every kind, even `none`, shortens it until the residual is finite.
 enum class LineSearch {
   residual,  ///< until it lowers the residual
-  /// If it does not lower the residual, to about where the residual is orthogonal to it. Where the residual is the
-  /// gradient of a convex function, as with latent heat, that is the function's least value, so the method converges.
+  /// A step that does not lower the residual ends about where the residual is orthogonal to it. If the residual is the
+  /// gradient of a convex function, as with latent heat, that minimises the function, so the method converges.
   energy,
   none
 };
@@ -69,10 +69,10 @@ class Newton {
  private:
   /// What a residual is held to.
   struct Targets {
-    double reference;  ///< rtol is relative to this
-    double weak_rows;
+    double reference;   ///< rtol is relative to this
+    double weak_rows;   ///< see LinearSolver::target_for_weak_rows
     double floor;       ///< round-off
-    double weak_floor;  ///< that of the weak rows: no step need aim lower
+    double weak_floor;  ///< the round-off of the weak rows; no step need aim lower
   };
 
   void iterate(Array<double>& x, const NewtonSettings& settings, NewtonResult& result);

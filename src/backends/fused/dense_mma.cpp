@@ -30,9 +30,9 @@ void append_pieces(const DenseField& field, std::vector<double>& tables) {
 }
 
 /// Gives each field its place in shared memory. The inputs start at 0, and so do the outputs.
-class Places {
+class SharedOffsets {
  public:
-  explicit Places(const MmaBlock& block) : block_(block) {}
+  explicit SharedOffsets(const MmaBlock& block) : block_(block) {}
 
   int take(const DenseField& field) {
     int& end = ends_[field.is_output ? 1 : 0];
@@ -59,11 +59,11 @@ int registers_for_numbers(const TermSpec& spec) {
 }  // namespace
 
 DenseSource dense_mma_source(const TermSpec& spec, const MmaBlock& block) {
-  Places places(block);
+  SharedOffsets offsets(block);
   int output_nodes = 0;
-  std::string members = type_lists(spec, "Places", [&](const DenseField& field) {
+  std::string members = type_lists(spec, "Offsets", [&](const DenseField& field) {
     if (field.is_output && field.has_matrix()) output_nodes = std::max(output_nodes, field.nodes());
-    return fmt::format("Int<{}>", places.take(field));
+    return fmt::format("Int<{}>", offsets.take(field));
   });
   members += fmt::format("  static constexpr int cells = {}, shares = {}, output_nodes = {};\n", block.cells,
                          block.shares, output_nodes);
@@ -74,9 +74,9 @@ DenseSource dense_mma_source(const TermSpec& spec, const MmaBlock& block) {
 }
 
 int mma_shared_bytes(const TermSpec& spec, const MmaBlock& block) {
-  Places places(block);
-  for (const DenseField& field : dense_fields(spec)) places.take(field);
-  return places.size() * bytes_of(Precision::fp64);
+  SharedOffsets offsets(block);
+  for (const DenseField& field : dense_fields(spec)) offsets.take(field);
+  return offsets.size() * bytes_of(Precision::fp64);
 }
 
 std::vector<bool> mma_merged_outputs(const TermSpec& spec) {

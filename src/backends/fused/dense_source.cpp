@@ -20,14 +20,14 @@ void append_panels(const DenseField& field, int panel, std::vector<double>& tabl
 }  // namespace
 
 DenseSource dense_kernel_source(const TermSpec& spec, const DenseLayout& layout, std::string_view team_header) {
-  const std::string places = type_lists(spec, "Places", [&](const DenseField& field) {
+  const std::string offsets = type_lists(spec, "Offsets", [&](const DenseField& field) {
     const DensePlace& place = (field.is_output ? layout.outputs : layout.inputs)[field.index];
     return fmt::format("DensePlace<{}, {}, {}>", place.first_row, place.first_point_row, place.thread_nodes);
   });
   const std::string sizes =
       fmt::format("  static constexpr int thread_cells = {}, thread_points = {}, tile_points = {}, row_stride = {};\n",
                   layout.thread_cells, layout.thread_points, layout.tile_points, layout.row_stride);
-  DenseSource source = dense_form(spec, places + sizes, [&](const DenseField& field, std::vector<double>& tables) {
+  DenseSource source = dense_form(spec, offsets + sizes, [&](const DenseField& field, std::vector<double>& tables) {
     const int own = field.is_output ? layout.outputs[field.index].thread_nodes : layout.thread_points;
     const int all = field.is_output ? round_up(field.nodes(), own) : layout.tile_points;
     append_panels(field, layout.is_gpu ? all : own, tables);

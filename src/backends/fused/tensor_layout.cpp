@@ -53,7 +53,7 @@ TensorLayout lay_out(const Demand& demand, int cells, const Triple& axes, const 
     stride = stride * demand.extents[axes[i]] + (i < 2 ? padding[i] : 0);
   }
   TensorLayout layout{strides[0], strides[1], strides[2], stride, stride * demand.arrays + padding[2]};
-  // Even places let pairs of cell data be read as one.
+  // Even offsets let pairs of cell data be read as one.
   layout.cell_data_offset = (cells * layout.cell_stride + 3) / 4 * 4;
   layout.cell_data_stride = (demand.cell_data + 1) / 2 * 2;
   layout.size = std::max(1, layout.cell_data_offset + cells * layout.cell_data_stride);

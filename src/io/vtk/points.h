@@ -55,7 +55,7 @@ class PiecePoints {
   void add_neighbours(std::span<double> sums, std::size_t width) const;
 
   const Space* space_;
-  double tolerance_;  // between places that are the same
+  double tolerance_;  // between positions that are the same
   std::vector<CellLayout> layouts_;
   std::vector<std::vector<std::int32_t>> cell_points_;
   std::vector<std::int32_t> first_copies_;

@@ -56,17 +56,17 @@ class Lobpcg {
   }
 
  private:
-  /// Over the highest eigenvalues. With less, the coarsest level could not be factorised.
+  /// Relative to the highest eigenvalues. With a smaller shift, the coarsest level could not be factorised.
   static constexpr double lowest_shift = 1e-12;
 
   int wanted() const { return std::min(count_, static_cast<int>(space_.pairs().size())); }
 
-  /// An eigenvalue of 0 has no size of its own.
+  /// For an eigenvalue near 0, the residual is taken relative to the shift or to round-off.
   double relative_residual(const RitzPair& pair) const {
     return pair.residual / std::max({pair.value, shift_, pair.round_off});
   }
 
-  /// The pairs that miss rtol, and `slack` times their floor.
+  /// The pairs whose residual is above both rtol and `slack` times its round-off floor.
   std::vector<int> unconverged(double slack) const {
     std::vector<int> found;
     for (int i = 0; i < std::ssize(space_.pairs()); ++i) {

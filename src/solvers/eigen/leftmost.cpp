@@ -154,7 +154,7 @@ class DavidsonSearch {
   std::vector<Array<double>> basis_;
   std::vector<Array<double>> spares_;
   int schur_count_ = 0;
-  int held_ = 0;  ///< those and their steps
+  int held_ = 0;  ///< the Schur vectors and their last steps
   int size_ = 0;
   std::vector<std::complex<double>> values_;
   SmallMatrix triangle_;  ///< K between the Schur vectors

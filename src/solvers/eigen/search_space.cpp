@@ -15,7 +15,7 @@ namespace {
 constexpr double well_apart = 1e-4;
 constexpr double dependent = 1e-13;
 
-/// What a projection leaves behind has the lowest energy of all, so it is cleared before it can grow.
+/// The iteration amplifies what a projection has left of the null space, so the whole basis is projected this often.
 constexpr int iterations_between_projections = 10;
 
 /// The diagonal matrix that gives length 1 to the vectors of a Gram matrix, up to column `end`.

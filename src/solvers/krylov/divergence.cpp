@@ -14,7 +14,7 @@ DivergenceWatch::Trend DivergenceWatch::observe(double norm) {
   ++iterations_;
   if (norm > divergent_growth * reference_ && ++iterations_too_high_ > longest_spike) return Trend::growing;
 
-  // A restarted method keeps about the same pace from one cycle to the next. It has stagnated if at that pace all the
+  // A restarted method converges at about the same rate in each cycle. It has stagnated if at that rate all the
   // iterations that it is allowed would not even halve the residual.
   if (cycle_ == 0 || iterations_ % cycle_ != 0 || iterations_ / cycle_ % cycles_between_tests != 0)
     return Trend::hopeful;

@@ -6,7 +6,7 @@ namespace lobatto {
 /// lets it rise by this factor is so nearly singular that rounding the solution would swamp the loads.
 inline constexpr double divergent_growth = 1e12;
 
-/// Tells from the residuals of one Krylov iteration when it has no hope left.
+/// Tells from the residuals of one Krylov iteration whether it is diverging or has stagnated.
 class DivergenceWatch {
  public:
   enum class Trend { hopeful, growing, stagnant };

@@ -64,7 +64,8 @@ void choose_methods(KSP ksp, PC pc, bool symmetric) {
     check(KSPSetNormType(ksp, KSP_NORM_UNPRECONDITIONED));
 }
 
-/// Ends an iteration that has no hope left. PETSc's own test finds growth only in the norm that its method works with.
+/// Ends an iteration that diverges or stagnates. PETSc's own test finds growth only in the norm that its method works
+/// with.
 struct DivergenceMonitor {
   using Trend = DivergenceWatch::Trend;
   static constexpr int iterations_between_residuals = 100;
@@ -78,7 +79,7 @@ struct DivergenceMonitor {
     PetscInt restart = 0;
     if (petsc::has_type(ksp, KSPGMRES) || petsc::has_type(ksp, KSPFGMRES) || petsc::has_type(ksp, KSPLGMRES))
       check(KSPGMRESGetRestart(ksp, &restart));
-    // A stationary method keeps its pace too, over any number of iterations.
+    // A stationary method converges at a constant rate too, over any number of iterations.
     if (petsc::has_type(ksp, KSPRICHARDSON)) restart = 30;
     cycle = static_cast<int>(restart);
     check(KSPMonitorSet(ksp, call, this, nullptr));

@@ -153,7 +153,7 @@ NewtonResult ImplicitStep::attempt(const Tableau& tableau, const Span& span) {
 
 NewtonResult ImplicitStep::solve_stage(double reference) {
   system_->find_jump(*dofs_, stage_.time, trial_, scratch_);
-  // After that many iterations, a shorter step is the cheaper way on.
+  // If Newton's method needs more iterations than this, a shorter step is cheaper.
   NewtonResult result = newton_.solve(
       trial_, {.max_iterations = 40, .linear = is_linear_, .line_search = LineSearch::energy, .reference = reference},
       &scratch_);

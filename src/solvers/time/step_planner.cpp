@@ -12,10 +12,10 @@
 namespace lobatto {
 namespace {
 
-/// Of a step: rows that are closer are one.
+/// Two rows that are closer than this fraction of a step count as one.
 constexpr double sliver = 1e-6;
 
-/// Of the time: breaks that are closer to the end of a step are at it.
+/// A break that is closer than this fraction of the time to the end of a step counts as being at that end.
 constexpr double simultaneous = 1e-11;
 
 /// A fixed step is left whole if it integrates the data to this, which takes about eight steps to a period.

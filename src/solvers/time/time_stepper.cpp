@@ -132,7 +132,7 @@ TimeStepper::Verdict TimeStepper::judge(const Tableau& tableau, double length, b
   }
   if ((is_due || !undershoots_) && is_too_cold(step_.trial())) return reject(Verdict::too_cold, 0.25);
 
-  // A step that stays as it is keeps its matrix.
+  // A step of unchanged length reuses the matrix, so small changes are not made.
   const double fitting = std::min(factor, 5.0) * length;
   if (!was_whole && (factor < 0.9 || fitting > 1.3 * position_.next_step)) position_.next_step = fitting;
   position_.next_step = std::min(position_.next_step, schedule.longest_step());
@@ -197,7 +197,7 @@ bool TimeStepper::passes_over_peak() {
 }
 
 bool TimeStepper::is_too_cold(const Array<double>& x) const {
-  // What is below by no more than the solver's error is raised.
+  // An entry that is below absolute zero by no more than the solver's error is raised to it.
   const double margin = 1e-6 * position_.peak_amplitude;
   return bounds_.absolute_zero &&
          dofs_->sum(dofs_->owned_size(), kernels::CountBelow{{}, x.data(), *bounds_.absolute_zero - margin})[0] > 0;

@@ -81,7 +81,7 @@ class TimeStepper {
   Verdict judge(const Tableau& tableau, double length, bool converged, bool is_due);
   /// The attempt's error over what is allowed.
   double error_ratio(const Tableau& tableau);
-  /// From the last row to the attempt.
+  /// How far x has changed from the last row to the attempt, in the peak norm.
   double change_in_row();
   Norms norms_of(const Array<double>& vector, double offset = 0) const;
   bool passes_over_peak();
@@ -98,9 +98,9 @@ class TimeStepper {
   Position position_;
   Array<double> row_start_;
   double row_change_ = 0;    ///< the largest since the last fixed row, in the peak norm
-  bool is_divided_ = false;  ///< the step to the next fixed row is taken in parts, which are held to more
+  bool is_divided_ = false;  ///< the step to the next fixed row is taken in parts, which are held to a tighter limit
   StartUp start_up_;
-  bool is_start_up_ = false;  ///< the attempt is one of those steps
+  bool is_start_up_ = false;  ///< the attempt is one of the steps of `start_up_`
   bool undershoots_ = false;  ///< x has been below absolute zero ever since the data jumped
   double stuck_at_ = 0;
   int rejections_there_ = 0;

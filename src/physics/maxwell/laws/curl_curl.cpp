@@ -40,9 +40,11 @@ void append_edge_data(const CellBlock& block, int cell, GeometryClass geometry, 
 
 SubOperator edge_metrics_part(const Patch& patch, const std::string& name, const Rule& rule, EdgeSlots slots,
                               double scale) {
-  if (!slots.values) return patch.evaluating<kernels::EdgeMetrics<false, true>>(name, rule, scale);
-  return slots.curl ? patch.evaluating<kernels::EdgeMetrics<true, true>>(name, rule, scale)
-                    : patch.evaluating<kernels::EdgeMetrics<true, false>>(name, rule, scale);
+  if (!slots.values)
+    return patch.evaluating<kernels::EdgeMetrics</*has_values=*/false, /*has_curl=*/true>>(name, rule, scale);
+  return slots.curl
+             ? patch.evaluating<kernels::EdgeMetrics</*has_values=*/true, /*has_curl=*/true>>(name, rule, scale)
+             : patch.evaluating<kernels::EdgeMetrics</*has_values=*/true, /*has_curl=*/false>>(name, rule, scale);
 }
 
 }  // namespace

@@ -11,9 +11,9 @@ void set_curl_curl_law(SubOperator& part, GeometryClass geometry, EdgeSlots slot
     return both ? part.set_linear_law(AffineCurlCurl<2>{}) : part.set_linear_law(AffineCurlCurl<1>{});
   if (geometry == GeometryClass::general)
     return both ? part.set_linear_law(StoredCurlCurl<2>{}) : part.set_linear_law(StoredCurlCurl<1>{});
-  if (both) return part.set_linear_law(TrilinearCurlCurl<true, true>{});
-  slots.curl ? part.set_linear_law(TrilinearCurlCurl<false, true>{})
-             : part.set_linear_law(TrilinearCurlCurl<true, false>{});
+  if (both) return part.set_linear_law(TrilinearCurlCurl</*has_values=*/true, /*has_curl=*/true>{});
+  slots.curl ? part.set_linear_law(TrilinearCurlCurl</*has_values=*/false, /*has_curl=*/true>{})
+             : part.set_linear_law(TrilinearCurlCurl</*has_values=*/true, /*has_curl=*/false>{});
 }
 
 }  // namespace lobatto
