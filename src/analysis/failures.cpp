@@ -72,10 +72,10 @@ NoAnswer linear_failure(const Case& input, const SolverTotals& totals, const Sys
   return {totals.reason, input, explain_linear(input, totals, system)};
 }
 
-NoAnswer newton_failure(const Case& input, const NewtonProblem& problem, const Impasse& impasse, int iterations) {
-  Explanation general = explain_newton(impasse.reason, iterations);
-  general.cause.insert(0, at_time(input, impasse.time));
-  return problem.explain(impasse, std::move(general));
+NoAnswer newton_failure(const Case& input, const NewtonProblem& problem, const FailedState& failed, int iterations) {
+  Explanation general = explain_newton(failed.reason, iterations);
+  general.cause.insert(0, at_time(input, failed.time));
+  return problem.explain(failed, std::move(general));
 }
 
 NoAnswer bad_start(const Case& input, const NewtonProblem& problem, const Array<double>& x, double time) {

@@ -10,7 +10,7 @@ namespace lobatto {
 NoAnswer linear_failure(const Case& input, const SolverTotals& totals, const System& system);
 
 /// For Newton's method or a time step. It throws an input Error instead if a coefficient is to blame. Collective.
-NoAnswer newton_failure(const Case& input, const NewtonProblem& problem, const Impasse& impasse, int iterations = 0);
+NoAnswer newton_failure(const Case& input, const NewtonProblem& problem, const FailedState& failed, int iterations = 0);
 
 /// The same, for a state at which the solver cannot even be prepared.
 NoAnswer bad_start(const Case& input, const NewtonProblem& problem, const Array<double>& x, double time);

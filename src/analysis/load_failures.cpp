@@ -21,14 +21,14 @@ std::string in_brackets(std::vector<std::string> loads) {
 }  // namespace
 
 StepFault newton_fault(StopReason reason) {
-  if (reason == StopReason::newton_iterations) return StepFault::newton_unsettled;
+  if (reason == StopReason::newton_iterations) return StepFault::newton_not_converged;
   if (reason == StopReason::line_search || reason == StopReason::not_finite) return StepFault::inverted_cells;
   return reason == StopReason::max_iterations ? StepFault::out_of_iterations : StepFault::singular;
 }
 
 const char* describe_fault(StepFault fault) {
   switch (fault) {
-    case StepFault::newton_unsettled: return "Newton's method does not settle";
+    case StepFault::newton_not_converged: return "Newton's method does not settle";
     case StepFault::inverted_cells: return "cells turn inside out";
     case StepFault::out_of_iterations: return "a linear solve runs out of iterations";
     case StepFault::singular: return "the Jacobian is singular or not positive";

@@ -34,7 +34,7 @@ Code Code::binary(Operation operation, Code left, Code right) {
     left.apply(Operation::integer_power, static_cast<int>(right.leaf().number));
     return left;
   }
-  // With the deeper operand first, a polynomial in Horner's form needs two places, whatever its degree.
+  // With the deeper operand first, a polynomial in Horner's form needs a stack of two, whatever its degree.
   const bool commutes = operation == Operation::add || operation == Operation::multiply;
   if (commutes && right.depth_ > left.depth_) std::swap(left, right);
   left.append(right, 1);

@@ -6,8 +6,7 @@
 
 namespace lobatto {
 
-/// Instructions that leave one more value on the stack. They are built from the leaves up, and constants fold as they
-/// go.
+/// A piece of stack-machine code that pushes one value. Code is built from the leaves up, with constant folding.
 class Code {
  public:
   static Code number(double value);
@@ -16,7 +15,7 @@ class Code {
   static Code binary(kernels::Operation operation, Code left, Code right);
   static Code choice(Code condition, Code if_true, Code if_false);
 
-  /// How many values it holds at once.
+  /// The most values that the code has on the stack at once.
   int depth() const { return depth_; }
 
   /// The whole program, for kernels::evaluate.
@@ -27,7 +26,7 @@ class Code {
 
   bool is_number() const { return instructions_.size() == 1 && leaf().operation == kernels::Operation::push_number; }
   const kernels::Instruction& leaf() const { return instructions_.front(); }
-  /// Appends code that runs with `held` values of ours on the stack.
+  /// Appends code that runs while `held` earlier values are on the stack.
   void append(const Code& code, int held);
   void apply(kernels::Operation operation, int argument = 0);
 

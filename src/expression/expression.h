@@ -19,11 +19,11 @@ class Expression {
  public:
   explicit Expression(double number = 0, Place place = {}, std::string key = {});
 
-  /// Throws an Error at `place`, naming `key`, if the text is no expression, or is a constant that is not finite. A
-  /// parameter with a variable's name fixes that variable.
+  /// Throws an Error at `place`, naming `key`, if the text is not an expression, or is a constant that is not finite. A
+  /// parameter that has a variable's name replaces that variable.
   static Expression parse(const std::string& text, const Parameters& parameters, Place place, std::string key);
 
-  /// Linear between rows of (variable, value), which ascend in the first, and constant beyond them.
+  /// A piecewise linear function through rows of (variable, value), and constant beyond them. The variable must ascend.
   static Expression table(const std::vector<std::array<double, 2>>& rows, kernels::Variable variable, Place place,
                           std::string key);
 
@@ -35,7 +35,7 @@ class Expression {
   bool depends_on(kernels::Variable variable) const;
   bool varies_in_space() const;
   bool is_constant() const;
-  /// Those of a table; none for a formula.
+  /// The rows of a table; empty for a formula.
   std::vector<std::array<double, 2>> rows() const;
   bool is_zero() const { return is_constant() && (*this)({}) == 0; }
 
@@ -51,7 +51,7 @@ class Expression {
   Expression part(int first, int end) const;
 
  private:
-  /// With `operand` as the second argument of the operation.
+  /// The expression operation(*this, operand).
   Expression followed_by(const kernels::Instruction& operand, kernels::Operation operation) const;
 
   std::vector<kernels::Instruction> code_;

@@ -161,7 +161,7 @@ class Parser {
     return code;
   }
 
-  /// Every recursion passes through here.
+  /// Calls a rule, and limits the depth of recursion. Every recursive call goes through here.
   Code nested(Code (Parser::*rule)()) {
     if (++nesting_ > deepest_nesting)
       fail(next(), fmt::format("the expression is nested more than {} deep", deepest_nesting), "Simplify it.");

@@ -8,7 +8,7 @@
 
 namespace lobatto {
 
-/// The program of an expression. Throws an Error at `place` that names `key` and points at the fault.
+/// Compiles an expression. Throws an Error at `place` that names `key` and points at the fault.
 std::vector<kernels::Instruction> compile_expression(std::string_view text, const Parameters& parameters,
                                                      const Place& place, std::string_view key);
 

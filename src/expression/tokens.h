@@ -6,7 +6,7 @@
 
 namespace lobatto {
 
-/// A piece of an expression. Its text is a view into the whole, so it also says where the piece is.
+/// A token of an expression. Its text is a view into the expression, so it also gives the token's position.
 struct Token {
   enum class Kind { number, name, symbol, end };
   Kind kind;

@@ -12,7 +12,8 @@
 namespace lobatto {
 namespace {
 
-/// Whether YAML readers agree on a text without quotes. They differ over these characters, inside brackets above all.
+/// Whether all YAML readers parse the text alike without quotes. They differ over these characters, above all inside
+/// brackets.
 bool can_stand_bare(const std::string& text) {
   return text.find_first_of("?:") == std::string::npos &&
          std::count(text.begin(), text.end(), '(') == std::count(text.begin(), text.end(), ')');

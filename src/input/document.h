@@ -15,13 +15,13 @@ struct Value {
   enum class Kind { nothing, scalar, list, map };
 
   Kind kind = Kind::nothing;
-  Place place;  ///< in a map, that of its key
+  Place place;  ///< for a member of a map, the place of its key
   std::string key;
   std::string text;
   bool quoted = false;
-  bool merged = false;  ///< it came through `<<`, so it yields to the map's own keys
+  bool merged = false;  ///< it came from a `<<` merge, so the map's own keys override it
   std::vector<Value> children;
-  std::optional<Expression> meaning;  ///< of a number or an expression, once it is validated
+  std::optional<Expression> meaning;  ///< the parsed number or expression, after validation
 
   Value* find(std::string_view name);
   const Value* find(std::string_view name) const;

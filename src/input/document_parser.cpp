@@ -1,4 +1,4 @@
-// Builds a Value from yaml-cpp's events. Its own nodes would hide duplicate keys and know nothing of merge keys.
+// Builds a Value from yaml-cpp's events. yaml-cpp's own nodes would hide duplicate keys, and do not support merge keys.
 #include <fmt/core.h>
 #include <yaml-cpp/emitterstyle.h>
 #include <yaml-cpp/eventhandler.h>
@@ -102,7 +102,7 @@ class Builder final : public YAML::EventHandler {
     Value value;
     YAML::anchor_t anchor;
     bool in_brackets;
-    std::optional<Value> key;  ///< that awaits its value
+    std::optional<Value> key;  ///< a key whose value has not been read yet
     std::vector<Value> merges;
   };
 
@@ -123,7 +123,7 @@ class Builder final : public YAML::EventHandler {
     return node(kind, source_.place(mark.line));
   }
 
-  /// Charges a value to the limits, before it is copied.
+  /// Counts a value against the limits on size and depth, before it is copied.
   void count(const Value& value, const Place& place, std::size_t depth) {
     if (depth > deepest_document) throw nested_too_deep(place);
     text_size_ += value.key.size() + value.text.size();
@@ -192,7 +192,7 @@ class Builder final : public YAML::EventHandler {
   std::vector<Open> open_;
   std::map<YAML::anchor_t, Value> anchors_;
   Place document_start_;
-  int documents_ = 0;  ///< an empty second one is only a closing '---'
+  int documents_ = 0;  ///< an empty second document is only a closing '---'
   std::size_t values_ = 0;
   std::size_t text_size_ = 0;
 };
@@ -207,7 +207,7 @@ Value parse_document(const std::string& text, const Place& origin) {
   const SourceText source(text, origin);
   source.check_layout();
   Builder builder(source);
-  // yaml-cpp takes a quote that is never closed to end with a last newline, and reports it if there is none.
+  // yaml-cpp reports a quote that is never closed only if the text does not end in a newline.
   std::istringstream stream(text.substr(0, text.find_last_not_of(" \t\n") + 1));
   try {
     YAML::Parser parser(stream);

@@ -83,7 +83,7 @@ void apply_override(Value& document, const Schema& schema, const std::string& as
       assignment.find_first_not_of(' ', equals + 1) == std::string::npos)
     throw input_error(place, "--set needs a key and a value", "Write, for one, --set solver.rtol=1e-10.");
 
-  const Study study = schema.study_of(document);  // as far as the document says so yet
+  const Study study = schema.study_of(document);  // according to the document so far
   Position at{&document, &schema.keys, Label::whole_case()};
   Value* parent = &document;
   for (const std::string& step : steps) {

@@ -46,7 +46,8 @@ Error cycle(const std::vector<Value>& parameters, const Indices& path, std::size
                      fmt::format("Break the cycle, which runs through: {}.", listed(names)));
 }
 
-/// Each parameter after those that it uses. The search keeps its own stack, since a chain may be long.
+/// An order in which each parameter follows those that it uses. The search keeps its own stack, since a chain may be
+/// long.
 Indices evaluation_order(const std::vector<Value>& parameters) {
   enum class State { unseen, on_path, ordered };
   std::vector<Indices> uses = uses_of(parameters);
@@ -83,7 +84,7 @@ void collect_names(const Value& value, std::set<std::string_view>& names) {
 }  // namespace
 
 Parameters evaluate_parameters(const Value& map) {
-  Parameters values;  // all are there from the start, as suggestions for a misspelt name
+  Parameters values;  // all names are entered first, so that a misspelt name gets suggestions
   for (const Value& parameter : map.children) {
     check_name(parameter);
     values[parameter.key] = 0;

@@ -16,11 +16,12 @@ Expression parse_scalar(const Value& scalar, const Parameters& parameters, const
 /// Throws unless the expression is the same everywhere and always.
 void require_constant(const Expression& expression, std::string_view advice = {});
 
-/// Those of a document that need not be validated yet.
+/// The names of the parameters in a document, which need not be validated yet.
 std::set<std::string> parameter_names(const Value& root);
 
-/// A sweep over a parameter that nothing uses would change nothing. One that `--set` gave is refused if it is not among
-/// those `written` in the file and looks like a misspelling; otherwise it gets a notice.
+/// Checks for parameters that `--set` gave but no expression uses, since a sweep over one would change nothing. Such a
+/// parameter is refused if it looks like a misspelling and is not among those `written` in the file. Otherwise it gets
+/// a notice.
 void check_unused_overrides(const Value& root, const std::set<std::string>& written);
 
 }  // namespace lobatto

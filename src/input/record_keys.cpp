@@ -40,13 +40,13 @@ void check_key_set(const Value& record, const KeyRule& rule, const KeyRule::KeyS
         given[1]->place.line > 0 ? "Keep one of them." : "Keep one of them: setting a key to null removes it.");
 }
 
-/// A record of the schema. Its path is empty at the top level.
-struct Home {
+/// A record of the schema, with its path, which is empty at the top level.
+struct SchemaRecord {
   std::string path;
   const KeyRule* rule;
 };
 
-void find_records(const KeyRule& rule, const std::string& path, std::vector<Home>& records) {
+void find_records(const KeyRule& rule, const std::string& path, std::vector<SchemaRecord>& records) {
   if (rule.kind == KeyRule::Kind::record) records.push_back({path, &rule});
   for (const KeyRule& part : rule.parts)
     find_records(part, path.empty() || part.key.empty() ? path + part.key : path + "." + part.key, records);
@@ -56,16 +56,16 @@ bool is_inside(const std::string& path, const std::string& outer) {
   return outer.empty() || path.starts_with(outer + ".");
 }
 
-/// A slip in indentation moves a key into a record around its own, or into one inside it. Elsewhere, a key of the same
-/// name has another meaning.
-std::string where_it_belongs(const std::string& key, const std::string& path, const std::vector<Home>& records,
+/// A hint on where an unknown key belongs. Wrong indentation moves a key into an enclosing record, or into a nested
+/// one. In any other record, a key of the same name has another meaning.
+std::string where_it_belongs(const std::string& key, const std::string& path, const std::vector<SchemaRecord>& records,
                              const Study& study) {
   std::vector<std::string> near, far;
-  for (const Home& home : records) {
-    const KeyRule* part = home.rule->member(key, study);
+  for (const SchemaRecord& record : records) {
+    const KeyRule* part = record.rule->member(key, study);
     if (part == nullptr || !part->suits(study)) continue;
-    (is_inside(home.path, path) || is_inside(path, home.path) ? near : far)
-        .push_back(home.path.empty() ? "the top level" : home.path);
+    (is_inside(record.path, path) || is_inside(path, record.path) ? near : far)
+        .push_back(record.path.empty() ? "the top level" : record.path);
   }
   if (!near.empty()) return fmt::format("It belongs in {}: check the indentation. ", one_of(near));
   return far.empty() ? "" : fmt::format("There is one only in {}. ", one_of(far));
@@ -73,16 +73,17 @@ std::string where_it_belongs(const std::string& key, const std::string& path, co
 
 std::string hint_for(const std::string& key, const KeyRule& rule, const Study& study) {
   if (key.find_first_of(":=") != std::string::npos) return "Write `key: value`, with a space after the colon. ";
-  std::vector<Home> records;
+  std::vector<SchemaRecord> records;
   find_records(study.schema->keys, "", records);
-  const auto own = std::find_if(records.begin(), records.end(), [&](const Home& home) { return home.rule == &rule; });
+  const auto own =
+      std::find_if(records.begin(), records.end(), [&](const SchemaRecord& record) { return record.rule == &rule; });
   const std::string path = own == records.end() ? "table" : own->path;
-  if (std::string lack = study.schema->hint_for_lacking_key(path, key); !lack.empty()) return lack;
-  const std::string home = own == records.end() ? "" : where_it_belongs(key, path, records, study);
-  // A key that is spelt right is no slip for another, unless one letter makes the difference.
+  if (std::string lack = study.schema->hint_for_unsupported_key(path, key); !lack.empty()) return lack;
+  const std::string elsewhere = own == records.end() ? "" : where_it_belongs(key, path, records, study);
+  // A key that exists in another record is taken for a misspelling only if the guess has nearly its length.
   const std::string guess = nearest_name(key, rule.keys(study));
-  const bool is_slip = home.empty() || (!guess.empty() && std::abs(std::ssize(guess) - std::ssize(key)) <= 1);
-  return (is_slip ? did_you_mean(key, rule.keys(study)) : "") + home;
+  const bool is_misspelt = elsewhere.empty() || (!guess.empty() && std::abs(std::ssize(guess) - std::ssize(key)) <= 1);
+  return (is_misspelt ? did_you_mean(key, rule.keys(study)) : "") + elsewhere;
 }
 
 std::string in_words_with_keys(const KeyRule& rule, const Study& study) {
@@ -100,7 +101,7 @@ std::vector<std::string> physics_with(const std::string& key, const KeyRule& rul
 void check_key(const Value& member, const KeyRule& rule, const Label& label, const Study& study) {
   const KeyRule* part = rule.member(member.key, study);
   if (part == nullptr) throw unknown_key(member.place, member.key, rule, label, study);
-  if (const std::string lack = study.schema->hint_for_lacking_value(member.key, member);
+  if (const std::string lack = study.schema->hint_for_unsupported_value(member.key, member);
       !part->suits(study) && !lack.empty())
     throw input_error(member.place,
                       fmt::format("{} cannot be {}", label.member(member.key).name, in_quotes(member.text)),

@@ -1,4 +1,4 @@
-// Which keys a record has, as against what their values are.
+// Checks which keys a record has. validation.h checks their values.
 #pragma once
 
 #include <string>
@@ -10,7 +10,7 @@ namespace lobatto {
 /// What messages call a value. Paths start again inside a list, where the line says which entry is meant.
 struct Label {
   std::string name;
-  std::string prefix;  ///< of its members' names
+  std::string prefix;  ///< what its members' names start with
 
   static Label whole_case() { return {"the case", ""}; }
   Label member(const std::string& key) const { return {prefix + key, prefix + key + "."}; }

@@ -88,7 +88,7 @@ std::string row_of(const KeyRule& rule) {
   return fmt::format("| `{}` | {} | {} | {} |\n", rule.key, rule.in_words(), default_in_words(rule), meaning);
 }
 
-/// The record's keys, with those that several physics declare alike as one.
+/// The record's keys. A key that several physics declare alike is listed once.
 std::vector<KeyRule> distinct_parts(const KeyRule& record) {
   const auto row_without_physics = [](KeyRule rule) {
     rule.physics.clear();

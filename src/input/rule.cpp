@@ -35,7 +35,8 @@ std::string either_in_words(const KeyRule& either) {
   return words;
 }
 
-/// A record for a map that is no table; else the alternative that nests lists as deeply as the value, or the deepest.
+/// The alternative that suits the value. A map that is not a table gets the record. Any other value gets the
+/// alternative that nests lists as deeply as it does, or else the deepest.
 const KeyRule& alternative_for(const Value& value, const KeyRule& either) {
   const auto is_table = [](const Value& member) { return table_schema().member(member.key) != nullptr; };
   const bool has_record = either.parts.back().is_map();

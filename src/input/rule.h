@@ -11,8 +11,8 @@ namespace lobatto {
 
 struct Study;
 
-/// What a value of a case may be. Validation, defaults, the JSON Schema and the reference page all come from one tree
-/// of these.
+/// The rule for one value of a case. Validation, defaults, the JSON Schema and the reference page all come from one
+/// tree of these rules.
 struct KeyRule {
   enum class Kind {
     boolean,
@@ -26,10 +26,10 @@ struct KeyRule {
     either,      ///< the part that has the value's shape
     record,      ///< a map whose keys are those of the parts
     named,       ///< a map from the user's names to parts[0]
-    parameters,  ///< the same, and they become names in the expressions that follow
+    parameters,  ///< like `named`, and later expressions may use the names
   };
 
-  /// Keys of a record that exclude each other, or of which one is needed, or both.
+  /// Keys of a record of which at most one may be given (`exclusive`), at least one must be (`needed`), or both.
   struct KeySet {
     std::vector<std::string> keys;
     bool exclusive;
@@ -38,7 +38,7 @@ struct KeyRule {
     bool operator==(const KeySet&) const = default;
   };
 
-  /// A default, as YAML, from the record's earlier keys.
+  /// Computes a default, as YAML, from the record's earlier keys.
   using Derivation = std::string (*)(const Value& record, const Study& study);
 
   explicit KeyRule(Kind kind_of_value, std::vector<KeyRule> its_parts = {});
@@ -47,7 +47,7 @@ struct KeyRule {
   KeyRule&& required() &&;
   KeyRule&& by_default(std::string yaml) &&;
   KeyRule&& by_default(std::string in_words, Derivation derivation) &&;
-  /// Bounds on a number, or on a list's length. An expression is held to them here only if it is constant.
+  /// Bounds on a number, or on a list's length. Validation checks an expression against them only if it is constant.
   KeyRule&& at_least(double bound) &&;
   KeyRule&& above(double bound) &&;
   KeyRule&& at_most(double bound) &&;
@@ -57,7 +57,8 @@ struct KeyRule {
   KeyRule&& advising(std::string its_advice) &&;
   /// The key belongs only in a record that has one of these.
   KeyRule&& only_with(std::vector<std::string> keys) &&;
-  /// Without one of these physics or analyses the key gets a notice, so that `--set` can switch between them.
+  /// Only these physics or analyses use the key. In any other it gets a notice and not an error, so that `--set` can
+  /// switch between them.
   KeyRule&& used_by(std::vector<std::string> names) &&;
   KeyRule&& required_by(std::vector<std::string> names) &&;
   /// The expression may use T, where the temperature is solved for.
@@ -66,12 +67,12 @@ struct KeyRule {
   KeyRule&& uniform() &&;
   /// The key is a load or a given value, which a modal analysis takes as 0.
   KeyRule&& loading() &&;
-  /// The key decides what others mean, so it is checked before unknown ones are.
+  /// The key decides what other keys mean, so it is validated before unknown keys are looked for.
   KeyRule&& deciding() &&;
-  /// A restart may give the key another value. It compares every other key with its checkpoint's.
+  /// A restart may give the key another value. Every other key must match the checkpoint.
   KeyRule&& free_to_change() &&;
-  /// What a comparison with a stored case takes the key for if it is absent: YAML. Unlike a default, it is not put into
-  /// the case.
+  /// The YAML value that a comparison with a stored case assumes if the key is absent. Unlike a default, it is not put
+  /// into the case.
   KeyRule&& implying(std::string yaml) &&;
   KeyRule&& with_one_of(std::vector<std::string> keys) &&;
   KeyRule&& with_at_most_one_of(std::vector<std::string> keys) &&;
@@ -85,20 +86,20 @@ struct KeyRule {
   bool admits(double number) const;
   /// The part of a record for a key in any letter case; null if there is none.
   const KeyRule* member(std::string_view any_case) const;
-  /// Several physics may each have their own rule for a key. This is the study's, if it has one.
+  /// Several physics may each have their own rule for a key. Returns the study's rule if it has one, else the first.
   const KeyRule* member(std::string_view any_case, const Study& study) const;
   std::vector<std::string> keys(const Study& study) const;
-  /// If not, the key is another physics', and an error.
+  /// Whether the study's physics has the key. Giving another physics' key is an error.
   bool suits(const Study& study) const;
   bool is_used(const Study& study) const;
-  /// Whether its value can change the result.
+  /// Whether the key's value can change the study's result.
   bool matters(const Study& study) const;
   bool is_needed(const Study& study) const;
 
-  /// The rule that this value is held to: an alternative of an `either`, or that of tables, or this one.
+  /// The rule that applies to this value: an alternative of an `either`, the rule for tables, or this rule itself.
   const KeyRule& resolved(const Value& value) const;
 
-  /// "above 0", "from 1 to 12" or the like; empty if there are none.
+  /// Such as "above 0" or "from 1 to 12"; empty if there are no bounds.
   std::string bounds_in_words() const;
   /// "an integer from 1 to 12" or the like.
   std::string in_words() const;
@@ -125,7 +126,7 @@ struct KeyRule {
   std::string advice;
   std::vector<std::string> choices;
   std::vector<std::string> companions;
-  std::vector<std::string> physics;  ///< those whose key it is; none if all share it
+  std::vector<std::string> physics;  ///< the physics that have the key; empty if all do
   std::vector<std::string> users;
   std::vector<std::string> requirers;
   std::vector<KeySet> key_sets;

@@ -1,4 +1,4 @@
-// The words that the rules of keys are written in.
+// Short constructors for the rules of keys.
 #pragma once
 
 #include <string>

@@ -17,8 +17,8 @@ bool has_word(std::string_view words, std::string_view word) {
   return std::find(list.begin(), list.end(), word) != list.end();
 }
 
-std::string hint_among(std::span<const LackingFeature> features, std::string_view where, std::string_view word) {
-  for (const LackingFeature& entry : features)
+std::string hint_among(std::span<const UnsupportedFeature> features, std::string_view where, std::string_view word) {
+  for (const UnsupportedFeature& entry : features)
     if ((entry.where == "*" || has_word(entry.where, where)) && has_word(entry.words, lower_case(word)))
       return fmt::format("lobatto does not support {}. {}{}", entry.feature, entry.instead,
                          entry.instead.empty() ? "" : " ");
@@ -31,12 +31,12 @@ bool Study::is_among(const std::vector<std::string>& names) const {
   return std::any_of(names.begin(), names.end(), [&](const auto& name) { return name == physics || name == analysis; });
 }
 
-Schema::Schema(KeyRule all_keys, std::vector<Study> all_studies, std::span<const LackingFeature> keys_lacking,
-               std::span<const LackingFeature> values_lacking)
+Schema::Schema(KeyRule all_keys, std::vector<Study> all_studies, std::span<const UnsupportedFeature> refused_keys,
+               std::span<const UnsupportedFeature> refused_values)
     : keys(std::move(all_keys)),
       studies(std::move(all_studies)),
-      lacking_keys(keys_lacking),
-      lacking_values(values_lacking) {
+      unsupported_keys(refused_keys),
+      unsupported_values(refused_values) {
   for (Study& study : studies) study.schema = this;
 }
 
@@ -51,12 +51,12 @@ Study Schema::study_of(const Value& document) const {
   return named;
 }
 
-std::string Schema::hint_for_lacking_key(std::string_view path, std::string_view key) const {
-  return hint_among(lacking_keys, path, key);
+std::string Schema::hint_for_unsupported_key(std::string_view path, std::string_view key) const {
+  return hint_among(unsupported_keys, path, key);
 }
 
-std::string Schema::hint_for_lacking_value(std::string_view key, const Value& value) const {
-  return hint_among(lacking_values, key, value.kind == Value::Kind::list ? "[list]" : value.text);
+std::string Schema::hint_for_unsupported_value(std::string_view key, const Value& value) const {
+  return hint_among(unsupported_values, key, value.kind == Value::Kind::list ? "[list]" : value.text);
 }
 
 const KeyRule& table_schema() {

@@ -18,17 +18,17 @@ struct Study {
   std::vector<std::string> fields{};
   std::vector<std::string> default_fields{};
   bool has_time = false;           ///< expressions may use t
-  bool has_temperature = false;    ///< those whose rule says so may use T
+  bool has_temperature = false;    ///< expressions whose rule is with_temperature() may use T
   bool has_loads = true;           ///< if not, every load and fixed value counts as 0
-  const Schema* schema = nullptr;  ///< the one that it is part of
+  const Schema* schema = nullptr;  ///< the schema that the study is part of
 
   bool is_among(const std::vector<std::string>& names) const;
 };
 
-/// Something that engineers ask for and lobatto cannot do. Without an entry, its key would pass for a typing mistake.
-struct LackingFeature {
-  std::string_view where;  ///< paths or keys, between spaces; "*" is anywhere
-  std::string_view words;  ///< between spaces
+/// A feature that engineers ask for and lobatto lacks. Without an entry, its key would be reported as a typing mistake.
+struct UnsupportedFeature {
+  std::string_view where;  ///< the paths or keys where it may appear, separated by spaces; "*" is anywhere
+  std::string_view words;  ///< the keys or values that ask for it, separated by spaces
   std::string_view feature;
   std::string_view instead{};
 };
@@ -36,23 +36,23 @@ struct LackingFeature {
 /// All the rules of a case file.
 struct Schema {
   /// The first study is the default.
-  Schema(KeyRule all_keys, std::vector<Study> all_studies, std::span<const LackingFeature> keys_lacking,
-         std::span<const LackingFeature> values_lacking);
+  Schema(KeyRule all_keys, std::vector<Study> all_studies, std::span<const UnsupportedFeature> refused_keys,
+         std::span<const UnsupportedFeature> refused_values);
   Schema(const Schema&) = delete;
   Schema& operator=(const Schema&) = delete;
 
   /// The study that a document names, which need not be validated yet. If there is no such study, it has no fields.
   Study study_of(const Value& document) const;
 
-  /// Sentences to start a remedy with; empty if the key names no lacking feature. `path` is that of the record, such as
-  /// "mesh.box": empty at the top level, and "table" for a map in place of an expression.
-  std::string hint_for_lacking_key(std::string_view path, std::string_view key) const;
+  /// Sentences to start a remedy with, if the key asks for an unsupported feature; otherwise empty. `path` is that of
+  /// the record, such as "mesh.box". It is empty at the top level, and "table" for a map in place of an expression.
+  std::string hint_for_unsupported_key(std::string_view path, std::string_view key) const;
   /// The same for a value that `key` does not take. The key is empty for a field's name.
-  std::string hint_for_lacking_value(std::string_view key, const Value& value) const;
+  std::string hint_for_unsupported_value(std::string_view key, const Value& value) const;
 
   KeyRule keys;
   std::vector<Study> studies;
-  std::span<const LackingFeature> lacking_keys, lacking_values;
+  std::span<const UnsupportedFeature> unsupported_keys, unsupported_values;
 };
 
 /// The rule for a map that stands in place of an expression.

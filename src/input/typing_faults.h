@@ -1,4 +1,4 @@
-// Slips in typing YAML, which a YAML parser misreads or reports in its own terms.
+// Detects typing mistakes in YAML that a parser would misread, or report in its own terms.
 #pragma once
 
 #include <optional>
@@ -19,10 +19,11 @@ class SourceText {
   SourceText(const std::string& text, Place origin);
 
   Place place(int line) const;
-  /// yaml-cpp puts an empty value where the next token is.
+  /// The place of an empty value, for which yaml-cpp gives the position of the next token.
   Place place_of_nothing(int line, int column) const;
 
-  /// Refuses tab indents, traces of pasting, and more open brackets than yaml-cpp can look past in little memory.
+  /// Refuses tab indents, no-break spaces and Markdown fences, and so many open brackets that yaml-cpp would need much
+  /// memory.
   void check_layout() const;
 
   Error syntax_error(const std::string& message, int line, int column, const std::optional<Place>& open_bracket) const;
@@ -37,7 +38,7 @@ class SourceText {
 /// Refuses text that is not UTF-8, and an unquoted expression that YAML has cut in two.
 void check_scalar(const Value& scalar, bool is_key, bool in_brackets);
 
-/// {a: 1,5} reads as a: 1 and a key 5 with no value.
+/// Refuses a decimal comma: YAML reads {a: 1,5} as a: 1 and a key 5 with no value.
 void check_for_decimal_comma(const Value& member, const Value& next_member);
 
 }  // namespace lobatto

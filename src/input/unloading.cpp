@@ -15,7 +15,7 @@ void set_to_zero(Value& value, std::set<std::string>& changed) {
 }
 
 void unload(Value& value, const KeyRule& rule, const Study& study, std::set<std::string>& changed) {
-  // A key that only qualifies a load has no effect once that is 0.
+  // A key that only qualifies a load is left alone: it has no effect once the load is 0.
   if (rule.is_load && rule.companions.empty()) return set_to_zero(value, changed);
   for (Value& child : value.children) {
     if (rule.kind == KeyRule::Kind::list) unload(child, rule.parts.front(), study, changed);

@@ -7,8 +7,8 @@
 
 namespace lobatto {
 
-/// Gives every load and fixed value of a validated document the meaning 0, and keeps its text. Returns the keys of
-/// those that were not 0, sorted.
+/// Sets the parsed value of every load and fixed value in a validated document to 0, and keeps their text. Returns the
+/// keys of those that were not 0, sorted.
 std::vector<std::string> remove_loads(Value& document, const Study& study);
 
 }  // namespace lobatto

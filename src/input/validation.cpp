@@ -38,9 +38,9 @@ Error wrong_value(const Value& value, const KeyRule& rule, const Label& label, s
                      rule.advice.empty() ? fmt::format("{}Give {}{}.", hint, rule.in_words(), ending) : rule.advice);
 }
 
-/// Says so if the value asks for a feature that lobatto lacks.
+/// The hint for an unsupported feature, if the value asks for one; otherwise `usual`.
 std::string hint_or(std::string usual, const Value& value, const KeyRule& rule, const Study& study) {
-  const std::string lack = study.schema->hint_for_lacking_value(rule.key, value);
+  const std::string lack = study.schema->hint_for_unsupported_value(rule.key, value);
   return lack.empty() ? std::move(usual) : lack;
 }
 
@@ -137,7 +137,8 @@ void require_known(const Study& study, const Value& root) {
                     fmt::format("It goes with `physics:` {}.", one_of(physics)));
 }
 
-/// The default analysis would pass over the settings of another, and answer a question that was not asked.
+/// Refuses a case that has the settings of one analysis but states none. The default analysis would ignore those
+/// settings, and solve another problem.
 void require_stated_analysis(const Value& root, const Study& study) {
   if (root.find("analysis") != nullptr) return;
   for (const KeyRule& part : study.schema->keys.parts)
@@ -265,7 +266,7 @@ class Validator {
 
   Study study_;
   Parameters parameters_;
-  bool matters_ = true;  ///< the value in hand can change the result
+  bool matters_ = true;  ///< whether the value being validated can change the result
 };
 
 }  // namespace

@@ -67,7 +67,7 @@ inline std::vector<double> numbers_of(const Value* list) {
   return numbers;
 }
 
-/// Those of a list or a map; none if the key is absent.
+/// The entries of the list or map at `key`; empty if the key is absent.
 inline std::span<const Value> entries_of(const Value& record, std::string_view key) {
   const Value* value = record.find(key);
   return value != nullptr ? std::span(value->children) : std::span<const Value>();

@@ -20,8 +20,8 @@ using AnySystem =
     std::variant<std::unique_ptr<LinearProblem>, std::unique_ptr<FitProblem>, std::unique_ptr<NonlinearProblem>,
                  std::unique_ptr<TransientProblem>, std::unique_ptr<LoadPathProblem>, std::unique_ptr<ModalProblem>>;
 
-/// A physics bound to a mesh. It has no unknowns and nothing on a device, so a dry run can afford one. It must outlive
-/// all that it returns. Everything is collective; so are the errors.
+/// A physics bound to a mesh. A model has no unknowns and no device memory, so a dry run can afford to make one. It
+/// must outlive everything that it returns. All methods are collective, and throw on every rank.
 class Model {
  public:
   Model() = default;
@@ -31,16 +31,17 @@ class Model {
 
   virtual Observables observables() const = 0;
 
-  /// The matrices that the case's quadrature must not leave singular.
+  /// The cell matrices that the physics uses. The case's quadrature must not leave any of them singular.
   virtual std::vector<CellMatrix> cell_matrices() const = 0;
 
-  /// Throws an Error for the first coefficient or fixed value that is out of its range, at `points` points along each
-  /// direction of a cell. It is slow: a run leaves this to the device, and a dry run calls it.
+  /// Throws an Error for the first coefficient or fixed value that is out of range, sampled at `points` points along
+  /// each direction of a cell. This is slow, so only a dry run calls it up front; a run detects bad values on the
+  /// device.
   virtual void check_values(int points) const = 0;
 
   virtual Needs needs() const = 0;
 
-  /// The equations at the case's degree, for the case's analysis. Starts compiling.
+  /// Makes the equations at the case's degree, for the case's analysis, and starts compiling their kernels.
   virtual AnySystem discretize(Backend& backend) const = 0;
 };
 

@@ -15,7 +15,7 @@ bool would_use_schwarz(const Case& input, const Mesh& mesh, const MaterialMap& m
       !std::all_of(mesh.blocks.begin(), mesh.blocks.end(), has_tensor_cells))
     return false;
   if (input.solver.smoother == SmootherKind::schwarz) return true;
-  // Only anisotropy counts, and a scalar may depend on what is not known yet.
+  // Only anisotropy matters here, so a scalar is replaced by 1: it may depend on a solution that is not known yet.
   std::vector<DiffusionMaterial> materials;
   materials.reserve(tensors.size());
   for (const std::vector<Expression>& tensor : tensors)

@@ -7,7 +7,7 @@
 
 namespace lobatto {
 
-/// Bytes of an algebraic hierarchy, for each entry and each row of its finest matrix.
+/// The bytes that an algebraic multigrid hierarchy needs, per entry and per row of its finest matrix.
 struct HierarchyCost {
   double entry = 0, row = 0;
 };
@@ -17,28 +17,30 @@ struct HierarchyCost {
 struct MemoryNeeds {
   int components = 1;  ///< at each node
   bool has_edge_elements = false;
-  bool is_symmetric = true;  ///< if not, GMRES solves
+  bool is_symmetric = true;  ///< if not, the solver is GMRES
   bool uses_schwarz = false;
 
   double extra_vectors = 0;     ///< in FP64, besides the four of a linear solve
-  double checking_vectors = 0;  ///< that are made only after the preconditioner's set-up
+  double checking_vectors = 0;  ///< vectors that are allocated only after the preconditioner's set-up
 
-  double point_numbers = 0;  ///< that the operator reads at a quadrature point, in cells that store them
+  /// Numbers that the operator reads per quadrature point, in cells that store point data.
+  double point_numbers = 0;
   bool stores_all_cells = false;
-  double extra_numbers = 0;         ///< at every point, for a mass matrix or a Jacobian
-  double extra_stored_numbers = 0;  ///< the same, but only in cells that store the operator's
+  /// Further numbers per quadrature point in every cell, for a mass matrix or a Jacobian.
+  double extra_numbers = 0;
+  double extra_stored_numbers = 0;  ///< further numbers per quadrature point, only in cells that store point data
 
-  bool has_own_finest_level = false;  ///< multigrid's finest level is not the operator, and has fewer points
-  int level_points = 1;               ///< along a direction, beyond a level's degree
-  double level_table_bytes = 0;       ///< more, for each entry of a level's table of cell nodes
-  HierarchyCost hierarchy_on_cpu{19, 67}, hierarchy_on_gpu{19, 67};
-  HierarchyCost hierarchy_set_up{44, 180};  ///< on the host, while it is built
+  bool has_own_finest_level = false;  ///< multigrid's finest level is a separate operator with fewer points
+  int level_points = 1;               ///< a level has its degree plus this many quadrature points along a direction
+  double level_table_bytes = 0;       ///< extra bytes per entry of a level's table of cell nodes
+  HierarchyCost hierarchy_on_cpu{.entry = 19, .row = 67}, hierarchy_on_gpu{.entry = 19, .row = 67};
+  HierarchyCost hierarchy_set_up{.entry = 44, .row = 180};  ///< on the host, while it is built
 
-  double operator_points = 0;  ///< points of a case or its files that the operator keeps, over all ranks
-  double load_points = 0;      ///< those that only give a load
+  double operator_points = 0;  ///< the case's `points` that are part of the operator, over all ranks
+  double load_points = 0;      ///< the case's `points` that only give a load
 };
 
-/// What a dry run asks of a model.
+/// What a dry run needs to know about a model.
 struct Needs {
   const MaterialMap& material_of;
   std::vector<bool> material_varies;  ///< [material]: the operator's coefficients vary in space
@@ -46,8 +48,8 @@ struct Needs {
   std::vector<Entity> seams{};  ///< this rank's faces across which the solution may jump, ascending
 };
 
-/// Those of a linear solve of -div K grad u = f, with a K for each material: a scalar, or an upper triangle.
-/// Collective.
+/// The needs of a linear solve of -div K grad u = f. `tensors` has K for each material, as a scalar or an upper
+/// triangle. Collective.
 Needs diffusion_needs(const Case& input, const Mesh& mesh, const MaterialMap& material_of,
                       const std::vector<std::vector<Expression>>& tensors);
 

@@ -11,30 +11,33 @@ namespace lobatto {
 
 class Model;
 
-/// The keys that a physics adds to each record of a case. Each member is a record of them.
+/// The keys that a physics adds to each part of a case. Each member is a record whose parts are those keys.
 struct PhysicsKeys {
   KeyRule top_level = schema::record({});
   KeyRule solver = schema::record({});
   KeyRule material = schema::record({});
-  KeyRule boundary = schema::record({});  ///< each is a condition, unless it goes only with another
-  KeyRule point = schema::record({});     ///< with none, the physics has no `points`
-  /// Each is a kind of report that takes groups, unless it goes only with another. The model's Observables give them.
+  /// Each key is a boundary condition, unless it is only_with() another key.
+  KeyRule boundary = schema::record({});
+  KeyRule point = schema::record({});  ///< if empty, the physics does not accept `points`
+  /// Each key is a kind of report that takes groups, unless it is only_with() another key. The model's Observables
+  /// evaluate these reports.
   KeyRule report = schema::record({});
 };
 
-/// All that the rest of lobatto knows of a physics. run/registry.cpp lists them. A member with no default must be
-/// given, or the build warns.
+/// Everything that the rest of lobatto knows about a physics. run/registry.cpp lists all physics. The compiler warns if
+/// a member without a default is left out.
 struct Physics {
   std::string name;
   std::vector<Analysis> analyses;
   PhysicsKeys keys;
-  std::vector<std::string> fields;          ///< as on a 3D mesh, each followed by its components
-  std::vector<std::string> default_fields;  ///< those written unless the case says otherwise
+  std::vector<std::string> fields;          ///< the field names on a 3D mesh, each followed by its components
+  std::vector<std::string> default_fields;  ///< the fields that are written unless the case says otherwise
 
-  /// Checks the case against the mesh. Both must outlive the model. Collective; so are its errors.
+  /// Checks the case against the mesh, and makes the model. The case and the mesh must outlive the model. Collective,
+  /// and throws on every rank.
   std::unique_ptr<Model> (*bind)(const Case& input, const Mesh& mesh);
 
-  /// Throws an Error for what the keys' rules cannot tell, before the mesh is read.
+  /// Throws an Error for faults that the keys' rules cannot express. It is called before the mesh is read.
   void (*check)(const Case& input) = nullptr;
 
   /// Brings a case that an earlier release has stored up to date. The document is not validated yet.
@@ -42,17 +45,18 @@ struct Physics {
 
   bool solves_temperature = false;  ///< its expressions may use T
   bool has_load_steps = false;      ///< its steady analysis applies the loads in steps
-  /// It has no equation of its own, so a case chooses it by `analysis: NAME` and leaves `physics` at its default.
+  /// The physics has no governing equation, so a case selects it by `analysis: NAME` and leaves `physics` at its
+  /// default.
   bool is_chosen_by_analysis = false;
 };
 
-/// For Physics::bind: a Model whose constructor takes the same arguments.
+/// An implementation of Physics::bind, for a Model whose constructor takes the same arguments.
 template <class BoundModel>
 std::unique_ptr<Model> bind_as(const Case& input, const Mesh& mesh) {
   return std::make_unique<BoundModel>(input, mesh);
 }
 
-/// The lists one after another, for Physics::fields.
+/// Concatenates lists of names, for Physics::fields.
 inline std::vector<std::string> field_list(std::initializer_list<std::vector<std::string>> lists) {
   std::vector<std::string> names;
   for (const std::vector<std::string>& list : lists) names.insert(names.end(), list.begin(), list.end());

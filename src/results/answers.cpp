@@ -18,7 +18,7 @@ std::string tuple(std::span<const double> values, int digits) {
   return fmt::format("({:.{}g})", fmt::join(values, ", "), digits);
 }
 
-/// A coordinate that is only the rounding of the others reads 0.
+/// A coordinate that is negligible beside the largest one is printed as 0.
 std::string place_text(std::vector<double> at, int digits) {
   double largest = 0;
   for (const double x : at) largest = std::max(largest, std::abs(x));

@@ -5,14 +5,14 @@
 
 namespace lobatto {
 
-/// Both are absolute.
+/// Absolute errors in the L2 norm and the H1 seminorm.
 struct ErrorNorms {
   double l2 = 0;
-  double h1 = 0;  ///< the seminorm; of the tangential gradient on a surface mesh, and of the curl on edges
+  double h1 = 0;  ///< uses the tangential gradient on a surface mesh, and the curl for edge elements
 };
 
-/// How far a solution is from `exact`, which has an expression for each component, by a rule a little richer than that
-/// of the case's `quadrature`. Collective; so is its error, for an `exact` that is not finite.
+/// The errors of a solution against `exact`, which has an expression for each component. The rule is a little richer
+/// than the case's `quadrature`. Collective. Throws an Error on every rank if `exact` is not finite.
 ErrorNorms error_norms(const NodalValues& solution, const VectorExpression& exact, int quadrature);
 
 }  // namespace lobatto

@@ -21,7 +21,8 @@ std::vector<const Group*> groups_of(const ReportEntry& entry, const Mesh& mesh) 
   return named_groups(mesh, entry.groups, entry.kind == ReportKind::energy ? mesh.dimension : 0, mesh.dimension);
 }
 
-/// What a report looks at. A field that jumps between cells is seen from each cell that meets the groups.
+/// The entities that a report covers. With `from_all_sides`, for a field that jumps between cells, each is listed for
+/// every cell that contains it.
 std::vector<Batch> region_of(const ReportEntry& entry, const Mesh& mesh, bool from_all_sides) {
   if (entry.groups.empty()) return cell_batches(mesh);
   const std::vector<const Group*> groups = groups_of(entry, mesh);
@@ -40,14 +41,14 @@ std::vector<Batch> region_of(const ReportEntry& entry, const Mesh& mesh, bool fr
 
 ReportValue value_of(const std::string& name, const Field& field, std::vector<double> components) {
   components.resize(field.reported_components);
-  return {name, std::move(components), field.components > 1, {}};
+  return {.name = name, .values = std::move(components), .is_list = field.components > 1, .at = {}};
 }
 
 Location locate_probe(const ReportEntry& entry, const Mesh& mesh) {
   const Point point = point_in_space(mesh, entry.at, entry.place, "probe " + in_quotes(entry.name));
   std::vector<std::vector<bool>> allowed;
   for (const CellBlock& block : mesh.blocks) allowed.emplace_back(block.count);
-  for (const Batch& batch : region_of(entry, mesh, true))
+  for (const Batch& batch : region_of(entry, mesh, /*from_all_sides=*/true))
     for (const int cell : batch.cells) allowed[batch.block][cell] = true;
   const auto wanted = [&](int block, int cell) -> bool { return allowed[block][cell]; };
 

@@ -7,11 +7,11 @@
 
 namespace lobatto {
 
-/// Collective.
+/// Evaluates one report for a solution. Collective.
 using FieldReport = std::function<ReportValue(const NodalValues&)>;
 
-/// Binds a probe, max, min, mean or integral of `field`, or an energy whose density it is. The mesh must outlive the
-/// result. Collective; so are its errors.
+/// Binds a probe, max, min, mean or integral of `field`, or an energy with `field` as its density. The mesh must
+/// outlive the result. Collective, and throws on every rank.
 FieldReport bind_field_report(const ReportEntry& entry, const Field& field, const Mesh& mesh, int quadrature);
 
 }  // namespace lobatto

@@ -6,14 +6,14 @@
 
 namespace lobatto {
 
-/// A run, as the code that stores its results sees it.
+/// What the code that stores results needs to know about a run.
 struct Job {
   const Case& input;
   const Mesh& mesh;
   Summary& summary;
   const OutputFolder* folder = nullptr;  ///< a dry run has none
   bool restart = false;                  ///< go on from the folder's checkpoint, if it has one
-  bool overwrite = false;                ///< discard that checkpoint, though its run has not finished
+  bool overwrite = false;                ///< discard the folder's checkpoint, even if its run has not finished
 };
 
 }  // namespace lobatto

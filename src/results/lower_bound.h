@@ -5,11 +5,11 @@
 
 namespace lobatto {
 
-/// A report of a field with such a bound, which never gives less. A value that is below it by no more than the solver's
-/// error is raised; any other throws NoAnswer.
+/// Wraps a report so that it never gives less than the field's lower bound. A value that is below the bound by no more
+/// than the solver's error is raised to it. Any lower value throws NoAnswer.
 FieldReport refusing_below_bound(const Field& field, FieldReport report);
 
-/// The field for files and samples: where it is below its bound, if it has one, it is raised to that.
+/// The field clamped to its lower bound, if it has one, for field files and samples.
 Field raised_to_bound(Field field);
 
 }  // namespace lobatto

@@ -20,12 +20,12 @@ struct Totals {
 struct Step {
   int number = 0;
   bool is_last = false;
-  const Solution& solution;  ///< it need have only its time, unless the observer reads this step
+  const Solution& solution;  ///< only its time is needed, unless Observer::reads_step() is true
   const Totals& totals;
   std::function<State()> state = nullptr;  ///< for a checkpoint; modes have none
 };
 
-/// What an analysis tells of its progress, and all that it knows of files and signals. Everything is collective.
+/// Receives the progress of an analysis, and hides files and POSIX signals from it. All methods are collective.
 class Observer {
  public:
   Observer() = default;
@@ -35,15 +35,15 @@ class Observer {
 
   virtual void count_unknowns(std::int64_t count) = 0;
 
-  /// Begins a series of steps with a state. If the run continues an earlier one, it fills in the state's numbers and
-  /// arrays, sets `totals`, and returns the state. The analysis then records that step again.
+  /// Begins a series of steps. If the run continues from a checkpoint, this sets `totals` and returns `empty_state`
+  /// with its numbers and arrays filled in. The analysis must then record that step again.
   virtual std::optional<State> begin_steps(const Dofs& dofs, State empty_state, Totals& totals) = 0;
 
   /// Whether record_step needs the values of the solution.
   virtual bool reads_step(int number, bool is_last) const = 0;
 
-  /// Give it only steps that have converged: the others would pass for answers. It returns why the run must stop here,
-  /// if a signal has asked for that. It throws NoAnswer if a report has no right value.
+  /// Records a step. Pass only steps that have converged, since they are stored as answers. Returns the Error to stop
+  /// with, if a signal has asked the run to stop. Throws NoAnswer if a report has no valid value.
   virtual std::optional<Error> record_step(const Step& step) = 0;
 };
 

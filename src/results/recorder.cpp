@@ -35,7 +35,7 @@ std::vector<Field> chosen_fields(const std::vector<Field>& fields, const OutputS
   return chosen;
 }
 
-/// Those that are not a component, or the magnitude, of another.
+/// The fields that are not a component, or the magnitude, of another.
 std::vector<Field> whole_fields(const std::vector<Field>& fields) {
   std::vector<Field> whole;
   for (const Field& field : fields) {
@@ -76,7 +76,7 @@ void Recorder::record(const Solution& solution) {
   const Phase phase("Output");
   const Stopwatch clock;
   add_to_history(0, solution);
-  announce(solution.nodal());  // before the files, so that a full disk does not take the answers with it
+  announce(solution.nodal());  // before the files, so that a full disk does not lose the answers
   if (!written_.empty()) stage_fields("solution", solution.nodal());
   samples_.write(job_->folder->staging(), solution.nodal(), std::nullopt, progress_.sample_bytes);
   stage_series();
@@ -139,7 +139,7 @@ void Recorder::announce(const NodalValues& solution) {
 
 std::vector<std::string> Recorder::stage_fields(const std::string& name, const NodalValues& solution) const {
 #ifdef __GLIBC__
-  malloc_trim(0);  // or the fields come on top of what the solver has freed, and set the peak
+  malloc_trim(0);  // otherwise the fields add to memory that the solver has freed, and set the peak
 #endif
   std::vector<vtk::PointField> fields;
   fields.reserve(written_.size());

@@ -13,26 +13,27 @@
 
 namespace lobatto {
 
-/// Turns solutions into the summary's reports and errors, and into the files of the output folder. Give it only those
-/// that have converged: the others would pass for answers. Everything is collective; so are its errors.
+/// Turns solutions into the summary's reports and errors, and into the files of the output folder. Pass only solutions
+/// that have converged, since they are stored as answers. All methods are collective, and throw on every rank.
 class Recorder {
  public:
   /// What has been recorded of a series.
   struct Progress {
     std::string history{};
     std::vector<vtk::Frame> frames{};
-    std::vector<std::string> frame_files{};    ///< all the files of the frames; on rank 0 only
-    std::vector<std::int64_t> sample_bytes{};  ///< of each staged NAME.csv; what it has beyond them is dropped
+    std::vector<std::string> frame_files{};  ///< all the files of the frames; on rank 0 only
+    /// The valid size of each staged NAME.csv; anything beyond is dropped.
+    std::vector<std::int64_t> sample_bytes{};
   };
 
-  /// Checks the case's reports and output against the mesh, so make it before the solve.
+  /// Checks the case's reports and output against the mesh, so construct the recorder before the solve.
   Recorder(Job& job, Observables observables);
 
-  /// The one solution of a steady analysis.
+  /// Records the one solution of a steady analysis.
   void record(const Solution& solution);
 
-  /// One of a series of time steps, load steps or modes, at `solution.time`: the time, load factor or mode's number.
-  /// Fill in the summary's `solver` before the last.
+  /// Records one of a series of time steps, load steps or modes. `solution.time` is the time, the load factor or the
+  /// mode's number. Fill in the summary's `solver` before the last step.
   void record_step(int step, const Solution& solution, bool is_last);
 
   /// Whether record_step needs the values of the solution.
@@ -58,7 +59,7 @@ class Recorder {
   Progress progress_;
 };
 
-/// The paths in `folder` that have, or may have, the name of a result of this case, other than its completed copy.
+/// The paths in `folder` that a run of this case may write results to, other than the completed case.
 std::vector<std::filesystem::path> result_files_in(const std::filesystem::path& folder, const Case& input);
 
 }  // namespace lobatto

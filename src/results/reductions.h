@@ -8,7 +8,8 @@
 
 namespace lobatto {
 
-/// Each component's integral, by quadrature_with(shape, count). The sides of an entity are averaged. Collective.
+/// The integral of each component, by quadrature_with(shape, count). An entity that is listed from several sides counts
+/// with their mean. Collective.
 std::vector<double> integrate(const Field& field, const NodalValues& solution, std::span<const Batch> batches,
                               int count);
 

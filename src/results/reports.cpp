@@ -11,7 +11,7 @@
 namespace lobatto {
 namespace {
 
-/// Empty for one that the physics binds together with the others of its kind.
+/// Returns null for a report of the kind `of_physics`, since the physics binds all of those together.
 FieldReport bind_report(const ReportEntry& entry, const Mesh& mesh, const Observables& observables, int quadrature) {
   if (entry.kind == ReportKind::of_physics) {
     if (observables.bind_own_reports) return nullptr;

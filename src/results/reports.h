@@ -4,8 +4,8 @@
 
 namespace lobatto {
 
-/// The case's reports, in its order. Whatever can be wrong with them is found here, so call this before the solve.
-/// Collective; so are its errors.
+/// Binds the case's reports, in the case's order. Faults in their definitions are found here, so call this before the
+/// solve. Collective, and throws on every rank.
 Reports bind_reports(const Case& input, const Mesh& mesh, const Observables& observables);
 
 }  // namespace lobatto

@@ -19,7 +19,7 @@
 namespace lobatto {
 namespace {
 
-/// Each name is a file's, on any file system.
+/// Checks that each name is a valid and distinct file name on any file system.
 void check_sample_names(const std::vector<SamplesEntry>& entries) {
   constexpr std::size_t longest_name = 200;
   std::map<std::string, std::string> taken{{"history", "history"}};
@@ -36,17 +36,17 @@ void check_sample_names(const std::vector<SamplesEntry>& entries) {
   }
 }
 
-/// A short line is on rank 0 alone. `distances` are along it.
+/// This rank's points of a line; a short line is on rank 0 alone. `distances` receives their distances from its start.
 PointTable points_of_line(const SamplesEntry& entry, const Mesh& mesh, std::vector<double>& distances) {
-  constexpr std::int64_t least_share = 1 << 14;
+  constexpr std::int64_t least_per_rank = 1 << 14;
   const Place& place = entry.source.place;
   const Point from = plus_scaled({}, entry.source.scale, point_in_space(mesh, entry.from, place, "`from`"));
   const Point to = plus_scaled({}, entry.source.scale, point_in_space(mesh, entry.to, place, "`to`"));
-  const std::int64_t share = std::max<std::int64_t>(least_share, entry.count / mesh.communicator.size() + 1);
-  const std::int64_t first = share * mesh.communicator.rank();
+  const std::int64_t per_rank = std::max<std::int64_t>(least_per_rank, entry.count / mesh.communicator.size() + 1);
+  const std::int64_t first = per_rank * mesh.communicator.rank();
   PointTable table;
   table.place = place;
-  for (std::int64_t i = first; i < std::min<std::int64_t>(first + share, entry.count); ++i) {
+  for (std::int64_t i = first; i < std::min<std::int64_t>(first + per_rank, entry.count); ++i) {
     const double part = static_cast<double>(i) / std::max(entry.count - 1, 1);
     table.positions.push_back(
         {std::lerp(from[0], to[0], part), std::lerp(from[1], to[1], part), std::lerp(from[2], to[2], part)});
@@ -59,8 +59,8 @@ std::string column_name(const Field& field, int component) {
   return field.name + (field.components == 1 ? "" : component_suffix(component, field.components));
 }
 
-/// Leaves the file with its first `size` bytes: a run that was stopped may have written on after its checkpoint.
-void cut_back(const std::filesystem::path& file, std::int64_t size) {
+/// Truncates the file to `size` bytes, since a run that was stopped may have written more after its checkpoint.
+void truncate_samples(const std::filesystem::path& file, std::int64_t size) {
   std::error_code failure;
   if (std::filesystem::file_size(file, failure) < static_cast<std::uintmax_t>(size) || failure)
     throw input_error({file.string()}, "the samples of the earlier steps are lost", "Run the case from its beginning.");
@@ -110,7 +110,7 @@ std::string Samples::header(const Set& set, bool is_series) const {
   return line + '\n';
 }
 
-/// [held point][column]
+/// [point][column], for the points in this rank's cells.
 std::vector<double> Samples::evaluate(const Set& set, const NodalValues& solution) const {
   constexpr std::size_t most_points = 64;  // bounds a sampler's tables
   const std::span<const PlacedPoints::Held> held = set.placed.held();
@@ -166,7 +166,7 @@ void Samples::write(const std::filesystem::path& folder, const NodalValues& solu
     communicator.together([&] {
       values = evaluate(set, solution);
       if (communicator.is_root() && sizes[i] == 0) write_file(file, header(set, step.has_value()));
-      if (communicator.is_root() && sizes[i] > 0) cut_back(file, sizes[i]);
+      if (communicator.is_root() && sizes[i] > 0) truncate_samples(file, sizes[i]);
     });
     values = set.placed.to_requesters(values, width_);
     std::int64_t size = 0;

@@ -13,12 +13,12 @@ namespace lobatto {
 /// The files NAME.csv of `output.samples`: fields at the points of a line or of a point file.
 class Samples {
  public:
-  /// Reads and locates the points. Collective; so are its errors.
+  /// Reads and locates the points. Collective, and throws on every rank.
   Samples(const std::vector<SamplesEntry>& entries, const Mesh& mesh, std::vector<Field> fields);
   ~Samples();
 
-  /// Adds a solution's rows, which start with the step and the time in a series. `sizes` is what each file has so far;
-  /// it starts empty. Collective; so are its errors.
+  /// Appends a solution's rows. In a series, each row starts with the step and the time. `sizes` has the bytes of each
+  /// file so far, and is empty at first. Collective, and throws on every rank.
   void write(const std::filesystem::path& folder, const NodalValues& solution, std::optional<int> step,
              std::vector<std::int64_t>& sizes) const;
 

@@ -40,7 +40,7 @@ std::pair<const Physics*, Analysis> find_study(const Study& study) {
 }  // namespace
 
 const Schema& case_schema() {
-  static const Schema schema(schema::case_keys(), all_studies(), lacking_keys(), lacking_values());
+  static const Schema schema(schema::case_keys(), all_studies(), unsupported_keys(), unsupported_values());
   return schema;
 }
 

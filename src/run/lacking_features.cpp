@@ -6,7 +6,7 @@ namespace {
 constexpr std::string_view run_in_turn = "Run each physics as a case of its own.";
 constexpr std::string_view refine_by_hand = "Raise `degree` or `mesh.refine` until the reports stop changing.";
 
-constexpr LackingFeature unknown_keys[] = {
+constexpr UnsupportedFeature unknown_keys[] = {
     {"*", "gravity acceleration", "gravity as a key", "Give each material a `body_force`: its density times g."},
     {"*", "spin rotation angular_velocity centrifugal", "rotation as a key",
      "Give each material the centrifugal load as a `body_force`."},
@@ -39,7 +39,7 @@ constexpr LackingFeature unknown_keys[] = {
     {"report", "linearize axes", "linearized stresses or turned components"},
     {"table", "from field", "fields from an earlier run"}};
 
-constexpr LackingFeature unknown_values[] = {
+constexpr UnsupportedFeature unknown_values[] = {
     {"plane", "axisymmetric axisymmetry axisym", "axisymmetric problems", "Mesh the body, or a wedge of it, in 3D."},
     {"physics", "plasticity viscoelasticity acoustics fluid flow stokes navier-stokes", "that physics"},
     {"physics", "thermoelasticity [list]", "coupled physics", run_in_turn},
@@ -51,8 +51,8 @@ constexpr LackingFeature unknown_values[] = {
 
 }  // namespace
 
-std::span<const LackingFeature> lacking_keys() { return unknown_keys; }
+std::span<const UnsupportedFeature> unsupported_keys() { return unknown_keys; }
 
-std::span<const LackingFeature> lacking_values() { return unknown_values; }
+std::span<const UnsupportedFeature> unsupported_values() { return unknown_values; }
 
 }  // namespace lobatto

@@ -7,7 +7,7 @@
 
 namespace lobatto {
 
-std::span<const LackingFeature> lacking_keys();
-std::span<const LackingFeature> lacking_values();
+std::span<const UnsupportedFeature> unsupported_keys();
+std::span<const UnsupportedFeature> unsupported_values();
 
 }  // namespace lobatto

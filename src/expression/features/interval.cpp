@@ -36,10 +36,11 @@ Interval of_corners(Operation operation, const Interval& a, const Interval& b) {
   return hull(between(at(a.low, b.low), at(a.low, b.high)), between(at(a.high, b.low), at(a.high, b.high)));
 }
 
-/// A sine or cosine, which is 1 at `crest`.
+/// Bounds on a sine or cosine that has a maximum at `crest`.
 Interval of_wave(const kernels::Instruction& instruction, const Interval& a, double crest) {
   const Interval ends = of_monotone(instruction, a);
-  return {holds_multiple(a, 2 * pi, crest + pi) ? -1 : ends.low, holds_multiple(a, 2 * pi, crest) ? 1 : ends.high};
+  return {contains_multiple(a, 2 * pi, crest + pi) ? -1 : ends.low,
+          contains_multiple(a, 2 * pi, crest) ? 1 : ends.high};
 }
 
 Interval of_integer_power(const Interval& a, int exponent) {
@@ -65,7 +66,7 @@ Interval of_comparison(Operation operation, const Interval& a, const Interval& b
 
 Interval hull(const Interval& a, const Interval& b) { return {std::fmin(a.low, b.low), std::fmax(a.high, b.high)}; }
 
-bool holds_multiple(const Interval& range, double period, double offset) {
+bool contains_multiple(const Interval& range, double period, double offset) {
   return std::floor((range.low - offset) / period) < std::floor((range.high - offset) / period);
 }
 
@@ -74,7 +75,7 @@ Interval enclose(const kernels::Instruction& instruction, const Interval& a) {
     case Operation::integer_power: return of_integer_power(a, instruction.argument);
     case Operation::sin: return of_wave(instruction, a, pi / 2);
     case Operation::cos: return of_wave(instruction, a, 0);
-    case Operation::tan: return holds_multiple(a, pi, pi / 2) ? everything : of_monotone(instruction, a);
+    case Operation::tan: return contains_multiple(a, pi, pi / 2) ? everything : of_monotone(instruction, a);
     case Operation::abs:
     case Operation::cosh: return of_monotone(instruction, magnitudes(a));
     case Operation::asin:

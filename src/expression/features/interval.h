@@ -1,5 +1,5 @@
-// Interval arithmetic on the operations of users' expressions. Bounds are not rounded outwards: they steer a search,
-// and prove nothing in the last bit.
+// Interval arithmetic on the operations of users' expressions. Bounds are not rounded outwards: they only steer a
+// search, and need not be rigorous in the last bit.
 #pragma once
 
 #include "kernels/expression.h"
@@ -22,7 +22,7 @@ Interval hull(const Interval& a, const Interval& b);
 Interval enclose(const kernels::Instruction& instruction, const Interval& a);
 Interval enclose(kernels::Operation operation, const Interval& a, const Interval& b);
 
-/// Whether the interval holds `offset` plus a multiple of `period`.
-bool holds_multiple(const Interval& range, double period, double offset);
+/// Whether the interval contains `offset` plus a multiple of `period`.
+bool contains_multiple(const Interval& range, double period, double offset);
 
 }  // namespace lobatto

@@ -11,10 +11,10 @@ namespace {
 
 using kernels::Operation;
 
-/// Beyond this, an exponential is nothing beside 1, or 1 is nothing beside it.
+/// Beyond this exponent, 1 is negligible beside an exponential, or the exponential beside 1.
 constexpr double exponent_limit = 40;
 
-/// Which piece of an operation its arguments select over a stretch.
+/// Which smooth piece of a piecewise operation its arguments select over an interval.
 struct Piece {
   static constexpr double several = 0.5;
 
@@ -33,7 +33,7 @@ double movement(const Interval& a, double limit) {
   return std::clamp(a.high, -limit, limit) - std::clamp(a.low, -limit, limit);
 }
 
-/// How many times a denominator doubles, while the quotient is not nothing beside the numerator.
+/// How many times the denominator's magnitude doubles over its interval; 0 if the quotient is negligible throughout.
 double doublings(const Interval& denominator) {
   const Interval sizes = enclose({Operation::abs, 0, 0}, denominator);
   return sizes.low > std::exp(exponent_limit) ? 0 : std::log2(sizes.high / sizes.low);
@@ -51,7 +51,7 @@ double rows_up_to(const kernels::Instruction* table, double at) {
 
 }  // namespace
 
-/// Interval arithmetic over one stretch, with what it shows of each node.
+/// Evaluates the expression over one interval by interval arithmetic, and records each node's piece and steepness.
 class Sweep::Enclosure {
  public:
   Enclosure(const Sweep& sweep, double from, double to)
@@ -87,7 +87,7 @@ class Sweep::Enclosure {
     return result;
   }
 
-  /// Its bounds hold only within one piece, which is enough: nothing in a table's expression depends on them.
+  /// The bounds are valid only within one segment of the table. That is enough, since no other node uses them.
   Interval of_table(std::size_t index, const Interval& a) {
     const Node& node = sweep_.nodes_[index];
     const kernels::Instruction* table = &sweep_.expression_.code()[node.end - 1 - 2 * node.instruction.argument];
@@ -107,7 +107,7 @@ class Sweep::Enclosure {
     return values_[arguments[holds.low > 0 ? 1 : 2]];
   }
 
-  /// For a function that is level where its argument is beyond `limit`, or only below -`limit`.
+  /// For a function that is flat where its argument is below -`limit` and, with `levels_off_above`, above `limit`.
   void inspect_transition(std::size_t index, const Interval& a, double limit, bool levels_off_above) {
     movements_[index] = movement(a, limit);
     if (!sweep_.nodes_[index].has_others) return;
@@ -161,7 +161,7 @@ class Sweep::Enclosure {
     }
   }
 
-  /// The n-th power of a wave is a pulse that is narrower by the root of n.
+  /// The n-th power of a wave is a pulse that is narrower by the square root of n.
   double sharpening(const Node& node) const {
     if (node.instruction.operation == Operation::integer_power) return std::sqrt(std::abs(node.instruction.argument));
     if (node.instruction.operation != Operation::power) return 1;
@@ -169,7 +169,7 @@ class Sweep::Enclosure {
     return exponent.width() == 0 ? std::sqrt(std::max(1.0, std::abs(exponent.low))) : 1;
   }
 
-  /// From the root down. It also forgets the pieces of the branches that are not taken.
+  /// Sets `is_steep`, working from the root down. Also clears the pieces of the branches that are not taken.
   void find_steepness() {
     std::vector<double> weights(values_.size());
     weights.back() = 1;
@@ -188,16 +188,16 @@ class Sweep::Enclosure {
   const Sweep& sweep_;
   VariableRanges ranges_;
   std::vector<Interval> values_;
-  std::vector<double> movements_;  ///< of each node's argument, over the scale of its function
+  std::vector<double> movements_;  ///< how far each node's argument moves, relative to the scale of its function
 };
 
 struct Sweep::Walk {
   const std::function<bool(const Panel&)>& visit;
   double length;
-  /// Halvings since the last feature, of stretches whose ends showed no sign of one. Where bounds stay loose, as for
-  /// t - t, these would never end; so the more there have been, the wider a stretch is taken as smooth.
+  /// The number of halvings, since the last feature, of intervals whose ends showed no sign of one. Where bounds stay
+  /// loose, as for t - t, halving would never end. So the larger this count, the wider an interval is taken as smooth.
   int guesses = 0;
-  /// While a stretch is halved only for what it may hide, its smooth parts are joined again here.
+  /// While an interval is halved only because it may hide a feature, its smooth parts are merged again into `joined`.
   bool joins = false;
   std::optional<Panel> joined = std::nullopt;
 
@@ -299,17 +299,17 @@ bool Sweep::is_flat(const Panel& panel) const {
   return at(0.1) == middle && at(0.9) == middle;
 }
 
-std::vector<Sweep> Sweep::signals() const {
+std::vector<Sweep> Sweep::univariate_parts() const {
   VariableRanges middles;
   for (std::size_t i = 0; i < middles.size(); ++i) middles[i] = {ranges_[i].middle(), ranges_[i].middle()};
-  std::vector<Sweep> signals{{expression_, variable_, middles}};
+  std::vector<Sweep> parts{{expression_, variable_, middles}};
   for (const Node& node : nodes_)
     for (const int argument : node.arguments) {
       const Node& part = nodes_[argument];
       if (node.has_others && part.has_variable && !part.has_others && !part.arguments.empty())
-        signals.emplace_back(expression_.part(part.first, part.end), variable_, middles);
+        parts.emplace_back(expression_.part(part.first, part.end), variable_, middles);
     }
-  return signals;
+  return parts;
 }
 
 }  // namespace lobatto

@@ -9,24 +9,25 @@
 
 namespace lobatto {
 
-/// What x, y, z, t and T may be.
+/// The ranges of x, y, z, t and T.
 using VariableRanges = std::array<Interval, kernels::variable_count>;
 
 enum class Smoothness { smooth, kink, jump };
 
-/// A stretch of one variable. A smooth one hides no feature from a few samples; the others are as narrow as rounding.
+/// An interval of one variable. On a smooth panel, a few samples show everything that the expression does. A panel with
+/// a kink or a jump is as narrow as rounding allows.
 struct Panel {
   double from = 0;
   double to = 0;
   Smoothness smoothness = Smoothness::smooth;
-  /// Where the feature lies depends on the other variables, and this is where it first or last occurs.
+  /// The feature's position depends on the other variables, and this panel is where it first or last occurs.
   bool is_limit = false;
 };
 
-/// Finds the jumps, kinks and narrow pulses of an expression along one variable, however narrow they are.
+/// Finds the jumps, kinks and pulses of an expression along one variable, however narrow they are.
 ///
-/// Sampling cannot do that, so a stretch is halved until interval arithmetic shows that no comparison changes its
-/// outcome in it, and that no function's argument moves by more than the function's own scale, such as a radian.
+/// Sampling could miss them. So an interval is halved until interval arithmetic shows that no comparison changes its
+/// outcome there, and that no function's argument moves by more than the function's own scale, such as a radian.
 class Sweep {
  public:
   /// The range of `variable` itself is not used.
@@ -37,23 +38,24 @@ class Sweep {
 
   /// The expression, with the other variables at the middle of their ranges.
   double value(double at) const;
-  /// Whether that is constant over a smooth panel.
+  /// Whether value() is constant over a smooth panel.
   bool is_flat(const Panel& panel) const;
   const Expression& expression() const { return expression_; }
 
-  /// Whether it is a function of the variable alone.
-  bool is_signal() const { return !nodes_.back().has_others; }
-  /// Such functions that show what it does: its largest parts that are, and itself at the middle of the other ranges.
-  std::vector<Sweep> signals() const;
+  /// Whether the expression is a function of the variable alone.
+  bool is_univariate() const { return !nodes_.back().has_others; }
+  /// Functions of the variable alone that show the expression's features: the expression itself with the other
+  /// variables at the middle of their ranges, and its largest subexpressions that depend on no other variable.
+  std::vector<Sweep> univariate_parts() const;
 
  private:
   struct Node {
     kernels::Instruction instruction{};
-    std::vector<int> arguments{};  ///< of a choice: the condition, then both branches
-    int first = 0;                 ///< its code is from here up to `end`
+    std::vector<int> arguments{};  ///< for a choice: the condition, then both branches
+    int first = 0;                 ///< the node's code runs from `first` up to `end`
     int end = 0;
     bool has_variable = false;
-    bool has_others = false;  ///< it depends on another variable, whose range has a width
+    bool has_others = false;  ///< the node depends on another variable, whose range has a width
   };
   class Enclosure;
   struct Walk;

@@ -9,7 +9,8 @@ namespace {
 
 constexpr std::size_t most_knots = 4000;
 
-/// Adds the knots of one stretch, unless there are too many, as for a sine of T over a vast range.
+/// Adds the knots of one interval. Returns false, and adds none, if there are too many, as for a sine of T over a vast
+/// range.
 bool add_knots(const Sweep& sweep, double from, double to, std::vector<double>& knots) {
   std::vector<Panel> breaks;
   std::size_t panels = 0;
@@ -19,7 +20,7 @@ bool add_knots(const Sweep& sweep, double from, double to, std::vector<double>& 
   });
   if (panels == 10 * most_knots) return false;
 
-  // The search for a break leaves ever narrower panels around it, so the smooth stretches are walked afresh.
+  // The search for a break leaves ever narrower panels around it, so the smooth intervals are walked again.
   std::vector<double> found{from};
   breaks.push_back({to, to});
   for (const Panel& next : breaks) {
@@ -32,7 +33,7 @@ bool add_knots(const Sweep& sweep, double from, double to, std::vector<double>& 
   if (found.size() >= most_knots) return false;
   knots.insert(knots.end(), found.begin(), found.end());
 
-  // Between two limits, a feature lies wherever x or t puts it.
+  // Between two limit panels a feature may lie anywhere, depending on x or t, so that range is divided evenly.
   constexpr int divisions = 256;
   std::erase_if(breaks, [](const Panel& panel) { return !panel.is_limit; });
   for (std::size_t i = 1; i < breaks.size(); ++i)
@@ -46,7 +47,7 @@ std::vector<double> knots_of(const Sweep& sweep, const Interval& range) {
   std::vector<double> knots{range.low, range.high};
   const std::vector<std::array<double, 2>> rows = sweep.expression().rows();
   for (const auto& row : rows) knots.push_back(row[0]);
-  // The widest search that does not give too many.
+  // Search the widest range that does not give too many knots.
   for (double reach = range.width() / 2; rows.empty() && reach > 1e-9 * range.width(); reach /= 30)
     if (add_knots(sweep, middle - reach, middle + reach, knots)) break;
   std::sort(knots.begin(), knots.end());
@@ -57,18 +58,18 @@ std::vector<double> knots_of(const Sweep& sweep, const Interval& range) {
 /// A function of T alone, as straight segments that are fine enough to show its slopes.
 class Profile {
  public:
-  Profile(const Sweep& signal, const Interval& range) {
+  Profile(const Sweep& function, const Interval& range) {
     constexpr int segments = 4;
-    const std::vector<double> knots = knots_of(signal, range);
+    const std::vector<double> knots = knots_of(function, range);
     for (std::size_t i = 1; i < knots.size(); ++i)
-      for (int k = 0; k < segments; ++k) places_.push_back(std::lerp(knots[i - 1], knots[i], 1.0 * k / segments));
-    places_.erase(std::unique(places_.begin(), places_.end()), places_.end());
-    for (const double at : places_) values_.push_back(signal.value(at));
-    // Near a pole there is no slope to speak of.
-    const double huge = 1e9 * std::max(1.0, std::abs(signal.value(range.middle())));
-    for (std::size_t i = 1; i < places_.size(); ++i) {
-      const bool is_tame = std::abs(values_[i - 1]) < huge && std::abs(values_[i]) < huge;
-      slopes_.push_back(is_tame ? (values_[i] - values_[i - 1]) / (places_[i] - places_[i - 1]) : NAN);
+      for (int k = 0; k < segments; ++k) temperatures_.push_back(std::lerp(knots[i - 1], knots[i], 1.0 * k / segments));
+    temperatures_.erase(std::unique(temperatures_.begin(), temperatures_.end()), temperatures_.end());
+    for (const double at : temperatures_) values_.push_back(function.value(at));
+    // Slopes near a pole are meaningless, and become NaN.
+    const double huge = 1e9 * std::max(1.0, std::abs(function.value(range.middle())));
+    for (std::size_t i = 1; i < temperatures_.size(); ++i) {
+      const bool is_bounded = std::abs(values_[i - 1]) < huge && std::abs(values_[i]) < huge;
+      slopes_.push_back(is_bounded ? (values_[i] - values_[i - 1]) / (temperatures_[i] - temperatures_[i - 1]) : NAN);
     }
   }
 
@@ -81,7 +82,7 @@ class Profile {
       const int first = last_segment(peak, -1), last = last_segment(peak, 1);
       if (first == 0 || last + 1 == std::ssize(slopes_)) continue;
       const double low = values_[first], high = values_[last + 1];
-      const Interval range{places_[first], places_[last + 1]};
+      const Interval range{temperatures_[first], temperatures_[last + 1]};
       const bool is_jump = range.width() <= 1e-12 * std::max(1.0, std::abs(range.low));
       if (std::abs(high - low) > (is_jump ? 1e-9 : 0.05) * std::max(std::abs(low), std::abs(high)))
         transitions.push_back({range, high > low});
@@ -91,22 +92,22 @@ class Profile {
  private:
   /// The last segment on one side that is steep, or is part of a tail that dies away soon.
   int last_segment(int peak, int side) const {
-    const auto share = [&](int segment) { return slopes_[segment] / slopes_[peak]; };
+    const auto slope_ratio = [&](int segment) { return slopes_[segment] / slopes_[peak]; };
     const auto has_next = [&](int segment) { return segment + side >= 0 && segment + side < std::ssize(slopes_); };
     const auto reach = [&](int segment) {
-      return places_[std::max(peak, segment) + 1] - places_[std::min(peak, segment)];
+      return temperatures_[std::max(peak, segment) + 1] - temperatures_[std::min(peak, segment)];
     };
     int last = peak;
-    while (has_next(last) && share(last + side) >= 0.02 && share(last + side) <= 1 + 1e-6) last += side;
+    while (has_next(last) && slope_ratio(last + side) >= 0.02 && slope_ratio(last + side) <= 1 + 1e-6) last += side;
     const double furthest = 10 * reach(last);
-    while (has_next(last) && share(last + side) > 1e-9 && share(last + side) < 0.95 * share(last) &&
+    while (has_next(last) && slope_ratio(last + side) > 1e-9 && slope_ratio(last + side) < 0.95 * slope_ratio(last) &&
            reach(last + side) < furthest)
       last += side;
     return last;
   }
 
-  std::vector<double> places_, values_;
-  std::vector<double> slopes_;  ///< from each place to the next
+  std::vector<double> temperatures_, values_;
+  std::vector<double> slopes_;  ///< from each temperature to the next
 };
 
 }  // namespace
@@ -121,8 +122,8 @@ std::vector<Transition> transitions_of(std::span<const Expression> coefficients,
   std::vector<Transition> found;
   for (const Expression& coefficient : coefficients)
     if (coefficient.depends_on(kernels::variable_temperature))
-      for (const Sweep& signal : Sweep(coefficient, kernels::variable_temperature, ranges).signals())
-        Profile(signal, ranges[kernels::variable_temperature]).add_transitions(found);
+      for (const Sweep& function : Sweep(coefficient, kernels::variable_temperature, ranges).univariate_parts())
+        Profile(function, ranges[kernels::variable_temperature]).add_transitions(found);
 
   std::stable_sort(found.begin(), found.end(),
                    [](const Transition& a, const Transition& b) { return a.range.width() < b.range.width(); });

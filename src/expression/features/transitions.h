@@ -5,8 +5,8 @@
 
 namespace lobatto {
 
-/// Ascending temperatures between which the coefficient is smooth, and hides nothing from a few samples. The search
-/// starts from the middle of the range of T.
+/// Ascending temperatures between which the coefficient is smooth, and is resolved by a few samples. The search starts
+/// from the middle of the range of T.
 std::vector<double> temperature_knots(const Expression& coefficient, const VariableRanges& ranges);
 
 /// A range of T over which a coefficient rises or falls by 5% or more, and far faster than on either side; or a jump.
@@ -15,10 +15,10 @@ struct Transition {
   bool rises = false;
 };
 
-/// The steepest few, ascending and apart.
+/// The narrowest few transitions of the coefficients, ascending and disjoint.
 std::vector<Transition> transitions_of(std::span<const Expression> coefficients, const VariableRanges& ranges);
 
-/// The middles of its peaks and troughs, each of which is a rise beside a fall.
+/// The central range of each of the coefficient's peaks and troughs. A peak or trough is a rise beside a fall.
 std::vector<Interval> peaks_of(const Expression& coefficient, const VariableRanges& ranges);
 
 }  // namespace lobatto

@@ -20,10 +20,10 @@ inline void for_each_point_count(const Case& input, const std::function<void(int
   for (const int points : others) check(points);
 }
 
-/// For equations that have a number which is not finite. `check` throws the Error that names the coefficient to blame.
-/// If none is, the Error here says to look at the `suspects`, such as "the moduli, the loads". Collective.
-[[noreturn]] inline void blame_coefficient(const Case& input, std::string_view suspects,
-                                           const std::function<void(int points)>& check) {
+/// Explains a number in the equations that is not finite. `check` throws an Error if it finds the coefficient that
+/// causes it. Otherwise the Error says to look at the `suspects`, such as "the moduli, the loads". Collective.
+[[noreturn]] inline void throw_bad_coefficient(const Case& input, std::string_view suspects,
+                                               const std::function<void(int points)>& check) {
   for_each_point_count(input, check);
   throw beyond_double_precision(input.materials_place, suspects);
 }

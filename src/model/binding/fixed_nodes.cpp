@@ -14,8 +14,8 @@
 namespace lobatto {
 namespace {
 
-/// A space of odd degree has no middle nodes. It is then a coarse level of multigrid, which stays inside the finest
-/// space by holding the whole edge or face.
+/// Whether the entry fixes only mid-side nodes. A space of odd degree has none. Such a space is a coarse level of
+/// multigrid, and fixes the whole edge or face so as to remain a subspace of the finest one.
 bool holds_middles(const FixedValue& entry) {
   return !entry.groups.empty() && entry.groups.front()->origin.holds_middles;
 }

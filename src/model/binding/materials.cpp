@@ -14,7 +14,7 @@ namespace {
 
 constexpr int unassigned = -1;
 
-/// As `--set` and the file would find it.
+/// Names a material in a message: by its line in the file, or else by its path for `--set`.
 std::string entry_name(std::span<const GroupEntry> materials, int entry) {
   const Place& place = materials[entry].place;
   return place.line > 0 ? fmt::format("the material at line {}", place.line) : fmt::format("materials.{}", entry);
@@ -22,16 +22,16 @@ std::string entry_name(std::span<const GroupEntry> materials, int entry) {
 
 void check_unclaimed(std::span<const GroupEntry> materials, const Mesh& mesh, int entry,
                      const std::vector<Entity>& cells, const MaterialMap& material_of) {
-  int rival = entry;
+  int other = entry;
   for (const Entity& cell : cells)
-    if (const int holder = material_of[cell.block][cell.cell]; holder != unassigned) rival = std::min(rival, holder);
-  rival = mesh.communicator.min(rival);
-  if (rival == entry) return;
+    if (const int earlier = material_of[cell.block][cell.cell]; earlier != unassigned) other = std::min(other, earlier);
+  other = mesh.communicator.min(other);
+  if (other == entry) return;
   const std::string both = describe_cells(mesh, [&](int block, int cell) {
-    return material_of[block][cell] == rival && std::binary_search(cells.begin(), cells.end(), Entity{block, cell, 0});
+    return material_of[block][cell] == other && std::binary_search(cells.begin(), cells.end(), Entity{block, cell, 0});
   });
   throw input_error(materials[entry].place,
-                    fmt::format("this material and {} both cover {}", entry_name(materials, rival), both),
+                    fmt::format("this material and {} both cover {}", entry_name(materials, other), both),
                     "Give each cell one material. An entry with no groups takes all the cells left.");
 }
 
@@ -61,14 +61,14 @@ MaterialMap assign_materials(std::span<const GroupEntry> materials, const Place&
     for (const Entity& cell : cells) material_of[cell.block][cell.cell] = entry;
   }
 
-  bool bare = false;
+  bool has_unassigned = false;
   for (std::vector<int>& list : material_of) {
     std::replace(list.begin(), list.end(), unassigned, rest);
-    bare = bare || std::find(list.begin(), list.end(), unassigned) != list.end();
+    has_unassigned = has_unassigned || std::find(list.begin(), list.end(), unassigned) != list.end();
   }
-  if (!mesh.communicator.any(bare)) return material_of;
-  const auto is_bare = [&](int block, int cell) { return material_of[block][cell] == unassigned; };
-  throw input_error(place, fmt::format("no material covers {}", describe_cells(mesh, is_bare)),
+  if (!mesh.communicator.any(has_unassigned)) return material_of;
+  const auto is_unassigned = [&](int block, int cell) { return material_of[block][cell] == unassigned; };
+  throw input_error(place, fmt::format("no material covers {}", describe_cells(mesh, is_unassigned)),
                     "Add their groups to a material, or add a material with no groups to take all the cells left.");
 }
 

@@ -8,28 +8,29 @@
 
 namespace lobatto {
 
-/// [block][cell]: the entry of the case's materials.
+/// [block][cell]: the index of the cell's entry in the case's `materials`.
 using MaterialMap = std::vector<std::vector<int>>;
 
 /// Throws an Error if a cell has no material, or two. Collective.
 MaterialMap assign_materials(std::span<const GroupEntry> materials, const Place& place, const Mesh& mesh);
 
-/// For a physics' own kind of Case.
+/// The same, for a physics' own case type, which has `materials` and `materials_place`.
 template <class PhysicsCase>
 MaterialMap assign_materials(const PhysicsCase& input, const Mesh& mesh) {
   return assign_materials(std::vector<GroupEntry>(input.materials.begin(), input.materials.end()),
                           input.materials_place, mesh);
 }
 
-/// [material]
+/// [material]: the cells of each material.
 using MaterialCells = std::vector<std::vector<Batch>>;
 
 MaterialCells cells_by_material(const Mesh& mesh, const MaterialMap& material_of, std::size_t materials);
 
-/// What multiplies grad v . grad u in a cell of this material, place and size.
+/// The coefficient of grad v . grad u in a cell with this material, centre and size.
 using CellCoefficient = std::function<double(int material, const Point& middle, double size)>;
 
-/// A power of four that is about 1 over the largest entries of an operator, from a sample of the cells. Collective.
+/// A power of four that is about 1 over the largest entry of an operator, estimated from a sample of the cells.
+/// Collective.
 double operator_scale(const Mesh& mesh, const MaterialMap& material_of, const CellCoefficient& coefficient);
 
 }  // namespace lobatto

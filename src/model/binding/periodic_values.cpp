@@ -17,17 +17,17 @@
 namespace lobatto {
 namespace {
 
-/// One entry's hold on a periodic node, in one of the node's places.
-struct PeriodicHold {
+/// One entry's constraint on a periodic node, at one of the node's positions.
+struct PeriodicConstraint {
   std::int64_t node = 0;  ///< its global number
   int entry = 0;
-  bool is_inner = false;  ///< the node is a held point, or is inside a held edge or face
+  bool is_inner = false;  ///< the node is a fixed point, or is inside a fixed edge or face
   Point at{};
 };
 
-/// Two holds on one node, in different places, that must have the same value.
-struct PairedHolds {
-  PeriodicHold first, second;
+/// Two constraints on one node, at different positions, that must have the same value.
+struct ConstraintPair {
+  PeriodicConstraint first, second;
 };
 
 std::vector<bool> inner_nodes_of(const Element& element, int dimension) {
@@ -38,11 +38,11 @@ std::vector<bool> inner_nodes_of(const Element& element, int dimension) {
   return inner;
 }
 
-/// All holds of a node come to one rank, sorted by node and then with the later entries first.
-std::vector<PeriodicHold> gather_periodic_holds(std::span<const FixedValue> entries, const Mesh& mesh) {
+/// Sends all constraints of a node to one rank. They are sorted by node, and then with the later entries first.
+std::vector<PeriodicConstraint> gather_periodic_constraints(std::span<const FixedValue> entries, const Mesh& mesh) {
   const Space space = make_space(mesh, 3);  // the lowest degree with a node inside every face
   const std::vector<std::int32_t> is_periodic = mark_periodic_nodes(space);
-  Mail<PeriodicHold> mail;
+  Mail<PeriodicConstraint> mail;
   for (int entry = 0; entry < std::ssize(entries); ++entry) {
     for (const Batch& batch : batches_of(mesh, entries[entry].groups)) {
       const ClosureNodes nodes(batch, space);
@@ -58,54 +58,57 @@ std::vector<PeriodicHold> gather_periodic_holds(std::span<const FixedValue> entr
       }
     }
   }
-  std::vector<PeriodicHold> holds = deliver(mesh.communicator, std::move(mail));
-  std::sort(holds.begin(), holds.end(), [](const PeriodicHold& a, const PeriodicHold& b) {
+  std::vector<PeriodicConstraint> constraints = deliver(mesh.communicator, std::move(mail));
+  std::sort(constraints.begin(), constraints.end(), [](const PeriodicConstraint& a, const PeriodicConstraint& b) {
     return std::tie(a.node, b.entry, b.is_inner, a.at) < std::tie(b.node, a.entry, a.is_inner, b.at);
   });
-  return holds;
+  return constraints;
 }
 
-/// From the holds of one node. Places that are within `rounding` of each other are the same.
-void pair_holds(std::span<const PeriodicHold> holds, double rounding, std::vector<PairedHolds>& pairs) {
-  const auto coincide = [&](const PeriodicHold& a, const PeriodicHold& b) {
+/// Appends the pairs among the constraints of one node. Positions within `rounding` of each other count as the same.
+void pair_constraints(std::span<const PeriodicConstraint> constraints, double rounding,
+                      std::vector<ConstraintPair>& pairs) {
+  const auto coincide = [&](const PeriodicConstraint& a, const PeriodicConstraint& b) {
     return length_of(difference(a.at, b.at)) <= rounding;
   };
-  std::vector<PeriodicHold> winners;  // one for each place
-  for (const PeriodicHold& hold : holds)
-    if (std::none_of(winners.begin(), winners.end(), [&](const PeriodicHold& one) { return coincide(one, hold); }))
-      winners.push_back(hold);
+  std::vector<PeriodicConstraint> applied;  // the constraint that applies at each position
+  for (const PeriodicConstraint& constraint : constraints)
+    if (std::none_of(applied.begin(), applied.end(),
+                     [&](const PeriodicConstraint& one) { return coincide(one, constraint); }))
+      applied.push_back(constraint);
 
-  for (const PeriodicHold& winner : winners) {
-    const auto own = std::find_if(holds.begin(), holds.end(), [&](const PeriodicHold& one) {
-      return one.entry == winner.entry && !coincide(one, winner);
+  for (const PeriodicConstraint& constraint : applied) {
+    const auto own = std::find_if(constraints.begin(), constraints.end(), [&](const PeriodicConstraint& one) {
+      return one.entry == constraint.entry && !coincide(one, constraint);
     });
-    if (own != holds.end()) pairs.push_back({winner, *own});
-    if (!winner.is_inner) continue;
-    for (const PeriodicHold& other : winners) {
-      if (coincide(other, winner)) continue;
+    if (own != constraints.end()) pairs.push_back({constraint, *own});
+    if (!constraint.is_inner) continue;
+    for (const PeriodicConstraint& other : applied) {
+      if (coincide(other, constraint)) continue;
       // A point may override a side that passes through it, as on any mesh.
-      const bool meets = std::any_of(holds.begin(), holds.end(), [&](const PeriodicHold& one) {
-        return one.entry == other.entry && coincide(one, winner);
+      const bool meets = std::any_of(constraints.begin(), constraints.end(), [&](const PeriodicConstraint& one) {
+        return one.entry == other.entry && coincide(one, constraint);
       });
-      if (other.is_inner || !meets) pairs.push_back({winner, other});
+      if (other.is_inner || !meets) pairs.push_back({constraint, other});
     }
   }
 }
 
-std::vector<PairedHolds> find_paired_holds(std::span<const FixedValue> entries, const Mesh& mesh) {
+std::vector<ConstraintPair> find_constraint_pairs(std::span<const FixedValue> entries, const Mesh& mesh) {
   const BoundingBox box = bounding_box(mesh);
   const double rounding = 1e-9 * length_of(difference(box.upper, box.lower)) + 1e-14 * length_of(box.upper);
-  const std::vector<PeriodicHold> holds = gather_periodic_holds(entries, mesh);
-  std::vector<PairedHolds> pairs;
-  for (auto first = holds.begin(); first != holds.end();) {
-    const auto end = std::find_if(first, holds.end(), [&](const PeriodicHold& one) { return one.node != first->node; });
-    pair_holds({first, end}, rounding, pairs);
+  const std::vector<PeriodicConstraint> constraints = gather_periodic_constraints(entries, mesh);
+  std::vector<ConstraintPair> pairs;
+  for (auto first = constraints.begin(); first != constraints.end();) {
+    const auto end =
+        std::find_if(first, constraints.end(), [&](const PeriodicConstraint& one) { return one.node != first->node; });
+    pair_constraints({first, end}, rounding, pairs);
     first = end;
   }
   return pairs;
 }
 
-/// The ends, the rows of tables, and times in between that no period of a load can keep in step with.
+/// The start and the end, the times in tables, and a golden-ratio sequence, which no periodic load can alias.
 std::vector<double> times_to_compare(std::span<const FixedValue> entries, double end) {
   const auto is_timed = [](const FixedValue& entry) { return entry.value.depends_on(kernels::variable_time); };
   if (std::none_of(entries.begin(), entries.end(), is_timed)) return {0};
@@ -117,14 +120,15 @@ std::vector<double> times_to_compare(std::span<const FixedValue> entries, double
   return times;
 }
 
-/// Whether they differ by more than the rounding of the values, of the mesh's coordinates, or of pi to six digits.
-bool values_differ(std::span<const FixedValue> entries, const PairedHolds& pair, double time, double slack) {
+/// Whether the pair's values differ by more than `slack` and more than rounding explains: that of the values, of the
+/// mesh's coordinates, or of pi written with six digits.
+bool values_differ(std::span<const FixedValue> entries, const ConstraintPair& pair, double time, double slack) {
   std::array<double, 2> values{};
   const double period = length_of(difference(pair.first.at, pair.second.at));
   for (int side = 0; side < 2; ++side) {
-    const PeriodicHold& hold = side == 0 ? pair.first : pair.second;
+    const PeriodicConstraint& constraint = side == 0 ? pair.first : pair.second;
     Point gradient{};
-    values[side] = entries[hold.entry].value.with_gradient(hold.at, gradient, time);
+    values[side] = entries[constraint.entry].value.with_gradient(constraint.at, gradient, time);
     if (std::isfinite(length_of(gradient))) slack += 1e-5 * period * length_of(gradient);
     slack += 1e-14 * std::abs(values[side]);
   }
@@ -135,7 +139,7 @@ bool values_differ(std::span<const FixedValue> entries, const PairedHolds& pair,
 double spread_of(const FixedValue& entry, const Mesh& mesh, std::span<const double> times) {
   if (entry.value.is_constant()) return 0;
   if (!entry.value.depends_on(kernels::variable_time)) times = times.first(1);
-  std::array<double, 2> peaks{};  // of the value, and of its negative
+  std::array<double, 2> peaks{};  // the maxima of the value and of its negative
   peaks.fill(std::numeric_limits<double>::lowest());
   for_each_point(batches_of(mesh, entry.groups), 2, [&](const Point& at) {
     for (const double time : times)
@@ -146,7 +150,7 @@ double spread_of(const FixedValue& entry, const Mesh& mesh, std::span<const doub
   return std::max(peaks[0] + peaks[1], 0.0);
 }
 
-Error unlike_partners(std::span<const FixedValue> entries, const Mesh& mesh, PairedHolds pair, double time) {
+Error unequal_partners(std::span<const FixedValue> entries, const Mesh& mesh, ConstraintPair pair, double time) {
   // The later entry is named, unless it is a symmetry plane, which has no value of its own.
   if (pair.first.entry < pair.second.entry) std::swap(pair.first, pair.second);
   if (entries[pair.first.entry].value.key().empty()) std::swap(pair.first, pair.second);
@@ -171,21 +175,21 @@ void require_periodic_values(std::span<const FixedValue> entries, const Mesh& me
   if (std::all_of(entries.begin(), entries.end(), is_like_first) || mesh.communicator.all(mesh.periodic.empty()))
     return;
   const std::vector<double> times = times_to_compare(entries, end_time);
-  std::vector<PairedHolds> pairs = find_paired_holds(entries, mesh);
-  std::erase_if(pairs, [&](const PairedHolds& pair) {
+  std::vector<ConstraintPair> pairs = find_constraint_pairs(entries, mesh);
+  std::erase_if(pairs, [&](const ConstraintPair& pair) {
     return std::none_of(times.begin(), times.end(), [&](double time) { return values_differ(entries, pair, time, 0); });
   });
   if (mesh.communicator.all(pairs.empty())) return;
 
-  // The tails of a narrow peak may differ by what is nothing beside the peak.
+  // The tails of a narrow peak may differ by an amount that is negligible beside the peak.
   std::vector<double> spreads;
   spreads.reserve(entries.size());
   for (const FixedValue& entry : entries) spreads.push_back(spread_of(entry, mesh, times));
   mesh.communicator.together([&] {
     for (const double time : times)
-      for (const PairedHolds& pair : pairs)
+      for (const ConstraintPair& pair : pairs)
         if (values_differ(entries, pair, time, 1e-5 * std::max(spreads[pair.first.entry], spreads[pair.second.entry])))
-          throw unlike_partners(entries, mesh, pair, time);
+          throw unequal_partners(entries, mesh, pair, time);
   });
 }
 

@@ -24,7 +24,7 @@ class ReferenceMatrices {
         rule_(quadrature_with(shape, count)),
         table_(element_->tabulate(rule_.points)) {}
 
-  /// Whether the matrix is singular even when the cell is held just enough to stop its physical null space.
+  /// Whether the matrix is still singular after its physical null space is removed by the fewest constraints.
   bool has_spurious_mode(CellMatrix kind) const {
     const int nodes = element_->size();
     const int points = rule_.size();
@@ -33,14 +33,14 @@ class ReferenceMatrices {
       case CellMatrix::diffusion: return points * dimension_ < nodes - 1 || is_singular(laplacian(), {0});
       case CellMatrix::elasticity: break;
     }
-    // A scalar mode, along any direction, has no strain, and its matrix is far smaller.
+    // A spurious scalar mode in any one component has no strain, and the scalar matrix is far cheaper to test.
     if (has_spurious_mode(CellMatrix::diffusion)) return true;
     const int strains = dimension_ * (dimension_ + 1) / 2;  // as many as there are rigid motions
     return points * strains < nodes * dimension_ - strains || is_singular(stiffness(), determinate_supports());
   }
 
  private:
-  /// [node][point], times the root of the point's weight.
+  /// A table of the basis as [node][point], times the square root of each point's weight.
   SmallMatrix weighted(const double* entries) const {
     SmallMatrix matrix(element_->size(), rule_.size());
     for (int point = 0; point < matrix.cols(); ++point)
@@ -69,23 +69,23 @@ class ReferenceMatrices {
     return matrix;
   }
 
-  /// The origin is pinned, and the vertex on each axis is held along the later axes.
+  /// Statically determinate supports: the origin is pinned, and the vertex on each axis is fixed along the later axes.
   std::vector<int> determinate_supports() const {
-    std::vector<int> held;
+    std::vector<int> fixed;
     for (int component = 0; component < dimension_; ++component)
       for (int axis = -1; axis < component; ++axis) {
         Point vertex{};
         if (axis >= 0) vertex[axis] = 1;
-        held.push_back(component * element_->size() + node_at(*element_, vertex));
+        fixed.push_back(component * element_->size() + node_at(*element_, vertex));
       }
-    return held;
+    return fixed;
   }
 
-  static bool is_singular(SmallMatrix matrix, const std::vector<int>& held) {
+  static bool is_singular(SmallMatrix matrix, const std::vector<int>& fixed) {
     constexpr double round_off = 1e-11;
     const double largest = matrix.diagonal().maxCoeff();
     matrix.diagonal().array() -= round_off * largest;
-    for (const int i : held) matrix(i, i) += largest;
+    for (const int i : fixed) matrix(i, i) += largest;
     return !is_positive_definite(std::move(matrix));
   }
 
@@ -99,13 +99,13 @@ bool has_spurious_mode(CellMatrix kind, Shape shape, int degree, int count) {
   const bool is_simplex = shape == Shape::triangle || shape == Shape::tetrahedron;
   const int exact_count = degree + (kind == CellMatrix::mass && is_simplex ? 2 : 1);
   if (count >= exact_count) return false;
-  // A function that is 0 at the points of the line, multiplied along two directions, has no value or slope at any.
+  // If a 1D function vanishes at all 1D points, its tensor product has no value or gradient at any point of the cell.
   if (is_tensor(shape) && shape != Shape::line && has_spurious_mode(CellMatrix::mass, Shape::line, degree, count))
     return true;
   return ReferenceMatrices(shape, degree, count).has_spurious_mode(kind);
 }
 
-/// What is wrong with this many points, if anything.
+/// Describes the spurious mode that `count` points leave, if there is one.
 std::optional<std::string> fault_of(const Case& input, const Mesh& mesh, const std::vector<CellMatrix>& matrices,
                                     int count) {
   for (const CellMatrix kind : matrices)

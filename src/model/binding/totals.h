@@ -8,9 +8,9 @@
 
 namespace lobatto {
 
-/// A total, such as a power or a force, per unit of the measure that quadrature_with(shape, count) finds, so that
-/// exactly the total goes in. `if_varying` is the remedy for one that depends on the place. Collective; so are its
-/// errors.
+/// Turns a total, such as a power or a force, into a density on the entities. It divides by the measure that
+/// quadrature_with(shape, count) finds, so the discrete load sums exactly to the total. `if_varying` is the remedy in
+/// the Error for a total that depends on position. Collective, and throws on every rank.
 Expression spread_total(const Expression& total, const Mesh& mesh, std::span<const Batch> batches, int count,
                         std::string_view if_varying);
 

@@ -31,12 +31,12 @@ inline const char* name_of(Analysis analysis) {
 /// What every entry of `materials` and `boundaries` has. Each physics adds its own keys.
 struct GroupEntry {
   Place place;
-  GroupNames groups;  ///< a material with none has all the cells left
+  GroupNames groups;  ///< a material with no groups takes all the remaining cells
 };
 
 inline GroupEntry group_entry_of(const Value& entry) { return {entry.place, names_of(entry.find("groups"))}; }
 
-/// Where some points come from.
+/// Where an entry's points come from, and how they are placed in the mesh.
 struct PointSource {
   Place place;
   std::filesystem::path file;  ///< absolute; empty if the entry gives its own points
@@ -47,7 +47,7 @@ struct PointSource {
 struct TimeSettings {
   Place place;
   double end = 0;
-  std::optional<double> step, tolerance, max_step;  ///< one of the first two is there
+  std::optional<double> step, tolerance, max_step;  ///< either `step` or `tolerance` is set
   std::optional<Expression> initial;
   std::vector<double> stops;  ///< as the case lists them
 };
@@ -64,7 +64,7 @@ enum class ReportKind {
   mean,
   integral,
   energy,
-  of_physics  ///< one that the physics declares and evaluates, such as a flow through a boundary
+  of_physics  ///< a report that the physics declares and evaluates, such as a flow through a boundary
 };
 
 struct ReportEntry {
@@ -96,21 +96,21 @@ struct OutputSettings {
 struct Case {
   std::string file;
   Value document;              ///< validated, with every default filled in
-  std::string completed_text;  ///< that as YAML; it repeats the run from any folder
+  std::string completed_text;  ///< the document as YAML; it repeats the run from any folder
 
   Study study;
   const Physics* physics = nullptr;
   Place physics_place;
   Analysis analysis = Analysis::steady;
-  bool has_steps = false;  ///< it is a series of time or load steps, and so can have a checkpoint
+  bool has_steps = false;  ///< the run is a series of time or load steps, and so can have a checkpoint
 
   MeshSource mesh;
   Located<int> degree;
   Located<int> quadrature;
   Parameters parameters;
   Place materials_place;
-  Place boundaries_place;      ///< the file's first line, if it has none
-  GroupNames boundary_groups;  ///< those of all entries of `boundaries`
+  Place boundaries_place;      ///< the file's first line, if the case has no `boundaries`
+  GroupNames boundary_groups;  ///< the groups of all entries of `boundaries`
   TimeSettings time;
   int load_steps = 1;
   Located<int> mode_count;
@@ -121,9 +121,9 @@ struct Case {
   OutputSettings output;
   CheckpointSettings checkpoint;
 
-  /// Every file that it names, other than the mesh.
+  /// Every file that the case names, other than the mesh.
   std::vector<Located<std::filesystem::path>> point_files;
-  /// An expression that uses x, one that uses y, and one that uses z.
+  /// For each of x, y and z, the first expression of the case that uses it, if any does.
   std::array<std::optional<Expression>, 3> first_with_coordinate;
 
   bool has_report(ReportKind kind) const {

@@ -15,13 +15,13 @@ struct Explanation {
   std::string remedy;
 };
 
-/// Ends an analysis that has found no answer, though the input may be sound. The run still writes its summary, and the
+/// Ends an analysis that has found no answer, though the input may be valid. The run still writes its summary and the
 /// steps so far. Thrown on every rank.
 class NoAnswer : public Error {
  public:
   NoAnswer(StopReason reason, const Place& place, const Explanation& why)
       : Error(ExitStatus::not_converged, place, why.cause, why.remedy), reason_(reason) {}
-  /// It points at the case's `time` in a transient, and else at its `solver`.
+  /// The message points at the case's `time` in a transient analysis, and otherwise at its `solver`.
   NoAnswer(StopReason reason, const Case& input, const Explanation& why)
       : NoAnswer(reason, input.analysis == Analysis::transient ? input.time.place : input.solver_place, why) {}
 
@@ -31,7 +31,7 @@ class NoAnswer : public Error {
   StopReason reason_;
 };
 
-/// "at t = 2, " in a transient, to start a cause with; else nothing.
+/// The start of a cause, such as "at t = 2, ". Empty unless the analysis is transient.
 inline std::string at_time(const Case& input, double time) {
   return input.analysis == Analysis::transient ? fmt::format("at t = {:.6g}, ", time) : "";
 }

@@ -8,7 +8,7 @@ namespace lobatto {
 KeyRule point_scale_key();
 KeyRule point_outside_key();
 
-/// From a record with those keys, and perhaps `file`.
+/// Reads a record that has the keys `scale` and `outside`, and perhaps `file`.
 PointSource point_source_of(const Value& entry);
 
 }  // namespace lobatto

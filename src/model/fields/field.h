@@ -12,16 +12,17 @@
 
 namespace lobatto {
 
-/// A solution on the host. It borrows both its parts.
+/// A view of a solution on the host. It owns neither the space nor the values.
 struct NodalValues {
   const Space* space = nullptr;
   std::span<const double> values;  ///< [node][component], over all of this rank's nodes
   int components = 1;
   double time = 0;
-  /// If set, `values` are the unknowns of this edge space, of `space`'s degree. They stand for 3 components, of whose
-  /// gradients only the curl means anything.
+  /// If set, `values` are the unknowns of this edge space, which has `space`'s degree. They represent a vector with 3
+  /// components. Only the curl of its sampled gradients is meaningful.
   const Space* edges = nullptr;
-  /// If there are any: what rounding has left out of the values. Gradients and the flows through faces need it.
+  /// The low-order parts that rounding has left out of `values`; may be empty. Gradients and flows through faces need
+  /// these digits.
   std::span<const double> remainders = {};
 };
 
@@ -31,17 +32,19 @@ struct CellState {
   int cell = 0;
   std::span<const double> values;    ///< [point][component]
   std::span<const Point> gradients;  ///< [point][component]; along the surface, on a surface mesh
-  /// [point]: where to read the material's coefficients. Each is the point's place, or just inside a jump there.
+  /// [point]: where to evaluate the material's coefficients. This is the point's position, moved just into the cell if
+  /// a coefficient jumps there.
   std::span<const Point> positions;
   double time = 0;
 };
 
-/// A number that is taken of a vector or tensor. The search for extremes bounds it by way of the smoother components.
+/// A scalar function of a vector or tensor, such as its norm. The search for extremes bounds it through the components,
+/// which are smoother.
 struct Measure {
   enum class Kind { component, norm, convex, concave, other };
 
   Kind kind = Kind::other;
-  /// It changes by at most sqrt(3) times the Euclidean distance between two lists of components.
+  /// Must be Lipschitz with constant sqrt(3): |of(a) - of(b)| <= sqrt(3) |a - b| in the Euclidean norm.
   std::function<double(const double* components)> of;
   int components = 0;
 };
@@ -49,7 +52,7 @@ struct Measure {
 /// The least value that a field can have, such as absolute zero.
 struct LowerBound {
   double value = 0;
-  /// For a result that is less. `subject` says which result.
+  /// Makes the error for a result below the bound. `subject` names the result.
   std::function<NoAnswer(const std::string& subject, double time)> refusal;
 };
 
@@ -60,25 +63,25 @@ class MaterialFormulas;
 struct Field {
   std::string name;
   int components = 1;           ///< 3 for a vector, whatever the space dimension
-  int reported_components = 1;  ///< the leading ones that the mesh's space has
-  /// If not, the field is continuous from cell to cell, and `compute` is given neither gradients nor positions.
+  int reported_components = 1;  ///< the number of leading components that the mesh's space has
+  /// If false, the field is continuous from cell to cell, and `compute` is given neither gradients nor positions.
   bool needs_gradient = false;
   /// Fills `result`, which is [point][component]. Empty if the field is the solution itself.
   std::function<void(const CellState& state, std::span<double> result)> compute = nullptr;
   /// If set, the field is this measure of what `compute` gives.
   std::optional<Measure> measure = std::nullopt;
-  /// Those of the coefficients that `compute` reads, if any.
+  /// The formulas of the material coefficients that `compute` reads, if it reads any.
   std::shared_ptr<const MaterialFormulas> formulas = nullptr;
-  /// Only for a field that is the solution itself.
+  /// Allowed only for a field that is the solution itself.
   std::optional<LowerBound> lower_bound = std::nullopt;
-  /// If set, the swings beside these jumps do not count as extremes.
+  /// If set, the overshoots beside these jumps do not count as extremes.
   std::shared_ptr<GivenJumps> given_jumps = nullptr;
 };
 
 /// The scalar field that is of(components) of `whole`.
 Field measure_of(Field whole, std::string name, Measure::Kind kind, std::function<double(const double*)> of);
 
-/// The vector or tensor of which `field` is a measure; or else `field`.
+/// The vector or tensor that `field` is a measure of; or `field` itself, if it is no measure.
 Field whole_of(Field field);
 
 /// Appends a vector field, then NAME_x and so on as far as the mesh's space goes, then NAME_magnitude.

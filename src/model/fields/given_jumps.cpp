@@ -11,7 +11,7 @@
 namespace lobatto {
 namespace {
 
-/// The size of the step where a formula changes branch between two points; 0 for a kink, or if it does not.
+/// The size of the step where a formula changes branch between two points; 0 for a kink, or if the branch is the same.
 double step_between(const Expression& formula, Point from, Point to, double time) {
   const auto branches = [&](const Point& at) { return branches_at({&formula, 1}, at, time, 0); };
   const std::uint64_t first = branches(from);
@@ -24,26 +24,27 @@ double step_between(const Expression& formula, Point from, Point to, double time
 }
 
 /// Collects the differences between given values at nodes, and then keeps those that are more than rounding.
-class GapSurvey {
+class JumpCollector {
  public:
-  GapSurvey(const Space& space, double time) : space_(&space), time_(time) {}
+  JumpCollector(const Space& space, double time) : space_(&space), time_(time) {}
 
-  /// holder_of(node) is the expression that the node takes in the end.
-  template <class HolderOf>
-  void add(const Expression& own, const Batch& batch, const HolderOf& holder_of) {
+  /// Adds the jumps on entities whose prescribed value is `own`. formula_at(node) is the expression that finally
+  /// applies at the node.
+  template <class FormulaAt>
+  void add(const Expression& own, const Batch& batch, const FormulaAt& formula_at) {
     const ClosureNodes nodes(batch, *space_);
     MappedPoints map(batch, nodes.element().nodes());
     const bool may_step = may_jump_in_space(own);
     for (const int cell : batch.cells) {
-      bool holds_any = false;
-      for (int i = 0; i < nodes.size(); ++i) holds_any = holds_any || holder_of(nodes(cell, i)) == &own;
-      if (!holds_any) continue;  // a later entry has replaced this one here
+      bool applies_here = false;
+      for (int i = 0; i < nodes.size(); ++i) applies_here = applies_here || formula_at(nodes(cell, i)) == &own;
+      if (!applies_here) continue;  // a later entry has replaced this one here
       const std::span<const Point> at = map.positions(cell);
       for (int i = 0; i < nodes.size(); ++i) {
         const double value = own(at[i], time_);
         extremes_ = {std::max(extremes_[0], value), std::max(extremes_[1], -value)};
-        const Expression* holder = holder_of(nodes(cell, i));
-        if (holder && holder != &own) note(nodes(cell, i), std::abs((*holder)(at[i], time_) - value));
+        const Expression* applied = formula_at(nodes(cell, i));
+        if (applied && applied != &own) note(nodes(cell, i), std::abs((*applied)(at[i], time_) - value));
         if (may_step) note(nodes(cell, i), step_between(own, at[0], at[i], time_));
       }
     }
@@ -85,22 +86,22 @@ std::span<const double> GivenJumps::sizes(const Space& space, double time) {
   const std::optional<double> last = std::exchange(time_, time);
   if (last == time || (last > 0 && !varies_in_time_)) return sizes_;
 
-  GapSurvey survey(space, time);
+  JumpCollector collector(space, time);
   if (initial_ && time == 0) {
     if (may_jump_in_space(*initial_))
       for (const Batch& batch : cell_batches(*space.mesh))
-        survey.add(*initial_, batch, [&](std::int32_t) { return &*initial_; });
+        collector.add(*initial_, batch, [&](std::int32_t) { return &*initial_; });
   } else if (fixed_.size() > 1 || (!fixed_.empty() && may_jump_in_space(fixed_.front().value))) {
-    const FixedNodes held = fix_nodes(fixed_, space);
-    const auto holder_of = [&](std::int32_t node) -> const Expression* {
-      const auto found = std::lower_bound(held.nodes.begin(), held.nodes.end(), node);
-      if (found == held.nodes.end() || *found != node) return nullptr;
-      return &fixed_[held.entries[found - held.nodes.begin()]].value;
+    const FixedNodes fixed = fix_nodes(fixed_, space);
+    const auto formula_at = [&](std::int32_t node) -> const Expression* {
+      const auto found = std::lower_bound(fixed.nodes.begin(), fixed.nodes.end(), node);
+      if (found == fixed.nodes.end() || *found != node) return nullptr;
+      return &fixed_[fixed.entries[found - fixed.nodes.begin()]].value;
     };
     for (const FixedValue& entry : fixed_)
-      for (const Batch& batch : batches_of(*space.mesh, entry.groups)) survey.add(entry.value, batch, holder_of);
+      for (const Batch& batch : batches_of(*space.mesh, entry.groups)) collector.add(entry.value, batch, formula_at);
   }
-  sizes_ = survey.sizes();
+  sizes_ = collector.sizes();
   return sizes_;
 }
 

@@ -8,15 +8,15 @@
 
 namespace lobatto {
 
-/// Finds the nodes at which the values that a case gives its solution jump: where fixed groups with different values
-/// meet, or a formula has a step. A polynomial swings past such a jump by an eighth of it or so on any mesh, and that
-/// swing is no extreme of the solution.
+/// Finds the nodes at which the prescribed values of a solution jump: where fixed groups with different values meet, or
+/// where a formula has a step. On any mesh a polynomial overshoots such a jump by about an eighth of it (the Gibbs
+/// phenomenon), and that overshoot is not an extreme of the solution.
 class GivenJumps {
  public:
-  /// The entries must outlive this. `initial` is the solution at t = 0, if the case gives it.
+  /// The entries must outlive this object. `initial` is the solution at t = 0, if the case gives it.
   GivenJumps(std::span<const FixedValue> fixed, std::optional<Expression> initial);
 
-  /// [node]: the size of the jump, or 0; or empty if no rank has one. Every call must be for the same space. The result
+  /// [node]: the size of the jump, or 0. Empty if no rank has a jump. Every call must be for the same space. The result
   /// is valid until the next call. Collective.
   std::span<const double> sizes(const Space& space, double time);
 
@@ -24,7 +24,7 @@ class GivenJumps {
   std::span<const FixedValue> fixed_;
   std::optional<Expression> initial_;
   bool varies_in_time_ = false;
-  std::optional<double> time_;  ///< of the sizes
+  std::optional<double> time_;  ///< the time for which `sizes_` was computed
   std::vector<double> sizes_;
 };
 

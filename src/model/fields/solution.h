@@ -11,22 +11,22 @@
 
 namespace lobatto {
 
-/// A solution on the host, in the user's units: what fields and reports are read from.
+/// A solution on the host, in the user's units. Fields and reports are evaluated from it.
 struct Solution {
   std::shared_ptr<const Space> space;
   int components = 1;
   std::vector<double> values{};      ///< [node][component], over all of this rank's nodes
-  std::vector<double> remainders{};  ///< what rounding has left out of the values; empty if that does not matter
+  std::vector<double> remainders{};  ///< the low-order parts that rounding has left out of `values`; may be empty
   std::shared_ptr<const Space> edges = nullptr;  ///< see NodalValues::edges
 
-  /// What the fixed values put into the body at the constrained nodes, such as a force or a heat flow. All ranks that
-  /// have a node hold its whole sum. It may be empty if the case has no report of the physics' own.
+  /// The reactions at the constrained nodes, such as forces or heat flows into the body. Every rank that has a node has
+  /// its full reaction. May be empty if the case has no report of the kind `of_physics`.
   SparseVector reactions{};
 
   double time = 0;       ///< or the load factor, or the mode's number
-  double load_time = 0;  ///< when the loads were taken: just before `time`, if they jump there
+  double load_time = 0;  ///< the time of the loads: just before `time`, if they jump there
 
-  /// By report name: numbers that took solves of their own.
+  /// The values of reports that needed extra solves, by report name.
   std::map<std::string, std::vector<double>> solved_reports{};
 
   NodalValues nodal() const { return {space.get(), values, components, time, edges.get(), remainders}; }
@@ -38,7 +38,7 @@ struct Solution {
     remainders[entry] += sum.remainder;
   }
 
-  /// For unknowns that were measured from a datum.
+  /// Adds the datum back to values that were solved for relative to it.
   void add_datum(double datum) {
     if (datum == 0) return;
     remainders.resize(values.size());

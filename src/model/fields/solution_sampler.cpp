@@ -9,7 +9,7 @@
 namespace lobatto {
 namespace {
 
-/// Gives whether the inverse has any digits.
+/// Returns whether the Jacobian is conditioned well enough for its inverse to be used.
 bool invert(const Jacobian& jacobian, std::array<Point, 3>& inverse) {
   constexpr double worst_condition = 1e12;
   const auto squared = [](const std::array<Point, 3>& rows) {
@@ -48,7 +48,7 @@ void SolutionSampler::gather(int cell, int component) {
     nodal_[node] = solution_.values[nodes[node] * stride + component];
 }
 
-/// As differences from the first node's, like the values that they are added to.
+/// Adds the remainders relative to the first node's, because `nodal_` is relative to the first node's value.
 void SolutionSampler::add_remainders(int cell, int component) {
   const std::int32_t* nodes = &solution_.space->cell_nodes[block_][cell * nodal_.size()];
   const std::size_t stride = solution_.components;
@@ -57,7 +57,7 @@ void SolutionSampler::add_remainders(int cell, int component) {
     nodal_[node] += remainders[nodes[node] * stride] - remainders[nodes[0] * stride];
 }
 
-/// A component along a reference direction is a function of the Lagrange element.
+/// Converts edge unknowns to nodal values: each reference component lies in the Lagrange space of the same degree.
 void SolutionSampler::gather_edges(int cell, int component) {
   const Space& edges = *solution_.edges;
   const NedelecElement& element = nedelec_element(edges.mesh->blocks[block_].shape, edges.degree);
@@ -96,7 +96,7 @@ void SolutionSampler::interpolate_values(int component) {
 
 void SolutionSampler::interpolate_gradients(int cell, int component) {
   const std::size_t count = interpolation_.size();
-  const double level = nodal_.front();  // a large common level would only add rounding
+  const double level = nodal_.front();  // subtracted, since a large offset would only add rounding
   for (double& value : nodal_) value -= level;
   if (!solution_.remainders.empty()) add_remainders(cell, component);
   interpolation_.derivatives(nodal_, std::span(scratch_).first(dimension_ * count));
@@ -119,7 +119,8 @@ CellState SolutionSampler::values(int cell) {
   return {block_, cell, values_, {}, {}, solution_.time};
 }
 
-/// Gives whether the map is regular at all the points. At the others the gradients are 0.
+/// Computes values and gradients, and returns whether the map is regular at all points. At singular points the
+/// gradients are 0.
 bool SolutionSampler::differentiate(int cell) {
   const std::span<const Jacobian> jacobians = map_.jacobians(cell);
   inverses_.resize(jacobians.size());

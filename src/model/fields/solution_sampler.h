@@ -9,22 +9,23 @@
 
 namespace lobatto {
 
-/// Whether a cell's map is singular at a point but for rounding, as at a collapsed corner.
+/// Whether a cell's map is singular at a point to within rounding, as at a collapsed corner.
 bool is_singular(const Jacobian& jacobian);
 
-/// How far towards the cell's centre the solution's slopes are taken, in place of those at a singular point.
+/// Near a singular point, gradients are sampled this fraction of the way towards the cell's centre instead.
 constexpr double singular_margin = 1.0 / 32;
 
 /// Evaluates a solution at the same reference points of any cell of one block, without allocating. A result is valid
 /// until the next call.
 class SolutionSampler {
  public:
-  /// With `formulas`, which must outlive this, the positions are on the cell's own side of their jumps.
+  /// With `formulas`, which must outlive this object, positions are moved to the cell's own side of the formulas'
+  /// jumps.
   SolutionSampler(const NodalValues& solution, int block, std::span<const Point> points,
                   const MaterialFormulas* formulas = nullptr);
 
   CellState values(int cell);
-  /// With gradients and positions. Where the cell's map is singular, the gradient is extrapolated from inside.
+  /// Also gives gradients and positions. Where the cell's map is singular, the gradient is extrapolated from inside.
   CellState values_and_gradients(int cell);
 
  private:

@@ -43,7 +43,7 @@ class Cells {
     return {{to[0] - from[0], to[1] - from[1], to[2] - from[2]}};
   }
 
-  /// On other shapes than hexahedra only the linear terms mean anything.
+  /// Except on hexahedra, only the linear terms are meaningful.
   Multilinear map(int cell) const {
     Multilinear map;
     const std::vector<Point>& corners = reference_cell(block_.shape).vertices;
@@ -91,7 +91,8 @@ GeometryClass class_of(const Cells& cells, int cell) {
                                                                                          : GeometryClass::general;
 }
 
-/// A class with few cells costs more in launches and lost locality than it saves, so it joins the next one up.
+/// A class with few cells costs more in kernel launches and lost locality than it saves, so it joins a more general
+/// one.
 void merge_rare_classes(std::vector<GeometryClass>& classes, const Communicator& communicator) {
   std::array<std::int64_t, 3> counts{};
   for (const GeometryClass each : classes) ++counts[static_cast<int>(each)];
@@ -153,7 +154,7 @@ void append_affine_data(const CellBlock& block, int cell, const ConstantCoeffici
 
 void append_trilinear_data(const CellBlock& block, int cell, const ConstantCoefficients& coefficients,
                            bool has_reaction, std::vector<double>& data) {
-  // With K = L Lᵀ, the cell L⁻¹ x has the same metric for K = det L.
+  // With K = L Lᵀ, the cell mapped by L⁻¹ has the same metric for the scalar coefficient det L.
   const auto& k = coefficients.tensor;
   const double xx = std::sqrt(k[0]);
   const double yx = k[1] / xx;

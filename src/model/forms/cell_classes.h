@@ -9,14 +9,15 @@
 
 namespace lobatto {
 
-/// How little of a cell's geometry an operator can get by with.
+/// The least geometric data that an operator needs for a cell.
 enum class GeometryClass {
   affine,     ///< one Jacobian
   trilinear,  ///< a hexahedron's eight vertices
   general     ///< factors at every point
 };
 
-/// For each cell of the block. Cells of a higher order count as straight if they are, to 1e-12 of their size.
+/// The class of each cell of the block. A cell of higher geometric order counts as straight if it is so to within 1e-12
+/// of its size.
 std::vector<GeometryClass> classify_cells(const CellBlock& block);
 
 std::string_view name_of(GeometryClass geometry);
@@ -26,16 +27,16 @@ struct ClassOfCells {
   CellSet cells;
 };
 
-/// The mesh's cells by block and class, without the sets that are empty on every rank. The cells of a material that
-/// `must_store` are general. `material_of` is [block][cell]. Collective.
+/// Sorts the mesh's cells by block and class, and leaves out the sets that are empty on every rank. `must_store` is
+/// [material], and puts that material's cells in the general class. `material_of` is [block][cell]. Collective.
 std::vector<ClassOfCells> sort_cells(const Mesh& mesh, const std::vector<std::vector<int>>& material_of,
                                      const std::vector<bool>& must_store);
 
-/// The map through a cell's vertices, from its first. Bit d of an index says whether the term has reference coordinate
-/// d. On other shapes than hexahedra only the linear terms mean anything.
+/// The coefficients of the multilinear map through a cell's vertices, relative to its first vertex. Bit d of an index
+/// says whether the term contains reference coordinate d. Except on hexahedra, only the linear terms are meaningful.
 std::array<kernels::Vector3<double>, 8> multilinear_terms(const CellBlock& block, int cell);
 
-/// A symmetric K by its upper triangle, and c.
+/// The coefficients of -div K grad u + c u: the upper triangle of the symmetric K, and c.
 struct ConstantCoefficients {
   std::array<double, 6> tensor{};
   double reaction = 0;

@@ -7,7 +7,8 @@
 
 namespace lobatto {
 
-/// The metrics of the Diffusion that has these arguments, at time 0. The mesh and `material_of` must outlive them.
+/// The cell metrics, at time 0, of a Diffusion with these arguments. The mesh and `material_of` must outlive the
+/// result.
 CellMetrics diffusion_metrics(const Mesh& mesh, std::vector<DiffusionMaterial> materials,
                               const std::vector<std::vector<int>>& material_of, double scale, double shift = 0,
                               double temperature = 0);

@@ -42,7 +42,7 @@ Diffusion::Diffusion(std::string name, Backend& backend, const Mesh& mesh,
                                 [](const auto& each) { return !each.reaction.is_zero() || !each.density.is_zero(); })) {
   Constants constants;
   for (const DiffusionMaterial& material : materials) constants.push_back(constants_of(material, scale));
-  std::vector<double> capacities;  // where they are constant
+  std::vector<double> capacities;  // scale * density * specific_heat; used only for constant materials
   capacities.reserve(materials.size());
   for (const DiffusionMaterial& material : materials)
     capacities.push_back(scale * material.density({}) * material.specific_heat({}));

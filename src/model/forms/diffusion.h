@@ -10,31 +10,32 @@ namespace lobatto {
 struct DiffusionMaterial {
   std::vector<Expression> tensor;     ///< K: a scalar, or the six entries of its upper triangle
   Expression reaction;                ///< c
-  Expression density = Expression();  ///< this, the next and a shift add their product to c
+  Expression density = Expression();  ///< shift * density * specific_heat is added to c
   Expression specific_heat = Expression();
 };
 
-/// Which points a term uses.
+/// The quadrature points that a term uses.
 struct PointChoice {
   int count = 0;            ///< along a direction, as quadrature_with() counts them
-  bool collocated = false;  ///< the nodes themselves, on tensor cells
+  bool collocated = false;  ///< use the nodes as quadrature points; for tensor cells
 };
 
 /// The integral of scale (grad v . K grad u + c v u) over a mesh, at any degree. The cells are sorted into classes
-/// once, and all degrees share the cell data. The mesh and `material_of` must outlive this and its parts.
+/// once, and all degrees share the cell data. The mesh and `material_of` must outlive this object and its parts.
 class Diffusion {
  public:
-  /// `material_of` is [block][cell]. With `store_all`, no geometry is recomputed. Collective.
+  /// `material_of` is [block][cell]. With `store_all`, all cells store their factors at every point. Collective.
   Diffusion(std::string name, Backend& backend, const Mesh& mesh, const std::vector<DiffusionMaterial>& materials,
             const std::vector<std::vector<int>>& material_of, double scale, bool store_all = false);
 
   bool has_reaction() const { return has_reaction_; }
 
-  /// It is 0 at first. Parts have the new one when their stored data are next worked out.
+  /// Sets the factor of density * specific_heat in c, which is 0 at first. Parts use the new shift once their stored
+  /// data are recomputed.
   void set_shift(double shift);
 
-  /// One for each shape and class of geometry. Three components are for hexahedra or tetrahedra without reaction.
-  /// Where fewer points give the same integrals, fewer are used.
+  /// One sub-operator for each shape and class of geometry. Three components are supported only in 3D and without
+  /// reaction. Fewer points than `points` are used where they give the same integrals.
   std::vector<SubOperator> parts(const Dofs& dofs, PointChoice points) const;
 
  private:

@@ -1,4 +1,4 @@
-// Apart from diffusion.cpp, since these instantiations are slow to compile.
+// Separate from diffusion.cpp, because these instantiations are slow to compile.
 #include <stdexcept>
 
 #include "kernels/laws/diffusion.h"

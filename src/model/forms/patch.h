@@ -17,26 +17,29 @@ class DeviceExpressions {
   kernels::ExpressionTable table() const { return {code_.data(), starts_.data(), columns_}; }
 
   bool depends_on(kernels::Variable variable) const;
-  /// Terms see the change when they next run. A variable that is never set is 0, or what the law makes it.
+  /// Terms see the change when they next run. A variable that is never set is 0, unless the law supplies it.
   void set_variable(kernels::Variable variable, double value);
-  /// Then sets it again in one column, which every row must have.
+  /// Overrides the variable in one column, which every row must have. Call it after setting the variable everywhere.
   void set_variable(kernels::Variable variable, double value, int column);
-  /// For a column that is constant in every row.
+  /// Replaces the value of a column that is constant in every row.
   void set_constant(int column, double value);
 
  private:
   std::vector<kernels::Instruction> given_;
-  std::vector<kernels::Instruction> host_code_;  ///< with the numbers that have been set
+  /// `given_`, with the values that have been set in place of variables.
+  std::vector<kernels::Instruction> host_code_;
   std::vector<int> host_starts_;
   Array<kernels::Instruction> code_;
   Array<int> starts_;
   int columns_;
 };
 
-/// A set of cells or faces with the expressions that hold on it: all that those laws need besides a rule.
+/// A set of cells or faces, with the expressions that apply on it. With a quadrature rule, this is all that the laws of
+/// kernels/laws/coefficients.h need.
 class Patch {
  public:
-  /// `row_of_cell` has an entry for each cell of the block, and must outlive this; without it all members use row 0.
+  /// `row_of_cell` gives each cell of the block its row of expressions, and must outlive this object. Without it all
+  /// members use row 0.
   Patch(Backend& backend, CellSet cells, std::shared_ptr<const DeviceExpressions> expressions,
         const std::vector<int>* row_of_cell = nullptr);
 
@@ -44,13 +47,13 @@ class Patch {
   const std::shared_ptr<const CellSet>& cells() const { return cells_; }
   int dimension() const { return dimension_of(cells_->shape); }
 
-  /// Such a law on the patch, with no outputs bound yet.
+  /// A sub-operator that evaluates such a law on the patch. The caller binds its outputs.
   template <class Law>
   SubOperator evaluating(const std::string& name, const Rule& rule, double scale) const {
     return bind(name, rule, handle_of(Law{{expressions_->table(), scale}}));
   }
 
-  /// The same in two steps, for a law with more parameters.
+  /// For a law with more parameters than evaluating() passes: make the law from table(), then bind() it.
   kernels::ExpressionTable table() const { return expressions_->table(); }
   SubOperator bind(std::string name, const Rule& rule, LawHandle law) const;
 

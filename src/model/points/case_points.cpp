@@ -19,13 +19,13 @@
 namespace lobatto {
 namespace {
 
-/// One of an entry's quantities: a column of its file, or else a value for all its points, or else absent.
+/// One quantity of an entry. It is a column of the entry's file, or one value for all its points, or absent.
 struct PointQuantity {
   std::string column;
   std::optional<Expression> value;
   bool is_signed = true;
   bool is_in_file = false;
-  std::vector<double> held{};  ///< the column, at this rank's points
+  std::vector<double> held{};  ///< the column's values at this rank's points
 
   bool ramps = false;  ///< it is multiplied by t
 
@@ -33,7 +33,7 @@ struct PointQuantity {
   bool varies() const { return ramps || (value && !value->is_constant()); }
 };
 
-/// The load's components come first.
+/// Indices into PointQuantities. Indices 0 to 2 are the load's components.
 enum PointQuantityIndex { of_ground = 3, of_ambient, of_mass };
 using PointQuantities = std::array<PointQuantity, 6>;
 
@@ -78,7 +78,7 @@ PointTable table_of_file(const PointsEntry& entry, const Mesh& mesh, const Point
   return read_point_file(mesh.communicator, entry.source.file, entry.source.place, wanted);
 }
 
-/// `must_vanish` is for a force across a plane mesh.
+/// `must_vanish` is for the out-of-plane component of a force on a 2D mesh.
 void check_point_column(const PointQuantity& quantity, const PointTable& table, bool must_vanish) {
   if (quantity.value)
     throw input_error(
@@ -133,11 +133,12 @@ struct CasePoints::Entry {
       if (quantity.value) value_in_time(*quantity.value, 0, quantity.is_signed);
     }
     check_given(quantities, entry, keys);
-    const PlacedPoints placed = place_points(locator, table, {"the point", entry.source.skips_outside, moves});
+    const PlacedPoints placed =
+        place_points(locator, table, {.skip_outside = entry.source.skips_outside, .quiet = moves});
     at_rest = items_at(placed, table);
     if (moves) {
       const auto [lower, upper] = bounding_box(mesh);
-      least_told_distance = 1e-7 * length_of(difference(upper, lower));
+      notice_distance = 1e-7 * length_of(difference(upper, lower));
     }
     for (PointQuantity& quantity : quantities)
       if (quantity.is_in_file) quantity.held = placed.to_owners(table.columns.at(quantity.column));
@@ -152,7 +153,7 @@ struct CasePoints::Entry {
   }
   bool has(PointRole role) const { return any_of(role, &PointQuantity::is_given); }
 
-  /// The moving point, on the rank that has it.
+  /// The moving point at this time, on the rank that has its cell; empty on the others.
   std::vector<PointItem> moved_to(double time, const CasePoints& all) const {
     const PointLocator& locator = given.source.skips_outside ? all.boundary().locator() : *all.locator_;
     const Communicator& communicator = locator.mesh().communicator;
@@ -161,16 +162,16 @@ struct CasePoints::Entry {
     Location location = locations.empty() ? Location{} : locations.front();
     communicator.broadcast(location);
     if (!location.found() && !given.source.skips_outside)
-      place_points(locator, table, {fmt::format("at t = {:g}, the point", time)});  // it throws
-    const Presence presence = given.source.skips_outside
-                                  ? all.boundary().presence(given, {&time, 1}, {&location, 1}).front()
-                                  : Presence::present;
-    const bool is_present = presence == Presence::present;
-    if (presence != Presence::absent && location.distance > least_told_distance &&
-        !std::exchange(is_present ? has_told_of_move : has_told_of_skip, true))
+      place_points(locator, table, {fmt::format("at t = {:g}, the point", time)});  // throws the Error
+    const PointStatus status = given.source.skips_outside
+                                   ? all.boundary().status(given, {&time, 1}, {&location, 1}).front()
+                                   : PointStatus::active;
+    const bool is_active = status == PointStatus::active;
+    if (status != PointStatus::inactive && location.distance > notice_distance &&
+        !std::exchange(is_active ? has_logged_move : has_logged_skip, true))
       log::notice(fmt::format("{}:{}: at t = {:g}, the point is {:.2g} outside the mesh, and is {}", table.place.file,
-                              table.place.line, time, location.distance, is_present ? "moved onto it" : "skipped"));
-    return is_present ? items_at(PlacedPoints(communicator, locations), table) : std::vector<PointItem>();
+                              table.place.line, time, location.distance, is_active ? "moved onto it" : "skipped"));
+    return is_active ? items_at(PlacedPoints(communicator, locations), table) : std::vector<PointItem>();
   }
 
   std::vector<PointItem> items(PointRole role, const CasePoints& all, double time) const {
@@ -193,9 +194,9 @@ struct CasePoints::Entry {
   PointsEntry given;
   PointQuantities quantities;
   bool moves;
-  std::vector<PointItem> at_rest;  ///< where they are at t = 0
-  double least_told_distance = 0;  ///< nearer to the mesh, a moving point gets no notice
-  mutable bool has_told_of_move = false, has_told_of_skip = false;
+  std::vector<PointItem> at_rest;  ///< the points at t = 0
+  double notice_distance = 0;      ///< a moving point nearer than this to the mesh gets no notice
+  mutable bool has_logged_move = false, has_logged_skip = false;
 };
 
 CasePoints::CasePoints(const Case& input, const std::vector<PointsEntry>& entries, const PointKeys& keys,

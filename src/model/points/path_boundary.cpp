@@ -20,7 +20,7 @@ Slack wider_slack(const Slack& a, const Slack& b) {
   return {std::max(a.distance, b.distance), std::max(a.sine, b.sine)};
 }
 
-/// From the facets around one vertex.
+/// The slack at one vertex, from the facets around it.
 Slack slack_among(std::span<const touch::Facets::Corner> corners) {
   Slack slack;
   for (const touch::Facets::Corner& corner : corners) {
@@ -31,11 +31,11 @@ Slack slack_among(std::span<const touch::Facets::Corner> corners) {
       const double sine = std::hypot(length_of(facet.normal_part(first)), length_of(facet.normal_part(second)));
       if (sine < crease_sine && dot(facet.outward, other.facet->outward) >= 0) turn = std::max(turn, sine);
     }
-    // An arc rises over its chord by an eighth of the chord times the turn; this allows twice that. A curved facet
-    // misses its surface by a small part of its own sag.
+    // An arc rises above its chord by an eighth of the chord's length times the angle that it turns; this allows twice
+    // as much. A curved facet misses the true surface by a small fraction of its own sag.
     const double rise = facet.is_straight() ? facet.longest_edge() * turn / 4 : facet.sag / 4;
     const double rounding = 1e-3 * facet.width + 2e-7 * length_of(facet.centre);
-    slack = wider_slack(slack, {rise + rounding, 0.01 + (facet.is_straight() ? turn : 0.2)});
+    slack = wider_slack(slack, {.distance = rise + rounding, .sine = 0.01 + (facet.is_straight() ? turn : 0.2)});
   }
   return slack;
 }
@@ -49,7 +49,7 @@ Point position_at(const PointsEntry& entry, double time) {
 }
 
 PathBoundary::PathBoundary(const Mesh& mesh, double duration)
-    : locator_(mesh, {}, reach), instant_(1e-8 * duration), level_(bounding_box(mesh).lower) {
+    : locator_(mesh, {}, reach), time_increment_(1e-8 * duration), level_(bounding_box(mesh).lower) {
   const auto connections = slices::connections_of(mesh);
   const touch::Surface surface(mesh, connections.topology, connections.outer_faces);
   for (std::int32_t vertex = 0; vertex < std::ssize(mesh.global_vertices); ++vertex) {
@@ -67,8 +67,8 @@ Point PathBoundary::on_level(Point at) const {
   return at;
 }
 
-Presence PathBoundary::presence_at(const PointsEntry& entry, double time, const Location& location) const {
-  if (location.distance == 0) return Presence::present;
+PointStatus PathBoundary::status_at(const PointsEntry& entry, double time, const Location& location) const {
+  if (location.distance == 0) return PointStatus::active;
   const CellBlock& block = mesh().blocks[location.block];
   Slack slack;
   for (const std::int32_t vertex : block.vertices_of(location.cell)) slack = wider_slack(slack, slacks_[vertex]);
@@ -77,37 +77,36 @@ Presence PathBoundary::presence_at(const PointsEntry& entry, double time, const 
   map.select(nodes);
   const Point at = position_at(entry, time);
   const Point away = difference(difference(on_level(at), nodes[0]), map(location.reference).offset);
-  const double noise = 1e-8 * length_of(map.centre());  // of the nearest point
+  const double noise = 1e-8 * length_of(map.centre());  // the error of the nearest point in the cell
 
   // The path may have a corner or a jump on one side of this time.
   const auto runs_along = [&](double other_time) {
     const Point way = difference(position_at(entry, other_time), at);
     return std::abs(dot(way, away)) <= (slack.sine * location.distance + noise) * length_of(way);
   };
-  if (!runs_along(time + instant_) && !runs_along(time - instant_)) return Presence::absent;
-  return location.distance <= slack.distance ? Presence::present : Presence::hovering;
+  if (!runs_along(time + time_increment_) && !runs_along(time - time_increment_)) return PointStatus::inactive;
+  return location.distance <= slack.distance ? PointStatus::active : PointStatus::near_surface;
 }
 
-std::vector<Presence> PathBoundary::presence(const PointsEntry& entry, std::span<const double> times,
-                                             std::span<const Location> locations) const {
+std::vector<PointStatus> PathBoundary::status(const PointsEntry& entry, std::span<const double> times,
+                                              std::span<const Location> locations) const {
   const Communicator& communicator = mesh().communicator;
   std::vector<int> found(times.size());
   for (std::size_t i = 0; i < times.size(); ++i)
-    if (locations[i].rank == communicator.rank())
-      found[i] = static_cast<int>(presence_at(entry, times[i], locations[i]));
+    if (locations[i].rank == communicator.rank()) found[i] = static_cast<int>(status_at(entry, times[i], locations[i]));
   communicator.reduce(std::span(found), MPI_MAX);
-  std::vector<Presence> all(found.size());
-  std::ranges::transform(found, all.begin(), [](int one) { return static_cast<Presence>(one); });
+  std::vector<PointStatus> all(found.size());
+  std::ranges::transform(found, all.begin(), [](int one) { return static_cast<PointStatus>(one); });
   return all;
 }
 
-std::vector<Presence> PathBoundary::presence(const PointsEntry& entry, std::span<const double> times) const {
-  std::vector<Point> places;
+std::vector<PointStatus> PathBoundary::status(const PointsEntry& entry, std::span<const double> times) const {
+  std::vector<Point> positions;
   if (mesh().communicator.is_root())
-    for (const double time : times) places.push_back(position_at(entry, time));
-  std::vector<Location> locations = locator_.locate(places);
+    for (const double time : times) positions.push_back(position_at(entry, time));
+  std::vector<Location> locations = locator_.locate(positions);
   mesh().communicator.broadcast(locations);
-  return presence(entry, times, locations);
+  return status(entry, times, locations);
 }
 
 }  // namespace lobatto

@@ -1,6 +1,6 @@
-// The path is cut into nearly straight legs, each about a cell long. Along one, the distance to a cell has a single
-// minimum, so a search finds any visit to a cell at the surface, and its ends. The point's presence is compared at all
-// those times, and each change is narrowed down.
+// The path is cut into nearly straight legs, each about a cell long. Along a leg, the distance to a cell has a single
+// minimum, so a line search finds whether the leg visits a cell at the surface, and when that visit starts and ends.
+// The point's status is compared at all those times, and each change is located by subdivision.
 #include "model/points/path_crossings.h"
 
 #include <algorithm>
@@ -55,7 +55,7 @@ class CrossingSearch {
     tree_ = BoxTree(boxes);
     whole_ = widened(bounding_box(mesh), mesh.communicator.max(largest));
     const std::int64_t count = mesh.communicator.sum<std::int64_t>(std::ssize(boxes));
-    // As a power of two, it does not depend on the order of the sum.
+    // Rounded to a power of two, so that the length does not depend on the order of the sum.
     leg_length_ = count > 0
                       ? std::exp2(std::round(std::log2(mesh.communicator.sum(sum) / static_cast<double>(count)) + 0.1))
                       : diagonal_of(whole_);
@@ -71,15 +71,15 @@ class CrossingSearch {
  private:
   static constexpr std::size_t legs_in_batch = 4096;
 
-  Point place_at(double time) const { return boundary_->on_level(position_at(*entry_, time)); }
+  Point path_at(double time) const { return boundary_->on_level(position_at(*entry_, time)); }
 
   void add_legs(double from, double to) {
-    std::array<Point, 5> places{};
-    for (int i = 0; i < 5; ++i) places[i] = place_at(std::lerp(from, to, i / 4.0));
-    const Point chord = difference(places[4], places[0]);
+    std::array<Point, 5> positions{};
+    for (int i = 0; i < 5; ++i) positions[i] = path_at(std::lerp(from, to, i / 4.0));
+    const Point chord = difference(positions[4], positions[0]);
     double stray = 0;
-    for (int i = 1; i < 4; ++i) stray += length_of(difference(places[i], plus_scaled(places[0], i / 4.0, chord)));
-    const BoundingBox box = widened(bounding_box(places), stray);
+    for (int i = 1; i < 4; ++i) stray += length_of(difference(positions[i], plus_scaled(positions[0], i / 4.0, chord)));
+    const BoundingBox box = widened(bounding_box(positions), stray);
     const bool is_near = std::isfinite(stray) && meet(box, whole_);
     const bool is_leg = length_of(chord) <= leg_length_ && stray <= 0.1 * length_of(chord) + 1e-4 * leg_length_;
     if (is_near && !is_leg && to - from > 1e-12 * to) {
@@ -100,7 +100,7 @@ class CrossingSearch {
     const double size = diagonal_of(bounding_box(nodes));
     const double touching = 1e-11 * size;
     const auto distance_at = [&](double time) {
-      return NearestPoint(maps_[cell.block], difference(place_at(time), nodes[0])).thoroughly(touching).distance;
+      return NearestPoint(maps_[cell.block], difference(path_at(time), nodes[0])).thoroughly(touching).distance;
     };
 
     // A golden-section search, which gives up once the cell is out of reach.
@@ -108,7 +108,7 @@ class CrossingSearch {
     double best = std::lerp(near, far, 2 - std::numbers::phi), least = distance_at(best);
     for (int iteration = 0; iteration < 48 && least > touching; ++iteration) {
       const double span =
-          length_of(difference(place_at(near), place_at(best))) + length_of(difference(place_at(far), place_at(best)));
+          length_of(difference(path_at(near), path_at(best))) + length_of(difference(path_at(far), path_at(best)));
       if (least > PathBoundary::reach * size + 2 * span) return;
       const double trial = std::lerp(best, far, 2 - std::numbers::phi), distance = distance_at(trial);
       if (distance < least) {
@@ -149,17 +149,17 @@ class CrossingSearch {
     leg_boxes_.clear();
   }
 
-  /// Narrows down the first change between each two of these times.
+  /// Locates the first change of status between each two consecutive times.
   void add_changes(std::span<const double> times) {
-    const std::vector<Presence> found = boundary_->presence(*entry_, times);
+    const std::vector<PointStatus> found = boundary_->status(*entry_, times);
     for (std::size_t i = 1; i < times.size(); ++i) {
-      const bool was_present = found[i - 1] == Presence::present;
-      const auto has_changed = [&](Presence one) { return (one == Presence::present) != was_present; };
+      const bool was_active = found[i - 1] == PointStatus::active;
+      const auto has_changed = [&](PointStatus one) { return (one == PointStatus::active) != was_active; };
       if (!has_changed(found[i])) continue;
       double from = times[i - 1], to = times[i];
       for (int round = 0; round < 16 && to - from > 1e-14 * to; ++round) {
         const std::vector<double> between = evenly_spaced(from, to, 16);
-        const std::vector<Presence> finer = boundary_->presence(*entry_, between);
+        const std::vector<PointStatus> finer = boundary_->status(*entry_, between);
         const auto first = std::find_if(finer.begin() + 1, finer.end() - 1, has_changed) - finer.begin();
         from = between[first - 1];
         to = between[first];
@@ -175,7 +175,7 @@ class CrossingSearch {
   BoundingBox whole_{};
   double leg_length_ = 0;
 
-  std::vector<Interval> legs_;  ///< those near the mesh that await the search
+  std::vector<Interval> legs_;  ///< the legs near the mesh that have not been searched yet
   std::vector<BoundingBox> leg_boxes_;
   std::vector<double> times_;  ///< the ends of all the legs since the last search
   std::vector<double> crossings_;

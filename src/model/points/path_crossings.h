@@ -7,11 +7,11 @@
 
 namespace lobatto {
 
-/// With both ends.
+/// `intervals` + 1 evenly spaced times, including both ends.
 std::vector<double> evenly_spaced(double from, double to, int intervals);
 
-/// The times of the run at which a moving point enters or leaves the mesh, ascending, however thin the sheet, corner or
-/// slot that it passes. Collective.
+/// The times at which a moving point enters or leaves the mesh, ascending. It finds them however thin the sheet, corner
+/// or slot that the point passes. Collective.
 std::vector<double> find_crossings(const PointsEntry& entry, const PathBoundary& boundary,
                                    const VariableRanges& ranges);
 

@@ -7,10 +7,10 @@
 
 namespace lobatto {
 
-/// The points of one role that move, or that stay, by block.
+/// The moving points, or the stationary ones, of one role, by block.
 struct PointForms::Group {
   struct InBlock {
-    std::shared_ptr<PointSet> set;  ///< null if no rank has any, or ever will
+    std::shared_ptr<PointSet> set;  ///< null if no rank has, or will have, a point in the block
     std::vector<PlacedPoints::Held> places;
     std::vector<Point> numbers;
   };

@@ -8,16 +8,16 @@
 
 namespace lobatto {
 
-/// The sub-operators of a case's points, at any degree. They start at t = 0. Everything is collective.
+/// The sub-operators of a case's points, at any degree. They start at t = 0. All methods are collective.
 class PointForms {
  public:
   /// `points` must outlive this.
   PointForms(const CasePoints& points, Backend& backend);
 
-  /// Times `scale`: for loads the sum over the points of v . f, and else that of c v . u.
+  /// Adds `scale` times the sum over the points of v . f for loads, or of c v . u for the other roles.
   void add_to(Form& form, PointRole role, double scale) const;
 
-  /// Moves the points and changes their values, in place: operators that were made from the parts follow.
+  /// Moves the points and updates their values in place, so operators that were made from the parts see the change.
   void set_time(double time);
 
  private:

@@ -10,10 +10,10 @@
 namespace lobatto {
 namespace {
 
-/// Enough to measure a path that the steps resolve.
+/// The path within a step is approximated by this many chords.
 constexpr int chords = 8;
 
-/// With fewer steps between two nodes, a trail that does not spread is uneven by more than 1%.
+/// With fewer steps between two nodes, the load along the path is uneven by more than 1% if nothing diffuses.
 constexpr int steps_between_nodes = 6;
 
 double extent_along(std::span<const Point> nodes, const Point& direction) {
@@ -50,18 +50,18 @@ bool PointPaths::jumps_within(double from, double to) const { return first_break
 double PointPaths::longest_step(double from, double to) const {
   const Mesh& mesh = points_->mesh();
   const std::vector<double> times = evenly_spaced(from, to, chords);
-  std::vector<Point> places;
-  std::vector<double> motions;  // each a place and the velocity there
+  std::vector<Point> positions;
+  std::vector<double> motions;  // six numbers for each position: its coordinates and the velocity there
   for (const PointsEntry& entry : moving_)
     for (int i = 0; i < chords && mesh.communicator.is_root(); ++i) {
       const Point at = position_at(entry, times[i]);
       const Point velocity = plus_scaled({}, chords / (to - from), difference(position_at(entry, times[i + 1]), at));
       if (!std::isnormal(length_of(velocity))) continue;
-      places.push_back(at);
+      positions.push_back(at);
       motions.insert(motions.end(), {at[0], at[1], at[2], velocity[0], velocity[1], velocity[2]});
     }
 
-  const PlacedPoints placed(mesh.communicator, points_->locator().locate(places));
+  const PlacedPoints placed(mesh.communicator, points_->locator().locate(positions));
   motions = placed.to_owners(motions, 6);
   double longest = to - from;
   const double* motion = motions.data();
@@ -70,8 +70,7 @@ double PointPaths::longest_step(double from, double to) const {
     motion += 6;
     const double square = dot(velocity, velocity);
     const double crossing = extent_along(mesh.blocks[place.block].coordinates_of(place.cell), velocity) / square;
-    // In a shorter time than this, the solution spreads further than the point moves, and evens the trail out by
-    // itself.
+    // Over a shorter time than this, the solution diffuses further than the point moves, which evens out the load.
     const double spreading = diffusivity_(place.block, place.cell, at) / square;
     const double limit = std::fmax(crossing / (steps_between_nodes * degree_), spreading);
     if (crossing > 0) longest = std::min(longest, limit);

@@ -8,11 +8,11 @@
 
 namespace lobatto {
 
-/// The paths of a case's moving points. A step feels a point only where it is at the stages, so steps must be short
-/// enough to leave an even trail, and must end where a point enters or leaves the mesh.
+/// Limits the time steps for a case's moving points. A step sees a point only at the stage times, so steps must be
+/// short enough to spread its load evenly along the path, and must end where a point enters or leaves the mesh.
 class PointPaths final : public Forcing {
  public:
-  /// The least rate, as an area per time, at which the solution spreads at a place in a cell.
+  /// The smallest diffusivity, an area per time, at a position in a cell.
   using Diffusivity = std::function<double(int block, int cell, const Point& at)>;
 
   /// The points must outlive this. Collective.

@@ -8,18 +8,18 @@
 
 namespace lobatto {
 
-/// What a physics calls the things that can act at a point: the keys of an entry of `points`, which are also the
-/// columns of its file. One that it lacks is empty.
+/// A physics' names for the quantities that can act at a point. They are the keys of an entry of `points`, and the
+/// columns of its file. The name of a quantity that the physics lacks is empty.
 struct PointKeys {
   std::string load;
   std::vector<std::string> load_columns;  ///< one for a scalar, or three for a vector
-  std::string ground;                     ///< the coefficient that ties the point to the ground
-  std::string ambient;                    ///< the value behind that
+  std::string ground;                     ///< the conductance or stiffness between the point and the ground
+  std::string ambient;                    ///< the value of the solution at the ground
   std::string mass;
   std::string in_words;  ///< such as "a power or a conductance"
 };
 
-/// Beside a file, a value here stands for a column that the file lacks.
+/// One entry of `points`. If it has a file, a value here applies to all points and replaces a column of the file.
 struct PointsEntry {
   PointSource source;
   VectorExpression at, load;

@@ -11,7 +11,7 @@
 namespace lobatto {
 namespace {
 
-/// An entity as one cell has it, or as a member of the set.
+/// A message that names an entity: either as a side of one cell, or as a member of the set.
 struct SideClaim {
   GlobalName name;  ///< sorted
   int rank = 0;
@@ -21,11 +21,11 @@ struct SideClaim {
 
 struct CountedSide {
   Entity entity;
-  int count = 0;  ///< of the cells that have it, on all ranks
+  int count = 0;  ///< the number of cells that contain the entity, over all ranks
 };
 
-/// The members, and every side that may belong to a member: the sides with all their vertices on this rank's members,
-/// and those of cells on the partition boundary.
+/// Claims for the members, and for every side that may coincide with a member: the sides whose vertices all lie on this
+/// rank's members, and the sides of cells on the partition boundary.
 Mail<SideClaim> side_claims(const Mesh& mesh, int dimension, std::span<const Entity> members) {
   Mail<SideClaim> claims;
   const auto claim = [&](const Entity& entity, bool is_member) {
@@ -52,7 +52,7 @@ Mail<SideClaim> side_claims(const Mesh& mesh, int dimension, std::span<const Ent
   return claims;
 }
 
-/// This rank's views of all ranks' members, ascending.
+/// The sides of this rank's cells that coincide with a member on any rank, ascending.
 std::vector<CountedSide> find_sides(const Mesh& mesh, int dimension, std::span<const Entity> members) {
   if (mesh.communicator.all(members.empty())) return {};
   std::vector<SideClaim> claims = deliver(mesh.communicator, side_claims(mesh, dimension, members));

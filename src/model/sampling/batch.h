@@ -19,7 +19,7 @@ struct EntityKind {
 
   const CellBlock& cell_block() const { return mesh->blocks[block]; }
   const SubEntity& entity() const { return reference_cell(cell_block().shape).entities[dimension][index]; }
-  /// Takes points of the entity's own reference cell to the cell's.
+  /// Maps points from the entity's own reference cell to the cell's.
   std::vector<Point> in_cell(std::span<const Point> points) const {
     return points_in_cell(cell_block().shape, dimension, index, points);
   }
@@ -27,7 +27,7 @@ struct EntityKind {
 
 inline EntityKind cells_of(const Mesh& mesh, int block) { return {&mesh, block, mesh.dimension, 0}; }
 
-/// Entities that share their tables. It is never empty.
+/// Entities of one kind, which share their basis tables. A batch is never empty.
 struct Batch : EntityKind {
   std::vector<int> cells;
   int sides = 1;  ///< how often each entity appears, over all batches and ranks
@@ -40,7 +40,8 @@ class ClosureNodes {
 
   const Element& element() const { return *element_; }
   int size() const { return static_cast<int>(closure_->size()); }
-  /// Half open: all of them, or only the middle one of a line, quadrilateral or hexahedron, if there is one.
+  /// The half-open range of all nodes. With `only_middle`, just the middle node of a line, quadrilateral or hexahedron,
+  /// if it has one.
   std::pair<int, int> range(bool only_middle) const {
     return only_middle && size() % 2 == 1 ? std::pair(size() / 2, size() / 2 + 1) : std::pair(0, size());
   }
@@ -64,7 +65,7 @@ std::vector<Batch> batches_of(const Mesh& mesh, std::span<const Group* const> gr
 /// The cells that `wanted` accepts, or all.
 std::vector<Batch> cell_batches(const Mesh& mesh, const std::function<bool(int block, int cell)>& wanted = {});
 
-/// Each member once for every cell that has it, on that cell's rank. Collective.
+/// Lists each member once for every cell that contains it, on that cell's rank. Collective.
 std::vector<Batch> batches_from_all_sides(const Mesh& mesh, int dimension, std::span<const Entity> members);
 
 }  // namespace lobatto

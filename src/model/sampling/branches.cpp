@@ -8,7 +8,7 @@ namespace {
 using kernels::Instruction;
 using kernels::Operation;
 
-/// These make their step where their argument changes sign.
+/// Whether the function has its step or kink where its argument changes sign.
 bool steps_at_zero(Operation operation) {
   return operation == Operation::abs || operation == Operation::tanh || operation == Operation::erf ||
          operation == Operation::atan;
@@ -25,7 +25,7 @@ struct Traced {
   Traced with(double number) const { return Traced(number, branches, has_temperature); }
 
   double value;
-  std::uint64_t* branches;  ///< null unless it depends on the place
+  std::uint64_t* branches;  ///< null unless the number depends on position
   bool has_temperature;
 };
 

@@ -7,13 +7,14 @@
 
 namespace lobatto {
 
-/// Names the expression and the point. `part` goes before the expression's name.
+/// The Error for an expression that is not finite at a point. `part`, such as "the gradient of ", precedes its name.
 Error not_finite(const Expression& expression, const Mesh& mesh, const Point& at, std::string_view part = "");
 
-/// The value, or else that Error.
+/// The expression's value. Throws not_finite() if it is not finite.
 double finite_value(const Expression& expression, const Mesh& mesh, const Point& at);
 
-/// For equations that overflow though no one expression is to blame. `suspects` is such as "the moduli, the loads".
+/// The Error for equations that overflow though every expression is finite. `suspects` is such as "the moduli, the
+/// loads".
 Error beyond_double_precision(const Place& place, std::string_view suspects);
 
 }  // namespace lobatto

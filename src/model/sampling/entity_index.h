@@ -9,7 +9,7 @@
 
 namespace lobatto {
 
-/// Tells which of many numbered lists, such as loads or reports, have one of this rank's entities.
+/// Maps each of this rank's entities to the numbered lists, such as loads or reports, that contain it.
 class EntityIndex {
  public:
   struct Entry {
@@ -20,7 +20,7 @@ class EntityIndex {
     auto operator<=>(const Entry&) const = default;
   };
 
-  /// The middle node of an edge, face or cell counts as a vertex, whose index is that of the entity plus this times its
+  /// The middle node of an edge, face or cell is stored as a vertex, with the index entity.index + middle_stride *
   /// dimension.
   static constexpr int middle_stride = 16;
 
@@ -69,7 +69,7 @@ class EntityIndex {
   std::vector<Entry> entries_;
 };
 
-/// Of loads or contacts, each with its `faces`.
+/// Indexes a list of loads or contacts by their member `faces`.
 template <class OnFaces>
 EntityIndex index_faces(const std::vector<OnFaces>& list, const Mesh& mesh) {
   EntityIndex::Entries entries;

@@ -7,10 +7,10 @@
 
 namespace lobatto {
 
-/// Square to a face of the reference cell, and outward.
+/// The outward normal of a face of the reference cell, not of unit length.
 Point outward_reference_normal(const EntityKind& face);
 
-/// Unit normals at fixed points of faces of one kind, out of the cell that names each.
+/// Unit normals at fixed points of faces of one kind. Each points out of the cell through which the face is named.
 class FaceNormals {
  public:
   /// `points` are in the face's own reference cell.

@@ -36,7 +36,8 @@ void MappedPoints::select(int cell) {
   affine_ = block_->order == 1 && fit_affine_map();
 }
 
-/// A reference cell lists the ends of the axes before any vertex that combines them.
+/// Returns whether the entity is affine. One pass is enough, because a reference cell lists the end of each axis before
+/// any vertex that combines axes.
 bool MappedPoints::fit_affine_map() {
   affine_jacobian_ = {dimension_};
   auto& tangents = affine_jacobian_.tangents;

@@ -28,13 +28,13 @@ class MappedPoints {
   const CellBlock* block_;
   int dimension_;
   const std::vector<int>* closure_;
-  const std::vector<Point>* corners_;  ///< of the entity's reference cell
+  const std::vector<Point>* corners_;  ///< the vertices of the entity's reference cell
   std::vector<Point> points_;
   NodesToPoints interpolation_;
 
   int cell_ = -1;
-  Point origin_{};                              ///< the first node; relative to it, a far cell keeps its digits
-  Point lower_{}, upper_{};                     ///< around the nodes
+  Point origin_{};           ///< the first node; working relative to it keeps the digits of a cell far from the origin
+  Point lower_{}, upper_{};  ///< the bounding box of the nodes
   std::array<std::vector<double>, 3> offsets_;  ///< [coordinate][node]
   bool affine_ = false;
   Jacobian affine_jacobian_{};
@@ -51,7 +51,7 @@ class MappedRule {
   /// In the entity's own reference cell.
   std::span<const Point> points() const { return rule_.points; }
   std::span<const Point> positions(int cell) { return map_.positions(cell); }
-  /// They sum to the entity's measure. Valid until the next call.
+  /// The weights in physical space, which sum to the entity's measure. Valid until the next call.
   std::span<const double> weights(int cell);
 
  private:
@@ -60,10 +60,10 @@ class MappedRule {
   std::vector<double> weights_;
 };
 
-/// Calls `visit` with each point of that rule on the entities.
+/// Calls `visit` with the position of each point of MappedRule(batch, count) on the entities.
 void for_each_point(std::span<const Batch> batches, int count, const std::function<void(const Point&)>& visit);
 
-/// The length, area or volume by that rule; a point counts 1. Collective.
+/// The entities' length, area or volume by MappedRule(batch, count). A vertex counts as 1. Collective.
 double total_measure(const Mesh& mesh, std::span<const Batch> batches, int count);
 
 }  // namespace lobatto

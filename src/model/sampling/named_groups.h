@@ -7,12 +7,12 @@
 
 namespace lobatto {
 
-/// The groups that the names stand for, among those of dimension `lowest` to `highest`. Throws an Error, alike on every
-/// rank, for a name that has none.
+/// The groups that the names stand for, among those of dimension `lowest` to `highest`. Throws an Error on every rank
+/// for a name that has no such group.
 std::vector<const Group*> named_groups(const Mesh& mesh, const GroupNames& names, int lowest, int highest);
 
-/// For a report on supports; of any dimension. A name or number that stands both for cells and for something lower
-/// means the lower.
+/// The named groups of any dimension, for a report on supports. A name or number that stands both for cells and for
+/// entities of a lower dimension means the latter.
 std::vector<const Group*> boundary_groups(const Mesh& mesh, const GroupNames& names);
 
 }  // namespace lobatto

@@ -76,14 +76,14 @@ bool NodesToPoints::find_lattice(const Element& element, std::span<const Point> 
 
   const Element& line = lagrange_element(Shape::line, element.degree());
   nodes_ = line.size();
-  places_.assign(size_, 0);
+  lattice_indices_.assign(size_, 0);
   int stride = 1;
   std::size_t room = 1;
   for (int axis = 0; axis < dimension_; ++axis) {
     const std::vector<Point>& along = levels[axis];
     for (int point = 0; point < size_; ++point) {
       const auto above = std::upper_bound(along.begin(), along.end(), Point{points[point][axis], 0, 0});
-      places_[point] += stride * static_cast<int>(above - along.begin() - 1);
+      lattice_indices_[point] += stride * static_cast<int>(above - along.begin() - 1);
     }
     axes_.push_back({static_cast<int>(along.size()), line.tabulate(along)});
     stride *= axes_.back().levels;
@@ -114,7 +114,7 @@ void NodesToPoints::contract_axes(const double* nodal, bool differentiate) {
 
 void NodesToPoints::copy_from_lattice(int slot, double* out) const {
   const double* lattice = stage_[slot].data();
-  for (const int place : places_) *out++ = lattice[place];
+  for (const int index : lattice_indices_) *out++ = lattice[index];
 }
 
 void NodesToPoints::values(std::span<const double> nodal, std::span<double> out) {

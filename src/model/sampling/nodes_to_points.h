@@ -8,8 +8,8 @@
 
 namespace lobatto {
 
-/// Takes a scalar from an element's nodes to fixed reference points, without allocating. On tensor cells, points that
-/// fill a lattice, in any order, are reached by sum factorisation.
+/// Interpolates a scalar from an element's nodes to fixed reference points, without allocating. On tensor cells, points
+/// that fill a lattice, in any order, are reached by sum factorisation.
 class NodesToPoints {
  public:
   NodesToPoints(const Element& element, std::span<const Point> points);
@@ -22,7 +22,7 @@ class NodesToPoints {
   void derivatives(std::span<const double> nodal, std::span<double> out);
 
  private:
-  /// The line's tables at the levels that the points have along one axis.
+  /// The 1D basis, tabulated at the distinct coordinates (levels) that the points have along one axis.
   struct Axis {
     int levels = 0;
     Tabulation table;
@@ -34,12 +34,12 @@ class NodesToPoints {
 
   int dimension_;
   int size_;
-  int nodes_;  ///< along an axis, on a lattice
+  int nodes_;  ///< the number of nodes: along one axis with a lattice, else in all
   bool at_nodes_;
-  std::vector<Axis> axes_;      ///< empty without a lattice
-  std::vector<int> places_;     ///< of each point in the lattice
-  std::vector<double> values_;  ///< without a lattice, [node][point]
-  std::vector<double> slopes_;  ///< likewise, [node][direction][point]
+  std::vector<Axis> axes_;            ///< empty without a lattice
+  std::vector<int> lattice_indices_;  ///< [point]: its index in the lattice
+  std::vector<double> values_;        ///< without a lattice, [node][point]
+  std::vector<double> slopes_;        ///< without a lattice, [node][direction][point]
   /// A slot for the derivative along each axis, then one for the values.
   std::array<std::vector<double>, 4> stage_, next_stage_;
 };

@@ -10,8 +10,8 @@
 namespace lobatto {
 namespace {
 
-/// How far in a step still counts as on the boundary, as a part of the way to the cell's centre. It allows for the
-/// digits of a mesh file, and is short of the operator's outermost points.
+/// A step this close to the boundary counts as on it, as a fraction of the way to the cell's centre. The depth allows
+/// for the rounding in a mesh file, and stops short of the operator's outermost quadrature points.
 constexpr double skin_depth = 2e-3;
 
 MappedPoints map_of_centre(const EntityKind& cells) {
@@ -21,7 +21,7 @@ MappedPoints map_of_centre(const EntityKind& cells) {
 
 }  // namespace
 
-/// The way from a point, at 0, to the centre of its cell, at 1.
+/// The segment from a point, at parameter 0, to the centre of its cell, at 1.
 struct OwnSide::Ray {
   std::span<const Expression> expressions;
   Point from, to;
@@ -32,7 +32,7 @@ struct OwnSide::Ray {
   std::uint64_t branches(const Point& place) const { return branches_at(expressions, place, time, temperature); }
   double value(const Expression& expression, double part) const { return expression(at(part), time, temperature); }
 
-  /// Just past where the formulas change to these branches; or 0 if they only have a kink there.
+  /// The parameter just past where the formulas change to the `wanted` branches; or 0 if they only have a kink there.
   double past_switch(std::uint64_t wanted) const {
     constexpr double rounding = 1e-14;
     double before = 0;
@@ -48,7 +48,7 @@ struct OwnSide::Ray {
     return std::any_of(expressions.begin(), expressions.end(), jumps) ? after : 0;
   }
 
-  /// Past a step in the skin; or 0 if the value at the start continues those further in.
+  /// The parameter just past a step within `skin_depth`; or 0 if the value at the start continues those further in.
   double past_step(const Expression& expression) const {
     double inner = value(expression, skin_depth);
     const double second = value(expression, 2 * skin_depth);
@@ -92,7 +92,10 @@ std::vector<std::vector<int>> MaterialFormulas::regions(const Mesh& mesh, double
 }
 
 OwnSide::OwnSide(const MaterialFormulas& formulas, const Mesh& mesh, int block, std::span<const Point> points)
-    : formulas_(&formulas), cells_(cells_of(mesh, block)), centre_(map_of_centre(cells_)), places_(points.size()) {
+    : formulas_(&formulas),
+      cells_(cells_of(mesh, block)),
+      centre_(map_of_centre(cells_)),
+      moved_positions_(points.size()) {
   const Shape shape = mesh.blocks[block].shape;
   const Point centre = reference_centre(shape);
   for (const Point& point : points) {
@@ -109,7 +112,8 @@ double OwnSide::value_at_seam(const Expression& given, const Point& node, const 
   return ray.value(given, ray.past_step(given));
 }
 
-/// Whether the mesh follows the jump: it passes through some of the cell's nodes, and leaves none on the other side.
+/// Whether the mesh conforms to the jump: the jump passes through several of the cell's nodes, and no node lies beyond
+/// it.
 bool OwnSide::is_fitted(int cell, Ray ray, std::uint64_t branches) const {
   int on_jump = 0;
   for (const Point& node : cells_.cell_block().coordinates_of(cell)) {
@@ -148,9 +152,9 @@ std::span<const Point> OwnSide::operator()(int cell, std::span<const Point> posi
     double part = 0;
     if (is_outer_[point])
       for (const Expression& expression : ray.expressions) part = std::max(part, ray.past_step(expression));
-    places_[point] = ray.at(part);
+    moved_positions_[point] = ray.at(part);
   }
-  return places_;
+  return moved_positions_;
 }
 
 }  // namespace lobatto

@@ -10,16 +10,16 @@
 
 namespace lobatto {
 
-/// What results need to know of the formulas that give a physics' materials their coefficients.
+/// The formulas of a physics' material coefficients, as far as results need them: whether and where they jump.
 class MaterialFormulas {
  public:
-  /// `coefficients` is [material], and has those that fields or the solution's slopes follow. `material_of` is
-  /// [block][cell], and must outlive this. `quadrature` is the operator's.
+  /// `coefficients` is [material], and lists the coefficients on which fields or the solution's gradient depend.
+  /// `material_of` is [block][cell], and must outlive this object. `quadrature` is the operator's point count.
   MaterialFormulas(std::span<const std::vector<int>> material_of,
                    const std::vector<std::vector<Expression>>& coefficients, int quadrature);
 
   int quadrature() const { return quadrature_; }
-  /// Whether some coefficient depends on the place or on the temperature.
+  /// Whether some coefficient depends on position or on the temperature.
   bool any_varies() const { return any_varies_; }
   bool any_may_jump() const { return any_may_jump_; }
   /// Those of the cell's coefficients that may jump.
@@ -37,23 +37,25 @@ class MaterialFormulas {
   bool any_may_jump_ = false;
 };
 
-/// Finds where to read a cell's coefficients, so that one that jumps at the cell's boundary has the value that the
-/// operator gave it there. A point moves towards the cell's centre, just past the jump; where there is none, it stays.
+/// Finds where to evaluate a cell's coefficients, so that a coefficient that jumps at the cell's boundary has the value
+/// that the operator used in this cell. A point on a jump moves towards the cell's centre, just past the jump. Other
+/// points stay.
 ///
-/// The branches that the formulas take at the centre hold for the whole cell if its quadrature points all take them, or
-/// if a curved interface through its nodes merely strays into it. Any other step is found from the values, right beside
-/// the boundary.
+/// The branches that the formulas take at the centre apply to the whole cell if all its quadrature points take them, or
+/// if a curved interface through its nodes only bulges into it. Any other step is detected from the values close to the
+/// boundary.
 class OwnSide {
  public:
   /// For the same reference points of any cell of one block. The formulas must outlive this.
   OwnSide(const MaterialFormulas& formulas, const Mesh& mesh, int block, std::span<const Point> points);
 
-  /// `temperatures` is read only for a formula that depends on T. The result is valid until the next call.
+  /// Returns the moved positions, valid until the next call. `temperatures` is read only if a formula depends on T.
   std::span<const Point> operator()(int cell, std::span<const Point> positions, double time,
                                     std::span<const double> temperatures);
 
-  /// A given value at a node that has several sides, as it is on the side of `centre`, the middle of a cell or face
-  /// with that node. The jump may lie a little way in, as it does where facets stand for a curved joint.
+  /// The value of `given` at a node on a contact, on the side where `centre` lies. `centre` is the middle of a cell or
+  /// face that has the node. The formula's jump may lie slightly inside, as it does where facets approximate a curved
+  /// joint.
   static double value_at_seam(const Expression& given, const Point& node, const Point& centre, double time);
 
  private:
@@ -67,7 +69,7 @@ class OwnSide {
   MappedPoints centre_;
   std::optional<MappedRule> rule_;  ///< made when it is first needed
   std::vector<bool> is_outer_;      ///< [point]: on the cell's boundary, or nearly
-  std::vector<Point> places_;
+  std::vector<Point> moved_positions_;
   struct Verdict {
     int cell = -1;
     std::uint64_t branches = 0;

@@ -12,7 +12,7 @@
 namespace lobatto {
 namespace {
 
-/// With a coordinate that the mesh's space lacks, if it is not 0: that may be why the point is outside.
+/// Also shows a nonzero coordinate beyond the mesh's space dimension, since that may be why the point is outside.
 std::string describe_given_point(const Mesh& mesh, const Point& at) {
   const bool is_in_space = std::all_of(at.begin() + mesh.space_dimension, at.end(), [](double x) { return x == 0; });
   return is_in_space ? describe_point(mesh, at) : fmt::format("({:.9g}, {:.9g}, {:.9g})", at[0], at[1], at[2]);

@@ -10,8 +10,8 @@
 #include "mesh/groups.h"
 #include "model/sampling/own_side.h"
 #include "model/scalar/tensor_coefficient.h"
-#include "model/supports/apportion.h"
-#include "model/supports/asked_groups.h"
+#include "model/supports/reaction_splitter.h"
+#include "model/supports/reported_groups.h"
 
 namespace lobatto {
 namespace {
@@ -22,7 +22,8 @@ EntityIndex index_fixed(const ScalarModel& model) {
   return EntityIndex(std::move(entries));
 }
 
-/// Refuses the groups through which nothing can leave. Its number of messages does not grow with the number of groups.
+/// Refuses the groups through which no flow can leave. The number of MPI messages does not grow with the number of
+/// groups.
 class FlowGroupCheck {
  public:
   FlowGroupCheck(const ScalarModel& model, const EntityIndex& fixed, const EntityIndex& loads)
@@ -32,7 +33,7 @@ class FlowGroupCheck {
         loads_(&loads),
         contacts_(index_faces(model.contacts, *model.mesh)) {}
 
-  /// Collective; so are its errors.
+  /// Collective, and throws on every rank.
   void operator()(std::span<const NamedGroup> groups) const {
     const EntityIndex inner = inner_faces(groups);
     std::vector<int> findings;
@@ -48,7 +49,7 @@ class FlowGroupCheck {
     return !fixed_->has(dimension, member) && !loads_->has(dimension, member);
   }
 
-  /// Of the groups' faces that have no condition.
+  /// The groups' inner faces that have no boundary condition.
   EntityIndex inner_faces(std::span<const NamedGroup> groups) const {
     const int dimension = mesh_->dimension - 1;
     std::vector<const Group*> suspects;
@@ -102,28 +103,33 @@ class Outflows {
       : model_(&model),
         tensors_(std::move(tensors)),
         formulas_(model.material_of, tensors_, quadrature),
-        asked_(entries, *model.mesh),
+        reported_(entries, *model.mesh),
         losses_(std::move(losses)),
-        load_integrals_(*model.mesh, asked_.members(), losses_.faces, quadrature) {
+        load_integrals_(*model.mesh, reported_.members(), losses_.faces, quadrature) {
     EntityIndex fixed = index_fixed(model);
-    FlowGroupCheck(model, fixed, losses_.faces)(asked_.groups());
-    std::vector<Hold> holds;
-    for (const FixedValue& entry : model.fixed) holds.push_back({.value = entry.is_given ? &entry.value : nullptr});
-    pool_.emplace(std::move(holds), std::move(fixed), asked_.members(), quadrature);
+    FlowGroupCheck(model, fixed, losses_.faces)(reported_.groups());
+    std::vector<Constraint> constraints;
+    for (const FixedValue& entry : model.fixed)
+      constraints.push_back({.value = entry.is_given ? &entry.value : nullptr});
+    splitter_.emplace(std::move(constraints), std::move(fixed), reported_.members(), quadrature);
   }
 
   std::vector<ReportValue> operator()(const Solution& solution) {
     NodalValues loaded = solution.nodal();
     loaded.time = solution.load_time;
-    std::vector<Resultant> totals(asked_.entries().size());
+    std::vector<Resultant> totals(reported_.entries().size());
     load_integrals_.add_to(totals, loaded, std::bind_front(&Outflows::find_loss, this));
     const auto outflow_at = [&](std::int32_t node) { return Point{-solution.reactions.vector_at(node, 1)[0], 0, 0}; };
-    pool_->add_to(totals, {loaded, outflow_at, std::bind_front(&Outflows::estimate_outflow, this), &formulas_});
+    splitter_->add_to(totals, {.solution = loaded,
+                               .total_at = outflow_at,
+                               .estimate = std::bind_front(&Outflows::estimate_outflow, this),
+                               .formulas = &formulas_});
     sum_over_ranks(model_->mesh->communicator, totals);
 
     std::vector<ReportValue> values;
     for (std::size_t i = 0; i < totals.size(); ++i)
-      values.push_back({asked_.entries()[i].name, {totals[i].force[0]}, false, {}});
+      values.push_back(
+          {.name = reported_.entries()[i].name, .values = {totals[i].force[0]}, .is_list = false, .at = {}});
     return values;
   }
 
@@ -133,7 +139,7 @@ class Outflows {
     if (losses_.density) losses_.density(losses_.faces, face, densities);
   }
 
-  /// What the computed flux takes out, less what the face's loads take. Returns the mean of K along the normal.
+  /// Fills in the outflow per area by the computed flux, less what the face's loads take. Returns the mean of n . K n.
   double estimate_outflow(const FaceState& face, std::span<Point> densities) const {
     const CellState& cell = face.cell;
     const std::vector<Expression>& tensor = tensors_[model_->material_of[cell.block][cell.cell]];
@@ -150,10 +156,10 @@ class Outflows {
   const ScalarModel* model_;
   MaterialTensors tensors_;
   MaterialFormulas formulas_;
-  AskedGroups asked_;
+  ReportedGroups reported_;
   FaceLosses losses_;
   LoadIntegrals load_integrals_;
-  std::optional<HoldPool> pool_;
+  std::optional<ReactionSplitter> splitter_;
 };
 
 }  // namespace

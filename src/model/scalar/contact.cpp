@@ -30,16 +30,17 @@ void unite_sides(const SplitSpace& split, std::vector<double>& values, Combine h
 }  // namespace
 
 SubOperator contact_part(const ScalarSpaces& spaces, const Patch& faces, const Dofs& dofs, int points, double scale,
-                         std::shared_ptr<StoredData> shares) {
+                         std::shared_ptr<StoredData> face_factors) {
   const Rule rule = gauss_rule(faces.cells()->shape, points);
   const std::string name = term_name("contact", faces, dofs);
-  if (!shares)
-    shares = data_from_host(dofs.backend(), [count = faces.cells()->size()] { return std::vector<double>(count, 1); });
+  if (!face_factors)
+    face_factors =
+        data_from_host(dofs.backend(), [count = faces.cells()->size()] { return std::vector<double>(count, 1); });
   SubOperator factors = with_dimension<1>(faces.dimension() + 1, [&](auto dimension) {
     return faces.evaluating<kernels::ContactFactors<decltype(dimension)::value - 1>>("the factors of " + name, rule,
                                                                                      scale);
   });
-  factors.inputs.push_back(stored(std::move(shares)));
+  factors.inputs.push_back(stored(std::move(face_factors)));
   const Binding data = stored(data_from_term(dofs.backend(), std::move(factors)));
   const Binding here = active_field(dofs, *faces.cells(), rule);
   const Binding across = spaces.field_across(dofs, *faces.cells(), rule);
@@ -103,8 +104,9 @@ void SoftContacts::set_time(double time) {
 
 void SoftContacts::add_parts(Form& form, int points) const {
   for (const Joint& joint : joints_)
-    form.parts.push_back(contact_part(*spaces_, joint.faces, *form.test, points, scale_,
-                                      data_from_host(spaces_->backend(), [shares = joint.shares] { return *shares; })));
+    form.parts.push_back(contact_part(
+        *spaces_, joint.faces, *form.test, points, scale_,
+        data_from_host(spaces_->backend(), [face_factors = joint.face_factors] { return *face_factors; })));
 }
 
 std::unique_ptr<Preconditioner> SoftContacts::adapt(std::unique_ptr<Preconditioner> inner) {
@@ -119,7 +121,8 @@ std::vector<double> SoftContacts::stiffness_at_nodes() const {
   for (int block = 0; block < std::ssize(space.cell_nodes); ++block) {
     const Shape shape = space.mesh->blocks[block].shape;
     const std::size_t size = lagrange_element(shape, space.degree).size();
-    const double weight = shape == Shape::tetrahedron ? 16 : is_tensor(shape) ? 1 : 4;  // for their steeper functions
+    // Basis functions are steeper on shapes that are not tensor products.
+    const double weight = shape == Shape::tetrahedron ? 16 : is_tensor(shape) ? 1 : 4;
     for (int cell = 0; cell < space.mesh->blocks[block].count; ++cell) {
       const auto nodes = std::span(space.cell_nodes[block]).subspan(cell * size, size);
       if (std::none_of(nodes.begin(), nodes.end(), [&](int node) { return is_split[node]; })) continue;
@@ -134,14 +137,15 @@ std::vector<double> SoftContacts::stiffness_at_nodes() const {
   return stiffness;
 }
 
-void SoftContacts::find_shares(const Joint& joint, const std::vector<double>& stiffness,
-                               std::vector<double>& at_nodes) const {
+void SoftContacts::find_factors(const Joint& joint, const std::vector<double>& stiffness,
+                                std::vector<double>& at_nodes) const {
   const Space& space = fine_->split->space;
   const CellSet& faces = *joint.faces.cells();
-  // At a face's node, the diagonal of conduction over that of the face's mass is about this times the trace.
+  // At a face's node, the diagonal of the conduction matrix over that of the face's mass matrix is about `steepness`
+  // times the trace of the metric.
   const double steepness = 2.0 * space.degree * space.degree / space.mesh->dimension;
   std::map<int, MappedRule> rules;
-  joint.shares->clear();
+  joint.face_factors->clear();
   for (int member = 0; member < faces.size(); ++member) {
     const EntityKind kind{space.mesh, faces.block, space.mesh->dimension - 1, faces.faces[member]};
     const int cell = faces.cells[member];
@@ -157,30 +161,30 @@ void SoftContacts::find_shares(const Joint& joint, const std::vector<double>& st
     double least = std::numeric_limits<double>::infinity();
     for (int node = 0; node < nodes.size(); ++node)
       if (stiffness[nodes(cell, node)] > 0) least = std::min(least, stiffness[nodes(cell, node)]);
-    const double share =
-        joint.shares->emplace_back(conductance > steepness * least ? steepness * least / conductance : 1);
+    const double factor =
+        joint.face_factors->emplace_back(conductance > steepness * least ? steepness * least / conductance : 1);
     for (int node = 0; node < nodes.size(); ++node)
-      at_nodes[nodes(cell, node)] = std::min(at_nodes[nodes(cell, node)], share);
+      at_nodes[nodes(cell, node)] = std::min(at_nodes[nodes(cell, node)], factor);
   }
 }
 
 std::vector<double> SoftContacts::soften() {
   const SplitSpace& split = *fine_->split;
   const std::vector<double> stiffness = stiffness_at_nodes();
-  std::vector<double> shares(split.space.count, 1);
-  for (const Joint& joint : joints_) find_shares(joint, stiffness, shares);
-  unite_sides(split, shares, Combine::min);
-  if (std::all_of(split.sides.begin(), split.sides.end(), [&](int side) { return shares[side] == 1; })) return {};
+  std::vector<double> node_factors(split.space.count, 1);
+  for (const Joint& joint : joints_) find_factors(joint, stiffness, node_factors);
+  unite_sides(split, node_factors, Combine::min);
+  if (std::all_of(split.sides.begin(), split.sides.end(), [&](int side) { return node_factors[side] == 1; })) return {};
 
   const std::vector<int>& fixed = fine_->dofs->fixed();
   std::vector<double> weights;
   for (std::size_t i = 0; i + 1 < split.first_sides.size(); ++i) {
     const auto first = split.sides.begin() + split.first_sides[i];
     const auto last = split.sides.begin() + split.first_sides[i + 1];
-    const bool is_held =
+    const bool is_fixed =
         std::any_of(first, last, [&](int side) { return std::binary_search(fixed.begin(), fixed.end(), side); });
-    const double keep = std::sqrt(shares[*first]);
-    weights.insert(weights.end(), {keep, is_held ? 0 : (1 - keep) / static_cast<double>(last - first)});
+    const double keep = std::sqrt(node_factors[*first]);
+    weights.insert(weights.end(), {keep, is_fixed ? 0 : (1 - keep) / static_cast<double>(last - first)});
   }
   return weights;
 }

@@ -35,7 +35,7 @@ Field from_flux(const ScalarModel& model, MaterialTensors tensors, std::string n
 }  // namespace
 
 Field scalar_field(const ScalarModel& model, std::string name) {
-  // At a contact it jumps, and is seen from both sides.
+  // The solution jumps at a contact. With `needs_gradient`, a field is sampled from both sides of a face.
   return {.name = std::move(name), .needs_gradient = !model.contacts.empty()};
 }
 

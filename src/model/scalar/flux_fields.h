@@ -8,7 +8,7 @@
 
 namespace lobatto {
 
-/// It is the solution itself.
+/// The field that is the solution itself.
 Field scalar_field(const ScalarModel& model, std::string name);
 
 /// The vector -K g.

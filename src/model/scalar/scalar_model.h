@@ -1,4 +1,4 @@
-// What the physics of the form -div K grad u = f have in common.
+// What all physics of the form -div K grad u = f have in common.
 #pragma once
 
 #include <string_view>
@@ -13,7 +13,7 @@ namespace lobatto {
 struct ScalarWords {
   std::string_view unknown;  ///< such as "temperature"
   std::string_view flow;     ///< such as "heat"
-  // Remedies for a user who asks for what cannot be.
+  // The remedies in the errors for requests that cannot be met:
   std::string_view for_inner_flow;           ///< the flow through inner faces that have no fixed value
   std::string_view for_outer_resistance{};   ///< a resistance on outer faces
   std::string_view for_loaded_resistance{};  ///< a resistance on faces that have another condition
@@ -28,20 +28,20 @@ struct Contact {
 /// [material]: K, as bind_tensor gives it.
 using MaterialTensors = std::vector<std::vector<Expression>>;
 
-/// The lists are the same on every rank.
+/// The part of a model that all scalar physics share. Its lists have the same entries on every rank.
 struct ScalarModel {
   const Mesh* mesh = nullptr;
   ScalarWords words;
   MaterialMap material_of;
-  std::vector<FixedValue> fixed;  ///< where they overlap, the later one wins
+  std::vector<FixedValue> fixed;  ///< where entries overlap, the later one applies
   std::vector<Contact> contacts;
-  /// The unknown is the solution less this, so that neither the stopping rule nor rounding depends on where a scale has
-  /// its zero.
+  /// The unknown is the solution minus this datum, so that neither the stopping rule nor rounding depends on where the
+  /// user's scale has its zero.
   double datum = 0;
-  /// For coefficients that depend on T, where only their rough size matters.
+  /// The temperature at which coefficients that depend on T are evaluated, where only their rough size matters.
   double typical_temperature = 0;
 
-  /// Call it once the fixed values are in. `loaded` has the faces of each load. Collective; so are its errors.
+  /// Call it after `fixed` is filled in. `loaded` has the faces of each load. Collective, and throws on every rank.
   void add_contact(const GroupNames& groups, const Expression& resistance,
                    const std::vector<std::vector<Entity>>& loaded = {});
 

@@ -26,7 +26,8 @@ bool has_member_in_seam(const Group& group, const SplitSpace& split) {
   return false;
 }
 
-/// A curve or point is named through one of its cells, so it would be fixed on one side, by chance.
+/// Refuses a fixed curve or point that lies in a contact. It is named through one of its cells, so only an arbitrary
+/// side would be fixed.
 void check_sides_are_clear(const ScalarModel& model, const SplitSpace& split) {
   const Mesh& mesh = *model.mesh;
   for (const FixedValue& fixed : model.fixed)
@@ -66,7 +67,7 @@ Binding ScalarSpaces::field_across(const Dofs& dofs, const CellSet& faces, const
 
 Array<double> nodal_values_of(const Expression& expression, Dofs& dofs, const std::vector<bool>& is_split) {
   const Space& space = dofs.space();
-  dofs.backend().prepare();  // this may be the first of the device's loops to run
+  dofs.backend().prepare();  // compiles the kernels, since this may be the first use of the device
   if (expression.is_constant()) return {dofs.device(), std::vector<double>(space.count, expression({}))};
   const std::vector<Point> points = node_coordinates(space);
   std::vector<double> values(space.count, -HUGE_VAL);

@@ -10,7 +10,8 @@
 
 namespace lobatto {
 
-/// A scalar model's unknowns at each degree, made once. They jump across its contacts. The model must outlive this.
+/// A scalar model's unknowns at each degree, each made once. They are discontinuous across the model's contacts. The
+/// model must outlive this object.
 class ScalarSpaces {
  public:
   struct Level {
@@ -26,10 +27,10 @@ class ScalarSpaces {
   const ScalarModel& scalar_model() const { return *model_; }
   Backend& backend() const { return *backend_; }
 
-  /// Collective; so are its errors.
+  /// Collective, and throws on every rank.
   const Level& at(int degree);
 
-  /// The active field on the other side of faces in contact. The Dofs must be a level's.
+  /// The active field on the other side of faces in contact. `dofs` must be those of a Level.
   Binding field_across(const Dofs& dofs, const CellSet& faces, const Rule& rule) const;
 
  private:
@@ -39,8 +40,8 @@ class ScalarSpaces {
   std::map<int, Level> levels_;
 };
 
-/// An expression's values at the nodes, at time 0; the nodes that `is_split` marks read it on their own side.
-/// Collective; so are its errors.
+/// An expression's values at the nodes, at time 0. The nodes that `is_split` marks evaluate it on their own side of the
+/// contact. Collective, and throws on every rank.
 Array<double> nodal_values_of(const Expression& expression, Dofs& dofs, const std::vector<bool>& is_split = {});
 
 /// The fewest points along a direction that serve a level of multigrid, and at most `max_points`.

@@ -47,7 +47,7 @@ std::vector<Expression> upper_triangle(const TensorEntry& given, int size) {
   return entries;
 }
 
-/// Whether it is a matrix with opposite entries that are spelled differently.
+/// Whether it is a matrix in which entries (i, j) and (j, i) are different expressions.
 bool may_be_unsymmetric(const TensorEntry& given, const Mesh& mesh) {
   const int size = given.rank == 2 ? mesh.space_dimension : 0;
   for (int row = 0; row < size; ++row)
@@ -56,7 +56,7 @@ bool may_be_unsymmetric(const TensorEntry& given, const Mesh& mesh) {
   return false;
 }
 
-void check_symmetry_at(const TensorEntry& given, const Mesh& mesh, const Condition& at) {
+void check_symmetry_at(const TensorEntry& given, const Mesh& mesh, const EvaluationPoint& at) {
   constexpr double rounding = 1e-10;
   const int size = mesh.space_dimension;
   const auto k = [&](int row, int column) { return finite_value(given.entries[row * size + column], mesh, at); };
@@ -67,7 +67,7 @@ void check_symmetry_at(const TensorEntry& given, const Mesh& mesh, const Conditi
       const Expression& below = given.entries[column * size + row];
       throw input_error(below.place(),
                         fmt::format("{5} is not symmetric{0}: {1}{2} is {3} but {2}{1} is {4}",
-                                    describe_condition(given.entries, mesh, at), "xyz"[row], "xyz"[column],
+                                    describe_evaluation_point(given.entries, mesh, at), "xyz"[row], "xyz"[column],
                                     k(row, column), k(column, row), below.key()),
                         "Give the two entries the same value.");
     }
@@ -121,12 +121,12 @@ void check_symmetry(const TensorEntry& given, const Mesh& mesh, std::span<const 
   mesh.communicator.together([&] { for_each_point(cells, 2, check); });
 }
 
-void check_tensor(std::span<const Expression> tensor, const Mesh& mesh, const Condition& at) {
+void check_tensor(std::span<const Expression> tensor, const Mesh& mesh, const EvaluationPoint& at) {
   for (const Expression& entry : tensor) finite_value(entry, mesh, at);
   const SymmetricMatrix k = tensor_at(tensor, at);
   if (kernels::is_positive_definite(k.data())) return;
   const Expression& first = tensor.front();
-  const std::string where = describe_condition(tensor, mesh, at);
+  const std::string where = describe_evaluation_point(tensor, mesh, at);
   if (tensor.size() == 1)
     throw input_error(first.place(), fmt::format("{} is {:.9g}{}", first.key(), k[0], where),
                       "Make it positive everywhere in its material.");
@@ -134,7 +134,7 @@ void check_tensor(std::span<const Expression> tensor, const Mesh& mesh, const Co
                     "Make the diagonal positive, and the other entries small enough that every eigenvalue is too.");
 }
 
-SymmetricMatrix tensor_at(std::span<const Expression> tensor, const Condition& at) {
+SymmetricMatrix tensor_at(std::span<const Expression> tensor, const EvaluationPoint& at) {
   if (tensor.size() == 1) {
     const double k = at.of(tensor.front());
     return {k, 0, 0, k, 0, k};

@@ -6,8 +6,8 @@
 namespace lobatto {
 namespace {
 
-/// A solution at the quadrature points of a batch's faces. A strong convection multiplies the last digits of a value,
-/// so those that rounding leaves out are kept too.
+/// A solution at the quadrature points of a batch's faces. A large film coefficient magnifies the last digits of a
+/// value, so the rounding remainders are kept too.
 class FaceValues {
  public:
   FaceValues(const Batch& batch, const NodalValues& solution, int quadrature)
@@ -36,14 +36,14 @@ class FaceValues {
  private:
   void interpolate(int cell, std::size_t entry) {
     const std::size_t components = solution_->components;
-    const auto place = [&](int node) { return nodes(cell, node) * components + entry % components; };
+    const auto index_of = [&](int node) { return nodes(cell, node) * components + entry % components; };
     const double* weights = &basis[entry / components * nodes.size()];
-    const double level = solution_->values[place(0)];
+    const double level = solution_->values[index_of(0)];
     double change = 0;
     double remainder = 0;
     for (int node = 0; node < nodes.size(); ++node) {
-      change += weights[node] * (solution_->values[place(node)] - level);
-      if (!solution_->remainders.empty()) remainder += weights[node] * solution_->remainders[place(node)];
+      change += weights[node] * (solution_->values[index_of(node)] - level);
+      if (!solution_->remainders.empty()) remainder += weights[node] * solution_->remainders[index_of(node)];
     }
     const ExactSum sum = exact_sum(level, change);
     values_[entry] = sum.rounded;
@@ -57,11 +57,11 @@ class FaceValues {
 
 }  // namespace
 
-LoadIntegrals::LoadIntegrals(const Mesh& mesh, const EntityIndex& asked, const EntityIndex& loaded, int quadrature)
-    : asked_(&asked), quadrature_(quadrature) {
+LoadIntegrals::LoadIntegrals(const Mesh& mesh, const EntityIndex& reported, const EntityIndex& loaded, int quadrature)
+    : reported_(&reported), quadrature_(quadrature) {
   const int dimension = mesh.dimension - 1;
   std::vector<Entity> faces;
-  for (const EntityIndex::Entry& entry : asked.entries())
+  for (const EntityIndex::Entry& entry : reported.entries())
     if (entry.dimension == dimension && loaded.has(dimension, entry.entity)) faces.push_back(entry.entity);
   faces.erase(std::unique(faces.begin(), faces.end()), faces.end());
   faces_ = batches_of(mesh, dimension, faces);
@@ -80,7 +80,7 @@ void LoadIntegrals::add_to(std::span<Resultant> totals, const NodalValues& solut
       for (std::size_t point = 0; point < weights.size(); ++point)
         sum.add(plus_scaled({}, weights[point], densities[point]),
                 pivot.lever(state.positions[point], vector_at(state.cell.values, point, solution.components)));
-      credit_reports(asked_->find(batch.dimension, state.face), sum, totals);
+      credit_reports(reported_->find(batch.dimension, state.face), sum, totals);
     }
   }
 }

@@ -9,15 +9,15 @@
 
 namespace lobatto {
 
-/// What loads such as convection or springs pass through the faces that reports ask for. A face is integrated once,
+/// Integrates loads such as convection or springs over the faces that reports include. A face is integrated once,
 /// however many loads and reports it has. Nothing here communicates.
 class LoadIntegrals {
  public:
   /// Fills in the force per area at each point. The state has no gradients.
   using Density = std::function<void(const FaceState& state, std::span<Point> densities)>;
 
-  /// `asked` lists the entities of each report and must outlive this. `loaded` has the faces that can add anything.
-  LoadIntegrals(const Mesh& mesh, const EntityIndex& asked, const EntityIndex& loaded, int quadrature);
+  /// `reported` lists the entities of each report, and must outlive this object. `loaded` has the faces with a load.
+  LoadIntegrals(const Mesh& mesh, const EntityIndex& reported, const EntityIndex& loaded, int quadrature);
 
   /// Adds this rank's terms to the total of each report, by the operator's own rule.
   void add_to(std::span<Resultant> totals, const NodalValues& solution, const Density& density,
@@ -27,7 +27,7 @@ class LoadIntegrals {
   std::vector<double> nodal_forces(const NodalValues& solution, const Density& density) const;
 
  private:
-  const EntityIndex* asked_;
+  const EntityIndex* reported_;
   std::vector<Batch> faces_;
   int quadrature_;
 };

@@ -9,7 +9,8 @@ namespace {
 
 using Tensor = kernels::Matrix3<double>;
 
-/// The square of the angle under which two directions are the same but for rounding, as it is for the restraints.
+/// Two directions count as the same if the square of their angle is below this. The solid's restraints use the same
+/// limit.
 constexpr double least_squared_angle = 1e-8;
 
 Point row_of(const Tensor& matrix, int row) { return {matrix[row][0], matrix[row][1], matrix[row][2]}; }
@@ -26,7 +27,7 @@ Tensor complement_of(const Tensor& projector) { return (-1 * projector).shifted(
 
 /// The projector on the range of a positive semidefinite matrix, by Cholesky's method with pivoting.
 Tensor projector_on_range(Tensor matrix) {
-  HeldDirections range;
+  ConstrainedDirections range;
   for (int step = 0; step < 3; ++step) {
     int pivot = 0;
     for (int i = 1; i < 3; ++i)
@@ -41,12 +42,12 @@ Tensor projector_on_range(Tensor matrix) {
 
 }  // namespace
 
-void HeldDirections::add(const Point& direction) {
+void ConstrainedDirections::add(const Point& direction) {
   const Point fresh = difference(direction, project(direction));
   if (dot(fresh, fresh) > least_squared_angle) projector_ = projector_ + outer_square(fresh, dot(fresh, fresh));
 }
 
-Point HeldDirections::project(const Point& vector) const { return product_of(projector_, vector); }
+Point ConstrainedDirections::project(const Point& vector) const { return product_of(projector_, vector); }
 
 Point NodeBalance::Division::part_of(const Claim& claim) const {
   const Point wanted = plus_scaled(claim.estimate, claim.weight, multipliers[claim.dimension]);
@@ -56,7 +57,7 @@ Point NodeBalance::Division::part_of(const Claim& claim) const {
 void NodeBalance::add(const Claim& claim) {
   claims_ += 1;
   estimates_ = plus_scaled(estimates_, 1, claim.directions.project(claim.estimate));
-  if (!(claim.weight > 0)) return;  // it has collapsed
+  if (!(claim.weight > 0)) return;  // the entity has collapsed to zero measure
   projectors_[claim.dimension] = projectors_[claim.dimension] + claim.directions.projector();
   weighted_[claim.dimension] = weighted_[claim.dimension] + claim.weight * claim.directions.projector();
 }
@@ -64,11 +65,12 @@ void NodeBalance::add(const Claim& claim) {
 NodeBalance::Division NodeBalance::divide(const Point& total) const {
   // For each dimension, the projector on the directions that it adds to those of the higher ones.
   std::array<Tensor, 4> added{};
-  Tensor held{};
+  Tensor constrained{};
   for (int dimension = 3; dimension >= 0; --dimension) {
     if (projectors_[dimension].trace() == 0) continue;
-    added[dimension] = projector_on_range(complement_of(held) * projectors_[dimension] * complement_of(held));
-    held = held + added[dimension];
+    added[dimension] =
+        projector_on_range(complement_of(constrained) * projectors_[dimension] * complement_of(constrained));
+    constrained = constrained + added[dimension];
   }
 
   Division division;
@@ -82,7 +84,7 @@ NodeBalance::Division NodeBalance::divide(const Point& total) const {
     division.multipliers[dimension] = product_of(inverse, product_of(range, rest));
     rest = difference(rest, product_of(weighted_[dimension], division.multipliers[dimension]));
   }
-  // More than rounding is left where directions that count as one differ a little.
+  // A remainder above rounding is left where directions that count as the same differ slightly.
   if (length_of(rest) > 1e-14 * (length_of(total) + length_of(estimates_)))
     division.even_share = plus_scaled({}, 1 / claims_, rest);
   return division;

@@ -7,10 +7,10 @@
 
 namespace lobatto {
 
-/// The orthogonal projector on the directions along which something is held.
-class HeldDirections {
+/// The orthogonal projector on the directions along which an entity is constrained.
+class ConstrainedDirections {
  public:
-  /// Widens it by a direction of length 1, unless it has that already, but for rounding.
+  /// Adds a unit direction, unless the projector already spans it to within rounding.
   void add(const Point& direction);
 
   Point project(const Point& vector) const;
@@ -20,25 +20,26 @@ class HeldDirections {
   kernels::Matrix3<double> projector_{};
 };
 
-/// Divides the force on one node among the entities that hold it, each along its own directions.
+/// Divides the reaction at one node among the entities that constrain it, each along its own directions.
 ///
-/// Each entity e first takes its estimate f_e. The rest r is divided so that the sum of |d_e|^2 / w_e is least, with
-/// weights w_e and projectors P_e: d_e = w_e P_e m, where (sum of w_e P_e) m = r. Entities of a lower dimension take
-/// only what those of a higher one cannot, as if their weights were infinitely smaller.
+/// Each entity e first takes its estimate f_e. The remainder r is divided into parts d_e that minimise the sum of
+/// |d_e|^2 / w_e. With weights w_e and projectors P_e, that gives d_e = w_e P_e m, where (sum of w_e P_e) m = r.
+/// Entities of a lower dimension take only what those of a higher one cannot, as if their weights were infinitely
+/// smaller.
 ///
-/// It holds only doubles, which are all sums over the entities; so it may be summed over ranks like an array.
+/// All members are doubles that are sums over the entities, so a NodeBalance can be summed over ranks like an array.
 class NodeBalance {
  public:
   struct Claim {
     int dimension = 0;
-    HeldDirections directions;
+    ConstrainedDirections directions;
     double weight = 0;
     Point estimate{};
   };
 
   struct Division {
     std::array<Point, 4> multipliers{};  ///< m, by dimension
-    Point even_share{};                  ///< of what no entity's directions can take
+    Point even_share{};                  ///< each claim's equal part of the force outside all constrained directions
 
     Point part_of(const Claim& claim) const;
   };
@@ -51,8 +52,8 @@ class NodeBalance {
  private:
   double claims_ = 0;
   Point estimates_{};
-  std::array<kernels::Matrix3<double>, 4> projectors_{};  ///< by dimension
-  std::array<kernels::Matrix3<double>, 4> weighted_{};    ///< likewise
+  std::array<kernels::Matrix3<double>, 4> projectors_{};  ///< the sum of P_e, by dimension
+  std::array<kernels::Matrix3<double>, 4> weighted_{};    ///< the sum of w_e P_e, by dimension
 };
 
 }  // namespace lobatto

@@ -21,7 +21,7 @@ inline Point vector_at(std::span<const double> values, std::size_t point, int co
 /// What moments are taken about.
 struct Pivot {
   Point at{};
-  bool forces_move = false;  ///< they act where the solution has displaced their points to
+  bool forces_move = false;  ///< forces act at the displaced positions
 
   Point lever(const Point& place, const Point& displacement) const {
     return plus_scaled(difference(place, at), forces_move ? 1 : 0, displacement);
@@ -41,7 +41,7 @@ struct Resultant {
   }
 };
 
-/// Adds an entity's resultant to the totals of the reports that ask for it.
+/// Adds an entity's resultant to the totals of the reports that include the entity.
 inline void credit_reports(std::span<const EntityIndex::Entry> reports, const Resultant& resultant,
                            std::span<Resultant> totals) {
   for (const EntityIndex::Entry& report : reports) totals[report.list] += resultant;
@@ -53,11 +53,11 @@ inline void sum_over_ranks(const Communicator& communicator, std::span<Resultant
   communicator.reduce(std::span(reinterpret_cast<double*>(totals.data()), width * totals.size()), MPI_SUM);
 }
 
-/// The solution at the quadrature points of one face, as the cell that names the face has it.
+/// The solution at the quadrature points of one face, seen from the cell through which the face is named.
 struct FaceState {
   Entity face;
   CellState cell;
-  std::span<const Point> positions;         ///< by the face's own map, as the operator places its loads
+  std::span<const Point> positions;         ///< from the face's own map, like the operator's loads
   std::span<const Point> normals;           ///< of length 1, out of the cell; given only with the gradients
   std::span<const double> remainders = {};  ///< [point][component]: what rounding has left out of the values, if known
 

@@ -12,15 +12,15 @@ namespace lobatto {
 
 /// Why a load step is not accepted.
 enum class StepFault {
-  newton_unsettled,
+  newton_not_converged,
   inverted_cells,
   out_of_iterations,
   singular,
-  other_path,  ///< it has converged, but not by following the path
+  other_path,  ///< Newton's method has converged, but to an equilibrium on another path
   buckles,
   flutters,
   may_flutter,
-  undecided,  ///< its stability is not known
+  undecided,  ///< the equilibrium's stability could not be decided
   limit_load
 };
 
@@ -31,28 +31,29 @@ class LoadPathProblem : public System {
   virtual void prepare(std::optional<State> saved) = 0;
   virtual LinearSolver& solver() = 0;
 
-  /// Seeks the equilibrium at `load_factor` from the last one. Follow it with accept() or reject().
+  /// Seeks the equilibrium at `load_factor`, starting from the last one. Call accept() or reject() afterwards.
   virtual NewtonResult attempt(double load_factor) = 0;
-  /// What is wrong with an attempt that has converged, if anything. Unless it is the smallest step, a doubt is enough.
+  /// The fault of an attempt that has converged, if it has one. Unless `is_smallest` says that the step cannot be
+  /// shortened, a suspected fault is enough.
   virtual std::optional<StepFault> examine(const NewtonResult& result, bool is_smallest) = 0;
   virtual void accept() = 0;
   virtual void reject() = 0;
 
-  /// Whether the last step that was accepted moved the body far more, for its load, than the earlier ones.
+  /// Whether the last accepted step moved the body far more, per unit load, than the earlier steps.
   virtual bool is_giving_way() const = 0;
 
-  // These are of the last equilibrium.
+  // is_stable() and solution() refer to the last accepted equilibrium.
   virtual bool is_stable() = 0;
   virtual Solution solution() = 0;
-  /// Makes the solver's form the Jacobian there.
+  /// Makes the solver's form the Jacobian at the last accepted equilibrium.
   virtual void linearize_at_equilibrium() = 0;
-  /// All that later steps depend on, but for the solver's memory.
+  /// Everything that later steps depend on, except the solver's memory.
   virtual State state() const = 0;
 
   /// The arrays that state() has, with no values.
   virtual State empty_state() const = 0;
 
-  /// The first few loads at this factor, for a message: "force [-1349, 0] on tip". It may be empty.
+  /// Describes the first few loads at this factor, for a message: "force [-1349, 0] on tip". May be empty.
   virtual std::vector<std::string> describe_loads(double load_factor) const = 0;
 };
 

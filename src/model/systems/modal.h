@@ -11,11 +11,11 @@ namespace lobatto {
 /// K x = lambda M x.
 class ModalProblem : public System {
  public:
-  /// The stiffness is multiplied by scale(), and the mass by mass_scale(). It may throw BadDiagonal.
+  /// The stiffness is multiplied by scale(), and the mass by mass_scale(). May throw BadDiagonal.
   virtual Eigenproblem equations() = 0;
   virtual double mass_scale() const { return 1; }
 
-  /// Makes a solution of a mode's shape, and of K x - lambda M x at the constrained nodes.
+  /// Makes a Solution from a mode's shape, with K x - lambda M x at the constrained nodes as its reactions.
   virtual Solution solution(RefinedSolution mode) const { return std::move(mode).on_host(dofs()); }
 };
 

@@ -37,7 +37,7 @@ class LinearBalance final : public RefinableSystem {
   const Array<double>* load_;
   std::function<Array<double>()> make_exact_load_;
   CellDifferences differences_;
-  std::optional<Operator<double>> cells_, others_;  ///< these and the next are made when first needed
+  std::optional<Operator<double>> cells_, others_;  ///< made when first needed, like `exact_load_`
   Array<double> exact_load_;
 };
 

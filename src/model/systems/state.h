@@ -9,7 +9,7 @@
 
 namespace lobatto {
 
-/// All that the later steps of a series depend on, under names that checkpoints store.
+/// Everything that the later steps of a series depend on. Checkpoints store the names, so they must not change.
 struct State {
   struct NodalArray {
     std::string name;
@@ -19,9 +19,9 @@ struct State {
   std::map<std::string, double> numbers{};
   std::vector<NodalArray> arrays{};  ///< a checkpoint stores them in this order
 
-  /// Throws an Error if the checkpoint lacks it.
+  /// Throws an Error if the checkpoint lacks the number.
   double number(const std::string& name) const;
-  /// For a number that earlier releases did not store.
+  /// Returns `absent` if the checkpoint lacks the number, as those of earlier releases may.
   double number_or(const std::string& name, double absent) const;
   std::vector<double>& array(std::string_view name);
 

@@ -4,8 +4,8 @@
 
 namespace lobatto {
 
-/// A model at a degree, on a backend. Each analysis asks for one of the kinds that derive from this. Everything is
-/// collective; so are the errors.
+/// A model discretised at a degree, on a backend. Each analysis needs one of the classes derived from this. All methods
+/// are collective, and throw on every rank.
 class System {
  public:
   System() = default;
@@ -16,8 +16,8 @@ class System {
   /// The unknowns, with their constraints.
   virtual Dofs& dofs() const = 0;
 
-  /// What the equations are multiplied by: a power of two that brings the operator's entries near 1, whatever the
-  /// user's units, so that the preconditioner can work in FP32.
+  /// The factor on the equations: a power of two that brings the operator's entries near 1, whatever the user's units,
+  /// so that the preconditioner can work in FP32.
   virtual double scale() const = 0;
 
   /// Throws the Error that names the coefficient behind a number that is not finite, or a diagonal that is not

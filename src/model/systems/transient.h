@@ -18,7 +18,7 @@ class TransientProblem : public NewtonProblem {
  public:
   virtual TransientSystem& equations() = 0;
 
-  /// What the steps must resolve, and the range that x must keep to.
+  /// The inputs that the steps must resolve in time, and the range that x must stay in.
   virtual std::vector<std::unique_ptr<Forcing>> forcings() const = 0;
   virtual StepBounds bounds() const = 0;
 
@@ -26,15 +26,15 @@ class TransientProblem : public NewtonProblem {
 
   /// Prepares the solver for the first step. False if a coefficient is out of its range.
   virtual bool start(TimeStepper& stepper) = 0;
-  /// The same from a checkpoint, with the arrays of empty_state(). The stepper has its position back already.
+  /// Like start(), but from a checkpoint with the arrays of empty_state(). The stepper's position is already restored.
   virtual bool resume(TimeStepper& stepper, State saved) = 0;
 
   /// The arrays that state() has, with no values.
   virtual State empty_state() const = 0;
-  /// All but the stepper's position and the solver's memory.
+  /// Everything that later steps depend on, except the stepper's position and the solver's memory.
   virtual State state(TimeStepper& stepper) = 0;
 
-  /// Of the stepper's present state. It leaves that as it is, so that what is reported does not change the next steps.
+  /// Refines a copy of the stepper's current state, so that reporting does not change the later steps.
   virtual RefinedSolution refine(TimeStepper& stepper) = 0;
   virtual Solution solution(RefinedSolution refined) const = 0;
 };

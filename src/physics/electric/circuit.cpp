@@ -13,8 +13,8 @@
 
 #include "base/text.h"
 #include "mesh/groups.h"
-#include "model/binding/loose_parts.h"
 #include "model/binding/periodic_values.h"
+#include "model/binding/unconstrained_parts.h"
 #include "model/sampling/describe.h"
 #include "space/split_space.h"
 
@@ -116,7 +116,7 @@ void require_grounded(const Circuit& circuit, const Space& space, const FixedNod
   if (parts.count == 1)
     throw input_error(place, "nothing fixes the voltage, so it could take any level",
                       "Give some boundary a voltage, such as `voltage: 0` for ground.");
-  const int loose = first_loose_part(mesh, parts, grounded);
+  const int loose = first_unconstrained_part(mesh, parts, grounded);
   throw input_error(
       place,
       fmt::format("nothing fixes the voltage of one of the mesh's {} separate parts; it has {}", parts.count,

@@ -35,8 +35,8 @@ PotentialEquations<Base>::PotentialEquations(const ElectricModel& model, const C
 
 template <class Base>
 void PotentialEquations<Base>::explain_bad_numbers() const {
-  blame_coefficient(model_->input, "the coefficients, the voltages",
-                    [this](int points) { model_->check_coefficients(points); });
+  throw_bad_coefficient(model_->input, "the coefficients, the voltages",
+                        [this](int points) { model_->check_coefficients(points); });
 }
 
 template <class Base>

@@ -21,18 +21,19 @@ ElectricModel::ElectricModel(ElectricCase its_case, const Mesh& mesh)
 
 void ElectricModel::check_coefficients(int points) const {
   const Mesh& mesh = *circuit.mesh;
-  const auto check_at = [&](const std::vector<Batch>& batches, const std::function<void(const Condition&)>& check) {
+  const auto check_at = [&](const std::vector<Batch>& batches,
+                            const std::function<void(const EvaluationPoint&)>& check) {
     mesh.communicator.together([&] { for_each_point(batches, points, [&](const Point& at) { check({at}); }); });
   };
   const MaterialCells cells = cells_by_material(mesh, circuit.material_of, tensors.size());
   for (std::size_t i = 0; i < cells.size(); ++i)
-    check_at(cells[i], [&](const Condition& here) {
+    check_at(cells[i], [&](const EvaluationPoint& here) {
       check_tensor(tensors[i], mesh, here);
       finite_value(input.materials[i].charge_density, mesh, here);
     });
   for (const Contact& contact : circuit.contacts)
     check_at(batches_of(mesh, mesh.dimension - 1, contact.faces),
-             [&](const Condition& here) { check_positive(contact.resistance, mesh, here); });
+             [&](const EvaluationPoint& here) { check_positive(contact.resistance, mesh, here); });
 }
 
 }  // namespace lobatto

@@ -7,7 +7,7 @@
 #include <span>
 #include <string>
 
-#include "model/binding/loose_parts.h"
+#include "model/binding/unconstrained_parts.h"
 #include "model/case/point_source.h"
 #include "model/sampling/describe.h"
 #include "model/sampling/place_points.h"
@@ -22,7 +22,7 @@ void require_points_in_every_part(const Measurements& data) {
   for (const PlacedPoints::Held& point : data.placed->held()) measured[parts.part[point.block][point.cell]] = 1;
   mesh.communicator.reduce(std::span(measured), MPI_MAX);
   if (std::count(measured.begin(), measured.end(), 0) == 0) return;
-  const int part = first_loose_part(mesh, parts, measured);
+  const int part = first_unconstrained_part(mesh, parts, measured);
   throw input_error(
       data.place,
       fmt::format("no point lies in one of the mesh's {} separate parts; it has {}", parts.count,

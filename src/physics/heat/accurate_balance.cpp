@@ -71,7 +71,7 @@ double AccurateBalance::evaluate(const Array<double>& rise, Array<double>& r, Ar
   integrate([&](const FaceState& face, std::span<Point> densities) {
     loss(face, densities);
     for (std::size_t point = 0; point < densities.size(); ++point) {
-      const Condition here{face.positions[point], time_, face.cell.values[point]};
+      const EvaluationPoint here{face.positions[point], time_, face.cell.values[point]};
       densities[point][0] = std::abs(densities[point][0]);
       for (const EntityIndex::Entry& entry : loads_.find(model_->mesh->dimension - 1, face.face))
         if (const FaceLoad& load = model_->loads[entry.list]; load.ambient.varies_in_space())

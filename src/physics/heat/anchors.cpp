@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "model/binding/loose_parts.h"
+#include "model/binding/unconstrained_parts.h"
 #include "model/sampling/describe.h"
 #include "model/sampling/mapped_points.h"
 
@@ -66,7 +66,7 @@ void check_anchored(const HeatModel& model, int count, const Place& place) {
     throw input_error(
         place, "nothing fixes the temperature, so it could take any level",
         "Give some boundary a temperature or convection, some material a reaction, or some points a conductance.");
-  const int part = first_loose_part(mesh, parts, anchored);
+  const int part = first_unconstrained_part(mesh, parts, anchored);
   const std::string cells = describe_cells(mesh, [&](int block, int cell) { return parts.part[block][cell] == part; });
   throw input_error(place,
                     fmt::format("nothing fixes the temperature of {} of the mesh's {} separate parts; {} has {}", loose,

@@ -14,7 +14,7 @@
 namespace lobatto {
 namespace {
 
-void check_material(const HeatMaterial& material, const Mesh& mesh, const Condition& condition) {
+void check_material(const HeatMaterial& material, const Mesh& mesh, const EvaluationPoint& condition) {
   check_tensor(material.conductivity, mesh, condition);
   finite_value(material.source, mesh, condition);
   check_not_negative(material.reaction, mesh, condition);
@@ -23,7 +23,7 @@ void check_material(const HeatMaterial& material, const Mesh& mesh, const Condit
   check_positive(material.specific_heat, mesh, condition);
 }
 
-void check_load(const FaceLoad& load, const Mesh& mesh, const Condition& condition) {
+void check_load(const FaceLoad& load, const Mesh& mesh, const EvaluationPoint& condition) {
   finite_value(load.flux, mesh, condition);
   check_not_negative(load.coefficient, mesh, condition);
   finite_value(load.ambient, mesh, condition);
@@ -35,7 +35,7 @@ void check_load(const FaceLoad& load, const Mesh& mesh, const Condition& conditi
 }
 
 void for_each_condition(const Batch& batch, int count, const NodalValues& state,
-                        const std::function<void(const Condition&)>& visit) {
+                        const std::function<void(const EvaluationPoint&)>& visit) {
   const Field temperature{.name = "temperature"};
   MappedRule rule(batch, count);
   std::optional<FieldSampler> sampler;
@@ -50,13 +50,13 @@ void for_each_condition(const Batch& batch, int count, const NodalValues& state,
 
 }  // namespace
 
-void check_not_negative(const Expression& coefficient, const Mesh& mesh, const Condition& condition) {
+void check_not_negative(const Expression& coefficient, const Mesh& mesh, const EvaluationPoint& condition) {
   check_range(
       coefficient, mesh, condition, [](double value) { return value >= 0; },
       "Make it 0 or more: a negative one would add heat without limit as the temperature rises.");
 }
 
-void check_surroundings(const RadiationLoad& radiation, const Mesh& mesh, const Condition& condition) {
+void check_surroundings(const RadiationLoad& radiation, const Mesh& mesh, const EvaluationPoint& condition) {
   check_range(
       radiation.ambient, mesh, condition, [&](double value) { return value >= radiation.absolute_zero; },
       "That is below absolute zero. If temperatures are in Celsius, add `absolute_zero: -273.15`.");
@@ -64,19 +64,20 @@ void check_surroundings(const RadiationLoad& radiation, const Mesh& mesh, const 
 
 void check_coefficients(const HeatModel& model, int count, const NodalValues& state) {
   const Mesh& mesh = *model.mesh;
-  const auto check = [&](const std::vector<Batch>& batches, const std::function<void(const Condition&)>& visit) {
+  const auto check = [&](const std::vector<Batch>& batches, const std::function<void(const EvaluationPoint&)>& visit) {
     mesh.communicator.together([&] {
       for (const Batch& batch : batches) for_each_condition(batch, count, state, visit);
     });
   };
   const MaterialCells cells = cells_by_material(mesh, model.material_of, model.materials.size());
   for (int index = 0; index < std::ssize(model.materials); ++index)
-    check(cells[index], [&](const Condition& here) { check_material(model.materials[index], mesh, here); });
+    check(cells[index], [&](const EvaluationPoint& here) { check_material(model.materials[index], mesh, here); });
   for (const FaceLoad& load : model.loads)
-    check(batches_of(mesh, mesh.dimension - 1, load.faces), [&](const Condition& at) { check_load(load, mesh, at); });
+    check(batches_of(mesh, mesh.dimension - 1, load.faces),
+          [&](const EvaluationPoint& at) { check_load(load, mesh, at); });
   for (const Contact& contact : model.contacts)
     check(batches_of(mesh, mesh.dimension - 1, contact.faces),
-          [&](const Condition& here) { check_positive(contact.resistance, mesh, here); });
+          [&](const EvaluationPoint& here) { check_positive(contact.resistance, mesh, here); });
 }
 
 void check_all_coefficients(const HeatCase& input, const HeatModel& model, const NodalValues& state) {

@@ -10,8 +10,8 @@
 namespace lobatto {
 
 /// These throw an Error that names the expression and the condition.
-void check_not_negative(const Expression& coefficient, const Mesh& mesh, const Condition& condition);
-void check_surroundings(const RadiationLoad& radiation, const Mesh& mesh, const Condition& condition);
+void check_not_negative(const Expression& coefficient, const Mesh& mesh, const EvaluationPoint& condition);
+void check_surroundings(const RadiationLoad& radiation, const Mesh& mesh, const EvaluationPoint& condition);
 
 /// Evaluates every coefficient at the points of quadrature_with(shape, count) on its cells or faces, and throws an
 /// Error that names the first that is not finite, or out of its range. `state` gives the time, and the temperature if

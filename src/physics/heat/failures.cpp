@@ -76,25 +76,25 @@ const char* usual_remedy(const HeatCase& input) {
 
 }  // namespace
 
-NoAnswer explain_heat_failure(const DiscreteHeat& heat, const Impasse& impasse, Explanation general) {
-  const Solution last = heat.temperature_of(impasse.x, impasse.time);
-  if (impasse.reason == StopReason::below_absolute_zero) return too_cold(heat, last);
+NoAnswer explain_heat_failure(const DiscreteHeat& heat, const FailedState& failed, Explanation general) {
+  const Solution last = heat.temperature_of(failed.x, failed.time);
+  if (failed.reason == StopReason::below_absolute_zero) return too_cold(heat, last);
   if (const std::optional<Explanation> growth = runaway(heat, last)) return {StopReason::unstable, heat.input, *growth};
 
-  const Solution suspect = impasse.out_of_range ? heat.temperature_of(*impasse.out_of_range, impasse.time) : last;
-  if (impasse.reason == StopReason::not_finite) blame_heat_coefficient(heat.input, heat.model, suspect.nodal());
+  const Solution suspect = failed.out_of_range ? heat.temperature_of(*failed.out_of_range, failed.time) : last;
+  if (failed.reason == StopReason::not_finite) blame_heat_coefficient(heat.input, heat.model, suspect.nodal());
   if (const std::string fault = fault_at(heat, suspect); !fault.empty()) general.cause += "; on the way, " + fault;
   if (general.remedy.empty()) general.remedy = usual_remedy(heat.input);
-  return {impasse.reason, heat.input, general};
+  return {failed.reason, heat.input, general};
 }
 
-NoAnswer stability_limit(const DiscreteHeat& heat, const Impasse& impasse) {
-  const NodalExtreme hottest = extreme_node(heat.level.dofs->space(), impasse.x.download(), -1);
+NoAnswer stability_limit(const DiscreteHeat& heat, const FailedState& failed) {
+  const NodalExtreme hottest = extreme_node(heat.level.dofs->space(), failed.x.download(), -1);
   return {StopReason::unstable,
           heat.input,
           {fmt::format("Newton's method finds no stable steady state: stability is lost at {:.3g} times the heat that "
                        "the case puts in, where the temperature is highest at {}",
-                       impasse.load_factor, hottest.place),
+                       failed.load_factor, hottest.place),
            "Beyond that, the temperature runs away. Put in less heat or cool more, or watch it with `analysis: "
            "transient`. If it settles again when far hotter, start from there with solver.initial."}};
 }

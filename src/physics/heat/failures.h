@@ -9,10 +9,10 @@
 namespace lobatto {
 
 /// As NewtonProblem::explain.
-NoAnswer explain_heat_failure(const DiscreteHeat& heat, const Impasse& impasse, Explanation general);
+NoAnswer explain_heat_failure(const DiscreteHeat& heat, const FailedState& failed, Explanation general);
 
 /// For the last stable steady state that was found as the heat was turned up.
-NoAnswer stability_limit(const DiscreteHeat& heat, const Impasse& impasse);
+NoAnswer stability_limit(const DiscreteHeat& heat, const FailedState& failed);
 
 /// `instability` is least where a disturbance grows.
 NoAnswer unstable_steady_state(const DiscreteHeat& heat, const Array<double>& instability);

@@ -17,7 +17,7 @@ namespace {
 double scale_of(const HeatModel& model, double shift) {
   return operator_scale(*model.mesh, model.material_of, [&](int index, const Point& middle, double size) {
     const HeatMaterial& material = model.materials[index];
-    const Condition here{middle, 0, model.typical_temperature};
+    const EvaluationPoint here{middle, 0, model.typical_temperature};
     const double capacity = shift == 0 ? 0 : here.of(material.density) * here.of(material.specific_heat);
     return here.of(material.conductivity[0]) + (here.of(material.reaction) + shift * capacity) * size * size;
   });

@@ -24,7 +24,7 @@ std::vector<double> sample_times(const Expression& value, const VariableRanges& 
     if (knot > 0 && knot < end) times.push_back(knot);
   if (!value.rows().empty()) return times;
 
-  for (const Sweep& signal : Sweep(value, kernels::variable_time, ranges).signals()) {
+  for (const Sweep& signal : Sweep(value, kernels::variable_time, ranges).univariate_parts()) {
     double least = 0, greatest = 0;
     Interval values{signal.value(0), signal.value(0)};
     int panels = 0;

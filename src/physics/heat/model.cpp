@@ -33,7 +33,7 @@ bool changes_during_run(const Expression& coefficient) {
   return has_temperature(coefficient) || coefficient.depends_on(kernels::variable_time);
 }
 
-double FaceLoad::inflow(const Condition& condition, double remainder) const {
+double FaceLoad::inflow(const EvaluationPoint& condition, double remainder) const {
   const auto flux_at = [&](double change) {
     return flux(condition.at, condition.time, condition.temperature + change);
   };

@@ -36,7 +36,7 @@ struct FaceLoad {
   std::optional<RadiationLoad> radiation = std::nullopt;
 
   /// `remainder` is what rounding has left out of the temperature.
-  double inflow(const Condition& condition, double remainder = 0) const;
+  double inflow(const EvaluationPoint& condition, double remainder = 0) const;
   bool is_nonlinear() const;
   /// Whether its part of the Jacobian changes during a run.
   bool varies() const;

@@ -63,10 +63,10 @@ class NonlinearHeat final : public HeatSystem<NonlinearProblem> {
   NonlinearSystem& equations() override { return equations_; }
   bool is_linear() const override { return !heat().model.is_nonlinear(); }
 
-  NoAnswer explain(const Impasse& impasse, Explanation general) const override {
-    if (impasse.reason != StopReason::unstable) return explain_heat_failure(heat(), impasse, std::move(general));
-    return impasse.load_factor < 1 ? stability_limit(heat(), impasse)
-                                   : unstable_steady_state(heat(), equations_.instability());
+  NoAnswer explain(const FailedState& failed, Explanation general) const override {
+    if (failed.reason != StopReason::unstable) return explain_heat_failure(heat(), failed, std::move(general));
+    return failed.load_factor < 1 ? stability_limit(heat(), failed)
+                                  : unstable_steady_state(heat(), equations_.instability());
   }
 
   Array<double> first_guess() override {

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "expression/features/transitions.h"
+#include "model/expression_forcing.h"
 #include "model/points/point_paths.h"
 #include "model/scalar/tensor_coefficient.h"
-#include "model/signals.h"
 
 namespace lobatto {
 namespace {
@@ -41,7 +41,7 @@ bool moves_continuously(const Expression& coordinate, const VariableRanges& rang
 
 double least_diffusivity(const HeatModel& model, int block, int cell, const Point& at) {
   const HeatMaterial& material = model.materials[model.material_of[block][cell]];
-  const Condition here{at, 0, model.typical_temperature};
+  const EvaluationPoint here{at, 0, model.typical_temperature};
   const SymmetricMatrix k = tensor_at(material.conductivity, here);
   const int dimension = model.mesh->space_dimension;
   return std::min({k[0], k[dimension > 1 ? 3 : 0], k[dimension > 2 ? 5 : 0]}) /
@@ -52,7 +52,7 @@ double least_diffusivity(const HeatModel& model, int block, int cell, const Poin
 
 std::vector<std::unique_ptr<Forcing>> heat_forcings(const HeatCase& input, const HeatModel& model) {
   std::vector<std::unique_ptr<Forcing>> forcings;
-  forcings.push_back(std::make_unique<Signals>(all_expressions(input, model), model.ranges));
+  forcings.push_back(std::make_unique<ExpressionForcing>(all_expressions(input, model), model.ranges));
   if (has_moving_points(model))
     forcings.push_back(std::make_unique<PointPaths>(input, model.points, model.ranges,
                                                     std::bind_front(least_diffusivity, std::cref(model))));

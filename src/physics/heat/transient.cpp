@@ -27,8 +27,8 @@ class TransientHeat final : public HeatSystem<TransientProblem> {
   TransientSystem& equations() override { return equations_; }
   bool is_linear() const override { return !heat().model.is_nonlinear(); }
 
-  NoAnswer explain(const Impasse& impasse, Explanation general) const override {
-    return explain_heat_failure(heat(), impasse, std::move(general));
+  NoAnswer explain(const FailedState& failed, Explanation general) const override {
+    return explain_heat_failure(heat(), failed, std::move(general));
   }
 
   std::vector<std::unique_ptr<Forcing>> forcings() const override { return heat_forcings(heat().input, heat().model); }

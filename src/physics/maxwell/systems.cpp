@@ -30,8 +30,8 @@ class EdgeSystem : public Problem {
   bool suits_amg() const override { return false; }
 
   void explain_bad_numbers() const override {
-    blame_coefficient(input(), "the coefficients, the currents",
-                      [this](int points) { check_coefficients(forms_.model(), points); });
+    throw_bad_coefficient(input(), "the coefficients, the currents",
+                          [this](int points) { check_coefficients(forms_.model(), points); });
   }
 
  protected:

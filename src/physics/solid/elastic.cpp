@@ -23,7 +23,8 @@ class ElasticSystem : public Problem {
   double scale() const override { return solid_.forms.scale(); }
 
   void explain_bad_numbers() const override {
-    blame_coefficient(*input_, "the moduli, the loads", [this](int points) { check_coefficients(*model_, points); });
+    throw_bad_coefficient(*input_, "the moduli, the loads",
+                          [this](int points) { check_coefficients(*model_, points); });
   }
 
  protected:

@@ -8,7 +8,7 @@
 #include <cmath>
 
 #include "mesh/geometry/vectors.h"
-#include "model/binding/loose_parts.h"
+#include "model/binding/unconstrained_parts.h"
 #include "model/sampling/describe.h"
 #include "physics/solid/linkage.h"
 #include "physics/solid/periods.h"
@@ -92,7 +92,7 @@ std::string describe_free_part(const Mesh& mesh, const Parts& parts, Resistance 
   for (int part = 0; part < parts.count; ++part)
     held[part] = free_screws(resistance.of(part), mesh.dimension).empty() ? 1 : 0;
   if (std::count(held.begin(), held.end(), 0) == 0) return {};
-  const int part = first_loose_part(mesh, parts, held);
+  const int part = first_unconstrained_part(mesh, parts, held);
   const auto& [centre, size] = resistance.extent(part);
   std::string names;
   for (const Screw& screw : free_screws(resistance.of(part), mesh.dimension)) {

@@ -11,9 +11,9 @@
 #include "base/text.h"
 #include "base/wording.h"
 #include "mesh/groups.h"
-#include "model/supports/apportion.h"
-#include "model/supports/asked_groups.h"
 #include "model/supports/load_integrals.h"
+#include "model/supports/reaction_splitter.h"
+#include "model/supports/reported_groups.h"
 
 namespace lobatto {
 namespace {
@@ -61,7 +61,7 @@ class SupportReports {
         springs_(index_surface_loads(model, true)),
         spring_integrals_(*model.mesh, asked_.members(), springs_, quadrature),
         pivot_{{}, law_.is_finite} {
-    std::vector<Hold> holds;
+    std::vector<Constraint> holds;
     EntityIndex::Entries members;
     for (const Support& support : model.supports) {
       members.add(static_cast<int>(holds.size()), support.groups);
@@ -165,11 +165,11 @@ class SupportReports {
   const SolidModel* model_;
   SolidLaw law_;
   std::shared_ptr<const MaterialFormulas> formulas_;
-  AskedGroups asked_;
+  ReportedGroups asked_;
   EntityIndex loads_;
   EntityIndex springs_;
   LoadIntegrals spring_integrals_;
-  std::optional<HoldPool> pool_;
+  std::optional<ReactionSplitter> pool_;
   Pivot pivot_;
 };
 

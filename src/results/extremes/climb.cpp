@@ -22,7 +22,7 @@ struct Paraboloid {
     return sum;
   }
 
-  /// Moves `at` to the top along the free axes. Gives false if there is none.
+  /// Moves `at` to the maximum along the free axes. Returns false if there is none.
   bool top_along(const std::array<bool, 3>& is_free, Point& at) const {
     std::array<Point, 3> rows{};
     Point rise{};
@@ -45,7 +45,7 @@ struct Paraboloid {
     return true;
   }
 
-  /// Its highest point in a box is the top of one of the box's corners, edges or sides, or that of its inside.
+  /// The highest point in a box. It is the maximum on one of the box's corners, edges or sides, or in its interior.
   Point top_in(const BoundingBox& box) const {
     Point best = box.lower;
     double highest = (*this)(best);
@@ -74,27 +74,28 @@ struct Paraboloid {
 
 class Climber {
  public:
-  Climber(const Terrain& terrain, const Point& start) : terrain_(&terrain) {
+  Climber(const HeightFunction& function, const Point& start) : function_(&function) {
     for (int axis = 0; axis < 3; ++axis)
-      if (terrain.box.lower[axis] < terrain.box.upper[axis]) axes_[count_++] = axis;
-    best_.at = Paraboloid::clamped(start, terrain.box);
-    terrain.heights({&best_.at, 1}, {&best_.height, 1});
+      if (function.box.lower[axis] < function.box.upper[axis]) axes_[count_++] = axis;
+    best_.at = Paraboloid::clamped(start, function.box);
+    function.heights({&best_.at, 1}, {&best_.height, 1});
   }
 
   const Peak& best() const { return best_; }
   bool can_move() const { return count_ > 0; }
 
-  /// Fits a paraboloid to a stencil beside the best point, and tries its top within `reach`, then nearer and nearer.
+  /// Fits a paraboloid to a stencil beside the best point, and tries its maximum within `reach`. If that is no better,
+  /// shrinks `reach` and tries again.
   void step(double spacing, double& reach) {
     const Point from = best_.at;
     const Paraboloid model = fit_paraboloid(spacing);
     for (int attempt = 0; attempt < 3; ++attempt) {
       const Point corner{reach, reach, reach};
-      Peak trial{model.top_in({Paraboloid::clamped(difference(from, corner), terrain_->box),
-                               Paraboloid::clamped(plus_scaled(from, 1, corner), terrain_->box)})};
+      Peak trial{model.top_in({Paraboloid::clamped(difference(from, corner), function_->box),
+                               Paraboloid::clamped(plus_scaled(from, 1, corner), function_->box)})};
       const double length = length_of(difference(trial.at, from));
       if (!(length > 0)) return;
-      terrain_->heights({&trial.at, 1}, {&trial.height, 1});
+      function_->heights({&trial.at, 1}, {&trial.height, 1});
       if (consider(trial)) {
         reach = std::max(reach, 2 * length);
         return;
@@ -115,7 +116,7 @@ class Climber {
     Paraboloid model{best_.at};
     for (const int axis : std::span(axes_).first(count_))
       model.centre[axis] =
-          std::clamp(best_.at[axis], terrain_->box.lower[axis] + spacing, terrain_->box.upper[axis] - spacing);
+          std::clamp(best_.at[axis], function_->box.lower[axis] + spacing, function_->box.upper[axis] - spacing);
     // The centre; its neighbours ahead and behind along each axis; and the points ahead along each pair of axes.
     std::array<Point, 10> points;
     points.fill(model.centre);
@@ -129,13 +130,13 @@ class Climber {
       }
     }
     std::array<double, 10> f{};
-    terrain_->heights(std::span(points).first(size), std::span(f).first(size));
+    function_->heights(std::span(points).first(size), std::span(f).first(size));
     double scale = 0;
     for (std::size_t k = 0; k < size; ++k) {
       consider({points[k], f[k]});
       scale = std::max(scale, std::abs(f[k]));
     }
-    for (double& value : f) value = terrain_->is_norm ? value * std::abs(value / scale) : value;
+    for (double& value : f) value = function_->is_norm ? value * std::abs(value / scale) : value;
 
     std::size_t pair = 1 + 2 * count_;
     for (int i = 0; i < count_; ++i) {
@@ -149,22 +150,22 @@ class Climber {
     return model;
   }
 
-  const Terrain* terrain_;
-  std::array<int, 3> axes_{};  ///< the free ones
+  const HeightFunction* function_;
+  std::array<int, 3> axes_{};  ///< the axes along which the box has a width
   int count_ = 0;
   Peak best_;
 };
 
 }  // namespace
 
-Peak climb(const Terrain& terrain, const Point& start, double spacing, double reach) {
+Peak climb(const HeightFunction& function, const Point& start, double spacing, double reach) {
   constexpr int most_steps = 60;
-  constexpr double finest = 1e-5;  // the error of the differences, and their rounding, are then both about 1e-10
-  Climber climber(terrain, start);
+  constexpr double finest = 1e-5;  // at this spacing, truncation and rounding errors are both about 1e-10
+  Climber climber(function, start);
   for (int step = 0; step < most_steps && climber.can_move(); ++step) {
     const Peak before = climber.best();
     climber.step(spacing, reach);
-    const bool has_gained = climber.best().height - before.height > terrain.negligible;
+    const bool has_gained = climber.best().height - before.height > function.negligible;
     if (!has_gained && spacing == finest) break;
     const double moved = length_of(difference(climber.best().at, before.at));
     spacing = has_gained ? std::clamp(moved / 8, finest, 1e-2) : finest;

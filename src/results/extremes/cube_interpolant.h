@@ -8,7 +8,7 @@
 
 namespace lobatto {
 
-/// Takes a point of the cube [0, 1]^dimension to the reference cell, which is that cube with some sides collapsed.
+/// Maps a point of the cube [0, 1]^dimension to the reference cell, which is that cube with some sides collapsed.
 Point from_cube(Shape shape, const Point& in_cube);
 
 /// A polynomial with several components and the same degree along each direction of the cube [0, 1]^dimension. An
@@ -21,15 +21,15 @@ class CubeInterpolant {
   /// The Gauss points, with x fastest.
   const std::vector<Point>& points() const { return points_; }
 
-  /// `values` is [point][component].
+  /// Interpolates `values`, which is [point][component] at points().
   void fit(std::span<const double> values);
 
   /// [component], valid until the next call.
   std::span<const double> operator()(const Point& at);
 
-  /// [control point][component], valid until the next call: the Bernstein coefficients on `pieces` equal pieces along
-  /// each direction, which make an even lattice of pieces x degree + 1 points a direction. Every value of the
-  /// polynomial is a convex combination of them, and they approach its values as 1 / pieces^2.
+  /// The Bernstein coefficients on `pieces` equal pieces along each direction, as [control point][component]. They form
+  /// a uniform lattice of pieces * degree + 1 points along each direction. Every value of the polynomial is a convex
+  /// combination of them, and they approach its values as 1 / pieces^2. Valid until the next call.
   std::span<const double> control_net(int pieces);
 
  private:
@@ -38,10 +38,10 @@ class CubeInterpolant {
   int dimension_;
   std::size_t components_;
   std::vector<double> knots_;    ///< along one direction
-  std::vector<double> factors_;  ///< of their Lagrange polynomials
+  std::vector<double> factors_;  ///< the barycentric weights of the knots
   std::vector<Point> points_;
   std::vector<std::vector<double>> net_matrices_;  ///< [pieces][control point][knot], made on first use
-  std::vector<double> level_;                      ///< [component]; taken out of `values_`, to keep their digits
+  std::vector<double> level_;  ///< [component]: an offset, subtracted from `values_` to keep their digits
   std::vector<double> values_;
   std::vector<double> weights_, result_, net_, scratch_;
 };

@@ -18,7 +18,8 @@ class NetPatch {
     }
   }
 
-  /// Those that are above `floor`, from the highest. Of a plateau, whose heights differ by `flat`, only the first.
+  /// The local maxima above `floor`, highest first. A plateau, whose heights differ by at most `flat`, gives only its
+  /// first point.
   std::vector<Peak> local_maxima(double floor, double flat) const {
     std::vector<Peak> maxima;
     for (Index at = first_; at[2] <= last_[2]; ++at[2])
@@ -92,8 +93,8 @@ EntitySearch::EntitySearch(const Objective& objective, const EntityKind& kind) :
   std::fill_n(cube_.upper.begin(), kind.dimension, 1);
 }
 
-/// Gives false once a bound shows that nothing between the nodes is above them and `floor`. Each step costs more than
-/// the one before.
+/// Fits the field on the entity, at rising degree and cost. Returns false as soon as a bound shows that no point
+/// between the nodes is above both the nodes and `floor`.
 bool EntitySearch::select(int cell, double floor, HeightRange& range) {
   const auto may_rise = [&](double bound) {
     range.bound = std::min(range.bound, bound);
@@ -116,7 +117,7 @@ bool EntitySearch::select(int cell, double floor, HeightRange& range) {
   return is_rough_ || may_rise(fit_->bound(std::clamp(degree, 2, 4)));
 }
 
-/// Their heights are bounds on what each can lead to.
+/// The starting points for climbs on the facet. The height of each is an upper bound on the peak that it can lead to.
 std::vector<Peak> EntitySearch::starts_on(const Facet& facet, double floor, double bound) const {
   if (is_rough_) {
     const Peak sample = fit_->best_sample();
@@ -144,17 +145,23 @@ Peak EntitySearch::climb_field(const Point& start, Facet facet) const {
     std::transform(values.begin(), values.end(), result.begin(),
                    [&](double value) { return objective_->sign * value; });
   };
-  return climb({heights, facet, objective_->kind() == Measure::Kind::norm, objective_->resolution / 16}, start, 1e-4,
-               0.02);
+  return climb({.heights = heights,
+                .box = facet,
+                .is_norm = objective_->kind() == Measure::Kind::norm,
+                .negligible = objective_->resolution / 16},
+               start, 1e-4, 0.02);
 }
 
-/// The height may be a mere bound, if that is not above `floor`.
+/// If the peak cannot be above `floor`, the height returned may be only an upper bound.
 Peak EntitySearch::climb_from(const Point& start, const Facet& facet, double floor) {
   if (is_rough_) return climb_field(start, facet);
   const auto heights = [this](std::span<const Point> points, std::span<double> result) {
     std::transform(points.begin(), points.end(), result.begin(), std::ref(*fit_));
   };
-  const Peak peak = climb({heights, facet, objective_->kind() == Measure::Kind::norm, objective_->resolution / 16},
+  const Peak peak = climb({.heights = heights,
+                           .box = facet,
+                           .is_norm = objective_->kind() == Measure::Kind::norm,
+                           .negligible = objective_->resolution / 16},
                           start, 1e-3, 0.5 / fit_->net_size());
   if (fit_->error() == 0 || peak.height + fit_->error() <= floor) return {peak.at, peak.height + fit_->error()};
   return climb_field(peak.at, facet);
@@ -172,7 +179,7 @@ std::optional<Peak> EntitySearch::highest(int cell, double floor, HeightRange& r
     best = peak;
     floor = peak.height + objective_->resolution;
   }
-  // A node that is as high as the peaks does not hide them from the ties.
+  // The bound stays just above the top node, so that peaks which tie with that node are still found later.
   range.bound = std::max(bound, std::min(range.bound, range.top_node + 2 * objective_->resolution));
   return best;
 }

@@ -8,19 +8,19 @@
 
 namespace lobatto {
 
-/// Finds the peaks between the nodes of entities of one kind. Peaks lie in the cube of cube_interpolant.h.
+/// Finds the peaks between the nodes of entities of one kind. Their coordinates are in the cube of cube_interpolant.h.
 ///
-/// The control net of a LocalFit bounds the heights, and each of its local maxima starts a climb on the fit. Unless the
-/// fit is exact, a last climb is on the field itself.
+/// The control net of a LocalFit bounds the heights, and each local maximum of the net starts a climb() on the fit.
+/// Unless the fit is exact, a last climb is made on the field itself.
 class EntitySearch {
  public:
   /// The objective must outlive this.
   EntitySearch(const Objective& objective, const EntityKind& kind);
 
-  /// The entity's highest peak, if that is above `floor` and its nodes. Lowers the range's bound by what it learns.
+  /// The entity's highest peak, if it is above `floor` and above the entity's nodes. Also tightens `range.bound`.
   std::optional<Peak> highest(int cell, double floor, HeightRange& range);
 
-  /// The peaks that reach `level`. Of a ridge, those are its ends on the entity's boundary.
+  /// The peaks that reach `level`. A ridge is represented by its ends on the entity's boundary.
   std::vector<Peak> reaching(int cell, double level, HeightRange range);
 
  private:
@@ -39,7 +39,7 @@ class EntitySearch {
 
   int cell_ = 0;
   LocalFit* fit_ = nullptr;
-  bool is_rough_ = false;  ///< no polynomial follows the field: it jumps inside the cell, or is mere rounding
+  bool is_rough_ = false;  ///< no polynomial fits the field: it jumps inside the cell, or is only rounding
 };
 
 }  // namespace lobatto

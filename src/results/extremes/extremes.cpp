@@ -10,28 +10,28 @@
 #include "mesh/geometry/vectors.h"
 #include "model/sampling/mapped_points.h"
 #include "results/extremes/entity_search.h"
-#include "results/extremes/first_place.h"
-#include "results/extremes/node_survey.h"
+#include "results/extremes/least_point.h"
+#include "results/extremes/node_scan.h"
 
 namespace lobatto {
 namespace {
 
-// Both are relative to the field's largest magnitude.
-/// Solutions on different rank counts differ by about this much, and that must not move the reported place.
+// Both tolerances are relative to the field's largest magnitude. Solutions on different rank counts differ by about
+// this much, which must not move the reported position.
 constexpr double tie_tolerance = 1e-9;
 constexpr double search_tolerance = 1e-10;
 
-// Both are relative to the size of the cell.
+// The uncertainties of a position, relative to the size of the cell.
 constexpr double node_uncertainty = 1e-7;
 constexpr double peak_uncertainty = 1e-4;  ///< a peak is flat, so a small error in the solution moves it far
 
-/// An entity that waits for its turn.
-struct Waiting {
+/// An entity in the priority queue of a search.
+struct QueuedEntity {
   double priority = 0;
   int batch = 0;
   int member = 0;
 
-  auto operator<=>(const Waiting&) const = default;
+  auto operator<=>(const QueuedEntity&) const = default;
 };
 
 double diameter_of(std::span<const Point> nodes) {
@@ -39,8 +39,8 @@ double diameter_of(std::span<const Point> nodes) {
   return length_of(difference(box.upper, box.lower));
 }
 
-/// No place in the cell has a lower x, even by its uncertainty. `bulge` is how far the cell may reach beyond its nodes,
-/// over their range.
+/// A lower bound on x in the cell, which allows for the uncertainty of positions. `bulge` is how far the cell may reach
+/// beyond its nodes, as a fraction of their range.
 double least_x_of(std::span<const Point> nodes, double bulge) {
   double lower = HUGE_VAL;
   double upper = -HUGE_VAL;
@@ -53,47 +53,48 @@ double least_x_of(std::span<const Point> nodes, double bulge) {
 
 class ExtremeSearch {
  public:
-  ExtremeSearch(const Objective& objective, std::span<const Batch> batches, NodeSurvey survey)
-      : objective_(&objective), batches_(batches), ranges_(std::move(survey.ranges)), nodes_(batches.size()) {
+  ExtremeSearch(const Objective& objective, std::span<const Batch> batches, NodeScan scan)
+      : objective_(&objective), batches_(batches), ranges_(std::move(scan.ranges)), nodes_(batches.size()) {
     for (const Batch& batch : batches) searches_.emplace_back(objective, batch);
   }
 
-  /// This rank's highest peak if that is above `highest`, or else `highest`.
+  /// Returns the larger of `highest` and this rank's highest peak.
   double raise(double highest) {
-    std::priority_queue queue(std::less<>(), waiting([&](int, int, const HeightRange& range) {
+    std::priority_queue queue(std::less<>(), entities_to_search([&](int, int, const HeightRange& range) {
                                 return range.bound > highest + objective_->resolution ? std::optional(range.bound)
                                                                                       : std::nullopt;
                               }));
     for (; !queue.empty() && queue.top().priority > highest + objective_->resolution; queue.pop()) {
       const auto [bound, batch, member] = queue.top();
       HeightRange& range = ranges_[batch][member];
-      const double floor = std::max(highest + objective_->resolution, range.top_node + range.swing);
+      const double floor = std::max(highest + objective_->resolution, range.top_node + range.overshoot);
       const std::optional<Peak> peak = searches_[batch].highest(batches_[batch].cells[member], floor, range);
       if (!peak) continue;
       highest = peak->height;
-      summit_ = {batch, member, *peak};
+      highest_peak_ = {batch, member, *peak};
     }
     return highest;
   }
 
-  /// Looks at the entities that may reach `level` in the order of x, so that a constant field costs one layer of them.
-  FirstPlace places_reaching(double level) {
-    FirstPlace first;
-    if (summit_ && summit_->peak.height >= level)
-      add_peaks(summit_->batch, summit_->member, {&summit_->peak, 1}, first);
+  /// Collects the positions that reach `level`. Entities are searched in the order of x, so a constant field costs only
+  /// one layer of them.
+  LeastPoint points_reaching(double level) {
+    LeastPoint first;
+    if (highest_peak_ && highest_peak_->peak.height >= level)
+      add_peaks(highest_peak_->batch, highest_peak_->member, {&highest_peak_->peak, 1}, first);
     std::vector<double> bulges;
     for (const Batch& batch : batches_)
       bulges.push_back((lebesgue_bound(lagrange_element(batch.cell_block().shape, batch.cell_block().order)) - 1) / 2);
-    std::priority_queue queue(std::greater<>(), waiting([&](int batch, int member, const HeightRange& range) {
-                                return range.bound >= level
-                                           ? std::optional(least_x_of(geometry(batch, member), bulges[batch]))
-                                           : std::nullopt;
-                              }));
+    std::priority_queue queue(
+        std::greater<>(), entities_to_search([&](int batch, int member, const HeightRange& range) {
+          return range.bound >= level ? std::optional(least_x_of(geometry(batch, member), bulges[batch]))
+                                      : std::nullopt;
+        }));
     for (; !queue.empty() && queue.top().priority <= first.limit(); queue.pop()) {
       const auto [x, batch, member] = queue.top();
       const HeightRange& range = ranges_[batch][member];
       if (range.top_node >= level) add_nodes(batch, member, level, first);
-      if (range.swing > 0 && level <= range.top_node + range.swing) continue;
+      if (range.overshoot > 0 && level <= range.top_node + range.overshoot) continue;
       add_peaks(batch, member, searches_[batch].reaching(batches_[batch].cells[member], level, range), first);
     }
     return first;
@@ -109,16 +110,16 @@ class ExtremeSearch {
     MappedPoints map;
   };
 
-  struct Summit {
+  struct HighestPeak {
     int batch = 0;
     int member = 0;
     Peak peak;
   };
 
-  /// The entities to which priority_of(batch, member, range) gives one.
+  /// The entities for which priority_of(batch, member, range) returns a priority.
   template <class PriorityOf>
-  std::vector<Waiting> waiting(const PriorityOf& priority_of) const {
-    std::vector<Waiting> list;
+  std::vector<QueuedEntity> entities_to_search(const PriorityOf& priority_of) const {
+    std::vector<QueuedEntity> list;
     for (int batch = 0; batch < std::ssize(ranges_); ++batch)
       for (int member = 0; member < std::ssize(ranges_[batch]); ++member)
         if (const std::optional<double> priority = priority_of(batch, member, ranges_[batch][member]))
@@ -130,7 +131,7 @@ class ExtremeSearch {
     return batches_[batch].cell_block().coordinates_of(batches_[batch].cells[member]);
   }
 
-  void add_nodes(int index, int member, double level, FirstPlace& first) {
+  void add_nodes(int index, int member, double level, LeastPoint& first) {
     const Batch& batch = batches_[index];
     std::optional<AtNodes>& nodes = nodes_[index];
     if (!nodes)
@@ -143,7 +144,7 @@ class ExtremeSearch {
       if (objective_->sign * values[node] >= level) first.add(positions[node], uncertainty);
   }
 
-  void add_peaks(int index, int member, std::span<const Peak> peaks, FirstPlace& first) const {
+  void add_peaks(int index, int member, std::span<const Peak> peaks, LeastPoint& first) const {
     if (peaks.empty()) return;
     const Batch& batch = batches_[index];
     std::vector<Point> references;
@@ -158,7 +159,7 @@ class ExtremeSearch {
   std::vector<std::vector<HeightRange>> ranges_;
   std::deque<EntitySearch> searches_;
   std::vector<std::optional<AtNodes>> nodes_;
-  std::optional<Summit> summit_;
+  std::optional<HighestPeak> highest_peak_;
 };
 
 }  // namespace
@@ -167,18 +168,18 @@ PlacedValue find_extreme(Extreme extreme, const Field& field, const NodalValues&
                          std::span<const Batch> batches) {
   const Communicator& communicator = solution.space->mesh->communicator;
   Objective objective(field, extreme == Extreme::max ? 1 : -1, solution);
-  NodeSurvey survey = survey_nodes(objective, batches);
-  std::array found{survey.highest, survey.magnitude, survey.whole_magnitude};
+  NodeScan scan = scan_nodes(objective, batches);
+  std::array found{scan.highest, scan.magnitude, scan.whole_magnitude};
   communicator.reduce(std::span<double>(found), MPI_MAX);
   const auto [top_node, magnitude, whole_magnitude] = found;
   if (!std::isfinite(top_node + magnitude)) return {std::numeric_limits<double>::quiet_NaN(), std::nullopt};
-  // A component that should be 0 has the rounding of the others.
+  // A component that should be 0 has rounding errors of the size of the other components'.
   objective.resolution = std::max(search_tolerance * magnitude, 1e-12 * whole_magnitude);
 
-  ExtremeSearch search(objective, batches, std::move(survey));
+  ExtremeSearch search(objective, batches, std::move(scan));
   const double highest = communicator.max(search.raise(top_node));
   const double level = highest - tie_tolerance * std::max(magnitude, std::abs(highest));
-  return {objective.sign * highest, search.places_reaching(level).choose(communicator)};
+  return {objective.sign * highest, search.points_reaching(level).choose(communicator)};
 }
 
 }  // namespace lobatto

@@ -15,11 +15,11 @@ struct PlacedValue {
   std::optional<Point> place;  ///< none if the field is not finite at some node; then the value is NaN
 };
 
-/// A scalar field's extreme over the entities, each seen from its own cell, to 1e-10 of the field's largest magnitude.
-/// Of the nodes and peaks that come within 1e-9 of that magnitude of it, the place is that with the least x, then y,
-/// then z. Collective.
+/// Finds a scalar field's extreme over the entities, each seen from its own cell, to 1e-10 of the field's largest
+/// magnitude. Nodes and peaks within 1e-9 of that magnitude of the extreme count as tied, and the one with the least x,
+/// then y, then z is reported. Collective.
 ///
-/// One pass over the nodes gives each entity a bound. Only those whose bounds pass the best value are searched.
+/// One pass over the nodes gives each entity a bound. Only entities whose bounds exceed the best value are searched.
 PlacedValue find_extreme(Extreme extreme, const Field& field, const NodalValues& solution,
                          std::span<const Batch> batches);
 

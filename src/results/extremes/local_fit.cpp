@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "results/extremes/node_survey.h"
+#include "results/extremes/node_scan.h"
 
 namespace lobatto {
 namespace {

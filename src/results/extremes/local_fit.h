@@ -11,31 +11,31 @@
 
 namespace lobatto {
 
-/// The heights on one entity after another, by way of a polynomial through the components that the field measures. It
-/// is exact for the solution itself, and for its gradient on a straight cell.
+/// Approximates the heights on one entity at a time, by interpolating the components that the field is a measure of.
+/// The fit is exact for the solution itself, and for its gradient on a straight cell.
 class LocalFit {
  public:
   /// The objective must outlive this.
   LocalFit(const Objective& objective, const EntityKind& kind, int degree);
 
-  /// What follows is for this cell's entity.
+  /// Fits this cell's entity. The other methods refer to the entity selected last.
   void select(int cell);
 
   /// A generous estimate of the error of the heights; 0 if that is below the objective's resolution.
   double error() const { return error_; }
-  /// The error of the components over their range.
+  /// The error of the fitted components, divided by their range.
   double roughness() const;
   /// The highest of the points that were sampled.
   Peak best_sample() const;
 
   double operator()(const Point& in_cube) { return height_of(polynomial_(in_cube).data()); }
 
-  /// No height is above the result. Also finds `net()`.
+  /// An upper bound on the heights, from a control net of `pieces` pieces along each direction. Also computes net().
   double bound(int pieces);
   /// The heights of the control points, with x fastest.
   std::span<const double> net() const { return net_; }
   int net_size() const { return net_size_; }  ///< along a direction
-  /// Whether the highest of those is a bound, as it is for a convex objective.
+  /// Whether the highest control point bounds the heights, as it does for a convex objective.
   bool net_bounds() const { return net_bounds_; }
 
  private:
@@ -45,7 +45,7 @@ class LocalFit {
   double concave_bound(std::span<const double> controls, std::size_t top) const;
 
   const Objective* objective_;
-  std::size_t count_;  ///< of the components
+  std::size_t count_;  ///< the number of components
   CubeInterpolant polynomial_;
   FieldSampler lattice_;
   std::optional<FieldSampler> checks_;

@@ -12,11 +12,11 @@ struct Objective {
       : field(&scalar), whole(whole_of(scalar)), sign(factor), solution(values) {}
 
   Measure::Kind kind() const { return field->measure ? field->measure->kind : Measure::Kind::component; }
-  /// From one point's components of `whole`.
+  /// The height at one point, from the components of `whole` there.
   double height(const double* components) const {
     return sign * (field->measure ? field->measure->of(components) : *components);
   }
-  /// No height is above this.
+  /// An upper bound on all heights: 0 for the negative of a norm, else infinite.
   double ceiling() const { return kind() == Measure::Kind::norm && sign < 0 ? 0 : HUGE_VAL; }
 
   const Field* field;
@@ -29,8 +29,8 @@ struct Objective {
 /// What is known of the heights on one entity.
 struct HeightRange {
   double top_node = 0;
-  double bound = 0;  ///< over the whole entity
-  double swing = 0;  ///< a peak no further above the top node may be due to a jump in the given values
+  double bound = 0;      ///< an upper bound over the whole entity
+  double overshoot = 0;  ///< a peak within this of the top node may be caused by a jump in the prescribed values
 };
 
 }  // namespace lobatto

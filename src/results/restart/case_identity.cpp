@@ -15,7 +15,7 @@ namespace {
 struct ComparedKey {
   std::string path;
   std::string text;    ///< YAML; empty if the case lacks the key
-  std::string absent;  ///< what it stands for in a checkpoint that is older than the key
+  std::string absent;  ///< the value to assume if the checkpoint is older than the key
   bool names_file = false;
 };
 
@@ -25,7 +25,7 @@ bool has_free_part(const KeyRule& rule) {
          });
 }
 
-/// Returns whether there were any.
+/// Replaces the paths of point files by their digests. Returns whether it replaced any.
 bool put_digests_for_files(YAML::Node node, const FileDigests& digests) {
   bool found = false;
   for (auto member : node) {

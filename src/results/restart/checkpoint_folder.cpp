@@ -49,7 +49,8 @@ bool has_unfinished_checkpoint(const fs::path& output) {
     const CheckpointFile file(checkpoint_state_file(output), Communicator::self());
     Summary totals;
     take_totals(file, totals);
-    // A run that diverged before its own first checkpoint has moved the finished one's results.
+    // A later run that diverged before its first checkpoint has moved the finished run's results aside, so look there
+    // too.
     return !may_be_last_step(file) ||
            !(has_ended_with(output, totals) || has_ended_with(output / layout::earlier_results, totals));
   } catch (const Error&) {

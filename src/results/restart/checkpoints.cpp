@@ -29,7 +29,7 @@ std::atomic<bool> stop_requested = false;
 
 void request_stop(int /*signal*/) { stop_requested = true; }
 
-/// Or the fault would show only at the first checkpoint, which may be at the job's time limit.
+/// Checked at the start. Otherwise the fault would show only at the first checkpoint, perhaps at the job's time limit.
 void require_usable(const fs::path& folder) {
   if (!fs::exists(fs::symlink_status(folder))) return;
   if (fs::is_directory(folder) && access(folder.c_str(), W_OK | X_OK) == 0) return;
@@ -84,7 +84,7 @@ std::optional<State> Checkpoints::restore(State state) {
   return state;
 }
 
-/// Another run's state must never be found beside this one's frames.
+/// Discards another run's checkpoint, whose state must never be found beside this run's frames.
 void Checkpoints::take_over_folder() {
   if (!std::exchange(owns_folder_, true))
     on_root(job_->mesh.communicator, [&] { discard_checkpoint(job_->folder->path()); });
@@ -121,14 +121,15 @@ void Checkpoints::save(const State& state, bool is_last) {
 std::optional<Error> Checkpoints::save_if_due(const Step& step) {
   const bool is_last = step.is_last;
   const CheckpointSettings& settings = job_->input.checkpoint;
-  std::array<int, 2> wishes{stop_requested && !is_last,
-                            settings.minutes && (is_last || since_saved_.seconds() >= 60 * *settings.minutes)};
-  job_->mesh.communicator.reduce(std::span<int>(wishes), MPI_MAX);
-  const bool stops = wishes[0] != 0;
+  std::array<int, 2> requests{stop_requested && !is_last,
+                              settings.minutes && (is_last || since_saved_.seconds() >= 60 * *settings.minutes)};
+  job_->mesh.communicator.reduce(std::span<int>(requests), MPI_MAX);
+  const bool stops = requests[0] != 0;
   const bool is_due =
-      wishes[1] != 0 || (settings.every && step.number > 0 && (is_last || step.number % *settings.every == 0));
+      requests[1] != 0 || (settings.every && step.number > 0 && (is_last || step.number % *settings.every == 0));
   const bool is_saved = std::exchange(has_just_restored_, false) && !is_last;
-  if (job_->overwrite) take_over_folder();  // now, so that no restart of this run goes on from the other's checkpoint
+  // At once, so that a restart of this run cannot continue the old checkpoint.
+  if (job_->overwrite) take_over_folder();
   if ((stops || is_due) && !is_saved) save(step.state(), is_last);
   if (!stops) return std::nullopt;
   return Error(

@@ -16,14 +16,15 @@
 
 namespace lobatto {
 
-/// Saves a series of time or load steps as the case asks, or when a signal does, and brings it back for `--restart`.
-/// Everything is collective; so are its errors.
+/// Saves a series of time or load steps when the case or a signal asks for it, and restores the series for `--restart`.
+/// All methods are collective, and throw on every rank.
 class Checkpoints {
  public:
   Checkpoints(Job& job, Recorder& recorder, const Space& space, int components);
 
-  /// Fills in the state's numbers and arrays, if the job restarts and its folder has a checkpoint. The summary's totals
-  /// and the recorder are then as they were just before that step was recorded, so record it again.
+  /// If the job restarts and its folder has a checkpoint, returns `state` with its numbers and arrays filled in. The
+  /// summary's totals and the recorder are then as they were just before that step was recorded, so the caller must
+  /// record the step again.
   std::optional<State> restore(State state);
 
   /// Call it just before the step is recorded, with the totals in the summary. If a signal has asked the run to stop,
@@ -42,15 +43,16 @@ class Checkpoints {
   std::filesystem::path folder_;
   SavedSeries series_;
   FileDigests digests_;         ///< of the point files, as they were when the run read them
-  CheckpointEntries identity_;  ///< this and the next are worked out when first needed
+  CheckpointEntries identity_;  ///< computed when first needed, like `keys_`
   std::vector<NodeKey> keys_;
-  bool owns_folder_ = false;  ///< the checkpoint there is of this run
+  bool owns_folder_ = false;  ///< the checkpoint in the folder belongs to this run
   bool has_just_restored_ = false;
-  bool has_strays_ = false;  ///< the run that is being continued may have kept files after its checkpoint
+  bool has_strays_ = false;  ///< the run that is being continued may have kept files after its last checkpoint
   Stopwatch since_saved_;
 };
 
-/// If the case has steps, SIGTERM and SIGUSR1 will stop it after one, with a checkpoint. If not, SIGUSR1 is ignored.
+/// If the case has steps, SIGTERM and SIGUSR1 stop the run after the current step, with a checkpoint. Otherwise SIGUSR1
+/// is ignored.
 void listen_for_stop(const Case& input);
 
 }  // namespace lobatto

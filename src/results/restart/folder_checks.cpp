@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The same for all the names and links that lead to one file.
+/// Identifies a file, whichever name or link leads to it.
 using Inode = std::pair<dev_t, ino_t>;
 
 std::optional<Inode> inode_of(const fs::path& file) {
@@ -89,10 +89,10 @@ void require_inputs_spared(const Case& input, const fs::path& output) {
     at_risk.insert(at_risk.end(), more.begin(), more.end());
   if (input.has_steps) at_risk.push_back(checkpoint_state_file(output));
   std::erase_if(at_risk, [](const fs::path& file) { return !inode_of(file); });
-  if (at_risk.empty()) return;  // which saves a search of the mesh for its includes
+  if (at_risk.empty()) return;  // this saves searching the mesh for the files that it includes
   require_inputs_spared(files_read_by(input), at_risk);
 
-  // OutputFolder::stage_case spares the folder's own completed case.
+  // The case file may be the folder's own completed case, which OutputFolder::stage_case does not replace.
   std::erase_if(at_risk,
                 [&](const fs::path& file) { return file.extension() == ".yaml" && file == output / file.filename(); });
   require_inputs_spared(std::vector{InputFile{input.file, "case file", {input.file}}}, at_risk);

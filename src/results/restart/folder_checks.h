@@ -1,4 +1,4 @@
-// Refusals that keep a run from destroying what is in its output folder. They change nothing, and are not collective.
+// Checks that keep a run from destroying what is in its output folder. They change nothing, and are not collective.
 #pragma once
 
 #include <filesystem>
@@ -25,7 +25,7 @@ void require_inputs_spared(std::span<const InputFile> inputs, std::span<const st
 /// The mesh, the files that it includes, and the point files.
 std::vector<InputFile> files_read_by(const Case& input);
 
-/// The same check, for all that a run of the case reads and all that it may replace, rename or remove in `output`.
+/// Checks every file that a run of the case reads against everything that it may replace, rename or remove in `output`.
 void require_inputs_spared(const Case& input, const std::filesystem::path& output);
 
 }  // namespace lobatto

@@ -12,7 +12,7 @@
 namespace lobatto {
 namespace {
 
-/// Sums of 2^23 of these fit a number.
+/// A hash of 40 bits, so that a sum of 2^23 of them does not overflow.
 std::int64_t short_hash(std::uint64_t hash) { return static_cast<std::int64_t>(hash >> 24); }
 
 std::uint64_t hash_of(const CellBlock& block, int cell) {
@@ -31,7 +31,7 @@ std::string mesh_fingerprint(const Mesh& mesh) {
     if (group.origin.is_extra) continue;  // checkpoints of release 0.1.0 do not know them
     names += fmt::format("{} {} {}\n", group.name, group.tag, group.dimension);
     std::int64_t& sum = sums.emplace_back(0);
-    // Which of its cells names an inner face, edge or vertex may depend on the partition.
+    // An inner face, edge or vertex is named through one of its cells, and which one may depend on the partition.
     const bool has_one_cell = group.dimension >= mesh.dimension - 1 && !group.has_inner_faces;
     for (const Entity& member : group.members)
       sum += has_one_cell ? term_of(member.block, member.cell) + member.index : 1;

@@ -11,7 +11,8 @@
 
 namespace lobatto {
 
-/// For all of this rank's nodes. They come from the shapes and places of the cells around each. Collective.
+/// A key for each of this rank's nodes that does not depend on the partition. It is a hash of the cells around the
+/// node. Collective.
 std::vector<NodeKey> node_keys(const Space& space);
 
 /// Entries that tell one problem from another: the mesh, the degree, and the parts of the case that a restart must not

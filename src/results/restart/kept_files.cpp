@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// So that no viewer takes them for results.
+/// The suffix keeps viewers from taking these files for results.
 constexpr const char* kept_suffix = ".kept";
 constexpr const char* draft_name = ".partial";
 
@@ -24,7 +24,7 @@ bool belongs_to_series(const std::string& name) {
   return name.find('/') == std::string::npos && (is_table(name) || name.ends_with(".vtu") || name.ends_with(".pvtu"));
 }
 
-/// Brings a copy up to date that has the first `size` bytes.
+/// Appends to the copy `to`, which has the first `size` bytes of `from`, the rest of that file.
 void copy_growth(const fs::path& from, const fs::path& to, std::uintmax_t size) {
   std::ifstream source(from, std::ios::binary);
   source.seekg(static_cast<std::streamoff>(size));
@@ -38,7 +38,7 @@ void copy_growth(const fs::path& from, const fs::path& to, std::uintmax_t size) 
 
 fs::path KeptFiles::kept_path(const std::string& name) const { return folder_ / (name + kept_suffix); }
 
-/// The checkpoint before may need a file of that name until the moment that it is replaced.
+/// An existing file is replaced atomically, since the previous checkpoint may still need it.
 void KeptFiles::keep_whole(const std::string& name) const {
   std::error_code refused;
   fs::create_hard_link(staging_ / name, kept_path(name), refused);
@@ -87,7 +87,7 @@ std::vector<std::string> KeptFiles::bring_back(const std::string& list) {
       frames.push_back(name);
       continue;
     }
-    // A table grows in place, and the kept one may be among the results too.
+    // A table is copied and not linked: it grows in place, and the kept file may be linked to a published result.
     fs::copy_file(kept, staging_ / name);
     fs::resize_file(staging_ / name, size);
   }

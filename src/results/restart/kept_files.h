@@ -10,8 +10,8 @@
 namespace lobatto {
 
 /// The files of a series that a checkpoint needs: its frames, and its tables of samples. They are hard links in the
-/// checkpoint's folder, or else copies, so they outlive a run that is killed and one that publishes its results. A list
-/// of them has the size and the name of one on each line. For one rank.
+/// checkpoint's folder, or else copies, so they survive both a killed run and the publishing of results. A list of them
+/// has one line for each file, with its size and name. Use it on one rank only.
 class KeptFiles {
  public:
   KeptFiles(std::filesystem::path staging, std::filesystem::path folder)
@@ -20,7 +20,7 @@ class KeptFiles {
   /// Keeps these staged files, which never change, and returns their list.
   std::string keep_frames(std::span<const std::string> names);
 
-  /// Keeps these staged files as far as they have grown, and returns their list.
+  /// Keeps these staged files, which grow, at their present size, and returns their list.
   std::string keep_tables(std::span<const std::string> names);
 
   /// Stages the files of a list again, and returns the names of the frames' files. Throws an Error if one is missing or

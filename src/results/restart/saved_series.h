@@ -11,8 +11,8 @@
 
 namespace lobatto {
 
-/// What a checkpoint holds of the steps before it: the history, the frames and the samples. Saving costs in proportion
-/// to what is new since the last time.
+/// The earlier steps in a checkpoint: the history, the frames and the samples. The cost of saving is proportional to
+/// what is new since the last save.
 class SavedSeries {
  public:
   explicit SavedSeries(const Job& job);
@@ -20,7 +20,7 @@ class SavedSeries {
   /// Stores what is new, and adds the entries that the checkpoint needs to find all of it. For rank 0.
   void save(const Recorder::Progress& progress, CheckpointEntries& entries);
 
-  /// Stages the frames and samples again too. Collective; so are its errors.
+  /// Reads the series back, and stages its frames and samples again. Collective, and throws on every rank.
   Recorder::Progress restore(const CheckpointFile& file);
 
   /// Removes the files that a killed run kept after its last checkpoint. For rank 0.
@@ -33,7 +33,7 @@ class SavedSeries {
   std::vector<std::string> tables_;
   struct {
     std::size_t history = 0, frames = 0, frame_files = 0;
-  } logged_;  ///< how much of each the log has
+  } logged_;  ///< how much of each list is already in the log
 };
 
 }  // namespace lobatto

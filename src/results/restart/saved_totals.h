@@ -26,10 +26,10 @@ std::vector<T> numbers_in(const std::string& bytes) {
 /// Adds the summary's `solver` and solve time, and whether the step is the run's last.
 void add_totals(const Summary& summary, bool is_last, CheckpointEntries& entries);
 
-/// Throws an Error if they are not whole.
+/// Reads the totals back into the summary. Throws an Error if they are incomplete.
 void take_totals(const CheckpointFile& file, Summary& summary);
 
-/// Those of version 0.1.0 do not say, so any of them may be.
+/// Whether the checkpoint may be of its run's last step. Those of version 0.1.0 do not say, so any of them may be.
 bool may_be_last_step(const CheckpointFile& file);
 
 }  // namespace lobatto

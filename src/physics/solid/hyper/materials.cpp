@@ -121,7 +121,7 @@ std::vector<std::vector<double>> lightened_densities(const SolidModel& model) {
 }
 
 void blame_hyperelastic_coefficient(const SolidCase& input, const HyperelasticModel& model) {
-  blame_coefficient(input, "the moduli, the loads", [&](int points) {
+  throw_bad_coefficient(input, "the moduli, the loads", [&](int points) {
     check_strain_energies(input, model, points);
     check_coefficients(model.solid, points);
   });

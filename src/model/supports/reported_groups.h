@@ -14,11 +14,11 @@ struct NamedGroup {
   const Group* group = nullptr;
 };
 
-/// What the heat flows, or the reactions and moments, of a case ask for.
-class AskedGroups {
+/// The groups that a case's reports of flows, reactions or moments name.
+class ReportedGroups {
  public:
-  /// Throws an Error, alike on every rank, for a name that has no group.
-  AskedGroups(std::span<const ReportEntry> entries, const Mesh& mesh) : entries_(entries.begin(), entries.end()) {
+  /// Throws an Error on every rank for a name that has no group.
+  ReportedGroups(std::span<const ReportEntry> entries, const Mesh& mesh) : entries_(entries.begin(), entries.end()) {
     EntityIndex::Entries members;
     for (int report = 0; report < std::ssize(entries_); ++report) {
       const std::vector<const Group*> groups = boundary_groups(mesh, entries_[report].groups);
@@ -29,13 +29,13 @@ class AskedGroups {
     }
     members_ = EntityIndex(std::move(members));
   }
-  AskedGroups(const AskedGroups&) = delete;
-  AskedGroups& operator=(const AskedGroups&) = delete;
+  ReportedGroups(const ReportedGroups&) = delete;
+  ReportedGroups& operator=(const ReportedGroups&) = delete;
 
   std::span<const ReportEntry> entries() const { return entries_; }
   /// In the order of the case. A node set's first group stands for all of them.
   std::span<const NamedGroup> groups() const { return groups_; }
-  /// Its lists are the entries.
+  /// The entities of each report. List i belongs to entries()[i].
   const EntityIndex& members() const { return members_; }
 
  private:

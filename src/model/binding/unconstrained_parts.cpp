@@ -1,10 +1,10 @@
-#include "model/binding/loose_parts.h"
+#include "model/binding/unconstrained_parts.h"
 
 #include "base/election.h"
 
 namespace lobatto {
 
-int first_loose_part(const Mesh& mesh, const Parts& parts, std::span<const std::int32_t> anchored) {
+int first_unconstrained_part(const Mesh& mesh, const Parts& parts, std::span<const std::int32_t> anchored) {
   int part = -1;
   double first = 0;
   for (std::size_t block = 0; block < mesh.blocks.size(); ++block) {

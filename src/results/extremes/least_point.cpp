@@ -1,4 +1,4 @@
-#include "results/extremes/first_place.h"
+#include "results/extremes/least_point.h"
 
 #include <algorithm>
 #include <array>
@@ -7,14 +7,14 @@
 
 namespace lobatto {
 
-void FirstPlace::add(const Point& at, double uncertainty) {
+void LeastPoint::add(const Point& at, double uncertainty) {
   uncertainty += 1e-15 * std::max({std::abs(at[0]), std::abs(at[1]), std::abs(at[2])});
   if (at[0] - uncertainty > limit_) return;
   limit_ = std::min(limit_, at[0] + uncertainty);
   candidates_.push_back({at, uncertainty});
 }
 
-Point FirstPlace::choose(const Communicator& communicator) {
+Point LeastPoint::choose(const Communicator& communicator) {
   for (int axis = 0; axis < 3; ++axis) {
     double limit = HUGE_VAL;
     for (const Candidate& one : candidates_) limit = std::min(limit, one.at[axis] + one.uncertainty);

@@ -1,4 +1,4 @@
-#include "model/supports/holding_sides.h"
+#include "model/supports/support_sides.h"
 
 #include <algorithm>
 #include <map>
@@ -11,22 +11,22 @@
 namespace lobatto {
 namespace {
 
-/// A face as one cell has it.
+/// A face as seen from one of its cells.
 struct FaceView {
   GlobalName name;  ///< sorted
   int rank = 0;
   Entity face;
-  int face_holder = -1;
-  int cell_holder = -1;
+  int face_support = -1;
+  int cell_support = -1;
 };
 
 struct CreditedSide {
   Entity face;
-  HolderAddress holder;
+  SupportAddress support;
 };
 
-/// Each goes to the rank that will see all the views of its face.
-Mail<FaceView> marked_faces(const Space& space, const std::vector<bool>& marked, const FindHolder& find_holder) {
+/// The views of the faces that have a marked node. All views of one face are addressed to the same rank.
+Mail<FaceView> marked_faces(const Space& space, const std::vector<bool>& marked, const FindSupport& find_support) {
   const Mesh& mesh = *space.mesh;
   const int dimension = mesh.dimension - 1;
   Mail<FaceView> views;
@@ -43,32 +43,34 @@ Mail<FaceView> marked_faces(const Space& space, const std::vector<bool>& marked,
         const Entity face{block, cell, index};
         const GlobalName name = sorted_name(global_corners(mesh, dimension, face));
         views[home_rank(name[0], mesh.communicator)].push_back({name, mesh.communicator.rank(), face,
-                                                                find_holder(dimension, face),
-                                                                find_holder(mesh.dimension, {block, cell, 0})});
+                                                                find_support(dimension, face),
+                                                                find_support(mesh.dimension, {block, cell, 0})});
       }
     }
   }
   return views;
 }
 
-/// From all the views of one face.
+/// Assigns all the views of one face to its support, if it has one.
 void credit_sides(std::span<const FaceView> views, Mail<CreditedSide>& sides) {
-  const auto has_held_cell = [](const FaceView& view) { return view.cell_holder >= 0; };
-  auto held = std::find_if(views.begin(), views.end(), [](const FaceView& view) { return view.face_holder >= 0; });
-  if (held == views.end()) {
-    if (std::count_if(views.begin(), views.end(), has_held_cell) != 1) return;
-    held = std::find_if(views.begin(), views.end(), has_held_cell);
+  const auto has_constrained_cell = [](const FaceView& view) { return view.cell_support >= 0; };
+  auto constrained =
+      std::find_if(views.begin(), views.end(), [](const FaceView& view) { return view.face_support >= 0; });
+  if (constrained == views.end()) {
+    if (std::count_if(views.begin(), views.end(), has_constrained_cell) != 1) return;
+    constrained = std::find_if(views.begin(), views.end(), has_constrained_cell);
   }
-  const HolderAddress holder{held->rank, held->face_holder >= 0 ? held->face_holder : held->cell_holder};
-  for (const FaceView& view : views) sides[view.rank].push_back({view.face, holder});
+  const SupportAddress support{constrained->rank,
+                               constrained->face_support >= 0 ? constrained->face_support : constrained->cell_support};
+  for (const FaceView& view : views) sides[view.rank].push_back({view.face, support});
 }
 
 }  // namespace
 
-std::vector<HoldingSides> holding_sides(const Space& space, const std::vector<bool>& marked,
-                                        const FindHolder& find_holder) {
+std::vector<SupportSides> support_sides(const Space& space, const std::vector<bool>& marked,
+                                        const FindSupport& find_support) {
   const Mesh& mesh = *space.mesh;
-  std::vector<FaceView> views = deliver(mesh.communicator, marked_faces(space, marked, find_holder));
+  std::vector<FaceView> views = deliver(mesh.communicator, marked_faces(space, marked, find_support));
   std::stable_sort(views.begin(), views.end(), [](const FaceView& a, const FaceView& b) { return a.name < b.name; });
   Mail<CreditedSide> replies;
   for (auto first = views.begin(); first != views.end();) {
@@ -81,12 +83,12 @@ std::vector<HoldingSides> holding_sides(const Space& space, const std::vector<bo
     return std::tie(a.face.block, a.face.index, a.face.cell) < std::tie(b.face.block, b.face.index, b.face.cell);
   });
 
-  std::vector<HoldingSides> batches;
-  for (const auto& [face, holder] : sides) {
+  std::vector<SupportSides> batches;
+  for (const auto& [face, support] : sides) {
     if (batches.empty() || batches.back().faces.block != face.block || batches.back().faces.index != face.index)
       batches.push_back({{{&mesh, face.block, mesh.dimension - 1, face.index}, {}}, {}});
     batches.back().faces.cells.push_back(face.cell);
-    batches.back().holders.push_back(holder);
+    batches.back().supports.push_back(support);
   }
   return batches;
 }

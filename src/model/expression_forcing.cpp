@@ -1,4 +1,4 @@
-#include "model/signals.h"
+#include "model/expression_forcing.h"
 
 #include <fmt/core.h>
 
@@ -12,7 +12,7 @@
 namespace lobatto {
 namespace {
 
-/// Calls visit(time, weight) for a rule on the panel.
+/// Calls visit(time, weight) for each point of a Gauss rule on the panel.
 template <class Visit>
 void sample_panel(const Panel& panel, const Visit& visit) {
   static const Quadrature rule = gauss_legendre(5);
@@ -20,13 +20,14 @@ void sample_panel(const Panel& panel, const Visit& visit) {
     visit(std::lerp(panel.from, panel.to, rule.points[i][0]), rule.weights[i] * (panel.to - panel.from));
 }
 
-/// Times have 16 digits, and the steps need some of those to cross a pulse: more if it is curved.
+/// The width of the shortest pulse that steps can resolve at this time. Times have 16 digits, and the steps inside a
+/// pulse need some of them, more so if the pulse is curved.
 double shortest_pulse(double time, double end, bool is_straight) {
   return std::max((is_straight ? 1e-10 : 1e-8) * time, 1e-15 * end);
 }
 
-/// Refuses pulses that are shorter than that, unless they are a negligible part of `whole`, the integral of
-/// |value - median|. `suspects` are the panels that are narrow enough to hold one.
+/// Refuses pulses narrower than shortest_pulse(), unless they are a negligible part of `whole`, the integral of |value
+/// - median|. `suspects` are the panels that are narrow enough to contain such a pulse.
 void refuse_short_pulses(const Sweep& sweep, std::span<const Panel> suspects, double median, double whole, double end) {
   const auto height = [&](double time) { return time < 0 ? 0 : std::abs(sweep.value(time) - median); };
   double lost = 0;
@@ -44,7 +45,7 @@ void refuse_short_pulses(const Sweep& sweep, std::span<const Panel> suspects, do
   }
 }
 
-/// Equal for expressions that are the same function.
+/// The expression's code as numbers, to recognise duplicates.
 std::vector<double> fingerprint_of(const Expression& expression) {
   std::vector<double> numbers;
   for (const auto& [operation, argument, number] : expression.code())
@@ -54,30 +55,30 @@ std::vector<double> fingerprint_of(const Expression& expression) {
 
 }  // namespace
 
-Signals::Signals(std::span<const Expression> expressions, const VariableRanges& ranges) {
+ExpressionForcing::ExpressionForcing(std::span<const Expression> expressions, const VariableRanges& ranges) {
   std::set<std::vector<double>> known;
   for (const Expression& expression : expressions) {
     if (!expression.depends_on(kernels::variable_time) || !known.insert(fingerprint_of(expression)).second) continue;
     const Sweep whole(expression, kernels::variable_time, ranges);
-    if (!whole.is_signal()) sweeps_.push_back(whole);
-    for (const Sweep& sweep : whole.signals()) {
+    if (!whole.is_univariate()) sweeps_.push_back(whole);
+    for (const Sweep& sweep : whole.univariate_parts()) {
       sweeps_.push_back(sweep);
       const bool is_table = !expression.rows().empty();  // between its knots, a step integrates it exactly
-      const Signal signal = measure(sweep, ranges[kernels::variable_time].high);
-      if (!is_table) signals_.push_back(signal);
+      const TimeFunction function = measure(sweep, ranges[kernels::variable_time].high);
+      if (!is_table) functions_.push_back(function);
     }
   }
 }
 
-Signals::Signal Signals::measure(const Sweep& sweep, double end) {
+ExpressionForcing::TimeFunction ExpressionForcing::measure(const Sweep& sweep, double end) {
   constexpr int most_panels = 50'000;
-  constexpr int stretches = 8;
+  constexpr int intervals = 8;
   std::vector<std::array<double, 2>> samples;  // each a value and its weight
   std::vector<Panel> narrow;
   int panels = 0;
   double reached = 0, total = 0;
-  for (int i = 0; i < stretches && panels < most_panels; ++i)
-    sweep.walk(end * i / stretches, end * (i + 1) / stretches, [&](const Panel& panel) {
+  for (int i = 0; i < intervals && panels < most_panels; ++i)
+    sweep.walk(end * i / intervals, end * (i + 1) / intervals, [&](const Panel& panel) {
       sample_panel(panel, [&](double time, double weight) {
         const double value = sweep.value(time);
         if (!std::isfinite(value)) return;
@@ -95,19 +96,19 @@ Signals::Signal Signals::measure(const Sweep& sweep, double end) {
                     sweep.expression().key()),
         "Give its mean over a cycle instead, or an earlier end.");
 
-  Signal signal{sweep};
+  TimeFunction function{sweep};
   std::sort(samples.begin(), samples.end());
   double below = 0;
   for (const auto& [value, weight] : samples) {
-    signal.median = value;
+    function.median = value;
     if ((below += weight) >= total / 2) break;
   }
-  for (const auto& [value, weight] : samples) signal.spread += std::abs(value - signal.median) * weight / total;
-  refuse_short_pulses(sweep, narrow, signal.median, signal.spread * total, end);
-  return signal;
+  for (const auto& [value, weight] : samples) function.spread += std::abs(value - function.median) * weight / total;
+  refuse_short_pulses(sweep, narrow, function.median, function.spread * total, end);
+  return function;
 }
 
-std::optional<double> Signals::first_break(double from, double to) const {
+std::optional<double> ExpressionForcing::first_break(double from, double to) const {
   std::optional<double> first;
   for (const Sweep& sweep : sweeps_)
     sweep.walk(from, first.value_or(to), [&](const Panel& panel) {
@@ -117,7 +118,7 @@ std::optional<double> Signals::first_break(double from, double to) const {
   return first;
 }
 
-bool Signals::jumps_within(double from, double to) const {
+bool ExpressionForcing::jumps_within(double from, double to) const {
   bool jumps = false;
   for (const Sweep& sweep : sweeps_)
     sweep.walk(from, to, [&](const Panel& panel) {
@@ -127,18 +128,18 @@ bool Signals::jumps_within(double from, double to) const {
   return jumps;
 }
 
-bool Signals::is_resolved(double from, double to, double tolerance) const {
-  return std::all_of(signals_.begin(), signals_.end(),
-                     [&](const Signal& signal) { return resolves(signal, from, to, tolerance); });
+bool ExpressionForcing::is_resolved(double from, double to, double tolerance) const {
+  return std::all_of(functions_.begin(), functions_.end(),
+                     [&](const TimeFunction& function) { return resolves(function, from, to, tolerance); });
 }
 
-// The step knows only the parabola through the values at its stages, and integrates that inexactly. Both errors are
-// held to the integral of |value - median|, so that over a whole run they add up to about the tolerance times the
-// energy of the pulses, however many and however narrow those are.
-bool Signals::resolves(const Signal& signal, double from, double to, double tolerance) {
+// A step sees only the parabola through the values at its stages, and integrates that parabola inexactly. The sum of
+// both errors must stay below the tolerance times the integral of |value - median|. Over a whole run the errors then
+// add up to about the tolerance times the energy of the pulses, however many and however narrow they are.
+bool ExpressionForcing::resolves(const TimeFunction& function, double from, double to, double tolerance) {
   constexpr int most_panels = 300;
   constexpr double inner = tr_bdf2.inner_time;
-  const Sweep& sweep = signal.sweep;
+  const Sweep& sweep = function.sweep;
   const double length = to - from;
   const double first = sweep.value(from);
   const double slope = (sweep.value(from + inner * length) - first) / inner;
@@ -146,18 +147,18 @@ bool Signals::resolves(const Signal& signal, double from, double to, double tole
   const double stepped_square = tr_bdf2.weights[1] * inner * inner + tr_bdf2.weights[2];
 
   double error = std::abs(bend * (stepped_square - 1.0 / 3)) * length;
-  double size = (signal.spread + 1e-9 * std::abs(signal.median)) * length;
+  double size = (function.spread + 1e-9 * std::abs(function.median)) * length;
   int panels = 0;
   sweep.walk(from, to, [&](const Panel& panel) {
     sample_panel(panel, [&](double time, double weight) {
       const double part = (time - from) / length;
       const double value = sweep.value(time);
       error += weight * std::abs(value - first - part * (slope + (part - inner) * bend));
-      size += weight * std::abs(value - signal.median);
+      size += weight * std::abs(value - function.median);
     });
     return ++panels < most_panels;
   });
-  return panels < most_panels && !(error > tolerance * size);  // a NaN is for the step itself to report
+  return panels < most_panels && !(error > tolerance * size);  // a NaN passes here, and the step reports it
 }
 
 }  // namespace lobatto

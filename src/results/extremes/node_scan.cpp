@@ -1,4 +1,4 @@
-#include "results/extremes/node_survey.h"
+#include "results/extremes/node_scan.h"
 
 #include <algorithm>
 #include <numbers>
@@ -23,7 +23,7 @@ struct Spread {
   double magnitude() const { return std::max(high, -low); }
 };
 
-/// Of the heights and the components at some points of one entity.
+/// The ranges of the heights and of the components over some points of one entity.
 class EntitySpread {
  public:
   explicit EntitySpread(const Objective& objective) : objective_(&objective), count_(objective.whole.components) {}
@@ -47,15 +47,16 @@ class EntitySpread {
     return largest;
   }
 
-  /// An interpolant lies within `lebesgue` times half its nodal range of the middle of that range.
+  /// An upper bound on the heights. An interpolant differs from the middle of its nodal range by at most `lebesgue`
+  /// times half that range.
   double bound(double lebesgue) const {
     const double as_if_linear = heights_.high + (lebesgue - 1) / 2 * heights_.width();
     if (objective_->kind() == Measure::Kind::component) return as_if_linear;
     const double scale = largest_component();
     double square = 0;
     for (std::size_t i = 0; i < count_ && scale > 0; ++i) square += std::pow(components_[i].width() / scale, 2);
-    // The most that the measure strays from that of the components' middles. Away from 0, a norm is linear in them but
-    // for the square of that.
+    // `stray` bounds how far the measure is from its value at the middle of the components' ranges. Away from 0, a norm
+    // is linear in the components up to a term of order stray².
     const double stray = lebesgue * std::numbers::sqrt3 * scale * std::sqrt(square) / 2;
     const double least = std::min(std::abs(heights_.low), std::abs(heights_.high));
     const bool is_nearly_linear = objective_->kind() == Measure::Kind::norm && least > 2 * stray;
@@ -71,17 +72,17 @@ class EntitySpread {
   const Objective* objective_;
   std::size_t count_;
   Spread heights_;
-  double sum_ = 0;  ///< min and max would drop a NaN
+  double sum_ = 0;  ///< detects a NaN, which min and max would drop
   std::array<Spread, 6> components_;
 };
 
-void survey_batch(const Objective& objective, const Batch& batch, std::span<const double> jumps, NodeSurvey& survey) {
+void scan_batch(const Objective& objective, const Batch& batch, std::span<const double> jumps, NodeScan& scan) {
   const Field& field = objective.whole;
   const Shape shape = batch.entity().shape;
   const Element& element = lagrange_element(shape, objective.solution.space->degree);
   FieldSampler at_nodes(field, objective.solution, batch.block, batch.in_cell(element.nodes()));
-  // A field of the gradient is not quite a function of the element on a curved cell, or with a nonlinear law. With a
-  // formula, it may be anything between the nodes.
+  // On a curved cell, or with a nonlinear law, a field of the gradient is not quite in the element's space, so its
+  // bound is wider. With a coefficient formula it may be anything between the nodes, so it is sampled there too.
   const double lebesgue = batch.dimension == 0 ? 1 : lebesgue_bound(element) + (field.needs_gradient ? 1 : 0);
   std::optional<FieldSampler> between;
   if (batch.dimension > 0 && field.formulas && field.formulas->any_varies()) {
@@ -95,31 +96,31 @@ void survey_batch(const Objective& objective, const Batch& batch, std::span<cons
       largest = std::max(largest, jumps[cell_nodes(cell, node)]);
     return largest;
   };
-  std::vector<HeightRange>& ranges = survey.ranges.emplace_back();
+  std::vector<HeightRange>& ranges = scan.ranges.emplace_back();
   ranges.reserve(batch.cells.size());
   for (const int cell : batch.cells) {
     EntitySpread spread(objective);
     spread.add(at_nodes(cell));
     const double top = spread.heights().high;
-    survey.highest = std::max(survey.highest, top);
-    survey.magnitude = spread.has_nan() ? HUGE_VAL : std::max(survey.magnitude, spread.heights().magnitude());
-    survey.whole_magnitude = std::max(survey.whole_magnitude, spread.largest_component());
+    scan.highest = std::max(scan.highest, top);
+    scan.magnitude = spread.has_nan() ? HUGE_VAL : std::max(scan.magnitude, spread.heights().magnitude());
+    scan.whole_magnitude = std::max(scan.whole_magnitude, spread.largest_component());
     if (between) spread.add((*between)(cell));
     const double jump = largest_jump(cell);
     const bool is_mostly_jump = jump > spread.heights().width() / 2;
-    ranges.push_back({top, is_mostly_jump ? top : spread.bound(lebesgue), jump / 2});
+    ranges.push_back({.top_node = top, .bound = is_mostly_jump ? top : spread.bound(lebesgue), .overshoot = jump / 2});
   }
 }
 
 }  // namespace
 
-NodeSurvey survey_nodes(const Objective& objective, std::span<const Batch> batches) {
+NodeScan scan_nodes(const Objective& objective, std::span<const Batch> batches) {
   std::span<const double> jumps;
   if (objective.field->given_jumps)
     jumps = objective.field->given_jumps->sizes(*objective.solution.space, objective.solution.time);
-  NodeSurvey survey;
-  for (const Batch& batch : batches) survey_batch(objective, batch, jumps, survey);
-  return survey;
+  NodeScan scan;
+  for (const Batch& batch : batches) scan_batch(objective, batch, jumps, scan);
+  return scan;
 }
 
 }  // namespace lobatto

@@ -1,4 +1,4 @@
-#include "model/supports/apportion.h"
+#include "model/supports/reaction_splitter.h"
 
 #include <algorithm>
 #include <cmath>
@@ -12,16 +12,16 @@
 namespace lobatto {
 namespace {
 
-/// What one side of a face passes to its holder at one node.
+/// The estimated reaction that one side of a face contributes to its support at one node.
 struct SideEstimate {
-  int holder = 0;
+  int support = 0;
   std::int64_t node = 0;  ///< its global number
   Point at{};
   Point force{};
   double stiffness = 0;
 };
 
-void estimate_sides(const HoldingSides& sides, const HeldSolution& state, std::span<const std::int32_t> contested,
+void estimate_sides(const SupportSides& sides, const ReactionState& state, std::span<const std::int32_t> contested,
                     int quadrature, Mail<SideEstimate>& estimates) {
   const Batch& batch = sides.faces;
   const Space& space = *state.solution.space;
@@ -29,7 +29,7 @@ void estimate_sides(const HoldingSides& sides, const HeldSolution& state, std::s
   FaceNormals normals(batch, rule.points());
   SolutionSampler sampler(state.solution, batch.block, batch.in_cell(rule.points()), state.formulas);
   const ClosureNodes nodes(batch, space);
-  MappedPoints places(batch, nodes.element().nodes());
+  MappedPoints node_map(batch, nodes.element().nodes());
   const std::vector<double> basis = nodes.element().tabulate(rule.points()).values;
   std::vector<Point> densities(rule.points().size());
   for (std::size_t side = 0; side < batch.cells.size(); ++side) {
@@ -38,24 +38,25 @@ void estimate_sides(const HoldingSides& sides, const HeldSolution& state, std::s
         {{batch.block, cell, batch.index}, sampler.values_and_gradients(cell), rule.positions(cell), normals(cell)},
         densities);
     const std::span<const double> weights = rule.weights(cell);
-    const std::span<const Point> positions = places.positions(cell);
+    const std::span<const Point> positions = node_map.positions(cell);
     for (int node = 0; node < nodes.size(); ++node) {
       if (!std::binary_search(contested.begin(), contested.end(), nodes(cell, node))) continue;
       Point force{};
       for (std::size_t point = 0; point < weights.size(); ++point)
         force = plus_scaled(force, weights[point] * basis[point * nodes.size() + node], densities[point]);
-      // A coefficient need only be finite inside the cells. Without an estimate, the face shares by its measure.
+      // A coefficient need only be finite inside the cells. Without an estimate, the face's weight is its measure
+      // alone.
       const bool is_usable = std::isfinite(force[0] + force[1] + force[2] + stiffness);
-      estimates[sides.holders[side].rank].push_back({sides.holders[side].index, space.global_number(nodes(cell, node)),
-                                                     positions[node], is_usable ? force : Point{},
-                                                     is_usable ? stiffness : 0});
+      estimates[sides.supports[side].rank].push_back({sides.supports[side].index,
+                                                      space.global_number(nodes(cell, node)), positions[node],
+                                                      is_usable ? force : Point{}, is_usable ? stiffness : 0});
     }
   }
 }
 
-/// Two fixed values that are closer than this are the same but for the digits of the mesh. Collective.
+/// Two fixed values closer than this differ only by the rounding of the mesh's coordinates. Collective.
 double value_tolerance(const NodalValues& solution) {
-  std::array<double, 6> peaks{};  // of each component, and of its negative
+  std::array<double, 6> peaks{};  // the maxima of each component and of its negative
   peaks.fill(std::numeric_limits<double>::lowest());
   for (std::size_t entry = 0; entry < solution.values.size(); ++entry) {
     double* pair = &peaks[2 * (entry % solution.components)];
@@ -71,45 +72,51 @@ double value_tolerance(const NodalValues& solution) {
 
 }  // namespace
 
-HoldPool::HoldPool(std::vector<Hold> holds, EntityIndex held, const EntityIndex& asked, int quadrature)
-    : holds_(std::move(holds)), held_(std::move(held)), asked_(&asked), quadrature_(quadrature) {}
+ReactionSplitter::ReactionSplitter(std::vector<Constraint> constraints, EntityIndex constrained,
+                                   const EntityIndex& reported, int quadrature)
+    : constraints_(std::move(constraints)),
+      constrained_(std::move(constrained)),
+      reported_(&reported),
+      quadrature_(quadrature) {}
 
-/// A point or curve that keeps a node at another value than the faces around it would is what bears the load there.
-/// So those faces have no claim along that direction.
-std::vector<NodeBalance::Claim> HoldPool::claims_of_shares(const HeldSolution& state) const {
+/// If a point or curve fixes a node at another value than the faces around it prescribe, it carries the load there.
+/// Those faces then have no claim along that direction.
+std::vector<NodeBalance::Claim> ReactionSplitter::claims_of_shares(const ReactionState& state) const {
   const NodalValues& solution = state.solution;
   const double tolerance = nodes_->any_meets_lower ? value_tolerance(solution) : 0;
-  const auto is_overridden = [&](const Hold& hold, const HeldNodes::Share& share) {
-    if (!share.meets_lower || !hold.value) return false;
-    const double found = dot(hold.direction, vector_at(solution.values, share.node, solution.components));
-    return std::abs(found - state.value_factor * (*hold.value)(share.at, solution.time)) > tolerance;
+  const auto is_overridden = [&](const Constraint& constraint, const SupportNodes::Share& share) {
+    if (!share.meets_lower || !constraint.value) return false;
+    const double found = dot(constraint.direction, vector_at(solution.values, share.node, solution.components));
+    return std::abs(found - state.value_factor * (*constraint.value)(share.at, solution.time)) > tolerance;
   };
   std::vector<NodeBalance::Claim> claims;
   claims.reserve(nodes_->shares.size());
-  for (const HeldNodes::Share& share : nodes_->shares) {
-    const HeldEntity& holder = nodes_->holders[share.holder];
-    NodeBalance::Claim& claim = claims.emplace_back(NodeBalance::Claim{holder.dimension, {}, share.measure, {}});
-    for (const EntityIndex::Entry& hold : holder.holds)
-      if (!is_overridden(holds_[hold.list], share)) claim.directions.add(holds_[hold.list].direction);
+  for (const SupportNodes::Share& share : nodes_->shares) {
+    const SupportEntity& support = nodes_->supports[share.support];
+    NodeBalance::Claim& claim = claims.emplace_back(NodeBalance::Claim{support.dimension, {}, share.measure, {}});
+    for (const EntityIndex::Entry& constraint : support.constraints)
+      if (!is_overridden(constraints_[constraint.list], share))
+        claim.directions.add(constraints_[constraint.list].direction);
   }
   return claims;
 }
 
-void HoldPool::add_estimates(const HeldSolution& state, std::span<NodeBalance::Claim> claims) const {
+void ReactionSplitter::add_estimates(const ReactionState& state, std::span<NodeBalance::Claim> claims) const {
   const Space& space = *state.solution.space;
   Mail<SideEstimate> estimates;
-  for (const HoldingSides& sides : nodes_->sides)
+  for (const SupportSides& sides : nodes_->sides)
     estimate_sides(sides, state, nodes_->contested, quadrature_, estimates);
 
-  const std::vector<HeldNodes::Share>& shares = nodes_->shares;
+  const std::vector<SupportNodes::Share>& shares = nodes_->shares;
   std::vector<double> stiffnesses(shares.size());
   for (const SideEstimate& estimate : deliver(space.mesh->communicator, std::move(estimates))) {
     auto share = std::partition_point(shares.begin(), shares.end(),
-                                      [&](const HeldNode& one) { return one.holder < estimate.holder; });
-    // A holder that spans a period has a node twice. Across a contact resistance, it lacks the other side's nodes.
-    const auto distance = [&](const HeldNode& one) { return length_of(difference(one.at, estimate.at)); };
+                                      [&](const SupportNode& one) { return one.support < estimate.support; });
+    // A support that spans a period has a node twice, so take the nearest. Across a contact resistance, the support
+    // lacks the other side's nodes.
+    const auto distance = [&](const SupportNode& one) { return length_of(difference(one.at, estimate.at)); };
     auto nearest = shares.end();
-    for (; share != shares.end() && share->holder == estimate.holder; ++share)
+    for (; share != shares.end() && share->support == estimate.support; ++share)
       if (space.global_number(share->node) == estimate.node &&
           (nearest == shares.end() || distance(*share) < distance(*nearest)))
         nearest = share;
@@ -123,8 +130,8 @@ void HoldPool::add_estimates(const HeldSolution& state, std::span<NodeBalance::C
       claims[index].weight *= stiffnesses[index];
 }
 
-std::vector<NodeBalance::Division> HoldPool::divide(const HeldSolution& state,
-                                                    std::span<const NodeBalance::Claim> claims) const {
+std::vector<NodeBalance::Division> ReactionSplitter::divide(const ReactionState& state,
+                                                            std::span<const NodeBalance::Claim> claims) const {
   std::vector<NodeBalance> balances(nodes_->contested.size());
   for (std::size_t index = 0; index < claims.size(); ++index)
     balances[nodes_->shares[index].contested].add(claims[index]);
@@ -138,15 +145,15 @@ std::vector<NodeBalance::Division> HoldPool::divide(const HeldSolution& state,
   return divisions;
 }
 
-void HoldPool::add_to(std::span<Resultant> totals, const HeldSolution& state) {
+void ReactionSplitter::add_to(std::span<Resultant> totals, const ReactionState& state) {
   const NodalValues& solution = state.solution;
-  if (!nodes_) nodes_ = find_held_nodes(*solution.space, held_, *asked_, quadrature_);
-  std::vector<Resultant> resultants(nodes_->holders.size());
-  const auto give = [&](const HeldNode& held, const Point& force) {
-    const Point displacement = vector_at(solution.values, held.node, solution.components);
-    resultants[held.holder].add(force, state.pivot.lever(held.at, displacement));
+  if (!nodes_) nodes_ = find_support_nodes(*solution.space, constrained_, *reported_, quadrature_);
+  std::vector<Resultant> resultants(nodes_->supports.size());
+  const auto give = [&](const SupportNode& constrained, const Point& force) {
+    const Point displacement = vector_at(solution.values, constrained.node, solution.components);
+    resultants[constrained.support].add(force, state.pivot.lever(constrained.at, displacement));
   };
-  for (const HeldNode& held : nodes_->whole) give(held, state.total_at(held.node));
+  for (const SupportNode& constrained : nodes_->whole) give(constrained, state.total_at(constrained.node));
   if (nodes_->any_contested) {
     std::vector<NodeBalance::Claim> claims = claims_of_shares(state);
     add_estimates(state, claims);
@@ -155,7 +162,7 @@ void HoldPool::add_to(std::span<Resultant> totals, const HeldSolution& state) {
       give(nodes_->shares[index], divisions[nodes_->shares[index].contested].part_of(claims[index]));
   }
   for (std::size_t index = 0; index < resultants.size(); ++index)
-    credit_reports(nodes_->holders[index].reports, resultants[index], totals);
+    credit_reports(nodes_->supports[index].reports, resultants[index], totals);
 }
 
 }  // namespace lobatto
