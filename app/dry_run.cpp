@@ -16,7 +16,7 @@ namespace {
 
 bool fits_an_integer(LargeCount count) { return count <= std::numeric_limits<std::int64_t>::max(); }
 
-std::string plan_json(const Plan& plan, const Case& input, const Survey& survey) {
+std::string plan_json(const Plan& plan, const Case& input, const CaseStatistics& statistics) {
   using Json = nlohmann::ordered_json;
   const auto whole = [](LargeCount count) {
     return fits_an_integer(count) ? Json(static_cast<std::int64_t>(count)) : Json(static_cast<double>(count));
@@ -24,7 +24,7 @@ std::string plan_json(const Plan& plan, const Case& input, const Survey& survey)
   const Json document{
       {"format", 1},
       {"ranks", plan.ranks},
-      {"mesh", {{"dimension", survey.census.dimension()}, {"cells", whole(plan.cells)}}},
+      {"mesh", {{"dimension", statistics.counts.dimension()}, {"cells", whole(plan.cells)}}},
       {"degree", input.degree.value},
       {"dofs", whole(plan.dofs)},
       {"memory", {{"host_bytes", whole(plan.memory.host_bytes)}, {"device_bytes", whole(plan.memory.device_bytes)}}},
@@ -58,20 +58,20 @@ void mention_refusal(const Case& input, const RunOptions& options, const std::fi
 ExitStatus dry_run(const Case& input, const RunOptions& options, const std::filesystem::path& output) {
   const Communicator world = Communicator::world();
   const int ranks = options.ranks > 0 ? options.ranks : world.size();
-  const Survey survey = survey_case(input, world);
+  const CaseStatistics statistics = case_statistics(input, world);
   const bool on_gpu = means_gpu(options.backend, world);
-  const Plan plan = plan_run(input, survey, input.mesh, ranks, on_gpu);
+  const Plan plan = plan_run(input, statistics, input.mesh, ranks, on_gpu);
   if (options.json) {
     log::set_quiet(false);
-    log::info(plan_json(plan, input, survey));
+    log::info(plan_json(plan, input, statistics));
   } else {
     log::line("case", "fits its mesh; nothing was solved");
     log::line("mesh", fmt::format("{} on {}", many(plan.cells, "cell"), counted(ranks, "rank")));
-    survey.mesh_notes.log();
+    statistics.mesh_notes.log();
     log::line("space", fmt::format("{} at degree {}", many(plan.dofs, "DoF"), input.degree.value));
     log::line("memory", memory_of(plan));
     if (!on_gpu && options.backend == "auto")  // a login node has no GPU, though the job may
-      log::line("on GPUs", memory_of(plan_run(input, survey, input.mesh, ranks, true)));
+      log::line("on GPUs", memory_of(plan_run(input, statistics, input.mesh, ranks, true)));
   }
   for (const std::string& warning : plan.warnings) log::notice(warning);
   if (world.is_root()) mention_refusal(input, options, output);

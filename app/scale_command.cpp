@@ -26,7 +26,7 @@ class StudyDriver {
   explicit StudyDriver(const ScaleOptions& options)
       : options_(options),
         input_(read_case(options.case_file, options.overrides, Communicator::world())),
-        survey_(survey_case(input_, Communicator::world())) {
+        statistics_(case_statistics(input_, Communicator::world())) {
     if (options.slurm.profile.empty()) {
       launcher_ = find_launcher();
     } else {
@@ -87,7 +87,7 @@ class StudyDriver {
 
  private:
   MeshSource mesh_for(int ranks) const {
-    return study_.weak ? weak_mesh(input_.mesh, survey_.census.dimension(), study_.base_ranks, ranks) : input_.mesh;
+    return study_.weak ? weak_mesh(input_.mesh, statistics_.counts.dimension(), study_.base_ranks, ranks) : input_.mesh;
   }
 
   void check_point(int ranks) const {
@@ -95,7 +95,7 @@ class StudyDriver {
       throw input_error({},
                         fmt::format("a weak study that starts at {} ranks cannot have {}", study_.base_ranks, ranks),
                         "List the fewest ranks first: the case is the size for them.");
-    const Plan plan = plan_run(input_, survey_, mesh_for(ranks), ranks, on_gpu_);
+    const Plan plan = plan_run(input_, statistics_, mesh_for(ranks), ranks, on_gpu_);
     for (const std::string& warning : plan.warnings)
       log::notice(fmt::format("on {}, {}", counted(ranks, "rank"), warning));
     if (const auto cores = static_cast<int>(std::thread::hardware_concurrency());
@@ -103,7 +103,7 @@ class StudyDriver {
       log::notice(fmt::format("this machine has {}: if {} ranks share them, their times say little",
                               counted(cores, "core"), ranks));
     if (!study_.weak) return;
-    const Plan base = plan_run(input_, survey_, input_.mesh, study_.base_ranks, on_gpu_);
+    const Plan base = plan_run(input_, statistics_, input_.mesh, study_.base_ranks, on_gpu_);
     if (const auto load = static_cast<double>(plan.cells * base.ranks / (base.cells * ranks)); load < 0.99)
       log::notice(fmt::format("on {} ranks, each has {:.0f}% of the first point's cells a rank: {}", ranks, 100 * load,
                               input_.mesh.box ? "a box only doubles" : "a mesh file only grows by refinement"));
@@ -126,7 +126,7 @@ class StudyDriver {
 
   const ScaleOptions& options_;
   Case input_;
-  Survey survey_;
+  CaseStatistics statistics_;
   bool on_gpu_ = false;
   Words launcher_;
   std::optional<Site> site_;

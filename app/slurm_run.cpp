@@ -55,8 +55,8 @@ ExitStatus slurm_run(const Case& input, const RunOptions& options, const std::fi
       throw input_error({}, fmt::format("job {} is still in the queue for '{}'", job, output.string()),
                         "Wait for it, cancel it with scancel, or name another folder with --output.");
     on_root(world, [&] { require_nothing_lost(input, options, output); });
-    const Survey survey = survey_case(input, world);
-    const Plan plan = plan_run(input, survey, input.mesh, ranks, means_gpu(options.backend, world));
+    const CaseStatistics statistics = case_statistics(input, world);
+    const Plan plan = plan_run(input, statistics, input.mesh, ranks, means_gpu(options.backend, world));
     for (const std::string& warning : plan.warnings) log::notice(warning);
 
     Words arguments{job_case_name, "--backend", options.backend, "--output", "."};

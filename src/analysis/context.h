@@ -8,7 +8,7 @@
 
 namespace lobatto {
 
-/// What every analysis is given, and the result that it fills in. Everything is collective.
+/// What every analysis is given, and the result that it fills in. All methods are collective.
 class AnalysisContext {
  public:
   AnalysisContext(const Case& the_input, Backend& backend, Observer& the_observer)
@@ -16,22 +16,22 @@ class AnalysisContext {
 
   /// The seconds since the last lap, less the wait for the compiler.
   double lap();
-  /// These book a lap.
+  /// These two add a lap to the set-up time or to the solve time.
   void end_set_up();
   void end_solve() { result.totals.solve_seconds += lap(); }
 
   SolverTotals& solver_totals() { return result.totals.solver; }
   /// Adds a solve's iterations to the totals, and makes it the last solve.
   void count(const SolveResult& solve);
-  /// Puts how Newton's method has ended into the totals, but not its counts.
+  /// Records Newton's last residuals and its stop reason in the totals, but not its iteration counts.
   void note_ending(const NewtonResult& newton, bool is_linear);
-  /// For the corrections of a steady solution. If they have failed, that is how the run has ended.
+  /// Counts the refinement of a steady solution. If the refinement has failed, its reason becomes the run's.
   void count_refinement(const SolveResult& corrections);
 
   /// Assembles the form for the result, if the case asks for its matrix.
   void keep_matrix(const Form& form, const System& system);
 
-  /// Calls `work`. If that finds no answer, the result gets the failure, and it returns false.
+  /// Calls `work`. If it throws NoAnswer, stores the failure in the result. Returns whether the result has no failure.
   bool succeeds(const std::function<void()>& work);
 
   const Case& input;

@@ -79,7 +79,7 @@ NoAnswer newton_failure(const Case& input, const NewtonProblem& problem, const F
 }
 
 NoAnswer bad_start(const Case& input, const NewtonProblem& problem, const Array<double>& x, double time) {
-  return newton_failure(input, problem, {StopReason::not_finite, x, nullptr, time});
+  return newton_failure(input, problem, {.reason = StopReason::not_finite, .x = x, .time = time});
 }
 
 }  // namespace lobatto

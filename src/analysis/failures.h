@@ -6,10 +6,11 @@
 
 namespace lobatto {
 
-/// For a linear solve or an eigensolve, which is the last one in the totals.
+/// For a failed linear solve or eigensolve, which must be the last solve in the totals.
 NoAnswer linear_failure(const Case& input, const SolverTotals& totals, const System& system);
 
-/// For Newton's method or a time step. It throws an input Error instead if a coefficient is to blame. Collective.
+/// For a failure of Newton's method or of a time step. Throws an input Error instead if a coefficient is the cause.
+/// Collective.
 NoAnswer newton_failure(const Case& input, const NewtonProblem& problem, const FailedState& failed, int iterations = 0);
 
 /// The same, for a state at which the solver cannot even be prepared.

@@ -11,8 +11,8 @@
 namespace lobatto {
 namespace {
 
-/// Whether no field but 0 vanishes at all the points. A random field is fitted to its own values there, and what is
-/// left of it again, until that is gone or shrinks no more.
+/// Whether 0 is the only field that vanishes at all the points. A random field is fitted to its own values there, and
+/// the fit is subtracted. That is repeated until the remainder vanishes or stops shrinking.
 bool points_determine_field(const Form& form, SolverSettings settings) {
   settings.krylov = KrylovMethod::cg;
   settings.preconditioner = PreconditionerKind::jacobi;  // the others may break down on a singular matrix
@@ -28,7 +28,7 @@ bool points_determine_field(const Form& form, SolverSettings settings) {
   Array<double> left = dofs.noise<double>();
   Array<double> b = dofs.zeros<double>();
   Array<double> found = dofs.zeros<double>();
-  constexpr double gone = 1e-4;  // the noise has a share of about 1 in any one field
+  constexpr double gone = 1e-4;  // the noise has a component of about 1 along any one field
   for (double norm = std::sqrt(dofs.dot(left, left)); norm > gone;) {
     solver.matrix().apply(left, b);
     solver.solve(b, found);

@@ -11,7 +11,7 @@
 namespace lobatto {
 namespace {
 
-/// A problem's solves, which share a solver for as long as they are of the same equations.
+/// Makes a problem's solves. Consecutive solves of the same equations share a solver.
 class LinearSolves {
  public:
   LinearSolves(const LinearProblem& problem, AnalysisContext& context) : problem_(&problem), context_(&context) {}
@@ -38,7 +38,7 @@ class LinearSolves {
     if (!result.converged) throw failure();
     require_finite(x);
 
-    // b becomes the load again. Keeping that through the solve would take one more vector.
+    // Restore the load in b. Keeping a copy through the solve would take one more vector.
     context_->lap();
     solver_->rest();
     fixed.add_to(dofs, x);

@@ -7,7 +7,7 @@
 namespace lobatto {
 namespace {
 
-/// " (force [-1349, 0] on tip; pressure 2 on top)", for the first few.
+/// Lists the first few loads, such as " (force [-1349, 0] on tip; pressure 2 on top)".
 std::string in_brackets(std::vector<std::string> loads) {
   constexpr std::size_t most = 3;
   if (loads.empty()) return {};

@@ -1,4 +1,4 @@
-// Why a path of equilibria ends, in words.
+// The messages that say why a path of equilibria ends.
 #pragma once
 
 #include "model/case/no_answer.h"
@@ -6,13 +6,13 @@
 
 namespace lobatto {
 
-/// From the reason of a Newton solve that has failed.
+/// The fault for a Newton solve that has failed with this reason.
 StepFault newton_fault(StopReason reason);
 
 /// A clause for the log.
 const char* describe_fault(StepFault fault);
 
-/// For a fault that the smallest step beyond the factor `reached` has too.
+/// For a fault that remains even in the smallest step beyond the load factor `reached`.
 Explanation end_of_path(const LoadPathProblem& problem, double reached, StepFault fault);
 
 NoAnswer unstable_checkpoint(const Case& input, double reached);

@@ -25,7 +25,7 @@ class LoadStepping final : public Stepping {
 
   void start(std::optional<State> saved) override {
     if (saved) steps_.position() = {saved->number("reached"), saved->number("stride")};
-    // Release 0.1.0 went on through unstable states.
+    // Release 0.1.0 continued through unstable states, so its checkpoints must be tested.
     const bool may_be_unstable = saved && !saved->numbers.contains("is stable");
     problem_->prepare(std::move(saved));
     if (may_be_unstable && !problem_->is_stable()) throw unstable_checkpoint(context_->input, steps_.reached());
@@ -63,7 +63,7 @@ class LoadStepping final : public Stepping {
     SolverTotals& totals = context_->solver_totals();
     totals.iterations += result.solve.iterations;
     totals.newton_iterations += result.iterations;
-    context_->note_ending(result, false);
+    context_->note_ending(result, /*is_linear=*/false);
     if (fault) {
       problem_->reject();
       ++totals.rejected_steps;

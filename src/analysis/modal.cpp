@@ -19,7 +19,7 @@
 namespace lobatto {
 namespace {
 
-/// 1 or -1: what makes the largest entry positive.
+/// The sign, 1 or -1, that makes the entry of largest magnitude positive.
 double sign_of_peak(const Array<double>& shape, const Communicator& communicator) {
   std::array<double, 2> peaks{};
   for (const double entry : shape.download()) peaks = {std::max(peaks[0], entry), std::max(peaks[1], -entry)};
@@ -36,7 +36,7 @@ void check_mode_count(const Located<int>& wanted, std::size_t found) {
                             counted(static_cast<int>(found), "mode")));
 }
 
-/// The residual of a mode that lies far above the others is lost in their rounding, however long the search.
+/// The residual of a mode far above the others is lost in their rounding, however long the eigensolver runs.
 std::optional<Explanation> too_wide_a_spectrum(std::span<const double> values) {
   constexpr double widest = 1e9;
   const auto lowest = std::upper_bound(values.begin(), values.end(), 0.0);
@@ -53,7 +53,7 @@ std::optional<Explanation> too_wide_a_spectrum(std::span<const double> values) {
                   within)};
 }
 
-/// K x - lambda M x at the constrained nodes, in the user's units: what the supports bear.
+/// The reactions of a mode: K x - lambda M x at the constrained nodes, in the user's units.
 class ModeReactions {
  public:
   ModeReactions(const ModalProblem& problem, const Eigenproblem& equations)
@@ -85,7 +85,10 @@ void record_modes(const ModalProblem& problem, const Eigenproblem& equations, st
     if (reactions) mode.reactions = (*reactions)(mode.x, context.result.eigenvalues[i]);
     Solution solution = problem.solution(std::move(mode));
     solution.time = i + 1;
-    context.observer.record_step({i + 1, i + 1 == std::ssize(shapes), solution, context.result.totals});
+    context.observer.record_step({.number = i + 1,
+                                  .is_last = i + 1 == std::ssize(shapes),
+                                  .solution = solution,
+                                  .totals = context.result.totals});
   }
 }
 

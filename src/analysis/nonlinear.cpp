@@ -1,4 +1,4 @@
-// The nonlinear analysis: Newton's method, with continuation where it fails by itself.
+// The nonlinear analysis: Newton's method, with continuation where it fails alone.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -15,7 +15,7 @@
 namespace lobatto {
 namespace {
 
-/// Newton's method on a steady problem, with what it takes to survive a law that jumps.
+/// Newton's method on a steady problem, with smoothing for a law that jumps.
 class SteadyNewton {
  public:
   /// The problem must be prepared.
@@ -58,7 +58,7 @@ class SteadyNewton {
   }
 
   // A full step moves a jump across any number of cells, though it raises the residual on the way. If full steps do not
-  // settle, the jumps are smoothed, and then sharpened a little at a time.
+  // converge, the jumps are smoothed, and then sharpened a little at a time.
   NewtonResult solve_across_jumps(Array<double>& x, double widest) {
     constexpr NewtonSettings full_steps{.max_iterations = 15, .line_search = LineSearch::none};
     NewtonResult result = try_from(x, full_steps);
@@ -88,7 +88,7 @@ struct StableLimit {
   Array<double> x{};
 };
 
-/// Raises the loads from nothing, as slowly as it takes to stay in stable states.
+/// Raises the loads from 0, in steps that are small enough to stay in stable states.
 StableLimit follow_stable_states(const NonlinearProblem& whole, SolverTotals& totals) {
   const std::unique_ptr<NonlinearProblem> problem = whole.ramped();
   if (!problem) return {};

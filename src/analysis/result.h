@@ -10,8 +10,9 @@ namespace lobatto {
 
 /// What an analysis has found.
 struct Result {
-  std::optional<Error> failure;      ///< why there is no answer, if there is none
-  std::optional<Solution> solution;  ///< of an analysis that has one; a series gives each of its own to the observer
+  std::optional<Error> failure;  ///< why there is no answer, if there is none
+  /// Only for an analysis with one solution; a series gives its steps to the observer.
+  std::optional<Solution> solution;
   std::vector<double> eigenvalues;
   std::vector<double> frequencies;
   std::optional<Summary::Fit> fit;

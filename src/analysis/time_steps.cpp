@@ -19,7 +19,7 @@ StepPlanner planner_for(const TransientProblem& problem, const TimeSettings& tim
   return {schedule_of(time), problem.forcings()};
 }
 
-/// Calls visit(name, number) for the numbers of a position that the totals do not hold.
+/// Calls visit(name, number) for each number of a position that is not in the totals.
 template <class Visit>
 void for_each_number(TimeStepper::Position& position, const Visit& visit) {
   visit("time", position.time);
@@ -68,7 +68,8 @@ class TimeSteps final : public Stepping {
     if (is_read) {
       RefinedSolution refined = problem_->refine(stepper_);
       if (!refined.corrections.converged)
-        throw newton_failure(*input_, *problem_, {refined.corrections.reason, step().solution(), nullptr, time});
+        throw newton_failure(*input_, *problem_,
+                             {.reason = refined.corrections.reason, .x = step().solution(), .time = time});
       row = problem_->solution(std::move(refined));
     }
     row.time = time;

@@ -22,7 +22,7 @@ int components_of(const BakeOffSpec& spec) { return spec.problem % 2 == 1 ? 1 : 
 
 double linear_field(const Point& at) { return at[0] + 2 * at[1] + 3 * at[2]; }
 
-/// Component c is c + 1 times that.
+/// Component c is c + 1 times linear_field().
 Array<double> linear_fields(const Dofs& dofs) {
   std::vector<double> values;
   values.reserve(dofs.size());
@@ -47,13 +47,13 @@ Mesh warped_cube(const BakeOffSpec& spec, const Communicator& communicator) {
                       fmt::format("Use at most {}.", max_degree(spec.shape)));
   if (spec.cloud.points > 0 && spec.problem > 2)
     throw input_error({}, "--points times the mass operator", "Use --bp 1 or 2.");
-  const int cells_a_cube = is_tensor(spec.shape) ? 1 : dimension == 2 ? 2 : 6;
+  const int cells_per_cube = is_tensor(spec.shape) ? 1 : dimension == 2 ? 2 : 6;
   // An edge space has about three unknowns for each node, and on tetrahedra some more.
-  const double a_node =
+  const double unknowns_per_node =
       is_on_edges(spec) ? 3 + (is_tensor(spec.shape) ? 0 : (3 + 1.0 / spec.degree) / spec.degree) : components_of(spec);
   const double cells = std::round(
-      spec.cloud.points > 0 ? std::pow(spec.cloud.points / spec.cloud.points_a_cell / cells_a_cube, 1.0 / dimension)
-                            : (std::pow(spec.dofs / a_node, 1.0 / dimension) - 1) / spec.degree);
+      spec.cloud.points > 0 ? std::pow(spec.cloud.points / spec.cloud.points_a_cell / cells_per_cube, 1.0 / dimension)
+                            : (std::pow(spec.dofs / unknowns_per_node, 1.0 / dimension) - 1) / spec.degree);
   MeshSource source;
   source.box.emplace();
   source.box->cells.assign(dimension, static_cast<int>(std::clamp(cells, 1.0, 1e9)));
@@ -106,7 +106,8 @@ void BakeOff::verify(const std::function<void(const Array<double>&, Array<double
                        : solid_           ? solid_->energy()
                                 : (spec_.problem <= 2 ? of_value : of_gradient) * (dofs.components() == 1 ? 1 : 14);
   const double energy = dofs.dot(u, product);
-  // Two Lobatto points do not integrate a trilinear cell's volume exactly, nor do its edges of degree 1 hold the swirl.
+  // At degree 1, two Lobatto points do not integrate a trilinear cell's volume exactly, and its edge space does not
+  // contain the swirl.
   const double tolerance = spec_.problem >= 5 && spec_.degree == 1 && is_tensor(spec_.shape) ? 1e-2 : 1e-8;
   if (!(std::abs(energy - exact) <= tolerance * exact))
     throw std::logic_error(fmt::format("{} at degree {} gave u . A u = {}, not {}",

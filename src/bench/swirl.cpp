@@ -9,17 +9,17 @@
 namespace lobatto {
 
 Array<double> swirl_on(const std::shared_ptr<Dofs>& edges) {
-  // The lowest degree that holds it. All its unknowns are plain integrals along straight lines.
+  // Start at the lowest degree that contains the field. All its unknowns are plain integrals along straight lines.
   const Mesh& mesh = *edges->space().mesh;
   const int degree = std::min(edges->space().degree, is_tensor(mesh.blocks[0].shape) ? 2 : 1);
   const auto space = std::make_shared<const Space>(make_edge_space(mesh, degree));
   const Space nodes = make_space(mesh, degree);
-  const std::vector<Point> places = node_coordinates(nodes);
+  const std::vector<Point> positions = node_coordinates(nodes);
   const std::vector<int> ends = segment_ends(*space, nodes);
   std::vector<double> integrals;
   for (std::size_t end = 0; end < ends.size(); end += 2) {
-    const Point& tail = places[ends[end]];
-    const Point& head = places[ends[end + 1]];
+    const Point& tail = positions[ends[end]];
+    const Point& head = positions[ends[end + 1]];
     integrals.push_back(tail[0] * head[1] - tail[1] * head[0]);
   }
   const Transfer transfer = make_edge_transfer(std::make_shared<Dofs>(edges->backend(), space, 1), edges);

@@ -19,7 +19,7 @@ double median_seconds(Backend& backend, const std::function<void()>& work, Timin
     return backend.communicator().max(clock.seconds()) / calls;
   };
   time_batch(1);
-  const double batch_seconds = timing == Timing::quick ? 0.0015 : 0.005;  // long against a synchronisation
+  const double batch_seconds = timing == Timing::quick ? 0.0015 : 0.005;  // long beside a synchronisation
   const int calls = static_cast<int>(std::clamp(batch_seconds / time_batch(2), 1.0, 20.0));
   std::vector<double> times(timing == Timing::quick ? 3 : 7);
   for (double& time : times) time = time_batch(calls);

@@ -13,11 +13,12 @@
 namespace lobatto {
 namespace {
 
-/// One form's candidates. They are all asked for before any is timed, so that they compile side by side.
+/// Times one form's candidate block shapes. All operators are made before any is timed, so that they compile in
+/// parallel.
 template <class Real>
-class Contest {
+class BlockShapeTuner {
  public:
-  explicit Contest(Form form)
+  explicit BlockShapeTuner(Form form)
       : trial_(form.trial), spec_(BoundTerm<Real>(trial_->backend(), form.parts.at(0), Usage::repeated).term().spec()) {
     shapes_ = trial_->backend().block_shapes()->candidates(spec_);
     for (const BlockShape& shape : shapes_) {
@@ -26,7 +27,7 @@ class Contest {
     }
   }
 
-  void decide() {
+  void keep_fastest() {
     Backend& backend = trial_->backend();
     backend.prepare();
     const Array<Real> x = trial_->noise<Real>();
@@ -61,8 +62,8 @@ void tune_block_shapes(const BakeOffSpec& spec, Backend& backend) {
                       "Use --backend gpu/gen and --shape hex.");
   const BakeOff problem(spec, backend);
   std::optional<BakeOff> unwarped;
-  std::vector<Contest<double>> doubles;
-  std::vector<Contest<float>> floats;
+  std::vector<BlockShapeTuner<double>> doubles;
+  std::vector<BlockShapeTuner<float>> floats;
   doubles.emplace_back(problem.form());
   if (!spec.solid.empty()) floats.emplace_back(problem.form());
   if (spec.problem == 3) {
@@ -75,8 +76,8 @@ void tune_block_shapes(const BakeOffSpec& spec, Backend& backend) {
       floats.emplace_back(unwarped->form());
     }
   }
-  for (auto& contest : doubles) contest.decide();
-  for (auto& contest : floats) contest.decide();
+  for (auto& tuner : doubles) tuner.keep_fastest();
+  for (auto& tuner : floats) tuner.keep_fastest();
 }
 
 }  // namespace lobatto

@@ -21,7 +21,7 @@ void check_degree(const Located<int>& degree, const Mesh& mesh) {
   }
 }
 
-/// No case could ask for a field that is not declared.
+/// Checks that the physics declares every field of its model, since no case could ask for one that it does not.
 void check_declared_fields(const Physics& physics, const Model& model) {
   for (const Field& field : model.observables().fields)
     if (std::find(physics.fields.begin(), physics.fields.end(), field.name) == physics.fields.end())

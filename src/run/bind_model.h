@@ -6,8 +6,8 @@
 
 namespace lobatto {
 
-/// The case's physics on this mesh, with the checks that all physics share. Both must outlive the model. Collective; so
-/// are its errors.
+/// Binds the case's physics to the mesh, with the checks that all physics share. The case and the mesh must outlive the
+/// model. Collective, and throws on every rank.
 std::unique_ptr<Model> bind_model(const Case& input, const Mesh& mesh);
 
 }  // namespace lobatto

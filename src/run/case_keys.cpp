@@ -197,7 +197,7 @@ KeyRule choice_of_study() {
   });
 }
 
-/// A restart compares the mesh by its cells and groups, and the degree with it, so their keys are free.
+/// A restart compares the mesh's cells and groups, and the degree, directly. So those keys are free to change.
 KeyRule discretization() {
   return record({
       KeyRule(Kind::parameters, {constant()})

@@ -1,4 +1,4 @@
-// The keys of a case file: those that all physics share, with each physics' own among them.
+// The keys of a case file: those that all physics share, together with each physics' own.
 #pragma once
 
 #include <string>
@@ -13,16 +13,16 @@ KeyRule case_keys();
 KeyRule report_keys();
 KeyRule output_keys();
 
-/// One record of all that the registry's physics add to a record of the case, each key marked with its physics.
+/// One record with the keys that all physics add to one part of the case. Each key is marked with its physics.
 KeyRule keys_of_physics(KeyRule PhysicsKeys::*which);
 
-/// One record with the keys of all these, in their order.
+/// One record with the keys of all these records, in their order.
 KeyRule joined(std::initializer_list<KeyRule> records);
 
-/// The record's keys that can stand alone, each once.
+/// The record's keys that are not only_with() another, each once.
 std::vector<std::string> independent_keys(const KeyRule& record);
 
-/// `transient`, and each physics that has load steps.
+/// The names that have steps, for used_by(): `transient`, and each physics that has load steps.
 std::vector<std::string> users_of_steps();
 
 }  // namespace lobatto::schema

@@ -27,7 +27,8 @@ bool has_all(const std::vector<Entity>& faces, const std::vector<Entity>& some) 
                      [&](const Entity& face) { return std::binary_search(faces.begin(), faces.end(), face); });
 }
 
-/// A file pairs sides to make them periodic, or only to have them meshed alike. Conditions on them show the latter.
+/// A file pairs sides either to make them periodic, or only to mesh them alike. Conditions on all of them show the
+/// latter; otherwise the case must state which.
 void require_stated_period(const Case& input, const FileMesh& read) {
   const Mesh& mesh = read.mesh;
   const auto& pairs = read.findings.paired_sides;
@@ -60,7 +61,7 @@ void mention_dropped_pairs(const Case& input, const FileMesh& read) {
                   mesh.source.file, pairs));
 }
 
-/// Every other group has members, or is no group at all.
+/// Only the built-in group `boundary` can be empty. Any other name has members, or is no group.
 void refuse_empty_boundary(const Case& input, const Mesh& mesh) {
   const std::vector<const Group*> found = matching_groups(mesh, "boundary", 0, mesh.dimension);
   if (found.size() != 1 || !found[0]->fault.cause.empty() || !mesh.communicator.all(found[0]->members.empty())) return;
@@ -73,8 +74,8 @@ void refuse_empty_boundary(const Case& input, const Mesh& mesh) {
               : "Name a group of the mesh, or remove the entry.");
 }
 
-/// Gmsh saves only the surfaces of a solid whose volume is in no physical group. They are then the cells, and a
-/// condition that was meant for the solid's faces would hold them all.
+/// If a solid's volume is in no physical group, Gmsh saves only its surfaces. They are then the cells, and a condition
+/// that was meant for the solid's faces would apply to the whole mesh.
 void refuse_conditions_on_skin(const Case& input, const FileMesh& read) {
   const Mesh& mesh = read.mesh;
   if (read.findings.geometry_dimension <= mesh.dimension) return;

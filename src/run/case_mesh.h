@@ -7,7 +7,7 @@
 
 namespace lobatto {
 
-/// What became of a mesh file's seams and paired sides, in lines for the log.
+/// Lines for the log that say what was done with a mesh file's seams and paired sides.
 struct MeshNotes {
   std::vector<std::string> seams, periodic;
 
@@ -19,8 +19,8 @@ struct CaseMesh {
   MeshNotes notes;
 };
 
-/// The mesh of `source`, which is the case's or stands in for it. Refuses a mesh that leaves open what the case does
-/// not state: its seams, and whether it is periodic. Collective; so are its errors.
+/// Loads the mesh of `source`, which is the case's or stands in for it. Refuses a mesh with seams or paired sides
+/// unless the case states what to do with them. Collective, and throws on every rank.
 CaseMesh load_case_mesh(const Case& input, const MeshSource& source, const Communicator& communicator);
 
 }  // namespace lobatto

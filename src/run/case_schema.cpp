@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "run/case_keys.h"
-#include "run/lacking_features.h"
 #include "run/registry.h"
+#include "run/unsupported_features.h"
 
 namespace lobatto {
 namespace {

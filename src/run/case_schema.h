@@ -7,7 +7,7 @@ namespace lobatto {
 /// The rules of a case file, with the keys of every physics in the registry.
 const Schema& case_schema();
 
-/// Of one of its studies.
+/// The physics and the analysis of one of the schema's studies.
 const Physics& physics_of(const Study& study);
 Analysis analysis_of(const Study& study);
 

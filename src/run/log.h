@@ -11,12 +11,12 @@ namespace lobatto {
 
 std::string describe_memory(double host_bytes, double device_bytes, int ranks);
 
-/// The mesh and the backend. Collective.
+/// Logs the mesh and the backend. Collective.
 void log_start(const Summary& summary, const Mesh& mesh);
 
 void log_unknowns(const Summary& summary);
 
-/// What the run cost, and where its files are.
+/// Logs what the run cost, and where its files are.
 void log_end(const Summary& summary, const std::filesystem::path& folder);
 
 }  // namespace lobatto

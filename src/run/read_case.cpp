@@ -167,7 +167,8 @@ void for_each_file(Node& value, const KeyRule& rule, const Study& study, const V
                   study, visit);
 }
 
-/// A scaling study stores a digest of them in this order: those of `points`, those of `output`, and any others.
+/// Lists the point files in a fixed order, since a scaling study stores a digest of them: those of `points`, those of
+/// `output`, then any others.
 void list_point_files(const Value& root, Case& result) {
   std::vector<const Value*> sections;
   for (const Value& section : root.children)

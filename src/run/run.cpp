@@ -49,7 +49,7 @@ std::optional<Error> solve_and_record(Job& job, Backend& backend) {
 void run_case(const Case& input, const std::string& backend_name, const std::filesystem::path& output,
               const Communicator& communicator, const Stopwatch& since_launch, bool restart, bool overwrite) {
   listen_for_stop(input);
-  const Phase stage("Setup");  // all that no other stage claims
+  const Phase stage("Setup");  // covers everything outside the other phases
   vtk::check_file_limit(communicator);
   OutputFolder folder(output, communicator, [&] {
     if (!overwrite) require_no_unfinished_run(input, output, restart);

@@ -8,7 +8,7 @@
 
 namespace lobatto {
 
-/// Puts what an analysis tells into the log, the summary, the output folder and checkpoints.
+/// Passes an analysis' progress on to the log, the summary, the output folder and checkpoints.
 class RunObserver final : public Observer {
  public:
   /// Both must outlive this.

@@ -7,7 +7,7 @@
 
 namespace lobatto {
 
-/// Not from getrusage, whose figure includes the process that launched this one.
+/// Reads /proc, because the figure of getrusage includes the process that launched this one.
 std::int64_t peak_resident_bytes() {
   std::ifstream status("/proc/self/status");
   std::string word;

@@ -8,10 +8,10 @@
 
 namespace lobatto {
 
-/// Of this process.
+/// The peak resident memory of this process.
 std::int64_t peak_resident_bytes();
 
-/// What is known before the mesh is. Collective.
+/// A summary with what is known before the mesh is loaded. Collective.
 Summary begin_summary(const Case& input, const Backend& backend);
 
 /// Collective.
@@ -19,10 +19,11 @@ void record_mesh(Summary& summary, const Mesh& mesh);
 
 void record_totals(Summary& summary, const Totals& totals);
 
-/// All of it but the solution and the matrix.
+/// Records everything in the result except the solution and the matrix.
 void record_result(Summary& summary, const Result& result);
 
-/// The reports of a run that has failed or was stopped are in its history, and are not the answer to the case.
+/// Sets the status. After a failure or a stop it also clears the reports, which are not the answer to the case; the
+/// history still has them.
 void record_ending(Summary& summary, const std::optional<Error>& failure);
 
 /// Adds fallbacks and memory, and turns this rank's times into the slowest rank's. Collective.

@@ -9,16 +9,17 @@
 namespace lobatto {
 namespace {
 
-double share_of(const Workload& work, GeometryClass geometry) {
-  return work.survey.geometry_shares[static_cast<int>(geometry)];
+double fraction_of(const Workload& work, GeometryClass geometry) {
+  return work.statistics.geometry_fractions[static_cast<int>(geometry)];
 }
 
-/// Of the cells: those whose operator reads numbers that are stored at each point.
-double stored_share(const Workload& work) {
-  return work.needs().stores_all_cells ? 1 : share_of(work, GeometryClass::general);
+/// The fraction of the cells whose operator reads numbers that are stored at each point.
+double stored_fraction(const Workload& work) {
+  return work.needs().stores_all_cells ? 1 : fraction_of(work, GeometryClass::general);
 }
 
-/// In FP64. A linear solve has the load, the solution, its residual and the diagonal.
+/// The number of FP64 vectors kept throughout. A linear solve has the load, the solution, its residual and the
+/// diagonal.
 double kept_vectors(const Workload& work) {
   const double vectors = 4 + work.needs().extra_vectors;
   if (work.input.analysis != Analysis::modal) return vectors;
@@ -26,7 +27,8 @@ double kept_vectors(const Workload& work) {
   return vectors + 5 * (count + std::max(3, count / 4)) - 3;  // LOBPCG's blocks, in place of a linear solve's
 }
 
-/// They come after the preconditioner's set-up. GMRES adds two an iteration, of which multigrid leaves about 8.
+/// The Krylov method's vectors, which are allocated after the preconditioner's set-up. GMRES adds two for each
+/// iteration, and with multigrid takes about 8 iterations.
 double krylov_vectors(const Workload& work) {
   if (work.input.analysis == Analysis::modal) return 0;
   if (work.needs().is_symmetric && work.input.solver.krylov != KrylovMethod::gmres) return 3;
@@ -36,16 +38,16 @@ double krylov_vectors(const Workload& work) {
 double operator_bytes(const Workload& work) {
   const MemoryNeeds& needs = work.needs();
   const double cell_numbers =
-      share_of(work, GeometryClass::trilinear) * 21 + share_of(work, GeometryClass::affine) * needs.point_numbers;
-  const double cell_data = stored_share(work) < 1 ? (work.degree() > 1 ? 12 : 8) * cell_numbers * work.cells() : 0;
+      fraction_of(work, GeometryClass::trilinear) * 21 + fraction_of(work, GeometryClass::affine) * needs.point_numbers;
+  const double cell_data = stored_fraction(work) < 1 ? (work.degree() > 1 ? 12 : 8) * cell_numbers * work.cells() : 0;
   const double point_numbers =
-      stored_share(work) * (needs.point_numbers + needs.extra_stored_numbers) + needs.extra_numbers;
-  const double further_shares = work.table(work.degree()) - work.dofs(work.degree()) / work.components();
+      stored_fraction(work) * (needs.point_numbers + needs.extra_stored_numbers) + needs.extra_numbers;
+  const double shared_entries = work.table(work.degree()) - work.dofs(work.degree()) / work.components();
   const double ordered_sums =
-      work.on_gpu && work.input.solver.deterministic ? (8 + 44 * work.components()) * further_shares : 0;
+      work.on_gpu && work.input.solver.deterministic ? (8 + 44 * work.components()) * shared_entries : 0;
   return 8 * kept_vectors(work) * work.dofs(work.degree()) + 4 * work.table(work.degree()) + ordered_sums + cell_data +
          8 * point_numbers * work.quadrature_points(work.input.quadrature.value) +
-         94 * work.share * work.needs().operator_points;
+         94 * work.fraction * work.needs().operator_points;
 }
 
 double level_bytes(const Workload& work, int degree) {
@@ -59,31 +61,33 @@ double level_bytes(const Workload& work, int degree) {
   const bool shares_rule = is_finest && !needs.has_own_finest_level;
   const double points = work.quadrature_points(shares_rule ? work.input.quadrature.value : degree + needs.level_points);
   double bytes = tables + real * (4 + 0.5 * (work.components() + 1)) * work.dofs(degree);
-  if (!shares_rule || real == 4) bytes += real * stored_share(work) * needs.point_numbers * points;
+  if (!shares_rule || real == 4) bytes += real * stored_fraction(work) * needs.point_numbers * points;
   if (needs.uses_schwarz)
-    bytes += 7.6 * work.cells() * std::pow(degree + 3, work.census.dimension()) + 3.7 * work.dofs(degree);
+    bytes += 7.6 * work.cells() * std::pow(degree + 3, work.counts.dimension()) + 3.7 * work.dofs(degree);
   return bytes;
 }
 
 /// The mesh, the spaces and the points, which stay on the host.
 double host_bytes(const Workload& work) {
   double bytes = 2.4 * work.over_cells([&](Shape shape) {
-    return 16 + 4 * lagrange_element(shape, 1).size() + 24 * lagrange_element(shape, work.survey.geometry_order).size();
+    return 16 + 4 * lagrange_element(shape, 1).size() +
+           24 * lagrange_element(shape, work.statistics.geometry_order).size();
   });
   bytes += 4 * work.table(work.degree()) +
-           work.share * (100 * work.needs().operator_points + 180 * work.needs().load_points);
+           work.fraction * (100 * work.needs().operator_points + 180 * work.needs().load_points);
   for (const int degree : work.levels()) bytes += degree < work.degree() ? 4 * work.table(degree) : 0;
   if (work.input.solver.krylov == KrylovMethod::petsc) bytes += 200 * work.dofs(work.degree());
-  return bytes + work.survey.program_bytes;
+  return bytes + work.statistics.program_bytes;
 }
 
 /// The solution on the host, the file's points, and the widest field that is averaged between cells.
 double output_bytes(const Workload& work) {
-  return 8 * work.dofs(work.degree()) + (work.input.output.fields.empty() ? 0 : 26 + 8 * work.survey.averaged_numbers) *
-                                            work.share * static_cast<double>(work.census.nodes(work.degree()));
+  return 8 * work.dofs(work.degree()) +
+         (work.input.output.fields.empty() ? 0 : 26 + 8 * work.statistics.averaged_numbers) * work.fraction *
+             static_cast<double>(work.counts.nodes(work.degree()));
 }
 
-/// A matrix's values and pattern, and the cells' own vectors that give them.
+/// The values and pattern of an assembled matrix, and the element vectors that they are summed from.
 double assembly_bytes(const Workload& work, int degree) {
   const int width = work.components();
   return (8 + 4.0 / (width * width)) * work.matrix_entries(degree) + (13 + 16 * width) * work.table(degree);
@@ -93,25 +97,25 @@ double assembly_bytes(const Workload& work, int degree) {
 
 MemoryNeed predict_memory(const Workload& work) {
   constexpr double gpu_driver = 150e6, gpu_scratch = 67e6, dense_inverse = 29e6;
-  constexpr double unreturned = 0.45;  // of what the set-up frees, by the allocator
+  constexpr double unreturned = 0.45;  // the fraction of the set-up's memory that the allocator keeps
   const MemoryNeeds& needs = work.needs();
 
   double arrays = operator_bytes(work);
   for (const int degree : work.levels()) arrays += level_bytes(work, degree);
-  double hierarchy = 0, set_up = 0, passing = 0;
+  double hierarchy = 0, set_up = 0, temporary = 0;
   if (const int degree = work.assembled_degree(); degree > 0) {
     const auto cost = [&](HierarchyCost each) {
       return each.entry * work.matrix_entries(degree) + each.row * work.dofs(degree);
     };
     HierarchyCost kept = work.on_gpu ? needs.hierarchy_on_gpu : needs.hierarchy_on_cpu;
-    if (degree > 1) kept.entry *= 1.5;  // it coarsens more slowly
+    if (degree > 1) kept.entry *= 1.5;  // AMG coarsens a matrix of higher degree more slowly
     hierarchy = cost(kept);
     set_up = cost(needs.hierarchy_set_up) + dense_inverse;
-    passing = assembly_bytes(work, degree);
+    temporary = assembly_bytes(work, degree);
   }
-  if (needs.has_own_finest_level && work.levels().size() > 1)  // its data are first made in FP64
-    passing = std::max(passing, 8 * stored_share(work) * needs.point_numbers *
-                                    work.quadrature_points(work.degree() + needs.level_points));
+  if (needs.has_own_finest_level && work.levels().size() > 1)  // the level's data are first made in FP64
+    temporary = std::max(temporary, 8 * stored_fraction(work) * needs.point_numbers *
+                                        work.quadrature_points(work.degree() + needs.level_points));
   double solving = arrays + hierarchy + 8 * (krylov_vectors(work) + needs.checking_vectors) * work.dofs(work.degree());
   double late_host = unreturned * set_up + 8 * work.dofs(work.degree());
   if (work.input.output.matrix) {
@@ -122,11 +126,11 @@ MemoryNeed predict_memory(const Workload& work) {
   const double host = host_bytes(work);
   if (work.on_gpu)
     return {host + gpu_driver + std::max({set_up, late_host, output_bytes(work)}),
-            gpu_scratch + std::max(solving, arrays + passing)};
-  // A series is written while its solver is still there.
+            gpu_scratch + std::max(solving, arrays + temporary)};
+  // A series is written while its solver still exists.
   const bool keeps_solver = work.input.has_steps || work.input.analysis == Analysis::modal;
   const double writing = output_bytes(work) + (keeps_solver ? solving : 0);
-  return {host + std::max({arrays + std::max(set_up, passing), solving + late_host, writing}), 0};
+  return {host + std::max({arrays + std::max(set_up, temporary), solving + late_host, writing}), 0};
 }
 
 }  // namespace lobatto

@@ -4,13 +4,13 @@
 
 namespace lobatto {
 
-/// The largest rank's peaks, as the summary counts them.
+/// The peak memory of the largest rank, as the summary counts it.
 struct MemoryNeed {
   double host_bytes = 0, device_bytes = 0;
 };
 
-/// It counts the arrays that grow with the mesh. What hypre and the allocator add is fitted to the runs of
-/// scripts/check_memory.py: run that after changing what a solver keeps.
+/// Counts the arrays that grow with the mesh. What hypre and the allocator add is fitted to the runs of
+/// scripts/check_memory.py; run that script after changing what a solver keeps.
 MemoryNeed predict_memory(const Workload& work);
 
 }  // namespace lobatto

@@ -13,14 +13,14 @@ namespace {
 
 constexpr double most_local = std::numeric_limits<std::int32_t>::max();
 
-void check_balance(Plan& plan, LargeCount coarse_cells, double share) {
+void check_balance(Plan& plan, LargeCount coarse_cells, double fraction) {
   const std::string remedy = "Cells are shared out before they are refined: start from more cells, and refine less.";
   const std::string sharing = fmt::format("the unrefined mesh has {} for {}",
                                           counted(static_cast<std::int64_t>(std::min(coarse_cells, 1e18L)), "cell"),
                                           counted(plan.ranks, "rank"));
   if (coarse_cells < plan.ranks) {
     plan.warnings.push_back(fmt::format("{}, so some ranks will have none. {}", sharing, remedy));
-  } else if (const double excess = share * plan.ranks - 1; excess > 0.2) {
+  } else if (const double excess = fraction * plan.ranks - 1; excess > 0.2) {
     plan.warnings.push_back(
         fmt::format("{}, so some ranks will have {:.0f}% more than the mean. {}", sharing, 100 * excess, remedy));
   }
@@ -31,8 +31,8 @@ void check_indices(Plan& plan, const Workload& work) {
     plan.warnings.emplace_back("index overflow: 64 bits cannot number so many DoFs. Refine less, or lower the degree.");
 
   const int assembled = work.assembled_degree();
-  const int handed = work.input.solver.krylov == KrylovMethod::petsc ? work.degree() : assembled;
-  const double rows = handed > 0 ? static_cast<double>(work.global_dofs(handed)) : 0;
+  const int petsc_degree = work.input.solver.krylov == KrylovMethod::petsc ? work.degree() : assembled;
+  const double rows = petsc_degree > 0 ? static_cast<double>(work.global_dofs(petsc_degree)) : 0;
   if (rows > static_cast<double>(std::numeric_limits<PetscInt>::max()))
     plan.warnings.push_back(
         fmt::format("index overflow: PETSc would be handed {:.3g} rows, and this one has {}-bit indices. Build with a "
@@ -45,17 +45,17 @@ void check_indices(Plan& plan, const Workload& work) {
     plan.warnings.push_back(
         fmt::format("index overflow: one rank would have a table of {:.3g} entries, more than its 32-bit indices can "
                     "number. Use at least {:.0f} ranks.",
-                    entries, std::ceil(entries / most_local / work.share)));
+                    entries, std::ceil(entries / most_local / work.fraction)));
 }
 
 }  // namespace
 
-Plan plan_run(const Case& input, const Survey& survey, const MeshSource& mesh, int ranks, bool on_gpu) {
-  const Census coarse = mesh.box ? Census(*mesh.box) : survey.census;
-  const auto share = static_cast<double>(std::ceil(coarse.cells() / ranks) / coarse.cells());
-  const Workload work{input, survey, coarse.refined(mesh.refine), share, on_gpu};
-  Plan plan{ranks, work.census.cells(), work.global_dofs(input.degree.value), predict_memory(work), {}};
-  check_balance(plan, coarse.cells(), share);
+Plan plan_run(const Case& input, const CaseStatistics& statistics, const MeshSource& mesh, int ranks, bool on_gpu) {
+  const EntityCounts coarse = mesh.box ? EntityCounts(*mesh.box) : statistics.counts;
+  const auto fraction = static_cast<double>(std::ceil(coarse.cells() / ranks) / coarse.cells());
+  const Workload work{input, statistics, coarse.refined(mesh.refine), fraction, on_gpu};
+  Plan plan{ranks, work.counts.cells(), work.global_dofs(input.degree.value), predict_memory(work), {}};
+  check_balance(plan, coarse.cells(), fraction);
   check_indices(plan, work);
   return plan;
 }

@@ -7,7 +7,7 @@
 
 namespace lobatto {
 
-/// What a run would be, worked out without making it.
+/// The predicted size and memory of a run.
 struct Plan {
   int ranks = 1;
   LargeCount cells = 0, dofs = 0;
@@ -15,7 +15,8 @@ struct Plan {
   std::vector<std::string> warnings;  ///< each with its remedy
 };
 
-/// For the surveyed case with `mesh` in place of its own, from which it may differ in `refine` or a box's cell counts.
-Plan plan_run(const Case& input, const Survey& survey, const MeshSource& mesh, int ranks, bool on_gpu);
+/// Plans a run of the case with `mesh` in place of its own mesh. The two may differ in `refine`, or in a box's cell
+/// counts.
+Plan plan_run(const Case& input, const CaseStatistics& statistics, const MeshSource& mesh, int ranks, bool on_gpu);
 
 }  // namespace lobatto

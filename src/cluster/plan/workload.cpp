@@ -16,21 +16,21 @@ int Workload::assembled_degree() const {
   return input.solver.preconditioner == PreconditionerKind::amg ? degree() : levels().empty() ? 0 : 1;
 }
 
-LargeCount Workload::unknowns_of(const Census& entities, int degree) const {
+LargeCount Workload::unknowns_of(const EntityCounts& entities, int degree) const {
   return needs().has_edge_elements ? entities.edge_unknowns(degree) : entities.nodes(degree);
 }
 
-LargeCount Workload::global_dofs(int degree) const { return components() * unknowns_of(census, degree); }
+LargeCount Workload::global_dofs(int degree) const { return components() * unknowns_of(counts, degree); }
 
 double Workload::over_cells(const std::function<double(Shape)>& figure) const {
   double sum = 0;
   for (const Shape shape : all_shapes)
-    if (const auto count = static_cast<double>(census.cells(shape)); count > 0) sum += count * figure(shape);
-  return share * sum;
+    if (const auto count = static_cast<double>(counts.cells(shape)); count > 0) sum += count * figure(shape);
+  return fraction * sum;
 }
 
 double Workload::table(int degree) const {
-  return over_cells([&](Shape shape) { return static_cast<double>(unknowns_of(Census(shape), degree)); });
+  return over_cells([&](Shape shape) { return static_cast<double>(unknowns_of(EntityCounts(shape), degree)); });
 }
 
 double Workload::quadrature_points(int count) const {
@@ -38,13 +38,13 @@ double Workload::quadrature_points(int count) const {
 }
 
 double Workload::matrix_entries(int degree) const {
-  // The pairs in each cell, less those that faces count twice, and so on down.
+  // Inclusion and exclusion: the pairs of unknowns in each cell, minus those that faces count twice, and so on.
   LargeCount pairs = 0;
   for (const Shape shape : all_shapes) {
-    const int sign = (census.dimension() - dimension_of(shape)) % 2 == 0 ? 1 : -1;
-    pairs += sign * census[shape] * std::pow(unknowns_of(Census(shape), degree), 2);
+    const int sign = (counts.dimension() - dimension_of(shape)) % 2 == 0 ? 1 : -1;
+    pairs += sign * counts[shape] * std::pow(unknowns_of(EntityCounts(shape), degree), 2);
   }
-  return share * static_cast<double>(pairs) * components() * components();
+  return fraction * static_cast<double>(pairs) * components() * components();
 }
 
 }  // namespace lobatto

@@ -41,7 +41,7 @@ Measurements::Measurements(const Value& fit, const Mesh& its_mesh)
   const std::string& column = fit["column"].text;
   const PointTable table =
       read_point_file(communicator, source.file, place, {mesh->space_dimension, source.scale, {column}});
-  placed.emplace(place_points(PointLocator(*mesh), table, {"the point", source.skips_outside}));
+  placed.emplace(place_points(PointLocator(*mesh), table, {.skip_outside = source.skips_outside}));
   values = placed->to_owners(table.columns.at(column));
   count = communicator.sum<std::int64_t>(std::ssize(values));
   if (count == 0)

@@ -11,7 +11,7 @@ namespace lobatto {
 
 /// The values of a case's `fit` file that lie in this rank's cells. The mesh must outlive them.
 struct Measurements {
-  /// Throws an Error unless every part of the mesh has some. Collective.
+  /// Throws an Error unless every connected part of the mesh has a point. Collective.
   Measurements(const Value& fit, const Mesh& its_mesh);
 
   const Mesh* mesh;
@@ -19,7 +19,7 @@ struct Measurements {
   Place place;
   double smoothing;
   std::optional<PlacedPoints> placed;
-  std::vector<double> values;  ///< less their mean, so that the tolerance applies to what varies
+  std::vector<double> values;  ///< minus their mean, so that the tolerance applies to their variation
   std::int64_t count = 0;      ///< over all ranks
   double mean = 0;
 };

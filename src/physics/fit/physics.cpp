@@ -20,7 +20,7 @@ class BoundFit final : public Model {
     return std::vector(data_.smoothing > 0 ? 1 : 0, CellMatrix::diffusion);
   }
 
-  /// The file's numbers were checked as it was read, and there are no others.
+  /// The file's numbers were checked as it was read, and a fit has no other values.
   void check_values(int /*points*/) const override {}
 
   Needs needs() const override {

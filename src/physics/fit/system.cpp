@@ -61,7 +61,7 @@ class NormalEquations final : public FitProblem {
     return b;
   }
 
-  /// A fit has no flows whose digits could be lost.
+  /// A fit has no flows to report, so it needs no refinement.
   RefinedSolution refine(LinearSolver& /*solver*/, const Array<double>& /*load*/, Loading /*loading*/,
                          Array<double> x) override {
     return {std::move(x)};
@@ -87,7 +87,8 @@ class NormalEquations final : public FitProblem {
     return form;
   }
 
-  /// From the field at each point: the normal equations would lose half the digits.
+  /// The rms misfit, from the field's value at each point. Finding it from the normal equations would lose half the
+  /// digits.
   double misfit_of(const Array<double>& field) const {
     const Communicator& communicator = dofs_->communicator();
     const std::vector<double> fitted = values_at_points(sets_, dofs_, field);

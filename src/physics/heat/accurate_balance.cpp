@@ -32,12 +32,13 @@ AccurateBalance::AccurateBalance(const HeatCase& input, HeatSpaces& spaces, doub
   point_loads_.emplace(point_loads, Usage::once);
 }
 
-void AccurateBalance::set_present(const Instant& instant, const Array<double>& start, const Array<double>& storage) {
-  time_ = instant.time;
+void AccurateBalance::set_current_state(const StageTime& stage_time, const Array<double>& start,
+                                        const Array<double>& storage) {
+  time_ = stage_time.time;
   storage_ = &storage;
   start_->copy_from(start);
-  terms_.set_instant(instant);
-  at_points_.set_time(instant.time);
+  terms_.set_stage_time(stage_time);
+  at_points_.set_time(stage_time.time);
 }
 
 double AccurateBalance::evaluate(const Array<double>& rise, Array<double>& r, Array<double>& of_cells) {
@@ -46,7 +47,7 @@ double AccurateBalance::evaluate(const Array<double>& rise, Array<double>& r, Ar
   cells_->apply_to_all_rows({}, of_cells);
   if (storage_) add_multiple(of_cells, 1, *storage_);
 
-  // A stiff conductance and its load nearly cancel, so they meet before anything else is added.
+  // A large conductance and its load nearly cancel, so they are summed before anything else is added.
   links_->apply_to_all_rows(rise, r);
   Array<double> term(dofs_->device(), dofs_->size());
   point_loads_->apply_to_all_rows({}, term);
@@ -66,8 +67,9 @@ double AccurateBalance::evaluate(const Array<double>& rise, Array<double>& r, Ar
 
   if (!reports_flows_) return 0;
 
-  // Where the ambient varies, a huge coefficient multiplies its rounding, and gives huge losses of both signs where the
-  // elements cannot follow it. Most of the first cancels in the flow through a group.
+  // Estimate the rounding noise. Where the ambient varies, a huge coefficient multiplies its rounding error, and gives
+  // huge losses of both signs where the elements cannot resolve it. Most of that rounding error cancels in the flow
+  // through a group.
   integrate([&](const FaceState& face, std::span<Point> densities) {
     loss(face, densities);
     for (std::size_t point = 0; point < densities.size(); ++point) {

@@ -10,18 +10,19 @@
 
 namespace lobatto {
 
-/// The residual of any heat model, with its digits kept however good a conductor or strong a convection is. It is slow.
-/// Cells take their gradients from differences. The loads on faces are integrated on the host by the very routine that
-/// heat flows use, so that those see the same rounding. Everything is collective.
+/// Evaluates the residual of any heat model without cancellation, however large a conductivity or film coefficient is.
+/// It is slow. Cells compute their gradients from differences of nodal values. The loads on faces are integrated on the
+/// host by the same routine as the reported heat flows, so that both have the same rounding. All methods are
+/// collective.
 class AccurateBalance {
  public:
   /// The residual is multiplied by `scale`.
   AccurateBalance(const HeatCase& input, HeatSpaces& spaces, double scale);
 
-  /// In a transient: the heat is stored at the rate `storage`, plus the shift times what is stored since `start`.
-  void set_present(const Instant& instant, const Array<double>& start, const Array<double>& storage);
+  /// For a transient. The rate of heat storage is then `storage`, plus the shift times the heat stored since `start`.
+  void set_current_state(const StageTime& stage_time, const Array<double>& start, const Array<double>& storage);
 
-  /// As RefinableSystem::accurate_residual.
+  /// Implements RefinableSystem::accurate_residual.
   double evaluate(const Array<double>& rise, Array<double>& r, Array<double>& of_cells);
 
  private:
@@ -37,7 +38,8 @@ class AccurateBalance {
   PointForms at_points_;
   EntityIndex loads_;
   LoadIntegrals load_integrals_;
-  std::optional<Operator<double>> cells_, links_, point_loads_;  ///< links are contacts and conductances at points
+  /// `links_` has contacts and conductances at points.
+  std::optional<Operator<double>> cells_, links_, point_loads_;
 };
 
 }  // namespace lobatto

@@ -11,7 +11,7 @@
 namespace lobatto {
 namespace {
 
-/// Marks the parts in which the coefficient is other than 0 somewhere. A bad value is check_coefficients' to report.
+/// Marks the parts in which the coefficient is nonzero somewhere. Bad values are left for check_coefficients to report.
 void anchor_by(const Expression& coefficient, std::span<const Batch> batches, int count, const Parts& parts,
                std::vector<std::int32_t>& anchored) {
   const bool is_nonlinear = coefficient.depends_on(kernels::variable_temperature);
@@ -27,7 +27,7 @@ void anchor_by(const Expression& coefficient, std::span<const Batch> batches, in
   }
 }
 
-/// 1 or 0 for each part.
+/// [part]: 1 if something determines the level of its temperature, else 0.
 std::vector<std::int32_t> anchored_parts(const HeatModel& model, int count, const Parts& parts) {
   const Mesh& mesh = *model.mesh;
   std::vector<std::int32_t> anchored(parts.count);
@@ -35,7 +35,7 @@ std::vector<std::int32_t> anchored_parts(const HeatModel& model, int count, cons
     for (const Group* group : fixed.groups)
       for (const Entity& member : group->members) anchored[parts.part[member.block][member.cell]] = 1;
   for (const PointItem& tie : model.points.anchors()) anchored[parts.part[tie.place.block][tie.place.cell]] = 1;
-  mesh.communicator.reduce(std::span(anchored), MPI_MAX);  // spares the search below
+  mesh.communicator.reduce(std::span(anchored), MPI_MAX);  // lets the search below skip these parts
 
   for (const FaceLoad& load : model.loads) {
     const std::vector<Batch> faces = batches_of(mesh, mesh.dimension - 1, load.faces);
@@ -60,8 +60,8 @@ void check_anchored(const HeatModel& model, int count, const Place& place) {
   const Mesh& mesh = *model.mesh;
   const Parts parts = connected_parts(mesh);
   const std::vector<std::int32_t> anchored = anchored_parts(model, count, parts);
-  const auto loose = std::count(anchored.begin(), anchored.end(), 0);
-  if (loose == 0) return;
+  const auto unanchored = std::count(anchored.begin(), anchored.end(), 0);
+  if (unanchored == 0) return;
   if (parts.count == 1)
     throw input_error(
         place, "nothing fixes the temperature, so it could take any level",
@@ -69,8 +69,8 @@ void check_anchored(const HeatModel& model, int count, const Place& place) {
   const int part = first_unconstrained_part(mesh, parts, anchored);
   const std::string cells = describe_cells(mesh, [&](int block, int cell) { return parts.part[block][cell] == part; });
   throw input_error(place,
-                    fmt::format("nothing fixes the temperature of {} of the mesh's {} separate parts; {} has {}", loose,
-                                parts.count, loose == 1 ? "it" : "the first", cells),
+                    fmt::format("nothing fixes the temperature of {} of the mesh's {} separate parts; {} has {}",
+                                unanchored, parts.count, unanchored == 1 ? "it" : "the first", cells),
                     "Give each part a temperature, convection or a reaction. Parts that should touch must share their "
                     "nodes: in Gmsh, join them with BooleanFragments or Coherence.");
 }

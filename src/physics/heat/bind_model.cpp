@@ -111,7 +111,7 @@ HeatModel bind_heat_model(const HeatCase& input, const Mesh& mesh) {
     throw input_error(input.materials_place, "modes are those of a linear problem, and this one depends on T",
                       "Give each coefficient its value at the working temperature, and radiation as convection.");
   if (model.is_nonlinear() || input.analysis == Analysis::transient) model.ranges = ranges_of(input, model);
-  if (input.analysis != Analysis::modal) settle_temperatures(input, model);
+  if (input.analysis != Analysis::modal) set_reference_temperatures(input, model);
   for (std::size_t i = 0; i < cells.size(); ++i)
     check_symmetry(input.materials[i].conductivity, mesh, cells[i], model.typical_temperature);
   if (input.analysis == Analysis::steady) check_anchored(model, input.quadrature.value, input.boundaries_place);

@@ -8,7 +8,7 @@
 
 namespace lobatto {
 
-/// What the analysis needs is there; the rest may be absent, or 0.
+/// The keys that the analysis needs are present. The others may be absent, or 0.
 struct HeatMaterialEntry : GroupEntry {
   TensorEntry conductivity{};
   Expression source = Expression();

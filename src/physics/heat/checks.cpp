@@ -14,28 +14,28 @@
 namespace lobatto {
 namespace {
 
-void check_material(const HeatMaterial& material, const Mesh& mesh, const EvaluationPoint& condition) {
-  check_tensor(material.conductivity, mesh, condition);
-  finite_value(material.source, mesh, condition);
-  check_not_negative(material.reaction, mesh, condition);
+void check_material(const HeatMaterial& material, const Mesh& mesh, const EvaluationPoint& where) {
+  check_tensor(material.conductivity, mesh, where);
+  finite_value(material.source, mesh, where);
+  check_not_negative(material.reaction, mesh, where);
   if (material.density.is_zero()) return;
-  check_positive(material.density, mesh, condition);
-  check_positive(material.specific_heat, mesh, condition);
+  check_positive(material.density, mesh, where);
+  check_positive(material.specific_heat, mesh, where);
 }
 
-void check_load(const FaceLoad& load, const Mesh& mesh, const EvaluationPoint& condition) {
-  finite_value(load.flux, mesh, condition);
-  check_not_negative(load.coefficient, mesh, condition);
-  finite_value(load.ambient, mesh, condition);
+void check_load(const FaceLoad& load, const Mesh& mesh, const EvaluationPoint& where) {
+  finite_value(load.flux, mesh, where);
+  check_not_negative(load.coefficient, mesh, where);
+  finite_value(load.ambient, mesh, where);
   if (!load.radiation) return;
   check_range(
-      load.radiation->emissivity, mesh, condition, [](double value) { return value >= 0 && value <= 1; },
+      load.radiation->emissivity, mesh, where, [](double value) { return value >= 0 && value <= 1; },
       "Keep it between 0 and 1.");
-  check_surroundings(*load.radiation, mesh, condition);
+  check_surroundings(*load.radiation, mesh, where);
 }
 
-void for_each_condition(const Batch& batch, int count, const NodalValues& state,
-                        const std::function<void(const EvaluationPoint&)>& visit) {
+void for_each_evaluation_point(const Batch& batch, int count, const NodalValues& state,
+                               const std::function<void(const EvaluationPoint&)>& visit) {
   const Field temperature{.name = "temperature"};
   MappedRule rule(batch, count);
   std::optional<FieldSampler> sampler;
@@ -50,15 +50,15 @@ void for_each_condition(const Batch& batch, int count, const NodalValues& state,
 
 }  // namespace
 
-void check_not_negative(const Expression& coefficient, const Mesh& mesh, const EvaluationPoint& condition) {
+void check_not_negative(const Expression& coefficient, const Mesh& mesh, const EvaluationPoint& where) {
   check_range(
-      coefficient, mesh, condition, [](double value) { return value >= 0; },
+      coefficient, mesh, where, [](double value) { return value >= 0; },
       "Make it 0 or more: a negative one would add heat without limit as the temperature rises.");
 }
 
-void check_surroundings(const RadiationLoad& radiation, const Mesh& mesh, const EvaluationPoint& condition) {
+void check_surroundings(const RadiationLoad& radiation, const Mesh& mesh, const EvaluationPoint& where) {
   check_range(
-      radiation.ambient, mesh, condition, [&](double value) { return value >= radiation.absolute_zero; },
+      radiation.ambient, mesh, where, [&](double value) { return value >= radiation.absolute_zero; },
       "That is below absolute zero. If temperatures are in Celsius, add `absolute_zero: -273.15`.");
 }
 
@@ -66,7 +66,7 @@ void check_coefficients(const HeatModel& model, int count, const NodalValues& st
   const Mesh& mesh = *model.mesh;
   const auto check = [&](const std::vector<Batch>& batches, const std::function<void(const EvaluationPoint&)>& visit) {
     mesh.communicator.together([&] {
-      for (const Batch& batch : batches) for_each_condition(batch, count, state, visit);
+      for (const Batch& batch : batches) for_each_evaluation_point(batch, count, state, visit);
     });
   };
   const MaterialCells cells = cells_by_material(mesh, model.material_of, model.materials.size());
@@ -85,7 +85,7 @@ void check_all_coefficients(const HeatCase& input, const HeatModel& model, const
   for_each_point_count(input, [&](int points) { check_coefficients(model, points, state); });
 }
 
-void blame_heat_coefficient(const HeatCase& input, const HeatModel& model, const NodalValues& state) {
+void throw_bad_heat_coefficient(const HeatCase& input, const HeatModel& model, const NodalValues& state) {
   check_all_coefficients(input, model, state);
   throw beyond_double_precision(input.materials_place, "the coefficients, the loads");
 }

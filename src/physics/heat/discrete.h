@@ -7,8 +7,8 @@
 
 namespace lobatto {
 
-/// A heat model at the case's degree: what its systems share. The case and the model must outlive it. Everything is
-/// collective.
+/// A heat model discretised at the case's degree, which all its systems share. The case and the model must outlive it.
+/// All methods are collective.
 struct DiscreteHeat {
   DiscreteHeat(const HeatCase& its_case, const HeatModel& its_model, Backend& backend)
       : input(its_case),
@@ -16,7 +16,7 @@ struct DiscreteHeat {
         spaces(std::make_shared<HeatSpaces>(model, backend)),
         level(spaces->at(input.degree.value)) {}
 
-  /// The expression is taken at t = 0.
+  /// The nodal values of `temperature` at t = 0, minus the datum.
   Array<double> rise_of(const Expression& temperature) const {
     return nodal_values_of(temperature.minus(model.datum), *level.dofs, level.is_split);
   }

@@ -48,7 +48,7 @@ HeatEquations::HeatEquations(const HeatCase& input, const std::shared_ptr<HeatSp
           .approximation = approximation(input.degree.value),
           .before_refresh =
               [this] {
-                freeze({forms_.instant().time, forms_.instant().shift}, *linearized_at_);
+                freeze({forms_.stage_time().time, forms_.stage_time().shift}, *linearized_at_);
               },
           .definite = !model_->is_nonlinear(),
           .adapt = [this](std::unique_ptr<Preconditioner> inner) { return soft_contacts_.adapt(std::move(inner)); }},
@@ -68,16 +68,16 @@ Form HeatEquations::approximation(int degree) {
   return form;
 }
 
-void HeatEquations::freeze(const Instant& instant, const Array<double>& temperature) {
-  frozen_forms_.set_instant(instant);
-  frozen_varying_.set_instant(instant);
-  soft_contacts_.set_time(instant.time);
+void HeatEquations::freeze(const StageTime& stage_time, const Array<double>& temperature) {
+  frozen_forms_.set_stage_time(stage_time);
+  frozen_varying_.set_stage_time(stage_time);
+  soft_contacts_.set_time(stage_time.time);
   frozen_temperature_->copy_from(temperature);
 }
 
-bool HeatEquations::prepare(const Instant& instant, const Array<double>& frozen, const Array<double>& x,
+bool HeatEquations::prepare(const StageTime& stage_time, const Array<double>& frozen, const Array<double>& x,
                             const LinearSolver::Memory& memory) {
-  freeze(instant, frozen);
+  freeze(stage_time, frozen);
   Array<double> r(dofs().device(), dofs().size());
   residual(x, r);
   solver_->restore(memory);
@@ -91,9 +91,9 @@ bool HeatEquations::prepare(const Instant& instant, const Array<double>& frozen,
 
 void HeatEquations::set_stage(const Stage& stage, const Array<double>& start, const Array<double>& carried) {
   const auto [start_time, time, shift] = stage;
-  const Instant last = forms_.instant();
-  forms_.set_instant({time, shift});
-  varying_.set_instant({time, shift, (start_time + time) / 2});
+  const StageTime last = forms_.stage_time();
+  forms_.set_stage_time({time, shift});
+  varying_.set_stage_time({time, shift, (start_time + time) / 2});
   if (shift != last.shift && capacity_) {
     for (const SubOperator& part : linear_form_.parts)
       if (part.is_on_cells()) part.inputs[1].data->refresh();
@@ -120,17 +120,17 @@ void HeatEquations::stored_since_start(const Array<double>& x, Array<double>& st
   if (varying_storage_) return varying_storage_->apply_to_all_rows(x, stored);
   set_multiple(scratch_, -1, *start_);
   add_multiple(scratch_, 1, x);
-  rescale(scratch_, forms_.instant().shift);
+  rescale(scratch_, forms_.stage_time().shift);
   capacity_->apply_to_all_rows(scratch_, stored);
 }
 
-void HeatEquations::set_blur(double blur) {
-  varying_.set_blur(blur);
-  frozen_varying_.set_blur(blur);
+void HeatEquations::set_smoothing(double width) {
+  varying_.set_smoothing(width);
+  frozen_varying_.set_smoothing(width);
 }
 
-// At each point, a steady step is Newton's on the integral of k over T. That can cycle only by passing over a peak of
-// k.
+// At each point, a steady step is a Newton step on the integral of k over T. It can cycle only by passing over a peak
+// of k, so steps stop at the peaks.
 void HeatEquations::limit_step(const Array<double>& x, Array<double>& trial) {
   for (const double barrier : barriers_)
     dofs().device().for_each(x.size(), kernels::StopAt{{}, x.data(), trial.data(), barrier});
@@ -157,7 +157,7 @@ bool HeatEquations::is_stable() {
 }
 
 void HeatEquations::update_load() {
-  const double time = forms_.instant().time;
+  const double time = forms_.stage_time().time;
   const std::optional<double> last = std::exchange(load_time_, time);
   if (!last || (time != *last && forms_.load_varies())) load_operator_->apply_to_all_rows({}, load_);
 }
@@ -173,7 +173,7 @@ void HeatEquations::residual(const Array<double>& x, Array<double>& r) {
 
 void HeatEquations::linearize(const Array<double>& x) {
   linearized_at_ = &x;
-  // Tolerances go by the diagonal, and a run that restarts here would have this one.
+  // Tolerances depend on the diagonal. Measuring it at each new stage gives the same one as a restart from here would.
   if (std::exchange(stage_is_new_, false) && solver_->settings().deterministic) solver_->measure_diagonal();
 }
 

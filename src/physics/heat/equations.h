@@ -12,12 +12,12 @@
 
 namespace lobatto {
 
-/// A nonlinear or transient heat model as Newton's method and the time steps see it, with its linear solver. Vectors
-/// hold the rise over the model's datum. The preconditioner has terms of its own, which stay at the state that it was
-/// last set up for. Everything is collective.
+/// The equations of a nonlinear or transient heat model, for Newton's method and the time stepper, with their linear
+/// solver. Vectors hold the rise, which is the temperature minus the model's datum. The preconditioner has its own
+/// terms, frozen at the state that it was last set up for. All methods are collective.
 class HeatEquations final : public TransientSystem {
  public:
-  /// Starts compiling. A steady model has no `typical_shift`.
+  /// Starts compiling the kernels. `typical_shift` is 0 for a steady model.
   HeatEquations(const HeatCase& input, const std::shared_ptr<HeatSpaces>& spaces, double typical_shift = 0);
 
   Dofs& dofs() const { return *level_->dofs; }
@@ -29,31 +29,31 @@ class HeatEquations final : public TransientSystem {
   bool is_stable() override;
   void limit_step(const Array<double>& x, Array<double>& trial) override;
   bool conductivity_jumps() const { return varying_.has_transitions(); }
-  /// Spreads those jumps over this many degrees on either side.
-  void set_blur(double blur);
+  /// Smooths the conductivity's jumps over `width` degrees on either side.
+  void set_smoothing(double width);
   const Array<double>& fixed_values(double time) override { return fixed_.at(time); }
   void residual(const Array<double>& x, Array<double>& r) override;
   void linearize(const Array<double>& x) override;
 
-  /// Prepares the solver for the Jacobian at x and the present stage, with a preconditioner for the `frozen` state.
-  /// False if a coefficient is out of its range there.
-  bool prepare(const Instant& instant, const Array<double>& frozen, const Array<double>& x,
+  /// Prepares the solver for the Jacobian at x and the current stage, with a preconditioner for the `frozen` state.
+  /// Returns false if a coefficient is out of range there.
+  bool prepare(const StageTime& stage_time, const Array<double>& frozen, const Array<double>& x,
                const LinearSolver::Memory& memory = {});
-  const Instant& frozen_instant() const { return frozen_forms_.instant(); }
+  const StageTime& frozen_stage_time() const { return frozen_forms_.stage_time(); }
   const Array<double>& frozen_temperature() const { return *frozen_temperature_; }
 
-  /// What the equations are multiplied by.
+  /// The factor on the equations; see System::scale.
   double scale() const { return forms_.scale(); }
-  /// After is_stable() has said no: a vector that is least where the disturbance grows.
+  /// After is_stable() has returned false, a vector whose minimum is where the disturbance grows.
   const Array<double>& instability() const { return response_; }
 
-  /// Of solutions at the present stage.
+  /// Refines solutions of the current stage.
   HeatRefinement& refinement() { return *refinement_; }
 
  private:
   Form approximation(int degree);
-  /// Has the preconditioner's next set-up be for this state.
-  void freeze(const Instant& instant, const Array<double>& temperature);
+  /// Sets the state that the preconditioner's next set-up will use.
+  void freeze(const StageTime& stage_time, const Array<double>& temperature);
   void update_load();
 
   const HeatModel* model_;
@@ -67,15 +67,15 @@ class HeatEquations final : public TransientSystem {
   std::shared_ptr<StoredData> frozen_data_;
   Form linear_form_;
   VaryingHeatTerms::Balance balance_;
-  /// The residual is the first of these, less `known_`, plus the second.
+  /// The residual is matrix_ x - known_ + varying_residual_(x).
   std::optional<Operator<double>> matrix_, varying_residual_, load_operator_;
-  std::optional<Operator<double>> capacity_, varying_storage_;  ///< a transient model has one of them
-  std::optional<Operator<double>> feedback_;                    ///< if the model may run away
+  std::optional<Operator<double>> capacity_, varying_storage_;  ///< a transient model has exactly one
+  std::optional<Operator<double>> feedback_;                    ///< only if the model may run away
   std::optional<LinearSolver> solver_;
   std::optional<HeatRefinement> refinement_;
-  Array<double> load_, known_, scratch_;  ///< `known_` is all that does not depend on x
+  Array<double> load_, known_, scratch_;  ///< `known_` has all terms that do not depend on x
   Array<double> response_;
-  std::vector<double> barriers_;  ///< for limit_step
+  std::vector<double> barriers_;  ///< the rises at peaks of the conductivity, where limit_step stops a step
   std::optional<double> load_time_;
   const Array<double>* linearized_at_ = nullptr;
   bool stage_is_new_ = false;

@@ -8,7 +8,7 @@
 
 namespace lobatto {
 
-/// Fills in the heat per area that a face's loads take out. `loads` indexes the model's.
+/// Fills in the heat per area that a face's loads take out. `loads` is the index of `model.loads`.
 void find_heat_loss(const HeatModel& model, const EntityIndex& loads, const FaceState& face,
                     std::span<Point> densities);
 

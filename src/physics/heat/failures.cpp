@@ -41,7 +41,7 @@ NoAnswer too_cold(const DiscreteHeat& heat, const Solution& temperature) {
   return below_absolute_zero(heat.input, heat.model, "the temperature at " + coldest.place, temperature.time);
 }
 
-/// The cause of the Error that a coefficient out of its range gives at this state, if one does.
+/// The cause of the Error for a coefficient that is out of range at this state; empty if there is none.
 std::string fault_at(const DiscreteHeat& heat, const Solution& temperature) {
   try {
     check_all_coefficients(heat.input, heat.model, temperature.nodal());
@@ -51,7 +51,7 @@ std::string fault_at(const DiscreteHeat& heat, const Solution& temperature) {
   return {};
 }
 
-/// For a transient whose last good state has grown beyond all that the case gives.
+/// Explains a transient whose last good state has grown far beyond all the case's temperatures; otherwise empty.
 std::optional<Explanation> runaway(const DiscreteHeat& heat, const Solution& last) {
   if (heat.input.analysis != Analysis::transient || !heat.model.may_run_away()) return std::nullopt;
   const NodalExtreme hottest = extreme_node(*last.space, last.values, -1);
@@ -82,7 +82,7 @@ NoAnswer explain_heat_failure(const DiscreteHeat& heat, const FailedState& faile
   if (const std::optional<Explanation> growth = runaway(heat, last)) return {StopReason::unstable, heat.input, *growth};
 
   const Solution suspect = failed.out_of_range ? heat.temperature_of(*failed.out_of_range, failed.time) : last;
-  if (failed.reason == StopReason::not_finite) blame_heat_coefficient(heat.input, heat.model, suspect.nodal());
+  if (failed.reason == StopReason::not_finite) throw_bad_heat_coefficient(heat.input, heat.model, suspect.nodal());
   if (const std::string fault = fault_at(heat, suspect); !fault.empty()) general.cause += "; on the way, " + fault;
   if (general.remedy.empty()) general.remedy = usual_remedy(heat.input);
   return {failed.reason, heat.input, general};
@@ -122,7 +122,7 @@ Solution steady_temperature(const DiscreteHeat& heat, RefinedSolution refined) {
   Solution temperature = std::move(refined).on_host(*heat.level.dofs, heat.model.datum);
   if (!heat.model.absolute_zero) return temperature;
   const double zero = *heat.model.absolute_zero;
-  std::array<double, 2> furthest{};  // below it, and above
+  std::array<double, 2> furthest{};  // the largest distances below and above absolute zero
   for (const double value : temperature.values)
     furthest = {std::max(furthest[0], zero - value), std::max(furthest[1], value - zero)};
   heat.model.mesh->communicator.reduce(std::span<double>(furthest), MPI_MAX);

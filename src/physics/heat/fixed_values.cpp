@@ -9,7 +9,7 @@
 namespace lobatto {
 namespace {
 
-/// A load on each fixed node that this rank owns, taken for a cell of no dimensions.
+/// Evaluates the fixed values as a load, with each fixed node that this rank owns as a cell of dimension 0.
 SubOperator values_at_nodes(const HeatSpaces::Level& level, const std::shared_ptr<DeviceExpressions>& table) {
   const Space& space = level.dofs->space();
   Backend& backend = level.dofs->backend();

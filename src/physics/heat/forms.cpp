@@ -36,7 +36,7 @@ std::vector<DiffusionMaterial> conductors(const HeatModel& model, bool with_capa
 HeatForms::HeatForms(std::shared_ptr<HeatSpaces> spaces, double shift)
     : spaces_(std::move(spaces)),
       model_(&spaces_->model()),
-      instant_{0, shift},
+      stage_time_{0, shift},
       scale_(scale_of(*model_, shift)),
       at_points_(model_->points, spaces_->backend()) {
   const Mesh& mesh = *model_->mesh;
@@ -83,17 +83,17 @@ void HeatForms::add_sources() {
 }
 
 void HeatForms::update_metrics() {
-  *metrics_ = diffusion_metrics(*model_->mesh, conductors(*model_, instant_.shift != 0), model_->material_of, scale_,
-                                instant_.shift, model_->typical_temperature);
+  *metrics_ = diffusion_metrics(*model_->mesh, conductors(*model_, stage_time_.shift != 0), model_->material_of, scale_,
+                                stage_time_.shift, model_->typical_temperature);
 }
 
-void HeatForms::set_instant(const Instant& instant) {
-  const Instant last = std::exchange(instant_, instant);
-  if (instant.time != last.time)
-    for (const auto& table : load_tables_) table->set_variable(kernels::variable_time, instant.time);
-  at_points_.set_time(instant.time);
-  if (instant.shift == last.shift) return;
-  if (conduction_) conduction_->set_shift(instant.shift);
+void HeatForms::set_stage_time(const StageTime& stage_time) {
+  const StageTime last = std::exchange(stage_time_, stage_time);
+  if (stage_time.time != last.time)
+    for (const auto& table : load_tables_) table->set_variable(kernels::variable_time, stage_time.time);
+  at_points_.set_time(stage_time.time);
+  if (stage_time.shift == last.shift) return;
+  if (conduction_) conduction_->set_shift(stage_time.shift);
   update_metrics();
 }
 

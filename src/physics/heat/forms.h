@@ -10,52 +10,53 @@
 
 namespace lobatto {
 
-/// A stage of a time step. The operator has `shift` times the capacity in it.
-struct Instant {
+/// The time and shift of one stage of a time step. The operator includes `shift` times the capacity.
+struct StageTime {
   double time = 0;
   double shift = 0;
   double capacity_time = time;  ///< the middle of the stage, over which the capacity is integrated
 
-  bool operator==(const Instant&) const = default;
+  bool operator==(const StageTime&) const = default;
 };
 
 /// The terms of a heat model whose coefficients depend on neither T nor t, and its loads, at any degree.
-/// VaryingHeatTerms has the rest. All are multiplied by scale(), a power of two that brings the operator's entries near
-/// 1 whatever the user's units. Everything is collective.
+/// VaryingHeatTerms has the other terms. All are multiplied by scale(), a power of two that brings the operator's
+/// entries near 1 whatever the user's units. All methods are collective.
 class HeatForms {
  public:
   HeatForms(const HeatModel& model, Backend& backend) : HeatForms(std::make_shared<HeatSpaces>(model, backend)) {}
-  /// With a `shift`, which need only be typical, the matrix has the capacity in it.
+  /// With a nonzero `shift`, of which only the rough size matters here, the matrix includes the capacity.
   explicit HeatForms(std::shared_ptr<HeatSpaces> spaces, double shift = 0);
 
   double scale() const { return scale_; }
   HeatSpaces& spaces() const { return *spaces_; }
   const std::shared_ptr<Dofs>& dofs(int degree) const { return spaces_->at(degree).dofs; }
 
-  /// For loads and points at once, and for the rest of a matrix when its stored data are next worked out.
-  void set_instant(const Instant& instant);
-  const Instant& instant() const { return instant_; }
+  /// Loads and points change at once. The rest of a matrix changes when its stored data are next computed.
+  void set_stage_time(const StageTime& stage_time);
+  const StageTime& stage_time() const { return stage_time_; }
 
-  /// Conduction, reaction, convection, contact and conductances at points, with `points` a direction.
+  /// Conduction, reaction, convection, contact and conductances at points, with `points` quadrature points along a
+  /// direction.
   Form matrix(const std::shared_ptr<Dofs>& dofs, int points) const;
 
-  /// The same for a level of multigrid, with the fewest points that serve.
+  /// The matrix for a level of multigrid, with the fewest points that suffice.
   Form level_matrix(const std::shared_ptr<Dofs>& dofs, int max_points) const {
     return matrix(dofs, level_points(dofs->space().degree, max_points));
   }
   Form coarse_matrix(int degree, int max_points) const { return level_matrix(dofs(degree), max_points); }
   int level_points(int degree, int max_points) const;
 
-  /// The integral of factor rho c v u; not multiplied by scale(). No material may vary.
+  /// The integral of factor rho c v u, not multiplied by scale(). No material may depend on T or t.
   Form capacity(const std::shared_ptr<Dofs>& dofs, int points, double factor) const;
 
-  /// The heat that enters a body which is at the datum: by sources, fluxes, convection and the loads at points.
+  /// The heat that enters while the body is at the datum: from sources, fluxes, convection and the loads at points.
   Form load(const std::shared_ptr<Dofs>& dofs, int points) const;
 
   bool load_varies() const;
-  /// They follow the instant.
+  /// The cell metrics, which follow later calls of set_stage_time().
   CellMetrics metrics() const;
-  /// For a preconditioner that has SoftContacts in their place.
+  /// Leaves the contacts out, for a preconditioner that uses SoftContacts instead.
   void drop_contacts() { contacts_.clear(); }
 
  private:
@@ -64,11 +65,11 @@ class HeatForms {
 
   std::shared_ptr<HeatSpaces> spaces_;
   const HeatModel* model_;
-  Instant instant_;
+  StageTime stage_time_;
   double scale_;
   PointForms at_points_;
   std::optional<Diffusion> conduction_;
-  std::shared_ptr<CellMetrics> metrics_ = std::make_shared<CellMetrics>();  ///< forms see it change
+  std::shared_ptr<CellMetrics> metrics_ = std::make_shared<CellMetrics>();  ///< shared, so that forms see changes
   std::vector<Patch> convection_;
   std::vector<Patch> contacts_;
   std::vector<Patch> loads_;

@@ -11,8 +11,8 @@
 namespace lobatto {
 namespace {
 
-/// A few times that show what a value does during the run: evenly spaced ones, and those at which each of its parts in
-/// t alone is least and greatest, however briefly.
+/// A few times that show the range of a value during the run: evenly spaced ones, and those at which each of its parts
+/// in t alone is least and greatest, however briefly.
 std::vector<double> sample_times(const Expression& value, const VariableRanges& ranges) {
   if (!value.depends_on(kernels::variable_time)) return {0};
   constexpr int intervals = 8;
@@ -24,14 +24,14 @@ std::vector<double> sample_times(const Expression& value, const VariableRanges& 
     if (knot > 0 && knot < end) times.push_back(knot);
   if (!value.rows().empty()) return times;
 
-  for (const Sweep& signal : Sweep(value, kernels::variable_time, ranges).univariate_parts()) {
+  for (const Sweep& function : Sweep(value, kernels::variable_time, ranges).univariate_parts()) {
     double least = 0, greatest = 0;
-    Interval values{signal.value(0), signal.value(0)};
+    Interval values{function.value(0), function.value(0)};
     int panels = 0;
-    signal.walk(0, end, [&](const Panel& panel) {
+    function.walk(0, end, [&](const Panel& panel) {
       for (int i = 1; i <= intervals && panel.smoothness == Smoothness::smooth; ++i) {
         const double time = std::lerp(panel.from, panel.to, 1.0 * i / intervals);
-        const double found = signal.value(time);
+        const double found = function.value(time);
         if (found < values.low) least = time;
         if (found > values.high) greatest = time;
         values = hull(values, {found, found});
@@ -43,9 +43,9 @@ std::vector<double> sample_times(const Expression& value, const VariableRanges& 
   return times;
 }
 
-/// The temperature up to `highest` to which a load draws the body, as an ambient does: there it falls through 0 as T
-/// rises. NaN if there is none.
-double hidden_ambient(const Expression& load, const Point& at, double time, double highest) {
+/// The ambient temperature that a load depending on T implies: the lowest one, up to `highest`, at which the load falls
+/// through 0 as T rises. NaN if there is none.
+double implied_ambient(const Expression& load, const Point& at, double time, double highest) {
   constexpr int intervals = 16;
   constexpr double lowest = -274;
   const auto heat = [&](double temperature) { return load(at, time, temperature); };
@@ -56,17 +56,17 @@ double hidden_ambient(const Expression& load, const Point& at, double time, doub
     const auto is_past = [&](double temperature) { return heats ? heat(temperature) <= 0 : heat(temperature) < 0; };
     if (!(heat(below) >= 0) || !is_past(above)) continue;
     for (int halving = 0; halving < 60; ++halving) (is_past((below + above) / 2) ? above : below) = (below + above) / 2;
-    // A rate of Arrhenius' kind merely underflows, or has its pole.
+    // An Arrhenius rate that only underflows, or has its pole, does not count.
     if (const double fall = heat(above - 1) - heat(above + 1); fall > 1e-50 && fall < 1e50) return above;
   }
   return std::numeric_limits<double>::quiet_NaN();
 }
 
-/// Temperatures, each taken at the middles of its entities.
-class TemperatureSurvey {
+/// The range and mean of a number of given temperatures, each sampled at the centres of its entities.
+class TemperatureStatistics {
  public:
-  /// Over the run of these ranges; or without them, at t = 0.
-  explicit TemperatureSurvey(const VariableRanges* run = nullptr) : run_(run) {}
+  /// Samples over the time range of `run`; or, if that is null, at t = 0.
+  explicit TemperatureStatistics(const VariableRanges* run = nullptr) : run_(run) {}
 
   /// `batches` makes the entities, and is called only if the value varies in space.
   template <class Batches>
@@ -76,9 +76,9 @@ class TemperatureSurvey {
   }
 
   template <class Batches>
-  void add_hidden_ambient(const Expression& load, double highest, const Batches& batches) {
+  void add_implied_ambient(const Expression& load, double highest, const Batches& batches) {
     if (load.depends_on(kernels::variable_temperature))
-      sample(load, batches, [&](const Point& at, double time) { return hidden_ambient(load, at, time, highest); });
+      sample(load, batches, [&](const Point& at, double time) { return implied_ambient(load, at, time, highest); });
   }
 
   void add_ambients(std::span<const PointItem> conductances, const Place& place) {
@@ -103,7 +103,7 @@ class TemperatureSurvey {
 
   int count = 0;
   Interval range;
-  double mean = 0;  ///< of their means
+  double mean = 0;  ///< the mean of the temperatures' means
   Place coldest;
 
  private:
@@ -124,7 +124,7 @@ class TemperatureSurvey {
   }
 
   void take(double value) {
-    if (!std::isfinite(value)) return;  // it is reported where it is used
+    if (!std::isfinite(value)) return;  // such a value is reported where it is used
     const std::size_t first = sums_.size() - 2;
     sums_[first] += value;
     sums_[first + 1] += 1;
@@ -134,50 +134,54 @@ class TemperatureSurvey {
 
   const VariableRanges* run_;
   std::vector<Place> places_;
-  std::vector<double> sums_;      ///< for each, its sum and its count
-  std::vector<double> extremes_;  ///< for each, its least value and minus its largest
+  std::vector<double> sums_;      ///< for each temperature, the sum and the count of its samples
+  std::vector<double> extremes_;  ///< for each temperature, its least sample and minus its largest
 };
 
-TemperatureSurvey survey_surroundings(const HeatCase& input, const HeatModel& model,
-                                      const VariableRanges* run = nullptr) {
+TemperatureStatistics surrounding_temperatures(const HeatCase& input, const HeatModel& model,
+                                               const VariableRanges* run = nullptr) {
   const Mesh& mesh = *model.mesh;
-  TemperatureSurvey survey(run);
-  for (const FixedValue& fixed : model.fixed) survey.add(fixed.value, [&] { return batches_of(mesh, fixed.groups); });
+  TemperatureStatistics statistics(run);
+  for (const FixedValue& fixed : model.fixed)
+    statistics.add(fixed.value, [&] { return batches_of(mesh, fixed.groups); });
   for (const FaceLoad& load : model.loads) {
     const auto faces = [&] { return batches_of(mesh, mesh.dimension - 1, load.faces); };
-    if (!load.coefficient.is_zero()) survey.add(load.ambient, faces);
-    if (load.radiation) survey.add(load.radiation->ambient, faces);
+    if (!load.coefficient.is_zero()) statistics.add(load.ambient, faces);
+    if (load.radiation) statistics.add(load.radiation->ambient, faces);
   }
-  if (!input.points.empty()) survey.add_ambients(model.points.anchors(), input.points.front().source.place);
+  if (!input.points.empty()) statistics.add_ambients(model.points.anchors(), input.points.front().source.place);
   for (const PointsEntry& entry : input.points)
     if (run && entry.ambient && !entry.ambient->is_constant())
-      survey.add(*entry.ambient, [] { return std::vector<Batch>(); });
-  survey.finish(mesh.communicator);
-  return survey;
+      statistics.add(*entry.ambient, [] { return std::vector<Batch>(); });
+  statistics.finish(mesh.communicator);
+  return statistics;
 }
 
-TemperatureSurvey survey_hidden_ambients(const HeatModel& model, double highest) {
+TemperatureStatistics implied_ambients(const HeatModel& model, double highest) {
   const Mesh& mesh = *model.mesh;
-  TemperatureSurvey survey(&model.ranges);
+  TemperatureStatistics statistics(&model.ranges);
   for (const FaceLoad& load : model.loads)
-    survey.add_hidden_ambient(load.flux, highest, [&] { return batches_of(mesh, mesh.dimension - 1, load.faces); });
+    statistics.add_implied_ambient(load.flux, highest,
+                                   [&] { return batches_of(mesh, mesh.dimension - 1, load.faces); });
   for (int index = 0; index < std::ssize(model.materials); ++index)
-    survey.add_hidden_ambient(model.materials[index].source, highest, [&] {
+    statistics.add_implied_ambient(model.materials[index].source, highest, [&] {
       return cell_batches(mesh, [&](int block, int cell) { return model.material_of[block][cell] == index; });
     });
-  survey.finish(mesh.communicator);
-  return survey;
+  statistics.finish(mesh.communicator);
+  return statistics;
 }
 
-TemperatureSurvey survey_cells(const Expression& value, const Mesh& mesh) {
-  TemperatureSurvey survey;
-  survey.add(value, [&] { return cell_batches(mesh); });
-  survey.finish(mesh.communicator);
-  return survey;
+TemperatureStatistics temperatures_in_cells(const Expression& value, const Mesh& mesh) {
+  TemperatureStatistics statistics;
+  statistics.add(value, [&] { return cell_batches(mesh); });
+  statistics.finish(mesh.communicator);
+  return statistics;
 }
 
-/// A start from 0 is plain where everything else starts there too, or where only the rise matters.
-void require_initial(const HeatCase& input, const HeatModel& model, const TemperatureSurvey& around, bool radiates) {
+/// For a case without `time.initial`. Starting from 0 is safe only if all other temperatures start there too, or if
+/// only the rise matters.
+void require_initial(const HeatCase& input, const HeatModel& model, const TemperatureStatistics& around,
+                     bool radiates) {
   const bool all_are_zero = around.range.low == 0 && around.range.high == 0;
   if (all_are_zero && !radiates && (around.count > 0 || !model.is_nonlinear())) return;
   const double other = around.range.low != 0 ? around.range.low : around.range.high;
@@ -190,53 +194,54 @@ void require_initial(const HeatCase& input, const HeatModel& model, const Temper
       fmt::format("Add the temperature at the start to `time`, such as `initial: {:g}`.", other));
 }
 
-/// Whether it is a round number, as a case without units has. In any real units it is far smaller, or not round.
+/// Whether the constant is a round number, as in a nondimensional case. In real units it is far smaller, or not round.
 bool is_without_units(double stefan_boltzmann) {
   const double mantissa = stefan_boltzmann / std::pow(10, std::floor(std::log10(stefan_boltzmann)));
-  const double spacing = stefan_boltzmann >= 1e-3 ? 0.5 : 9;  // below that, only 1 and 10
+  const double spacing = stefan_boltzmann >= 1e-3 ? 0.5 : 9;  // below 1e-3, only powers of ten count as round
   return stefan_boltzmann > 1e-6 && std::abs(std::remainder(mantissa - 1, spacing)) < 1e-9;
 }
 
-/// Whether no engineer would mean Celsius: it is the temperature of a room or of the weather in kelvin, or is a whole
-/// number of degrees Celsius in kelvin.
+/// Whether no engineer would mean Celsius: the value is a room or outdoor temperature in kelvin, or a whole number of
+/// degrees Celsius converted to kelvin.
 bool is_plainly_kelvin(double coldest) {
   const bool is_converted = coldest > 50 && std::abs(std::remainder(coldest - 273.15, 1)) < 1e-9;
   return is_converted || (coldest >= 250 && coldest <= 400);
 }
 
-void require_plain_scale(const HeatModel& model, const TemperatureSurvey& whole_run, const Place& place) {
+void require_known_scale(const HeatModel& model, const TemperatureStatistics& whole_run, const Place& place) {
   const double first = model.given.low;
   double coldest = whole_run.count > 0 ? std::min(first, whole_run.range.low) : first;
-  const TemperatureSurvey hidden = survey_hidden_ambients(model, coldest);
-  if (hidden.count > 0) coldest = std::min(coldest, hidden.range.low);
-  // A start in kelvin may swing or drift a little, or cool as far as the weather.
-  const bool stays_plain = is_plainly_kelvin(first) && coldest >= std::min(250.0, 0.8 * first);
-  if (stays_plain || is_plainly_kelvin(coldest)) return;
+  const TemperatureStatistics implied = implied_ambients(model, coldest);
+  if (implied.count > 0) coldest = std::min(coldest, implied.range.low);
+  // A case that starts in kelvin may later drift a little, or cool to an outdoor temperature.
+  const bool stays_kelvin = is_plainly_kelvin(first) && coldest >= std::min(250.0, 0.8 * first);
+  if (stays_kelvin || is_plainly_kelvin(coldest)) return;
   throw input_error(place,
                     fmt::format("radiation needs the absolute temperature, and {:g} could be in Celsius or in kelvin",
                                 std::abs(coldest) < 1e-9 ? 0 : coldest),
                     "At the top level, add `absolute_zero: -273.15` for Celsius, or `absolute_zero: 0` for kelvin.");
 }
 
-void require_above(double absolute_zero, const TemperatureSurvey& survey) {
-  if (survey.count == 0 || survey.range.low >= absolute_zero - 1e-12 * survey.range.width()) return;
+void require_above(double absolute_zero, const TemperatureStatistics& statistics) {
+  if (statistics.count == 0 || statistics.range.low >= absolute_zero - 1e-12 * statistics.range.width()) return;
   throw input_error(
-      survey.coldest,
-      fmt::format("a temperature of {:g} is below absolute zero, which is {:g}", survey.range.low, absolute_zero),
+      statistics.coldest,
+      fmt::format("a temperature of {:g} is below absolute zero, which is {:g}", statistics.range.low, absolute_zero),
       "Correct it. If temperatures are in Celsius, give `absolute_zero: -273.15`.");
 }
 
 }  // namespace
 
-void settle_temperatures(const HeatCase& input, HeatModel& model) {
+void set_reference_temperatures(const HeatCase& input, HeatModel& model) {
   const Mesh& mesh = *model.mesh;
   const bool is_transient = input.analysis == Analysis::transient;
   const auto radiating =
       std::find_if(model.loads.begin(), model.loads.end(), [](const FaceLoad& load) { return load.radiation; });
   const bool radiates = radiating != model.loads.end();
-  const TemperatureSurvey around = survey_surroundings(input, model);
+  const TemperatureStatistics around = surrounding_temperatures(input, model);
   if (is_transient && !input.time.initial) require_initial(input, model, around, radiates);
-  const TemperatureSurvey start = is_transient ? survey_cells(input.time.initial.value_or(Expression()), mesh) : around;
+  const TemperatureStatistics start =
+      is_transient ? temperatures_in_cells(input.time.initial.value_or(Expression()), mesh) : around;
   model.given = around.count > 0 ? hull(around.range, start.range) : start.range;
   if (const auto place = model.points.place_without_ambient(); place && model.given.width() > 0)
     throw input_error(*place,
@@ -246,11 +251,11 @@ void settle_temperatures(const HeatCase& input, HeatModel& model) {
                       "Add `ambient`, the temperature behind the conductance.");
 
   if (radiates || input.absolute_zero) {
-    // Without units, a later ambient of convection may be a mere forcing, of either sign.
+    // In a nondimensional case, a later convection ambient may be just a forcing term, of either sign.
     const bool has_scale = input.absolute_zero || !is_without_units(input.stefan_boltzmann);
-    const TemperatureSurvey whole_run =
-        is_transient && has_scale ? survey_surroundings(input, model, &model.ranges) : around;
-    if (has_scale && !input.absolute_zero) require_plain_scale(model, whole_run, radiating->radiation->ambient.place());
+    const TemperatureStatistics whole_run =
+        is_transient && has_scale ? surrounding_temperatures(input, model, &model.ranges) : around;
+    if (has_scale && !input.absolute_zero) require_known_scale(model, whole_run, radiating->radiation->ambient.place());
     model.absolute_zero = input.absolute_zero.value_or(0);
     require_above(*model.absolute_zero, start);
     require_above(*model.absolute_zero, whole_run);
@@ -262,7 +267,7 @@ void settle_temperatures(const HeatCase& input, HeatModel& model) {
   temperatures = {model.datum + temperatures.low, model.datum + temperatures.high};
   if (model.is_nonlinear())
     model.typical_temperature =
-        !is_transient && input.first_guess ? survey_cells(*input.first_guess, mesh).mean : start.mean;
+        !is_transient && input.first_guess ? temperatures_in_cells(*input.first_guess, mesh).mean : start.mean;
 }
 
 }  // namespace lobatto

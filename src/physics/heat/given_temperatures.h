@@ -4,9 +4,10 @@
 
 namespace lobatto {
 
-/// Sets what follows from the temperatures that a case gives: the model's datum, its typical temperature and its
-/// absolute zero. Throws an Error where that would be a guess: at the scale under radiation, or at the initial
-/// temperature. The model's ranges must be set; that of T is moved to the datum. Collective; so are its errors.
-void settle_temperatures(const HeatCase& input, HeatModel& model);
+/// Sets the model's datum, typical temperature and absolute zero from the temperatures that the case gives. Throws an
+/// Error if that would need a guess: at the temperature scale under radiation, or at the initial temperature. The
+/// model's ranges must be set already; the range of T is then centred on the datum. Collective, and throws on every
+/// rank.
+void set_reference_temperatures(const HeatCase& input, HeatModel& model);
 
 }  // namespace lobatto

@@ -16,7 +16,7 @@ bool holds_for_any(const List& list, const Test& test) {
 
 using ExpressionTest = bool (*)(const Expression&);
 
-/// Leaves the source out.
+/// Whether any coefficient of the material, other than its source, passes the test.
 bool any_coefficient(const HeatMaterial& material, ExpressionTest test) {
   return holds_for_any(material.conductivity, test) || test(material.reaction) || test(material.density) ||
          test(material.specific_heat);
@@ -33,22 +33,20 @@ bool changes_during_run(const Expression& coefficient) {
   return has_temperature(coefficient) || coefficient.depends_on(kernels::variable_time);
 }
 
-double FaceLoad::inflow(const EvaluationPoint& condition, double remainder) const {
-  const auto flux_at = [&](double change) {
-    return flux(condition.at, condition.time, condition.temperature + change);
-  };
+double FaceLoad::inflow(const EvaluationPoint& where, double remainder) const {
+  const auto flux_at = [&](double change) { return flux(where.at, where.time, where.temperature + change); };
   // A flux may be steep enough in T for the remainder to matter.
-  const double nudge = 1e-8 * std::abs(condition.temperature);
+  const double nudge = 1e-8 * std::abs(where.temperature);
   const double lost =
       remainder != 0 && nudge > 0 && has_temperature(flux) ? (flux_at(nudge) - flux_at(0)) / nudge * remainder : 0;
   const double convected = (std::isfinite(lost) ? lost : 0) + flux_at(0) +
-                           condition.of(coefficient) * (condition.of(ambient) - condition.temperature - remainder);
+                           where.of(coefficient) * (where.of(ambient) - where.temperature - remainder);
   if (!radiation) return convected;
   const auto emitted = [&](double temperature) {
     return kernels::fourth_power(temperature - radiation->absolute_zero);
   };
-  return convected + condition.of(radiation->emissivity) * radiation->stefan_boltzmann *
-                         (emitted(condition.of(radiation->ambient)) - emitted(condition.temperature));
+  return convected + where.of(radiation->emissivity) * radiation->stefan_boltzmann *
+                         (emitted(where.of(radiation->ambient)) - emitted(where.temperature));
 }
 
 bool FaceLoad::is_nonlinear() const { return radiation || any_expression(*this, has_temperature); }

@@ -12,8 +12,8 @@
 namespace lobatto {
 namespace {
 
-/// About the uniform rise at which the body loses as much heat as it gains, or else `start`. The ambient itself
-/// is a poor guess: radiation to 0 K, or natural convection, has no slope there.
+/// Roughly the uniform rise at which the body loses as much heat as it gains; or `start` if none is found. The ambient
+/// itself is a poor first guess: radiation to 0 K, or natural convection, has no slope there.
 double balancing_rise(HeatEquations& equations, double start) {
   Dofs& dofs = equations.dofs();
   const Array<double> ones = nodal_values_of(Expression(1), dofs);
@@ -41,7 +41,8 @@ double balancing_rise(HeatEquations& equations, double start) {
   return start + direction * (near + far) / 2;
 }
 
-/// A steady case has no use for t, so here it multiplies the heat that is put in.
+/// A copy of the model whose heat input is multiplied by t. A steady case has no other use for t, so it serves as the
+/// load factor.
 std::unique_ptr<const HeatModel> with_ramped_heat(const HeatModel& whole) {
   auto model = std::make_unique<HeatModel>(whole);
   for (HeatMaterial& material : model->materials) material.source = material.source.times(kernels::variable_time);
@@ -52,7 +53,7 @@ std::unique_ptr<const HeatModel> with_ramped_heat(const HeatModel& whole) {
 
 class NonlinearHeat final : public HeatSystem<NonlinearProblem> {
  public:
-  /// `ramped_model` is that of `discrete`, if it comes from with_ramped_heat.
+  /// `ramped_model` owns the model of `discrete`, if that model comes from with_ramped_heat().
   explicit NonlinearHeat(DiscreteHeat discrete, std::unique_ptr<const HeatModel> ramped_model = nullptr)
       : HeatSystem(std::move(discrete)),
         ramped_model_(std::move(ramped_model)),
@@ -95,7 +96,7 @@ class NonlinearHeat final : public HeatSystem<NonlinearProblem> {
     return given > 0 ? given : 100;
   }
 
-  void set_smoothing(double width) override { equations_.set_blur(width); }
+  void set_smoothing(double width) override { equations_.set_smoothing(width); }
   bool is_stable() override { return equations_.is_stable(); }
 
   std::unique_ptr<NonlinearProblem> ramped() const override {

@@ -17,7 +17,8 @@ namespace {
 
 Field temperature_field(const HeatCase& input, const HeatModel& model) {
   Field temperature = scalar_field(model, "temperature");
-  if (input.analysis == Analysis::modal) return temperature;  // a mode has either sign, and no given value but 0
+  // A mode has either sign, and its fixed values are all 0.
+  if (input.analysis == Analysis::modal) return temperature;
 
   if (model.absolute_zero)
     temperature.lower_bound = {*model.absolute_zero, [&input, &model](const std::string& subject, double time) {

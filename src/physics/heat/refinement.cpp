@@ -14,20 +14,20 @@ RefinedSolution HeatRefinement::refine_steady(Array<double> rise) {
   return refine({});
 }
 
-RefinedSolution HeatRefinement::refine_row(const Present& present) {
+RefinedSolution HeatRefinement::refine_step(const CurrentState& current) {
   const Dofs& dofs = *spaces_->at(input_->degree.value).dofs;
-  present_ = present;
+  current_ = current;
   refined_ = Array<double>(dofs.device(), dofs.size());
-  refined_.copy_from(*present.rise);
-  return refine(std::max(present.flows, two_norm(dofs, *present.storage)));
+  refined_.copy_from(*current.rise);
+  return refine(std::max(current.flows, two_norm(dofs, *current.storage)));
 }
 
-void HeatRefinement::find_residual(const Present& present, Array<double>& r) {
-  residual_(*present.rise, r);
-  if (!refinement_.is_noisy(*present.rise, r)) return;
-  present_ = present;
+void HeatRefinement::find_residual(const CurrentState& current, Array<double>& r) {
+  residual_(*current.rise, r);
+  if (!refinement_.is_noisy(*current.rise, r)) return;
+  current_ = current;
   Array<double> of_cells(r.device(), r.size());
-  accurate_residual(*present.rise, r, of_cells);
+  accurate_residual(*current.rise, r, of_cells);
 }
 
 RefinedSolution HeatRefinement::refine(std::optional<double> flows) {
@@ -41,7 +41,7 @@ RefinedSolution HeatRefinement::refine(std::optional<double> flows) {
 
 double HeatRefinement::accurate_residual(const Array<double>& x, Array<double>& r, Array<double>& of_cells) {
   if (!balance_) balance_.emplace(*input_, *spaces_, scale_);
-  if (present_) balance_->set_present(present_->instant, *present_->rise, *present_->storage);
+  if (current_) balance_->set_current_state(current_->stage_time, *current_->rise, *current_->storage);
   return balance_->evaluate(x, r, of_cells);
 }
 

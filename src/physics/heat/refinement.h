@@ -9,7 +9,7 @@
 
 namespace lobatto {
 
-/// Gives a solution's heat flows their digits; see IterativeRefinement. Everything is collective.
+/// Refines a solution until its heat flows are accurate; see IterativeRefinement. All methods are collective.
 class HeatRefinement final : private RefinableSystem {
  public:
   /// Sets r to the residual at x in every row, and makes the solver's form the Jacobian there.
@@ -18,19 +18,19 @@ class HeatRefinement final : private RefinableSystem {
   /// The equations are multiplied by `scale`. The references must outlive this.
   HeatRefinement(const HeatCase& input, HeatSpaces& spaces, LinearSolver& solver, double scale, Residual residual);
 
-  /// A row of a transient, whose residual must be that of the equation itself.
-  struct Present {
-    Instant instant;
+  /// The state of a transient at a reported step. The residual there must be that of the heat equation itself.
+  struct CurrentState {
+    StageTime stage_time;
     const Array<double>* rise = nullptr;
     const Array<double>* storage = nullptr;  ///< the rate at which heat is stored, in every row
-    double flows = 0;                        ///< a size of the nodal flows below which their digits do not matter
+    double flows = 0;                        ///< nodal flows smaller than this need no relative accuracy
   };
 
   RefinedSolution refine_steady(Array<double> rise);
-  /// It works on a copy, so what is reported does not change the next steps.
-  RefinedSolution refine_row(const Present& present);
-  /// The residual of a rise that is given, not solved for; accurate where that matters.
-  void find_residual(const Present& present, Array<double>& r);
+  /// Refines a copy of the state, so that reporting does not change the later steps.
+  RefinedSolution refine_step(const CurrentState& current);
+  /// The residual of a rise that is given, not solved for. Uses the accurate evaluation if rounding would spoil it.
+  void find_residual(const CurrentState& current, Array<double>& r);
 
  private:
   RefinedSolution refine(std::optional<double> flows);
@@ -43,8 +43,8 @@ class HeatRefinement final : private RefinableSystem {
   Residual residual_;
   IterativeRefinement refinement_;
   std::optional<AccurateBalance> balance_;  ///< made when first needed
-  std::optional<Present> present_;
-  Array<double> refined_;  ///< while it is refined
+  std::optional<CurrentState> current_;
+  Array<double> refined_;  ///< the rise that is being refined
 };
 
 }  // namespace lobatto

@@ -5,7 +5,7 @@
 
 namespace lobatto {
 
-/// The unknowns of a heat model, which must outlive this. They are rises over its datum.
+/// The unknowns of a heat model, which are rises over its datum. The model must outlive this object.
 class HeatSpaces : public ScalarSpaces {
  public:
   HeatSpaces(const HeatModel& model, Backend& backend) : ScalarSpaces(model, backend), heat_(&model) {}

@@ -27,7 +27,7 @@ bool has_moving_points(const HeatModel& model) {
   return model.points.moving_count(PointRole::load) + model.points.moving_count(PointRole::ground) > 0;
 }
 
-/// Whether it changes other than by jumps.
+/// Whether the coordinate changes other than by jumps.
 bool moves_continuously(const Expression& coordinate, const VariableRanges& ranges) {
   if (coordinate.is_constant()) return false;
   const Sweep sweep(coordinate, kernels::variable_time, ranges);

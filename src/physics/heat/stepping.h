@@ -1,4 +1,4 @@
-// What the time steps must know of a heat model. The model must outlive the results.
+// What the time stepper must know about a heat model. The model must outlive the results.
 #pragma once
 
 #include "physics/heat/model.h"
@@ -6,10 +6,10 @@
 
 namespace lobatto {
 
-/// Collective; so are its errors.
+/// Collective, and throws on every rank.
 std::vector<std::unique_ptr<Forcing>> heat_forcings(const HeatCase& input, const HeatModel& model);
 
-/// In rises over the datum.
+/// The bounds are rises over the datum.
 StepBounds step_bounds(const HeatCase& input, const HeatModel& model);
 
 }  // namespace lobatto

@@ -1,4 +1,4 @@
-// A heat model as each analysis sees it. All of these start compiling, and are collective.
+// A heat model's system for each analysis. These functions start compiling the kernels, and are collective.
 #pragma once
 
 #include <memory>
@@ -18,14 +18,14 @@ std::unique_ptr<TransientProblem> make_transient_heat(DiscreteHeat heat);
 /// -div k grad T + c T = lambda rho c_p T, with convection to an ambient of 0.
 std::unique_ptr<ModalProblem> make_heat_modes(DiscreteHeat heat);
 
-/// What those have in common.
+/// The common base of those systems.
 template <class Problem>
 class HeatSystem : public Problem {
  public:
   explicit HeatSystem(DiscreteHeat heat) : heat_(std::move(heat)) {}
 
   Dofs& dofs() const override { return *heat_.level.dofs; }
-  void explain_bad_numbers() const override { blame_heat_coefficient(heat_.input, heat_.model); }
+  void explain_bad_numbers() const override { throw_bad_heat_coefficient(heat_.input, heat_.model); }
 
  protected:
   const DiscreteHeat& heat() const { return heat_; }

@@ -13,7 +13,8 @@
 namespace lobatto {
 namespace {
 
-/// Of a checkpoint's numbers and arrays. The first had no such number, no datum, and dT/dt in place of the storage.
+/// The version of a checkpoint's numbers and arrays. Version 1 stored no version and no datum, and had dT/dt in place
+/// of the storage.
 constexpr double state_version = 2;
 
 class TransientHeat final : public HeatSystem<TransientProblem> {
@@ -76,7 +77,7 @@ class TransientHeat final : public HeatSystem<TransientProblem> {
                               saved.solver_memory());
   }
 
-  /// The last is the state that the preconditioner was set up for.
+  /// "frozen rise" is the state that the preconditioner was set up for.
   State empty_state() const override { return {.arrays = {{"rise"}, {"storage"}, {"frozen rise"}}}; }
 
   State state(TimeStepper& stepper) override {
@@ -84,8 +85,8 @@ class TransientHeat final : public HeatSystem<TransientProblem> {
     state.numbers = {{"version", state_version},
                      {"datum", heat().model.datum},
                      {"peak flows", peak_flows_},
-                     {"frozen time", equations_.frozen_instant().time},
-                     {"frozen shift", equations_.frozen_instant().shift}};
+                     {"frozen time", equations_.frozen_stage_time().time},
+                     {"frozen shift", equations_.frozen_stage_time().shift}};
     state.array("rise") = stepper.state().solution().download();
     state.array("storage") = stepper.state().storage().download();
     for (double& value : state.array("storage")) value /= scale();
@@ -99,13 +100,13 @@ class TransientHeat final : public HeatSystem<TransientProblem> {
     RefinedSolution row{};
     if (!is_first || needs_reactions()) {
       stage_present(stepper);
-      // As a body comes to rest, its flows need not keep their digits for ever.
-      row = equations_.refinement().refine_row({{stepper.data_time(), stepper.position().shift},
-                                                &step.solution(),
-                                                &step.storage(),
-                                                1e-3 * peak_flows_ * scale()});
+      // As a body comes to rest, flows far below their earlier peak need no relative accuracy.
+      row = equations_.refinement().refine_step({.stage_time = {stepper.data_time(), stepper.position().shift},
+                                                 .rise = &step.solution(),
+                                                 .storage = &step.storage(),
+                                                 .flows = 1e-3 * peak_flows_ * scale()});
     }
-    if (is_first) {  // the initial temperature is given, so only its flows are worked out
+    if (is_first) {  // the initial temperature is given, so only its flows are computed
       row.x = dofs().zeros<double>();
       row.x.copy_from(step.solution());
       row.remainder.clear();
@@ -132,7 +133,7 @@ class TransientHeat final : public HeatSystem<TransientProblem> {
   }
 
   HeatEquations equations_;
-  double peak_flows_ = 0;  ///< the largest 2-norm of the nodal flows in a row so far
+  double peak_flows_ = 0;  ///< the largest 2-norm of the nodal flows at any reported step so far
 };
 
 }  // namespace

@@ -36,7 +36,7 @@ std::vector<double> capacity_knots(const HeatMaterial& material, const VariableR
   return knots;
 }
 
-/// Both ends of each transition that a cell could be too coarse for.
+/// Both ends of each transition that a cell could be too coarse to resolve.
 std::vector<double> conductivity_transitions(const HeatMaterial& material, const HeatModel& model) {
   const double widest = std::max(model.given.width(), 50.0) / 2;
   std::vector<double> ends;
@@ -50,7 +50,7 @@ std::vector<double> conductivity_transitions(const HeatMaterial& material, const
   return ends;
 }
 
-/// Adds a balance law on these active fields, and returns its Jacobian with no law yet.
+/// Adds a residual term on these active fields, and returns its Jacobian, whose law the caller sets.
 SubOperator& add_balance(VaryingHeatTerms::Balance& balance, SubOperator residual, const std::vector<Binding>& fields) {
   Backend& backend = balance.residual.test->backend();
   const int numbers_a_cell = residual.rule.size() * residual.law.outputs.back().width();
@@ -112,16 +112,16 @@ void VaryingHeatTerms::add_cells() {
   }
 }
 
-void VaryingHeatTerms::set_instant(const Instant& instant) {
-  for (const auto& table : face_tables_) table->set_variable(kernels::variable_time, instant.time);
+void VaryingHeatTerms::set_stage_time(const StageTime& stage_time) {
+  for (const auto& table : face_tables_) table->set_variable(kernels::variable_time, stage_time.time);
   if (!cell_table_) return;
-  cell_table_->set_variable(kernels::variable_time, instant.time);
+  cell_table_->set_variable(kernels::variable_time, stage_time.time);
   for (const int column : {kernels::cell_density, kernels::cell_specific_heat})
-    cell_table_->set_variable(kernels::variable_time, instant.capacity_time, column);
-  cell_table_->set_constant(kernels::cell_shift, instant.shift);
+    cell_table_->set_variable(kernels::variable_time, stage_time.capacity_time, column);
+  cell_table_->set_constant(kernels::cell_shift, stage_time.shift);
 }
 
-void VaryingHeatTerms::set_blur(double blur) { cell_table_->set_constant(kernels::cell_blur, blur); }
+void VaryingHeatTerms::set_smoothing(double width) { cell_table_->set_constant(kernels::cell_blur, width); }
 
 VaryingHeatTerms::Balance VaryingHeatTerms::balance(const std::shared_ptr<Dofs>& dofs, int points,
                                                     const std::shared_ptr<StoredData>& start,

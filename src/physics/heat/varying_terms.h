@@ -8,28 +8,30 @@
 
 namespace lobatto {
 
-/// The terms of a heat model whose coefficients depend on T or t: what HeatForms leaves out. Everything is collective.
+/// The terms of a heat model whose coefficients depend on T or t, which HeatForms leaves out. All methods are
+/// collective.
 class VaryingHeatTerms {
  public:
-  /// Their laws serve constant coefficients as well, if more slowly.
+  /// Which terms to include. The laws also handle constant coefficients, though more slowly.
   enum class Choice { varying, all_but_face_loads };
   VaryingHeatTerms(const HeatSpaces& spaces, double scale, Choice choice = Choice::varying);
 
   bool is_empty() const { return cells_.empty() && faces_.empty() && contacts_.empty(); }
   /// Whether some conductivity jumps with T, or nearly.
   bool has_transitions() const { return !with_transitions_.empty(); }
-  /// Spreads those jumps over this many degrees on either side.
-  void set_blur(double blur);
-  void set_instant(const Instant& instant);
+  /// Smooths the conductivity's jumps over `width` degrees on either side.
+  void set_smoothing(double width);
+  void set_stage_time(const StageTime& stage_time);
 
-  /// Applying the first to T stores the factors of the second, which is then its derivative there.
+  /// Applying `residual` to a rise also stores the factors of `jacobian`, which is then the derivative at that rise.
   struct Balance {
     Form residual;
     std::vector<SubOperator> jacobian;
-    Form storage;   ///< the part of the residual that is stored
-    Form feedback;  ///< a load: the heat that the Jacobian's negative slopes set free for a rise of 1
+    Form storage;   ///< the heat storage term of the residual
+    Form feedback;  ///< a load: the heat that the Jacobian's negative slopes release for a rise of 1
   };
-  /// `start` is the rise at the start of the step. With `differences`, the residual's cells read the rise from those.
+  /// `start` is the rise at the start of the step. If `differences` is given, the residual's cell terms read the rise
+  /// from it.
   Balance balance(const std::shared_ptr<Dofs>& dofs, int points, const std::shared_ptr<StoredData>& start,
                   CellDifferences* differences = nullptr) const;
 
@@ -43,7 +45,7 @@ class VaryingHeatTerms {
   const HeatSpaces* spaces_;
   double scale_;
   std::vector<Patch> cells_;
-  std::vector<Patch> with_transitions_;  ///< the cells whose conductivity has any
+  std::vector<Patch> with_transitions_;  ///< the cells whose conductivity has transitions
   std::vector<Patch> faces_;
   std::vector<Patch> contacts_;
   std::shared_ptr<DeviceExpressions> cell_table_;

@@ -6,7 +6,7 @@
 
 namespace lobatto {
 
-/// What the case leaves out is absent, or 0.
+/// A key that the case leaves out is empty here, or 0.
 struct MaxwellMaterialEntry : GroupEntry {
   Expression reaction, permeability, permittivity;
   VectorExpression current_density;

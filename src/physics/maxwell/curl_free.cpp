@@ -23,14 +23,14 @@ std::vector<Material> from_weights(const std::vector<Expression>& weights, const
   return materials;
 }
 
-/// Nodes of degree 1, ascending, as vertices of cells.
+/// The vertices of cells that lie at the `wanted` nodes of a space of degree 1. `wanted` must be ascending.
 std::vector<Batch> vertices_at(const Space& nodes, const std::vector<int>& wanted) {
   std::vector<Entity> members;
   for (int block = 0; block < std::ssize(nodes.cell_nodes) && !wanted.empty(); ++block) {
     const int corners = lagrange_element(nodes.mesh->blocks[block].shape, 1).size();
-    for (int place = 0; place < std::ssize(nodes.cell_nodes[block]); ++place)
-      if (std::binary_search(wanted.begin(), wanted.end(), nodes.cell_nodes[block][place]))
-        members.push_back({block, place / corners, place % corners});
+    for (int index = 0; index < std::ssize(nodes.cell_nodes[block]); ++index)
+      if (std::binary_search(wanted.begin(), wanted.end(), nodes.cell_nodes[block][index]))
+        members.push_back({block, index / corners, index % corners});
   }
   return batches_of(*nodes.mesh, 0, members);
 }
@@ -55,12 +55,12 @@ CurlFreeFields::CurlFreeFields(MaxwellForms& forms, const std::vector<Expression
                                                    return DiffusionMaterial{{weight}, Expression(0)};
                                                  }),
                  forms.model().material_of, scale_),
-      held_(forms.model().walls()) {
-  held_.insert(held_.end(), forms.survey().conductors.begin(), forms.survey().conductors.end());
+      grounded_(forms.model().walls()) {
+  grounded_.insert(grounded_.end(), forms.coefficients().conductors.begin(), forms.coefficients().conductors.end());
   const Space& edges = forms.edges(1)->space();
   const Space& nodes = *forms.nodes(1);
-  Cohomology cohomology = find_cohomology(edges, nodes, edges_within(edges, held_), nodes_within(nodes, held_));
-  for (Batch& roots : vertices_at(nodes, cohomology.roots)) held_.push_back(std::move(roots));
+  Cohomology cohomology = find_cohomology(edges, nodes, edges_within(edges, grounded_), nodes_within(nodes, grounded_));
+  for (Batch& roots : vertices_at(nodes, cohomology.roots)) grounded_.push_back(std::move(roots));
   lowest_ = std::move(cohomology.fields);
 
   const MaxwellCase& input = *forms.model().input;
@@ -83,7 +83,7 @@ CurlFreeFields::CurlFreeFields(MaxwellForms& forms, const std::vector<Expression
 
 std::shared_ptr<Dofs> CurlFreeFields::potentials(int degree) {
   const std::shared_ptr<const Space>& nodes = forms_->nodes(degree);
-  return std::make_shared<Dofs>(dofs_->backend(), nodes, 1, nodes_within(*nodes, held_));
+  return std::make_shared<Dofs>(dofs_->backend(), nodes, 1, nodes_within(*nodes, grounded_));
 }
 
 void CurlFreeFields::prepare() {
@@ -104,7 +104,7 @@ void CurlFreeFields::prepare() {
 }
 
 void CurlFreeFields::add_harmonic(Array<double> field) {
-  for (int pass = 0; pass < 2; ++pass) remove_from_field(field);  // most of it goes in the first
+  for (int pass = 0; pass < 2; ++pass) remove_from_field(field);  // the first pass may cancel most of the field
   mass_.apply(field, load_);
   const double factor = 1 / std::sqrt(dofs_->dot(field, load_));
   Harmonic& added = harmonic_.emplace_back(Harmonic{dofs_->zeros<double>(), dofs_->zeros<double>()});
@@ -130,7 +130,7 @@ double CurlFreeFields::find_potential(const Array<double>& load) {
 double CurlFreeFields::remove_from_load(Array<double>& b) {
   const double given = one_norm(*dofs_, b);
   double removed = 0;
-  // What is left may be small beside the error of a first pass.
+  // The projection is repeated, since the remaining load may be small beside the error of the first pass.
   for (double before = given; before > 0;) {
     removed += find_potential(b);
     Array<double> gradient = dofs_->zeros<double>();
@@ -138,9 +138,9 @@ double CurlFreeFields::remove_from_load(Array<double>& b) {
     mass_.apply(gradient, load_);
     add_multiple(b, -1, load_);
     for (const Harmonic& harmonic : harmonic_) {
-      const double share = dofs_->dot(harmonic.field, b);
-      add_multiple(b, -share, harmonic.load);
-      removed += share * share;
+      const double component = dofs_->dot(harmonic.field, b);
+      add_multiple(b, -component, harmonic.load);
+      removed += component * component;
     }
     const double left = one_norm(*dofs_, b);
     if (left > before / 10) break;

@@ -17,15 +17,19 @@ Point potential_at(const CellState& state, std::size_t point) {
 
 Point flux_density_at(const CellState& state, std::size_t point) { return curl_of(&state.gradients[3 * point]); }
 
-/// Even the potential's normal part jumps between cells.
+/// Even the potential's normal component jumps between cells, so both fields set `needs_gradient`.
 Field vector_field(std::string name, VectorAt at) {
-  return {std::move(name), 3, 3, true, [at](const CellState& state, std::span<double> result) {
+  return {.name = std::move(name),
+          .components = 3,
+          .reported_components = 3,
+          .needs_gradient = true,
+          .compute = [at](const CellState& state, std::span<double> result) {
             for (std::size_t point = 0; point < state.positions.size(); ++point)
               std::copy_n(at(state, point).begin(), 3, &result[3 * point]);
           }};
 }
 
-/// No field reads a coefficient on a cell's boundary, but the fields jump where these do.
+/// No field reads a coefficient on a cell's boundary, but the fields jump where the coefficients do.
 std::shared_ptr<const MaterialFormulas> maxwell_formulas(const MaxwellModel& model) {
   std::vector<std::vector<Expression>> coefficients;
   for (const MaxwellMaterialEntry& entry : model.input->materials)
@@ -48,7 +52,7 @@ Observables maxwell_observables(const MaxwellModel& model) {
       result[point] = dot(flux, flux) / (2 * permeability(state.positions[point]));
     }
   };
-  observables.energy_density = Field{"energy_density", 1, 1, true, energy};
+  observables.energy_density = Field{.name = "energy_density", .needs_gradient = true, .compute = energy};
   return observables;
 }
 

@@ -57,9 +57,10 @@ std::vector<int> marked_anywhere(const Space& space, std::vector<std::int32_t> m
   return marked;
 }
 
-/// Cells that share an edge may round its integral differently. Taking the largest keeps that from the partition.
+/// Sets integrals[node] to the larger of itself and the integral of `value` along that edge. Cells that share an edge
+/// may round its integral differently; the maximum makes the result independent of the partition.
 void raise_integrals(const Batch& batch, const VectorExpression& value, const Space& edges,
-                     const std::function<bool(int node)>& has_won, std::span<double> integrals) {
+                     const std::function<bool(int node)>& is_wanted, std::span<double> integrals) {
   const ClosureEdges closure(batch, edges);
   Circulation all;
   std::vector<std::size_t> starts{0};
@@ -74,7 +75,7 @@ void raise_integrals(const Batch& batch, const VectorExpression& value, const Sp
     const std::span<const Point> positions = map.positions(cell);
     const std::span<const Jacobian> jacobians = map.jacobians(cell);
     closure.for_each(cell, [&](int i, int entry) {
-      if (!has_won(kernels::node_of(entry))) return;
+      if (!is_wanted(kernels::node_of(entry))) return;
       double sum = 0;
       for (std::size_t point = starts[i]; point < starts[i + 1]; ++point) {
         Point field{};
@@ -107,10 +108,10 @@ std::vector<int> edges_within(const Space& edges, std::span<const Batch> batches
 }
 
 std::vector<double> tangential_values(const MaxwellModel& model, const Space& edges) {
-  std::vector<std::int32_t> winners(edges.count, -1);
+  std::vector<std::int32_t> entry_of(edges.count, -1);
   for (int entry = 0; entry < std::ssize(model.fixed); ++entry)
-    mark_edges(edges, model.fixed[entry].faces, entry, winners);
-  combine_shared(edges, std::span(winners), Combine::max);
+    mark_edges(edges, model.fixed[entry].faces, entry, entry_of);
+  combine_shared(edges, std::span(entry_of), Combine::max);
 
   constexpr double unset = -std::numeric_limits<double>::infinity();
   std::vector<double> integrals(edges.count, unset);
@@ -120,7 +121,7 @@ std::vector<double> tangential_values(const MaxwellModel& model, const Space& ed
       if (std::all_of(fixed.value.begin(), fixed.value.end(), std::mem_fn(&Expression::is_zero))) continue;
       for (const Batch& batch : fixed.faces)
         raise_integrals(
-            batch, fixed.value, edges, [&](int node) { return winners[node] == entry; }, integrals);
+            batch, fixed.value, edges, [&](int node) { return entry_of[node] == entry; }, integrals);
     }
   });
   combine_shared(edges, std::span(integrals), Combine::max);

@@ -7,15 +7,15 @@
 
 namespace lobatto {
 
-/// The nodes of a Lagrange space on these entities and their boundaries, on whatever rank those are; ascending.
+/// The nodes of a Lagrange space on the closures of these entities, ascending. The entities may be on any rank.
 /// Collective.
 std::vector<int> nodes_within(const Space& nodes, std::span<const Batch> batches);
 
-/// Likewise for an edge space.
+/// The same for the unknowns of an edge space.
 std::vector<int> edges_within(const Space& edges, std::span<const Batch> batches);
 
-/// A vector on an edge space: the integrals of the model's tangential values where it has them, and 0 elsewhere.
-/// Collective; so are its errors.
+/// A vector on an edge space, with the edge integrals of the model's tangential values where they apply, and 0
+/// elsewhere. Collective, and throws on every rank.
 std::vector<double> tangential_values(const MaxwellModel& model, const Space& edges);
 
 }  // namespace lobatto

@@ -16,7 +16,7 @@
 namespace lobatto {
 namespace {
 
-constexpr double boundless = std::numeric_limits<double>::infinity();
+constexpr double no_minimum = std::numeric_limits<double>::infinity();
 
 /// The largest c at a cell's points.
 double reaction_in(const MaxwellModel& model, int block, int cell, MappedRule& rule) {
@@ -30,7 +30,7 @@ double reaction_in(const MaxwellModel& model, int block, int cell, MappedRule& r
 double shortest_edge(const CellBlock& block, int cell) {
   const Element& geometry = lagrange_element(block.shape, block.order);
   const std::span<const Point> nodes = block.coordinates_of(cell);
-  double shortest = boundless;
+  double shortest = no_minimum;
   for (int edge = 0; edge < std::ssize(reference_cell(block.shape).entities[1]); ++edge) {
     const std::vector<int>& along = geometry.closure(1, edge);
     shortest = std::min(shortest, length_of(difference(nodes[along.back()], nodes[along.front()])));
@@ -38,14 +38,14 @@ double shortest_edge(const CellBlock& block, int cell) {
   return shortest;
 }
 
-MaxwellSurvey survey_of(const MaxwellModel& model) {
+CoefficientSummary summarize_coefficients(const MaxwellModel& model) {
   const Mesh& mesh = *model.mesh;
   // Over the cells, the least of: mu, 1 / mu, c where it is above 0, c h² there, and h² elsewhere.
-  std::array<double, 5> least{boundless, boundless, boundless, boundless, boundless};
+  std::array<double, 5> least{no_minimum, no_minimum, no_minimum, no_minimum, no_minimum};
   const auto lower = [&](int which, double value) {
     least[which] = value > 0 ? std::min(least[which], value) : least[which];
   };
-  MaxwellSurvey survey;
+  CoefficientSummary coefficients;
   for (const Batch& all : cell_batches(mesh)) {
     MappedRule rule(all, model.input->quadrature.value);
     const Point centre = reference_centre(all.cell_block().shape);
@@ -62,17 +62,17 @@ MaxwellSurvey survey_of(const MaxwellModel& model) {
       c > 0 ? lower(3, c * square) : lower(4, square);
       if (c > 0) conductors.cells.push_back(cell);
     }
-    if (!conductors.cells.empty()) survey.conductors.push_back(std::move(conductors));
+    if (!conductors.cells.empty()) coefficients.conductors.push_back(std::move(conductors));
   }
   mesh.communicator.reduce(std::span<double>(least), MPI_MIN);
   const auto [mu, reluctivity, c, conducting, insulating] = least;
-  survey.is_singular = insulating < boundless;
-  // The lowest eigenvalue of the curl's part is about ten times the first of these, or more.
+  coefficients.is_singular = insulating < no_minimum;
+  // The lowest nonzero eigenvalue of the curl term is at least about ten times reluctivity / diagonal².
   const BoundingBox box = bounding_box(mesh);
   const Point diagonal = difference(box.upper, box.lower);
-  survey.floor = std::min(reluctivity / dot(diagonal, diagonal), 1e-2 * c);
-  survey.suits_floats = c == boundless || mu * std::min(conducting, survey.floor * insulating) > 1e-5;
-  return survey;
+  coefficients.floor = std::min(reluctivity / dot(diagonal, diagonal), 1e-2 * c);
+  coefficients.suits_floats = c == no_minimum || mu * std::min(conducting, coefficients.floor * insulating) > 1e-5;
+  return coefficients;
 }
 
 std::vector<CurlCurlMaterial> edge_materials(const MaxwellModel& model, double floor) {
@@ -95,13 +95,14 @@ MaxwellForms::MaxwellForms(const MaxwellModel& model, Backend& backend)
     : model_(&model),
       backend_(&backend),
       points_(model.input->quadrature.value),
-      survey_(survey_of(model)),
+      coefficients_(summarize_coefficients(model)),
       scale_(curl_curl_scale(model)),
       operator_("curl-curl", backend, *model.mesh, edge_materials(model, 0), model.material_of, scale_) {
   const Mesh& mesh = *model.mesh;
-  const std::vector<CurlCurlMaterial> floored = edge_materials(model, survey_.floor);
-  if (survey_.is_singular) definite_.emplace("shifted curl-curl", backend, mesh, floored, model.material_of, scale_);
-  if (mesh.communicator.any(!survey_.conductors.empty())) {
+  const std::vector<CurlCurlMaterial> floored = edge_materials(model, coefficients_.floor);
+  if (coefficients_.is_singular)
+    definite_.emplace("shifted curl-curl", backend, mesh, floored, model.material_of, scale_);
+  if (mesh.communicator.any(!coefficients_.conductors.empty())) {
     std::vector<DiffusionMaterial> materials;
     materials.reserve(floored.size());
     for (const CurlCurlMaterial& material : floored) materials.push_back({{material.reaction}, Expression(0)});
@@ -119,7 +120,7 @@ MaxwellForms::MaxwellForms(const MaxwellModel& model, Backend& backend)
     if (!mesh.communicator.any(cells.size() > 0)) continue;
     const Rule rule = gauss_rule(cells.shape, points_);
     const Patch& patch = currents_.emplace_back(backend, std::move(cells), table, &model.material_of[block]);
-    if (survey_.is_singular)
+    if (coefficients_.is_singular)
       squared_currents_.push_back(
           data_from_term(backend, patch.evaluating<kernels::SquaredCurrent>("the square of the current", rule, 1)));
   }
@@ -170,7 +171,7 @@ EdgeLevel MaxwellForms::level(int degree) {
 
 std::unique_ptr<Preconditioner> MaxwellForms::preconditioner(Precision precision) {
   const int degree = model_->input->degree.value;
-  if (precision == Precision::fp32 && degree > 1 && !survey_.suits_floats) {
+  if (precision == Precision::fp32 && degree > 1 && !coefficients_.suits_floats) {
     backend_->record_fallback("multigrid runs in FP64, since FP32 would lose the reaction beside the curl");
     precision = Precision::fp64;
   }

@@ -11,25 +11,25 @@
 
 namespace lobatto {
 
-/// What the solver must know of the coefficients beforehand.
-struct MaxwellSurvey {
+/// What the solver must know about the coefficients before it is set up.
+struct CoefficientSummary {
   std::vector<Batch> conductors;  ///< the cells in which c is above 0 somewhere
-  bool is_singular = false;       ///< some cell, on some rank, is none
-  double floor = 0;               ///< the least c that the preconditioner takes: too small to matter, if singular
-  bool suits_floats = true;       ///< the curl's rounding in FP32 would not swamp c
+  bool is_singular = false;       ///< some cell, on any rank, is not a conductor
+  double floor = 0;               ///< the least c in the preconditioner; if singular, it is too small to matter
+  bool suits_floats = true;       ///< the rounding of the curl term in FP32 would not swamp c
 };
 
-/// A model's operators and their preconditioner, all times scale(). The model must outlive this, and this them.
-/// Everything is collective.
+/// A model's operators and their preconditioner, all multiplied by scale(). The model must outlive this object, which
+/// must outlive what it returns. All methods are collective.
 class MaxwellForms {
  public:
   MaxwellForms(const MaxwellModel& model, Backend& backend);
 
   const MaxwellModel& model() const { return *model_; }
-  const MaxwellSurvey& survey() const { return survey_; }
+  const CoefficientSummary& coefficients() const { return coefficients_; }
   double scale() const { return scale_; }
 
-  /// Each degree's are made once. The edges are fixed on the walls.
+  /// The spaces at a degree, each made once. The edge unknowns are fixed on the walls.
   const std::shared_ptr<Dofs>& edges(int degree);
   const std::shared_ptr<const Space>& nodes(int degree);
 
@@ -38,7 +38,7 @@ class MaxwellForms {
   Form matrix() { return operator_.form(dofs(), points_); }
   Form load();
 
-  /// The integral of the square of the current density, with no scale.
+  /// The integral of the square of the current density, not multiplied by scale().
   double squared_current() const;
 
   /// Multigrid, not yet prepared.
@@ -50,11 +50,11 @@ class MaxwellForms {
   const MaxwellModel* model_;
   Backend* backend_;
   int points_;
-  MaxwellSurvey survey_;
+  CoefficientSummary coefficients_;
   double scale_;
   CurlCurl operator_;
-  std::optional<CurlCurl> definite_;       ///< with the floor under c, if that is needed
-  std::optional<Diffusion> on_gradients_;  ///< likewise; absent if c is 0 everywhere
+  std::optional<CurlCurl> definite_;       ///< the operator with c raised to the floor, if it is singular
+  std::optional<Diffusion> on_gradients_;  ///< the floored c term on gradients; absent if c is 0 everywhere
   std::vector<Patch> currents_;
   std::vector<std::shared_ptr<StoredData>> squared_currents_;
   std::map<int, std::shared_ptr<Dofs>> edges_;

@@ -88,9 +88,9 @@ void check_coefficients(const MaxwellModel& model, int count) {
   for (int index = 0; index < std::ssize(input.materials); ++index) {
     const MaxwellMaterialEntry& material = input.materials[index];
     const auto check = [&](const Point& at) {
-      check_sign(material.permeability, false, mesh, at);
-      if (input.analysis == Analysis::modal) check_sign(material.permittivity, false, mesh, at);
-      check_sign(material.reaction, true, mesh, at);
+      check_sign(material.permeability, /*may_be_zero=*/false, mesh, at);
+      if (input.analysis == Analysis::modal) check_sign(material.permittivity, /*may_be_zero=*/false, mesh, at);
+      check_sign(material.reaction, /*may_be_zero=*/true, mesh, at);
       for (const Expression& component : material.current_density) finite_value(component, mesh, at);
     };
     mesh.communicator.together([&] { for_each_point(cells[index], count, check); });

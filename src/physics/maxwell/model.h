@@ -12,23 +12,24 @@ struct TangentialValue {
   VectorExpression value;
 };
 
-/// A case of `physics: maxwell`, bound to its mesh. It borrows both.
+/// A case of `physics: maxwell`, bound to its mesh. Both must outlive the model.
 struct MaxwellModel {
   const MaxwellCase* input = nullptr;
   const Mesh* mesh = nullptr;
   MaterialMap material_of;
-  std::vector<TangentialValue> fixed;  ///< the later entry wins
+  std::vector<TangentialValue> fixed;  ///< where entries overlap, the later one applies
 
   const MaxwellMaterialEntry& material(int block, int cell) const { return input->materials[material_of[block][cell]]; }
 
-  /// Those of all `fixed`.
+  /// The faces and curves of all entries of `fixed`.
   std::vector<Batch> walls() const;
 };
 
-/// Refuses what edge elements, or the analysis, cannot do. Collective; so are its errors.
+/// Refuses what edge elements, or the analysis, cannot do. Collective, and throws on every rank.
 MaxwellModel bind_maxwell_model(const MaxwellCase& input, const Mesh& mesh);
 
-/// Throws an Error for the first coefficient that is out of its range, at `count` points a direction. Collective.
+/// Throws an Error for the first coefficient that is out of range, sampled at `count` points along a direction.
+/// Collective.
 void check_coefficients(const MaxwellModel& model, int count);
 
 }  // namespace lobatto

@@ -17,7 +17,7 @@ class BoundMaxwell final : public Model {
 
   Observables observables() const override { return maxwell_observables(model_); }
 
-  /// Edge elements have a check of their own.
+  /// None: bind_maxwell_model checks the quadrature of edge elements itself.
   std::vector<CellMatrix> cell_matrices() const override { return {}; }
 
   void check_values(int points) const override { check_coefficients(model_, points); }
@@ -36,9 +36,9 @@ class BoundMaxwell final : public Model {
     memory.extra_vectors = std::all_of(materials.begin(), materials.end(), conducts) ? 5.7 : 11;
     if (input_.analysis == Analysis::modal) memory.extra_stored_numbers = 6;
     memory.level_table_bytes = 14;
-    memory.hierarchy_on_cpu = {25, 110};
-    memory.hierarchy_on_gpu = {44, 190};
-    memory.hierarchy_set_up = {41, 150};
+    memory.hierarchy_on_cpu = {.entry = 25, .row = 110};
+    memory.hierarchy_on_gpu = {.entry = 44, .row = 190};
+    memory.hierarchy_set_up = {.entry = 41, .row = 150};
     return needs;
   }
 

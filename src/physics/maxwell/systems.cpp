@@ -59,9 +59,9 @@ class Magnetostatics final : public EdgeSystem<LinearProblem> {
     return system;
   }
 
-  /// Without the part that no field can balance.
+  /// The load, without the part that no field can balance.
   Array<double> load() override {
-    if (forms().survey().is_singular)
+    if (forms().coefficients().is_singular)
       curl_free_.emplace(forms(), std::vector(input().materials.size(), Expression(1)), 1e-4 * input().solver.rtol);
     Array<double> b(dofs().device(), dofs().size());
     Operator<double>(forms().load(), Usage::once).apply({}, b);
@@ -94,8 +94,9 @@ class Magnetostatics final : public EdgeSystem<LinearProblem> {
     return fixed;
   }
 
-  /// The first solve stops at a residual that is small beside the curl of the boundary values alone. Where those are
-  /// mostly a gradient, that dwarfs the currents. So x is corrected until its residual is small beside these.
+  /// The first solve stops at a residual that is small beside the curl of the boundary values alone. Where those values
+  /// are mostly a gradient, that curl dwarfs the currents. So x is corrected until its residual is small beside the
+  /// currents.
   SolveResult correct(LinearSolver& solver, const Array<double>& b, Array<double>& x) {
     const double rtol = input().solver.rtol;
     SolveResult total{.converged = true};
@@ -123,14 +124,14 @@ class Magnetostatics final : public EdgeSystem<LinearProblem> {
 
   void announce_projection(double removed) {
     const double whole = forms().squared_current();
-    const double share = whole > 0 ? std::sqrt(removed * curl_free_->mass_scale() / whole) / scale() : 0;
+    const double fraction = whole > 0 ? std::sqrt(removed * curl_free_->mass_scale() / whole) / scale() : 0;
     log::line("source", fmt::format("projecting out the gradients and {} removed {:.3g} of its L2 norm",
-                                    counted(curl_free_->harmonic_count(), "harmonic field"), share));
-    if (share > 0.01)
+                                    counted(curl_free_->harmonic_count(), "harmonic field"), fraction));
+    if (fraction > 0.01)
       log::notice(
           fmt::format("{:.3g}% of current_density does not flow in closed loops, so it makes no field and was "
                       "removed; check its divergence, and that it leaves only through a wall that it returns by",
-                      100 * share));
+                      100 * fraction));
   }
 
   std::optional<CurlFreeFields> curl_free_;  ///< if the operator is singular

@@ -1,4 +1,4 @@
-// The model must outlive the results. Both start compiling, and are collective.
+// The model must outlive the results. Both functions start compiling the kernels, and are collective.
 #pragma once
 
 #include <memory>

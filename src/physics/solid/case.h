@@ -12,9 +12,10 @@ enum class Kinematics { small_strain, finite_strain };
 enum class Plane { stress, strain };
 enum class StrainEnergy { neo_hookean, mooney_rivlin };
 
-/// What the case leaves out is absent, or 0.
+/// A key that the case leaves out is absent here, or 0.
 struct SolidMaterialEntry : GroupEntry {
-  StrainEnergy model = StrainEnergy::neo_hookean;  ///< decides between the next two lines
+  /// Decides whether young and poisson apply, or c10, c01 and bulk.
+  StrainEnergy model = StrainEnergy::neo_hookean;
   Expression young, poisson;
   Expression c10, c01, bulk;
   std::optional<Expression> density;
@@ -25,8 +26,8 @@ struct SolidMaterialEntry : GroupEntry {
 struct FixedDisplacement {
   Place place;
   std::array<std::optional<Expression>, 3> components;
-  int listed = 0;        ///< the length of its list, which must be the mesh's dimension; else 0
-  bool for_all = false;  ///< one value stands for all three, whether the mesh has them or not
+  int listed = 0;        ///< the length of the list, which must be the mesh's dimension; 0 if it is no list
+  bool for_all = false;  ///< one value was given for all components, however many the mesh has
 };
 
 struct SolidBoundaryEntry : GroupEntry {

@@ -8,7 +8,7 @@
 
 namespace lobatto {
 
-/// A solid model at the case's degree: what its systems share. The model must outlive it. Collective.
+/// A solid model discretised at the case's degree, which all its systems share. The model must outlive it. Collective.
 struct DiscreteSolid {
   DiscreteSolid(const Case& input, const SolidModel& model, Backend& backend)
       : points(input.quadrature.value),
@@ -17,7 +17,7 @@ struct DiscreteSolid {
         forms(model, backend),
         dofs(restrained_dofs(model, restraints, space, backend)) {}
 
-  int points;  ///< of the quadrature, along a direction
+  int points;  ///< quadrature points along a direction
   std::shared_ptr<const Space> space;
   std::vector<Restraint> restraints;
   SolidForms forms;

@@ -1,4 +1,5 @@
-// Linear elasticity. The case and the model must outlive the results. Both are collective; so are their errors.
+// Linear elasticity. The case and the model must outlive the results. Both functions are collective, and throw on every
+// rank.
 #pragma once
 
 #include <memory>

@@ -38,7 +38,7 @@ double von_mises_of(const double* s) {
                     std::sqrt(3.0) * std::hypot(s[3], s[4], s[5]));
 }
 
-/// Descending. Jacobi's rotations keep every digit where two are equal, as the closed form does not.
+/// The eigenvalues, descending. Jacobi rotations keep every digit where two are equal, which the closed form does not.
 Point principal_values(const double* tensor) {
   SymmetricTensor s{};
   std::copy_n(tensor, s.size(), s.begin());
@@ -75,7 +75,11 @@ Field from_response(const SolidModel& model, const SolidLaw& law, std::string na
                         law.load_factor_at(state.time)),
             &result[point * components]);
   };
-  return {std::move(name), components, std::min(components, 2 * model.dimension()), true, compute};
+  return {.name = std::move(name),
+          .components = components,
+          .reported_components = std::min(components, 2 * model.dimension()),
+          .needs_gradient = true,
+          .compute = compute};
 }
 
 Field displacement_field(int dimension) {
@@ -83,7 +87,7 @@ Field displacement_field(int dimension) {
     for (std::size_t point = 0; 3 * point < result.size(); ++point)
       for (int i = 0; i < 3; ++i) result[3 * point + i] = i < dimension ? state.values[point * dimension + i] : 0;
   };
-  return {"displacement", 3, dimension, false, compute};
+  return {.name = "displacement", .components = 3, .reported_components = dimension, .compute = compute};
 }
 
 void add_with_entries(const Field& tensor, std::vector<Field>& fields) {

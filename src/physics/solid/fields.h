@@ -19,7 +19,7 @@ using DisplacementGradient = std::array<Point, 3>;
 DisplacementGradient displacement_gradient(const CellState& state, std::size_t point);
 
 struct Response {
-  SymmetricTensor stress{};  ///< Cauchy's
+  SymmetricTensor stress{};  ///< the Cauchy stress
   SymmetricTensor strain{};
   double energy = 0;  ///< per undeformed volume
 };
@@ -28,20 +28,20 @@ struct Response {
 struct SolidLaw {
   std::function<Response(int material, const Point& at, const DisplacementGradient& gradient, double load_factor)>
       respond;
-  bool is_finite = false;  ///< forces act where the body has moved to, and pressures follow its faces
+  bool is_finite = false;  ///< finite strain: forces act at the deformed positions, and pressures follow the faces
 
   /// At finite strain, a solution's time is its load factor.
   double load_factor_at(double time) const { return is_finite ? time : 1; }
 };
 
-/// Linear elasticity with thermal strain. The model must outlive it.
+/// Linear elasticity with thermal strain. The model must outlive the result.
 SolidLaw hookes_law(const SolidModel& model);
 
-/// The moduli and thermal strains of the case's materials, whatever their law. The model must outlive them.
+/// The formulas of the materials' moduli and thermal strains, whatever their law. The model must outlive the result.
 std::shared_ptr<const MaterialFormulas> solid_formulas(const SolidCase& input, const SolidModel& model);
 
-/// displacement, stress and strain with their components, displacement_magnitude, von_mises and principal_1 to _3. The
-/// model must outlive them.
+/// The fields displacement, stress and strain with their components, displacement_magnitude, von_mises, and principal_1
+/// to principal_3. The model must outlive them.
 std::vector<Field> solid_fields(const SolidModel& model, const SolidLaw& law,
                                 const std::shared_ptr<const MaterialFormulas>& formulas);
 

@@ -120,7 +120,7 @@ int SolidForms::level_points(int degree, int max_points) const { return std::min
 Form SolidForms::springs(const std::shared_ptr<Dofs>& dofs, int points) const {
   Form form{dofs, dofs, {}};
   for (const Patch& faces : springs_) {
-    // With a level's few points, a triangle would not resist turning.
+    // With the few points of a coarse level, springs on a triangle would not resist its rotation.
     const Shape shape = faces.cells()->shape;
     const int count = std::max(points, is_tensor(shape) ? 2 : 3);
     form.parts.push_back(mass_part("springs", faces, *dofs, gauss_rule(shape, count), scale_));
@@ -137,10 +137,11 @@ Form SolidForms::stiffness(const std::shared_ptr<Dofs>& dofs, int points) const 
 }
 
 Form SolidForms::mass(const std::shared_ptr<Dofs>& dofs, int points, double factor,
-                      std::span<const double> shares) const {
+                      std::span<const double> density_factors) const {
   ExpressionRows densities;
   for (const SolidMaterial& material : model_->materials) densities.push_back({material.density});
-  for (std::size_t i = 0; i < shares.size(); ++i) densities[i] = {densities[i].front().times(shares[i])};
+  for (std::size_t i = 0; i < density_factors.size(); ++i)
+    densities[i] = {densities[i].front().times(density_factors[i])};
   Form form{dofs, dofs, {}};
   for (const Patch& cells : material_patches(*model_, *backend_, densities))
     form.parts.push_back(mass_part("mass", cells, *dofs, gauss_rule(cells.cells()->shape, points), factor));

@@ -10,37 +10,39 @@
 
 namespace lobatto {
 
-/// A solid model's forms, at any degree, with `points` a direction. All are multiplied by scale(), a power of two that
-/// brings the stiffness's entries near 1 whatever the user's units. Everything is collective.
+/// A solid model's forms, at any degree, with `points` quadrature points along a direction. All are multiplied by
+/// scale(), a power of two that brings the stiffness's entries near 1 whatever the user's units. All methods are
+/// collective.
 class SolidForms {
  public:
   SolidForms(const SolidModel& model, Backend& backend);
 
   double scale() const { return scale_; }
 
-  /// The restrained vectors of another degree, on a space of their own.
+  /// The restrained unknowns at another degree, on a new space.
   std::shared_ptr<Dofs> dofs_at(int degree) const;
 
-  /// Everything that ties the body to the ground. A law's parts are added to this.
+  /// The springs to the ground, on faces and at points. The caller adds a material law's parts to this form.
   Form springs(const std::shared_ptr<Dofs>& dofs, int points) const;
 
   /// Linear elasticity and the springs.
   Form stiffness(const std::shared_ptr<Dofs>& dofs, int points) const;
 
-  /// The fewest points that serve a level of multigrid.
+  /// The fewest points along a direction that suffice for a level of multigrid.
   int level_points(int degree, int max_points) const;
 
-  /// The integral of density v . u, times `factor` in place of scale(). Each material's density is multiplied by its
-  /// entry of `shares`, if there are any.
-  Form mass(const std::shared_ptr<Dofs>& dofs, int points, double factor, std::span<const double> shares = {}) const;
+  /// The integral of density v . u, times `factor` in place of scale(). If `density_factors` is not empty, each
+  /// material's density is multiplied by its entry.
+  Form mass(const std::shared_ptr<Dofs>& dofs, int points, double factor,
+            std::span<const double> density_factors = {}) const;
 
   /// The loads that do not follow the body: body forces, tractions and forces at points.
   Form dead_load(const std::shared_ptr<Dofs>& dofs, int points) const;
 
-  /// Those, and the pressures and thermal strains of the linear theory.
+  /// The dead loads, and the pressures and thermal strains of the linear theory.
   Form load(const std::shared_ptr<Dofs>& dofs, int points) const;
 
-  /// Faces whose one expression, times the normal of their own tangents (kernels::face_normal), is the force per area.
+  /// The faces with a pressure. A patch's one expression times kernels::face_normal is the force per area.
   const std::vector<Patch>& pressures() const { return pressures_; }
 
  private:

@@ -30,7 +30,8 @@ Eigen::FullPivLU<Eigen::Matrix3d> rank_revealing_lu(const Eigen::Matrix3d& matri
   return factors;
 }
 
-/// Each has a 1 along an axis that has no pivot. They are in the order of those axes.
+/// A basis of the null space. Each vector has a 1 along an axis that has no pivot, and they are in the order of those
+/// axes.
 std::vector<Eigen::Vector3d> null_vectors(const Eigen::FullPivLU<Eigen::Matrix3d>& factors) {
   const Eigen::Matrix<double, 3, Eigen::Dynamic> kernel = factors.kernel();
   std::vector<Eigen::Vector3d> vectors;
@@ -40,27 +41,28 @@ std::vector<Eigen::Vector3d> null_vectors(const Eigen::FullPivLU<Eigen::Matrix3d
   return vectors;
 }
 
-/// A basis of the null space. The translations are eliminated first, so those that are free come out pure.
-std::vector<Screw> free_screws(ScrewGram entries, int dimension) {
+/// A basis of the null space of the Gram matrix. The translations are eliminated first, so free translations come out
+/// with no rotation mixed in.
+std::vector<RigidMode> free_rigid_modes(RigidModeGram entries, int dimension) {
   Eigen::Map<Eigen::Matrix<double, 6, 6>> gram(entries.data());
   const double size = std::max(1.0, gram.diagonal().head<3>().maxCoeff());
-  if (dimension == 2) gram.diagonal().segment<3>(2).array() += size;  // holds the motions out of the plane
+  if (dimension == 2) gram.diagonal().segment<3>(2).array() += size;  // constrains the motions out of the plane
   const Eigen::Matrix3d coupling = gram.topRightCorner<3, 3>();
-  const auto translations = rank_revealing_lu(gram.topLeftCorner<3, 3>(), least_resistance * size);
+  const auto translations = rank_revealing_lu(gram.topLeftCorner<3, 3>(), least_support_stiffness * size);
   const Eigen::Matrix3d shift_of_turn = -translations.solve(coupling);
-  const auto rotations =
-      rank_revealing_lu(gram.bottomRightCorner<3, 3>() + coupling.transpose() * shift_of_turn, least_resistance * size);
+  const auto rotations = rank_revealing_lu(gram.bottomRightCorner<3, 3>() + coupling.transpose() * shift_of_turn,
+                                           least_support_stiffness * size);
 
-  std::vector<Screw> screws;
-  for (const Eigen::Vector3d& shift : null_vectors(translations)) screws.push_back({shift[0], shift[1], shift[2]});
+  std::vector<RigidMode> modes;
+  for (const Eigen::Vector3d& shift : null_vectors(translations)) modes.push_back({shift[0], shift[1], shift[2]});
   for (const Eigen::Vector3d& turn : null_vectors(rotations)) {
     const Eigen::Vector3d shift = shift_of_turn * turn;
-    screws.push_back({shift[0], shift[1], shift[2], turn[0], turn[1], turn[2]});
+    modes.push_back({shift[0], shift[1], shift[2], turn[0], turn[1], turn[2]});
   }
-  return screws;
+  return modes;
 }
 
-/// To the digits that a reader wants, and without round-off.
+/// Rounds to about six digits of `size`, so that a message shows no round-off.
 Point rounded_to(const Point& point, double size) {
   const double step = std::pow(10, std::floor(std::log10(size)) - 5);
   Point result{};
@@ -85,19 +87,19 @@ std::string describe_motion(const Mesh& mesh, const RigidMotion& motion) {
                      describe_direction(mesh, motion.rotation), through);
 }
 
-/// ", with 12 cells between ..., is free to move: ...", of the first part that is; empty if none is. Collective.
-std::string describe_free_part(const Mesh& mesh, const Parts& parts, Resistance resistance) {
-  resistance.gather(mesh.communicator);
-  std::vector<std::int32_t> held(parts.count);
+/// Describes the first part that is free to move, as ", with 12 cells between ..., is free to move: ...". Empty if
+/// every part is constrained. Collective.
+std::string describe_free_part(const Mesh& mesh, const Parts& parts, SupportStiffness stiffness) {
+  stiffness.gather(mesh.communicator);
+  std::vector<std::int32_t> constrained(parts.count);
   for (int part = 0; part < parts.count; ++part)
-    held[part] = free_screws(resistance.of(part), mesh.dimension).empty() ? 1 : 0;
-  if (std::count(held.begin(), held.end(), 0) == 0) return {};
-  const int part = first_unconstrained_part(mesh, parts, held);
-  const auto& [centre, size] = resistance.extent(part);
+    constrained[part] = free_rigid_modes(stiffness.of(part), mesh.dimension).empty() ? 1 : 0;
+  if (std::count(constrained.begin(), constrained.end(), 0) == 0) return {};
+  const int part = first_unconstrained_part(mesh, parts, constrained);
+  const auto& [centre, size] = stiffness.extent(part);
   std::string names;
-  for (const Screw& screw : free_screws(resistance.of(part), mesh.dimension)) {
-    const RigidMotion motion{
-        {screw[0], screw[1], screw[2]}, {screw[3] / size, screw[4] / size, screw[5] / size}, centre};
+  for (const RigidMode& mode : free_rigid_modes(stiffness.of(part), mesh.dimension)) {
+    const RigidMotion motion{{mode[0], mode[1], mode[2]}, {mode[3] / size, mode[4] / size, mode[5] / size}, centre};
     names += (names.empty() ? "" : "; ") + describe_motion(mesh, motion);
   }
   if (parts.count == 1) return " is free to move: " + names;
@@ -105,27 +107,27 @@ std::string describe_free_part(const Mesh& mesh, const Parts& parts, Resistance 
   return fmt::format(", with {}, is free to move: {}", cells, names);
 }
 
-constexpr std::string_view how_to_hold = "Hold it against each with a displacement, a symmetry plane or a spring.";
+constexpr std::string_view how_to_constrain = "Hold it against each with a displacement, a symmetry plane or a spring.";
 constexpr std::string_view how_to_join =
     "Parts that should touch must share their faces: in Gmsh, join them with BooleanFragments or Coherence.";
 
 void require_no_mechanism(const SolidModel& model, const Parts& pieces, const Place& place) {
   const Mesh& mesh = *model.mesh;
-  Resistance supports(model, pieces);
+  SupportStiffness supports(model, pieces);
   const std::vector<Joint> joints = joints_between(mesh, pieces);
 
-  // A piece that can move while all others stand still has motions that are easy to name.
-  Resistance pinned = supports;
-  for (const auto& [joined, places] : joints) {
+  // First look for a piece that can move while all others stand still, since its motions are easy to name.
+  SupportStiffness pinned = supports;
+  for (const auto& [joined, positions] : joints) {
     if (joined[0] == joined[1]) {
-      pinned.repeat(joined[0], difference(places[0], places[1]));
+      pinned.repeat(joined[0], difference(positions[0], positions[1]));
     } else {
-      for (const int side : {0, 1}) pinned.pin(joined[side], places[side]);
+      for (const int side : {0, 1}) pinned.pin(joined[side], positions[side]);
     }
   }
-  if (const std::string loose = describe_free_part(mesh, pieces, std::move(pinned)); !loose.empty())
-    throw input_error(place, "a piece that shares no face with the rest of the mesh" + loose,
-                      fmt::format("{} {}", how_to_hold, how_to_join));
+  if (const std::string description = describe_free_part(mesh, pieces, std::move(pinned)); !description.empty())
+    throw input_error(place, "a piece that shares no face with the rest of the mesh" + description,
+                      fmt::format("{} {}", how_to_constrain, how_to_join));
 
   supports.gather(mesh.communicator);
   const std::vector<std::int32_t> moves = moving_pieces(mesh, pieces, supports, joints);
@@ -142,15 +144,15 @@ void require_no_mechanism(const SolidModel& model, const Parts& pieces, const Pl
 
 }  // namespace
 
-void require_held(const SolidModel& model, const Place& place) {
+void require_constrained(const SolidModel& model, const Place& place) {
   const Mesh& mesh = *model.mesh;
   const Parts parts = connected_parts(mesh);
-  Resistance resistance(model, parts);
-  for (const Period& period : periods_of(mesh)) resistance.repeat(resistance.part_of(period.vertex), period.shift);
-  if (const std::string loose = describe_free_part(mesh, parts, std::move(resistance)); !loose.empty()) {
-    if (parts.count == 1) throw input_error(place, "the body" + loose, std::string(how_to_hold));
-    throw input_error(place, fmt::format("one of the mesh's {} separate parts{}", parts.count, loose),
-                      fmt::format("{} {}", how_to_hold, how_to_join));
+  SupportStiffness stiffness(model, parts);
+  for (const Period& period : periods_of(mesh)) stiffness.repeat(stiffness.part_of(period.vertex), period.shift);
+  if (const std::string description = describe_free_part(mesh, parts, std::move(stiffness)); !description.empty()) {
+    if (parts.count == 1) throw input_error(place, "the body" + description, std::string(how_to_constrain));
+    throw input_error(place, fmt::format("one of the mesh's {} separate parts{}", parts.count, description),
+                      fmt::format("{} {}", how_to_constrain, how_to_join));
   }
   const Parts pieces = connected_parts(mesh, Joining::faces);
   if (pieces.count > parts.count) require_no_mechanism(model, pieces, place);

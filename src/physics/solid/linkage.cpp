@@ -16,14 +16,16 @@
 namespace lobatto {
 namespace {
 
-/// The mean outer product of what the joints between two pieces measure of both their screws.
+/// The joints between two pieces, as a 12 by 12 Gram matrix on both their rigid modes: the mean of g gᵀ, where the row
+/// g gives the gap at one joint along one axis.
 struct Coupling {
   std::array<int, 2> pieces{};
   std::array<double, 144> gram{};
 };
 
-/// Rank 0 gets those of all ranks.
-std::vector<Coupling> gather_couplings(const Mesh& mesh, const Resistance& supports, const std::vector<Joint>& joints) {
+/// Sends the couplings of all ranks to rank 0.
+std::vector<Coupling> gather_couplings(const Mesh& mesh, const SupportStiffness& supports,
+                                       const std::vector<Joint>& joints) {
   std::map<std::array<int, 2>, std::vector<const Joint*>> by_pair;
   for (const Joint& joint : joints) by_pair[joint.pieces].push_back(&joint);
   Mail<Coupling> mail;
@@ -32,8 +34,8 @@ std::vector<Coupling> gather_couplings(const Mesh& mesh, const Resistance& suppo
     for (const Joint* joint : shared)
       for (const Point& axis : coordinate_axes) {
         std::array<double, 12> gap{};
-        std::ranges::copy(supports.extent(pieces[0]).displacement(joint->places[0], axis), gap.begin());
-        std::ranges::copy(supports.extent(pieces[1]).displacement(joint->places[1], plus_scaled({}, -1, axis)),
+        std::ranges::copy(supports.extent(pieces[0]).displacement(joint->positions[0], axis), gap.begin());
+        std::ranges::copy(supports.extent(pieces[1]).displacement(joint->positions[1], plus_scaled({}, -1, axis)),
                           gap.begin() + 6);
         for (int k = 0; k < 144; ++k) sum[k] += static_cast<long double>(gap[k / 12]) * gap[k % 12];
       }
@@ -43,11 +45,11 @@ std::vector<Coupling> gather_couplings(const Mesh& mesh, const Resistance& suppo
   return deliver(mesh.communicator, std::move(mail));
 }
 
-/// The stiffness of the pieces as rigid bodies, by [piece][entry of its screw], scaled so that each piece's largest
-/// entries are about 1. It is on one rank, and sparse.
+/// The sparse stiffness matrix of the pieces as rigid bodies, on one rank. Its rows are [piece][rigid mode], scaled so
+/// that each piece's largest entries are about 1.
 class LinkageMatrix {
  public:
-  LinkageMatrix(int pieces, int dimension, const Resistance& supports, const std::vector<Coupling>& couplings)
+  LinkageMatrix(int pieces, int dimension, const SupportStiffness& supports, const std::vector<Coupling>& couplings)
       : rows_(6 * pieces) {
     using petsc::check;
     std::vector<PetscInt> lengths(rows_, 6);
@@ -60,7 +62,7 @@ class LinkageMatrix {
     check(MatCreateSeqAIJ(PETSC_COMM_SELF, rows_, rows_, 0, lengths.data(), matrix_.out()));
     std::vector<double> scales;
     for (int piece = 0; piece < pieces; ++piece) {
-      ScrewGram gram = supports.of(piece);
+      RigidModeGram gram = supports.of(piece);
       scales.insert(scales.end(), 6, 1 / std::sqrt(sizes[piece] + std::max({gram[0], gram[7], gram[14]})));
       if (dimension == 2)
         for (const int out_of_plane : {2, 3, 4}) gram[7 * out_of_plane] += sizes[piece];
@@ -73,11 +75,10 @@ class LinkageMatrix {
     check(MatDiagonalScale(matrix_.get(), scaling.get(), scaling.get()));
   }
 
-  /// A random blend of all the motions that nothing resists, of length 1, by inverse iteration. Empty if there are
-  /// none.
+  /// A random combination of all unresisted motions, of length 1, found by inverse iteration. Empty if there are none.
   std::vector<double> free_motion() {
     using petsc::check;
-    constexpr double shift = least_resistance / 10;
+    constexpr double shift = least_support_stiffness / 10;
     constexpr int iterations = 12;
     check(MatShift(matrix_.get(), shift));
     const petsc::Matrix factors = factorize();
@@ -91,7 +92,7 @@ class LinkageMatrix {
       growth = std::sqrt(std::inner_product(next.begin(), next.end(), next.begin(), 0.0));
       std::ranges::transform(next, motion.begin(), [&](double entry) { return entry / growth; });
     }
-    return 1 / growth < least_resistance ? motion : std::vector<double>();
+    return 1 / growth < least_support_stiffness ? motion : std::vector<double>();
   }
 
  private:
@@ -108,7 +109,7 @@ class LinkageMatrix {
     petsc::Matrix factors;
     petsc::Owned<IS, ISDestroy> rows, columns;
     MatFactorInfo info;
-    check(MatFactorInfoInitialize(&info));  // this lets a pivot be as small as it likes
+    check(MatFactorInfoInitialize(&info));  // the defaults accept any pivot, however small
     info.fill = 5;
     check(MatGetOrdering(matrix_.get(), MATORDERINGND, rows.out(), columns.out()));
     check(MatGetFactor(matrix_.get(), MATSOLVERPETSC, MAT_FACTOR_LU, factors.out()));
@@ -124,20 +125,20 @@ class LinkageMatrix {
 }  // namespace
 
 std::vector<Joint> joints_between(const Mesh& mesh, const Parts& pieces) {
-  const Space space = make_space(mesh, 2);  // the middle of a curved edge holds too
+  const Space space = make_space(mesh, 2);  // so that the middle of a curved edge is a joint too
   const auto for_each_node = [&](const auto& visit) {
     for (const Batch& batch : cell_batches(mesh)) {
       const ClosureNodes nodes(batch, space);
       MappedPoints map(batch, nodes.element().nodes());
       for (const int cell : batch.cells) {
-        const auto& places = map.positions(cell);
-        const double size = length_of(difference(places.back(), places.front()));
+        const auto& positions = map.positions(cell);
+        const double size = length_of(difference(positions.back(), positions.front()));
         for (int node = 0; node < nodes.size(); ++node)
-          visit(static_cast<std::size_t>(nodes(cell, node)), pieces.part[batch.block][cell], places[node], size);
+          visit(static_cast<std::size_t>(nodes(cell, node)), pieces.part[batch.block][cell], positions[node], size);
       }
     }
   };
-  // One of the owner's cells stands for each node, and the others are joined to that one.
+  // For each node, one of its owner's cells is chosen, and the other cells are joined to that one.
   std::vector<double> leaders(4 * static_cast<std::size_t>(space.count));  // [node][x, y, z, piece]
   for_each_node([&](std::size_t node, int piece, const Point& at, double /*size*/) {
     if (node >= static_cast<std::size_t>(space.owned_count)) return;
@@ -156,9 +157,9 @@ std::vector<Joint> joints_between(const Mesh& mesh, const Parts& pieces) {
   return joints;
 }
 
-std::vector<std::int32_t> moving_pieces(const Mesh& mesh, const Parts& pieces, const Resistance& supports,
+std::vector<std::int32_t> moving_pieces(const Mesh& mesh, const Parts& pieces, const SupportStiffness& supports,
                                         const std::vector<Joint>& joints) {
-  constexpr double at_rest = 1e-6;  // of the whole motion
+  constexpr double at_rest = 1e-6;  // relative to the length of the whole motion
   const std::vector<Coupling> couplings = gather_couplings(mesh, supports, joints);
   std::vector<std::int32_t> moves(pieces.count);
   mesh.communicator.together([&] {

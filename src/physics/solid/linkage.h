@@ -3,22 +3,23 @@
 #include <cstdint>
 #include <vector>
 
-#include "physics/solid/screws.h"
+#include "physics/solid/rigid_modes.h"
 
 namespace lobatto {
 
-/// A node at which two pieces must move alike. Across a periodic side its two places differ, and the pieces may not.
+/// A node at which two pieces must have the same displacement. Across a periodic side its two positions differ, and the
+/// two pieces may be the same one.
 struct Joint {
   std::array<int, 2> pieces;
-  std::array<Point, 2> places;
+  std::array<Point, 2> positions;
 };
 
-/// This rank's share of the joints between pieces that share no face. Collective.
+/// The joints between pieces that share no face. Each rank gets those at its own cells. Collective.
 std::vector<Joint> joints_between(const Mesh& mesh, const Parts& pieces);
 
-/// For each piece, 1 if it takes part in some motion that strains no piece, parts no joint and meets no support. The
-/// supports must have been gathered. Collective.
-std::vector<std::int32_t> moving_pieces(const Mesh& mesh, const Parts& pieces, const Resistance& supports,
+/// For each piece, 1 if it takes part in some motion that strains no piece, opens no joint and is resisted by no
+/// support. Call `supports.gather()` first. Collective.
+std::vector<std::int32_t> moving_pieces(const Mesh& mesh, const Parts& pieces, const SupportStiffness& supports,
                                         const std::vector<Joint>& joints);
 
 }  // namespace lobatto

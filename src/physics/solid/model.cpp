@@ -15,8 +15,8 @@
 #include "model/sampling/describe.h"
 #include "model/sampling/mapped_points.h"
 #include "model/sampling/named_groups.h"
-#include "physics/solid/effort.h"
 #include "physics/solid/periods.h"
+#include "physics/solid/smoothing_steps.h"
 #include "physics/solid/symmetry_planes.h"
 
 namespace lobatto {
@@ -43,7 +43,7 @@ void require_length(const Place& place, std::string_view key, std::int64_t lengt
                     fmt::format("Write it as [{}].", mesh.dimension == 2 ? "x, y" : "x, y, z"));
 }
 
-/// Zeros if the key is absent.
+/// Checks the vector's length. Gives zeros if the key is absent.
 VectorExpression whole_vector(const VectorExpression& vector, const Mesh& mesh) {
   if (vector.empty()) return VectorExpression(mesh.dimension);
   require_length(vector.front().place(), vector.front().key(), std::ssize(vector), mesh);
@@ -60,7 +60,7 @@ Error out_of_range(const Expression& value, const Mesh& mesh, const Point& at, s
 /// A null `at` checks the constants alone.
 void check_solid_material(const SolidMaterial& material, const SolidModel& model, const Point* at) {
   const auto check = [&](const Expression& value, bool (*is_valid)(double, bool), std::string_view remedy) {
-    if (value.key().empty() || !(at || value.is_constant())) return;  // it is absent, or has to wait
+    if (value.key().empty() || !(at || value.is_constant())) return;  // absent, or it varies and there is no point
     const Point place = at ? *at : Point{};
     if (!is_valid(finite_value(value, *model.mesh, place), model.plane_stress))
       throw out_of_range(value, *model.mesh, place, remedy);
@@ -162,7 +162,7 @@ SolidModel bind_solid_model(const SolidCase& input, const Mesh& mesh) {
                                entry.reference_temperature});
     check_solid_material(model.materials.back(), model, nullptr);
   }
-  model.smoothing_effort = smoothing_effort(input, mesh, model.material_of);
+  model.smoothing_step_factor = smoothing_step_factor(input, mesh, model.material_of);
   for (int index = 0; index < std::ssize(input.boundaries); ++index) {
     const SolidBoundaryEntry& entry = input.boundaries[index];
     add_supports(entry, index, input.degree.value, model);
@@ -172,7 +172,7 @@ SolidModel bind_solid_model(const SolidCase& input, const Mesh& mesh) {
   require_periodic_supports(model);
   model.points = CasePoints(input, input.points, solid_point_keys(), mesh);
   for (const PointItem& spring : model.points.anchors())
-    model.tethers.push_back({{spring.place.block, spring.place.cell}, spring.at});
+    model.ground_springs.push_back({{spring.place.block, spring.place.cell}, spring.at});
   return model;
 }
 

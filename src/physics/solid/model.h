@@ -10,7 +10,7 @@
 
 namespace lobatto {
 
-/// What the case leaves out is 0.
+/// A key that the case leaves out is 0.
 struct SolidMaterial {
   Expression young;
   Expression poisson;
@@ -25,47 +25,49 @@ struct SolidMaterial {
 
 /// The force per area on some faces: traction - pressure n - spring u, with n the outward normal.
 struct SurfaceLoad {
-  int dimension = 0;                 ///< of the faces; a total force may act on edges or vertices in their place
+  int dimension = 0;                 ///< that of `faces`, which for a total force may be edges or vertices
   std::vector<Entity> faces;         ///< this rank's, ascending; each once over all ranks
-  std::vector<Expression> traction;  ///< one for each dimension; a total force is already spread
+  std::vector<Expression> traction;  ///< one for each dimension; a total force is already divided by the area
   Expression pressure;
   Expression spring;
 };
 
-/// Holds the displacement along one direction: an axis, or the normal of a symmetry plane.
+/// Fixes the displacement along one direction: an axis, or the normal of a symmetry plane.
 struct Support : FixedValue {
   Point direction{};  ///< of length 1
-  int entry = 0;      ///< of the case's boundaries
+  int entry = 0;      ///< the index in the case's `boundaries`
 };
 
 /// A spring to the ground at one point of one of this rank's cells.
-struct Tether {
+struct GroundSpring {
   Entity cell;
   Point at{};
 };
 
-/// A solid case bound to its mesh, whatever its law. The lists are the same on every rank, but for `tethers`.
+/// A solid case bound to its mesh, whatever its law. The lists have the same entries on every rank, except
+/// `ground_springs`.
 struct SolidModel {
   const Mesh* mesh = nullptr;
   bool plane_stress = false;
-  double smoothing_effort = 1;
-  std::vector<SolidMaterial> materials;  ///< one for each of the case's
+  double smoothing_step_factor = 1;
+  std::vector<SolidMaterial> materials;  ///< one for each entry of the case's `materials`
   MaterialMap material_of;
   std::vector<SurfaceLoad> loads;
   std::vector<Support> supports;                     ///< in the order of their entries
-  std::vector<std::shared_ptr<const Group>> planes;  ///< what the supports of symmetry planes point to
+  std::vector<std::shared_ptr<const Group>> planes;  ///< owns the groups of the symmetry planes' supports
   CasePoints points;
-  std::vector<Tether> tethers;  ///< for require_held alone
+  std::vector<GroundSpring> ground_springs;  ///< used only by require_constrained
 
   int dimension() const { return mesh->dimension; }
 };
 
-/// Checks the case against the mesh: dimensions, groups, one material a cell, constant coefficients and flat symmetry
-/// planes. A free body passes; see require_held. Collective; so are its errors.
+/// Checks the case against the mesh: dimensions, groups, one material for each cell, constant coefficients and flat
+/// symmetry planes. An unconstrained body passes; see require_constrained. Collective, and throws on every rank.
 SolidModel bind_solid_model(const SolidCase& input, const Mesh& mesh);
 
 /// Evaluates every coefficient at the points of quadrature_with(shape, count) on its cells or faces, and throws an
-/// Error that names the first that is out of range. Slow: it explains a fault that the device has met. Collective.
+/// Error that names the first one out of range. It is slow, and runs to explain a fault that the device has detected.
+/// Collective.
 void check_coefficients(const SolidModel& model, int count);
 
 }  // namespace lobatto

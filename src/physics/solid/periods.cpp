@@ -8,25 +8,26 @@
 namespace lobatto {
 namespace {
 
-/// For each periodic entity of this dimension, its vector less that of one of its partners, the same for them all.
+/// For each periodic entity of this dimension, vector_of(entity) minus the vector of a reference partner. All partners
+/// use the same reference.
 template <class VectorOf>
 std::vector<Period> mismatches(const Mesh& mesh, int dimension, const VectorOf& vector_of) {
   if (mesh.communicator.all(mesh.periodic.empty())) return {};
   const Space space = make_space(mesh, 1 + dimension);  // partners share the node in their middle
   std::vector<Period> found;
-  std::vector<std::size_t> places;
+  std::vector<std::size_t> offsets;
   std::vector<double> agreed(3 * static_cast<std::size_t>(space.count));
   for (const PeriodicEntity& side : mesh.periodic) {
     if (side.dimension != dimension) continue;
     const Entity& entity = side.entity;
     const int node = ClosureNodes({&mesh, entity.block, dimension, entity.index}, space)(entity.cell, dimension);
     found.push_back({entity, vector_of(side, entity_coordinates(mesh, dimension, entity))});
-    places.push_back(3 * static_cast<std::size_t>(node));
-    if (node < space.owned_count) std::copy_n(found.back().shift.begin(), 3, &agreed[places.back()]);
+    offsets.push_back(3 * static_cast<std::size_t>(node));
+    if (node < space.owned_count) std::copy_n(found.back().shift.begin(), 3, &agreed[offsets.back()]);
   }
   combine_shared(space, std::span(agreed), Combine::sum, 3);
   for (std::size_t i = 0; i < found.size(); ++i)
-    for (int d = 0; d < 3; ++d) found[i].shift[d] -= agreed[places[i] + d];
+    for (int d = 0; d < 3; ++d) found[i].shift[d] -= agreed[offsets[i] + d];
   return found;
 }
 

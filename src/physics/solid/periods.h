@@ -6,17 +6,17 @@
 
 namespace lobatto {
 
-/// Periodic partners share one displacement, which is right only if a translation takes one to the other. Throws an
-/// Error otherwise. Collective.
+/// Throws an Error unless each periodic side is a translation of its partner. Partners share one displacement vector,
+/// which would be wrong under a rotation. Collective.
 void require_translational_periods(const Mesh& mesh);
 
-/// From one of this rank's periodic vertices to a partner.
+/// The shift between one of this rank's periodic vertices and its partner.
 struct Period {
   Entity vertex;
   Point shift{};
 };
 
-/// Over all ranks, they span the periods of each part. Collective.
+/// The shifts of this rank's periodic vertices. Over all ranks, they span the periods of each part. Collective.
 std::vector<Period> periods_of(const Mesh& mesh);
 
 }  // namespace lobatto

@@ -21,8 +21,8 @@ Needs solid_needs(const SolidCase& input, const SolidModel& model) {
   MemoryNeeds& memory = needs.memory;
   memory.components = model.dimension();
   memory.point_numbers = model.dimension() * model.dimension() + 1;
-  memory.hierarchy_on_cpu = memory.hierarchy_on_gpu = {14, 480};
-  memory.hierarchy_set_up = {50, 370};
+  memory.hierarchy_on_cpu = memory.hierarchy_on_gpu = {.entry = 14, .row = 480};
+  memory.hierarchy_set_up = {.entry = 50, .row = 370};
   memory.operator_points = model.points.count_in_operator();
   memory.load_points = model.points.count_of_loads_alone();
   return needs;
@@ -37,7 +37,7 @@ class BoundElasticity final : public Model {
  public:
   BoundElasticity(const Case& input, const Mesh& mesh)
       : input_(solid_case_of(input, Kinematics::small_strain)), model_(bind_solid_model(input_, mesh)) {
-    if (!is_modal()) require_held(model_, input.boundaries_place);
+    if (!is_modal()) require_constrained(model_, input.boundaries_place);
   }
 
   Observables observables() const override { return solid_observables(input_, model_, hookes_law(model_)); }
@@ -71,7 +71,7 @@ class BoundHyperelasticity final : public Model {
  public:
   BoundHyperelasticity(const Case& input, const Mesh& mesh)
       : input_(solid_case_of(input, Kinematics::finite_strain)), model_(bind_hyperelastic_model(input_, mesh)) {
-    require_held(model_.solid, input.boundaries_place);
+    require_constrained(model_.solid, input.boundaries_place);
   }
 
   Observables observables() const override { return solid_observables(input_, model_.solid, hyperelastic_law(model_)); }

@@ -18,9 +18,9 @@
 namespace lobatto {
 namespace {
 
-/// The deformed face's normal, as long as its area over the undeformed one's. `thickness` is the stretch along z that
-/// the gradient leaves out.
-Point carried_normal(DisplacementGradient deformation, double thickness, const Point& normal) {
+/// Nanson's formula: cof(F) n, the deformed face's normal times the ratio of its area to the undeformed one.
+/// `thickness` is the stretch along z, which the gradient leaves out.
+Point deformed_normal(DisplacementGradient deformation, double thickness, const Point& normal) {
   for (int i = 0; i < 3; ++i) deformation[i][i] += 1;
   Point carried{};
   for (int i = 0; i < 3; ++i)
@@ -56,55 +56,60 @@ class SupportReports {
       : model_(&model),
         law_(std::move(law)),
         formulas_(std::move(formulas)),
-        asked_(entries, *model.mesh),
-        loads_(index_surface_loads(model, false)),
-        springs_(index_surface_loads(model, true)),
-        spring_integrals_(*model.mesh, asked_.members(), springs_, quadrature),
-        pivot_{{}, law_.is_finite} {
-    std::vector<Constraint> holds;
+        reported_(entries, *model.mesh),
+        loads_(index_surface_loads(model, /*springs_only=*/false)),
+        springs_(index_surface_loads(model, /*springs_only=*/true)),
+        spring_integrals_(*model.mesh, reported_.members(), springs_, quadrature),
+        pivot_{.forces_move = law_.is_finite} {
+    std::vector<Constraint> constraints;
     EntityIndex::Entries members;
     for (const Support& support : model.supports) {
-      members.add(static_cast<int>(holds.size()), support.groups);
-      holds.push_back({support.direction, &support.value});
+      members.add(static_cast<int>(constraints.size()), support.groups);
+      constraints.push_back({support.direction, &support.value});
     }
-    EntityIndex held(std::move(members));
-    check_supported(held);
-    pool_.emplace(std::move(holds), std::move(held), asked_.members(), quadrature);
-    // Any of the reports' centres is near enough to the body to keep the digits of all their moments.
+    EntityIndex constrained(std::move(members));
+    check_supported(constrained);
+    splitter_.emplace(std::move(constraints), std::move(constrained), reported_.members(), quadrature);
+    // Moments are summed about one pivot. Any report's centre is near enough to the body to keep the digits of all of
+    // them.
     for (const ReportEntry& entry : entries)
       if (is_moment(entry)) pivot_.at = centre_of_moment(entry, model.dimension());
   }
 
   std::vector<ReportValue> operator()(const Solution& solution) {
-    std::vector<Resultant> totals(asked_.entries().size());
+    std::vector<Resultant> totals(reported_.entries().size());
     const auto of_springs = [this](const FaceState& face, std::span<Point> densities) {
       std::fill(densities.begin(), densities.end(), Point{});
       add_springs(face, 1, densities);
     };
     spring_integrals_.add_to(totals, solution.nodal(), of_springs, pivot_);
     const auto force_on = [&](std::int32_t node) { return solution.reactions.vector_at(node, model_->dimension()); };
-    pool_->add_to(totals, {solution.nodal(), force_on, std::bind_front(&SupportReports::estimate_traction, this),
-                           formulas_.get(), law_.load_factor_at(solution.time), pivot_});
+    splitter_->add_to(totals, {.solution = solution.nodal(),
+                               .total_at = force_on,
+                               .estimate = std::bind_front(&SupportReports::estimate_traction, this),
+                               .formulas = formulas_.get(),
+                               .value_factor = law_.load_factor_at(solution.time),
+                               .pivot = pivot_});
     sum_over_ranks(model_->mesh->communicator, totals);
 
     std::vector<ReportValue> values;
-    for (std::size_t i = 0; i < totals.size(); ++i) values.push_back(value_of(asked_.entries()[i], totals[i]));
+    for (std::size_t i = 0; i < totals.size(); ++i) values.push_back(value_of(reported_.entries()[i], totals[i]));
     return values;
   }
 
  private:
-  void check_supported(const EntityIndex& held) const {
+  void check_supported(const EntityIndex& constrained) const {
     std::vector<int> found;
-    for (const NamedGroup& named : asked_.groups()) {
+    for (const NamedGroup& named : reported_.groups()) {
       const Group& group = *named.group;
       found.push_back(std::any_of(group.members.begin(), group.members.end(), [&](const Entity& member) {
-        return held.has(group, member) || springs_.has(group, member);
+        return constrained.has(group, member) || springs_.has(group, member);
       }));
     }
     model_->mesh->communicator.reduce(std::span(found), MPI_MAX);
     for (std::size_t i = 0; i < found.size(); ++i) {
       if (found[i] != 0) continue;
-      const auto [entry, group] = asked_.groups()[i];
+      const auto [entry, group] = reported_.groups()[i];
       const std::string cause = fmt::format("no support or spring acts on {}", in_quotes(label_of(*group)));
       if (held_dimension(*group) != model_->dimension() - 1)
         throw input_error(entry->place, cause, "Name a group that has a displacement, a symmetry plane or a spring.");
@@ -114,10 +119,12 @@ class SupportReports {
 
   ReportValue value_of(const ReportEntry& entry, const Resultant& total) const {
     const int n = model_->dimension();
-    if (!is_moment(entry)) return {entry.name, {total.force.begin(), total.force.begin() + n}, true, {}};
+    if (!is_moment(entry))
+      return {.name = entry.name, .values = {total.force.begin(), total.force.begin() + n}, .is_list = true, .at = {}};
     const Point shift = difference(pivot_.at, centre_of_moment(entry, n));
     const Point moment = plus_scaled(total.moment, 1, cross(shift, total.force));
-    return {entry.name, {moment.begin() + (n == 2 ? 2 : 0), moment.end()}, n == 3, {}};
+    return {
+        .name = entry.name, .values = {moment.begin() + (n == 2 ? 2 : 0), moment.end()}, .is_list = n == 3, .at = {}};
   }
 
   /// Adds `factor` times the force per area of the face's springs.
@@ -130,7 +137,7 @@ class SupportReports {
                         vector_at(face.cell.values, point, n));
   }
 
-  /// The computed traction less the applied ones, per undeformed area. Returns the mean modulus.
+  /// Fills in the computed traction minus the applied ones, per undeformed area. Returns the mean modulus.
   double estimate_traction(const FaceState& face, std::span<Point> densities) const {
     const CellState& cell = face.cell;
     const int material = model_->material_of[cell.block][cell.cell];
@@ -141,9 +148,9 @@ class SupportReports {
       const DisplacementGradient gradient = displacement_gradient(cell, point);
       const Response response = law_.respond(material, cell.positions[point], gradient, load_factor);
       Point normal = face.normals[point];
-      // The strain is then Green's.
+      // At finite strain, `response.strain` is the Green strain.
       if (law_.is_finite)
-        normal = carried_normal(gradient, model_->plane_stress ? std::sqrt(1 + 2 * response.strain[2]) : 1, normal);
+        normal = deformed_normal(gradient, model_->plane_stress ? std::sqrt(1 + 2 * response.strain[2]) : 1, normal);
       const SymmetricTensor& s = response.stress;
       Point traction{dot({s[0], s[3], s[5]}, normal), dot({s[3], s[1], s[4]}, normal), dot({s[5], s[4], s[2]}, normal)};
       for (const EntityIndex::Entry& load : loads)
@@ -165,11 +172,11 @@ class SupportReports {
   const SolidModel* model_;
   SolidLaw law_;
   std::shared_ptr<const MaterialFormulas> formulas_;
-  ReportedGroups asked_;
+  ReportedGroups reported_;
   EntityIndex loads_;
   EntityIndex springs_;
   LoadIntegrals spring_integrals_;
-  std::optional<ReactionSplitter> pool_;
+  std::optional<ReactionSplitter> splitter_;
   Pivot pivot_;
 };
 

@@ -8,31 +8,31 @@
 namespace lobatto {
 namespace {
 
-/// Directions that are closer than this, in radians, to those that a node already has are the same but for rounding.
+/// A direction within this angle, in radians, of those that a node already has differs from them only by rounding.
 constexpr double least_independence = 1e-4;
 
-/// Appends those of one node's candidates that hold it. They come with the latest entry first; within an entry, the
-/// direction that adds most goes first.
+/// Appends an independent subset of one node's candidates, which come with the latest entry first. Within an entry, the
+/// direction furthest from those already kept is taken first.
 void append_independent(const SolidModel& model, std::span<const Restraint> candidates, std::vector<Restraint>& kept) {
   const std::size_t first = kept.size();
-  Jacobian held;
-  while (held.dimension < model.dimension()) {
+  Jacobian constrained;
+  while (constrained.dimension < model.dimension()) {
     const Restraint* best = nullptr;
     double most = least_independence;
     for (const Restraint& candidate : candidates) {
       const Support& support = model.supports[candidate.support];
       if (best && support.entry != model.supports[best->support].entry) break;
-      const double added = length_of(difference(support.direction, tangential_part(support.direction, held)));
+      const double added = length_of(difference(support.direction, tangential_part(support.direction, constrained)));
       if (added <= most) continue;
       most = added;
       best = &candidate;
     }
     if (!best) break;
     kept.push_back(*best);
-    held.tangents[held.dimension++] = model.supports[best->support].direction;
+    constrained.tangents[constrained.dimension++] = model.supports[best->support].direction;
   }
-  const std::array<Point, 3> duals = held.inverse();
-  for (int i = 0; i < held.dimension; ++i) kept[first + i].dual = duals[i];
+  const std::array<Point, 3> duals = constrained.inverse();
+  for (int i = 0; i < constrained.dimension; ++i) kept[first + i].dual = duals[i];
 }
 
 /// Calls `visit` with the restraints of each node.
@@ -84,7 +84,7 @@ std::shared_ptr<Dofs> restrained_dofs(const SolidModel& model, std::span<const R
     for (int axis = 0; axis < n; ++axis)
       if (projector[axis * (n + 1)] < 0.5) fixed.push_back(node.front().node * n + axis);
   });
-  return std::make_shared<Dofs>(backend, space, std::move(fixed), std::move(slanted), model.smoothing_effort);
+  return std::make_shared<Dofs>(backend, space, std::move(fixed), std::move(slanted), model.smoothing_step_factor);
 }
 
 SparseVector given_displacements(std::span<const Restraint> restraints, int dimension) {

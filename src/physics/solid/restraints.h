@@ -10,27 +10,29 @@
 
 namespace lobatto {
 
-/// One support's hold on one node. A node has at most one for each dimension, along independent directions.
+/// One support's constraint on one node. A node has at most one for each dimension, along independent directions.
 struct Restraint {
   std::int32_t node = 0;
-  int support = 0;  ///< in SolidModel::supports
+  int support = 0;  ///< the index in SolidModel::supports
   double value = 0;
-  /// Square to the node's other directions, and 1 along its own. The given displacement is the sum of value x dual, and
-  /// a force f on the node has the share (dual . f) along this restraint's direction.
+  /// The dual basis vector: orthogonal to the node's other directions, and with dual . direction = 1. The node's
+  /// prescribed displacement is the sum of value * dual, and a force f on it has the component (dual . f) along this
+  /// restraint's direction.
   Point dual{};
 };
 
-/// This rank's, by ascending node. Where supports clash, the later entry wins. Collective; so are its errors.
+/// This rank's restraints, by ascending node. Where supports conflict, the later entry applies. Collective, and throws
+/// on every rank.
 std::vector<Restraint> restrain_nodes(const SolidModel& model, const Space& space);
 
-/// Vectors of displacements, whose zero_fixed removes every part along a restraint. Collective.
+/// The displacement unknowns. Their zero_fixed() removes every component along a restraint. Collective.
 std::shared_ptr<Dofs> restrained_dofs(const SolidModel& model, std::span<const Restraint> restraints,
                                       const std::shared_ptr<const Space>& space, Backend& backend);
 
 /// The given displacements, with 0 along every free direction.
 SparseVector given_displacements(std::span<const Restraint> restraints, int dimension);
 
-/// Takes from the reactions what the solve has left along the free directions of their nodes.
+/// Removes from the reactions the residual that the solve has left along the free directions of their nodes.
 void keep_support_forces(const SolidModel& model, std::span<const Restraint> restraints, SparseVector& reactions);
 
 }  // namespace lobatto

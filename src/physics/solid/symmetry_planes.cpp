@@ -17,7 +17,7 @@ namespace {
 /// In radians. It allows for coordinates that a file has rounded to six digits.
 constexpr double flatness = 1e-3;
 
-/// The outward normals of mirror planes that bound a body are at least a right angle apart. Those that are under 40
+/// The outward normals of mirror planes that bound a body are at least a right angle apart. Normals less than 40
 /// degrees apart are taken for facets of a curved surface, whose nodes would be locked.
 constexpr double cosine_of_facets = 0.766;
 
@@ -54,7 +54,7 @@ std::vector<FlatFace> flat_faces(const SolidBoundaryEntry& entry, const Mesh& me
   return faces;
 }
 
-/// Takes the faces that look the way of `first` out of `faces`. Collective.
+/// Moves the faces whose normal is `first` from `faces` into a plane. Collective.
 SymmetryPlane take_plane(const Mesh& mesh, const Point& first, std::vector<FlatFace>& faces) {
   const auto is_other = [&](const FlatFace& face) { return length_of(difference(face.normal, first)) > flatness; };
   const auto taken = std::partition(faces.begin(), faces.end(), is_other);

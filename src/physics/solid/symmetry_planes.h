@@ -7,14 +7,14 @@
 
 namespace lobatto {
 
-/// The faces that look one way.
+/// The faces that have one outward normal.
 struct SymmetryPlane {
   Group faces;
   Point normal{};
 };
 
-/// The entry's faces, by their outward normals; the same planes in the same order on every rank. Throws an Error if
-/// they follow a curved surface. Collective.
+/// Groups the entry's faces by their outward normals. Every rank gets the same planes in the same order. Throws an
+/// Error if the faces follow a curved surface. Collective.
 std::vector<SymmetryPlane> symmetry_planes(const SolidBoundaryEntry& entry, const Mesh& mesh);
 
 }  // namespace lobatto

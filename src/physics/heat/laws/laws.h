@@ -1,4 +1,5 @@
-// The laws of kernels/laws/heat.h by their dimension. They are apart from their users, since they are slow to compile.
+// Instantiates the laws of kernels/laws/heat.h for each dimension. They are separate from the code that uses them,
+// because they are slow to compile.
 #pragma once
 
 #include <string>
@@ -17,13 +18,14 @@ enum class HeatLawKind {
   contact_balance
 };
 
-/// That law on the patch, with its first three inputs bound.
+/// A sub-operator with the law of this kind on the patch, and its first three inputs bound.
 SubOperator heat_law_part(HeatLawKind kind, const std::string& name, const Patch& patch, const Rule& rule,
                           double scale);
 
 enum class TransitionLawKind { balance, factors };
 
-/// Likewise for kernels/laws/conductivity_transitions.h. The residual's rule has `points` along a direction.
+/// The same for the laws of kernels/laws/conductivity_transitions.h. The residual's rule has `points` points along a
+/// direction.
 SubOperator transition_part(TransitionLawKind kind, const std::string& name, const Patch& patch, const Rule& rule,
                             int points, double scale);
 

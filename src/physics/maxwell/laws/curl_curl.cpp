@@ -12,7 +12,7 @@
 namespace lobatto {
 namespace {
 
-/// With the form's scale.
+/// A material's constants, multiplied by the form's scale.
 struct EdgeConstants {
   double reaction;
   double reluctivity;
@@ -51,7 +51,9 @@ SubOperator edge_metrics_part(const Patch& patch, const std::string& name, const
 
 CurlCurl::CurlCurl(std::string name, Backend& backend, const Mesh& mesh, const std::vector<CurlCurlMaterial>& materials,
                    const std::vector<std::vector<int>>& material_of, double scale, bool store_all)
-    : name_(std::move(name)), scale_(scale), slots_{false, materials.front().permeability.has_value()} {
+    : name_(std::move(name)),
+      scale_(scale),
+      slots_{.values = false, .curl = materials.front().permeability.has_value()} {
   std::vector<std::vector<Expression>> table;
   std::vector<EdgeConstants> constants;
   std::vector<bool> must_store;

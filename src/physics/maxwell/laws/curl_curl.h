@@ -11,18 +11,18 @@ namespace lobatto {
 
 struct CurlCurlMaterial {
   Expression reaction;                                    ///< c
-  std::optional<Expression> permeability = std::nullopt;  ///< in all materials, or in none for a mass matrix
+  std::optional<Expression> permeability = std::nullopt;  ///< set in all materials, or in none for a mass matrix
 };
 
 /// The integral of scale (curl v . curl u / mu + c v . u) over a mesh, for edge elements of any degree. All degrees
-/// share the cell data. The mesh and `material_of` must outlive this and its parts.
+/// share the cell data. The mesh and `material_of` must outlive this object and its parts.
 class CurlCurl {
  public:
-  /// `material_of` is [block][cell]. With `store_all`, no geometry is recomputed. Collective.
+  /// `material_of` is [block][cell]. With `store_all`, all cells store their factors at every point. Collective.
   CurlCurl(std::string name, Backend& backend, const Mesh& mesh, const std::vector<CurlCurlMaterial>& materials,
            const std::vector<std::vector<int>>& material_of, double scale, bool store_all = false);
 
-  /// With `points` a direction, or fewer where they give the same integrals.
+  /// Uses `points` quadrature points along a direction, or fewer where they give the same integrals.
   Form form(const std::shared_ptr<Dofs>& dofs, int points) const;
 
   /// The fewest points that integrate an affine cell exactly.

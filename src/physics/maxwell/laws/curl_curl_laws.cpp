@@ -1,4 +1,4 @@
-// Apart from curl_curl.cpp, since these instantiations are slow to compile.
+// Separate from curl_curl.cpp, because these instantiations are slow to compile.
 #include "kernels/laws/curl_curl.h"
 #include "physics/maxwell/laws/curl_curl.h"
 

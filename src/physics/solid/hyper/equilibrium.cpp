@@ -14,8 +14,8 @@
 namespace lobatto {
 namespace {
 
-/// A step that turns a slender body raises the residual a lot on its way to the answer, so no step is held to lower it.
-/// One that has not converged after these iterations is better cut back.
+/// A step that rotates a slender body raises the residual a lot on its way to the answer, so there is no line search.
+/// An attempt that has not converged after these iterations is better cut back.
 constexpr NewtonSettings load_step_newton{.max_iterations = 20, .linear = false, .line_search = LineSearch::none};
 
 constexpr std::array translation_names{"translation x", "translation y", "translation z"};
@@ -85,13 +85,13 @@ std::optional<Form> Equilibrium::symmetric_part() const {
 
 std::vector<Form> Equilibrium::masses() const {
   std::vector<Form> forms;
-  for (const std::vector<double>& shares : lightened_densities(model_->solid))
-    forms.push_back(forms_.mass(dofs_, dofs_->space().degree + 2, 1, shares));
+  for (const std::vector<double>& density_factors : lightened_densities(model_->solid))
+    forms.push_back(forms_.mass(dofs_, dofs_->space().degree + 2, 1, density_factors));
   return forms;
 }
 
 LinearSystem Equilibrium::linear_system() {
-  // The preconditioner leaves out the pressures' share, which is small and not symmetric.
+  // The preconditioner leaves out the pressures' part of the Jacobian, which is small and not symmetric.
   const auto level = [this](int degree) {
     const auto dofs = degree == dofs_->space().degree ? dofs_ : forms_.dofs_at(degree);
     if (dofs == dofs_ || degree == 1)
@@ -109,7 +109,7 @@ LinearSystem Equilibrium::linear_system() {
     body_.relax();
     return true;
   };
-  // A shorter step has other Jacobians, but for the first.
+  // Giving up helps only after the first Jacobian: a shorter step has the same first one, but different later ones.
   system.may_give_up = [this] { return is_attempting_ && jacobians_ > 1; };
   return system;
 }
@@ -117,7 +117,7 @@ LinearSystem Equilibrium::linear_system() {
 void Equilibrium::check_coefficients() {
   body_.set_load_factor(1);
   residual(displacement_, attempted_);
-  if (!std::isfinite(one_norm(*dofs_, attempted_))) blame_hyperelastic_coefficient(*input_, *model_);
+  if (!std::isfinite(one_norm(*dofs_, attempted_))) throw_bad_hyperelastic_coefficient(*input_, *model_);
 }
 
 void Equilibrium::translate(const Point& translation) {
@@ -155,11 +155,11 @@ void Equilibrium::prepare(State* saved) {
   try {
     solver_.prepare();
   } catch (const BadDiagonal&) {
-    blame_hyperelastic_coefficient(*input_, *model_);
+    throw_bad_hyperelastic_coefficient(*input_, *model_);
   }
 }
 
-// The second is the state that the preconditioner was set up for.
+// "frozen displacement" is the state that the preconditioner was set up for.
 State Equilibrium::empty_state() { return {.arrays = {{"displacement"}, {"frozen displacement"}}}; }
 
 State Equilibrium::state() const {
@@ -193,7 +193,7 @@ Array<double> Equilibrium::given_values() const {
 }
 
 void Equilibrium::residual(const Array<double>& x, Array<double>& r) {
-  // The step is taken from its first try, since Newton's method shortens one that turns cells inside out.
+  // The first step is recorded from its first trial, since Newton's method shortens a step that inverts cells.
   if (std::exchange(awaits_first_step_, false)) {
     first_step_.copy_from(x);
     add_multiple(first_step_, -1, displacement_);
@@ -203,15 +203,16 @@ void Equilibrium::residual(const Array<double>& x, Array<double>& r) {
   if (has_moving_supports_ || is_heated_) residual_norm_ = std::sqrt(dofs_->dot(r, r));
 }
 
-// The first residual of a moving support or of a thermal strain is the force that it would take to hold the rest of the
-// body still, which can be any multiple of the reactions.
+// With a moving support or a thermal strain, the first residual is the force that would hold the rest of the body
+// still. That can be any multiple of the reactions, so it is no measure for convergence.
 std::optional<double> Equilibrium::balanced_forces() const {
   if (!has_moving_supports_ && !is_heated_) return std::nullopt;
   return residual_norm_ + body_.load_factor() * dead_load_norm_;
 }
 
-// A step's first Jacobian is that of the last equilibrium, so that it sets out along the path's tangent. At the new
-// load it would hold the stress of a body that is heated and held still, which buckles a slender one.
+// Runs `action` at the load factor of the current Jacobian. A step's first Jacobian is that of the last equilibrium, so
+// that the step starts along the path's tangent. At the new load it would include the stress of a body that is heated
+// and held still, which buckles a slender one.
 void Equilibrium::at_jacobians_load(const std::function<void()>& action) {
   const double load_factor = body_.load_factor();
   if (is_attempting_ && jacobians_ == 1) body_.set_load_factor(reached_);
@@ -232,11 +233,11 @@ Array<double> Equilibrium::shift_to(double load_factor) const {
   Array<double> shift = given_values();
   if (has_moving_supports_) {
     const Array<double> carried = uniform_displacement(*dofs_, translation_);
-    Array<double> held(dofs_->device(), dofs_->size());
-    held.copy_from(carried);
-    dofs_->zero_fixed(held);
-    blend(held, 1, carried, -1);
-    add_multiple(shift, -1, held);
+    Array<double> constrained(dofs_->device(), dofs_->size());
+    constrained.copy_from(carried);
+    dofs_->zero_fixed(constrained);
+    blend(constrained, 1, carried, -1);
+    add_multiple(shift, -1, constrained);
   }
   rescale(shift, load_factor - reached_);
   return shift;
@@ -256,9 +257,9 @@ NewtonResult Equilibrium::attempt(double load_factor) {
 void Equilibrium::accept() {
   displacement_.swap(attempted_);
   add_multiple(attempted_, -1, displacement_);
-  const double share_of_load = 1 - reached_ / body_.load_factor();
+  const double load_fraction = 1 - reached_ / body_.load_factor();
   is_giving_way_ = std::sqrt(dofs_->dot(attempted_, attempted_)) >
-                   10 * share_of_load * std::sqrt(dofs_->dot(displacement_, displacement_));
+                   10 * load_fraction * std::sqrt(dofs_->dot(displacement_, displacement_));
   reached_ = body_.load_factor();
 }
 
@@ -283,7 +284,8 @@ LinearSolver& Equilibrium::solver_for_stability() {
   return *spare_solver_;
 }
 
-// A preconditioner that is out of date may be too poor, and one that is made from this state may not be definite.
+// A preconditioner that is out of date may be too poor, and one made from this state may not be definite. So the test
+// tries the present one, then a fresh one, then one for the relaxed state.
 Stability Equilibrium::stability_at(const Array<double>& displacement) {
   body_.linearize(displacement);
   solver_.operator_changed();
@@ -331,7 +333,7 @@ std::optional<StepFault> Equilibrium::examine(const NewtonResult& result, bool i
   PathCheck path({displacement_, attempted_, first_step_, shift, reached_, load_factor, result.residuals}, forces,
                  solver_, body_size_, is_heated_);
   try {
-    if (is_smallest ? path.is_leap() : !path.is_smooth()) return StepFault::other_path;
+    if (is_smallest ? path.is_jump() : !path.is_smooth()) return StepFault::other_path;
   } catch (const BadDiagonal&) {
     return StepFault::singular;
   }

@@ -14,35 +14,32 @@
 
 namespace lobatto {
 
-/// The balance of forces on a hyperelastic body, at a factor of its loads and given displacements. The arguments must
-/// outlive it. Everything is collective.
+/// The balance of forces on a hyperelastic body, at a factor of its loads and prescribed displacements. The
+/// constructor's arguments must outlive it. All methods are collective.
 ///
-/// The unknown is the displacement less a translation that the supports share, which also grows with the factor. So
-/// however far they carry the body, that costs neither digits nor load steps.
+/// The unknown is the displacement minus a translation that is common to the supports, and grows with the load factor.
+/// So a large rigid translation costs neither digits nor load steps.
 class Equilibrium final : public NonlinearSystem {
  public:
-  /// Starts compiling.
+  /// Starts compiling the kernels.
   Equilibrium(const SolidCase& input, const HyperelasticModel& model, const DiscreteSolid& solid);
 
-  // LoadPathProblem describes these.
+  // LoadPathProblem documents the methods that have the same name there.
   void prepare(State* saved);
   static State empty_state();
   State state() const;
   LinearSolver& solver() { return solver_; }
 
-  /// Seeks the equilibrium at `load_factor` from the last one. Follow it with accept() or reject().
   NewtonResult attempt(double load_factor);
   void accept();
   void reject();
 
-  /// What is wrong with an attempt that has converged, if anything. Unless it is the smallest step, a doubt is enough.
   std::optional<StepFault> examine(const NewtonResult& result, bool is_smallest);
-  /// Of the last equilibrium.
+  /// The stability of the last accepted equilibrium.
   Stability stability() { return stability_at(displacement_); }
-  /// Whether the last step that was accepted moved the body far more, for its load, than the earlier ones.
   bool is_giving_way() const { return is_giving_way_; }
 
-  /// Of the last equilibrium, with the translation.
+  /// The last accepted equilibrium, with the translation added back.
   Solution solution();
   void linearize_at_equilibrium() { body_.linearize(displacement_); }
 
@@ -57,15 +54,15 @@ class Equilibrium final : public NonlinearSystem {
   LinearSystem linear_system();
   void check_coefficients();
   void at_jacobians_load(const std::function<void()>& action);
-  /// Measures the unknown from this translation.
+  /// Makes the unknown relative to this translation.
   void translate(const Point& translation);
   std::optional<Form> symmetric_part() const;
   std::vector<Form> masses() const;
-  /// Whether the attempt has ended against the way in which it set out.
+  /// Whether the attempt's total change points against its first Newton step.
   bool has_turned_back();
-  /// Leaves the Jacobian at that displacement.
+  /// Leaves the Jacobian linearized at `displacement`.
   Stability stability_at(const Array<double>& displacement);
-  /// One whose preconditioner is ours, unless the case asks for none.
+  /// A solver with lobatto's own preconditioner, unless the case asks for none. The main solver may use PETSc's.
   LinearSolver& solver_for_stability();
   Array<double> given_values() const;
   Array<double> shift_to(double load_factor) const;
@@ -79,29 +76,29 @@ class Equilibrium final : public NonlinearSystem {
   Hyperelasticity body_;
   bool is_heated_;
   double body_size_;
-  std::vector<SubOperator> pressure_parts_;  ///< of the Jacobian, and last in it
+  std::vector<SubOperator> pressure_parts_;  ///< the last parts of the Jacobian
   Form jacobian_;
   LinearSolver solver_;
-  std::optional<LinearSolver> spare_solver_;  ///< for when PETSc has the preconditioner
+  std::optional<LinearSolver> spare_solver_;  ///< used if PETSc owns the main preconditioner
   StabilityTest stability_test_;
   Operator<double> forces_;
   Operator<double> loading_;
   Newton newton_;
-  Array<double> dead_load_;  ///< with the springs' pull against the translation
+  Array<double> dead_load_;  ///< includes the springs' force against the translation
   double dead_load_norm_ = 0;
-  double residual_norm_ = 0;  ///< of the last residual, in every row
+  double residual_norm_ = 0;  ///< of the last residual, fixed rows included
   bool has_moving_supports_ = false;
   Point translation_{};  ///< at the full load
   Array<double> displacement_;
-  double reached_ = 0;  ///< the factor at which that is in equilibrium
+  double reached_ = 0;  ///< the load factor at which `displacement_` is in equilibrium
   Array<double> attempted_;
-  Array<double> first_step_;  ///< of Newton's method, in full
-  int jacobians_ = 0;         ///< of this attempt
+  Array<double> first_step_;  ///< the attempt's first Newton step, before any shortening
+  int jacobians_ = 0;         ///< the number of Jacobians in this attempt
   bool is_attempting_ = false;
   bool awaits_first_step_ = false;
   bool stays_relaxed_ = false;
   bool is_giving_way_ = false;
-  bool has_failed_ = false;  ///< the preconditioner may be that of a wild iterate
+  bool has_failed_ = false;  ///< the preconditioner may have been set up at a diverged iterate
 };
 
 }  // namespace lobatto

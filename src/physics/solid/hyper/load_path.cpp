@@ -18,7 +18,7 @@ class HyperelasticPath final : public LoadPathProblem {
 
   Dofs& dofs() const override { return *solid_.dofs; }
   double scale() const override { return solid_.forms.scale(); }
-  void explain_bad_numbers() const override { blame_hyperelastic_coefficient(*input_, *model_); }
+  void explain_bad_numbers() const override { throw_bad_hyperelastic_coefficient(*input_, *model_); }
 
   void prepare(std::optional<State> saved) override { equilibrium_.prepare(saved ? &*saved : nullptr); }
   LinearSolver& solver() override { return equilibrium_.solver(); }
@@ -37,7 +37,7 @@ class HyperelasticPath final : public LoadPathProblem {
   State state() const override { return equilibrium_.state(); }
   State empty_state() const override { return Equilibrium::empty_state(); }
 
-  /// The totals and the uniform pressures.
+  /// Describes the total forces and the uniform pressures.
   std::vector<std::string> describe_loads(double factor) const override {
     std::vector<std::string> loads;
     for (const SolidBoundaryEntry& entry : input_->boundaries) {

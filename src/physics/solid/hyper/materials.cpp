@@ -16,8 +16,8 @@ namespace {
 
 using kernels::Matrix3;
 
-/// What the solid model's own checks leave out. A null `at` checks the constants alone.
-void check_rubber(const SolidMaterialEntry& entry, const Mesh& mesh, const Point* at) {
+/// The checks that the solid model does not make. A null `at` checks the constants alone.
+void check_hyperelastic_material(const SolidMaterialEntry& entry, const Mesh& mesh, const Point* at) {
   const auto known = [&](const auto&... values) { return at || (values.is_constant() && ...); };
   const auto value = [&](const Expression& expression) { return finite_value(expression, mesh, at ? *at : Point{}); };
   const auto where = [&] { return at ? " at " + describe_point(mesh, *at) : ""; };
@@ -37,7 +37,7 @@ void check_rubber(const SolidMaterialEntry& entry, const Mesh& mesh, const Point
   }
 }
 
-kernels::Rubber rubber_at(const RubberExpressions& row, const Point& at) {
+kernels::Rubber material_at(const HyperelasticExpressions& row, const Point& at) {
   const double first = row[kernels::rubber_first](at);
   const double second = row[kernels::rubber_second](at);
   if (row.size() > kernels::rubber_bulk) return {true, first, second, row[kernels::rubber_bulk](at)};
@@ -50,22 +50,23 @@ SymmetricTensor packed(const Matrix3<double>& m) { return {m[0][0], m[1][1], m[2
 
 HyperelasticModel bind_hyperelastic_model(const SolidCase& input, const Mesh& mesh) {
   SolidCase linear = input;
-  std::vector<RubberExpressions> rows;
-  // Flutter depends on how the mass is spread. Unless the case says, it is spread evenly.
+  std::vector<HyperelasticExpressions> rows;
+  // Flutter depends on how the mass is distributed. Unless every material has a density, it is taken as uniform.
   const auto has_density = [](const SolidMaterialEntry& entry) { return entry.density.has_value(); };
   const bool has_densities = std::all_of(input.materials.begin(), input.materials.end(), has_density);
   for (PointsEntry& entry : linear.points)
     if (!has_densities && entry.mass) entry.mass = Expression(0);
   for (SolidMaterialEntry& entry : linear.materials) {
     if (!has_densities) entry.density = Expression(1);
-    check_rubber(entry, mesh, nullptr);
-    RubberExpressions& row =
-        rows.emplace_back(RubberExpressions{entry.expansion, entry.temperature, entry.reference_temperature});
+    check_hyperelastic_material(entry, mesh, nullptr);
+    HyperelasticExpressions& row =
+        rows.emplace_back(HyperelasticExpressions{entry.expansion, entry.temperature, entry.reference_temperature});
     if (entry.model == StrainEnergy::neo_hookean) {
       row.insert(row.end(), {entry.young, entry.poisson});
     } else {
       row.insert(row.end(), {entry.c10, entry.c01, entry.bulk});
-      entry.young = entry.bulk;  // as the modulus that must be positive, and that sets the operator's scale
+      // Stands in as the modulus that must be positive, and that sets the operator's scale.
+      entry.young = entry.bulk;
     }
   }
   return {bind_solid_model(linear, mesh), std::move(rows)};
@@ -74,7 +75,7 @@ HyperelasticModel bind_hyperelastic_model(const SolidCase& input, const Mesh& me
 SolidLaw hyperelastic_law(const HyperelasticModel& model) {
   const auto respond = [&model](int material, const Point& at, const DisplacementGradient& gradient,
                                 double load_factor) {
-    const kernels::Rubber rubber = rubber_at(model.materials[material], at);
+    const kernels::Rubber rubber = material_at(model.materials[material], at);
     const double thermal = load_factor * model.solid.materials[material].thermal_strain(at);
     auto h = Matrix3<double>::of([&](int i, int j) { return gradient[i][j]; });
     const kernels::ThermalSplit split(rubber, h, thermal, model.solid.plane_stress);
@@ -87,7 +88,7 @@ SolidLaw hyperelastic_law(const HyperelasticModel& model) {
     return Response{packed(stress), packed(0.5 * (h + h.transposed() + h.transposed() * h)),
                     split.volume() * strained.energy()};
   };
-  return {respond, true};
+  return {.respond = respond, .is_finite = true};
 }
 
 void check_strain_energies(const SolidCase& input, const HyperelasticModel& model, int count) {
@@ -95,7 +96,8 @@ void check_strain_energies(const SolidCase& input, const HyperelasticModel& mode
   const MaterialCells cells = cells_by_material(mesh, model.solid.material_of, input.materials.size());
   for (int index = 0; index < std::ssize(input.materials); ++index)
     mesh.communicator.together([&] {
-      for_each_point(cells[index], count, [&](const Point& at) { check_rubber(input.materials[index], mesh, &at); });
+      for_each_point(cells[index], count,
+                     [&](const Point& at) { check_hyperelastic_material(input.materials[index], mesh, &at); });
     });
 }
 
@@ -112,7 +114,7 @@ std::vector<std::vector<double>> lightened_densities(const SolidModel& model) {
   std::vector<std::vector<double>> lists;
   double last = 0;
   for (const double stiff : ascending) {
-    if (stiff <= 3 * last) continue;  // it would change too little
+    if (stiff <= 3 * last) continue;  // too close to the last list to matter
     last = stiff;
     std::vector<double>& factors = lists.emplace_back();
     for (const double modulus : moduli) factors.push_back(std::min(1.0, modulus / stiff));
@@ -120,7 +122,7 @@ std::vector<std::vector<double>> lightened_densities(const SolidModel& model) {
   return lists;
 }
 
-void blame_hyperelastic_coefficient(const SolidCase& input, const HyperelasticModel& model) {
+void throw_bad_hyperelastic_coefficient(const SolidCase& input, const HyperelasticModel& model) {
   throw_bad_coefficient(input, "the moduli, the loads", [&](int points) {
     check_strain_energies(input, model, points);
     check_coefficients(model.solid, points);

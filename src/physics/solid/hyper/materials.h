@@ -10,23 +10,24 @@ namespace lobatto {
 /// A solid model with a strain energy for each material.
 struct HyperelasticModel {
   SolidModel solid;
-  std::vector<RubberExpressions> materials;
+  std::vector<HyperelasticExpressions> materials;
 };
 
-/// Collective; so are its errors.
+/// Collective, and throws on every rank.
 HyperelasticModel bind_hyperelastic_model(const SolidCase& input, const Mesh& mesh);
 
-/// Cauchy's stress, Green's strain and the strain energy. The model must outlive it.
+/// The law that gives the Cauchy stress, the Green strain and the strain energy. The model must outlive it.
 SolidLaw hyperelastic_law(const HyperelasticModel& model);
 
-/// As check_coefficients does for the rest of a solid. Collective.
+/// Checks the strain energies' coefficients, as check_coefficients does for the rest of a solid. Collective.
 void check_strain_energies(const SolidCase& input, const HyperelasticModel& model, int count);
 
 /// Throws the Error that names the coefficient behind a number that is not finite. Slow, and collective.
-[[noreturn]] void blame_hyperelastic_coefficient(const SolidCase& input, const HyperelasticModel& model);
+[[noreturn]] void throw_bad_hyperelastic_coefficient(const SolidCase& input, const HyperelasticModel& model);
 
-/// Lists of factors for the materials' densities. The first is all 1. Each later one takes the next stiffer material,
-/// and makes those that are softer lighter in proportion, so that their modes are no slower. Collective.
+/// Lists of factors for the materials' densities, each [material]. The first is all 1. Each later list takes the next
+/// stiffer material, and makes the softer ones lighter in proportion to their moduli, so that their modes are no
+/// slower. Collective.
 std::vector<std::vector<double>> lightened_densities(const SolidModel& model);
 
 }  // namespace lobatto

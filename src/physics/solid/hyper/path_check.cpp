@@ -50,7 +50,8 @@ Array<double> PathCheck::forces_at(const Array<double>& displacement, double fac
   return residual;
 }
 
-// Newton's method has had no trouble, and the stiffness changes little along the straight line between the ends.
+// Whether Newton's method converged easily, and the stiffness changes little along the straight line between the step's
+// ends.
 bool PathCheck::is_nearly_linear() const {
   constexpr std::size_t most_iterations = 6;
   const std::span<const double> residuals = step_.residuals;
@@ -77,7 +78,8 @@ bool PathCheck::find_tangent() {
   dofs_->zero_fixed(load);
   load_norm_ = norm_of(load);
   if (!std::isfinite(load_norm_)) return false;
-  // Given displacements and strains make loads that nearly cancel, and what is left of them bends a slender body.
+  // Prescribed displacements and strains give loads that nearly cancel, and the remainder bends a slender body. They
+  // need a tighter tolerance.
   tangent_ = dofs_->zeros<double>();
   const SolveResult result = solver_->solve(load, tangent_, has_shift_ || is_heated_ ? 1e-8 : 1e-4);
   add_multiple(tangent_, 1, step_.shift);
@@ -90,16 +92,16 @@ bool PathCheck::starts_softening() const {
   const double span = step_.end_factor - step_.start_factor;
   Array<double> direction = sum_of(step_.prediction, -1, step_.shift);
   dofs_->zero_fixed(direction);
-  const auto work_at = [&](double along, double share_of_load) {
+  const auto work_at = [&](double along, double load_fraction) {
     const Array<double> displacement = sum_of(step_.start, along, step_.prediction);
-    return dofs_->dot(direction, forces_at(displacement, step_.start_factor + share_of_load * span));
+    return dofs_->dot(direction, forces_at(displacement, step_.start_factor + load_fraction * span));
   };
   const double bend = (work_at(nudge, nudge) + work_at(-nudge, -nudge) - 2 * work_at(0, 0)) / (nudge * nudge);
   return !(bend > -0.25 * std::abs(work_at(0, 1)));
 }
 
-// A support can push an arch through its unstable stretch along a nearly straight path, but the thrust rises and falls
-// on the way. Reactions that grow as the square of the load pass.
+// A support can push an arch through its unstable range along a nearly straight path, but the thrust then rises and
+// falls on the way. Reactions that grow as the square of the load pass this test.
 bool PathCheck::reactions_follow_tangent() const {
   const auto on_supports = [&](const Array<double>& forces) {
     Array<double> free = sum_of(forces, 0, forces);
@@ -120,12 +122,13 @@ bool PathCheck::is_smooth() {
   if (!find_tangent()) return false;
   const double miss = range_of(sum_of(change_, -1, tangent_)) - noise_;
 
-  // The step lies between the two tangents. That holds whatever else moves steadily, so it finds a local snap too.
+  // A smooth step lies between the two tangents. That is so whatever else moves steadily, so it finds a local snap too.
   if (miss > 1.2 * range_of(sum_of(step_.prediction, -1, tangent_)) + 0.01 * length_) return false;
 
   // The cubic with these ends and slopes can turn back only if the step is over 3 times one of the tangents. At the
-  // end a flat membrane comes close to that, and so does an arch beyond its limit load, but the arch starts by
-  // softening. Under a far higher load, the end shows no trace of a snap: the body is only stiffer than at the start.
+  // step's end, a flat membrane comes close to that ratio, and so does an arch beyond its limit load; but only the arch
+  // starts by softening. Under a far higher load, the end shows no trace of a snap: the body is only stiffer than at
+  // the start.
   const double predicted = range_of(step_.prediction);
   if (length_ > 2 * predicted + noise_ || predicted > 8 * length_) return false;
   const double mismatch = miss / std::max(length_, range_of(tangent_));
@@ -133,7 +136,7 @@ bool PathCheck::is_smooth() {
   return !has_shift_ || reactions_follow_tangent();
 }
 
-bool PathCheck::is_leap() {
+bool PathCheck::is_jump() {
   if (length_ <= noise_ || is_nearly_linear()) return false;
   return find_tangent() && length_ > 10 * range_of(tangent_) + noise_;
 }

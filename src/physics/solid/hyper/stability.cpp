@@ -37,7 +37,7 @@ Stability StabilityTest::judge(Preconditioner* preconditioner, int max_iteration
 Stability StabilityTest::judge_by_modes(Operator<double>& mass, int count, Preconditioner* preconditioner,
                                         int max_iterations) {
   // With no damping, any follower load makes modes of nearly equal frequency grow, however slowly. A real body damps
-  // that, so flutter counts only if it outgrows a damping ratio of 5%. This is twice that ratio.
+  // that, so flutter counts only if it outgrows a damping ratio of 5%. The loss factor is twice that ratio.
   constexpr double loss_factor = 0.1;
   auto [values, modes] = leftmost_eigenvalues(*jacobian_, mass, preconditioner, count, max_iterations);
   if (values.empty()) return Stability::undecided;

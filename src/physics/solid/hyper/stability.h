@@ -9,25 +9,27 @@
 
 namespace lobatto {
 
-/// What becomes of a small disturbance of an equilibrium: it stays small, grows steadily, or grows as it oscillates.
-/// One that `may_flutter` has too many slow modes for the test to reach those that the load acts on.
+/// What becomes of a small disturbance of an equilibrium: it stays small, grows steadily (`diverges`), or grows as it
+/// oscillates (`flutters`). `may_flutter` means that there are too many slow modes for the test to reach those that the
+/// load acts on.
 enum class Stability { stable, diverges, flutters, may_flutter, undecided };
 
-/// Judges an equilibrium by its Jacobian K. It is stable if the symmetric part of K is positive definite, and where K
-/// is symmetric only then. A follower load can leave it stable without that, as it does Beck's column, so the lowest
-/// modes of K x = omega² M x then decide, provided that the symmetric part is positive definite without them.
+/// Judges an equilibrium by its Jacobian K. It is stable if the symmetric part of K is positive definite; for a
+/// symmetric K that is also necessary. Under a follower load it can be stable without that, as Beck's column is. The
+/// lowest modes of K x = omega² M x then decide, provided that the symmetric part is positive definite on their
+/// complement.
 ///
 /// A soft part can have any number of modes below those that the load acts on. Its mass does not follow so fast a
-/// vibration, so the test is then repeated with that part made light. Everything is collective.
+/// vibration, so the test is then repeated with that part made light. All methods are collective.
 class StabilityTest {
  public:
-  /// The true mass, then those in which ever more of the softest materials are light.
+  /// Gives the true mass, then masses in which more and more of the softest materials are light.
   using Masses = std::function<std::vector<Form>()>;
 
   /// `symmetric_part` is absent if K is symmetric. `masses` is called when first needed. Starts compiling.
   StabilityTest(Operator<double>& jacobian, const std::optional<Form>& symmetric_part, Masses masses);
 
-  /// `preconditioner` may be null. If it is too poor for `max_iterations`, nothing is decided.
+  /// `preconditioner` may be null. If the test does not converge within `max_iterations`, the result is `undecided`.
   Stability judge(Preconditioner* preconditioner, int max_iterations);
 
  private:

@@ -1,4 +1,4 @@
-// Apart from elasticity.cpp, since these instantiations are slow to compile.
+// Separate from elasticity.cpp, because these instantiations are slow to compile.
 #include "kernels/laws/elasticity.h"
 #include "physics/solid/laws/elasticity.h"
 

@@ -33,14 +33,14 @@ void Hyperelasticity::State::load(double factor, bool relaxed) {
   loading->upload(std::array{kernels::Loading{factor, relaxed}});
 }
 
-Hyperelasticity::Hyperelasticity(std::shared_ptr<Dofs> dofs, const std::vector<RubberExpressions>& materials,
+Hyperelasticity::Hyperelasticity(std::shared_ptr<Dofs> dofs, const std::vector<HyperelasticExpressions>& materials,
                                  const std::vector<std::vector<int>>& material_of, bool plane_stress, double scale)
     : dofs_(std::move(dofs)),
       materials_(std::make_shared<const DeviceExpressions>(dofs_->device(), materials, kernels::rubber_bulk + 1)),
       material_of_(&material_of),
       plane_stress_(plane_stress),
       scale_(scale),
-      present_(*dofs_),
+      current_state_(*dofs_),
       frozen_(*dofs_) {
   const Mesh& mesh = *dofs_->space().mesh;
   for (int block = 0; block < std::ssize(mesh.blocks); ++block)
@@ -55,12 +55,12 @@ Hyperelasticity::Hyperelasticity(std::shared_ptr<Dofs> dofs, const std::vector<R
 }
 
 void Hyperelasticity::freeze() {
-  frozen_.displacement->copy_from(*present_.displacement);
-  frozen_.load(present_.load_factor, false);
+  frozen_.displacement->copy_from(*current_state_.displacement);
+  frozen_.load(current_state_.load_factor, false);
 }
 
 void Hyperelasticity::linearize(const Array<double>& displacement) {
-  present_.displacement->copy_from(displacement);
+  current_state_.displacement->copy_from(displacement);
   for (const auto& data : current_) data->refresh();
 }
 
@@ -97,7 +97,7 @@ SubOperator Hyperelasticity::deformed(const std::string& name, const Patch& patc
 template <class Law>
 SubOperator Hyperelasticity::force_part(const std::string& name, const Patch& patch, const Rule& rule,
                                         const Law& law) const {
-  SubOperator part = deformed(name, patch, rule, present_, law);
+  SubOperator part = deformed(name, patch, rule, current_state_, law);
   part.outputs = {part.inputs.back()};
   return part;
 }
@@ -105,7 +105,7 @@ SubOperator Hyperelasticity::force_part(const std::string& name, const Patch& pa
 template <class Tangent, class DataLaw>
 SubOperator Hyperelasticity::tangent_part(const std::string& name, const Patch& patch, const Dofs& dofs,
                                           const Rule& rule, Data data, const DataLaw& law) {
-  const State& state = data == Data::frozen ? frozen_ : present_;
+  const State& state = data == Data::frozen ? frozen_ : current_state_;
   SubOperator source = deformed("the data of " + name, patch, rule, state, law);
   const Binding u = &dofs == dofs_.get() ? source.inputs.back() : active_field(dofs, *patch.cells(), rule);
   source.inputs.back().data = state.data;

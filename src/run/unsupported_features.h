@@ -1,4 +1,5 @@
-// What engineers ask for that lobatto cannot do. Without this, such a key would be taken for a slip in typing.
+// Features that engineers ask for and lobatto lacks. Without these lists, their keys would be reported as typing
+// mistakes.
 #pragma once
 
 #include <span>

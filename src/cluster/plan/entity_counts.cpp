@@ -1,4 +1,4 @@
-#include "cluster/plan/census.h"
+#include "cluster/plan/entity_counts.h"
 
 #include <cmath>
 #include <numeric>
@@ -10,7 +10,7 @@ namespace {
 
 using ByShape = std::array<LargeCount, all_shapes.size()>;
 
-/// [parent][piece]: what one refinement leaves inside an entity, its boundary apart.
+/// [parent shape][piece shape]: the entities that one refinement creates in the interior of an entity.
 constexpr std::array<ByShape, all_shapes.size()> inner_pieces{{{1},
                                                                {1, 2},
                                                                {0, 3, 4},
@@ -26,7 +26,8 @@ LargeCount weighted(const ByShape& counts, const ByShape& weights) {
 
 }  // namespace
 
-Census::Census(const Mesh& mesh, const std::function<std::int64_t(int degree)>& nodes_at) : dimension_(mesh.dimension) {
+EntityCounts::EntityCounts(const Mesh& mesh, const std::function<std::int64_t(int degree)>& nodes_at)
+    : dimension_(mesh.dimension) {
   bool has_triangles = false;
   LargeCount square_sides = 0;
   for (const CellBlock& block : mesh.blocks) {
@@ -37,11 +38,11 @@ Census::Census(const Mesh& mesh, const std::function<std::int64_t(int degree)>& 
       square_sides += face.shape == Shape::quadrilateral ? count : 0;
     }
   }
-  // The spaces know what ranks and periodic sides have in common, so the counts are worked out from their sizes.
+  // The spaces already identify what ranks and periodic sides share, so the counts are derived from their sizes.
   const auto uncounted = [&](int degree) { return nodes_at(degree) - nodes(degree); };
   at(Shape::point) = uncounted(1);
   if (dimension_ == 1) return;
-  const LargeCount second = uncounted(2);  // E + Q, of edges, quadrilaterals and triangles
+  const LargeCount second = uncounted(2);  // E + Q, for E edges, Q quadrilaterals and T triangles
   LargeCount squares = 0, triangles = 0;
   if (dimension_ == 3) {
     const LargeCount third = uncounted(3) - 2 * second;  // 2 Q + T
@@ -53,8 +54,8 @@ Census::Census(const Mesh& mesh, const std::function<std::int64_t(int degree)>& 
   at(Shape::triangle) += triangles;
 }
 
-Census::Census(const Box& box) : dimension_(static_cast<int>(box.cells.size())) {
-  std::array<LargeCount, 4> grid{1};  // its vertices, edges, squares and cubes
+EntityCounts::EntityCounts(const Box& box) : dimension_(static_cast<int>(box.cells.size())) {
+  std::array<LargeCount, 4> grid{1};  // the numbers of vertices, edges, squares and cubes
   for (const int cells : box.cells)
     for (int k = 3; k >= 0; --k) grid[k] = grid[k] * (cells + 1.0L) + (k > 0 ? grid[k - 1] * cells : 0);
   if (is_tensor(box.shape)) {
@@ -64,20 +65,20 @@ Census::Census(const Box& box) : dimension_(static_cast<int>(box.cells.size())) 
   }
 }
 
-Census::Census(Shape shape) : dimension_(dimension_of(shape)) {
+EntityCounts::EntityCounts(Shape shape) : dimension_(dimension_of(shape)) {
   for (const std::vector<SubEntity>& entities : reference_cell(shape).entities)
     for (const SubEntity& entity : entities) ++at(entity.shape);
 }
 
-LargeCount Census::cells() const {
+LargeCount EntityCounts::cells() const {
   LargeCount total = 0;
   for (const Shape shape : all_shapes) total += cells(shape);
   return total;
 }
 
-Census Census::refined(int times) const {
+EntityCounts EntityCounts::refined(int times) const {
   if (times == 0) return *this;
-  Census fine = *this;
+  EntityCounts fine = *this;
   fine.counts_ = {};
   for (std::size_t parent = 0; parent < counts_.size(); ++parent)
     for (std::size_t piece = 0; piece < counts_.size(); ++piece)
@@ -85,13 +86,13 @@ Census Census::refined(int times) const {
   return fine.refined(times - 1);
 }
 
-LargeCount Census::nodes(int degree) const {
+LargeCount EntityCounts::nodes(int degree) const {
   const LargeCount n = degree - 1, triangle = n * (n - 1) / 2;
   return weighted(counts_,
                   {1, n, triangle, n * n, triangle * (n - 2) / 3, n * n * n, triangle * n, triangle * (2 * n - 1) / 3});
 }
 
-LargeCount Census::edge_unknowns(int degree) const {
+LargeCount EntityCounts::edge_unknowns(int degree) const {
   const LargeCount p = degree, n = degree - 1;
   return weighted(counts_, {0, p, p * n, 2 * p * n, p * n * (n - 1) / 2, 3 * p * n * n});
 }

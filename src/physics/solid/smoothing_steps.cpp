@@ -1,4 +1,4 @@
-#include "physics/solid/effort.h"
+#include "physics/solid/smoothing_steps.h"
 
 #include <algorithm>
 #include <array>
@@ -32,11 +32,11 @@ double stretch_of(const Jacobian& jacobian) {
 
 }  // namespace
 
-double smoothing_effort(const SolidCase& input, const Mesh& mesh, const MaterialMap& material_of) {
+double smoothing_step_factor(const SolidCase& input, const Mesh& mesh, const MaterialMap& material_of) {
   constexpr int samples = 2048;
-  constexpr double highest_effort = 8;
+  constexpr double highest_factor = 8;
   double compression = 3.5;
-  std::array<double, 2> sums{};  // of the cells, and of their stretches
+  std::array<double, 2> sums{};  // the number of cells, and the sum of their stretches
   for (int block = 0; block < std::ssize(mesh.blocks); ++block) {
     const CellBlock& cells = mesh.blocks[block];
     const Point centre = reference_centre(cells.shape);
@@ -45,15 +45,15 @@ double smoothing_effort(const SolidCase& input, const Mesh& mesh, const Material
     for (int cell = 0; cell < cells.count; cell += stride) {
       const std::span<const Point> nodes = cells.coordinates_of(cell);
       const double ratio = compression_ratio(input, input.materials[material_of[block][cell]], map.position(nodes, 0));
-      if (ratio > compression) compression = ratio;  // a NaN is for check_coefficients to explain
+      if (ratio > compression) compression = ratio;  // skips a NaN, which check_coefficients reports
       sums[0] += stride;
-      sums[1] += stride * std::min(stretch_of(map.jacobian(nodes, 0)), 2 * highest_effort);
+      sums[1] += stride * std::min(stretch_of(map.jacobian(nodes, 0)), 2 * highest_factor);
     }
   }
   mesh.communicator.reduce(std::span<double>(sums), MPI_SUM);
   const double for_material = std::pow(mesh.communicator.max(compression) / 3.5, 0.3);
   const double for_cells = std::max(1.0, sums[1] / sums[0] / 1.4);  // good tetrahedra have about 1.4
-  return std::min(for_material * for_cells, highest_effort);
+  return std::min(for_material * for_cells, highest_factor);
 }
 
 }  // namespace lobatto

@@ -10,13 +10,13 @@
 
 namespace lobatto {
 
-/// The stiffness of a unit cube with mu = 1 and lambda = 4: "elasticity", or the Jacobian of "neo-hookean" or
-/// "mooney-rivlin" at a uniform deformation with strains of some tenths. Everything is collective.
-class SolidTrial {
+/// The stiffness of a unit cube with mu = 1 and lambda = 4. The law is "elasticity", or the Jacobian of "neo-hookean"
+/// or "mooney-rivlin" at a uniform deformation with strains of a few tenths. All methods are collective.
+class SolidBenchmark {
  public:
   /// `material_of` has only zeros, and must outlive this.
-  SolidTrial(const std::string& law, const std::shared_ptr<Dofs>& dofs, int points,
-             const std::vector<std::vector<int>>& material_of, bool stored_geometry);
+  SolidBenchmark(const std::string& law, const std::shared_ptr<Dofs>& dofs, int points,
+                 const std::vector<std::vector<int>>& material_of, bool stored_geometry);
 
   const std::vector<SubOperator>& parts() const { return parts_; }
 

@@ -1,4 +1,4 @@
-#include "physics/solid/screws.h"
+#include "physics/solid/rigid_modes.h"
 
 #include <algorithm>
 #include <cmath>
@@ -31,12 +31,12 @@ std::vector<PartExtent> part_extents(const Mesh& mesh, const Parts& parts) {
 
 }  // namespace
 
-Screw PartExtent::displacement(const Point& at, const Point& direction) const {
+RigidMode PartExtent::displacement(const Point& at, const Point& direction) const {
   const Point turn = plus_scaled({}, 1 / size, cross(difference(at, centre), direction));
   return {direction[0], direction[1], direction[2], turn[0], turn[1], turn[2]};
 }
 
-Resistance::Resistance(const SolidModel& model, const Parts& parts)
+SupportStiffness::SupportStiffness(const SolidModel& model, const Parts& parts)
     : parts_(&parts), extents_(part_extents(*model.mesh, parts)), open_(parts.count), sums_(36 * extents_.size()) {
   for (const Support& support : model.supports) {
     for (const Group* group : support.groups)
@@ -49,11 +49,11 @@ Resistance::Resistance(const SolidModel& model, const Parts& parts)
     if (!load.spring.is_zero()) add_springs(load, *model.mesh);
     close_support();
   }
-  for (const Tether& tether : model.tethers) pin(part_of(tether.cell), tether.at);
+  for (const GroundSpring& spring : model.ground_springs) pin(part_of(spring.cell), spring.at);
   close_support();
 }
 
-void Resistance::add_springs(const SurfaceLoad& load, const Mesh& mesh) {
+void SupportStiffness::add_springs(const SurfaceLoad& load, const Mesh& mesh) {
   for (const Batch& batch : batches_of(mesh, load.dimension, load.faces)) {
     MappedRule rule(batch, 3);
     for (const int cell : batch.cells)
@@ -62,24 +62,24 @@ void Resistance::add_springs(const SurfaceLoad& load, const Mesh& mesh) {
   }
 }
 
-void Resistance::pin(int part, const Point& at) {
+void SupportStiffness::pin(int part, const Point& at) {
   for (const Point& axis : coordinate_axes) add(part, extents_[part].displacement(at, axis));
 }
 
-void Resistance::repeat(int part, const Point& shift) {
+void SupportStiffness::repeat(int part, const Point& shift) {
   for (const Point& axis : coordinate_axes) {
     const Point turn = plus_scaled({}, 1 / extents_[part].size, cross(shift, axis));
     add(part, {0, 0, 0, turn[0], turn[1], turn[2]});
   }
 }
 
-void Resistance::add(int part, const Screw& row) {
+void SupportStiffness::add(int part, const RigidMode& row) {
   OpenSum& sum = open_[part];
   for (int k = 0; k < 36; ++k) sum.gram[k] += static_cast<long double>(row[k / 6]) * row[k % 6];
   ++sum.count;
 }
 
-void Resistance::close_support() {
+void SupportStiffness::close_support() {
   for (std::size_t part = 0; part < open_.size(); ++part) {
     for (int k = 0; open_[part].count > 0 && k < 36; ++k)
       sums_[36 * part + k] += static_cast<double>(open_[part].gram[k] / open_[part].count);
@@ -87,13 +87,13 @@ void Resistance::close_support() {
   }
 }
 
-void Resistance::gather(const Communicator& communicator) {
+void SupportStiffness::gather(const Communicator& communicator) {
   close_support();
   communicator.reduce(std::span(sums_), MPI_SUM);
 }
 
-ScrewGram Resistance::of(int part) const {
-  ScrewGram gram{};
+RigidModeGram SupportStiffness::of(int part) const {
+  RigidModeGram gram{};
   std::copy_n(&sums_[36 * static_cast<std::size_t>(part)], 36, gram.begin());
   return gram;
 }

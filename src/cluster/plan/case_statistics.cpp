@@ -1,4 +1,4 @@
-#include "cluster/plan/survey.h"
+#include "cluster/plan/case_statistics.h"
 
 #include <algorithm>
 #include <cmath>
@@ -20,7 +20,7 @@ namespace {
 
 constexpr int few_cells = 20'000;
 
-/// The same body and sides, and cells of about the same shape. Counts stay multiples of 6, as Kershaw's map needs.
+/// The same box with fewer cells of about the same shape. Counts stay multiples of 6, as Kershaw's map needs.
 Box with_few_cells(Box box) {
   while (std::accumulate(box.cells.begin(), box.cells.end(), 1.0, std::multiplies<>()) > few_cells)
     for (int& count : box.cells)
@@ -28,22 +28,23 @@ Box with_few_cells(Box box) {
   return box;
 }
 
-/// The points along a direction at which coefficients are tried. An even count misses the cells' centres, where one may
-/// be singular.
+/// The number of points along a direction at which coefficients are checked. An even count avoids the cells' centres,
+/// where a coefficient may be singular.
 int trial_points(const Mesh& mesh) { return global_cell_count(mesh) > few_cells ? 2 : 4; }
 
-Survey survey_cells(const Mesh& mesh, const Needs& needs) {
+CaseStatistics statistics_of_cells(const Mesh& mesh, const Needs& needs) {
   const auto nodes_at = [&](int degree) { return make_split_space(mesh, degree, needs.seams).space.global_count; };
-  Survey survey{Census(mesh, nodes_at), needs.memory};
+  CaseStatistics statistics{EntityCounts(mesh, nodes_at), needs.memory};
   const auto cells = static_cast<double>(global_cell_count(mesh));
   for (const ClassOfCells& each : sort_cells(mesh, needs.material_of, needs.material_varies))
-    survey.geometry_shares[static_cast<int>(each.geometry)] += each.cells.size() / cells;
-  mesh.communicator.reduce(std::span<double>(survey.geometry_shares), MPI_SUM);
-  for (const CellBlock& block : mesh.blocks) survey.geometry_order = std::max(survey.geometry_order, block.order);
-  return survey;
+    statistics.geometry_fractions[static_cast<int>(each.geometry)] += each.cells.size() / cells;
+  mesh.communicator.reduce(std::span<double>(statistics.geometry_fractions), MPI_SUM);
+  for (const CellBlock& block : mesh.blocks)
+    statistics.geometry_order = std::max(statistics.geometry_order, block.order);
+  return statistics;
 }
 
-/// A field's components and their weight.
+/// The components of the widest field that is averaged between cells, plus one for the weight.
 int averaged_numbers(const Case& input, const std::vector<Field>& fields) {
   int widest = 0;
   for (const Located<std::string>& name : input.output.fields)
@@ -54,7 +55,7 @@ int averaged_numbers(const Case& input, const std::vector<Field>& fields) {
 
 }  // namespace
 
-Survey survey_case(const Case& input, const Communicator& communicator) {
+CaseStatistics case_statistics(const Case& input, const Communicator& communicator) {
   const double program_bytes = 1e7 * std::round(static_cast<double>(peak_resident_bytes()) / 1e7 + 1);
   MeshSource source = input.mesh;
   source.refine = 0;
@@ -71,11 +72,11 @@ Survey survey_case(const Case& input, const Communicator& communicator) {
   const Recorder recorder(job, observables);  // checks the reports and the output
   model->check_values(trial_points(mesh));
 
-  Survey survey = survey_cells(mesh, model->needs());
-  survey.mesh_notes = mesh_notes;
-  survey.program_bytes = program_bytes;
-  survey.averaged_numbers = averaged_numbers(input, observables.fields);
-  return survey;
+  CaseStatistics statistics = statistics_of_cells(mesh, model->needs());
+  statistics.mesh_notes = mesh_notes;
+  statistics.program_bytes = program_bytes;
+  statistics.averaged_numbers = averaged_numbers(input, observables.fields);
+  return statistics;
 }
 
 }  // namespace lobatto

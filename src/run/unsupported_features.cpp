@@ -1,4 +1,4 @@
-#include "run/lacking_features.h"
+#include "run/unsupported_features.h"
 
 namespace lobatto {
 namespace {

@@ -1,11 +1,11 @@
-#include "bench/solid_trial.h"
+#include "bench/solid_benchmark.h"
 
 #include "kernels/laws/strain_energy.h"
 
 namespace lobatto {
 
-SolidTrial::SolidTrial(const std::string& law, const std::shared_ptr<Dofs>& dofs, int points,
-                       const std::vector<std::vector<int>>& material_of, bool stored_geometry) {
+SolidBenchmark::SolidBenchmark(const std::string& law, const std::shared_ptr<Dofs>& dofs, int points,
+                               const std::vector<std::vector<int>>& material_of, bool stored_geometry) {
   using Tensor = kernels::Matrix3<double>;
   const Expression young(2.8), poisson(0.4), none;
   kernels::Rubber rubber = kernels::Rubber::neo_hookean(young({}), poisson({}));
@@ -15,7 +15,7 @@ SolidTrial::SolidTrial(const std::string& law, const std::shared_ptr<Dofs>& dofs
     linear_.emplace(dofs->backend(), *dofs->space().mesh, materials, material_of, false, 1, stored_geometry);
     parts_ = linear_->parts(*dofs, points);
   } else {
-    RubberExpressions row{none, none, none, young, poisson};
+    HyperelasticExpressions row{none, none, none, young, poisson};
     if (law == "mooney-rivlin") {
       rubber = {true, 0.3, 0.2, 14.0 / 3};
       row = {none, none, none, Expression(rubber.c10), Expression(rubber.c01), Expression(rubber.volume)};

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <array>
+
+#include "cluster/plan/entity_counts.h"
+#include "model/needs.h"
+#include "run/case_mesh.h"
+
+namespace lobatto {
+
+/// What a case's unrefined mesh tells about a run on the refined one.
+struct CaseStatistics {
+  EntityCounts counts;
+  MemoryNeeds needs;
+  int geometry_order = 1;
+  /// The fraction of the cells in each GeometryClass; general where coefficients vary.
+  std::array<double, 3> geometry_fractions{};
+  double program_bytes = 0;  ///< a rank's memory before it has a mesh, which depends on the machine and its MPI
+  /// Numbers at each point of a field file, for the widest field that is averaged between cells.
+  int averaged_numbers = 0;
+  MeshNotes mesh_notes{};
+};
+
+/// Checks the whole case against its unrefined mesh, and gathers its statistics. A large box is replaced by one with
+/// fewer cells. Collective, and throws on every rank.
+CaseStatistics case_statistics(const Case& input, const Communicator& communicator);
+
+}  // namespace lobatto
