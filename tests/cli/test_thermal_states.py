@@ -146,6 +146,15 @@ def test_loads_in_kelvin_run_as_they_are(lobatto, load):
     assert lobatto.solve(case)["report"] == pytest.approx(lobatto.solve(case | {"absolute_zero": 0})["report"])
 
 
+def test_steps_stop_where_their_error_can_no_longer_be_measured(lobatto):
+    """Beyond 1e154, the square of a norm overflows."""
+    time = {"end": 10, "step": 10, "initial": 0}
+    material = SOLID | {"source": "x > 0.5 ? 100 * (1 + 0.8 * T) : 0"}
+    case = bar(16, 2, material, ends(1000, 0), report=MIDDLE, analysis="transient", time=time)
+    reached = re.search(r"runs away: .* it has reached (\S+)", only_error(lobatto.run(case), 3)).group(1)
+    assert 1e150 < float(reached) < 1.4e154
+
+
 def test_a_transient_that_runs_away_says_when(lobatto):
     """It grows as exp(80 t), which overflows before t = 9."""
     time = {"end": 10, "step": 10, "initial": 0}

@@ -145,6 +145,7 @@ double TimeStepper::error_ratio(const Tableau& tableau) {
   const Norms amplitude{std::max(position_.amplitude, reached.square),
                         std::max(position_.peak_amplitude, reached.peak)};
   const double rounding = 1e-11 * std::sqrt(dofs_->dot(step_.trial(), step_.trial()));
+  if (!std::isfinite(rounding)) return std::numeric_limits<double>::infinity();  // no error can be measured out there
   const double peak_tolerance = tolerance                      ? std::max(*tolerance, limits_.gross)
                                 : is_divided_ && !is_start_up_ ? limits_.divided
                                                                : limits_.gross;
