@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "backends/device.h"
 #include "basis/dense.h"
 
 namespace lobatto {

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "backends/cpu/host_toolchain.h"
+#include "backends/device.h"
 #include "backends/fused/point_source.h"
 #include "backends/grouping.h"
 #include "backends/table_bytes.h"
