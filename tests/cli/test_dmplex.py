@@ -6,6 +6,8 @@ import pytest
 from cases import cube, poisson, write_cube
 from runner import only_error
 
+AT_RANDOM = ["-petscpartitioner_type", "shell", "-petscpartitioner_shell_random"]
+
 
 def output_of(lobatto, mesh, *options, ranks):
     process = lobatto.run(poisson(mesh, 1), "--", *options, ranks=ranks)
@@ -34,7 +36,7 @@ def test_the_partitioner_and_its_options_decide_where_cells_go(lobatto):
     views = ["-dm_view", "-petscpartitioner_view"]
     text = output_of(lobatto, mesh, "-petscpartitioner_type", "simple", *views, ranks=2)
     assert "type: simple" in text and points_by_rank(text, 0) == [75, 75]
-    text = output_of(lobatto, mesh, "-petscpartitioner_type", "shell", "-petscpartitioner_shell_random", *views, ranks=2)
+    text = output_of(lobatto, mesh, *AT_RANDOM, *views, ranks=2)
     assert points_by_rank(text, 3) == [32, 32] and min(points_by_rank(text, 0)) > 90
     text = output_of(lobatto, cube(4), "-petscpartitioner_type", "gather", *views, ranks=2)
     assert points_by_rank(text, 3) == [64, 0]
@@ -43,7 +45,7 @@ def test_the_partitioner_and_its_options_decide_where_cells_go(lobatto):
 def test_a_scattered_mixed_mesh_gives_the_answer_of_one_rank(lobatto):
     case = poisson(write_cube(lobatto.folder / "a.msh", "mixed", 3, 0.05), 2)
     case |= {"report": {"mean": {"mean": "temperature"}}, "solver": {"rtol": 1e-11}}
-    scattered = lobatto.solve(case, "--", "-petscpartitioner_type", "shell", "-petscpartitioner_shell_random", ranks=3)
+    scattered = lobatto.solve(case, "--", *AT_RANDOM, ranks=3)
     assert scattered["report"] == pytest.approx(lobatto.solve(case)["report"], rel=1e-9)
 
 
