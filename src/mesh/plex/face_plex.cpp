@@ -34,14 +34,6 @@ std::vector<OwnedFace> owned_faces(const Mesh& mesh, const CellRuns& runs) {
   return deliver(mesh.communicator, std::move(faces));
 }
 
-void set_type(DM dm, DMPolytopeType type, PetscInt first, PetscInt count) {
-  DMLabel types = nullptr;
-  petsc::Owned<IS, ISDestroy> points;
-  check(DMPlexGetCellTypeLabel(dm, &types));
-  check(ISCreateStride(PETSC_COMM_SELF, count, first, 1, points.out()));
-  check(DMLabelSetStratumIS(types, type, points.get()));
-}
-
 }  // namespace
 
 OwnedDM make_face_plex(const Mesh& mesh, const CellRuns& runs, PetscInt cells) {
@@ -73,8 +65,8 @@ OwnedDM make_face_plex(const Mesh& mesh, const CellRuns& runs, PetscInt cells) {
   for_each_cell_and_face([&](PetscInt cell, PetscInt face) { cones[next[cell]++] = face; });
 
   OwnedDM dm = make_plex(communicator, 1, cone_sizes, cones, points - cells);
-  set_type(dm.get(), DM_POLYTOPE_SEGMENT, 0, cells);
-  set_type(dm.get(), DM_POLYTOPE_POINT, cells, points - cells);
+  set_cell_type(dm.get(), DM_POLYTOPE_SEGMENT, 0, cells);
+  set_cell_type(dm.get(), DM_POLYTOPE_POINT, cells, points - cells);
   std::vector<PetscInt> leaves(ghosts.size());
   std::iota(leaves.begin(), leaves.end(), first_ghost);
   std::vector<PetscSFNode> owners;

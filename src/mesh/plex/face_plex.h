@@ -17,9 +17,9 @@ struct CellRuns {
 
 /// The parallel DMPlex of the mesh's cells and their faces, with this rank's `cells` of `runs` as its first points.
 ///
-/// That is all that partitioning needs, and it has the same form for every shape and mix of shapes. Edges and vertices
-/// would double the points and quadruple the cones. PETSc partitions in parallel only if the depth equals the
-/// dimension, so this DMPlex is declared one-dimensional. Collective.
+/// That is all that PETSc needs to find the graph of cells, and it has the same form for every mix of shapes. Edges and
+/// vertices would double the points. PETSc partitions in parallel only if the depth equals the dimension, so this
+/// DMPlex is declared one-dimensional. Collective.
 OwnedDM make_face_plex(const Mesh& mesh, const CellRuns& runs, PetscInt cells);
 
 }  // namespace lobatto::plex

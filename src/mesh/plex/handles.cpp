@@ -3,8 +3,17 @@
 #include <algorithm>
 
 namespace lobatto::plex {
+namespace {
 
 using petsc::check;
+
+void set_stratum(DM dm, DMPolytopeType type, const OwnedIS& points) {
+  DMLabel types = nullptr;
+  check(DMPlexGetCellTypeLabel(dm, &types));
+  check(DMLabelSetStratumIS(types, type, points.get()));
+}
+
+}  // namespace
 
 StarForest make_star_forest(const Communicator& communicator, PetscInt roots, std::span<PetscSFNode> remotes,
                             std::span<PetscInt> leaves) {
@@ -52,6 +61,22 @@ OwnedDM make_plex(const Communicator& communicator, int dimension, std::span<con
   check(DMPlexStratify(dm.get()));
   check(DMCreateLabel(dm.get(), "celltype"));
   return dm;
+}
+
+void set_cell_type(DM dm, DMPolytopeType type, PetscInt first, PetscInt count) {
+  OwnedIS range;
+  check(ISCreateStride(PETSC_COMM_SELF, count, first, 1, range.out()));
+  set_stratum(dm, type, range);
+}
+
+void set_cell_type(DM dm, DMPolytopeType type, std::span<const PetscInt> points) {
+  if (points.empty()) return;
+  const auto count = static_cast<PetscInt>(points.size());
+  // PETSc looks up every point's type, which is much quicker in a range.
+  if (points.back() - points.front() + 1 == count) return set_cell_type(dm, type, points.front(), count);
+  OwnedIS list;
+  check(ISCreateGeneral(PETSC_COMM_SELF, count, points.data(), PETSC_COPY_VALUES, list.out()));
+  set_stratum(dm, type, list);
 }
 
 }  // namespace lobatto::plex

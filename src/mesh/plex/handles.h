@@ -12,6 +12,7 @@ namespace lobatto::plex {
 
 using OwnedDM = petsc::Owned<DM, DMDestroy>;
 using OwnedSection = petsc::Owned<PetscSection, PetscSectionDestroy>;
+using OwnedIS = petsc::Owned<IS, ISDestroy>;
 using StarForest = petsc::Owned<PetscSF, PetscSFDestroy>;
 
 /// Leaf i has the root remotes[i], and the index leaves[i], or i if `leaves` is empty. Collective.
@@ -28,5 +29,9 @@ OwnedSection make_section(std::span<const int> sizes);
 /// those of the cells one after another. The caller sets the cell types. Collective.
 OwnedDM make_plex(const Communicator& communicator, int dimension, std::span<const int> cone_sizes,
                   std::span<const PetscInt> cones, PetscInt other_points);
+
+/// Gives a type to all the points that have it: `count` consecutive ones, or those of an ascending list.
+void set_cell_type(DM dm, DMPolytopeType type, PetscInt first, PetscInt count);
+void set_cell_type(DM dm, DMPolytopeType type, std::span<const PetscInt> points);
 
 }  // namespace lobatto::plex

@@ -13,6 +13,7 @@
 #include "base/log.h"
 #include "mesh/geometry/geometry.h"
 #include "mesh/plex/face_plex.h"
+#include "mesh/plex/vertex_plex.h"
 
 namespace lobatto::plex {
 namespace {
@@ -71,7 +72,7 @@ bool scotch_has_petscs_integers() {
   return size == nullptr || size() == sizeof(PetscInt);
 }
 
-void choose_partitioner(DM dm, bool has_cells_to_spare) {
+PetscPartitioner partitioner_from_options(DM dm, bool has_cells_to_spare) {
   PetscPartitioner partitioner = nullptr;
   check(DMPlexGetPartitioner(dm, &partitioner));
   // A graph partitioner may put two cells on one rank while it leaves another empty.
@@ -88,6 +89,7 @@ void choose_partitioner(DM dm, bool has_cells_to_spare) {
         "PETSc and its Scotch differ in the width of integers, so the mesh is cut along a space-filling curve.");
     check(PetscPartitionerSetType(partitioner, PETSCPARTITIONERSIMPLE));
   }
+  return partitioner;
 }
 
 bool options_tune_the_partitioner() {
@@ -98,9 +100,66 @@ bool options_tune_the_partitioner() {
   return options.find("partition") != std::string::npos || options.find("-dm_") != std::string::npos;
 }
 
-/// Sends a value for each cell through the star forest of DMPlexDistribute. Cells are the first points on both sides.
-std::vector<CellAddress> follow_cells(const StarForest& migration, DM distributed,
-                                      const std::vector<CellAddress>& addresses) {
+/// A cell of some rank, and the rank that it goes to.
+struct Assignment {
+  int block = 0;
+  int cell = 0;
+  int rank = 0;
+};
+
+/// This rank's cells, by ascending new rank. Collective.
+std::vector<Assignment> assign_ranks(const Mesh& mesh, const CellRuns& runs, const CellTable& weights) {
+  const Communicator& communicator = mesh.communicator;
+  const std::vector<CellAddress> addresses = addresses_in_run(mesh, runs);
+  const OwnedDM dm = make_face_plex(mesh, runs, static_cast<PetscInt>(addresses.size()));
+  if (!weights.empty() || mesh.blocks.size() > 1) set_weights(dm.get(), mesh, runs, weights);
+  OwnedSection sizes;
+  OwnedIS cells;
+  check(PetscSectionCreate(communicator.handle(), sizes.out()));
+  try {
+    PetscPartitioner partitioner = partitioner_from_options(dm.get(), global_cell_count(mesh) > communicator.size());
+    check(PetscPartitionerDMPlexPartition(partitioner, dm.get(), nullptr, sizes.get(), cells.out()));
+  } catch (const std::runtime_error& failure) {
+    if (!options_tune_the_partitioner()) throw;
+    throw input_error({}, failure.what(), "Check the PETSc options after --; adding -help there lists them.");
+  }
+  Mail<Assignment> mail;
+  const PetscInt* listed = nullptr;
+  check(ISGetIndices(cells.get(), &listed));
+  for (int rank = 0; rank < communicator.size(); ++rank) {
+    PetscInt first = 0, size = 0;
+    check(PetscSectionGetOffset(sizes.get(), rank, &first));
+    check(PetscSectionGetDof(sizes.get(), rank, &size));
+    for (const PetscInt cell : std::span(listed + first, size))
+      mail[addresses[cell].rank].push_back({addresses[cell].block, addresses[cell].cell, rank});
+  }
+  check(ISRestoreIndices(cells.get(), &listed));
+  std::vector<Assignment> assignments = deliver(communicator, std::move(mail));
+  std::ranges::stable_sort(assignments, {}, &Assignment::rank);
+  return assignments;
+}
+
+/// Makes DMPlexDistribute send the cells of the mesh's DMPlex to their assigned ranks.
+void impose_partition(DM dm, const Mesh& mesh, const std::vector<Assignment>& assignments) {
+  std::vector<PetscInt> first_cells{0}, sizes(mesh.communicator.size()), cells;
+  for (const CellBlock& block : mesh.blocks) first_cells.push_back(first_cells.back() + block.count);
+  cells.reserve(assignments.size() + 1);  // PETSc takes a null list for a missing one
+  for (const Assignment& assignment : assignments) {
+    ++sizes[assignment.rank];
+    cells.push_back(first_cells[assignment.block] + assignment.cell);
+  }
+  PetscPartitioner partitioner = nullptr;
+  check(DMPlexGetPartitioner(dm, &partitioner));
+  check(PetscPartitionerSetType(partitioner, PETSCPARTITIONERSHELL));
+  check(PetscPartitionerShellSetPartition(partitioner, mesh.communicator.size(), sizes.data(), cells.data()));
+}
+
+/// Sends each cell's address through the star forest of DMPlexDistribute. Cells are the first points on both sides.
+std::vector<CellAddress> follow_cells(const Mesh& mesh, const StarForest& migration, DM distributed) {
+  std::vector<CellAddress> addresses;
+  for (int block = 0; block < std::ssize(mesh.blocks); ++block)
+    for (int cell = 0; cell < mesh.blocks[block].count; ++cell)
+      addresses.push_back({mesh.communicator.rank(), block, cell});
   std::vector<PetscInt> cells(addresses.size());
   std::iota(cells.begin(), cells.end(), 0);
   StarForest of_cells;
@@ -118,26 +177,20 @@ std::vector<CellAddress> follow_cells(const StarForest& migration, DM distribute
 std::vector<CellAddress> partition(const Mesh& mesh, const CellTable& weights) {
   const int ranks = mesh.communicator.size();
   const std::int64_t total = global_cell_count(mesh), even_share = (total - 1) / ranks + 1;
-  if (total > most_cells) {
+  const std::int64_t vertices = mesh.communicator.sum(std::int64_t{std::ssize(mesh.global_vertices)});
+  if (total > most_cells || total + vertices > std::numeric_limits<PetscInt>::max()) {
     log::notice(
         "the mesh has too many cells for this PETSc's 32-bit DMPlex, so it is cut along a space-filling curve.");
     return addresses_in_run(mesh, {even_share});
   }
-  const CellRuns runs{std::max(even_share, fewest_cells_to_partition)};
-  const std::vector<CellAddress> addresses = addresses_in_run(mesh, runs);
-  const OwnedDM dm = make_face_plex(mesh, runs, static_cast<PetscInt>(addresses.size()));
-  if (!weights.empty() || mesh.blocks.size() > 1) set_weights(dm.get(), mesh, runs, weights);
-
+  const std::vector<Assignment> assignments =
+      assign_ranks(mesh, {std::max(even_share, fewest_cells_to_partition)}, weights);
+  const OwnedDM dm = make_vertex_plex(mesh);
+  impose_partition(dm.get(), mesh, assignments);
   OwnedDM distributed;
   StarForest migration;
-  try {
-    choose_partitioner(dm.get(), total > ranks);
-    check(DMPlexDistribute(dm.get(), 0, migration.out(), distributed.out()));
-  } catch (const std::runtime_error& failure) {
-    if (!options_tune_the_partitioner()) throw;
-    throw input_error({}, failure.what(), "Check the PETSc options after --; adding -help there lists them.");
-  }
-  return follow_cells(migration, distributed.get(), addresses);
+  check(DMPlexDistribute(dm.get(), 0, migration.out(), distributed.out()));
+  return follow_cells(mesh, migration, distributed.get());
 }
 
 }  // namespace lobatto::plex

@@ -1,60 +1,17 @@
 #include "mesh/plex/view.h"
 
 #include <limits>
-#include <map>
 #include <stdexcept>
 #include <string>
 
 #include "mesh/geometry/geometry.h"
 #include "mesh/groups.h"
-#include "mesh/topology/rendezvous.h"
+#include "mesh/plex/vertex_plex.h"
 
 namespace lobatto::plex {
 namespace {
 
 using petsc::check;
-
-struct Polytope {
-  DMPolytopeType type;
-  std::vector<int> vertices;  ///< those of our reference cell, in PETSc's order
-};
-
-Polytope polytope_of(Shape shape) {
-  switch (shape) {
-    case Shape::line: return {DM_POLYTOPE_SEGMENT, {0, 1}};
-    case Shape::triangle: return {DM_POLYTOPE_TRIANGLE, {0, 1, 2}};
-    case Shape::quadrilateral: return {DM_POLYTOPE_QUADRILATERAL, {0, 1, 3, 2}};
-    case Shape::tetrahedron: return {DM_POLYTOPE_TETRAHEDRON, {0, 2, 1, 3}};
-    case Shape::hexahedron: return {DM_POLYTOPE_HEXAHEDRON, {0, 2, 3, 1, 4, 5, 7, 6}};
-    case Shape::prism: return {DM_POLYTOPE_TRI_PRISM, {0, 2, 1, 3, 4, 5}};
-    case Shape::pyramid: return {DM_POLYTOPE_PYRAMID, {0, 2, 3, 1, 4}};
-    default: return {DM_POLYTOPE_POINT, {0}};
-  }
-}
-
-/// The lowest rank that has a vertex owns it.
-void share_vertices(DM dm, const Mesh& mesh, PetscInt cells) {
-  const Communicator& communicator = mesh.communicator;
-  std::vector<GlobalName> names;
-  names.reserve(mesh.global_vertices.size());
-  for (const std::int64_t vertex : mesh.global_vertices) names.push_back({vertex, -1, -1, -1});
-  std::vector<std::int64_t> first_vertices(communicator.size());
-  first_vertices[communicator.rank()] = cells;
-  communicator.reduce(std::span(first_vertices), MPI_SUM);
-  std::map<PetscInt, PetscSFNode> ghosts;
-  for (const Match& match : match_names(communicator, names))
-    if (match.rank < communicator.rank())
-      ghosts.try_emplace(cells + match.mine,
-                         PetscSFNode{match.rank, static_cast<PetscInt>(first_vertices[match.rank] + match.theirs)});
-  std::vector<PetscInt> leaves;
-  std::vector<PetscSFNode> owners;
-  for (const auto& [point, owner] : ghosts) {
-    leaves.push_back(point);
-    owners.push_back(owner);
-  }
-  const auto points = static_cast<PetscInt>(cells + names.size());
-  check(DMSetPointSF(dm, make_star_forest(communicator, points, owners, leaves).get()));
-}
 
 void set_coordinates(DM dm, const Mesh& mesh, PetscInt cells) {
   const int space = mesh.space_dimension;
@@ -88,27 +45,6 @@ void set_coordinates(DM dm, const Mesh& mesh, PetscInt cells) {
   }
   check(VecRestoreArray(coordinates.get(), &values));
   check(DMSetCoordinatesLocal(dm, coordinates.get()));
-}
-
-/// The points are the cells, block after block, and then the vertices.
-OwnedDM make_vertex_plex(const Mesh& mesh, PetscInt cells) {
-  std::vector<int> cone_sizes;
-  std::vector<PetscInt> cones;
-  std::vector<DMPolytopeType> types;
-  for (const CellBlock& block : mesh.blocks) {
-    const Polytope polytope = polytope_of(block.shape);
-    cone_sizes.insert(cone_sizes.end(), block.count, static_cast<int>(polytope.vertices.size()));
-    types.insert(types.end(), block.count, polytope.type);
-    for (int cell = 0; cell < block.count; ++cell)
-      for (const int vertex : polytope.vertices) cones.push_back(cells + block.vertices_of(cell)[vertex]);
-  }
-  const auto vertices = static_cast<PetscInt>(mesh.global_vertices.size());
-  types.insert(types.end(), vertices, DM_POLYTOPE_POINT);
-  OwnedDM dm = make_plex(mesh.communicator, mesh.dimension, cone_sizes, cones, vertices);
-  for (PetscInt point = 0; point < cells + vertices; ++point) check(DMPlexSetCellType(dm.get(), point, types[point]));
-  share_vertices(dm.get(), mesh, cells);
-  set_coordinates(dm.get(), mesh, cells);
-  return dm;
 }
 
 PetscInt point_of(DM dm, const Mesh& mesh, int dimension, const Entity& entity) {
@@ -162,8 +98,10 @@ OwnedDM make_interpolated_plex(const Mesh& mesh) {
   if (global_cell_count(mesh) > std::numeric_limits<PetscInt>::max() / 27)
     throw resource_error("the mesh has too many cells for an interpolated DMPlex with 32-bit indices",
                          "Leave out -dm_view, or use a PETSc with 64-bit indices.");
+  const OwnedDM plain = make_vertex_plex(mesh);
+  set_coordinates(plain.get(), mesh, static_cast<PetscInt>(local_cell_count(mesh)));
   OwnedDM dm;
-  check(DMPlexInterpolate(make_vertex_plex(mesh, static_cast<PetscInt>(local_cell_count(mesh))).get(), dm.out()));
+  check(DMPlexInterpolate(plain.get(), dm.out()));
   check(PetscObjectSetName(reinterpret_cast<PetscObject>(dm.get()), "mesh"));
   for (const Group& group : mesh.groups)
     if (!group.origin.is_unread) add_label(dm.get(), mesh, group);
