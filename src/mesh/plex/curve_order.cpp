@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
-#include <tuple>
+#include <utility>
 
 #include "base/exchange.h"
 #include "mesh/geometry/geometry.h"
@@ -93,16 +93,22 @@ std::vector<int> distinct_cells(const Mesh& mesh, const CellBlock& block, const 
   using Entry = std::pair<std::uint64_t, int>;
   std::vector<Entry> order(block.count);
   for (int cell = 0; cell < block.count; ++cell) order[cell] = {keys[cell], cell};
-  std::sort(order.begin(), order.end(), [&](const Entry& a, const Entry& b) {
-    if (a.first != b.first) return a.first < b.first;
-    return std::tuple(vertex_set(a.second), a.second) < std::tuple(vertex_set(b.second), b.second);
-  });
+  std::sort(order.begin(), order.end());
   std::vector<int> cells;
   kept.resize(block.count);
-  for (const auto& [key, cell] : order) {
-    if (cells.empty() || keys[cells.back()] != key || vertex_set(cells.back()) != vertex_set(cell))
-      cells.push_back(cell);
-    kept[cell] = cells.back();
+  std::vector<std::pair<std::array<std::int64_t, 8>, int>> tied;  // the cells with one key, by their vertices
+  for (auto entry = order.begin(); entry != order.end();) {
+    tied.clear();
+    for (const std::uint64_t key = entry->first; entry != order.end() && entry->first == key; ++entry)
+      tied.push_back({{}, entry->second});
+    if (tied.size() > 1) {
+      for (auto& [vertices, cell] : tied) vertices = vertex_set(cell);
+      std::sort(tied.begin(), tied.end());
+    }
+    for (std::size_t i = 0; i < tied.size(); ++i) {
+      if (i == 0 || tied[i].first != tied[i - 1].first) cells.push_back(tied[i].second);
+      kept[tied[i].second] = cells.back();
+    }
   }
   return cells;
 }
