@@ -1,1 +1,1 @@
-lobatto_module(basis lobatto_base Basix::basix Eigen3::Eigen)
+lobatto_module(basis lobatto_base Basix::basix)

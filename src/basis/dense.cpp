@@ -1,23 +1,37 @@
 #include "basis/dense.h"
 
-#include <Eigen/LU>
+#include <cmath>
+#include <utility>
 
 namespace lobatto::dense {
 
 std::vector<Row> inverse(std::vector<Row> matrix) {
-  const auto size = std::ssize(matrix);
-  const auto row = [&](Eigen::Index i) { return Eigen::RowVectorXd::Map(matrix[i].data(), size); };
-  Eigen::MatrixXd entries(size, size);
-  for (Eigen::Index i = 0; i < size; ++i) entries.row(i) = row(i);
-  const Eigen::MatrixXd result = entries.inverse();
-  for (Eigen::Index i = 0; i < size; ++i) row(i) = result.row(i);
-  return matrix;
+  const std::size_t size = matrix.size();
+  std::vector<Row> result(size, Row(size));
+  for (std::size_t row = 0; row < size; ++row) result[row][row] = 1;
+  for (std::size_t column = 0; column < size; ++column) {
+    std::size_t pivot = column;
+    for (std::size_t row = column; row < size; ++row)
+      if (std::abs(matrix[row][column]) > std::abs(matrix[pivot][column])) pivot = row;
+    std::swap(matrix[column], matrix[pivot]);
+    std::swap(result[column], result[pivot]);
+    for (std::size_t row = 0; row < size; ++row) {
+      if (row == column) continue;
+      const double factor = -matrix[row][column] / matrix[column][column];
+      add_scaled(matrix[row].data(), factor, matrix[column]);
+      add_scaled(result[row].data(), factor, result[column]);
+    }
+  }
+  for (std::size_t row = 0; row < size; ++row)
+    for (double& entry : result[row]) entry /= matrix[row][row];
+  return result;
 }
 
 std::vector<double> transposed(std::span<const double> matrix, int columns) {
-  const auto rows = std::ssize(matrix) / columns;
+  const std::size_t rows = matrix.size() / columns;
   std::vector<double> result(matrix.size());
-  Eigen::MatrixXd::Map(result.data(), rows, columns) = Eigen::MatrixXd::Map(matrix.data(), columns, rows).transpose();
+  for (std::size_t row = 0; row < rows; ++row)
+    for (int column = 0; column < columns; ++column) result[column * rows + row] = matrix[row * columns + column];
   return result;
 }
 

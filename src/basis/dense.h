@@ -1,4 +1,3 @@
-// Dense matrices as plain rows, so that the many files that use them need not read Eigen's headers.
 #pragma once
 
 #include <span>
@@ -12,7 +11,8 @@ inline void add_scaled(double* sum, double factor, const Row& row) {
   for (std::size_t i = 0; i < row.size(); ++i) sum[i] += factor * row[i];
 }
 
-/// By LU factorisation with partial pivoting. That of a singular matrix is not finite.
+/// By Gauss-Jordan elimination with partial pivoting. No library does this one: the nodes of curved and refined cells
+/// come from such inverses, and a checkpoint knows its mesh by their exact bits.
 std::vector<Row> inverse(std::vector<Row> matrix);
 
 /// From [row][column] to [column][row].

@@ -1,1 +1,1 @@
-lobatto_module(solvers lobatto_operators LAPACK::LAPACK)
+lobatto_module(solvers lobatto_operators LAPACK::LAPACK Eigen3::Eigen)

@@ -54,6 +54,12 @@ def test_a_killed_run_with_frames_and_samples(lobatto, ranks):
     assert [row["temperature"] for row in rows] == [exact(row["x"], row["time"]) for row in rows]
 
 
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_curved_and_refined_mesh_is_known_by_the_bits_of_its_nodes(lobatto, ranks):
+    columns = go_on(lobatto, unpack(lobatto, "curved"), 2, *settings(time__end=0.4), ranks=ranks)
+    assert columns["mean"] == pytest.approx([1, 1.1, 1.2, 1.3, 1.4])
+
+
 @pytest.mark.parametrize("case", ["case.yaml", "out/case.yaml"])
 def test_adaptive_steps_under_radiation(lobatto, case):
     """The foil is at one temperature, so 1000 dT/dt = -0.8 sigma (T^4 - 280^4)."""
