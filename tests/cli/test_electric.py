@@ -6,6 +6,7 @@ import random
 
 import numpy as np
 import pytest
+from assemblies import block, write_parts
 from cases import unit_mesh
 from mesh_files import run_gmsh
 from runner import CONFIGS, PROGRAM, csv_rows, history, only_error
@@ -172,6 +173,37 @@ def test_a_leak_keeps_its_digits_beside_copper(lobatto, leak):
     assert found["g"] == [[pytest.approx(conductance, rel=1e-6, abs=0)]]
 
 
+def layered_bar(folder, sigma, boundaries, report):
+    """Six layers of copper in the unit square, with faces f0 to f6 between them. The fourth conducts by sigma."""
+    mesh = write_parts(folder, "quad", [block("quad", 12)], {f"f{i}": [i / 6] for i in range(7)})
+    return electric(mesh, boundaries, report, f"abs(x - 7 / 12) < 1 / 12 ? {sigma} : 5.8e7")
+
+
+@pytest.mark.parametrize("sigma, current, ranks", [(1e-12, 0, 1), (1e-8, 3e-8, 3), (5.8e7, 1e-6, 2)])
+def test_a_weak_terminal_is_not_swamped_by_a_large_current_elsewhere(lobatto, sigma, current, ranks):
+    boundaries = [{"groups": "f0", "voltage": 0}, {"groups": "f2", "voltage": 1}, {"groups": "f6", "current": current}]
+    case = layered_bar(lobatto.folder, sigma, boundaries, {"v": voltage_of("f6"), "i": {"current": "f6"}})
+    found = lobatto.solve(case, ranks=ranks)["report"]
+    assert found["v"] == pytest.approx(1 + current * (1 / sigma + 3 / 5.8e7) / 6, rel=1e-6)
+    assert found["i"] == pytest.approx(-current, abs=1e-12)
+
+
+@pytest.mark.parametrize("sigma", [1e-3, 1e-14])
+def test_a_current_that_returns_through_a_terminal_leaves_none_for_a_leak(lobatto, sigma):
+    boundaries = [{"groups": "f0", "current": 1}, {"groups": "f3", "current": -1}, {"groups": "f6", "voltage": 0}]
+    case = layered_bar(lobatto.folder, sigma, boundaries, {"v": voltage_of("f0")})
+    assert lobatto.solve(case)["report"]["v"] == pytest.approx(0.5 / 5.8e7, rel=1e-6)
+
+
+def test_a_floating_conductor_of_cells_takes_no_space_charge(lobatto):
+    """No flux leaves it, so V = (1/4 - (x - 1/2)^2) / 2 in the right half."""
+    boundaries = [{"groups": "left", "floating": True}, {"groups": "xmax", "voltage": 0}]
+    report = {"v": voltage_of("left"), "q": {"charge": "xmax"}}
+    case = electric(jointed_mesh(lobatto.folder, "tri", 4), boundaries, report, physics="electrostatic")
+    case["materials"][0]["charge_density"] = 1
+    assert lobatto.solve(case, ranks=2)["report"] == pytest.approx({"v": 0.125, "q": -0.5}, rel=1e-6)
+
+
 @pytest.mark.parametrize("boundaries", [[GROUND], [GROUND, {"groups": "xmax", "current": 5}]])
 def test_a_matrix_is_the_same_whatever_the_conditions_of_its_conductors(lobatto, boundaries):
     report = {"g": {"conductance": ["xmin", "xmax"]}, "top": {"max": "voltage"}}
@@ -209,7 +241,7 @@ def test_samples_have_the_default_fields(lobatto):
         ([GROUND, {"groups": "xmin", "floating": True}], {}, "nothing fixes the voltage"),
         ([GROUND, {"groups": "ymax", "current": 1}], {}, "'xmin' touches 'ymax'"),
         ([{"groups": "ymax", "current": 1}, GROUND], {}, "'ymax' touches a fixed voltage"),
-        ([{"groups": "xmin", "current": 1}, GROUND], {}, "belong to a later entry"),
+        ([{"groups": "xmin", "current": 1}, GROUND], {}, "belong to another conductor"),
         ([GROUND], {"conductance": ["xmin", "ymin"]}, "short-circuited"),
         ([GROUND], {"conductance": ["xmax", "xmax"]}, "are one conductor"),
         ([GROUND], {"conductance": ["xmx"]}, "Did you mean 'xmax'"),

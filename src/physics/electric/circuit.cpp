@@ -114,8 +114,10 @@ void require_grounded(const Circuit& circuit, const Space& space, const FixedNod
   if (std::find(grounded.begin(), grounded.end(), 0) == grounded.end()) return;
 
   if (parts.count == 1)
-    throw input_error(place, "nothing fixes the voltage, so it could take any level",
-                      "Give some boundary a voltage, such as `voltage: 0` for ground.");
+    throw input_error(
+        place, "nothing fixes the voltage, so it could take any level",
+        "Give some boundary a voltage, such as `voltage: 0` for ground. A later entry on the same nodes, or "
+        "on their periodic partners, overrides it.");
   const int loose = first_unconstrained_part(mesh, parts, grounded);
   throw input_error(
       place,
@@ -231,8 +233,9 @@ void require_separate_terminals(const Circuit& circuit, const Space& space, cons
         other == Circuit::given ? name.place : circuit.terminals[other].name.place,
         fmt::format("{} touches {}, so the two are short-circuited", in_quotes(name.value),
                     other == Circuit::given ? "a fixed voltage" : in_quotes(circuit.terminals[other].name.value)),
-        "A terminal, or a conductor of a matrix, must share no node with another. Leave a gap between them, or name "
-        "both in one entry if they are one conductor.");
+        "A terminal, or a conductor of a matrix, must share no node with another. Leave a gap between them. If they "
+        "are "
+        "one conductor, name both in one entry.");
   }
 
   std::vector<std::int32_t> has_nodes(circuit.terminals.size());
@@ -241,8 +244,10 @@ void require_separate_terminals(const Circuit& circuit, const Space& space, cons
   space.mesh->communicator.reduce(std::span(has_nodes), MPI_MAX);
   for (std::size_t terminal = 0; terminal < has_nodes.size(); ++terminal)
     if (const Located<std::string>& name = circuit.terminals[terminal].name; has_nodes[terminal] == 0)
-      throw input_error(name.place, fmt::format("all the nodes of {} belong to a later entry", in_quotes(name.value)),
-                        "Give each conductor one entry. Where entries overlap, the later one wins.");
+      throw input_error(name.place,
+                        fmt::format("all the nodes of {} belong to another conductor", in_quotes(name.value)),
+                        "Where entries overlap, the later one wins, and a group that only a matrix names comes last. "
+                        "Give each conductor one entry, and use that entry's name for it in a matrix.");
 }
 
 }  // namespace lobatto

@@ -25,7 +25,7 @@ struct Circuit : ScalarModel {
 };
 
 /// That of the case's boundaries. Throws an Error if the voltage could take any level in some part of the mesh.
-/// Collective; so are its errors.
+/// Collective, and throws on every rank.
 Circuit bind_circuit(const ElectricCase& input, const Mesh& mesh);
 
 /// That of a matrix report. Its first terminals are the ports, in their order, and the case's other terminals follow.

@@ -1,5 +1,6 @@
 #include "physics/electric/equations.h"
 
+#include <algorithm>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -76,10 +77,20 @@ Array<double> PotentialEquations<Base>::load() {
     rows.push_back({material.charge_density, Expression(), Expression()});
   const auto table = std::make_shared<DeviceExpressions>(dofs().device(), rows, 3);
 
+  // A conductor's charge is its terminal's, so a density in its cells does not count.
+  std::vector<const Group*> groups;
+  for (const FixedValue& entry : circuit_->fixed)
+    for (const Group* group : entry.groups)
+      if (!group->origin.holds_middles) groups.push_back(group);
+  const std::vector<Entity> conducting = members_with_dimension(groups, mesh.dimension);
+
   Form form{nullptr, finest_->dofs, {}};
   for (int block = 0; block < std::ssize(mesh.blocks); ++block) {
     const std::vector<int>& material_of = circuit_->material_of[block];
-    CellSet charged = select_cells(mesh, block, [&](int cell) { return !rows[material_of[cell]].front().is_zero(); });
+    CellSet charged = select_cells(mesh, block, [&](int cell) {
+      return !rows[material_of[cell]].front().is_zero() &&
+             !std::binary_search(conducting.begin(), conducting.end(), Entity{block, cell, 0});
+    });
     if (mesh.communicator.all(charged.size() == 0)) continue;
     const Patch patch(spaces_.backend(), std::move(charged), table, &material_of);
     form.parts.push_back(load_part("the charge", patch, dofs(), gauss_rule(mesh.blocks[block].shape, points_), scale_));

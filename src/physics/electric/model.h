@@ -16,7 +16,7 @@ struct ElectricModel {
     Circuit circuit;
   };
 
-  /// Collective; so are its errors.
+  /// Collective, and throws on every rank.
   ElectricModel(ElectricCase its_case, const Mesh& mesh);
 
   /// Throws an Error for the first coefficient that is out of its range, at `points` along each direction. Collective.

@@ -20,7 +20,10 @@ class Network {
   double diagonal(std::size_t terminal) const;
 
   /// The voltages at which the terminals put in these totals. Each must have a path to ground.
-  std::vector<double> voltages(std::vector<double> totals) const;
+  std::vector<double> voltages(const std::vector<double>& totals) const;
+
+  /// The same network, with each terminal also tied to ground by this part of its diagonal.
+  Network with_shunts(double part) const;
 
   /// The matrix of the first terminals, row by row, while the others float.
   std::vector<double> matrix(std::size_t ports) const;
