@@ -7,7 +7,7 @@
 
 namespace lobatto {
 
-/// Writes one Matrix Market file. Collective; so are its errors.
+/// Writes one Matrix Market file. Collective, and throws on every rank.
 void write_matrix_market(const std::filesystem::path& file, const SparseRows& matrix, const Communicator& communicator);
 
 }  // namespace lobatto

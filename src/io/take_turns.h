@@ -7,7 +7,7 @@
 namespace lobatto {
 
 /// The ranks that have something to write do so one after another, in order: network file systems garble pages that
-/// two hosts write at once. Collective; so are its errors.
+/// two hosts write at once. Collective, and throws on every rank.
 inline void take_turns(const Communicator& communicator, bool has_some, const std::function<void()>& write) {
   constexpr int tag = 7602;
   const int rank = communicator.rank();

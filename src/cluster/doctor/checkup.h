@@ -31,7 +31,8 @@ struct Checkup {
   }
 };
 
-/// Opens the backend, compiles and verifies an operator on it, and measures the job. Collective; so are its errors.
+/// Opens the backend, compiles and verifies an operator on it, and measures the job. Collective, and throws on every
+/// rank.
 Checkup examine(const std::string& backend_name, const Communicator& communicator);
 
 /// What is wrong with where the ranks run.

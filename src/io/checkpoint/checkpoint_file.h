@@ -40,12 +40,12 @@ bool is_checkpoint_file(const std::filesystem::path& file);
 std::filesystem::path draft_of_checkpoint_file(const std::filesystem::path& file);
 
 /// Writes rank 0's entries, and each rank's nodes with `width` values each. The file replaces any other of that name in
-/// one step, once it is whole and on the disk. Collective; so are its errors.
+/// one step, once it is whole and on the disk. Collective, and throws on every rank.
 void write_checkpoint_file(const std::filesystem::path& file, const Communicator& communicator,
                            const CheckpointEntries& entries, std::span<const NodeKey> nodes, int width,
                            std::span<const double> values);
 
-/// Everything is collective; so are its errors.
+/// Everything is collective, and throws on every rank.
 class CheckpointFile {
  public:
   /// Reads and checks all but the nodes.

@@ -15,7 +15,7 @@ namespace lobatto {
 
 /// Where a run's results go. They are written into staging(), and the folder itself stays as it was until publish().
 /// A list in the folder names the files that runs have put there: no other file is ever removed or overwritten.
-/// Everything but the accessors and the destructor is collective; so are its errors.
+/// Everything but the accessors and the destructor is collective, and throws on every rank.
 class OutputFolder {
  public:
   /// Creates and locks the folder, and checks that every rank can write to it. Rank 0 calls `check` once it has the

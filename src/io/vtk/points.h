@@ -34,7 +34,7 @@ class PiecePoints {
   void stream(const Sampler& sampler, int components, const std::function<void(std::span<const double>)>& take) const;
 
   /// [point][component]: the mean of the values that the cells around each point, on all ranks, have there.
-  /// Collective; so are its errors.
+  /// Collective, and throws on every rank.
   std::vector<double> average(const Sampler& sampler, int components) const;
 
  private:

@@ -22,7 +22,7 @@ class SharedFile {
   /// For a rank that has cells.
   PieceEncoder& piece() { return *piece_; }
 
-  /// Returns the names of all the files, which are those that have cells. Collective; so are its errors.
+  /// Returns the names of all the files, which are those that have cells. Collective, and throws on every rank.
   std::vector<std::string> close();
 
  private:

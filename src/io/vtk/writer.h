@@ -19,7 +19,7 @@ struct PointField {
 
 /// Writes NAME.pvtu, and the files of shared_file.h, as Lagrange cells of the space's degree or of the
 /// geometry's order, whichever is higher. `materials` and `regions` are [block][cell], from 0. On rank 0, returns the
-/// names of the files. Collective; so are its errors.
+/// names of the files. Collective, and throws on every rank.
 std::vector<std::string> write_fields(const std::filesystem::path& folder, const std::string& name, const Space& space,
                                       std::span<const std::vector<int>> materials,
                                       std::span<const std::vector<int>> regions, std::span<const PointField> fields);

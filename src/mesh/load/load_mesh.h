@@ -9,7 +9,7 @@
 
 namespace lobatto {
 
-/// Reads or generates, checks, partitions and refines. Collective; so are its errors.
+/// Reads or generates, checks, partitions and refines. Collective, and throws on every rank.
 Mesh load_mesh(const MeshSource& source, const Communicator& communicator);
 
 /// As load_mesh(), but leaves the findings to `review`, which is called on every rank unless the mesh is a box.

@@ -72,7 +72,7 @@ struct MeshSlice {
   Elements& elements_of(int type);
 };
 
-/// source.file, on every rank. Collective; so are its errors.
+/// source.file, on every rank. Collective, and throws on every rank.
 std::unique_ptr<MappedFile> open_mesh_file(const MeshSource& source, const Communicator& communicator);
 
 }  // namespace lobatto

@@ -16,7 +16,7 @@ struct VertexPairing {
 
 /// Mesh::periodic: the outer faces that the pairings map onto each other, with their edges and
 /// vertices. The aliases of the n-th set of partners are PeriodicEntity::first_alias + 4 n + i, where i numbers the
-/// vertices of their reference cell. Collective; so are its errors.
+/// vertices of their reference cell. Collective, and throws on every rank.
 std::vector<PeriodicEntity> periodic_entities(const Mesh& mesh, const DistributedTopology& topology,
                                               std::span<const Entity> outer_faces,
                                               std::span<const VertexPairing> pairings);

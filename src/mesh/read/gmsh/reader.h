@@ -5,7 +5,7 @@
 namespace lobatto::gmsh {
 
 /// source.file, as mesh_from_slices() leaves it. The root skims the file for where its records are, and each rank reads
-/// a share of them. Collective; so are its errors.
+/// a share of them. Collective, and throws on every rank.
 FileMesh read_mesh(const MeshSource& source, const Communicator& communicator = Communicator::self());
 
 }  // namespace lobatto::gmsh
