@@ -39,9 +39,9 @@ Error wrong_value(const Value& value, const KeyRule& rule, const Label& label, s
 }
 
 /// The hint for an unsupported feature, if the value asks for one; otherwise `usual`.
-std::string hint_or(std::string usual, const Value& value, const KeyRule& rule, const Study& study) {
+std::string hint_or(const std::string& usual, const Value& value, const KeyRule& rule, const Study& study) {
   const std::string lack = study.schema->hint_for_unsupported_value(rule.key, value);
-  return lack.empty() ? std::move(usual) : lack;
+  return lack.empty() ? usual : lack;
 }
 
 void check_shape(const Value& value, const KeyRule& rule, const Label& label, const Study& study) {

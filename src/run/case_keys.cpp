@@ -181,6 +181,7 @@ KeyRule choice_of_study() {
   for (const Physics& physics : all_physics())
     if (!physics.is_chosen_by_analysis) names.push_back(physics.name);
   std::vector<std::string> analyses;
+  analyses.reserve(all_analyses.size());
   for (const Analysis analysis : all_analyses) analyses.emplace_back(name_of(analysis));
   return record({
       integer(1, 1)

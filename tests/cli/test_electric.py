@@ -85,7 +85,8 @@ def test_charges_on_the_plates_balance_a_charge_between_them(lobatto, permittivi
     case["materials"][0]["charge_density"] = permittivity
     summary = lobatto.solve(case, ranks=2)
     expected = {"left": -3.5, "right": 2.5, "energy": (9 + 1 / 12) / 2}
-    assert {name: value / permittivity for name, value in summary["report"].items()} == pytest.approx(expected, rel=1e-6)
+    found = {name: value / permittivity for name, value in summary["report"].items()}
+    assert found == pytest.approx(expected, rel=1e-6)
     assert summary["errors"]["l2"] < 1e-6
 
 
@@ -216,7 +217,8 @@ def test_a_matrix_is_the_same_whatever_the_conditions_of_its_conductors(lobatto,
 
 def test_the_capacitances_of_two_spheres(fast_lobatto):
     """The references are by multipoles."""
-    boundaries = [{"groups": "boundary", "voltage": 0}, {"groups": "a", "voltage": 1}, {"groups": "b", "floating": True}]
+    boundaries = [{"groups": "boundary", "voltage": 0}, {"groups": "a", "voltage": 1},
+                  {"groups": "b", "floating": True}]
     report = {"c": {"capacitance": ["a", "b"]}, "b": voltage_of("b"), "energy": {"energy": "all"}}
     case = electric({"file": str(CONFIGS / "two-spheres.msh")}, boundaries, report, 1, "electrostatic", degree=4)
     found = fast_lobatto.solve(case, ranks=2)["report"]

@@ -14,7 +14,8 @@ namespace {
 
 /// `store(flux, gradient, out)` writes one point's components.
 template <class Store>
-Field from_flux(const ScalarModel& model, MaterialTensors tensors, std::string name, int components, Store store) {
+Field from_flux(const ScalarModel& model, MaterialTensors tensors, const std::string& name, int components,
+                Store store) {
   const auto compute = [&model, all = std::make_shared<const MaterialTensors>(std::move(tensors)), components, store](
                            const CellState& state, std::span<double> result) {
     const std::vector<Expression>& tensor = (*all)[model.material_of[state.block][state.cell]];
@@ -25,7 +26,7 @@ Field from_flux(const ScalarModel& model, MaterialTensors tensors, std::string n
       store(flux_of(k, state.gradients[point]), state.gradients[point], &result[point * components]);
     }
   };
-  return {.name = std::move(name),
+  return {.name = name,
           .components = components,
           .reported_components = std::min(components, model.mesh->space_dimension),
           .needs_gradient = true,
@@ -34,20 +35,20 @@ Field from_flux(const ScalarModel& model, MaterialTensors tensors, std::string n
 
 }  // namespace
 
-Field scalar_field(const ScalarModel& model, std::string name) {
+Field scalar_field(const ScalarModel& model, const std::string& name) {
   // The solution jumps at a contact. With `needs_gradient`, a field is sampled from both sides of a face.
-  return {.name = std::move(name), .needs_gradient = !model.contacts.empty()};
+  return {.name = name, .needs_gradient = !model.contacts.empty()};
 }
 
-Field flux_field(const ScalarModel& model, MaterialTensors tensors, std::string name) {
-  return from_flux(model, std::move(tensors), std::move(name), 3,
+Field flux_field(const ScalarModel& model, MaterialTensors tensors, const std::string& name) {
+  return from_flux(model, std::move(tensors), name, 3,
                    [](const Point& flux, const Point&, double* out) { std::copy(flux.begin(), flux.end(), out); });
 }
 
-Field dissipation_field(const ScalarModel& model, MaterialTensors tensors, std::string name, double factor) {
-  return from_flux(
-      model, std::move(tensors), std::move(name), 1,
-      [factor](const Point& flux, const Point& gradient, double* out) { *out = -factor * dot(flux, gradient); });
+Field dissipation_field(const ScalarModel& model, MaterialTensors tensors, const std::string& name, double factor) {
+  return from_flux(model, std::move(tensors), name, 1, [factor](const Point& flux, const Point& gradient, double* out) {
+    *out = -factor * dot(flux, gradient);
+  });
 }
 
 }  // namespace lobatto

@@ -9,12 +9,12 @@
 namespace lobatto {
 
 /// The field that is the solution itself.
-Field scalar_field(const ScalarModel& model, std::string name);
+Field scalar_field(const ScalarModel& model, const std::string& name);
 
 /// The vector -K g.
-Field flux_field(const ScalarModel& model, MaterialTensors tensors, std::string name);
+Field flux_field(const ScalarModel& model, MaterialTensors tensors, const std::string& name);
 
 /// `factor` times K g . g.
-Field dissipation_field(const ScalarModel& model, MaterialTensors tensors, std::string name, double factor);
+Field dissipation_field(const ScalarModel& model, MaterialTensors tensors, const std::string& name, double factor);
 
 }  // namespace lobatto

@@ -67,7 +67,8 @@ Point principal_values(const double* tensor) {
 
 /// `store(response, out)` writes one point's components.
 template <class Store>
-Field from_response(const SolidModel& model, const SolidLaw& law, std::string name, int components, Store store) {
+Field from_response(const SolidModel& model, const SolidLaw& law, const std::string& name, int components,
+                    Store store) {
   const auto compute = [&model, law, components, store](const CellState& state, std::span<double> result) {
     const int material = model.material_of[state.block][state.cell];
     for (std::size_t point = 0; point < state.positions.size(); ++point)
@@ -75,7 +76,7 @@ Field from_response(const SolidModel& model, const SolidLaw& law, std::string na
                         law.load_factor_at(state.time)),
             &result[point * components]);
   };
-  return {.name = std::move(name),
+  return {.name = name,
           .components = components,
           .reported_components = std::min(components, 2 * model.dimension()),
           .needs_gradient = true,
@@ -123,8 +124,8 @@ std::shared_ptr<const MaterialFormulas> solid_formulas(const SolidCase& input, c
 
 std::vector<Field> solid_fields(const SolidModel& model, const SolidLaw& law,
                                 const std::shared_ptr<const MaterialFormulas>& formulas) {
-  const auto tensor_field = [&](std::string name, SymmetricTensor Response::*tensor) {
-    Field field = from_response(model, law, std::move(name), 6, [tensor](const Response& response, double* out) {
+  const auto tensor_field = [&](const std::string& name, SymmetricTensor Response::*tensor) {
+    Field field = from_response(model, law, name, 6, [tensor](const Response& response, double* out) {
       std::copy_n((response.*tensor).begin(), 6, out);
     });
     field.formulas = formulas;

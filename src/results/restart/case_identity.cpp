@@ -25,8 +25,9 @@ bool has_free_part(const KeyRule& rule) {
          });
 }
 
-/// Replaces the paths of point files by their digests. Returns whether it replaced any.
-bool put_digests_for_files(YAML::Node node, const FileDigests& digests) {
+/// Replaces the paths of point files by their digests, and returns whether there were any. A node is a handle, so the
+/// document changes although `node` does not.
+bool put_digests_for_files(const YAML::Node& node, const FileDigests& digests) {
   bool found = false;
   for (auto member : node) {
     if (node.IsSequence()) {
