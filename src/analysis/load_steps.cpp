@@ -1,7 +1,7 @@
 // The steady analysis of a body that follows a path of equilibria as its loads grow.
 #include "solvers/load_steps.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <optional>
 #include <string>
@@ -74,10 +74,8 @@ class LoadStepping final : public Stepping {
     problem_->accept();
     steps_.accept(result.iterations <= easy_iterations);
     ++totals.steps;
-    std::string residuals;
-    for (const double residual : totals.newton_residuals) residuals += fmt::format(" {:.1e}", residual);
-    log::line("step", fmt::format("{} at load {:.6g}: {} linear iterations; Newton's residuals{}", totals.steps,
-                                  load_factor, result.solve.iterations, residuals));
+    log::line("step", fmt::format("{} at load {:.6g}: {} linear iterations; Newton's residuals {:.1e}", totals.steps,
+                                  load_factor, result.solve.iterations, fmt::join(totals.newton_residuals, " ")));
     return true;
   }
 

@@ -1,5 +1,5 @@
 // The nonlinear analysis: Newton's method, with continuation where it fails alone.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -112,9 +112,8 @@ StableLimit follow_stable_states(const NonlinearProblem& whole, SolverTotals& to
 }
 
 void log_newton_residuals(const SolverTotals& totals) {
-  std::string residuals;
-  for (const double norm : totals.newton_residuals) residuals += fmt::format(" {:.1e}", norm);
-  if (!residuals.empty()) log::line("Newton", "residuals" + residuals);
+  if (totals.newton_residuals.empty()) return;
+  log::line("Newton", fmt::format("residuals {:.1e}", fmt::join(totals.newton_residuals, " ")));
 }
 
 }  // namespace

@@ -234,8 +234,7 @@ void require_separate_terminals(const Circuit& circuit, const Space& space, cons
         fmt::format("{} touches {}, so the two are short-circuited", in_quotes(name.value),
                     other == Circuit::given ? "a fixed voltage" : in_quotes(circuit.terminals[other].name.value)),
         "A terminal, or a conductor of a matrix, must share no node with another. Leave a gap between them. If they "
-        "are "
-        "one conductor, name both in one entry.");
+        "are one conductor, name both in one entry.");
   }
 
   std::vector<std::int32_t> has_nodes(circuit.terminals.size());
