@@ -22,3 +22,4 @@ dependencies:
   - libnetcdf
   - icu
   - libunistring
+  - tbb-devel

@@ -12,6 +12,7 @@
 #include "base/communicator.h"
 #include "base/log.h"
 #include "base/petsc.h"
+#include "base/threads.h"
 
 namespace lobatto {
 namespace {
@@ -79,6 +80,7 @@ Environment::Environment(const std::vector<std::string>& petsc_options) : argume
   // Scotch 7 would start a thread on every core in every rank, which is slower, and cuts differently each time.
   setenv("SCOTCH_PTHREAD_NUMBER", "1", 0);
   start_mpi();
+  share_cores(Communicator::world());
 
   arguments_.insert(arguments_.end(), petsc_options.begin(), petsc_options.end());
   for (std::string& argument : arguments_) pointers_.push_back(argument.data());

@@ -32,6 +32,7 @@ class Lobatto(CMakePackage):  # type: ignore[misc]
     depends_on("fenics-basix")
     depends_on("fmt")
     depends_on("icu4c")
+    depends_on("intel-tbb@2021:")
     depends_on("libunistring")
     depends_on("lz4")
     depends_on("netcdf-c")
