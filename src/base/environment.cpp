@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <thread>
+#include <utility>
 
 #include "base/communicator.h"
 #include "base/log.h"
@@ -55,16 +56,27 @@ bool has_launcher() {
   return std::any_of(names.begin(), names.end(), [](const char* name) { return std::getenv(name) != nullptr; });
 }
 
+/// For Open MPI in a process that no launcher started, unless the user has set them.
+constexpr std::pair<const char*, const char*> settings_when_alone[] = {
+    // All such runs would share one scratch folder, and one that ends would remove it under one that starts.
+    {"OMPI_MCA_orte_create_session_dirs", "0"},
+    // One rank needs no network and no map of the machine's devices. Looking for them takes a quarter of a second.
+    {"OMPI_MCA_pml", "ob1"},
+    {"OMPI_MCA_btl", "self"},
+    {"OMPI_MCA_osc", "^ucx"},
+    {"HWLOC_PLUGINS_PATH", ""},
+    {"HWLOC_COMPONENTS", "-linuxio,-pci,-x86"}};
+
 void start_mpi() {
   // Without a launcher, OpenMPI would otherwise start a daemon, which costs a third of a second.
   setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
-  // All such runs would share one scratch folder, and one that ends would remove it under one that starts.
-  constexpr const char* makes_folders = "OMPI_MCA_orte_create_session_dirs";
-  const bool forgoes_folders = !has_launcher() && std::getenv(makes_folders) == nullptr;
-  if (forgoes_folders) setenv(makes_folders, "0", 0);
+  std::vector<const char*> ours;
+  if (!has_launcher())
+    for (const auto& [name, value] : settings_when_alone)
+      if (std::getenv(name) == nullptr && setenv(name, value, 0) == 0) ours.push_back(name);
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
-  if (forgoes_folders) unsetenv(makes_folders);  // the launchers that a study starts need them
+  for (const char* name : ours) unsetenv(name);  // the launchers that a study starts must not inherit them
 }
 
 }  // namespace

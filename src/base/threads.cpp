@@ -1,15 +1,20 @@
 #include "base/threads.h"
 
 #include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
+#include <pthread.h>
 #include <sched.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <cstdlib>
 #include <exception>
 #include <mutex>
 #include <optional>
+#include <thread>
 #include <vector>
 
 namespace lobatto {
@@ -39,6 +44,43 @@ double share_of_cores(const Communicator& communicator) {
   return share;
 }
 
+/// How many of so many more threads the system grants. oneTBB would end the process if it were refused one.
+int threads_granted(int wanted) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, tbb::global_control::active_value(tbb::global_control::thread_stack_size));
+  std::vector<pthread_t> threads;
+  threads.reserve(wanted);
+  std::mutex gate;
+  const auto pass = [](void* mutex) -> void* {
+    const std::lock_guard passing(*static_cast<std::mutex*>(mutex));
+    return nullptr;
+  };
+  gate.lock();
+  for (pthread_t thread{}; std::ssize(threads) < wanted && pthread_create(&thread, &attributes, pass, &gate) == 0;)
+    threads.push_back(thread);
+  gate.unlock();
+  for (const pthread_t thread : threads) pthread_join(thread, nullptr);
+  pthread_attr_destroy(&attributes);
+  return static_cast<int>(threads.size());
+}
+
+bool has_memory_limit() {
+  rlimit data{}, all{};
+  return getrlimit(RLIMIT_DATA, &data) == 0 && getrlimit(RLIMIT_AS, &all) == 0 &&
+         (data.rlim_cur != RLIM_INFINITY || all.rlim_cur != RLIM_INFINITY);
+}
+
+/// oneTBB starts a thread when it first has work for it, and by then there may be no memory left for its stack.
+void start_threads(int count) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+  std::atomic<int> started = 0;
+  for_each_index(count, 1, [&](std::int64_t /*thread*/) {
+    ++started;
+    while (started < count && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
+  });
+}
+
 }  // namespace
 
 int thread_count() { return static_cast<int>(tbb::global_control::active_value(parallelism)); }
@@ -47,7 +89,12 @@ void share_cores(const Communicator& communicator) {
   static std::optional<tbb::global_control> limit;
   const int share = std::max(1, static_cast<int>(share_of_cores(communicator) + 1e-6));
   const int asked = threads_asked_for();
-  limit.emplace(parallelism, asked > 0 ? asked : share);
+  const int wanted = asked > 0 ? asked : share;
+  const int running = std::min(wanted, tbb::info::default_concurrency());  // oneTBB starts no more than it has cores
+  const int granted = 1 + threads_granted(running - 1);
+  // A system that refuses some threads is nearly out of memory or of processes, and the rest is needed elsewhere.
+  limit.emplace(parallelism, granted == running ? wanted : 1);
+  if (granted == running && has_memory_limit()) start_threads(running);
 }
 
 void for_each_range(std::int64_t count, std::int64_t grain,

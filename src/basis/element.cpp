@@ -1,6 +1,7 @@
 #include "basis/element.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <map>
 #include <mutex>
@@ -51,11 +52,17 @@ Tabulation NodalElement::blank_table(std::size_t points) const {
 
 const Element& lagrange_element(Shape shape, int degree) {
   if (degree < 1) throw std::logic_error("a Lagrange element has a degree of at least 1");
+  // Loops over cells ask for elements on all threads, so those that are built already must cost no lock.
+  constexpr int shapes = 8, listed_degrees = 16;
+  static std::atomic<const Element*> built[shapes][listed_degrees];
+  std::atomic<const Element*>* listed = degree < listed_degrees ? &built[static_cast<int>(shape)][degree] : nullptr;
+  if (const Element* known = listed ? listed->load() : nullptr) return *known;
   static std::recursive_mutex mutex;  // an element asks for those of its faces
   static std::map<std::pair<Shape, int>, std::unique_ptr<Element>> elements;
   const std::lock_guard lock(mutex);
   std::unique_ptr<Element>& element = elements[{shape, degree}];
   if (!element) element = is_product(shape) ? make_tensor_element(shape, degree) : make_modal_element(shape, degree);
+  if (listed) *listed = element.get();
   return *element;
 }
 

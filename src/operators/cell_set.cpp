@@ -4,6 +4,7 @@
 #include <numeric>
 #include <tuple>
 
+#include "base/large_vector.h"
 #include "basis/element.h"
 
 namespace lobatto {
@@ -15,29 +16,16 @@ void count_partition_boundary(CellSet& set) {
                        set.cells.begin());
 }
 
-/// Picks each member's entries from a table [cell][node of the cell's element of this degree].
-template <class T>
-std::vector<T> pick(const CellSet& set, int degree, const std::vector<T>& table) {
-  const Element& element = lagrange_element(set.cell_block().shape, degree);
-  std::vector<T> picked;
-  picked.reserve(set.cells.size() * lagrange_element(set.shape, degree).size());
-  for (int member = 0; member < set.size(); ++member) {
-    const T* row = &table[static_cast<std::size_t>(set.cells[member]) * element.size()];
-    if (!set.is_faces()) {
-      picked.insert(picked.end(), row, row + element.size());
-      continue;
-    }
-    for (const int node : element.closure(dimension_of(set.shape), set.faces[member])) picked.push_back(row[node]);
-  }
-  return picked;
-}
-
 }  // namespace
 
 CellSet select_cells(const Mesh& mesh, int block, const std::function<bool(int cell)>& wanted) {
   CellSet set{&mesh, block, mesh.blocks[block].shape, {}, {}};
-  for (int cell = 0; cell < mesh.blocks[block].count; ++cell)
-    if (!wanted || wanted(cell)) set.cells.push_back(cell);
+  if (wanted) {
+    set.cells = indices_where(mesh.blocks[block].count, wanted);
+  } else {
+    set.cells.resize(mesh.blocks[block].count);
+    std::iota(set.cells.begin(), set.cells.end(), 0);
+  }
   count_partition_boundary(set);
   return set;
 }
@@ -48,8 +36,7 @@ std::vector<CellSet> face_sets(const Mesh& mesh, std::span<const Entity> faces) 
 
 std::vector<CellSet> entity_sets(const Mesh& mesh, int dimension, std::span<const Entity> faces) {
   std::vector<Entity> sorted(faces.begin(), faces.end());
-  std::sort(sorted.begin(), sorted.end(),
-            [](const Entity& a, const Entity& b) { return std::tie(a.cell, a.index) < std::tie(b.cell, b.index); });
+  if (!std::is_sorted(sorted.begin(), sorted.end())) std::sort(sorted.begin(), sorted.end());
   std::vector<CellSet> sets;
   for (int block = 0; block < std::ssize(mesh.blocks); ++block) {
     const auto& sides = reference_cell(mesh.blocks[block].shape).entities[dimension];
@@ -68,12 +55,21 @@ std::vector<CellSet> entity_sets(const Mesh& mesh, int dimension, std::span<cons
   return sets;
 }
 
-std::vector<std::int32_t> member_nodes(const CellSet& set, const Space& space) {
-  return pick(set, space.degree, space.cell_nodes[set.block]);
+const std::vector<int>& member_closure(const CellSet& set, int degree, int member) {
+  return lagrange_element(set.cell_block().shape, degree)
+      .closure(dimension_of(set.shape), set.is_faces() ? set.faces[member] : 0);
 }
 
-std::vector<Point> member_coordinates(const CellSet& set) {
-  return pick(set, set.cell_block().order, set.cell_block().coordinates);
+std::vector<std::int32_t> member_nodes(const CellSet& set, const Space& space) {
+  const std::int64_t row_size = lagrange_element(set.cell_block().shape, space.degree).size();
+  const std::int64_t width = lagrange_element(set.shape, space.degree).size();
+  std::vector<std::int32_t> nodes = large_vector<std::int32_t>(width * set.size());
+  for_each_index(set.size(), 1024, [&](std::int64_t member) {
+    const std::int32_t* row = &space.cell_nodes[set.block][set.cells[member] * row_size];
+    std::int32_t* next = &nodes[member * width];
+    for (const int node : member_closure(set, space.degree, static_cast<int>(member))) *next++ = row[node];
+  });
+  return nodes;
 }
 
 const Point& member_origin(const CellSet& set, int member) {

@@ -24,7 +24,7 @@ struct CellSet {
   bool is_faces() const { return shape != cell_block().shape; }
 };
 
-/// The cells of a block that `wanted` accepts, or all of them.
+/// The cells of a block that `wanted`, which is called on any thread, accepts; or all of them.
 CellSet select_cells(const Mesh& mesh, int block, const std::function<bool(int cell)>& wanted = {});
 
 /// The faces by block and shape, without the sets that are empty on every rank. Collective.
@@ -33,13 +33,13 @@ std::vector<CellSet> face_sets(const Mesh& mesh, std::span<const Entity> faces);
 /// The same for faces, edges or vertices.
 std::vector<CellSet> entity_sets(const Mesh& mesh, int dimension, std::span<const Entity> faces);
 
+/// One member's nodes among those of its cell's element of this degree.
+const std::vector<int>& member_closure(const CellSet& set, int degree, int member);
+
 /// [member][node of its element]
 std::vector<std::int32_t> member_nodes(const CellSet& set, const Space& space);
 
-/// [member][geometry node]
-std::vector<Point> member_coordinates(const CellSet& set);
-
-/// The first of one member's coordinates.
+/// The first of one member's geometry nodes.
 const Point& member_origin(const CellSet& set, int member);
 
 }  // namespace lobatto

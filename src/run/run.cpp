@@ -1,5 +1,6 @@
 #include "run/run.h"
 
+#include <future>
 #include <memory>
 #include <optional>
 
@@ -50,6 +51,7 @@ void run_case(const Case& input, const std::string& backend_name, const std::fil
               const Communicator& communicator, const Stopwatch& since_launch, bool restart, bool overwrite) {
   listen_for_stop(input);
   const Phase stage("Setup");  // covers everything outside the other phases
+  const std::future<void> device = start_device(backend_name, communicator);  // while the mesh loads
   vtk::check_file_limit(communicator);
   OutputFolder folder(output, communicator, [&] {
     if (!overwrite) require_no_unfinished_run(input, output, restart);
@@ -58,12 +60,13 @@ void run_case(const Case& input, const std::string& backend_name, const std::fil
   folder.stage_case(input.file, input.completed_text);
 
   Stopwatch phase;
-  const std::unique_ptr<Backend> backend = open_backend(backend_name, communicator);  // compiles while the mesh loads
-  Summary summary = begin_summary(input, *backend);
-  summary.seconds.setup = phase.lap() - backend->compile_seconds();
   const auto [mesh, mesh_notes] = load_case_mesh(input, input.mesh, communicator);
-  record_mesh(summary, mesh);
+  Summary summary = begin_summary(input, mesh);
   summary.seconds.mesh = phase.lap();
+  device.wait();
+  const std::unique_ptr<Backend> backend = open_backend(backend_name, communicator);
+  record_backend(summary, *backend);
+  summary.seconds.setup = phase.lap() - backend->compile_seconds();
   log_start(summary, mesh);
   mesh_notes.log();
 

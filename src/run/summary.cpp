@@ -17,18 +17,18 @@ std::int64_t peak_resident_bytes() {
   return kibibytes * 1024;
 }
 
-Summary begin_summary(const Case& input, const Backend& backend) {
+Summary begin_summary(const Case& input, const Mesh& mesh) {
   Summary summary;
-  summary.ranks = backend.communicator().size();
-  summary.backend = backend.name();
-  summary.devices = distinct_texts(backend.communicator(), {backend.device().name()});
+  summary.ranks = mesh.communicator.size();
+  summary.mesh = {mesh.dimension, global_cell_count(mesh), measure(mesh)};
   summary.degree = input.degree.value;
   summary.parameters = input.parameters;
   return summary;
 }
 
-void record_mesh(Summary& summary, const Mesh& mesh) {
-  summary.mesh = {mesh.dimension, global_cell_count(mesh), measure(mesh)};
+void record_backend(Summary& summary, const Backend& backend) {
+  summary.backend = backend.name();
+  summary.devices = distinct_texts(backend.communicator(), {backend.device().name()});
 }
 
 void record_totals(Summary& summary, const Totals& totals) {

@@ -11,11 +11,11 @@ namespace lobatto {
 /// The peak resident memory of this process.
 std::int64_t peak_resident_bytes();
 
-/// A summary with what is known before the mesh is loaded. Collective.
-Summary begin_summary(const Case& input, const Backend& backend);
+/// A summary with what the case and its mesh say. Collective.
+Summary begin_summary(const Case& input, const Mesh& mesh);
 
 /// Collective.
-void record_mesh(Summary& summary, const Mesh& mesh);
+void record_backend(Summary& summary, const Backend& backend);
 
 void record_totals(Summary& summary, const Totals& totals);
 

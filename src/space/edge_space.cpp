@@ -1,9 +1,11 @@
 #include "space/edge_space.h"
 
 #include <algorithm>
+#include <atomic>
 #include <map>
 #include <utility>
 
+#include "base/large_vector.h"
 #include "basis/symmetry.h"
 #include "kernels/oriented.h"
 #include "space/numbering.h"
@@ -82,19 +84,18 @@ int agreed_symmetry(const Mesh& mesh, const Aliases& aliases, int block, int cel
   });
 }
 
-void orient_cells(Space& space, int block, const EdgeLayout& layout, const Aliases& aliases) {
-  std::vector<int> plain(layout.nodes.node_count);
-  for (int cell = 0; cell < space.mesh->blocks[block].count; ++cell) {
-    int* row = &space.cell_nodes[block][cell * plain.size()];
-    std::copy_n(row, plain.size(), plain.begin());
-    for (std::size_t index = 0; index < layout.entries.size(); ++index) {
-      const EntityNodes& entity = layout.nodes.entities[index];
-      const int symmetry = agreed_symmetry(*space.mesh, aliases, block, cell, entity);
-      const std::span<const int> unknowns = entity.seen_through(symmetry);
-      for (int own = 0; own < entity.count; ++own) {
-        const int entry = layout.entries[index][symmetry * entity.count + own];
-        row[unknowns[own]] = plain[unknowns[node_of(entry)]] | (entry & (flip_bit | difference_bit));
-      }
+/// `plain` is scratch.
+void orient_cell(Space& space, int block, int cell, const EdgeLayout& layout, const Aliases& aliases,
+                 std::vector<int>& plain) {
+  int* row = &space.cell_nodes[block][std::int64_t{cell} * layout.nodes.node_count];
+  plain.assign(row, row + layout.nodes.node_count);
+  for (std::size_t index = 0; index < layout.entries.size(); ++index) {
+    const EntityNodes& entity = layout.nodes.entities[index];
+    const int symmetry = agreed_symmetry(*space.mesh, aliases, block, cell, entity);
+    const std::span<const int> unknowns = entity.seen_through(symmetry);
+    for (int own = 0; own < entity.count; ++own) {
+      const int entry = layout.entries[index][symmetry * entity.count + own];
+      row[unknowns[own]] = plain[unknowns[node_of(entry)]] | (entry & (flip_bit | difference_bit));
     }
   }
 }
@@ -105,8 +106,9 @@ void orient_cells(Space& space, int block, const EdgeLayout& layout, const Alias
 template <class Mend>
 std::vector<int> with_thirds(const NedelecElement& element, std::span<const int> cell_nodes, const Mend& mend) {
   const std::size_t width = element.segments().size();
-  std::vector<int> table(cell_nodes.size() / element.size() * width, -1);
-  for (std::size_t cell = 0; cell < table.size() / width; ++cell) {
+  const std::int64_t cells = std::ssize(cell_nodes) / element.size();
+  std::vector<int> table = large_vector(cells * width, -1);
+  for_each_index(cells, 512, [&](std::int64_t cell) {
     int* row = &table[cell * width];
     int* third = std::copy_n(&cell_nodes[cell * element.size()], element.size(), row);
     for (const int pair : element.pairs()) {
@@ -115,7 +117,7 @@ std::vector<int> with_thirds(const NedelecElement& element, std::span<const int>
         mend(row[first ? pair : pair + 1], row[first ? pair + 1 : pair], *third, first);
       ++third;
     }
-  }
+  });
   return table;
 }
 
@@ -139,8 +141,14 @@ Space make_edge_space(const Mesh& mesh, int degree) {
   Aliases aliases;
   for (const PeriodicEntity& periodic : mesh.periodic)
     aliases[{periodic.dimension, periodic.entity}] = periodic.aliases;
-  for (int block = 0; block < std::ssize(mesh.blocks); ++block)
-    orient_cells(space, block, edge_layout(mesh.blocks[block].shape, degree), aliases);
+  for (int block = 0; block < std::ssize(mesh.blocks); ++block) {
+    const EdgeLayout layout = edge_layout(mesh.blocks[block].shape, degree);
+    for_each_range(mesh.blocks[block].count, 512, [&](std::int64_t begin, std::int64_t end) {
+      std::vector<int> plain;
+      for (std::int64_t cell = begin; cell < end; ++cell)
+        orient_cell(space, block, static_cast<int>(cell), layout, aliases, plain);
+    });
+  }
   return space;
 }
 
@@ -160,24 +168,31 @@ std::vector<int> function_nodes(const NedelecElement& element, std::span<const i
         difference = unnamed_node(difference, other);
         third = std::exchange(other, -1);
       });
-  for (int& entry : table) entry = entry < 0 ? entry : node_of(entry);
+  for_each_index(std::ssize(table), 1 << 16,
+                 [&](std::int64_t i) { table[i] = table[i] < 0 ? table[i] : node_of(table[i]); });
   return table;
 }
 
 std::vector<int> segment_ends(const Space& edges, const Space& nodes) {
-  std::vector<int> ends(2 * static_cast<std::size_t>(edges.count));
+  std::vector<int> ends = large_vector<int>(2 * static_cast<std::size_t>(edges.count));
   for (std::size_t block = 0; block < edges.cell_nodes.size(); ++block) {
     const NedelecElement& element = nedelec_element(edges.mesh->blocks[block].shape, edges.degree);
     const std::vector<int> table = segment_nodes(element, edges.cell_nodes[block]);
-    const int* lattice = nodes.cell_nodes[block].data();
-    for (auto entry = table.begin(); entry != table.end(); lattice += element.lattice().size())
-      for (const Segment& segment : element.segments()) {
+    const std::int64_t lattice_size = element.lattice().size();
+    const std::vector<Segment>& segments = element.segments();
+    // The cells that share a segment all write the same ends.
+    const auto set_end = [&](int end, int node) { std::atomic_ref(ends[end]).store(node, std::memory_order_relaxed); };
+    for_each_index(edges.mesh->blocks[block].count, 512, [&](std::int64_t cell) {
+      const int* lattice = &nodes.cell_nodes[block][cell * lattice_size];
+      const int* entry = &table[cell * segments.size()];
+      for (const Segment& segment : segments) {
         if (*entry >= 0) {
-          ends[2 * node_of(*entry) + (is_flipped(*entry) ? 1 : 0)] = lattice[segment.tail];
-          ends[2 * node_of(*entry) + (is_flipped(*entry) ? 0 : 1)] = lattice[segment.head];
+          set_end(2 * node_of(*entry) + (is_flipped(*entry) ? 1 : 0), lattice[segment.tail]);
+          set_end(2 * node_of(*entry) + (is_flipped(*entry) ? 0 : 1), lattice[segment.head]);
         }
         ++entry;
       }
+    });
   }
   return ends;
 }

@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "space/numbering_layout.h"
+#include "mesh/topology/node_layout.h"
 #include "space/space.h"
 
 // The steps of make_space.
@@ -11,9 +11,6 @@ namespace lobatto {
 
 /// All of them, for an element with any layout.
 Space make_space(const Mesh& mesh, int degree, const std::function<NodeLayout(Shape)>& layout_of);
-
-/// Sets `interior_count`, `count` and `cell_nodes` as if this rank were alone. `layouts` has one for each block.
-void number_local_nodes(Space& space, const std::vector<NodeLayout>& layouts);
 
 /// Makes one node of periodic partners that are both on this rank.
 void join_periodic_nodes(Space& space, const std::vector<NodeLayout>& layouts);

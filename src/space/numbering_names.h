@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
+#include "mesh/topology/node_layout.h"
 #include "mesh/topology/rendezvous.h"
-#include "space/numbering_layout.h"
 #include "space/space.h"
 
 namespace lobatto {

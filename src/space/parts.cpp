@@ -1,70 +1,85 @@
 #include "space/parts.h"
 
 #include <algorithm>
+#include <atomic>
 #include <map>
 #include <numeric>
 
 #include "base/exchange.h"
-#include "basis/element.h"
+#include "base/large_vector.h"
+#include "basis/symmetry.h"
+#include "space/numbering.h"
 #include "space/numbering_halo.h"
 #include "space/space.h"
 
 namespace lobatto {
 namespace {
 
-/// The least degree at which every face has a node of its own, if that is wanted.
-int joining_degree(const Mesh& mesh, Joining joining) {
-  if (joining == Joining::nodes) return 1;
-  const auto has_triangles = [&](const CellBlock& block) { return mesh.dimension == 3 && !is_tensor(block.shape); };
-  return std::any_of(mesh.blocks.begin(), mesh.blocks.end(), has_triangles) ? 3 : 2;
-}
-
-/// Leaves each cell only its nodes inside it and inside its faces.
-void drop_edge_nodes(Space& space) {
-  const Mesh& mesh = *space.mesh;
-  for (std::size_t block = 0; block < mesh.blocks.size() && mesh.dimension > 1; ++block) {
-    const Shape shape = mesh.blocks[block].shape;
-    const Element& element = lagrange_element(shape, space.degree);
-    std::vector<char> is_dropped(element.size());
-    for (int edge = 0; edge < std::ssize(reference_cell(shape).entities[mesh.dimension - 2]); ++edge)
-      for (const int node : element.closure(mesh.dimension - 2, edge)) is_dropped[node] = 1;
-    std::vector<std::int32_t>& nodes = space.cell_nodes[block];
-    std::size_t kept = 0;
-    for (std::size_t i = 0; i < nodes.size(); ++i)
-      if (is_dropped[i % is_dropped.size()] == 0) nodes[kept++] = nodes[i];
-    nodes.resize(kept);
+/// One node on each face, and no others.
+NodeLayout face_layout(Shape shape) {
+  const ReferenceCell& cell = reference_cell(shape);
+  const int dimension = dimension_of(shape) - 1;
+  const std::vector<SubEntity>& faces = cell.entities[dimension];
+  NodeLayout layout{static_cast<int>(cell.vertices.size()), static_cast<int>(faces.size()), {}, {}};
+  for (int face = 0; face < layout.node_count; ++face) {
+    const std::size_t views =
+        with_vertex_count(faces[face].vertices.size(), []<std::size_t N>() { return symmetries<N>.size(); });
+    layout.entities.push_back({dimension, face, faces[face].vertices, 1, std::vector(views, face)});
   }
+  return layout;
 }
 
 std::size_t nodes_per_cell(const Space& space, std::size_t block) {
   return space.cell_nodes[block].size() / std::max(1, space.mesh->blocks[block].count);
 }
 
-/// For each node, the lowest node that this rank's cells join it to; -1 if none has it.
-std::vector<std::int32_t> local_roots(const Space& space) {
-  std::vector<std::int32_t> parent(space.count);
-  std::iota(parent.begin(), parent.end(), 0);
-  const auto root_of = [&](std::int32_t node) {
-    while (parent[node] != node) node = parent[node] = parent[parent[node]];
-    return node;
-  };
-  for (std::size_t block = 0; block < space.cell_nodes.size(); ++block) {
-    const std::vector<std::int32_t>& nodes = space.cell_nodes[block];
-    const std::size_t corners = nodes_per_cell(space, block);
-    for (std::size_t first = 0; first < nodes.size(); first += corners) {
-      std::int32_t root = root_of(nodes[first]);
-      for (std::size_t corner = 1; corner < corners; ++corner) {
-        const std::int32_t other = root_of(nodes[first + corner]);
-        parent[std::max(root, other)] = std::min(root, other);
-        root = std::min(root, other);
-      }
+/// Disjoint sets of nodes, which any threads may join at once. A set's root is its lowest node.
+class NodeSets {
+ public:
+  explicit NodeSets(std::int32_t count) : parents_(count) { std::iota(parents_.begin(), parents_.end(), 0); }
+
+  /// Returns the root that they have now.
+  std::int32_t join(std::int32_t a, std::int32_t b) {
+    while (true) {
+      a = root_of(a);
+      b = root_of(b);
+      if (a > b) std::swap(a, b);
+      if (a == b || std::atomic_ref(parents_[b]).compare_exchange_weak(b, a, std::memory_order_relaxed)) return a;
     }
   }
-  for (std::int32_t& node : parent) node = parent[node];  // a parent comes before its child
-  std::vector<std::int32_t> roots(space.count, -1);
-  for (const std::vector<std::int32_t>& nodes : space.cell_nodes)
-    for (const std::int32_t node : nodes) roots[node] = parent[node];
-  return roots;
+
+  std::vector<std::int32_t> roots() && {
+    for (std::int32_t& node : parents_) node = parents_[node];  // a parent comes before its child
+    return std::move(parents_);
+  }
+
+ private:
+  std::int32_t parent_of(std::int32_t node) { return std::atomic_ref(parents_[node]).load(std::memory_order_relaxed); }
+
+  std::int32_t root_of(std::int32_t node) {
+    while (true) {
+      const std::int32_t parent = parent_of(node), grandparent = parent_of(parent);
+      if (parent == grandparent) return parent;
+      std::atomic_ref(parents_[node]).store(grandparent, std::memory_order_relaxed);
+      node = grandparent;
+    }
+  }
+
+  std::vector<std::int32_t> parents_;
+};
+
+/// For each node, the lowest node that this rank's cells join it to.
+std::vector<std::int32_t> local_roots(const Space& space) {
+  NodeSets sets(space.count);
+  for (std::size_t block = 0; block < space.cell_nodes.size(); ++block) {
+    const std::size_t corners = nodes_per_cell(space, block);
+    for_each_index(space.mesh->blocks[block].count, 8192, [&](std::int64_t cell) {
+      const std::int32_t* nodes = &space.cell_nodes[block][cell * corners];
+      std::int32_t root = nodes[0];
+      for (std::size_t corner = 1; corner < corners; ++corner) root = sets.join(root, nodes[corner]);
+    });
+  }
+  return std::move(sets).roots();
 }
 
 /// A connected set of one rank's cells, named by its lowest node.
@@ -103,7 +118,7 @@ std::vector<PieceLink> links_across_ranks(const Space& space, const std::vector<
   std::vector<PieceLink> links;
   for (std::size_t i = 0; i < halo.ranks.size(); ++i)
     for (int entry = halo.offsets[i]; entry < halo.offsets[i + 1]; ++entry)
-      if (own[entry] >= 0) links.push_back({{{communicator.rank(), own[entry]}, {halo.ranks[i], theirs[entry]}}});
+      links.push_back({{{communicator.rank(), own[entry]}, {halo.ranks[i], theirs[entry]}}});
   return distinct_links(std::move(links));
 }
 
@@ -130,8 +145,7 @@ std::vector<Mergers> merge_pieces(std::vector<PieceLink> links, const Communicat
 
 Parts connected_parts(const Mesh& mesh, Joining joining) {
   const Communicator& communicator = mesh.communicator;
-  Space space = make_space(mesh, joining_degree(mesh, joining));
-  if (joining == Joining::faces) drop_edge_nodes(space);
+  const Space space = joining == Joining::faces ? make_space(mesh, 1, face_layout) : make_space(mesh, 1);
   const std::vector<std::int32_t> roots = local_roots(space);
   const std::vector<Mergers> rounds = merge_pieces(links_across_ranks(space, roots), communicator);
 
@@ -157,9 +171,9 @@ Parts connected_parts(const Mesh& mesh, Joining joining) {
   Parts parts{communicator.sum(static_cast<int>(leaders.size())), {}};
   for (std::size_t block = 0; block < mesh.blocks.size(); ++block) {
     const std::size_t corners = nodes_per_cell(space, block);
-    std::vector<int>& list = parts.part.emplace_back(mesh.blocks[block].count);
-    for (std::size_t cell = 0; cell < list.size(); ++cell)
-      list[cell] = labels[roots[space.cell_nodes[block][cell * corners]]];
+    parts.part.push_back(tabulated<int>(mesh.blocks[block].count, 1 << 14, [&](std::int64_t cell) {
+      return labels[roots[space.cell_nodes[block][cell * corners]]];
+    }));
   }
   return parts;
 }

@@ -5,7 +5,10 @@
 #include <limits>
 #include <utility>
 
+#include "base/large_vector.h"
 #include "base/phase.h"
+#include "mesh/topology/node_numbers.h"
+#include "space/first_entries.h"
 #include "space/numbering.h"
 #include "space/numbering_halo.h"
 
@@ -78,12 +81,25 @@ Space make_space(const Mesh& mesh, int degree, const std::function<NodeLayout(Sh
   std::vector<NodeLayout> layouts;
   mesh.communicator.together([&] {
     for (const CellBlock& block : mesh.blocks) layouts.push_back(layout_of(block.shape));
-    number_local_nodes(space, layouts);
+    NodeNumbers numbers = number_nodes(mesh, layouts, degree);
+    space.interior_count = numbers.interior_count;
+    space.count = numbers.count;
+    space.cell_nodes = std::move(numbers.of_cells);
     join_periodic_nodes(space, layouts);
   });
   space.halo = find_shared_nodes(space, layouts);
   assign_owners(space);
   return space;
+}
+
+void renumber(Space& space, const std::vector<std::int32_t>& numbers) {
+  const auto replace = [&numbers, first = space.interior_count](std::vector<std::int32_t>& nodes) {
+    for_each_index(std::ssize(nodes), 1 << 16, [&](std::int64_t i) {
+      if (nodes[i] >= first) nodes[i] = numbers[nodes[i] - first];
+    });
+  };
+  replace(space.halo.nodes);
+  for (std::vector<std::int32_t>& nodes : space.cell_nodes) replace(nodes);
 }
 
 template <class T>
@@ -106,8 +122,8 @@ template void combine_shared(const Space&, std::span<std::int32_t>, Combine, int
 template void combine_shared(const Space&, std::span<std::int64_t>, Combine, int);
 
 std::vector<Point> node_coordinates(const Space& space) {
-  std::vector<Point> points(space.count);
-  std::vector<bool> placed(space.count);
+  std::vector<Point> points = large_vector<Point>(space.count);
+  FirstEntries firsts(space.count);
   for (std::size_t index = 0; index < space.cell_nodes.size(); ++index) {
     const CellBlock& block = space.mesh->blocks[index];
     const Element& element = lagrange_element(block.shape, space.degree);
@@ -117,14 +133,12 @@ std::vector<Point> node_coordinates(const Space& space) {
     std::vector<Blend> blends;
     for (std::size_t start = 0; start < table.size(); start += controls)
       blends.emplace_back(std::span(table).subspan(start, controls));
-    auto next = space.cell_nodes[index].begin();
-    for (std::size_t cell = 0; cell < static_cast<std::size_t>(block.count); ++cell) {
-      for (const Blend& blend : blends) {
-        const std::int32_t node = *next++;
-        if (!placed[node]) points[node] = blend(&block.coordinates[cell * controls]);
-        placed[node] = true;
-      }
-    }
+    const std::vector<std::int32_t>& nodes = space.cell_nodes[index];
+    firsts.for_each(
+        std::ssize(nodes), [&](std::int64_t entry) { return nodes[entry]; },
+        [&](std::int64_t entry) {
+          points[nodes[entry]] = blends[entry % blends.size()](&block.coordinates[entry / blends.size() * controls]);
+        });
   }
   return points;
 }

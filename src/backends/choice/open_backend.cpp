@@ -133,6 +133,15 @@ bool means_gpu(const std::string& name, const Communicator& communicator) {
                      [&](const auto& vendor) { return first_absence(vendor.first, communicator).empty(); });
 }
 
+std::future<void> start_device(const std::string& name, const Communicator& communicator) {
+  const std::string wanted = parse(name).family;
+  if (wanted == "cpu") return std::async(std::launch::deferred, [] {});
+  return std::async(std::launch::async | std::launch::deferred, [wanted, place = rank_on_node(communicator)] {
+    for (const auto& [vendor, family] : vendors)
+      if ((wanted == "auto" || wanted == "gpu" || wanted == family) && start_gpu(vendor, place)) return;
+  });
+}
+
 std::unique_ptr<Backend> open_backend(const std::string& name, const Communicator& communicator) {
   const Choice choice = parse(name);
   if (choice.family == "auto") return open_fastest(communicator);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <future>
 #include <map>
 #include <optional>
 #include <utility>
@@ -247,6 +248,8 @@ int visible_devices(const Driver& driver) {
   return count;
 }
 
+}  // namespace
+
 int rank_on_node(const Communicator& communicator) {
   MPI_Comm node = MPI_COMM_NULL;
   MPI_Comm_split_type(communicator.handle(), MPI_COMM_TYPE_SHARED, communicator.rank(), MPI_INFO_NULL, &node);
@@ -255,7 +258,17 @@ int rank_on_node(const Communicator& communicator) {
   return rank;
 }
 
-}  // namespace
+bool start_gpu(Vendor vendor, int place) {
+  try {
+    const Driver driver = driver_of(vendor);
+    const int device = place % visible_devices(driver);
+    auto toolchain = std::async(std::launch::async | std::launch::deferred, driver.toolchain, device);
+    driver.select(device);
+    return toolchain.get() != nullptr;
+  } catch (const Absence&) {
+    return false;
+  }
+}
 
 bool has_gpu(Vendor vendor) {
   try {

@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <mutex>
 #include <tuple>
 
+#include "base/large_vector.h"
+#include "mesh/geometry/affine_fit.h"
 #include "mesh/geometry/vectors.h"
 
 namespace lobatto {
@@ -71,6 +74,16 @@ DensityRange density_range(const GeometryMap& map, std::span<const Point> nodes,
   return range;
 }
 
+/// Whether the cell is affine and far from flat, so that no sample of its Jacobian could fail.
+bool is_plainly_valid(const AffineFit& affine, std::span<const Point> nodes, int space_dimension) {
+  const std::optional<Jacobian> jacobian = affine(nodes);
+  if (!jacobian || jacobian->dimension != space_dimension) return false;
+  double box = 1;
+  for (int axis = 0; axis < space_dimension; ++axis) box *= length_of(jacobian->tangents[axis]);
+  const double determinant = jacobian->determinant();
+  return determinant > 1e-5 * box && determinant > 2 * determinant_noise(nodes, *jacobian);
+}
+
 /// Reflects the values at an element's nodes in a mirror that maps the reference cell onto itself.
 template <class T>
 class Mirror {
@@ -125,11 +138,15 @@ void orient_cells(Mesh& mesh) {
     const GeometryMap centre(block.shape, block.order, std::vector<Point>{reference_centre(block.shape)});
     const Mirror<std::int32_t> vertices(lagrange_element(block.shape, 1));
     const Mirror<Point> nodes(lagrange_element(block.shape, block.order));
-    for (int cell = 0; cell < block.count; ++cell) {
-      if (centre.jacobian(block.coordinates_of(cell), 0).determinant() >= 0) continue;
+    const auto is_inside_out = [&](int cell) {
+      return !(centre.jacobian(block.coordinates_of(cell), 0).determinant() >= 0);
+    };
+    for_each_index(block.count, 4096, [&](std::int64_t index) {
+      const auto cell = static_cast<int>(index);
+      if (!is_inside_out(cell)) return;
       vertices.apply(block.vertices, cell);
       nodes.apply(block.coordinates, cell);
-    }
+    });
   }
 }
 
@@ -140,19 +157,25 @@ std::optional<InvalidCell> first_invalid_cell(const Mesh& mesh) {
   for (int b = 0; b < static_cast<int>(mesh.blocks.size()); ++b) {
     const CellBlock& block = mesh.blocks[b];
     const GeometryMap coarse = sampled(block, block.order);
+    const AffineFit affine(block.shape, block.order);
     std::optional<GeometryMap> fine;
-    for (int cell = 0; cell < block.count; ++cell) {
-      if (block.source_ids[cell] > first_id) continue;
-      DensityRange range = density_range(coarse, block.coordinates_of(cell), mesh.space_dimension);
-      if (range.least < 0.5 * range.greatest) {
-        if (!fine) fine = sampled(block, std::min(4 * block.order, most_steps));
-        const double least = density_range(*fine, block.coordinates_of(cell), mesh.space_dimension).least;
-        range.least = std::min(range.least, least);
+    std::once_flag has_fine;
+    const auto check = [&](std::int64_t cell, std::vector<InvalidCell>& invalid) {
+      const std::span<const Point> nodes = block.coordinates_of(static_cast<int>(cell));
+      if (is_plainly_valid(affine, nodes, mesh.space_dimension)) return;
+      DensityRange range = density_range(coarse, nodes, mesh.space_dimension);
+      if (range.least < 0.5 * range.greatest && range.least >= -range.noise) {
+        std::call_once(has_fine, [&] { fine = sampled(block, std::min(4 * block.order, most_steps)); });
+        range.least = std::min(range.least, density_range(*fine, nodes, mesh.space_dimension).least);
       }
-      if (range.least > range.noise && std::isfinite(range.greatest)) continue;
-      first = InvalidCell{{b, cell}, range.least < -range.noise};
-      first_id = block.source_ids[cell];
-    }
+      if (range.least > range.noise && std::isfinite(range.greatest)) return;
+      invalid.push_back({{b, static_cast<int>(cell)}, range.least < -range.noise});
+    };
+    for (const InvalidCell& invalid : collected<InvalidCell>(block.count, 1024, check))
+      if (block.source_ids[invalid.cell.cell] <= first_id) {
+        first = invalid;
+        first_id = block.source_ids[invalid.cell.cell];
+      }
   }
   return first;
 }

@@ -1,6 +1,7 @@
 #include "mesh/check/soundness.h"
 
 #include <fmt/core.h>
+#include <oneapi/tbb/parallel_sort.h>
 
 #include <algorithm>
 #include <optional>
@@ -35,8 +36,9 @@ std::vector<bool> right_handed_faces(Shape shape) {
 
 /// The direction of a face's vertex cycle: whether it goes from its lowest corner to the lower of that corner's two
 /// neighbours.
-bool runs_upward(GlobalName corners) {
-  const int count = static_cast<int>(std::find(corners.begin(), corners.end(), -1) - corners.begin());
+template <class Number>
+bool runs_upward(std::array<Number, 4> corners, Number none) {
+  const int count = static_cast<int>(std::find(corners.begin(), corners.end(), none) - corners.begin());
   if (count < 3) return count == 1 || corners[0] < corners[1];
   if (count == 4) std::swap(corners[2], corners[3]);
   const auto least = std::min_element(corners.begin(), corners.begin() + count) - corners.begin();
@@ -89,19 +91,26 @@ std::vector<Entity> checked_outer_faces(const Mesh& mesh, const DistributedTopol
   std::vector<std::vector<bool>> right_handed;
   for (const CellBlock& block : mesh.blocks) right_handed.push_back(right_handed_faces(block.shape));
   const auto side_of = [&](const IncidentCell& face) {
-    return right_handed[face.entity.block][face.entity.index] == runs_upward(face.corners);
+    return right_handed[face.entity.block][face.entity.index] == runs_upward(face.corners, std::int64_t{-1});
+  };
+  const auto local_side_of = [&](const Entity& face) {
+    return right_handed[face.block][face.index] == runs_upward(corners_of(mesh, mesh.dimension - 1, face), no_corner);
+  };
+  const auto is_sound = [&](const Entity& one, const Entity& other) {
+    return mesh.dimension < mesh.space_dimension || local_side_of(one) != local_side_of(other);
   };
   Mail<Entity> lone;
   FirstError first;
-  topology.for_each_face([&](std::span<const IncidentCell> sides) {
+  const auto check = [&](std::span<const IncidentCell> sides) {
     if (sides.size() == 1) return lone[sides[0].rank].push_back(sides[0].entity);
     if (mesh.dimension < mesh.space_dimension) return;
     // A cell that was pushed through its neighbour looks sound by itself, once it is reoriented.
     if (sides.size() > 2 || side_of(sides[0]) == side_of(sides[1])) note_overlap(mesh, sides, first);
-  });
+  };
+  topology.for_each_face(check, is_sound);
   first.raise(mesh.communicator);
   std::vector<Entity> outer = deliver(mesh.communicator, std::move(lone));
-  std::sort(outer.begin(), outer.end());
+  tbb::parallel_sort(outer.begin(), outer.end());
   return outer;
 }
 

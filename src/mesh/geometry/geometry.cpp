@@ -4,6 +4,9 @@
 #include <cmath>
 #include <limits>
 
+#include "base/threads.h"
+#include "mesh/geometry/vectors.h"
+
 namespace lobatto {
 namespace {
 
@@ -14,10 +17,6 @@ Point relative_sum(std::span<const Point> nodes, const double* weights) {
   for (std::size_t node = 1; node < nodes.size(); ++node)
     for (int axis = 0; axis < 3; ++axis) sum[axis] += weights[node] * (nodes[node][axis] - nodes[0][axis]);
   return sum;
-}
-
-void include(BoundingBox& box, std::span<const Point> points) {
-  for (const Point& point : points) enlarge(box, point, point);
 }
 
 }  // namespace
@@ -61,6 +60,18 @@ Point GeometryMap::position(std::span<const Point> nodes, int point) const {
 }
 
 Jacobian GeometryMap::jacobian(std::span<const Point> nodes, int point) const {
+  if (dimension_ == 3) {  // the same sums, side by side
+    const std::size_t stride = size_ * nodes.size();
+    const double* slopes = &table_.derivatives[point * nodes.size()];
+    Point a{}, b{}, c{};
+    for (std::size_t node = 1; node < nodes.size(); ++node) {
+      const Point offset = difference(nodes[node], nodes[0]);
+      a = plus_scaled(a, slopes[node], offset);
+      b = plus_scaled(b, slopes[stride + node], offset);
+      c = plus_scaled(c, slopes[2 * stride + node], offset);
+    }
+    return {3, {a, b, c}};
+  }
   Jacobian result{dimension_};
   for (int direction = 0; direction < dimension_; ++direction)
     result.tangents[direction] = relative_sum(nodes, &table_.derivatives[(direction * size_ + point) * nodes.size()]);
@@ -108,13 +119,20 @@ std::int64_t global_cell_count(const Mesh& mesh) { return mesh.communicator.sum(
 BoundingBox bounding_box(std::span<const Point> points) {
   constexpr double far = std::numeric_limits<double>::infinity();
   BoundingBox box{{far, far, far}, {-far, -far, -far}};
-  include(box, points);
+  for (const Point& point : points) enlarge(box, point, point);
   return box;
 }
 
 BoundingBox bounding_box(const Mesh& mesh) {
   BoundingBox box = bounding_box(std::span<const Point>());
-  for (const CellBlock& block : mesh.blocks) include(box, block.coordinates);
+  constexpr std::int64_t grain = 1 << 14;
+  for (const CellBlock& block : mesh.blocks) {
+    std::vector<BoundingBox> parts(range_count(std::ssize(block.coordinates), grain));
+    for_each_range(std::ssize(block.coordinates), grain, [&](std::int64_t begin, std::int64_t end) {
+      parts[begin / grain] = bounding_box(std::span(block.coordinates).subspan(begin, end - begin));
+    });
+    for (const BoundingBox& part : parts) enlarge(box, part.lower, part.upper);
+  }
   mesh.communicator.reduce(std::span<double>(box.lower), MPI_MIN);
   mesh.communicator.reduce(std::span<double>(box.upper), MPI_MAX);
   return box;

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "base/buckets.h"
 #include "mesh/topology/topology.h"
 #include "mesh/topology/vertex_directory.h"
 
@@ -21,6 +22,20 @@ void renumber_vertices(Mesh& mesh) {
     }
   }
   mesh.global_vertices = std::move(global_vertices);
+}
+
+/// A group that has a good part of the cells is sorted by counting.
+void sort_members(const Mesh& mesh, std::vector<Entity>& members) {
+  if (std::is_sorted(members.begin(), members.end())) return;
+  std::vector<int> first_cells{0};
+  for (const CellBlock& block : mesh.blocks) first_cells.push_back(first_cells.back() + block.count);
+  const auto count = static_cast<int>(members.size());
+  const bool has_indices = std::ranges::any_of(members, [](const Entity& member) { return member.index != 0; });
+  if (has_indices || count < first_cells.back() / 16) return std::sort(members.begin(), members.end());
+  const Buckets by_cell = sort_into_buckets(first_cells.back(), count, [&](int member, const auto& put) {
+    put(first_cells[members[member].block] + members[member].cell);
+  });
+  members = rows_of(members, count, by_cell.indices);
 }
 
 /// [local vertex]. Collective.
@@ -53,7 +68,7 @@ void keep_cells(Mesh& mesh, const CellTable& cells) {
     std::vector<Entity>& members = group.members;
     for (Entity& member : members) member.cell = new_index[member.block][member.cell];
     std::erase_if(members, [](const Entity& member) { return member.cell < 0; });
-    if (!std::is_sorted(members.begin(), members.end())) std::stable_sort(members.begin(), members.end());
+    sort_members(mesh, members);
   }
   for (PeriodicEntity& periodic : mesh.periodic)
     periodic.entity.cell = new_index[periodic.entity.block][periodic.entity.cell];

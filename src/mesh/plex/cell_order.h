@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/large_vector.h"
 #include "mesh/mesh.h"
 
 // Reorders the cells within one rank.
@@ -15,10 +16,10 @@ using CellTable = std::vector<std::vector<int>>;
 template <class T>
 std::vector<T> rows_of(const std::vector<T>& table, int count, const std::vector<int>& wanted) {
   const std::size_t width = table.size() / std::max(count, 1);
-  std::vector<T> result;
-  result.reserve(width * wanted.size());
-  for (const int row : wanted)
-    result.insert(result.end(), table.data() + width * row, table.data() + width * (row + 1));
+  std::vector<T> result = large_vector<T>(width * wanted.size());
+  for_each_index(std::ssize(wanted), 4096, [&](std::int64_t row) {
+    std::copy_n(table.data() + width * wanted[row], width, result.data() + width * row);
+  });
   return result;
 }
 

@@ -1,10 +1,13 @@
 #include "mesh/plex/curve_order.h"
 
+#include <oneapi/tbb/parallel_sort.h>
+
 #include <algorithm>
 #include <numeric>
 #include <utility>
 
 #include "base/exchange.h"
+#include "base/large_vector.h"
 #include "mesh/geometry/geometry.h"
 #include "mesh/plex/cell_order.h"
 #include "mesh/plex/migration.h"
@@ -34,17 +37,17 @@ CurveKeys curve_keys(const Mesh& mesh, const BoundingBox& box) {
   for (const CellBlock& block : mesh.blocks) {
     std::vector<int> nodes(reference_cell(block.shape).vertices.size());
     for (int i = 0; i < std::ssize(nodes); ++i) nodes[i] = lagrange_element(block.shape, block.order).closure(0, i)[0];
-    std::vector<Point> corners(nodes.size());
-    std::vector<std::uint64_t>& list = keys.emplace_back(block.count);
-    for (int cell = 0; cell < block.count; ++cell) {
-      const auto points = block.coordinates_of(cell);
-      std::transform(nodes.begin(), nodes.end(), corners.begin(), [&](int node) { return points[node]; });
-      const BoundingBox bounds = bounding_box(corners);
+    keys.push_back(tabulated<std::uint64_t>(block.count, 4096, [&](std::int64_t cell) {
+      const auto points = block.coordinates_of(static_cast<int>(cell));
+      BoundingBox bounds{points[nodes[0]], points[nodes[0]]};
+      for (const int node : nodes) enlarge(bounds, points[node], points[node]);
+      std::uint64_t key = 0;
       for (int axis = 0; axis < 3; ++axis) {
         const double fraction = ((bounds.lower[axis] + bounds.upper[axis]) / 2 - box.lower[axis]) / side;
-        list[cell] |= spread_bits(static_cast<std::uint64_t>(fraction * ((1 << curve_bits) - 1))) << axis;
+        key |= spread_bits(static_cast<std::uint64_t>(fraction * ((1 << curve_bits) - 1))) << axis;
       }
-    }
+      return key;
+    }));
   }
   return keys;
 }
@@ -93,7 +96,7 @@ std::vector<int> distinct_cells(const Mesh& mesh, const CellBlock& block, const 
   using Entry = std::pair<std::uint64_t, int>;
   std::vector<Entry> order(block.count);
   for (int cell = 0; cell < block.count; ++cell) order[cell] = {keys[cell], cell};
-  std::sort(order.begin(), order.end());
+  tbb::parallel_sort(order.begin(), order.end());
   std::vector<int> cells;
   kept.resize(block.count);
   std::vector<std::pair<std::array<std::int64_t, 8>, int>> tied;  // the cells with one key, by their vertices

@@ -1,11 +1,12 @@
 #include "mesh/refine/fine_vertices.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/exchange.h"
 #include "basis/element.h"
 #include "mesh/topology/distributed_topology.h"
-#include "mesh/topology/entity_table.h"
+#include "mesh/topology/node_numbers.h"
 
 namespace lobatto {
 namespace {
@@ -26,63 +27,12 @@ std::vector<NodeSite> node_sites(Shape shape) {
   return sites;
 }
 
-/// Numbers the middles of one rank's vertices, edges and faces as they are first met.
-class MiddleNumbers {
- public:
-  MiddleNumbers(std::size_t vertices, std::int32_t first) : next_(first), at_vertices_(vertices) {
-    on_edges_.prepare(vertices, 3 * vertices);
-    on_faces_.prepare(vertices, 0);
-  }
-
-  std::int32_t of(std::span<const std::int32_t> vertices_of_cell, const SubEntity& entity) {
-    std::int32_t& number = slot_of(vertices_of_cell, entity.vertices).number;
-    if (number < 0) number = next_++;
-    return number;
-  }
-
-  std::int32_t end() const { return next_; }
-
- private:
-  struct Slot {
-    std::int32_t number = -1;
-  };
-
-  Slot& slot_of(std::span<const std::int32_t> vertices, const std::vector<int>& corners) {
-    const std::int32_t a = vertices[corners[0]];
-    if (corners.size() == 1) return at_vertices_[a];
-    const std::int32_t b = vertices[corners[1]];
-    if (corners.size() == 2) return on_edges_[{std::min(a, b), std::max(a, b)}];
-    return on_faces_[sorted({a, b, vertices[corners[2]], vertices[corners[3]]})];
-  }
-
-  std::int32_t next_;
-  std::vector<Slot> at_vertices_;
-  EntityTable<2, Slot> on_edges_;
-  EntityTable<4, Slot> on_faces_;
-};
-
-/// The vertices inside cells come first. The global numbers are left at 0.
+/// The global numbers are left at 0.
 FineVertices number_on_rank(const Mesh& mesh) {
-  const auto is_inside = [&](const NodeSite& site) { return site.dimension == mesh.dimension; };
-  std::int32_t inside = 0, next_inside = 0;
-  for (const CellBlock& block : mesh.blocks)
-    inside += block.count * static_cast<int>(std::ranges::count_if(node_sites(block.shape), is_inside));
-  MiddleNumbers middles(mesh.global_vertices.size(), inside);
-  FineVertices fine;
-  for (const CellBlock& block : mesh.blocks) {
-    const std::vector<NodeSite> sites = node_sites(block.shape);
-    const auto& entities = reference_cell(block.shape).entities;
-    std::vector<std::int32_t>& numbers = fine.of_cells.emplace_back();
-    numbers.reserve(sites.size() * block.count);
-    for (int cell = 0; cell < block.count; ++cell) {
-      const std::span<const std::int32_t> vertices = block.vertices_of(cell);
-      for (const NodeSite& site : sites)
-        numbers.push_back(is_inside(site) ? next_inside++ : middles.of(vertices, entities[site.dimension][site.index]));
-    }
-  }
-  fine.global_numbers.resize(middles.end());
-  fine.is_shared.resize(middles.end());
-  return fine;
+  std::vector<NodeLayout> layouts;
+  for (const CellBlock& block : mesh.blocks) layouts.push_back(node_layout(block.shape, 2));
+  NodeNumbers numbers = number_nodes(mesh, layouts, 2);
+  return {std::move(numbers.of_cells), std::vector<std::int64_t>(numbers.count), std::vector<bool>(numbers.count)};
 }
 
 /// The fine vertices that other ranks may have too, each named by the coarse vertices that it lies between.

@@ -1,8 +1,11 @@
 #include "mesh/refine/refine.h"
 
+#include <oneapi/tbb/parallel_sort.h>
+
 #include <algorithm>
 #include <utility>
 
+#include "base/large_vector.h"
 #include "base/phase.h"
 #include "mesh/footprint.h"
 #include "mesh/geometry/geometry.h"
@@ -39,7 +42,9 @@ class Refiner {
     for (const CellBlock& block : coarse.blocks) add_family(block);
     place_children();
     for (int block = 0; block < static_cast<int>(families_.size()); ++block)
-      for (int cell = 0; cell < coarse.blocks[block].count; ++cell) write_children({block, cell});
+      for_each_index(coarse.blocks[block].count, 512, [&](std::int64_t cell) {
+        write_children({block, static_cast<int>(cell)});
+      });
     for (const Group& group : coarse.groups) add_group(group);
     for (const PeriodicEntity& periodic : coarse.periodic) add_periodic(periodic);
   }
@@ -89,11 +94,12 @@ class Refiner {
     family.pattern_of_cell.resize(block.count);
     if (block.shape != Shape::tetrahedron) return;
     const Element& geometry = lagrange_element(block.shape, block.order);
-    for (int cell = 0; cell < block.count; ++cell) {
+    for_each_index(block.count, 4096, [&](std::int64_t cell) {
+      const std::span<const Point> nodes = block.coordinates_of(static_cast<int>(cell));
       std::array<Point, 4> corners;
-      for (int i = 0; i < 4; ++i) corners[i] = block.coordinates_of(cell)[geometry.closure(0, i)[0]];
+      for (int i = 0; i < 4; ++i) corners[i] = nodes[geometry.closure(0, i)[0]];
       family.pattern_of_cell[cell] = static_cast<std::uint8_t>(best_tetrahedron_pattern(corners));
-    }
+    });
   }
 
   std::vector<bool> partition_boundary_vertices() const {
@@ -123,13 +129,16 @@ class Refiner {
     }
     for (CellBlock& block : fine_.blocks) block.partition_boundary_count = block.count;
     for (Family& family : families_)
-      for (std::size_t i = 0; i < family.cells.size(); ++i)
-        if (family.cells[i] < 0) family.cells[i] = fine_.blocks[family.blocks[i % family.blocks.size()]].count++;
+      for (auto cell = family.cells.begin(); cell != family.cells.end();)
+        for (const int block : family.blocks) {
+          if (*cell < 0) *cell = fine_.blocks[block].count++;
+          ++cell;
+        }
     for (CellBlock& block : fine_.blocks) {
-      block.vertices.resize(reference_cell(block.shape).vertices.size() * block.count);
-      block.coordinates.resize(lagrange_element(block.shape, block.order).nodes().size() * block.count);
-      block.source_ids.resize(block.count);
-      block.source_lines.resize(block.count);
+      block.vertices = large_vector<std::int32_t>(reference_cell(block.shape).vertices.size() * block.count);
+      block.coordinates = large_vector<Point>(lagrange_element(block.shape, block.order).nodes().size() * block.count);
+      block.source_ids = large_vector<std::int64_t>(block.count);
+      block.source_lines = large_vector<int>(block.count);
     }
   }
 
@@ -154,11 +163,12 @@ class Refiner {
     Group& fine = fine_.groups.emplace_back(coarse.without_members());
     if (coarse.origin.holds_middles) fine.dimension = 0;  // they become vertices
     fine.origin.holds_middles = false;
-    std::vector<Entity>& members = fine.members;
-    for (const Entity& parent : coarse.members)
+    fine.members = collected<Entity>(std::ssize(coarse.members), 4096, [&](std::int64_t i, std::vector<Entity>& list) {
+      const Entity& parent = coarse.members[i];
       for (const Piece& piece : pattern_of(parent).pieces[coarse.dimension][parent.index])
-        if (piece.dimension == fine.dimension) members.push_back(entity_of(parent, piece));
-    std::stable_sort(members.begin(), members.end());
+        if (piece.dimension == fine.dimension) list.push_back(entity_of(parent, piece));
+    });
+    tbb::parallel_sort(fine.members.begin(), fine.members.end());
   }
 
   void add_periodic(const PeriodicEntity& coarse) {

@@ -4,6 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include "base/threads.h"
+
 namespace lobatto {
 namespace {
 
@@ -44,8 +46,13 @@ void BoxTree::split(const Subtree& subtree) {
   std::nth_element(leaves + subtree.first, leaves + subtree.middle(), leaves + subtree.end,
                    [axis](const Leaf& a, const Leaf& b) { return a.box.lower[axis] < b.box.lower[axis]; });
   const auto [first, second] = subtree.halves();
-  split(first);
-  split(second);
+  constexpr std::size_t least_to_share = 2048;
+  if (subtree.size() >= least_to_share) {
+    for_each_index(2, 1, [&](std::int64_t half) { split(subtree.halves()[half]); });
+  } else {
+    split(first);
+    split(second);
+  }
   BoundingBox& fork = forks_[subtree.middle()] = box_of(first);
   enlarge(fork, box_of(second).lower, box_of(second).upper);
 }

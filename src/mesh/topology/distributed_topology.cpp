@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
+
+#include "base/large_vector.h"
 
 namespace lobatto {
 
@@ -18,7 +21,8 @@ GlobalName sorted_name(GlobalName name) {
   return name;
 }
 
-DistributedTopology::DistributedTopology(const Mesh& mesh) : mesh_(&mesh), directory_(mesh), local_(mesh) {
+DistributedTopology::DistributedTopology(const Mesh& mesh)
+    : mesh_(&mesh), directory_(mesh), local_(mesh), vertices_(8 * mesh.global_vertices.size()) {
   for (const std::int64_t vertex : mesh.global_vertices) vertices_.add(vertex);
   std::int64_t count = 0;
   for (const CellBlock& block : mesh.blocks) {
@@ -57,30 +61,49 @@ std::vector<IncidentCell> DistributedTopology::find(int dimension, const std::ve
   asked.reserve(questions.size());
   for (const GlobalName& corners : questions)
     asked.push_back({corners, mesh_->communicator.rank(), static_cast<int>(asked.size())});
+  if (mesh_->communicator.size() > 1)
+    asked = directory_.send_to_ranks_with(asked, [](const Question& question) { return question.corners[0]; });
+  // Until it is sent, an answer names the rank that asked.
+  std::vector<IncidentCell> incidents =
+      collected<IncidentCell>(std::ssize(asked), 1024, [&](std::int64_t i, std::vector<IncidentCell>& list) {
+        for (const Entity& entity : find_here(dimension, asked[i].corners)) {
+          IncidentCell& answer = list.emplace_back(incident_cell(dimension, entity));
+          answer.question = asked[i].number;
+          answer.rank = asked[i].rank;
+        }
+      });
+  if (mesh_->communicator.size() == 1) return incidents;
   Mail<IncidentCell> answers;
-  for (const Question& question : directory_.send_to_ranks_with(asked, [](const Question& q) { return q.corners[0]; }))
-    for (const Entity& entity : find_here(dimension, question.corners))
-      answers[question.rank].emplace_back(incident_cell(dimension, entity)).question = question.number;
-  std::vector<IncidentCell> incidents = deliver(mesh_->communicator, std::move(answers));
+  for (const IncidentCell& answer : std::exchange(incidents, {}))
+    answers[answer.rank].emplace_back(answer).rank = mesh_->communicator.rank();
+  incidents = deliver(mesh_->communicator, std::move(answers));
   std::sort(incidents.begin(), incidents.end(), [](const IncidentCell& a, const IncidentCell& b) {
     return std::tie(a.question, a.entity.block, a.cell) < std::tie(b.question, b.entity.block, b.cell);
   });
   return incidents;
 }
 
-void DistributedTopology::for_each_face(const std::function<void(std::span<const IncidentCell>)>& visit) const {
+void DistributedTopology::for_each_face(const std::function<void(std::span<const IncidentCell>)>& visit,
+                                        const Topology::FaceFilter& skip) const {
   const int dimension = mesh_->dimension - 1;
-  const auto is_shared = [&](std::int32_t corner) { return corner == no_corner || directory_.is_shared(corner); };
+  const auto may_be_shared = [&](const Entity& face) {
+    return mesh_->communicator.size() > 1 &&
+           std::ranges::all_of(corners_of(*mesh_, dimension, face), [&](std::int32_t corner) {
+             return corner == no_corner || directory_.is_shared(corner);
+           });
+  };
   Mail<IncidentCell> unsettled;  // faces that other ranks may have too
   std::vector<IncidentCell> incidents;
-  local_.for_each_face([&](std::span<const Entity> sides) {
+  const auto settle = [&](std::span<const Entity> sides) {
     incidents.clear();
     for (const Entity& side : sides) incidents.push_back(incident_cell(dimension, side));
-    const Corners corners = corners_of(*mesh_, dimension, sides[0]);
-    if (!std::all_of(corners.begin(), corners.end(), is_shared)) return visit(incidents);
+    if (!may_be_shared(sides[0])) return visit(incidents);
     std::vector<IncidentCell>& list = unsettled[home_rank(sorted_name(incidents[0].corners)[0], mesh_->communicator)];
     list.insert(list.end(), incidents.begin(), incidents.end());
-  });
+  };
+  local_.for_each_face(
+      settle, [&](const Entity& one, const Entity& other) { return skip && !may_be_shared(one) && skip(one, other); });
+
   const std::vector<IncidentCell> met = deliver(mesh_->communicator, std::move(unsettled));
   std::vector<std::pair<GlobalName, std::size_t>> order(met.size());
   for (std::size_t i = 0; i < met.size(); ++i) order[i] = {sorted_name(met[i].corners), i};

@@ -48,8 +48,9 @@ class DistributedTopology {
   std::vector<IncidentCell> find(int dimension, const std::vector<GlobalName>& questions) const;
 
   /// Calls `visit`, which must not throw, once for each face, on some rank, with all the cells that have it.
-  /// Collective.
-  void for_each_face(const std::function<void(std::span<const IncidentCell>)>& visit) const;
+  /// `skip` is asked about the faces between two cells of this rank that no other rank can have. Collective.
+  void for_each_face(const std::function<void(std::span<const IncidentCell>)>& visit,
+                     const Topology::FaceFilter& skip = {}) const;
 
  private:
   IncidentCell incident_cell(int dimension, const Entity& entity) const;

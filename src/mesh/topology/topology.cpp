@@ -1,19 +1,28 @@
 #include "mesh/topology/topology.h"
 
 #include <algorithm>
-#include <numeric>
+#include <tuple>
+#include <utility>
+
+#include "mesh/topology/entity_matcher.h"
 
 namespace lobatto {
 namespace {
 
-/// [vertex of the reference cell]: the faces that have it.
-std::vector<std::vector<int>> faces_at_vertices(Shape shape) {
-  const ReferenceCell& cell = reference_cell(shape);
-  const std::vector<SubEntity>& faces = cell.entities[dimension_of(shape) - 1];
-  std::vector<std::vector<int>> result(cell.vertices.size());
-  for (int face = 0; face < static_cast<int>(faces.size()); ++face)
-    for (const int vertex : faces[face].vertices) result[vertex].push_back(face);
-  return result;
+/// Appends those of one vertex's faces that are not skipped, sorted so that the uses of each are together.
+void append_faces(std::span<const EntityUse> uses, const Topology::FaceFilter& skip, std::vector<int>& counts,
+                  std::vector<EntityUse>& kept) {
+  counts.assign(uses.size(), 0);
+  for (const EntityUse& use : uses) ++counts[use.first];
+  for (int use = 0; skip && use < std::ssize(uses); ++use)
+    if (const int first = uses[use].first; first != use && counts[first] == 2)
+      counts[first] = skip(uses[first].entity, uses[use].entity) ? 0 : 2;
+  const auto start = std::ssize(kept);
+  for (const EntityUse& use : uses)
+    if (counts[use.first] > 0) kept.push_back(use);
+  std::sort(kept.begin() + start, kept.end(), [](const EntityUse& a, const EntityUse& b) {
+    return std::tie(a.corners, a.entity) < std::tie(b.corners, b.entity);
+  });
 }
 
 }  // namespace
@@ -37,64 +46,63 @@ Corners sorted(Corners corners) {
   return corners;
 }
 
-Topology::Topology(const Mesh& mesh) : mesh_(&mesh), offsets_(mesh.global_vertices.size() + 2) {
-  for (const CellBlock& block : mesh.blocks)
-    for (const std::int32_t vertex : block.vertices) ++offsets_[vertex + 2];
-  std::partial_sum(offsets_.begin(), offsets_.end(), offsets_.begin());
-  cells_.resize(offsets_.back());
-  for (int block = 0; block < static_cast<int>(mesh.blocks.size()); ++block) {
-    for (int cell = 0; cell < mesh.blocks[block].count; ++cell) {
-      int index = 0;
-      for (const std::int32_t vertex : mesh.blocks[block].vertices_of(cell))
-        cells_[offsets_[vertex + 1]++] = {block, cell, index++};
-    }
+Topology::Topology(const Mesh& mesh) : mesh_(&mesh) {
+  int count = 0;
+  for (const CellBlock& block : mesh.blocks) {
+    const int first = std::exchange(count, count + static_cast<int>(block.vertices.size()));
+    blocks_.push_back(
+        {first, count, static_cast<int>(reference_cell(block.shape).vertices.size()), block.vertices.data()});
   }
-}
-
-std::span<const Entity> Topology::around(std::int32_t vertex) const {
-  return {cells_.data() + offsets_[vertex], cells_.data() + offsets_[vertex + 1]};
+  around_ = sort_into_buckets(static_cast<int>(mesh.global_vertices.size()), count, [&](int corner, const auto& put) {
+    const BlockCorners* block = blocks_.data();
+    while (corner >= block->end) ++block;
+    put(block->vertices[corner - block->first]);
+  });
 }
 
 std::vector<Entity> Topology::find(int dimension, const Corners& corners) const {
   const Corners wanted = sorted(corners);
-  const std::int32_t second = dimension > 0 ? wanted[1] : wanted[0];
   std::vector<Entity> found;
-  for (const Entity& candidate : around(wanted[0])) {
-    const CellBlock& block = mesh_->blocks[candidate.block];
-    const auto vertices = block.vertices_of(candidate.cell);
-    if (std::find(vertices.begin(), vertices.end(), second) == vertices.end()) continue;
-    const std::vector<SubEntity>& entities = reference_cell(block.shape).entities[dimension];
+  for_each_cell_at(wanted[0], [&](const Entity& at, const std::int32_t* row) {
+    const std::span vertices(row, blocks_[at.block].width);
+    const auto has = [&](std::int32_t corner) {
+      return corner == no_corner || std::ranges::count(vertices, corner) > 0;
+    };
+    if (!std::all_of(wanted.begin() + 1, wanted.end(), has)) return;
+    const std::vector<SubEntity>& entities = reference_cell(mesh_->blocks[at.block].shape).entities[dimension];
     for (int index = 0; index < static_cast<int>(entities.size()); ++index)
-      if (sorted(corners_in(vertices, entities[index])) == wanted)
-        found.push_back({candidate.block, candidate.cell, index});
-  }
+      if (sorted(corners_in(vertices, entities[index])) == wanted) found.push_back({at.block, at.cell, index});
+  });
   return found;
 }
 
-void Topology::for_each_face(const std::function<void(std::span<const Entity>)>& visit) const {
-  std::vector<std::vector<std::vector<int>>> faces_at;
-  for (const CellBlock& block : mesh_->blocks) faces_at.push_back(faces_at_vertices(block.shape));
-  std::vector<std::pair<Corners, Entity>> faces;  // those whose least corner is the vertex in hand
+void Topology::for_each_face(const std::function<void(std::span<const Entity>)>& visit, const FaceFilter& skip) const {
+  EntityMatcher::Lists faces;
+  for (const CellBlock& block : mesh_->blocks) {
+    faces.emplace_back();
+    for (const SubEntity& face : reference_cell(block.shape).entities[mesh_->dimension - 1])
+      faces.back().push_back(face.vertices);
+  }
+  const EntityMatcher prototype(*this, faces);
+  // The vertices go in batches, so that few faces wait for their visit.
+  constexpr std::int64_t grain = 256;
+  const std::int64_t vertices = std::ssize(mesh_->global_vertices), batch = 8 * grain * thread_count();
   std::vector<Entity> sides;
-  for (std::int32_t vertex = 0; vertex < static_cast<std::int32_t>(mesh_->global_vertices.size()); ++vertex) {
-    faces.clear();
-    for (const Entity& at : around(vertex)) {
-      const CellBlock& block = mesh_->blocks[at.block];
-      const auto vertices = block.vertices_of(at.cell);
-      const std::vector<SubEntity>& reference_faces = reference_cell(block.shape).entities[mesh_->dimension - 1];
-      for (const int face : faces_at[at.block][at.index]) {
-        const Corners corners = corners_in(vertices, reference_faces[face]);
-        if (*std::min_element(corners.begin(), corners.end()) == vertex)
-          faces.emplace_back(sorted(corners), Entity{at.block, at.cell, face});
+  for (std::int64_t first = 0; first < vertices; first += batch) {
+    std::vector<std::vector<EntityUse>> found(batch / grain);
+    for_each_range(std::min(batch, vertices - first), grain, [&](std::int64_t begin, std::int64_t end) {
+      EntityMatcher matcher = prototype;
+      std::vector<int> counts;
+      for (std::int64_t vertex = first + begin; vertex < first + end; ++vertex)
+        append_faces(matcher.uses_at(static_cast<std::int32_t>(vertex)), skip, counts, found[begin / grain]);
+    });
+    for (const std::vector<EntityUse>& uses : found)
+      for (std::size_t use = 0; use < uses.size(); ++use) {
+        sides.push_back(uses[use].entity);
+        if (use + 1 < uses.size() && uses[use + 1].corners == uses[use].corners) continue;
+        visit(sides);
+        sides.clear();
       }
-    }
-    std::sort(faces.begin(), faces.end());
-    for (std::size_t face = 0; face < faces.size(); ++face) {
-      sides.push_back(faces[face].second);
-      if (face + 1 < faces.size() && faces[face + 1].first == faces[face].first) continue;
-      visit(sides);
-      sides.clear();
-    }
   }
 }
 

@@ -5,6 +5,7 @@
 #include <limits>
 #include <utility>
 
+#include "base/large_vector.h"
 #include "mesh/groups.h"
 #include "model/sampling/branches.h"
 #include "model/sampling/checked_value.h"
@@ -22,7 +23,7 @@ bool holds_middles(const FixedValue& entry) {
 
 /// For each node, the last entry that fixes it, or -1.
 std::vector<std::int32_t> deciding_entries(std::span<const FixedValue> entries, const Space& space) {
-  std::vector<std::int32_t> entry_of(space.count, -1);
+  std::vector<std::int32_t> entry_of = large_vector<std::int32_t>(space.count, -1);
   for (int entry = 0; entry < std::ssize(entries); ++entry) {
     for (const Batch& batch : batches_of(*space.mesh, entries[entry].groups)) {
       const ClosureNodes nodes(batch, space);
@@ -101,10 +102,9 @@ FixedNodes fix_nodes(std::span<const FixedValue> entries, const Space& space, do
   }
 
   FixedNodes fixed;
-  for (std::int32_t node = 0; node < space.count; ++node) {
-    if (entry_of[node] < 0) continue;
+  fixed.nodes = indices_where(space.count, [&](int node) { return entry_of[node] >= 0; });
+  for (const std::int32_t node : fixed.nodes) {
     const FixedValue& entry = entries[entry_of[node]];
-    fixed.nodes.push_back(node);
     fixed.values.push_back(varies(entry) ? values[node] : entry.value({}));
     fixed.entries.push_back(entry_of[node]);
   }

@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
+#include "base/large_vector.h"
 #include "basis/element.h"
 #include "kernels/frame.h"
+#include "mesh/geometry/affine_fit.h"
 #include "model/forms/patch.h"
 
 namespace lobatto {
@@ -17,10 +20,9 @@ using Vector = kernels::Vector3<double>;
 struct Multilinear {
   std::array<Vector, 8> terms{};
 
-  Vector at(const Point& reference, bool linear_only) const {
+  Vector at(const Point& reference) const {
     Vector position{};
     for (int term = 1; term < 8; ++term) {
-      if (linear_only && (term & (term - 1)) != 0) continue;
       double monomial = 1;
       for (int d = 0; d < 3; ++d) monomial *= (term >> d & 1) != 0 ? reference[d] : 1;
       for (int i = 0; i < 3; ++i) position[i] += monomial * terms[term][i];
@@ -30,65 +32,50 @@ struct Multilinear {
   std::array<Vector, 3> tangents() const { return {terms[1], terms[2], terms[4]}; }
 };
 
-/// A block's cells, relative to their first vertices.
-class Cells {
- public:
-  explicit Cells(const CellBlock& block) : block_(block), element_(lagrange_element(block.shape, block.order)) {}
-
-  const Element& element() const { return element_; }
-  const Point& origin(int cell) const { return node(cell, element_.closure(0, 0)[0]); }
-  Vector relative(int cell, int index) const {
-    const Point& from = origin(cell);
-    const Point& to = node(cell, index);
-    return {{to[0] - from[0], to[1] - from[1], to[2] - from[2]}};
+/// [corner of the unit cube, with a bit for each coordinate]: the element's node there, or else its first.
+const std::array<int, 8>& nodes_at_corners(const Element& element) {
+  thread_local const Element* last = nullptr;  // cells come a block at a time
+  thread_local std::array<int, 8> nodes;
+  if (std::exchange(last, &element) == &element) return nodes;
+  nodes = {};
+  const std::vector<Point>& corners = reference_cell(element.shape()).vertices;
+  for (int vertex = 0; vertex < std::ssize(corners); ++vertex) {
+    const auto [x, y, z] = corners[vertex];
+    nodes[static_cast<int>(x + 2 * y + 4 * z)] = element.closure(0, vertex)[0];
   }
+  return nodes;
+}
 
-  /// Except on hexahedra, only the linear terms are meaningful.
-  Multilinear map(int cell) const {
-    Multilinear map;
-    const std::vector<Point>& corners = reference_cell(block_.shape).vertices;
-    for (int vertex = 0; vertex < std::ssize(corners); ++vertex) {
-      const Point& corner = corners[vertex];
-      map.terms[static_cast<int>(corner[0] + 2 * corner[1] + 4 * corner[2])] =
-          relative(cell, element_.closure(0, vertex)[0]);
-    }
-    for (int bit = 1; bit < 8; bit *= 2)
-      for (int term = 1; term < 8; ++term)
-        if ((term & bit) != 0)
-          for (int i = 0; i < 3; ++i) map.terms[term][i] -= map.terms[term ^ bit][i];
-    return map;
-  }
-
- private:
-  const Point& node(int cell, int index) const { return block_.coordinates[Index{cell} * element_.size() + index]; }
-
-  const CellBlock& block_;
-  const Element& element_;
-};
+/// Relative to the cell's first vertex. Except on hexahedra, only the linear terms are meaningful.
+Multilinear map_through_vertices(const CellBlock& block, int cell) {
+  const std::span<const Point> nodes = block.coordinates_of(cell);
+  const std::array<int, 8>& corners = nodes_at_corners(lagrange_element(block.shape, block.order));
+  Multilinear map;
+  for (int term = 1; term < 8; ++term)
+    for (int i = 0; i < 3; ++i) map.terms[term][i] = nodes[corners[term]][i] - nodes[0][i];
+  for (int bit = 1; bit < 8 && block.shape == Shape::hexahedron; bit *= 2)
+    for (int term = 1; term < 8; ++term)
+      if ((term & bit) != 0)
+        for (int i = 0; i < 3; ++i) map.terms[term][i] -= map.terms[term ^ bit][i];
+  return map;
+}
 
 double length(const Vector& v) { return std::sqrt(dot(v, v)); }
 
-GeometryClass class_of(const Cells& cells, int cell) {
-  const Multilinear map = cells.map(cell);
-  const Shape shape = cells.element().shape();
-  double shortest = std::numeric_limits<double>::infinity();
-  for (int d = 0; d < dimension_of(shape); ++d) shortest = std::min(shortest, length(map.terms[1 << d]));
-  const Point& origin = cells.origin(cell);
-  const double rounding = 4 * std::numeric_limits<double>::epsilon() * length({{origin[0], origin[1], origin[2]}});
-  const double tolerance = std::min(1e-12 * shortest + rounding, 1e-11 * shortest);
-
-  const auto follows = [&](bool linear_only) {
-    for (int node = 0; node < cells.element().size(); ++node) {
-      const Vector expected = map.at(cells.element().nodes()[node], linear_only);
-      const Vector actual = cells.relative(cell, node);
-      for (int i = 0; i < 3; ++i)
-        if (std::abs(actual[i] - expected[i]) > tolerance) return false;
-    }
-    return true;
-  };
-  if (follows(true)) return GeometryClass::affine;
-  return shape == Shape::hexahedron && (cells.element().degree() == 1 || follows(false)) ? GeometryClass::trilinear
-                                                                                         : GeometryClass::general;
+GeometryClass class_of(const CellBlock& block, const AffineFit& affine, int cell) {
+  const std::span<const Point> nodes = block.coordinates_of(cell);
+  if (affine(nodes)) return GeometryClass::affine;
+  if (block.shape != Shape::hexahedron) return GeometryClass::general;
+  if (block.order == 1) return GeometryClass::trilinear;
+  const Multilinear map = map_through_vertices(block, cell);
+  const std::vector<Point>& references = lagrange_element(block.shape, block.order).nodes();
+  const double tolerance = affine.tolerance(nodes);
+  for (std::size_t node = 0; node < nodes.size(); ++node) {
+    const Vector expected = map.at(references[node]);
+    for (int i = 0; i < 3; ++i)
+      if (std::abs((nodes[node][i] - nodes[0][i]) - expected[i]) > tolerance) return GeometryClass::general;
+  }
+  return GeometryClass::trilinear;
 }
 
 /// A class with few cells costs more in kernel launches and lost locality than it saves, so it joins a more general
@@ -108,10 +95,9 @@ void merge_rare_classes(std::vector<GeometryClass>& classes, const Communicator&
 }  // namespace
 
 std::vector<GeometryClass> classify_cells(const CellBlock& block) {
-  const Cells cells(block);
-  std::vector<GeometryClass> classes(block.count);
-  for (int cell = 0; cell < block.count; ++cell) classes[cell] = class_of(cells, cell);
-  return classes;
+  const AffineFit affine(block.shape, block.order);
+  return tabulated<GeometryClass>(block.count, 4096,
+                                  [&](std::int64_t cell) { return class_of(block, affine, static_cast<int>(cell)); });
 }
 
 std::string_view name_of(GeometryClass geometry) {
@@ -130,20 +116,22 @@ std::vector<ClassOfCells> sort_cells(const Mesh& mesh, const std::vector<std::ve
       if (must_store[materials[cell]]) classes[cell] = GeometryClass::general;
     merge_rare_classes(classes, mesh.communicator);
     for (const GeometryClass geometry : {GeometryClass::affine, GeometryClass::trilinear, GeometryClass::general}) {
-      CellSet cells = select_cells(mesh, block, [&](int cell) { return classes[cell] == geometry; });
-      if (mesh.communicator.any(cells.size() > 0)) sets.push_back({geometry, std::move(cells)});
+      if (mesh.communicator.any(std::ranges::find(classes, geometry) != classes.end()))
+        sets.push_back({geometry, select_cells(mesh, block, [&](int cell) { return classes[cell] == geometry; })});
     }
   }
   return sets;
 }
 
-std::array<Vector, 8> multilinear_terms(const CellBlock& block, int cell) { return Cells(block).map(cell).terms; }
+std::array<Vector, 8> multilinear_terms(const CellBlock& block, int cell) {
+  return map_through_vertices(block, cell).terms;
+}
 
 void append_affine_data(const CellBlock& block, int cell, const ConstantCoefficients& coefficients, bool has_reaction,
                         std::vector<double>& data) {
   with_dimension<1>(dimension_of(block.shape), [&](auto dimension) {
     constexpr int dim = decltype(dimension)::value;
-    const auto frame = kernels::frame_of<dim>(Cells(block).map(cell).tangents().data());
+    const auto frame = kernels::frame_of<dim>(map_through_vertices(block, cell).tangents().data());
     double tensor[6];
     std::copy(coefficients.tensor.begin(), coefficients.tensor.end(), tensor);
     data.resize(data.size() + kernels::symmetric_size(dim));
@@ -162,7 +150,7 @@ void append_trilinear_data(const CellBlock& block, int cell, const ConstantCoeff
   const double yy = std::sqrt(k[3] - yx * yx);
   const double zy = (k[4] - zx * yx) / yy;
   const double zz = std::sqrt(k[5] - zx * zx - zy * zy);
-  Multilinear map = Cells(block).map(cell);
+  Multilinear map = map_through_vertices(block, cell);
   for (Vector& v : map.terms) {
     v[0] /= xx;
     v[1] = (v[1] - yx * v[0]) / yy;

@@ -2,9 +2,31 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
+#include "base/large_vector.h"
+
 namespace lobatto {
+namespace {
+
+/// append(cell, data) adds the same count of numbers for each cell.
+template <class Append>
+std::vector<double> data_of_cells(const CellSet& set, const Append& append) {
+  if (set.cells.empty()) return {};
+  std::vector<double> first;
+  append(set.cells[0], first);
+  std::vector<double> all = large_vector<double>(first.size() * set.size());
+  for_each_range(set.size(), 512, [&](std::int64_t begin, std::int64_t end) {
+    std::vector<double> some;
+    some.reserve(first.size() * (end - begin));
+    for (std::int64_t member = begin; member < end; ++member) append(set.cells[member], some);
+    std::copy(some.begin(), some.end(), &all[first.size() * begin]);
+  });
+  return all;
+}
+
+}  // namespace
 
 SubOperator CellGroup::part(std::string_view name, int degree, const Rule& rule, const Binding& u) const {
   std::string title = fmt::format("{} on {} {}, degree {}", name, name_of(geometry), name_of(cells->shape), degree);
@@ -25,9 +47,9 @@ std::vector<CellGroup> group_cells(Backend& backend, const Mesh& mesh, const std
     }
     group.cells = std::make_shared<const CellSet>(std::move(each.cells));
     group.cell_data = data_from_host(backend, [set = group.cells, geometry = each.geometry, rows, append] {
-      std::vector<double> data;
-      for (const int cell : set->cells) append(set->cell_block(), cell, geometry, (*rows)[cell], data);
-      return data;
+      return data_of_cells(*set, [&](int cell, std::vector<double>& data) {
+        append(set->cell_block(), cell, geometry, (*rows)[cell], data);
+      });
     });
   }
   return groups;

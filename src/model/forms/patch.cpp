@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/large_vector.h"
+
 namespace lobatto {
 namespace {
 
@@ -61,21 +63,22 @@ Patch::Patch(Backend& backend, CellSet cells, std::shared_ptr<const DeviceExpres
   const std::size_t nodes = lagrange_element(cells_->shape, cells_->cell_block().order).size();
   geometry_nodes_ = discontinuous_restriction(backend.device(), cells_->size(), static_cast<int>(nodes));
   positions_ = data_from_host(backend, [set = cells_, nodes] {
-    const std::vector<Point> points = member_coordinates(*set);
-    std::vector<double> relative(3 * points.size());
-    for (std::size_t first = 0; first < points.size(); first += nodes)
-      for (std::size_t i = first; i < first + nodes; ++i)
-        for (int d = 0; d < 3; ++d) relative[3 * i + d] = points[i][d] - points[first][d];
+    std::vector<double> relative = large_vector<double>(3 * nodes * set->size());
+    for_each_index(set->size(), 1024, [&](std::int64_t member) {
+      const std::span<const Point> points = set->cell_block().coordinates_of(set->cells[member]);
+      const std::vector<int>& own = member_closure(*set, set->cell_block().order, static_cast<int>(member));
+      double* next = &relative[3 * nodes * member];
+      for (const int node : own)
+        for (int d = 0; d < 3; ++d) *next++ = points[node][d] - points[own[0]][d];
+    });
     return relative;
   });
   origins_and_rows_ = data_from_host(backend, [set = cells_, row_of_cell] {
-    std::vector<double> data;
-    data.reserve(4 * set->cells.size());
-    for (int member = 0; member < set->size(); ++member) {
-      const Point& origin = member_origin(*set, member);
-      data.insert(data.end(), origin.begin(), origin.end());
-      data.push_back(row_of_cell ? (*row_of_cell)[set->cells[member]] : 0);
-    }
+    std::vector<double> data = large_vector<double>(4 * set->cells.size());
+    for_each_index(set->size(), 4096, [&](std::int64_t member) {
+      std::copy_n(member_origin(*set, static_cast<int>(member)).begin(), 3, &data[4 * member]);
+      data[4 * member + 3] = row_of_cell ? (*row_of_cell)[set->cells[member]] : 0;
+    });
     return data;
   });
 }

@@ -1,8 +1,8 @@
 #include "operators/edges/discrete_gradient.h"
 
-#include <numeric>
 #include <utility>
 
+#include "base/buckets.h"
 #include "kernels/loops/gradient.h"
 #include "space/edge_space.h"
 
@@ -11,13 +11,11 @@ namespace lobatto {
 DiscreteGradient::DiscreteGradient(std::shared_ptr<Dofs> nodes, std::shared_ptr<Dofs> edges)
     : nodes_(std::move(nodes)), edges_(std::move(edges)) {
   const std::vector<int> ends = segment_ends(edges_->space(), nodes_->space());
-  const std::span<const int> owned = std::span(ends).first(2 * edges_->owned_size());
-  std::vector<int> offsets(nodes_->size() + 1);
-  for (const int node : owned) ++offsets[node + 1];
-  std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+  const Buckets owned = sort_into_buckets(static_cast<int>(nodes_->size()), static_cast<int>(2 * edges_->owned_size()),
+                                          [&](int end, const auto& put) { put(ends[end]); });
   ends_ = Array<int>(edges_->device(), ends);
-  offsets_ = Array<int>(edges_->device(), offsets);
-  indices_ = Array<int>(edges_->device(), incidence_of(owned).indices);
+  offsets_ = Array<int>(edges_->device(), owned.offsets);
+  indices_ = Array<int>(edges_->device(), owned.indices);
 }
 
 template <class Real>

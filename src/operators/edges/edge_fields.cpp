@@ -4,24 +4,23 @@
 
 #include <utility>
 
+#include "base/large_vector.h"
 #include "kernels/laws/copy.h"
+#include "mesh/plex/cell_order.h"
 #include "space/edge_space.h"
+#include "space/first_entries.h"
 
 namespace lobatto {
 namespace {
 
 std::shared_ptr<const Restriction> oriented_restriction(const Dofs& dofs, const CellSet& cells) {
   const int width = nedelec_element(cells.shape, dofs.space().degree).size();
-  std::vector<int> entries;
-  entries.reserve(cells.cells.size() * width);
-  for (const Index cell : cells.cells) {
-    const auto row = dofs.space().cell_nodes[cells.block].begin() + cell * width;
-    entries.insert(entries.end(), row, row + width);
-  }
-  return std::make_shared<const Restriction>(Restriction{.nodes = Array<int>(dofs.device(), entries),
-                                                         .cell_nodes = width,
-                                                         .reaches_inner_nodes = true,
-                                                         .is_oriented = true});
+  const std::vector<int>& all = dofs.space().cell_nodes[cells.block];
+  auto entries = cells.is_whole_block()
+                     ? Array<int>(dofs.device(), all)
+                     : Array<int>(dofs.device(), rows_of(all, cells.cell_block().count, cells.cells));
+  return std::make_shared<const Restriction>(
+      Restriction{.nodes = std::move(entries), .cell_nodes = width, .reaches_inner_nodes = true, .is_oriented = true});
 }
 
 /// A scalar basis whose points are the fine element's segments, and whose values are the integrals along them.
@@ -57,17 +56,17 @@ Transfer make_edge_transfer(const std::shared_ptr<Dofs>& coarse, const std::shar
   const Space& space = fine->space();
   const int low = coarse->space().degree;
   const LawHandle law = handle_of(kernels::Copy<1>{});
-  std::vector<char> claimed(space.owned_count);
+  FirstEntries owned(space.owned_count);
   Transfer transfer{{coarse, fine, {}}, {fine, coarse, {}}};
   for (int block = 0; block < std::ssize(space.mesh->blocks); ++block) {
     const auto cells = std::make_shared<const CellSet>(select_cells(*space.mesh, block));
     const NedelecElement& element = nedelec_element(cells->shape, space.degree);
     const int count = static_cast<int>(element.segments().size());
-    std::vector<int> entries = segment_nodes(element, space.cell_nodes[block]);
-    for (int& entry : entries) {
-      const int node = kernels::node_of(entry);
-      if (entry < 0 || node >= space.owned_count || std::exchange(claimed[node], 1) != 0) entry = -1;
-    }
+    const std::vector<int> all = segment_nodes(element, space.cell_nodes[block]);
+    std::vector<int> entries = large_vector(all.size(), -1);
+    owned.for_each(
+        std::ssize(all), [&](Index entry) { return all[entry] < 0 ? -1 : kernels::node_of(all[entry]); },
+        [&](Index entry) { entries[entry] = all[entry]; });
     const Rule rule{3, false, {std::vector<Point>(count), std::vector<double>(count)}};
     const Binding few{oriented_restriction(*coarse, *cells),
                       integrals_along(element, nedelec_element(cells->shape, low))};

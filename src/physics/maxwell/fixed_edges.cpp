@@ -4,6 +4,7 @@
 #include <functional>
 #include <limits>
 
+#include "base/large_vector.h"
 #include "kernels/oriented.h"
 #include "model/sampling/checked_value.h"
 #include "model/sampling/mapped_points.h"
@@ -51,10 +52,7 @@ void mark_edges(const Space& edges, std::span<const Batch> batches, int mark, st
 
 std::vector<int> marked_anywhere(const Space& space, std::vector<std::int32_t> marks) {
   combine_shared(space, std::span(marks), Combine::max);
-  std::vector<int> marked;
-  for (int node = 0; node < space.count; ++node)
-    if (marks[node] != 0) marked.push_back(node);
-  return marked;
+  return indices_where(space.count, [&](int node) { return marks[node] != 0; });
 }
 
 /// Sets integrals[node] to the larger of itself and the integral of `value` along that edge. Cells that share an edge
@@ -92,7 +90,7 @@ void raise_integrals(const Batch& batch, const VectorExpression& value, const Sp
 }  // namespace
 
 std::vector<int> nodes_within(const Space& nodes, std::span<const Batch> batches) {
-  std::vector<std::int32_t> marks(nodes.count);
+  std::vector<std::int32_t> marks = large_vector<std::int32_t>(nodes.count);
   for (const Batch& batch : batches) {
     const ClosureNodes closure(batch, nodes);
     for (const int cell : batch.cells)
@@ -102,31 +100,36 @@ std::vector<int> nodes_within(const Space& nodes, std::span<const Batch> batches
 }
 
 std::vector<int> edges_within(const Space& edges, std::span<const Batch> batches) {
-  std::vector<std::int32_t> marks(edges.count);
+  std::vector<std::int32_t> marks = large_vector<std::int32_t>(edges.count);
   mark_edges(edges, batches, 1, marks);
   return marked_anywhere(edges, std::move(marks));
 }
 
-std::vector<double> tangential_values(const MaxwellModel& model, const Space& edges) {
-  std::vector<std::int32_t> entry_of(edges.count, -1);
+std::vector<double> tangential_values(const MaxwellModel& model, const Space& edges, std::span<const int> fixed) {
+  const auto is_zero = [](const TangentialValue& given) {
+    return std::all_of(given.value.begin(), given.value.end(), std::mem_fn(&Expression::is_zero));
+  };
+  std::vector<double> values(fixed.size());
+  if (std::all_of(model.fixed.begin(), model.fixed.end(), is_zero)) return values;
+  std::vector<std::int32_t> entry_of = large_vector<std::int32_t>(edges.count, -1);
   for (int entry = 0; entry < std::ssize(model.fixed); ++entry)
     mark_edges(edges, model.fixed[entry].faces, entry, entry_of);
   combine_shared(edges, std::span(entry_of), Combine::max);
 
   constexpr double unset = -std::numeric_limits<double>::infinity();
-  std::vector<double> integrals(edges.count, unset);
+  std::vector<double> integrals = large_vector(edges.count, unset);
   model.mesh->communicator.together([&] {
     for (int entry = 0; entry < std::ssize(model.fixed); ++entry) {
-      const TangentialValue& fixed = model.fixed[entry];
-      if (std::all_of(fixed.value.begin(), fixed.value.end(), std::mem_fn(&Expression::is_zero))) continue;
-      for (const Batch& batch : fixed.faces)
+      const TangentialValue& given = model.fixed[entry];
+      if (is_zero(given)) continue;
+      for (const Batch& batch : given.faces)
         raise_integrals(
-            batch, fixed.value, edges, [&](int node) { return entry_of[node] == entry; }, integrals);
+            batch, given.value, edges, [&](int node) { return entry_of[node] == entry; }, integrals);
     }
   });
   combine_shared(edges, std::span(integrals), Combine::max);
-  std::replace(integrals.begin(), integrals.end(), unset, 0.0);
-  return integrals;
+  for (std::size_t i = 0; i < fixed.size(); ++i) values[i] = integrals[fixed[i]] == unset ? 0 : integrals[fixed[i]];
+  return values;
 }
 
 }  // namespace lobatto

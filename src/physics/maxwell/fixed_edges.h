@@ -14,8 +14,8 @@ std::vector<int> nodes_within(const Space& nodes, std::span<const Batch> batches
 /// The same for the unknowns of an edge space.
 std::vector<int> edges_within(const Space& edges, std::span<const Batch> batches);
 
-/// A vector on an edge space, with the edge integrals of the model's tangential values where they apply, and 0
-/// elsewhere. Collective, and throws on every rank.
-std::vector<double> tangential_values(const MaxwellModel& model, const Space& edges);
+/// The edge integrals of the model's tangential values, at the nodes of an edge space that they fix. Collective, and
+/// throws on every rank.
+std::vector<double> tangential_values(const MaxwellModel& model, const Space& edges, std::span<const int> fixed);
 
 }  // namespace lobatto

@@ -88,10 +88,7 @@ class Magnetostatics final : public EdgeSystem<LinearProblem> {
 
  private:
   SparseVector boundary_values() {
-    const std::vector<double> all = tangential_values(forms().model(), dofs().space());
-    SparseVector fixed{dofs().fixed(), {}};
-    for (const int entry : fixed.entries) fixed.values.push_back(all[entry]);
-    return fixed;
+    return {dofs().fixed(), tangential_values(forms().model(), dofs().space(), dofs().fixed())};
   }
 
   /// The first solve stops at a residual that is small beside the curl of the boundary values alone. Where those values

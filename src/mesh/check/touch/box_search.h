@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "base/threads.h"
 #include "mesh/geometry/vectors.h"
 #include "mesh/search/rank_directory.h"
 
@@ -23,19 +24,30 @@ class BoxSearch {
     if (communicator.size() > 1) ranks_.emplace(communicator, tree_);
   }
 
-  /// Calls visitor(target, probes) on the target's rank, once for each target that some probes meet. Collective.
-  template <class Probe, class Visitor>
-  void visit(std::span<const Probe> probes, const Visitor& visitor) const {
+  /// Calls visitor(target, probes, mail) on the target's rank, so that each probe comes once to each target that it
+  /// meets. Threads call copies of the visitor. Returns the mail that came to this rank, in no useful order.
+  /// Collective.
+  template <class Found, class Probe, class Visitor>
+  std::vector<Found> find(std::span<const Probe> probes, const Visitor& visitor) const {
     std::vector<Probe> arrived;
     if (ranks_) probes = arrived = deliver(communicator_, points_by_rank(probes, ranks_->ranks_near(boxes_of(probes))));
+    constexpr std::int64_t grain = 1024;
+    std::vector<Mail<Found>> found(range_count(std::ssize(probes), grain));
     communicator_.together([&] {
-      std::vector<const Probe*> near;
-      tree_.visit(boxes_of(probes), [&](int target, std::span<const int> indices) {
-        near.clear();
-        for (const int index : indices) near.push_back(&probes[index]);
-        visitor(target, std::span<const Probe* const>(near));
+      for_each_range(std::ssize(probes), grain, [&](std::int64_t begin, std::int64_t end) {
+        Visitor own = visitor;
+        std::vector<const Probe*> near;
+        tree_.visit(boxes_of(probes.subspan(begin, end - begin)), [&](int target, std::span<const int> indices) {
+          near.clear();
+          for (const int index : indices) near.push_back(&probes[begin + index]);
+          own(target, std::span<const Probe* const>(near), found[begin / grain]);
+        });
       });
     });
+    Mail<Found> all;
+    for (const Mail<Found>& mail : found)
+      for (const auto& [rank, list] : mail) all[rank].insert(all[rank].end(), list.begin(), list.end());
+    return deliver(communicator_, std::move(all));
   }
 
  private:

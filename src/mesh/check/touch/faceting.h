@@ -12,6 +12,7 @@ namespace lobatto::touch {
 /// plane, beside a crease, and for a facet that is curved itself.
 class Bulge {
  public:
+  Bulge() = default;
   /// `facet` is one of this rank's.
   Bulge(const Facets& facets, const Facet& facet);
 
@@ -21,7 +22,7 @@ class Bulge {
   Point at(const Point& reference) const;
 
  private:
-  Shape shape_;
+  Shape shape_ = Shape::point;
   std::array<Point, 4> edges_{};  ///< at the middle of each
   double bound_ = 0;
 };

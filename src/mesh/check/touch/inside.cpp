@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/large_vector.h"
 #include "mesh/search/nearest_point.h"
 
 namespace lobatto::touch {
@@ -43,23 +44,22 @@ void search_cell(const Mesh& mesh, int block, int cell, CellMap& map, std::span<
 std::vector<int> probes_in_other_cells(const Mesh& mesh, std::span<const PointProbe> probes) {
   std::vector<CellMap> maps;
   std::vector<CellRun> runs;
-  std::vector<BoundingBox> boxes;
   for (int block = 0; block < std::ssize(mesh.blocks); ++block) {
     const CellBlock& cells = mesh.blocks[block];
     maps.emplace_back(cells.shape, cells.order);
-    const std::size_t nodes = maps.back().element().size();
-    for (int first = 0; first < cells.count; first += CellRun::longest) {
-      const int end = std::min(first + CellRun::longest, cells.count);
-      runs.push_back({block, first, end});
-      boxes.push_back(bounding_box(std::span(cells.coordinates).subspan(first * nodes, (end - first) * nodes)));
-    }
+    for (int first = 0; first < cells.count; first += CellRun::longest)
+      runs.push_back({block, first, std::min(first + CellRun::longest, cells.count)});
   }
-  Mail<int> found;
-  BoxSearch(mesh.communicator, boxes).visit(probes, [&](int index, std::span<const PointProbe* const> near) {
+  const auto boxes = tabulated<BoundingBox>(std::ssize(runs), 512, [&](std::int64_t index) {
+    const CellRun& run = runs[index];
+    const std::span<const Point> first = mesh.blocks[run.block].coordinates_of(run.first);
+    return bounding_box({first.data(), (run.end - run.first) * first.size()});
+  });
+  const auto search_run = [&, maps](int index, std::span<const PointProbe* const> near, Mail<int>& found) mutable {
     const CellRun& run = runs[index];
     for (int cell = run.first; cell < run.end; ++cell) search_cell(mesh, run.block, cell, maps[run.block], near, found);
-  });
-  return deliver(mesh.communicator, std::move(found));
+  };
+  return BoxSearch(mesh.communicator, boxes).find<int>(probes, search_run);
 }
 
 }  // namespace lobatto::touch

@@ -40,17 +40,16 @@ std::vector<NearPair> near_pairs(const Surface& surface) {
     probes.push_back({vertex, communicator.rank(), static_cast<int>(probes.size())});
     boxes.push_back({vertex.at, vertex.at});
   }
-  std::vector<NearPair> pairs;
-  BoxSearch(communicator, boxes).visit<VertexProbe>(probes, [&](int index, std::span<const VertexProbe* const> near) {
+  const auto pair_up = [&](int index, std::span<const VertexProbe* const> near, Mail<NearPair>& pairs) {
     const SurfaceVertex& own = surface.vertices()[index];
     for (const VertexProbe* other : near) {
       const double distance = length_of(difference(own.at, other->vertex.at));
       const double width = std::min(own.width, other->vertex.width);
       if (other->vertex.number != own.number && distance <= furthest_merger * width)
-        pairs.push_back({index, other->rank, other->index, distance, width});
+        pairs[communicator.rank()].push_back({index, other->rank, other->index, distance, width});
     }
-  });
-  return pairs;
+  };
+  return BoxSearch(communicator, boxes).find<NearPair, VertexProbe>(probes, pair_up);
 }
 
 /// The largest distance from a touching vertex to its nearest partner, ignoring those much wider than a hairline.

@@ -5,6 +5,7 @@
 #include <limits>
 #include <numeric>
 
+#include "base/large_vector.h"
 #include "mesh/check/touch/cell_gauge.h"
 #include "mesh/geometry/vectors.h"
 
@@ -105,14 +106,15 @@ Facets::Facets(const Mesh& mesh, const DistributedTopology& topology, int dimens
     std::vector<FacetMaker> makers;
     makers.reserve(mesh.blocks.size());
     for (const CellBlock& block : mesh.blocks) makers.emplace_back(mesh, block, dimension);
-    own_.reserve(entities.size());
-    for (const Entity& entity : entities) own_.push_back(makers[entity.block].make(entity));
+    own_ = tabulated<Facet>(std::ssize(entities), 1024,
+                            [&](std::int64_t i) { return makers[entities[i].block].make(entities[i]); });
   });
   fetch_ghosts(topology);
   mesh.communicator.together([&] { list_corners(topology); });
 }
 
 void Facets::fetch_ghosts(const DistributedTopology& topology) {
+  if (mesh_->communicator.size() == 1) return;
   std::vector<Ghost> offered;
   for (const Facet& facet : own_) {
     for (int corner = 0; corner < facet.corner_count; ++corner)
@@ -156,12 +158,14 @@ std::vector<double> Surface::widths_at_vertices() const {
   std::vector<double> widths(mesh_->global_vertices.size(), std::numeric_limits<double>::infinity());
   for (const CellBlock& block : mesh_->blocks) {
     const CellGauge gauge(block);
-    for (int cell = 0; cell < block.count; ++cell) {
-      const std::span<const std::int32_t> vertices = block.vertices_of(cell);
-      if (std::none_of(vertices.begin(), vertices.end(), is_on_surface)) continue;
-      const double width = gauge.width(block.coordinates_of(cell));
-      for (const std::int32_t vertex : vertices) widths[vertex] = std::min(widths[vertex], width);
-    }
+    const auto of_cells = tabulated<double>(block.count, 2048, [&](std::int64_t index) {
+      const auto cell = static_cast<int>(index);
+      return std::ranges::any_of(block.vertices_of(cell), is_on_surface) ? gauge.width(block.coordinates_of(cell))
+                                                                         : std::numeric_limits<double>::infinity();
+    });
+    for (int cell = 0; cell < block.count; ++cell)
+      for (const std::int32_t vertex : block.vertices_of(cell))
+        widths[vertex] = std::min(widths[vertex], of_cells[cell]);
   }
   struct Width {
     std::int64_t vertex;

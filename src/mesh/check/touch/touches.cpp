@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 
+#include "base/large_vector.h"
 #include "mesh/check/touch/crossing.h"
 #include "mesh/check/touch/faceting.h"
 #include "mesh/check/touch/inside.h"
@@ -56,6 +57,9 @@ struct FacetProbe {
   BoundingBox box() const { return bounds; }
 };
 
+/// By shape and order.
+using FacetMaps = std::map<std::pair<Shape, int>, CellMap>;
+
 class TouchFinder {
  public:
   TouchFinder(const Surface& surface, double known_gap)
@@ -79,10 +83,14 @@ class TouchFinder {
       touches.vertices.insert(touches.vertices.end(), facet.vertices.begin(),
                               facet.vertices.begin() + facet.corner_count);
     };
-    for (const PointProbe& probe : probes_) {
+    const auto touching = collected<PointProbe>(std::ssize(probes_), 1024, [&](std::int64_t i, auto& list) {
+      if (touching_[i] || (probes_[i].vertex < 0 && is_pinched(*surface_, face_of(probes_[i]))))
+        list.push_back(probes_[i]);
+    });
+    for (const PointProbe& probe : touching) {
       if (probe.vertex < 0) {
-        if (touching_[probe.index] || is_pinched(*surface_, face_of(probe))) add_facet(face_of(probe), probe.at);
-      } else if (touching_[probe.index]) {
+        add_facet(face_of(probe), probe.at);
+      } else {
         touches.at_vertices.push_back(probe.at);
         touches.vertices.push_back(probe.vertex);
       }
@@ -104,12 +112,13 @@ class TouchFinder {
     // For a straight face of a solid, probing its vertices is enough, unless they all lie on creases, as around a
     // crack.
     const Facets& faces = surface_->outer_faces();
-    for (const Facet& face : faces.own().first(mesh_->dimension > 1 ? faces.own().size() : 0)) {
-      if (surface_->fills_space() && face.is_straight() && corners_on_creases(faces, face) < face.corner_count)
-        continue;
-      add(face.centre, face.width, -1, face.entity);
-      probed_faces_.push_back(&face);
-    }
+    const auto append_if_probed = [&](std::int64_t index, std::vector<const Facet*>& list) {
+      const Facet& face = faces.own()[index];
+      if (!surface_->fills_space() || !face.is_straight() || corners_on_creases(faces, face) == face.corner_count)
+        list.push_back(&face);
+    };
+    if (mesh_->dimension > 1) probed_faces_ = collected<const Facet*>(std::ssize(faces.own()), 1024, append_if_probed);
+    for (const Facet* face : probed_faces_) add(face->centre, face->width, -1, face->entity);
     touching_.resize(probes_.size());
   }
 
@@ -120,24 +129,23 @@ class TouchFinder {
   void search_facets() {
     std::vector<BoundingBox> boxes;
     mesh_->communicator.together([&] {
-      bulges_.reserve(facets_.size());
-      boxes.reserve(facets_.size());
-      for (const Facet& facet : facets_) {
-        const double bulge = bulge_margin * bulges_.emplace_back(surface_->facets(), facet).bound();
-        boxes.push_back(widened(bounding_box(facet.corner_points()), bulge + 2 * facet.sag));
-      }
+      bulges_ = large_vector<Bulge>(facets_.size());
+      boxes = tabulated<BoundingBox>(std::ssize(facets_), 1024, [&](std::int64_t index) {
+        const Facet& facet = facets_[index];
+        bulges_[index] = Bulge(surface_->facets(), facet);
+        return widened(bounding_box(facet.corner_points()), bulge_margin * bulges_[index].bound() + 2 * facet.sag);
+      });
     });
     const BoxSearch search(mesh_->communicator, boxes);
-    Mail<Sighting> sightings;
-    search.visit<PointProbe>(
-        probes_, [&](int facet, std::span<const PointProbe* const> probes) { sight(facet, probes, sightings); });
-    for (const Sighting& sighting : deliver(mesh_->communicator, std::move(sightings)))
+    const auto look = [this, maps = FacetMaps()](int facet, std::span<const PointProbe* const> probes,
+                                                 Mail<Sighting>& found) mutable { sight(facet, probes, maps, found); };
+    for (const Sighting& sighting : search.find<Sighting, PointProbe>(probes_, look))
       if (is_touch(sighting)) touching_[sighting.probe] = true;
     if (surface_->facets().dimension() > 0) find_crossings(search);
   }
 
   /// Finds the probes that are near one of this rank's facets.
-  void sight(int index, std::span<const PointProbe* const> probes, Mail<Sighting>& sightings) {
+  void sight(int index, std::span<const PointProbe* const> probes, FacetMaps& maps, Mail<Sighting>& sightings) const {
     const Facet& facet = facets_[index];
     const double slack = bulge_margin * bulges_[index].bound() + miss_of_curved_facet * facet.sag;
     const CellMap* map = nullptr;
@@ -146,7 +154,7 @@ class TouchFinder {
         continue;
       Point offset = difference(facet.corners[0], probe->at), reference{};
       if (facet.shape != Shape::point) {
-        if (map == nullptr) map = &selected_map(facet);
+        if (map == nullptr) map = &selected_map(facet, maps);
         const Point target = difference(probe->at, facet.corners[0]), guess = map->guess(target);
         const double aside = probe->reach + std::min(slack, probe->width / 4);
         if (!map->may_reach(guess, aside) || is_well_off(facet, probe->at, probe->reach + slack)) continue;
@@ -166,9 +174,9 @@ class TouchFinder {
     return height(point) > reach + thickness + facet.sag;
   }
 
-  const CellMap& selected_map(const Facet& facet) {
+  const CellMap& selected_map(const Facet& facet, FacetMaps& maps) const {
     const int order = mesh_->blocks[facet.entity.block].order;
-    CellMap& map = maps_.try_emplace({facet.shape, order}, facet.shape, order).first->second;
+    CellMap& map = maps.try_emplace({facet.shape, order}, facet.shape, order).first->second;
     if (order == 1)
       map.select(facet.corner_points());
     else
@@ -217,23 +225,23 @@ class TouchFinder {
              (corners_on_creases(surface_->facets(), facet) > 0 &&
               std::pow(facet.longest_edge(), 2) > 3 * facet.extent * (facet.shape == Shape::triangle ? 2 : 1));
     };
-    std::vector<FacetProbe> probes;
-    for (int index = 0; index < std::ssize(facets_); ++index)
+    const auto probes = collected<FacetProbe>(std::ssize(facets_), 1024, [&](std::int64_t index, auto& list) {
       if (const Facet& facet = facets_[index]; may_cross(facet))
-        probes.push_back({facet, widened(bounding_box(facet.corner_points()), hairline(facet.width)), index});
+        list.push_back(
+            {facet, widened(bounding_box(facet.corner_points()), hairline(facet.width)), static_cast<int>(index)});
+    });
     struct Crossing {
       int facet;
       Point at;
     };
-    Mail<Crossing> found;
-    search.visit<FacetProbe>(probes, [&](int index, std::span<const FacetProbe* const> near) {
+    const auto look = [&](int index, std::span<const FacetProbe* const> near, Mail<Crossing>& found) {
       for (const FacetProbe* probe : near) {
         if (facets_[index].shared_vertices(probe->facet.vertices) > 0) continue;
         if (const std::optional<Point> at = crossing_of(probe->facet, facets_[index], tolerances_))
           found[probe->facet.rank].push_back({probe->index, *at});
       }
-    });
-    for (const auto& [facet, at] : deliver(mesh_->communicator, std::move(found))) {
+    };
+    for (const auto& [facet, at] : search.find<Crossing, FacetProbe>(probes, look)) {
       Point& least = crossings_.try_emplace(facet, at).first->second;
       least = std::min(least, at);
     }
@@ -249,7 +257,6 @@ class TouchFinder {
   std::vector<bool> touching_;              ///< [probe]
   std::vector<Bulge> bulges_;               ///< [facet]
   std::map<int, Point> crossings_;          ///< by facet
-  std::map<std::pair<Shape, int>, CellMap> maps_;
 };
 
 }  // namespace

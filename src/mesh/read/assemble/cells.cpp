@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/election.h"
+#include "base/large_vector.h"
 #include "mesh/footprint.h"
 #include "mesh/read/assemble/steps.h"
 #include "mesh/read/element_kind.h"
@@ -75,7 +76,7 @@ class CellMaker {
 
   /// The cells' nodes come first.
   void fetch_nodes(const NodeDirectory& directory) {
-    NumberIndex index;
+    NumberIndex index = directory.blank_index();
     for (const bool of_cells : {true, false}) {
       for (const List& list : lists_)
         if ((list.dimension() == cells_.mesh.dimension) == of_cells)
@@ -84,9 +85,10 @@ class CellMaker {
     }
     node_numbers_ = index.numbers();
     nodes_ = directory.find(node_numbers_);
+    const bool lacks_some = std::ranges::any_of(nodes_, [](const Node& node) { return node.id < 0; });
     for (const List& list : lists_) {
       const std::vector<std::int64_t>& nodes = list.elements->nodes;
-      for (std::size_t entry = 0; entry < nodes.size(); ++entry)
+      for (std::size_t entry = 0; lacks_some && entry < nodes.size(); ++entry)
         if (nodes_[nodes[entry]].id < 0)
           note_fault(list, entry / list.kind.nodes.size(), "element {} has node {}, which the file lacks", nodes[entry],
                      "Save the mesh again from the program that made it.");
@@ -126,22 +128,32 @@ class CellMaker {
     const MeshSlice::Elements& elements = *list.elements;
     block->source_ids.insert(block->source_ids.end(), elements.numbers.begin(), elements.numbers.end());
     block->source_lines.insert(block->source_lines.end(), elements.lines.begin(), elements.lines.end());
-    const Interpolation conversion = to_lagrange_nodes(list.kind);
+    add_coordinates(*block, list);
     block->vertices.reserve(block->source_ids.size() * list.kind.vertices.size());
-    block->coordinates.resize(block->source_ids.size() * conversion.size());
-    std::vector<Point> given(list.kind.nodes.size());
     std::vector<int> groups;
     for (std::size_t element = 0; element < list.size(); ++element, ++block->count) {
       add_vertices(*block, list, element);
-      const std::int64_t* nodes = list.nodes_of(element);
-      for (std::size_t node = 0; node < given.size(); ++node)
-        for (int axis = 0; axis < 3; ++axis) given[node][axis] = factors_[axis] * nodes_[nodes[node]].point[axis];
-      conversion.apply(given, &block->coordinates[static_cast<std::size_t>(block->count) * conversion.size()]);
       if (element == 0 || elements.labels[element] != elements.labels[element - 1])
         groups = groups_with({mesh.dimension, elements.labels[element]}, *slice_, mesh);
       for (const int group : groups)
         mesh.groups[group].members.push_back({static_cast<int>(block - mesh.blocks.begin()), block->count, 0});
     }
+  }
+
+  void add_coordinates(CellBlock& block, const List& list) const {
+    const Interpolation conversion = to_lagrange_nodes(list.kind);
+    const std::size_t first = block.coordinates.size(), count = first + list.size() * conversion.size();
+    if (first == 0) block.coordinates = large_vector<Point>(count);
+    block.coordinates.resize(count);
+    for_each_range(static_cast<std::int64_t>(list.size()), 2048, [&](std::int64_t begin, std::int64_t end) {
+      std::vector<Point> given(list.kind.nodes.size());
+      for (std::int64_t element = begin; element < end; ++element) {
+        const std::int64_t* nodes = list.nodes_of(element);
+        for (std::size_t node = 0; node < given.size(); ++node)
+          for (int axis = 0; axis < 3; ++axis) given[node][axis] = factors_[axis] * nodes_[nodes[node]].point[axis];
+        conversion.apply(given, &block.coordinates[first + element * conversion.size()]);
+      }
+    });
   }
 
   void add_vertices(CellBlock& block, const List& list, std::size_t element) {

@@ -30,6 +30,9 @@ class NodeDirectory {
   /// The id is -1 where there is no such node.
   std::vector<Node> find(const std::vector<std::int64_t>& numbers) const;
 
+  /// An empty index that suits the file's numbers.
+  NumberIndex blank_index() const { return NumberIndex(communicator_.size() == 1 ? 2 * nodes_.size() : 0); }
+
   void renumber(const Renumbering& renumbering);
 
  private:

@@ -1,4 +1,4 @@
-#include "space/numbering_layout.h"
+#include "mesh/topology/node_layout.h"
 
 #include <algorithm>
 
