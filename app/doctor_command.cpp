@@ -21,6 +21,7 @@ std::string checkup_json(const Checkup& checkup) {
     document["ranks"].push_back({{"rank", place.rank},
                                  {"host", place.host},
                                  {"cores", place.cores},
+                                 {"threads", place.threads},
                                  {"gpu", or_null(has_gpu, place.gpu)},
                                  {"gpu_address", or_null(has_gpu, place.gpu_address)},
                                  {"host_bytes_per_second", place.host_bandwidth},
@@ -45,13 +46,13 @@ std::string rank_table(const std::vector<Placement>& ranks) {
     cores_width = std::max(cores_width, number_ranges(place.cores).size());
   }
   const auto row = [&](const std::string& rank, const std::string& host, const std::string& cores,
-                       const std::string& bandwidth, const std::string& gpu) {
-    return fmt::format("{:>5}  {:<{}}  {:<{}}  {:>6}  {}\n", rank, host, host_width, cores, cores_width, bandwidth,
-                       gpu);
+                       const std::string& threads, const std::string& bandwidth, const std::string& gpu) {
+    return fmt::format("{:>5}  {:<{}}  {:<{}}  {:>7}  {:>6}  {}\n", rank, host, host_width, cores, cores_width, threads,
+                       bandwidth, gpu);
   };
-  std::string text = row("rank", "host", "cores", "GB/s", "GPU");
+  std::string text = row("rank", "host", "cores", "threads", "GB/s", "GPU");
   for (const Placement& place : ranks)
-    text += row(std::to_string(place.rank), place.host, number_ranges(place.cores),
+    text += row(std::to_string(place.rank), place.host, number_ranges(place.cores), std::to_string(place.threads),
                 fmt::format("{:.1f}", place.host_bandwidth / 1e9),
                 place.gpu.empty()
                     ? "none"

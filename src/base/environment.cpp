@@ -1,5 +1,6 @@
 #include "base/environment.h"
 
+#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -79,6 +80,12 @@ void start_mpi() {
   for (const char* name : ours) unsetenv(name);  // the launchers that a study starts must not inherit them
 }
 
+/// OpenBLAS would use every core in every rank, and its results depend on how many that is.
+void give_blas_one_thread() {
+  if (std::getenv("OPENBLAS_NUM_THREADS") != nullptr) return;
+  if (void* set = dlsym(RTLD_DEFAULT, "openblas_set_num_threads")) reinterpret_cast<void (*)(int)>(set)(1);
+}
+
 }  // namespace
 
 std::string_view version() { return LOBATTO_VERSION; }
@@ -91,6 +98,7 @@ void print_error(const Error& error) {
 Environment::Environment(const std::vector<std::string>& petsc_options) : arguments_{"lobatto", "-no_signal_handler"} {
   // Scotch 7 would start a thread on every core in every rank, which is slower, and cuts differently each time.
   setenv("SCOTCH_PTHREAD_NUMBER", "1", 0);
+  give_blas_one_thread();
   start_mpi();
   share_cores(Communicator::world());
 

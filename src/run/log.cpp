@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "base/log.h"
+#include "base/threads.h"
 #include "base/wording.h"
 
 namespace lobatto {
@@ -33,6 +34,9 @@ void log_start(const Summary& summary, const Mesh& mesh) {
   log::line("mesh", fmt::format("{}; {} {:.6g}", cells, measures.at(mesh.dimension - 1), summary.mesh.volume));
   for (const std::string& device : summary.devices) add_item(devices, device);
   log::line("backend", fmt::format("{} on {} ({})", summary.backend, counted(summary.ranks, "rank"), devices));
+  const int least = mesh.communicator.min(thread_count()), most = mesh.communicator.max(thread_count());
+  log::line("threads", fmt::format("{}{} on the host{}", least < most ? fmt::format("{} to ", least) : "", most,
+                                   summary.ranks > 1 ? ", for each rank" : ""));
 }
 
 void log_unknowns(const Summary& summary) {

@@ -30,6 +30,7 @@ def test_crowded_cores_and_a_bad_cache_are_found(lobatto):
     core = min(os.sched_getaffinity(0))
     report = doctor(lobatto, "--json", start=[*launcher(2), "taskset", "-c", str(core)])
     assert [(rank["rank"], rank["cores"]) for rank in report["ranks"]] == [(0, [core]), (1, [core])]
+    assert [rank["threads"] for rank in report["ranks"]] == [1, 1]
     assert socket.gethostname().startswith(report["ranks"][1]["host"])
     assert 1e7 < report["ranks"][0]["host_bytes_per_second"] < 1e13 and report["halo_seconds"] > 0
     assert not report["kernel_cache"]["writable"]

@@ -16,11 +16,12 @@
 #include "base/exchange.h"
 #include "base/file_contents.h"
 #include "base/stopwatch.h"
+#include "base/threads.h"
 #include "kernels/loops/vector.h"
 
 namespace lobatto {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Placement, rank, host, cores, gpu, gpu_address, visible_gpus, node_gpus,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Placement, rank, host, cores, threads, gpu, gpu_address, visible_gpus, node_gpus,
                                    host_bandwidth, device_bandwidth, cache_folder, cache_is_writable)
 
 namespace {
@@ -89,6 +90,7 @@ std::vector<Placement> survey_ranks(Backend& backend) {
   here.rank = communicator.rank();
   here.host = host_name();
   here.cores = allowed_cores();
+  here.threads = thread_count();
   here.node_gpus = gpus_on_node();
   const DiskCache cache;
   here.cache_folder = cache.folder();

@@ -12,6 +12,7 @@ struct Placement {
   int rank = 0;
   std::string host;
   std::vector<int> cores;                           ///< that it may run on
+  int threads = 1;                                  ///< its share of those
   std::string gpu, gpu_address;                     ///< the one that it uses; empty on the CPU
   std::vector<std::string> visible_gpus;            ///< their addresses
   int node_gpus = 0;                                ///< the job's on its node, whether or not it can see them

@@ -185,11 +185,16 @@ WorstCell worst_cell(const Mesh& mesh) {
   for (const CellBlock& block : mesh.blocks) {
     const GeometryMap map = sampled(block, block.order);
     const std::array<Point, 3> ideal = ideal_tangents(block.shape);
-    for (int cell = 0; cell < block.count; ++cell) {
-      const auto nodes = block.coordinates_of(cell);
+    const auto qualities = tabulated<double>(block.count, 1024, [&](std::int64_t cell) {
+      const auto nodes = block.coordinates_of(static_cast<int>(cell));
       double quality = 1;
       for (int point = 0; point < map.size(); ++point)
         quality = std::min(quality, mean_ratio(map.jacobian(nodes, point), ideal));
+      return quality;
+    });
+    for (int cell = 0; cell < block.count; ++cell) {
+      const auto nodes = block.coordinates_of(cell);
+      const double quality = qualities[cell];
       if (std::tie(quality, block.source_ids[cell]) < std::tie(worst.quality, worst.source_id))
         worst = {quality, block.shape, block.source_ids[cell], block.source_lines[cell], map.position(nodes, 0)};
     }

@@ -118,9 +118,17 @@ std::int64_t global_cell_count(const Mesh& mesh) { return mesh.communicator.sum(
 
 BoundingBox bounding_box(std::span<const Point> points) {
   constexpr double far = std::numeric_limits<double>::infinity();
-  BoundingBox box{{far, far, far}, {-far, -far, -far}};
-  for (const Point& point : points) enlarge(box, point, point);
-  return box;
+  // In plain numbers, which stay in registers.
+  double x0 = far, y0 = far, z0 = far, x1 = -far, y1 = -far, z1 = -far;
+  for (const auto [x, y, z] : points) {
+    x0 = x < x0 ? x : x0;
+    y0 = y < y0 ? y : y0;
+    z0 = z < z0 ? z : z0;
+    x1 = x > x1 ? x : x1;
+    y1 = y > y1 ? y : y1;
+    z1 = z > z1 ? z : z1;
+  }
+  return {{x0, y0, z0}, {x1, y1, z1}};
 }
 
 BoundingBox bounding_box(const Mesh& mesh) {

@@ -6,14 +6,18 @@
 namespace lobatto {
 
 EntityMatcher::EntityMatcher(const Topology& topology, const Lists& entities)
-    : topology_(&topology), at_corners_(entities.size()) {
+    : topology_(&topology), fans_(std::make_shared<std::vector<Fans>>(entities.size())) {
   for (std::size_t block = 0; block < entities.size(); ++block)
     for (int index = 0; index < std::ssize(entities[block]); ++index)
       for (const int corner : entities[block][index]) {
-        Neighbours entity{index, {most_cell_vertices, most_cell_vertices, most_cell_vertices}};
-        std::ranges::remove_copy(entities[block][index], entity.others.begin(), corner);
-        at_corners_[block][corner].push_back(entity);
-        most_at_corner_ = std::max(most_at_corner_, at_corners_[block][corner].size());
+        Fan& fan = (*fans_)[block][corner];
+        Fan::Member member{index, {most_cell_vertices, most_cell_vertices, most_cell_vertices}};
+        std::ranges::remove_copy(entities[block][index], member.others.begin(), corner);
+        const unsigned others = (1U << member.others[0] | 1U << member.others[1] | 1U << member.others[2]) & 0xff;
+        for (unsigned set = 0; set < fan.within.size(); ++set)
+          fan.within[set] |= (set & others) == others ? 1U << fan.members.size() : 0;
+        fan.members.push_back(member);
+        most_at_corner_ = std::max(most_at_corner_, fan.members.size());
       }
 }
 
@@ -27,16 +31,22 @@ int EntityMatcher::list_uses(std::int32_t vertex) {
   const std::size_t room = topology_->cell_count_at(vertex) * most_at_corner_;
   if (uses_.size() < room) uses_.resize(room);
   EntityUse* next = uses_.data();
-  topology_->for_each_cell_at(vertex, [&](const Entity& at, const std::int32_t* vertices) {
-    for (const Neighbours& entity : at_corners_[at.block][at.index]) {
-      const auto other = [&](int i) {
-        return entity.others[i] < most_cell_vertices ? vertices[entity.others[i]] : no_corner;
-      };
-      const std::int32_t a = other(0), b = other(1), c = other(2), low = std::min(a, b), high = std::max(a, b);
-      const std::int32_t least = std::min(low, c);
-      // Every entity is written and only some are kept, since a branch here could not be predicted.
-      *next = {{vertex, least, std::max(low, std::min(high, c)), std::max(high, c)}, {at.block, at.cell, entity.index}};
-      next += least > vertex ? 1 : 0;
+  const Fans* fans = fans_->data();
+  std::array<std::int32_t, most_cell_vertices + 1> numbers{};
+  numbers.back() = no_corner;
+  topology_->for_each_cell_at(vertex, [&](const Entity& at, std::span<const std::int32_t> vertices) {
+    unsigned higher = 0;
+    for (std::size_t i = 0; i < vertices.size(); ++i) {
+      numbers[i] = vertices[i];
+      higher |= static_cast<unsigned>(vertices[i] > vertex) << i;
+    }
+    const Fan& fan = fans[at.block][at.index];
+    for (unsigned left = fan.within[higher]; left != 0; left &= left - 1) {
+      const auto& [index, others] = fan.members[std::countr_zero(left)];
+      const std::int32_t a = numbers[others[0]], b = numbers[others[1]], c = numbers[others[2]];
+      const std::int32_t low = std::min(a, b), high = std::max(a, b);
+      *next++ = {{vertex, std::min(low, c), std::max(low, std::min(high, c)), std::max(high, c)},
+                 {at.block, at.cell, index}};
     }
   });
   return static_cast<int>(next - uses_.data());

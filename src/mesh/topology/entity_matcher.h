@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -31,17 +32,23 @@ class EntityMatcher {
 
  private:
   static constexpr int most_cell_vertices = 8;
-  /// An entity at one vertex of the reference cell.
-  struct Neighbours {
-    int index = 0;
-    std::array<int, 3> others{};  ///< its other vertices, and then most_cell_vertices
+  /// The entities at one vertex of a reference cell.
+  struct Fan {
+    struct Member {
+      int index = 0;
+      std::array<int, 3> others{};  ///< its other vertices, and then most_cell_vertices
+    };
+    std::vector<Member> members;  ///< at most 16
+    /// [a bit for each vertex of the cell]: a bit for each member whose other vertices are all among those.
+    std::array<std::uint16_t, 1 << most_cell_vertices> within{};
   };
+  using Fans = std::array<Fan, most_cell_vertices>;
 
   int list_uses(std::int32_t vertex);
   void find_firsts(int count);
 
   const Topology* topology_;
-  std::vector<std::array<std::vector<Neighbours>, most_cell_vertices>> at_corners_;  ///< [block][vertex]
+  std::shared_ptr<std::vector<Fans>> fans_;  ///< [block][vertex]
   std::size_t most_at_corner_ = 0;
   std::vector<EntityUse> uses_;
   std::vector<int> slots_;  ///< a hash table of indices into `uses_`

@@ -62,13 +62,13 @@ Topology::Topology(const Mesh& mesh) : mesh_(&mesh) {
 
 std::vector<Entity> Topology::find(int dimension, const Corners& corners) const {
   const Corners wanted = sorted(corners);
+  const auto others = 3 - std::ranges::count(wanted, no_corner);
   std::vector<Entity> found;
-  for_each_cell_at(wanted[0], [&](const Entity& at, const std::int32_t* row) {
-    const std::span vertices(row, blocks_[at.block].width);
-    const auto has = [&](std::int32_t corner) {
-      return corner == no_corner || std::ranges::count(vertices, corner) > 0;
-    };
-    if (!std::all_of(wanted.begin() + 1, wanted.end(), has)) return;
+  for_each_cell_at(wanted[0], [&](const Entity& at, std::span<const std::int32_t> vertices) {
+    int shared = 0;
+    for (const std::int32_t vertex : vertices)
+      shared += int{vertex == wanted[1]} + int{vertex == wanted[2]} + int{vertex == wanted[3]};
+    if (shared < others) return;
     const std::vector<SubEntity>& entities = reference_cell(mesh_->blocks[at.block].shape).entities[dimension];
     for (int index = 0; index < static_cast<int>(entities.size()); ++index)
       if (sorted(corners_in(vertices, entities[index])) == wanted) found.push_back({at.block, at.cell, index});

@@ -46,7 +46,7 @@ class Topology {
       while (corner >= block->end) ++block;
       const int cell = (corner - block->first) / block->width, index = (corner - block->first) % block->width;
       visit(Entity{static_cast<int>(block - blocks_.data()), cell, index},
-            block->vertices + (corner - block->first - index));
+            std::span(block->vertices + (corner - block->first - index), block->width));
     }
   }
 

@@ -18,20 +18,19 @@ struct CellRun {
   int end = 0;
 };
 
-bool belongs_to(const PointProbe& probe, const Mesh& mesh, int block, int cell) {
-  const std::span<const std::int32_t> vertices = mesh.blocks[block].vertices_of(cell);
-  return probe.is_centre_on(mesh.communicator.rank(), block, cell) ||
-         std::any_of(vertices.begin(), vertices.end(),
-                     [&](std::int32_t vertex) { return mesh.global_vertices[vertex] == probe.vertex; });
-}
-
 void search_cell(const Mesh& mesh, int block, int cell, CellMap& map, std::span<const PointProbe* const> probes,
                  Mail<int>& found) {
   const std::span<const Point> nodes = mesh.blocks[block].coordinates_of(cell);
+  const std::span<const std::int32_t> vertices = mesh.blocks[block].vertices_of(cell);
   const BoundingBox box = bounding_box(nodes);
+  const auto belongs_to_cell = [&](const PointProbe& probe) {
+    bool is_vertex = false;
+    for (const std::int32_t vertex : vertices) is_vertex |= mesh.global_vertices[vertex] == probe.vertex;
+    return is_vertex || probe.is_centre_on(mesh.communicator.rank(), block, cell);
+  };
   bool is_selected = false;
   for (const PointProbe* probe : probes) {
-    if (!meet(box, probe->box()) || belongs_to(*probe, mesh, block, cell)) continue;
+    if (!meet(box, probe->box()) || belongs_to_cell(*probe)) continue;
     if (!std::exchange(is_selected, true)) map.select(nodes);
     const Point target = difference(probe->at, nodes[0]);
     if (map.may_reach(map.guess(target), probe->reach) && NearestPoint(map, target).quickly().distance <= probe->reach)

@@ -222,8 +222,8 @@ class TouchFinder {
     // So in 3D only such faces need this search.
     const auto may_cross = [&](const Facet& facet) {
       return mesh_->dimension < 3 ||
-             (corners_on_creases(surface_->facets(), facet) > 0 &&
-              std::pow(facet.longest_edge(), 2) > 3 * facet.extent * (facet.shape == Shape::triangle ? 2 : 1));
+             (std::pow(facet.longest_edge(), 2) > 3 * facet.extent * (facet.shape == Shape::triangle ? 2 : 1) &&
+              corners_on_creases(surface_->facets(), facet) > 0);
     };
     const auto probes = collected<FacetProbe>(std::ssize(facets_), 1024, [&](std::int64_t index, auto& list) {
       if (const Facet& facet = facets_[index]; may_cross(facet))

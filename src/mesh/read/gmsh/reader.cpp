@@ -15,6 +15,7 @@
 #include "mesh/groups.h"
 #include "mesh/read/assemble/assemble.h"
 #include "mesh/read/gmsh/outline.h"
+#include "mesh/read/gmsh/runs.h"
 
 namespace lobatto::gmsh {
 namespace {
@@ -101,16 +102,8 @@ MeshSlice read_slice(const MeshSource& source, Outline& outline, const Communica
   slice.group_tags = outline.group_tags;
   slice.group_names = outline.group_names;
   slice.periods = outline.periods;
-  Scanner in(slice.file, *file);
-  ElementKinds kinds;
-  for (const Run& run : deal_runs(outline, communicator)) {
-    try {
-      read_run(in, run, kinds, slice);
-    } catch (const std::exception&) {
-      first.note(static_cast<std::int64_t>(run.start.position), current_error);
-      break;
-    }
-  }
+  const std::vector<Run> runs = deal_runs(outline, communicator);
+  communicator.together([&] { read_runs(*file, runs, slice, first); });
   first.raise(communicator);
   const std::int64_t first_node = communicator.offset(std::ssize(slice.node_numbers));
   for (std::size_t i = 0; i < slice.periods.size(); ++i) {

@@ -62,6 +62,7 @@ Scanner::Bookmark Scanner::bookmark() const {
 }
 
 void Scanner::resume(const Bookmark& bookmark) {
+  if (position_ == 0) released_at_ = bookmark.position;  // it has read nothing before this
   position_ = bookmark.position;
   section_ = contents_.substr(bookmark.section, bookmark.section_length);
   counted_to_ = bookmark.counted_to;
