@@ -6,7 +6,7 @@ namespace lobatto::kernels {
 
 /// One number for each of `lanes` cells, in a SIMD register of whichever instruction set the compiler targets.
 template <class Real, int lanes>
-struct Pack {
+struct alignas(lanes * sizeof(Real)) Pack {
   using Register [[gnu::vector_size(lanes * sizeof(Real))]] = Real;
   Register lane;
 

@@ -11,7 +11,7 @@ Result analyse(const Case& input, const Model& model, Backend& backend, Observer
   backend.require_fixed_order(input.solver.deterministic);
   AnalysisContext context(input, backend, observer);
   const auto run = [&](const auto& system) {
-    observer.count_unknowns(system->dofs().global_size());
+    observer.note_unknowns(system->dofs().global_size(), system->nodal_space());
     try {
       context.succeeds([&] { analyse(*system, context); });
     } catch (const BadDiagonal&) {

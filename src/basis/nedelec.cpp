@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <map>
+#include <mutex>
 #include <utility>
 
 #include "basis/dense.h"
@@ -207,7 +208,9 @@ std::vector<double> NedelecElement::tabulate(std::span<const Point> points, Edge
 }
 
 const NedelecElement& nedelec_element(Shape shape, int degree) {
+  static std::mutex mutex;
   static std::map<std::pair<Shape, int>, NedelecElement> elements;
+  const std::lock_guard lock(mutex);
   return elements.try_emplace({shape, degree}, shape, degree).first->second;
 }
 

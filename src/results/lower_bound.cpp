@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "model/fields/solution_sampler.h"
 
 namespace lobatto {
 
@@ -31,9 +32,9 @@ FieldReport refusing_below_bound(const Field& field, FieldReport report) {
 
 Field raised_to_bound(Field field) {
   if (!field.lower_bound) return field;
-  field.compute = [least = field.lower_bound->value](const CellState& state, std::span<double> result) {
-    std::transform(state.values.begin(), state.values.end(), result.begin(),
-                   [least](double value) { return std::max(value, least); });
+  field.compute = [least = field.lower_bound->value](SolutionSampler& solution, std::span<Lanes> result) {
+    const std::span<const Lanes> values = solution.values();
+    for (std::size_t point = 0; point < result.size(); ++point) result[point] = greater(values[point], least);
   };
   return field;
 }

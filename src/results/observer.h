@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 
 #include "io/summary.h"
@@ -33,7 +34,8 @@ class Observer {
   Observer& operator=(const Observer&) = delete;
   virtual ~Observer() = default;
 
-  virtual void count_unknowns(std::int64_t count) = 0;
+  /// Comes before any solve. `space` is that of the solutions to come.
+  virtual void note_unknowns(std::int64_t count, const std::shared_ptr<const Space>& space) = 0;
 
   /// Begins a series of steps. If the run continues from a checkpoint, this sets `totals` and returns `empty_state`
   /// with its numbers and arrays filled in. The analysis must then record that step again.

@@ -1,19 +1,16 @@
 #include "results/recorder.h"
 
 #include <fmt/core.h>
-#include <malloc.h>
 
 #include <algorithm>
-#include <memory>
 #include <utility>
 
 #include "base/phase.h"
 #include "base/stopwatch.h"
+#include "base/threads.h"
 #include "base/wording.h"
 #include "io/history.h"
 #include "io/matrix_market.h"
-#include "io/vtk/writer.h"
-#include "model/sampling/own_side.h"
 #include "results/answers.h"
 #include "results/error_norms.h"
 #include "results/lower_bound.h"
@@ -45,14 +42,6 @@ std::vector<Field> whole_fields(const std::vector<Field>& fields) {
   return whole;
 }
 
-vtk::PointField point_field(const Field& field, const NodalValues& solution) {
-  return {field.name, field.components, !field.needs_gradient,
-          [&field, &solution](int block, std::span<const Point> points) -> vtk::CellValues {
-            const auto sampler = std::make_shared<FieldSampler>(field, solution, block, points);
-            return [sampler](int cell) { return (*sampler)(cell); };
-          }};
-}
-
 void check_exact(const Case& input, int needed) {
   if (input.exact.empty() || std::ssize(input.exact) == needed) return;
   throw input_error(
@@ -68,8 +57,16 @@ Recorder::Recorder(Job& job, Observables observables)
       observables_(std::move(observables)),
       reports_(bind_reports(job.input, job.mesh, observables_)),
       written_(chosen_fields(observables_.fields, job.input.output)),
-      samples_(job.input.output.samples, job.mesh, written_.empty() ? whole_fields(observables_.fields) : written_) {
+      samples_(job.input.output.samples, job.mesh, written_.empty() ? whole_fields(observables_.fields) : written_),
+      files_(job.mesh, observables_, written_) {
   check_exact(job.input, observables_.components);
+}
+
+void Recorder::prepare(const std::shared_ptr<const Space>& space) {
+  if (written_.empty() || !job_->mesh.communicator.all(thread_count() > 1)) return;
+  files_.prepare(space, 0);
+  if (!job_->input.has_steps && job_->input.analysis != Analysis::modal)
+    files_.begin(job_->folder->staging(), "solution");
 }
 
 void Recorder::record(const Solution& solution) {
@@ -77,8 +74,9 @@ void Recorder::record(const Solution& solution) {
   const Stopwatch clock;
   add_to_history(0, solution);
   announce(solution.nodal());  // before the files, so that a full disk does not lose the answers
-  if (!written_.empty()) stage_fields("solution", solution.nodal());
+  if (!written_.empty()) files_.write(job_->folder->staging(), "solution", solution);
   samples_.write(job_->folder->staging(), solution.nodal(), std::nullopt, progress_.sample_bytes);
+  if (!written_.empty()) files_.finish();
   stage_series();
   job_->summary.seconds.output += clock.seconds();
 }
@@ -91,12 +89,12 @@ void Recorder::record_step(int step, const Solution& solution, bool is_last) {
   const bool is_due = is_last || step % job_->input.output.every == 0;
   if (is_due) samples_.write(job_->folder->staging(), solution.nodal(), step, progress_.sample_bytes);
   if (is_due && !written_.empty()) {
+    finish_frame();
     const std::string name = fmt::format("solution-{:06}", step);
-    const std::vector<std::string> files = stage_fields(name, solution.nodal());
-    if (job_->mesh.communicator.is_root())
-      progress_.frame_files.insert(progress_.frame_files.end(), files.begin(), files.end());
-    progress_.frames.push_back({solution.time, name + ".pvtu"});
+    files_.write(job_->folder->staging(), name, solution);
+    unfinished_frame_ = {solution.time, name + ".pvtu"};
   }
+  if (unfinished_frame_ && files_.is_written()) finish_frame();  // so that a full disk stops the run soon
   if (is_last) stage_series();
   job_->summary.seconds.output += clock.seconds();
 }
@@ -107,7 +105,17 @@ bool Recorder::reads_step(int step, bool is_last) const {
   return is_last || !input.reports.empty() || (writes && step % input.output.every == 0);
 }
 
+void Recorder::finish_frame() {
+  const std::optional<vtk::Frame> frame = std::exchange(unfinished_frame_, std::nullopt);
+  if (!frame) return;
+  const std::vector<std::string> files = files_.finish();
+  if (job_->mesh.communicator.is_root())
+    progress_.frame_files.insert(progress_.frame_files.end(), files.begin(), files.end());
+  progress_.frames.push_back(*frame);
+}
+
 void Recorder::stage_series() {
+  finish_frame();
   if (!progress_.history.empty()) job_->folder->stage(history_name, progress_.history);
   if (!progress_.frames.empty()) job_->folder->stage("solution.pvd", vtk::series_text(progress_.frames));
 }
@@ -135,20 +143,6 @@ void Recorder::announce(const NodalValues& solution) {
     job_->summary.errors = {{"l2", norms.l2}, {"h1", norms.h1}};
   }
   log_answers(job_->summary);
-}
-
-std::vector<std::string> Recorder::stage_fields(const std::string& name, const NodalValues& solution) const {
-#ifdef __GLIBC__
-  malloc_trim(0);  // otherwise the fields add to memory that the solver has freed, and set the peak
-#endif
-  std::vector<vtk::PointField> fields;
-  fields.reserve(written_.size());
-  for (const Field& field : written_) fields.push_back(point_field(field, solution));
-  const MaterialFormulas* formulas = observables_.formulas.get();
-  const bool has_jumps = formulas && formulas->any_may_jump();
-  const auto regions = has_jumps ? formulas->regions(job_->mesh, solution.time) : std::vector<std::vector<int>>();
-  return vtk::write_fields(job_->folder->staging(), name, *solution.space, observables_.materials,
-                           has_jumps ? std::span(regions) : observables_.materials, fields);
 }
 
 std::vector<std::filesystem::path> result_files_in(const std::filesystem::path& folder, const Case& input) {

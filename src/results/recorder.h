@@ -2,10 +2,13 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "io/vtk/series.h"
+#include "results/field_files.h"
 #include "results/job.h"
 #include "results/reports.h"
 #include "results/samples.h"
@@ -29,6 +32,9 @@ class Recorder {
   /// Checks the case's reports and output against the mesh, so construct the recorder before the solve.
   Recorder(Job& job, Observables observables);
 
+  /// Starts on the parts of the field files that depend only on the space, while the solver runs.
+  void prepare(const std::shared_ptr<const Space>& space);
+
   /// Records the one solution of a steady analysis.
   void record(const Solution& solution);
 
@@ -38,6 +44,9 @@ class Recorder {
 
   /// Whether record_step needs the values of the solution.
   bool reads_step(int step, bool is_last) const;
+
+  /// Waits for the files of the last frame, which are written while the run goes on, and adds them to progress().
+  void finish_frame();
 
   /// Stages the history and the .pvd file of a series that ends before its last step.
   void stage_series();
@@ -49,13 +58,14 @@ class Recorder {
  private:
   void add_to_history(int step, const Solution& solution);
   void announce(const NodalValues& solution);
-  std::vector<std::string> stage_fields(const std::string& name, const NodalValues& solution) const;
 
   Job* job_;
   Observables observables_;
   Reports reports_;
   std::vector<Field> written_;
   Samples samples_;
+  FieldFiles files_;
+  std::optional<vtk::Frame> unfinished_frame_;
   Progress progress_;
 };
 

@@ -7,9 +7,10 @@
 
 namespace lobatto {
 
-void RunObserver::count_unknowns(std::int64_t count) {
+void RunObserver::note_unknowns(std::int64_t count, const std::shared_ptr<const Space>& space) {
   job_->summary.dofs = count;
   log_unknowns(job_->summary);
+  recorder_->prepare(space);
 }
 
 std::optional<State> RunObserver::begin_steps(const Dofs& dofs, State empty_state, Totals& totals) {

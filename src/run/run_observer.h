@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 
 #include "results/observer.h"
@@ -14,7 +15,7 @@ class RunObserver final : public Observer {
   /// Both must outlive this.
   RunObserver(Job& job, Recorder& recorder) : job_(&job), recorder_(&recorder) {}
 
-  void count_unknowns(std::int64_t count) override;
+  void note_unknowns(std::int64_t count, const std::shared_ptr<const Space>& space) override;
   std::optional<State> begin_steps(const Dofs& dofs, State empty_state, Totals& totals) override;
   bool reads_step(int number, bool is_last) const override { return recorder_->reads_step(number, is_last); }
   std::optional<Error> record_step(const Step& step) override;

@@ -48,7 +48,7 @@ TEST(Summary, IsJsonWhateverItHolds) {
 }
 
 TEST(VtkIndex, KeepsNamesAsText) {
-  const std::vector<vtk::ArrayInfo> arrays{{vtk::Section::point_data, "a\"<b>&", vtk::Number::float64, 1, 1}};
+  const std::vector<vtk::ArrayInfo> arrays{{vtk::Section::point_data, "a\"<b>&", vtk::Number::float64, 1}};
   EXPECT_THAT(vtk::index_text(arrays, {}), HasSubstr("Name=\"a&#34;&#60;b&#62;&#38;\""));
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/vtk/points.h"
+#include "io/vtk/point_values.h"
 #include "mesh/geometry/geometry.h"
 #include "mesh/load/load_mesh.h"
 
@@ -36,12 +36,14 @@ TEST(CellLayout, AgreesWithThatOfEachFace) {
     }
 }
 
-/// Unit squares in 4 columns and 3 rows, with the first column as a region of its own.
+/// Unit squares in enough columns and rows for several chunks, with the first column as a region of its own.
 class ParallelPiecePoints : public testing::Test {
  protected:
+  static constexpr int columns = 131, rows = 67;
+
   static Mesh squares() {
     MeshSource source;
-    source.box = Box{.cells = {4, 3}, .upper = {4, 3, 0}, .shape = Shape::quadrilateral};
+    source.box = Box{.cells = {columns, rows}, .upper = {columns, rows, 0}, .shape = Shape::quadrilateral};
     return load_mesh(source, Communicator::world());
   }
 
@@ -51,41 +53,77 @@ class ParallelPiecePoints : public testing::Test {
 
   Point corner(int cell) const { return bounding_box(mesh.blocks[0].coordinates_of(cell)).lower; }
 
+  /// The x and y of value_at(cell, reference point).
+  static Sampler sampler_of(const std::function<Point(int, const Point&)>& value_at) {
+    return [value_at](int, std::span<const Point> at) -> CellValues {
+      return [value_at, at, values = std::vector<Lanes>(2 * at.size())](const LaneCells& cells) mutable {
+        for (std::size_t i = 0; i < values.size(); ++i)
+          for (int lane = 0; lane < lane_count; ++lane) values[i].lane[lane] = value_at(cells[lane], at[i / 2])[i % 2];
+        return std::span<const Lanes>(values);
+      };
+    };
+  }
+
+  Point position(int cell, const Point& at) const {
+    return GeometryMap(Shape::quadrilateral, 1, {&at, 1}).position(mesh.blocks[0].coordinates_of(cell), 0);
+  }
+
+  /// Calls visit(cell, reference point, point) for each point of each cell.
+  static void for_each_point(const PiecePoints& points, const std::function<void(int, const Point&, int)>& visit) {
+    const std::vector<Point>& at = points.layout(0).points;
+    for (const Chunk& chunk : points.chunks())
+      for (std::size_t entry = 0; entry < chunk.slots.size(); ++entry)
+        visit(chunk.first_cell + static_cast<int>(entry / at.size()), at[entry % at.size()],
+              chunk.points[chunk.slots[entry]]);
+  }
+
   Mesh mesh = squares();
   Space space = make_space(mesh, 3);
   std::vector<std::vector<int>> regions{1};
 };
 
 TEST_F(ParallelPiecePoints, AreSharedWithinARegion) {
-  EXPECT_EQ(PiecePoints(space, {}).count(), space.count);
-  if (mesh.communicator.size() == 1) {
-    EXPECT_EQ(PiecePoints(space, regions).count(), (4 + 10) * 10);
+  for (const bool tells_places_apart : {false, true}) {
+    EXPECT_EQ(PiecePoints(space, {}, tells_places_apart).count(), space.count);
+    if (mesh.communicator.size() == 1) {
+      EXPECT_EQ(PiecePoints(space, regions, tells_places_apart).count(), (3 * columns + 2) * (3 * rows + 1));
+    }
   }
 }
 
+TEST_F(ParallelPiecePoints, AreNumberedAsTheCellsReachThem) {
+  const PiecePoints points(space, regions, false);
+  ASSERT_GT(points.chunks().size(), 1);
+  PointSampler sampler(points, sampler_of([&](int cell, const Point& at) { return position(cell, at); }), 2);
+  std::vector<double> positions(std::size_t{2} * points.count());
+  constexpr int stride = 1237;
+  for (int first = 0; first < points.count(); first += stride)
+    sampler.sample(first, std::min(first + stride, points.count()), &positions[std::size_t{2} * first]);
+  EXPECT_TRUE(std::equal(positions.begin(), positions.end(), sampler.sample().numbers.get()));
+  int next = 0;
+  for_each_point(points, [&](int cell, const Point& at, std::size_t point) {
+    ASSERT_LE(point, next);
+    next = std::max(next, static_cast<int>(point) + 1);
+    for (int i = 0; i < 2; ++i) ASSERT_NEAR(positions[2 * point + i], position(cell, at)[i], 1e-13);
+  });
+}
+
 TEST_F(ParallelPiecePoints, AverageOverAllRanksButNotOverRegions) {
-  const PiecePoints points(space, regions);
-  const Sampler lower_corner = [&](int, std::span<const Point> at) -> CellValues {
-    return [this, values = std::vector<double>(2 * at.size())](int cell) mutable {
-      for (std::size_t i = 0; i < values.size(); ++i) values[i] = corner(cell)[i % 2];
-      return std::span<const double>(values);
-    };
-  };
-  const std::vector<double> means = points.average(lower_corner, 2);
-  std::vector<double> positions;
-  points.stream(position_sampler(mesh), 3,
-                [&](auto some) { positions.insert(positions.end(), some.begin(), some.end()); });
-  ASSERT_EQ(std::ssize(positions), 3 * points.count());
+  const PiecePoints points(space, regions, false);
+  PointValues sums = PointSampler(points, sampler_of([&](int cell, const Point&) { return corner(cell); }), 2).sum();
+  add_neighbours(points, sums);
+  std::vector<double> means(std::size_t{2} * points.count());
+  sums.copy(0, points.count(), 0, 2, means.data());
 
   // The mean of the lower ends of those intervals from `first` to `last` that hold x.
   const auto expected = [](double x, double first, double last) {
     return (std::max(std::ceil(x - 1 - 1e-9), first) + std::min(std::floor(x + 1e-9), last)) / 2;
   };
-  for (int cell = 0; cell < mesh.blocks[0].count; ++cell)
-    for (const std::size_t point : points.of_cell(0, cell)) {
-      EXPECT_NEAR(means[2 * point], regions[0][cell] == 0 ? 0 : expected(positions[3 * point], 1, 3), 1e-14);
-      EXPECT_NEAR(means[2 * point + 1], expected(positions[3 * point + 1], 0, 2), 1e-14);
-    }
+  for_each_point(points, [&](int cell, const Point& at, std::size_t point) {
+    const auto [x, y, z] = position(cell, at);
+    ASSERT_NEAR(means[2 * point], regions[0][cell] == 0 ? 0 : expected(x, 1, columns - 1), 1e-13);
+    ASSERT_NEAR(means[2 * point + 1], expected(y, 0, rows - 1), 1e-13);
+  });
 }
 
 }  // namespace

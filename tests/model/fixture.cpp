@@ -249,7 +249,7 @@ HeatCase plain_case(int degree) {
 
 Result solve_heat(const HeatCase& input, const HeatModel& model, Backend& backend) {
   struct NoSteps final : Observer {
-    void count_unknowns(std::int64_t /*count*/) override {}
+    void note_unknowns(std::int64_t /*count*/, const std::shared_ptr<const Space>& /*space*/) override {}
     std::optional<State> begin_steps(const Dofs& /*dofs*/, State /*empty*/, Totals& /*totals*/) override { return {}; }
     bool reads_step(int /*number*/, bool /*is_last*/) const override { return false; }
     std::optional<Error> record_step(const Step& /*step*/) override { return {}; }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <span>
 #include <vector>
 
@@ -10,56 +9,59 @@
 
 namespace lobatto::vtk {
 
-/// Gives a cell's values as [point][component], valid until the next call.
-using CellValues = std::function<std::span<const double>(int cell)>;
-/// Prepares to evaluate something at the same reference points of each cell of a block.
-using Sampler = std::function<CellValues(int block, std::span<const Point> points)>;
+/// Consecutive cells of one block, which one thread works on. Their distinct points are its slots, numbered as the
+/// cells first reach them. A point is the chunk's own if no earlier chunk has it.
+struct Chunk {
+  /// An index into `slots` or `points`.
+  using Index = std::uint16_t;
 
-/// x, y and z. The mesh must outlive the sampler.
-Sampler position_sampler(const Mesh& mesh);
+  int block = 0;
+  int first_cell = 0;
+  int cell_count = 0;
+  std::int32_t first_point = 0;        ///< its own points are numbered from here on
+  std::vector<Index> slots{};          ///< [cell][point of the block's layout]
+  std::vector<std::int32_t> points{};  ///< [slot]
+  std::vector<Index> sources{};        ///< [own point]: where `slots` first has it
+  std::vector<Index> borrowed{};       ///< the slots that are not its own, by ascending point
+};
+
+/// What this rank has of a node that another rank has too.
+struct HaloPoint {
+  int region = 0;
+  double place = 0;  ///< tells the images of a periodic node apart
+  std::int32_t point = 0;
+};
 
 /// The points of one rank's piece, numbered as the cells first reach them. Cells that share a node share its point,
 /// unless they are in different regions or on opposite sides of a periodic mesh.
 class PiecePoints {
  public:
-  /// `regions` is [block][cell], or empty for one region. The space must outlive this. Does not communicate.
-  PiecePoints(const Space& space, std::span<const std::vector<int>> regions);
+  /// `regions` is [block][cell], or empty for one region. `is_periodic` must be the same on all ranks. The space must
+  /// outlive this. Does not communicate.
+  PiecePoints(const Space& space, std::span<const std::vector<int>> regions, bool is_periodic);
 
+  const Space& space() const { return *space_; }
   std::int32_t count() const { return count_; }
   const CellLayout& layout(int block) const { return layouts_[block]; }
-  /// [point of the block's layout]
-  std::span<const std::int32_t> of_cell(int block, int cell) const;
+  /// In the order of the cells.
+  std::span<const Chunk> chunks() const { return chunks_; }
 
-  /// Passes on the values at all points, in their order and a few at a time, each from the first cell that has it.
-  void stream(const Sampler& sampler, int components, const std::function<void(std::span<const double>)>& take) const;
-
-  /// [point][component]: the mean of the values that the cells around each point, on all ranks, have there.
-  /// Collective, and throws on every rank.
-  std::vector<double> average(const Sampler& sampler, int components) const;
+  /// The points of the node space().halo.nodes[entry].
+  std::span<const HaloPoint> on_halo(std::size_t entry) const {
+    return std::span(halo_points_).subspan(halo_starts_[entry], halo_starts_[entry + 1] - halo_starts_[entry]);
+  }
+  /// Two places are the same if they are no further apart.
+  double tolerance() const { return tolerance_; }
 
  private:
-  /// One of the points of a node that cells may share.
-  struct Copy {
-    double place;  // its position along one oblique direction
-    int region;
-    std::int32_t point;
-    std::int32_t next;  // the node's next copy, or -1
-  };
-
-  void number_block(int block, std::span<const int> regions);
-  std::int32_t shared_point(std::int32_t node, int region, double place);
-  std::int32_t first_copy(std::int32_t node) const { return first_copies_[node - space_->interior_count]; }
-  std::int32_t find_point(std::int32_t node, int region, double place) const;
-  void visit_cells(const Sampler& sampler,
-                   const std::function<void(std::span<const std::int32_t>, std::span<const double>)>& visit) const;
-  void add_neighbours(std::span<double> sums, std::size_t width) const;
+  class Numbering;
 
   const Space* space_;
-  double tolerance_;  // between positions that are the same
+  double tolerance_;
   std::vector<CellLayout> layouts_;
-  std::vector<std::vector<std::int32_t>> cell_points_;
-  std::vector<std::int32_t> first_copies_;
-  std::vector<Copy> copies_;
+  std::vector<Chunk> chunks_;
+  std::vector<HaloPoint> halo_points_;
+  std::vector<std::size_t> halo_starts_{0};
   std::int32_t count_ = 0;
 };
 

@@ -32,36 +32,46 @@ int most_files(const Communicator& communicator) {
 
 void check_file_limit(const Communicator& communicator) { most_files(communicator); }
 
-SharedFile::SharedFile(const std::filesystem::path& folder, const std::string& name, std::int64_t points,
-                       std::int64_t cells, std::vector<ArrayInfo> arrays, const Communicator& communicator)
-    : communicator_(communicator), arrays_(std::move(arrays)) {
+SharedFile::SharedFile(const std::filesystem::path& folder, const std::string& name, std::int64_t cells,
+                       std::vector<ArrayInfo> arrays, const Communicator& communicator)
+    : communicator_(communicator), cells_(cells), arrays_(std::move(arrays)) {
   const int team = (communicator.size() - 1) / most_files(communicator) + 1;
   writer_ = communicator.rank() / team * team;
-  name_ = fmt::format("{}_{:04}.vtu", name, communicator.rank() / team);
+  path_ = folder / fmt::format("{}_{:04}.vtu", name, communicator.rank() / team);
   Mail<std::int64_t> sizes;
-  if (cells > 0) sizes[writer_] = {points, cells};
+  if (cells > 0) sizes[writer_] = {cells};
   for (const auto& [rank, size] : exchange_mail(communicator, std::move(sizes))) {
     senders_.push_back(rank);
-    pieces_.push_back({size[0], size[1], std::vector<std::uint64_t>(arrays_.size())});
+    pieces_.push_back({0, size[0], std::vector<std::uint64_t>(arrays_.size())});
   }
-  communicator.together([&] {
-    if (!pieces_.empty()) {
-      file_.emplace(folder / name_);
-      file_->append(piece_file_header(arrays_, pieces_));
-      data_start_ = file_->size();
-    }
-    if (cells == 0) return;
-    piece_.emplace(arrays_, [this](std::uint64_t position, std::string_view bytes) {
-      if (file_) return file_->write_at(data_start_ + position, bytes);
-      held_.replace(position, bytes.size(), bytes);
-    });
+}
+
+SharedFile::~SharedFile() {
+  if (!file_ || is_closed_) return;
+  file_.reset();
+  std::error_code ignored;
+  std::filesystem::remove(path_, ignored);
+}
+
+void SharedFile::open(std::int64_t points) {
+  points_ = points;
+  if (!pieces_.empty()) {
+    file_.emplace(path_);
+    file_->append(piece_file_header(arrays_, pieces_));
+    data_start_ = file_->size();
+  }
+  if (cells_ == 0) return;
+  piece_.emplace(arrays_, [this](std::uint64_t position, std::string_view bytes) {
+    if (file_) return file_->write_at(data_start_ + position, bytes);
+    held_.replace(position, bytes.size(), bytes);
   });
 }
 
-/// Its offsets, then its bytes, in bounded messages of which the last is short.
+/// Its number of points, its offsets, then its bytes, in bounded messages of which the last is short.
 void SharedFile::send_piece() {
   const std::vector<std::uint64_t>& offsets = piece_->offsets();
-  MPI_Ssend(offsets.data(), static_cast<int>(offsets.size()), MPI_UINT64_T, writer_, piece_tag, communicator_.handle());
+  MPI_Ssend(&points_, 1, MPI_INT64_T, writer_, piece_tag, communicator_.handle());
+  MPI_Send(offsets.data(), static_cast<int>(offsets.size()), MPI_UINT64_T, writer_, piece_tag, communicator_.handle());
   for (std::size_t done = 0; done <= held_.size(); done += piece_message_bytes) {
     const std::size_t bytes = std::min(piece_message_bytes, held_.size() - done);
     MPI_Send(held_.data() + done, static_cast<int>(bytes), MPI_BYTE, writer_, piece_tag, communicator_.handle());
@@ -76,9 +86,11 @@ void SharedFile::receive_pieces() {
   for (std::size_t i = 0; i < pieces_.size(); ++i) {
     std::vector<std::uint64_t>& offsets = pieces_[i].offsets;
     if (senders_[i] == writer_) {
+      pieces_[i].points = points_;
       offsets = piece_->offsets();
       continue;
     }
+    MPI_Recv(&pieces_[i].points, 1, MPI_INT64_T, senders_[i], piece_tag, communicator_.handle(), MPI_STATUS_IGNORE);
     MPI_Recv(offsets.data(), static_cast<int>(offsets.size()), MPI_UINT64_T, senders_[i], piece_tag,
              communicator_.handle(), MPI_STATUS_IGNORE);
     for (std::uint64_t& offset : offsets) offset += file_->size() - data_start_;
@@ -109,7 +121,8 @@ std::vector<std::string> SharedFile::close() {
     file_->write_at(0, piece_file_header(arrays_, pieces_));
     file_->close();
   });
-  return distinct_texts(communicator_, std::vector<std::string>(file_ ? 1 : 0, name_));
+  is_closed_ = true;
+  return distinct_texts(communicator_, std::vector<std::string>(file_ ? 1 : 0, path_.filename()));
 }
 
 }  // namespace lobatto::vtk

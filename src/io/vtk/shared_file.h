@@ -6,7 +6,8 @@
 #include <vector>
 
 #include "base/communicator.h"
-#include "io/vtk/xml_files.h"
+#include "io/output_file.h"
+#include "io/vtk/piece_encoder.h"
 
 namespace lobatto::vtk {
 
@@ -15,9 +16,16 @@ namespace lobatto::vtk {
 /// pages that two hosts write at once. The others hold their compressed pieces until it asks.
 class SharedFile {
  public:
-  /// The files are NAME_NUMBER.vtu. `arrays` are this rank's; it has no piece if it has no cells. Collective.
-  SharedFile(const std::filesystem::path& folder, const std::string& name, std::int64_t points, std::int64_t cells,
+  /// The files are NAME_NUMBER.vtu. A rank has no piece if it has no cells. Collective.
+  SharedFile(const std::filesystem::path& folder, const std::string& name, std::int64_t cells,
              std::vector<ArrayInfo> arrays, const Communicator& communicator);
+  SharedFile(const SharedFile&) = delete;
+  SharedFile& operator=(const SharedFile&) = delete;
+  /// Removes a file that was not closed.
+  ~SharedFile();
+
+  /// Every rank must call this first. Like piece(), it does not communicate, so any thread may.
+  void open(std::int64_t points);
 
   /// For a rank that has cells.
   PieceEncoder& piece() { return *piece_; }
@@ -31,7 +39,9 @@ class SharedFile {
 
   Communicator communicator_;
   int writer_ = 0;
-  std::string name_;
+  std::filesystem::path path_;
+  std::int64_t points_ = 0, cells_;
+  bool is_closed_ = false;
   std::vector<ArrayInfo> arrays_;
   std::vector<PieceInfo> pieces_;  ///< on the writer
   std::vector<int> senders_;       ///< [piece]

@@ -1,102 +1,84 @@
 #include "io/vtk/writer.h"
 
 #include <algorithm>
-#include <optional>
+#include <utility>
 
-#include "io/vtk/shared_file.h"
+#include "io/vtk/mesh_arrays.h"
 #include "mesh/geometry/geometry.h"
 
 namespace lobatto::vtk {
-namespace {
 
-/// In the order in which they are written.
-std::vector<ArrayInfo> arrays_of(const Mesh& mesh, const PiecePoints& points, std::span<const PointField> fields) {
-  std::int64_t corners = 0;
-  for (int block = 0; block < std::ssize(mesh.blocks); ++block)
-    corners += mesh.blocks[block].count * std::ssize(points.layout(block).connectivity);
-  const std::int64_t cells = local_cell_count(mesh);
-  std::vector<ArrayInfo> arrays{{Section::points, "Points", Number::float64, 3, points.count()},
-                                {Section::cells, "connectivity", Number::int32, 1, corners},
-                                {Section::cells, "offsets", Number::int64, 1, cells},
-                                {Section::cells, "types", Number::uint8, 1, cells},
-                                {Section::cell_data, "material", Number::int32, 1, cells}};
-  for (const PointField& field : fields)
-    arrays.push_back({Section::point_data, field.name, Number::float64, field.components, points.count()});
-  return arrays;
+FieldWriter::FieldWriter(Sampler positions, std::span<const std::vector<int>> materials, std::vector<ArrayInfo> fields)
+    : positions_(std::move(positions)), materials_(materials), arrays_(mesh_arrays()) {
+  arrays_.insert(arrays_.end(), fields.begin(), fields.end());
 }
 
-template <class Visit>
-void for_each_cell(const Mesh& mesh, Visit visit) {
-  for (int block = 0; block < std::ssize(mesh.blocks); ++block)
-    for (int cell = 0; cell < mesh.blocks[block].count; ++cell) visit(block, cell);
+void FieldWriter::drop_files() {
+  background_.abandon();
+  file_.reset();
 }
 
-void write_cells(PieceEncoder& file, const Mesh& mesh, const PiecePoints& points,
-                 std::span<const std::vector<int>> materials) {
-  std::vector<std::int32_t> corners;
-  for_each_cell(mesh, [&](int block, int cell) {
-    const std::vector<int>& order = points.layout(block).connectivity;
-    const std::span<const std::int32_t> numbers = points.of_cell(block, cell);
-    corners.resize(order.size());
-    std::transform(order.begin(), order.end(), corners.begin(), [&](int point) { return numbers[point]; });
-    file.append<std::int32_t>(corners);
-  });
-  std::int64_t end = 0;
-  for_each_cell(mesh, [&](int block, int) {
-    end += std::ssize(points.layout(block).connectivity);
-    file.append<std::int64_t>({&end, 1});
-  });
-  for_each_cell(mesh, [&](int block, int) { file.append<std::uint8_t>({&points.layout(block).type, 1}); });
-  for (const std::vector<int>& numbers : materials) file.append<std::int32_t>(numbers);
-}
-
-/// A rank without cells keeps in step.
-void write_piece(SharedFile& file, const Mesh& mesh, const PiecePoints& points,
-                 std::span<const std::vector<int>> materials, std::span<const PointField> fields) {
-  const auto write = [&](const std::function<void()>& work) {
-    mesh.communicator.together([&] {
-      if (points.count() > 0) work();
-    });
-  };
-  const auto append = [&](std::span<const double> values) { file.piece().append(values); };
-  write([&] {
-    points.stream(position_sampler(mesh), 3, append);
-    write_cells(file.piece(), mesh, points, materials);
-  });
-  for (const PointField& field : fields) {
-    if (field.continuous) {
-      write([&] { points.stream(field.sampler, field.components, append); });
-    } else {
-      const std::vector<double> means = points.average(field.sampler, field.components);
-      write([&] { append(means); });
-    }
+void FieldWriter::prepare(const std::shared_ptr<const Space>& space, std::vector<std::vector<int>> regions) {
+  const Mesh& mesh = *space->mesh;
+  if (mesh.communicator.all(space == space_ && regions == regions_)) return;
+  drop_files();
+  points_.reset();
+  if (std::exchange(space_, space) != space) {
+    int order = space->degree;
+    for (const CellBlock& block : mesh.blocks) order = std::max(order, block.order);
+    richer_ = order > space->degree ? std::make_shared<const Space>(make_space(mesh, order)) : space;
   }
+  regions_ = std::move(regions);
+  const bool is_periodic = mesh.communicator.any(!mesh.periodic.empty());
+  numbered_ = background_.add([this, is_periodic] { points_.emplace(*richer_, regions_, is_periodic); });
 }
 
-}  // namespace
+void FieldWriter::begin(const std::filesystem::path& folder, const std::string& name) {
+  if (file_ && index_file_ == folder / (name + ".pvtu")) return;
+  if (file_) drop_files();
+  index_file_ = folder / (name + ".pvtu");
+  next_array_ = mesh_arrays().size();
+  file_.emplace(folder, name, local_cell_count(*space_->mesh), arrays_, communicator());
+  background_.add([this, numbered = numbered_] {
+    numbered.get();
+    file_->open(points_->count());
+    if (points_->count() > 0) append_mesh_arrays(file_->piece(), *points_, positions_, materials_);
+  });
+}
 
-std::vector<std::string> write_fields(const std::filesystem::path& folder, const std::string& name, const Space& space,
-                                      std::span<const std::vector<int>> materials,
-                                      std::span<const std::vector<int>> regions, std::span<const PointField> fields) {
-  const Mesh& mesh = *space.mesh;
-  const Communicator& communicator = mesh.communicator;
-  int order = space.degree;
-  for (const CellBlock& block : mesh.blocks) order = std::max(order, block.order);
-  const Space richer = order > space.degree ? make_space(mesh, order) : Space();
+void FieldWriter::add(std::size_t count, const Sampler& sampler, bool are_continuous) {
+  const std::span<const ArrayInfo> arrays =
+      std::span(arrays_).subspan(std::exchange(next_array_, next_array_ + count), count);
+  int components = 0;
+  for (const ArrayInfo& array : arrays) components += array.components;
+  const auto values = std::make_shared<PointValues>();
+  communicator().together([&] {
+    numbered_.get();
+    PointSampler at_points(*points_, sampler, components);
+    *values = are_continuous ? at_points.sample() : at_points.sum();
+  });
+  if (!are_continuous) add_neighbours(*points_, *values);
+  if (points_->count() == 0) return;
+  background_.add([this, arrays, values] {
+    std::size_t column = 0;
+    for (const ArrayInfo& array : arrays) {
+      file_->piece().append(points_->count(), [&](std::int64_t begin, std::int64_t end, void* tuples) {
+        values->copy(begin, end, column, array.components, static_cast<double*>(tuples));
+      });
+      column += array.components;
+    }
+  });
+}
 
-  const bool has_jumps = std::any_of(fields.begin(), fields.end(), [](const auto& field) { return !field.continuous; });
-  std::optional<PiecePoints> points;
-  communicator.together(
-      [&] { points.emplace(order > space.degree ? richer : space, has_jumps ? regions : regions.first(0)); });
+bool FieldWriter::is_written() const { return communicator().all(background_.is_idle()); }
 
-  SharedFile file(folder, name, points->count(), local_cell_count(mesh), arrays_of(mesh, *points, fields),
-                  communicator);
-  write_piece(file, mesh, *points, materials, fields);
-  std::vector<std::string> files = file.close();
-  communicator.together([&] {
-    if (!communicator.is_root()) return;
-    write_file(folder / (name + ".pvtu"), index_text(arrays_of(mesh, *points, fields), files));
-    files.push_back(name + ".pvtu");
+std::vector<std::string> FieldWriter::finish() {
+  communicator().together([&] { background_.finish(); });
+  std::vector<std::string> files = file_->close();
+  file_.reset();
+  on_root(communicator(), [&] {
+    write_file(index_file_, index_text(arrays_, files));
+    files.push_back(index_file_.filename());
   });
   return files;
 }

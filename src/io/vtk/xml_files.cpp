@@ -1,21 +1,16 @@
 #include "io/vtk/xml_files.h"
 
 #include <fmt/core.h>
-#include <lz4.h>
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <functional>
-#include <stdexcept>
-#include <utility>
 
 #include "base/text.h"
 
 namespace lobatto::vtk {
 namespace {
-
-constexpr std::uint64_t block_bytes = std::uint64_t{1} << 18;  // stays in a core's cache
 
 struct NumberInfo {
   std::string_view name;
@@ -71,53 +66,7 @@ std::string sections(std::span<const ArrayInfo> arrays, std::string_view prefix,
 
 }  // namespace
 
-PieceEncoder::PieceEncoder(std::vector<ArrayInfo> arrays, Sink sink)
-    : arrays_(std::move(arrays)),
-      sink_(std::move(sink)),
-      offsets_(arrays_.size()),
-      compressed_(LZ4_COMPRESSBOUND(block_bytes), '\0') {
-  begin_array();
-}
-
-void PieceEncoder::emit(std::string_view bytes) {
-  sink_(size_, bytes);
-  size_ += bytes.size();
-}
-
-void PieceEncoder::begin_array() {
-  const ArrayInfo& array = arrays_[current_];
-  bytes_left_ = array.tuples * array.components * info_of(array.number).bytes;
-  const std::uint64_t blocks = (bytes_left_ + block_bytes - 1) / block_bytes;
-  block_table_ = {blocks, block_bytes, bytes_left_ % block_bytes};
-  offsets_[current_] = size_;
-  emit(std::string((block_table_.size() + blocks) * sizeof(std::uint64_t), '\0'));
-}
-
-void PieceEncoder::append_bytes(std::string_view bytes) {
-  if (bytes.size() > bytes_left_) throw std::logic_error("a VTK array was given too many values");
-  while (!bytes.empty()) {
-    const std::string_view part = bytes.substr(0, block_bytes - block_.size());
-    block_ += part;
-    bytes.remove_prefix(part.size());
-    bytes_left_ -= part.size();
-    if (block_.size() == block_bytes || bytes_left_ == 0) write_block();
-  }
-}
-
-void PieceEncoder::write_block() {
-  const int size = LZ4_compress_default(block_.data(), compressed_.data(), static_cast<int>(block_.size()),
-                                        static_cast<int>(compressed_.size()));
-  emit(std::string_view(compressed_).substr(0, size));
-  block_table_.push_back(size);
-  block_.clear();
-  if (bytes_left_ > 0) return;
-  sink_(offsets_[current_], bytes_of<std::uint64_t>(block_table_));
-  if (++current_ < arrays_.size()) begin_array();
-}
-
-void PieceEncoder::require_full() const {
-  if (current_ < arrays_.size()) throw std::logic_error("a VTK array was given too few values");
-}
+int bytes_of_tuple(const ArrayInfo& array) { return array.components * info_of(array.number).bytes; }
 
 std::string piece_file_header(std::span<const ArrayInfo> arrays, std::span<const PieceInfo> pieces) {
   std::string text = opening("UnstructuredGrid") + "<UnstructuredGrid>\n";
@@ -125,8 +74,8 @@ std::string piece_file_header(std::span<const ArrayInfo> arrays, std::span<const
     const auto place = [&](std::size_t i) {
       return fmt::format(" format=\"appended\" offset=\"{:018}\"", piece.offsets[i]);
     };
-    text += fmt::format("<Piece NumberOfPoints=\"{}\" NumberOfCells=\"{}\">\n{}</Piece>\n", piece.points, piece.cells,
-                        sections(arrays, "", place));
+    const std::string counts = fmt::format(R"(NumberOfPoints="{}" NumberOfCells="{}")", piece.points, piece.cells);
+    text += fmt::format("<Piece {:<54}>\n{}</Piece>\n", counts, sections(arrays, "", place));
   }
   return text + "</UnstructuredGrid>\n<AppendedData encoding=\"raw\">\n_";
 }

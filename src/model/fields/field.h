@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "basis/lanes.h"
 #include "model/case/no_answer.h"
 #include "space/space.h"
 
@@ -42,11 +43,19 @@ struct CellState {
 /// which are smoother.
 struct Measure {
   enum class Kind { component, norm, convex, concave, other };
+  static constexpr int most_components = 6;
 
   Kind kind = Kind::other;
   /// Must be Lipschitz with constant sqrt(3): |of(a) - of(b)| <= sqrt(3) |a - b| in the Euclidean norm.
   std::function<double(const double* components)> of;
+  /// Optional: a faster way to the measure of each point of `whole`, which is [point][component]. Of a norm, it gives
+  /// the square.
+  std::function<void(std::span<const Lanes> whole, std::span<Lanes> result)> in_lanes = nullptr;
   int components = 0;
+  std::string whole_name{};  ///< of the vector or tensor
+
+  /// The measure of each point of `whole`.
+  void apply(std::span<const Lanes> whole, std::span<Lanes> result) const;
 };
 
 /// The least value that a field can have, such as absolute zero.
@@ -58,16 +67,17 @@ struct LowerBound {
 
 class GivenJumps;
 class MaterialFormulas;
+class SolutionSampler;
 
 /// Something that can be plotted or reported: a pointwise function of the solution.
 struct Field {
   std::string name;
   int components = 1;           ///< 3 for a vector, whatever the space dimension
   int reported_components = 1;  ///< the number of leading components that the mesh's space has
-  /// If false, the field is continuous from cell to cell, and `compute` is given neither gradients nor positions.
+  /// If false, the field is continuous from cell to cell, and `compute` reads only the values.
   bool needs_gradient = false;
-  /// Fills `result`, which is [point][component]. Empty if the field is the solution itself.
-  std::function<void(const CellState& state, std::span<double> result)> compute = nullptr;
+  /// Fills `result`, which is [point][component]. Empty if the field is the solution itself. Threads call it at once.
+  std::function<void(SolutionSampler& solution, std::span<Lanes> result)> compute = nullptr;
   /// If set, the field is this measure of what `compute` gives.
   std::optional<Measure> measure = std::nullopt;
   /// The formulas of the material coefficients that `compute` reads, if it reads any.
@@ -78,8 +88,9 @@ struct Field {
   std::shared_ptr<GivenJumps> given_jumps = nullptr;
 };
 
-/// The scalar field that is of(components) of `whole`.
-Field measure_of(Field whole, std::string name, Measure::Kind kind, std::function<double(const double*)> of);
+/// The scalar field that is this measure of `whole`.
+Field measure_of(Field whole, std::string name, Measure measure);
+Field component_of(const Field& whole, std::string name, int component);
 
 /// The vector or tensor that `field` is a measure of; or `field` itself, if it is no measure.
 Field whole_of(Field field);
@@ -90,23 +101,26 @@ void add_with_components(const Field& vector, std::vector<Field>& fields);
 /// Throws an Error that lists the fields if none has this name.
 const Field& find_field(std::span<const Field> fields, const Located<std::string>& name);
 
-class SolutionSampler;
-
-/// Evaluates a field at the same reference points of any cell of one block, without allocating. On tensor cells, points
-/// that fill a lattice, in any order, are reached by sum factorisation. The field must outlive the sampler.
+/// Evaluates a field at the same reference points of any cells of one block. The field must outlive the sampler.
 class FieldSampler {
  public:
   FieldSampler(const Field& field, const NodalValues& solution, int block, std::span<const Point> points);
+  FieldSampler(FieldSampler&&) noexcept;
   ~FieldSampler();
 
   /// [point][component], valid until the next call.
+  std::span<const Lanes> operator()(const LaneCells& cells);
   std::span<const double> operator()(int cell);
+
+  /// On the cells of the last call.
+  SolutionSampler& solution() { return *solution_; }
 
  private:
   const Field* field_;
   std::unique_ptr<SolutionSampler> solution_;
-  std::vector<double> computed_;
-  std::vector<double> measured_;
+  std::vector<Lanes> computed_;
+  std::vector<Lanes> measured_;
+  std::vector<double> of_cell_;
 };
 
 }  // namespace lobatto

@@ -39,11 +39,7 @@ struct Solution {
   }
 
   /// Adds the datum back to values that were solved for relative to it.
-  void add_datum(double datum) {
-    if (datum == 0) return;
-    remainders.resize(values.size());
-    for (std::size_t entry = 0; entry < values.size(); ++entry) add_exactly(entry, datum);
-  }
+  void add_datum(double datum);
 };
 
 }  // namespace lobatto

@@ -1,29 +1,69 @@
 #include "model/fields/solution_sampler.h"
 
 #include <algorithm>
+#include <utility>
 
-#include "basis/nedelec.h"
-#include "kernels/oriented.h"
 #include "mesh/geometry/vectors.h"
 
 namespace lobatto {
 namespace {
 
-/// Returns whether the Jacobian is conditioned well enough for its inverse to be used.
-bool invert(const Jacobian& jacobian, std::array<Point, 3>& inverse) {
-  constexpr double worst_condition = 1e12;
-  const auto squared = [](const std::array<Point, 3>& rows) {
-    return dot(rows[0], rows[0]) + dot(rows[1], rows[1]) + dot(rows[2], rows[2]);
-  };
-  inverse = jacobian.inverse();
-  return squared(jacobian.tangents) * squared(inverse) < worst_condition * worst_condition;
+using Metrics = std::span<const LaneMap::Metric>;
+
+template <int dimension>
+LOBATTO_HD void map_slopes_in(Metrics metrics, const Lanes* slopes, std::size_t components,
+                              std::span<LanePoint> gradients) {
+  const LaneMap::Metric* metric = metrics.data();
+  for (std::size_t entry = 0; entry<gradients.size(); metric += metrics.size()> 1 ? 1 : 0)
+    for (const std::size_t end = entry + components; entry < end; ++entry) {
+      Lanes along[dimension];
+      for (int axis = 0; axis < dimension; ++axis) along[axis] = slopes[axis * gradients.size() + entry];
+      for (int i = 0; i < 3; ++i) {
+        Lanes sum = along[0] * metric->inverse[0][i];
+        for (int axis = 1; axis < dimension; ++axis) sum += along[axis] * metric->inverse[axis][i];
+        gradients[entry][i] = sum;
+      }
+    }
+}
+
+/// From derivatives in reference coordinates, as [direction][point][component], to gradients.
+LOBATTO_IN_LANES void map_slopes(int dimension, Metrics metrics, const Lanes* slopes, std::size_t components,
+                                 std::span<LanePoint> gradients) {
+  if (dimension == 1) map_slopes_in<1>(metrics, slopes, components, gradients);
+  if (dimension == 2) map_slopes_in<2>(metrics, slopes, components, gradients);
+  if (dimension == 3) map_slopes_in<3>(metrics, slopes, components, gradients);
+}
+
+/// From the reference components of an edge element to those in space.
+LOBATTO_HD void map_covariantly(const LaneMap::Metric& metric, Lanes& x, Lanes& y, Lanes& z) {
+  const auto& [a, b, c] = metric.inverse;
+  const Lanes u = x, v = y, w = z;
+  x = u * a[0] + v * b[0] + w * c[0];
+  y = u * a[1] + v * b[1] + w * c[1];
+  z = u * a[2] + v * b[2] + w * c[2];
+}
+
+LOBATTO_IN_LANES void map_edge_values(Metrics metrics, std::span<Lanes> values) {
+  for (std::size_t point = 0; 3 * point < values.size(); ++point)
+    map_covariantly(metrics[metrics.size() > 1 ? point : 0], values[3 * point], values[3 * point + 1],
+                    values[3 * point + 2]);
+}
+
+/// The map's second derivatives are left out: they are symmetric, and so have no curl.
+LOBATTO_IN_LANES void map_edge_gradients(Metrics metrics, std::span<LanePoint> gradients) {
+  for (std::size_t point = 0; 3 * point < gradients.size(); ++point)
+    for (int i = 0; i < 3; ++i)
+      map_covariantly(metrics[metrics.size() > 1 ? point : 0], gradients[3 * point][i], gradients[3 * point + 1][i],
+                      gradients[3 * point + 2][i]);
 }
 
 }  // namespace
 
 bool is_singular(const Jacobian& jacobian) {
-  std::array<Point, 3> inverse{};
-  return !invert(jacobian, inverse);
+  const auto squared = [](const std::array<Point, 3>& rows) {
+    return dot(rows[0], rows[0]) + dot(rows[1], rows[1]) + dot(rows[2], rows[2]);
+  };
+  return !(squared(jacobian.tangents) * squared(jacobian.inverse()) < worst_condition * worst_condition);
 }
 
 SolutionSampler::SolutionSampler(const NodalValues& solution, int block, std::span<const Point> points,
@@ -31,137 +71,111 @@ SolutionSampler::SolutionSampler(const NodalValues& solution, int block, std::sp
     : solution_(solution),
       block_(block),
       dimension_(solution.space->mesh->dimension),
-      interpolation_(lagrange_element(solution.space->mesh->blocks[block].shape, solution.space->degree), points),
-      map_(cells_of(*solution.space->mesh, block), points),
-      nodal_(lagrange_element(solution.space->mesh->blocks[block].shape, solution.space->degree).size()),
-      scratch_(3 * points.size()),
-      values_(points.size() * solution.components),
-      gradients_(values_.size()) {
-  if (formulas && formulas->any_may_jump()) own_side_.emplace(*formulas, *solution.space->mesh, block, points);
+      points_(points.begin(), points.end()),
+      gather_(solution, block),
+      interpolation_(lagrange_element(solution.space->mesh->blocks[block].shape, solution.space->degree), points,
+                     solution.components),
+      map_(solution.space->mesh->blocks[block], points),
+      formulas_(formulas) {}
+
+void SolutionSampler::select(const LaneCells& cells) {
+  gather_.select(cells);
+  map_.select(cells);
+  has_values_ = has_gradients_ = false;
+  has_positions_ = {};
 }
 
-void SolutionSampler::gather(int cell, int component) {
-  if (solution_.edges) return gather_edges(cell, component);
-  const std::int32_t* nodes = &solution_.space->cell_nodes[block_][cell * nodal_.size()];
-  const std::size_t stride = solution_.components;
-  for (std::size_t node = 0; node < nodal_.size(); ++node)
-    nodal_[node] = solution_.values[nodes[node] * stride + component];
+/// At singular points, the values of an edge element are 0.
+void SolutionSampler::find_values() {
+  values_.resize(point_count() * components());
+  interpolation_.values(gather_.values(), values_);
+  if (solution_.edges) map_edge_values(map_.metrics(), values_);
 }
 
-/// Adds the remainders relative to the first node's, because `nodal_` is relative to the first node's value.
-void SolutionSampler::add_remainders(int cell, int component) {
-  const std::int32_t* nodes = &solution_.space->cell_nodes[block_][cell * nodal_.size()];
-  const std::size_t stride = solution_.components;
-  const double* remainders = &solution_.remainders[component];
-  for (std::size_t node = 0; node < nodal_.size(); ++node)
-    nodal_[node] += remainders[nodes[node] * stride] - remainders[nodes[0] * stride];
+/// At singular points they are 0.
+void SolutionSampler::find_gradients() {
+  gradients_.resize(point_count() * components());
+  slopes_.resize(dimension_ * gradients_.size());
+  interpolation_.derivatives(gather_.differences(), slopes_);
+  map_slopes(dimension_, map_.metrics(), slopes_.data(), components(), gradients_);
+  if (solution_.edges) map_edge_gradients(map_.metrics(), gradients_);
 }
 
-/// Converts edge unknowns to nodal values: each reference component lies in the Lagrange space of the same degree.
-void SolutionSampler::gather_edges(int cell, int component) {
-  const Space& edges = *solution_.edges;
-  const NedelecElement& element = nedelec_element(edges.mesh->blocks[block_].shape, edges.degree);
-  const std::int32_t* entries = &edges.cell_nodes[block_][static_cast<std::size_t>(cell) * element.size()];
-  std::fill(nodal_.begin(), nodal_.end(), 0.0);
-  for (int unknown = 0; unknown < element.size(); ++unknown) {
-    const double integral = kernels::gather_entry<kernels::Lookup::oriented>(
-        entries[unknown], [&](int node) { return solution_.values[node]; });
-    for (const NedelecElement::NodalValue& term : element.function(unknown))
-      if (term.component == component) nodal_[term.node] += integral * term.value;
+/// A sampler of two points on the way from a singular one to the cell's centre.
+SolutionSampler SolutionSampler::inside_of(const LaneMap::SingularPoint& singular) const {
+  const Point& at = points_[singular.point];
+  const Point inward = difference(reference_centre(solution_.space->mesh->blocks[block_].shape), at);
+  const std::array inner{plus_scaled(at, singular_margin, inward), plus_scaled(at, 2 * singular_margin, inward)};
+  SolutionSampler inside(solution_, block_, inner);
+  inside.select(LaneCells(cells()[singular.lane]));
+  return inside;
+}
+
+std::span<const Lanes> SolutionSampler::values() {
+  if (!solution_.edges && interpolation_.is_at_nodes()) return gather_.values();
+  if (std::exchange(has_values_, true)) return values_;
+  find_values();
+  if (!solution_.edges) return values_;
+  for (const LaneMap::SingularPoint& singular : map_.singular_points()) {
+    SolutionSampler inside = inside_of(singular);
+    inside.find_values();
+    for (std::size_t i = 0; i < 3; ++i)
+      values_[3 * singular.point + i].lane[singular.lane] =
+          2 * inside.values_[i].lane[0] - inside.values_[3 + i].lane[0];
   }
+  return values_;
 }
 
-/// The map's second derivatives are left out of the gradients: they are symmetric, and so have no curl.
-void SolutionSampler::map_covariantly() {
-  for (std::size_t first = 0; first < values_.size(); first += 3) {
-    const std::array<Point, 3>& inverse = inverses_[first / 3 % inverses_.size()];
-    Point value{};
-    std::array<Point, 3> gradient{};
-    for (int axis = 0; axis < 3; ++axis) {
-      value = plus_scaled(value, values_[first + axis], inverse[axis]);
-      for (int i = 0; i < 3; ++i) gradient[i] = plus_scaled(gradient[i], inverse[axis][i], gradients_[first + axis]);
-    }
-    std::copy(value.begin(), value.end(), &values_[first]);
-    std::copy(gradient.begin(), gradient.end(), &gradients_[first]);
+std::span<const LanePoint> SolutionSampler::gradients() {
+  if (std::exchange(has_gradients_, true)) return gradients_;
+  find_gradients();
+  const std::size_t n = components();
+  for (const LaneMap::SingularPoint& singular : map_.singular_points()) {
+    SolutionSampler inside = inside_of(singular);
+    inside.find_gradients();
+    for (std::size_t i = 0; i < n; ++i)
+      for (int axis = 0; axis < 3; ++axis) {
+        const double near = inside.gradients_[i][axis].lane[0], far = inside.gradients_[n + i][axis].lane[0];
+        gradients_[singular.point * n + i][axis].lane[singular.lane] = near + (near - far);
+      }
   }
+  return gradients_;
 }
 
-void SolutionSampler::interpolate_values(int component) {
-  if (solution_.components == 1) return interpolation_.values(nodal_, values_);
-  const std::size_t count = interpolation_.size();
-  interpolation_.values(nodal_, std::span(scratch_).first(count));
-  for (std::size_t point = 0; point < count; ++point)
-    values_[point * solution_.components + component] = scratch_[point];
+std::span<const Point> SolutionSampler::positions(int lane) {
+  lane = std::min(lane, cells().count - 1);
+  std::vector<Point>& positions = positions_[lane];
+  if (std::exchange(has_positions_[lane], true)) return positions;
+  const std::span<const Lanes> mapped = map_.positions();
+  positions.resize(point_count());
+  for (std::size_t point = 0; point < positions.size(); ++point)
+    for (int i = 0; i < 3; ++i) positions[point][i] = mapped[3 * point + i].lane[lane];
+  if (!formulas_ || formulas_->jumping(block_, cells()[lane]).empty()) return positions;
+  if (!own_side_) own_side_.emplace(*formulas_, *solution_.space->mesh, block_, points_);
+  take_lane(values(), lane, lane_values_);
+  const std::span<const Point> moved = (*own_side_)(cells()[lane], positions, time(), lane_values_);
+  positions.assign(moved.begin(), moved.end());
+  return positions;
 }
 
-void SolutionSampler::interpolate_gradients(int cell, int component) {
-  const std::size_t count = interpolation_.size();
-  const double level = nodal_.front();  // subtracted, since a large offset would only add rounding
-  for (double& value : nodal_) value -= level;
-  if (!solution_.remainders.empty()) add_remainders(cell, component);
-  interpolation_.derivatives(nodal_, std::span(scratch_).first(dimension_ * count));
-  const std::size_t step = inverses_.size() == 1 ? 0 : 1;
-  for (std::size_t point = 0; point < count; ++point) {
-    const std::array<Point, 3>& inverse = inverses_[point * step];
-    Point gradient{};
-    for (int axis = 0; axis < dimension_; ++axis)
-      for (int i = 0; i < 3; ++i) gradient[i] += scratch_[axis * count + point] * inverse[axis][i];
-    gradients_[point * solution_.components + component] = gradient;
+void SolutionSampler::evaluate(const Expression& coefficient, int lane, std::span<Lanes> result) {
+  if (coefficient.varies_in_space() && lane < cells().count) {
+    const std::span<const Point> at = positions(lane);
+    for (std::size_t point = 0; point < at.size(); ++point) result[point].lane[lane] = coefficient(at[point]);
+    return;
   }
+  const double everywhere = coefficient({});
+  for (Lanes& number : result) number.lane[lane] = everywhere;
 }
 
-CellState SolutionSampler::values(int cell) {
-  if (solution_.edges) return values_and_gradients(cell);
-  for (int component = 0; component < solution_.components; ++component) {
-    gather(cell, component);
-    interpolate_values(component);
-  }
-  return {block_, cell, values_, {}, {}, solution_.time};
-}
-
-/// Computes values and gradients, and returns whether the map is regular at all points. At singular points the
-/// gradients are 0.
-bool SolutionSampler::differentiate(int cell) {
-  const std::span<const Jacobian> jacobians = map_.jacobians(cell);
-  inverses_.resize(jacobians.size());
-  bool is_regular = true;
-  for (std::size_t point = 0; point < jacobians.size(); ++point) {
-    if (invert(jacobians[point], inverses_[point])) continue;
-    inverses_[point] = {};
-    is_regular = false;
-  }
-  for (int component = 0; component < solution_.components; ++component) {
-    gather(cell, component);
-    interpolate_values(component);
-    interpolate_gradients(cell, component);
-  }
-  if (solution_.edges) map_covariantly();
-  return is_regular;
-}
-
-void SolutionSampler::extrapolate_to_singular_points(int cell) {
-  const Point centre = reference_centre(solution_.space->mesh->blocks[block_].shape);
-  const std::size_t n = solution_.components;
-  for (std::size_t point = 0; point < inverses_.size(); ++point) {
-    if (inverses_[point] != std::array<Point, 3>{}) continue;
-    const Point& at = map_.points()[point];
-    const Point inward = difference(centre, at);
-    const std::array inner{plus_scaled(at, singular_margin, inward), plus_scaled(at, 2 * singular_margin, inward)};
-    SolutionSampler inside(solution_, block_, inner);
-    inside.differentiate(cell);
-    for (std::size_t i = 0; i < n; ++i) {
-      const Point& near = inside.gradients_[i];
-      gradients_[point * n + i] = plus_scaled(near, 1, difference(near, inside.gradients_[n + i]));
-      if (solution_.edges) values_[point * n + i] = 2 * inside.values_[i] - inside.values_[n + i];
-    }
-  }
-}
-
-CellState SolutionSampler::values_and_gradients(int cell) {
-  if (!differentiate(cell)) extrapolate_to_singular_points(cell);
-  std::span<const Point> positions = map_.positions(cell);
-  if (own_side_) positions = (*own_side_)(cell, positions, solution_.time, values_);
-  return {block_, cell, values_, gradients_, positions, solution_.time};
+CellState SolutionSampler::state(int lane) {
+  const std::span<const Point> at = positions(lane);
+  take_lane(values(), lane, lane_values_);
+  const std::span<const LanePoint> all = gradients();
+  lane_gradients_.resize(all.size());
+  for (std::size_t entry = 0; entry < all.size(); ++entry)
+    for (int i = 0; i < 3; ++i) lane_gradients_[entry][i] = all[entry][i].lane[lane];
+  return {block_, cells()[lane], lane_values_, lane_gradients_, at, time()};
 }
 
 }  // namespace lobatto

@@ -44,10 +44,7 @@ class EntityIndex {
   };
 
   EntityIndex() = default;
-  explicit EntityIndex(Entries entries) : entries_(std::move(entries.all)) {
-    std::sort(entries_.begin(), entries_.end());
-    entries_.erase(std::unique(entries_.begin(), entries_.end()), entries_.end());
-  }
+  explicit EntityIndex(Entries entries);
 
   /// Ascending, and each once.
   std::span<const Entry> entries() const { return entries_; }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "basis/dense.h"
+#include "model/sampling/lane_products.h"
 
 namespace lobatto {
 namespace {
@@ -32,8 +33,40 @@ constexpr auto contractions_for(std::integer_sequence<int, degrees...> /*all*/) 
 
 constexpr auto contractions = contractions_for(std::make_integer_sequence<int, 13>());  ///< by degree
 
-/// out[column] = nodal[node] table[node][column]
-void combine_rows(std::span<const double> nodal, const double* __restrict table, std::span<double> out) {
+void contract_axis(const double* matrix, std::size_t levels, std::size_t nodes, const double* in, std::size_t rest,
+                   double* out) {
+  contractions[nodes - 1](matrix, static_cast<int>(levels), in, rest, out);
+}
+
+void contract_axis(const double* matrix, std::size_t levels, std::size_t nodes, const Lanes* in, std::size_t rest,
+                   Lanes* out) {
+  multiply({.matrix = matrix,
+            .rows = levels,
+            .depth = nodes,
+            .columns = rest,
+            .matrix_row_stride = nodes,
+            .matrix_depth_stride = 1,
+            .out_row_stride = 1,
+            .out_column_stride = levels},
+           in, out);
+}
+
+/// out[column][component] = nodal[node][component] table[node][column]
+void combine_rows(std::span<const Lanes> nodal, std::size_t components, const double* table, std::span<Lanes> out) {
+  const std::size_t rows = out.size() / components;
+  multiply({.matrix = table,
+            .rows = rows,
+            .depth = nodal.size() / components,
+            .columns = components,
+            .matrix_row_stride = 1,
+            .matrix_depth_stride = rows,
+            .out_row_stride = components,
+            .out_column_stride = 1},
+           nodal.data(), out.data());
+}
+
+void combine_rows(std::span<const double> nodal, std::size_t /*components*/, const double* __restrict table,
+                  std::span<double> out) {
   std::fill(out.begin(), out.end(), 0.0);
   for (const double value : nodal) {
     for (std::size_t column = 0; column < out.size(); ++column) out[column] += value * table[column];
@@ -53,9 +86,11 @@ std::vector<Point> levels_along(std::span<const Point> points, int axis) {
 
 }  // namespace
 
-NodesToPoints::NodesToPoints(const Element& element, std::span<const Point> points)
+template <class Number>
+BasicNodesToPoints<Number>::BasicNodesToPoints(const Element& element, std::span<const Point> points, int components)
     : dimension_(dimension_of(element.shape())),
       size_(static_cast<int>(points.size())),
+      components_(components),
       nodes_(element.size()),
       at_nodes_(std::equal(points.begin(), points.end(), element.nodes().begin(), element.nodes().end())) {
   if (find_lattice(element, points)) return;
@@ -64,7 +99,8 @@ NodesToPoints::NodesToPoints(const Element& element, std::span<const Point> poin
   slopes_ = dense::transposed(table.derivatives, nodes_);
 }
 
-bool NodesToPoints::find_lattice(const Element& element, std::span<const Point> points) {
+template <class Number>
+bool BasicNodesToPoints<Number>::find_lattice(const Element& element, std::span<const Point> points) {
   if (!is_tensor(element.shape()) || element.degree() >= std::ssize(contractions)) return false;
   std::array<std::vector<Point>, 3> levels;
   std::size_t lattice_size = 1;
@@ -78,7 +114,7 @@ bool NodesToPoints::find_lattice(const Element& element, std::span<const Point> 
   nodes_ = line.size();
   lattice_indices_.assign(size_, 0);
   int stride = 1;
-  std::size_t room = 1;
+  std::size_t room = components_;
   for (int axis = 0; axis < dimension_; ++axis) {
     const std::vector<Point>& along = levels[axis];
     for (int point = 0; point < size_; ++point) {
@@ -89,14 +125,17 @@ bool NodesToPoints::find_lattice(const Element& element, std::span<const Point> 
     stride *= axes_.back().levels;
     room *= std::max(nodes_, axes_.back().levels);
   }
-  stage_.fill(std::vector<double>(room));
+  stage_.fill(std::vector<Number>(room));
   next_stage_ = stage_;
   return true;
 }
 
-void NodesToPoints::contract_axes(const double* nodal, bool differentiate) {
-  const auto apply = contractions[nodes_ - 1];
-  std::size_t rest = 1;
+template <class Number>
+void BasicNodesToPoints<Number>::contract_axes(const Number* nodal, bool differentiate) {
+  const auto apply = [this](const double* matrix, int levels, const Number* in, std::size_t rest, Number* out) {
+    contract_axis(matrix, levels, nodes_, in, rest, out);
+  };
+  std::size_t rest = components_;
   for (int axis = 1; axis < dimension_; ++axis) rest *= nodes_;
   for (int axis = dimension_ - 1; axis >= 0; --axis) {
     const auto& [levels, table] = axes_[axis];
@@ -112,26 +151,34 @@ void NodesToPoints::contract_axes(const double* nodal, bool differentiate) {
   }
 }
 
-void NodesToPoints::copy_from_lattice(int slot, double* out) const {
-  const double* lattice = stage_[slot].data();
-  for (const int index : lattice_indices_) *out++ = lattice[index];
+template <class Number>
+void BasicNodesToPoints<Number>::copy_from_lattice(int slot, Number* out) const {
+  for (std::size_t component = 0; component < components_; ++component) {
+    const Number* lattice = &stage_[slot][component * size_];
+    for (int point = 0; point < size_; ++point) out[point * components_ + component] = lattice[lattice_indices_[point]];
+  }
 }
 
-void NodesToPoints::values(std::span<const double> nodal, std::span<double> out) {
+template <class Number>
+void BasicNodesToPoints<Number>::values(std::span<const Number> nodal, std::span<Number> out) {
   if (at_nodes_) {
     std::copy(nodal.begin(), nodal.end(), out.begin());
   } else if (axes_.empty()) {
-    combine_rows(nodal, values_.data(), out);
+    combine_rows(nodal, components_, values_.data(), out);
   } else {
     contract_axes(nodal.data(), false);
     copy_from_lattice(value_slot, out.data());
   }
 }
 
-void NodesToPoints::derivatives(std::span<const double> nodal, std::span<double> out) {
-  if (axes_.empty()) return combine_rows(nodal, slopes_.data(), out);
+template <class Number>
+void BasicNodesToPoints<Number>::derivatives(std::span<const Number> nodal, std::span<Number> out) {
+  if (axes_.empty()) return combine_rows(nodal, components_, slopes_.data(), out);
   contract_axes(nodal.data(), true);
-  for (int axis = 0; axis < dimension_; ++axis) copy_from_lattice(axis, &out[static_cast<std::size_t>(axis) * size_]);
+  for (int axis = 0; axis < dimension_; ++axis) copy_from_lattice(axis, &out[axis * components_ * size_]);
 }
+
+template class BasicNodesToPoints<double>;
+template class BasicNodesToPoints<Lanes>;
 
 }  // namespace lobatto

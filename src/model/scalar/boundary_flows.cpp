@@ -67,7 +67,8 @@ class FlowGroupCheck {
   int examine(const Group& group, const EntityIndex& inner) const {
     int findings = 0;
     for (const Entity& member : group.members) {
-      if (fixed_->has(group, member) || loads_->has(group, member)) findings |= has_condition;
+      if ((findings & has_condition) == 0 && (fixed_->has(group, member) || loads_->has(group, member)))
+        findings |= has_condition;
       if (contacts_.has(group, member)) findings |= has_resistance;
       if (inner.has(group, member)) findings |= has_bare_inner_face;
     }
@@ -105,7 +106,7 @@ class Outflows {
         formulas_(model.material_of, tensors_, quadrature),
         reported_(entries, *model.mesh),
         losses_(std::move(losses)),
-        load_integrals_(*model.mesh, reported_.members(), losses_.faces, quadrature) {
+        load_integrals_(*model.mesh, reported_.members(), losses_.faces, quadrature, losses_.varies_in_space) {
     EntityIndex fixed = index_fixed(model);
     FlowGroupCheck(model, fixed, losses_.faces)(reported_.groups());
     std::vector<Constraint> constraints;
@@ -118,7 +119,7 @@ class Outflows {
     NodalValues loaded = solution.nodal();
     loaded.time = solution.load_time;
     std::vector<Resultant> totals(reported_.entries().size());
-    load_integrals_.add_to(totals, loaded, std::bind_front(&Outflows::find_loss, this));
+    load_integrals_.add_to(totals, loaded, losses_.density);
     const auto outflow_at = [&](std::int32_t node) { return Point{-solution.reactions.vector_at(node, 1)[0], 0, 0}; };
     splitter_->add_to(totals, {.solution = loaded,
                                .total_at = outflow_at,
@@ -134,16 +135,12 @@ class Outflows {
   }
 
  private:
-  void find_loss(const FaceState& face, std::span<Point> densities) const {
-    std::fill(densities.begin(), densities.end(), Point{});
-    if (losses_.density) losses_.density(losses_.faces, face, densities);
-  }
-
   /// Fills in the outflow per area by the computed flux, less what the face's loads take. Returns the mean of n . K n.
   double estimate_outflow(const FaceState& face, std::span<Point> densities) const {
     const CellState& cell = face.cell;
     const std::vector<Expression>& tensor = tensors_[model_->material_of[cell.block][cell.cell]];
-    find_loss(face, densities);
+    std::fill(densities.begin(), densities.end(), Point{});
+    if (losses_.density) losses_.density(losses_.faces.find(model_->mesh->dimension - 1, face.face), face, densities);
     double across = 0;
     for (std::size_t point = 0; point < densities.size(); ++point) {
       const SymmetricMatrix k = tensor_at(tensor, {cell.positions[point], cell.time, cell.values[point]});

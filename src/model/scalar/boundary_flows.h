@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <span>
 
 #include "model/fields/observables.h"
@@ -12,8 +11,8 @@ namespace lobatto {
 /// Boundary loads that take flow out of the body, as convection does.
 struct FaceLosses {
   EntityIndex faces{};
-  /// Fills in the loss per area at each point of a face. It is passed `faces`, to look up the face's loads.
-  std::function<void(const EntityIndex& faces, const FaceState& face, std::span<Point> densities)> density = nullptr;
+  LoadIntegrals::Density density = nullptr;  ///< the loss per area
+  bool varies_in_space = false;
 };
 
 /// Binds reports of the flow that leaves through each entry's groups. The flow is what the loads take from the groups'

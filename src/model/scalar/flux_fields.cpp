@@ -1,31 +1,76 @@
 #include "model/scalar/flux_fields.h"
 
 #include <algorithm>
+#include <array>
 #include <memory>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
-#include "mesh/geometry/vectors.h"
+#include "model/fields/solution_sampler.h"
 #include "model/scalar/tensor_coefficient.h"
 
 namespace lobatto {
 namespace {
 
-/// `store(flux, gradient, out)` writes one point's components.
-template <class Store>
-Field from_flux(const ScalarModel& model, MaterialTensors tensors, const std::string& name, int components,
-                Store store) {
-  const auto compute = [&model, all = std::make_shared<const MaterialTensors>(std::move(tensors)), components, store](
-                           const CellState& state, std::span<double> result) {
-    const std::vector<Expression>& tensor = (*all)[model.material_of[state.block][state.cell]];
-    const bool varies = !all_constant(tensor);
-    SymmetricMatrix k{};
-    for (std::size_t point = 0; point < state.gradients.size(); ++point) {
-      if (varies || point == 0) k = tensor_at(tensor, {state.positions[point], state.time, state.values[point]});
-      store(flux_of(k, state.gradients[point]), state.gradients[point], &result[point * components]);
+/// xx, xy, xz, yy, yz, zz.
+using LaneMatrix = std::array<Lanes, 6>;
+
+/// The tensors of the cells in the lanes.
+class LaneTensors {
+ public:
+  LaneTensors(const ScalarModel& model, const MaterialTensors& tensors, SolutionSampler& solution)
+      : solution_(&solution) {
+    for (int lane = 0; lane < lane_count; ++lane) {
+      tensors_[lane] = tensors[model.material_of[solution.block()][solution.cells()[lane]]];
+      varies_ = varies_ || !all_constant(tensors_[lane]);
     }
+  }
+
+  bool varies() const { return varies_; }
+
+  [[gnu::noinline]] void evaluate(std::size_t point, LaneMatrix& k) const {
+    SymmetricMatrix one{};
+    for (int lane = 0; lane < lane_count; ++lane) {
+      if (varies_ && lane < solution_->cells().count)
+        one = tensor_at(tensors_[lane],
+                        {solution_->positions(lane)[point], solution_->time(), solution_->values()[point].lane[lane]});
+      else if (lane == 0 || tensors_[lane].data() != tensors_[lane - 1].data())
+        one = tensor_at(tensors_[lane], {});
+      for (std::size_t i = 0; i < one.size(); ++i) k[i].lane[lane] = one[i];
+    }
+  }
+
+ private:
+  SolutionSampler* solution_;
+  std::array<std::span<const Expression>, lane_count> tensors_;
+  bool varies_ = false;
+};
+
+/// Fills in the flux -K g; or, with a `factor`, that times K g . g.
+LOBATTO_IN_LANES void find_fluxes(const LaneTensors& tensors, std::span<const LanePoint> gradients,
+                                  std::optional<double> factor, std::span<Lanes> result) {
+  LaneMatrix k;
+  for (std::size_t point = 0; point < gradients.size(); ++point) {
+    if (tensors.varies() || point == 0) tensors.evaluate(point, k);
+    const LanePoint& g = gradients[point];
+    const LanePoint flux{-lane_dot({k[0], k[1], k[2]}, g), -lane_dot({k[1], k[3], k[4]}, g),
+                         -lane_dot({k[2], k[4], k[5]}, g)};
+    if (factor)
+      result[point] = -*factor * lane_dot(flux, g);
+    else
+      for (int i = 0; i < 3; ++i) result[3 * point + i] = flux[i];
+  }
+}
+
+Field from_flux(const ScalarModel& model, MaterialTensors tensors, const std::string& name,
+                std::optional<double> factor) {
+  const auto compute = [&model, all = std::make_shared<const MaterialTensors>(std::move(tensors)), factor](
+                           SolutionSampler& solution, std::span<Lanes> result) {
+    find_fluxes(LaneTensors(model, *all, solution), solution.gradients(), factor, result);
   };
+  const int components = factor ? 1 : 3;
   return {.name = name,
           .components = components,
           .reported_components = std::min(components, model.mesh->space_dimension),
@@ -41,14 +86,11 @@ Field scalar_field(const ScalarModel& model, const std::string& name) {
 }
 
 Field flux_field(const ScalarModel& model, MaterialTensors tensors, const std::string& name) {
-  return from_flux(model, std::move(tensors), name, 3,
-                   [](const Point& flux, const Point&, double* out) { std::copy(flux.begin(), flux.end(), out); });
+  return from_flux(model, std::move(tensors), name, std::nullopt);
 }
 
 Field dissipation_field(const ScalarModel& model, MaterialTensors tensors, const std::string& name, double factor) {
-  return from_flux(model, std::move(tensors), name, 1, [factor](const Point& flux, const Point& gradient, double* out) {
-    *out = -factor * dot(flux, gradient);
-  });
+  return from_flux(model, std::move(tensors), name, factor);
 }
 
 }  // namespace lobatto

@@ -1,106 +1,189 @@
 #include "model/supports/load_integrals.h"
 
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <utility>
+
 #include "base/exact_sum.h"
+#include "model/sampling/batch_loops.h"
 #include "model/sampling/mapped_points.h"
 
 namespace lobatto {
 namespace {
 
-/// A solution at the quadrature points of a batch's faces. A large film coefficient magnifies the last digits of a
-/// value, so the rounding remainders are kept too.
-class FaceValues {
- public:
-  FaceValues(const Batch& batch, const NodalValues& solution, int quadrature)
-      : rule(batch, quadrature),
-        nodes(batch, *solution.space),
-        basis(nodes.element().tabulate(rule.points()).values),
-        batch_(&batch),
-        solution_(&solution),
-        values_(rule.points().size() * solution.components),
-        remainders_(values_.size()) {}
+constexpr std::int64_t faces_per_task = 1024;
 
-  /// Valid until the next call.
-  FaceState state_of(int cell) {
-    for (std::size_t entry = 0; entry < values_.size(); ++entry) interpolate(cell, entry);
-    return {{batch_->block, cell, batch_->index},
-            {batch_->block, cell, values_, {}, {}, solution_->time},
-            rule.positions(cell),
-            {},
-            remainders_};
-  }
+/// The first entries of a list, as far as they are of one entity.
+LoadIntegrals::Entries first_entity_of(LoadIntegrals::Entries list) {
+  const auto is_other = [&](const EntityIndex::Entry& entry) {
+    return entry.dimension != list.front().dimension || entry.entity != list.front().entity;
+  };
+  return {list.begin(), std::find_if(list.begin(), list.end(), is_other)};
+}
 
-  MappedRule rule;
-  ClosureNodes nodes;
-  std::vector<double> basis;  ///< [point][node]
-
- private:
-  void interpolate(int cell, std::size_t entry) {
-    const std::size_t components = solution_->components;
-    const auto index_of = [&](int node) { return nodes(cell, node) * components + entry % components; };
-    const double* weights = &basis[entry / components * nodes.size()];
-    const double level = solution_->values[index_of(0)];
-    double change = 0;
-    double remainder = 0;
-    for (int node = 0; node < nodes.size(); ++node) {
-      change += weights[node] * (solution_->values[index_of(node)] - level);
-      if (!solution_->remainders.empty()) remainder += weights[node] * solution_->remainders[index_of(node)];
-    }
-    const ExactSum sum = exact_sum(level, change);
-    values_[entry] = sum.rounded;
-    remainders_[entry] = sum.remainder + remainder;
-  }
-
-  const Batch* batch_;
-  const NodalValues* solution_;
-  std::vector<double> values_, remainders_;
+/// The resultant of consecutive faces that count towards the same reports.
+struct FaceRun {
+  LoadIntegrals::Entries reports;
+  Resultant sum{};
 };
 
 }  // namespace
 
-LoadIntegrals::LoadIntegrals(const Mesh& mesh, const EntityIndex& reported, const EntityIndex& loaded, int quadrature)
-    : reported_(&reported), quadrature_(quadrature) {
+/// The densities at the quadrature points of faces of one kind. A large film coefficient magnifies the last digits of a
+/// value, so the rounding remainders are kept too.
+class LoadIntegrals::FaceDensities {
+ public:
+  FaceDensities(const Faces& faces, const NodalValues& solution, bool needs_positions)
+      : nodes(faces.batch, *solution.space),
+        basis(nodes.element().tabulate(faces.rule.points).values),
+        densities(faces.rule.points.size()),
+        faces_(&faces),
+        solution_(&solution),
+        origins_(densities.size()),
+        changes_(nodes.size()),
+        nodal_remainders_(nodes.size()),
+        values_(densities.size() * solution.components),
+        remainders_(values_.size()) {
+    if (needs_positions) map_.emplace(faces.batch, faces.rule.points);
+  }
+
+  /// Fills in `densities`, times the weights. The state is valid until the next call.
+  FaceState evaluate(std::size_t face, const Density& density) {
+    const Batch& batch = faces_->batch;
+    const int cell = batch.cells[face];
+    for (int component = 0; component < solution_->components; ++component) interpolate(cell, component);
+    const FaceState state{{batch.block, cell, batch.index},
+                          {batch.block, cell, values_, {}, {}, solution_->time},
+                          map_ ? map_->positions(cell) : origins_,
+                          {},
+                          remainders_};
+    density(faces_->loads[face], state, densities);
+    const double* weight = &faces_->weights[face * densities.size()];
+    for (Point& force : densities) {
+      force = {*weight * force[0], *weight * force[1], *weight * force[2]};
+      ++weight;
+    }
+    return state;
+  }
+
+  ClosureNodes nodes;
+  std::vector<double> basis;  ///< [point][node]
+  std::vector<Point> densities;
+
+ private:
+  void interpolate(int cell, std::size_t component) {
+    const std::size_t components = solution_->components, count = changes_.size();
+    const double level = solution_->values[nodes(cell, 0) * components + component];
+    for (int node = 0; node < nodes.size(); ++node) {
+      const std::size_t index = nodes(cell, node) * components + component;
+      changes_[node] = solution_->values[index] - level;
+      if (!solution_->remainders.empty()) nodal_remainders_[node] = solution_->remainders[index];
+    }
+    for (std::size_t point = 0; point < densities.size(); ++point) {
+      double change = 0, remainder = 0;
+      for (std::size_t node = 0; node < count; ++node) {
+        change += basis[point * count + node] * changes_[node];
+        remainder += basis[point * count + node] * nodal_remainders_[node];
+      }
+      const ExactSum sum = exact_sum(level, change);
+      values_[point * components + component] = sum.rounded;
+      remainders_[point * components + component] = sum.remainder + remainder;
+    }
+  }
+
+  const Faces* faces_;
+  const NodalValues* solution_;
+  std::optional<MappedPoints> map_;
+  std::vector<Point> origins_;
+  std::vector<double> changes_, nodal_remainders_;  ///< [node]
+  std::vector<double> values_, remainders_;         ///< [point][component]
+};
+
+LoadIntegrals::LoadIntegrals(const Mesh& mesh, const EntityIndex& reported, const EntityIndex& loaded, int quadrature,
+                             bool needs_positions)
+    : needs_positions_(needs_positions) {
   const int dimension = mesh.dimension - 1;
-  std::vector<Entity> faces;
-  for (const EntityIndex::Entry& entry : reported.entries())
-    if (entry.dimension == dimension && loaded.has(dimension, entry.entity)) faces.push_back(entry.entity);
-  faces.erase(std::unique(faces.begin(), faces.end()), faces.end());
-  faces_ = batches_of(mesh, dimension, faces);
+  std::map<std::pair<int, int>, Faces> kinds;
+  Entries later_loads = loaded.entries();
+  for (Entries rest = reported.entries(), reports; !rest.empty(); rest = rest.subspan(reports.size())) {
+    reports = first_entity_of(rest);
+    const EntityIndex::Entry first{reports.front().dimension, reports.front().entity, 0};
+    while (!later_loads.empty() && later_loads.front() < first) later_loads = later_loads.subspan(1);
+    if (first.dimension != dimension || later_loads.empty()) continue;
+    if (later_loads.front().dimension != dimension || later_loads.front().entity != first.entity) continue;
+    Faces& faces = kinds[{first.entity.block, first.entity.index}];
+    faces.batch.cells.push_back(first.entity.cell);
+    faces.loads.push_back(first_entity_of(later_loads));
+    faces.reports.push_back(reports);
+  }
+  for (auto& [kind, some] : kinds) {
+    Faces& faces = faces_.emplace_back(std::move(some));
+    static_cast<EntityKind&>(faces.batch) = {&mesh, kind.first, dimension, kind.second};
+    faces.rule = quadrature_with(faces.batch.entity().shape, quadrature);
+    faces.weights.resize(faces.batch.cells.size() * faces.rule.size());
+    for_each_range_with(
+        std::ssize(faces.batch.cells), faces_per_task, [&] { return MappedRule(faces.batch, quadrature); },
+        [&](MappedRule& rule, std::int64_t, std::int64_t begin, std::int64_t end) {
+          for (std::int64_t face = begin; face < end; ++face)
+            std::ranges::copy(rule.weights(faces.batch.cells[face]), &faces.weights[face * faces.rule.size()]);
+        });
+  }
 }
 
 void LoadIntegrals::add_to(std::span<Resultant> totals, const NodalValues& solution, const Density& density,
                            const Pivot& pivot) const {
-  for (const Batch& batch : faces_) {
-    FaceValues face(batch, solution, quadrature_);
-    std::vector<Point> densities(face.rule.points().size());
-    for (const int cell : batch.cells) {
-      const FaceState state = face.state_of(cell);
-      density(state, densities);
-      const std::span<const double> weights = face.rule.weights(cell);
-      Resultant sum;
-      for (std::size_t point = 0; point < weights.size(); ++point)
-        sum.add(plus_scaled({}, weights[point], densities[point]),
-                pivot.lever(state.positions[point], vector_at(state.cell.values, point, solution.components)));
-      credit_reports(reported_->find(batch.dimension, state.face), sum, totals);
-    }
+  for (const Faces& faces : faces_) {
+    std::vector<std::vector<FaceRun>> parts(range_count(std::ssize(faces.loads), faces_per_task));
+    const auto integrate = [&](FaceDensities& at, std::int64_t range, std::int64_t begin, std::int64_t end) {
+      std::vector<FaceRun> runs;
+      for (std::int64_t face = begin; face < end; ++face) {
+        const FaceState state = at.evaluate(face, density);
+        Resultant sum;
+        for (const Point& force : at.densities) sum.force = plus_scaled(sum.force, 1, force);
+        for (std::size_t point = 0; needs_positions_ && point < at.densities.size(); ++point) {
+          const Point lever =
+              pivot.lever(state.positions[point], vector_at(state.cell.values, point, solution.components));
+          sum.moment = plus_scaled(sum.moment, 1, cross(lever, at.densities[point]));
+        }
+        const auto list = &EntityIndex::Entry::list;
+        if (runs.empty() || !std::ranges::equal(runs.back().reports, faces.reports[face], {}, list, list))
+          runs.push_back({faces.reports[face]});
+        runs.back().sum += sum;
+      }
+      parts[range] = std::move(runs);
+    };
+    for_each_range_with(
+        std::ssize(faces.loads), faces_per_task, [&] { return FaceDensities(faces, solution, needs_positions_); },
+        integrate);
+    for (const std::vector<FaceRun>& runs : parts)
+      for (const FaceRun& run : runs) credit_reports(run.reports, run.sum, totals);
   }
 }
 
 std::vector<double> LoadIntegrals::nodal_forces(const NodalValues& solution, const Density& density) const {
   std::vector<double> forces(solution.values.size());
   const std::size_t components = solution.components;
-  for (const Batch& batch : faces_) {
-    FaceValues face(batch, solution, quadrature_);
-    std::vector<Point> densities(face.rule.points().size());
-    for (const int cell : batch.cells) {
-      density(face.state_of(cell), densities);
-      const std::span<const double> weights = face.rule.weights(cell);
-      for (std::size_t entry = 0; entry < face.basis.size(); ++entry) {
-        const std::size_t point = entry / face.nodes.size();
-        double* force = &forces[face.nodes(cell, static_cast<int>(entry % face.nodes.size())) * components];
-        for (std::size_t i = 0; i < components; ++i)
-          force[i] += weights[point] * face.basis[entry] * densities[point][i];
+  for (const Faces& faces : faces_) {
+    const ClosureNodes nodes(faces.batch, *solution.space);
+    const std::size_t count = nodes.size(), width = count * components;
+    std::vector<double> shares(faces.loads.size() * width);  // [face][node][component]
+    const auto integrate = [&](FaceDensities& at, std::int64_t, std::int64_t begin, std::int64_t end) {
+      for (std::int64_t face = begin; face < end; ++face) {
+        at.evaluate(face, density);
+        for (std::size_t point = 0; point < at.densities.size(); ++point)
+          for (std::size_t node = 0; node < count; ++node)
+            for (std::size_t i = 0; i < components; ++i)
+              shares[face * width + node * components + i] += at.basis[point * count + node] * at.densities[point][i];
       }
-    }
+    };
+    for_each_range_with(
+        std::ssize(faces.loads), faces_per_task, [&] { return FaceDensities(faces, solution, needs_positions_); },
+        integrate);
+    const double* share = shares.data();
+    for (const int cell : faces.batch.cells)
+      for (int node = 0; node < nodes.size(); ++node)
+        for (std::size_t i = 0; i < components; ++i) forces[nodes(cell, node) * components + i] += *share++;
   }
   return forces;
 }

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "basis/quadrature.h"
 #include "model/sampling/batch.h"
 #include "model/supports/resultant.h"
 
@@ -13,11 +14,15 @@ namespace lobatto {
 /// however many loads and reports it has. Nothing here communicates.
 class LoadIntegrals {
  public:
-  /// Fills in the force per area at each point. The state has no gradients.
-  using Density = std::function<void(const FaceState& state, std::span<Point> densities)>;
+  using Entries = std::span<const EntityIndex::Entry>;
+  /// Fills in the force per area of a face's `loads` at each point. The state has no gradients. Threads call it at
+  /// once.
+  using Density = std::function<void(Entries loads, const FaceState& state, std::span<Point> densities)>;
 
-  /// `reported` lists the entities of each report, and must outlive this object. `loaded` has the faces with a load.
-  LoadIntegrals(const Mesh& mesh, const EntityIndex& reported, const EntityIndex& loaded, int quadrature);
+  /// `reported` lists the entities of each report, and `loaded` the faces of each load. Both must outlive this object.
+  /// Without `needs_positions`, densities are given the position 0 everywhere, and the moments mean nothing.
+  LoadIntegrals(const Mesh& mesh, const EntityIndex& reported, const EntityIndex& loaded, int quadrature,
+                bool needs_positions = true);
 
   /// Adds this rank's terms to the total of each report, by the operator's own rule.
   void add_to(std::span<Resultant> totals, const NodalValues& solution, const Density& density,
@@ -27,9 +32,17 @@ class LoadIntegrals {
   std::vector<double> nodal_forces(const NodalValues& solution, const Density& density) const;
 
  private:
-  const EntityIndex* reported_;
-  std::vector<Batch> faces_;
-  int quadrature_;
+  /// Faces of one kind, with what is the same for all solutions.
+  struct Faces {
+    Batch batch;
+    Quadrature rule;
+    std::vector<Entries> loads, reports;  ///< [face]
+    std::vector<double> weights{};        ///< [face][point]
+  };
+  class FaceDensities;
+
+  std::vector<Faces> faces_;
+  bool needs_positions_;
 };
 
 }  // namespace lobatto

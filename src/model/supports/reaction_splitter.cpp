@@ -34,9 +34,9 @@ void estimate_sides(const SupportSides& sides, const ReactionState& state, std::
   std::vector<Point> densities(rule.points().size());
   for (std::size_t side = 0; side < batch.cells.size(); ++side) {
     const int cell = batch.cells[side];
+    sampler.select(LaneCells(cell));
     const double stiffness = state.estimate(
-        {{batch.block, cell, batch.index}, sampler.values_and_gradients(cell), rule.positions(cell), normals(cell)},
-        densities);
+        {{batch.block, cell, batch.index}, sampler.state(0), rule.positions(cell), normals(cell)}, densities);
     const std::span<const double> weights = rule.weights(cell);
     const std::span<const Point> positions = node_map.positions(cell);
     for (int node = 0; node < nodes.size(); ++node) {

@@ -15,6 +15,8 @@ class System {
 
   /// The unknowns, with their constraints.
   virtual Dofs& dofs() const = 0;
+  /// That of its solutions; see Solution::space.
+  virtual std::shared_ptr<const Space> nodal_space() const { return dofs().shared_space(); }
 
   /// The factor on the equations: a power of two that brings the operator's entries near 1, whatever the user's units,
   /// so that the preconditioner can work in FP32.

@@ -20,7 +20,7 @@ AccurateBalance::AccurateBalance(const HeatCase& input, HeatSpaces& spaces, doub
       terms_(spaces, scale, VaryingHeatTerms::Choice::all_but_face_loads),
       at_points_(model_->points, spaces.backend()),
       loads_(index_faces(model_->loads, *model_->mesh)),
-      load_integrals_(*model_->mesh, loads_, loads_, input.quadrature.value) {
+      load_integrals_(*model_->mesh, loads_, loads_, input.quadrature.value, loads_vary_in_space(*model_)) {
   const auto start = std::make_shared<StoredData>(spaces.backend(), start_);
   const Form whole = terms_.balance(dofs_, input.quadrature.value, start, &differences_).residual;
   Form links = whole.off_cells();
@@ -61,7 +61,7 @@ double AccurateBalance::evaluate(const Array<double>& rise, Array<double>& r, Ar
     dofs_->halo().begin(term.data());
     dofs_->halo().finish(term.data());
   };
-  const LoadIntegrals::Density loss = std::bind_front(find_heat_loss, std::cref(*model_), std::cref(loads_));
+  const LoadIntegrals::Density loss = std::bind_front(find_heat_loss, std::cref(*model_));
   integrate(loss);
   add_multiple(r, scale_, term);
 
@@ -70,12 +70,12 @@ double AccurateBalance::evaluate(const Array<double>& rise, Array<double>& r, Ar
   // Estimate the rounding noise. Where the ambient varies, a huge coefficient multiplies its rounding error, and gives
   // huge losses of both signs where the elements cannot resolve it. Most of that rounding error cancels in the flow
   // through a group.
-  integrate([&](const FaceState& face, std::span<Point> densities) {
-    loss(face, densities);
+  integrate([&](LoadIntegrals::Entries loads, const FaceState& face, std::span<Point> densities) {
+    loss(loads, face, densities);
     for (std::size_t point = 0; point < densities.size(); ++point) {
       const EvaluationPoint here{face.positions[point], time_, face.cell.values[point]};
       densities[point][0] = std::abs(densities[point][0]);
-      for (const EntityIndex::Entry& entry : loads_.find(model_->mesh->dimension - 1, face.face))
+      for (const EntityIndex::Entry& entry : loads)
         if (const FaceLoad& load = model_->loads[entry.list]; load.ambient.varies_in_space())
           densities[point][0] += 1e-3 * here.of(load.coefficient) * std::abs(here.temperature);
     }

@@ -33,22 +33,6 @@ bool changes_during_run(const Expression& coefficient) {
   return has_temperature(coefficient) || coefficient.depends_on(kernels::variable_time);
 }
 
-double FaceLoad::inflow(const EvaluationPoint& where, double remainder) const {
-  const auto flux_at = [&](double change) { return flux(where.at, where.time, where.temperature + change); };
-  // A flux may be steep enough in T for the remainder to matter.
-  const double nudge = 1e-8 * std::abs(where.temperature);
-  const double lost =
-      remainder != 0 && nudge > 0 && has_temperature(flux) ? (flux_at(nudge) - flux_at(0)) / nudge * remainder : 0;
-  const double convected = (std::isfinite(lost) ? lost : 0) + flux_at(0) +
-                           where.of(coefficient) * (where.of(ambient) - where.temperature - remainder);
-  if (!radiation) return convected;
-  const auto emitted = [&](double temperature) {
-    return kernels::fourth_power(temperature - radiation->absolute_zero);
-  };
-  return convected + where.of(radiation->emissivity) * radiation->stefan_boltzmann *
-                         (emitted(where.of(radiation->ambient)) - emitted(where.temperature));
-}
-
 bool FaceLoad::is_nonlinear() const { return radiation || any_expression(*this, has_temperature); }
 
 bool FaceLoad::varies() const { return is_nonlinear() || changes_during_run(coefficient); }

@@ -35,8 +35,6 @@ struct FaceLoad {
   Expression ambient;
   std::optional<RadiationLoad> radiation = std::nullopt;
 
-  /// The heat that enters per area. `remainder` is the low-order part that rounding has left out of the temperature.
-  double inflow(const EvaluationPoint& where, double remainder = 0) const;
   bool is_nonlinear() const;
   /// Whether its part of the Jacobian changes during a run.
   bool varies() const;

@@ -44,7 +44,8 @@ Observables heat_observables(const HeatCase& input, const HeatModel& model) {
 
   observables.bind_own_reports = [&model, quadrature](std::span<const ReportEntry> entries) {
     return bind_outflows(entries, model, model.conductivities(), quadrature,
-                         {index_faces(model.loads, *model.mesh), std::bind_front(find_heat_loss, std::cref(model))});
+                         {index_faces(model.loads, *model.mesh), std::bind_front(find_heat_loss, std::cref(model)),
+                          loads_vary_in_space(model)});
   };
   return observables;
 }

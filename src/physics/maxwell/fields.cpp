@@ -3,30 +3,37 @@
 #include <algorithm>
 #include <string>
 
-#include "mesh/geometry/vectors.h"
+#include "model/fields/solution_sampler.h"
 #include "model/sampling/own_side.h"
 
 namespace lobatto {
 namespace {
 
-using VectorAt = Point (*)(const CellState& state, std::size_t point);
-
-Point potential_at(const CellState& state, std::size_t point) {
-  return {state.values[3 * point], state.values[3 * point + 1], state.values[3 * point + 2]};
+void find_potentials(SolutionSampler& solution, std::span<Lanes> result) {
+  std::ranges::copy(solution.values(), result.begin());
 }
 
-Point flux_density_at(const CellState& state, std::size_t point) { return curl_of(&state.gradients[3 * point]); }
+/// From the gradients of the three components.
+LOBATTO_HD LanePoint lane_curl(const LanePoint* g) { return {g[2][1] - g[1][2], g[0][2] - g[2][0], g[1][0] - g[0][1]}; }
+
+void find_flux_densities(SolutionSampler& solution, std::span<Lanes> result) {
+  const std::span<const LanePoint> gradients = solution.gradients();
+  for (std::size_t first = 0; first < gradients.size(); first += 3)
+    std::ranges::copy(lane_curl(&gradients[first]), &result[first]);
+}
+
+/// `result` holds the permeabilities at first.
+LOBATTO_IN_LANES void find_magnetic_energies(std::span<const LanePoint> gradients, std::span<Lanes> result) {
+  for (std::size_t point = 0; point < result.size(); ++point) {
+    const LanePoint flux = lane_curl(&gradients[3 * point]);
+    result[point] = lane_dot(flux, flux) / (2 * result[point]);
+  }
+}
 
 /// Even the potential's normal component jumps between cells, so both fields set `needs_gradient`.
-Field vector_field(std::string name, VectorAt at) {
-  return {.name = std::move(name),
-          .components = 3,
-          .reported_components = 3,
-          .needs_gradient = true,
-          .compute = [at](const CellState& state, std::span<double> result) {
-            for (std::size_t point = 0; point < state.positions.size(); ++point)
-              std::copy_n(at(state, point).begin(), 3, &result[3 * point]);
-          }};
+Field vector_field(std::string name, void (*compute)(SolutionSampler&, std::span<Lanes>)) {
+  return {
+      .name = std::move(name), .components = 3, .reported_components = 3, .needs_gradient = true, .compute = compute};
 }
 
 /// No field reads a coefficient on a cell's boundary, but the fields jump where the coefficients do.
@@ -43,14 +50,12 @@ Observables maxwell_observables(const MaxwellModel& model) {
   Observables observables{{}, model.material_of};
   observables.components = 3;
   observables.formulas = maxwell_formulas(model);
-  add_with_components(vector_field("potential", potential_at), observables.fields);
-  add_with_components(vector_field("flux_density", flux_density_at), observables.fields);
-  const auto energy = [&model](const CellState& state, std::span<double> result) {
-    const Expression& permeability = model.material(state.block, state.cell).permeability;
-    for (std::size_t point = 0; point < result.size(); ++point) {
-      const Point flux = flux_density_at(state, point);
-      result[point] = dot(flux, flux) / (2 * permeability(state.positions[point]));
-    }
+  add_with_components(vector_field("potential", find_potentials), observables.fields);
+  add_with_components(vector_field("flux_density", find_flux_densities), observables.fields);
+  const auto energy = [&model](SolutionSampler& solution, std::span<Lanes> result) {
+    for (int lane = 0; lane < lane_count; ++lane)
+      solution.evaluate(model.material(solution.block(), solution.cells()[lane]).permeability, lane, result);
+    find_magnetic_energies(solution.gradients(), result);
   };
   observables.energy_density = Field{.name = "energy_density", .needs_gradient = true, .compute = energy};
   return observables;

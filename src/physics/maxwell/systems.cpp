@@ -27,6 +27,7 @@ class EdgeSystem : public Problem {
 
   Dofs& dofs() const override { return *dofs_; }
   double scale() const override { return forms_.scale(); }
+  std::shared_ptr<const Space> nodal_space() const override { return nodes_; }
   bool suits_amg() const override { return false; }
 
   void explain_bad_numbers() const override {

@@ -5,28 +5,18 @@
 #include <string>
 #include <utility>
 
-#include "kernels/laws/solid_coefficients.h"
+#include "model/fields/solution_sampler.h"
 #include "model/sampling/own_side.h"
 
 namespace lobatto {
 namespace {
 
-Response hookean_response(const SolidMaterial& material, bool plane_stress, const Point& at,
-                          const DisplacementGradient& g) {
-  const double poisson = material.poisson(at);
-  const kernels::ElasticModuli moduli = kernels::elastic_moduli(material.young(at), poisson, plane_stress);
-  const double thermal = material.expansion.is_zero() ? 0 : material.thermal_strain(at);
-  Response response;
-  SymmetricTensor& strain = response.strain;
-  strain = {g[0][0], g[1][1], g[2][2], (g[0][1] + g[1][0]) / 2, (g[1][2] + g[2][1]) / 2, (g[0][2] + g[2][0]) / 2};
-  const double mean = moduli.lambda * (strain[0] + strain[1] + strain[2]) - moduli.thermal * thermal;
-  for (int k = 0; k < 6; ++k) response.stress[k] = 2 * moduli.mu * strain[k] + (k < 3 ? mean : 0);
-  if (plane_stress) {
-    response.stress[2] = 0;
-    strain[2] = thermal - poisson / (1 - poisson) * (strain[0] + strain[1] - 2 * thermal);
+LOBATTO_IN_LANES void squared_von_mises(std::span<const Lanes> stresses, std::span<Lanes> squares) {
+  for (std::size_t point = 0; point < squares.size(); ++point) {
+    const Lanes* s = &stresses[6 * point];
+    const LanePoint normal{s[0] - s[1], s[1] - s[2], s[2] - s[0]}, shear{s[3], s[4], s[5]};
+    squares[point] = 0.5 * lane_dot(normal, normal) + 3 * lane_dot(shear, shear);
   }
-  for (int k = 0; k < 6; ++k) response.energy += response.stress[k] * (k < 3 ? (strain[k] - thermal) / 2 : strain[k]);
-  return response;
 }
 
 double von_mises_of(const double* s) {
@@ -65,17 +55,30 @@ Point principal_values(const double* tensor) {
   return values;
 }
 
-/// `store(response, out)` writes one point's components.
-template <class Store>
-Field from_response(const SolidModel& model, const SolidLaw& law, const std::string& name, int components,
-                    Store store) {
-  const auto compute = [&model, law, components, store](const CellState& state, std::span<double> result) {
+void respond_cell_by_cell(const SolidModel& model, const SolidLaw& law, Quantity quantity, SolutionSampler& solution,
+                          std::span<Lanes> result) {
+  for (int lane = 0; lane < solution.cells().count; ++lane) {
+    const CellState state = solution.state(lane);
     const int material = model.material_of[state.block][state.cell];
-    for (std::size_t point = 0; point < state.positions.size(); ++point)
-      store(law.respond(material, state.positions[point], displacement_gradient(state, point),
-                        law.load_factor_at(state.time)),
-            &result[point * components]);
+    const std::size_t components = result.size() / state.positions.size();
+    for (std::size_t point = 0; point < state.positions.size(); ++point) {
+      const Response response = law.respond(material, state.positions[point], displacement_gradient(state, point),
+                                            law.load_factor_at(state.time));
+      const double* numbers = quantity == Quantity::energy   ? &response.energy
+                              : quantity == Quantity::stress ? response.stress.data()
+                                                             : response.strain.data();
+      for (std::size_t k = 0; k < components; ++k)
+        for (int to = lane; to < lane_count; ++to) result[point * components + k].lane[to] = numbers[k];
+    }
+  }
+}
+
+Field from_response(const SolidModel& model, const SolidLaw& law, const std::string& name, Quantity quantity) {
+  const auto compute = [&model, law, quantity](SolutionSampler& solution, std::span<Lanes> result) {
+    if (law.respond_in_lanes) return law.respond_in_lanes(quantity, solution, result);
+    respond_cell_by_cell(model, law, quantity, solution, result);
   };
+  const int components = quantity == Quantity::energy ? 1 : 6;
   return {.name = name,
           .components = components,
           .reported_components = std::min(components, 2 * model.dimension()),
@@ -84,19 +87,21 @@ Field from_response(const SolidModel& model, const SolidLaw& law, const std::str
 }
 
 Field displacement_field(int dimension) {
-  const auto compute = [dimension](const CellState& state, std::span<double> result) {
+  Field field{.name = "displacement", .components = 3, .reported_components = dimension};
+  if (dimension == 3) return field;
+  field.compute = [dimension](SolutionSampler& solution, std::span<Lanes> result) {
+    const std::span<const Lanes> values = solution.values();
     for (std::size_t point = 0; 3 * point < result.size(); ++point)
-      for (int i = 0; i < 3; ++i) result[3 * point + i] = i < dimension ? state.values[point * dimension + i] : 0;
+      for (int i = 0; i < 3; ++i) result[3 * point + i] = i < dimension ? values[point * dimension + i] : Lanes(0);
   };
-  return {.name = "displacement", .components = 3, .reported_components = dimension, .compute = compute};
+  return field;
 }
 
 void add_with_entries(const Field& tensor, std::vector<Field>& fields) {
   fields.push_back(tensor);
   constexpr std::array suffixes{"_xx", "_yy", "_zz", "_xy", "_yz", "_xz"};
   for (int k = 0; k < tensor.reported_components; ++k)
-    fields.push_back(
-        measure_of(tensor, tensor.name + suffixes[k], Measure::Kind::component, [k](const double* t) { return t[k]; }));
+    fields.push_back(component_of(tensor, tensor.name + suffixes[k], k));
 }
 
 }  // namespace
@@ -106,12 +111,6 @@ DisplacementGradient displacement_gradient(const CellState& state, std::size_t p
   DisplacementGradient gradient{};
   std::copy_n(&state.gradients[point * dimension], dimension, gradient.begin());
   return gradient;
-}
-
-SolidLaw hookes_law(const SolidModel& model) {
-  return {[&model](int material, const Point& at, const DisplacementGradient& gradient, double /*load_factor*/) {
-    return hookean_response(model.materials[material], model.plane_stress, at, gradient);
-  }};
 }
 
 std::shared_ptr<const MaterialFormulas> solid_formulas(const SolidCase& input, const SolidModel& model) {
@@ -124,29 +123,26 @@ std::shared_ptr<const MaterialFormulas> solid_formulas(const SolidCase& input, c
 
 std::vector<Field> solid_fields(const SolidModel& model, const SolidLaw& law,
                                 const std::shared_ptr<const MaterialFormulas>& formulas) {
-  const auto tensor_field = [&](const std::string& name, SymmetricTensor Response::*tensor) {
-    Field field = from_response(model, law, name, 6, [tensor](const Response& response, double* out) {
-      std::copy_n((response.*tensor).begin(), 6, out);
-    });
+  const auto tensor_field = [&](const std::string& name, Quantity quantity) {
+    Field field = from_response(model, law, name, quantity);
     field.formulas = formulas;
     return field;
   };
-  const Field stress = tensor_field("stress", &Response::stress);
+  const Field stress = tensor_field("stress", Quantity::stress);
   std::vector<Field> fields;
   add_with_components(displacement_field(model.dimension()), fields);
   add_with_entries(stress, fields);
-  add_with_entries(tensor_field("strain", &Response::strain), fields);
-  fields.push_back(measure_of(stress, "von_mises", Measure::Kind::norm, von_mises_of));
+  add_with_entries(tensor_field("strain", Quantity::strain), fields);
+  fields.push_back(measure_of(stress, "von_mises", {Measure::Kind::norm, von_mises_of, squared_von_mises}));
   constexpr std::array kinds{Measure::Kind::convex, Measure::Kind::other, Measure::Kind::concave};
   for (int i = 0; i < 3; ++i)
-    fields.push_back(measure_of(stress, "principal_" + std::to_string(i + 1), kinds[i],
-                                [i](const double* s) { return principal_values(s)[i]; }));
+    fields.push_back(measure_of(stress, "principal_" + std::to_string(i + 1),
+                                {kinds[i], [i](const double* s) { return principal_values(s)[i]; }}));
   return fields;
 }
 
 Field strain_energy_field(const SolidModel& model, const SolidLaw& law) {
-  return from_response(model, law, "energy_density", 1,
-                       [](const Response& response, double* out) { *out = response.energy; });
+  return from_response(model, law, "energy_density", Quantity::energy);
 }
 
 }  // namespace lobatto

@@ -24,10 +24,14 @@ struct Response {
   double energy = 0;  ///< per undeformed volume
 };
 
+enum class Quantity { stress, strain, energy };
+
 /// A material law on the host, as fields and reports see it.
 struct SolidLaw {
   std::function<Response(int material, const Point& at, const DisplacementGradient& gradient, double load_factor)>
       respond;
+  /// Optional: a faster way to one quantity of the responses at all of a sampler's points.
+  std::function<void(Quantity quantity, SolutionSampler& solution, std::span<Lanes> result)> respond_in_lanes = nullptr;
   bool is_finite = false;  ///< finite strain: forces act at the deformed positions, and pressures follow the faces
 
   /// At finite strain, a solution's time is its load factor.

@@ -78,9 +78,9 @@ class SupportReports {
 
   std::vector<ReportValue> operator()(const Solution& solution) {
     std::vector<Resultant> totals(reported_.entries().size());
-    const auto of_springs = [this](const FaceState& face, std::span<Point> densities) {
+    const auto of_springs = [this](LoadIntegrals::Entries springs, const FaceState& face, std::span<Point> densities) {
       std::fill(densities.begin(), densities.end(), Point{});
-      add_springs(face, 1, densities);
+      add_springs(springs, face, 1, densities);
     };
     spring_integrals_.add_to(totals, solution.nodal(), of_springs, pivot_);
     const auto force_on = [&](std::int32_t node) { return solution.reactions.vector_at(node, model_->dimension()); };
@@ -128,9 +128,10 @@ class SupportReports {
   }
 
   /// Adds `factor` times the force per area of the face's springs.
-  void add_springs(const FaceState& face, double factor, std::span<Point> densities) const {
+  void add_springs(LoadIntegrals::Entries springs, const FaceState& face, double factor,
+                   std::span<Point> densities) const {
     const int n = model_->dimension();
-    for (const EntityIndex::Entry& load : springs_.find(n - 1, face.face))
+    for (const EntityIndex::Entry& load : springs)
       for (std::size_t point = 0; point < densities.size(); ++point)
         densities[point] =
             plus_scaled(densities[point], -factor * model_->loads[load.list].spring(face.positions[point]),
@@ -159,7 +160,7 @@ class SupportReports {
       densities[point] = traction;
       modulus += model_->materials[material].young(cell.positions[point]);
     }
-    add_springs(face, -1, densities);
+    add_springs(springs_.find(model_->dimension() - 1, face.face), face, -1, densities);
     return modulus / static_cast<double>(densities.size());
   }
 

@@ -6,6 +6,7 @@
 #include <limits>
 #include <queue>
 
+#include "base/large_vector.h"
 #include "basis/lebesgue.h"
 #include "mesh/geometry/vectors.h"
 #include "model/sampling/mapped_points.h"
@@ -28,8 +29,7 @@ constexpr double peak_uncertainty = 1e-4;  ///< a peak is flat, so a small error
 /// An entity in the priority queue of a search.
 struct QueuedEntity {
   double priority = 0;
-  int batch = 0;
-  int member = 0;
+  std::int64_t index = 0;  ///< among the candidates
 
   auto operator<=>(const QueuedEntity&) const = default;
 };
@@ -53,25 +53,24 @@ double least_x_of(std::span<const Point> nodes, double bulge) {
 
 class ExtremeSearch {
  public:
-  ExtremeSearch(const Objective& objective, std::span<const Batch> batches, NodeScan scan)
-      : objective_(&objective), batches_(batches), ranges_(std::move(scan.ranges)), nodes_(batches.size()) {
+  ExtremeSearch(const Objective& objective, std::span<const Batch> batches, std::vector<Candidate> candidates)
+      : objective_(&objective), batches_(batches), candidates_(std::move(candidates)), nodes_(batches.size()) {
     for (const Batch& batch : batches) searches_.emplace_back(objective, batch);
   }
 
   /// Returns the larger of `highest` and this rank's highest peak.
   double raise(double highest) {
-    std::priority_queue queue(std::less<>(), entities_to_search([&](int, int, const HeightRange& range) {
-                                return range.bound > highest + objective_->resolution ? std::optional(range.bound)
-                                                                                      : std::nullopt;
+    std::priority_queue queue(std::less<>(), entities_to_search([&](const Candidate& one) {
+                                const double bound = one.range.bound;
+                                return bound > highest + objective_->resolution ? std::optional(bound) : std::nullopt;
                               }));
     for (; !queue.empty() && queue.top().priority > highest + objective_->resolution; queue.pop()) {
-      const auto [bound, batch, member] = queue.top();
-      HeightRange& range = ranges_[batch][member];
+      auto& [batch, cell, range] = candidates_[queue.top().index];
       const double floor = std::max(highest + objective_->resolution, range.top_node + range.overshoot);
-      const std::optional<Peak> peak = searches_[batch].highest(batches_[batch].cells[member], floor, range);
+      const std::optional<Peak> peak = searches_[batch].highest(cell, floor, range);
       if (!peak) continue;
       highest = peak->height;
-      highest_peak_ = {batch, member, *peak};
+      highest_peak_ = {batch, cell, *peak};
     }
     return highest;
   }
@@ -81,21 +80,20 @@ class ExtremeSearch {
   LeastPoint points_reaching(double level) {
     LeastPoint first;
     if (highest_peak_ && highest_peak_->peak.height >= level)
-      add_peaks(highest_peak_->batch, highest_peak_->member, {&highest_peak_->peak, 1}, first);
+      add_peaks(highest_peak_->batch, highest_peak_->cell, {&highest_peak_->peak, 1}, first);
     std::vector<double> bulges;
     for (const Batch& batch : batches_)
       bulges.push_back((lebesgue_bound(lagrange_element(batch.cell_block().shape, batch.cell_block().order)) - 1) / 2);
-    std::priority_queue queue(
-        std::greater<>(), entities_to_search([&](int batch, int member, const HeightRange& range) {
-          return range.bound >= level ? std::optional(least_x_of(geometry(batch, member), bulges[batch]))
-                                      : std::nullopt;
-        }));
+    std::priority_queue queue(std::greater<>(), entities_to_search([&](const Candidate& one) {
+                                return one.range.bound >= level
+                                           ? std::optional(least_x_of(geometry(one.batch, one.cell), bulges[one.batch]))
+                                           : std::nullopt;
+                              }));
     for (; !queue.empty() && queue.top().priority <= first.limit(); queue.pop()) {
-      const auto [x, batch, member] = queue.top();
-      const HeightRange& range = ranges_[batch][member];
-      if (range.top_node >= level) add_nodes(batch, member, level, first);
+      const auto& [batch, cell, range] = candidates_[queue.top().index];
+      if (range.top_node >= level) add_nodes(batch, cell, level, first);
       if (range.overshoot > 0 && level <= range.top_node + range.overshoot) continue;
-      add_peaks(batch, member, searches_[batch].reaching(batches_[batch].cells[member], level, range), first);
+      add_peaks(batch, cell, searches_[batch].reaching(cell, level, range), first);
     }
     return first;
   }
@@ -112,51 +110,49 @@ class ExtremeSearch {
 
   struct HighestPeak {
     int batch = 0;
-    int member = 0;
+    int cell = 0;
     Peak peak;
   };
 
-  /// The entities for which priority_of(batch, member, range) returns a priority.
+  /// The candidates for which priority_of(candidate) returns a priority.
   template <class PriorityOf>
   std::vector<QueuedEntity> entities_to_search(const PriorityOf& priority_of) const {
-    std::vector<QueuedEntity> list;
-    for (int batch = 0; batch < std::ssize(ranges_); ++batch)
-      for (int member = 0; member < std::ssize(ranges_[batch]); ++member)
-        if (const std::optional<double> priority = priority_of(batch, member, ranges_[batch][member]))
-          list.push_back({*priority, batch, member});
-    return list;
+    return collected<QueuedEntity>(std::ssize(candidates_), 1 << 13,
+                                   [&](std::int64_t index, std::vector<QueuedEntity>& list) {
+                                     if (const std::optional<double> priority = priority_of(candidates_[index]))
+                                       list.push_back({*priority, index});
+                                   });
   }
 
-  std::span<const Point> geometry(int batch, int member) const {
-    return batches_[batch].cell_block().coordinates_of(batches_[batch].cells[member]);
+  std::span<const Point> geometry(int batch, int cell) const {
+    return batches_[batch].cell_block().coordinates_of(cell);
   }
 
-  void add_nodes(int index, int member, double level, LeastPoint& first) {
+  void add_nodes(int index, int cell, double level, LeastPoint& first) {
     const Batch& batch = batches_[index];
     std::optional<AtNodes>& nodes = nodes_[index];
     if (!nodes)
       nodes.emplace(*objective_, batch,
                     lagrange_element(batch.entity().shape, objective_->solution.space->degree).nodes());
-    const std::span<const double> values = nodes->values(batch.cells[member]);
-    const std::span<const Point> positions = nodes->map.positions(batch.cells[member]);
-    const double uncertainty = node_uncertainty * diameter_of(geometry(index, member));
+    const std::span<const double> values = nodes->values(cell);
+    const std::span<const Point> positions = nodes->map.positions(cell);
+    const double uncertainty = node_uncertainty * diameter_of(geometry(index, cell));
     for (std::size_t node = 0; node < values.size(); ++node)
       if (objective_->sign * values[node] >= level) first.add(positions[node], uncertainty);
   }
 
-  void add_peaks(int index, int member, std::span<const Peak> peaks, LeastPoint& first) const {
+  void add_peaks(int index, int cell, std::span<const Peak> peaks, LeastPoint& first) const {
     if (peaks.empty()) return;
     const Batch& batch = batches_[index];
     std::vector<Point> references;
     for (const Peak& peak : peaks) references.push_back(from_cube(batch.entity().shape, peak.at));
     MappedPoints map(batch, references);
-    for (const Point& at : map.positions(batch.cells[member]))
-      first.add(at, peak_uncertainty * diameter_of(geometry(index, member)));
+    for (const Point& at : map.positions(cell)) first.add(at, peak_uncertainty * diameter_of(geometry(index, cell)));
   }
 
   const Objective* objective_;
   std::span<const Batch> batches_;
-  std::vector<std::vector<HeightRange>> ranges_;
+  std::vector<Candidate> candidates_;
   std::deque<EntitySearch> searches_;
   std::vector<std::optional<AtNodes>> nodes_;
   std::optional<HighestPeak> highest_peak_;
@@ -168,15 +164,15 @@ PlacedValue find_extreme(Extreme extreme, const Field& field, const NodalValues&
                          std::span<const Batch> batches) {
   const Communicator& communicator = solution.space->mesh->communicator;
   Objective objective(field, extreme == Extreme::max ? 1 : -1, solution);
-  NodeScan scan = scan_nodes(objective, batches);
-  std::array found{scan.highest, scan.magnitude, scan.whole_magnitude};
+  const NodeScan scan(objective, batches);
+  std::array found{scan.totals().highest, scan.totals().magnitude, scan.totals().whole_magnitude};
   communicator.reduce(std::span<double>(found), MPI_MAX);
   const auto [top_node, magnitude, whole_magnitude] = found;
   if (!std::isfinite(top_node + magnitude)) return {std::numeric_limits<double>::quiet_NaN(), std::nullopt};
   // A component that should be 0 has rounding errors of the size of the other components'.
   objective.resolution = std::max(search_tolerance * magnitude, 1e-12 * whole_magnitude);
 
-  ExtremeSearch search(objective, batches, std::move(scan));
+  ExtremeSearch search(objective, batches, scan.candidates(top_node - 2 * tie_tolerance * magnitude));
   const double highest = communicator.max(search.raise(top_node));
   const double level = highest - tie_tolerance * std::max(magnitude, std::abs(highest));
   return {objective.sign * highest, search.points_reaching(level).choose(communicator)};

@@ -92,6 +92,7 @@ void Checkpoints::take_over_folder() {
 
 void Checkpoints::save(const State& state, bool is_last) {
   const Stopwatch clock;
+  recorder_->finish_frame();
   const Communicator& communicator = job_->mesh.communicator;
   const fs::path state_file = checkpoint_state_file(job_->folder->path());
   identify();

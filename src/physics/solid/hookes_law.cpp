@@ -1,0 +1,133 @@
+// Linear elasticity on the host, for fields and reports.
+#include <array>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "kernels/laws/solid_coefficients.h"
+#include "model/fields/solution_sampler.h"
+#include "physics/solid/fields.h"
+
+namespace lobatto {
+namespace {
+
+/// A material at one point. T is double or Lanes.
+template <class T>
+struct HookeanPoint {
+  T mu, lambda;
+  T thermal_strain;
+  T thermal_pressure;
+  T thinning;  ///< in plane stress, the strain across the sheet for each unit of strain in it
+
+  /// `g` is as DisplacementGradient. The tensors are as SymmetricTensor. Returns the energy.
+  LOBATTO_HD T respond(const std::array<T, 3>* g, bool plane_stress, T* strain, T* stress) const {
+    for (int k = 0; k < 3; ++k) strain[k] = g[k][k];
+    strain[3] = 0.5 * (g[0][1] + g[1][0]);
+    strain[4] = 0.5 * (g[1][2] + g[2][1]);
+    strain[5] = 0.5 * (g[0][2] + g[2][0]);
+    const T mean = lambda * (strain[0] + strain[1] + strain[2]) - thermal_pressure;
+    for (int k = 0; k < 3; ++k) {
+      stress[k] = 2 * mu * strain[k] + mean;
+      stress[3 + k] = 2 * mu * strain[3 + k];
+    }
+    if (plane_stress) {
+      stress[2] = 0;
+      strain[2] = thermal_strain - thinning * (strain[0] + strain[1] - 2 * thermal_strain);
+    }
+    T energy = 0;
+    for (int k = 0; k < 3; ++k)
+      energy += 0.5 * stress[k] * (strain[k] - thermal_strain) + stress[3 + k] * strain[3 + k];
+    return energy;
+  }
+};
+
+HookeanPoint<double> hookean_point(const SolidMaterial& material, bool plane_stress, const Point& at) {
+  const double poisson = material.poisson(at);
+  const kernels::ElasticModuli moduli = kernels::elastic_moduli(material.young(at), poisson, plane_stress);
+  const double thermal = material.expansion.is_zero() ? 0 : material.thermal_strain(at);
+  return {moduli.mu, moduli.lambda, thermal, moduli.thermal * thermal, poisson / (1 - poisson)};
+}
+
+/// The materials of the cells in the lanes. Those that are uniform are evaluated once.
+class HookeanLanes {
+ public:
+  explicit HookeanLanes(const SolidModel& model) : model_(&model) {
+    for (const SolidMaterial& material : model.materials) {
+      const bool varies = material.young.varies_in_space() || material.poisson.varies_in_space() ||
+                          material.expansion.varies_in_space() || material.temperature.varies_in_space() ||
+                          material.reference_temperature.varies_in_space();
+      uniform_.push_back(varies ? std::nullopt : std::optional(hookean_point(material, model.plane_stress, {})));
+    }
+  }
+
+  bool is_plane_stress() const { return model_->plane_stress; }
+
+  /// Returns whether any of the materials is different at other points.
+  [[gnu::noinline]] bool evaluate(SolutionSampler& solution, std::size_t point, HookeanPoint<Lanes>& all) const {
+    bool varies = false;
+    HookeanPoint<double> one{};
+    for (int lane = 0; lane < lane_count; ++lane) {
+      const int index = model_->material_of[solution.block()][solution.cells()[lane]];
+      varies = varies || !uniform_[index];
+      if (uniform_[index])
+        one = *uniform_[index];
+      else if (lane < solution.cells().count)
+        one = hookean_point(model_->materials[index], model_->plane_stress, solution.positions(lane)[point]);
+      all.mu.lane[lane] = one.mu;
+      all.lambda.lane[lane] = one.lambda;
+      all.thermal_strain.lane[lane] = one.thermal_strain;
+      all.thermal_pressure.lane[lane] = one.thermal_pressure;
+      all.thinning.lane[lane] = one.thinning;
+    }
+    return varies;
+  }
+
+ private:
+  const SolidModel* model_;
+  std::vector<std::optional<HookeanPoint<double>>> uniform_;  ///< [material]
+};
+
+template <Quantity quantity>
+LOBATTO_HD void find_quantity(const HookeanLanes& materials, SolutionSampler& solution, Lanes* result) {
+  const LanePoint* gradients = solution.gradients().data();
+  const std::size_t dimension = solution.components(), count = solution.point_count();
+  const bool plane_stress = materials.is_plane_stress();
+  HookeanPoint<Lanes> material;
+  bool varies = true;
+  LanePoint padded[3] = {};
+  for (std::size_t point = 0; point < count; ++point, gradients += dimension) {
+    if (varies) varies = materials.evaluate(solution, point, material);
+    for (std::size_t i = 0; dimension < 3 && i < dimension; ++i) padded[i] = gradients[i];
+    Lanes strain[6], stress[6];
+    const Lanes energy = material.respond(dimension < 3 ? padded : gradients, plane_stress, strain, stress);
+    if constexpr (quantity == Quantity::energy) *result++ = energy;
+    for (int k = 0; quantity != Quantity::energy && k < 6; ++k)
+      *result++ = quantity == Quantity::stress ? stress[k] : strain[k];
+  }
+}
+
+LOBATTO_IN_LANES void find_responses(const HookeanLanes& materials, Quantity quantity, SolutionSampler& solution,
+                                     Lanes* result) {
+  if (quantity == Quantity::stress) find_quantity<Quantity::stress>(materials, solution, result);
+  if (quantity == Quantity::strain) find_quantity<Quantity::strain>(materials, solution, result);
+  if (quantity == Quantity::energy) find_quantity<Quantity::energy>(materials, solution, result);
+}
+
+}  // namespace
+
+SolidLaw hookes_law(const SolidModel& model) {
+  const auto respond = [&model](int material, const Point& at, const DisplacementGradient& gradient, double) {
+    Response response;
+    response.energy = hookean_point(model.materials[material], model.plane_stress, at)
+                          .respond(gradient.data(), model.plane_stress, response.strain.data(), response.stress.data());
+    return response;
+  };
+  const auto in_lanes = [materials = std::make_shared<const HookeanLanes>(model)](
+                            Quantity quantity, SolutionSampler& solution, std::span<Lanes> result) {
+    find_responses(*materials, quantity, solution, result.data());
+  };
+  return {.respond = respond, .respond_in_lanes = in_lanes};
+}
+
+}  // namespace lobatto
