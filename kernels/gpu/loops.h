@@ -6,18 +6,25 @@
 
 namespace lobatto::kernels {
 
-/// Calls step(i) for this thread's share of [0, count). Steps go in fours with no test between them, so that the
+/// A body with `is_long` has loops of its own. It gains nothing from batches, which make it slow to compile.
+template <class Body, class = void>
+inline constexpr int batch_of = 4;
+template <class Body>
+inline constexpr int batch_of<Body, decltype(void(Body::is_long))> = 1;
+
+/// Calls step(i) for this thread's share of [0, count). Steps go in batches with no test between them, so that the
 /// compiler can start their loads together.
-template <class Step>
+template <class Step, int batch = batch_of<Step>>
 LOBATTO_HD void stride_over(Index count, const Step& step) {
-  constexpr int batch = 4;
   const Index stride = static_cast<Index>(block_count()) * loop_threads;
   Index i = static_cast<Index>(block_index()) * loop_threads + thread_index();
   _Pragma("unroll 1") for (; i + (batch - 1) * stride < count; i += batch * stride) {
     LOBATTO_UNROLL
     for (int k = 0; k < batch; ++k) step(i + k * stride);
   }
-  _Pragma("unroll 1") for (; i < count; i += stride) step(i);
+  if constexpr (batch > 1) {
+    _Pragma("unroll 1") for (; i < count; i += stride) step(i);
+  }
 }
 
 /// Adds each of the threads' values over the block, in a fixed order and whatever the width of a warp, and stores sum
@@ -65,7 +72,8 @@ template <class Body>
 LOBATTO_HD void sum_loop(Index count, const Body& body, double* totals, const SumScratch& scratch) {
   constexpr int sums = Body::sums;
   double mine[sums] = {};
-  stride_over(count, [&](Index i) { body(i, mine); });
+  const auto step = [&](Index i) { body(i, mine); };
+  stride_over<decltype(step), batch_of<Body>>(count, step);
   if (block_count() == 1) return sum_over_block(mine, totals, 1);
 
   sum_over_block(mine, scratch.partials + block_index(), max_sum_blocks);

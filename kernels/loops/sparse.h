@@ -1,7 +1,7 @@
 // Matrix products for the algebraic multigrid, a row at a time. kernels/gpu/sparse.h has their tuned forms.
 #pragma once
 
-#include "kernels/base.h"
+#include "kernels/block_rows.h"
 
 namespace lobatto::kernels {
 
@@ -20,49 +20,44 @@ struct ProductUse {
     return (previous ? previous[row] : Real(0)) + (source ? source_weight * source[row] : Real(0));
   }
   LOBATTO_HD Real factor(Index row) const { return scale ? scale[row] : Real(1); }
+  LOBATTO_HD void store(Index row, Real product) const { out[row] = factor(row) * (weight * product + rest(row)); }
 };
 
+/// One scalar row of a matrix, times a vector.
 template <class Real>
-struct CompressedRows {
-  const Index* offsets;
-  const int* columns;
-  const Real* values;
-
-  LOBATTO_HD Real times(Index row, const Real* in) const {
-    Real even = 0, odd = 0;  // two chains hide the latency of an addition
-    Index entry = offsets[row];
-    const Index end = offsets[row + 1];
-    for (; entry + 1 < end; entry += 2) {
-      even += values[entry] * in[columns[entry]];
-      odd += values[entry + 1] * in[columns[entry + 1]];
-    }
-    return entry < end ? even + odd + values[entry] * in[columns[entry]] : even + odd;
-  }
-};
+LOBATTO_HD Real row_times(const BlockRows<const Real>& matrix, Index scalar_row, const Real* in) {
+  const Index row = scalar_row / matrix.height, line = scalar_row % matrix.height;
+  Real sum = 0;
+  for (Index k = matrix.offsets[row]; k < matrix.offsets[row + 1]; ++k)
+    for (int j = 0; j < matrix.width; ++j)
+      sum += matrix.block(k)[line * matrix.width + j] * in[Index{matrix.columns[k]} * matrix.width + j];
+  return sum;
+}
 
 template <class Real>
 struct RowProduct {
   static constexpr const char* header = "kernels/loops/sparse.h";
-  CompressedRows<Real> matrix;
+  static constexpr bool is_long = true;
+  BlockRows<const Real> matrix;
   const Real* in;
   ProductUse<Real> use;
 
-  LOBATTO_HD void operator()(Index row) const {
-    use.out[row] = use.factor(row) * (use.weight * matrix.times(row, in) + use.rest(row));
-  }
+  LOBATTO_HD void operator()(Index row) const { use.store(row, row_times(matrix, row, in)); }
 };
 
 /// Completes a product with the columns of other ranks. Row i of `matrix` belongs to row rows[i].
 template <class Real>
 struct AddGhostProduct {
   static constexpr const char* header = "kernels/loops/sparse.h";
-  CompressedRows<Real> matrix;
+  static constexpr bool is_long = true;
+  BlockRows<const Real> matrix;
   const int* rows;
   const Real* ghosts;
   ProductUse<Real> use;
 
   LOBATTO_HD void operator()(Index i) const {
-    use.out[rows[i]] += use.factor(rows[i]) * use.weight * matrix.times(i, ghosts);
+    const Index row = Index{rows[i / matrix.height]} * matrix.height + i % matrix.height;
+    use.out[row] += use.factor(row) * use.weight * row_times(matrix, i, ghosts);
   }
 };
 

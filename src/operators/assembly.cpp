@@ -1,72 +1,78 @@
 #include "operators/assembly.h"
 
-#include <algorithm>
 #include <utility>
 
+#include "kernels/loops/assembly.h"
 #include "operators/displacements.h"
+#include "operators/sparse/download.h"
 
 namespace lobatto {
 namespace {
 
-/// One active output's coupling to one active input.
-struct Coupling {
-  Incidence rows;
-  int test_nodes;
-  std::vector<int> columns;
-  int trial_nodes;
-  bool is_oriented;      ///< the table of columns
-  std::size_t next = 0;  ///< of rows.nodes
-};
-
-std::vector<Coupling> couplings_of(const Form& form) {
-  std::vector<Coupling> couplings;
-  for (const SubOperator& part : form.parts)
-    for (const Binding& output : part.outputs)
-      for (const Binding& input : part.inputs)
-        if (output.is_active() && input.is_active())
-          couplings.push_back({incidence_of(*output.restriction), output.restriction->cell_nodes,
-                               input.restriction->nodes.download(), input.restriction->cell_nodes,
-                               input.restriction->is_oriented});
-  return couplings;
+Array<unsigned char> fixed_flags(const Dofs& dofs) {
+  auto flags = Array<unsigned char>::zeros(dofs.device(), dofs.size());
+  dofs.device().for_each(dofs.fixed_on_device().size(),
+                         kernels::FlagAt{{}, flags.data(), dofs.fixed_on_device().data()});
+  return flags;
 }
 
-NodePattern pattern_of(const Form& form) {
-  std::vector<Coupling> couplings = couplings_of(form);
-  NodePattern pattern;
-  std::vector<int> last_row(form.trial->space().count, -1);
-  for (int row = 0; row < form.test->space().count; ++row) {
-    const auto add = [&](int column, int /*sign*/) {
-      if (std::exchange(last_row[column], row) != row) pattern.columns.push_back(column);
-    };
-    for (Coupling& coupling : couplings) {
-      const Incidence& rows = coupling.rows;
-      if (coupling.next == rows.nodes.size() || rows.nodes[coupling.next] != row) continue;
-      for (int k = rows.offsets[coupling.next]; k < rows.offsets[coupling.next + 1]; ++k) {
-        const int* columns = &coupling.columns[Index{rows.indices[k] / coupling.test_nodes} * coupling.trial_nodes];
-        for (int j = 0; j < coupling.trial_nodes; ++j) for_each_node(columns[j], coupling.is_oriented, add);
-      }
-      ++coupling.next;
-    }
-    std::sort(pattern.columns.begin() + pattern.offsets.back(), pattern.columns.end());
-    pattern.offsets.push_back(std::ssize(pattern.columns));
-  }
-  return pattern;
+void project_slanted_blocks(const Dofs& dofs, BlockMatrix& matrix) {
+  const SlantedNodes& slanted = dofs.slanted();
+  if (slanted.nodes.empty()) return;
+  std::vector<int> places(dofs.space().count, -1);
+  for (int i = 0; i < std::ssize(slanted.nodes); ++i) places[slanted.nodes[i]] = i;
+  const Array<int> projector_of(dofs.device(), places);
+  const Array<double> projectors(dofs.device(), slanted.projectors);
+  for_each_entry(matrix, kernels::ProjectBlocks{{}, matrix.writable(), projector_of.data(), projectors.data()});
+}
+
+/// A fixed node gets its 1 even if no part of the form touches it.
+BlockMatrix with_fixed_diagonal(const BlockMatrix& pattern, const Dofs& dofs, const Array<unsigned char>& is_fixed) {
+  const BlockMatrix fixed =
+      build_rows(dofs.device(), pattern.shape, kernels::FixedDiagonal{{}, is_fixed.data(), dofs.components()});
+  return sum_of(pattern, pattern.shape.rows, fixed, pattern.shape);
 }
 
 }  // namespace
 
-Assembler::Assembler(const Form& form, Usage usage)
-    : trial_(form.trial), test_(form.test), local_(form, usage), pattern_(pattern_of(form)) {}
+std::vector<OwnedEntry> ghost_owners(const Space& space) {
+  const Communicator& communicator = space.mesh->communicator;
+  if (communicator.size() == 1) return {};
+  std::vector<std::int64_t> names(space.count, -1);
+  for (int node = 0; node < space.owned_count; ++node) names[node] = std::int64_t{communicator.rank()} << 32 | node;
+  combine_shared(space, std::span(names), Combine::max);
+  std::vector<OwnedEntry> owners;
+  for (const std::int64_t name : std::span(names).subspan(space.owned_count))
+    owners.push_back({static_cast<int>(name >> 32), static_cast<int>(name & 0xffffffff)});
+  return owners;
+}
+
+Assembler::Assembler(const Form& form, Usage usage) : trial_(form.trial), test_(form.test), local_(form, usage) {}
+
+DistributedMatrix Assembler::assemble_on_device(double factor) {
+  const bool is_square = trial_ == test_;
+  BlockMatrix shares = local_.pattern();
+  const Array<unsigned char> fixed_rows = fixed_flags(*test_), fixed_columns = fixed_flags(*trial_);
+  if (is_square && !test_->fixed().empty()) shares = with_fixed_diagonal(shares, *test_, fixed_rows);
+  local_.assemble(shares);
+  if (is_square && test_->are_displacements()) project_slanted_blocks(*test_, shares);
+  for_each_entry(shares, kernels::ConstrainBlocks{{},
+                                                  shares.writable(),
+                                                  factor,
+                                                  fixed_rows.data(),
+                                                  fixed_columns.data(),
+                                                  is_square ? test_->space().owned_count : 0});
+  const std::vector<OwnedEntry> row_owners = ghost_owners(test_->space());
+  return sum_shared_rows(
+      {std::move(shares), is_square ? row_owners : ghost_owners(trial_->space()), test_->communicator()}, row_owners);
+}
 
 SparseRows Assembler::assemble(double factor) {
-  std::vector<double> values = local_.assemble(pattern_).download();
-  const bool is_solid = trial_ == test_ && test_->are_displacements();
-  if (is_solid) project_slanted_blocks(pattern_, *test_, values);
-  SparseRows matrix = distribute_rows(pattern_, values, factor, *trial_, *test_);
-  if (is_solid) {
+  const bool is_square = trial_ == test_;
+  SparseRows matrix = download_rows(assemble_on_device(factor), {test_->fixed(), trial_->fixed(), is_square});
+  if (is_square && test_->are_displacements()) {
     matrix.block_size = test_->components();
     matrix.rigid_modes = rigid_modes(*test_);
-    matrix.smoothing_effort = test_->smoothing_effort();
   }
   return matrix;
 }

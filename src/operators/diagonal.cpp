@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <functional>
-#include <numeric>
 #include <stdexcept>
+#include <utility>
 
 #include "basis/nedelec.h"
 #include "basis/series.h"
@@ -110,13 +110,6 @@ SubOperator diagonal_of(const SubOperator& part, bool blocks) {
   return sum;
 }
 
-NodePattern each_node_with_itself(int nodes) {
-  NodePattern pattern{std::vector<Index>(nodes + 1), std::vector<int>(nodes)};
-  std::iota(pattern.offsets.begin(), pattern.offsets.end(), 0);
-  std::iota(pattern.columns.begin(), pattern.columns.end(), 0);
-  return pattern;
-}
-
 }  // namespace
 
 Diagonal::Diagonal(const Form& form, Kind kind) : components_(form.test->components()) {
@@ -153,10 +146,13 @@ Array<double> Diagonal::assemble() {
 
 Array<double> Diagonal::assemble_by_columns() {
   const Dofs& dofs = sum_->test();
-  Array<double> blocks = by_columns_->assemble(each_node_with_itself(dofs.space().count));
+  const int nodes = dofs.space().count;
+  BlockMatrix matrix = build_rows(dofs.device(), {nodes, nodes, 0, 0}, kernels::DiagonalPattern{});
+  by_columns_->assemble(matrix);
+  Array<double> blocks = std::move(matrix.values);
   if (blocks.size() == dofs.size()) return blocks;
   Array<double> entries(dofs.device(), dofs.size());
-  dofs.device().for_each(entries.size(), kernels::DiagonalOfBlocks{entries.data(), blocks.data(), components_});
+  dofs.device().for_each(entries.size(), kernels::DiagonalOfBlocks{{}, entries.data(), blocks.data(), components_});
   return entries;
 }
 

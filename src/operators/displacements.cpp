@@ -1,31 +1,11 @@
 #include "operators/displacements.h"
 
 #include <algorithm>
-#include <array>
 
+#include "kernels/loops/rows.h"
 #include "mesh/geometry/geometry.h"
 
 namespace lobatto {
-namespace {
-
-/// Multiplies n numbers that lie `stride` apart by an n by n matrix.
-void multiply_in_place(const double* matrix, int n, double* numbers, Index stride) {
-  std::array<double, 3> product{};
-  for (int k = 0; k < n * n; ++k) product[k / n] += matrix[k] * numbers[k % n * stride];
-  for (int k = 0; k < n; ++k) numbers[k * stride] = product[k];
-}
-
-/// A block whose rows lie `stride` apart. A null projector is the identity.
-void project_block(const double* left, const double* right, bool is_diagonal, int n, double* block, Index stride) {
-  double mean = 0;
-  for (int k = 0; k < n; ++k) mean += block[k * stride + k] / n;
-  for (int k = 0; left && k < n; ++k) multiply_in_place(left, n, block + k, stride);
-  for (int k = 0; right && k < n; ++k) multiply_in_place(right, n, block + k * stride, 1);
-  for (int k = 0; left && is_diagonal && k < n * n; ++k)
-    block[k / n * stride + k % n] += mean * ((k / n == k % n ? 1 : 0) - left[k]);
-}
-
-}  // namespace
 
 SlantedNodes held_nodes(const Dofs& dofs) {
   const int n = dofs.components();
@@ -40,28 +20,17 @@ SlantedNodes held_nodes(const Dofs& dofs) {
   return held;
 }
 
-void project_slanted_blocks(const NodePattern& pattern, const Dofs& dofs, std::span<double> values) {
-  const SlantedNodes& slanted = dofs.slanted();
-  if (slanted.nodes.empty()) return;
-  const int n = dofs.components();
-  std::vector<const double*> projectors(dofs.space().count);
-  for (std::size_t i = 0; i < slanted.nodes.size(); ++i) projectors[slanted.nodes[i]] = &slanted.projectors[i * n * n];
-  for (int row = 0; row < dofs.space().count; ++row) {
-    const Index first = pattern.offsets[row];
-    const Index length = pattern.offsets[row + 1] - first;
-    for (Index k = 0; k < length; ++k) {
-      const int column = pattern.columns[first + k];
-      if (projectors[row] || projectors[column])
-        project_block(projectors[row], projectors[column], row == column, n, &values[(first * n + k) * n], length * n);
-    }
-  }
-}
-
-std::vector<std::vector<double>> rigid_modes(const Dofs& dofs) {
+std::vector<Point> current_positions(const Dofs& dofs) {
   const int n = dofs.components();
   std::vector<Point> positions = node_coordinates(dofs.space());
   const std::vector<double> moves = dofs.deformation() ? dofs.deformation()() : std::vector<double>();
   for (std::size_t i = 0; i < moves.size(); ++i) positions[i / n][i % n] += moves[i];
+  return positions;
+}
+
+std::vector<std::vector<double>> rigid_modes(const Dofs& dofs) {
+  const int n = dofs.components();
+  const std::vector<Point> positions = current_positions(dofs);
   const auto [lower, upper] = bounding_box(*dofs.space().mesh);
   const Point centre{(lower[0] + upper[0]) / 2, (lower[1] + upper[1]) / 2, (lower[2] + upper[2]) / 2};
   std::vector<std::vector<double>> modes;
@@ -86,7 +55,7 @@ void project_on_host(const Dofs& dofs, std::span<double> vector) {
   const SlantedNodes& slanted = dofs.slanted();
   for (std::size_t i = 0; i < slanted.nodes.size(); ++i)
     if (const Index first = Index{slanted.nodes[i]} * n; first < std::ssize(vector))
-      multiply_in_place(&slanted.projectors[i * n * n], n, &vector[first], 1);
+      kernels::multiply_in_place(&slanted.projectors[i * n * n], n, 1, n, &vector[first], 1);
 }
 
 }  // namespace lobatto

@@ -4,16 +4,15 @@
 #include <span>
 #include <vector>
 
-#include "operators/local_matrix.h"
+#include "operators/dofs.h"
 
 namespace lobatto {
 
 /// The slanted nodes, then those with fixed entries, each with its projector.
 SlantedNodes held_nodes(const Dofs& dofs);
 
-/// Turns this rank's share A of a square matrix into P A P + s (I - P), where P projects the slanted nodes and s is the
-/// mean of a node's diagonal entries. `values` are as distribute_rows takes them.
-void project_slanted_blocks(const NodePattern& pattern, const Dofs& dofs, std::span<double> values);
+/// Where the nodes are now, in a body that has moved.
+std::vector<Point> current_positions(const Dofs& dofs);
 
 /// [mode][owned entry]: the translations and rotations, less what is held. Collective.
 std::vector<std::vector<double>> rigid_modes(const Dofs& dofs);

@@ -1,31 +1,46 @@
 #include "operators/local_assembler.h"
 
 #include <limits>
+#include <optional>
+#include <utility>
 
 #include "kernels/loops/assembly.h"
+#include "operators/sparse/product.h"
 
 namespace lobatto {
 namespace {
 
-/// An active field, moved from the operator's vector to one in which every cell has nodes of its own.
+/// A row for each cell, with an entry for each of its nodes; see kernels::NodesOfCell.
+BlockMatrix nodes_of_cells(const Restriction& restriction, int cells, const Dofs& dofs) {
+  return build_rows(
+      dofs.device(), {cells, dofs.space().count},
+      kernels::NodesOfCell{{}, restriction.nodes.data(), restriction.cell_nodes, restriction.is_oriented});
+}
+
+/// An active field, moved from the operator's vector to some `copies` of one in which every cell has nodes of its own.
 struct CellVector {
-  CellVector(const Binding& binding, const SubOperator& part, const Dofs& dofs, FieldArgument& argument)
+  CellVector(const Binding& binding, const Dofs& dofs, int copies, FieldArgument& place)
       : restriction(binding.restriction.get()),
-        own_nodes(discontinuous_restriction(dofs.device(), part.cells->size(), restriction->cell_nodes)),
-        values(Array<double>::zeros(dofs.device(), restriction->nodes.size() * dofs.components())) {
-    argument = {values.data(), own_nodes->nodes.data(), std::numeric_limits<int>::max()};
+        own_nodes(dofs.device(), restriction->nodes.size()),
+        size(own_nodes.size() * dofs.components()),
+        values(Array<double>::zeros(dofs.device(), size * copies)),
+        argument(&place) {
+    dofs.device().for_each(own_nodes.size(), kernels::NumberInOrder{{}, own_nodes.data()});
+    place = {values.data(), own_nodes.data(), std::numeric_limits<int>::max()};
   }
 
   const Restriction* restriction;
-  std::shared_ptr<const Restriction> own_nodes;
+  Array<int> own_nodes;
+  Index size;  ///< of one copy
   Array<double> values;
+  FieldArgument* argument;
 };
 
-std::vector<CellVector> cell_vectors(const std::vector<Binding>& bindings, const SubOperator& part, const Dofs& dofs,
+std::vector<CellVector> cell_vectors(const std::vector<Binding>& bindings, const Dofs& dofs, int copies,
                                      FieldArgument* arguments) {
   std::vector<CellVector> vectors;
   for (std::size_t i = 0; i < bindings.size(); ++i)
-    if (bindings[i].is_active()) vectors.emplace_back(bindings[i], part, dofs, arguments[i]);
+    if (bindings[i].is_active()) vectors.emplace_back(bindings[i], dofs, copies, arguments[i]);
   return vectors;
 }
 
@@ -46,43 +61,66 @@ LocalAssembler::LocalAssembler(const Form& form, Usage usage) : trial_(form.tria
   for (const SubOperator& part : form.parts) terms_.emplace_back(test_->backend(), part, usage);
 }
 
-Array<double> LocalAssembler::assemble(const NodePattern& pattern) {
-  Device& device = test_->device();
-  const DevicePattern on_device{{device, pattern.offsets}, {device, pattern.columns}};
-  auto values = Array<double>::zeros(device, on_device.columns.size() * test_->components() * trial_->components());
-  for (BoundTerm<double>& term : terms_) {
-    term.prepare();
-    if (term.part().cells->size() > 0) add_term(term, on_device, values);
+BlockMatrix LocalAssembler::pattern() {
+  test_->backend().prepare();
+  const MatrixShape shape{test_->space().count, trial_->space().count, 0, 0};
+  std::optional<BlockMatrix> all;
+  for (const BoundTerm<double>& term : terms_) {
+    const SubOperator& part = term.part();
+    const int cells = part.cells->size();
+    for (const Binding& output : part.outputs)
+      for (const Binding& input : part.inputs) {
+        if (cells == 0 || !output.is_active() || !input.is_active()) continue;
+        BlockMatrix more = pattern_of_product(transposed(nodes_of_cells(*output.restriction, cells, *test_)),
+                                              nodes_of_cells(*input.restriction, cells, *trial_));
+        all = all ? sum_of(*all, shape.rows, more, shape) : std::move(more);
+      }
   }
-  return values;
+  return all ? std::move(*all) : BlockMatrix(shape, Array<Index>::zeros(test_->device(), Index{shape.rows} + 1));
 }
 
-void LocalAssembler::add_term(BoundTerm<double>& term, const DevicePattern& pattern, Array<double>& values) {
+void LocalAssembler::assemble(BlockMatrix& matrix) {
+  matrix.reset_blocks(test_->components(), trial_->components());
+  for (BoundTerm<double>& term : terms_) {
+    term.prepare();
+    if (term.part().cells->size() > 0) add_term(term, matrix);
+  }
+}
+
+void LocalAssembler::add_term(BoundTerm<double>& term, BlockMatrix& matrix) {
   Device& device = test_->device();
   const SubOperator& part = term.part();
-  const int width = trial_->components();
+  const int width = trial_->components(), cells = part.cells->size();
   TermArguments arguments = term.arguments(nullptr, nullptr, 0);
-  std::vector<CellVector> units = cell_vectors(part.inputs, part, *trial_, arguments.inputs);
-  const std::vector<CellVector> columns = cell_vectors(part.outputs, part, *test_, arguments.outputs);
+  std::vector<CellVector> units = cell_vectors(part.inputs, *trial_, 1, arguments.inputs);
+  std::vector<CellVector> columns = cell_vectors(part.outputs, *test_, width, arguments.outputs);
   const std::vector<Array<double>> discarded = divert_passive_outputs(part, arguments);
-  std::vector<DeviceIncidence> rows;
-  rows.reserve(columns.size());
-  for (const CellVector& column : columns) rows.emplace_back(device, incidence_of(*column.restriction));
+  std::vector<BlockMatrix> cells_of_nodes;
+  cells_of_nodes.reserve(columns.size());
+  for (const CellVector& column : columns)
+    cells_of_nodes.push_back(transposed(nodes_of_cells(*column.restriction, cells, *test_)));
 
   for (CellVector& unit : units) {
     const int nodes = unit.restriction->cell_nodes;
-    for (int entry = 0; entry < nodes * width; ++entry) {
-      device.for_each(part.cells->size(), kernels::SetInEveryCell{unit.values.data() + entry, nodes * width, 1});
-      term.term().apply(arguments);
-      device.for_each(part.cells->size(), kernels::SetInEveryCell{unit.values.data() + entry, nodes * width, 0});
+    for (int node = 0; node < nodes; ++node) {
+      for (int component = 0; component < width; ++component) {
+        double* entry = unit.values.data() + Index{node} * width + component;
+        for (CellVector& column : columns) column.argument->data = column.values.data() + component * column.size;
+        device.for_each(cells, kernels::SetInEveryCell{{}, entry, nodes * width, 1});
+        term.term().apply(arguments);
+        device.for_each(cells, kernels::SetInEveryCell{{}, entry, nodes * width, 0});
+      }
       for (std::size_t i = 0; i < columns.size(); ++i)
-        device.for_each(
-            rows[i].nodes.size(),
-            kernels::AddColumn{rows[i].nodes.data(), rows[i].offsets.data(), rows[i].indices.data(),
-                               rows[i].signs.data(), columns[i].values.data(), columns[i].restriction->cell_nodes,
-                               test_->components(), unit.restriction->nodes.data() + entry / width, nodes,
-                               entry % width, width, unit.restriction->is_oriented, pattern.offsets.data(),
-                               pattern.columns.data(), values.data()});
+        for_each_row(device, matrix.shape.rows,
+                     kernels::AddColumns{{},
+                                         cells_of_nodes[i].view(),
+                                         columns[i].values.data(),
+                                         columns[i].size,
+                                         columns[i].restriction->cell_nodes,
+                                         unit.restriction->nodes.data() + node,
+                                         nodes,
+                                         unit.restriction->is_oriented,
+                                         matrix.writable()});
     }
   }
 }

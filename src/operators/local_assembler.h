@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "operators/bound_term.h"
-#include "operators/local_matrix.h"
+#include "operators/sparse/block_matrix.h"
 
 namespace lobatto {
 
@@ -15,16 +15,15 @@ class LocalAssembler {
   /// Starts compiling.
   LocalAssembler(const Form& form, Usage usage);
 
-  /// [test node][component][trial node of the pattern][component], from the passive inputs as they are now. Passive
-  /// outputs are left as they are.
-  Array<double> assemble(const NodePattern& pattern);
+  /// Which trial nodes each test node is coupled to by this rank's cells.
+  BlockMatrix pattern();
+
+  /// Gives a pattern between the nodes its blocks, from the passive inputs as they are now. Passive outputs are left as
+  /// they are.
+  void assemble(BlockMatrix& matrix);
 
  private:
-  struct DevicePattern {
-    Array<Index> offsets;
-    Array<int> columns;
-  };
-  void add_term(BoundTerm<double>& term, const DevicePattern& pattern, Array<double>& values);
+  void add_term(BoundTerm<double>& term, BlockMatrix& matrix);
 
   std::shared_ptr<Dofs> trial_;
   std::shared_ptr<Dofs> test_;

@@ -15,7 +15,6 @@ struct SparseRows {
   std::vector<double> values;
   int block_size = 1;                            ///< the rows of a node, where algebraic multigrid should know
   std::vector<std::vector<double>> rigid_modes;  ///< [mode][row]: of a solid, and 0 where it is held
-  double smoothing_effort = 1;                   ///< of a solid; see Dofs
 
   std::int64_t rows() const { return static_cast<std::int64_t>(offsets.size()) - 1; }
 };

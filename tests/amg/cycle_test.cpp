@@ -28,7 +28,7 @@ template <class Real>
 class Cycle {
  public:
   explicit Cycle(const SparseRows& matrix, Device& device = host())
-      : device_(&device), multigrid_(matrix, device, Communicator::world()) {}
+      : device_(&device), multigrid_(on_device(matrix, device)) {}
 
   std::vector<double> operator()(const std::vector<double>& source) {
     const Array<Real> in(*device_, std::vector<Real>(source.begin(), source.end()));

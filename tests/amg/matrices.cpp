@@ -7,6 +7,7 @@
 
 #include "base/communicator.h"
 #include "mesh/geometry/geometry.h"
+#include "solvers/amg/petsc_objects.h"
 
 namespace lobatto::test {
 namespace {
@@ -168,6 +169,10 @@ std::vector<double> random_vector(const SparseRows& matrix, unsigned seed) {
   std::vector<double> vector(matrix.rows());
   for (double& entry : vector) entry = std::ldexp(static_cast<double>(generator()), -32) - 0.4;
   return vector;
+}
+
+DistributedMatrix on_device(const SparseRows& matrix, Device& device) {
+  return petsc::to_device(petsc::copy_matrix(matrix, Communicator::world()).get(), device, Communicator::world());
 }
 
 std::vector<double> multiply(const SparseRows& matrix, std::span<const double> x) {

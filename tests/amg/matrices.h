@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "operators/sparse/distributed_matrix.h"
 #include "space/sparse_rows.h"
 
 namespace lobatto::test {
@@ -38,6 +39,7 @@ SparseRows share_of(const SparseRows& whole, bool gap = false);
 std::vector<double> random_vector(const SparseRows& matrix, unsigned seed);
 
 /// These are collective.
+DistributedMatrix on_device(const SparseRows& matrix, Device& device);
 std::vector<double> multiply(const SparseRows& matrix, std::span<const double> x);
 double dot(std::span<const double> x, std::span<const double> y);
 double relative_distance(std::span<const double> x, std::span<const double> reference);

@@ -31,7 +31,7 @@ class ParallelPetscKrylov : public testing::Test {
   const std::vector<double> exact = random_vector(matrix, 1);
   std::vector<double> solution = random_vector(matrix, 2);
   const std::shared_ptr<Device> host = make_host_device();
-  AlgebraicMultigrid<double> inverse{matrix, *host, Communicator::world()};
+  AlgebraicMultigrid<double> inverse{on_device(matrix, *host)};
   bool set_up = false, assembled = false;
   PetscKrylov::System system{matrix.rows(),
                              [this](std::span<const double> in, std::span<double> out) {

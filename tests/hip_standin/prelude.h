@@ -52,6 +52,12 @@ T atomicAdd(T* target, T value) {
   return before;
 }
 template <class T>
+T atomicCAS(T* target, T expected, T value) {
+  const T before = *target;
+  if (before == expected) *target = value;
+  return before;
+}
+template <class T>
 T atomicMin(T* target, T value) {
   const T before = *target;
   *target = value < before ? value : before;

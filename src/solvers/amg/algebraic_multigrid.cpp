@@ -6,16 +6,17 @@
 #include <vector>
 
 #include "base/phase.h"
+#include "kernels/loops/vector.h"
+#include "operators/sparse/ghost_columns.h"
 #include "solvers/amg/coarsening.h"
 #include "solvers/amg/dense_inverse.h"
-#include "solvers/amg/gathering.h"
 #include "solvers/amg/level_matrix.h"
+#include "solvers/amg/petsc_objects.h"
 
 namespace lobatto {
 namespace {
 
 using amg::LevelMatrix;
-using petsc::check;
 
 /// A level that is smoothed. It works on y = D x, with the smoother's diagonal D taken into its matrices, so that a
 /// step is y += w (b - A D⁻¹ y): one product, which reads one vector. Only the last step divides by D.
@@ -23,6 +24,7 @@ template <class Real>
 struct Level {
   std::optional<LevelMatrix<Real>> matrix;                      ///< A D⁻¹
   std::optional<LevelMatrix<Real>> restriction, interpolation;  ///< Pᵀ and D P; absent if coarsening stalled here
+  std::optional<LevelMatrix<Real>> inverse_blocks;              ///< D⁻¹, unless it is diagonal
   std::vector<Real> weights;
   Array<Real> inverse_diagonal, iterate, spare, coarse_source, coarse_solution;
 
@@ -63,59 +65,59 @@ struct Level {
 
   void smooth_last(const Real* source, Real* solution) {
     steps(source, 0, weights.size() - 1);
-    step(source, weights.back(), solution, inverse_diagonal.data());
+    step(source, weights.back(), inverse_blocks ? spare.data() : solution, inverse_diagonal.data());
+    if (inverse_blocks) inverse_blocks->multiply(spare.data(), {.out = solution});
     iterate.swap(spare);  // an even number of swaps in all: every cycle uses the same pointers
   }
 };
 
-/// [level]. The finest stays where its vectors are.
-std::vector<int> gathering_strides(const std::vector<amg::HostLevel>& levels, const Device& device,
-                                   const Communicator& communicator) {
-  std::vector<int> strides{1};
-  for (std::size_t i = 1; i < levels.size(); ++i) {
-    Mat matrix = levels[i].matrix.get();
-    MatInfo info;
-    PetscInt rows = 0;
-    check(MatGetInfo(matrix, MAT_GLOBAL_SUM, &info));
-    check(MatGetSize(matrix, &rows, nullptr));
-    const double entries = amg::is_small(matrix, communicator) ? 1.0 * rows * rows : info.nz_used;
-    strides.push_back(amg::gathering_stride(entries, strides.back(), device.is_host(), communicator));
-  }
-  return strides;
+/// On coarse levels a rank has too little work to pay for its messages, so each run of so many ranks leaves its rows to
+/// the first of them. This is the least power of two, from the finer level's on, that leaves each enough entries.
+int gathering_stride(const amg::GalerkinLevel& level, int finer_stride) {
+  const Communicator& communicator = level.matrix.communicator;
+  const MatrixShape& shape = level.matrix.local.shape;
+  const double rows = communicator.sum(1.0 * shape.rows * shape.height);
+  const double entries =
+      level.is_dense ? rows * rows : static_cast<double>(communicator.sum(level.matrix.local.values.size()));
+  // A product with so many takes about as long as a round of messages: on a core, and on a GPU, which must also be
+  // waited for.
+  PetscReal fewest = level.matrix.device().is_host() ? 2e4 : 2e6;
+  petsc::check_options(PetscOptionsGetReal(nullptr, nullptr, "-coarse_entries_per_rank", &fewest, nullptr));
+  int stride = finer_stride;
+  while (stride < communicator.size() && entries * stride < fewest * communicator.size()) stride *= 2;
+  return stride;
 }
 
-/// `stride` gathers the level, and `next_stride` the one below. Frees the host's matrices as it goes.
+/// `stride` gathers the level, and `next_stride` the one below.
 template <class Real>
-Level<Real> move_to_device(amg::HostLevel host, int stride, int next_stride, Device& device,
-                           const amg::GpuProducts<Real>& gpu, const Communicator& communicator) {
-  const auto move = [&](petsc::Matrix& from, int row_stride, int column_stride, std::optional<LevelMatrix<Real>>& to) {
-    const amg::SplitRows<Real> rows = amg::gathered_rows<Real>(from.get(), row_stride, column_stride, communicator);
-    from = {};
-    to.emplace(rows, device, gpu, communicator);
-  };
-  Mat interpolation = host.interpolation.get();
-  const amg::PolynomialSmoother smoother = amg::make_smoother(host.matrix.get(), host.smoothing);
+Level<Real> lay_out(amg::GalerkinLevel given, int stride, int next_stride, const amg::GpuProducts<Real>& gpu) {
   Level<Real> level;
-  level.weights.assign(smoother.weights.begin(), smoother.weights.end());
-  check(
-      MatDiagonalScale(host.matrix.get(), nullptr, petsc::vector_over(smoother.inverse_diagonal, communicator).get()));
-  move(host.matrix, stride, stride, level.matrix);
-  if (interpolation) {
-    petsc::Matrix restriction;
-    check(MatTranspose(interpolation, MAT_INITIAL_MATRIX, restriction.out()));
-    move(restriction, next_stride, stride, level.restriction);
-    check(MatDiagonalScale(interpolation, petsc::vector_over(smoother.diagonal, communicator).get(), nullptr));
-    move(host.interpolation, stride, next_stride, level.interpolation);
+  const std::vector<double> weights = amg::weights_of(given.smoothing);
+  level.weights.assign(weights.begin(), weights.end());
+  DistributedMatrix matrix = gathered(std::move(given.matrix), stride, stride);
+  Device& device = matrix.device();
+  const Communicator communicator = matrix.communicator;
+  const int block_size = matrix.local.shape.block_size();
+  amg::JacobiBlocks jacobi = amg::jacobi_blocks(matrix, weights[0]);
+  scale_blocks(nullptr, matrix.local, GhostColumns(matrix).extended(jacobi.inverse.values, block_size).data());
+  level.matrix.emplace(std::move(matrix), gpu);
+  level.iterate = Array<Real>(device, level.matrix->rows());
+  level.spare = Array<Real>(device, level.matrix->rows());
+  if (block_size == 1) {
+    level.inverse_diagonal = Array<Real>(device, level.matrix->rows());
+    device.for_each(level.matrix->rows(),
+                    kernels::Scale<Real, double>{{}, level.inverse_diagonal.data(), 1, jacobi.inverse.values.data()});
+  } else {
+    level.inverse_blocks.emplace(DistributedMatrix{std::move(jacobi.inverse), {}, communicator}, gpu);
   }
-  const int coarse_rows = level.restriction ? level.restriction->rows() : 0;
-  const std::vector<double> inverse_diagonal = amg::gathered_entries(smoother.inverse_diagonal, stride, communicator);
-  communicator.together([&] {
-    level.inverse_diagonal = Array<Real>(device, std::vector<Real>(inverse_diagonal.begin(), inverse_diagonal.end()));
-    level.iterate = Array<Real>(device, level.inverse_diagonal.size());
-    level.spare = Array<Real>(device, level.inverse_diagonal.size());
-    level.coarse_source = Array<Real>(device, coarse_rows);
-    level.coarse_solution = Array<Real>(device, coarse_rows);
-  });
+  if (!given.interpolation) return level;
+
+  level.restriction.emplace(gathered(std::move(*given.restriction), next_stride, stride), gpu);
+  DistributedMatrix interpolation = gathered(std::move(*given.interpolation), stride, next_stride);
+  scale_blocks(jacobi.diagonal.values.data(), interpolation.local, nullptr);
+  level.interpolation.emplace(std::move(interpolation), gpu);
+  level.coarse_source = Array<Real>(device, level.restriction->rows());
+  level.coarse_solution = Array<Real>(device, level.restriction->rows());
   return level;
 }
 
@@ -144,22 +146,23 @@ struct AlgebraicMultigrid<Real>::Hierarchy {
 };
 
 template <class Real>
-AlgebraicMultigrid<Real>::AlgebraicMultigrid(const SparseRows& matrix, Device& device, const Communicator& communicator)
-    : hierarchy_(std::make_unique<Hierarchy>(device)) {
+AlgebraicMultigrid<Real>::AlgebraicMultigrid(DistributedMatrix matrix, const Dofs* displacements)
+    : hierarchy_(std::make_unique<Hierarchy>(matrix.device())) {
   const Phase phase("AmgSetup");
-  std::vector<amg::HostLevel> levels = amg::coarsen(matrix, communicator);
+  const Communicator communicator = matrix.communicator;
   amg::GpuProducts<Real>& gpu = hierarchy_->gpu;
   gpu.load(communicator);
-  const std::vector<int> strides = gathering_strides(levels, device, communicator);
+  std::vector<amg::GalerkinLevel> levels = amg::coarsen(std::move(matrix), displacements);
+  int stride = 1;  // the finest level stays where its vectors are
   for (std::size_t i = 0; i < levels.size(); ++i) {
-    const int stride = strides[i], next_stride = strides[std::min(i + 1, levels.size() - 1)];
+    const int next_stride = i + 1 < levels.size() ? gathering_stride(levels[i + 1], stride) : stride;
     hierarchy_->ranks_by_level.push_back((communicator.size() - 1) / stride + 1);
-    if (Mat rows = levels[i].matrix.get(); amg::is_small(rows, communicator)) {
-      hierarchy_->coarsest.emplace(amg::gathered_rows<double>(rows, stride, stride, communicator), device, gpu,
-                                   communicator);
-      return;
+    if (levels[i].is_dense) {
+      hierarchy_->coarsest.emplace(gathered(std::move(levels[i].matrix), stride, stride), gpu);
+    } else {
+      hierarchy_->levels.push_back(lay_out(std::move(levels[i]), stride, next_stride, gpu));
     }
-    hierarchy_->levels.push_back(move_to_device(std::move(levels[i]), stride, next_stride, device, gpu, communicator));
+    stride = next_stride;
   }
 }
 

@@ -3,19 +3,19 @@
 #include <memory>
 #include <vector>
 
-#include "backends/device.h"
-#include "base/communicator.h"
-#include "space/sparse_rows.h"
+#include "operators/dofs.h"
+#include "operators/sparse/distributed_matrix.h"
 
 namespace lobatto {
 
-/// One V-cycle of hypre's BoomerAMG hierarchy for a symmetric positive definite matrix: a fixed, symmetric
-/// approximation of its inverse. It is exact for a small matrix. Real is double or float. Everything is collective,
-/// over the ranks that opened the device.
+/// One V-cycle of algebraic multigrid for a symmetric positive definite matrix: a fixed, symmetric approximation of its
+/// inverse. It is exact for a small matrix. Real is double or float. Everything is collective, over the ranks that
+/// opened the device.
 template <class Real>
 class AlgebraicMultigrid {
  public:
-  AlgebraicMultigrid(const SparseRows& matrix, Device& device, const Communicator& communicator);
+  /// The matrix is scalar, or has a block for each pair of nodes of the `displacements`.
+  explicit AlgebraicMultigrid(DistributedMatrix matrix, const Dofs* displacements = nullptr);
   AlgebraicMultigrid(const AlgebraicMultigrid&) = delete;
   AlgebraicMultigrid& operator=(const AlgebraicMultigrid&) = delete;
   ~AlgebraicMultigrid();

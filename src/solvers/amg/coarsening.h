@@ -1,26 +1,23 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
-#include "base/error.h"
-#include "solvers/amg/petsc_objects.h"
+#include "operators/dofs.h"
 #include "solvers/amg/polynomial_smoother.h"
 
 namespace lobatto::amg {
 
-struct HostLevel {
-  petsc::Matrix matrix;
-  petsc::Matrix interpolation;  ///< from the next level; null on the last
-  Polynomial smoothing;
+struct GalerkinLevel {
+  DistributedMatrix matrix;
+  std::optional<DistributedMatrix> interpolation = std::nullopt;  ///< from the next level; absent on the last
+  std::optional<DistributedMatrix> restriction = std::nullopt;    ///< its transpose
+  Polynomial smoothing = {};
+  bool is_dense = false;  ///< so few of its rows are coupled that it is inverted, not smoothed
 };
 
-/// The Galerkin hierarchy of a matrix, finest first. The user steers it by PETSc options with the prefix coarse_.
-/// Throws an Error unless the diagonal is positive. Collective.
-std::vector<HostLevel> coarsen(const SparseRows& matrix, const Communicator& communicator);
-
-/// Whether so few rows have entries off the diagonal that a dense inverse pays. Collective.
-bool is_small(Mat matrix, const Communicator& communicator);
-
-Error not_positive_definite();
+/// The Galerkin hierarchy of a matrix, finest first. A solid's is built from its `displacements`. Throws an Error
+/// unless the diagonal is positive. Collective.
+std::vector<GalerkinLevel> coarsen(DistributedMatrix matrix, const Dofs* displacements);
 
 }  // namespace lobatto::amg

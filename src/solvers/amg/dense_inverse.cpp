@@ -4,73 +4,64 @@
 #include <numeric>
 
 #include "kernels/loops/vector.h"
-#include "solvers/amg/coarsening.h"
-#include "solvers/amg/petsc_objects.h"
+#include "operators/sparse/download.h"
+#include "solvers/amg/dense_inversion.h"
 
 namespace lobatto::amg {
 namespace {
 
-using petsc::check;
-
-std::int64_t number_of(const OwnedEntry& entry) { return std::int64_t{entry.rank} << 32 | entry.index; }
-
-bool is_coupled(const SplitRows<double>& matrix, int row) {
-  return matrix.own.length(row) + matrix.ghost.length(row) > 1;
+bool is_coupled(const SparseRows& matrix, int row) {
+  for (std::int64_t k = matrix.offsets[row]; k < matrix.offsets[row + 1]; ++k)
+    if (matrix.values[k] != 0 && matrix.columns[k] != matrix.first_row + row) return true;
+  return false;
 }
 
-bool has_coupled_rows(const SplitRows<double>& matrix) {
-  for (int row = 0; row < matrix.own.rows(); ++row)
+bool has_coupled_rows(const SparseRows& matrix) {
+  for (int row = 0; row < matrix.rows(); ++row)
     if (is_coupled(matrix, row)) return true;
   return false;
 }
 
-/// The coupled rows and columns of all ranks, on each of the team. `numbers` name them, and the `rows` of this `rank`
-/// start at numbers[first].
-std::vector<double> replicate(const SplitRows<double>& matrix, int rank, std::span<const int> rows, Index first,
+double diagonal_entry(const SparseRows& matrix, int row) {
+  const auto first = matrix.columns.begin();
+  return matrix
+      .values[std::lower_bound(first + matrix.offsets[row], first + matrix.offsets[row + 1], matrix.first_row + row) -
+              first];
+}
+
+/// The coupled rows and columns of all ranks, on each of the team. They have these global `numbers`, and this rank's
+/// `rows` start at numbers[first].
+std::vector<double> replicate(const SparseRows& matrix, std::span<const int> rows, Index first,
                               const std::vector<std::int64_t>& numbers, const Communicator& team) {
   const Index size = std::ssize(numbers);
   std::vector<double> dense(size * size);
-  const auto put = [&](Index i, const OwnedEntry& column, double value) {
-    const std::int64_t number = number_of(column);
-    const auto found = std::ranges::lower_bound(numbers, number);
-    if (found != numbers.end() && *found == number) dense[(first + i) * size + (found - numbers.begin())] = value;
-  };
-  for (Index i = 0; i < std::ssize(rows); ++i) {
-    for (Index k = matrix.own.offsets[rows[i]]; k < matrix.own.offsets[rows[i] + 1]; ++k)
-      put(i, {rank, matrix.own.columns[k]}, matrix.own.values[k]);
-    for (Index k = matrix.ghost.offsets[rows[i]]; k < matrix.ghost.offsets[rows[i] + 1]; ++k)
-      put(i, matrix.ghosts[matrix.ghost.columns[k]], matrix.ghost.values[k]);
-  }
+  for_each_index(std::ssize(rows), 64, [&](Index i) {
+    auto place = numbers.begin();
+    for (std::int64_t k = matrix.offsets[rows[i]]; k < matrix.offsets[rows[i] + 1]; ++k) {
+      while (place != numbers.end() && *place < matrix.columns[k]) ++place;
+      if (place != numbers.end() && *place == matrix.columns[k])
+        dense[(first + i) * size + (place - numbers.begin())] = matrix.values[k];
+    }
+  });
   team.reduce(std::span(dense), MPI_SUM);
   return dense;
-}
-
-/// Rows [first, first + count) of the inverse.
-std::vector<double> rows_of_inverse(std::vector<double> dense, int size, int first, int count) {
-  if (count == 0) return {};
-  std::vector<double> identity(Index{count} * size), inverse(identity.size());
-  for (Index i = 0; i < count; ++i) identity[i * size + first + i] = 1;
-  petsc::Matrix factors, given, solved;
-  check(MatCreateSeqDense(PETSC_COMM_SELF, size, size, dense.data(), factors.out()));
-  check(MatCreateSeqDense(PETSC_COMM_SELF, size, count, identity.data(), given.out()));
-  check(MatCreateSeqDense(PETSC_COMM_SELF, size, count, inverse.data(), solved.out()));
-  check(MatSetOption(factors.get(), MAT_SPD, PETSC_TRUE));
-  if (petsc::refused(MatCholeskyFactor(factors.get(), nullptr, nullptr))) throw not_positive_definite();
-  check(MatMatSolve(factors.get(), given.get(), solved.get()));
-  return inverse;
 }
 
 }  // namespace
 
 template <class Real>
-DenseInverse<Real>::DenseInverse(const SplitRows<double>& matrix, Device& device, const GpuProducts<Real>& gpu,
+DenseInverse<Real>::DenseInverse(const DistributedMatrix& matrix, const GpuProducts<Real>& gpu)
+    : DenseInverse(download_rows(matrix), matrix.device(), gpu, matrix.communicator) {}
+
+template <class Real>
+DenseInverse<Real>::DenseInverse(const SparseRows& matrix, Device& device, const GpuProducts<Real>& gpu,
                                  const Communicator& communicator)
     : device_(&device),
       gpu_(&gpu),
       team_(communicator, has_coupled_rows(matrix)),
       counts_(team_->size()),
       starts_(team_->size() + 1) {
-  std::vector<int> rows(matrix.own.rows());
+  std::vector<int> rows(matrix.rows());
   std::iota(rows.begin(), rows.end(), 0);
   const auto couples = [&](int row) { return is_coupled(matrix, row); };
   const int count = static_cast<int>(std::stable_partition(rows.begin(), rows.end(), couples) - rows.begin());
@@ -79,16 +70,14 @@ DenseInverse<Real>::DenseInverse(const SplitRows<double>& matrix, Device& device
   const int size = starts_.back(), first = starts_[team_->rank()];
 
   std::vector<std::int64_t> numbers(size);
-  for (int i = 0; i < count; ++i) numbers[first + i] = number_of({communicator.rank(), rows[i]});
+  for (int i = 0; i < count; ++i) numbers[first + i] = matrix.first_row + rows[i];
   team_->reduce(std::span(numbers), MPI_SUM);
-  std::vector<double> dense =
-      replicate(matrix, communicator.rank(), std::span(rows).first(count), first, numbers, *team_);
+  std::vector<double> dense = replicate(matrix, std::span(rows).first(count), first, numbers, *team_);
 
   communicator.together([&] {
-    dense_ = Array<double>(device, rows_of_inverse(std::move(dense), size, first, count));
+    dense_ = rows_of_inverse(device, std::move(dense), size, first, count);
     std::vector<double> diagonal;
-    for (const int row : std::span(rows).subspan(count))
-      diagonal.push_back(1 / matrix.own.values[matrix.own.offsets[row]]);
+    for (const int row : std::span(rows).subspan(count)) diagonal.push_back(1 / diagonal_entry(matrix, row));
     diagonal_ = Array<double>(device, diagonal);
     rows_ = Array<int>(device, rows);
     if (team_->size() == 1) return;

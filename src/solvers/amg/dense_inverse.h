@@ -4,8 +4,9 @@
 #include <vector>
 
 #include "base/team.h"
+#include "operators/sparse/distributed_matrix.h"
 #include "solvers/amg/gpu_products.h"
-#include "solvers/amg/local_rows.h"
+#include "space/sparse_rows.h"
 
 namespace lobatto::amg {
 
@@ -15,12 +16,14 @@ template <class Real>
 class DenseInverse {
  public:
   /// Throws an Error unless the matrix is positive definite. `gpu` must outlive it.
-  DenseInverse(const SplitRows<double>& matrix, Device& device, const GpuProducts<Real>& gpu,
-               const Communicator& communicator);
+  DenseInverse(const DistributedMatrix& matrix, const GpuProducts<Real>& gpu);
 
   void apply(const Real* in, Real* out);
 
  private:
+  DenseInverse(const SparseRows& matrix, Device& device, const GpuProducts<Real>& gpu,
+               const Communicator& communicator);
+
   /// Every rank's coupled entries.
   const Real* gather(const Real* in);
 

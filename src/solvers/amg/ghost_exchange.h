@@ -5,7 +5,7 @@
 
 #include "backends/message_array.h"
 #include "base/exchange.h"
-#include "solvers/amg/local_rows.h"
+#include "operators/sparse/distributed_matrix.h"
 
 namespace lobatto::amg {
 

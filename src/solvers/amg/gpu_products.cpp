@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
-#include <vector>
+#include <utility>
 
 #include "base/exchange.h"
 #include "base/log.h"
 #include "kernels/gpu/sparse_shape.h"
+#include "kernels/loops/slices.h"
 
 namespace lobatto::amg {
 namespace {
@@ -28,17 +28,6 @@ int choose_height_bits(Index rows, Index entries, const GpuInfo& gpu) {
   for (Index threads = rows; bits > least_bits; threads *= 2, --bits)
     if (entries <= threads * (2 * threads <= room ? kernels::sparse_batch * 3 / 4 : long_share)) break;
   return bits;
-}
-
-/// Calls visit(entry, thread, turn) for each entry of the matrix: it is that thread's turn-th.
-template <class Real, class Visit>
-void deal_entries(const LocalRows<Real>& matrix, int height_bits, const Visit& visit) {
-  const int lane_bits = sparse_thread_bits - height_bits, height = 1 << height_bits, last_lane = (1 << lane_bits) - 1;
-  for (int row = 0; row < matrix.rows(); ++row) {
-    const Index first_thread = Index{row >> height_bits} * sparse_threads + (row & (height - 1));
-    for (int k = 0, length = matrix.length(row); k < length; ++k)
-      visit(matrix.offsets[row] + k, first_thread + ((k & last_lane) << height_bits), Index{k >> lane_bits});
-  }
 }
 
 }  // namespace
@@ -77,23 +66,16 @@ void GpuProducts<Real>::load(const Communicator& communicator) {
 }
 
 template <class Real>
-SlicedMatrix<Real> GpuProducts<Real>::slice(const LocalRows<Real>& matrix) const {
-  const int height_bits = choose_height_bits(matrix.rows(), matrix.offsets.back(), gpu_->info());
-  std::vector<Index> starts(Index{blocks_for(matrix.rows(), height_bits)} * (sparse_threads / slice_threads) + 1);
-  deal_entries(matrix, height_bits, [&](Index /*entry*/, Index thread, Index turn) {
-    Index& size = starts[thread / slice_threads + 1];
-    size = std::max(size, (turn + 1) * slice_threads);
-  });
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  std::vector<int> columns(starts.back());
-  std::vector<Real> values(starts.back());
-  deal_entries(matrix, height_bits, [&](Index entry, Index thread, Index turn) {
-    const Index index = starts[thread / slice_threads] + turn * slice_threads + thread % slice_threads;
-    columns[index] = matrix.columns[entry];
-    values[index] = matrix.values[entry];
-  });
-  return {matrix.rows(), height_bits, Array<Index>(*gpu_, starts), Array<int>(*gpu_, columns),
-          Array<Real>(*gpu_, values)};
+SlicedMatrix<Real> GpuProducts<Real>::slice(const BlockMatrix& matrix) const {
+  const int rows = matrix.shape.rows * matrix.shape.height;
+  const kernels::Slicing slicing{matrix.view(), choose_height_bits(rows, matrix.values.size(), gpu_->info())};
+  const Index threads = Index{blocks_for(rows, slicing.height_bits)} * sparse_threads;
+  Array<Index> starts(*gpu_, threads / slice_threads + 1);
+  gpu_->for_each(starts.size() - 1, kernels::SizeSlice{slicing, starts.data()});
+  Array<int> columns(*gpu_, sum_up(starts));
+  Array<Real> values(*gpu_, columns.size());
+  gpu_->for_each(threads, kernels::FillSlice<Real>{slicing, starts.data(), columns.data(), values.data()});
+  return {rows, slicing.height_bits, std::move(starts), std::move(columns), std::move(values)};
 }
 
 template <class Real>

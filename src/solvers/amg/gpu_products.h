@@ -5,7 +5,7 @@
 #include "backends/array.h"
 #include "backends/gpu/gpu_device.h"
 #include "kernels/loops/sparse.h"
-#include "solvers/amg/local_rows.h"
+#include "operators/sparse/block_matrix.h"
 
 namespace lobatto::amg {
 
@@ -30,7 +30,7 @@ class GpuProducts {
   void load(const Communicator& communicator);
   bool usable() const { return gpu_ != nullptr; }
 
-  SlicedMatrix<Real> slice(const LocalRows<Real>& matrix) const;
+  SlicedMatrix<Real> slice(const BlockMatrix& matrix) const;
   void multiply(const SlicedMatrix<Real>& matrix, const Real* in, const kernels::ProductUse<Real>& use) const;
   void multiply(const kernels::InverseProduct<Real>& inverse) const;
 

@@ -1,20 +1,22 @@
 #pragma once
 
+#include <optional>
+
+#include "operators/sparse/distributed_matrix.h"
 #include "solvers/amg/ghost_exchange.h"
 #include "solvers/amg/gpu_products.h"
-#include "solvers/amg/local_rows.h"
 
 namespace lobatto::amg {
 
-/// A distributed sparse matrix in a device's memory. Everything is collective.
+/// A distributed sparse matrix, laid out for products with vectors. Everything is collective.
 template <class Real>
 class LevelMatrix {
  public:
   /// `gpu` must outlive it.
-  LevelMatrix(const SplitRows<Real>& matrix, Device& device, const GpuProducts<Real>& gpu,
-              const Communicator& communicator);
+  LevelMatrix(DistributedMatrix matrix, const GpuProducts<Real>& gpu);
 
-  int rows() const { return rows_; }
+  /// Scalar ones.
+  Index rows() const { return Index{shape_.rows} * shape_.height; }
 
   /// `in` must not be use.out.
   void multiply(const Real* in, const kernels::ProductUse<Real>& use);
@@ -24,21 +26,20 @@ class LevelMatrix {
     Array<Index> offsets;
     Array<int> columns;
     Array<Real> values;
-
-    kernels::CompressedRows<Real> view() const { return {offsets.data(), columns.data(), values.data()}; }
   };
 
-  Compressed upload(const std::vector<Index>& offsets, const LocalRows<Real>& entries) const;
-  void upload_ghost_part(const LocalRows<Real>& ghost);
+  static Compressed rounded(BlockMatrix matrix);
+  kernels::BlockRows<const Real> view_of(const Compressed& part) const;
+  void keep_ghost_part(const DistributedMatrix& matrix);
 
   Device* device_;
   const GpuProducts<Real>* gpu_;
-  int rows_;
+  MatrixShape shape_;
   SlicedMatrix<Real> sliced_;  ///< this rank's columns, if the GPU's kernels are usable
   Compressed own_;             ///< or else
   Compressed ghost_;           ///< other ranks' columns, in the rows that have any
   Array<int> ghost_rows_;
-  GhostExchange<Real> exchange_;
+  std::optional<GhostExchange<Real>> exchange_;
 };
 
 }  // namespace lobatto::amg

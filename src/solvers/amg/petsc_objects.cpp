@@ -4,34 +4,16 @@
 
 #include <algorithm>
 #include <limits>
+#include <map>
 #include <stdexcept>
+#include <utility>
 #include <vector>
 
 #include "base/error.h"
+#include "operators/sparse/download.h"
 #include "solvers/amg/solid_matrix.h"
 
 namespace lobatto::petsc {
-
-namespace {
-
-template <class Real>
-amg::LocalRows<Real> copy_block(Mat block) {
-  PetscInt rows = 0;
-  const PetscInt *offsets = nullptr, *columns = nullptr;
-  const double* values = nullptr;
-  PetscBool done = PETSC_FALSE;
-  check(MatGetRowIJ(block, 0, PETSC_FALSE, PETSC_FALSE, &rows, &offsets, &columns, &done));
-  if (done == PETSC_FALSE) throw std::logic_error("a level of the multigrid is no AIJ matrix");
-  check(MatSeqAIJGetArrayRead(block, &values));
-  amg::LocalRows<Real> copy;
-  if (rows > 0)
-    copy = {{offsets, offsets + rows + 1}, {columns, columns + offsets[rows]}, {values, values + offsets[rows]}};
-  check(MatSeqAIJRestoreArrayRead(block, &values));
-  check(MatRestoreRowIJ(block, 0, PETSC_FALSE, PETSC_FALSE, &rows, &offsets, &columns, &done));
-  return copy;
-}
-
-}  // namespace
 
 void check_options(PetscErrorCode code) {
   try {
@@ -66,26 +48,29 @@ Matrix copy_matrix(const CompressedRows& matrix, const Communicator& communicato
   return copy;
 }
 
+namespace {
+
+/// Frees the wide numbers.
+CompressedRows narrowed(SparseRows&& matrix) {
+  SparseRows wide = std::move(matrix);
+  return {
+      {wide.offsets.begin(), wide.offsets.end()}, {wide.columns.begin(), wide.columns.end()}, std::move(wide.values)};
+}
+
+}  // namespace
+
 Matrix copy_matrix(SparseRows matrix, const Communicator& communicator) {
   require_index_range(matrix, communicator);
   if (matrix.block_size > 1) return copy_solid_matrix(matrix, communicator);
-  const CompressedRows rows{{matrix.offsets.begin(), matrix.offsets.end()},
-                            {matrix.columns.begin(), matrix.columns.end()},
-                            std::move(matrix.values)};
-  matrix = {};
-  return copy_matrix(rows, communicator);
+  return copy_matrix(narrowed(std::move(matrix)), communicator);
 }
 
-void for_each_row(Mat matrix, const std::function<void(std::span<const double>)>& visit) {
-  PetscInt first = 0, end = 0;
-  check(MatGetOwnershipRange(matrix, &first, &end));
-  for (PetscInt row = first; row < end; ++row) {
-    PetscInt length = 0;
-    const double* values = nullptr;
-    check(MatGetRow(matrix, row, &length, nullptr, &values));
-    visit({values, static_cast<std::size_t>(length)});
-    check(MatRestoreRow(matrix, row, &length, nullptr, &values));
-  }
+Matrix copy_matrix(const DistributedMatrix& matrix) {
+  SparseRows wide = download_rows(matrix);
+  require_index_range(wide, matrix.communicator);
+  CompressedRows rows = narrowed(std::move(wide));
+  rows.own_columns = matrix.own_columns();
+  return copy_matrix(rows, matrix.communicator);
 }
 
 Vector vector_over(std::span<const double> entries, const Communicator& communicator) {
@@ -95,39 +80,42 @@ Vector vector_over(std::span<const double> entries, const Communicator& communic
   return vector;
 }
 
-ColumnOwners::ColumnOwners(Mat matrix, int stride) : stride_(stride) {
+DistributedMatrix to_device(Mat matrix, Device& device, const Communicator& communicator) {
+  PetscInt first = 0, end = 0;
   const PetscInt* starts = nullptr;
+  check(MatGetOwnershipRange(matrix, &first, &end));
   check(MatGetOwnershipRangesColumn(matrix, &starts));
-  starts_ = {starts, starts + Communicator(PetscObjectComm(reinterpret_cast<PetscObject>(matrix))).size()};
-}
-
-amg::OwnedEntry ColumnOwners::operator()(std::int64_t column) const {
-  const auto holder = static_cast<int>(std::upper_bound(starts_.begin(), starts_.end(), column) - starts_.begin()) - 1;
-  const int rank = holder / stride_ * stride_;
-  return {rank, static_cast<int>(column - starts_[rank])};
-}
-
-template <class Real>
-amg::SplitRows<Real> split_rows(Mat matrix) {
-  amg::SplitRows<Real> split;
-  if (!has_type(matrix, MATMPIAIJ)) {
-    split.own = copy_block<Real>(matrix);
-    split.ghost.offsets.resize(split.own.offsets.size());
-    return split;
+  const PetscInt first_column = starts[communicator.rank()], own = starts[communicator.rank() + 1] - first_column;
+  std::map<PetscInt, int> known;
+  std::vector<OwnedEntry> ghosts;
+  const auto local_column = [&](PetscInt column) {
+    if (column >= first_column && column < first_column + own) return static_cast<int>(column - first_column);
+    const auto [found, is_new] = known.try_emplace(column, own + std::ssize(ghosts));
+    if (is_new) {
+      const PetscInt* start = std::upper_bound(starts, starts + communicator.size(), column) - 1;
+      ghosts.push_back({static_cast<int>(start - starts), static_cast<int>(column - *start)});
+    }
+    return found->second;
+  };
+  HostRows rows;
+  std::vector<std::pair<int, double>> entries;
+  for (PetscInt row = first; row < end; ++row) {
+    PetscInt length = 0;
+    const PetscInt* columns = nullptr;
+    const double* values = nullptr;
+    check(MatGetRow(matrix, row, &length, &columns, &values));
+    entries.clear();
+    for (PetscInt k = 0; k < length; ++k) entries.emplace_back(local_column(columns[k]), values[k]);
+    check(MatRestoreRow(matrix, row, &length, &columns, &values));
+    if (!std::ranges::is_sorted(entries)) std::ranges::sort(entries);
+    for (const auto& [column, value] : entries) {
+      rows.columns.push_back(column);
+      rows.values.push_back(value);
+    }
+    rows.offsets.push_back(std::ssize(rows.columns));
   }
-  Mat own = nullptr, ghost = nullptr;
-  const PetscInt* ghost_columns = nullptr;
-  PetscInt ghosts = 0;
-  check(MatMPIAIJGetSeqAIJ(matrix, &own, &ghost, &ghost_columns));
-  check(MatGetLocalSize(ghost, nullptr, &ghosts));
-  split.own = copy_block<Real>(own);
-  split.ghost = copy_block<Real>(ghost);
-  split.ghosts.resize(ghosts);
-  std::transform(ghost_columns, ghost_columns + ghosts, split.ghosts.begin(), ColumnOwners(matrix, 1));
-  return split;
+  const MatrixShape shape{static_cast<int>(end - first), static_cast<int>(own + std::ssize(ghosts))};
+  return {{device, shape, rows}, std::move(ghosts), communicator};
 }
-
-template amg::SplitRows<double> split_rows(Mat matrix);
-template amg::SplitRows<float> split_rows(Mat matrix);
 
 }  // namespace lobatto::petsc

@@ -2,14 +2,13 @@
 
 #include <petscmat.h>
 
-#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "base/communicator.h"
 #include "base/petsc.h"
-#include "solvers/amg/local_rows.h"
+#include "operators/sparse/distributed_matrix.h"
 #include "space/sparse_rows.h"
 
 namespace lobatto::petsc {
@@ -46,26 +45,13 @@ Matrix copy_matrix(const CompressedRows& matrix, const Communicator& communicato
 /// The same, with its rigid modes as the near null space.
 Matrix copy_matrix(SparseRows matrix, const Communicator& communicator);
 
-/// Visits the values of each of this rank's rows.
-void for_each_row(Mat matrix, const std::function<void(std::span<const double>)>& visit);
+/// The same, for a scalar matrix of any shape.
+Matrix copy_matrix(const DistributedMatrix& matrix);
 
 /// A vector over this rank's `entries`, which must outlive it. Collective.
 Vector vector_over(std::span<const double> entries, const Communicator& communicator);
 
-/// Finds who has a matrix's columns, if each run of `stride` ranks leaves its own to the first. It borrows the matrix.
-class ColumnOwners {
- public:
-  ColumnOwners(Mat matrix, int stride);
-
-  amg::OwnedEntry operator()(std::int64_t column) const;
-
- private:
-  std::span<const PetscInt> starts_;
-  int stride_;
-};
-
-/// A copy of this rank's part of an AIJ matrix.
-template <class Real>
-amg::SplitRows<Real> split_rows(Mat matrix);
+/// A copy of an AIJ matrix, with scalar entries.
+DistributedMatrix to_device(Mat matrix, Device& device, const Communicator& communicator);
 
 }  // namespace lobatto::petsc

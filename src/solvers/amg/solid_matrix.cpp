@@ -70,18 +70,4 @@ Matrix copy_solid_matrix(const SparseRows& matrix, const Communicator& communica
   return copy;
 }
 
-void fill_empty_rows(Mat matrix) {
-  Vector diagonal;
-  check(MatCreateVecs(matrix, diagonal.out(), nullptr));
-  check(MatGetDiagonal(matrix, diagonal.get()));
-  PetscInt rows = 0;
-  double* entries = nullptr;
-  check(VecGetLocalSize(diagonal.get(), &rows));
-  check(VecGetArray(diagonal.get(), &entries));
-  std::replace(entries, entries + rows, 0.0, 1.0);
-  check(VecRestoreArray(diagonal.get(), &entries));
-  check(MatSetOption(matrix, MAT_NEW_NONZERO_ALLOCATION_ERR, PETSC_FALSE));
-  check(MatDiagonalSet(matrix, diagonal.get(), INSERT_VALUES));
-}
-
 }  // namespace lobatto::petsc

@@ -1,9 +1,12 @@
 #include "solvers/edges/auxiliary_spaces.h"
 
+#include <array>
 #include <cmath>
 #include <utility>
 
 #include "mesh/geometry/vectors.h"
+#include "operators/assembly.h"
+#include "solvers/amg/level_checks.h"
 #include "space/edge_space.h"
 
 namespace lobatto {
@@ -31,19 +34,17 @@ std::vector<Point> edge_vectors(const Space& edges) {
 
 /// The matrix from the nodes to the free edges with weight(edge, node, whether it is the head) at an edge's ends.
 template <class Weight>
-petsc::Matrix from_ends(const DiscreteGradient& gradient, const std::vector<int>& ends, const Weight& weight) {
+DistributedMatrix from_ends(const DiscreteGradient& gradient, const std::vector<int>& ends,
+                            const std::vector<OwnedEntry>& ghosts, const Weight& weight) {
   const Dofs& edges = *gradient.edges();
-  const Space& nodes = gradient.nodes()->space();
-  petsc::CompressedRows rows;
-  rows.own_columns = nodes.owned_count;
+  HostRows rows;
   auto fixed = edges.fixed().begin();
   for (int edge = 0; edge < edges.owned_size(); ++edge) {
-    std::array<std::pair<PetscInt, double>, 2> entries{};
+    std::array<std::pair<int, double>, 2> entries{};
     if (fixed != edges.fixed().end() && *fixed == edge) {
       ++fixed;
     } else {
-      for (const int end : {0, 1})
-        entries[end] = {nodes.global_number(ends[2 * edge + end]), weight(edge, ends[2 * edge + end], end == 1)};
+      for (const int end : {0, 1}) entries[end] = {ends[2 * edge + end], weight(edge, ends[2 * edge + end], end == 1)};
     }
     if (entries[0].first > entries[1].first) std::swap(entries[0], entries[1]);
     if (entries[0].first == entries[1].first) entries[0].second += std::exchange(entries[1].second, 0);
@@ -52,43 +53,41 @@ petsc::Matrix from_ends(const DiscreteGradient& gradient, const std::vector<int>
       rows.columns.push_back(column);
       rows.values.push_back(value);
     }
-    rows.offsets.push_back(static_cast<PetscInt>(rows.values.size()));
+    rows.offsets.push_back(std::ssize(rows.values));
   }
-  return petsc::copy_matrix(rows, edges.communicator());
+  const MatrixShape shape{edges.space().owned_count, gradient.nodes()->space().count};
+  return {{edges.device(), shape, rows}, ghosts, edges.communicator()};
 }
 
 }  // namespace
 
-AuxiliarySpaces make_auxiliary_spaces(SparseRows matrix, const DiscreteGradient& gradient,
-                                      std::optional<SparseRows> on_gradients) {
+AuxiliarySpaces make_auxiliary_spaces(DistributedMatrix matrix, const DiscreteGradient& gradient,
+                                      std::optional<DistributedMatrix> on_gradients) {
   const Dofs& nodes = *gradient.nodes();
-  const Mesh& mesh = *nodes.space().mesh;
-  petsc::require_index_range(nodes.global_size(), "vertices", mesh.communicator);
-  AuxiliarySpaces spaces{petsc::copy_matrix(std::move(matrix), mesh.communicator), {}, {}, std::move(on_gradients)};
-  if (spaces.on_gradients) raise_diagonal(*spaces.on_gradients);
-
+  const std::vector<OwnedEntry> ghosts = ghost_owners(nodes.space());
   const std::vector<int> ends = gradient.ends().download();
   std::vector<char> is_fixed(nodes.size());
   for (const int node : nodes.fixed()) is_fixed[node] = 1;
-  spaces.gradient = from_ends(gradient, ends, [&](int /*edge*/, int node, bool is_head) {
+  const auto difference_of_ends = [&](int /*edge*/, int node, bool is_head) {
     return is_fixed[node] != 0 ? 0.0 : is_head ? 1.0 : -1.0;
-  });
+  };
+  AuxiliarySpaces spaces{
+      amg::without_zeros(std::move(matrix)), {}, from_ends(gradient, ends, ghosts, difference_of_ends), std::nullopt};
+  if (on_gradients) spaces.on_gradients = with_raised_diagonal(amg::without_zeros(std::move(*on_gradients)));
 
   const std::vector<Point> vectors = edge_vectors(gradient.edges()->space());
-  const BoundingBox box = bounding_box(mesh);
+  const BoundingBox box = bounding_box(*nodes.space().mesh);
   const double unit = length_of(difference(box.upper, box.lower));
   for (int axis = 0; axis < 3; ++axis)
-    spaces.components[axis] = from_ends(gradient, ends, [&](int edge, int /*node*/, bool /*is_head*/) {
+    spaces.components.push_back(from_ends(gradient, ends, ghosts, [&](int edge, int /*node*/, bool /*is_head*/) {
       const bool is_rounding = std::abs(vectors[edge][axis]) < 1e-10 * length_of(vectors[edge]);
       return is_rounding ? 0 : vectors[edge][axis] / (2 * unit);
-    });
+    }));
   return spaces;
 }
 
-void raise_diagonal(SparseRows& matrix) {
-  for (std::int64_t row = 0; row < matrix.rows(); ++row)
-    for (std::int64_t k = matrix.offsets[row]; k < matrix.offsets[row + 1]; ++k)
-      if (matrix.columns[k] == matrix.first_row + row) matrix.values[k] *= 1 + 1e-10;
+DistributedMatrix with_raised_diagonal(DistributedMatrix matrix) {
+  return amg::with_full_diagonal(std::move(matrix), 1 + 1e-10);
 }
 
 }  // namespace lobatto

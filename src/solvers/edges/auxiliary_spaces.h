@@ -1,27 +1,26 @@
 #pragma once
 
-#include <array>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "operators/edges/discrete_gradient.h"
-#include "solvers/amg/petsc_objects.h"
-#include "space/sparse_rows.h"
+#include "operators/sparse/distributed_matrix.h"
 
 namespace lobatto {
 
 /// A positive definite matrix on edge elements of degree 1, and the nodal spaces that see the errors which its smoother
 /// does not (Hiptmair and Xu, 2007). Rows of fixed edges are 0 in the maps from the nodes.
 struct AuxiliarySpaces {
-  petsc::Matrix matrix;
-  std::array<petsc::Matrix, 3> components;  ///< from nodal values of one component of a vector
-  petsc::Matrix gradient;
-  std::optional<SparseRows> on_gradients;  ///< the matrix on those; absent if no residual will have a share in them
+  DistributedMatrix matrix;
+  std::vector<DistributedMatrix> components;  ///< from nodal values of each of a vector's three components
+  DistributedMatrix gradient;
+  std::optional<DistributedMatrix> on_gradients;  ///< the matrix on those; absent if no residual has a share in them
 };
 
 /// Collective.
-AuxiliarySpaces make_auxiliary_spaces(SparseRows matrix, const DiscreteGradient& gradient,
-                                      std::optional<SparseRows> on_gradients);
+AuxiliarySpaces make_auxiliary_spaces(DistributedMatrix matrix, const DiscreteGradient& gradient,
+                                      std::optional<DistributedMatrix> on_gradients);
 
 /// One cycle of the auxiliary-space method: a fixed, symmetric approximation of the matrix's inverse. Everything is
 /// collective.
@@ -37,13 +36,12 @@ class AuxiliarySpaceCycle {
 };
 
 /// hypre's AMS, on the host; null if this PETSc has no hypre.
-std::unique_ptr<AuxiliarySpaceCycle> make_hypre_ams(AuxiliarySpaces& spaces, const Communicator& communicator);
+std::unique_ptr<AuxiliarySpaceCycle> make_hypre_ams(const AuxiliarySpaces& spaces);
 
-/// The same method on any device, from BoomerAMG's hierarchies.
-std::unique_ptr<AuxiliarySpaceCycle> make_device_ams(AuxiliarySpaces& spaces, Device& device,
-                                                     const Communicator& communicator);
+/// The same method, built and applied on any device.
+std::unique_ptr<AuxiliarySpaceCycle> make_device_ams(AuxiliarySpaces spaces);
 
 /// Makes a singular matrix definite: a nodal space may have functions that no edge sees.
-void raise_diagonal(SparseRows& matrix);
+DistributedMatrix with_raised_diagonal(DistributedMatrix matrix);
 
 }  // namespace lobatto

@@ -1,8 +1,8 @@
-#include <algorithm>
 #include <cstdlib>
 #include <deque>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "kernels/loops/vector.h"
 #include "solvers/amg/algebraic_multigrid.h"
@@ -13,59 +13,24 @@
 namespace lobatto {
 namespace {
 
-using petsc::check;
-
-/// Mapᵀ matrix map, made definite. A node that no edge sees gets a 1.
-SparseRows galerkin_product(Mat matrix, Mat map) {
-  petsc::Matrix product;
-  check(MatPtAP(matrix, map, MAT_INITIAL_MATRIX, PETSC_DEFAULT, product.out()));
-  PetscInt size = 0, first = 0, end = 0;
-  check(MatGetSize(product.get(), &size, nullptr));
-  check(MatGetOwnershipRange(product.get(), &first, &end));
-  SparseRows rows;
-  rows.global_rows = rows.global_columns = size;
-  rows.first_row = first;
-  for (PetscInt row = first; row < end; ++row) {
-    PetscInt length = 0;
-    const PetscInt* columns = nullptr;
-    const double* values = nullptr;
-    check(MatGetRow(product.get(), row, &length, &columns, &values));
-    if (std::any_of(values, values + length, [](double value) { return value > 0; })) {
-      rows.columns.insert(rows.columns.end(), columns, columns + length);
-      rows.values.insert(rows.values.end(), values, values + length);
-    } else {
-      rows.columns.push_back(row);
-      rows.values.push_back(1);
-    }
-    rows.offsets.push_back(std::ssize(rows.values));
-    check(MatRestoreRow(product.get(), row, &length, &columns, &values));
-  }
-  raise_diagonal(rows);
-  return rows;
-}
-
-petsc::Matrix transpose_of(Mat matrix) {
-  petsc::Matrix transpose;
-  check(MatTranspose(matrix, MAT_INITIAL_MATRIX, transpose.out()));
-  return transpose;
-}
-
 /// Smooths the edges, corrects in each nodal space in turn and back again, and smooths once more.
 class DeviceAms final : public AuxiliarySpaceCycle {
  public:
-  DeviceAms(AuxiliarySpaces& spaces, Device& device, const Communicator& communicator)
-      : device_(&device), gpu_(device) {
-    gpu_.load(communicator);
-    Mat matrix = spaces.matrix.get();
-    const amg::PolynomialSmoother smoother = amg::make_smoother(matrix, {3, 0.1});
-    weights_ = smoother.weights;
-    matrix_.emplace(petsc::split_rows<double>(matrix), device, gpu_, communicator);
-    inverse_diagonal_ = Array<double>(device, smoother.inverse_diagonal);
-    residual_ = Array<double>(device, inverse_diagonal_.size());
-    for (const petsc::Matrix& map : spaces.components)
-      subspaces_.emplace_back(map.get(), galerkin_product(matrix, map.get()), device, gpu_, communicator);
-    if (spaces.on_gradients)
-      subspaces_.emplace_back(spaces.gradient.get(), *spaces.on_gradients, device, gpu_, communicator);
+  explicit DeviceAms(AuxiliarySpaces spaces)
+      : device_(&spaces.matrix.device()), gpu_(*device_), weights_(amg::weights_of({3, 0.1})) {
+    gpu_.load(spaces.matrix.communicator);
+    for (DistributedMatrix& map : spaces.components) {
+      DistributedMatrix back = transposed(map);
+      DistributedMatrix on_nodes = with_raised_diagonal(product(back, product(spaces.matrix, map)));
+      subspaces_.emplace_back(std::move(map), std::move(back), std::move(on_nodes), gpu_);
+    }
+    if (spaces.on_gradients) {
+      DistributedMatrix back = transposed(spaces.gradient);
+      subspaces_.emplace_back(std::move(spaces.gradient), std::move(back), std::move(*spaces.on_gradients), gpu_);
+    }
+    inverse_diagonal_ = std::move(amg::jacobi_blocks(spaces.matrix, weights_[0]).inverse.values);
+    residual_ = Array<double>(*device_, inverse_diagonal_.size());
+    matrix_.emplace(std::move(spaces.matrix), gpu_);
   }
 
   void apply(const double* right_hand_side, double* solution) override {
@@ -81,13 +46,13 @@ class DeviceAms final : public AuxiliarySpaceCycle {
 
  private:
   struct Subspace {
-    Subspace(Mat map, const SparseRows& matrix, Device& device, const amg::GpuProducts<double>& gpu,
-             const Communicator& communicator)
-        : to_edges(petsc::split_rows<double>(map), device, gpu, communicator),
-          to_nodes(petsc::split_rows<double>(transpose_of(map).get()), device, gpu, communicator),
-          cycle(matrix, device, communicator),
-          source(device, matrix.rows()),
-          correction(device, matrix.rows()) {}
+    Subspace(DistributedMatrix map, DistributedMatrix back, DistributedMatrix matrix,
+             const amg::GpuProducts<double>& gpu)
+        : source(matrix.device(), matrix.rows()),
+          correction(matrix.device(), matrix.rows()),
+          to_edges(std::move(map), gpu),
+          to_nodes(std::move(back), gpu),
+          cycle(std::move(matrix)) {}
 
     void correct(const double* residual, double* solution) {
       to_nodes.multiply(residual, {.out = source.data()});
@@ -95,9 +60,9 @@ class DeviceAms final : public AuxiliarySpaceCycle {
       to_edges.multiply(correction.data(), {.out = solution, .previous = solution});
     }
 
+    Array<double> source, correction;
     amg::LevelMatrix<double> to_edges, to_nodes;
     AlgebraicMultigrid<double> cycle;
-    Array<double> source, correction;
   };
 
   void find_residual(const double* source, const double* solution, const double* scale = nullptr) {
@@ -121,9 +86,8 @@ class DeviceAms final : public AuxiliarySpaceCycle {
 
 }  // namespace
 
-std::unique_ptr<AuxiliarySpaceCycle> make_device_ams(AuxiliarySpaces& spaces, Device& device,
-                                                     const Communicator& communicator) {
-  return std::make_unique<DeviceAms>(spaces, device, communicator);
+std::unique_ptr<AuxiliarySpaceCycle> make_device_ams(AuxiliarySpaces spaces) {
+  return std::make_unique<DeviceAms>(std::move(spaces));
 }
 
 }  // namespace lobatto

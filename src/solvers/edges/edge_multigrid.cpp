@@ -65,14 +65,14 @@ class LowestEdges final : public CoarsestCycle<Real> {
 
   void prepare() override {
     Dofs& dofs = *gradient_->edges();
-    SparseRows matrix = finite_matrix(*matrix_, dofs.communicator());
-    std::optional<SparseRows> on_gradients;
-    if (on_gradients_) on_gradients = finite_matrix(*on_gradients_, dofs.communicator());
+    DistributedMatrix matrix = finite_device_matrix(*matrix_);
+    std::optional<DistributedMatrix> on_gradients;
+    if (on_gradients_) on_gradients = finite_device_matrix(*on_gradients_);
     matrix_.reset();
     on_gradients_.reset();
     AuxiliarySpaces spaces = make_auxiliary_spaces(std::move(matrix), *gradient_, std::move(on_gradients));
-    if (dofs.device().is_host()) cycle_ = make_hypre_ams(spaces, dofs.communicator());
-    if (!cycle_) cycle_ = make_device_ams(spaces, dofs.device(), dofs.communicator());
+    if (dofs.device().is_host()) cycle_ = make_hypre_ams(spaces);
+    if (!cycle_) cycle_ = make_device_ams(std::move(spaces));
     source_ = Array<double>(dofs.device(), dofs.owned_size());
     solution_ = Array<double>(dofs.device(), dofs.owned_size());
   }

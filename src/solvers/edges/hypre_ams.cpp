@@ -1,7 +1,8 @@
 #include <petscksp.h>
 
-#include <utility>
+#include <vector>
 
+#include "solvers/amg/petsc_objects.h"
 #include "solvers/edges/auxiliary_spaces.h"
 
 namespace lobatto {
@@ -11,22 +12,25 @@ namespace {
 
 class HypreAms final : public AuxiliarySpaceCycle {
  public:
-  HypreAms(AuxiliarySpaces& spaces, const Communicator& communicator) {
+  explicit HypreAms(const AuxiliarySpaces& spaces) {
     using petsc::check;
-    petsc::Matrix on_gradients;
-    if (spaces.on_gradients) on_gradients = petsc::copy_matrix(std::move(*spaces.on_gradients), communicator);
-    Mat components[] = {spaces.components[0].get(), spaces.components[1].get(), spaces.components[2].get()};
+    const Communicator& communicator = spaces.matrix.communicator;
+    const petsc::Matrix matrix = petsc::copy_matrix(spaces.matrix), gradient = petsc::copy_matrix(spaces.gradient);
+    const petsc::Matrix on_gradients = spaces.on_gradients ? petsc::copy_matrix(*spaces.on_gradients) : petsc::Matrix();
+    std::vector<petsc::Matrix> maps;
+    for (const DistributedMatrix& map : spaces.components) maps.push_back(petsc::copy_matrix(map));
+    Mat components[] = {maps[0].get(), maps[1].get(), maps[2].get()};
     check(PCCreate(communicator.handle(), pc_.out()));
     check(PCSetOptionsPrefix(pc_.get(), "edges_"));
-    check(PCSetOperators(pc_.get(), spaces.matrix.get(), spaces.matrix.get()));
+    check(PCSetOperators(pc_.get(), matrix.get(), matrix.get()));
     check(PCSetType(pc_.get(), PCHYPRE));
     check(PCHYPRESetType(pc_.get(), "ams"));
-    check(PCHYPRESetDiscreteGradient(pc_.get(), spaces.gradient.get()));
+    check(PCHYPRESetDiscreteGradient(pc_.get(), gradient.get()));
     check(PCHYPRESetInterpolations(pc_.get(), 3, nullptr, nullptr, nullptr, components));
     check(PCHYPRESetBetaPoissonMatrix(pc_.get(), on_gradients.get()));
     petsc::check_options(PCSetFromOptions(pc_.get()));
     petsc::check_options(PCSetUp(pc_.get()));
-    check(MatCreateVecs(spaces.matrix.get(), solution_.out(), source_.out()));
+    check(MatCreateVecs(matrix.get(), solution_.out(), source_.out()));
   }
 
   void apply(const double* right_hand_side, double* solution) override {
@@ -44,11 +48,11 @@ class HypreAms final : public AuxiliarySpaceCycle {
 
 }  // namespace
 
-std::unique_ptr<AuxiliarySpaceCycle> make_hypre_ams(AuxiliarySpaces& spaces, const Communicator& communicator) {
-  return std::make_unique<HypreAms>(spaces, communicator);
+std::unique_ptr<AuxiliarySpaceCycle> make_hypre_ams(const AuxiliarySpaces& spaces) {
+  return std::make_unique<HypreAms>(spaces);
 }
 #else
-std::unique_ptr<AuxiliarySpaceCycle> make_hypre_ams(AuxiliarySpaces&, const Communicator&) { return nullptr; }
+std::unique_ptr<AuxiliarySpaceCycle> make_hypre_ams(const AuxiliarySpaces&) { return nullptr; }
 #endif
 
 }  // namespace lobatto

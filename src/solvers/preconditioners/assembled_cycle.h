@@ -4,6 +4,7 @@
 #include <cmath>
 #include <optional>
 
+#include "kernels/loops/krylov.h"
 #include "operators/assembly.h"
 #include "solvers/amg/algebraic_multigrid.h"
 #include "solvers/preconditioners/v_cycle.h"
@@ -18,6 +19,15 @@ inline SparseRows finite_matrix(Assembler& assembler, const Communicator& commun
   return matrix;
 }
 
+/// The same on the device.
+inline DistributedMatrix finite_device_matrix(Assembler& assembler) {
+  DistributedMatrix matrix = assembler.assemble_on_device();
+  const Array<double>& values = matrix.local.values;
+  const double size = matrix.device().sum(values.size(), kernels::AbsoluteSum{{}, values.data()})[0];
+  if (!matrix.communicator.all(std::isfinite(size))) throw BadDiagonal();
+  return matrix;
+}
+
 /// An algebraic multigrid cycle on a form's assembled matrix. Everything is collective.
 template <class Real>
 class AssembledCycle final : public CoarsestCycle<Real> {
@@ -27,9 +37,9 @@ class AssembledCycle final : public CoarsestCycle<Real> {
   }
 
   void prepare() override {
-    const SparseRows matrix = finite_matrix(*assembler_, dofs_->communicator());
+    DistributedMatrix matrix = finite_device_matrix(*assembler_);
     assembler_.reset();
-    cycle_.emplace(matrix, dofs_->device(), dofs_->communicator());
+    cycle_.emplace(std::move(matrix), dofs_->components() > 1 ? dofs_.get() : nullptr);
   }
 
   void apply(const Array<Real>& b, Array<Real>& x) override {
