@@ -3,7 +3,6 @@ mesh:
   box: {cells: [50, 50, 50], warp: 0.1}
 physics: elasticity
 degree: 3
-quadrature: 4
 materials:
   - {young: 1, poisson: 0.3, body_force: [0, 0, -1]}
 boundaries:
