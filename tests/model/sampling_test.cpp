@@ -8,6 +8,7 @@
 #include "fixture.h"
 #include "mesh/geometry/vectors.h"
 #include "model/fields/solution_sampler.h"
+#include "model/sampling/many_points.h"
 
 namespace lobatto::test {
 namespace {
@@ -81,6 +82,22 @@ TEST(ParallelSampling, CellsInLanesMatchPlainSumsAndDoNotDependOnEachOther) {
         check_lanes({&space, values, components}, batch, points);
       }
     }
+}
+
+TEST(ManyPoints, GiveTheBitsOfOnePointAtATime) {
+  std::vector<Point> points(203);
+  for (int i = 0; i < std::ssize(points); ++i) points[i] = {i / 100.0, std::sin(i), std::cos(3 * i)};
+  for (const char* text :
+       {"max(abs(x - 0.5), min(y, z)) < 0.25 ? 1000 : x / y", "x < 1.1 ? sqrt(x) * y : -z^3 + exp(y)",
+        "min(1, log(y)) + max(2, sqrt(z))", "max(sqrt(y), x)", "log(x - 0.05) ? 2 : 3", "t < 1 ? atan2(y, z) : 0"}) {
+    const Expression expression = formula(text);
+    std::vector<double> values(points.size());
+    evaluate_at(expression, points, values);
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      const double plain = expression(points[i]);
+      ASSERT_TRUE(values[i] == plain || (std::isnan(values[i]) && std::isnan(plain))) << text << ", point " << i;
+    }
+  }
 }
 
 }  // namespace

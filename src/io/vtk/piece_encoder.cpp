@@ -25,7 +25,7 @@ class BlockBuffer {
     return plain_.get();
   }
 
-  void compress(std::int64_t bytes, int acceleration) {
+  void compress(std::int64_t bytes) {
     char* out = plain_.get() + most_block_bytes;
     compressed_ = {out, static_cast<std::size_t>(
                             LZ4_compress_fast(plain_.get(), out, static_cast<int>(bytes), room, acceleration))};
@@ -34,6 +34,7 @@ class BlockBuffer {
   std::string_view compressed() const { return compressed_; }
 
  private:
+  static constexpr int acceleration = 4;  // the files are hardly larger than with 1
   static constexpr int room = LZ4_COMPRESSBOUND(most_block_bytes);
 
   std::unique_ptr<char[]> plain_;
@@ -71,7 +72,7 @@ void PieceEncoder::append(std::int64_t tuples, const Source& source) {
     BlockBuffer& buffer = buffers[block % buffers.size()];
     const std::int64_t begin = block * per_block, end = std::min(tuples, begin + per_block);
     source(begin, end, buffer.plain());
-    buffer.compress((end - begin) * width, 1);
+    buffer.compress((end - begin) * width);
     return block;
   };
   const auto store = [&](std::int64_t block) {

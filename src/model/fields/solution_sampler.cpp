@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "mesh/geometry/vectors.h"
+#include "model/sampling/many_points.h"
 
 namespace lobatto {
 namespace {
@@ -161,7 +162,9 @@ std::span<const Point> SolutionSampler::positions(int lane) {
 void SolutionSampler::evaluate(const Expression& coefficient, int lane, std::span<Lanes> result) {
   if (coefficient.varies_in_space() && lane < cells().count) {
     const std::span<const Point> at = positions(lane);
-    for (std::size_t point = 0; point < at.size(); ++point) result[point].lane[lane] = coefficient(at[point]);
+    lane_values_.resize(at.size());
+    evaluate_at(coefficient, at, lane_values_);
+    for (std::size_t point = 0; point < at.size(); ++point) result[point].lane[lane] = lane_values_[point];
     return;
   }
   const double everywhere = coefficient({});
