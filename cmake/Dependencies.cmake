@@ -30,6 +30,16 @@ if(NOT TARGET unistring::unistring)
                                                         INTERFACE_INCLUDE_DIRECTORIES ${UNISTRING_INCLUDE_DIR})
 endif()
 
+# Scotch orders large factorisations, if it is there. PETSc's own copy is looked for first.
+find_path(SCOTCH_INCLUDE_DIR scotch.h HINTS ${PETSc_INCLUDE_DIRS} PATH_SUFFIXES scotch)
+find_library(SCOTCH_LIBRARY scotch HINTS ${PETSc_LIBRARY_DIRS})
+if(SCOTCH_INCLUDE_DIR AND SCOTCH_LIBRARY AND NOT TARGET scotch::scotch)
+  add_library(scotch::scotch UNKNOWN IMPORTED)
+  set_target_properties(scotch::scotch PROPERTIES IMPORTED_LOCATION ${SCOTCH_LIBRARY}
+                                                  INTERFACE_INCLUDE_DIRECTORIES ${SCOTCH_INCLUDE_DIR}
+                                                  INTERFACE_COMPILE_DEFINITIONS LOBATTO_HAS_SCOTCH)
+endif()
+
 # yaml-cpp gave its target a namespace in 0.8.
 if(NOT TARGET yaml-cpp::yaml-cpp)
   add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)

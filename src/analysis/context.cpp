@@ -24,6 +24,11 @@ void AnalysisContext::count(const SolveResult& solve) {
   totals.reason = solve.reason;
 }
 
+void AnalysisContext::note_preconditioner(const PreconditionerUsed& used) {
+  solver_totals().preconditioner = used.name;
+  solver_totals().factorised_degree = used.factorised_degree;
+}
+
 void AnalysisContext::note_ending(const NewtonResult& newton, bool is_linear) {
   SolverTotals& totals = solver_totals();
   totals.relative_residual = newton.solve.relative_residual;

@@ -23,6 +23,7 @@ class AnalysisContext {
   SolverTotals& solver_totals() { return result.totals.solver; }
   /// Adds a solve's iterations to the totals, and makes it the last solve.
   void count(const SolveResult& solve);
+  void note_preconditioner(const PreconditionerUsed& used);
   /// Records Newton's last residuals and its stop reason in the totals, but not its iteration counts.
   void note_ending(const NewtonResult& newton, bool is_linear);
   /// Counts the refinement of a steady solution. If the refinement has failed, its reason becomes the run's.

@@ -27,10 +27,9 @@ std::string remedy_for_singular(const SolverSettings& solver, StopReason reason)
 }
 
 std::string remedy_for_slow(const Case& input, const char* first_try, const System& system) {
-  const char* other = input.solver.preconditioner != PreconditionerKind::multigrid
-                          ? ", or solver.preconditioner: multigrid"
-                      : system.suits_amg() ? ", or solver.preconditioner: amg"
-                                           : "";
+  const char* other = input.solver.preconditioner != PreconditionerKind::automatic ? ", or solver.preconditioner: auto"
+                      : system.suits_amg()                                         ? ", or solver.preconditioner: amg"
+                                                                                   : "";
   return fmt::format("Try {}{}. Flat or very stretched cells slow it down: see `lobatto mesh`.{}", first_try, other,
                      input.analysis == Analysis::modal ? " So does a huge contrast in mass or stiffness." : "");
 }

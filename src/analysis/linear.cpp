@@ -33,6 +33,7 @@ class LinearSolves {
 
     const SolveResult result = solver_->solve(b, x);
     context_->count(result);
+    context_->note_preconditioner(solver_->preconditioner_used());
     context_->end_solve();
     if (is_new && equations_ == problem_ && !context_->result.matrix) context_->keep_matrix(solver_->form(), equations);
     if (!result.converged) throw failure();
@@ -46,6 +47,7 @@ class LinearSolves {
     load_at_constraints.overwrite_in(dofs, b);
     RefinedSolution refined = equations.refine(*solver_, b, loading, std::move(x));
     context_->count_refinement(refined.corrections);
+    context_->note_preconditioner(solver_->preconditioner_used());
     refined.corrections.iterations > 0 ? context_->end_solve() : context_->end_set_up();
     if (!refined.corrections.converged) throw failure();
     return refined;

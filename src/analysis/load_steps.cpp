@@ -104,6 +104,7 @@ class LoadStepping final : public Stepping {
 void analyse(LoadPathProblem& problem, AnalysisContext& context) {
   LoadStepping steps(problem, context);
   take_steps(steps, problem, problem.empty_state(), context);
+  context.note_preconditioner(problem.solver().preconditioner_used());
   const std::optional<Error>& failure = context.result.failure;
   if (!context.input.output.matrix || (failure && failure->status() == ExitStatus::interrupted)) return;
   problem.linearize_at_equilibrium();

@@ -101,8 +101,11 @@ void analyse(ModalProblem& problem, AnalysisContext& context) {
   context.end_set_up();
 
   const Stopwatch clock;
-  Eigenpairs pairs = lowest_eigenpairs(equations, input.mode_count.value, input.solver);
+  const bool reads_shapes = !input.reports.empty() || !input.output.samples.empty() || !input.exact.empty();
+  Eigenpairs pairs = lowest_eigenpairs(equations, input.mode_count.value, input.solver,
+                                       reads_shapes ? Accurate::vectors : Accurate::values);
   context.count(pairs.solve);
+  context.note_preconditioner(pairs.preconditioner);
   result.totals.solve_seconds = clock.seconds() - pairs.setup_seconds;
   result.setup_seconds += context.lap() - result.totals.solve_seconds;
 

@@ -146,6 +146,7 @@ void analyse(NonlinearProblem& problem, AnalysisContext& context) {
   }
   context.end_solve();
   context.note_ending(result, problem.is_linear());
+  context.note_preconditioner(problem.solver().preconditioner_used());
   log_newton_residuals(totals);
 
   if (limit.load_factor > 0 && limit.load_factor < 1)

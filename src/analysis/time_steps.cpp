@@ -139,6 +139,7 @@ class TimeSteps final : public Stepping {
 void analyse(TransientProblem& problem, AnalysisContext& context) {
   TimeSteps steps(problem, context);
   take_steps(steps, problem, problem.empty_state(), context);
+  context.note_preconditioner(problem.solver().preconditioner_used());
   if (context.result.failure || !context.input.output.matrix) return;
   steps.linearize();
   context.keep_matrix(problem.solver().form(), problem);

@@ -77,6 +77,8 @@ std::string summary_json(const Summary& summary) {
         {"reason", name_of(solver.reason)},
         {"newton_iterations", solver.newton_iterations},
         {"steps", solver.steps}}}};
+  if (!solver.preconditioner.empty()) document["solver"]["preconditioner"] = solver.preconditioner;
+  if (solver.factorised_degree > 0) document["solver"]["factorised_degree"] = solver.factorised_degree;
   if (solver.steps > 0 || solver.rejected_steps > 0) document["solver"]["rejected_steps"] = solver.rejected_steps;
   if (solver.refinement_iterations > 0) document["solver"]["refinement_iterations"] = solver.refinement_iterations;
   if (!solver.newton_residuals.empty()) document["solver"]["newton_residuals"] = solver.newton_residuals;

@@ -27,6 +27,8 @@ struct SolverTotals {
   int rejected_steps = 0;
   int refinement_iterations = 0;         ///< of a steady run; not among `iterations`
   std::vector<double> newton_residuals;  ///< of the last solve, over its first
+  std::string preconditioner{};          ///< of the last solve; empty if there was none
+  int factorised_degree = 0;             ///< of multigrid's coarsest level, if that was factorised
 };
 
 /// What summary.json holds; docs/output.md describes each entry.

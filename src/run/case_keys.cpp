@@ -95,9 +95,11 @@ KeyRule solver() {
               "`cg` gives way to `gmres` where the operator is not symmetric; both stay on the device. `petsc` is the "
               "KSP that the options after `--` choose.")
           .by_default("cg"),
-      choice({"multigrid", "jacobi", "amg", "none"})
-          .as("preconditioner", "`multigrid` coarsens the degree; `amg` is BoomerAMG on the fully assembled matrix.")
-          .by_default("multigrid"),
+      choice({"auto", "multigrid", "direct", "jacobi", "amg", "none"})
+          .as("preconditioner",
+              "`multigrid` coarsens the degree, and `direct` is a sparse factorisation; `auto` takes the cheaper, and "
+              "changes over if the iteration is slow. `amg` is algebraic multigrid on the fully assembled matrix.")
+          .by_default("auto"),
       choice({"auto", "jacobi", "schwarz"})
           .as("smoother",
               "For multigrid. `schwarz` solves on overlapping hexahedra or quadrilaterals; `auto` takes it where they "

@@ -67,7 +67,9 @@ SolverSettings solver_of(const Value& value) {
   solver.krylov = chosen<KrylovMethod>(
       value["krylov"].text, {{"cg", KrylovMethod::cg}, {"gmres", KrylovMethod::gmres}, {"petsc", KrylovMethod::petsc}});
   solver.preconditioner =
-      chosen<PreconditionerKind>(value["preconditioner"].text, {{"multigrid", PreconditionerKind::multigrid},
+      chosen<PreconditionerKind>(value["preconditioner"].text, {{"auto", PreconditionerKind::automatic},
+                                                                {"multigrid", PreconditionerKind::multigrid},
+                                                                {"direct", PreconditionerKind::direct},
                                                                 {"jacobi", PreconditionerKind::jacobi},
                                                                 {"amg", PreconditionerKind::amg},
                                                                 {"none", PreconditionerKind::none}});

@@ -45,7 +45,6 @@ constexpr UnsupportedFeature unknown_values[] = {
     {"physics", "thermoelasticity [list]", "coupled physics", run_in_turn},
     {"analysis", "buckling harmonic quasistatic dynamic explicit", "that analysis"},
     {"model", "yeoh saint-venant ogden arruda-boyce", "that material model"},
-    {"preconditioner krylov", "direct lu cholesky", "a direct solver as a key"},
     {"young poisson expansion", "[list]", "orthotropic solids"},
     {"", "plastic_strain contact_pressure tresca velocity", "that field"}};
 

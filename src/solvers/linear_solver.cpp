@@ -10,6 +10,7 @@
 #include "kernels/loops/krylov.h"
 #include "operators/vector_updates.h"
 #include "solvers/dense/blas_workspace.h"
+#include "solvers/direct/factorised_cycle.h"
 #include "solvers/krylov/conjugate_gradients.h"
 #include "solvers/krylov/gmres.h"
 #include "solvers/krylov/petsc_system.h"
@@ -33,42 +34,66 @@ double two_norm(const Dofs& dofs, const Array<double>& vector) {
 LinearSolver::LinearSolver(LinearSystem system, const SolverSettings& settings)
     : system_(std::move(system)), settings_(settings), matrix_(system_.form), diagonal_(system_.form) {
   reserve_blas_workspace(system_.form.test->communicator());
-  if (is_multilevel() && !system_.preconditioner) smoother_ = choose_smoother(approximation(), settings_.smoother);
-  if (settings_.krylov != KrylovMethod::petsc) preconditioner_ = make_preconditioner();
+  const PreconditionerKind kind = settings_.preconditioner;
+  if ((kind == PreconditionerKind::automatic || kind == PreconditionerKind::direct) &&
+      (!system_.preconditioner || system_.to_factorise)) {
+    const MethodChoice::SpaceAt space_at = [this](int degree) { return level(degree).test->shared_space(); };
+    choice_.emplace(*system_.form.test, system_.preconditioner ? nullptr : space_at, settings_);
+  }
+  memory_.method = choice_ ? choice_->first({}) : 0;
+  replace_preconditioner();
+}
+
+const Form& LinearSolver::level(int degree) {
+  if (!levels_.contains(degree)) levels_.emplace(degree, system_.coarse_forms(degree));
+  return levels_.at(degree);
 }
 
 bool LinearSolver::is_multilevel() const {
-  return system_.preconditioner || settings_.preconditioner == PreconditionerKind::multigrid;
+  const PreconditionerKind kind = settings_.preconditioner;
+  return !is_direct() &&
+         (system_.preconditioner || kind == PreconditionerKind::multigrid || kind == PreconditionerKind::automatic);
+}
+
+PreconditionerUsed LinearSolver::preconditioner_used() const {
+  if (petsc_ && !preconditioner_ && settings_.preconditioner != PreconditionerKind::none) return {"petsc"};
+  return preconditioner_of(settings_.preconditioner, memory_.method, system_.form.test->space().degree);
 }
 
 std::unique_ptr<Preconditioner> LinearSolver::make_preconditioner() {
   const Precision precision = settings_.mixed_precision ? Precision::fp32 : Precision::fp64;
-  auto made = system_.preconditioner ? system_.preconditioner(precision) : named_preconditioner(precision);
+  auto made =
+      system_.preconditioner && !is_direct() ? system_.preconditioner(precision) : named_preconditioner(precision);
   return made && system_.adapt ? system_.adapt(std::move(made)) : std::move(made);
 }
 
+void LinearSolver::replace_preconditioner() {
+  krylov_.reset();
+  petsc_.reset();
+  preconditioner_.reset();
+  if (settings_.krylov != KrylovMethod::petsc) preconditioner_ = make_preconditioner();
+}
+
 std::unique_ptr<Preconditioner> LinearSolver::named_preconditioner(Precision precision) {
-  const auto level = [this](int degree) {
-    if (!levels_.contains(degree)) levels_.emplace(degree, system_.coarse_forms(degree));
-    return levels_.at(degree);
-  };
-  switch (settings_.preconditioner) {
-    case PreconditionerKind::multigrid:
-      return make_multigrid(approximation(), level, precision, smoother_, memory_.is_robust);
-    case PreconditionerKind::jacobi: return make_jacobi(approximation());
-    case PreconditionerKind::amg: return make_assembled_amg(approximation());
-    case PreconditionerKind::none: break;
-  }
-  return nullptr;
+  if (settings_.preconditioner == PreconditionerKind::none) return nullptr;
+  if (settings_.preconditioner == PreconditionerKind::jacobi) return make_jacobi(approximation());
+  if (settings_.preconditioner == PreconditionerKind::amg) return make_assembled_amg(approximation());
+  const std::shared_ptr<const Factorisation> plan = choice_ ? choice_->plan(memory_.method) : nullptr;
+  if (is_direct()) return make_direct(system_.to_factorise ? system_.to_factorise() : approximation(), plan);
+  if (!smoother_) smoother_ = choose_smoother(approximation(), settings_.smoother);
+  return make_multigrid(
+      approximation(), [this](int degree) { return level(degree); }, precision, *smoother_, memory_.is_robust, plan);
 }
 
 void LinearSolver::restore(const Memory& memory) {
-  memory_ = memory;
+  const int first = std::exchange(memory_, memory).method;
+  // A restart may name another preconditioner, or have less memory.
+  if (!choice_ || !choice_->is_free() || memory.method < 0 || !choice_->allows(memory.method)) memory_.method = first;
   const bool has_its_levels = !levels_.empty();  // it has not lost its approximation
-  if (settings_.krylov == KrylovMethod::petsc || (has_its_levels && !memory.is_robust)) return;
+  if (settings_.krylov == KrylovMethod::petsc) return;
+  if ((has_its_levels || is_direct()) && !memory.is_robust && memory_.method == first) return;
   if (memory.is_robust) settings_.mixed_precision = false;
-  preconditioner_.reset();
-  preconditioner_ = make_preconditioner();
+  replace_preconditioner();
 }
 
 void LinearSolver::prepare() {
@@ -94,8 +119,13 @@ void LinearSolver::prepare_iteration() {
     system.symmetric = system_.symmetric;
     petsc_ = std::make_unique<PetscKrylov>(std::move(system), matrix_.test().communicator());
   } catch (const Error& error) {
+    if (error.status() == ExitStatus::out_of_resources && give_up_factorising("the factor does not fit the memory"))
+      return;
     if (error.status() != ExitStatus::not_converged) throw;
-    if (fall_back_to_definite()) return;
+    if (fall_back_to_definite() || give_up_factorising("the factorisation met a negative pivot")) return;
+    if (may_change_method() &&
+        change_over(choice_->rescue(memory_.method, settings_.max_iterations, demand()), "multigrid cannot be set up"))
+      return;
     // Left for solve() to report as a breakdown, so that the run still writes its summary.
     log::notice("the operator is singular to double precision, so the preconditioner cannot be set up");
   } catch (const BadDiagonal&) {
@@ -142,17 +172,47 @@ void LinearSolver::refresh() {
   preconditioner_.reset();
   if (system_.before_refresh) system_.before_refresh();
   memory_.iterations_per_digit = memory_.extra_iterations = 0;
-  if (settings_.krylov != KrylovMethod::petsc) preconditioner_ = make_preconditioner();
+  replace_preconditioner();
   prepare_iteration();
   memory_.is_stale = false;
 }
 
 bool LinearSolver::fall_back_to_definite() {
   if (!system_.make_definite || !system_.make_definite()) return false;
-  krylov_.reset();
-  petsc_.reset();
-  preconditioner_.reset();
-  if (settings_.krylov != KrylovMethod::petsc) preconditioner_ = make_preconditioner();
+  replace_preconditioner();
+  prepare_iteration();
+  return true;
+}
+
+std::optional<int> LinearSolver::faster_method(double iterations) {
+  if (!may_change_method() || is_direct()) return std::nullopt;
+  // One solve is no sign that more will follow.
+  const double to_come = memory_.solves > 1 ? memory_.iterations * (memory_.solves - 1) / memory_.solves : 0;
+  return choice_->cheaper(memory_.method, iterations + to_come, demand());
+}
+
+bool LinearSolver::change_over(std::optional<int> method, const char* reason) {
+  if (!method) return false;
+  const Phase phase("Setup");
+  log::end_progress();
+  log::line("solver", fmt::format("{}, so a factorisation takes over", reason));
+  memory_.method = *method;
+  memory_.solves = memory_.iterations = memory_.iterations_per_digit = memory_.extra_iterations = 0;
+  if (memory_.is_stale && preconditioner_ && is_set_up()) {
+    refresh();
+  } else {
+    replace_preconditioner();
+    prepare_iteration();
+  }
+  return true;
+}
+
+bool LinearSolver::give_up_factorising(const char* reason) {
+  if (!may_change_method() || memory_.method == 0) return false;
+  matrix_.test().backend().record_fallback(fmt::format("{}, so multigrid is used", reason));
+  memory_.method = 0;
+  memory_.cannot_factorise = true;
+  replace_preconditioner();
   prepare_iteration();
   return true;
 }
@@ -179,6 +239,7 @@ bool LinearSolver::strengthen(const std::string& reason) {
 }
 
 bool LinearSolver::recover(Ending ending) {
+  if (ending == Ending::outpaced) return change_over(faster_, "the iteration is slow") && is_set_up();
   if ((ending == Ending::broke_down || ending == Ending::diverged) && !system_.definite && uses_cg()) {
     memory_.indefinite = true;
     start_iteration();
@@ -186,13 +247,20 @@ bool LinearSolver::recover(Ending ending) {
   }
   if (memory_.is_stale) {
     refresh();
-  } else if (!fall_back_to_definite()) {
-    if (system_.may_give_up && system_.may_give_up()) return false;
-    if (ending == Ending::diverged) return strengthen("the iteration diverged");
-    const bool stalled = ending == Ending::stalled || ending == Ending::stagnated;
-    return strengthen(stalled ? "the iteration stalled" : "the iteration broke down");
+    return is_set_up();
   }
-  return krylov_ || petsc_;
+  if (fall_back_to_definite()) return is_set_up();
+  if (system_.may_give_up && system_.may_give_up()) return false;
+
+  const bool stalled = ending == Ending::stalled || ending == Ending::stagnated;
+  const char* reason = stalled                      ? "the iteration stalled"
+                       : ending == Ending::diverged ? "the iteration diverged"
+                                                    : "the iteration broke down";
+  const auto factorise_within = [&](double iterations) {
+    return may_change_method() && change_over(choice_->rescue(memory_.method, iterations, demand()), reason);
+  };
+  // FP64 may be all that multigrid lacks, so it is tried before a factorisation that takes long.
+  return (factorise_within(200) || strengthen(reason) || factorise_within(settings_.max_iterations)) && is_set_up();
 }
 
 }  // namespace lobatto

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "operators/diagonal.h"
+#include "solvers/choice/method_choice.h"
 #include "solvers/krylov/krylov_iteration.h"
 #include "solvers/krylov/petsc_krylov.h"
 #include "solvers/multigrid.h"
@@ -35,7 +36,7 @@ struct LinearSystem {
   /// For a form that may be indefinite, conjugate gradients give way to GMRES once they meet a direction of negative
   /// energy.
   bool definite = true;
-  /// The caller's own, in place of the one that the settings name. It is asked for again in FP64 if FP32 fails.
+  /// The caller's own, in place of multigrid, Jacobi or AMG. It is asked for again in FP64 if FP32 fails.
   std::function<std::unique_ptr<Preconditioner>(Precision)> preconditioner = nullptr;
   /// For an approximation that may not be positive definite: called when its preconditioner has failed. It switches
   /// to an approximation that is, or returns false if it had done so already.
@@ -44,6 +45,8 @@ struct LinearSystem {
   std::function<bool()> may_give_up = nullptr;
   /// Turns a preconditioner for the approximation into one for the form.
   std::function<std::unique_ptr<Preconditioner>(std::unique_ptr<Preconditioner>)> adapt = nullptr;
+  /// Beside a preconditioner of the caller's own: the positive definite form that the direct solver factorises.
+  std::function<Form()> to_factorise = nullptr;
 };
 
 /// Solves A x = b, with 0 at the fixed entries. FP32 inside the preconditioner needs the form to be scaled so that its
@@ -66,6 +69,7 @@ class LinearSolver {
   bool is_set_up() const { return krylov_ || petsc_; }
   /// Null if there is none. A solve or a refresh may replace it.
   Preconditioner* preconditioner() { return preconditioner_.get(); }
+  PreconditionerUsed preconditioner_used() const;
 
   /// From x = 0, for a b of finite one_norm. The residual that is reported, and held to rtol, is recomputed from x.
   SolveResult solve(const Array<double>& b, Array<double>& x) { return solve(b, x, settings_.rtol); }
@@ -88,6 +92,10 @@ class LinearSolver {
     bool is_stale = false;            ///< the operator has changed since the preconditioner was set up
     bool indefinite = false;          ///< GMRES has taken over from conjugate gradients
     bool is_robust = false;           ///< multigrid has been rebuilt in FP64, with better eigenvalue estimates
+    int method = -1;                  ///< the degree that is factorised, as in CostModel; -1 before the first choice
+    bool cannot_factorise = false;    ///< a factorisation has failed, and multigrid has taken over again
+    double solves = 0;                ///< with this method
+    double iterations = 0;            ///< of those solves
   };
   const Memory& memory() const { return memory_; }
   /// Before prepare().
@@ -103,14 +111,19 @@ class LinearSolver {
 
  private:
   /// `reached` means that what is left above the target is round-off; `advanced` promises nothing. One that has
-  /// `stalled` is slow enough to try a better preconditioner, and one that has `stagnated` will never converge.
-  enum class Ending { reached, advanced, out_of_iterations, stalled, stagnated, diverged, broke_down };
+  /// `stalled` is slow enough to try a better preconditioner, and one that has `stagnated` will never converge. One
+  /// that is `outpaced` has been stopped for a method that is likely to finish sooner.
+  enum class Ending { reached, advanced, out_of_iterations, outpaced, stalled, stagnated, diverged, broke_down };
   static StopReason reason_for(Ending failure);
 
   const Form& approximation() const { return system_.approximation ? *system_.approximation : system_.form; }
+  const Form& level(int degree);
+  bool is_direct() const { return choice_ && choice_->is_direct(memory_.method); }
   bool is_multilevel() const;
   bool uses_cg() const;
   std::unique_ptr<Preconditioner> make_preconditioner();
+  /// Lets go of the present one first. It is not yet prepared.
+  void replace_preconditioner();
   std::unique_ptr<Preconditioner> named_preconditioner(Precision precision);
   void prepare_iteration();
   void prepare_preconditioner();
@@ -119,14 +132,26 @@ class LinearSolver {
   bool fall_back_to_definite();
   /// Moves to a more robust preconditioner, if there is one.
   bool strengthen(const std::string& reason);
+  bool may_change_method() const { return choice_ && choice_->is_free() && !memory_.cannot_factorise; }
+  /// The work to come, which is taken to be as much as there has been.
+  Demand demand() const { return {.solves = memory_.solves + 1, .operator_changes = has_changing_operator()}; }
+  bool has_changing_operator() const { return system_.before_refresh && !system_.definite; }
+  /// A method that would be sooner done than the present one, if that needs so many more iterations for this solve.
+  std::optional<int> faster_method(double iterations);
+  /// False if there is no `method`.
+  bool change_over(std::optional<int> method, const char* reason);
+  /// Goes back to multigrid, if the factorisation that has failed was the solver's own choice.
+  bool give_up_factorising(const char* reason);
   /// Refreshes a preconditioner that is out of date, or else strengthens it.
   bool recover(Ending ending);
   /// What a set-up of the preconditioner costs, in iterations. It is an estimate, since timing it would make runs
   /// differ.
   int set_up_cost() const;
+  /// The same, with any factorisation.
+  int rebuilding_cost();
   void note_convergence_rate(int iterations, double reduction);
   /// How many iterations a stale preconditioner may take to reduce the residual by this factor.
-  int allowance(double reduction) const;
+  int allowance(double reduction);
 
   /// For the right-hand side `factor` b.
   SolveResult solve_scaled(double factor, const Array<double>& b, Array<double>& x, double rtol);
@@ -140,7 +165,9 @@ class LinearSolver {
   LinearSystem system_;
   std::map<int, Form> levels_;  ///< by degree
   SolverSettings settings_;
-  SmootherChoice smoother_;
+  std::optional<SmootherChoice> smoother_;  ///< chosen when multigrid is first made
+  std::optional<MethodChoice> choice_;      ///< absent if nothing may be factorised
+  std::optional<int> faster_;               ///< the method that has outpaced an iteration
   Memory memory_;
   bool diagonal_is_stale_ = true;
   bool is_resting_ = false;

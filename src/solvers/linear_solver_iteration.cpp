@@ -46,11 +46,15 @@ SolveResult give_up(SolveResult result, bool meets_rtol) {
 // Much of a set-up runs on the host, so it is worth more iterations on a GPU.
 int LinearSolver::set_up_cost() const { return matrix_.test().device().is_host() ? 20 : 150; }
 
-int LinearSolver::allowance(double reduction) const {
+int LinearSolver::rebuilding_cost() {
+  return memory_.method > 0 ? static_cast<int>(std::ceil(choice_->set_up_iterations(memory_.method))) : set_up_cost();
+}
+
+int LinearSolver::allowance(double reduction) {
   if (!memory_.is_stale || !(preconditioner_ || petsc_)) return settings_.max_iterations;
   const double per_digit = memory_.iterations_per_digit > 0 ? memory_.iterations_per_digit : 2;
   return static_cast<int>(
-      std::min<double>(settings_.max_iterations, set_up_cost() - 2 * per_digit * std::log10(reduction)));
+      std::min<double>(settings_.max_iterations, rebuilding_cost() - 2 * per_digit * std::log10(reduction)));
 }
 
 void LinearSolver::note_convergence_rate(int iterations, double reduction) {
@@ -72,11 +76,13 @@ SolveResult LinearSolver::solve(const Array<double>& b, Array<double>& x, double
   const double size = one_norm(matrix_.test(), b);
   if (size == 0) return {true, 0, 0, StopReason::rtol};
   if (std::exchange(is_resting_, false)) start_iteration();
-  if (memory_.is_stale && (memory_.extra_iterations > set_up_cost() || !is_set_up())) refresh();
+  if (is_set_up()) change_over(faster_method(0), "there are many solves");
+  if (memory_.is_stale && (memory_.extra_iterations > rebuilding_cost() || !is_set_up())) refresh();
   if (!krylov_ && !petsc_) return {false, 0, 1, StopReason::breakdown};
   // A power of two changes no digit, and keeps the squares in norms and dot products within range.
   const double factor = std::ldexp(1, -std::max(std::ilogb(size), std::numeric_limits<double>::min_exponent));
   SolveResult result = solve_scaled(factor, b, x, rtol);
+  ++memory_.solves;
   log::end_progress();
   rescale(x, 1 / factor);
   return result;
@@ -97,6 +103,7 @@ SolveResult LinearSolver::solve_scaled(double factor, const Array<double>& b, Ar
     };
     if (!std::isfinite(norm)) return result(false, StopReason::breakdown);
     note_convergence_rate(iterations - before, norm / last_norm);
+    memory_.iterations += iterations - before;
 
     const double weak_target = target_for_weak_rows(x, rtol);
     const bool settled = ending == Ending::reached && target <= 2 * weak_target;
@@ -142,6 +149,7 @@ LinearSolver::Ending LinearSolver::iterate(Array<double>& x, double norm, double
   const int allowed = allowance(target / norm);
   int last_halving = iterations;
   DivergenceWatch watch(reference * unscaled_growth(), uses_cg() ? 0 : Gmres::longest_cycle, settings_.max_iterations);
+  Forecast forecast;
   const auto end = [&](Ending ending) {
     krylov_->finish(x);
     return ending;
@@ -150,7 +158,10 @@ LinearSolver::Ending LinearSolver::iterate(Array<double>& x, double norm, double
     if (iterations >= settings_.max_iterations) return end(Ending::out_of_iterations);
     if ((may_stall && iterations - last_halving > patience) || iterations - first >= allowed)
       return end(Ending::stalled);
+    faster_ = faster_method(forecast.iterations_to(target));
+    if (faster_) return end(Ending::outpaced);
     if (!krylov_->iterate(x, residual_)) return end(Ending::broke_down);
+    forecast.observe(krylov_->residual_norm());
     log::progress(fmt::format("iteration {}: residual {:.2e}", iterations + 1, krylov_->residual_norm() / reference));
     if (const auto trend = watch.observe(krylov_->residual_norm()); trend != DivergenceWatch::Trend::hopeful) {
       ++iterations;

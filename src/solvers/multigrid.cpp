@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "operators/transfer.h"
+#include "solvers/direct/factorised_cycle.h"
 #include "solvers/preconditioners/assembled_cycle.h"
 #include "solvers/preconditioners/chebyshev.h"
 #include "solvers/preconditioners/v_cycle.h"
@@ -34,16 +35,23 @@ std::unique_ptr<Smoother<Real>> make_smoother(const Form& form, SmootherChoice c
 
 template <class Real>
 std::unique_ptr<Preconditioner> make_cycle(const Form& finest, const CoarseForms& coarse_forms, SmootherChoice smoother,
-                                           bool robust) {
+                                           bool robust, const std::shared_ptr<const Factorisation>& coarsest) {
   auto cycle = std::make_unique<VCycle<Real>>(make_transfer, robust ? 60 : 14);
   const int highest = finest.test->space().degree;
+  const int lowest = coarsest ? coarsest->elimination.degree : 1;
+  const auto level = [&](int degree) {
+    return degree == highest && !smoother.is_schwarz() ? finest : coarse_forms(degree);
+  };
   for (const int degree : multigrid_degrees(highest)) {
-    const Form form = degree == highest && !smoother.is_schwarz() ? finest : coarse_forms(degree);
-    if (degree > 1) {
-      cycle->add_level(form.test, make_smoother<Real>(form, smoother));
-    } else {
-      cycle->add_coarsest(form.test, std::make_unique<AssembledCycle<Real>>(form, Usage::once));
-    }
+    if (degree <= lowest) break;
+    const Form form = level(degree);
+    cycle->add_level(form.test, make_smoother<Real>(form, smoother));
+  }
+  const Form form = level(lowest);
+  if (coarsest) {
+    cycle->add_coarsest(form.test, std::make_unique<FactorisedCycle<Real>>(form, coarsest, Usage::once));
+  } else {
+    cycle->add_coarsest(form.test, std::make_unique<AssembledCycle<Real>>(form, Usage::once));
   }
   return cycle;
 }
@@ -57,9 +65,10 @@ std::vector<int> multigrid_degrees(int degree) {
 }
 
 std::unique_ptr<Preconditioner> make_multigrid(const Form& form, const CoarseForms& coarse_forms, Precision precision,
-                                               SmootherChoice smoother, bool robust) {
-  if (precision == Precision::fp32) return make_cycle<float>(form, coarse_forms, smoother, robust);
-  return make_cycle<double>(form, coarse_forms, smoother, robust);
+                                               SmootherChoice smoother, bool robust,
+                                               const std::shared_ptr<const Factorisation>& coarsest) {
+  if (precision == Precision::fp32) return make_cycle<float>(form, coarse_forms, smoother, robust, coarsest);
+  return make_cycle<double>(form, coarse_forms, smoother, robust, coarsest);
 }
 
 }  // namespace lobatto

@@ -8,6 +8,8 @@
 
 namespace lobatto {
 
+struct Factorisation;
+
 /// The same operator with the fewest points that serve, at a lower degree or on its own Dofs. Collective.
 using CoarseForms = std::function<Form(int degree)>;
 
@@ -15,8 +17,10 @@ using CoarseForms = std::function<Form(int degree)>;
 std::vector<int> multigrid_degrees(int degree);
 
 /// A V-cycle over the degrees, with Chebyshev smoothing on each and algebraic multigrid below degree 1. A `robust` one
-/// takes more Lanczos steps to estimate the smoothers' largest eigenvalues.
+/// takes more Lanczos steps to estimate the smoothers' largest eigenvalues. With a `coarsest`, the cycle ends at its
+/// degree, which is factorised.
 std::unique_ptr<Preconditioner> make_multigrid(const Form& form, const CoarseForms& coarse_forms, Precision precision,
-                                               SmootherChoice smoother, bool robust = false);
+                                               SmootherChoice smoother, bool robust = false,
+                                               const std::shared_ptr<const Factorisation>& coarsest = nullptr);
 
 }  // namespace lobatto

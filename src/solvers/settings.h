@@ -6,7 +6,7 @@
 namespace lobatto {
 
 enum class KrylovMethod { cg, gmres, petsc };
-enum class PreconditionerKind { multigrid, jacobi, amg, none };
+enum class PreconditionerKind { multigrid, jacobi, amg, none, direct, automatic };
 
 /// A case's `solver` entry. The case schema holds the defaults.
 struct SolverSettings {
@@ -17,6 +17,12 @@ struct SolverSettings {
   bool mixed_precision{};
   bool deterministic{};
   SmootherKind smoother{};
+};
+
+/// The preconditioner that has run.
+struct PreconditionerUsed {
+  const char* name = "";      ///< as in a case, or petsc for one of PETSc's
+  int factorised_degree = 0;  ///< of multigrid's coarsest level, if that is factorised
 };
 
 /// How a linear solve ended.

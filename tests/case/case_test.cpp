@@ -112,7 +112,7 @@ TEST_F(CaseFile, HasDefaults) {
   EXPECT_EQ(input.solver.rtol, 1e-8);
   EXPECT_EQ(input.solver.max_iterations, 10000);
   EXPECT_EQ(input.solver.krylov, KrylovMethod::cg);
-  EXPECT_EQ(input.solver.preconditioner, PreconditionerKind::multigrid);
+  EXPECT_EQ(input.solver.preconditioner, PreconditionerKind::automatic);
   EXPECT_TRUE(input.solver.mixed_precision);
   EXPECT_EQ(joined(input.output.fields), "temperature;heat_flux;");
   EXPECT_EQ(input.boundaries_place.line, 1);

@@ -8,8 +8,9 @@
 namespace lobatto {
 
 std::vector<int> Workload::levels() const {
-  return input.solver.preconditioner == PreconditionerKind::multigrid ? multigrid_degrees(degree())
-                                                                      : std::vector<int>();
+  const PreconditionerKind kind = input.solver.preconditioner;
+  return kind == PreconditionerKind::multigrid || kind == PreconditionerKind::automatic ? multigrid_degrees(degree())
+                                                                                        : std::vector<int>();
 }
 
 int Workload::assembled_degree() const {

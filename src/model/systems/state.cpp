@@ -18,6 +18,16 @@ void for_each_remembered(Memory& memory, const Visit& visit) {
   visit("careful", memory.is_robust);
 }
 
+/// The same for those that a checkpoint may lack, since release 0.1.0 did not store them.
+template <class Memory, class Visit>
+void for_each_optional(Memory& memory, const Visit& visit) {
+  visit("is old", memory.is_stale);
+  visit("factorised degree", memory.method);
+  visit("cannot factorise", memory.cannot_factorise);
+  visit("solves", memory.solves);
+  visit("iterations of solves", memory.iterations);
+}
+
 }  // namespace
 
 double State::number(const std::string& name) const {
@@ -37,14 +47,16 @@ std::vector<double>& State::array(std::string_view name) {
 }
 
 void State::set_solver_memory(const LinearSolver::Memory& memory) {
-  for_each_remembered(memory, [&](const char* name, double value) { numbers[name] = value; });
-  numbers["is old"] = memory.is_stale ? 1 : 0;
+  const auto store = [&](const char* name, double value) { numbers[name] = value; };
+  for_each_remembered(memory, store);
+  for_each_optional(memory, store);
 }
 
 LinearSolver::Memory State::solver_memory() const {
   LinearSolver::Memory memory;
   for_each_remembered(memory, [&]<class T>(const char* name, T& value) { value = static_cast<T>(number(name)); });
-  memory.is_stale = number_or("is old", 0) != 0;
+  for_each_optional(memory,
+                    [&]<class T>(const char* name, T& value) { value = static_cast<T>(number_or(name, value)); });
   return memory;
 }
 

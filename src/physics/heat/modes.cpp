@@ -4,7 +4,6 @@
 
 #include "physics/heat/forms.h"
 #include "physics/heat/systems.h"
-#include "solvers/eigen/shifted_preconditioner.h"
 
 namespace lobatto {
 namespace {
@@ -21,9 +20,7 @@ class HeatModes final : public HeatSystem<ModalProblem> {
     const auto capacity = [this, points](const std::shared_ptr<Dofs>& on, double factor) {
       return forms_.capacity(on, std::min(points, on->space().degree + 2), factor);
     };
-    const Form stiffness = forms_.matrix(heat().level.dofs, points);
-    return {stiffness, forms_.capacity(heat().level.dofs, points, 1),
-            shifted_preconditioner(stiffness, level, capacity, heat().input.solver)};
+    return {forms_.matrix(heat().level.dofs, points), forms_.capacity(heat().level.dofs, points, 1), level, capacity};
   }
 
  private:

@@ -75,6 +75,7 @@ CurlFreeFields::CurlFreeFields(MaxwellForms& forms, const std::vector<Expression
   system.preconditioner = [this, on, form = system.form](Precision precision) {
     return make_multigrid(form, [&](int lower) { return on(potentials(lower), lower + 1); }, precision, {});
   };
+  system.to_factorise = [form = system.form] { return form; };
   SolverSettings settings = input.solver;
   settings.max_iterations = 1000;
   settings.krylov = KrylovMethod::cg;

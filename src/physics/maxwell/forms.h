@@ -36,6 +36,8 @@ class MaxwellForms {
   /// At the case's degree.
   const std::shared_ptr<Dofs>& dofs() { return edges(model_->input->degree.value); }
   Form matrix() { return operator_.form(dofs(), points_); }
+  /// With c raised to the floor, if the matrix is singular.
+  Form definite_matrix() { return (definite_ ? *definite_ : operator_).form(dofs(), points_); }
   Form load();
 
   /// The integral of the square of the current density, not multiplied by scale().

@@ -55,8 +55,10 @@ class Magnetostatics final : public EdgeSystem<LinearProblem> {
 
   LinearSystem matrix() override {
     LinearSystem system{forms().matrix()};
-    if (input().solver.preconditioner == PreconditionerKind::multigrid)
-      system.preconditioner = [this](Precision precision) { return forms().preconditioner(precision); };
+    const PreconditionerKind kind = input().solver.preconditioner;
+    if (kind == PreconditionerKind::jacobi || kind == PreconditionerKind::none) return system;
+    system.preconditioner = [this](Precision precision) { return forms().preconditioner(precision); };
+    system.to_factorise = [this] { return forms().definite_matrix(); };
     return system;
   }
 
@@ -143,17 +145,11 @@ class CavityModes final : public EdgeSystem<ModalProblem> {
 
   Eigenproblem equations() override {
     const Form stiffness = forms().matrix();
-    const auto preconditioner = [this, stiffness](double /*shift*/) -> std::unique_ptr<Preconditioner> {
-      const SolverSettings& solver = input().solver;
-      if (solver.preconditioner == PreconditionerKind::none) return nullptr;
-      if (solver.preconditioner == PreconditionerKind::jacobi) return make_jacobi(stiffness);
-      return forms().preconditioner(solver.mixed_precision ? Precision::fp32 : Precision::fp64);
-    };
     curl_free_.prepare();
     return {.stiffness = stiffness,
             .mass = curl_free_.mass(),
-            .preconditioner = preconditioner,
-            .may_be_singular = false,
+            .preconditioner = [this](Precision precision) { return forms().preconditioner(precision); },
+            .to_factorise = [this] { return forms().definite_matrix(); },
             .project = [this](Array<double>& x) { curl_free_.remove_from_field(x); }};
   }
 

@@ -8,7 +8,6 @@
 #include "model/binding/bad_numbers.h"
 #include "operators/vector_updates.h"
 #include "physics/solid/discrete.h"
-#include "solvers/eigen/shifted_preconditioner.h"
 
 namespace lobatto {
 namespace {
@@ -91,9 +90,7 @@ class SolidModes final : public ElasticSystem<ModalProblem> {
     const auto masses = [this](const std::shared_ptr<Dofs>& on, double factor) {
       return solid().forms.mass(on, std::min(solid().points, on->space().degree + 2), factor);
     };
-    const Form form = stiffness();
-    return {form, solid().forms.mass(solid().dofs, solid().points, 1),
-            shifted_preconditioner(form, coarse_stiffness(), masses, input().solver)};
+    return {stiffness(), solid().forms.mass(solid().dofs, solid().points, 1), coarse_stiffness(), masses};
   }
 
   Solution solution(RefinedSolution mode) const override { return on_host(std::move(mode)); }

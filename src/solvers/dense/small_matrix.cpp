@@ -39,6 +39,15 @@ SmallMatrix times_transposed(const SmallMatrix& left, const SmallMatrix& right) 
   return result;
 }
 
+SmallMatrix transposed_times(const SmallMatrix& left, const SmallMatrix& right) {
+  SmallMatrix result(left.cols(), right.cols());
+  const PetscBLASInt rows = rows_of(result), columns = static_cast<PetscBLASInt>(right.cols()), inner = rows_of(left);
+  const double one = 1, zero = 0;
+  BLASgemm_("T", "N", &rows, &columns, &inner, &one, left.data(), &inner, right.data(), &inner, &zero, result.data(),
+            &rows);
+  return result;
+}
+
 bool is_positive_definite(SmallMatrix matrix) {
   PetscBLASInt size = rows_of(matrix), status = 0;
   LAPACKpotrf_("U", &size, matrix.data(), &size, &status);

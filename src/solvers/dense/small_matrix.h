@@ -16,6 +16,9 @@ using SmallMatrix = Eigen::MatrixXd;
 /// left rightᵀ, by BLAS, which is the faster for hundreds of rows.
 SmallMatrix times_transposed(const SmallMatrix& left, const SmallMatrix& right);
 
+/// leftᵀ right, likewise.
+SmallMatrix transposed_times(const SmallMatrix& left, const SmallMatrix& right);
+
 /// Of a symmetric matrix, by its upper triangle.
 bool is_positive_definite(SmallMatrix matrix);
 

@@ -8,7 +8,6 @@
 #include <numeric>
 #include <utility>
 
-#include "base/error.h"
 #include "base/log.h"
 #include "base/phase.h"
 #include "base/stopwatch.h"
@@ -16,6 +15,8 @@
 #include "operators/vector_updates.h"
 #include "solvers/dense/blas_workspace.h"
 #include "solvers/eigen/search_space.h"
+#include "solvers/eigen/shifted_preconditioner.h"
+#include "solvers/eigen/value_history.h"
 
 namespace lobatto {
 namespace {
@@ -25,55 +26,108 @@ Index free_count(const Dofs& dofs) {
   return dofs.communicator().sum(dofs.owned_size() - (fixed - dofs.fixed().begin()));
 }
 
-/// The vectors beyond those wanted speed up the last of them, above all where it is one of a cluster.
-int block_width(int count, Index unknowns) {
-  return static_cast<int>(std::min(unknowns, Index{count} + std::max(3, count / 4)));
-}
-
 class Lobpcg {
  public:
-  Lobpcg(const Eigenproblem& problem, int count, Index unknowns, const SolverSettings& settings)
+  Lobpcg(const Eigenproblem& problem, int count, Index unknowns, const SolverSettings& settings, Accurate accurate)
       : problem_(&problem),
         count_(count),
+        width_(static_cast<int>(std::min<Index>(unknowns, block_width(count)))),
         unknowns_(unknowns),
         settings_(settings),
-        space_(problem, block_width(count, unknowns)) {}
+        accurate_(accurate),
+        space_(problem, width_),
+        preconditioner_(problem, width_, settings),
+        histories_(width_) {}
 
   Eigenpairs run() {
     reserve_blas_workspace(problem_->stiffness.test->communicator());
     Diagonal diagonal(problem_->stiffness);
-    if (!problem_->may_be_singular) preconditioner_ = problem_->preconditioner(0);  // to compile with the rest
+    if (!may_be_singular()) preconditioner_.start_unshifted();  // to compile with the rest
     highest_ = space_.start(diagonal.assemble());
     // A compact body's first eigenvalue is about a thousand times this shift.
     const double across = std::pow(unknowns_, 1.0 / problem_->stiffness.test->space().mesh->dimension);
-    if (problem_->may_be_singular) shift_ = std::max(1e-3 / (across * across), lowest_shift) * highest_;
+    if (may_be_singular()) shift_ = std::max(1e-3 / (across * across), 1e-12) * highest_;
     result_.setup_seconds = clock_.lap();
     result_.solve.reason = iterate();
     log::end_progress();
     result_.solve.converged = result_.solve.reason == StopReason::rtol || result_.solve.reason == StopReason::round_off;
+    result_.preconditioner = preconditioner_.used();
     collect();
     return std::move(result_);
   }
 
  private:
-  /// Relative to the highest eigenvalues. With a smaller shift, the coarsest level could not be factorised.
-  static constexpr double lowest_shift = 1e-12;
+  /// Until the iteration has cost this many seconds, by estimate, the vectors' digits are as good as free.
+  static constexpr double free_seconds = 0.1;
+  /// An eigenvalue's estimated error is held to this fraction of rtol, since it is only an estimate.
+  static constexpr double margin = 0.25;
 
+  bool may_be_singular() const { return problem_->masses != nullptr; }
   int wanted() const { return std::min(count_, static_cast<int>(space_.pairs().size())); }
 
-  /// For an eigenvalue near 0, the residual is taken relative to the shift or to round-off.
-  double relative_residual(const RitzPair& pair) const {
-    return pair.residual / std::max({pair.value, shift_, pair.round_off});
+  /// What stands in for an eigenvalue near 0: the shift, unless that is above the whole block.
+  double least_scale() const {
+    const RitzPair& top = space_.pairs().back();
+    return std::min(shift_, std::max(top.value, 1e-18 * top.stiffness));
   }
 
-  /// The pairs whose residual is above both rtol and `slack` times its round-off floor.
+  double relative_residual(const RitzPair& pair) const {
+    return pair.residual / std::max({pair.value, least_scale(), pair.round_off});
+  }
+
+  /// Strains are rounded as the differences of much larger numbers that they are, and energies as products of strains.
+  static double value_noise(const RitzPair& pair) {
+    constexpr double rounding = 20 * std::numeric_limits<double>::epsilon();
+    return rounding * std::sqrt(pair.stiffness) *
+           (std::sqrt(std::abs(pair.value)) + rounding * std::sqrt(pair.stiffness));
+  }
+  double value_error(int i) const { return histories_[i].error(value_noise(space_.pairs()[i])); }
+  double value_scale(int i) const { return std::max(space_.pairs()[i].value, least_scale()); }
+
+  bool has_settled(int i) const {
+    return value_error(i) <= std::max(margin * settings_.rtol * value_scale(i), value_noise(space_.pairs()[i]));
+  }
+
+  /// What is held to rtol.
+  double measure(int i) const {
+    const RitzPair& pair = space_.pairs()[i];
+    const bool value_suffices = accurate_ == Accurate::values && seconds_ > free_seconds;
+    if (!value_suffices) return relative_residual(pair);
+    return std::min(relative_residual(pair), value_error(i) / margin / value_scale(i));
+  }
+
+  /// In a thin plate, the residual's floor is so high that it says nothing about the eigenvalue.
+  bool is_hidden(const RitzPair& pair) const { return pair.round_off > 1e-4 * std::max(pair.value, least_scale()); }
+
+  /// The pairs that meet neither rtol nor `slack` times their residual's round-off floor.
   std::vector<int> unconverged(double slack) const {
     std::vector<int> found;
     for (int i = 0; i < std::ssize(space_.pairs()); ++i) {
       const RitzPair& pair = space_.pairs()[i];
-      if (!(relative_residual(pair) <= settings_.rtol || pair.residual <= slack * pair.round_off)) found.push_back(i);
+      const bool is_sure = !is_hidden(pair) || (has_settled(i) && histories_[i].has_come_to_rest());
+      if (!(measure(i) <= settings_.rtol || (is_sure && pair.residual <= slack * pair.round_off))) found.push_back(i);
     }
     return found;
+  }
+
+  /// The largest of the wanted eigenvalues' relative falls in the last step. Unlike the residuals, it shrinks steadily.
+  double step(const std::vector<int>& active) {
+    const std::vector<RitzPair> before = space_.pairs();
+    if (!space_.improve(active, preconditioner_.get()) || space_.pairs().empty()) return -1;
+    seconds_ += preconditioner_.iteration_seconds();
+    double largest = 0;
+    for (std::size_t k = 0; k < active.size() && active[k] < std::ssize(space_.pairs()); ++k) {
+      const int i = active[k];
+      histories_[i].observe(before[i].value, space_.pairs()[i].value, space_.residual_energies()[k]);
+      if (i < wanted())
+        largest = std::max(largest, std::abs(before[i].value - space_.pairs()[i].value) / value_scale(i));
+    }
+    // A pair that was left alone has become another if a lower one has appeared.
+    for (int i = 0; i < std::ssize(space_.pairs()) && i < std::ssize(before); ++i)
+      if (!std::binary_search(active.begin(), active.end(), i) && has_settled(i) &&
+          before[i].value - space_.pairs()[i].value > 10 * std::max(settings_.rtol * value_scale(i), value_error(i)))
+        histories_[i] = {};
+    return largest;
   }
 
   StopReason iterate() {
@@ -83,8 +137,7 @@ class Lobpcg {
     double to_halve = std::numeric_limits<double>::infinity();
     for (int last_halving = 0;; ++solve.iterations) {
       solve.relative_residual = 0;
-      for (int i = 0; i < wanted(); ++i)
-        solve.relative_residual = std::max(solve.relative_residual, relative_residual(space_.pairs()[i]));
+      for (int i = 0; i < wanted(); ++i) solve.relative_residual = std::max(solve.relative_residual, measure(i));
       if (solve.relative_residual < to_halve / 2) {
         to_halve = solve.relative_residual;
         last_halving = solve.iterations;
@@ -98,46 +151,48 @@ class Lobpcg {
                                 wanted(), solve.relative_residual));
 
       const double top = space_.pairs().back().value;
-      if (!prepare_preconditioner() || !space_.improve(active, preconditioner_.get())) return StopReason::breakdown;
-      if (space_.pairs().empty()) return StopReason::breakdown;
+      if (!prepare_preconditioner()) return StopReason::breakdown;
+      const double fall = step(active);
+      if (fall < 0) return StopReason::breakdown;
       if (solve.iterations >= 4) reconsider_shift(top);
+      reconsider_method(fall);
     }
   }
 
   bool prepare_preconditioner() {
-    if (std::exchange(prepared_, true)) return true;
-    const Phase phase("Setup");
     clock_.lap();
-    if (!preconditioner_) preconditioner_ = problem_->preconditioner(shift_);
-    try {
-      if (preconditioner_) preconditioner_->prepare();
-    } catch (const Error& error) {
-      if (error.status() != ExitStatus::not_converged) throw;
-      log::notice("the operator is singular to double precision, so the preconditioner cannot be set up");
-      return false;
-    }
+    const bool is_prepared = preconditioner_.prepare(shift_, highest_);
     result_.setup_seconds += clock_.lap();
-    return true;
+    return is_prepared;
   }
 
   /// A slender or partly soft body has its modes far below a compact one's, and a shift above them hides them from the
   /// preconditioner. Ritz values that still fall quickly may be on their way to 0.
   void reconsider_shift(double previous_top) {
     const RitzPair& top = space_.pairs().back();
-    const double better = std::max(top.value / 100, lowest_shift * std::min(highest_, top.stiffness));
-    if (better > shift_ / 30 || top.value < previous_top / 2 || top.value < 100 * top.round_off) return;
+    const double better = std::max(top.value / 100, preconditioner_.lowest_shift() * std::min(highest_, top.stiffness));
+    if (better > shift_ / 30 || top.value < previous_top / 2 || top.value < 1e4 * value_noise(top)) return;
     shift_ = better;
-    preconditioner_.reset();
-    prepared_ = false;
+  }
+
+  void reconsider_method(double fall) {
+    forecast_.observe(fall);
+    const double target = accurate_ == Accurate::values ? settings_.rtol : settings_.rtol * settings_.rtol;
+    if (!preconditioner_.reconsider(forecast_.iterations_to(target))) return;
+    forecast_ = {};
+    histories_.assign(width_, {});
   }
 
   void collect() {
     const std::vector<RitzPair> pairs = space_.pairs();
+    const double zero_scale = pairs.empty() ? 0 : least_scale();
     std::vector<int> order(wanted());
     std::iota(order.begin(), order.end(), 0);
     const auto value_of = [&](int i) {
-      const bool may_be_zero = problem_->may_be_singular && pairs[i].value <= pairs[i].residual + pairs[i].round_off;
-      return may_be_zero ? 0 : pairs[i].value;
+      const RitzPair& pair = pairs[i];
+      const bool is_resolved = pair.value > 1e3 * value_error(i) && pair.value > 1e-6 * zero_scale;
+      const bool may_be_zero = may_be_singular() && pair.value <= pair.residual + pair.round_off && !is_resolved;
+      return may_be_zero ? 0 : pair.value;
     };
     std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return value_of(a) < value_of(b); });
     std::vector<Array<double>> vectors = space_.release();
@@ -151,11 +206,15 @@ class Lobpcg {
   Stopwatch clock_;
   const Eigenproblem* problem_;
   int count_;
+  int width_;
   Index unknowns_;
   SolverSettings settings_;
+  Accurate accurate_;
   SearchSpace space_;
-  std::unique_ptr<Preconditioner> preconditioner_;
-  bool prepared_ = false;
+  ShiftedPreconditioner preconditioner_;
+  std::vector<ValueHistory> histories_;  ///< of the pairs
+  Forecast forecast_;
+  double seconds_ = 0;  ///< that the iterations have cost, by estimate
   double highest_ = 0;
   double shift_ = 0;
   Eigenpairs result_;
@@ -163,11 +222,12 @@ class Lobpcg {
 
 }  // namespace
 
-Eigenpairs lowest_eigenpairs(const Eigenproblem& problem, int count, const SolverSettings& settings) {
+Eigenpairs lowest_eigenpairs(const Eigenproblem& problem, int count, const SolverSettings& settings,
+                             Accurate accurate) {
   const Index unknowns = free_count(*problem.stiffness.test);
   if (unknowns == 0) return {{}, {}, {true, 0, 0, StopReason::rtol}};
   const Phase phase("Setup");
-  return Lobpcg(problem, count, unknowns, settings).run();
+  return Lobpcg(problem, count, unknowns, settings, accurate).run();
 }
 
 }  // namespace lobatto

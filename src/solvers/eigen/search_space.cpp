@@ -63,7 +63,7 @@ double SearchSpace::start(Array<double> diagonal) {
 
   unit_ = highest;
   project(columns(0, size_));
-  if (!condition_directions()) throw BadDiagonal();
+  if (!condition_directions(0)) throw BadDiagonal();
   choose_ritz_vectors({});
   assess();
   return highest;
@@ -71,16 +71,23 @@ double SearchSpace::start(Array<double> diagonal) {
 
 bool SearchSpace::improve(const std::vector<int>& active, Preconditioner* preconditioner) {
   const int first = size_;
+  const VectorBlock directions = columns(first, static_cast<int>(active.size()));
+  size_ += static_cast<int>(active.size());
+  std::vector<const Array<double>*> residuals;
+  std::vector<double> norms;
   for (const int pair : active) {
-    Array<double>& direction = basis_[size_++];
-    if (preconditioner) {
-      preconditioner->apply(spares_[pair], residual_norms_[pair], direction);
-    } else {
-      direction.swap(spares_[pair]);
-    }
+    residuals.push_back(&spares_[pair]);
+    norms.push_back(residual_norms_[pair]);
+  }
+  if (preconditioner) preconditioner->apply_to_each(residuals, norms, directions);
+  residual_energies_.clear();
+  for (std::size_t i = 0; i < active.size(); ++i) {
+    if (!preconditioner) directions[i].copy_from(*residuals[i]);
+    residual_energies_.push_back(preconditioner ? dofs_->dot(*residuals[i], directions[i]) / pairs_[active[i]].mass
+                                                : 0);
   }
   project(columns(first, size_ - first));
-  if (!condition_directions()) return false;
+  if (!condition_directions(may_carry_products(active) ? first : ritz_count_)) return false;
   choose_ritz_vectors(active);
   if (++iterations_ % iterations_between_projections == 0) project(columns(0, size_));
   assess();
@@ -104,6 +111,7 @@ void SearchSpace::transform(int first, const SmallMatrix& coefficients) {
   const int count = static_cast<int>(coefficients.cols());
   combine_columns(*dofs_, columns(0, size_), coefficients, spares(0, count));
   size_ = first + count;
+  for (SmallMatrix* products : {&stiffness_products_, &mass_products_}) products->conservativeResize(size_, size_);
   for (int i = first; i < size_; ++i) basis_[i].swap(spares_[i - first]);
 }
 
@@ -111,20 +119,29 @@ void SearchSpace::measure(int first, VectorBlock stiffness_images, VectorBlock m
   const auto extend = [&](Operator<double>& matrix, VectorBlock images, SmallMatrix& products) {
     for (int i = first; i < size_; ++i) matrix.apply(basis_[i], images[i - first]);
     const SmallMatrix added = symmetric_products(*dofs_, columns(0, size_), images);
-    products.conservativeResize(size_, size_);
-    products.rightCols(size_ - first) = added;
-    products.bottomRows(size_ - first) = added.transpose();
+    if (products.rows() < size_) products.conservativeResize(size_, size_);
+    products.block(0, first, size_, size_ - first) = added;
+    products.block(first, 0, size_ - first, size_) = added.transpose();
   };
   extend(stiffness_, stiffness_images, stiffness_products_);
   extend(mass_, mass_images, mass_products_);
 }
 
-bool SearchSpace::condition_directions() {
+// That saves a third of the applies. Near convergence, the products with the Ritz vectors are too small for it.
+bool SearchSpace::may_carry_products(const std::vector<int>& active) const {
+  return drift_ < 100 && !problem_->project && std::all_of(active.begin(), active.end(), [&](int i) {
+           return pairs_[i].residual > 1e-6 * unit_ && pairs_[i].round_off < 1e-6 * unit_;
+         });
+}
+
+bool SearchSpace::condition_directions(int first_new) {
   const Communicator& communicator = dofs_->communicator();
   const int held = ritz_count_;
   for (int pass = 0;; ++pass) {
     const int count = size_ - held;
-    measure(held, spares(0, count), spares(0, count));
+    const int first = pass == 0 ? first_new : held;
+    measure(first, spares(0, size_ - first), spares(0, size_ - first));
+    if (first == held) drift_ = 1;
     const SmallMatrix gram = inner_products();
     if (!gram.allFinite()) return false;
     if (count == 0 || pass == 2) return true;
@@ -136,6 +153,7 @@ bool SearchSpace::condition_directions() {
     apart.topRows(held) = -along;
     const SmallSpectrum spectrum = spectrum_of(congruent(gram, apart), communicator);
     if (spectrum.values.minCoeff() > well_apart) return true;
+    if (first > held) return condition_directions(held);  // what is left of them may be smaller than the drift
     transform(held, apart * orthonormal_combinations(spectrum, pass == 0 ? dependent : well_apart));
     project(columns(held, size_ - held));
   }
@@ -163,6 +181,13 @@ void SearchSpace::choose_ritz_vectors(const std::vector<int>& active) {
   coefficients.leftCols(count) = ritz;
   for (int j = count; j < coefficients.cols(); ++j)
     coefficients.col(j).tail(size_ - ritz_count_) = ritz.col(active[j - count]).tail(size_ - ritz_count_);
+  const Eigen::VectorXd uncancelled = coefficients.cwiseAbs2().transpose() * inner_products().diagonal();
+  stiffness_products_ = congruent(stiffness_products_, coefficients);
+  mass_products_ = congruent(mass_products_, coefficients);
+  double growth = 1;
+  for (int j = count; j < coefficients.cols(); ++j)
+    growth = std::max(growth, uncancelled[j] / std::abs(stiffness_products_(j, j) + unit_ * mass_products_(j, j)));
+  drift_ *= growth;
   transform(0, coefficients);
   ritz_count_ = count;
 }

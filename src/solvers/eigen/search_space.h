@@ -17,9 +17,9 @@ struct RitzPair {
   double stiffness = 0;  ///< the Rayleigh quotient of K's diagonal
 };
 
-/// LOBPCG's basis: the Ritz vectors, then the directions in which to improve them. No product with K or M is carried
-/// from one iteration to the next, so none drifts. The basis is kept well conditioned in K + unit M, where `unit` is
-/// about the highest Ritz value; that is definite even if K or M is not. Everything is collective.
+/// LOBPCG's basis: the Ritz vectors, then the directions in which to improve them. No vector's product with K or M is
+/// carried from one iteration to the next, so none drifts. The basis is kept well conditioned in K + unit M, where
+/// `unit` is about the highest Ritz value; that is definite even if K or M is not. Everything is collective.
 class SearchSpace {
  public:
   /// Starts compiling. `width` is the most Ritz vectors that it will keep.
@@ -35,6 +35,10 @@ class SearchSpace {
   /// One iteration for the pairs listed. Returns false if it has met numbers that are not finite.
   bool improve(const std::vector<int>& active, Preconditioner* preconditioner);
 
+  /// r . T r / x . M x of each pair in the last improve(), before its step, where T is the preconditioner and r the
+  /// residual. If T is the inverse of K, the step lowers the eigenvalue by at least that much.
+  const std::vector<double>& residual_energies() const { return residual_energies_; }
+
   /// The Ritz vectors. This ends the search.
   std::vector<Array<double>> release();
 
@@ -48,8 +52,11 @@ class SearchSpace {
   void transform(int first, const SmallMatrix& coefficients);
   /// Fills in the products of the columns from `first` on with all. M times those columns is left in `mass_images`.
   void measure(int first, VectorBlock stiffness_images, VectorBlock mass_images);
-  /// Measures the directions, and if they are nearly dependent, makes them orthonormal or drops them.
-  bool condition_directions();
+  /// Measures the directions from `first_new` on. If the directions are nearly dependent, it makes them orthonormal or
+  /// drops them.
+  bool condition_directions(int first_new);
+  /// Whether the last steps' inner products, as they follow from those of the basis before, are accurate enough.
+  bool may_carry_products(const std::vector<int>& active) const;
   /// Rayleigh-Ritz. The steps that the pairs in `active` take become the first directions.
   void choose_ritz_vectors(const std::vector<int>& active);
   /// Leaves the residuals in the first spares.
@@ -67,10 +74,12 @@ class SearchSpace {
   int size_ = 0;  ///< of the basis in use
   int iterations_ = 0;
   double unit_ = 1;
+  double drift_ = 1;  ///< how much the rounding in the inner products has grown since they were measured
   SmallMatrix stiffness_products_;
   SmallMatrix mass_products_;
   std::vector<RitzPair> pairs_;
   std::vector<double> residual_norms_;
+  std::vector<double> residual_energies_;
 };
 
 }  // namespace lobatto

@@ -8,8 +8,27 @@
 namespace lobatto {
 namespace {
 
-/// The entries of leftᵀ right whose row is at most `first` beyond their column. The others are 0.
+/// leftᵀ right. BLAS takes pieces of the vectors that fit the cache, and is several times as fast as our loops there.
+SmallMatrix products_on_host(const Dofs& dofs, VectorBlock left, VectorBlock right) {
+  constexpr Index piece = 512;
+  SmallMatrix products = SmallMatrix::Zero(std::ssize(left), std::ssize(right)), lefts, rights;
+  for (Index first = 0; first < dofs.owned_size() && products.size() > 0; first += piece) {
+    const Index count = std::min(piece, dofs.owned_size() - first);
+    const auto copy = [&](VectorBlock vectors, SmallMatrix& into) {
+      into.resize(count, std::ssize(vectors));
+      for (int j = 0; j < into.cols(); ++j) std::copy_n(vectors[j].data() + first, count, into.col(j).data());
+    };
+    copy(left, lefts);
+    copy(right, rights);
+    products += transposed_times(lefts, rights);
+  }
+  dofs.communicator().reduce(std::span(products.data(), products.size()), MPI_SUM);
+  return products;
+}
+
+/// The entries of leftᵀ right whose row is at most `first` beyond their column. The others may be left 0.
 SmallMatrix upper_products(const Dofs& dofs, VectorBlock left, VectorBlock right, int first) {
+  if (dofs.device().is_host()) return products_on_host(dofs, left, right);
   using kernels::DotTile;
   constexpr int side = DotTile::side;
   const int rows = static_cast<int>(left.size());

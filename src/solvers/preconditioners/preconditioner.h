@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <span>
 #include <stdexcept>
 
 #include "operators/form.h"
@@ -22,6 +23,12 @@ class Preconditioner {
 
   /// z ≈ A⁻¹ r. `size` is about the norm of r; it keeps FP32 within its range.
   virtual void apply(const Array<double>& r, double size, Array<double>& z) = 0;
+
+  /// The same for several vectors.
+  virtual void apply_to_each(std::span<const Array<double>* const> r, std::span<const double> sizes,
+                             std::span<Array<double>> z) {
+    for (std::size_t i = 0; i < r.size(); ++i) apply(*r[i], sizes[i], z[i]);
+  }
 };
 
 /// An operator's diagonal is not positive and finite in the precision at hand. Thrown on every rank.
