@@ -4,6 +4,7 @@
 
 #include "model/binding/materials.h"
 #include "model/forms/diffusion.h"
+#include "solvers/schwarz/choice.h"
 
 namespace lobatto {
 
@@ -18,7 +19,8 @@ struct MemoryNeeds {
   int components = 1;  ///< at each node
   bool has_edge_elements = false;
   bool is_symmetric = true;  ///< if not, the solver is GMRES
-  bool uses_schwarz = false;
+  SmootherPlan smoother{};
+  double smoothing_effort = 1;  ///< of a solid; see Dofs
 
   double extra_vectors = 0;     ///< in FP64, besides the four of a linear solve
   double checking_vectors = 0;  ///< vectors that are allocated only after the preconditioner's set-up

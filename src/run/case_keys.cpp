@@ -100,10 +100,11 @@ KeyRule solver() {
               "`multigrid` coarsens the degree, and `direct` is a sparse factorisation; `auto` takes the cheaper, and "
               "changes over if the iteration is slow. `amg` is algebraic multigrid on the fully assembled matrix.")
           .by_default("auto"),
-      choice({"auto", "jacobi", "schwarz"})
+      choice({"auto", "jacobi", "schwarz", "lines"})
           .as("smoother",
-              "For multigrid. `schwarz` solves on overlapping hexahedra or quadrilaterals; `auto` takes it where they "
-              "are stretched, sheared or anisotropic.")
+              "For multigrid. `schwarz` solves on overlapping hexahedra or quadrilaterals, and `lines` across thin "
+              "cells "
+              "of any shape; `auto` takes them where the cells are stretched, sheared or anisotropic.")
           .by_default("auto"),
       choice({"mixed", "double"})
           .as("precision", "`mixed` lets the preconditioner work in single precision. The solution is always double.")

@@ -73,9 +73,10 @@ SolverSettings solver_of(const Value& value) {
                                                                 {"jacobi", PreconditionerKind::jacobi},
                                                                 {"amg", PreconditionerKind::amg},
                                                                 {"none", PreconditionerKind::none}});
-  solver.smoother = chosen<SmootherKind>(
-      value["smoother"].text,
-      {{"auto", SmootherKind::automatic}, {"jacobi", SmootherKind::jacobi}, {"schwarz", SmootherKind::schwarz}});
+  solver.smoother = chosen<SmootherKind>(value["smoother"].text, {{"auto", SmootherKind::automatic},
+                                                                  {"jacobi", SmootherKind::jacobi},
+                                                                  {"schwarz", SmootherKind::schwarz},
+                                                                  {"lines", SmootherKind::lines}});
   solver.mixed_precision = value["precision"].text == "mixed";
   solver.deterministic = value["deterministic"].is_true();
   return solver;

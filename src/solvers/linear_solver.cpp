@@ -35,10 +35,11 @@ LinearSolver::LinearSolver(LinearSystem system, const SolverSettings& settings)
     : system_(std::move(system)), settings_(settings), matrix_(system_.form), diagonal_(system_.form) {
   reserve_blas_workspace(system_.form.test->communicator());
   const PreconditionerKind kind = settings_.preconditioner;
+  if (is_multilevel() && !system_.preconditioner) smoother_ = choose_smoother(approximation(), settings_.smoother);
   if ((kind == PreconditionerKind::automatic || kind == PreconditionerKind::direct) &&
       (!system_.preconditioner || system_.to_factorise)) {
     const MethodChoice::SpaceAt space_at = [this](int degree) { return level(degree).test->shared_space(); };
-    choice_.emplace(*system_.form.test, system_.preconditioner ? nullptr : space_at, settings_);
+    choice_.emplace(*system_.form.test, system_.preconditioner ? nullptr : space_at, smoother_.plan, settings_);
   }
   memory_.method = choice_ ? choice_->first({}) : 0;
   replace_preconditioner();
@@ -50,9 +51,7 @@ const Form& LinearSolver::level(int degree) {
 }
 
 bool LinearSolver::is_multilevel() const {
-  const PreconditionerKind kind = settings_.preconditioner;
-  return !is_direct() &&
-         (system_.preconditioner || kind == PreconditionerKind::multigrid || kind == PreconditionerKind::automatic);
+  return !is_direct() && (system_.preconditioner || may_be_multigrid(settings_.preconditioner));
 }
 
 PreconditionerUsed LinearSolver::preconditioner_used() const {
@@ -80,9 +79,10 @@ std::unique_ptr<Preconditioner> LinearSolver::named_preconditioner(Precision pre
   if (settings_.preconditioner == PreconditionerKind::amg) return make_assembled_amg(approximation());
   const std::shared_ptr<const Factorisation> plan = choice_ ? choice_->plan(memory_.method) : nullptr;
   if (is_direct()) return make_direct(system_.to_factorise ? system_.to_factorise() : approximation(), plan);
-  if (!smoother_) smoother_ = choose_smoother(approximation(), settings_.smoother);
+  if (!std::exchange(has_logged_smoother_, true) && system_.form.test->space().degree > 1)
+    log::line("smoother", smoother_.plan.description);
   return make_multigrid(
-      approximation(), [this](int degree) { return level(degree); }, precision, *smoother_, memory_.is_robust, plan);
+      approximation(), [this](int degree) { return level(degree); }, precision, smoother_, memory_.is_robust, plan);
 }
 
 void LinearSolver::restore(const Memory& memory) {

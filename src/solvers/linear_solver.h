@@ -135,7 +135,7 @@ class LinearSolver {
   bool may_change_method() const { return choice_ && choice_->is_free() && !memory_.cannot_factorise; }
   /// The work to come, which is taken to be as much as there has been.
   Demand demand() const { return {.solves = memory_.solves + 1, .operator_changes = has_changing_operator()}; }
-  bool has_changing_operator() const { return system_.before_refresh && !system_.definite; }
+  bool has_changing_operator() const { return memory_.is_stale || !system_.definite; }
   /// A method that would be sooner done than the present one, if that needs so many more iterations for this solve.
   std::optional<int> faster_method(double iterations);
   /// False if there is no `method`.
@@ -165,9 +165,10 @@ class LinearSolver {
   LinearSystem system_;
   std::map<int, Form> levels_;  ///< by degree
   SolverSettings settings_;
-  std::optional<SmootherChoice> smoother_;  ///< chosen when multigrid is first made
-  std::optional<MethodChoice> choice_;      ///< absent if nothing may be factorised
-  std::optional<int> faster_;               ///< the method that has outpaced an iteration
+  SmootherChoice smoother_;
+  bool has_logged_smoother_ = false;
+  std::optional<MethodChoice> choice_;  ///< absent if nothing may be factorised
+  std::optional<int> faster_;           ///< the method that has outpaced an iteration
   Memory memory_;
   bool diagonal_is_stale_ = true;
   bool is_resting_ = false;

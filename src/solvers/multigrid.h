@@ -20,7 +20,7 @@ std::vector<int> multigrid_degrees(int degree);
 /// takes more Lanczos steps to estimate the smoothers' largest eigenvalues. With a `coarsest`, the cycle ends at its
 /// degree, which is factorised.
 std::unique_ptr<Preconditioner> make_multigrid(const Form& form, const CoarseForms& coarse_forms, Precision precision,
-                                               SmootherChoice smoother, bool robust = false,
+                                               const SmootherChoice& smoother, bool robust = false,
                                                const std::shared_ptr<const Factorisation>& coarsest = nullptr);
 
 }  // namespace lobatto

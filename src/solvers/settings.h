@@ -8,6 +8,10 @@ namespace lobatto {
 enum class KrylovMethod { cg, gmres, petsc };
 enum class PreconditionerKind { multigrid, jacobi, amg, none, direct, automatic };
 
+inline bool may_be_multigrid(PreconditionerKind kind) {
+  return kind == PreconditionerKind::multigrid || kind == PreconditionerKind::automatic;
+}
+
 /// A case's `solver` entry. The case schema holds the defaults.
 struct SolverSettings {
   double rtol{};

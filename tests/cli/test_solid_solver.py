@@ -14,7 +14,8 @@ def iterations(runner, mesh, degree, ranks=1, **material):
     """Of a body that hangs from one side under its own weight."""
     clamp = [{"groups": "xmin", "displacement": [0, 0, 0]}]
     material["body_force"] = [0, 0, -1]
-    summary = runner.solve(solid(mesh, clamp, material=material, degree=degree, solver={}), ranks=ranks)
+    case = solid(mesh, clamp, material=material, degree=degree, solver={"preconditioner": "multigrid"})
+    summary = runner.solve(case, ranks=ranks)
     return summary["solver"]["iterations"]
 
 

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "backends/choice/open_backend.h"
+#include "cluster/plan/planned_solver.h"
 #include "io/table/point_file.h"
 #include "mesh/generate/box.h"
 #include "mesh/geometry/geometry.h"
@@ -74,6 +75,7 @@ CaseStatistics case_statistics(const Case& input, const Communicator& communicat
 
   CaseStatistics statistics = statistics_of_cells(mesh, model->needs());
   statistics.mesh_notes = mesh_notes;
+  statistics.factor_correction = factor_correction(input, statistics, mesh);
   statistics.program_bytes = program_bytes;
   statistics.averaged_numbers = averaged_numbers(input, observables.fields);
   return statistics;

@@ -5,6 +5,7 @@
 #include "cluster/plan/entity_counts.h"
 #include "model/needs.h"
 #include "run/case_mesh.h"
+#include "solvers/direct/elimination.h"
 
 namespace lobatto {
 
@@ -19,6 +20,8 @@ struct CaseStatistics {
   /// Numbers at each point of a field file, for the widest field that is averaged between cells.
   int averaged_numbers = 0;
   MeshNotes mesh_notes{};
+  /// The true size of a factor on this mesh, over CostModel's guess.
+  direct::FactorSize factor_correction{1, 1};
 };
 
 /// Checks the whole case against its unrefined mesh, and gathers its statistics. A large box is replaced by one with

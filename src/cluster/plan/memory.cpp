@@ -32,6 +32,7 @@ double kept_vectors(const Workload& work) {
 double krylov_vectors(const Workload& work) {
   if (work.input.analysis == Analysis::modal) return 0;
   if (work.needs().is_symmetric && work.input.solver.krylov != KrylovMethod::gmres) return 3;
+  if (work.factor.degree == work.degree()) return 7;
   return work.levels().empty() ? 61 : work.input.solver.krylov == KrylovMethod::gmres ? 17 : 11;
 }
 
@@ -56,13 +57,15 @@ double level_bytes(const Workload& work, int degree) {
   const double real = solver.mixed_precision && solver.krylov != KrylovMethod::petsc ? 4 : 8;
   const bool is_finest = degree == work.degree();
   const double tables = (4 * (is_finest ? 1 : degree > 1 ? 3 : 2) + needs.level_table_bytes) * work.table(degree);
-  if (degree == 1) return tables + 2 * real * work.dofs(1);
+  if (degree == work.levels().back()) return tables + 2 * real * work.dofs(degree);
 
   const bool shares_rule = is_finest && !needs.has_own_finest_level;
   const double points = work.quadrature_points(shares_rule ? work.input.quadrature.value : degree + needs.level_points);
   double bytes = tables + real * (4 + 0.5 * (work.components() + 1)) * work.dofs(degree);
   if (!shares_rule || real == 4) bytes += real * stored_fraction(work) * needs.point_numbers * points;
-  if (needs.uses_schwarz)
+  if (needs.smoother.has_lines)
+    bytes += (real * (degree + 1) * work.components() + 4.0 / work.components()) * work.dofs(degree);
+  if (needs.smoother.schwarz_steps > 0)
     bytes += 7.6 * work.cells() * std::pow(degree + 3, work.counts.dimension()) + 3.7 * work.dofs(degree);
   return bytes;
 }
@@ -103,7 +106,10 @@ MemoryNeed predict_memory(const Workload& work) {
   double arrays = operator_bytes(work);
   for (const int degree : work.levels()) arrays += level_bytes(work, degree);
   double hierarchy = 0, set_up = 0, temporary = 0;
-  if (const int degree = work.assembled_degree(); degree > 0) {
+  if (work.factor.degree > 0) {
+    set_up = work.factor.peak_bytes;
+    temporary = assembly_bytes(work, work.factor.degree);
+  } else if (const int degree = work.assembled_degree(); degree > 0) {
     const auto cost = [&](HierarchyCost each) {
       return each.entry * work.matrix_entries(degree) + each.row * work.dofs(degree);
     };
@@ -117,7 +123,8 @@ MemoryNeed predict_memory(const Workload& work) {
     temporary = std::max(temporary, 8 * stored_fraction(work) * needs.point_numbers *
                                         work.quadrature_points(work.degree() + needs.level_points));
   double solving = arrays + hierarchy + 8 * (krylov_vectors(work) + needs.checking_vectors) * work.dofs(work.degree());
-  double late_host = unreturned * set_up + 8 * work.dofs(work.degree());
+  double late_host =
+      (work.factor.degree > 0 ? work.factor.kept_bytes : unreturned * set_up) + 8 * work.dofs(work.degree());
   if (work.input.output.matrix) {
     solving += assembly_bytes(work, work.degree());
     late_host += 28 * work.matrix_entries(work.degree());
@@ -129,7 +136,8 @@ MemoryNeed predict_memory(const Workload& work) {
             gpu_scratch + std::max(solving, arrays + temporary)};
   // A series is written while its solver still exists.
   const bool keeps_solver = work.input.has_steps || work.input.analysis == Analysis::modal;
-  const double writing = output_bytes(work) + (keeps_solver ? solving : 0);
+  const double writing =
+      output_bytes(work) + (keeps_solver ? solving + (work.input.has_steps ? work.factor.kept_bytes : 0) : 0);
   return {host + std::max({arrays + std::max(set_up, temporary), solving + late_host, writing}), 0};
 }
 

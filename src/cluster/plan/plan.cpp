@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "base/wording.h"
+#include "cluster/plan/planned_solver.h"
 
 namespace lobatto {
 namespace {
@@ -53,7 +54,8 @@ void check_indices(Plan& plan, const Workload& work) {
 Plan plan_run(const Case& input, const CaseStatistics& statistics, const MeshSource& mesh, int ranks, bool on_gpu) {
   const EntityCounts coarse = mesh.box ? EntityCounts(*mesh.box) : statistics.counts;
   const auto fraction = static_cast<double>(std::ceil(coarse.cells() / ranks) / coarse.cells());
-  const Workload work{input, statistics, coarse.refined(mesh.refine), fraction, on_gpu};
+  Workload work{input, statistics, coarse.refined(mesh.refine), fraction, on_gpu};
+  work.factor = plan_factor(work, ranks);
   Plan plan{ranks, work.counts.cells(), work.global_dofs(input.degree.value), predict_memory(work), {}};
   check_balance(plan, coarse.cells(), fraction);
   check_indices(plan, work);

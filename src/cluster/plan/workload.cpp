@@ -1,5 +1,6 @@
 #include "cluster/plan/workload.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "basis/quadrature.h"
@@ -8,12 +9,16 @@
 namespace lobatto {
 
 std::vector<int> Workload::levels() const {
-  const PreconditionerKind kind = input.solver.preconditioner;
-  return kind == PreconditionerKind::multigrid || kind == PreconditionerKind::automatic ? multigrid_degrees(degree())
-                                                                                        : std::vector<int>();
+  if (!may_be_multigrid(input.solver.preconditioner) || factor.degree == degree()) return {};
+  const int lowest = std::max(factor.degree, 1);
+  std::vector<int> degrees = multigrid_degrees(degree());
+  std::erase_if(degrees, [&](int each) { return each <= lowest; });
+  degrees.push_back(lowest);
+  return degrees;
 }
 
 int Workload::assembled_degree() const {
+  if (factor.degree > 0) return factor.degree;
   return input.solver.preconditioner == PreconditionerKind::amg ? degree() : levels().empty() ? 0 : 1;
 }
 

@@ -6,6 +6,13 @@
 
 namespace lobatto {
 
+/// A factorisation's memory on the host, on the rank that has most of it.
+struct PlannedFactor {
+  int degree = 0;         ///< 0 if nothing is factorised
+  double peak_bytes = 0;  ///< while it is made, with the assembled matrix
+  double kept_bytes = 0;
+};
+
 /// The size of a run, and of its largest rank's part.
 struct Workload {
   const Case& input;
@@ -13,6 +20,7 @@ struct Workload {
   EntityCounts counts;  ///< of the refined mesh
   double fraction = 1;  ///< the largest rank's fraction of the cells
   bool on_gpu = false;
+  PlannedFactor factor{};
 
   int degree() const { return input.degree.value; }
   const MemoryNeeds& needs() const { return statistics.needs; }
@@ -22,6 +30,7 @@ struct Workload {
   /// The degree of the matrix that the preconditioner assembles; 0 if it assembles none.
   int assembled_degree() const;
 
+  LargeCount unknowns_of(const EntityCounts& entities, int degree) const;
   LargeCount global_dofs(int degree) const;
 
   // The figures from here on are for the largest rank.
@@ -35,9 +44,6 @@ struct Workload {
 
   /// The sum of figure(shape) over the rank's cells.
   double over_cells(const std::function<double(Shape)>& figure) const;
-
- private:
-  LargeCount unknowns_of(const EntityCounts& entities, int degree) const;
 };
 
 }  // namespace lobatto

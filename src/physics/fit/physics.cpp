@@ -25,7 +25,10 @@ class BoundFit final : public Model {
 
   Needs needs() const override {
     Needs needs = diffusion_needs(*input_, *data_.mesh, data_.one_material, {{Expression(1)}});
-    if (data_.smoothing == 0) needs.memory.uses_schwarz = needs.memory.has_own_finest_level = false;
+    if (data_.smoothing == 0 && needs.memory.smoother.schwarz_steps > 0) {
+      needs.memory.smoother = {};
+      needs.memory.has_own_finest_level = false;
+    }
     needs.memory.operator_points = static_cast<double>(data_.count);
     return needs;
   }

@@ -37,8 +37,11 @@ void check_edge_solver(const MaxwellCase& input) {
   if (input.solver.preconditioner == PreconditionerKind::amg)
     throw input_error(input.solver_place, "solver.preconditioner: amg does not work on edge elements",
                       "Use multigrid, which has an algebraic cycle for them below degree 1.");
-  if (input.solver.smoother == SmootherKind::schwarz)
-    throw input_error(input.solver_place, "solver.smoother: schwarz does not work on edge elements", "Use auto.");
+  if (const SmootherKind kind = input.solver.smoother; kind == SmootherKind::schwarz || kind == SmootherKind::lines)
+    throw input_error(input.solver_place,
+                      fmt::format("solver.smoother: {} does not work on edge elements",
+                                  kind == SmootherKind::lines ? "lines" : "schwarz"),
+                      "Use auto.");
 }
 
 void check_three_components(const VectorExpression& vector) {

@@ -20,6 +20,8 @@ Needs solid_needs(const SolidCase& input, const SolidModel& model) {
     needs.material_varies.push_back(!material.young.is_constant() || !material.poisson.is_constant());
   MemoryNeeds& memory = needs.memory;
   memory.components = model.dimension();
+  memory.smoother = plan_smoother(*model.mesh, nullptr, input.degree.value, input.solver.smoother);
+  memory.smoothing_effort = model.smoothing_step_factor;
   memory.point_numbers = model.dimension() * model.dimension() + 1;
   memory.hierarchy_on_cpu = memory.hierarchy_on_gpu = {.entry = 14, .row = 480};
   memory.hierarchy_set_up = {.entry = 50, .row = 370};

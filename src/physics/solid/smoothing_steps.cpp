@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "kernels/laws/solid_coefficients.h"
+#include "solvers/schwarz/choice.h"
 
 namespace lobatto {
 namespace {
@@ -52,7 +53,7 @@ double smoothing_step_factor(const SolidCase& input, const Mesh& mesh, const Mat
   }
   mesh.communicator.reduce(std::span<double>(sums), MPI_SUM);
   const double for_material = std::pow(mesh.communicator.max(compression) / 3.5, 0.3);
-  const double for_cells = std::max(1.0, sums[1] / sums[0] / 1.4);  // good tetrahedra have about 1.4
+  const double for_cells = steps_for_stretch(sums[1] / sums[0]);
   return std::min(for_material * for_cells, highest_factor);
 }
 

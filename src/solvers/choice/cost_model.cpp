@@ -40,6 +40,9 @@ const Rates& rates_for(const ProblemCounts& counts) {
 /// A factorisation must save this many seconds. Below that either way is instant, and it may have kernels to compile.
 constexpr double least_saving = 0.05;
 
+/// Of a factor, which is kept in dense blocks with some zeros in them.
+constexpr double bytes_an_entry = 9.6;
+
 double fraction_of_box(Shape shape) {
   switch (shape) {
     case Shape::triangle:
@@ -121,7 +124,7 @@ double CostModel::set_up(int method, const direct::FactorSize& size) const {
 }
 
 double CostModel::iteration(int method, const direct::FactorSize& size, const Demand& demand) const {
-  const double steps = counts_.is_solid ? 4 * counts_.smoothing_effort : 3;
+  const double steps = (counts_.is_solid ? 4 : 3) * counts_.smoothing_effort;
   const double vectors = std::max(demand.modes, 1);
   const double outer = demand.modes > 0 ? 8 + 0.3 * demand.modes : 1.5;
   const double each = outer * apply(counts_.degree) + (2 * steps + 1.5) * smoothed_levels(method);
@@ -133,9 +136,15 @@ double CostModel::iteration(int method, const direct::FactorSize& size, const De
   return vectors * (each + 5e-5 + 4e-8 * unknowns(method)) + readings * 1.8e-9 * size.entries / sharing(size);
 }
 
+// A wall that is much thinner than its cells are wide locks at degree 1, and in the end at degree 2.
+double CostModel::usual_iterations(int method) const {
+  if (!counts_.is_solid) return 12;
+  return 25 * std::max(1.0, counts_.stretch / layers_ / (method < 2 ? 2 : 50));
+}
+
 double CostModel::total(int method, const direct::FactorSize& size, const Demand& demand) const {
   const bool is_direct = method == counts_.degree;
-  double iterations = counts_.is_solid ? 25 : 12;
+  double iterations = usual_iterations(method);
   if (is_direct) iterations = demand.operator_changes ? 3 : 1;
   if (demand.modes > 0) iterations = is_direct ? 10 : iterations + 5;
   const double set_ups = demand.operator_changes ? 1 + demand.solves / 8 : 1;
@@ -146,8 +155,13 @@ double CostModel::total(int method, const direct::FactorSize& size, const Demand
 // Either while the matrix is assembled, or while it is factorised, when CHOLMOD holds three copies of its upper half.
 double CostModel::peak_bytes(int degree, const direct::FactorSize& size) const {
   const double entries = matrix_entries(degree);
-  const double factorising = 14 * entries + 9.6 * size.entries + 100 * unknowns(degree);
+  const double factorising = 14 * entries + bytes_an_entry * size.entries + 100 * unknowns(degree);
   return std::max(25 * entries / counts_.ranks, factorising / sharing(size));
+}
+
+double CostModel::kept_bytes(int degree, const direct::FactorSize& size, const Demand& demand) const {
+  const int vectors = degree == counts_.degree ? std::max(demand.modes, 1) : 1;
+  return (bytes_an_entry * size.entries + (30 + 32 * vectors) * unknowns(degree)) / sharing(size);
 }
 
 bool CostModel::fits(int degree, const direct::FactorSize& size) const {

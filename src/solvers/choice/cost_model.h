@@ -20,8 +20,9 @@ struct ProblemCounts {
   double nodes = 0;
   int node_degree = 1;
   bool is_solid = false;
-  bool has_levels = true;  ///< a lower degree can be factorised as multigrid's coarse solve
-  double smoothing_effort = 1;
+  bool has_levels = true;       ///< a lower degree can be factorised as multigrid's coarse solve
+  double smoothing_effort = 1;  ///< the smoother's cost over that of Jacobi's on good cells
+  double stretch = 1;           ///< the cells' mean distortion, which is about half their aspect ratio
   int ranks = 1;
   bool on_gpu = false;
   bool deterministic = false;
@@ -56,7 +57,9 @@ class CostModel {
 
   /// The host memory that the factorisation needs at its peak, on the rank that needs most.
   double peak_bytes(int degree, const direct::FactorSize& size) const;
-  /// Whether that leaves half of the memory to the rest.
+  /// The same while the factor is used.
+  double kept_bytes(int degree, const direct::FactorSize& size, const Demand& demand) const;
+  /// Whether the peak leaves half of the memory to the rest.
   bool fits(int degree, const direct::FactorSize& size) const;
 
   /// The cheapest method from `lowest` up that fits the memory, if its total is under `seconds`.
@@ -70,6 +73,8 @@ class CostModel {
   double matrix_entries(int degree) const;
   /// How many ranks' worth of speed and memory the factorisation has.
   double sharing(const direct::FactorSize& size) const;
+  /// Of a solve by multigrid.
+  double usual_iterations(int method) const;
   double apply(int degree) const;
   double assembly(int degree) const;
   /// One application of the operator on each level that is smoothed.

@@ -13,7 +13,8 @@
 namespace lobatto {
 namespace {
 
-ProblemCounts counts_of(const Dofs& dofs, bool has_levels, bool deterministic, double memory_bytes) {
+ProblemCounts counts_of(const Dofs& dofs, bool has_levels, const SmootherPlan& smoother, bool deterministic,
+                        double memory_bytes) {
   const Space& space = dofs.space();
   const Mesh& mesh = *space.mesh;
   const Communicator& communicator = dofs.communicator();
@@ -25,7 +26,8 @@ ProblemCounts counts_of(const Dofs& dofs, bool has_levels, bool deterministic, d
                        .node_degree = space.degree,
                        .is_solid = dofs.are_displacements(),
                        .has_levels = has_levels,
-                       .smoothing_effort = dofs.smoothing_effort(),
+                       .smoothing_effort = smoothing_cost(smoother, dofs.smoothing_effort()),
+                       .stretch = smoother.stretch,
                        .ranks = communicator.size(),
                        .on_gpu = !dofs.device().is_host(),
                        .deterministic = deterministic,
@@ -48,17 +50,18 @@ ProblemCounts counts_of(const Dofs& dofs, bool has_levels, bool deterministic, d
 
 }  // namespace
 
-MethodChoice::MethodChoice(const Dofs& dofs, SpaceAt space_at, const SolverSettings& settings)
+MethodChoice::MethodChoice(const Dofs& dofs, SpaceAt space_at, const SmootherPlan& smoother,
+                           const SolverSettings& settings)
     : dofs_(&dofs),
       space_at_(std::move(space_at)),
       settings_(settings),
       is_free_(settings.preconditioner == PreconditionerKind::automatic && settings.krylov != KrylovMethod::petsc),
       memory_bytes_(dofs.communicator().min(host_memory_bytes())),
-      costs_(counts_of(dofs, space_at_ != nullptr, settings.deterministic, memory_bytes_)) {}
+      costs_(counts_of(dofs, space_at_ != nullptr, smoother, settings.deterministic, memory_bytes_)) {}
 
 int MethodChoice::first(const Demand& demand) {
   if (settings_.preconditioner == PreconditionerKind::direct) return dofs_->space().degree;
-  if (!is_free_ || settings_.smoother != SmootherKind::automatic) return 0;  // who names a smoother wants multigrid
+  if (!starts_by_cost(settings_)) return 0;
   return costs_.first_choice(demand, [this](int degree) { return size_of(degree); });
 }
 
@@ -123,6 +126,11 @@ std::shared_ptr<const Factorisation> MethodChoice::plan(int method) {
   if (made->package.is_slow())
     dofs_->backend().record_fallback("without CHOLMOD or MUMPS, PETSc's own factorisation is used, which is slow");
   return made;
+}
+
+double smoothing_cost(const SmootherPlan& smoother, double effort) {
+  if (smoother.schwarz_steps > 0) return 0.8 * smoother.schwarz_steps;
+  return std::max(1.0, smoother.relief * effort) * (smoother.has_lines ? 1.5 : 1);
 }
 
 PreconditionerUsed preconditioner_of(PreconditionerKind kind, int method, int degree) {

@@ -8,6 +8,7 @@
 
 #include "operators/form.h"
 #include "solvers/choice/cost_model.h"
+#include "solvers/schwarz/choice.h"
 #include "solvers/settings.h"
 
 namespace lobatto {
@@ -21,7 +22,7 @@ class MethodChoice {
   using SpaceAt = std::function<std::shared_ptr<const Space>(int degree)>;
 
   /// `space_at` gives the spaces of multigrid's lower degrees. It is null if none of those may be factorised.
-  MethodChoice(const Dofs& dofs, SpaceAt space_at, const SolverSettings& settings);
+  MethodChoice(const Dofs& dofs, SpaceAt space_at, const SmootherPlan& smoother, const SolverSettings& settings);
 
   /// Whether the settings leave the choice to it.
   bool is_free() const { return is_free_; }
@@ -58,6 +59,15 @@ class MethodChoice {
   std::map<int, std::shared_ptr<Factorisation>> plans_;  ///< by degree
   int announced_ = 0;
 };
+
+/// Whether the first method is chosen by its cost. A case that names a smoother wants multigrid to start.
+inline bool starts_by_cost(const SolverSettings& settings) {
+  return settings.preconditioner == PreconditionerKind::automatic && settings.krylov != KrylovMethod::petsc &&
+         settings.smoother == SmootherKind::automatic;
+}
+
+/// ProblemCounts::smoothing_effort, where a solid has this effort without lines.
+double smoothing_cost(const SmootherPlan& smoother, double effort);
 
 /// The name of what runs, for a problem of this degree.
 PreconditionerUsed preconditioner_of(PreconditionerKind kind, int method, int degree);

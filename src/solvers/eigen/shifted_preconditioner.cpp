@@ -16,11 +16,14 @@ ShiftedPreconditioner::ShiftedPreconditioner(const Eigenproblem& problem, int wi
     : problem_(&problem),
       settings_(settings),
       demand_{.modes = width},
+      smoother_(problem.coarse_forms && may_be_multigrid(settings.preconditioner)
+                    ? choose_smoother(problem.stiffness, settings.smoother)
+                    : SmootherChoice{}),
       choice_(*problem.stiffness.test,
               problem.coarse_forms
                   ? MethodChoice::SpaceAt([this](int degree) { return level(degree).test->shared_space(); })
                   : nullptr,
-              settings),
+              smoother_.plan, settings),
       method_(choice_.first(demand_)) {}
 
 const Form& ShiftedPreconditioner::level(int degree) {
@@ -45,12 +48,13 @@ std::unique_ptr<Preconditioner> ShiftedPreconditioner::make() {
 
   const Precision precision = settings_.mixed_precision ? Precision::fp32 : Precision::fp64;
   if (problem_->preconditioner) return problem_->preconditioner(precision);
-  if (!smoother_) smoother_ = choose_smoother(stiffness, settings_.smoother);
+  if (!std::exchange(has_logged_smoother_, true) && stiffness.test->space().degree > 1)
+    log::line("smoother", smoother_.plan.description);
   const auto as_level = [this](const Form& form) {
     return form.test->space().degree == std::max(method_, 1) ? shifted(form) : form;
   };
   return make_multigrid(
-      as_level(stiffness), [&](int degree) { return as_level(level(degree)); }, precision, *smoother_, false, plan);
+      as_level(stiffness), [&](int degree) { return as_level(level(degree)); }, precision, smoother_, false, plan);
 }
 
 void ShiftedPreconditioner::set_up() {

@@ -49,10 +49,11 @@ class ShiftedPreconditioner {
   SolverSettings settings_;
   Demand demand_;
   std::map<int, Form> levels_;  ///< by degree
+  SmootherChoice smoother_;
   MethodChoice choice_;
   int method_;
   bool may_factorise_ = true;
-  std::optional<SmootherChoice> smoother_;
+  bool has_logged_smoother_ = false;
   double shift_ = 0;
   std::unique_ptr<Preconditioner> made_;
   bool is_prepared_ = false;

@@ -1,21 +1,27 @@
 #include "solvers/preconditioners/chebyshev.h"
 
+#include <utility>
+
 #include "solvers/preconditioners/lanczos.h"
+#include "solvers/preconditioners/point_inverse.h"
 
 namespace lobatto {
 
 template <class Real>
-Chebyshev<Real>::Chebyshev(const Form& form, int steps, double range)
-    : matrix_(form), inverse_(form), steps_(steps), range_(range) {}
+Chebyshev<Real>::Chebyshev(const Form& form, int steps, double range, std::unique_ptr<BlockInverse<Real>> inverse)
+    : matrix_(form),
+      inverse_(inverse ? std::move(inverse) : std::make_unique<PointInverse<Real>>(form)),
+      steps_(steps),
+      range_(range) {}
 
 template <class Real>
 void Chebyshev<Real>::prepare(int lanczos_steps) {
   Dofs& dofs = matrix_.test();
-  inverse_.prepare();
+  inverse_->prepare();
   matrix_.prepare();  // while the diagonal still holds the FP64 data that this may round
-  inverse_.release_form();
+  inverse_->release_form();
 
-  const double highest = 1.1 * largest_eigenvalue(matrix_, inverse_, lanczos_steps);
+  const double highest = 1.1 * largest_eigenvalue(matrix_, *inverse_, lanczos_steps);
   const double lowest = highest / range_;
   centre_ = (highest + lowest) / 2;
   radius_ = (highest - lowest) / 2;
@@ -26,7 +32,7 @@ void Chebyshev<Real>::prepare(int lanczos_steps) {
 template <class Real>
 void Chebyshev<Real>::step(const Array<Real>& b, Array<Real>& x, double momentum, double length, bool reads_previous) {
   matrix_.apply_to_all_rows(x, product_);  // the inverse is 0 in the fixed ones
-  inverse_.step({static_cast<Real>(momentum), static_cast<Real>(length), reads_previous}, b, product_, x, previous_);
+  inverse_->step({static_cast<Real>(momentum), static_cast<Real>(length), reads_previous}, b, product_, x, previous_);
   x.swap(previous_);
 }
 
@@ -42,7 +48,7 @@ void Chebyshev<Real>::continue_from(int first_step, bool previous_is_zero, const
 
 template <class Real>
 void Chebyshev<Real>::smooth_from_zero(const Array<Real>& b, Array<Real>& x) {
-  inverse_.apply(1 / centre_, b, x);
+  inverse_->apply(1 / centre_, b, x);
   continue_from(1, true, b, x);
 }
 

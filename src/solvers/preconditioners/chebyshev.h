@@ -1,6 +1,9 @@
 #pragma once
 
-#include "solvers/preconditioners/point_inverse.h"
+#include <memory>
+
+#include "operators/operator.h"
+#include "solvers/preconditioners/block_inverse.h"
 #include "solvers/preconditioners/smoother.h"
 
 namespace lobatto {
@@ -10,8 +13,8 @@ template <class Real>
 class Chebyshev final : public Smoother<Real> {
  public:
   /// `steps` is the number of times that smooth() applies the operator. It damps the eigenvalues from the largest down
-  /// to that over `range`. Starts compiling.
-  Chebyshev(const Form& form, int steps, double range = 15);
+  /// to that over `range`. D is that of PointInverse, unless another is given. Starts compiling.
+  Chebyshev(const Form& form, int steps, double range = 15, std::unique_ptr<BlockInverse<Real>> inverse = nullptr);
 
   void prepare(int lanczos_steps) override;
   void smooth_from_zero(const Array<Real>& b, Array<Real>& x) override;
@@ -23,7 +26,7 @@ class Chebyshev final : public Smoother<Real> {
   void continue_from(int first_step, bool previous_is_zero, const Array<Real>& b, Array<Real>& x);
 
   Operator<Real> matrix_;
-  PointInverse<Real> inverse_;
+  std::unique_ptr<BlockInverse<Real>> inverse_;
   int steps_;
   double range_;
   double centre_ = 0;  ///< of the eigenvalues that are damped

@@ -7,7 +7,7 @@ namespace lobatto {
 
 // Of A D⁻¹, which is symmetric in the inner product of D⁻¹.
 template <class Real>
-double largest_eigenvalue(Operator<Real>& matrix, const PointInverse<Real>& inverse, int steps) {
+double largest_eigenvalue(Operator<Real>& matrix, BlockInverse<Real>& inverse, int steps) {
   Dofs& dofs = matrix.test();
   Array<Real> current = inverse.noise();
   Array<Real> previous = dofs.zeros<Real>();
@@ -31,7 +31,7 @@ double largest_eigenvalue(Operator<Real>& matrix, const PointInverse<Real>& inve
   });
 }
 
-template double largest_eigenvalue(Operator<double>&, const PointInverse<double>&, int);
-template double largest_eigenvalue(Operator<float>&, const PointInverse<float>&, int);
+template double largest_eigenvalue(Operator<double>&, BlockInverse<double>&, int);
+template double largest_eigenvalue(Operator<float>&, BlockInverse<float>&, int);
 
 }  // namespace lobatto

@@ -40,7 +40,7 @@ void PointInverse<Real>::prepare() {
 }
 
 template <class Real>
-void PointInverse<Real>::apply(double factor, const Array<Real>& b, Array<Real>& x) const {
+void PointInverse<Real>::apply(double factor, const Array<Real>& b, Array<Real>& x) {
   const auto run = [&](auto body) {
     body = {{}, x.data(), static_cast<Real>(factor), inverses_.data(), b.data()};
     dofs_->device().for_each(dofs_->size() / block_size_, body);
@@ -51,7 +51,7 @@ void PointInverse<Real>::apply(double factor, const Array<Real>& b, Array<Real>&
 
 template <class Real>
 void PointInverse<Real>::step(const Step& how, const Array<Real>& b, const Array<Real>& product, const Array<Real>& x,
-                              Array<Real>& previous) const {
+                              Array<Real>& previous) {
   const auto run = [&](auto body, auto... rest) {
     body = {{},           previous.data(), x.data(), product.data(), b.data(), inverses_.data(),
             how.momentum, how.length,      rest...};

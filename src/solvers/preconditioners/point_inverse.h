@@ -3,37 +3,25 @@
 #include <optional>
 
 #include "operators/diagonal.h"
+#include "solvers/preconditioners/block_inverse.h"
 
 namespace lobatto {
 
-/// D⁻¹, where D is a form's diagonal or, for displacements, the blocks that couple each node's components. It maps into
-/// the vectors that the constraints allow.
+/// D⁻¹, where D is a form's diagonal or, for displacements, the blocks that couple each node's components.
 template <class Real>
-class PointInverse {
+class PointInverse final : public BlockInverse<Real> {
  public:
+  using Step = typename BlockInverse<Real>::Step;
+
   /// Starts compiling. Collective.
   explicit PointInverse(const Form& form);
 
-  /// Throws BadDiagonal. Collective.
-  void prepare();
-
-  /// Lets go of the form's FP64 data.
-  void release_form() { diagonal_.reset(); }
-
-  /// x = factor D⁻¹ b
-  void apply(double factor, const Array<Real>& b, Array<Real>& x) const;
-
-  /// previous = x + momentum (x - previous) + length D⁻¹ (b - product), where `previous` may be taken as 0 unread.
-  struct Step {
-    Real momentum;
-    Real length;
-    bool reads_previous;
-  };
+  void prepare() override;
+  void release_form() override { diagonal_.reset(); }
+  void apply(double factor, const Array<Real>& b, Array<Real>& x) override;
   void step(const Step& how, const Array<Real>& b, const Array<Real>& product, const Array<Real>& x,
-            Array<Real>& previous) const;
-
-  /// A right-hand side in which every node has about the same share of the D⁻¹-norm. Collective.
-  Array<Real> noise() const;
+            Array<Real>& previous) override;
+  Array<Real> noise() const override;
 
  private:
   std::shared_ptr<Dofs> dofs_;

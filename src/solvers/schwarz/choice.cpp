@@ -5,10 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numbers>
-
-#include "base/log.h"
-#include "basis/dense.h"
+#include <span>
 
 namespace lobatto {
 namespace {
@@ -22,79 +19,93 @@ constexpr double telling_share = 0.01;
 
 constexpr int samples_a_rank = 4096;
 
-/// sqrt(trace G trace G⁻¹) / dimension: 1 for a cube, and about half the aspect ratio for a long or flat box. Reaction
-/// evens the directions out.
-double distortion_of(const CellMetric& metric, int dimension, int degree) {
-  const double wave_number = std::numbers::pi * degree / 2;
-  std::vector<dense::Row> tensor;
-  for (int d = 0; d < dimension; ++d) {
-    tensor.emplace_back(metric.tensor[d].begin(), metric.tensor[d].begin() + dimension);
-    tensor[d][d] += metric.reaction / (wave_number * wave_number);
-  }
-  const auto trace = [&](const std::vector<dense::Row>& matrix) {
-    double sum = 0;
-    for (int d = 0; d < dimension; ++d) sum += matrix[d][d];
-    return sum;
-  };
-  return std::sqrt(trace(tensor) * trace(dense::inverse(tensor))) / dimension;
-}
+/// Of all ranks' cells.
+struct CellSurvey {
+  std::array<double, grades.size()> distorted{};  ///< the share past each grade
+  double thin = 0;                                ///< the share that lines would help much
+  double distorted_beside_lines = 0;
+  double stretch = 0;
+  /// The means that a solid's steps grow with, without lines and with them.
+  double bounded_stretch = 0, bounded_stretch_left = 0;
+};
 
-/// Of all ranks' cells, those past each grade; from a sample that no pattern in their order can mislead.
-std::array<double, grades.size()> distorted_shares(const Mesh& mesh, const CellMetrics& metrics, int degree) {
-  std::array<double, grades.size()> shares{};
-  double total = 0;
+/// From a sample that no pattern in the cells' order can mislead.
+CellSurvey survey_cells(const Mesh& mesh, const lines::CellForms& forms) {
+  constexpr double bound = 16;
+  std::array<double, 9> sums{};
   for (int block = 0; block < std::ssize(mesh.blocks); ++block) {
     const int cells = mesh.blocks[block].count;
     const int stride = 1 + cells / samples_a_rank;
     for (int first = 0; first < cells; first += stride) {
       const int run = std::min(stride, cells - first);
-      const int cell = first + static_cast<int>(run * (1 + kernels::noise(first)) / 2) % run;
-      const double distortion = distortion_of(metrics(block, cell), mesh.dimension, degree);
-      for (std::size_t i = 0; i < grades.size(); ++i) shares[i] += distortion > grades[i] ? run : 0;
+      const lines::CellForm form = forms(block, first + static_cast<int>(run * (1 + kernels::noise(first)) / 2) % run);
+      const auto past = [](double value, double limit) { return value > limit ? 1.0 : 0.0; };
+      const std::array<double, 9> terms{1,
+                                        past(form.distortion, grades[0]),
+                                        past(form.distortion, grades[1]),
+                                        past(form.distortion, grades[2]),
+                                        past(form.thinness, 4),
+                                        past(form.distortion_left, grades[0]),
+                                        form.distortion,
+                                        std::min(form.distortion, bound),
+                                        std::min(form.distortion_left, bound)};
+      for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += run * terms[i];
     }
-    total += cells;
   }
-  mesh.communicator.reduce(std::span<double>(shares), MPI_SUM);  // of whole numbers, so it is exact
-  total = mesh.communicator.sum(total);
-  for (double& share : shares) share /= total;
-  return shares;
+  mesh.communicator.reduce(std::span<double>(sums), MPI_SUM);
+  mesh.communicator.broadcast(sums);  // so that all ranks round alike
+  const auto mean = [&](int i) { return sums[i] / sums[0]; };
+  return {{mean(1), mean(2), mean(3)}, mean(4), mean(5), mean(6), mean(7), mean(8)};
 }
 
 /// What Schwarz's smoother cannot serve here; empty if there is no such thing.
-std::string obstacle_in(const Form& form) {
-  for (const CellBlock& block : form.test->space().mesh->blocks)
+std::string obstacle_in(const Mesh& mesh, const CellMetrics& metrics) {
+  for (const CellBlock& block : mesh.blocks)
     if (!is_tensor(block.shape)) return fmt::format("{} cells", name_of(block.shape));
-  return form.metrics ? "" : "this operator";
+  return metrics ? "" : "this operator";
 }
 
-SmootherChoice jacobi() {
-  log::info("smoother Jacobi");
-  return {};
+bool is_telling(double share) { return share >= telling_share; }
+
+SmootherKind best_smoother(const CellSurvey& cells, bool may_be_schwarz) {
+  if (!may_be_schwarz) return is_telling(cells.thin) ? SmootherKind::lines : SmootherKind::jacobi;
+  // Schwarz's solves end at the next cell, which is not far enough in very thin layers.
+  if (is_telling(cells.distorted.back()) && !is_telling(cells.distorted_beside_lines)) return SmootherKind::lines;
+  return is_telling(cells.distorted[0]) ? SmootherKind::schwarz : SmootherKind::jacobi;
 }
 
 }  // namespace
 
-bool is_distorted(const Mesh& mesh, const CellMetrics& metrics, int degree) {
-  return distorted_shares(mesh, metrics, degree)[0] >= telling_share;
+SmootherPlan plan_smoother(const Mesh& mesh, const CellMetrics& metrics, int degree, SmootherKind wanted) {
+  const CellSurvey cells = survey_cells(mesh, lines::CellForms(mesh, metrics, degree));
+  SmootherPlan plan{.stretch = cells.stretch};
+  if (degree == 1) return plan;  // nothing is smoothed
+  const bool may_be_schwarz = obstacle_in(mesh, metrics).empty();
+  const SmootherKind kind = wanted == SmootherKind::automatic ? best_smoother(cells, may_be_schwarz) : wanted;
+  if (kind == SmootherKind::schwarz && may_be_schwarz) {
+    plan.schwarz_steps =
+        fewest_steps + static_cast<int>(std::count_if(cells.distorted.begin() + 1, cells.distorted.end(), is_telling));
+    plan.description = fmt::format("Schwarz, {} steps; {:.0f}% of the cells are stretched, sheared or anisotropic",
+                                   plan.schwarz_steps, 100 * cells.distorted[0]);
+  } else if (kind == SmootherKind::lines) {
+    plan.has_lines = true;
+    plan.relief = steps_for_stretch(cells.bounded_stretch_left) / steps_for_stretch(cells.bounded_stretch);
+    plan.description = fmt::format("lines; {:.0f}% of the cells are thin", 100 * cells.thin);
+  }
+  return plan;
 }
 
 SmootherChoice choose_smoother(const Form& form, SmootherKind wanted) {
-  if (form.test->space().degree == 1) return {};  // nothing is smoothed
-  if (wanted == SmootherKind::jacobi) return jacobi();
-  if (const std::string obstacle = obstacle_in(form); !obstacle.empty()) {
-    if (wanted == SmootherKind::schwarz)
-      form.test->backend().record_fallback(
-          fmt::format("the Schwarz smoother cannot serve {}, so Jacobi's is used", obstacle));
-    return jacobi();
-  }
-
-  const auto shares = distorted_shares(*form.test->space().mesh, form.metrics, form.test->space().degree);
-  const auto is_telling = [](double share) { return share >= telling_share; };
-  if (wanted == SmootherKind::automatic && !is_telling(shares[0])) return jacobi();
-  const int steps = fewest_steps + static_cast<int>(std::count_if(shares.begin() + 1, shares.end(), is_telling));
-  log::info(fmt::format("smoother Schwarz, {} steps; {:.0f}% of the cells are stretched, sheared or anisotropic", steps,
-                        100 * shares[0]));
-  return {steps};
+  const Space& space = form.test->space();
+  const Mesh& mesh = *space.mesh;
+  SmootherChoice choice{plan_smoother(mesh, form.metrics, space.degree, wanted)};
+  if (wanted == SmootherKind::schwarz && !choice.is_schwarz() && space.degree > 1)
+    form.test->backend().record_fallback(
+        fmt::format("the Schwarz smoother cannot serve {}, so Jacobi's is used", obstacle_in(mesh, form.metrics)));
+  if (choice.has_lines())
+    choice.thin_cells = std::make_shared<const lines::ThinCells>(
+        lines::find_thin_cells(mesh, lines::CellForms(mesh, form.metrics, space.degree)));
+  return choice;
 }
 
 }  // namespace lobatto

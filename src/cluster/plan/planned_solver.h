@@ -1,0 +1,13 @@
+#pragma once
+
+#include "cluster/plan/workload.h"
+
+namespace lobatto {
+
+/// CaseStatistics::factor_correction, from the other statistics and their mesh. Collective.
+direct::FactorSize factor_correction(const Case& input, const CaseStatistics& statistics, const Mesh& mesh);
+
+/// What the run will factorise at its start, on a machine with this one's memory. It may change over later.
+PlannedFactor plan_factor(const Workload& work, int ranks);
+
+}  // namespace lobatto
