@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "backends/device.h"
+#include "base/large_vector.h"
 
 namespace lobatto {
 
@@ -46,7 +47,7 @@ class Array {
   void copy_from(const Array& other) { device_->copy(data_, other.data_, bytes()); }
   void upload(std::span<const T> values) { device_->upload(data_, values.data(), values.size_bytes()); }
   std::vector<T> download() const {
-    std::vector<T> values(size_);
+    std::vector<T> values = unfilled_vector<T>(size_);
     if (data_) device_->download(values.data(), data_, bytes());
     return values;
   }

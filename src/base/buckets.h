@@ -31,7 +31,7 @@ Buckets sort_into_buckets(int key_count, int count, const KeysOf& keys_of) {
     int* const offsets = buckets.offsets.data();
     for_each([&](int index) { keys_of(index, [&](int key) { increment(offsets[key + std::size_t{2}]); }); });
     std::partial_sum(buckets.offsets.begin(), buckets.offsets.end(), buckets.offsets.begin());
-    buckets.indices = large_vector<int>(buckets.offsets.back());
+    buckets.indices = unfilled_vector<int>(buckets.offsets.back());
     int* const indices = buckets.indices.data();
     for_each([&](int index) { keys_of(index, [&](int key) { indices[increment(offsets[key + 1])] = index; }); });
     buckets.offsets.pop_back();

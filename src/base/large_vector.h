@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 #include <vector>
 
 #include "base/threads.h"
@@ -13,20 +15,43 @@ namespace lobatto {
 /// as much as filling it.
 void touch_pages(void* memory, std::size_t bytes);
 
-/// As std::vector<T>(count, value), but sooner.
+/// As memcpy, on all threads.
+void copy_bytes(void* to, const void* from, std::size_t bytes);
+
+/// A vector whose values the caller must still write. std::vector would first zero them all on one thread, which takes
+/// longer than most tables take to compute on many. Only libstdc++ lets that be skipped.
+template <class T>
+std::vector<T> unfilled_vector(std::size_t count) {
+#if defined(__GLIBCXX__) && !defined(_GLIBCXX_DEBUG) && !defined(_GLIBCXX_SANITIZE_VECTOR)
+  if constexpr (std::is_trivially_copyable_v<T>) {
+    struct Unfilled : std::vector<T> {
+      explicit Unfilled(std::size_t length) {
+        this->reserve(length);
+        this->_M_impl._M_finish += length;
+      }
+    };
+    std::vector<T> values = Unfilled(count);
+    touch_pages(values.data(), count * sizeof(T));
+    return values;
+  }
+#endif
+  return std::vector<T>(count);
+}
+
+/// As std::vector<T>(count, value), but filled on all threads.
 template <class T>
 std::vector<T> large_vector(std::size_t count, const T& value = T()) {
-  std::vector<T> values;
-  values.reserve(count);
-  touch_pages(values.data(), count * sizeof(T));
-  values.assign(count, value);
+  std::vector<T> values = unfilled_vector<T>(count);
+  for_each_range(std::ssize(values), 1 + (1 << 18) / sizeof(T), [&](std::int64_t begin, std::int64_t end) {
+    std::fill(values.begin() + begin, values.begin() + end, T(value));
+  });
   return values;
 }
 
 /// The vector of make(i) for i in [0, count), from ranges as in for_each_range.
 template <class T, class Make>
 std::vector<T> tabulated(std::int64_t count, std::int64_t grain, const Make& make) {
-  std::vector<T> values = large_vector<T>(count);
+  std::vector<T> values = unfilled_vector<T>(count);
   for_each_index(count, grain, [&](std::int64_t i) { values[i] = make(i); });
   return values;
 }
@@ -42,12 +67,11 @@ std::vector<T> collected(std::int64_t count, std::int64_t grain, const Append& a
     lists[begin / grain] = std::move(list);
   });
   if (lists.size() == 1) return std::move(lists[0]);
-  std::size_t total = 0;
-  for (const std::vector<T>& list : lists) total += list.size();
-  std::vector<T> all;
-  all.reserve(total);
-  touch_pages(all.data(), total * sizeof(T));
-  for (const std::vector<T>& list : lists) all.insert(all.end(), list.begin(), list.end());
+  std::vector<std::size_t> starts{0};
+  for (const std::vector<T>& list : lists) starts.push_back(starts.back() + list.size());
+  std::vector<T> all = unfilled_vector<T>(starts.back());
+  for_each_index(std::ssize(lists), 1,
+                 [&](std::int64_t i) { std::move(lists[i].begin(), lists[i].end(), all.data() + starts[i]); });
   return all;
 }
 

@@ -65,10 +65,17 @@ int threads_granted(int wanted) {
   return static_cast<int>(threads.size());
 }
 
-bool has_memory_limit() {
-  rlimit data{}, all{};
-  return getrlimit(RLIMIT_DATA, &data) == 0 && getrlimit(RLIMIT_AS, &all) == 0 &&
-         (data.rlim_cur != RLIM_INFINITY || all.rlim_cur != RLIM_INFINITY);
+constexpr int any_number = 1 << 20;
+
+/// How many more threads fit in an eighth of what `ulimit -d` and `-v` allow. Both count a thread's stack, and the
+/// second also the addresses that malloc sets aside for it.
+int threads_within_memory_limits() {
+  const auto within = [](auto resource, rlim_t mebibytes_each) {
+    rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(resource, &limit);
+    return static_cast<int>(std::min<rlim_t>(limit.rlim_cur / 8 / (mebibytes_each << 20), any_number));
+  };
+  return std::min(within(RLIMIT_DATA, 8), within(RLIMIT_AS, 72));
 }
 
 /// oneTBB starts a thread when it first has work for it, and by then there may be no memory left for its stack.
@@ -89,12 +96,13 @@ void share_cores(const Communicator& communicator) {
   static std::optional<tbb::global_control> limit;
   const int share = std::max(1, static_cast<int>(share_of_cores(communicator) + 1e-6));
   const int asked = threads_asked_for();
-  const int wanted = asked > 0 ? asked : share;
+  const int affordable = threads_within_memory_limits();
+  const int wanted = std::min(asked > 0 ? asked : share, 1 + affordable);
   const int running = std::min(wanted, tbb::info::default_concurrency());  // oneTBB starts no more than it has cores
   const int granted = 1 + threads_granted(running - 1);
   // A system that refuses some threads is nearly out of memory or of processes, and the rest is needed elsewhere.
   limit.emplace(parallelism, granted == running ? wanted : 1);
-  if (granted == running && has_memory_limit()) start_threads(running);
+  if (granted == running && affordable < any_number) start_threads(running);
 }
 
 void for_each_range(std::int64_t count, std::int64_t grain,

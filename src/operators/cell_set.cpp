@@ -63,7 +63,7 @@ const std::vector<int>& member_closure(const CellSet& set, int degree, int membe
 std::vector<std::int32_t> member_nodes(const CellSet& set, const Space& space) {
   const std::int64_t row_size = lagrange_element(set.cell_block().shape, space.degree).size();
   const std::int64_t width = lagrange_element(set.shape, space.degree).size();
-  std::vector<std::int32_t> nodes = large_vector<std::int32_t>(width * set.size());
+  std::vector<std::int32_t> nodes = unfilled_vector<std::int32_t>(width * set.size());
   for_each_index(set.size(), 1024, [&](std::int64_t member) {
     const std::int32_t* row = &space.cell_nodes[set.block][set.cells[member] * row_size];
     std::int32_t* next = &nodes[member * width];

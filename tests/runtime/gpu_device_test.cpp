@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "runtime/bodies.h"
 #include "runtime/gpu_fixture.h"
+#include "support/threads.h"
 
 namespace lobatto {
 namespace {
@@ -51,6 +52,18 @@ TEST_F(ParallelGpu, ExhaustedMemoryIsAResourceError) {
   EXPECT_THAT([&] { Array<char>(*gpu, Index{1} << 45); },
               testing::Throws<Error>(testing::Property(&Error::status, ExitStatus::out_of_resources)));
   EXPECT_THAT(Array<int>::zeros(*gpu, 1).download(), ElementsAre(0));
+}
+
+TEST_F(ParallelGpu, LargeArraysArriveWhole) {
+  for (const int count : {1 << 20, (3 << 20) + 5}) {  // one piece of the relay, and a few and a bit
+    std::vector<int> values(count);
+    std::iota(values.begin(), values.end(), count);
+    std::vector<Array<int>> uploaded;
+    test::on_one_and_several_threads([&] { uploaded.emplace_back(*gpu, values); });
+    test::on_one_and_several_threads([&] {
+      for (const Array<int>& array : uploaded) EXPECT_TRUE(array.download() == values);
+    });
+  }
 }
 
 TEST_F(ParallelGpu, LoopsVisitEachIndexOnce) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cstdlib>
 #include <utility>
 
 #include "backends/cpu/host_device.h"
@@ -136,6 +137,9 @@ bool means_gpu(const std::string& name, const Communicator& communicator) {
 std::future<void> start_device(const std::string& name, const Communicator& communicator) {
   const std::string wanted = parse(name).family;
   if (wanted == "cpu") return std::async(std::launch::deferred, [] {});
+  // NVIDIA's driver makes 8 work queues, and each costs 20 ms to open and close. Streams that share one still run side
+  // by side; only MPI's own copies need more.
+  if (communicator.size() == 1) setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
   return std::async(std::launch::async | std::launch::deferred, [wanted, place = rank_on_node(communicator)] {
     for (const auto& [vendor, family] : vendors)
       if ((wanted == "auto" || wanted == "gpu" || wanted == family) && start_gpu(vendor, place)) return;

@@ -15,12 +15,15 @@
 #include "backends/gpu/loops.h"
 #include "backends/gpu/message_path.h"
 #include "base/error.h"
+#include "base/large_vector.h"
 
 namespace lobatto {
 namespace {
 
 /// More than this must be asked for.
 constexpr int usual_shared_bytes = 48 * 1024;
+
+constexpr std::size_t relay_bytes = std::size_t{4} << 20;
 
 struct Destroy {
   Entry<void*> entry;
@@ -83,11 +86,15 @@ class DriverDevice final : public GpuDevice {
 
   void upload(void* to, const void* from, std::size_t bytes) override {
     if (bytes == 0) return;
-    call(driver_.upload, to, from, bytes, native_stream());
+    if (is_worth_relaying(bytes))
+      relay_up(static_cast<char*>(to), static_cast<const char*>(from), bytes);
+    else
+      call(driver_.upload, to, from, bytes, native_stream());
     synchronize();
   }
   void download(void* to, const void* from, std::size_t bytes) override {
     if (bytes == 0) return;
+    if (is_worth_relaying(bytes)) return relay_down(static_cast<char*>(to), static_cast<const char*>(from), bytes);
     call(driver_.download, to, from, bytes, native_stream());
     synchronize();
   }
@@ -150,6 +157,36 @@ class DriverDevice final : public GpuDevice {
     loops_->launch(kind, count, body, totals);
   }
   double* pinned_totals() override { return static_cast<double*>(totals_.get()); }
+
+  /// The driver copies ordinary memory through pinned memory on one thread, at a tenth of the bus's speed. So large
+  /// arrays pass through two pinned buffers of our own: all threads work on one while the other is on the bus.
+  static bool is_worth_relaying(std::size_t bytes) { return bytes >= relay_bytes && thread_count() > 2; }
+
+  /// For the piece of an array that starts here.
+  char* relay_buffer(std::size_t start) {
+    if (!relay_) relay_ = {allocate_pinned(2 * relay_bytes), Destroy{driver_.release_pinned}};
+    return static_cast<char*>(relay_.get()) + start % (2 * relay_bytes);
+  }
+  void relay_up(char* to, const char* from, std::size_t bytes) {
+    for (std::size_t start = 0; start < bytes; start += relay_bytes) {
+      const std::size_t piece = std::min(relay_bytes, bytes - start);
+      copy_bytes(relay_buffer(start), from + start, piece);
+      synchronize();
+      call(driver_.upload, to + start, relay_buffer(start), piece, native_stream());
+    }
+  }
+  void relay_down(char* to, const char* from, std::size_t bytes) {
+    const auto piece = [&](std::size_t start) { return std::min(relay_bytes, bytes - start); };
+    const auto fetch = [&](std::size_t start) {
+      if (start < bytes) call(driver_.download, relay_buffer(start), from + start, piece(start), native_stream());
+    };
+    fetch(0);
+    for (std::size_t start = 0; start < bytes; start += relay_bytes) {
+      synchronize();
+      fetch(start + relay_bytes);
+      copy_bytes(to + start, relay_buffer(start), piece(start));
+    }
+  }
 
   template <class Failure = std::runtime_error>
   void check(int status, const Symbol& entry) const {
@@ -225,6 +262,7 @@ class DriverDevice final : public GpuDevice {
   std::array<Handle, stream_slots> events_;
   Handle mark_;
   Handle totals_;
+  Handle relay_;
   std::map<std::string, Handle> modules_;
   std::optional<GpuLoops> loops_;
   int slot_ = 0;

@@ -16,7 +16,7 @@ using CellTable = std::vector<std::vector<int>>;
 template <class T>
 std::vector<T> rows_of(const std::vector<T>& table, int count, const std::vector<int>& wanted) {
   const std::size_t width = table.size() / std::max(count, 1);
-  std::vector<T> result = large_vector<T>(width * wanted.size());
+  std::vector<T> result = unfilled_vector<T>(width * wanted.size());
   for_each_index(std::ssize(wanted), 4096, [&](std::int64_t row) {
     std::copy_n(table.data() + width * wanted[row], width, result.data() + width * row);
   });

@@ -135,10 +135,11 @@ class Refiner {
           ++cell;
         }
     for (CellBlock& block : fine_.blocks) {
-      block.vertices = large_vector<std::int32_t>(reference_cell(block.shape).vertices.size() * block.count);
-      block.coordinates = large_vector<Point>(lagrange_element(block.shape, block.order).nodes().size() * block.count);
-      block.source_ids = large_vector<std::int64_t>(block.count);
-      block.source_lines = large_vector<int>(block.count);
+      block.vertices = unfilled_vector<std::int32_t>(reference_cell(block.shape).vertices.size() * block.count);
+      block.coordinates =
+          unfilled_vector<Point>(lagrange_element(block.shape, block.order).nodes().size() * block.count);
+      block.source_ids = unfilled_vector<std::int64_t>(block.count);
+      block.source_lines = unfilled_vector<int>(block.count);
     }
   }
 

@@ -31,11 +31,16 @@ bool has_only_vertices(const NodeLayout& layout) {
 
 /// At degree 1 the nodes are the vertices, and there is nothing to match.
 NodeNumbers number_vertices(const Mesh& mesh) {
-  NodeNumbers numbers;
+  std::int32_t count = 0;
   std::vector<std::int32_t> nodes(mesh.global_vertices.size(), -1);
   for (const CellBlock& block : mesh.blocks)
-    for (const std::int32_t vertex : block.vertices)
-      if (nodes[vertex] < 0) nodes[vertex] = numbers.count++;
+    for (const std::int32_t vertex : block.vertices) {
+      // With no branch, which could not be predicted: -1 is the greatest of all without its sign.
+      const auto node = static_cast<std::int32_t>(std::min<std::uint32_t>(nodes[vertex], count));
+      nodes[vertex] = node;
+      count += node == count ? 1 : 0;
+    }
+  NodeNumbers numbers{.count = count, .of_cells = {}};
   for (const CellBlock& block : mesh.blocks)
     numbers.of_cells.push_back(tabulated<std::int32_t>(std::ssize(block.vertices), 1 << 16,
                                                        [&](std::int64_t i) { return nodes[block.vertices[i]]; }));
@@ -64,7 +69,7 @@ class NodeNumberer {
     require_numbers_for<std::uint32_t>(first_entries_.back(), degree, "nodes, counted once for each cell");
     for (std::size_t block = 0; block < layouts.size(); ++block) {
       numbers_.of_cells.push_back(large_vector<std::int32_t>(first_entries_[block + 1] - first_entries_[block]));
-      linked_.push_back(large_vector<std::uint32_t>(mesh.blocks[block].count));
+      linked_.push_back(unfilled_vector<std::uint32_t>(mesh.blocks[block].count));
     }
     link_entries();
     for_each_index(std::ssize(ranges_), 1, [&](std::int64_t range) { count_unlinked(ranges_[range]); });

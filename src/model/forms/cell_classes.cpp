@@ -82,7 +82,7 @@ GeometryClass class_of(const CellBlock& block, const AffineFit& affine, int cell
 /// one.
 void merge_rare_classes(std::vector<GeometryClass>& classes, const Communicator& communicator) {
   std::array<std::int64_t, 3> counts{};
-  for (const GeometryClass each : classes) ++counts[static_cast<int>(each)];
+  for (int each = 0; each < 3; ++each) counts[each] = std::ranges::count(classes, static_cast<GeometryClass>(each));
   communicator.reduce(std::span<std::int64_t>(counts), MPI_SUM);
   for (int from = 0; from < 2; ++from) {
     const int to = counts[from + 1] > 0 ? from + 1 : 2;
@@ -107,12 +107,13 @@ std::string_view name_of(GeometryClass geometry) {
 std::vector<ClassOfCells> sort_cells(const Mesh& mesh, const std::vector<std::vector<int>>& material_of,
                                      const std::vector<bool>& must_store) {
   const bool stores_all = std::find(must_store.begin(), must_store.end(), false) == must_store.end();
+  const bool stores_some = std::find(must_store.begin(), must_store.end(), true) != must_store.end();
   std::vector<ClassOfCells> sets;
   for (int block = 0; block < std::ssize(mesh.blocks); ++block) {
     const std::vector<int>& materials = material_of[block];
     std::vector<GeometryClass> classes =
         stores_all ? std::vector(materials.size(), GeometryClass::general) : classify_cells(mesh.blocks[block]);
-    for (std::size_t cell = 0; cell < classes.size(); ++cell)
+    for (std::size_t cell = 0; stores_some && cell < classes.size(); ++cell)
       if (must_store[materials[cell]]) classes[cell] = GeometryClass::general;
     merge_rare_classes(classes, mesh.communicator);
     for (const GeometryClass geometry : {GeometryClass::affine, GeometryClass::trilinear, GeometryClass::general}) {

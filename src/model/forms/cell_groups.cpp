@@ -16,7 +16,7 @@ std::vector<double> data_of_cells(const CellSet& set, const Append& append) {
   if (set.cells.empty()) return {};
   std::vector<double> first;
   append(set.cells[0], first);
-  std::vector<double> all = large_vector<double>(first.size() * set.size());
+  std::vector<double> all = unfilled_vector<double>(first.size() * set.size());
   for_each_range(set.size(), 512, [&](std::int64_t begin, std::int64_t end) {
     std::vector<double> some;
     some.reserve(first.size() * (end - begin));

@@ -63,7 +63,7 @@ Patch::Patch(Backend& backend, CellSet cells, std::shared_ptr<const DeviceExpres
   const std::size_t nodes = lagrange_element(cells_->shape, cells_->cell_block().order).size();
   geometry_nodes_ = discontinuous_restriction(backend.device(), cells_->size(), static_cast<int>(nodes));
   positions_ = data_from_host(backend, [set = cells_, nodes] {
-    std::vector<double> relative = large_vector<double>(3 * nodes * set->size());
+    std::vector<double> relative = unfilled_vector<double>(3 * nodes * set->size());
     for_each_index(set->size(), 1024, [&](std::int64_t member) {
       const std::span<const Point> points = set->cell_block().coordinates_of(set->cells[member]);
       const std::vector<int>& own = member_closure(*set, set->cell_block().order, static_cast<int>(member));
@@ -74,7 +74,7 @@ Patch::Patch(Backend& backend, CellSet cells, std::shared_ptr<const DeviceExpres
     return relative;
   });
   origins_and_rows_ = data_from_host(backend, [set = cells_, row_of_cell] {
-    std::vector<double> data = large_vector<double>(4 * set->cells.size());
+    std::vector<double> data = unfilled_vector<double>(4 * set->cells.size());
     for_each_index(set->size(), 4096, [&](std::int64_t member) {
       std::copy_n(member_origin(*set, static_cast<int>(member)).begin(), 3, &data[4 * member]);
       data[4 * member + 3] = row_of_cell ? (*row_of_cell)[set->cells[member]] : 0;

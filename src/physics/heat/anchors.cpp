@@ -43,6 +43,9 @@ std::vector<std::int32_t> anchored_parts(const HeatModel& model, int count, cons
     if (load.radiation) anchor_by(load.radiation->emissivity, faces, count, parts, anchored);
     if (load.flux.depends_on(kernels::variable_temperature)) anchor_by(load.flux, faces, count, parts, anchored);
   }
+  mesh.communicator.reduce(std::span(anchored), MPI_MAX);
+  if (std::find(anchored.begin(), anchored.end(), 0) == anchored.end()) return anchored;
+
   const MaterialCells cells = cells_by_material(mesh, model.material_of, model.materials.size());
   for (int index = 0; index < std::ssize(model.materials); ++index) {
     const HeatMaterial& material = model.materials[index];

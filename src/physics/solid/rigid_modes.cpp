@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
+#include "base/large_vector.h"
 #include "mesh/geometry/geometry.h"
 #include "mesh/geometry/vectors.h"
 #include "mesh/groups.h"
@@ -15,12 +17,17 @@ namespace {
 std::vector<PartExtent> part_extents(const Mesh& mesh, const Parts& parts) {
   // [part][-lower, upper]
   std::vector<double> reach(6 * static_cast<std::size_t>(parts.count), -std::numeric_limits<double>::infinity());
-  for (const Batch& batch : cell_batches(mesh))
-    for (const int cell : batch.cells) {
-      double* box = &reach[6 * static_cast<std::size_t>(parts.part[batch.block][cell])];
-      for (const Point& node : batch.cell_block().coordinates_of(cell))
-        for (int i = 0; i < 6; ++i) box[i] = std::max(box[i], i < 3 ? -node[i] : node[i - 3]);
+  for (std::size_t block = 0; block < mesh.blocks.size(); ++block) {
+    const auto add_cell = [&](std::int64_t cell, std::vector<std::pair<int, BoundingBox>>& runs) {
+      const BoundingBox box = bounding_box(mesh.blocks[block].coordinates_of(static_cast<int>(cell)));
+      if (runs.empty() || runs.back().first != parts.part[block][cell]) runs.emplace_back(parts.part[block][cell], box);
+      enlarge(runs.back().second, box.lower, box.upper);
+    };
+    for (const auto& [part, run] : collected<std::pair<int, BoundingBox>>(mesh.blocks[block].count, 4096, add_cell)) {
+      double* box = &reach[6 * static_cast<std::size_t>(part)];
+      for (int i = 0; i < 6; ++i) box[i] = std::max(box[i], i < 3 ? -run.lower[i] : run.upper[i - 3]);
     }
+  }
   mesh.communicator.reduce(std::span(reach), MPI_MAX);
   std::vector<PartExtent> extents;
   for (const double* box = reach.data(); box != reach.data() + reach.size(); box += 6)
@@ -75,7 +82,9 @@ void SupportStiffness::repeat(int part, const Point& shift) {
 
 void SupportStiffness::add(int part, const RigidMode& row) {
   OpenSum& sum = open_[part];
-  for (int k = 0; k < 36; ++k) sum.gram[k] += static_cast<long double>(row[k / 6]) * row[k % 6];
+  for (int i = 0; i < 6; ++i)
+    for (int j = 0; j < 6 && row[i] != 0; ++j)  // most supports act along an axis, and half of their row is 0
+      if (row[j] != 0) sum.gram[6 * i + j] += static_cast<long double>(row[i]) * row[j];
   ++sum.count;
 }
 

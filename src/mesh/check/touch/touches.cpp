@@ -129,7 +129,7 @@ class TouchFinder {
   void search_facets() {
     std::vector<BoundingBox> boxes;
     mesh_->communicator.together([&] {
-      bulges_ = large_vector<Bulge>(facets_.size());
+      bulges_ = unfilled_vector<Bulge>(facets_.size());
       boxes = tabulated<BoundingBox>(std::ssize(facets_), 1024, [&](std::int64_t index) {
         const Facet& facet = facets_[index];
         bulges_[index] = Bulge(surface_->facets(), facet);

@@ -143,7 +143,7 @@ class CellMaker {
   void add_coordinates(CellBlock& block, const List& list) const {
     const Interpolation conversion = to_lagrange_nodes(list.kind);
     const std::size_t first = block.coordinates.size(), count = first + list.size() * conversion.size();
-    if (first == 0) block.coordinates = large_vector<Point>(count);
+    if (first == 0) block.coordinates = unfilled_vector<Point>(count);
     block.coordinates.resize(count);
     for_each_range(static_cast<std::int64_t>(list.size()), 2048, [&](std::int64_t begin, std::int64_t end) {
       std::vector<Point> given(list.kind.nodes.size());
