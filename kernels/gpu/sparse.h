@@ -2,8 +2,8 @@
 #pragma once
 
 #include "kernels/gpu/launch.h"
-#include "kernels/gpu/sparse_shape.h"
 #include "kernels/loops/sparse.h"
+#include "kernels/sparse_shape.h"
 
 namespace lobatto::kernels {
 

@@ -1,8 +1,8 @@
-// Copies a matrix of blocks into the layout of kernels/gpu/sparse_shape.h.
+// Copies a matrix of blocks into the layout of kernels/sparse_shape.h.
 #pragma once
 
 #include "kernels/block_rows.h"
-#include "kernels/gpu/sparse_shape.h"
+#include "kernels/sparse_shape.h"
 
 namespace lobatto::kernels {
 

@@ -43,8 +43,8 @@ SolveResult give_up(SolveResult result, bool meets_rtol) {
 
 }  // namespace
 
-// Much of a set-up runs on the host, so it is worth more iterations on a GPU.
-int LinearSolver::set_up_cost() const { return matrix_.test().device().is_host() ? 20 : 150; }
+// Some of a set-up runs on the host, so it is worth more iterations on a GPU.
+int LinearSolver::set_up_cost() const { return matrix_.test().device().is_host() ? 20 : 40; }
 
 int LinearSolver::rebuilding_cost() {
   return memory_.method > 0 ? static_cast<int>(std::ceil(choice_->set_up_iterations(memory_.method))) : set_up_cost();

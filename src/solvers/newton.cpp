@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "operators/vector_updates.h"
+#include "solvers/earlier_solves.h"
 
 namespace lobatto {
 namespace {
@@ -48,6 +49,7 @@ NewtonResult Newton::solve(Array<double>& x, const NewtonSettings& settings, con
   NewtonResult result{{false, 0, 1, StopReason::not_finite}, 0, {}};
   try {
     iterate(x, settings, result);
+    if (settings.earlier && result.solve.converged) settings.earlier->finish(x);
   } catch (const BadDiagonal&) {
     result.solve.reason = StopReason::breakdown;
   }
@@ -57,21 +59,23 @@ NewtonResult Newton::solve(Array<double>& x, const NewtonSettings& settings, con
 void Newton::iterate(Array<double>& x, const NewtonSettings& settings, NewtonResult& result) {
   double norm = evaluate(x, 0);
   if (!std::isfinite(norm)) return;
+  system_->linearize(x);
+  if (shift_left_ > 0) norm = lift(false);
+  result.first_norm = norm;
   double forcing = settings.linear ? 0 : loosest_forcing;
+  if (settings.earlier && improve_guess(x, *settings.earlier, norm))
+    forcing = next_forcing(settings, norm, result.first_norm, 0);
   for (bool settled = false;; ++result.iterations) {
     // The last Jacobian is good enough to judge convergence by.
     const bool linearized = result.iterations == 0 || shift_left_ > 0;
-    if (linearized) system_->linearize(x);
-    if (shift_left_ > 0) {
-      if (result.iterations > 0) add_multiple(residual_, -shift_left_, lifted_);
-      solver_->matrix().apply(*shift_, lifted_);
-      add_multiple(residual_, shift_left_, lifted_);
-      norm = two_norm(*dofs_, residual_);
-      result.solve.reason = StopReason::not_finite;
-      if (!std::isfinite(norm)) return;
+    if (result.iterations > 0 && linearized) {
+      system_->linearize(x);
+      norm = lift(true);
     }
+    result.solve.reason = StopReason::not_finite;
+    if (!std::isfinite(norm)) return;
     result.residuals.push_back(norm);
-    const Targets targets = targets_at(x, std::max(result.residuals.front(), settings.reference), norm);
+    const Targets targets = targets_at(x, std::max(result.first_norm, settings.reference), norm);
     result.solve.relative_residual = norm > 0 ? norm / targets.reference : 0;
     result.solve.reason = verdict(x, norm, targets, settled, result.iterations == 0);
     result.solve.converged = result.solve.reason != StopReason::none;
@@ -94,6 +98,30 @@ void Newton::iterate(Array<double>& x, const NewtonSettings& settings, NewtonRes
     if (!search_line(x, settings.linear || is_noise ? LineSearch::none : settings.line_search, norm)) return;
     forcing = next_forcing(settings, norm, last_norm, targets.floor);
   }
+}
+
+double Newton::lift(bool replaces_last) {
+  if (replaces_last) add_multiple(residual_, -shift_left_, lifted_);
+  solver_->matrix().apply(*shift_, lifted_);
+  add_multiple(residual_, shift_left_, lifted_);
+  return two_norm(*dofs_, residual_);
+}
+
+bool Newton::improve_guess(Array<double>& x, EarlierSolves& earlier, double& norm) {
+  if (!earlier.start(x, residual_, norm, step_)) return false;
+  const double found = try_length(x, 1);
+  const bool serves = found < norm / 4;
+  if (serves) {
+    x.copy_from(trial_);
+    shift_left_ = 0;
+    norm = found;
+  } else {
+    earlier.jacobian_changed();
+    left_range_ = false;
+    evaluate(x, shift_left_);
+  }
+  system_->linearize(x);
+  return serves;
 }
 
 double Newton::evaluate(const Array<double>& x, double shift_left) {

@@ -7,6 +7,8 @@
 
 namespace lobatto {
 
+class EarlierSolves;
+
 /// Equations F(x) = 0 in the rows that are not fixed. Everything is collective.
 class NonlinearSystem {
  public:
@@ -40,7 +42,8 @@ struct NewtonSettings {
   int max_iterations = 50;
   bool linear = false;  ///< the Jacobian is constant, so the first step is solved in full
   LineSearch line_search = LineSearch::residual;
-  double reference = 0;  ///< a typical residual, so that a good first guess does not tighten the target
+  double reference = 0;              ///< a typical residual, so that a good first guess does not tighten the target
+  EarlierSolves* earlier = nullptr;  ///< of a series: they improve the guess, and this solve joins them
 };
 
 struct NewtonResult {
@@ -48,6 +51,7 @@ struct NewtonResult {
   SolveResult solve;
   int iterations = 0;
   std::vector<double> residuals;  ///< norms: of the first guess, and after each iteration
+  double first_norm = 0;          ///< of the guess as it was given
 };
 
 /// Inexact Newton with a backtracking line search. It has converged when the residual is under the solver's rtol times
@@ -76,6 +80,10 @@ class Newton {
   };
 
   void iterate(Array<double>& x, const NewtonSettings& settings, NewtonResult& result);
+  /// Adds the rest of the shift to the residual through the present Jacobian, and returns the norm.
+  double lift(bool replaces_last);
+  /// Moves x by what the earlier solves suggest, if that lowers `norm` well.
+  bool improve_guess(Array<double>& x, EarlierSolves& earlier, double& norm);
   /// Puts the residual, with the rest of the shift taken linearly, into residual_, and returns its norm.
   double evaluate(const Array<double>& x, double shift_left);
   Targets targets_at(const Array<double>& x, double first_norm, double norm);

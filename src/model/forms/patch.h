@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "expression/expression.h"
@@ -42,6 +43,13 @@ class Patch {
   /// members use row 0.
   Patch(Backend& backend, CellSet cells, std::shared_ptr<const DeviceExpressions> expressions,
         const std::vector<int>* row_of_cell = nullptr);
+
+  /// The same cells, which share their data on the device, with other expressions.
+  Patch with(std::shared_ptr<const DeviceExpressions> expressions) const {
+    Patch other = *this;
+    other.expressions_ = std::move(expressions);
+    return other;
+  }
 
   Backend& backend() const { return *backend_; }
   const std::shared_ptr<const CellSet>& cells() const { return cells_; }

@@ -15,7 +15,7 @@ HeatEquations::HeatEquations(const HeatCase& input, const std::shared_ptr<HeatSp
       forms_(spaces, typical_shift),
       frozen_forms_(spaces, typical_shift),
       varying_(*spaces, forms_.scale()),
-      frozen_varying_(*spaces, forms_.scale()),
+      frozen_varying_(*spaces, forms_.scale(), VaryingHeatTerms::Choice::varying, &varying_),
       soft_contacts_(*spaces, *level_, frozen_forms_.metrics(), forms_.scale()),
       fixed_(*model_, *level_),
       start_(std::make_shared<Array<double>>(dofs().zeros<double>())),
@@ -31,13 +31,17 @@ HeatEquations::HeatEquations(const HeatCase& input, const std::shared_ptr<HeatSp
   load_operator_.emplace(forms_.load(level_->dofs, points_), Usage::once);
   if (typical_shift != 0 && !model_->materials_vary())
     capacity_.emplace(forms_.capacity(level_->dofs, points_, forms_.scale()));
-  if (typical_shift != 0 && !capacity_) varying_storage_.emplace(balance_.storage, Usage::once);
+  // Steps need hundreds of residuals, which are worth a fused kernel. A CPU's cannot interpret expressions in SIMD, and
+  // at high degrees a GPU's lacks the shared memory.
+  const bool fuses = typical_shift != 0 && !dofs().device().is_host() && input.degree.value <= 4;
+  const Usage usage = fuses ? Usage::repeated : Usage::once;
+  if (typical_shift != 0 && !capacity_) varying_storage_.emplace(balance_.storage, usage);
   if (model_->may_run_away()) feedback_.emplace(balance_.feedback, Usage::once);
   for (const HeatMaterial& material : model_->materials)
     if (typical_shift == 0 && conductivity_jumps())
       for (const Interval& peak : peaks_of(material.conductivity[0], model_->ranges))
         barriers_.push_back(peak.middle() - model_->datum);
-  if (!varying_.is_empty()) varying_residual_.emplace(balance_.residual, Usage::once);
+  if (!varying_.is_empty()) varying_residual_.emplace(balance_.residual, usage);
   Form jacobian = linear_form_;
   jacobian.parts.insert(jacobian.parts.end(), balance_.jacobian.begin(), balance_.jacobian.end());
   solver_.emplace(

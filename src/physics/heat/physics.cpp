@@ -8,6 +8,7 @@
 #include "physics/heat/keys.h"
 #include "physics/heat/observables.h"
 #include "physics/heat/systems.h"
+#include "solvers/earlier_solves.h"
 
 namespace lobatto {
 namespace {
@@ -42,6 +43,7 @@ class BoundHeat final : public Model {
     if (input_.analysis == Analysis::modal) memory.extra_numbers = 1;
     if (is_transient || model_.varies()) {
       memory.extra_vectors = is_transient ? 19 : 10;
+      if (is_transient && !input_.solver.deterministic) memory.extra_vectors += 2 * (EarlierSolves::most + 1);
       memory.has_own_finest_level = true;
     }
     if (is_transient || model_.materials_vary()) {

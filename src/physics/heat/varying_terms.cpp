@@ -69,7 +69,7 @@ SubOperator& add_balance(VaryingHeatTerms::Balance& balance, SubOperator residua
 
 }  // namespace
 
-VaryingHeatTerms::VaryingHeatTerms(const HeatSpaces& spaces, double scale, Choice choice)
+VaryingHeatTerms::VaryingHeatTerms(const HeatSpaces& spaces, double scale, Choice choice, const VaryingHeatTerms* twin)
     : spaces_(&spaces), scale_(scale) {
   const bool takes_all = choice == Choice::all_but_face_loads;
   const HeatModel& model = spaces.model();
@@ -81,7 +81,7 @@ VaryingHeatTerms::VaryingHeatTerms(const HeatSpaces& spaces, double scale, Choic
     for (const CellSet& faces : face_sets(*model.mesh, members)) patches.emplace_back(backend, faces, table);
     return table;
   };
-  if (takes_all || model.materials_vary()) add_cells();
+  if (takes_all || model.materials_vary()) add_cells(twin);
   for (const FaceLoad& load : model.loads)
     if (!takes_all && load.varies())
       face_tables_.push_back(add(load.faces, columns_of(load, model.datum), kernels::face_absolute_zero + 1, faces_));
@@ -90,7 +90,7 @@ VaryingHeatTerms::VaryingHeatTerms(const HeatSpaces& spaces, double scale, Choic
       face_tables_.push_back(add(contact.faces, {contact.resistance, Expression(model.datum)}, 2, contacts_));
 }
 
-void VaryingHeatTerms::add_cells() {
+void VaryingHeatTerms::add_cells(const VaryingHeatTerms* twin) {
   const HeatModel& model = spaces_->model();
   const Mesh& mesh = *model.mesh;
   std::vector<std::vector<Expression>> rows;  // in the order of kernels::CellColumn
@@ -102,6 +102,11 @@ void VaryingHeatTerms::add_cells() {
   }
   Backend& backend = spaces_->backend();
   cell_table_ = std::make_shared<DeviceExpressions>(backend.device(), rows, kernels::cell_conductivity + 6);
+  if (twin) {
+    for (const Patch& patch : twin->cells_) cells_.push_back(patch.with(cell_table_));
+    for (const Patch& patch : twin->with_transitions_) with_transitions_.push_back(patch.with(cell_table_));
+    return;
+  }
   for (int block = 0; block < std::ssize(mesh.blocks); ++block) {
     const std::vector<int>& materials = model.material_of[block];
     cells_.emplace_back(backend, select_cells(mesh, block), cell_table_, &materials);

@@ -14,7 +14,9 @@ class VaryingHeatTerms {
  public:
   /// Which terms to include. The laws also handle constant coefficients, though more slowly.
   enum class Choice { varying, all_but_face_loads };
-  VaryingHeatTerms(const HeatSpaces& spaces, double scale, Choice choice = Choice::varying);
+  /// The cells' geometry is shared with a `twin`, which has the same choice.
+  VaryingHeatTerms(const HeatSpaces& spaces, double scale, Choice choice = Choice::varying,
+                   const VaryingHeatTerms* twin = nullptr);
 
   bool is_empty() const { return cells_.empty() && faces_.empty() && contacts_.empty(); }
   /// Whether some conductivity jumps with T, or nearly.
@@ -40,7 +42,7 @@ class VaryingHeatTerms {
                                          const std::shared_ptr<StoredData>& temperature) const;
 
  private:
-  void add_cells();
+  void add_cells(const VaryingHeatTerms* twin);
 
   const HeatSpaces* spaces_;
   double scale_;

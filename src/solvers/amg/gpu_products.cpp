@@ -7,8 +7,8 @@
 
 #include "base/exchange.h"
 #include "base/log.h"
-#include "kernels/gpu/sparse_shape.h"
 #include "kernels/loops/slices.h"
+#include "kernels/sparse_shape.h"
 
 namespace lobatto::amg {
 namespace {

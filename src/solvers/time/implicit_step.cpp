@@ -1,6 +1,7 @@
 #include "solvers/time/implicit_step.h"
 
 #include <cmath>
+#include <utility>
 
 #include "operators/vector_updates.h"
 
@@ -46,6 +47,7 @@ ImplicitStep::ImplicitStep(TransientSystem& system, LinearSolver& solver, bool i
       dofs_(&solver.matrix().test()),
       is_linear_(is_linear),
       newton_(system, solver),
+      earlier_(solver.matrix()),
       x_(std::move(x)) {
   for (Array<double>* vector : {&storage_, &trial_, &inner_storage_, &trial_storage_, &carried_, &scratch_})
     *vector = dofs_->zeros<double>();
@@ -138,10 +140,10 @@ NewtonResult ImplicitStep::attempt(const Tableau& tableau, const Span& span) {
   inner_x.copy_from(trial_);
   // The line through the last two values, unless that leaves the laws' range.
   if (has_first_rate) blend(trial_, 1 - 1 / tableau.inner_time, x_, 1 / tableau.inner_time);
-  NewtonResult last = solve_stage(inner.residuals.front());
+  NewtonResult last = solve_stage(inner.first_norm);
   if (!last.solve.converged && has_first_rate) {
     trial_.copy_from(inner_x);
-    last = solve_stage(inner.residuals.front());
+    last = solve_stage(inner.first_norm);
   }
   if (!last.solve.converged) return last;
   scratch_.copy_from(inner_x);
@@ -153,10 +155,13 @@ NewtonResult ImplicitStep::attempt(const Tableau& tableau, const Span& span) {
 
 NewtonResult ImplicitStep::solve_stage(double reference) {
   system_->find_jump(*dofs_, stage_.time, trial_, scratch_);
+  if (std::exchange(earlier_shift_, stage_.shift) != stage_.shift) earlier_.jacobian_changed();
   // If Newton's method needs more iterations than this, a shorter step is cheaper.
-  NewtonResult result = newton_.solve(
-      trial_, {.max_iterations = 40, .linear = is_linear_, .line_search = LineSearch::energy, .reference = reference},
-      &scratch_);
+  NewtonSettings settings{
+      .max_iterations = 40, .linear = is_linear_, .line_search = LineSearch::energy, .reference = reference};
+  // A checkpoint does not hold the earlier solves, so with them a restart would not repeat the bits.
+  if (!solver_->settings().deterministic) settings.earlier = &earlier_;
+  NewtonResult result = newton_.solve(trial_, settings, &scratch_);
   work_.iterations += result.solve.iterations;
   if (!is_linear_) work_.newton_iterations += result.iterations;
   return result;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "solvers/earlier_solves.h"
 #include "solvers/time/tableau.h"
 #include "solvers/time/transient_system.h"
 
@@ -62,6 +63,8 @@ class ImplicitStep {
   Dofs* dofs_;
   bool is_linear_;
   Newton newton_;
+  EarlierSolves earlier_;
+  double earlier_shift_ = 0;
   Stage stage_;
   Work work_;
   Array<double> x_, storage_;
