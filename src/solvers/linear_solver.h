@@ -6,9 +6,9 @@
 #include <optional>
 
 #include "operators/diagonal.h"
-#include "solvers/choice/method_choice.h"
 #include "solvers/krylov/krylov_iteration.h"
 #include "solvers/krylov/petsc_krylov.h"
+#include "solvers/method_choice.h"
 #include "solvers/multigrid.h"
 #include "solvers/settings.h"
 

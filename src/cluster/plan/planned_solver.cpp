@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "mesh/geometry/geometry.h"
-#include "solvers/choice/method_choice.h"
 #include "solvers/eigen/eigensolver.h"
+#include "solvers/method_choice.h"
 #include "space/edge_space.h"
 
 namespace lobatto {
@@ -27,6 +27,7 @@ CostModel costs_of(const Workload& work, int ranks) {
                        .has_levels = !needs.has_edge_elements,
                        .smoothing_effort = smoothing_cost(needs.smoother, needs.smoothing_effort),
                        .stretch = needs.smoother.stretch,
+                       .has_lines = needs.smoother.has_lines,
                        .ranks = ranks,
                        .on_gpu = work.on_gpu,
                        .deterministic = work.input.solver.deterministic,

@@ -1,6 +1,5 @@
 #include "solvers/direct/cholesky.h"
 
-#include <dlfcn.h>
 #include <fmt/core.h>
 #include <petscmat.h>
 
@@ -16,6 +15,7 @@
 #include "base/petsc.h"
 #include "base/phase.h"
 #include "base/threads.h"
+#include "solvers/direct/package_settings.h"
 
 namespace lobatto::direct {
 namespace {
@@ -83,45 +83,6 @@ PetscRows gathered(PetscRows rows, const Communicator& communicator) {
   return all;
 }
 
-/// While it lives, these of PETSc's options have these values, unless the user has given others.
-class DefaultOptions {
- public:
-  explicit DefaultOptions(std::initializer_list<std::array<const char*, 2>> options) {
-    for (const auto& [name, value] : options) {
-      if (petsc::user_gave(name)) continue;
-      check(PetscOptionsSetValue(nullptr, name, value));
-      names_.push_back(name);
-    }
-  }
-  DefaultOptions(const DefaultOptions&) = delete;
-  DefaultOptions& operator=(const DefaultOptions&) = delete;
-  ~DefaultOptions() {
-    for (const char* name : names_) static_cast<void>(PetscOptionsClearValue(nullptr, name));
-  }
-
- private:
-  std::vector<const char*> names_;
-};
-
-/// CHOLMOD starts four OpenMP threads for its short loops, whatever cores the rank has. They only spin, so this keeps
-/// them from starting while it lives.
-class NoOpenMpTeams {
- public:
-  NoOpenMpTeams() : levels_(get_ && set_ ? get_() : -1) {
-    if (levels_ >= 0) set_(0);
-  }
-  NoOpenMpTeams(const NoOpenMpTeams&) = delete;
-  NoOpenMpTeams& operator=(const NoOpenMpTeams&) = delete;
-  ~NoOpenMpTeams() {
-    if (levels_ >= 0) set_(levels_);
-  }
-
- private:
-  int (*get_)() = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "omp_get_max_active_levels"));
-  void (*set_)(int) = reinterpret_cast<void (*)(int)>(dlsym(RTLD_DEFAULT, "omp_set_max_active_levels"));
-  int levels_;
-};
-
 /// The matrix may borrow the rows.
 OwnedMatrix matrix_over(PetscRows& rows, const Package& package, MPI_Comm communicator) {
   const PetscInt n = rows.count();
@@ -183,13 +144,7 @@ void raise_diagonal(Mat matrix, double fraction) {
 }
 
 OwnedMatrix factor_of(PetscRows rows, const Elimination& elimination, const Package& package, MPI_Comm communicator) {
-  // CHOLMOD takes our order, and L Lᵀ shows a negative pivot. On one rank MUMPS takes an order that repeats.
-  const DefaultOptions options{{"-direct_mat_cholmod_nmethods", "1"},
-                               {"-direct_mat_cholmod_final_asis", "false"},
-                               {"-direct_mat_cholmod_final_ll", "true"},
-                               {"-direct_mat_mumps_icntl_7", package.is_distributed ? "7" : "2"},
-                               {"-direct_mat_mumps_icntl_14", "50"}};
-  const NoOpenMpTeams serial;
+  const PackageSettings settings(package.is_distributed);
   const OwnedMatrix matrix = matrix_over(rows, package, communicator);
   OwnedMatrix factor;
   check(MatGetFactor(matrix.get(), package.name.c_str(), MAT_FACTOR_CHOLESKY, factor.out()));

@@ -4,8 +4,8 @@
 #include <memory>
 #include <optional>
 
-#include "solvers/choice/method_choice.h"
 #include "solvers/eigen/eigensolver.h"
+#include "solvers/method_choice.h"
 
 namespace lobatto {
 

@@ -22,7 +22,7 @@ double ValueHistory::error(double noise) const {
   const double earlier = std::accumulate(falls_.end() - 2 * run, falls_.end() - run, 0.0);
   if (later <= noise * static_cast<double>(run)) return noise;
   if (!(later < earlier)) return unknown;
-  const double ratio = std::max(later / earlier, 0.2);
+  const double ratio = std::max(later / earlier, 0.1);
   return std::max(later * ratio / (1 - ratio), ratio * energies_.back());
 }
 

@@ -7,6 +7,8 @@
 #include <cmath>
 #include <span>
 
+#include "basis/element.h"
+
 namespace lobatto {
 namespace {
 
@@ -29,12 +31,15 @@ struct CellSurvey {
   double bounded_stretch = 0, bounded_stretch_left = 0;
 };
 
-/// From a sample that no pattern in the cells' order can mislead.
-CellSurvey survey_cells(const Mesh& mesh, const lines::CellForms& forms) {
+/// From a sample that no pattern in the cells' order can mislead. Setting lines up takes an apply for each unknown of a
+/// cell, so they pay only past a thinness that grows with its nodes.
+CellSurvey survey_cells(const Mesh& mesh, const CellMetrics& metrics, int degree, double thinness_a_node) {
+  const lines::CellForms forms(mesh, metrics, degree);
   constexpr double bound = 16;
   std::array<double, 9> sums{};
   for (int block = 0; block < std::ssize(mesh.blocks); ++block) {
     const int cells = mesh.blocks[block].count;
+    const double thin = std::max(4.0, thinness_a_node * lagrange_element(mesh.blocks[block].shape, degree).size());
     const int stride = 1 + cells / samples_a_rank;
     for (int first = 0; first < cells; first += stride) {
       const int run = std::min(stride, cells - first);
@@ -44,7 +49,7 @@ CellSurvey survey_cells(const Mesh& mesh, const lines::CellForms& forms) {
                                         past(form.distortion, grades[0]),
                                         past(form.distortion, grades[1]),
                                         past(form.distortion, grades[2]),
-                                        past(form.thinness, 4),
+                                        past(form.thinness, thin),
                                         past(form.distortion_left, grades[0]),
                                         form.distortion,
                                         std::min(form.distortion, bound),
@@ -70,17 +75,18 @@ bool is_telling(double share) { return share >= telling_share; }
 SmootherKind best_smoother(const CellSurvey& cells, bool may_be_schwarz) {
   if (!may_be_schwarz) return is_telling(cells.thin) ? SmootherKind::lines : SmootherKind::jacobi;
   // Schwarz's solves end at the next cell, which is not far enough in very thin layers.
-  if (is_telling(cells.distorted.back()) && !is_telling(cells.distorted_beside_lines)) return SmootherKind::lines;
+  if (is_telling(cells.thin) && is_telling(cells.distorted.back()) && !is_telling(cells.distorted_beside_lines))
+    return SmootherKind::lines;
   return is_telling(cells.distorted[0]) ? SmootherKind::schwarz : SmootherKind::jacobi;
 }
 
 }  // namespace
 
 SmootherPlan plan_smoother(const Mesh& mesh, const CellMetrics& metrics, int degree, SmootherKind wanted) {
-  const CellSurvey cells = survey_cells(mesh, lines::CellForms(mesh, metrics, degree));
+  const bool may_be_schwarz = obstacle_in(mesh, metrics).empty();
+  const CellSurvey cells = survey_cells(mesh, metrics, degree, may_be_schwarz ? 0.25 : 0.07);
   SmootherPlan plan{.stretch = cells.stretch};
   if (degree == 1) return plan;  // nothing is smoothed
-  const bool may_be_schwarz = obstacle_in(mesh, metrics).empty();
   const SmootherKind kind = wanted == SmootherKind::automatic ? best_smoother(cells, may_be_schwarz) : wanted;
   if (kind == SmootherKind::schwarz && may_be_schwarz) {
     plan.schwarz_steps =

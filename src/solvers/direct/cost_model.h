@@ -23,6 +23,7 @@ struct ProblemCounts {
   bool has_levels = true;       ///< a lower degree can be factorised as multigrid's coarse solve
   double smoothing_effort = 1;  ///< the smoother's cost over that of Jacobi's on good cells
   double stretch = 1;           ///< the cells' mean distortion, which is about half their aspect ratio
+  bool has_lines = false;       ///< the smoother has
   int ranks = 1;
   bool on_gpu = false;
   bool deterministic = false;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "operators/form.h"
-#include "solvers/choice/cost_model.h"
+#include "solvers/direct/cost_model.h"
 #include "solvers/schwarz/choice.h"
 #include "solvers/settings.h"
 

@@ -1,4 +1,4 @@
-#include "solvers/choice/method_choice.h"
+#include "solvers/method_choice.h"
 
 #include <fmt/core.h>
 
@@ -28,6 +28,7 @@ ProblemCounts counts_of(const Dofs& dofs, bool has_levels, const SmootherPlan& s
                        .has_levels = has_levels,
                        .smoothing_effort = smoothing_cost(smoother, dofs.smoothing_effort()),
                        .stretch = smoother.stretch,
+                       .has_lines = smoother.has_lines,
                        .ranks = communicator.size(),
                        .on_gpu = !dofs.device().is_host(),
                        .deterministic = deterministic,

@@ -1,4 +1,4 @@
-#include "solvers/choice/cost_model.h"
+#include "solvers/direct/cost_model.h"
 
 #include <sys/resource.h>
 #include <unistd.h>
@@ -105,7 +105,7 @@ double CostModel::sharing(const direct::FactorSize& size) const {
 double CostModel::apply(int degree) const { return rates_for(counts_).apply(unknowns(degree) / counts_.ranks); }
 
 double CostModel::assembly(int degree) const {
-  return (counts_.on_gpu ? 2e-10 : 12e-9) * cell_entries(degree) / counts_.ranks;
+  return (counts_.on_gpu ? 2e-10 : 25e-9) * cell_entries(degree) / counts_.ranks;
 }
 
 double CostModel::smoothed_levels(int method) const {
@@ -116,7 +116,8 @@ double CostModel::smoothed_levels(int method) const {
 }
 
 double CostModel::set_up(int method, const direct::FactorSize& size) const {
-  const double smoothers = 25 * smoothed_levels(method);
+  const bool has_lines = counts_.has_lines && method < counts_.degree;
+  const double smoothers = 25 * smoothed_levels(method) + (has_lines ? assembly(counts_.degree) / 2 : 0);
   if (method == 0) return smoothers + assembly(1) + rates_for(counts_).algebraic_set_up(unknowns(1) / counts_.ranks);
   const double flop = direct::choose_package(size.flops, 1, true).is_slow() ? 1e-9 : 3e-11;
   const double factor = 1e-6 * unknowns(method) + 25e-9 * matrix_entries(method) + 12e-9 * size.entries;
