@@ -197,7 +197,8 @@ bool LinearSolver::change_over(std::optional<int> method, const char* reason) {
   log::end_progress();
   log::line("solver", fmt::format("{}, so a factorisation takes over", reason));
   memory_.method = *method;
-  memory_.solves = memory_.iterations = memory_.iterations_per_digit = memory_.extra_iterations = 0;
+  memory_.solves = memory_.stale_solves = memory_.iterations = 0;
+  memory_.iterations_per_digit = memory_.extra_iterations = 0;
   if (memory_.is_stale && preconditioner_ && is_set_up()) {
     refresh();
   } else {

@@ -96,6 +96,7 @@ class LinearSolver {
     bool cannot_factorise = false;    ///< a factorisation has failed, and multigrid has taken over again
     double solves = 0;                ///< with this method
     double iterations = 0;            ///< of those solves
+    double stale_solves = 0;          ///< those of them that began with a preconditioner that was out of date
   };
   const Memory& memory() const { return memory_; }
   /// Before prepare().
@@ -135,7 +136,7 @@ class LinearSolver {
   bool may_change_method() const { return choice_ && choice_->is_free() && !memory_.cannot_factorise; }
   /// The work to come, which is taken to be as much as there has been.
   Demand demand() const { return {.solves = memory_.solves + 1, .operator_changes = has_changing_operator()}; }
-  bool has_changing_operator() const { return memory_.is_stale || !system_.definite; }
+  bool has_changing_operator() const { return memory_.stale_solves > memory_.solves / 4 || !system_.definite; }
   /// A method that would be sooner done than the present one, if that needs so many more iterations for this solve.
   std::optional<int> faster_method(double iterations);
   /// False if there is no `method`.

@@ -76,6 +76,7 @@ SolveResult LinearSolver::solve(const Array<double>& b, Array<double>& x, double
   const double size = one_norm(matrix_.test(), b);
   if (size == 0) return {true, 0, 0, StopReason::rtol};
   if (std::exchange(is_resting_, false)) start_iteration();
+  if (memory_.is_stale) ++memory_.stale_solves;
   if (is_set_up()) change_over(faster_method(0), "there are many solves");
   if (memory_.is_stale && (memory_.extra_iterations > rebuilding_cost() || !is_set_up())) refresh();
   if (!krylov_ && !petsc_) return {false, 0, 1, StopReason::breakdown};

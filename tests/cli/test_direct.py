@@ -60,7 +60,8 @@ def test_a_solid_on_slanted_planes(lobatto):
 def test_rubber_in_load_steps(lobatto):
     boundaries = [{"groups": "xmin", "displacement": [0, 0]}, {"groups": "ymax", "pressure": 0.02}]
     case = solid(box(4, 2, upper=[2, 1]), boundaries, {"sag": {"min": "displacement_y"}}, {"young": 1, "poisson": 0.45})
-    assert_agree(lobatto, case | {"physics": "hyperelasticity", "plane": "strain", "solver": {"load_steps": 2}}, rel=1e-6)
+    case |= {"physics": "hyperelasticity", "plane": "strain", "solver": {"load_steps": 2}}
+    assert_agree(lobatto, case, rel=1e-6)
 
 
 @pytest.mark.parametrize("reaction", [0, 2])

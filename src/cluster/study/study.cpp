@@ -30,10 +30,16 @@ void remove_implied_keys(YAML::Node record, const KeyRule& rule) {
 }
 
 /// Version 0.1.0 wrote some values into every completed case, where now they are only implied.
-std::string without_former_defaults(const Case& input) {
-  const YAML::Node root = YAML::Load(input.completed_text);
+std::string without_former_defaults(const Case& input, bool without_preconditioner) {
+  YAML::Node root = YAML::Load(input.completed_text);
+  if (without_preconditioner) root["solver"].remove("preconditioner");
   remove_implied_keys(root, input.study.schema->keys);
   return YAML::Dump(root);
+}
+
+/// A study goes on with the default that it began with, so that its points can be compared.
+bool keeps_multigrid(const ScalingStudy& earlier, const Case& input) {
+  return !earlier.knows_auto && input.solver.preconditioner == PreconditionerKind::automatic;
 }
 
 /// Whether `input` is the case of a study that another version began, and so completed with other defaults.
@@ -41,7 +47,9 @@ bool is_stored_case(const ScalingStudy& earlier, const Case& input) {
   const std::filesystem::path file = earlier.folder / ScalingStudy::case_name;
   try {
     Case stored = read_case(file, {}, Communicator::self());
-    if (without_former_defaults(stored) != without_former_defaults(input)) return false;
+    const bool is_default =
+        keeps_multigrid(earlier, input) && stored.solver.preconditioner == PreconditionerKind::multigrid;
+    if (without_former_defaults(stored, is_default) != without_former_defaults(input, is_default)) return false;
     stored.completed_text = contents_of(file);
     return fingerprint_of(stored) == earlier.fingerprint;
   } catch (const Error&) {
@@ -88,7 +96,8 @@ std::optional<ScalingStudy> read_study(const std::filesystem::path& folder) {
                         state.at("fingerprint"),
                         state.at("base_ranks"),
                         state.at("ranks"),
-                        state.at("repeats")};
+                        state.at("repeats"),
+                        state.value("knows_auto", false)};
   } catch (const nlohmann::json::exception&) {
     throw input_error({file}, "this is damaged, or not the state of a study", another_folder);
   }
@@ -103,6 +112,8 @@ void begin_study(ScalingStudy& study, const Case& input) {
       if (!std::filesystem::exists(study.point_folder(count) / ScalingStudy::failure_name) ||
           is_finished(study, count, 1))
         study.ranks.push_back(count);
+    study.knows_auto = !keeps_multigrid(*earlier, input);
+    if (!study.knows_auto) study.fingerprint = earlier->fingerprint;
   } else {
     refuse_users_files(study);
   }
@@ -116,10 +127,11 @@ void begin_study(ScalingStudy& study, const Case& input) {
                              {"fingerprint", study.fingerprint},
                              {"base_ranks", study.base_ranks},
                              {"ranks", study.ranks},
-                             {"repeats", study.repeats}};
+                             {"repeats", study.repeats},
+                             {"knows_auto", study.knows_auto}};
   replace_file(study.folder / state_name, state.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n');
   const std::filesystem::path copy = study.folder / ScalingStudy::case_name;
-  if (std::error_code absent; !std::filesystem::equivalent(copy, input.file, absent))
+  if (std::error_code absent; study.knows_auto && !std::filesystem::equivalent(copy, input.file, absent))
     replace_file(copy, input.completed_text);
 }
 

@@ -27,6 +27,7 @@ struct ScalingStudy {
   int base_ranks = 0;       ///< in a weak study, the count that the case is sized for
   std::vector<int> ranks;   ///< ascending
   int repeats = 1;
+  bool knows_auto = true;  ///< false for one that version 0.1.0 began, whose default preconditioner was multigrid
 
   std::filesystem::path point_folder(int count) const { return folder / ("ranks-" + std::to_string(count)); }
   /// The output folder of a repeat, within its point's; they count from 1.

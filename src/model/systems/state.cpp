@@ -25,6 +25,7 @@ void for_each_optional(Memory& memory, const Visit& visit) {
   visit("factorised degree", memory.method);
   visit("cannot factorise", memory.cannot_factorise);
   visit("solves", memory.solves);
+  visit("stale solves", memory.stale_solves);
   visit("iterations of solves", memory.iterations);
 }
 

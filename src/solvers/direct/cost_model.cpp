@@ -134,20 +134,26 @@ double CostModel::iteration(int method, const direct::FactorSize& size, const De
                                  rates_for(counts_).algebraic_cycle(unknowns(1) / counts_.ranks));
   // The solve is bound by reading the factor, which the direct solver does once for a whole block.
   const double readings = method == counts_.degree ? 1 + 0.12 * (vectors - 1) : vectors;
-  return vectors * (each + 5e-5 + 4e-8 * unknowns(method)) + readings * 1.8e-9 * size.entries / sharing(size);
+  return vectors * (each + 5e-5 + 9e-8 * unknowns(method) / counts_.components) +
+         readings * 1.8e-9 * size.entries / sharing(size);
 }
 
-// A wall that is much thinner than its cells are wide locks at degree 1, and in the end at degree 2.
+// Degree 1 is a poor coarse space for walls of few cells, and locks in rubber and in a wall that is much thinner than
+// its cells are wide. In the end, so does degree 2.
 double CostModel::usual_iterations(int method) const {
   if (!counts_.is_solid) return 12;
-  return 25 * std::max(1.0, counts_.stretch / layers_ / (method < 2 ? 2 : 50));
+  const double aspect = counts_.stretch / layers_;
+  if (method == 2) return 20 * std::max(1.0, aspect / 50);
+  const double compact = counts_.cells.contains(Shape::tetrahedron) ? 18 : 10;
+  const double effort = counts_.smoothing_effort / (counts_.has_lines ? 1.5 : 1);
+  return (compact + 25 / std::pow(std::max(layers_, 1.0), 2)) * std::max({1.0, aspect / 2, effort});
 }
 
 double CostModel::total(int method, const direct::FactorSize& size, const Demand& demand) const {
   const bool is_direct = method == counts_.degree;
   double iterations = usual_iterations(method);
   if (is_direct) iterations = demand.operator_changes ? 3 : 1;
-  if (demand.modes > 0) iterations = is_direct ? 10 : iterations + 5;
+  if (demand.modes > 0) iterations = is_direct ? 8 : 0.8 * iterations;
   const double set_ups = demand.operator_changes ? 1 + demand.solves / 8 : 1;
   return (method > 0 ? least_saving : 0) + set_ups * set_up(method, size) +
          demand.solves * iterations * iteration(method, size, demand);
