@@ -146,7 +146,7 @@ def test_a_low_degree_is_factorised_below_a_high_one(lobatto):
 
 @pytest.mark.parametrize("stop", [4, 56])
 def test_a_restart_changes_over_at_the_same_step(lobatto, stop):
-    case = poisson(box(16, 16), 3, "1 + x") | {"analysis": "transient", "checkpoint": {"every": 4}}
+    case = poisson(box(30, 30), 2, "1 + x") | {"analysis": "transient", "checkpoint": {"every": 4}}
     case["materials"][0] |= {"density": 1, "specific_heat": 1, "source": "sin(20 * t * x)"}
     case |= {"time": {"end": 60 / 64, "step": 1 / 64}, "report": {"mean": {"mean": "temperature"}}}
     whole = lobatto.solve(case, ranks=2, output="whole")
