@@ -11,6 +11,9 @@
 //
 // A law with no parameters that treats the components of its one nodal input and output alike, and apart, may name its
 // scalar form `OneComponent`.
+//
+// A law with no parameters from a gradient, cell data and the weight to such a gradient, in proportion to the weight,
+// may name `AlongZ`: the same law, written so that most of its work is alike for points that differ only in z.
 #pragma once
 
 #include "kernels/base.h"

@@ -46,6 +46,13 @@ LOBATTO_HD Line<T, n> fold(const Line<T, n>& line) {
   return folded;
 }
 
+/// A row of a folded matrix acts on the sums or on the differences, and only that half of it is kept. A GPU's cache of
+/// constants is small.
+constexpr int folded_index(int row, int column, int columns) {
+  const int half = (columns + 1) / 2;
+  return row * half + column % half;
+}
+
 /// out (+)= matrix in, or its transpose, in the given rows and over the two blocks of a folded matrix that are not
 /// zero.
 template <int first_row, int end_row, bool swaps_halves, bool transposed, bool adds, class Real, class T, int columns,
@@ -59,10 +66,21 @@ LOBATTO_HD void multiply_folded(const Real* matrix, const Line<T, columns>& in, 
     LOBATTO_UNROLL
     for (int column = 0; column < columns; ++column) {
       if ((column < (columns + 1) / 2) != from_sums) continue;
-      const T product = T(matrix[transposed ? column * rows + row : row * columns + column]) * in[column];
+      const T product =
+          T(matrix[transposed ? folded_index(column, row, rows) : folded_index(row, column, columns)]) * in[column];
       out[row] = !adds && column == first ? product : out[row] + product;
     }
   }
+}
+
+/// even - odd, from even and even + odd.
+template <class T>
+LOBATTO_HD T mirror_image(T even, T sum) {
+#ifdef LOBATTO_GPU
+  return fma(T(2), even, -sum);  // LLVM would make an addition of the doubling
+#else
+  return T(2) * even - sum;
+#endif
 }
 
 /// The transpose of fold, for a folded line that multiply(first_row, end_row, adds, folded) works out half by half. The
@@ -81,11 +99,7 @@ LOBATTO_HD Line<T, n> unfolded(const Multiply& multiply) {
   LOBATTO_UNROLL
   for (int i = 0; i < n / 2; ++i) {
     line[i] = folded[half + i];
-#ifdef LOBATTO_GPU
-    line[n - 1 - i] = fma(T(2), folded[i], -line[i]);  // LLVM would make an addition of the doubling
-#else
-    line[n - 1 - i] = T(2) * folded[i] - line[i];
-#endif
+    line[n - 1 - i] = mirror_image(folded[i], line[i]);
   }
   if constexpr (n % 2 == 1) line[n / 2] = folded[n / 2];
   return line;

@@ -15,9 +15,12 @@ inline constexpr int most_oriented_nodes = difference_bit;
 enum class Lookup {
   plain,
   gaps,
+  masked,   ///< gaps that FieldArgument::mask gives
   flips,    ///< but no gaps
   oriented  ///< gaps, flips and differences
 };
+
+constexpr bool may_be_gap(Lookup lookup) { return lookup != Lookup::plain && lookup != Lookup::flips; }
 
 constexpr int node_of(int entry) { return entry & (most_oriented_nodes - 1); }
 constexpr bool is_flipped(int entry) { return (entry & flip_bit) != 0; }
@@ -42,7 +45,7 @@ LOBATTO_HD T with_sign_of(int entry, T value) {
 /// The cell's number, from load(node).
 template <Lookup lookup, class Load>
 LOBATTO_HD auto gather_entry(int entry, const Load& load) -> decltype(load(0)) {
-  if ((lookup == Lookup::gaps || lookup == Lookup::oriented) && entry < 0) return 0;
+  if (may_be_gap(lookup) && entry < 0) return 0;
   const auto value = load(node_in<lookup>(entry));
   if constexpr (lookup < Lookup::flips) {
     return value;
@@ -57,7 +60,7 @@ LOBATTO_HD auto gather_entry(int entry, const Load& load) -> decltype(load(0)) {
 /// The transpose: calls add(node, share) for each node that has a share of the cell's number.
 template <Lookup lookup, class T, class Add>
 LOBATTO_HD void share_out(int entry, T value, const Add& add) {
-  if ((lookup == Lookup::gaps || lookup == Lookup::oriented) && entry < 0) return;
+  if (may_be_gap(lookup) && entry < 0) return;
   if constexpr (lookup >= Lookup::flips) value = with_sign_of(entry, value);
   if (lookup == Lookup::oriented && is_difference(entry)) {
     add(node_of(entry) + 1, value);

@@ -29,7 +29,19 @@ struct FieldArgument {
   int first_slot = 0x7fffffff;  ///< nodes from here on are stored in `slots`
   void* slots = nullptr;
   const unsigned short* sources = nullptr;  ///< if given, this and `nodes` are a MergedTable
+  /// If given, a bit for each of `nodes`, in mask_words for each cell; those whose bit is 0 are gaps. Only tensor cells
+  /// on a GPU may have it.
+  const unsigned* mask = nullptr;
 };
+
+inline constexpr int mask_word_bits = 32;
+
+constexpr int mask_words(int cell_nodes) { return (cell_nodes + mask_word_bits - 1) / mask_word_bits; }
+
+/// The entry of a cell's `node`, or a gap, given the word of the mask that has its bit.
+constexpr int masked(int entry, int node, unsigned word) {
+  return (word >> node % mask_word_bits & 1U) != 0 ? entry : -1;
+}
 
 /// A term at arbitrary points takes them in batches, each of which lies in one cell and counts as a cell of the term.
 inline constexpr int max_batch_points = 128;

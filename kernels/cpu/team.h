@@ -1,7 +1,6 @@
 #pragma once
 
-#include "kernels/cpu/pack.h"
-#include "kernels/oriented.h"
+#include "kernels/cpu/pack_nodes.h"
 
 #define LOBATTO_TABLE static const
 #define LOBATTO_INDEXED_TABLE static const
@@ -18,13 +17,11 @@ class CpuTeam {
   static constexpr int cells = 1;
 
   LOBATTO_HD CpuTeam(int first_cell, int end_cell, Number* scratch)
-      : first_(first_cell),
-        count_(smaller(lanes, end_cell - first_cell)),
-        next_is_full_(end_cell - first_cell >= 2 * lanes),
-        scratch_(scratch) {}
+      : first_(first_cell), count_(smaller(lanes, end_cell - first_cell)), scratch_(scratch) {}
 
   LOBATTO_HD Number* scratch() const { return scratch_; }
   static constexpr int count() { return cells; }
+  static constexpr int rounds_for(int items_a_cell) { return items_a_cell; }
 
   /// body(cell of the team, a, b) for a < fast and b < slow.
   template <int fast, int slow, int /*step*/ = 1, class Body>
@@ -39,47 +36,47 @@ class CpuTeam {
       }
     }
   }
+
+  template <class List>
+  LOBATTO_HD List share_of() const {
+    return {};
+  }
+  /// body(place in the scratch) for each of the list. As a function of its own, it compiles faster.
+  template <class List, class Body>
+  [[gnu::noinline]] void for_each_listed(List /*share*/, const Body& body) const {
+    LOBATTO_NO_UNROLL
+    for (int item = 0; item < List::size; ++item) body(scratch_ + List::places()[item]);
+  }
   LOBATTO_HD void synchronize() const {}
 
   static LOBATTO_HD Real table_entry(const Real* place) { return *place; }
 
+  // A nodal field's data are those of the pack alone; see run_on_cpu.
+
   template <int nodes, int components, Lookup lookup>
   LOBATTO_HD Number gather(const FieldArgument& field, int /*cell*/, int node, int component) const {
-    const Real* vector = static_cast<const Real*>(field.data) + component;
-    const int* column = nodes_of_pack<nodes>(field) + node;
-    // The processor foresees neither a table that is read by columns nor the entries that it names.
-    __builtin_prefetch(nodes_of_pack<nodes>(field) + (2 * nodes + node) * lanes);
-    __builtin_prefetch(vector + Index{sample_of_next_pack<nodes, lookup>(field, node)} * components);
-    return collect([&](int lane) LOBATTO_INLINE {
-      const int entry = column[lane * nodes];
-      if constexpr (lookup == Lookup::gaps) return *(entry < 0 ? &zero : vector + Index{entry} * components);
-      return gather_entry<lookup>(entry, [&](Index index) LOBATTO_INLINE { return vector[index * components]; });
-    });
+    return static_cast<const Number*>(field.data)[node * components + component];
   }
 
   template <int nodes, int components, Lookup lookup>
   LOBATTO_HD void scatter(const FieldArgument& field, int /*cell*/, int node, int component, Number value) const {
-    const int* column = nodes_of_pack<nodes>(field) + node;
-    __builtin_prefetch(static_cast<Real*>(field.data) +
-                           Index{sample_of_next_pack<nodes, lookup>(field, node)} * components + component,
-                       1);
-    const auto put = [&](int lane, Real number) LOBATTO_INLINE {
-      scatter_entry<lookup>(field, column[lane * nodes], components, component, number);
-    };
-    if (is_full()) {
-      LOBATTO_UNROLL
-      for (int lane = 0; lane < lanes; ++lane) put(lane, value.lane[lane]);
-    } else {
-      const Number in_memory = value;
-      LOBATTO_NO_UNROLL
-      for (int lane = 0; lane < count_; ++lane) put(lane, in_memory.lane[lane]);
-    }
+    static_cast<Number*>(field.data)[node * components + component] = value;
   }
 
+  /// Spare lanes repeat the last cell, so that the law sees valid numbers.
   template <int width>
   LOBATTO_HD Number cell_datum(const FieldArgument& field, int /*cell*/, int number) const {
-    const Real* data = static_cast<const Real*>(field.data) + Index{first_} * width;
-    return collect([&](int lane) LOBATTO_INLINE { return data[lane * width + number]; });
+    const Real* data = static_cast<const Real*>(field.data) + Index{first_} * width + number;
+    if (__builtin_expect(count_ == lanes, 1)) {
+      Number value = 0;
+      LOBATTO_UNROLL
+      for (int lane = 0; lane < lanes; ++lane) value.lane[lane] = data[lane * width];
+      return value;
+    }
+    Number in_memory = 0;
+    LOBATTO_NO_UNROLL
+    for (int lane = 0; lane < lanes; ++lane) in_memory.lane[lane] = data[smaller(lane, count_ - 1) * width];
+    return in_memory;
   }
 
   template <int points, int width>
@@ -101,6 +98,7 @@ class CpuTeam {
 
   template <int width, class Place>
   LOBATTO_HD void fetch_cell_data(const FieldArgument& field, const Place& place_of) const {
+    LOBATTO_NO_UNROLL
     for (int number = 0; number < width; ++number) place_of(0)[number] = cell_datum<width>(field, 0, number);
   }
   /// One of a tensor kernel's stages reads all the point data, and memory would idle during the others. So each stage
@@ -113,6 +111,16 @@ class CpuTeam {
     lines_a_stage_ = bytes / cache_line / stages;
     ahead_ = reinterpret_cast<const char*>(point_data<numbers_a_cell, 1>(field)) + bytes / stages * 3;
   }
+  template <class Form, int points>
+  LOBATTO_HD void fetch_rule() const {}
+  template <class Form, int points>
+  LOBATTO_HD Real coordinate(int point) const {
+    return Form::coordinates()[point];
+  }
+  template <class Form, int points>
+  LOBATTO_HD Real weight(int point) const {
+    return Form::weights()[point];
+  }
   LOBATTO_HD void synchronize_with_fetches() const {}
   template <int nodes, int components, class Gather>
   LOBATTO_HD void looking_ahead(const FieldArgument& /*field*/, const Gather& gather) const {
@@ -120,39 +128,9 @@ class CpuTeam {
   }
 
  private:
-  static constexpr Real zero = 0;
   static constexpr int cache_line = 64;
   static constexpr int prefetch_distance = 4096;
   static constexpr int second_level = 2;  ///< of cache, for __builtin_prefetch
-
-  /// True of all packs but the last. Their lanes lie at offsets that the compiler knows.
-  LOBATTO_HD bool is_full() const { return __builtin_expect(count_ == lanes, 1); }
-
-  /// Spare lanes repeat the last cell, so that the law sees valid numbers.
-  template <class Read>
-  LOBATTO_HD Number collect(const Read& number_of_lane) const {
-    if (is_full()) {
-      Number value = 0;
-      LOBATTO_UNROLL
-      for (int lane = 0; lane < lanes; ++lane) value.lane[lane] = number_of_lane(lane);
-      return value;
-    }
-    Number in_memory = 0;
-    LOBATTO_NO_UNROLL
-    for (int lane = 0; lane < lanes; ++lane) in_memory.lane[lane] = number_of_lane(smaller(lane, count_ - 1));
-    return in_memory;
-  }
-
-  template <int nodes>
-  LOBATTO_HD const int* nodes_of_pack(const FieldArgument& field) const {
-    return field.nodes + Index{first_} * nodes;
-  }
-
-  /// Evenly spaced nodes of the next pack, which reach most of its cache lines in a vector.
-  template <int nodes, Lookup lookup>
-  LOBATTO_HD int sample_of_next_pack(const FieldArgument& field, int node) const {
-    return node_in<lookup>(nodes_of_pack<nodes>(field)[next_is_full_ ? (nodes + node) * lanes : 0]);
-  }
 
   template <int points, int width>
   LOBATTO_HD Number* point_data(const FieldArgument& field) const {
@@ -161,21 +139,42 @@ class CpuTeam {
 
   int first_;
   int count_;
-  bool next_is_full_;
   Number* scratch_;
   mutable const char* ahead_ = nullptr;  ///< the next point data to ask for
   mutable int lines_a_stage_ = 0;
 };
 
-/// The whole of a term's kernel on a CPU. `scratch` is aligned for packs.
-template <class Kernel, class Real, int lanes, class... Tables>
+/// body(index, field) for each nodal one in a List of PackedField.
+template <class Packed, class Body>
+LOBATTO_HD void for_each_nodal(const Body& body) {
+  static_for<Packed::size>([&](auto i) LOBATTO_INLINE {
+    using F = typename Packed::template At<decltype(i)::value>;
+    if constexpr (F::nodes > 0) body(decltype(i)::value, F{});
+  });
+}
+
+/// The whole of a term's kernel on a CPU. `scratch` is aligned for packs. Inputs and Outputs have a PackedField for
+/// each of the law's.
+template <class Kernel, class Real, int lanes, class Inputs, class Outputs, class... Tables>
 LOBATTO_HD void run_on_cpu(const TermArguments& given, const void* law, void* scratch, const Tables*... tables) {
   using Team = CpuTeam<Real, lanes>;
-  const TermArguments arguments = given;  // the compiler can see that no store changes these copies
+  const TermArguments whole = given;  // the compiler can see that no store changes these copies
   const auto parameters = *static_cast<const typename Kernel::Law*>(law);
-  for (int first = arguments.first_cell; first < arguments.end_cell; first += lanes)
-    Kernel::run(Team(first, arguments.end_cell, static_cast<typename Team::Number*>(scratch)), arguments, parameters,
+  const auto numbers_of = [&](auto field) LOBATTO_INLINE { return static_cast<Real*>(scratch) + field.offset * lanes; };
+  TermArguments packed = given;
+  for_each_nodal<Inputs>([&](int i, auto field) LOBATTO_INLINE { packed.inputs[i].data = numbers_of(field); });
+  for_each_nodal<Outputs>([&](int i, auto field) LOBATTO_INLINE { packed.outputs[i].data = numbers_of(field); });
+
+  for (int first = whole.first_cell; first < whole.end_cell; first += lanes) {
+    for_each_nodal<Inputs>([&](int i, auto field) LOBATTO_INLINE {
+      PackNodes<Real, lanes, decltype(field)>(whole.inputs[i], first, whole.end_cell).gather(numbers_of(field));
+    });
+    Kernel::run(Team(first, whole.end_cell, static_cast<typename Team::Number*>(scratch)), packed, parameters,
                 tables...);
+    for_each_nodal<Outputs>([&](int i, auto field) LOBATTO_INLINE {
+      PackNodes<Real, lanes, decltype(field)>(whole.outputs[i], first, whole.end_cell).scatter(numbers_of(field));
+    });
+  }
 }
 
 }  // namespace lobatto::kernels

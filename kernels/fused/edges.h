@@ -191,10 +191,19 @@ class EdgeStages<Form, EdgeBasis<Closed, Open, has_values, has_curl>> {
   template <int component, class Team, class T, int count>
   static LOBATTO_HD void scatter(const Team& team, const FieldArgument& field, int cell, int x, int y,
                                  const Line<T, count>& line) {
-    LOBATTO_UNROLL
-    for (int z = 0; z < count; ++z)
-      team.template scatter<3 * component_nodes, 1, Lookup::flips>(field, cell, place_of(component, x, y, z), 0,
-                                                                   line[z]);
+    if constexpr (Team::is_gpu) {  // it would wait for each entry in turn
+      Line<int, count> entries;
+      LOBATTO_UNROLL
+      for (int z = 0; z < count; ++z)
+        entries[z] = team.template entry<3 * component_nodes, Lookup::flips>(field, cell, place_of(component, x, y, z));
+      LOBATTO_UNROLL
+      for (int z = 0; z < count; ++z) scatter_entry<Lookup::flips>(field, entries[z], 1, 0, line[z]);
+    } else {
+      LOBATTO_UNROLL
+      for (int z = 0; z < count; ++z)
+        team.template scatter<3 * component_nodes, 1, Lookup::flips>(field, cell, place_of(component, x, y, z), 0,
+                                                                     line[z]);
+    }
   }
 };
 

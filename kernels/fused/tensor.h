@@ -7,6 +7,7 @@
 #pragma once
 
 #include "kernels/fused/edges.h"
+#include "kernels/fused/node_columns.h"
 #include "kernels/law.h"
 #include "kernels/line.h"
 #include "kernels/term_arguments.h"
@@ -15,8 +16,9 @@ namespace lobatto::kernels {
 
 /// `Form` has: Law; dim; points, and the tables coordinates() and weights(), along a direction; InputBases and
 /// OutputBases, a line basis for each field (void if it is not nodal); and the scratch's strides x_stride, y_stride,
-/// z_stride, array_stride, cell_stride, with cell data from cell_data_offset, cell_data_stride numbers for each cell.
-/// It applies PassLaw in `passes` passes: Law in one, or, to save registers, Law::OneComponent to each component.
+/// z_stride, array_stride, cell_stride, with cell data from cell_data_offset, cell_data_stride numbers for each cell,
+/// and a copy of the rule at rule_offset. It applies PassLaw in `passes` passes: Law in one, or, to save registers,
+/// Law::OneComponent to each component.
 template <class Form>
 class TensorKernel {
  public:
@@ -40,10 +42,6 @@ class TensorKernel {
       along_x(team, arguments, Place{cell, pass, Team::is_gpu ? b : a, Team::is_gpu ? a : b}, law);
     });
     team.synchronize();
-    if constexpr (dim > 1) {
-      static_for<Outputs::size>([&](auto i) LOBATTO_INLINE { backward_y<Output<decltype(i)::value>>(team); });
-      team.synchronize();
-    }
     static_for<Outputs::size>([&](auto i) LOBATTO_INLINE { finish<Output<decltype(i)::value>>(team, arguments); });
   }
 
@@ -102,6 +100,10 @@ class TensorKernel {
   template <int i>
   using PassOutput = Use<PassOutputs, typename Form::OutputBases, i>;
 
+  template <class F, class Team>
+  using Columns =
+      NodeColumns<Team, F::nodes_along(0), F::nodes_along(1), F::nodes_along(2), F::components, F::Basis::lookup>;
+
   /// A line along x.
   struct Place {
     int cell;
@@ -125,6 +127,7 @@ class TensorKernel {
   static LOBATTO_HD void fetch(const Team& team, const TermArguments& arguments) {
     const FieldArgument& field = arguments.inputs[F::index];
     if constexpr (F::kind == FieldKind::point_data) team.template fetch_point_data<points * F::width>(field);
+    if constexpr (F::kind == FieldKind::weight) team.template fetch_rule<Form, q>();
     if constexpr (F::kind == FieldKind::cell_data)
       team.template fetch_cell_data<F::width>(field,
                                               [&](int cell) LOBATTO_INLINE { return cell_data_of<F>(team, cell); });
@@ -144,16 +147,7 @@ class TensorKernel {
   template <class F, class Team>
   static LOBATTO_HD void forward_z(const Team& team, const FieldArgument& field) {
     using Z = typename F::BasisZ;
-    constexpr int px = F::nodes_along(0);
-    constexpr int py = F::nodes_along(1);
-    team.template for_each<px * F::components, py>([&](int cell, int across, int y) LOBATTO_INLINE {
-      const int x = across / F::components;
-      const int component = across % F::components;
-      Line<typename Team::Number, Z::nodes> line;
-      LOBATTO_UNROLL
-      for (int z = 0; z < Z::nodes; ++z)
-        line[z] = team.template gather<px * py * Z::nodes, F::components, F::Basis::lookup>(
-            field, cell, (z * py + y) * px + x, component);
+    Columns<F, Team>(team, field).gather([&](int cell, int component, int x, int y, const auto& line) LOBATTO_INLINE {
       auto* place = scratch_of<F>(team, cell, component, x, y, 0);
       store_line(interpolate<Z>(line), place, Form::z_stride);
       if constexpr (F::has_gradient && dim > 2)
@@ -210,27 +204,28 @@ class TensorKernel {
     }
   }
 
+  /// The first output takes all of them back along y, while its restriction is being read.
   template <class F, class Team>
   static LOBATTO_HD void finish(const Team& team, const TermArguments& arguments) {
-    if constexpr (F::Edges::apply) {
-      F::Edges::finish(team, arguments.outputs[F::index]);
-    } else if constexpr (F::is_nodal) {
-      using Z = typename F::BasisZ;
-      constexpr int px = F::nodes_along(0);
-      constexpr int py = F::nodes_along(1);
+    const auto go_back_along_y = [&]() LOBATTO_INLINE {
+      if constexpr (F::index == 0 && dim > 1) {
+        static_for<Outputs::size>([&](auto i) LOBATTO_INLINE { backward_y<Output<decltype(i)::value>>(team); });
+        team.synchronize();
+      }
+    };
+    if constexpr (F::is_nodal && !F::Edges::apply) {
       constexpr bool has_z = F::has_gradient && dim > 2;
-      team.template for_each<px * F::components, py>([&](int cell, int across, int y) LOBATTO_INLINE {
-        const int x = across / F::components;
-        const int component = across % F::components;
+      const Columns<F, Team> columns(team, arguments.outputs[F::index]);
+      go_back_along_y();
+      columns.scatter([&](int cell, int component, int x, int y) LOBATTO_INLINE {
         const auto* place = scratch_of<F>(team, cell, component, x, y, 0);
         const auto values = load_line<qz>(place, Form::z_stride);
         const auto derivatives = has_z ? load_line<qz>(place + 2 * Form::array_stride, Form::z_stride) : values;
-        const auto line = integrate<Z, true, has_z>(values, derivatives);
-        LOBATTO_UNROLL
-        for (int z = 0; z < Z::nodes; ++z)
-          team.template scatter<px * py * Z::nodes, F::components, F::Basis::lookup>(
-              arguments.outputs[F::index], cell, (z * py + y) * px + x, component, line[z]);
+        return integrate<typename F::BasisZ, true, has_z>(values, derivatives);
       });
+    } else {
+      go_back_along_y();
+      if constexpr (F::Edges::apply) F::Edges::finish(team, arguments.outputs[F::index]);
     }
   }
 
@@ -304,13 +299,14 @@ class TensorKernel {
       LOBATTO_UNROLL
       for (int n = 0; n < F::width; ++n) lines[n] = load_line<q>(cell_data_of<F>(team, at.cell) + n, 0);
     } else if constexpr (F::kind == FieldKind::weight) {
-      const auto across = (dim > 1 ? Form::weights()[at.y] : 1) * (dim > 2 ? Form::weights()[at.z] : 1);
+      const auto across =
+          (dim > 1 ? team.template weight<Form, q>(at.y) : 1) * (dim > 2 ? team.template weight<Form, q>(at.z) : 1);
       LOBATTO_UNROLL
       for (int x = 0; x < q; ++x) {
         lines[0][x] = across * Form::weights()[smaller(x, q - 1 - x)];
         lines[1][x] = Form::coordinates()[x];
-        if constexpr (dim > 1) lines[2][x] = Form::coordinates()[at.y];
-        if constexpr (dim > 2) lines[3][x] = Form::coordinates()[at.z];
+        if constexpr (dim > 1) lines[2][x] = team.template coordinate<Form, q>(at.y);
+        if constexpr (dim > 2) lines[3][x] = team.template coordinate<Form, q>(at.z);
       }
     }
   }

@@ -75,18 +75,30 @@ class GpuTeam {
     return load_constant(place);
   }
 
-  template <int nodes, int components, Lookup lookup>
-  LOBATTO_HD Number gather(const FieldArgument& field, int cell, int node, int component) const {
-    const int entry = load_constant(field.nodes + Index{first_} * nodes + cell * nodes + node);
+  /// Of the field's restriction.
+  template <int nodes, Lookup lookup>
+  LOBATTO_HD int entry(const FieldArgument& field, int cell, int node) const {
+    const int found = load_constant(field.nodes + Index{first_} * nodes + cell * nodes + node);
+    if constexpr (lookup != Lookup::masked) return found;
+    return masked(found, node,
+                  load_constant(field.mask + Index{first_ + cell} * mask_words(nodes) + node / mask_word_bits));
+  }
+
+  template <int components, Lookup lookup>
+  static LOBATTO_HD Number value_of(const FieldArgument& field, int entry, int component) {
     return gather_entry<lookup>(entry, [&](Index index) LOBATTO_INLINE {
       return load_constant(static_cast<const Real*>(field.data) + index * components + component);
     });
   }
 
   template <int nodes, int components, Lookup lookup>
+  LOBATTO_HD Number gather(const FieldArgument& field, int cell, int node, int component) const {
+    return value_of<components, lookup>(field, entry<nodes, lookup>(field, cell, node), component);
+  }
+
+  template <int nodes, int components, Lookup lookup>
   LOBATTO_HD void scatter(const FieldArgument& field, int cell, int node, int component, Number value) const {
-    const int entry = load_constant(field.nodes + Index{first_} * nodes + cell * nodes + node);
-    scatter_entry<lookup>(field, entry, components, component, value);
+    scatter_entry<lookup>(field, entry<nodes, lookup>(field, cell, node), components, component, value);
   }
 
   template <int width>

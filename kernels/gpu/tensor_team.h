@@ -4,8 +4,8 @@
 
 namespace lobatto::kernels {
 
-/// The team of kernels/fused/tensor.h, whose few, register-hungry warps cannot hide the latency of memory by
-/// themselves.
+/// The team of kernels/fused/tensor.h and columns.h, whose few, register-hungry warps cannot hide the latency of memory
+/// by themselves.
 ///
 /// `wave` is how many cells the whole GPU works on at once, or 0 not to look ahead. If `staging` is not negative, the
 /// law's one field of point data is copied to that place in the scratch, behind 16 bytes for the copy's signal.
@@ -17,14 +17,46 @@ class GpuTensorTeam : public GpuTeam<Real, cells, threads, false> {
   LOBATTO_HD explicit GpuTensorTeam(const TermArguments& arguments)
       : Base(arguments), looks_ahead_(wave > 0 && arguments.end_cell - this->first() >= 2 * wave + cells) {}
 
+  static constexpr int rounds_for(int items_a_cell) { return (cells * items_a_cell + threads - 1) / threads; }
+
+  /// As for_each, but unrolled, with body(round, cell, a, b).
+  template <int fast, int slow, class Body>
+  LOBATTO_HD void for_each_in_rounds(const Body& body) const {
+    LOBATTO_UNROLL
+    for (int round = 0; round < rounds_for(fast * slow); ++round) {
+      const unsigned item = round * threads + thread_index();
+      const unsigned cell = cells == 1 ? 0 : item / (fast * slow);
+      const unsigned rest = item - cell * (fast * slow);
+      if (static_cast<int>(item) < this->count() * fast * slow)
+        body(round, static_cast<int>(cell), static_cast<int>(rest % fast), static_cast<int>(rest / fast));
+    }
+  }
+
   /// Starts a field's cell data towards place_of(cell), in the scratch.
   template <int width, class Place>
   LOBATTO_HD void fetch_cell_data(const FieldArgument& field, const Place& place_of) const {
     const Real* data = static_cast<const Real*>(field.data) + this->first() * width;
     if (looks_ahead_ && thread_index() == 0) prefetch_run(data + wave * width, cells * width);
-    this->template for_each<width, 1>([&](int cell, int number, int /*unused*/) LOBATTO_INLINE {
+    for_each_in_rounds<width, 1>([&](int /*round*/, int cell, int number, int /*unused*/) LOBATTO_INLINE {
       start_copy(place_of(cell) + number, data + cell * width + number);
     });
+  }
+
+  /// Starts the rule towards the scratch. The first-level cache has too little room left to keep it.
+  template <class Form, int points>
+  LOBATTO_HD void fetch_rule() const {
+    LOBATTO_NO_UNROLL
+    for (int i = thread_index(); i < 2 * points; i += threads)
+      start_copy(this->scratch() + Form::rule_offset + i,
+                 i < points ? Form::coordinates() + i : Form::weights() + (i - points));
+  }
+  template <class Form, int points>
+  LOBATTO_HD Real coordinate(int point) const {
+    return this->scratch()[Form::rule_offset + point];
+  }
+  template <class Form, int points>
+  LOBATTO_HD Real weight(int point) const {
+    return this->scratch()[Form::rule_offset + points + point];
   }
 
   template <int numbers_a_cell>
@@ -71,7 +103,38 @@ class GpuTensorTeam : public GpuTeam<Real, cells, threads, false> {
       if (indices[i] >= 0) prefetch(static_cast<const Real*>(field.data) + Index{indices[i]} * components);
   }
 
+  /// A thread's share of a list of places in the scratch. The first is read once, for both ways through a stage.
+  template <class List>
+  struct Share {
+    int first;
+  };
+  template <class List>
+  LOBATTO_HD Share<List> share_of() const {
+    return {List::size > 0 ? listed<List>(thread_index()) : -1};
+  }
+
+  /// body(place in the scratch) for each of the list. Those of spare cells hold no valid numbers.
+  template <class List, class Body>
+  LOBATTO_HD void for_each_listed(Share<List> share, const Body& body) const {
+    if constexpr (List::size <= threads) {
+      if (share.first >= 0) body(this->scratch() + share.first);
+    } else {
+      LOBATTO_NO_UNROLL
+      for (int item = thread_index(); item < List::size; item += threads) {
+        const int place = share.first;
+        share.first = listed<List>(item + threads);
+        if (place >= 0) body(this->scratch() + place);
+      }
+    }
+  }
+
  private:
+  /// A list ends with -1.
+  template <class List>
+  static LOBATTO_HD int listed(int item) {
+    return load_constant(List::places() + smaller(item, List::size + 0));
+  }
+
   LOBATTO_HD Real* staged() const { return this->scratch() + staging + 16 / sizeof(Real); }
 
   bool looks_ahead_;

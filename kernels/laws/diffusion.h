@@ -49,6 +49,7 @@ struct AffineDiffusion {
   static constexpr const char* header = "kernels/laws/diffusion.h";
   using U = DiffusionField<dim, components, has_reaction>;
   using OneComponent = AffineDiffusion<dim, 1, has_reaction>;
+  using AlongZ = AffineDiffusion;
   using Factors = CellData<symmetric_size(dim) + has_reaction>;
   using Inputs = Fields<U, Factors, Weight<dim>>;
   using Outputs = Fields<U>;
@@ -74,22 +75,39 @@ struct TrilinearDiffusion {
 
   template <class T>
   LOBATTO_HD void operator()(In<T, U> u, In<T, Cell> cell, In<T, Weight<3>> point, Out<T, U> v) const {
-    const auto j = trilinear_jacobian(cell.numbers, point.reference(0), point.reference(1), point.reference(2));
+    along<0>(u, cell, point, v);
+  }
+
+  struct AlongZ;
+
+  /// For lines of points along reference coordinate `s`.
+  template <int s, class T>
+  static LOBATTO_HD void along(In<T, U> u, In<T, Cell> cell, In<T, Weight<3>> point, Out<T, U> v) {
+    constexpr int t = (s + 1) % 3, w = (s + 2) % 3;
+    const auto j = trilinear_jacobian<s>(cell.numbers, point.reference(s), point.reference(t), point.reference(w));
     const T area = j.b[1] * j.c[2] - j.b[2] * j.c[1];
     const T across = point.weight() * (cell[trilinear_size] * j.length) * reciprocal(area);
-    const T along = point.weight() * (cell[trilinear_size] * j.inverse_length) * area;
+    const T lengthwise = point.weight() * (cell[trilinear_size] * j.inverse_length) * area;
     LOBATTO_UNROLL
     for (int c = 0; c < components; ++c) {
       if constexpr (has_reaction)
         v.value(c) = point.weight() * (cell[trilinear_size + 1] * j.length) * area * u.value(c);
-      const T ut = u.derivative(1, c) - j.b[0] * u.derivative(0, c);
-      const T uu = u.derivative(2, c) - j.c[0] * u.derivative(0, c);
-      const T flux_y = across * (j.c[2] * ut - j.b[2] * uu);
-      const T flux_z = across * (j.b[1] * uu - j.c[1] * ut);
-      v.derivative(1, c) = j.c[2] * flux_y - j.c[1] * flux_z;
-      v.derivative(2, c) = j.b[1] * flux_z - j.b[2] * flux_y;
-      v.derivative(0, c) = along * u.derivative(0, c) - j.b[0] * v.derivative(1, c) - j.c[0] * v.derivative(2, c);
+      const T ut = u.derivative(t, c) - j.b[0] * u.derivative(s, c);
+      const T uw = u.derivative(w, c) - j.c[0] * u.derivative(s, c);
+      const T flux_y = across * (j.c[2] * ut - j.b[2] * uw);
+      const T flux_z = across * (j.b[1] * uw - j.c[1] * ut);
+      v.derivative(t, c) = j.c[2] * flux_y - j.c[1] * flux_z;
+      v.derivative(w, c) = j.b[1] * flux_z - j.b[2] * flux_y;
+      v.derivative(s, c) = lengthwise * u.derivative(s, c) - j.b[0] * v.derivative(t, c) - j.c[0] * v.derivative(w, c);
     }
+  }
+};
+
+template <int components, bool has_reaction>
+struct TrilinearDiffusion<components, has_reaction>::AlongZ : TrilinearDiffusion {
+  template <class T>
+  LOBATTO_HD void operator()(In<T, U> u, In<T, Cell> cell, In<T, Weight<3>> point, Out<T, U> v) const {
+    along<2>(u, cell, point, v);
   }
 };
 

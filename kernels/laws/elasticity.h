@@ -62,6 +62,7 @@ template <int dim>
 struct AffineElasticity {
   static constexpr const char* header = "kernels/laws/elasticity.h";
   using U = Gradient<dim, dim>;
+  using AlongZ = AffineElasticity;
   using Factors = CellData<elastic_factor_count(dim)>;
   using Inputs = Fields<U, Factors, Weight<dim>>;
   using Outputs = Fields<U>;
@@ -83,17 +84,24 @@ struct TrilinearElasticity {
 
   template <class T>
   LOBATTO_HD void operator()(In<T, U> u, In<T, Cell> cell, In<T, Weight<3>> point, Out<T, U> v) const {
-    const T s = point.reference(0);
-    const T t = point.reference(1);
-    const T w = point.reference(2);
+    along<0>(u, cell, point, v);
+  }
+
+  struct AlongZ;
+
+  /// For lines of points along reference coordinate `s`.
+  template <int s, class T>
+  static LOBATTO_HD void along(In<T, U> u, In<T, Cell> cell, In<T, Weight<3>> point, Out<T, U> v) {
+    constexpr int t = (s + 1) % 3, w = (s + 2) % 3;
     Vector3<T> tangents[3];
     LOBATTO_UNROLL
-    for (int i = 0; i < 3; ++i) {  // all but the products with s are the same along a fused kernel's line
-      const T* m = cell.numbers + i;
-      const T twist = m[6] + m[18] * w;
-      tangents[0][i] = m[0] + m[12] * w + twist * t;
-      tangents[1][i] = (m[3] + m[15] * w) + twist * s;
-      tangents[2][i] = (m[9] + m[15] * t) + (m[12] + m[18] * t) * s;
+    for (int i = 0; i < 3; ++i) {  // all but the products with coordinate s are the same along the line
+      const auto m = [&](int term) LOBATTO_INLINE { return cell[3 * (term - 1) + i]; };
+      const T t_slope = m(1 << s | 1 << t) + m(7) * point.reference(w);
+      const T w_slope = m(1 << s | 1 << w) + m(7) * point.reference(t);
+      tangents[s][i] = m(1 << s) + m(1 << s | 1 << w) * point.reference(w) + t_slope * point.reference(t);
+      tangents[t][i] = (m(1 << t) + m(1 << t | 1 << w) * point.reference(w)) + t_slope * point.reference(s);
+      tangents[w][i] = (m(1 << w) + m(1 << t | 1 << w) * point.reference(t)) + w_slope * point.reference(s);
     }
     T cofactors[9];
     LOBATTO_UNROLL
@@ -104,6 +112,13 @@ struct TrilinearElasticity {
     }
     const T volume = tangents[0][0] * cofactors[0] + tangents[0][1] * cofactors[1] + tangents[0][2] * cofactors[2];
     apply_hooke(cofactors, cell[22], point.weight() * cell[21] * reciprocal(volume), u, v);
+  }
+};
+
+struct TrilinearElasticity::AlongZ : TrilinearElasticity {
+  template <class T>
+  LOBATTO_HD void operator()(In<T, U> u, In<T, Cell> cell, In<T, Weight<3>> point, Out<T, U> v) const {
+    along<2>(u, cell, point, v);
   }
 };
 

@@ -26,17 +26,31 @@ struct ConjugateStep : KrylovLoop {
   }
 };
 
-/// z . r and z . A p
+/// z . r and z . A p, for z = factor `unscaled`.
+template <class Real>
 struct TwoDots : KrylovLoop {
   static constexpr int sums = 2;
-  const double* z;
+  double factor;
+  const Real* unscaled;
   const double* r;
   const double* product;
 
   LOBATTO_HD void operator()(Index i, double* dots) const {
-    dots[0] += z[i] * r[i];
-    dots[1] += z[i] * product[i];
+    const double z = factor * unscaled[i];
+    dots[0] += z * r[i];
+    dots[1] += z * product[i];
   }
+};
+
+/// p = z + beta p, for that z. With a beta of 0, p may hold anything.
+template <class Real>
+struct NextDirection : KrylovLoop {
+  double* p;
+  double factor;
+  const Real* unscaled;
+  double beta;
+
+  LOBATTO_HD void operator()(Index i) const { p[i] = factor * unscaled[i] + (beta == 0 ? 0 : beta * p[i]); }
 };
 
 /// How many of GMRES's vectors one pass takes. A short group repeats a vector, with no weight.
@@ -68,13 +82,54 @@ struct AddGroup : KrylovLoop {
   }
 };
 
-/// The square of the norm of x times a diagonal, entry by entry.
-struct WeightedSquare : KrylovLoop {
-  static constexpr int sums = 1;
-  const double* diagonal;
+template <class To, class From>
+LOBATTO_HD void copy_bits(To& to, From from) {
+#ifdef __CUDACC_RTC__
+  memcpy(&to, &from, sizeof to);
+#else
+  __builtin_memcpy(&to, &from, sizeof to);
+#endif
+}
+
+/// A double's leading 16 bits have its whole range, and four binary places.
+inline constexpr int trailing_bits = 48;
+
+LOBATTO_HD unsigned short leading_bits_of(double number) {
+  unsigned long long bits = 0;
+  copy_bits(bits, number);
+  return static_cast<unsigned short>((bits + (1ULL << (trailing_bits - 1))) >> trailing_bits);
+}
+
+LOBATTO_HD double from_leading_bits(unsigned short leading) {
+  double number = 0;
+  copy_bits(number, static_cast<unsigned long long>(leading) << trailing_bits);
+  return number;
+}
+
+/// Keeps the entries' leading bits. Its sums: how many entries are positive, their inverses, and the sizes of all.
+struct SummariseDiagonal : KrylovLoop {
+  static constexpr int sums = 3;
+  unsigned short* leading_bits;
   const double* x;
 
-  LOBATTO_HD void operator()(Index i, double* square) const { square[0] += diagonal[i] * x[i] * (diagonal[i] * x[i]); }
+  LOBATTO_HD void operator()(Index i, double* totals) const {
+    leading_bits[i] = leading_bits_of(x[i]);
+    totals[0] += x[i] > 0 ? 1 : 0;
+    totals[1] += x[i] > 0 ? 1 / x[i] : 0;
+    totals[2] += x[i] < 0 ? -x[i] : x[i];
+  }
+};
+
+/// The square of the norm of x times such a diagonal, entry by entry.
+struct WeightedSquare : KrylovLoop {
+  static constexpr int sums = 1;
+  const unsigned short* leading_bits;
+  const double* x;
+
+  LOBATTO_HD void operator()(Index i, double* square) const {
+    const double product = from_leading_bits(leading_bits[i]) * x[i];
+    square[0] += product * product;
+  }
 };
 
 /// The 1-norm, which has no squares to overflow or underflow.
@@ -94,17 +149,6 @@ struct OffsetSums : KrylovLoop {
   LOBATTO_HD void operator()(Index i, double* totals) const {
     totals[0] += x[i] - offset;
     totals[1] += (x[i] - offset) * (x[i] - offset);
-  }
-};
-
-/// How many entries are positive, and the sum of their inverses.
-struct HarmonicSums : KrylovLoop {
-  static constexpr int sums = 2;
-  const double* x;
-
-  LOBATTO_HD void operator()(Index i, double* totals) const {
-    totals[0] += x[i] > 0 ? 1 : 0;
-    totals[1] += x[i] > 0 ? 1 / x[i] : 0;
   }
 };
 

@@ -66,6 +66,7 @@ class Backend {
     int vector_bytes = 0;                ///< of a CPU's packs of cells; 0 for one cell at a time
     Chain chain;
     std::shared_ptr<BlockShapes> block_shapes = nullptr;  ///< of a gen backend
+    std::function<void()> release_scratch = nullptr;
   };
   Backend(Parts parts, const Communicator& communicator);
 
@@ -84,6 +85,11 @@ class Backend {
 
   /// Waits for the compiler, and settles the strategy of every new term. Collective.
   void prepare();
+
+  /// Frees the memory that terms keep between their stages, until one needs it again.
+  void release_scratch() const {
+    if (parts_.release_scratch) parts_.release_scratch();
+  }
 
   /// Announces a slower path and keeps the reason for the summary.
   void record_fallback(const std::string& reason);

@@ -30,7 +30,8 @@ struct LawHandle {
   std::vector<std::byte> parameters;  ///< the law itself, to be passed to kernels by value
   HostLaw<double> on_doubles = nullptr;
   HostLaw<float> on_floats = nullptr;
-  bool is_separable = false;  ///< it has several components, and a OneComponent
+  bool is_separable = false;   ///< it has several components, and a OneComponent
+  bool works_along_z = false;  ///< it has an AlongZ
 };
 
 namespace detail {
@@ -85,6 +86,8 @@ LawHandle handle_of(const Law& law) {
   handle.on_doubles = &detail::evaluate_on_host<Law, double>;
   if constexpr (!requires { Law::double_only; }) handle.on_floats = &detail::evaluate_on_host<Law, float>;
   if constexpr (requires { typename Law::OneComponent; }) handle.is_separable = handle.inputs[0].components > 1;
+  // A law that derives from another must not be taken for it.
+  if constexpr (requires { typename Law::AlongZ; }) handle.works_along_z = std::is_base_of_v<Law, typename Law::AlongZ>;
   return handle;
 }
 

@@ -31,7 +31,11 @@ struct FieldSpec {
   std::shared_ptr<const Basis> basis;
   bool has_gaps = false;     ///< some nodes may be negative
   bool is_oriented = false;  ///< its nodes are the entries of kernels/oriented.h
+  bool is_masked = false;    ///< its FieldArgument has a mask
 };
+
+/// The fused kernels for tensor cells: that of kernels/fused/tensor.h, or that of columns.h in one of its two ways.
+enum class TensorMethod { lines, columns, columns_and_planes };
 
 /// How a fused GPU kernel is laid over the device.
 struct BlockShape {
@@ -40,6 +44,8 @@ struct BlockShape {
   bool prefetches = false;            ///< what will soon be read, into the L2 cache
   bool stages_point_data = false;     ///< in shared memory
   bool separates_components = false;  ///< applies a separable law to one at a time
+  TensorMethod method = TensorMethod::lines;
+  int threads = 0;  ///< 0 for one to each line of points
 
   bool operator==(const BlockShape&) const = default;
 };

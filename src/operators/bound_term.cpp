@@ -17,7 +17,7 @@ std::vector<FieldSpec> specs_of(const std::vector<Binding>& bindings, const std:
         !(binding.restriction && binding.basis && binding.restriction->cell_nodes == binding.basis->cell_nodes()))
       throw std::logic_error("a nodal field needs a restriction and a basis with the same nodes");
     specs.push_back({binding.basis, binding.restriction && binding.restriction->has_gaps,
-                     binding.restriction && binding.restriction->is_oriented});
+                     binding.restriction && binding.restriction->is_oriented, binding.mask != nullptr});
   }
   return specs;
 }
@@ -53,6 +53,7 @@ void BoundTerm<Real>::prepare() {
   const auto bind = [&](const std::vector<Binding>& bindings, FieldArgument* fields) {
     for (const Binding& binding : bindings) {
       if (binding.restriction) fields->nodes = binding.restriction->nodes.data();
+      if (binding.mask) fields->mask = binding.mask->data();
       if (binding.data) fields->data = held_.emplace_back(binding.data->get<Real>())->data();
       ++fields;
     }
@@ -69,7 +70,10 @@ TermArguments BoundTerm<Real>::arguments(const Real* input, Real* output, int ex
   for (std::size_t i = 0; i < part_.inputs.size(); ++i)
     if (part_.inputs[i].is_active()) all.inputs[i].data = const_cast<Real*>(input);
   for (std::size_t i = 0; i < part_.outputs.size(); ++i)
-    if (part_.outputs[i].is_active()) all.outputs[i] = {output, all.outputs[i].nodes, exclusive_count};
+    if (part_.outputs[i].is_active()) {
+      all.outputs[i].data = output;
+      all.outputs[i].exclusive_count = exclusive_count;
+    }
   return all;
 }
 

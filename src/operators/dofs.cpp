@@ -34,4 +34,11 @@ Dofs::Dofs(Backend& backend, const std::shared_ptr<const Space>& space, std::vec
   smoothing_effort_ = smoothing_effort;
 }
 
+std::shared_ptr<const Restriction> Dofs::restriction_to(const CellSet& cells) const {
+  if (!cells.is_whole_block()) return make_restriction(device(), cells, *space_);
+  auto restriction = block_restrictions_[cells.block].lock();
+  if (!restriction) block_restrictions_[cells.block] = restriction = make_restriction(device(), cells, *space_);
+  return restriction;
+}
+
 }  // namespace lobatto

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -49,6 +50,9 @@ class Dofs {
   void set_deformation(Deformation deformation) { deformation_ = std::move(deformation); }
   const Deformation& deformation() const { return deformation_; }
   Halo& halo() { return halo_; }
+
+  /// All who ask for a whole block share one.
+  std::shared_ptr<const Restriction> restriction_to(const CellSet& cells) const;
 
   template <class Real>
   Array<Real> zeros() const {
@@ -129,6 +133,7 @@ class Dofs {
   bool are_displacements_ = false;
   Deformation deformation_;
   Halo halo_;
+  mutable std::map<int, std::weak_ptr<const Restriction>> block_restrictions_;
 };
 
 }  // namespace lobatto

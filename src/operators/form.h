@@ -18,13 +18,13 @@ struct Binding {
   std::shared_ptr<const Restriction> restriction = nullptr;
   std::shared_ptr<const Basis> basis = nullptr;
   std::shared_ptr<StoredData> data = nullptr;
+  std::shared_ptr<const Array<unsigned>> mask = nullptr;  ///< as in FieldArgument; only an Operator heeds it
 
   bool is_active() const { return restriction && !data; }
 };
 
 inline Binding active_field(const Dofs& dofs, const CellSet& cells, const Rule& rule) {
-  return {make_restriction(dofs.device(), cells, dofs.space()),
-          make_basis(lagrange_element(cells.shape, dofs.space().degree), rule)};
+  return {dofs.restriction_to(cells), make_basis(lagrange_element(cells.shape, dofs.space().degree), rule)};
 }
 
 inline Binding stored(std::shared_ptr<StoredData> data) { return {nullptr, nullptr, std::move(data)}; }

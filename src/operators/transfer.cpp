@@ -31,9 +31,26 @@ std::shared_ptr<const Restriction> claim_nodes(Device& device, const Space& spac
       .nodes = Array<int>(device, nodes), .cell_nodes = cell_nodes, .has_gaps = true, .reaches_inner_nodes = true});
 }
 
-}  // namespace
+/// The same as a mask on the block's whole restriction.
+std::shared_ptr<const Array<unsigned>> claim_by_mask(Device& device, const Space& space, int block,
+                                                     FirstEntries& owned) {
+  const std::vector<int>& all = space.cell_nodes[block];
+  const CellBlock& cells = space.mesh->blocks[block];
+  const auto cell_nodes = static_cast<unsigned>(lagrange_element(cells.shape, space.degree).size());
+  const Index words = kernels::mask_words(static_cast<int>(cell_nodes));
+  std::vector<char> claimed = large_vector(all.size(), char{0});
+  owned.for_each(
+      std::ssize(all), [&](Index entry) { return all[entry]; }, [&](Index entry) { claimed[entry] = 1; });
+  std::vector<unsigned> mask(cells.count * words);
+  for_each_index(cells.count, 1024, [&](Index cell) {
+    for (unsigned node = 0; node < cell_nodes; ++node)
+      mask[cell * words + node / kernels::mask_word_bits] |= static_cast<unsigned>(claimed[cell * cell_nodes + node])
+                                                             << node % kernels::mask_word_bits;
+  });
+  return std::make_shared<const Array<unsigned>>(device, mask);
+}
 
-Transfer make_transfer(const std::shared_ptr<Dofs>& coarse, const std::shared_ptr<Dofs>& fine) {
+Transfer transfer_between(const std::shared_ptr<Dofs>& coarse, const std::shared_ptr<Dofs>& fine, bool may_mask) {
   const Mesh& mesh = *fine->space().mesh;
   Device& device = fine->device();
   const int low = coarse->space().degree;
@@ -46,7 +63,13 @@ Transfer make_transfer(const std::shared_ptr<Dofs>& coarse, const std::shared_pt
     const Element& element = lagrange_element(cells->shape, high);
     const Rule rule = nodal_rule(element);
     const Binding few = active_field(*coarse, *cells, rule);
-    const Binding many{claim_nodes(device, fine->space(), block, owned), make_basis(element, rule)};
+    Binding many{nullptr, make_basis(element, rule)};
+    if (may_mask && rule.tensor) {
+      many.restriction = fine->restriction_to(*cells);
+      many.mask = claim_by_mask(device, fine->space(), block, owned);
+    } else {
+      many.restriction = claim_nodes(device, fine->space(), block, owned);
+    }
     const auto name = [&](int from, int to) {
       return fmt::format("the transfer on {} from degree {} to {}", name_of(cells->shape), from, to);
     };
@@ -54,6 +77,16 @@ Transfer make_transfer(const std::shared_ptr<Dofs>& coarse, const std::shared_pt
     transfer.restriction.parts.push_back({name(high, low), cells, rule, law, {many}, {few}});
   }
   return transfer;
+}
+
+}  // namespace
+
+Transfer make_transfer(const std::shared_ptr<Dofs>& coarse, const std::shared_ptr<Dofs>& fine) {
+  return transfer_between(coarse, fine, false);
+}
+
+Transfer make_compact_transfer(const std::shared_ptr<Dofs>& coarse, const std::shared_ptr<Dofs>& fine) {
+  return transfer_between(coarse, fine, !fine->device().is_host() && !fine->backend().needs_ordered_sums());
 }
 
 }  // namespace lobatto

@@ -12,4 +12,7 @@ struct Transfer {
 
 Transfer make_transfer(const std::shared_ptr<Dofs>& coarse, const std::shared_ptr<Dofs>& fine);
 
+/// The same, for operators to apply; it cannot be assembled. On a GPU its tensor cells have no tables of their own.
+Transfer make_compact_transfer(const std::shared_ptr<Dofs>& coarse, const std::shared_ptr<Dofs>& fine);
+
 }  // namespace lobatto

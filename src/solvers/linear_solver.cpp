@@ -138,6 +138,7 @@ bool LinearSolver::uses_cg() const {
 }
 
 void LinearSolver::start_iteration() {
+  matrix_.test().backend().release_scratch();  // of the set-up, so that the iteration's vectors take its place
   if (uses_cg()) {
     krylov_ = std::make_unique<ConjugateGradients>(matrix_, preconditioner_.get());
   } else {
@@ -147,11 +148,7 @@ void LinearSolver::start_iteration() {
 
 void LinearSolver::measure_diagonal() {
   if (!std::exchange(diagonal_is_stale_, false)) return;
-  const Dofs& dofs = matrix_.test();
-  diagonal_entries_ = diagonal_.assemble();
-  dofs.zero_fixed_entries(diagonal_entries_);
-  const auto [count, inverses] = dofs.sum(dofs.owned_size(), kernels::HarmonicSums{{}, diagonal_entries_.data()});
-  weak_diagonal_ = count > 0 ? count / inverses : 0;
+  rough_diagonal_ = RoughDiagonal(matrix_.test(), diagonal_.assemble());
 }
 
 void LinearSolver::prepare_preconditioner() {

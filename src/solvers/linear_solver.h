@@ -8,6 +8,7 @@
 #include "operators/diagonal.h"
 #include "solvers/krylov/krylov_iteration.h"
 #include "solvers/krylov/petsc_krylov.h"
+#include "solvers/krylov/rough_diagonal.h"
 #include "solvers/method_choice.h"
 #include "solvers/multigrid.h"
 #include "solvers/settings.h"
@@ -175,8 +176,7 @@ class LinearSolver {
   bool is_resting_ = false;
   Operator<double> matrix_;
   Diagonal diagonal_;
-  Array<double> diagonal_entries_;  ///< 0 where fixed
-  double weak_diagonal_ = 0;        ///< their harmonic mean
+  RoughDiagonal rough_diagonal_;
   std::unique_ptr<Preconditioner> preconditioner_;
   std::unique_ptr<KrylovIteration> krylov_;
   std::unique_ptr<PetscKrylov> petsc_;

@@ -127,9 +127,8 @@ SolveResult LinearSolver::solve_scaled(double factor, const Array<double>& b, Ar
 }
 
 double LinearSolver::unscaled_growth() const {
-  if (preconditioner_ || petsc_ || weak_diagonal_ == 0) return 1;
-  const double mean = one_norm(matrix_.test(), diagonal_entries_) / static_cast<double>(matrix_.test().global_size());
-  return std::max(1.0, std::sqrt(mean / weak_diagonal_));
+  if (preconditioner_ || petsc_ || rough_diagonal_.harmonic_mean() == 0) return 1;
+  return std::max(1.0, std::sqrt(rough_diagonal_.mean() / rough_diagonal_.harmonic_mean()));
 }
 
 StopReason LinearSolver::reason_for(Ending failure) {
@@ -202,14 +201,12 @@ double LinearSolver::recompute_residual(double factor, const Array<double>& b, c
 }
 
 double LinearSolver::target_for_weak_rows(const Array<double>& x, double rtol) const {
-  return weak_row_slack * std::max(rtol, epsilon) * weak_diagonal_ * two_norm(*system_.form.test, x);
+  return weak_row_slack * std::max(rtol, epsilon) * rough_diagonal_.harmonic_mean() * two_norm(*system_.form.test, x);
 }
 
 double LinearSolver::round_off_floor(const Array<double>& x) const {
   // A row of a diffusion operator sums to about 0, so |A||x| is about twice the diagonal times |x|.
-  const Dofs& dofs = matrix_.test();
-  return 10 * epsilon * 2 *
-         std::sqrt(dofs.sum(dofs.owned_size(), kernels::WeightedSquare{{}, diagonal_entries_.data(), x.data()})[0]);
+  return 10 * epsilon * 2 * rough_diagonal_.norm_of_product(x);
 }
 
 }  // namespace lobatto

@@ -41,7 +41,7 @@ template <class Real>
 std::unique_ptr<Preconditioner> make_cycle(const Form& finest, const CoarseForms& coarse_forms,
                                            const SmootherChoice& smoother, bool robust,
                                            const std::shared_ptr<const Factorisation>& coarsest) {
-  auto cycle = std::make_unique<VCycle<Real>>(make_transfer, robust ? 60 : 14);
+  auto cycle = std::make_unique<VCycle<Real>>(make_compact_transfer, robust ? 60 : 14);
   const int highest = finest.test->space().degree;
   const int lowest = coarsest ? coarsest->elimination.degree : 1;
   const auto level = [&](int degree) {

@@ -1,6 +1,7 @@
 // Composite operators across ranks, the classes of geometry, and transfers.
 #include "operators/operator.h"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -13,6 +14,7 @@
 #include "model/fixture.h"
 #include "model/forms/diffusion.h"
 #include "operators/transfer.h"
+#include "physics/solid/laws/elasticity.h"
 #include "samples.h"
 
 namespace lobatto::test {
@@ -143,6 +145,47 @@ TEST(ParallelGeometry, TheFusedKernelsOfAllThreeClasses) {
   }
 }
 
+/// Twisted throughout.
+const MeshRecipe twisted{
+    .grid = {{3, 3, 2}, {Shape::hexahedron}}, .bend = [](const Point& at) {
+      return Point{at[0] + at[1] * at[2] / 9, at[1] + at[0] * at[1] * at[2] / 16, at[2] + at[0] * at[1] / 8};
+    }};
+
+/// Compares with the reference backend, on a mesh whose cells leave the last block part empty.
+void check_columns(Backend& backend, int degree, int points, bool is_solid, const std::optional<BlockShape>& shape) {
+  SCOPED_TRACE(fmt::format("{}, degree {}, {} points", backend.name(), degree, points));
+  const Mesh mesh = oriented_mesh(twisted);
+  const std::vector<std::vector<int>> material_of{std::vector<int>(mesh.blocks[0].count)};
+  const auto product = [&](Backend& on) {
+    const auto dofs = make_dofs(on, mesh, degree, is_solid ? 3 : 1);
+    const Diffusion diffusion("diffusion", on, mesh, {Conduction::material(1, 1.5)}, material_of, 1);
+    const Elasticity elasticity(on, mesh, {{Expression(2), Expression(0.3)}}, material_of, false, 1);
+    Form form{dofs, dofs, is_solid ? elasticity.parts(*dofs, points) : diffusion.parts(*dofs, {points})};
+    EXPECT_THAT(form.parts.at(0).name, testing::HasSubstr("trilinear"));
+    form.parts[0].block_shape = shape;
+    return product_with_noise(form);
+  };
+  expect_close(product(backend), product(*open_any("cpu/ref")));
+  EXPECT_THAT(backend.fallbacks(), testing::IsEmpty());
+}
+
+TEST(ParallelGeometry, TheColumnKernelOnACpu) {
+  const auto backend = open_any("cpu");
+  for (const auto& [degree, points] : {std::pair(1, 3), {2, 3}, {6, 8}})
+    check_columns(*backend, degree, points, false, {});
+  check_columns(*backend, 2, 4, true, {});
+}
+
+TEST(ParallelGeometry, TheColumnKernelOnAGpu) {
+  const auto backend = open_any("gen");
+  for (const TensorMethod method : {TensorMethod::columns, TensorMethod::columns_and_planes}) {
+    const BlockShape in_rounds{.cells = 7, .prefetches = true, .method = method, .threads = 64};
+    check_columns(*backend, 2, 4, false, in_rounds);
+    check_columns(*backend, 3, 4, false, BlockShape{.cells = 4, .method = method});
+    check_columns(*backend, 3, 5, true, BlockShape{.cells = 5, .method = method, .threads = 64});
+  }
+}
+
 TEST(ParallelGeometry, CurvedCellsGiveTheExactEnergy) {
   // On bent [0, 2]^3, whose volume is 9.6, u = 1 + x - 2y + z has grad u . K grad u = 10.5.
   const auto backend = open_any("cpu/ref");
@@ -181,6 +224,23 @@ TEST(ParallelTransfer, ReproducesPolynomialsAndRestrictsByItsTranspose) {
     SCOPED_TRACE(name_of(grid));
     const Mesh mesh = scrambled_mesh(grid, Communicator::world().size(), 4);
     for (const auto& [low, high] : {std::pair(1, 2), {1, 3}, {3, 5}}) check_transfer(*backend, mesh, low, high);
+  }
+}
+
+TEST(ParallelTransfer, MasksDoAsTablesWithGaps) {
+  for (const char* name : {"gen", "ref"}) {
+    const auto backend = open_any(name);
+    const Mesh mesh = scrambled_mesh(mixed_grid(), Communicator::world().size(), 4);
+    const auto coarse = make_dofs(*backend, mesh, 1, 1);
+    const auto fine = make_dofs(*backend, mesh, 3, 1);
+    Transfer compact = make_compact_transfer(coarse, fine);
+    Transfer plain = make_transfer(coarse, fine);
+    for (Transfer* transfer : {&compact, &plain})
+      for (Form* form : {&transfer->prolongation, &transfer->restriction})
+        std::erase_if(form->parts, [](const SubOperator& part) { return !part.rule.tensor; });
+    EXPECT_TRUE(compact.prolongation.parts.at(0).outputs[0].mask);
+    expect_close(product_with_noise(compact.prolongation), product_with_noise(plain.prolongation));
+    expect_close(product_with_noise(compact.restriction), product_with_noise(plain.restriction));
   }
 }
 

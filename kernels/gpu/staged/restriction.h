@@ -21,6 +21,11 @@ LOBATTO_HD NodeShare node_share(const Restriction& restriction) {
     const bool inside = i < restriction.count;
     const int cell = restriction.nodes.quotient(i);
     share.nodes[k] = inside ? restriction.field.nodes[i] : -1;
+    if (inside && restriction.field.mask) {
+      const int node = i - cell * restriction.nodes.value();
+      const int word = cell * mask_words(restriction.nodes.value()) + node / mask_word_bits;
+      share.nodes[k] = masked(share.nodes[k], node, restriction.field.mask[word]);
+    }
     share.indices[k] = inside ? i + cell * (restriction.components - 1) * restriction.nodes.value() : -1;
   }
   return share;

@@ -97,7 +97,9 @@ std::unique_ptr<Backend> open_on(Vendor vendor, const std::string& asked, const 
   };
   const std::string name = fmt::format("{}/{}", vendor == Vendor::cuda ? "cuda" : "hip", strategy);
   auto backend = std::make_unique<Backend>(
-      Backend::Parts{name, device, {device, &device->compiler()}, 0, chain, shapes}, communicator);
+      Backend::Parts{
+          name, device, {device, &device->compiler()}, 0, chain, shapes, [device] { release_staged_scratch(device); }},
+      communicator);
   *owner = backend.get();
   return backend;
 }

@@ -19,6 +19,8 @@ std::vector<std::string> command_for(const std::filesystem::path& compiler) {
   std::vector<std::string> command{compiler, "-std=c++17", "-O3", "-ffp-contract=fast", "-fno-math-errno"};
   // Otherwise g++ copies a line of packs through memory each time, which halves a kernel's speed. clang ignores it.
   command.emplace_back("--param=sra-max-scalarization-size-Ospeed=65536");
+  // Leaves the special functions out of libstdc++'s <math.h>. Reading them takes a fifth of a small kernel's time.
+  command.emplace_back("-D_GLIBCXX_BITS_SPECFUN_H");
 #ifdef __x86_64__
   command.insert(command.end(), {"-march=native", "-mprefer-vector-width=512"});
 #else

@@ -13,6 +13,7 @@ std::string source_preamble(const TermSpec& spec, std::span<const std::string_vi
 }
 
 const char* lookup_of(const FieldSpec& field) {
+  if (field.is_masked) return "Lookup::masked";
   return field.is_oriented ? "Lookup::oriented" : field.has_gaps ? "Lookup::gaps" : "Lookup::plain";
 }
 

@@ -4,6 +4,8 @@
 #include <array>
 #include <utility>
 
+#include "backends/fused/bank_conflicts.h"
+
 namespace lobatto {
 namespace {
 
@@ -17,6 +19,7 @@ struct Demand {
   int component_arrays = 1;
   int nodes = 1;
   int cell_data = 0;
+  int rule = 0;
 };
 
 Demand demand_of(const TermSpec& spec) {
@@ -25,6 +28,7 @@ Demand demand_of(const TermSpec& spec) {
     int arrays = 0;
     for (std::size_t i = 0; i < types.size(); ++i) {
       if (types[i].kind == FieldKind::cell_data) demand.cell_data += types[i].width();
+      if (types[i].kind == FieldKind::weight) demand.rule = 2 * spec.rule.factor.size();
       if (types[i].kind != FieldKind::nodal) continue;
       const EdgeLines* edges = fields[i].basis->edge_lines.get();
       const int each = edges && edges->has_curl ? 6 : std::max(1, types[i].directions);
@@ -56,37 +60,13 @@ TensorLayout lay_out(const Demand& demand, int cells, const Triple& axes, const 
   // Even offsets let pairs of cell data be read as one.
   layout.cell_data_offset = (cells * layout.cell_stride + 3) / 4 * 4;
   layout.cell_data_stride = (demand.cell_data + 1) / 2 * 2;
-  layout.size = std::max(1, layout.cell_data_offset + cells * layout.cell_data_stride);
+  layout.rule_offset = layout.cell_data_offset + cells * layout.cell_data_stride;
+  layout.size = std::max(1, layout.rule_offset + demand.rule);
   return layout;
 }
 
-/// One loop of a stage's threads.
-struct Sweep {
-  int count;
-  int stride;
-};
-
-/// The passes through the banks that one access by all of a stage's threads takes; the first sweep is the fastest.
-int passes(const std::array<Sweep, 4>& sweeps, int banks) {
-  std::array<int, 32> hits{};
-  int total = 0;
-  int worst = 0;
-  int thread = 0;
-  for (int d = 0; d < sweeps[3].count; ++d)
-    for (int c = 0; c < sweeps[2].count; ++c)
-      for (int b = 0; b < sweeps[1].count; ++b)
-        for (int a = 0; a < sweeps[0].count; ++a) {
-          const int place = a * sweeps[0].stride + b * sweeps[1].stride + c * sweeps[2].stride + d * sweeps[3].stride;
-          worst = std::max(worst, ++hits[place & (banks - 1)]);
-          if ((++thread & (banks - 1)) != 0) continue;
-          total += std::exchange(worst, 0);
-          hits.fill(0);
-        }
-  return total + worst;
-}
-
 int cost_of(const TensorLayout& layout, const TermSpec& spec, const Demand& demand, int cells) {
-  const int banks = 128 / bytes_of(spec.precision);
+  const int banks = shared_banks(spec.precision);
   const int dim = spec.rule.dimension;
   const int p = demand.nodes;
   const int q = spec.rule.factor.size();
@@ -96,9 +76,9 @@ int cost_of(const TensorLayout& layout, const TermSpec& spec, const Demand& dema
   const Sweep component{demand.components, arrays * layout.array_stride};
   const Sweep x{p, layout.x_stride};
   const Sweep z{demand.extents[2], layout.z_stride};
-  const int gathering = passes({component, x, Sweep{dim > 1 ? p : 1, layout.y_stride}, cell}, banks);
-  const int along_y = dim > 1 ? passes({x, z, component, cell}, banks) : 0;
-  const int along_x = passes({z, Sweep{dim > 1 ? q : 1, layout.y_stride}, cell, Sweep{1, 0}}, banks);
+  const int gathering = bank_passes({component, x, Sweep{dim > 1 ? p : 1, layout.y_stride}, cell}, banks);
+  const int along_y = dim > 1 ? bank_passes({x, z, component, cell}, banks) : 0;
+  const int along_x = bank_passes({z, Sweep{dim > 1 ? q : 1, layout.y_stride}, cell, Sweep{1, 0}}, banks);
   return gathering * z_arrays * z.count + along_y * (z_arrays * p + arrays * q) + along_x * demand.arrays * p;
 }
 
@@ -111,7 +91,7 @@ TensorLayout padded_layout(const TermSpec& spec, int cells, int max_size) {
   TensorLayout best = packed_layout(spec, cells);
   const int size_limit = std::min(max_size, best.size + best.size / 4);  // more would cost resident blocks
   int least = cost_of(best, spec, demand, cells);
-  const int cell_paddings = cells > 1 ? 128 / bytes_of(spec.precision) : 1;
+  const int cell_paddings = cells > 1 ? shared_banks(spec.precision) : 1;
   Triple axes{0, 1, 2};
   do {
     for (int first = 0; first < 4; ++first)

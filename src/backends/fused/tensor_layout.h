@@ -13,6 +13,7 @@ struct TensorLayout {
   int cell_stride = 0;
   int cell_data_offset = 0;
   int cell_data_stride = 0;
+  int rule_offset = 0;  ///< of the coordinates along a line, then the weights
   int size = 0;
 };
 

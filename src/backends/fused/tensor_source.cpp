@@ -6,31 +6,10 @@
 #include <cmath>
 
 #include "backends/fused/source_text.h"
+#include "kernels/line.h"
 
 namespace lobatto {
 namespace {
-
-/// The matrix that acts between folded lines (kernels/line.h). `parity` is 1 for values and -1 for derivatives.
-std::vector<double> folded(const std::vector<double>& matrix, int rows, int columns, int parity, bool modal) {
-  const auto mirrored = [&](double entry, double image) { return std::abs(entry - parity * image) < 1e-9; };
-  if (!modal && !std::equal(matrix.begin(), matrix.end(), matrix.rbegin(), mirrored))
-    throw KernelFailure("its nodes or points are not symmetric about the middle of the cell");
-
-  std::vector<double> result(matrix.size());
-  const int row_sums = (rows + 1) / 2;
-  const int column_sums = (columns + 1) / 2;
-  for (int row = 0; row < rows; ++row)
-    for (int column = 0; column < columns; ++column) {
-      const bool is_sum = column < column_sums;
-      if (((row < row_sums) == is_sum) != (parity > 0)) continue;
-      const double* entries = &matrix[static_cast<std::size_t>(modal ? row : row % row_sums) * columns];
-      const int left = column % column_sums;
-      const int right = columns - 1 - left;
-      result[row * columns + column] =
-          left == right ? entries[left] : (entries[left] + (is_sum ? 1 : -1) * entries[right]) / 2;
-    }
-  return result;
-}
 
 /// Defines each distinct basis once, so that fields share their tables.
 class BasisDefinitions {
@@ -65,10 +44,12 @@ class BasisDefinitions {
   void define(const Basis& basis) {
     const std::size_t number = known_.size();
     known_.push_back(&basis);
-    text_ += table_definition("LOBATTO_TABLE", fmt::format("values{}", number),
-                              folded(basis.values, basis.points, basis.nodes, 1, basis.modal));
-    text_ += table_definition("LOBATTO_TABLE", fmt::format("derivatives{}", number),
-                              folded(basis.derivatives, basis.points, basis.nodes, -1, basis.modal));
+    text_ += table_definition(
+        "LOBATTO_TABLE", fmt::format("values{}", number),
+        without_zeros(folded_matrix(basis.values, basis.points, basis.nodes, 1, basis.modal), basis.nodes));
+    text_ += table_definition(
+        "LOBATTO_TABLE", fmt::format("derivatives{}", number),
+        without_zeros(folded_matrix(basis.derivatives, basis.points, basis.nodes, -1, basis.modal), basis.nodes));
     text_ += fmt::format(R"(template <Lookup entries> struct Basis{0} {{
   static constexpr int nodes = {1}, points = {2};
   static constexpr bool is_collocated = {3}, is_modal = {4};
@@ -85,6 +66,34 @@ class BasisDefinitions {
 };
 
 }  // namespace
+
+std::vector<double> folded_matrix(const std::vector<double>& matrix, int rows, int columns, int parity, bool modal) {
+  const auto mirrored = [&](double entry, double image) { return std::abs(entry - parity * image) < 1e-9; };
+  if (!modal && !std::equal(matrix.begin(), matrix.end(), matrix.rbegin(), mirrored))
+    throw KernelFailure("its nodes or points are not symmetric about the middle of the cell");
+
+  std::vector<double> result(matrix.size());
+  const int row_sums = (rows + 1) / 2;
+  const int column_sums = (columns + 1) / 2;
+  for (int row = 0; row < rows; ++row)
+    for (int column = 0; column < columns; ++column) {
+      const bool is_sum = column < column_sums;
+      if (((row < row_sums) == is_sum) != (parity > 0)) continue;
+      const double* entries = &matrix[static_cast<std::size_t>(modal ? row : row % row_sums) * columns];
+      const int left = column % column_sums;
+      const int right = columns - 1 - left;
+      result[row * columns + column] =
+          left == right ? entries[left] : (entries[left] + (is_sum ? 1 : -1) * entries[right]) / 2;
+    }
+  return result;
+}
+
+std::vector<double> without_zeros(const std::vector<double>& folded, int columns) {
+  const int rows = static_cast<int>(folded.size()) / columns;
+  std::vector<double> kept(kernels::folded_index(rows, 0, columns));
+  for (int i = 0; i < rows * columns; ++i) kept[kernels::folded_index(i / columns, i % columns, columns)] += folded[i];
+  return kept;
+}
 
 std::string tensor_kernel_source(const TermSpec& spec, const TensorLayout& layout, std::string_view team_header,
                                  bool separates_components) {
@@ -105,7 +114,7 @@ std::string tensor_kernel_source(const TermSpec& spec, const TensorLayout& layou
   using OutputBases = {};
   static constexpr int dim = {}, points = {};
   static constexpr int x_stride = {}, y_stride = {}, z_stride = {}, array_stride = {}, cell_stride = {};
-  static constexpr int cell_data_offset = {}, cell_data_stride = {};
+  static constexpr int cell_data_offset = {}, cell_data_stride = {}, rule_offset = {};
   static LOBATTO_HD const Real* coordinates() {{ return rule_coordinates; }}
   static LOBATTO_HD const Real* weights() {{ return rule_weights; }}
 }};
@@ -114,7 +123,7 @@ using Kernel = TensorKernel<Form>;
                      separates_components ? "::OneComponent" : "",
                      separates_components ? spec.law.inputs[0].components : 1, inputs, outputs, spec.rule.dimension,
                      coordinates.size(), layout.x_stride, layout.y_stride, layout.z_stride, layout.array_stride,
-                     layout.cell_stride, layout.cell_data_offset, layout.cell_data_stride);
+                     layout.cell_stride, layout.cell_data_offset, layout.cell_data_stride, layout.rule_offset);
 }
 
 }  // namespace lobatto

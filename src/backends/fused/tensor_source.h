@@ -2,10 +2,17 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "backends/fused/tensor_layout.h"
 
 namespace lobatto {
+
+/// The matrix that acts between folded lines (kernels/line.h). `parity` is 1 for values and -1 for derivatives.
+std::vector<double> folded_matrix(const std::vector<double>& matrix, int rows, int columns, int parity, bool modal);
+
+/// Such a matrix as kernels keep it.
+std::vector<double> without_zeros(const std::vector<double>& folded, int columns);
 
 /// Source text that defines `Kernel`, the fused kernel of a term on tensor cells, for the team in `team_header`.
 /// Throws KernelFailure if a basis lacks the symmetry that the kernel relies on.

@@ -7,10 +7,12 @@
 #include <sstream>
 #include <utility>
 
+#include "backends/fused/column_layout.h"
 #include "backends/fused/tensor_layout.h"
 #include "backends/grouping.h"
 #include "backends/jit/disk_cache.h"
 #include "base/error.h"
+#include "kernels/trilinear.h"
 
 namespace lobatto {
 namespace {
@@ -26,22 +28,29 @@ std::string key_of(const TermSpec& spec) {
 }
 
 std::string line_of(const std::string& key, const BlockShape& shape) {
-  return fmt::format("{} = {} {} {:d} {:d} {:d}", key, shape.cells, shape.resident_blocks, shape.prefetches,
-                     shape.stages_point_data, shape.separates_components);
+  return fmt::format("{} = {} {} {:d} {:d} {:d} {} {}", key, shape.cells, shape.resident_blocks, shape.prefetches,
+                     shape.stages_point_data, shape.separates_components, static_cast<int>(shape.method),
+                     shape.threads);
 }
 
 std::map<std::string, BlockShape> parse(const std::string& text) {
   std::map<std::string, BlockShape> table;
   std::istringstream lines(text);
-  std::string key;
-  for (BlockShape shape; std::getline(lines >> std::ws, key, '=') && lines >> shape.cells >> shape.resident_blocks >>
-                                                                         shape.prefetches >> shape.stages_point_data >>
-                                                                         shape.separates_components;)
+  for (std::string key, numbers; std::getline(lines >> std::ws, key, '=') && std::getline(lines, numbers);) {
+    std::istringstream members(numbers);
+    BlockShape shape;
+    if (!(members >> shape.cells >> shape.resident_blocks >> shape.prefetches >> shape.stages_point_data >>
+          shape.separates_components))
+      break;
+    if (int method = 0; members >> method >> shape.threads) shape.method = static_cast<TensorMethod>(method);
     table[key.substr(0, key.size() - 1)] = shape;
+  }
   return table;
 }
 
 int shared_bytes(const TermSpec& spec, const BlockShape& shape) {
+  if (shape.method != TensorMethod::lines)
+    return packed_column_layout(spec, shape.cells, true).size * bytes_of(spec.precision);
   return packed_layout(spec, shape.cells).size * bytes_of(spec.precision) +
          (shape.stages_point_data ? 32 + staged_bytes(spec, shape.cells) : 0);
 }
@@ -51,8 +60,21 @@ bool has_point_data(const TermSpec& spec) {
                      [](const FieldType& field) { return field.kind == FieldKind::point_data; });
 }
 
+/// A thread that takes a whole plane of kernels/fused/columns.h holds its nodes in registers.
+constexpr int most_plane_nodes = 6;
+
+int planes_a_cell(const TermSpec& spec) { return spec.inputs[0].basis->nodes * spec.law.inputs[0].components; }
+
+int column_registers(const TermSpec& spec, const BlockShape& shape) {
+  const int p = spec.inputs[0].basis->nodes;
+  const int for_law = spec.law.inputs[0].components > 1 ? 30 + 10 * p : 33 + 3 * p;
+  const int numbers = shape.method == TensorMethod::columns_and_planes ? std::max(for_law, 2 * p * p + 4) : for_law;
+  return std::min(255, 14 + numbers * bytes_of(spec.precision) / 4);
+}
+
 /// About the registers with which the stage that applies the law does best.
 int registers_needed(const TermSpec& spec, const BlockShape& shape) {
+  if (shape.method != TensorMethod::lines) return column_registers(spec, shape);
   int numbers = 0;
   for (const FieldType& field : spec.law.inputs) {
     const int lines = shape.separates_components ? field.slots() : field.width();
@@ -88,22 +110,25 @@ std::string BlockShapes::cache_key() const {
   return digest("block shapes, format 1, for " + gpu_.name + gpu_.architecture);
 }
 
-int BlockShapes::threads(const TermSpec& spec, int cells) const {
-  return std::min(round_up(cells * law_lines(spec), gpu_.warp_size), gpu_.max_threads);
+int BlockShapes::threads(const TermSpec& spec, const BlockShape& shape) const {
+  return std::min(round_up(shape.threads > 0 ? shape.threads : shape.cells * law_lines(spec), gpu_.warp_size),
+                  gpu_.max_threads);
 }
 
 BlockShape BlockShapes::choose(const TermSpec& spec) const {
   for (const Table* table : {&tuned_, &ours_})
-    if (const auto found = table->find(key_of(spec)); found != table->end()) return found->second;
+    if (const auto found = table->find(key_of(spec));
+        found != table->end() && (found->second.method == TensorMethod::lines || suits_columns(spec)))
+      return found->second;
   return rule_of_thumb(spec);
 }
 
 BlockShape BlockShapes::with_residents(const TermSpec& spec, BlockShape shape, double register_share) const {
-  const int warps = threads(spec, shape.cells) / gpu_.warp_size;
+  const int warps = threads(spec, shape) / gpu_.warp_size;
   // A multiprocessor has four schedulers, each with a quarter of the registers.
   const int registers = std::min(255, static_cast<int>(registers_needed(spec, shape) * register_share));
   const int by_registers = multiprocessor_registers / 4 / (registers * gpu_.warp_size) * 4 / warps;
-  const int by_threads = std::min(32, multiprocessor_threads / threads(spec, shape.cells));
+  const int by_threads = std::min(32, multiprocessor_threads / threads(spec, shape));
   const int by_memory =
       (gpu_.max_shared_bytes + reserved_shared_bytes) / (shared_bytes(spec, shape) + reserved_shared_bytes);
   shape.resident_blocks =
@@ -112,10 +137,20 @@ BlockShape BlockShapes::with_residents(const TermSpec& spec, BlockShape shape, d
 }
 
 BlockShape BlockShapes::rule_of_thumb(const TermSpec& spec) const {
+  // Two warps of planes. They need more shared memory than AMD's cards have, and an affine cell in FP32 has too little
+  // arithmetic to gain.
+  if (gpu_.vendor == Vendor::cuda && suits_columns(spec) && spec.inputs[0].basis->nodes <= most_plane_nodes &&
+      (spec.precision == Precision::fp64 || spec.law.inputs[1].width() >= kernels::trilinear_size)) {
+    const bool is_scalar = spec.law.inputs[0].components == 1;
+    const BlockShape planes{
+        .cells = 64 / planes_a_cell(spec), .method = TensorMethod::columns_and_planes, .threads = is_scalar ? 128 : 64};
+    if (3 * shared_bytes(spec, planes) <= gpu_.max_shared_bytes) return with_residents(spec, planes, 0.9);
+  }
+
   // Full warps in a block of about 128 threads, with shared memory left for other blocks.
   const int lines = law_lines(spec);
   const auto merit = [&](int cells) {
-    return 1.0 * cells * lines / threads(spec, cells) - std::abs(threads(spec, cells) - 112) / 500.0;
+    return 1.0 * cells * lines / threads(spec, {cells}) - std::abs(threads(spec, {cells}) - 112) / 500.0;
   };
   BlockShape best;
   best.separates_components = spec.law.is_separable && spec.rule.factor.size() > 6;
@@ -132,18 +167,33 @@ std::vector<BlockShape> BlockShapes::candidates(const TermSpec& spec) const {
   for (std::size_t i = ways.size(); spec.law.is_separable && i-- > 0;)
     ways.emplace_back(BlockShape(ways[i])).separates_components = true;
 
+  if (suits_columns(spec))
+    ways.emplace_back(BlockShape{.prefetches = ways[0].prefetches}).method = TensorMethod::columns;
+
   std::vector<BlockShape> shapes{choose(spec)};
   for (BlockShape way : ways)
-    for (const int budget : {64, 96, 128, 192, 256})
-      for (const double register_share : {0.8, 0.95, 1.2}) {
-        way.cells = std::max(1, budget / law_lines(spec));
-        const BlockShape shape = with_residents(spec, way, register_share);
-        const bool fills_warps = way.cells == 1 || way.cells * law_lines(spec) * 4 >= threads(spec, way.cells) * 3;
-        if (fills_warps && shared_bytes(spec, shape) <= gpu_.max_shared_bytes &&
-            std::find(shapes.begin(), shapes.end(), shape) == shapes.end())
-          shapes.push_back(shape);
-      }
+    for (const int budget : {64, 96, 128, 192, 256}) {
+      way.cells = std::max(1, budget / law_lines(spec));
+      if (way.cells > 1 && way.cells * law_lines(spec) * 4 < threads(spec, way) * 3) continue;  // warps would idle
+      add_candidates(spec, way, shapes);
+      if (budget < 256 || threads(spec, way) < 192) continue;
+      BlockShape in_two_rounds = way;
+      in_two_rounds.threads = 128;
+      add_candidates(spec, in_two_rounds, shapes);
+    }
+  if (!suits_columns(spec) || spec.inputs[0].basis->nodes > most_plane_nodes) return shapes;
+  for (const auto& [planes, block] : {std::pair(32, 64), {64, 64}, {64, 128}, {96, 128}, {128, 128}})
+    add_candidates(
+        spec, {.cells = planes / planes_a_cell(spec), .method = TensorMethod::columns_and_planes, .threads = block},
+        shapes);
   return shapes;
+}
+
+void BlockShapes::add_candidates(const TermSpec& spec, const BlockShape& way, std::vector<BlockShape>& shapes) const {
+  if (shared_bytes(spec, way) > gpu_.max_shared_bytes) return;
+  for (const double register_share : {0.8, 0.95, 1.2})
+    if (const BlockShape shape = with_residents(spec, way, register_share); std::ranges::count(shapes, shape) == 0)
+      shapes.push_back(shape);
 }
 
 std::string BlockShapes::record(const TermSpec& spec, const BlockShape& shape) {

@@ -25,13 +25,14 @@ class BlockShapes {
   /// Keeps the shape for later runs too, and returns its line of the table. Collective.
   std::string record(const TermSpec& spec, const BlockShape& shape);
 
-  int threads(const TermSpec& spec, int cells) const;
+  int threads(const TermSpec& spec, const BlockShape& shape) const;
 
  private:
   using Table = std::map<std::string, BlockShape>;
 
   /// With as many resident blocks as fit when a thread gets that share of the registers that it wants.
   BlockShape with_residents(const TermSpec& spec, BlockShape shape, double register_share) const;
+  void add_candidates(const TermSpec& spec, const BlockShape& way, std::vector<BlockShape>& shapes) const;
   BlockShape rule_of_thumb(const TermSpec& spec) const;
   std::string cache_key() const;
 

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "kernels/loops/krylov.h"
-#include "operators/vector_updates.h"
 
 namespace lobatto {
 
@@ -11,33 +10,40 @@ ConjugateGradients::ConjugateGradients(Operator<double>& matrix, Preconditioner*
     : matrix_(&matrix),
       preconditioner_(preconditioner),
       direction_(matrix.test().zeros<double>()),
-      product_(matrix.test().zeros<double>()) {
-  if (preconditioner) preconditioned_ = matrix.test().zeros<double>();
-}
+      product_(matrix.test().zeros<double>()) {}
 
 void ConjugateGradients::restart(double norm) {
   norm_ = norm;
   energy_ = 0;
 }
 
-bool ConjugateGradients::iterate(Array<double>& x, Array<double>& r) {
+template <class Real>
+double ConjugateGradients::turn_towards(double factor, const Array<Real>& unscaled, const Array<double>& r) {
   const Dofs& dofs = matrix_->test();
   double rho = norm_ * norm_;
   double beta = rho / rho_;
   if (preconditioner_) {
-    preconditioner_->apply(r, norm_, preconditioned_);
     const auto dots =
-        dofs.sum(dofs.owned_size(), kernels::TwoDots{{}, preconditioned_.data(), r.data(), product_.data()});
+        dofs.sum(dofs.owned_size(), kernels::TwoDots<Real>{{}, factor, unscaled.data(), r.data(), product_.data()});
     rho = dots[0];
     beta = -dots[1] / energy_;
   }
-  const Array<double>& z = preconditioner_ ? preconditioned_ : r;
-  if (energy_ == 0) {
-    direction_.copy_from(z);
-  } else {
-    blend(direction_, 1, z, beta);
-  }
+  dofs.device().for_each(dofs.size(), kernels::NextDirection<Real>{
+                                          {}, direction_.data(), factor, unscaled.data(), energy_ == 0 ? 0 : beta});
+  return rho;
+}
 
+double ConjugateGradients::next_direction(const Array<double>& r) {
+  if (!preconditioner_) return turn_towards(1, r, r);
+  if (const Array<float>* rounded = preconditioner_->apply_in_fp32(r, norm_)) return turn_towards(norm_, *rounded, r);
+  if (preconditioned_.size() != r.size() || r.size() == 0) preconditioned_ = matrix_->test().zeros<double>();
+  preconditioner_->apply(r, norm_, preconditioned_);
+  return turn_towards(1, preconditioned_, r);
+}
+
+bool ConjugateGradients::iterate(Array<double>& x, Array<double>& r) {
+  const Dofs& dofs = matrix_->test();
+  const double rho = next_direction(r);
   matrix_->apply(direction_, product_);
   energy_ = dofs.dot(direction_, product_);
   rho_ = rho;

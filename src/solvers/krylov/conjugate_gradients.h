@@ -21,11 +21,16 @@ class ConjugateGradients final : public KrylovIteration {
   bool has_met_negative_energy() const { return energy_ < 0; }
 
  private:
+  /// Both return r . z, for the preconditioned residual z = factor `unscaled`.
+  double next_direction(const Array<double>& r);
+  template <class Real>
+  double turn_towards(double factor, const Array<Real>& unscaled, const Array<double>& r);
+
   Operator<double>* matrix_;
   Preconditioner* preconditioner_;
   Array<double> direction_;
   Array<double> product_;
-  Array<double> preconditioned_;
+  Array<double> preconditioned_;  ///< only for a preconditioner that has no such vector of its own
   double norm_ = 0;
   double energy_ = 0;  ///< direction . product; 0 before the first iteration
   double rho_ = 0;     ///< r . z

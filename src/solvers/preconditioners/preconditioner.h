@@ -29,6 +29,10 @@ class Preconditioner {
                              std::span<Array<double>> z) {
     for (std::size_t i = 0; i < r.size(); ++i) apply(*r[i], sizes[i], z[i]);
   }
+
+  /// In place of apply, for one that has z / size in FP32 anyway: that vector, until the next call. This spares the
+  /// caller a vector. The others do nothing, and return null.
+  virtual const Array<float>* apply_in_fp32(const Array<double>& /*r*/, double /*size*/) { return nullptr; }
 };
 
 /// An operator's diagonal is not positive and finite in the precision at hand. Thrown on every rank.

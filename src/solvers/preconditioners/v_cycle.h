@@ -3,6 +3,7 @@
 #include <deque>
 #include <memory>
 #include <optional>
+#include <type_traits>
 #include <utility>
 
 #include "operators/operator.h"
@@ -59,12 +60,18 @@ class VCycle final : public Preconditioner {
   }
 
   void apply(const Array<double>& r, double size, Array<double>& z) override {
-    Level& finest = levels_.front();
-    Device& device = finest.dofs->device();
-    device.for_each(r.size(), kernels::Scale<Real, double>{{}, finest.b.data(), 1 / size, r.data()});
-    cycle(0);
-    device.for_each(z.size(), kernels::Scale<double, Real>{{}, z.data(), size, finest.x.data()});
-    finest.dofs->project_slanted(z);  // FP32 has let it stray
+    cycle_for(r, size);
+    z.device().for_each(z.size(), kernels::Scale<double, Real>{{}, z.data(), size, levels_.front().x.data()});
+    levels_.front().dofs->project_slanted(z);  // FP32 has let it stray
+  }
+
+  const Array<float>* apply_in_fp32([[maybe_unused]] const Array<double>& r, [[maybe_unused]] double size) override {
+    if constexpr (std::is_same_v<Real, float>) {
+      if (!levels_.front().dofs->slanted().nodes.empty()) return nullptr;
+      cycle_for(r, size);
+      return &levels_.front().x;
+    }
+    return nullptr;
   }
 
  private:
@@ -76,6 +83,11 @@ class VCycle final : public Preconditioner {
     Array<Real> b;
     Array<Real> x;
   };
+
+  void cycle_for(const Array<double>& r, double size) {
+    r.device().for_each(r.size(), kernels::Scale<Real, double>{{}, levels_.front().b.data(), 1 / size, r.data()});
+    cycle(0);
+  }
 
   void cycle(std::size_t index) {
     Level& level = levels_[index];

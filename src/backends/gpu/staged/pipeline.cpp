@@ -172,6 +172,7 @@ class Pipeline final : public TermKernels {
 
   static void restrict_with(const StageKernel& kernel, const Chunk& chunk, const Field& field, FieldArgument argument) {
     argument.nodes += Index{chunk.first} * field.nodes;
+    if (argument.mask) argument.mask += Index{chunk.first} * kernels::mask_words(field.nodes);
     const int count = chunk.cells * field.nodes;
     kernel.launch(
         groups_of(count, Index{plain_threads} * nodes_per_thread),

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "backends/gpu/staged/per_device.h"
 #include "backends/gpu/staged/pipeline.h"
+#include "backends/gpu/staged/scratch.h"
 #include "backends/gpu/staged/strategies.h"
 #include "backends/gpu/staged/tables.h"
 #include "basis/dense.h"
@@ -110,6 +112,10 @@ std::unique_ptr<BasisAction> make_ref_action(GpuDevice& device, const BasisTask&
 
 Strategy ref_strategy(std::shared_ptr<GpuDevice> device) {
   return staged::pipeline_strategy(std::move(device), "ref", staged::make_ref_action);
+}
+
+void release_staged_scratch(const std::shared_ptr<GpuDevice>& device) {
+  staged::per_device<staged::Scratch>(device)->release();
 }
 
 }  // namespace lobatto

@@ -25,6 +25,8 @@ class Scratch {
     return memory.data();
   }
 
+  void release() { by_stream_ = {}; }
+
  private:
   std::shared_ptr<GpuDevice> device_;
   std::array<Array<std::byte>, GpuDevice::stream_slots> by_stream_;

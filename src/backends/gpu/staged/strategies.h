@@ -23,4 +23,7 @@ using Announce = std::function<void(const std::string& reason)>;
 /// Batched matrix products: our own kernels, and the vendor's GEMM for large non-tensor bases.
 Strategy magma_strategy(std::shared_ptr<GpuDevice> device, Announce announce);
 
+/// Frees the memory between the stages of all three; the next term that needs it takes it again.
+void release_staged_scratch(const std::shared_ptr<GpuDevice>& device);
+
 }  // namespace lobatto
