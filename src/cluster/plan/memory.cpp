@@ -18,20 +18,21 @@ double stored_fraction(const Workload& work) {
   return work.needs().stores_all_cells ? 1 : fraction_of(work, GeometryClass::general);
 }
 
-/// The number of FP64 vectors kept throughout. A linear solve has the load, the solution, its residual and the
-/// diagonal.
+/// The number of FP64 vectors kept throughout. A linear solve has the load, the solution, its residual and a
+/// quarter of one for the diagonal.
 double kept_vectors(const Workload& work) {
-  const double vectors = 4 + work.needs().extra_vectors;
+  const double vectors = 3.25 + work.needs().extra_vectors;
   if (work.input.analysis != Analysis::modal) return vectors;
   const int count = work.input.mode_count.value;
-  return vectors + 5 * (count + std::max(3, count / 4)) - 3;  // LOBPCG's blocks, in place of a linear solve's
+  return vectors + 5 * (count + std::max(3, count / 4)) - 2.25;  // LOBPCG's blocks, in place of a linear solve's
 }
 
 /// The Krylov method's vectors, which are allocated after the preconditioner's set-up. GMRES adds two for each
 /// iteration, and with multigrid takes about 8 iterations.
 double krylov_vectors(const Workload& work) {
   if (work.input.analysis == Analysis::modal) return 0;
-  if (work.needs().is_symmetric && work.input.solver.krylov != KrylovMethod::gmres) return 3;
+  if (work.needs().is_symmetric && work.input.solver.krylov != KrylovMethod::gmres)
+    return work.levels().size() > 1 && work.input.solver.mixed_precision ? 2 : 3;
   if (work.factor.degree == work.degree()) return 7;
   return work.levels().empty() ? 61 : work.input.solver.krylov == KrylovMethod::gmres ? 17 : 11;
 }
@@ -56,7 +57,11 @@ double level_bytes(const Workload& work, int degree) {
   const SolverSettings& solver = work.input.solver;
   const double real = solver.mixed_precision && solver.krylov != KrylovMethod::petsc ? 4 : 8;
   const bool is_finest = degree == work.degree();
-  const double tables = (4 * (is_finest ? 1 : degree > 1 ? 3 : 2) + needs.level_table_bytes) * work.table(degree);
+  // A level below the finest has a restriction, and one above the lowest a table for transfers, unless a mask serves.
+  const auto masked = [&](Shape shape) { return is_tensor(shape) ? lagrange_element(shape, degree).size() : 0; };
+  const double claims = work.table(degree) - (work.on_gpu && !solver.deterministic ? work.over_cells(masked) : 0);
+  const double tables = ((is_finest ? 0 : 4) + needs.level_table_bytes) * work.table(degree) +
+                        (degree == work.levels().back() ? 0 : 4 * claims);
   if (degree == work.levels().back()) return tables + 2 * real * work.dofs(degree);
 
   const bool shares_rule = is_finest && !needs.has_own_finest_level;
