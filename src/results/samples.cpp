@@ -10,6 +10,7 @@
 
 #include "base/suggest.h"
 #include "base/text.h"
+#include "base/threads.h"
 #include "io/csv.h"
 #include "io/output_file.h"
 #include "io/take_turns.h"
@@ -115,13 +116,18 @@ std::vector<double> Samples::evaluate(const Set& set, const NodalValues& solutio
   constexpr std::size_t most_points = 64;  // bounds a sampler's tables
   const std::span<const PlacedPoints::Held> held = set.placed.held();
   std::vector<double> values(held.size() * width_);
-  std::vector<Point> references;
-  for (std::size_t first = 0; first < held.size(); first += references.size()) {
+  std::vector<std::size_t> starts;  // of the runs of points in one cell
+  for (std::size_t i = 0; i < held.size(); ++i)
+    if (i == 0 || held[i].block != held[i - 1].block || held[i].cell != held[i - 1].cell ||
+        i - starts.back() == most_points)
+      starts.push_back(i);
+  starts.push_back(held.size());
+  for_each_index(std::ssize(starts) - 1, 64, [&](std::int64_t run) {
+    const std::size_t first = starts[run];
     const int block = held[first].block;
     const int cell = held[first].cell;
-    references.clear();
-    for (const PlacedPoints::Held& point : held.subspan(first, std::min(most_points, held.size() - first)))
-      if (point.block == block && point.cell == cell) references.push_back(point.reference);
+    std::vector<Point> references;
+    for (std::size_t i = first; i < starts[run + 1]; ++i) references.push_back(held[i].reference);
     double* columns = &values[first * width_];
     for (const Field& field : fields_) {
       FieldSampler sampler(field, solution, block, references);
@@ -130,7 +136,7 @@ std::vector<double> Samples::evaluate(const Set& set, const NodalValues& solutio
         std::copy_n(&sample[point * field.components], field.reported_components, columns + point * width_);
       columns += field.reported_components;
     }
-  }
+  });
   return values;
 }
 

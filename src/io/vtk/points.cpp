@@ -149,8 +149,9 @@ class PiecePoints::Numbering {
   Chunk::Index find_or_add(Notes& notes, std::vector<Chunk::Index>& table, const Slot& slot, double place) const {
     const auto fresh = static_cast<Chunk::Index>(notes.slots.size());
     if (slot.node >= 0) {
-      auto at = static_cast<std::uint16_t>(static_cast<std::uint32_t>(slot.node) * 0x9e3779b1 >> 16);
-      for (; table[at] != unused; ++at)
+      // Neighbouring nodes start side by side, for the cache's sake, and go on by different odd steps.
+      auto at = static_cast<std::uint16_t>(slot.node);
+      for (; table[at] != unused; at += static_cast<std::uint32_t>(slot.node) * 0x9e3779b1 >> 16 | 1)
         if (const Slot& other = notes.slots[table[at]]; other.node == slot.node && other.region == slot.region &&
                                                         (maps_.empty() || is_near(notes.places[table[at]], place)))
           return table[at];

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/exact_sum.h"
+#include "mesh/geometry/affine_fit.h"
 #include "model/sampling/batch_loops.h"
 #include "model/sampling/mapped_points.h"
 
@@ -20,6 +21,29 @@ LoadIntegrals::Entries first_entity_of(LoadIntegrals::Entries list) {
     return entry.dimension != list.front().dimension || entry.entity != list.front().entity;
   };
   return {list.begin(), std::find_if(list.begin(), list.end(), is_other)};
+}
+
+/// `weights` is [face][point]. Most faces of a curved mesh are flat, and have one density.
+void weigh_faces(const Batch& batch, const Quadrature& rule, int quadrature, std::span<double> weights) {
+  const CellBlock& block = batch.cell_block();
+  const std::vector<int>& closure = lagrange_element(block.shape, block.order).closure(batch.dimension, batch.index);
+  std::optional<AffineFit> fit;
+  if (block.order > 1 && batch.dimension > 0) fit.emplace(batch.entity().shape, block.order);
+  const auto weigh = [&](MappedRule& mapped, std::int64_t, std::int64_t begin, std::int64_t end) {
+    std::vector<Point> nodes(closure.size());
+    for (std::int64_t face = begin; face < end; ++face) {
+      const std::span<const Point> of_cell = block.coordinates_of(batch.cells[face]);
+      std::ranges::transform(closure, nodes.begin(), [&](int node) { return of_cell[node]; });
+      double* out = &weights[face * rule.size()];
+      if (const std::optional<Jacobian> flat = fit ? (*fit)(nodes) : std::nullopt)
+        std::ranges::transform(rule.weights, out,
+                               [density = flat->density()](double weight) { return weight * density; });
+      else
+        std::ranges::copy(mapped.weights(batch.cells[face]), out);
+    }
+  };
+  for_each_range_with(
+      std::ssize(batch.cells), faces_per_task, [&] { return MappedRule(batch, quadrature); }, weigh);
 }
 
 /// The resultant of consecutive faces that count towards the same reports.
@@ -122,12 +146,7 @@ LoadIntegrals::LoadIntegrals(const Mesh& mesh, const EntityIndex& reported, cons
     static_cast<EntityKind&>(faces.batch) = {&mesh, kind.first, dimension, kind.second};
     faces.rule = quadrature_with(faces.batch.entity().shape, quadrature);
     faces.weights.resize(faces.batch.cells.size() * faces.rule.size());
-    for_each_range_with(
-        std::ssize(faces.batch.cells), faces_per_task, [&] { return MappedRule(faces.batch, quadrature); },
-        [&](MappedRule& rule, std::int64_t, std::int64_t begin, std::int64_t end) {
-          for (std::int64_t face = begin; face < end; ++face)
-            std::ranges::copy(rule.weights(faces.batch.cells[face]), &faces.weights[face * faces.rule.size()]);
-        });
+    weigh_faces(faces.batch, faces.rule, quadrature, faces.weights);
   }
 }
 

@@ -93,22 +93,37 @@ EntitySearch::EntitySearch(const Objective& objective, const EntityKind& kind) :
   std::fill_n(cube_.upper.begin(), kind.dimension, 1);
 }
 
+LocalFit& EntitySearch::fit_of(std::size_t level) {
+  constexpr std::array extra_degrees{0, 2, 7};
+  if (!fits_[level])
+    fits_[level].emplace(*objective_, kind_, objective_->solution.space->degree + extra_degrees[level]);
+  return *fits_[level];
+}
+
+void EntitySearch::lower_bound_to(double bound, HeightRange& range) const {
+  range.bound = std::min(range.bound, bound);
+  if (range.bound <= range.top_node + objective_->resolution) range.bound = range.top_node;
+}
+
+void EntitySearch::tighten(int cell, HeightRange& range) {
+  if (kind_.dimension == 0) return;
+  fit_of(0).select(cell);
+  lower_bound_to(fit_of(0).bound(1), range);
+}
+
 /// Fits the field on the entity, at rising degree and cost. Returns false as soon as a bound shows that no point
 /// between the nodes is above both the nodes and `floor`.
 bool EntitySearch::select(int cell, double floor, HeightRange& range) {
   const auto may_rise = [&](double bound) {
-    range.bound = std::min(range.bound, bound);
-    if (range.bound <= range.top_node + objective_->resolution) range.bound = range.top_node;
+    lower_bound_to(bound, range);
     return range.bound > std::max(floor, range.top_node);
   };
   if (kind_.dimension == 0 || !may_rise(range.bound)) return false;
   cell_ = cell;
   const int degree = objective_->solution.space->degree;
-  const std::array degrees{degree, degree + 2, degree + 7};
   const bool has_formulas = objective_->field->formulas && objective_->field->formulas->any_varies();
   for (std::size_t i = 0; i < fits_.size(); ++i) {
-    if (!fits_[i]) fits_[i].emplace(*objective_, kind_, degrees[i]);
-    fit_ = &*fits_[i];
+    fit_ = &fit_of(i);
     fit_->select(cell);
     if (!may_rise(fit_->bound(1))) return false;
     if (fit_->error() == 0 || (i == 1 && (!has_formulas || fit_->roughness() < 1e-2))) break;

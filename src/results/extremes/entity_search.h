@@ -17,6 +17,9 @@ class EntitySearch {
   /// The objective must outlive this.
   EntitySearch(const Objective& objective, const EntityKind& kind);
 
+  /// Tightens `range.bound` by the cheapest fit, which rules out most entities.
+  void tighten(int cell, HeightRange& range);
+
   /// The entity's highest peak, if it is above `floor` and above the entity's nodes. Also tightens `range.bound`.
   std::optional<Peak> highest(int cell, double floor, HeightRange& range);
 
@@ -27,6 +30,8 @@ class EntitySearch {
   /// A corner, edge or side of the cube, or all of it: along each axis it is at 0 or at 1, or it spans the cube.
   using Facet = BoundingBox;
 
+  LocalFit& fit_of(std::size_t level);
+  void lower_bound_to(double bound, HeightRange& range) const;
   bool select(int cell, double floor, HeightRange& range);
   std::vector<Peak> starts_on(const Facet& facet, double floor, double bound) const;
   Peak climb_from(const Point& start, const Facet& facet, double floor);

@@ -9,6 +9,7 @@
 #include "base/large_vector.h"
 #include "basis/lebesgue.h"
 #include "mesh/geometry/vectors.h"
+#include "model/sampling/batch_loops.h"
 #include "model/sampling/mapped_points.h"
 #include "results/extremes/entity_search.h"
 #include "results/extremes/least_point.h"
@@ -60,6 +61,7 @@ class ExtremeSearch {
 
   /// Returns the larger of `highest` and this rank's highest peak.
   double raise(double highest) {
+    tighten_bounds_above(highest + objective_->resolution);
     std::priority_queue queue(std::less<>(), entities_to_search([&](const Candidate& one) {
                                 const double bound = one.range.bound;
                                 return bound > highest + objective_->resolution ? std::optional(bound) : std::nullopt;
@@ -113,6 +115,24 @@ class ExtremeSearch {
     int cell = 0;
     Peak peak;
   };
+
+  /// The search proper takes one entity after another, so the threads first rule out all that they can.
+  void tighten_bounds_above(double level) {
+    const std::vector<int> chosen = indices_where(static_cast<int>(candidates_.size()),
+                                                  [&](int index) { return candidates_[index].range.bound > level; });
+    const auto make_searches = [&] {
+      std::deque<EntitySearch> searches;
+      for (const Batch& batch : batches_) searches.emplace_back(*objective_, batch);
+      return searches;
+    };
+    for_each_range_with(std::ssize(chosen), 32, make_searches,
+                        [&](std::deque<EntitySearch>& searches, std::int64_t, std::int64_t begin, std::int64_t end) {
+                          for (const int index : std::span(chosen).subspan(begin, end - begin)) {
+                            auto& [batch, cell, range] = candidates_[index];
+                            searches[batch].tighten(cell, range);
+                          }
+                        });
+  }
 
   /// The candidates for which priority_of(candidate) returns a priority.
   template <class PriorityOf>
