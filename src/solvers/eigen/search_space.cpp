@@ -153,7 +153,6 @@ bool SearchSpace::condition_directions(int first_new) {
     apart.topRows(held) = -along;
     const SmallSpectrum spectrum = spectrum_of(congruent(gram, apart), communicator);
     if (spectrum.values.minCoeff() > well_apart) return true;
-    if (first > held) return condition_directions(held);  // what is left of them may be smaller than the drift
     transform(held, apart * orthonormal_combinations(spectrum, pass == 0 ? dependent : well_apart));
     project(columns(held, size_ - held));
   }

@@ -8,27 +8,39 @@
 namespace lobatto {
 namespace {
 
-/// leftᵀ right. BLAS takes pieces of the vectors that fit the cache, and is several times as fast as our loops there.
-SmallMatrix products_on_host(const Dofs& dofs, VectorBlock left, VectorBlock right) {
-  constexpr Index piece = 512;
+/// On the host, BLAS is several times as fast as our loops. It takes pieces of the vectors that fit the cache.
+constexpr Index piece_rows = 512;
+
+void copy_piece(VectorBlock vectors, Index first, Index end, SmallMatrix& piece) {
+  piece.resize(std::min(piece_rows, end - first), std::ssize(vectors));
+  for (int j = 0; j < piece.cols(); ++j) std::copy_n(vectors[j].data() + first, piece.rows(), piece.col(j).data());
+}
+
+SmallMatrix products_by_blas(const Dofs& dofs, VectorBlock left, VectorBlock right) {
   SmallMatrix products = SmallMatrix::Zero(std::ssize(left), std::ssize(right)), lefts, rights;
-  for (Index first = 0; first < dofs.owned_size() && products.size() > 0; first += piece) {
-    const Index count = std::min(piece, dofs.owned_size() - first);
-    const auto copy = [&](VectorBlock vectors, SmallMatrix& into) {
-      into.resize(count, std::ssize(vectors));
-      for (int j = 0; j < into.cols(); ++j) std::copy_n(vectors[j].data() + first, count, into.col(j).data());
-    };
-    copy(left, lefts);
-    copy(right, rights);
+  for (Index first = 0; first < dofs.owned_size() && products.size() > 0; first += piece_rows) {
+    copy_piece(left, first, dofs.owned_size(), lefts);
+    copy_piece(right, first, dofs.owned_size(), rights);
     products += transposed_times(lefts, rights);
   }
   dofs.communicator().reduce(std::span(products.data(), products.size()), MPI_SUM);
   return products;
 }
 
+void combine_by_blas(const Dofs& dofs, VectorBlock inputs, const SmallMatrix& coefficients, VectorBlock outputs) {
+  const SmallMatrix transpose = coefficients.transpose();
+  SmallMatrix piece;
+  for (Index first = 0; first < dofs.size(); first += piece_rows) {
+    copy_piece(inputs.first(coefficients.rows()), first, dofs.size(), piece);
+    const SmallMatrix combined = times_transposed(piece, transpose);
+    for (int j = 0; j < combined.cols(); ++j)
+      std::copy_n(combined.col(j).data(), piece.rows(), outputs[j].data() + first);
+  }
+}
+
 /// The entries of leftᵀ right whose row is at most `first` beyond their column. The others may be left 0.
 SmallMatrix upper_products(const Dofs& dofs, VectorBlock left, VectorBlock right, int first) {
-  if (dofs.device().is_host()) return products_on_host(dofs, left, right);
+  if (dofs.device().is_host()) return products_by_blas(dofs, left, right);
   using kernels::DotTile;
   constexpr int side = DotTile::side;
   const int rows = static_cast<int>(left.size());
@@ -77,6 +89,9 @@ SmallMatrix all_products(const Dofs& dofs, VectorBlock left, VectorBlock right) 
 }
 
 void combine_columns(const Dofs& dofs, VectorBlock inputs, const SmallMatrix& coefficients, VectorBlock outputs) {
+  // BLAS may round a row by its place, and the copies of a shared node must stay equal.
+  if (dofs.device().is_host() && dofs.communicator().size() == 1 && coefficients.size() > 0)
+    return combine_by_blas(dofs, inputs, coefficients, outputs);
   using kernels::CombinationTile;
   constexpr int width = CombinationTile::width;
   const int count = static_cast<int>(coefficients.rows());
