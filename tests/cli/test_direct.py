@@ -4,6 +4,7 @@ import json
 
 import pytest
 from cases import box, cube, poisson, unit_mesh
+from mesh_files import run_gmsh
 from runner import needs_plain_memory, only_error, settings
 from solids import solid, turned_block
 from thermal import everything
@@ -149,6 +150,7 @@ def test_a_restart_changes_over_at_the_same_step(lobatto, stop):
     case = poisson(box(30, 30), 2, "1 + x") | {"analysis": "transient", "checkpoint": {"every": 4}}
     case["materials"][0] |= {"density": 1, "specific_heat": 1, "source": "sin(20 * t * x)"}
     case |= {"time": {"end": 60 / 64, "step": 1 / 64}, "report": {"mean": {"mean": "temperature"}}}
+    case = using(case, "auto", deterministic=True)
     whole = lobatto.solve(case, ranks=2, output="whole")
     first = lobatto.solve(case, *settings(time__end=stop / 64), ranks=2)
     assert first["solver"]["preconditioner"] == ("multigrid" if stop == 4 else "direct")
@@ -182,3 +184,27 @@ def test_the_dry_run_knows_the_memory_of_the_factor(fast_lobatto):
     summary = fast_lobatto.solve(case)
     assert summary["solver"]["preconditioner"] == "direct"
     assert predicted == pytest.approx(summary["memory"]["host_bytes"], rel=0.2)
+
+
+SHELL = """
+h = 1e-4; a = Pi / 6;
+Point(1) = {0, 0, 0}; Point(2) = {1 - h / 2, 0, 0}; Point(3) = {1 + h / 2, 0, 0};
+Point(4) = {(1 - h / 2) * Cos(a), (1 - h / 2) * Sin(a), 0}; Point(5) = {(1 + h / 2) * Cos(a), (1 + h / 2) * Sin(a), 0};
+Line(1) = {2, 3}; Circle(2) = {3, 1, 5}; Line(3) = {5, 4}; Circle(4) = {4, 1, 2};
+Curve Loop(1) = {1:4}; Plane Surface(1) = {1};
+Transfinite Curve{2, 4} = 5; Transfinite Curve{1, 3} = 2; Transfinite Surface{1}; Recombine Surface{1};
+e[] = Extrude {0, 0, 0.3} {Surface{1}; Layers{2}; Recombine;};
+Physical Volume("shell") = {e[1]}; Physical Surface("first") = {e[2]}; Physical Surface("last") = {e[4]};
+Physical Surface("end") = {1};
+Mesh.ElementOrder = 3; Mesh 3; Save "shell.msh";
+"""
+
+
+def test_a_thin_shells_lowest_mode_is_not_taken_for_a_rigid_one(lobatto):
+    """A sector of a ring with six waves round it. These few cells are 6% too stiff."""
+    run_gmsh(lobatto.folder, SHELL)
+    planes = [{"groups": name, "symmetry": True} for name in ("first", "last", "end")]
+    case = solid({"file": "shell.msh"}, planes, material={"young": 1, "poisson": 0.3}, degree=3)
+    lowest = [lobatto.solve(modes(case, count))["eigenvalues"][0] for count in (1, 2, 3, 6)]
+    assert lowest[0] == pytest.approx(1e-8 / 12 / 0.91 * 36 * 35**2 / 37, rel=0.07)
+    assert lowest == pytest.approx([lowest[0]] * 4, rel=1e-4)

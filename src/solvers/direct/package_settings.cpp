@@ -50,6 +50,7 @@ void set_openmp_levels(int levels) { loaded<void(int)>("omp_set_max_active_level
 
 PackageSettings::PackageSettings(bool is_distributed) {
   set_option("-direct_mat_cholmod_nmethods", "1");  // our order
+  set_option("-direct_mat_cholmod_print", "0");     // a negative pivot is ours to report
   set_option("-direct_mat_cholmod_final_asis", "false");
   set_option("-direct_mat_cholmod_final_ll", "true");                   // L D Lᵀ would pass a negative pivot
   set_option("-direct_mat_mumps_icntl_7", is_distributed ? "7" : "2");  // on one rank, an order that repeats

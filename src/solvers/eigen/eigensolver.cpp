@@ -99,13 +99,28 @@ class Lobpcg {
   /// In a thin plate, the residual's floor is so high that it says nothing about the eigenvalue.
   bool is_hidden(const RitzPair& pair) const { return pair.round_off > 1e-4 * std::max(pair.value, least_scale()); }
 
+  bool is_negligible(const RitzPair& pair) const { return pair.value <= 1e-10 * least_scale(); }
+
+  /// Neither the residual nor the history of the eigenvalue tells it from 0.
+  bool may_be_zero(int i) const {
+    const RitzPair& pair = space_.pairs()[i];
+    const bool is_resolved = pair.value > 1e3 * value_error(i) && !is_negligible(pair);
+    return may_be_singular() && pair.value <= pair.residual + pair.round_off && !is_resolved;
+  }
+
+  /// A thin shell's lowest mode can look like a rigid one, until more steps have shown that it does not fall to 0.
+  bool is_in_doubt(int i) const {
+    return may_be_zero(i) && !is_negligible(space_.pairs()[i]) && !histories_[i].has_come_to_rest();
+  }
+
   /// The pairs that meet neither rtol nor `slack` times their residual's round-off floor.
   std::vector<int> unconverged(double slack) const {
     std::vector<int> found;
     for (int i = 0; i < std::ssize(space_.pairs()); ++i) {
       const RitzPair& pair = space_.pairs()[i];
       const bool is_sure = !is_hidden(pair) || (has_settled(i) && histories_[i].has_come_to_rest());
-      if (!(measure(i) <= settings_.rtol || (is_sure && pair.residual <= slack * pair.round_off))) found.push_back(i);
+      const bool is_accurate = measure(i) <= settings_.rtol || (is_sure && pair.residual <= slack * pair.round_off);
+      if (!is_accurate || is_in_doubt(i)) found.push_back(i);
     }
     return found;
   }
@@ -185,21 +200,16 @@ class Lobpcg {
 
   void collect() {
     const std::vector<RitzPair> pairs = space_.pairs();
-    const double zero_scale = pairs.empty() ? 0 : least_scale();
     std::vector<int> order(wanted());
     std::iota(order.begin(), order.end(), 0);
-    const auto value_of = [&](int i) {
-      const RitzPair& pair = pairs[i];
-      const bool is_resolved = pair.value > 1e3 * value_error(i) && pair.value > 1e-6 * zero_scale;
-      const bool may_be_zero = may_be_singular() && pair.value <= pair.residual + pair.round_off && !is_resolved;
-      return may_be_zero ? 0 : pair.value;
-    };
-    std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return value_of(a) < value_of(b); });
+    std::vector<double> values(wanted());
+    for (const int i : order) values[i] = may_be_zero(i) ? 0 : pairs[i].value;
+    std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return values[a] < values[b]; });
     std::vector<Array<double>> vectors = space_.release();
     for (const int i : order) {
       Array<double>& x = result_.vectors.emplace_back(std::move(vectors[i]));
       rescale(x, 1 / std::sqrt(pairs[i].mass));
-      result_.values.push_back(value_of(i));
+      result_.values.push_back(values[i]);
     }
   }
 
