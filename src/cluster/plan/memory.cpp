@@ -104,7 +104,7 @@ double assembly_bytes(const Workload& work, int degree) {
 }  // namespace
 
 MemoryNeed predict_memory(const Workload& work) {
-  constexpr double gpu_driver = 150e6, gpu_scratch = 67e6, dense_inverse = 29e6;
+  constexpr double gpu_driver = 150e6, gpu_scratch = 67e6;
   constexpr double unreturned = 0.45;  // the fraction of the set-up's memory that the allocator keeps
   const MemoryNeeds& needs = work.needs();
 
@@ -121,8 +121,7 @@ MemoryNeed predict_memory(const Workload& work) {
     HierarchyCost kept = work.on_gpu ? needs.hierarchy_on_gpu : needs.hierarchy_on_cpu;
     if (degree > 1) kept.entry *= 1.5;  // AMG coarsens a matrix of higher degree more slowly
     hierarchy = cost(kept);
-    set_up = cost(needs.hierarchy_set_up) + dense_inverse;
-    temporary = assembly_bytes(work, degree);
+    temporary = std::max(assembly_bytes(work, degree), cost(work.on_gpu ? needs.set_up_on_gpu : needs.set_up_on_cpu));
   }
   if (needs.has_own_finest_level && work.levels().size() > 1)  // the level's data are first made in FP64
     temporary = std::max(temporary, 8 * stored_fraction(work) * needs.point_numbers *

@@ -23,8 +23,9 @@ Needs solid_needs(const SolidCase& input, const SolidModel& model) {
   memory.smoother = plan_smoother(*model.mesh, nullptr, input.degree.value, input.solver.smoother);
   memory.smoothing_effort = model.smoothing_step_factor;
   memory.point_numbers = model.dimension() * model.dimension() + 1;
-  memory.hierarchy_on_cpu = memory.hierarchy_on_gpu = {.entry = 14, .row = 480};
-  memory.hierarchy_set_up = {.entry = 50, .row = 370};
+  memory.hierarchy_on_cpu = {.entry = 6, .row = 240};
+  memory.hierarchy_on_gpu = {.entry = 10, .row = 480};
+  memory.set_up_on_cpu = memory.set_up_on_gpu = {.entry = 20, .row = 500};
   memory.operator_points = model.points.count_in_operator();
   memory.load_points = model.points.count_of_loads_alone();
   return needs;
