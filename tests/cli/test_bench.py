@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 import pytest
-from runner import PROGRAM, launcher, only_error
+from runner import PROGRAM, ROOT, launcher, only_error
 
 
 def bench(lobatto, options, ranks=1):
@@ -108,3 +108,14 @@ def test_auto_gives_the_largest_tetrahedra_to_the_gemm(standin):
 def test_solids(lobatto, law):
     (found,) = records(bench(lobatto, f"--solid {law} --degree 2 --quadrature 3 --dofs 1000 --json", ranks=2))
     assert (found["solid"], found["quadrature"], found["dofs"]) == (law, 3, 3 * 7**3)
+
+
+def test_whole_jobs_are_timed_with_their_phases(lobatto):
+    options = ["--program", PROGRAM, "--backend", lobatto.backend, "--repeats", "1", *["--smaller"] * 3]
+    process = lobatto.execute([ROOT / "scripts" / "time_jobs.py", "cube", *options])
+    assert process.returncode == 0, process.stderr
+    head, _, row = ([cell.strip() for cell in line.strip("|").split("|")] for line in process.stdout.splitlines())
+    job = dict(zip(head, row))
+    assert float(job["answer"].removeprefix("peak")) == pytest.approx(0.0562128, rel=1e-4)
+    phases = ["mesh", "set-up", "solve", "reports and files", "start and exit"]
+    assert sum(float(job[phase]) for phase in phases) == pytest.approx(float(job["launch to exit"]), abs=0.04)

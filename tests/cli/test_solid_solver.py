@@ -36,7 +36,15 @@ def test_whatever_the_mesh_size(fast_lobatto, shape, degree):
 
 def test_the_algebraic_levels_bear_a_soft_layer_and_long_cells(lobatto):
     assert iterations(lobatto, box(12, 8, 8), 1, young="abs(x - 0.5) < 1 / 6 ? 1e-6 : 1") <= 25
-    assert iterations(lobatto, box(30, 6, 6, upper=[20, 1, 1]), 1, ranks=2) <= 45
+    assert iterations(lobatto, box(30, 6, 6, upper=[20, 1, 1]), 1, ranks=2) <= 25
+
+
+def test_the_algebraic_levels_do_not_depend_on_the_ranks_or_the_device(lobatto, standin):
+    mesh = box(16, 12, 3, upper=[4, 3, 0.2], warp=0.03)
+    alone = iterations(lobatto, mesh, 1)
+    assert iterations(lobatto, mesh, 1, ranks=5) == pytest.approx(alone, rel=0.2)
+    standin.backend = "hip/ref"
+    assert iterations(standin, mesh, 1) == pytest.approx(alone, abs=1)
 
 
 @pytest.mark.skipif(not EVERYTHING, reason="LOBATTO_CONFORMANCE=all runs it")

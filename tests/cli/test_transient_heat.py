@@ -151,3 +151,15 @@ def test_failures_say_when_and_why(lobatto, material, boundaries, time, status, 
     assert all(word in message for word in words), message
     if status == 3:
         assert lobatto.summary()["status"] == "diverged" and 0.4 < history(lobatto)["time"][-1] < 0.52
+
+
+def test_guesses_from_earlier_steps_save_iterations_and_change_no_answer(lobatto):
+    """A deterministic run makes no such guesses."""
+    material = {"conductivity": "1 + T", "source": 1}
+    case = transient(material, ends(0, "t"), {"end": 1, "step": 0.025, "initial": 0}, report=HELD)
+    guessed, plain = (
+        lobatto.solve(case | {"solver": {"preconditioner": "multigrid", "deterministic": fixed}})
+        for fixed in (False, True)
+    )
+    assert guessed["report"] == pytest.approx(plain["report"], rel=1e-8)
+    assert guessed["solver"]["iterations"] < 0.6 * plain["solver"]["iterations"]

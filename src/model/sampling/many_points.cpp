@@ -45,7 +45,7 @@ Several unary_operation(const Instruction& instruction, const Several& a) {
 Several binary_operation(Operation operation, const Several& a, const Several& b) {
   const auto with_b = [&](const auto& function) {
     Several result = each_of(a, [&](double x, std::size_t i) { return function(x, b.at[i]); });
-    if (b.has_diverged) result.has_diverged = b.has_diverged;
+    if (b.has_diverged != nullptr) result.has_diverged = b.has_diverged;
     return result;
   };
   switch (operation) {
