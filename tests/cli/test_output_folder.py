@@ -25,7 +25,8 @@ def test_summary(lobatto):
     others = "version status backend devices fallbacks mesh solver errors report report_at frequencies seconds memory"
     assert summary.keys() == {*expected, *others.split()}
     assert summary["mesh"] == pytest.approx({"dimension": 3, "cells": 8, "volume": 1})
-    assert summary["solver"].keys() == {"iterations", "relative_residual", "reason", "newton_iterations", "steps"}
+    solver_keys = "preconditioner iterations relative_residual reason newton_iterations steps"
+    assert summary["solver"].keys() == set(solver_keys.split())
     assert summary["errors"].keys() == {"l2", "h1"}
     assert summary["report_at"]["peak"] == pytest.approx([0.5, 0.5, 0.5])
     assert summary["seconds"].keys() == {"mesh", "compile", "setup", "solve", "output", "total"}
