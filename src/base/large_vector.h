@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <type_traits>
 #include <vector>
 
@@ -31,7 +32,7 @@ std::vector<T> unfilled_vector(std::size_t count) {
       }
     };
     std::vector<T> values = Unfilled(count);
-    touch_pages(values.data(), count * sizeof(T));
+    touch_pages(values.data(), std::span(values).size_bytes());
     return values;
   }
 #endif

@@ -105,7 +105,6 @@ double assembly_bytes(const Workload& work, int degree) {
 
 MemoryNeed predict_memory(const Workload& work) {
   constexpr double gpu_driver = 150e6, gpu_scratch = 67e6;
-  constexpr double unreturned = 0.45;  // the fraction of the set-up's memory that the allocator keeps
   const MemoryNeeds& needs = work.needs();
 
   double arrays = operator_bytes(work);
@@ -127,8 +126,9 @@ MemoryNeed predict_memory(const Workload& work) {
     temporary = std::max(temporary, 8 * stored_fraction(work) * needs.point_numbers *
                                         work.quadrature_points(work.degree() + needs.level_points));
   double solving = arrays + hierarchy + 8 * (krylov_vectors(work) + needs.checking_vectors) * work.dofs(work.degree());
-  double late_host =
-      (work.factor.degree > 0 ? work.factor.kept_bytes : unreturned * set_up) + 8 * work.dofs(work.degree());
+  double late_host = work.factor.kept_bytes + 8 * work.dofs(work.degree());
+  if (!work.input.output.fields.empty())  // the files' points are numbered during the solve
+    late_host += 12 * work.fraction * static_cast<double>(work.counts.nodes(work.degree()));
   if (work.input.output.matrix) {
     solving += assembly_bytes(work, work.degree());
     late_host += 28 * work.matrix_entries(work.degree());
@@ -138,11 +138,12 @@ MemoryNeed predict_memory(const Workload& work) {
   if (work.on_gpu)
     return {host + gpu_driver + std::max({set_up, late_host, output_bytes(work)}),
             gpu_scratch + std::max(solving, arrays + temporary)};
-  // A series is written while its solver still exists.
+  // The allocator keeps some of the assembly's memory through a factorisation. A series is written while its solver
+  // still exists.
   const bool keeps_solver = work.input.has_steps || work.input.analysis == Analysis::modal;
   const double writing =
       output_bytes(work) + (keeps_solver ? solving + (work.input.has_steps ? work.factor.kept_bytes : 0) : 0);
-  return {host + std::max({arrays + std::max(set_up, temporary), solving + late_host, writing}), 0};
+  return {host + std::max({arrays + std::max(set_up + temporary / 8, temporary), solving + late_host, writing}), 0};
 }
 
 }  // namespace lobatto

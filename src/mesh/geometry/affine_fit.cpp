@@ -34,12 +34,12 @@ double AffineFit::tolerance(std::span<const Point> nodes) const {
 
 std::optional<Jacobian> AffineFit::operator()(std::span<const Point> nodes) const {
   const Jacobian edges = first_edges(nodes);
-  const auto& [a, b, c] = edges.tangents;
+  const Point &a = edges.tangents[0], &b = edges.tangents[1], &c = edges.tangents[2];
   const double allowed = tolerance(nodes);
   for (std::size_t node = 1; node < nodes.size(); ++node) {
-    const auto [x, y, z] = references_[node];
+    const Point& at = references_[node];
     const auto miss = [&](int i) {
-      return std::abs((nodes[node][i] - nodes[0][i]) - (x * a[i] + y * b[i] + z * c[i]));
+      return std::abs((nodes[node][i] - nodes[0][i]) - (at[0] * a[i] + at[1] * b[i] + at[2] * c[i]));
     };
     if (std::max({miss(0), miss(1), miss(2)}) > allowed) return std::nullopt;
   }

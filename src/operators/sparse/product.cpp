@@ -67,6 +67,17 @@ BlockMatrix pattern_on_gpu(const BlockMatrix& left, const BlockMatrix& right, Ma
   return pattern;
 }
 
+/// c += a b
+LOBATTO_HD void add_block_product(Index h, Index m, Index w, const double* a, const double* b, double* c) {
+  for (Index i = 0; i < h; ++i) {
+    double line[kernels::largest_block];
+    for (Index j = 0; j < w; ++j) line[j] = c[i * w + j];
+    for (Index l = 0; l < m; ++l)
+      for (Index j = 0; j < w; ++j) line[j] += a[i * m + l] * b[l * w + j];
+    for (Index j = 0; j < w; ++j) c[i * w + j] = line[j];
+  }
+}
+
 /// The blocks are h by m on the left, and m by w on the right. Sizes of 0 are taken from the matrices.
 template <int fixed_h, int fixed_m, int fixed_w>
 LOBATTO_VECTORISED void add_products(MatrixView left, MatrixView right, kernels::BlockRows<double> result, Index begin,
@@ -80,15 +91,7 @@ LOBATTO_VECTORISED void add_products(MatrixView left, MatrixView right, kernels:
     for (Index k = left.offsets[row]; k < left.offsets[row + 1]; ++k) {
       const double* a = left.values + k * h * m;
       for (Index n = right.offsets[left.columns[k]], last = right.offsets[left.columns[k] + 1]; n < last; ++n) {
-        const double* b = right.values + n * m * w;
-        double* c = sums + places[right.columns[n]] * h * w;
-        for (Index i = 0; i < h; ++i) {
-          double line[kernels::largest_block];
-          for (Index j = 0; j < w; ++j) line[j] = c[i * w + j];
-          for (Index l = 0; l < m; ++l)
-            for (Index j = 0; j < w; ++j) line[j] += a[i * m + l] * b[l * w + j];
-          for (Index j = 0; j < w; ++j) c[i * w + j] = line[j];
-        }
+        add_block_product(h, m, w, a, right.values + n * m * w, sums + places[right.columns[n]] * h * w);
       }
     }
   }

@@ -25,7 +25,7 @@ Needs solid_needs(const SolidCase& input, const SolidModel& model) {
   memory.point_numbers = model.dimension() * model.dimension() + 1;
   memory.hierarchy_on_cpu = {.entry = 6, .row = 240};
   memory.hierarchy_on_gpu = {.entry = 10, .row = 480};
-  memory.set_up_on_cpu = memory.set_up_on_gpu = {.entry = 20, .row = 500};
+  memory.set_up_on_cpu = memory.set_up_on_gpu = {.entry = 23, .row = 500};
   memory.operator_points = model.points.count_in_operator();
   memory.load_points = model.points.count_of_loads_alone();
   return needs;
