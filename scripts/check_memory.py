@@ -110,6 +110,21 @@ current 1 4 32,32,32
 fit 1 3 36,36,36
 """
 
+# The model is checked on these too, but never fitted to them.
+OTHER_CASES = """
+heat 1 5 27,31,25 mesh.box.warp=0.05
+heat 1 3 60,40,20 mesh.box.shape=tet
+heat 1 2 700,500
+heat 2 2 70,60,50
+solid 1 3 50,20,18 mesh.box.shape=tet
+solid 1 2 60,50,20 mesh.box.warp=0.05 output.fields=[von_mises]
+solid 1 5 16,15,14
+transient 1 2 50,44,40 mesh.box.shape=tet
+magnet 1 2 40,36,30
+current 1 3 50,40,30
+bracket.yaml 1 3 2
+"""
+
 
 def arguments_of(line: str, folder: Path) -> tuple[int, list[str]]:
     base, ranks, degree, size, *settings = line.split()
@@ -154,7 +169,7 @@ def main() -> int:
     parser.add_argument("--backends", default="cpu", help="such as cpu,cuda/gen")
     parser.add_argument("--jobs", type=int, default=1, help="how many cases run at once")
     options = parser.parse_args()
-    lines = [line for line in CASES.strip().splitlines() if re.search(options.pattern, line)]
+    lines = [line for line in (CASES + OTHER_CASES).splitlines() if line and re.search(options.pattern, line)]
     with ThreadPoolExecutor(options.jobs) as pool:
         checks = [
             pool.submit(check, options.program, backend, line)
