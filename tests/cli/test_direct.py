@@ -180,6 +180,7 @@ def test_modes_stop_with_their_eigenvalues_unless_a_report_reads_them(lobatto):
 @needs_plain_memory
 def test_the_dry_run_knows_the_memory_of_the_factor(fast_lobatto):
     case, _ = plate(1e-3, (36, 36, 2))
+    fast_lobatto.backend = "cpu"  # a GPU would start with multigrid
     predicted = json.loads(fast_lobatto.run(case, "--dry-run", "--json").stdout)["memory"]["host_bytes"]
     summary = fast_lobatto.solve(case)
     assert summary["solver"]["preconditioner"] == "direct"
