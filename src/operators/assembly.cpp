@@ -16,16 +16,6 @@ Array<unsigned char> fixed_flags(const Dofs& dofs) {
   return flags;
 }
 
-void project_slanted_blocks(const Dofs& dofs, BlockMatrix& matrix) {
-  const SlantedNodes& slanted = dofs.slanted();
-  if (slanted.nodes.empty()) return;
-  std::vector<int> places(dofs.space().count, -1);
-  for (int i = 0; i < std::ssize(slanted.nodes); ++i) places[slanted.nodes[i]] = i;
-  const Array<int> projector_of(dofs.device(), places);
-  const Array<double> projectors(dofs.device(), slanted.projectors);
-  for_each_entry(matrix, kernels::ProjectBlocks{{}, matrix.writable(), projector_of.data(), projectors.data()});
-}
-
 /// A fixed node gets its 1 even if no part of the form touches it.
 BlockMatrix with_fixed_diagonal(const BlockMatrix& pattern, const Dofs& dofs, const Array<unsigned char>& is_fixed) {
   const BlockMatrix fixed =
@@ -55,7 +45,7 @@ DistributedMatrix Assembler::assemble_on_device(double factor) {
   const Array<unsigned char> fixed_rows = fixed_flags(*test_), fixed_columns = fixed_flags(*trial_);
   if (is_square && !test_->fixed().empty()) shares = with_fixed_diagonal(shares, *test_, fixed_rows);
   local_.assemble(shares);
-  if (is_square && test_->are_displacements()) project_slanted_blocks(*test_, shares);
+  if (is_square && test_->are_displacements()) project_blocks(test_->slanted(), shares);
   for_each_entry(shares, kernels::ConstrainBlocks{{},
                                                   shares.writable(),
                                                   factor,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/loops/assembly.h"
 #include "kernels/loops/rows.h"
 #include "mesh/geometry/geometry.h"
 
@@ -18,6 +19,15 @@ SlantedNodes held_nodes(const Dofs& dofs) {
     held.projectors[(held.nodes.size() - 1) * n * n + entry % n * (n + 1)] = 0;
   }
   return held;
+}
+
+void project_blocks(const SlantedNodes& held, BlockMatrix& matrix) {
+  if (held.nodes.empty()) return;
+  std::vector<int> places(matrix.shape.rows, -1);
+  for (int i = 0; i < std::ssize(held.nodes); ++i) places[held.nodes[i]] = i;
+  const Array<int> projector_of(matrix.device(), places);
+  const Array<double> projectors(matrix.device(), held.projectors);
+  for_each_entry(matrix, kernels::ProjectBlocks{{}, matrix.writable(), projector_of.data(), projectors.data()});
 }
 
 std::vector<Point> current_positions(const Dofs& dofs) {

@@ -5,6 +5,7 @@
 
 #include "basis/element.h"
 #include "model/forms/cell_classes.h"
+#include "solvers/eigen/eigensolver.h"
 
 namespace lobatto {
 namespace {
@@ -23,8 +24,7 @@ double stored_fraction(const Workload& work) {
 double kept_vectors(const Workload& work) {
   const double vectors = 3.25 + work.needs().extra_vectors;
   if (work.input.analysis != Analysis::modal) return vectors;
-  const int count = work.input.mode_count.value;
-  return vectors + 5 * (count + std::max(3, count / 4)) - 2.25;  // LOBPCG's blocks, in place of a linear solve's
+  return vectors + 5 * block_width(work.input.mode_count.value) - 2.25;  // LOBPCG's, in place of a linear solve's
 }
 
 /// The Krylov method's vectors, which are allocated after the preconditioner's set-up. GMRES adds two for each

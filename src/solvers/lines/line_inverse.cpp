@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "base/threads.h"
-#include "kernels/loops/assembly.h"
 #include "operators/displacements.h"
 #include "solvers/lines/node_lines.h"
 #include "solvers/preconditioners/preconditioner.h"
@@ -73,17 +72,6 @@ HaloPlan shared_rows(const lines::NodeLines& all, const LineLayout& layout, int 
   return plan;
 }
 
-/// Takes the directions that are held out of the others' equations.
-void decouple_held(const Dofs& dofs, BlockMatrix& blocks) {
-  const SlantedNodes held = held_nodes(dofs);
-  if (held.nodes.empty()) return;
-  std::vector<int> places(dofs.space().count, -1);
-  for (int i = 0; i < std::ssize(held.nodes); ++i) places[held.nodes[i]] = i;
-  const Array<int> projector_of(dofs.device(), places);
-  const Array<double> projectors(dofs.device(), held.projectors);
-  for_each_entry(blocks, kernels::ProjectBlocks{{}, blocks.writable(), projector_of.data(), projectors.data()});
-}
-
 }  // namespace
 
 template <class Real>
@@ -121,7 +109,7 @@ Array<double> LineInverse<Real>::assemble_bands(const kernels::LinePlaces& place
   const int nodes = dofs_->space().count;
   BlockMatrix blocks = build_rows(device, {nodes, nodes, 0, 0}, kernels::LinePattern{{}, places});
   assembler_->assemble(blocks);
-  decouple_held(*dofs_, blocks);
+  project_blocks(held_nodes(*dofs_), blocks);
   auto bands = Array<double>::zeros(device, rows_.size() * width);
   for_each_row(device, nodes, kernels::BlocksToBands{{}, places, blocks.view(), bands.data(), width});
   Halo sums(device, row_space_, width);
