@@ -10,6 +10,7 @@
 #include "physics/solid/hyper/load_path.h"
 #include "physics/solid/keys.h"
 #include "physics/solid/reports.h"
+#include "physics/solid/restraints.h"
 
 namespace lobatto {
 namespace {
