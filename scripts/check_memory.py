@@ -65,6 +65,7 @@ heat 1 8 20,20,20
 heat 4 4 60,60,60
 heat 1 4 32,32,32 materials.0.conductivity=1+x
 heat 1 4 30,30,30 mesh.box.kershaw=0.3
+heat 1 3 100,100,6 mesh.box.upper=[1,1,0.002]
 heat 1 6 24,24,24 solver.smoother=schwarz
 heat 1 4 36,36,36 solver.precision=double
 heat 1 4 36,36,36 solver.deterministic=true
@@ -123,6 +124,10 @@ transient 1 2 50,44,40 mesh.box.shape=tet
 magnet 1 2 40,36,30
 current 1 3 50,40,30
 bracket.yaml 1 3 2
+heat 1 2 150,130,8 mesh.box.upper=[1,1,0.003]
+solid 1 2 110,90,4 mesh.box.upper=[1,1,0.01]
+transient 1 2 44,40,36 materials.0.conductivity=1+T mesh.box.shape=tet
+power-module.yaml 1 2 3
 """
 
 

@@ -8,10 +8,17 @@
 
 namespace lobatto::kernels {
 
+/// One expression of a table. Most are constant or linear in T, and a law reads those without the interpreter.
+struct TableEntry {
+  int start = -1;  ///< of its code; negative where the row has no such expression
+  bool is_line = true;
+  double value = 0, slope = 0, origin = 0;  ///< of the line value + slope (T - origin)
+};
+
 /// Expressions in device memory, by row (a material, say) and column.
 struct ExpressionTable {
   const Instruction* code;
-  const int* starts;  ///< into `code`, [row][column]; negative where the row has no such expression
+  const TableEntry* entries;  ///< [row][column]
   int columns;
 };
 
@@ -25,61 +32,83 @@ LOBATTO_HD bool is_positive_definite(const double* k) {
   return k[0] > 0 && yy > 0 && k[5] - k[2] / k[0] * k[2] - yz / yy * yz > 0;
 }
 
-/// What every such law takes: the position relative to the cell's origin, which keeps the digits of a mesh that lies
-/// far away; that origin and the cell's row of the table; and the weight.
-template <int dim>
-struct CoefficientLaw {
-  static constexpr const char* header = "kernels/laws/coefficients.h";
+/// One row of a table, at one place.
+class ExpressionRow {
+ public:
+  LOBATTO_HD ExpressionRow(const ExpressionTable& expressions, double row)
+      : code_(expressions.code), entries_(expressions.entries + static_cast<int>(row) * expressions.columns) {}
+
+  LOBATTO_HD bool has(int column) const { return entries_[column].start >= 0; }
+  LOBATTO_HD const Instruction* code(int column) const { return code_ + entries_[column].start; }
+  /// Of a column that is known to be constant.
+  LOBATTO_HD double constant(int column) const { return entries_[column].value; }
+  LOBATTO_HD double operator()(int column) const { return value(column, 0); }
+
+  LOBATTO_HD double value(int column, double temperature) const {
+    if (entries_[column].is_line) return on_line(entries_[column], temperature).value;
+    return evaluate<double>(code(column), {position_[0], position_[1], position_[2], 0.0, temperature});
+  }
+
+  /// A slope that is not finite, as that of a root at 0, counts as none.
+  LOBATTO_HD Sloped operator()(int column, double temperature) const {
+    if (entries_[column].is_line) return on_line(entries_[column], temperature);
+    const Sloped result = evaluate<Sloped>(
+        code(column), {position_[0], position_[1], position_[2], 0.0, Sloped::variable(temperature, 0)});
+    return fabs(result.derivative[0]) < 1e308 ? result : Sloped(result.value);
+  }
+
+ protected:
+  Vector3<double> position_ = {};
+
+ private:
+  static LOBATTO_HD Sloped on_line(const TableEntry& line, double temperature) {
+    Sloped result(line.slope == 0 ? line.value : line.value + line.slope * (temperature - line.origin));
+    result.derivative[0] = line.slope;
+    return result;
+  }
+
+  const Instruction* code_;
+  const TableEntry* entries_;
+};
+
+/// The parameters of a law that evaluates expressions.
+struct InterpretingLaw {
   static constexpr bool double_only = true;
-  using Position = ValuesAndGradient<dim, 3>;
-  using Cell = CellData<4>;
-  using Inputs = Fields<Position, Cell, Weight<dim>>;
+  static constexpr bool interprets = true;
 
   ExpressionTable table;
   double scale;  ///< multiplies every output
 
+  static LOBATTO_HD double only_if(bool valid, double value) { return valid ? value : sqrt(-1.0); }
+};
+
+/// What such a law takes on any cell: the position relative to the cell's origin, which keeps the digits of a mesh that
+/// lies far away; that origin and the cell's row of the table; and the weight.
+template <int dim>
+struct CoefficientLaw : InterpretingLaw {
+  static constexpr const char* header = "kernels/laws/coefficients.h";
+  using Position = ValuesAndGradient<dim, 3>;
+  using Cell = CellData<4>;
+  using Inputs = Fields<Position, Cell, Weight<dim>>;
+
   /// The law's view of one point.
-  class Site {
+  class Site : public ExpressionRow {
    public:
     LOBATTO_HD Site(const ExpressionTable& expressions, In<double, Position> position, In<double, Cell> cell)
-        : code_(expressions.code), starts_(expressions.starts + static_cast<int>(cell[3]) * expressions.columns) {
+        : ExpressionRow(expressions, cell[3]) {
       Vector3<double> tangents[larger(dim, 1)] = {};
       for (int i = 0; i < 3; ++i) {
-        variables_[variable_x + i] = cell[i] + position.value(i);
+        position_[i] = cell[i] + position.value(i);
         for (int d = 0; d < dim; ++d) tangents[d][i] = position.derivative(d, i);
       }
       frame_ = frame_of<dim>(tangents);
     }
 
     LOBATTO_HD const Frame<dim>& frame() const { return frame_; }
-    LOBATTO_HD bool has(int column) const { return starts_[column] >= 0; }
-    LOBATTO_HD double operator()(int column) const {
-      return has(column) ? evaluate(code_ + starts_[column], variables_) : 0;
-    }
-    LOBATTO_HD const Instruction* code(int column) const { return code_ + starts_[column]; }
-
-    LOBATTO_HD double value(int column, double temperature) const {
-      return evaluate<double>(
-          code(column), {variables_[variable_x], variables_[variable_y], variables_[variable_z], 0.0, temperature});
-    }
-
-    /// A slope that is not finite, as that of a root at 0, counts as none.
-    LOBATTO_HD Sloped operator()(int column, double temperature) const {
-      if (!has(column)) return 0.0;
-      const Sloped variables[variable_count] = {variables_[variable_x], variables_[variable_y], variables_[variable_z],
-                                                0.0, Sloped::variable(temperature, 0)};
-      const Sloped result = evaluate(code_ + starts_[column], variables);
-      return fabs(result.derivative[0]) < 1e308 ? result : Sloped(result.value);
-    }
 
    private:
-    const Instruction* code_;
-    const int* starts_;
-    double variables_[variable_count] = {};
     Frame<dim> frame_;
   };
-
-  static LOBATTO_HD double only_if(bool valid, double value) { return valid ? value : sqrt(-1.0); }
 };
 
 /// The point data of StoredDiffusion. Columns: c; rho, c_p and a shift, whose product adds to c; then K, as a scalar

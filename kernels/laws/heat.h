@@ -8,7 +8,7 @@
 #include "kernels/laws/coefficients.h"
 #include "kernels/laws/contact.h"
 #include "kernels/laws/diffusion.h"
-#include "kernels/laws/temperature_integral.h"
+#include "kernels/laws/heat_material.h"
 
 namespace lobatto::kernels {
 
@@ -25,71 +25,27 @@ struct HeatLaw : CoefficientLaw<dim> {
   }
 };
 
-/// The columns of the table for cells.
-enum CellColumn {
-  cell_reaction,
-  cell_source,
-  cell_density,
-  cell_specific_heat,
-  cell_shift,  ///< the rate at which heat is stored is this times what has been stored since the step's start
-  cell_datum,
-  cell_knots,        ///< a NumberList of rises, for the integral of rho c; empty if that does not depend on T
-  cell_transitions,  ///< a NumberList of rises: both ends of each steep change in K
-  cell_blur,         ///< they are averaged over this much more on either side
-  cell_conductivity  ///< a scalar, or the upper triangle
-};
-
-/// The integral of rho c over the rise, from `start` to `rise`; NaN if either factor is not positive on the way.
-template <class Site>
-LOBATTO_HD double stored_heat(const Site& site, double start, double rise) {
-  const double datum = site(cell_datum);
-  const auto capacity = [&](double at) {
-    const double density = site.value(cell_density, datum + at);
-    const double specific_heat = site.value(cell_specific_heat, datum + at);
-    return density > 0 && specific_heat > 0 ? density * specific_heat : sqrt(-1.0);
-  };
-  const NumberList knots(site.code(cell_knots));
-  if (knots.size() == 0 || !(fabs(rise - start) < 1e300)) return (rise - start) * capacity(rise);
-  return (rise < start ? -1 : 1) * integral_between(capacity, smaller(start, rise), larger(start, rise), knots);
-}
-
-/// A material at one temperature.
-struct MaterialResponse {
-  template <class Site>
-  LOBATTO_HD MaterialResponse(const Site& site, double rise, double start) {
-    const double temperature = site(cell_datum) + rise;
-    const int entries = site.has(cell_conductivity + 1) ? 6 : 1;
+/// A material's conductivity at one temperature, by its upper triangle.
+struct ConductivityTensor {
+  LOBATTO_HD ConductivityTensor(const ExpressionRow& material, double temperature) {
+    const int entries = material.has(cell_conductivity + 1) ? 6 : 1;
     LOBATTO_UNROLL
     for (int i = 0; i < 6; ++i) {
-      const Sloped entry = i < entries ? site(cell_conductivity + i, temperature) : Sloped(0.0);
-      tensor[i] = entry.value;
-      tensor_slope[i] = entry.derivative[0];
+      const Sloped entry = i < entries ? material(cell_conductivity + i, temperature) : Sloped(0.0);
+      value[i] = entry.value;
+      slope[i] = entry.derivative[0];
     }
     if (entries == 1) {
-      tensor[3] = tensor[5] = tensor[0];
-      tensor_slope[3] = tensor_slope[5] = tensor_slope[0];
+      value[3] = value[5] = value[0];
+      slope[3] = slope[5] = slope[0];
     }
-    const Sloped t = Sloped::variable(temperature, 0);
-    const Sloped reaction = site(cell_reaction, temperature);
-    const double shift = site(cell_shift);
-    const double density = shift == 0 ? 0 : site.value(cell_density, temperature);
-    const double capacity = shift == 0 ? 0 : density * site.value(cell_specific_heat, temperature);
-    sink = reaction * t - site(cell_source, temperature);
-    if (shift != 0) sink.value += shift * stored_heat(site, start, rise);
-    sink.derivative[0] += shift * capacity;
-    plain_slope = shift * capacity + reaction.value;
-    valid = is_positive_definite(tensor) && reaction.value >= 0 && (shift == 0 || (density > 0 && capacity > 0));
+    valid = entries == 1 ? value[0] > 0 : is_positive_definite(value);
   }
 
-  double tensor[6];
-  double tensor_slope[6];
-  Sloped sink;         ///< the heat that is stored or lost, less the source, per volume
-  double plain_slope;  ///< its slope if no coefficient had one
+  double value[6];
+  double slope[6];
   bool valid;
 };
-
-/// A slope for a preconditioner: the true one, unless that has fallen far below the plain one.
-LOBATTO_HD double positive_slope(double slope, double plain) { return larger(slope, plain / 10); }
 
 /// The integral of grad v . (K grad u + b u) + c v u: the factors of StoredDiffusion, and then b.
 template <int dim>
@@ -124,13 +80,14 @@ struct CellBalance : HeatLaw<dim> {
                              In<double, CellData<1>> level, Out<double, U> v, Out<double, Factors> factors) const {
     constexpr int size = symmetric_size(dim);
     const typename Law::Site site(this->table, position, cell);
-    const MaterialResponse material(site, t.value() + level[0], start.value());
-    const double weight = this->weight_at(site, point, material.valid);
+    const HeatSink sink(site, t.value() + level[0], start.value());
+    const ConductivityTensor k(site, sink.temperature);
+    const double weight = this->weight_at(site, point, k.valid && sink.valid);
     double metric_slope[size];
-    pull_back(site.frame(), material.tensor, this->scale * point.weight(), factors.numbers);
-    pull_back(site.frame(), material.tensor_slope, this->scale * point.weight(), metric_slope);
-    v.value() = weight * material.sink.value;
-    factors[size] = weight * material.sink.derivative[0];
+    pull_back(site.frame(), k.value, this->scale * point.weight(), factors.numbers);
+    pull_back(site.frame(), k.slope, this->scale * point.weight(), metric_slope);
+    v.value() = weight * sink.rate.value;
+    factors[size] = weight * sink.rate.derivative[0];
     LOBATTO_UNROLL
     for (int row = 0; row < dim; ++row) {
       v.derivative(row) = factors[size + 1 + row] = 0;
@@ -183,10 +140,10 @@ struct CellFactors : HeatLaw<dim> {
                              In<double, Weight<dim>> point, In<double, Values<1>> t,
                              Out<double, Factors> factors) const {
     const typename Law::Site site(this->table, position, cell);
-    const MaterialResponse material(site, t.value(), t.value());
-    pull_back(site.frame(), material.tensor, this->scale * point.weight(), factors.numbers);
-    factors[symmetric_size(dim)] = this->weight_at(site, point, material.valid) *
-                                   positive_slope(material.sink.derivative[0], material.plain_slope);
+    const HeatSink sink(site, t.value(), t.value());
+    const ConductivityTensor k(site, sink.temperature);
+    pull_back(site.frame(), k.value, this->scale * point.weight(), factors.numbers);
+    factors[symmetric_size(dim)] = this->weight_at(site, point, k.valid && sink.valid) * sink.safe_slope();
   }
 };
 

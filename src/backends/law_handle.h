@@ -32,6 +32,7 @@ struct LawHandle {
   HostLaw<float> on_floats = nullptr;
   bool is_separable = false;   ///< it has several components, and a OneComponent
   bool works_along_z = false;  ///< it has an AlongZ
+  bool interprets = false;     ///< it evaluates users' expressions
 };
 
 namespace detail {
@@ -88,6 +89,7 @@ LawHandle handle_of(const Law& law) {
   if constexpr (requires { typename Law::OneComponent; }) handle.is_separable = handle.inputs[0].components > 1;
   // A law that derives from another must not be taken for it.
   if constexpr (requires { typename Law::AlongZ; }) handle.works_along_z = std::is_base_of_v<Law, typename Law::AlongZ>;
+  handle.interprets = requires { Law::interprets; };
   return handle;
 }
 

@@ -28,6 +28,7 @@ struct MemoryNeeds {
   /// Numbers that the operator reads per quadrature point, in cells that store point data.
   double point_numbers = 0;
   bool stores_all_cells = false;
+  double affine_point_numbers = 0;  ///< if positive, it takes the place of point_numbers in affine cells
   /// Further numbers per quadrature point in every cell, for a mass matrix or a Jacobian.
   double extra_numbers = 0;
   double extra_stored_numbers = 0;  ///< further numbers per quadrature point, only in cells that store point data

@@ -142,7 +142,7 @@ void LinearSolver::start_iteration() {
   if (uses_cg()) {
     krylov_ = std::make_unique<ConjugateGradients>(matrix_, preconditioner_.get());
   } else {
-    krylov_ = std::make_unique<Gmres>(matrix_, preconditioner_.get());
+    krylov_ = std::make_unique<Gmres>(matrix_, preconditioner_.get(), system_.gmres_cycle);
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/suggest.h"
 #include "case/case_fixture.h"
+#include "expression/features/temperature_line.h"
 
 namespace lobatto {
 namespace {
@@ -192,6 +193,34 @@ TEST(Expression, PointsAtTheFault) {
                                                           {"max(log(-1), 0)", "not finite"},
                                                           {"1.2.3", "found '.3'"}};
   for (const auto& [text, words] : examples) EXPECT_THAT(fault_in(text), HasSubstr(words));
+}
+
+TEST(TemperatureLine, HasTheValuesOfItsFormula) {
+  std::mt19937 random(5);
+  std::uniform_real_distribution<double> size(0.5, 2);
+  constexpr const char* steps[] = {"({0}) + {1}", "{1} + ({0})", "({0}) - {1}", "{1} - ({0})",
+                                   "({0}) * {1}", "{1} * ({0})", "({0}) / {1}", "-({0})"};
+  for (int trial = 0; trial < 500; ++trial) {
+    std::string text = "T";
+    for (int step = trial % 7; step > 0; --step)
+      text = fmt::format(fmt::runtime(steps[random() % std::size(steps)]), text, size(random));
+    const Expression formula = parsed(text);
+    const auto [value, slope, origin] = line_of(formula).value_or(TemperatureLine{NAN});
+    for (const double t : {-3.0, 0.0, 11.0})
+      EXPECT_NEAR(value + slope * (t - origin), formula({}, 0, t), 1e-12) << text;
+  }
+}
+
+TEST(TemperatureLine, KeepsTheDigitsNearItsOrigin) {
+  for (const char* text : {"1 + 0.3 * (T - 1e12)", "1 - (1e12 - T) * 0.3"}) {
+    const auto [value, slope, origin] = line_of(parsed(text)).value_or(TemperatureLine{NAN});
+    EXPECT_DOUBLE_EQ(value + slope * (1e12 + 1 - origin), 1.3) << text;
+  }
+}
+
+TEST(TemperatureLine, IsNotFoundInOtherFormulas) {
+  for (const char* text : {"T * T", "1 / T", "T + x", "T * t", "abs(T)", "T < 1 ? T : 1", "max(T, 0)", "2^T", "T / 0"})
+    EXPECT_FALSE(line_of(parsed(text))) << text;
 }
 
 TEST(Suggestions, AreOnlyCloseNames) {

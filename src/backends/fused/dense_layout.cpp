@@ -40,6 +40,7 @@ void place_fields(DenseLayout& layout, const std::vector<DenseField>& fields, in
 
 /// Each load of a matrix's entry serves this many cells. More pay only where the products outweigh the gather.
 int most_thread_cells(const TermSpec& spec, const std::vector<DenseField>& fields) {
+  if (spec.law.interprets) return 1;
   constexpr int most_bytes = 300;  // of a thread's numbers at its point
   const int width = std::max(matrix_width(fields, false), matrix_width(fields, true));
   const bool is_large = std::any_of(fields.begin(), fields.end(),

@@ -19,6 +19,13 @@ double stored_fraction(const Workload& work) {
   return work.needs().stores_all_cells ? 1 : fraction_of(work, GeometryClass::general);
 }
 
+/// The mean count of those numbers at a point.
+double stored_numbers(const Workload& work) {
+  const MemoryNeeds& needs = work.needs();
+  if (needs.affine_point_numbers == 0) return stored_fraction(work) * needs.point_numbers;
+  return std::lerp(needs.point_numbers, needs.affine_point_numbers, fraction_of(work, GeometryClass::affine));
+}
+
 /// The number of FP64 vectors kept throughout. A linear solve has the load, the solution, its residual and a
 /// quarter of one for the diagonal.
 double kept_vectors(const Workload& work) {
@@ -41,9 +48,10 @@ double operator_bytes(const Workload& work) {
   const MemoryNeeds& needs = work.needs();
   const double cell_numbers =
       fraction_of(work, GeometryClass::trilinear) * 21 + fraction_of(work, GeometryClass::affine) * needs.point_numbers;
-  const double cell_data = stored_fraction(work) < 1 ? (work.degree() > 1 ? 12 : 8) * cell_numbers * work.cells() : 0;
+  const bool has_cell_data = stored_fraction(work) < 1 || needs.affine_point_numbers > 0;
+  const double cell_data = has_cell_data ? (work.degree() > 1 ? 12 : 8) * cell_numbers * work.cells() : 0;
   const double point_numbers =
-      stored_fraction(work) * (needs.point_numbers + needs.extra_stored_numbers) + needs.extra_numbers;
+      stored_numbers(work) + stored_fraction(work) * needs.extra_stored_numbers + needs.extra_numbers;
   const double shared_entries = work.table(work.degree()) - work.dofs(work.degree()) / work.components();
   const double ordered_sums =
       work.on_gpu && work.input.solver.deterministic ? (8 + 44 * work.components()) * shared_entries : 0;
@@ -67,7 +75,7 @@ double level_bytes(const Workload& work, int degree) {
   const bool shares_rule = is_finest && !needs.has_own_finest_level;
   const double points = work.quadrature_points(shares_rule ? work.input.quadrature.value : degree + needs.level_points);
   double bytes = tables + real * (4 + 0.5 * (work.components() + 1)) * work.dofs(degree);
-  if (!shares_rule || real == 4) bytes += real * stored_fraction(work) * needs.point_numbers * points;
+  if (!shares_rule || real == 4) bytes += real * stored_numbers(work) * points;
   if (needs.smoother.has_lines)
     bytes += (real * (degree + 1) * work.components() + 4.0 / work.components()) * work.dofs(degree);
   if (needs.smoother.schwarz_steps > 0)
@@ -101,6 +109,13 @@ double assembly_bytes(const Workload& work, int degree) {
   return (8 + 4.0 / (width * width)) * work.matrix_entries(degree) + (13 + 16 * width) * work.table(degree);
 }
 
+/// The same for the couplings along the lines of the finest level.
+double line_assembly_bytes(const Workload& work) {
+  const int width = work.components(), degree = work.degree();
+  return std::max(36, 20 + 8 * width * (1 + width)) * work.table(degree) +
+         ((8 * width + 4.0 / width) * (degree + 1) + 8.0 / width) * work.dofs(degree);
+}
+
 }  // namespace
 
 MemoryNeed predict_memory(const Workload& work) {
@@ -123,8 +138,9 @@ MemoryNeed predict_memory(const Workload& work) {
     temporary = std::max(assembly_bytes(work, degree), cost(work.on_gpu ? needs.set_up_on_gpu : needs.set_up_on_cpu));
   }
   if (needs.has_own_finest_level && work.levels().size() > 1)  // the level's data are first made in FP64
-    temporary = std::max(temporary, 8 * stored_fraction(work) * needs.point_numbers *
-                                        work.quadrature_points(work.degree() + needs.level_points));
+    temporary =
+        std::max(temporary, 8 * stored_numbers(work) * work.quadrature_points(work.degree() + needs.level_points));
+  if (needs.smoother.has_lines && work.levels().size() > 1) temporary = std::max(temporary, line_assembly_bytes(work));
   double solving = arrays + hierarchy + 8 * (krylov_vectors(work) + needs.checking_vectors) * work.dofs(work.degree());
   double late_host = work.factor.kept_bytes + 8 * work.dofs(work.degree());
   if (!work.input.output.fields.empty())  // the files' points are numbered during the solve

@@ -128,6 +128,20 @@ std::array<Vector, 8> multilinear_terms(const CellBlock& block, int cell) {
   return map_through_vertices(block, cell).terms;
 }
 
+std::vector<double> data_of_cells(const CellSet& set, const std::function<void(int, std::vector<double>&)>& append) {
+  if (set.cells.empty()) return {};
+  std::vector<double> first;
+  append(set.cells[0], first);
+  std::vector<double> all = unfilled_vector<double>(first.size() * set.size());
+  for_each_range(set.size(), 512, [&](std::int64_t begin, std::int64_t end) {
+    std::vector<double> some;
+    some.reserve(first.size() * (end - begin));
+    for (std::int64_t member = begin; member < end; ++member) append(set.cells[member], some);
+    std::copy(some.begin(), some.end(), &all[first.size() * begin]);
+  });
+  return all;
+}
+
 void append_affine_data(const CellBlock& block, int cell, const ConstantCoefficients& coefficients, bool has_reaction,
                         std::vector<double>& data) {
   with_dimension<1>(dimension_of(block.shape), [&](auto dimension) {

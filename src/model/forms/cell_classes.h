@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <string_view>
 #include <vector>
 
@@ -35,6 +36,9 @@ std::vector<ClassOfCells> sort_cells(const Mesh& mesh, const std::vector<std::ve
 /// The coefficients of the multilinear map through a cell's vertices, relative to its first vertex. Bit d of an index
 /// says whether the term contains reference coordinate d. Except on hexahedra, only the linear terms are meaningful.
 std::array<kernels::Vector3<double>, 8> multilinear_terms(const CellBlock& block, int cell);
+
+/// An array of cell data, made on all threads. append(cell, data) adds the same count of numbers for each cell.
+std::vector<double> data_of_cells(const CellSet& set, const std::function<void(int, std::vector<double>&)>& append);
 
 /// The coefficients of -div K grad u + c u: the upper triangle of the symmetric K, and c.
 struct ConstantCoefficients {

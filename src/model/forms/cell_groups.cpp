@@ -2,31 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <utility>
 
-#include "base/large_vector.h"
-
 namespace lobatto {
-namespace {
-
-/// append(cell, data) adds the same count of numbers for each cell.
-template <class Append>
-std::vector<double> data_of_cells(const CellSet& set, const Append& append) {
-  if (set.cells.empty()) return {};
-  std::vector<double> first;
-  append(set.cells[0], first);
-  std::vector<double> all = unfilled_vector<double>(first.size() * set.size());
-  for_each_range(set.size(), 512, [&](std::int64_t begin, std::int64_t end) {
-    std::vector<double> some;
-    some.reserve(first.size() * (end - begin));
-    for (std::int64_t member = begin; member < end; ++member) append(set.cells[member], some);
-    std::copy(some.begin(), some.end(), &all[first.size() * begin]);
-  });
-  return all;
-}
-
-}  // namespace
 
 SubOperator CellGroup::part(std::string_view name, int degree, const Rule& rule, const Binding& u) const {
   std::string title = fmt::format("{} on {} {}, degree {}", name, name_of(geometry), name_of(cells->shape), degree);

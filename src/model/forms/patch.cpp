@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "base/large_vector.h"
+#include "expression/features/temperature_line.h"
+#include "model/forms/cell_classes.h"
 
 namespace lobatto {
 namespace {
@@ -19,16 +21,18 @@ bool pushes(const kernels::Instruction& instruction, kernels::Variable variable)
 DeviceExpressions::DeviceExpressions(Device& device, const std::vector<std::vector<Expression>>& rows, int columns)
     : columns_(columns) {
   std::vector<kernels::Instruction> code;
-  std::vector<int> starts(rows.size() * columns, -1);
+  std::vector<kernels::TableEntry> entries(rows.size() * columns);
   for (std::size_t row = 0; row < rows.size(); ++row)
     for (std::size_t column = 0; column < rows[row].size(); ++column) {
-      starts[row * columns + column] = static_cast<int>(code.size());
+      const std::optional<TemperatureLine> line = line_of(rows[row][column]);
+      const auto [value, slope, origin] = line.value_or(TemperatureLine());
+      entries[row * columns + column] = {static_cast<int>(code.size()), line.has_value(), value, slope, origin};
       code.insert(code.end(), rows[row][column].code().begin(), rows[row][column].code().end());
     }
   code_ = Array<kernels::Instruction>(device, code);
-  starts_ = Array<int>(device, starts);
+  entries_ = Array<kernels::TableEntry>(device, entries);
   given_ = host_code_ = std::move(code);
-  host_starts_ = std::move(starts);
+  host_entries_ = std::move(entries);
 }
 
 bool DeviceExpressions::depends_on(kernels::Variable variable) const {
@@ -40,29 +44,30 @@ void DeviceExpressions::set_variable(kernels::Variable variable, double value) {
   for (std::size_t i = 0; i < given_.size(); ++i)
     if (pushes(given_[i], variable)) host_code_[i] = {kernels::Operation::push_number, 0, value};
   code_.upload(host_code_);
+  if (variable != kernels::variable_temperature) return;
+  for (kernels::TableEntry& entry : host_entries_) entry.is_line = entry.is_line && entry.slope == 0;
+  entries_.upload(host_entries_);
 }
 
 void DeviceExpressions::set_variable(kernels::Variable variable, double value, int column) {
   if (!depends_on(variable)) return;
-  for (std::size_t entry = column; entry < host_starts_.size(); entry += columns_)
-    for (int i = host_starts_[entry]; given_[i].operation > kernels::Operation::finish; ++i)
+  for (std::size_t entry = column; entry < host_entries_.size(); entry += columns_)
+    for (int i = host_entries_[entry].start; given_[i].operation > kernels::Operation::finish; ++i)
       if (pushes(given_[i], variable)) host_code_[i].number = value;
   code_.upload(host_code_);
 }
 
 void DeviceExpressions::set_constant(int column, double value) {
-  for (std::size_t i = column; i < host_starts_.size(); i += columns_) host_code_[host_starts_[i]].number = value;
-  code_.upload(host_code_);
+  for (std::size_t i = column; i < host_entries_.size(); i += columns_) host_entries_[i].value = value;
+  entries_.upload(host_entries_);
 }
 
 Patch::Patch(Backend& backend, CellSet cells, std::shared_ptr<const DeviceExpressions> expressions,
              const std::vector<int>* row_of_cell)
-    : backend_(&backend),
-      cells_(std::make_shared<const CellSet>(std::move(cells))),
-      expressions_(std::move(expressions)) {
+    : Patch(backend, std::make_shared<const CellSet>(std::move(cells)), std::move(expressions)) {
   const std::size_t nodes = lagrange_element(cells_->shape, cells_->cell_block().order).size();
   geometry_nodes_ = discontinuous_restriction(backend.device(), cells_->size(), static_cast<int>(nodes));
-  positions_ = data_from_host(backend, [set = cells_, nodes] {
+  geometry_ = data_from_host(backend, [set = cells_, nodes] {
     std::vector<double> relative = unfilled_vector<double>(3 * nodes * set->size());
     for_each_index(set->size(), 1024, [&](std::int64_t member) {
       const std::span<const Point> points = set->cell_block().coordinates_of(set->cells[member]);
@@ -73,7 +78,7 @@ Patch::Patch(Backend& backend, CellSet cells, std::shared_ptr<const DeviceExpres
     });
     return relative;
   });
-  origins_and_rows_ = data_from_host(backend, [set = cells_, row_of_cell] {
+  cell_data_ = data_from_host(backend, [set = cells_, row_of_cell] {
     std::vector<double> data = unfilled_vector<double>(4 * set->cells.size());
     for_each_index(set->size(), 4096, [&](std::int64_t member) {
       std::copy_n(member_origin(*set, static_cast<int>(member)).begin(), 3, &data[4 * member]);
@@ -83,10 +88,38 @@ Patch::Patch(Backend& backend, CellSet cells, std::shared_ptr<const DeviceExpres
   });
 }
 
+Patch Patch::of_affine_cells(Backend& backend, CellSet cells, std::shared_ptr<const DeviceExpressions> expressions,
+                             const std::vector<int>& row_of_cell) {
+  Patch patch(backend, std::make_shared<const CellSet>(std::move(cells)), std::move(expressions));
+  const auto append_metric = [set = patch.cells_](int cell, std::vector<double>& data) {
+    const std::size_t first = data.size();
+    append_affine_data(set->cell_block(), cell, {{1, 0, 0, 1, 0, 1}, 1}, true, data);
+    const int dimension = dimension_of(set->shape);
+    double trace = 0;
+    for (int d = 0; d < dimension; ++d) trace += data[first + kernels::symmetric_index(dimension, d, d)];
+    const double measure = data.back();
+    data.pop_back();
+    for (std::size_t i = first; i < data.size(); ++i) data[i] /= trace;
+    return std::pair{trace, measure};
+  };
+  patch.geometry_ =
+      data_from_host(backend, [set = patch.cells_, append_metric] { return data_of_cells(*set, append_metric); });
+  patch.cell_data_ = data_from_host(backend, [set = patch.cells_, append_metric, &row_of_cell] {
+    return data_of_cells(*set, [&](int cell, std::vector<double>& data) {
+      const std::size_t first = data.size();
+      const auto [trace, measure] = append_metric(cell, data);
+      data.resize(first);
+      data.insert(data.end(), {trace, measure, static_cast<double>(row_of_cell[cell])});
+    });
+  });
+  return patch;
+}
+
 SubOperator Patch::bind(std::string name, const Rule& rule, LawHandle law) const {
-  const Binding position{geometry_nodes_, make_basis(lagrange_element(cells_->shape, cells_->cell_block().order), rule),
-                         positions_};
-  SubOperator part{std::move(name), cells_, rule, std::move(law), {position, stored(origins_and_rows_), Binding{}}, {}};
+  const Binding geometry{
+      geometry_nodes_,
+      is_affine() ? nullptr : make_basis(lagrange_element(cells_->shape, cells_->cell_block().order), rule), geometry_};
+  SubOperator part{std::move(name), cells_, rule, std::move(law), {geometry, stored(cell_data_), Binding{}}, {}};
   part.law_memory = expressions_;
   return part;
 }

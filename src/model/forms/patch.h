@@ -15,7 +15,7 @@ class DeviceExpressions {
  public:
   DeviceExpressions(Device& device, const std::vector<std::vector<Expression>>& rows, int columns);
 
-  kernels::ExpressionTable table() const { return {code_.data(), starts_.data(), columns_}; }
+  kernels::ExpressionTable table() const { return {code_.data(), entries_.data(), columns_}; }
 
   bool depends_on(kernels::Variable variable) const;
   /// Terms see the change when they next run. A variable that is never set is 0, unless the law supplies it.
@@ -29,9 +29,9 @@ class DeviceExpressions {
   std::vector<kernels::Instruction> given_;
   /// `given_`, with the values that have been set in place of variables.
   std::vector<kernels::Instruction> host_code_;
-  std::vector<int> host_starts_;
+  std::vector<kernels::TableEntry> host_entries_;
   Array<kernels::Instruction> code_;
-  Array<int> starts_;
+  Array<kernels::TableEntry> entries_;
   int columns_;
 };
 
@@ -43,6 +43,13 @@ class Patch {
   /// members use row 0.
   Patch(Backend& backend, CellSet cells, std::shared_ptr<const DeviceExpressions> expressions,
         const std::vector<int>* row_of_cell = nullptr);
+
+  /// For the laws of kernels/laws/affine_heat.h, which read a metric and two sizes for each cell in place of positions.
+  static Patch of_affine_cells(Backend& backend, CellSet cells, std::shared_ptr<const DeviceExpressions> expressions,
+                               const std::vector<int>& row_of_cell);
+  bool is_affine() const { return !geometry_nodes_; }
+  /// The metrics of such a patch.
+  Binding metrics() const { return stored(geometry_); }
 
   /// The same cells, which share their data on the device, with other expressions.
   Patch with(std::shared_ptr<const DeviceExpressions> expressions) const {
@@ -66,12 +73,14 @@ class Patch {
   SubOperator bind(std::string name, const Rule& rule, LawHandle law) const;
 
  private:
+  Patch(Backend& backend, std::shared_ptr<const CellSet> cells, std::shared_ptr<const DeviceExpressions> expressions)
+      : backend_(&backend), cells_(std::move(cells)), expressions_(std::move(expressions)) {}
+
   Backend* backend_;
   std::shared_ptr<const CellSet> cells_;
   std::shared_ptr<const DeviceExpressions> expressions_;
   std::shared_ptr<const Restriction> geometry_nodes_;
-  std::shared_ptr<StoredData> positions_;
-  std::shared_ptr<StoredData> origins_and_rows_;
+  std::shared_ptr<StoredData> geometry_, cell_data_;  ///< the law's first two inputs
 };
 
 /// Such as "convection on quad, degree 4".

@@ -44,19 +44,20 @@ HeatEquations::HeatEquations(const HeatCase& input, const std::shared_ptr<HeatSp
   if (!varying_.is_empty()) varying_residual_.emplace(balance_.residual, usage);
   Form jacobian = linear_form_;
   jacobian.parts.insert(jacobian.parts.end(), balance_.jacobian.begin(), balance_.jacobian.end());
-  solver_.emplace(
-      LinearSystem{
-          .form = std::move(jacobian),
-          .coarse_forms = [this](int degree) { return approximation(degree); },
-          .symmetric = model_->has_symmetric_jacobian(),
-          .approximation = approximation(input.degree.value),
-          .before_refresh =
-              [this] {
-                freeze({forms_.stage_time().time, forms_.stage_time().shift}, *linearized_at_);
-              },
-          .definite = !model_->is_nonlinear(),
-          .adapt = [this](std::unique_ptr<Preconditioner> inner) { return soft_contacts_.adapt(std::move(inner)); }},
-      input.solver);
+  LinearSystem system{
+      .form = std::move(jacobian),
+      .coarse_forms = [this](int degree) { return approximation(degree); },
+      .symmetric = model_->has_symmetric_jacobian(),
+      .approximation = approximation(input.degree.value),
+      .before_refresh =
+          [this] {
+            freeze({forms_.stage_time().time, forms_.stage_time().shift}, *linearized_at_);
+          },
+      .definite = !model_->is_nonlinear(),
+      .adapt = [this](std::unique_ptr<Preconditioner> inner) { return soft_contacts_.adapt(std::move(inner)); }};
+  // The few long solves, after the step has changed, would otherwise set a transient's memory.
+  if (typical_shift != 0 && may_be_multigrid(input.solver.preconditioner)) system.gmres_cycle = 14;
+  solver_.emplace(std::move(system), input.solver);
   refinement_.emplace(input, *spaces, *solver_, scale(), [this](const Array<double>& x, Array<double>& r) {
     residual(x, r);
     linearized_at_ = &x;

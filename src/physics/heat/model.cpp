@@ -58,6 +58,15 @@ bool HeatModel::varies() const {
          holds_for_any(contacts, [](auto& contact) { return changes_during_run(contact.resistance); });
 }
 
+std::vector<bool> HeatModel::needs_general_laws() const {
+  std::vector<bool> needs;
+  needs.reserve(materials.size());
+  for (const auto& [conductivity, source, reaction, density, specific_heat] : materials)
+    needs.push_back(conductivity.size() > 1 || conductivity[0].varies_in_space() || source.varies_in_space() ||
+                    reaction.varies_in_space() || density.varies_in_space() || specific_heat.varies_in_space());
+  return needs;
+}
+
 bool HeatModel::has_symmetric_jacobian() const {
   return !holds_for_any(materials, [](auto& one) { return holds_for_any(one.conductivity, has_temperature); }) &&
          !holds_for_any(contacts, [](auto& contact) { return has_temperature(contact.resistance); });

@@ -44,6 +44,7 @@ class BoundHeat final : public Model {
     if (is_transient || model_.varies()) {
       memory.extra_vectors = is_transient ? 19 : 10;
       if (is_transient && !input_.solver.deterministic) memory.extra_vectors += 2 * (EarlierSolves::most + 1);
+      if (is_transient && !memory.is_symmetric) memory.checking_vectors = 12;  // of GMRES's longer solves
       memory.has_own_finest_level = true;
     }
     if (is_transient || model_.materials_vary()) {
@@ -51,6 +52,10 @@ class BoundHeat final : public Model {
       memory.level_points = scalar_level_points(*model_.mesh, 0, 2, true);
       memory.stores_all_cells = model_.materials_vary();
       memory.extra_numbers = model_.materials_vary() ? 3 : 1;
+    }
+    if (model_.materials_vary()) {
+      needs.material_varies = model_.needs_general_laws();
+      memory.affine_point_numbers = 2;
     }
     return needs;
   }

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/threads.h"
 #include "operators/vector_updates.h"
 #include "physics/heat/equations.h"
 #include "physics/heat/failures.h"
@@ -119,7 +120,8 @@ class TransientHeat final : public HeatSystem<TransientProblem> {
   Solution solution(RefinedSolution refined) const override {
     Solution solution = std::move(refined).on_host(dofs(), heat().model.datum);
     if (const std::optional<double>& zero = heat().model.absolute_zero)
-      for (double& value : solution.values) value = std::max(value, *zero);
+      for_each_index(std::ssize(solution.values), 1 << 15,
+                     [&](Index node) { solution.values[node] = std::max(solution.values[node], *zero); });
     return solution;
   }
 

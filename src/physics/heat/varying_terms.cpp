@@ -107,9 +107,14 @@ void VaryingHeatTerms::add_cells(const VaryingHeatTerms* twin) {
     for (const Patch& patch : twin->with_transitions_) with_transitions_.push_back(patch.with(cell_table_));
     return;
   }
+  for (ClassOfCells& each : sort_cells(mesh, model.material_of, model.needs_general_laws())) {
+    const std::vector<int>& materials = model.material_of[each.cells.block];
+    cells_.push_back(each.geometry == GeometryClass::affine
+                         ? Patch::of_affine_cells(backend, std::move(each.cells), cell_table_, materials)
+                         : Patch(backend, std::move(each.cells), cell_table_, &materials));
+  }
   for (int block = 0; block < std::ssize(mesh.blocks); ++block) {
     const std::vector<int>& materials = model.material_of[block];
-    cells_.emplace_back(backend, select_cells(mesh, block), cell_table_, &materials);
     CellSet steep = select_cells(
         mesh, block, [&](int cell) { return !rows[materials[cell]][kernels::cell_transitions].is_constant(); });
     if (mesh.communicator.any(steep.size() > 0))
@@ -132,12 +137,12 @@ VaryingHeatTerms::Balance VaryingHeatTerms::balance(const std::shared_ptr<Dofs>&
                                                     const std::shared_ptr<StoredData>& start,
                                                     CellDifferences* differences) const {
   Balance balance{{dofs, dofs, {}}, {}, {dofs, dofs, {}}, {nullptr, dofs, {}}};
-  const auto add_feedback = [&] {
+  const auto add_feedback = [&](const Patch& patch) {
     const SubOperator& slopes = balance.jacobian.back();
     balance.feedback.parts.push_back({"the feedback of " + balance.residual.parts.back().name,
                                       slopes.cells,
                                       slopes.rule,
-                                      feedback_law(*slopes.cells),
+                                      feedback_law(patch),
                                       {slopes.inputs.back()},
                                       slopes.outputs});
   };
@@ -153,9 +158,9 @@ VaryingHeatTerms::Balance VaryingHeatTerms::balance(const std::shared_ptr<Dofs>&
   for (const Patch& patch : cells_) {
     const SubOperator part = part_on(HeatLawKind::cell_balance, "conduction", patch);
     const Binding u = active_field(*dofs, *part.cells, part.rule);
-    set_transport_law(add_balance(balance, part, {u}));
+    set_transport_law(add_balance(balance, part, {u}), patch);
     balance.residual.parts.back().inputs.push_back({u.restriction, u.basis, start});
-    add_feedback();
+    add_feedback(patch);
     SubOperator& storage = balance.storage.parts.emplace_back(part_on(HeatLawKind::cell_storage, "storage", patch));
     storage.inputs = balance.residual.parts.back().inputs;
     storage.outputs = {u};
@@ -171,7 +176,7 @@ VaryingHeatTerms::Balance VaryingHeatTerms::balance(const std::shared_ptr<Dofs>&
   for (const Patch& patch : faces_) {
     const SubOperator part = part_on(HeatLawKind::face_balance, "heat loss", patch);
     set_mass_law(add_balance(balance, part, {active_field(*dofs, *part.cells, part.rule)}));
-    add_feedback();
+    add_feedback(patch);
   }
   for (const Patch& patch : contacts_) {
     const SubOperator part = part_on(HeatLawKind::contact_balance, "contact", patch);
@@ -200,8 +205,7 @@ std::vector<SubOperator> VaryingHeatTerms::approximation(const Dofs& dofs, int p
     return parts.emplace_back(SubOperator{
         name, patch.cells(), rule, {}, {u, stored(data_from_term(dofs.backend(), std::move(factors)))}, {u}});
   };
-  for (const Patch& patch : cells_)
-    set_diffusion_law(add(HeatLawKind::cell_factors, "conduction", patch), GeometryClass::general, 1, true);
+  for (const Patch& patch : cells_) set_conduction_law(add(HeatLawKind::cell_factors, "conduction", patch), patch);
   for (const Patch& patch : with_transitions_)
     set_diffusion_law(add(TransitionLawKind::factors, "jumps in conductivity", patch), GeometryClass::general, 1,
                       false);

@@ -53,7 +53,7 @@ Array<double>& Gmres::vector_in(std::vector<Array<double>>& vectors, int index) 
 }
 
 bool Gmres::iterate(Array<double>& x, Array<double>& r) {
-  if (steps() == longest_cycle) begin_next_cycle(x, r);
+  if (steps() == cycle_) begin_next_cycle(x, r);
   const int step = steps();
   if (step == 0) set_multiple(vector_in(basis_, 0), 1 / norm_, r);
   Array<double>& product = vector_in(basis_, step + 1);

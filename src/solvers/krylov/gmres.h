@@ -14,10 +14,9 @@ namespace lobatto {
 /// each iteration since the last restart, and allocates them when it first needs them.
 class Gmres final : public KrylovIteration {
  public:
-  static constexpr int longest_cycle = 30;
-
-  /// `preconditioner` may be null.
-  Gmres(Operator<double>& matrix, Preconditioner* preconditioner) : matrix_(&matrix), preconditioner_(preconditioner) {}
+  /// `preconditioner` may be null. It restarts after `cycle` iterations.
+  Gmres(Operator<double>& matrix, Preconditioner* preconditioner, int cycle)
+      : matrix_(&matrix), preconditioner_(preconditioner), cycle_(cycle) {}
 
   void restart(double norm) override;
   bool iterate(Array<double>& x, Array<double>& r) override;
@@ -35,6 +34,7 @@ class Gmres final : public KrylovIteration {
 
   Operator<double>* matrix_;
   Preconditioner* preconditioner_;
+  int cycle_;
   std::vector<Array<double>> basis_;
   std::vector<Array<double>> directions_;             ///< the basis, preconditioned
   std::vector<std::vector<double>> columns_;          ///< of the triangle

@@ -1,5 +1,5 @@
-// Instantiates the laws of kernels/laws/heat.h for each dimension. They are separate from the code that uses them,
-// because they are slow to compile.
+// Instantiates the laws of kernels/laws/heat.h and affine_heat.h for each dimension. They are separate from the code
+// that uses them, because they are slow to compile.
 #pragma once
 
 #include <string>
@@ -30,10 +30,13 @@ SubOperator transition_part(TransitionLawKind kind, const std::string& name, con
                             int points, double scale);
 
 /// kernels::Feedback, for the factors of the Jacobian of a cell's or a face's balance.
-LawHandle feedback_law(const CellSet& cells);
+LawHandle feedback_law(const Patch& patch);
 
 void set_flux_slopes_law(SubOperator& part);
-void set_transport_law(SubOperator& part);
+/// For a part whose inputs are its field and the factors of a cell_balance on this patch.
+void set_transport_law(SubOperator& part, const Patch& patch);
+/// The same for those of cell_factors.
+void set_conduction_law(SubOperator& part, const Patch& patch);
 void set_mass_law(SubOperator& part);
 LawHandle contact_law();
 
