@@ -80,6 +80,11 @@ TermArguments BoundTerm<Real>::arguments(const Real* input, Real* output, int ex
 template class BoundTerm<double>;
 template class BoundTerm<float>;
 
+void queue_terms(Device& device, Usage usage, int count, const std::function<void(int)>& queue) {
+  if (usage == Usage::repeated) return device.concurrently(count, queue);
+  for (int i = 0; i < count; ++i) queue(i);
+}
+
 std::shared_ptr<StoredData> data_from_term(Backend& backend, SubOperator part) {
   part.outputs = {Binding{}};
   const int numbers_a_cell = part.rule.size() * part.law.outputs.at(0).width();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -30,6 +31,9 @@ class BoundTerm {
   std::vector<std::shared_ptr<Array<Real>>> held_;
   bool prepared_ = false;
 };
+
+/// Calls queue(i) for `count` terms. Those that run once take turns, since each stream would need scratch of its own.
+void queue_terms(Device& device, Usage usage, int count, const std::function<void(int)>& queue);
 
 /// The point data that a sub-operator with no active input writes; its law's one output has no binding of its own.
 std::shared_ptr<StoredData> data_from_term(Backend& backend, SubOperator part);

@@ -92,13 +92,12 @@ void LocalAssembler::add_term(BoundTerm<double>& term, BlockMatrix& matrix) {
   const SubOperator& part = term.part();
   const int width = trial_->components(), cells = part.cells->size();
   TermArguments arguments = term.arguments(nullptr, nullptr, 0);
+  std::vector<BlockMatrix> cells_of_nodes;  // first, so that the vectors can take the place of its temporaries
+  for (const Binding& output : part.outputs)
+    if (output.is_active()) cells_of_nodes.push_back(transposed(nodes_of_cells(*output.restriction, cells, *test_)));
   std::vector<CellVector> units = cell_vectors(part.inputs, *trial_, 1, arguments.inputs);
   std::vector<CellVector> columns = cell_vectors(part.outputs, *test_, width, arguments.outputs);
   const std::vector<Array<double>> discarded = divert_passive_outputs(part, arguments);
-  std::vector<BlockMatrix> cells_of_nodes;
-  cells_of_nodes.reserve(columns.size());
-  for (const CellVector& column : columns)
-    cells_of_nodes.push_back(transposed(nodes_of_cells(*column.restriction, cells, *test_)));
 
   for (CellVector& unit : units) {
     const int nodes = unit.restriction->cell_nodes;

@@ -88,7 +88,7 @@ void Operator<Real>::accumulate(const Real* x, Real* y, int exclusive_count) {
     for (const BoundTerm<Real>& term : terms_)
       if (at_points == (term.part().points != nullptr)) terms.push_back(&term);
     if (terms.empty()) return;
-    test_->device().concurrently(static_cast<int>(terms.size()), [&](int i) {
+    queue_terms(test_->device(), terms[0]->term().spec().usage, static_cast<int>(terms.size()), [&](int i) {
       const CellSet& cells = *terms[i]->part().cells;
       const int step = at_points ? 1 : lanes;
       const int split =

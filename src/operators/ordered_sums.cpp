@@ -92,7 +92,8 @@ void OrderedSums<Real>::point_at(Layer& layer, std::size_t output, FieldArgument
 
 template <class Real>
 void OrderedSums<Real>::run_terms(std::span<const BoundTerm<Real>> terms, const Real* x) {
-  dofs_->device().concurrently(static_cast<int>(terms.size()), [&](std::size_t term) {
+  if (terms.empty()) return;
+  queue_terms(dofs_->device(), terms[0].term().spec().usage, static_cast<int>(terms.size()), [&](std::size_t term) {
     TermArguments arguments = terms[term].arguments(x, nullptr, 0);
     for (Layer& layer : layers_)
       for (std::size_t i = 0; i < layer.outputs.size(); ++i)

@@ -14,6 +14,7 @@
 #include "backends/gpu/hip.h"
 #include "backends/gpu/loops.h"
 #include "backends/gpu/message_path.h"
+#include "backends/gpu/spare_blocks.h"
 #include "base/error.h"
 #include "base/large_vector.h"
 
@@ -55,10 +56,8 @@ class DriverDevice final : public GpuDevice {
 
   void* allocate(std::size_t bytes) override {
     if (bytes == 0) return nullptr;
-    void* memory = nullptr;
-    const int status = driver_.allocate(&memory, bytes);
-    if (status == Driver::out_of_memory) throw exhausted(bytes);
-    check(status, driver_.allocate);
+    void* memory = spare_.take(bytes);
+    if (!memory) memory = allocate_anew(bytes);
     held_bytes_ += bytes;
     peak_bytes_ = std::max(peak_bytes_, held_bytes_);
     return memory;
@@ -66,7 +65,7 @@ class DriverDevice final : public GpuDevice {
   void release(void* memory, std::size_t bytes) noexcept override {
     if (!memory) return;
     wait_for_all_streams();
-    driver_.release(memory);
+    spare_.keep(memory, bytes);
     held_bytes_ -= bytes;
   }
 
@@ -157,6 +156,19 @@ class DriverDevice final : public GpuDevice {
     loops_->launch(kind, count, body, totals);
   }
   double* pinned_totals() override { return static_cast<double*>(totals_.get()); }
+
+  void* allocate_anew(std::size_t bytes) {
+    spare_.trim_to(peak_bytes_ - std::min(peak_bytes_, held_bytes_ + bytes));  // so that they never raise the peak
+    void* memory = nullptr;
+    int status = driver_.allocate(&memory, bytes);
+    if (status == Driver::out_of_memory) {
+      spare_.trim_to(0);
+      status = driver_.allocate(&memory, bytes);
+    }
+    if (status == Driver::out_of_memory) throw exhausted(bytes);
+    check(status, driver_.allocate);
+    return memory;
+  }
 
   /// The driver copies ordinary memory through pinned memory on one thread, at a tenth of the bus's speed. So large
   /// arrays pass through two pinned buffers of our own: all threads work on one while the other is on the bus.
@@ -264,6 +276,7 @@ class DriverDevice final : public GpuDevice {
   Handle totals_;
   Handle relay_;
   std::map<std::string, Handle> modules_;
+  SpareBlocks spare_{[this](void* memory) { driver_.release(memory); }};
   std::optional<GpuLoops> loops_;
   int slot_ = 0;
   bool forked_ = false;
