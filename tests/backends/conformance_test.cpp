@@ -5,6 +5,7 @@
 #include <deque>
 
 #include "backends/choice/open_backend.h"
+#include "backends/fused/dense_cells.h"
 #include "table.h"
 #include "trial.h"
 
@@ -26,6 +27,7 @@ std::vector<Row> whole_table() {
     for (int degree = 1; degree <= std::min(3, highest); degree += 2)
       rows.push_back({rectangular_trial(shape, degree), both});
     if (highest >= 3) rows.push_back({transfer_trial(shape, 3), both});
+    if (dimension_of(shape) > 0) rows.push_back({small_trial(shape), both});
     if (!is_tensor(shape)) continue;
     rows.push_back({square_trial(shape, 4, 5), both});
     rows.push_back({square_trial(shape, 5, 3), both});
@@ -41,6 +43,8 @@ std::vector<Row> short_table() {
     rows.push_back({square_trial(shape, 4), {Precision::fp32}});
   }
   rows.push_back({transfer_trial(Shape::tetrahedron, 3), {Precision::fp32}});
+  rows.push_back({small_trial(Shape::tetrahedron), {Precision::fp64}});
+  rows.push_back({small_trial(Shape::triangle), {Precision::fp32}});
   for (const Shape shape : {Shape::hexahedron, Shape::tetrahedron})
     rows.push_back({square_trial(shape, max_degree(shape)), {Precision::fp64}});
   return rows;
@@ -76,6 +80,11 @@ TEST(Conformance, Ref) { check_gpu("ref"); }
 TEST(Conformance, Shared) { check_gpu("shared"); }
 TEST(Conformance, Magma) { check_gpu("magma"); }
 TEST(Conformance, Gen) { check_gpu("gen"); }
+
+TEST(Conformance, TheTableReachesTheKernelForSmallCells) {
+  for (const Shape shape : {Shape::triangle, Shape::tetrahedron}) EXPECT_TRUE(cell_kernel_for(small_trial(shape).spec));
+  EXPECT_FALSE(cell_kernel_for(square_trial(Shape::tetrahedron, 4).spec));
+}
 
 }  // namespace
 }  // namespace lobatto::test

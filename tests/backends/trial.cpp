@@ -29,6 +29,10 @@ using Rectangular =
     Mixture<Fields<ValuesAndGradient<dim, 2>, AtPoints, Gradient<dim>, CellData<2>, Values<3>, Weight<dim>>,
             Fields<Gradient<dim, 2>, AtPoints, ValuesAndGradient<dim>, Values<3>>>;
 
+template <int dim>
+using Small = Mixture<Fields<ValuesAndGradient<dim>, CellData<2>, Values<2>, AtPoints, Weight<dim>>,
+                      Fields<Values<2>, ValuesAndGradient<dim>>>;
+
 template <template <int> class Law>
 LawHandle law_for(Shape shape) {
   constexpr double shift = 0.375;
@@ -126,6 +130,11 @@ Trial rectangular_trial(Shape shape, int degree) {
   return TrialMaker(fmt::format("a rectangular term on {}, degree {}", name_of(shape), degree),
                     law_for<Rectangular>(shape), shape, degree + 2)
       .make({{degree, true}, {degree + 2}, {degree + 1}}, {{degree + 2, true}, {degree + 1}, {degree, true}});
+}
+
+Trial small_trial(Shape shape) {
+  return TrialMaker(fmt::format("a small term on {}", name_of(shape)), law_for<Small>(shape), shape, 2)
+      .make({{2, true}, {1}}, {{1, true}, {1}});
 }
 
 Trial transfer_trial(Shape shape, int degree) {

@@ -47,6 +47,9 @@ Trial square_trial(Shape shape, int degree, int count = 0);
 /// Inputs and outputs of every kind, on three bases with more points than nodes and fewer, and with gaps.
 Trial rectangular_trial(Shape shape, int degree);
 
+/// Inputs of every kind and two nodal outputs, at so few nodes and points that a GPU gives a simplex to one thread.
+Trial small_trial(Shape shape);
+
 /// Like the transfers between degrees: the points are the nodes of one input and one output, which have gaps.
 Trial transfer_trial(Shape shape, int degree);
 

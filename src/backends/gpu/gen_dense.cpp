@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "backends/fused/dense_cells.h"
 #include "backends/fused/dense_source.h"
 #include "backends/gpu/fused_kernel.h"
 #include "backends/table_bytes.h"
@@ -11,7 +12,7 @@
 namespace lobatto {
 namespace {
 
-/// One of the two kernels, and its blocks.
+/// Either kernel whose threads share cells, and its blocks.
 struct Plan {
   DenseSource source;
   Precision table_precision = Precision::fp64;
@@ -46,12 +47,24 @@ fused_dense(const TermArguments arguments, const TheLaw law, const {}* tables) {
           .shared_bytes = plan.shared_bytes};
 }
 
+FusedKernel kernel_of(const CellKernel& kernel) {
+  const std::string entry = fmt::format(R"(LOBATTO_KERNEL({})
+fused_cells(const TermArguments arguments, const TheLaw law, const void*) {{
+  Kernel::run(Team(arguments), arguments, law, matrices);
+}}
+)",
+                                        kernel.cells);
+  return {"fused_cells", kernel.source + entry, {}, kernel.cells, kernel.cells, kernel.shared_bytes};
+}
+
 }  // namespace
 
 std::unique_ptr<TermKernels> make_gen_dense(const TermSpec& spec, std::shared_ptr<GpuDevice> device) {
   const GpuInfo& gpu = device->info();
-  if (const auto block = choose_mma_block(spec);
-      block && has_fp64_matrix_cores(gpu) && mma_shared_bytes(spec, *block) <= gpu.max_shared_bytes)
+  if (const auto kernel = cell_kernel_for(spec); kernel && kernel->shared_bytes <= gpu.max_shared_bytes)
+    return make_fused_term(spec, kernel_of(*kernel), std::move(device));
+  if (const auto block = choose_mma_block(spec); block && !spec.law.interprets && has_fp64_matrix_cores(gpu) &&
+                                                 mma_shared_bytes(spec, *block) <= gpu.max_shared_bytes)
     return make_gen_mma(spec, *block, std::move(device));
 
   constexpr int threads = 128;
