@@ -44,7 +44,11 @@ LOBATTO_HD TurnedJacobian<T> trilinear_jacobian(const T* map, T s, T t, T u) {
   }
   const T square = dot(a, a);
   const T inverse = reciprocal_root(square);
+#ifdef LOBATTO_GPU
   const T length = square * inverse;
+#else
+  const T length = sqrt(square);  // so that the next division need not wait for the last
+#endif
   const T pivot = reciprocal(length + a[0]);  // only a tangled cell has edges along s that point opposite ways
   const auto turn = [&](const Vector3<T>& v) LOBATTO_INLINE {
     const T product = dot(a, v);

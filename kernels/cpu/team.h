@@ -66,7 +66,9 @@ class CpuTeam {
   /// Spare lanes repeat the last cell, so that the law sees valid numbers.
   template <int width>
   LOBATTO_HD Number cell_datum(const FieldArgument& field, int /*cell*/, int number) const {
-    const Real* data = static_cast<const Real*>(field.data) + Index{first_} * width + number;
+    const Real* pack = static_cast<const Real*>(field.data) + Index{first_} * width;
+    __builtin_prefetch(pack + (2 * width + number) * lanes);  // the processor does not foresee reads by columns
+    const Real* data = pack + number;
     if (__builtin_expect(count_ == lanes, 1)) {
       Number value = 0;
       LOBATTO_UNROLL

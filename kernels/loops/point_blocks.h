@@ -14,6 +14,7 @@ struct PointBlockLoop {
 /// counts those that are not positive definite and finite.
 template <class Real>
 struct InvertBlocks : PointBlockLoop {
+  static constexpr bool is_long = true;
   static constexpr int sums = 1;
   Real* inverses;
   const double* blocks;  ///< [node][row][column]
@@ -121,6 +122,7 @@ struct BlockChebyshevStep : PointBlockLoop {
 /// Weighs noise so that each node has about the same share of its D⁻¹-norm. It serves blocks of size 1 too.
 template <class Real>
 struct WeighByBlocks : PointBlockLoop {
+  static constexpr bool is_long = true;
   Real* noise;
   const Real* inverses;
   int n;

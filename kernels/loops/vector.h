@@ -46,6 +46,7 @@ struct ZeroAt : VectorLoop {
 /// Multiplies each of some nodes, of up to three components, by a matrix of its own.
 template <class Real>
 struct ProjectAt : VectorLoop {
+  static constexpr bool is_long = true;
   Real* vector;
   const int* nodes;
   const double* matrices;  ///< [node][row][column]
@@ -84,6 +85,7 @@ struct AddAt : VectorLoop {
 /// own value, which otherwise comes first.
 template <class Real, bool lists_own_value>
 struct OrderedSum : VectorLoop {
+  static constexpr bool is_long = true;
   Real* vector;
   const int* nodes;
   const int* offsets;  ///< into `terms`, for each of `nodes`
@@ -107,6 +109,7 @@ struct OrderedSum : VectorLoop {
 
 /// Rounds stored data to FP32, and moves them from one interleaving of cells to another.
 struct NarrowCells : VectorLoop {
+  static constexpr bool is_long = true;
   float* to;
   const double* from;
   int to_lanes;

@@ -66,17 +66,33 @@ class LoadIntegrals::FaceDensities {
         solution_(&solution),
         origins_(densities.size()),
         changes_(nodes.size()),
-        nodal_remainders_(nodes.size()),
         values_(densities.size() * solution.components),
         remainders_(values_.size()) {
     if (needs_positions) map_.emplace(faces.batch, faces.rule.points);
   }
 
-  /// Fills in `densities`, times the weights. The state is valid until the next call.
+  /// Collects the solution on a range of faces. They lie far apart in memory, and in loops this short the processor
+  /// waits for many at once.
+  void gather(std::size_t begin, std::size_t end) {
+    first_face_ = begin;
+    entries_.clear();
+    for (const int cell : std::span(faces_->batch.cells).subspan(begin, end - begin))
+      for (int component = 0; component < solution_->components; ++component)
+        for (int node = 0; node < nodes.size(); ++node)
+          entries_.push_back(std::int64_t{nodes(cell, node)} * solution_->components + component);
+    nodal_values_.resize(entries_.size());
+    nodal_remainders_.resize(entries_.size());
+    std::ranges::transform(entries_, nodal_values_.begin(), [&](std::int64_t i) { return solution_->values[i]; });
+    if (solution_->remainders.empty()) return;
+    std::ranges::transform(entries_, nodal_remainders_.begin(),
+                           [&](std::int64_t i) { return solution_->remainders[i]; });
+  }
+
+  /// For a face of that range, fills in `densities`, times the weights. The state is valid until the next call.
   FaceState evaluate(std::size_t face, const Density& density) {
     const Batch& batch = faces_->batch;
     const int cell = batch.cells[face];
-    for (int component = 0; component < solution_->components; ++component) interpolate(cell, component);
+    for (int component = 0; component < solution_->components; ++component) interpolate(face, component);
     const FaceState state{{batch.block, cell, batch.index},
                           {batch.block, cell, values_, {}, {}, solution_->time},
                           map_ ? map_->positions(cell) : origins_,
@@ -96,19 +112,16 @@ class LoadIntegrals::FaceDensities {
   std::vector<Point> densities;
 
  private:
-  void interpolate(int cell, std::size_t component) {
+  void interpolate(std::size_t face, std::size_t component) {
     const std::size_t components = solution_->components, count = changes_.size();
-    const double level = solution_->values[nodes(cell, 0) * components + component];
-    for (int node = 0; node < nodes.size(); ++node) {
-      const std::size_t index = nodes(cell, node) * components + component;
-      changes_[node] = solution_->values[index] - level;
-      if (!solution_->remainders.empty()) nodal_remainders_[node] = solution_->remainders[index];
-    }
+    const std::size_t first = ((face - first_face_) * components + component) * count;
+    const double level = nodal_values_[first];
+    for (std::size_t node = 0; node < count; ++node) changes_[node] = nodal_values_[first + node] - level;
     for (std::size_t point = 0; point < densities.size(); ++point) {
       double change = 0, remainder = 0;
       for (std::size_t node = 0; node < count; ++node) {
         change += basis[point * count + node] * changes_[node];
-        remainder += basis[point * count + node] * nodal_remainders_[node];
+        remainder += basis[point * count + node] * nodal_remainders_[first + node];
       }
       const ExactSum sum = exact_sum(level, change);
       values_[point * components + component] = sum.rounded;
@@ -120,8 +133,11 @@ class LoadIntegrals::FaceDensities {
   const NodalValues* solution_;
   std::optional<MappedPoints> map_;
   std::vector<Point> origins_;
-  std::vector<double> changes_, nodal_remainders_;  ///< [node]
-  std::vector<double> values_, remainders_;         ///< [point][component]
+  std::size_t first_face_ = 0;
+  std::vector<std::int64_t> entries_;                    ///< of the solution, [face of the range][component][node]
+  std::vector<double> nodal_values_, nodal_remainders_;  ///< at those entries
+  std::vector<double> changes_;                          ///< [node]
+  std::vector<double> values_, remainders_;              ///< [point][component]
 };
 
 LoadIntegrals::LoadIntegrals(const Mesh& mesh, const EntityIndex& reported, const EntityIndex& loaded, int quadrature,
@@ -156,6 +172,7 @@ void LoadIntegrals::add_to(std::span<Resultant> totals, const NodalValues& solut
     std::vector<std::vector<FaceRun>> parts(range_count(std::ssize(faces.loads), faces_per_task));
     const auto integrate = [&](FaceDensities& at, std::int64_t range, std::int64_t begin, std::int64_t end) {
       std::vector<FaceRun> runs;
+      at.gather(begin, end);
       for (std::int64_t face = begin; face < end; ++face) {
         const FaceState state = at.evaluate(face, density);
         Resultant sum;
@@ -188,6 +205,7 @@ std::vector<double> LoadIntegrals::nodal_forces(const NodalValues& solution, con
     const std::size_t count = nodes.size(), width = count * components;
     std::vector<double> shares(faces.loads.size() * width);  // [face][node][component]
     const auto integrate = [&](FaceDensities& at, std::int64_t, std::int64_t begin, std::int64_t end) {
+      at.gather(begin, end);
       for (std::int64_t face = begin; face < end; ++face) {
         at.evaluate(face, density);
         for (std::size_t point = 0; point < at.densities.size(); ++point)
