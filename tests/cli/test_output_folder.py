@@ -1,8 +1,10 @@
 """What a run leaves in its folder, and what it does when things go wrong."""
 
 import csv
+import fcntl
 import resource
 import signal
+import time
 
 import numpy as np
 import pytest
@@ -120,6 +122,16 @@ def test_divergence(lobatto, ranks):
     assert (summary["solver"]["iterations"], summary["solver"]["reason"]) == (2, "max_iterations")
     assert visible(lobatto.output) == {"summary.json", "case.yaml", "earlier-results"}
     assert snapshot(lobatto.output / "earlier-results") == before
+
+
+def test_a_run_waits_for_the_lock_of_one_that_is_dying(lobatto):
+    lobatto.output.mkdir()
+    with open(lobatto.output / ".lobatto-lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        process = lobatto.start(SLAB)
+        time.sleep(1.5)
+    messages = process.communicate()[1]
+    assert process.returncode == 0, messages
 
 
 def test_a_folder_in_use_is_refused_until_its_run_dies(lobatto):

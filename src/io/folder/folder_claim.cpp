@@ -7,6 +7,8 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <chrono>
+#include <thread>
 #include <utility>
 
 #include "base/log.h"
@@ -56,12 +58,16 @@ void FolderClaim::create(const fs::path& folder) {
 }
 
 void FolderClaim::lock(const fs::path& folder) {
+  // A rank that was killed keeps its lock while the GPU's driver clears up, which can outlast its launcher.
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(3);
   while (descriptor_ < 0) {
     const int descriptor = open(lock_file_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (descriptor < 0) throw unusable(folder, errno);
     if (flock(descriptor, LOCK_EX | LOCK_NB) != 0) {
       if (errno == EWOULDBLOCK) {
         close(descriptor);
+        std::this_thread::sleep_for(std::chrono::milliseconds(20));
+        if (std::chrono::steady_clock::now() < deadline) continue;
         throw input_error({}, fmt::format("another run is using the output folder '{}'", folder.string()),
                           "Wait for it to end, or name another folder with --output.");
       }
