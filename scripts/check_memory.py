@@ -31,7 +31,7 @@ materials: [{young: 1, poisson: 0.3, body_force: [0, -0.001]}]
 boundaries: [{groups: xmin, displacement: [0, 0]}]""",
     "transient": """
 analysis: transient
-time: {end: 0.02, step: 0.01, initial: 0}
+time: {end: 0.06, step: 0.01, initial: 0}
 materials: [{conductivity: 1, source: 1, density: 1, specific_heat: 1}]
 boundaries: [{groups: boundary, temperature: 0}]""",
     "magnet": """
@@ -109,10 +109,6 @@ magnet 1 3 21,21,21 mesh.box.shape=tet materials.0.reaction=1
 cavity 1 4 18,18,18
 current 1 4 32,32,32
 fit 1 3 36,36,36
-"""
-
-# The model is checked on these too, but never fitted to them.
-OTHER_CASES = """
 heat 1 5 27,31,25 mesh.box.warp=0.05
 heat 1 3 60,40,20 mesh.box.shape=tet
 heat 1 2 700,500
@@ -127,7 +123,25 @@ bracket.yaml 1 3 2
 heat 1 2 150,130,8 mesh.box.upper=[1,1,0.003]
 solid 1 2 110,90,4 mesh.box.upper=[1,1,0.01]
 transient 1 2 44,40,36 materials.0.conductivity=1+T mesh.box.shape=tet
-power-module.yaml 1 2 3
+power-module.yaml 1 2 3 time.end=1
+"""
+
+# The model is checked on these too, but never fitted to them.
+OTHER_CASES = """
+heat 1 4 37,29,31 mesh.box.warp=0.03
+heat 1 2 70,50,44 mesh.box.shape=tet
+heat 1 3 500,330
+heat 3 3 60,50,44
+heat 1 4 70,64,5 mesh.box.upper=[1,1,0.004]
+solid 1 2 80,28,20 mesh.box.shape=tet
+solid 1 2 160,130,1 mesh.box.shape=tet mesh.box.upper=[1,1,0.01]
+solid 1 3 40,28,16 mesh.box.warp=0.04 output.fields=[von_mises]
+solid 1 6 15,12,11
+transient 1 3 44,32,30 materials.0.conductivity=2+T mesh.box.shape=tet
+magnet 1 3 30,26,20
+current 1 2 70,60,40 mesh.box.shape=tet
+bracket.yaml 1 2 3
+heat-sink.yaml 1 3 2
 """
 
 
@@ -151,12 +165,9 @@ def check(program: str, backend: str, line: str) -> bool:
         ranks, arguments = arguments_of(line, Path(name))
         command = [program, *arguments, "--backend", backend]
         try:
-            if not backend.startswith("cpu"):  # a GPU's compiler would add to the peak, so fill the cache first
-                size = line.split()[3]
-                small = f"mesh.box.cells=[{re.sub('[0-9]+', '12', size)}]" if "," in size else "mesh.refine=0"
-                subprocess.check_call([*command, "--set", small])
             plan = json.loads(subprocess.check_output([*command, "--dry-run", "--json", "--ranks", str(ranks)]))
-            subprocess.check_call(["mpiexec", "-n", str(ranks), *command] if ranks > 1 else command)
+            for _ in range(1 if backend.startswith("cpu") else 2):  # a GPU's compiler adds to a first run's peak
+                subprocess.check_call(["mpiexec", "-n", str(ranks), *command] if ranks > 1 else command)
         except subprocess.CalledProcessError:
             print(f"{backend} | {line} | failed", flush=True)
             return False

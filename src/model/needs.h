@@ -36,9 +36,9 @@ struct MemoryNeeds {
   bool has_own_finest_level = false;  ///< multigrid's finest level is a separate operator with fewer points
   int level_points = 1;               ///< a level has its degree plus this many quadrature points along a direction
   double level_table_bytes = 0;       ///< extra bytes per entry of a level's table of cell nodes
-  HierarchyCost hierarchy_on_cpu{.entry = 19, .row = 67}, hierarchy_on_gpu{.entry = 19, .row = 67};
+  HierarchyCost hierarchy_on_cpu{.entry = 19, .row = 67}, hierarchy_on_gpu{.entry = 12, .row = 50};
   /// The peak while it is built, with the assembled matrix.
-  HierarchyCost set_up_on_cpu{.entry = 30, .row = 180}, set_up_on_gpu{.entry = 30, .row = 500};
+  HierarchyCost set_up_on_cpu{.entry = 30, .row = 180}, set_up_on_gpu{.entry = 33, .row = 200};
 
   double operator_points = 0;  ///< the case's `points` that are part of the operator, over all ranks
   double load_points = 0;      ///< the case's `points` that only give a load

@@ -38,6 +38,7 @@ double kept_vectors(const Workload& work) {
 /// iteration, and with multigrid takes about 8 iterations.
 double krylov_vectors(const Workload& work) {
   if (work.input.analysis == Analysis::modal) return 0;
+  if (work.on_gpu && work.input.solver.krylov == KrylovMethod::petsc) return 6;
   if (work.needs().is_symmetric && work.input.solver.krylov != KrylovMethod::gmres)
     return work.levels().size() > 1 && work.input.solver.mixed_precision ? 2 : 3;
   if (work.factor.degree == work.degree()) return 7;
@@ -57,7 +58,7 @@ double operator_bytes(const Workload& work) {
       work.on_gpu && work.input.solver.deterministic ? (8 + 44 * work.components()) * shared_entries : 0;
   return 8 * kept_vectors(work) * work.dofs(work.degree()) + 4 * work.table(work.degree()) + ordered_sums + cell_data +
          8 * point_numbers * work.quadrature_points(work.input.quadrature.value) +
-         94 * work.fraction * work.needs().operator_points;
+         (work.on_gpu ? 60 : 94) * work.fraction * work.needs().operator_points;
 }
 
 double level_bytes(const Workload& work, int degree) {
@@ -79,13 +80,14 @@ double level_bytes(const Workload& work, int degree) {
   if (needs.smoother.has_lines)
     bytes += (real * (degree + 1) * work.components() + 4.0 / work.components()) * work.dofs(degree);
   if (needs.smoother.schwarz_steps > 0)
-    bytes += 7.6 * work.cells() * std::pow(degree + 3, work.counts.dimension()) + 3.7 * work.dofs(degree);
+    bytes += (work.on_gpu ? 4 : 7.6) * work.cells() * std::pow(degree + 3, work.counts.dimension()) +
+             3.7 * work.dofs(degree);
   return bytes;
 }
 
 /// The mesh, the spaces and the points, which stay on the host.
 double host_bytes(const Workload& work) {
-  double bytes = 2.4 * work.over_cells([&](Shape shape) {
+  double bytes = (work.on_gpu ? 1.7 : 2.4) * work.over_cells([&](Shape shape) {
     return 16 + 4 * lagrange_element(shape, 1).size() +
            24 * lagrange_element(shape, work.statistics.geometry_order).size();
   });
@@ -106,7 +108,8 @@ double output_bytes(const Workload& work) {
 /// The values and pattern of an assembled matrix, and the element vectors that they are summed from.
 double assembly_bytes(const Workload& work, int degree) {
   const int width = work.components();
-  return (8 + 4.0 / (width * width)) * work.matrix_entries(degree) + (13 + 16 * width) * work.table(degree);
+  return (8 + 4.0 / (width * width)) * work.matrix_entries(degree) +
+         ((work.on_gpu ? 41 : 13) + 16 * width) * work.table(degree);
 }
 
 /// The same for the couplings along the lines of the finest level.
@@ -119,7 +122,7 @@ double line_assembly_bytes(const Workload& work) {
 }  // namespace
 
 MemoryNeed predict_memory(const Workload& work) {
-  constexpr double gpu_driver = 150e6, gpu_scratch = 67e6;
+  constexpr double gpu_driver = 120e6, gpu_scratch = 67e6;
   const MemoryNeeds& needs = work.needs();
 
   double arrays = operator_bytes(work);
@@ -151,9 +154,14 @@ MemoryNeed predict_memory(const Workload& work) {
   }
 
   const double host = host_bytes(work);
-  if (work.on_gpu)
+  if (work.on_gpu) {
+    // A linear solve gives the scratch back, but residuals and later set-ups take it again.
+    const bool keeps_scratch =
+        (kept_vectors(work) > 3.25 && !needs.has_edge_elements) || work.input.solver.krylov == KrylovMethod::petsc;
+    if (needs.has_edge_elements) set_up = std::max(set_up, 12 * work.table(work.degree()));  // copies of the table
     return {host + gpu_driver + std::max({set_up, late_host, output_bytes(work)}),
-            gpu_scratch + std::max(solving, arrays + temporary)};
+            std::max(solving + (keeps_scratch ? gpu_scratch : 0), arrays + temporary + gpu_scratch)};
+  }
   // The allocator keeps some of the assembly's memory through a factorisation. A series is written while its solver
   // still exists.
   const bool keeps_solver = work.input.has_steps || work.input.analysis == Analysis::modal;

@@ -37,7 +37,7 @@ class BoundMaxwell final : public Model {
     if (input_.analysis == Analysis::modal) memory.extra_stored_numbers = 6;
     memory.level_table_bytes = 14;
     memory.hierarchy_on_cpu = {.entry = 25, .row = 110};
-    memory.hierarchy_on_gpu = {.entry = 44, .row = 190};
+    memory.hierarchy_on_gpu = {.entry = 52, .row = 80};
     memory.set_up_on_cpu = {.entry = 58, .row = 150};
     memory.set_up_on_gpu = {.entry = 41, .row = 150};
     return needs;

@@ -25,8 +25,10 @@ Needs solid_needs(const SolidCase& input, const SolidModel& model) {
   memory.smoothing_effort = model.smoothing_step_factor;
   memory.point_numbers = model.dimension() * model.dimension() + 1;
   memory.hierarchy_on_cpu = {.entry = 6, .row = 240};
-  memory.hierarchy_on_gpu = {.entry = 10, .row = 480};
-  memory.set_up_on_cpu = memory.set_up_on_gpu = {.entry = 23, .row = 500};
+  memory.set_up_on_cpu = {.entry = 23, .row = 500};
+  const double modes_squared = model.dimension() == 3 ? 36 : 9;  // a coarse block couples two nodes' rigid motions
+  memory.hierarchy_on_gpu = {.entry = 2, .row = 19 * modes_squared};
+  memory.set_up_on_gpu = {.entry = 9, .row = 39 * modes_squared};
   memory.operator_points = model.points.count_in_operator();
   memory.load_points = model.points.count_of_loads_alone();
   return needs;
