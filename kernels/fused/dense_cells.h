@@ -101,13 +101,8 @@ class DenseCellKernel {
   static LOBATTO_HD void gather(const Team& team, const TermArguments& arguments) {
     if constexpr (F::has_matrix) {
       using Real = typename Team::Number;
-      const unsigned last = team.count() * numbers<F> - 1;
-      Real values[numbers<F>];  // all loads are under way before the first is awaited
-      LOBATTO_UNROLL
-      for (int round = 0; round < numbers<F>; ++round) {
-        const unsigned item = smaller(dealt(round), last);
-        values[round] = All::template gather<F>(team, arguments, 0, item / F::components, item % F::components);
-      }
+      Real values[numbers<F>];
+      All::template gather_in_rounds<F, cells>(team, arguments, thread_index(), values);
       LOBATTO_UNROLL
       for (int round = 0; round < numbers<F>; ++round)
         input_of<F, Real>(dealt(round) / numbers<F>)[dealt(round) % numbers<F>] = values[round];
@@ -164,18 +159,9 @@ class DenseCellKernel {
   template <class F, class Team>
   static LOBATTO_HD void scatter(const Team& team, const TermArguments& arguments) {
     using Real = typename Team::Number;
-    const FieldArgument& field = arguments.outputs[F::index];
-    const unsigned total = team.count() * numbers<F>;
-    const int* nodes = field.nodes + team.first() * F::nodes;
-    int indices[numbers<F>];  // loaded first, since no load can move past a store
-    LOBATTO_UNROLL
-    for (int round = 0; round < numbers<F>; ++round)
-      indices[round] = dealt(round) < total ? load_constant(nodes + dealt(round) / F::components) : -1;
-    LOBATTO_UNROLL
-    for (int round = 0; round < numbers<F>; ++round)
-      if (const unsigned item = dealt(round); indices[round] >= 0)
-        scatter_entry<F::lookup, Real>(field, indices[round], F::components, item % F::components,
-                                       output_of<F, Real>(item / numbers<F>)[item % numbers<F>]);
+    All::template scatter_in_rounds<F, cells, numbers<F>>(team, arguments, thread_index(), [](unsigned place) {
+      return output_of<F, Real>(place / numbers<F>)[place % numbers<F>];
+    });
   }
 };
 

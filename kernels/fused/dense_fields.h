@@ -51,6 +51,38 @@ class DenseFields {
     return team.template gather<F::nodes, F::components, F::lookup>(arguments.inputs[F::index], cell, node, component);
   }
 
+  /// A GPU thread's share of the block's [cell][node][component], which is dealt to its `threads` in rounds. All loads
+  /// are under way before the first is awaited. Spare places repeat the last number.
+  template <class F, int threads, class Team, class T, int rounds>
+  static LOBATTO_HD void gather_in_rounds(const Team& team, const TermArguments& arguments, int thread,
+                                          T (&numbers)[rounds]) {
+    const unsigned last = team.count() * F::nodes * F::components - 1;
+    LOBATTO_UNROLL
+    for (int round = 0; round < rounds; ++round) {
+      const auto item = smaller<unsigned>(round * threads + thread, last);
+      numbers[round] = gather<F>(team, arguments, 0, item / F::components, item % F::components);
+    }
+  }
+
+  /// The way back, of number_at(place in that order).
+  template <class F, int threads, int rounds, class Team, class NumberAt>
+  static LOBATTO_HD void scatter_in_rounds(const Team& team, const TermArguments& arguments, unsigned thread,
+                                           const NumberAt& number_at) {
+    const FieldArgument& field = arguments.outputs[F::index];
+    const unsigned total = team.count() * F::nodes * F::components;
+    int entries[rounds];  // loaded first, since no load can move past a store
+    LOBATTO_UNROLL
+    for (int round = 0; round < rounds; ++round) {
+      const unsigned item = round * threads + thread;
+      entries[round] = item < total ? team.template entry<F::nodes, F::lookup>(field, 0, item / F::components) : -1;
+    }
+    LOBATTO_UNROLL
+    for (int round = 0; round < rounds; ++round)
+      if (const unsigned item = round * threads + thread; entries[round] >= 0)
+        scatter_entry<F::lookup, typename Team::Number>(field, entries[round], F::components, item % F::components,
+                                                        number_at(item));
+  }
+
   template <class F, class Team>
   static LOBATTO_HD void scatter(const Team& team, const TermArguments& arguments, int cell, int node, int component,
                                  typename Team::Number value) {

@@ -100,13 +100,8 @@ class DenseMmaKernel {
             team.template cell_datum<F::width>(arguments.inputs[F::index], All::existing(team, own_cell(n % 2)), n / 2);
     } else if constexpr (F::has_matrix) {
       constexpr int room = cells * F::nodes * F::components;
-      const unsigned last = team.count() * F::nodes * F::components - 1;
-      double numbers[rounds<F>];  // all loads are under way before the first is awaited
-      LOBATTO_UNROLL
-      for (int round = 0; round < rounds<F>; ++round) {
-        const unsigned item = smaller(dealt(round), last);
-        numbers[round] = All::template gather<F>(team, arguments, 0, item / F::components, item % F::components);
-      }
+      double numbers[rounds<F>];
+      All::template gather_in_rounds<F, threads>(team, arguments, threadIdx.x, numbers);
       LOBATTO_UNROLL
       for (int round = 0; round < rounds<F>; ++round)
         if ((round + 1) * threads <= room || dealt(round) < room) input_of<F>(0)[dealt(round)] = numbers[round];
@@ -133,18 +128,8 @@ class DenseMmaKernel {
       const FieldArgument& field = arguments.outputs[F::index];
       if constexpr (has_slots && F::components == 1)
         if (field.sources) return finish_merged<F, typename Team::Number>(field);
-      const int* nodes = field.nodes + team.first() * F::nodes;
-      const unsigned total = team.count() * F::nodes * F::components;
-      int indices[rounds<F>];  // loaded first, since no load can move past a store
-      LOBATTO_UNROLL
-      for (int round = 0; round < rounds<F>; ++round)
-        indices[round] = dealt(round) < total ? load_constant(nodes + dealt(round) / F::components) : -1;
-      LOBATTO_UNROLL
-      for (int round = 0; round < rounds<F>; ++round) {
-        if (indices[round] < 0) continue;
-        scatter_entry<F::lookup, typename Team::Number>(field, indices[round], F::components,
-                                                        dealt(round) % F::components, total_at<F>(dealt(round)));
-      }
+      All::template scatter_in_rounds<F, threads, rounds<F>>(team, arguments, threadIdx.x,
+                                                             [](unsigned place) { return total_at<F>(place); });
     }
   }
 

@@ -15,14 +15,14 @@
 #include "base/petsc.h"
 #include "base/phase.h"
 #include "base/threads.h"
+#include "solvers/amg/petsc_objects.h"
 #include "solvers/direct/package_settings.h"
 
 namespace lobatto::direct {
 namespace {
 
 using petsc::check;
-using OwnedMatrix = petsc::Owned<Mat, MatDestroy>;
-using OwnedVector = petsc::Owned<Vec, VecDestroy>;
+using petsc::CompressedRows;
 
 #ifdef PETSC_HAVE_SUITESPARSE
 constexpr bool has_cholmod = true;
@@ -35,23 +35,16 @@ constexpr bool has_mumps = true;
 constexpr bool has_mumps = false;
 #endif
 
-/// Rows in PETSc's integers.
-struct PetscRows {
-  std::vector<PetscInt> offsets;
-  std::vector<PetscInt> columns;
-  std::vector<double> values;
-
-  PetscInt count() const { return static_cast<PetscInt>(offsets.size()) - 1; }
-};
+PetscInt count_of(const CompressedRows& rows) { return static_cast<PetscInt>(rows.offsets.size()) - 1; }
 
 /// The whole rows, or their parts from the diagonal on.
-PetscRows petsc_rows(const SparseRows& matrix, bool upper) {
+CompressedRows petsc_rows(const SparseRows& matrix, bool upper) {
   const auto first_of = [&](std::int64_t row) {
     const auto begin = matrix.columns.begin() + matrix.offsets[row],
                end = matrix.columns.begin() + matrix.offsets[row + 1];
     return (upper ? std::lower_bound(begin, end, matrix.first_row + row) : begin) - matrix.columns.begin();
   };
-  PetscRows rows{std::vector<PetscInt>(matrix.rows() + 1), {}, {}};
+  CompressedRows rows{std::vector<PetscInt>(matrix.rows() + 1), {}, {}};
   for_each_index(matrix.rows(), 4096, [&](std::int64_t row) {
     rows.offsets[row + 1] = static_cast<PetscInt>(matrix.offsets[row + 1] - first_of(row));
   });
@@ -74,19 +67,19 @@ std::vector<T> on_root(std::vector<T> items, const Communicator& communicator) {
 }
 
 /// All ranks' rows on rank 0, and none on the others.
-PetscRows gathered(PetscRows rows, const Communicator& communicator) {
+CompressedRows gathered(CompressedRows rows, const Communicator& communicator) {
   std::adjacent_difference(rows.offsets.begin(), rows.offsets.end(), rows.offsets.begin());
   if (!communicator.is_root()) rows.offsets.erase(rows.offsets.begin());
-  PetscRows all{on_root(std::move(rows.offsets), communicator), on_root(std::move(rows.columns), communicator),
-                on_root(std::move(rows.values), communicator)};
+  CompressedRows all{on_root(std::move(rows.offsets), communicator), on_root(std::move(rows.columns), communicator),
+                     on_root(std::move(rows.values), communicator)};
   std::partial_sum(all.offsets.begin(), all.offsets.end(), all.offsets.begin());
   return all;
 }
 
 /// The matrix may borrow the rows.
-OwnedMatrix matrix_over(PetscRows& rows, const Package& package, MPI_Comm communicator) {
-  const PetscInt n = rows.count();
-  OwnedMatrix matrix;
+petsc::Matrix matrix_over(CompressedRows& rows, const Package& package, MPI_Comm communicator) {
+  const PetscInt n = count_of(rows);
+  petsc::Matrix matrix;
   if (package.is_distributed) {
     check(MatCreateMPIAIJWithArrays(communicator, n, n, PETSC_DETERMINE, PETSC_DETERMINE, rows.offsets.data(),
                                     rows.columns.data(), rows.values.data(), matrix.out()));
@@ -136,22 +129,23 @@ bool factorise_numerically(Mat factor, Mat matrix, const MatFactorInfo& info, co
 }
 
 void raise_diagonal(Mat matrix, double fraction) {
-  OwnedVector diagonal;
+  petsc::Vector diagonal;
   check(MatCreateVecs(matrix, nullptr, diagonal.out()));
   check(MatGetDiagonal(matrix, diagonal.get()));
   check(VecScale(diagonal.get(), fraction));
   check(MatDiagonalSet(matrix, diagonal.get(), ADD_VALUES));
 }
 
-OwnedMatrix factor_of(PetscRows rows, const Elimination& elimination, const Package& package, MPI_Comm communicator) {
+petsc::Matrix factor_of(CompressedRows rows, const Elimination& elimination, const Package& package,
+                        MPI_Comm communicator) {
   const PackageSettings settings(package.is_distributed);
-  const OwnedMatrix matrix = matrix_over(rows, package, communicator);
-  OwnedMatrix factor;
+  const petsc::Matrix matrix = matrix_over(rows, package, communicator);
+  petsc::Matrix factor;
   check(MatGetFactor(matrix.get(), package.name.c_str(), MAT_FACTOR_CHOLESKY, factor.out()));
   MatFactorInfo info;
   check(MatFactorInfoInitialize(&info));
   info.fill = std::max(1.0, 2 * elimination.size.entries / static_cast<double>(rows.values.size() + 1));
-  check(MatCholeskyFactorSymbolic(factor.get(), matrix.get(), row_order(elimination, rows.count(), package).get(),
+  check(MatCholeskyFactorSymbolic(factor.get(), matrix.get(), row_order(elimination, count_of(rows), package).get(),
                                   &info));
   // The bending of a plate 1/10,000 as thick as it is wide has about 1e-15 of the stiffness on the diagonal.
   for (const double fraction : {0.0, 2e-15, 1e-13}) {
@@ -167,13 +161,13 @@ void solve_with(Mat factor, std::span<const double> sources, std::span<double> s
   const MPI_Comm communicator = PetscObjectComm(reinterpret_cast<PetscObject>(factor));
   const auto rows = static_cast<PetscInt>(sources.size() / count);
   if (count > 1 && Communicator(communicator).size() == 1) {  // the factor is read once for all
-    OwnedMatrix b, x;
+    petsc::Matrix b, x;
     check(MatCreateSeqDense(communicator, rows, count, const_cast<double*>(sources.data()), b.out()));
     check(MatCreateSeqDense(communicator, rows, count, solutions.data(), x.out()));
     return check(MatMatSolve(factor, b.get(), x.get()));
   }
   for (std::int64_t first = 0, vector = 0; vector < count; ++vector, first += rows) {
-    OwnedVector b, x;
+    petsc::Vector b, x;
     check(VecCreateMPIWithArray(communicator, 1, rows, PETSC_DETERMINE, sources.data() + first, b.out()));
     check(VecCreateMPIWithArray(communicator, 1, rows, PETSC_DETERMINE, solutions.data() + first, x.out()));
     check(MatSolve(factor, b.get(), x.get()));
@@ -216,7 +210,7 @@ struct SparseCholesky::State {
   Communicator communicator;
   bool is_distributed;
   int rows;
-  OwnedMatrix factor{};
+  petsc::Matrix factor{};
   std::vector<int> counts{}, starts{0};        ///< of the ranks' rows, on rank 0 if it solves alone
   std::vector<double> sources{}, solutions{};  ///< of the rows that the factor has here
 };
@@ -226,7 +220,7 @@ SparseCholesky::SparseCholesky(SparseRows matrix, const Elimination& elimination
     : state_(std::make_unique<State>(State{communicator, package.is_distributed, static_cast<int>(matrix.rows())})) {
   const Phase phase("Factorisation");
   require_index_range(matrix, elimination, package, communicator);
-  PetscRows rows;
+  CompressedRows rows;
   communicator.together([&] { rows = petsc_rows(std::exchange(matrix, {}), package.name == "cholmod"); });
   if (package.is_distributed) {
     state_->factor = factor_of(std::move(rows), elimination, package, communicator.handle());
