@@ -124,3 +124,10 @@ def test_gmres_solves_a_linear_problem_as_cg_does(lobatto):
 def test_a_coefficient_out_of_its_range_is_named(lobatto, material, loads, status, words):
     message = only_error(lobatto.run(bar(4, 2, material, loads)), status)
     assert all(word in message for word in words), message
+
+
+def test_an_ambient_that_follows_the_surface_gives_the_first_guess(lobatto):
+    cooling = {"groups": "xmax", "convection": {"coefficient": 5, "ambient": "300 + 0.1 * (T - 300)"}}
+    loads = [{"groups": "xmin", "heat_flux": 10}, cooling]
+    case = bar(8, 2, {"conductivity": "300 / T"}, loads, report={"skin": {"min": "temperature"}})
+    assert lobatto.solve(case)["report"]["skin"] == pytest.approx(300 + 10 / 4.5, rel=1e-9)

@@ -75,6 +75,15 @@ class TemperatureStatistics {
       sample(value, batches, [&](const Point& at, double time) { return value(at, time); });
   }
 
+  /// For an ambient that depends on T: the temperature that equals it, by one step of the secant method from 0.
+  template <class Batches>
+  void add_fixed_point(const Expression& ambient, const Batches& batches) {
+    sample(ambient, batches, [&](const Point& at, double time) {
+      const double first = ambient(at, time, 0);
+      return first * first / (2 * first - ambient(at, time, first));
+    });
+  }
+
   template <class Batches>
   void add_implied_ambient(const Expression& load, double highest, const Batches& batches) {
     if (load.depends_on(kernels::variable_temperature))
@@ -154,7 +163,16 @@ TemperatureStatistics surrounding_temperatures(const HeatCase& input, const Heat
     if (run && entry.ambient && !entry.ambient->is_constant())
       statistics.add(*entry.ambient, [] { return std::vector<Batch>(); });
   statistics.finish(mesh.communicator);
-  return statistics;
+  if (statistics.count > 0) return statistics;
+
+  TemperatureStatistics following(run);
+  for (const FaceLoad& load : model.loads) {
+    const auto faces = [&] { return batches_of(mesh, mesh.dimension - 1, load.faces); };
+    if (!load.coefficient.is_zero()) following.add_fixed_point(load.ambient, faces);
+    if (load.radiation) following.add_fixed_point(load.radiation->ambient, faces);
+  }
+  following.finish(mesh.communicator);
+  return following;
 }
 
 TemperatureStatistics implied_ambients(const HeatModel& model, double highest) {
