@@ -35,6 +35,7 @@ struct MemoryNeeds {
 
   bool has_own_finest_level = false;  ///< multigrid's finest level is a separate operator with fewer points
   int level_points = 1;               ///< a level has its degree plus this many quadrature points along a direction
+  bool levels_share_rule = false;     ///< each has the operator's points instead
   double level_table_bytes = 0;       ///< extra bytes per entry of a level's table of cell nodes
   HierarchyCost hierarchy_on_cpu{.entry = 19, .row = 67}, hierarchy_on_gpu{.entry = 12, .row = 50};
   /// The peak while it is built, with the assembled matrix.

@@ -48,7 +48,7 @@ struct LinearSystem {
   std::function<std::unique_ptr<Preconditioner>(std::unique_ptr<Preconditioner>)> adapt = nullptr;
   /// Beside a preconditioner of the caller's own: the positive definite form that the direct solver factorises.
   std::function<Form()> to_factorise = nullptr;
-  int gmres_cycle = 30;  ///< the iterations after which GMRES restarts
+  int gmres_cycle = 30;  ///< the iterations after which GMRES restarts at first
 };
 
 /// Solves A x = b, with 0 at the fixed entries. FP32 inside the preconditioner needs the form to be scaled so that its

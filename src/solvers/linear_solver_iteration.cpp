@@ -11,6 +11,7 @@
 #include "kernels/loops/krylov.h"
 #include "operators/vector_updates.h"
 #include "solvers/krylov/divergence.h"
+#include "solvers/krylov/gmres.h"
 #include "solvers/krylov/petsc_system.h"
 #include "solvers/linear_solver.h"
 
@@ -147,7 +148,7 @@ LinearSolver::Ending LinearSolver::iterate(Array<double>& x, double norm, double
   const int first = iterations;
   const int allowed = allowance(target / norm);
   int last_halving = iterations;
-  DivergenceWatch watch(reference * unscaled_growth(), uses_cg() ? 0 : system_.gmres_cycle, settings_.max_iterations);
+  DivergenceWatch watch(reference * unscaled_growth(), uses_cg() ? 0 : Gmres::longest_cycle, settings_.max_iterations);
   Forecast forecast;
   const auto end = [&](Ending ending) {
     krylov_->finish(x);

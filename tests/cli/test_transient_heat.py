@@ -163,3 +163,20 @@ def test_guesses_from_earlier_steps_save_iterations_and_change_no_answer(lobatto
     )
     assert guessed["report"] == pytest.approx(plain["report"], rel=1e-8)
     assert guessed["solver"]["iterations"] < 0.6 * plain["solver"]["iterations"]
+
+
+@pytest.mark.parametrize("density", ["1 + 100 * t", "101 - 100 * t", {"table": [[0, 1], [1, 101]], "of": "t"}])
+@pytest.mark.parametrize("time, error", [({"tolerance": 1e-6}, 1e-4), ({"step": 0.5}, 2e-2)])
+def test_steps_follow_a_capacity_that_changes_in_time(lobatto, density, time, error):
+    """Heat is stored at a constant rate, so the rates alone show no error."""
+    material, report = {"density": density, "source": 100}, {"mean": {"mean": "temperature"}}
+    case = transient(material, [], {"end": 1, "initial": 0} | time, cells=2, degree=1, report=report)
+    assert lobatto.solve(case)["report"]["mean"] == pytest.approx(math.log(101), rel=error)
+
+
+def test_the_preconditioner_sees_a_conductor_that_cuts_cells(lobatto):
+    """With fewer points than the operator it would miss some of it, and take ten times the iterations."""
+    material = {"conductivity": "(x - 0.5)^2 + (y - 0.5)^2 < 0.09 ? 1e4 : 1"}
+    case = transient(material, ends("t", 0), {"end": 1, "step": 0.25, "initial": 0}, degree=2)
+    case |= {"mesh": {"box": {"cells": [20, 20]}}, "solver": {"preconditioner": "direct"}}
+    assert lobatto.solve(case)["solver"]["iterations"] < 150

@@ -74,7 +74,8 @@ double level_bytes(const Workload& work, int degree) {
   if (degree == work.levels().back()) return tables + 2 * real * work.dofs(degree);
 
   const bool shares_rule = is_finest && !needs.has_own_finest_level;
-  const double points = work.quadrature_points(shares_rule ? work.input.quadrature.value : degree + needs.level_points);
+  const double points = work.quadrature_points(shares_rule || needs.levels_share_rule ? work.input.quadrature.value
+                                                                                      : degree + needs.level_points);
   double bytes = tables + real * (4 + 0.5 * (work.components() + 1)) * work.dofs(degree);
   if (!shares_rule || real == 4) bytes += real * stored_numbers(work) * points;
   if (needs.smoother.has_lines)

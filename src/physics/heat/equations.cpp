@@ -1,5 +1,6 @@
 #include "physics/heat/equations.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "expression/features/transitions.h"
@@ -127,6 +128,13 @@ void HeatEquations::stored_since_start(const Array<double>& x, Array<double>& st
   add_multiple(scratch_, 1, x);
   rescale(scratch_, forms_.stage_time().shift);
   capacity_->apply_to_all_rows(scratch_, stored);
+}
+
+bool HeatEquations::capacity_varies_in_time() const {
+  return std::ranges::any_of(model_->materials, [](const HeatMaterial& material) {
+    return material.density.depends_on(kernels::variable_time) ||
+           material.specific_heat.depends_on(kernels::variable_time);
+  });
 }
 
 void HeatEquations::set_smoothing(double width) {

@@ -26,6 +26,7 @@ class HeatEquations final : public TransientSystem {
   void set_stage(const Stage& stage, const Array<double>& start, const Array<double>& carried) override;
   void set_steady(double time);
   void stored_since_start(const Array<double>& x, Array<double>& stored) override;
+  bool capacity_varies_in_time() const override;
   bool is_stable() override;
   void limit_step(const Array<double>& x, Array<double>& trial) override;
   bool conductivity_jumps() const { return varying_.has_transitions(); }

@@ -118,6 +118,8 @@ Form HeatForms::matrix(const std::shared_ptr<Dofs>& dofs, int points) const {
 }
 
 int HeatForms::level_points(int degree, int max_points) const {
+  // Fewer points would miss a good conductor in some of the cells that its surface cuts.
+  if (model_->conductivity_may_jump_in_space()) return max_points;
   const bool has_mass =
       model_->varies() || conduction_->has_reaction() || !convection_.empty() || !model_->contacts.empty();
   return scalar_level_points(*model_->mesh, degree, max_points, has_mass);

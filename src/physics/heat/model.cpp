@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/laws/heat.h"
+#include "model/sampling/branches.h"
 
 namespace lobatto {
 namespace {
@@ -65,6 +66,10 @@ std::vector<bool> HeatModel::needs_general_laws() const {
     needs.push_back(conductivity.size() > 1 || conductivity[0].varies_in_space() || source.varies_in_space() ||
                     reaction.varies_in_space() || density.varies_in_space() || specific_heat.varies_in_space());
   return needs;
+}
+
+bool HeatModel::conductivity_may_jump_in_space() const {
+  return holds_for_any(materials, [](auto& one) { return holds_for_any(one.conductivity, may_jump_in_space); });
 }
 
 bool HeatModel::has_symmetric_jacobian() const {

@@ -60,6 +60,7 @@ struct HeatModel : ScalarModel {
   bool materials_vary() const;
   /// [material]: it is anisotropic or varies in space, so that the laws of kernels/laws/affine_heat.h do not serve.
   std::vector<bool> needs_general_laws() const;
+  bool conductivity_may_jump_in_space() const;
   /// True unless a conductivity or resistance depends on T.
   bool has_symmetric_jacobian() const;
   /// Whether some term may release more heat as T rises, so that a steady state may be unstable.

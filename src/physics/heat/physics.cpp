@@ -39,6 +39,7 @@ class BoundHeat final : public Model {
     memory.is_symmetric = model_.has_symmetric_jacobian();
     memory.operator_points = model_.points.count_in_operator();
     memory.load_points = model_.points.count_of_loads_alone();
+    memory.levels_share_rule = model_.conductivity_may_jump_in_space();
     const bool is_transient = input_.analysis == Analysis::transient;
     if (input_.analysis == Analysis::modal) memory.extra_numbers = 1;
     if (is_transient || model_.varies()) {

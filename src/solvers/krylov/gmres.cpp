@@ -45,6 +45,7 @@ void Gmres::restart(double norm) {
   columns_.clear();
   rotations_.clear();
   rotated_ = {norm};
+  full_cycles_ = 0;
 }
 
 Array<double>& Gmres::vector_in(std::vector<Array<double>>& vectors, int index) const {
@@ -53,6 +54,7 @@ Array<double>& Gmres::vector_in(std::vector<Array<double>>& vectors, int index) 
 }
 
 bool Gmres::iterate(Array<double>& x, Array<double>& r) {
+  if (steps() == cycle_ && full_cycles_ == 2) cycle_ = longest_cycle;
   if (steps() == cycle_) begin_next_cycle(x, r);
   const int step = steps();
   if (step == 0) set_multiple(vector_in(basis_, 0), 1 / norm_, r);
@@ -122,8 +124,10 @@ void Gmres::begin_next_cycle(Array<double>& x, Array<double>& r) {
   }
   r.zero();
   add_combination(r, 1, weights, basis_);
+  const int full_cycles = full_cycles_ + 1;
   finish(x);
   restart(std::sqrt(matrix_->test().dot(r, r)));
+  full_cycles_ = full_cycles;
 }
 
 }  // namespace lobatto

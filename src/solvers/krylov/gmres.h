@@ -14,7 +14,10 @@ namespace lobatto {
 /// each iteration since the last restart, and allocates them when it first needs them.
 class Gmres final : public KrylovIteration {
  public:
-  /// `preconditioner` may be null. It restarts after `cycle` iterations.
+  static constexpr int longest_cycle = 30;
+
+  /// `preconditioner` may be null. It restarts after `cycle` iterations, or after the longest cycle once a solve has
+  /// shown that three of those are too few.
   Gmres(Operator<double>& matrix, Preconditioner* preconditioner, int cycle)
       : matrix_(&matrix), preconditioner_(preconditioner), cycle_(cycle) {}
 
@@ -35,6 +38,7 @@ class Gmres final : public KrylovIteration {
   Operator<double>* matrix_;
   Preconditioner* preconditioner_;
   int cycle_;
+  int full_cycles_ = 0;  ///< of this solve
   std::vector<Array<double>> basis_;
   std::vector<Array<double>> directions_;             ///< the basis, preconditioned
   std::vector<std::vector<double>> columns_;          ///< of the triangle

@@ -172,10 +172,31 @@ void ImplicitStep::find_storage(Array<double>& storage) {
   add_multiple(storage, -1, carried_);
 }
 
+// That is a midpoint rule, so it is compared with the same rule on either side of the inner stage.
+void ImplicitStep::find_capacity_error(double inner_time) {
+  Array<double> inner = dofs_->zeros<double>();
+  Array<double> stored = dofs_->zeros<double>();
+  inner.swap(scratch_);
+  add_multiple(inner, 1 - inner_time, x_);
+  add_multiple(inner, inner_time, trial_);
+  const Stage whole = stage_;
+  const auto add_stored = [&](double sign, const Array<double>& x, double part_of_step) {
+    // The stage's own time stays, and its start puts the capacity's time there.
+    set_stage({std::lerp(whole.start, whole.time, 2 * part_of_step - 1), whole.time, whole.shift});
+    system_->stored_since_start(x, stored);
+    add_multiple(scratch_, sign / (3 * inner_time * (1 - inner_time)), stored);
+  };
+  add_stored(1, inner, inner_time / 2);
+  add_stored(-1, inner, (1 + inner_time) / 2);
+  add_stored(1, trial_, (1 + inner_time) / 2);
+  add_stored(-1, trial_, 0.5);
+}
+
 // The embedded estimate e is large in the stiff modes, which the step has in fact damped. So it is filtered through
 // (shift C + N')⁻¹ shift C.
 const Array<double>* ImplicitStep::error(const Tableau& tableau) {
-  set_multiple(scratch_, tableau.error_weights[0] / own_weight, storage_);
+  system_->capacity_varies_in_time() ? find_capacity_error(tableau.inner_time) : scratch_.zero();
+  add_multiple(scratch_, tableau.error_weights[0] / own_weight, storage_);
   add_multiple(scratch_, tableau.error_weights[1] / own_weight, inner_storage_);
   add_multiple(scratch_, tableau.error_weights[2] / own_weight, trial_storage_);
   Array<double>& estimate = inner_storage_;

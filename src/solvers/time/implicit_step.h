@@ -56,6 +56,8 @@ class ImplicitStep {
   double stage_instant(double time, double shift);
   void set_stage(const Stage& stage);
   NewtonResult solve_stage(double reference);
+  /// Replaces bend() by the error in the storage that comes of taking C at one time for the whole step.
+  void find_capacity_error(double inner_time);
   void find_storage(Array<double>& storage);
 
   TransientSystem* system_;

@@ -20,6 +20,8 @@ class TransientSystem : public NonlinearSystem {
   virtual void set_stage(const Stage& stage, const Array<double>& start, const Array<double>& carried) = 0;
   /// shift S(x), in every row. It leaves the Jacobian as it is.
   virtual void stored_since_start(const Array<double>& x, Array<double>& stored) = 0;
+  /// Whether C changes with t itself. A stage takes it halfway between its start and its time.
+  virtual bool capacity_varies_in_time() const = 0;
   /// What the fixed entries are at this time, with 0 elsewhere; valid until the next call.
   virtual const Array<double>& fixed_values(double time) = 0;
   /// Whether every disturbance decays under the Jacobian at the x of the last residual. If not, the stage is too long
