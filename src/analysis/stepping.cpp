@@ -13,6 +13,7 @@ void take_steps(Stepping& stepping, const System& system, State empty_state, Ana
     const int number = totals.solver.steps;
     const bool is_last = stepping.is_done();
     const Solution solution = stepping.solution(observer.reads_step(number, is_last));
+    context.end_solve();
     context.result.failure =
         observer.record_step({number, is_last, solution, totals, [&] { return stepping.state(); }});
     return !is_last && !context.result.failure;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/exact_sum.h"
+#include "base/large_vector.h"
 #include "mesh/geometry/affine_fit.h"
 #include "model/sampling/batch_loops.h"
 #include "model/sampling/mapped_points.h"
@@ -21,6 +22,32 @@ LoadIntegrals::Entries first_entity_of(LoadIntegrals::Entries list) {
     return entry.dimension != list.front().dimension || entry.entity != list.front().entity;
   };
   return {list.begin(), std::find_if(list.begin(), list.end(), is_other)};
+}
+
+/// Appends a face's entries, or those of the face before if they are of the same lists. Faces of one kind are far apart
+/// in an index, and loops over them would wait for each entry.
+void append_lists(LoadIntegrals::Entries entries, std::vector<LoadIntegrals::Entries>& of_faces) {
+  const auto list = &EntityIndex::Entry::list;
+  const bool is_as_last = !of_faces.empty() && std::ranges::equal(of_faces.back(), entries, {}, list, list);
+  of_faces.push_back(is_as_last ? of_faces.back() : entries);
+}
+
+/// At the points of a few faces, the changes from the first node's value, and the remainders. `basis` is [point][node],
+/// and the others are [node or point][component].
+LOBATTO_IN_LANES void interpolate(std::span<const double> basis, std::size_t components, std::span<const Lanes> nodal,
+                                  std::span<const Lanes> nodal_remainders, std::span<Lanes> changes,
+                                  std::span<Lanes> remainders) {
+  const std::size_t nodes = nodal.size() / components, points = changes.size() / components;
+  for (std::size_t point = 0; point < points; ++point)
+    for (std::size_t i = 0; i < components; ++i) {
+      Lanes change = 0, remainder = 0;
+      for (std::size_t node = 0; node < nodes; ++node) {
+        change += basis[point * nodes + node] * (nodal[node * components + i] - nodal[i]);
+        remainder += basis[point * nodes + node] * nodal_remainders[node * components + i];
+      }
+      changes[point * components + i] = change;
+      remainders[point * components + i] = remainder;
+    }
 }
 
 /// `weights` is [face][point]. Most faces of a curved mesh are flat, and have one density.
@@ -59,15 +86,16 @@ struct FaceRun {
 class LoadIntegrals::FaceDensities {
  public:
   FaceDensities(const Faces& faces, const NodalValues& solution, bool needs_positions)
-      : nodes(faces.batch, *solution.space),
-        basis(nodes.element().tabulate(faces.rule.points).values),
+      : basis(ClosureNodes(faces.batch, *solution.space).element().tabulate(faces.rule.points).values),
         densities(faces.rule.points.size()),
         faces_(&faces),
         solution_(&solution),
+        node_count_(basis.size() / densities.size()),
         origins_(densities.size()),
-        changes_(nodes.size()),
         values_(densities.size() * solution.components),
-        remainders_(values_.size()) {
+        remainders_(values_.size()),
+        lane_changes_(values_.size()),
+        lane_remainders_(values_.size()) {
     if (needs_positions) map_.emplace(faces.batch, faces.rule.points);
   }
 
@@ -75,24 +103,28 @@ class LoadIntegrals::FaceDensities {
   /// waits for many at once.
   void gather(std::size_t begin, std::size_t end) {
     first_face_ = begin;
-    entries_.clear();
-    for (const int cell : std::span(faces_->batch.cells).subspan(begin, end - begin))
-      for (int component = 0; component < solution_->components; ++component)
-        for (int node = 0; node < nodes.size(); ++node)
-          entries_.push_back(std::int64_t{nodes(cell, node)} * solution_->components + component);
-    nodal_values_.resize(entries_.size());
-    nodal_remainders_.resize(entries_.size());
-    std::ranges::transform(entries_, nodal_values_.begin(), [&](std::int64_t i) { return solution_->values[i]; });
-    if (solution_->remainders.empty()) return;
-    std::ranges::transform(entries_, nodal_remainders_.begin(),
-                           [&](std::int64_t i) { return solution_->remainders[i]; });
+    const std::size_t components = solution_->components;
+    const auto collect = [&](std::span<const double> from, std::vector<Lanes>& to) {
+      to.resize(range_count(static_cast<std::int64_t>(end - begin), lane_count) * node_count_ * components, 0.0);
+      if (from.empty()) return;
+      Lanes* out = to.data();
+      for (std::size_t face = begin; face < end; face += lane_count)
+        for (std::size_t node = 0; node < node_count_; ++node)
+          for (std::size_t i = 0; i < components; ++i)
+            *out++ = lanes_of([&](int lane) {
+              return from[faces_->nodes[std::min(face + lane, end - 1) * node_count_ + node] * components + i];
+            });
+    };
+    collect(solution_->values, nodal_values_);
+    collect(solution_->remainders, nodal_remainders_);
   }
 
-  /// For a face of that range, fills in `densities`, times the weights. The state is valid until the next call.
+  /// Fills in `densities`, times the weights. Call it for each face of that range in turn. The state is valid until the
+  /// next call.
   FaceState evaluate(std::size_t face, const Density& density) {
     const Batch& batch = faces_->batch;
     const int cell = batch.cells[face];
-    for (int component = 0; component < solution_->components; ++component) interpolate(face, component);
+    find_values(face - first_face_);
     const FaceState state{{batch.block, cell, batch.index},
                           {batch.block, cell, values_, {}, {}, solution_->time},
                           map_ ? map_->positions(cell) : origins_,
@@ -107,37 +139,33 @@ class LoadIntegrals::FaceDensities {
     return state;
   }
 
-  ClosureNodes nodes;
   std::vector<double> basis;  ///< [point][node]
   std::vector<Point> densities;
 
  private:
-  void interpolate(std::size_t face, std::size_t component) {
-    const std::size_t components = solution_->components, count = changes_.size();
-    const std::size_t first = ((face - first_face_) * components + component) * count;
-    const double level = nodal_values_[first];
-    for (std::size_t node = 0; node < count; ++node) changes_[node] = nodal_values_[first + node] - level;
-    for (std::size_t point = 0; point < densities.size(); ++point) {
-      double change = 0, remainder = 0;
-      for (std::size_t node = 0; node < count; ++node) {
-        change += basis[point * count + node] * changes_[node];
-        remainder += basis[point * count + node] * nodal_remainders_[first + node];
+  void find_values(std::size_t face_of_range) {
+    const std::size_t components = solution_->components, width = node_count_ * components;
+    const std::size_t first = face_of_range / lane_count * width, lane = face_of_range % lane_count;
+    if (lane == 0)
+      interpolate(basis, components, {&nodal_values_[first], width}, {&nodal_remainders_[first], width}, lane_changes_,
+                  lane_remainders_);
+    for (std::size_t i = 0; i < components; ++i)
+      for (std::size_t entry = i; entry < values_.size(); entry += components) {
+        const ExactSum sum = exact_sum(nodal_values_[first + i].lane[lane], lane_changes_[entry].lane[lane]);
+        values_[entry] = sum.rounded;
+        remainders_[entry] = sum.remainder + lane_remainders_[entry].lane[lane];
       }
-      const ExactSum sum = exact_sum(level, change);
-      values_[point * components + component] = sum.rounded;
-      remainders_[point * components + component] = sum.remainder + remainder;
-    }
   }
 
   const Faces* faces_;
   const NodalValues* solution_;
+  std::size_t node_count_;
   std::optional<MappedPoints> map_;
   std::vector<Point> origins_;
   std::size_t first_face_ = 0;
-  std::vector<std::int64_t> entries_;                    ///< of the solution, [face of the range][component][node]
-  std::vector<double> nodal_values_, nodal_remainders_;  ///< at those entries
-  std::vector<double> changes_;                          ///< [node]
-  std::vector<double> values_, remainders_;              ///< [point][component]
+  std::vector<Lanes> nodal_values_, nodal_remainders_;  ///< [few faces of the range][node][component]
+  std::vector<double> values_, remainders_;             ///< [point][component]
+  std::vector<Lanes> lane_changes_, lane_remainders_;   ///< likewise
 };
 
 LoadIntegrals::LoadIntegrals(const Mesh& mesh, const EntityIndex& reported, const EntityIndex& loaded, int quadrature,
@@ -154,8 +182,8 @@ LoadIntegrals::LoadIntegrals(const Mesh& mesh, const EntityIndex& reported, cons
     if (later_loads.front().dimension != dimension || later_loads.front().entity != first.entity) continue;
     Faces& faces = kinds[{first.entity.block, first.entity.index}];
     faces.batch.cells.push_back(first.entity.cell);
-    faces.loads.push_back(first_entity_of(later_loads));
-    faces.reports.push_back(reports);
+    append_lists(first_entity_of(later_loads), faces.loads);
+    append_lists(reports, faces.reports);
   }
   for (auto& [kind, some] : kinds) {
     Faces& faces = faces_.emplace_back(std::move(some));
@@ -166,8 +194,21 @@ LoadIntegrals::LoadIntegrals(const Mesh& mesh, const EntityIndex& reported, cons
   }
 }
 
+void LoadIntegrals::list_nodes(const Space& space) {
+  for (Faces& faces : faces_) {
+    if (!faces.nodes.empty()) continue;
+    const ClosureNodes nodes(faces.batch, space);
+    faces.nodes = unfilled_vector<std::int32_t>(faces.loads.size() * nodes.size());
+    for_each_index(std::ssize(faces.loads), faces_per_task, [&](std::int64_t face) {
+      for (int node = 0; node < nodes.size(); ++node)
+        faces.nodes[face * nodes.size() + node] = nodes(faces.batch.cells[face], node);
+    });
+  }
+}
+
 void LoadIntegrals::add_to(std::span<Resultant> totals, const NodalValues& solution, const Density& density,
-                           const Pivot& pivot) const {
+                           const Pivot& pivot) {
+  list_nodes(*solution.space);
   for (const Faces& faces : faces_) {
     std::vector<std::vector<FaceRun>> parts(range_count(std::ssize(faces.loads), faces_per_task));
     const auto integrate = [&](FaceDensities& at, std::int64_t range, std::int64_t begin, std::int64_t end) {
@@ -182,8 +223,7 @@ void LoadIntegrals::add_to(std::span<Resultant> totals, const NodalValues& solut
               pivot.lever(state.positions[point], vector_at(state.cell.values, point, solution.components));
           sum.moment = plus_scaled(sum.moment, 1, cross(lever, at.densities[point]));
         }
-        const auto list = &EntityIndex::Entry::list;
-        if (runs.empty() || !std::ranges::equal(runs.back().reports, faces.reports[face], {}, list, list))
+        if (runs.empty() || runs.back().reports.data() != faces.reports[face].data())
           runs.push_back({faces.reports[face]});
         runs.back().sum += sum;
       }
@@ -197,12 +237,12 @@ void LoadIntegrals::add_to(std::span<Resultant> totals, const NodalValues& solut
   }
 }
 
-std::vector<double> LoadIntegrals::nodal_forces(const NodalValues& solution, const Density& density) const {
+std::vector<double> LoadIntegrals::nodal_forces(const NodalValues& solution, const Density& density) {
+  list_nodes(*solution.space);
   std::vector<double> forces(solution.values.size());
   const std::size_t components = solution.components;
   for (const Faces& faces : faces_) {
-    const ClosureNodes nodes(faces.batch, *solution.space);
-    const std::size_t count = nodes.size(), width = count * components;
+    const std::size_t count = faces.nodes.size() / faces.loads.size(), width = count * components;
     std::vector<double> shares(faces.loads.size() * width);  // [face][node][component]
     const auto integrate = [&](FaceDensities& at, std::int64_t, std::int64_t begin, std::int64_t end) {
       at.gather(begin, end);
@@ -218,9 +258,8 @@ std::vector<double> LoadIntegrals::nodal_forces(const NodalValues& solution, con
         std::ssize(faces.loads), faces_per_task, [&] { return FaceDensities(faces, solution, needs_positions_); },
         integrate);
     const double* share = shares.data();
-    for (const int cell : faces.batch.cells)
-      for (int node = 0; node < nodes.size(); ++node)
-        for (std::size_t i = 0; i < components; ++i) forces[nodes(cell, node) * components + i] += *share++;
+    for (const std::int32_t node : faces.nodes)
+      for (std::size_t i = 0; i < components; ++i) forces[node * components + i] += *share++;
   }
   return forces;
 }

@@ -11,12 +11,12 @@
 namespace lobatto {
 
 /// Integrates loads such as convection or springs over the faces that reports include. A face is integrated once,
-/// however many loads and reports it has. Nothing here communicates.
+/// however many loads and reports it has. All solutions must be of one space. Nothing here communicates.
 class LoadIntegrals {
  public:
   using Entries = std::span<const EntityIndex::Entry>;
-  /// Fills in the force per area of a face's `loads` at each point. The state has no gradients. Threads call it at
-  /// once.
+  /// Fills in the force per area of a face's `loads` at each point. Only their `list` is the face's own, and the state
+  /// has no gradients. Threads call it at once.
   using Density = std::function<void(Entries loads, const FaceState& state, std::span<Point> densities)>;
 
   /// `reported` lists the entities of each report, and `loaded` the faces of each load. Both must outlive this object.
@@ -26,10 +26,10 @@ class LoadIntegrals {
 
   /// Adds this rank's terms to the total of each report, by the operator's own rule.
   void add_to(std::span<Resultant> totals, const NodalValues& solution, const Density& density,
-              const Pivot& pivot = {}) const;
+              const Pivot& pivot = {});
 
   /// [node][component]: this rank's terms of the integral of each basis function times the density.
-  std::vector<double> nodal_forces(const NodalValues& solution, const Density& density) const;
+  std::vector<double> nodal_forces(const NodalValues& solution, const Density& density);
 
  private:
   /// Faces of one kind, with what is the same for all solutions.
@@ -38,8 +38,11 @@ class LoadIntegrals {
     Quadrature rule;
     std::vector<Entries> loads, reports;  ///< [face]
     std::vector<double> weights{};        ///< [face][point]
+    std::vector<std::int32_t> nodes{};    ///< [face][node]; empty until the first solution
   };
   class FaceDensities;
+
+  void list_nodes(const Space& space);
 
   std::vector<Faces> faces_;
   bool needs_positions_;
