@@ -2,11 +2,19 @@
 // for the host, and at run time for this CPU or, with LOBATTO_GPU defined, for this GPU.
 #pragma once
 
+#ifndef LOBATTO_GPU
+#include <math.h>  // NOLINT(modernize-deprecated-headers): the device's functions have no std:: either
+#endif
+
 #ifdef LOBATTO_GPU
 #define LOBATTO_HD __device__ inline __attribute__((always_inline))
 #define LOBATTO_INLINE
+#elif defined(LOBATTO_FLATTENED) && !defined(__clang__)
+// The functions that are really called have the attribute `flatten`. With always_inline, g++ would optimise a kernel
+// anew at each level of calls, which doubles its time. clang flattens only one level.
+#define LOBATTO_HD inline
+#define LOBATTO_INLINE
 #else
-#include <math.h>  // NOLINT(modernize-deprecated-headers): the device's functions have no std:: either
 #define LOBATTO_HD inline __attribute__((always_inline))
 #define LOBATTO_INLINE __attribute__((always_inline))  // for lambdas
 #endif

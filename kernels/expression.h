@@ -7,7 +7,7 @@
 #ifdef LOBATTO_GPU
 #define LOBATTO_CALLED __device__ __attribute__((noinline))
 #else
-#define LOBATTO_CALLED __attribute__((noinline))
+#define LOBATTO_CALLED __attribute__((noinline, flatten))
 #endif
 
 namespace lobatto::kernels {

@@ -43,7 +43,7 @@ class CpuTeam {
   }
   /// body(place in the scratch) for each of the list. As a function of its own, it compiles faster.
   template <class List, class Body>
-  [[gnu::noinline]] void for_each_listed(List /*share*/, const Body& body) const {
+  [[gnu::noinline, gnu::flatten]] void for_each_listed(List /*share*/, const Body& body) const {
     LOBATTO_NO_UNROLL
     for (int item = 0; item < List::size; ++item) body(scratch_ + List::places()[item]);
   }

@@ -65,7 +65,7 @@ class HostFused final : public TermKernels {
     const std::string outputs = packed_fields(spec.law.outputs, spec.outputs, outputs_end);
     scratch_.resize(static_cast<std::size_t>(std::max(inputs_end, outputs_end)) * vector_bytes / sizeof(CacheLine) + 1);
     tables_ = bytes_in(spec.precision, plan.tables);
-    build_ = compiler.request(plan.source + fmt::format(R"(extern "C"
+    build_ = compiler.request(plan.source + fmt::format(R"(extern "C" [[gnu::flatten]]
 void apply(const TermArguments& arguments, const void* law, void* scratch, const void* tables) {{
   run_on_cpu<Kernel, Real, {}, {}, {}>(arguments, law, scratch{});
 }}

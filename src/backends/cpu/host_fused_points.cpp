@@ -23,7 +23,8 @@ class HostFusedPoints final : public TermKernels {
     tables_ = bytes_in(spec.precision, source.tables);
     build_ = compiler.request(source.text +
                               fmt::format(R"(using Crew = CpuPointCrew<Kernel, {}>;
-extern "C" void apply(const TermArguments& arguments, const void* law, const void* tables, void* scratch, void* sums) {{
+extern "C" [[gnu::flatten]]
+void apply(const TermArguments& arguments, const void* law, const void* tables, void* scratch, void* sums) {{
   Crew::run(arguments, law, {}, static_cast<Real*>(scratch), static_cast<Crew::Number*>(sums));
 }}
 )",

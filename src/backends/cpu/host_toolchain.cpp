@@ -21,8 +21,10 @@ std::vector<std::string> command_for(const std::filesystem::path& compiler) {
   command.emplace_back("--param=sra-max-scalarization-size-Ospeed=65536");
   // Leaves the special functions out of libstdc++'s <math.h>. Reading them takes a fifth of a small kernel's time.
   command.emplace_back("-D_GLIBCXX_BITS_SPECFUN_H");
+  command.emplace_back("-DLOBATTO_FLATTENED");  // see kernels/base.h
 #ifdef __x86_64__
-  command.insert(command.end(), {"-march=native", "-mprefer-vector-width=512"});
+  // These processors reorder instructions themselves, and g++ 13 takes up to 7 s to schedule one kernel for a Xeon.
+  command.insert(command.end(), {"-march=native", "-mprefer-vector-width=512", "-fno-schedule-insns2"});
 #else
   command.emplace_back("-mcpu=native");
 #endif
