@@ -62,6 +62,20 @@ def test_memory_is_within_a_fifth_at_a_million_dofs(fast_lobatto):
     assert process.returncode == 0, process.stdout + process.stderr
 
 
+def test_a_large_thin_box_is_planned_with_the_smoother_that_its_cells_get(lobatto):
+    def plate(cells, upper, smoother="auto"):
+        case = poisson({"box": {"cells": cells, "upper": upper}}, 4)
+        return case | {"solver": {"preconditioner": "multigrid", "smoother": smoother}}
+
+    corner = lobatto.run(plate([7, 8, 5], [0.1, 0.125, 0.004]))
+    assert "Schwarz" in corner.stdout
+    auto, schwarz, lines = (
+        plan(lobatto, plate([70, 64, 5], [1, 1, 0.004], smoother), "--overwrite", backend="gpu")["memory"]
+        for smoother in ("auto", "schwarz", "lines")
+    )
+    assert auto["device_bytes"] == schwarz["device_bytes"] != lines["device_bytes"]
+
+
 def test_periodic_partners_count_once(lobatto):
     file = SHARED_MESHES / "periodic-torus-sector.msh"
     if not file.exists():

@@ -21,11 +21,15 @@ namespace {
 
 constexpr int few_cells = 20'000;
 
-/// The same box with fewer cells of about the same shape. Counts stay multiples of 6, as Kershaw's map needs.
-Box with_few_cells(Box box) {
-  while (std::accumulate(box.cells.begin(), box.cells.end(), 1.0, std::multiplies<>()) > few_cells)
-    for (int& count : box.cells)
-      if (count > 6) count = 6 * ((count - 1) / 12 + 1);
+/// The same box with fewer cells of about the same shape. Kershaw's map needs counts that are multiples of 6.
+Box with_few_cells(const Box& whole) {
+  const int unit = whole.kershaw == 1 ? 1 : 6;
+  Box box = whole;
+  for (double share = 0.9; std::accumulate(box.cells.begin(), box.cells.end(), 1.0, std::multiplies<>()) > few_cells;
+       share *= 0.9)
+    std::ranges::transform(whole.cells, box.cells.begin(), [&](int count) {
+      return std::min(count, unit * std::max(1, static_cast<int>(std::lround(share * count / unit))));
+    });
   return box;
 }
 
@@ -50,7 +54,7 @@ int averaged_numbers(const Case& input, const std::vector<Field>& fields) {
   int widest = 0;
   for (const Located<std::string>& name : input.output.fields)
     if (const Field& field = find_field(fields, name); field.needs_gradient)
-      widest = std::max(widest, 1 + whole_of(field).components);
+      widest = std::max(widest, 1 + field.components);
   return widest;
 }
 

@@ -93,7 +93,7 @@ double host_bytes(const Workload& work) {
            24 * lagrange_element(shape, work.statistics.geometry_order).size();
   });
   bytes += 4 * work.table(work.degree()) +
-           work.fraction * (100 * work.needs().operator_points + 180 * work.needs().load_points);
+           work.fraction * ((work.on_gpu ? 180 : 100) * work.needs().operator_points + 180 * work.needs().load_points);
   for (const int degree : work.levels()) bytes += degree < work.degree() ? 4 * work.table(degree) : 0;
   if (work.input.solver.krylov == KrylovMethod::petsc) bytes += 200 * work.dofs(work.degree());
   return bytes + work.statistics.program_bytes;
@@ -123,7 +123,8 @@ double line_assembly_bytes(const Workload& work) {
 }  // namespace
 
 MemoryNeed predict_memory(const Workload& work) {
-  constexpr double gpu_driver = 120e6, gpu_scratch = 67e6;
+  constexpr double gpu_scratch = 67e6;
+  const double gpu_driver = work.fraction < 1 ? 250e6 : 120e6;  // one rank alone opens fewer connections to its card
   const MemoryNeeds& needs = work.needs();
 
   double arrays = operator_bytes(work);
