@@ -3,6 +3,7 @@
 import math
 
 import pytest
+import test_vtk as vtk
 from cases import root_of
 from runner import only_error, settings
 from thermal import ends, jointed_mesh
@@ -117,7 +118,7 @@ def test_a_joint_that_is_all_but_perfect(lobatto, kind, ranks):
 
 
 def test_the_picture_has_both_temperatures(lobatto):
-    vtk = pytest.importorskip("test_vtk")
+    pytest.importorskip("vtkmodules")
     case = slab(lobatto.folder, "hex", 2, 2, 1) | {"materials": [{"conductivity": 1}], "output": {}}
     lobatto.solve(case, ranks=2)
     grid = vtk.read(lobatto)

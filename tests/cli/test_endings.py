@@ -233,6 +233,6 @@ def test_a_bad_coefficient_is_named_with_its_point(lobatto, key, value, name):
 
 
 def test_a_bad_coefficient_that_only_a_coarse_level_meets(lobatto):
-    process = lobatto.run(bar([1, 1], 4, conductivity="abs(x - 0.5) < 0.01 ? -1 : 1"))
+    process = lobatto.run(bar([1, 1], 4, conductivity="(x - 0.5)^2 - 1e-4"))
     assert "conductivity" in only_error(process, 2)
     assert "FP32" not in process.stderr

@@ -4,6 +4,7 @@ import math
 from xml.etree import ElementTree
 
 import pytest
+import test_vtk as vtk
 from runner import CONFIGS, history, only_error, settings
 from thermal import bar, ends, everything
 
@@ -105,7 +106,7 @@ def test_heat_flows_balance_what_is_stored(lobatto):
 
 
 def test_the_series_plays_in_order(lobatto):
-    vtk = pytest.importorskip("test_vtk")
+    pytest.importorskip("vtkmodules")
     summary = lobatto.solve(CONFIGS / "nafems-t3.yaml", *settings(time__step=1, output__every=10), ranks=2)
     frames = ElementTree.parse(lobatto.output / "solution.pvd").findall(".//DataSet")
     assert [float(frame.get("timestep")) for frame in frames] == [0, 10, 20, 30, 32]
