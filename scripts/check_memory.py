@@ -127,17 +127,18 @@ power-module.yaml 1 2 3 time.end=1
 heat 3 3 60,50,44
 heat 1 4 70,64,5 mesh.box.upper=[1,1,0.004]
 solid 1 3 40,28,16 mesh.box.warp=0.04 output.fields=[von_mises]
+heat 2 4 44,36,30
+heat 1 3 500,330
+solid 2 2 70,40,24
+solid 1 2 160,130,1 mesh.box.shape=tet mesh.box.upper=[1,1,0.01]
 """
 
 # The model is checked on these too, but never fitted to them.
 OTHER_CASES = """
 heat 1 4 37,29,31 mesh.box.warp=0.03
 heat 1 2 70,50,44 mesh.box.shape=tet
-heat 1 3 500,330
-heat 2 4 44,36,30
 heat 1 3 96,80,7 mesh.box.upper=[1,1,0.005]
 solid 1 2 80,28,20 mesh.box.shape=tet
-solid 1 2 160,130,1 mesh.box.shape=tet mesh.box.upper=[1,1,0.01]
 solid 1 4 30,18,14 mesh.box.warp=0.04 output.fields=[displacement,von_mises]
 solid 1 6 15,12,11
 transient 1 3 44,32,30 materials.0.conductivity=2+T mesh.box.shape=tet
@@ -145,6 +146,12 @@ magnet 1 3 30,26,20
 current 1 2 70,60,40 mesh.box.shape=tet
 bracket.yaml 1 2 3
 heat-sink.yaml 1 3 2
+heat 1 4 360,260
+plate 1 2 520,300
+solid 1 3 120,70,1 mesh.box.shape=tet mesh.box.upper=[1,0.6,0.008]
+solid 3 2 70,44,30 mesh.box.shape=tet
+heat 4 2 90,70,60
+heat 1 5 90,50,3 mesh.box.upper=[1,0.5,0.002]
 """
 
 

@@ -79,7 +79,8 @@ CaseStatistics case_statistics(const Case& input, const Communicator& communicat
 
   CaseStatistics statistics = statistics_of_cells(mesh, model->needs());
   statistics.mesh_notes = mesh_notes;
-  statistics.factor_correction = factor_correction(input, statistics, mesh);
+  statistics.factor_correction = factor_correction(input, statistics, mesh, input.degree.value);
+  if (input.degree.value > 1) statistics.coarse_factor_correction = factor_correction(input, statistics, mesh, 1);
   statistics.program_bytes = program_bytes;
   statistics.averaged_numbers = averaged_numbers(input, observables.fields);
   return statistics;

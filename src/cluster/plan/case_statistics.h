@@ -20,8 +20,8 @@ struct CaseStatistics {
   /// Numbers at each point of a field file, for the widest field that is averaged between cells.
   int averaged_numbers = 0;
   MeshNotes mesh_notes{};
-  /// The true size of a factor on this mesh, over CostModel's guess.
-  direct::FactorSize factor_correction{1, 1};
+  /// The true size of a factor on this mesh, over CostModel's guess: at the case's degree, and at degree 1.
+  direct::FactorSize factor_correction{1, 1}, coarse_factor_correction{1, 1};
 };
 
 /// Checks the whole case against its unrefined mesh, and gathers its statistics. A large box is replaced by one with

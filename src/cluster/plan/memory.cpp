@@ -124,7 +124,7 @@ double line_assembly_bytes(const Workload& work) {
 
 MemoryNeed predict_memory(const Workload& work) {
   constexpr double gpu_scratch = 67e6;
-  const double gpu_driver = work.fraction < 1 ? 250e6 : 120e6;  // one rank alone opens fewer connections to its card
+  const double gpu_driver = work.fraction < 1 ? 200e6 : 120e6;  // measured with ranks that share a card
   const MemoryNeeds& needs = work.needs();
 
   double arrays = operator_bytes(work);
@@ -140,7 +140,9 @@ MemoryNeed predict_memory(const Workload& work) {
     HierarchyCost kept = work.on_gpu ? needs.hierarchy_on_gpu : needs.hierarchy_on_cpu;
     if (degree > 1) kept.entry *= 1.5;  // AMG coarsens a matrix of higher degree more slowly
     hierarchy = cost(kept);
-    temporary = std::max(assembly_bytes(work, degree), cost(work.on_gpu ? needs.set_up_on_gpu : needs.set_up_on_cpu));
+    const double copies = work.fraction < 1 ? 1.45 : 1;  // matrices are split into own and ghost parts
+    temporary = std::max(assembly_bytes(work, degree),
+                         work.on_gpu ? cost(needs.set_up_on_gpu) : copies * cost(needs.set_up_on_cpu));
   }
   if (needs.has_own_finest_level && work.levels().size() > 1)  // the level's data are first made in FP64
     temporary =

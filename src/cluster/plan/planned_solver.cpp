@@ -44,11 +44,11 @@ CostModel costs_of(const Workload& work, int ranks) {
 
 }  // namespace
 
-direct::FactorSize factor_correction(const Case& input, const CaseStatistics& statistics, const Mesh& mesh) {
+direct::FactorSize factor_correction(const Case& input, const CaseStatistics& statistics, const Mesh& mesh,
+                                     int degree) {
   constexpr std::int64_t most_cells = 200'000;  // their order takes about a second
   if (!may_factorise(input.solver) || global_cell_count(mesh) > most_cells) return {1, 1};
   const Workload work{input, statistics, statistics.counts};
-  const int degree = work.degree();
   const Space space = work.needs().has_edge_elements ? make_edge_space(mesh, degree) : make_space(mesh, degree);
   const direct::FactorSize size = direct::plan_elimination(space, work.components()).size;
   const direct::FactorSize guessed = costs_of(work, 1).guess(degree);
@@ -59,11 +59,19 @@ PlannedFactor plan_factor(const Workload& work, int ranks) {
   if (!may_factorise(work.input.solver)) return {};
   const CostModel costs = costs_of(work, ranks);
   const auto size_at = [&](int degree) {
-    const direct::FactorSize guessed = costs.guess(degree), correction = work.statistics.factor_correction;
+    const bool is_coarse = degree == 1 && work.degree() > 1;
+    const direct::FactorSize guessed = costs.guess(degree);
+    const direct::FactorSize correction =
+        is_coarse ? work.statistics.coarse_factor_correction : work.statistics.factor_correction;
     return direct::FactorSize{guessed.entries * correction.entries, guessed.flops * correction.flops};
   };
+  // A close call may go either way in the run, and too little memory is the worse mistake.
+  const auto hopeful_size_at = [&](int degree) {
+    const direct::FactorSize size = size_at(degree);
+    return direct::FactorSize{0.95 * size.entries, 0.95 * size.flops};
+  };
   const Demand demand{.modes = work.input.analysis == Analysis::modal ? block_width(work.input.mode_count.value) : 0};
-  const int degree = starts_by_cost(work.input.solver) ? costs.first_choice(demand, size_at) : work.degree();
+  const int degree = starts_by_cost(work.input.solver) ? costs.first_choice(demand, hopeful_size_at) : work.degree();
   if (degree == 0) return {};
   return {degree, costs.peak_bytes(degree, size_at(degree)), costs.kept_bytes(degree, size_at(degree), demand)};
 }
