@@ -9,7 +9,20 @@
 namespace lobatto {
 namespace {
 
-using LaneEntries = std::array<const std::int32_t*, lane_count>;
+LOBATTO_IN_LANES void gather_edges(const double* values, const NedelecElement& element, const LaneEntries& entries,
+                                   std::span<Lanes> nodal) {
+  std::fill(nodal.begin(), nodal.end(), Lanes(0));
+  for (int unknown = 0; unknown < element.size(); ++unknown) {
+    const Lanes integral = lanes_of([&](int lane) {
+      return kernels::gather_entry<kernels::Lookup::oriented>(entries[lane][unknown],
+                                                              [&](int node) { return values[node]; });
+    });
+    for (const NedelecElement::NodalValue& term : element.function(unknown))
+      nodal[3 * term.node + term.component] += integral * term.value;
+  }
+}
+
+}  // namespace
 
 LOBATTO_IN_LANES void gather_nodes(const double* values, std::size_t components, const LaneEntries& nodes,
                                    std::span<Lanes> nodal) {
@@ -24,20 +37,6 @@ LOBATTO_IN_LANES void gather_nodes(const double* values, std::size_t components,
       nodal[node * components + i] = lanes_of([&](int lane) { return values[rows[lane][node] * components + i]; });
 }
 
-LOBATTO_IN_LANES void gather_edges(const double* values, const NedelecElement& element, const LaneEntries& entries,
-                                   std::span<Lanes> nodal) {
-  std::fill(nodal.begin(), nodal.end(), Lanes(0));
-  for (int unknown = 0; unknown < element.size(); ++unknown) {
-    const Lanes integral = lanes_of([&](int lane) {
-      return kernels::gather_entry<kernels::Lookup::oriented>(entries[lane][unknown],
-                                                              [&](int node) { return values[node]; });
-    });
-    for (const NedelecElement::NodalValue& term : element.function(unknown))
-      nodal[3 * term.node + term.component] += integral * term.value;
-  }
-}
-
-/// With `has_remainders`, `differences` holds those at first.
 LOBATTO_IN_LANES void subtract_first(std::span<const Lanes> nodal, std::size_t components, bool has_remainders,
                                      std::span<Lanes> differences) {
   for (std::size_t i = 0; i < components; ++i) {
@@ -48,8 +47,6 @@ LOBATTO_IN_LANES void subtract_first(std::span<const Lanes> nodal, std::size_t c
     }
   }
 }
-
-}  // namespace
 
 CellGather::CellGather(const NodalValues& solution, int block) : solution_(solution) {
   const Shape shape = solution.space->mesh->blocks[block].shape;

@@ -8,7 +8,9 @@
 #include "base/exact_sum.h"
 #include "base/large_vector.h"
 #include "mesh/geometry/affine_fit.h"
+#include "model/fields/cell_gather.h"
 #include "model/sampling/batch_loops.h"
+#include "model/sampling/lane_products.h"
 #include "model/sampling/mapped_points.h"
 
 namespace lobatto {
@@ -30,24 +32,6 @@ void append_lists(LoadIntegrals::Entries entries, std::vector<LoadIntegrals::Ent
   const auto list = &EntityIndex::Entry::list;
   const bool is_as_last = !of_faces.empty() && std::ranges::equal(of_faces.back(), entries, {}, list, list);
   of_faces.push_back(is_as_last ? of_faces.back() : entries);
-}
-
-/// At the points of a few faces, the changes from the first node's value, and the remainders. `basis` is [point][node],
-/// and the others are [node or point][component].
-LOBATTO_IN_LANES void interpolate(std::span<const double> basis, std::size_t components, std::span<const Lanes> nodal,
-                                  std::span<const Lanes> nodal_remainders, std::span<Lanes> changes,
-                                  std::span<Lanes> remainders) {
-  const std::size_t nodes = nodal.size() / components, points = changes.size() / components;
-  for (std::size_t point = 0; point < points; ++point)
-    for (std::size_t i = 0; i < components; ++i) {
-      Lanes change = 0, remainder = 0;
-      for (std::size_t node = 0; node < nodes; ++node) {
-        change += basis[point * nodes + node] * (nodal[node * components + i] - nodal[i]);
-        remainder += basis[point * nodes + node] * nodal_remainders[node * components + i];
-      }
-      changes[point * components + i] = change;
-      remainders[point * components + i] = remainder;
-    }
 }
 
 /// `weights` is [face][point]. Most faces of a curved mesh are flat, and have one density.
@@ -94,6 +78,7 @@ class LoadIntegrals::FaceDensities {
         origins_(densities.size()),
         values_(densities.size() * solution.components),
         remainders_(values_.size()),
+        differences_(node_count_ * solution.components, 0.0),
         lane_changes_(values_.size()),
         lane_remainders_(values_.size()) {
     if (needs_positions) map_.emplace(faces.batch, faces.rule.points);
@@ -103,20 +88,17 @@ class LoadIntegrals::FaceDensities {
   /// waits for many at once.
   void gather(std::size_t begin, std::size_t end) {
     first_face_ = begin;
-    const std::size_t components = solution_->components;
-    const auto collect = [&](std::span<const double> from, std::vector<Lanes>& to) {
-      to.resize(range_count(static_cast<std::int64_t>(end - begin), lane_count) * node_count_ * components, 0.0);
-      if (from.empty()) return;
-      Lanes* out = to.data();
-      for (std::size_t face = begin; face < end; face += lane_count)
-        for (std::size_t node = 0; node < node_count_; ++node)
-          for (std::size_t i = 0; i < components; ++i)
-            *out++ = lanes_of([&](int lane) {
-              return from[faces_->nodes[std::min(face + lane, end - 1) * node_count_ + node] * components + i];
-            });
-    };
-    collect(solution_->values, nodal_values_);
-    collect(solution_->remainders, nodal_remainders_);
+    const std::size_t components = solution_->components, width = differences_.size();
+    nodal_values_.resize(range_count(static_cast<std::int64_t>(end - begin), lane_count) * width);
+    nodal_remainders_.resize(nodal_values_.size(), 0.0);
+    for (std::size_t face = begin, first = 0; face < end; face += lane_count, first += width) {
+      LaneEntries nodes{};
+      for (int lane = 0; lane < lane_count; ++lane)
+        nodes[lane] = &faces_->nodes[std::min(face + lane, end - 1) * node_count_];
+      gather_nodes(solution_->values.data(), components, nodes, {&nodal_values_[first], width});
+      if (!solution_->remainders.empty())
+        gather_nodes(solution_->remainders.data(), components, nodes, {&nodal_remainders_[first], width});
+    }
   }
 
   /// Fills in `densities`, times the weights. Call it for each face of that range in turn. The state is valid until the
@@ -144,11 +126,15 @@ class LoadIntegrals::FaceDensities {
 
  private:
   void find_values(std::size_t face_of_range) {
-    const std::size_t components = solution_->components, width = node_count_ * components;
+    const std::size_t components = solution_->components, width = differences_.size();
     const std::size_t first = face_of_range / lane_count * width, lane = face_of_range % lane_count;
-    if (lane == 0)
-      interpolate(basis, components, {&nodal_values_[first], width}, {&nodal_remainders_[first], width}, lane_changes_,
-                  lane_remainders_);
+    if (lane == 0) {
+      const LaneProduct to_points{
+          basis.data(), densities.size(), node_count_, components, node_count_, 1, components, 1};
+      subtract_first({&nodal_values_[first], width}, components, false, differences_);
+      multiply(to_points, differences_.data(), lane_changes_.data());
+      multiply(to_points, &nodal_remainders_[first], lane_remainders_.data());
+    }
     for (std::size_t i = 0; i < components; ++i)
       for (std::size_t entry = i; entry < values_.size(); entry += components) {
         const ExactSum sum = exact_sum(nodal_values_[first + i].lane[lane], lane_changes_[entry].lane[lane]);
@@ -165,7 +151,8 @@ class LoadIntegrals::FaceDensities {
   std::size_t first_face_ = 0;
   std::vector<Lanes> nodal_values_, nodal_remainders_;  ///< [few faces of the range][node][component]
   std::vector<double> values_, remainders_;             ///< [point][component]
-  std::vector<Lanes> lane_changes_, lane_remainders_;   ///< likewise
+  std::vector<Lanes> differences_;                      ///< from the first node, [node][component]
+  std::vector<Lanes> lane_changes_, lane_remainders_;   ///< [point][component]
 };
 
 LoadIntegrals::LoadIntegrals(const Mesh& mesh, const EntityIndex& reported, const EntityIndex& loaded, int quadrature,
