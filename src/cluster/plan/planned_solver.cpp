@@ -49,6 +49,8 @@ direct::FactorSize factor_correction(const Case& input, const CaseStatistics& st
   constexpr std::int64_t most_cells = 200'000;  // their order takes about a second
   if (!may_factorise(input.solver) || global_cell_count(mesh) > most_cells) return {1, 1};
   const Workload work{input, statistics, statistics.counts};
+  const bool may_factorise_level = starts_by_cost(input.solver) && !work.needs().has_edge_elements;
+  if (degree < work.degree() && !may_factorise_level) return {1, 1};
   const Space space = work.needs().has_edge_elements ? make_edge_space(mesh, degree) : make_space(mesh, degree);
   const direct::FactorSize size = direct::plan_elimination(space, work.components()).size;
   const direct::FactorSize guessed = costs_of(work, 1).guess(degree);
