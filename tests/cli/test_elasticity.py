@@ -187,11 +187,11 @@ def test_springs_alone_hold_a_body(lobatto):
 
 
 def test_stress_stays_sharp_between_materials(lobatto):
+    pytest.importorskip("vtkmodules")
     held = [{"groups": "boundary", "displacement": [0, "0.01 * y", 0]}]
     case = solid(unit_mesh(lobatto.folder, "mixed", 2), held, output={"fields": ["displacement", "stress"]})
     case["materials"] = [{"groups": 1, "young": 100, "poisson": 0}, STEEL | {"young": 700, "poisson": 0}]
     lobatto.solve(case, ranks=2)
-    pytest.importorskip("vtkmodules")
     grid = read(lobatto)
     x, stress = positions(grid)[:, 0], values(grid, "stress")
     assert values(grid, "displacement") == close(positions(grid) * [0, 0.01, 0])
