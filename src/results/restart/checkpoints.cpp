@@ -5,8 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
-#include <csignal>
 #include <iterator>
 #include <utility>
 
@@ -17,6 +15,7 @@
 #include "results/restart/folder_checks.h"
 #include "results/restart/identity.h"
 #include "results/restart/saved_totals.h"
+#include "results/stop_signal.h"
 
 namespace lobatto {
 namespace {
@@ -24,10 +23,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view number_prefix = "number ";
-
-std::atomic<bool> stop_requested = false;
-
-void request_stop(int /*signal*/) { stop_requested = true; }
 
 /// Checked at the start. Otherwise the fault would show only at the first checkpoint, perhaps at the job's time limit.
 void require_usable(const fs::path& folder) {
@@ -122,7 +117,7 @@ void Checkpoints::save(const State& state, bool is_last) {
 std::optional<Error> Checkpoints::save_if_due(const Step& step) {
   const bool is_last = step.is_last;
   const CheckpointSettings& settings = job_->input.checkpoint;
-  std::array<int, 2> requests{stop_requested && !is_last,
+  std::array<int, 2> requests{is_stop_requested() && !is_last,
                               settings.minutes && (is_last || since_saved_.seconds() >= 60 * *settings.minutes)};
   job_->mesh.communicator.reduce(std::span<int>(requests), MPI_MAX);
   const bool stops = requests[0] != 0;
@@ -137,14 +132,6 @@ std::optional<Error> Checkpoints::save_if_due(const Step& step) {
       ExitStatus::interrupted, {},
       fmt::format("stopped by a signal after step {}, with a checkpoint in '{}'", step.number, folder_.string()),
       "To go on, run the same command with --restart.");
-}
-
-void listen_for_stop(const Case& input) {
-  struct sigaction action {};
-  action.sa_handler = input.has_steps ? request_stop : SIG_IGN;
-  action.sa_flags = SA_RESTART;
-  sigaction(SIGUSR1, &action, nullptr);
-  if (input.has_steps) sigaction(SIGTERM, &action, nullptr);
 }
 
 }  // namespace lobatto

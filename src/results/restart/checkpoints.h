@@ -51,8 +51,4 @@ class Checkpoints {
   Stopwatch since_saved_;
 };
 
-/// If the case has steps, SIGTERM and SIGUSR1 stop the run after the current step, with a checkpoint. Otherwise SIGUSR1
-/// is ignored.
-void listen_for_stop(const Case& input);
-
 }  // namespace lobatto
