@@ -16,6 +16,11 @@ std::string checkup_json(const Checkup& checkup) {
   const auto or_null = [](bool known, const Json& value) { return known ? value : Json(); };
   Json document{{"format", 1}, {"versions", Json::object()}, {"backend", checkup.backend}};
   for (const auto& [name, text] : checkup.versions) document["versions"][name] = text;
+  for (const auto& [family, runtime] : checkup.runtimes)
+    document["gpu_runtimes"][family] = {{"installed", runtime.is_installed},
+                                        {"usable", runtime.absence.empty()},
+                                        {"library", or_null(!runtime.library.empty(), runtime.library)},
+                                        {"reason", or_null(!runtime.absence.empty(), runtime.absence)}};
   for (const Placement& place : checkup.ranks) {
     const bool has_gpu = !place.gpu.empty();
     document["ranks"].push_back({{"rank", place.rank},
@@ -67,6 +72,8 @@ std::string checkup_text(const Checkup& checkup) {
     text += fmt::format("{:<18}{}\n", label, value);
   };
   for (const auto& [name, number] : checkup.versions) add(name, number);
+  for (const auto& [family, runtime] : checkup.runtimes)
+    add(family, runtime.absence.empty() ? "usable, with " + runtime.library : "not usable: " + runtime.absence);
   add("backend", checkup.backend + ", which applies a test operator correctly");
   add("kernel cache",
       checkup.ranks.front().cache_folder + (checkup.cache_is_writable() ? ", writable" : ", not writable"));

@@ -1,6 +1,11 @@
 // As much of rocBLAS as lobatto calls, on the streams of the HIP stand-in (../hip_standin/README.md). A function fails
 // if its name contains the text in $ROCBLAS_STANDIN_FAIL.
+#include <unistd.h>
+
 #include <cstddef>
+#include <cstdio>
+#include <cstdlib>
+#include <string>
 
 #include "hip_standin/stream.h"
 #include "hip_standin/switches.h"
@@ -21,6 +26,14 @@ constexpr int operation_none = 111;
 
 bool fails(const char* function) { return standin::is_named_in("ROCBLAS_STANDIN_FAIL", function); }
 
+/// As rocBLAS does at its first product. Only the folder that the variable names can lack the catalogue.
+void abort_without_catalogue() {
+  const char* folder = std::getenv("ROCBLAS_TENSILE_LIBPATH");
+  if (!folder || access((std::string(folder) + "/TensileLibrary_lazy_gfx90a.dat").c_str(), R_OK) == 0) return;
+  std::fputs("rocBLAS stand-in: there are no Tensile files for gfx90a\n", stderr);
+  std::abort();
+}
+
 /// Column-major.
 template <class Number>
 struct Matrix {
@@ -35,6 +48,7 @@ int gemm(const Handle& handle, int m, int n, int k, Real alpha, Matrix<const Rea
          Matrix<Real> c) {
   if (m < 0 || n < 0 || k < 0 || a.pitch < m || b.pitch < k || c.pitch < m) return invalid_size;
   if (!handle.stream) return not_implemented;
+  abort_without_catalogue();
   handle.stream->work->push([=] {
     for (int column = 0; column < n; ++column) {
       for (int row = 0; row < m; ++row) c(row, column) = beta == 0 ? 0 : beta * c(row, column);

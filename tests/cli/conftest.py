@@ -31,4 +31,4 @@ def standin(tmp_path):
     if not (STANDIN / "libamdhip64.so").exists():
         pytest.skip(f"the HIP stand-in is not in {STANDIN}")
     path = os.pathsep.join(filter(None, [str(STANDIN), os.environ.get("LD_LIBRARY_PATH")]))
-    return Runner("hip/gen", tmp_path, {"LD_LIBRARY_PATH": path, "CUDA_VISIBLE_DEVICES": ""})
+    return Runner("hip/gen", tmp_path, {"LD_LIBRARY_PATH": path, "ROCM_PATH": "", "CUDA_VISIBLE_DEVICES": ""})

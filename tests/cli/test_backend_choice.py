@@ -2,6 +2,7 @@
 
 import pytest
 from cases import poisson
+from gpu_runtimes import broken_rocm, without_runtimes
 from runner import STANDIN, launcher, only_error, settings
 
 CASE = poisson({"box": {"cells": [5]}}, 2) | {"report": {"middle": {"probe": "temperature", "at": [0.5]}}}
@@ -47,11 +48,35 @@ def test_an_absent_gpu_is_an_error(standin, backend, ranks):
     assert "needs a GPU" in only_error(standin.run(CASE, backend=backend, ranks=ranks), 4)
 
 
-def test_auto_is_silent_without_a_gpu(standin):
-    standin.variables["HIP_STANDIN_DEVICES"] = "0"
-    process = standin.run(CASE, backend="auto")
-    assert announced(standin, process) == ("cpu", [])
+def test_auto_is_silent_without_a_gpu_runtime(lobatto):
+    process = lobatto.run(CASE, backend="auto", wrapper=without_runtimes(lobatto))
+    assert announced(lobatto, process) == ("cpu", [])
     assert process.stderr == ""
+
+
+def test_auto_tells_of_slurms_gpus_without_a_runtime(lobatto):
+    lobatto.variables["SLURM_GPUS_ON_NODE"] = "8"
+    backend, (reason,) = announced(lobatto, lobatto.run(CASE, backend="auto", wrapper=without_runtimes(lobatto)))
+    assert backend == "cpu"
+    assert "(libcuda.so.1) is not on the library path" in reason and "(libamdhip64.so) is not on the" in reason
+
+
+def test_auto_tells_of_a_runtime_without_a_gpu(standin):
+    standin.variables |= {"HIP_STANDIN_DEVICES": "0", "ROCR_VISIBLE_DEVICES": "9"}
+    backend, (reason,) = announced(standin, standin.run(CASE, backend="auto"))
+    assert backend == "cpu"
+    assert "cuda: " in reason and "hip: the driver finds no GPU with ROCR_VISIBLE_DEVICES='9'" in reason
+    assert "no ROCm-capable device is detected" in reason and str(STANDIN.resolve()) in reason
+
+
+@pytest.mark.parametrize("variable", ["ROCM_PATH", "LD_LIBRARY_PATH"])
+def test_a_runtime_that_does_not_load_is_not_called_missing(standin, variable):
+    wrapper, root = without_runtimes(standin), broken_rocm(standin.folder / "rocm")
+    standin.variables[variable] = str(root if variable == "ROCM_PATH" else root / "lib")
+    backend, (reason,) = announced(standin, standin.run(CASE, backend="auto", wrapper=wrapper))
+    assert backend == "cpu"
+    for text in reason, only_error(standin.run(CASE, wrapper=wrapper), 4):
+        assert "libamdhip64.so does not load (libabsent.so.6: cannot open shared object file" in text
 
 
 def test_auto_tells_of_a_gpu_without_its_compiler(standin):
@@ -86,10 +111,26 @@ def test_without_a_host_compiler(lobatto, compiler, word):
     assert reasons and all(word in reason for reason in reasons)
 
 
-def test_without_the_vendors_blas(standin):
-    standin.variables |= {"ROCBLAS_STANDIN_FAIL": "create_handle", "LOBATTO_GEMM_NODES": "0"}
+def fallbacks_of_gemm(standin):
+    standin.variables["LOBATTO_GEMM_NODES"] = "0"
     strip = settings(mesh__box={"cells": [2, 1], "shape": "tri"}, boundaries__0__groups=["xmin", "xmax"])
     process = standin.run(CASE, *strip, *settings(report__middle__at=[0.5, 0.5]), backend="hip/magma")
-    backend, (reason,) = announced(standin, process)
+    backend, reasons = announced(standin, process)
     assert backend == "hip/magma"
-    assert "vendor's GEMM" in reason
+    assert all("vendor's GEMM" in reason for reason in reasons)
+    return reasons
+
+
+def test_with_a_blas_that_does_not_start(standin):
+    standin.variables["ROCBLAS_STANDIN_FAIL"] = "create_handle"
+    (reason,) = fallbacks_of_gemm(standin)
+    assert "rocblas_create_handle" in reason
+
+
+def test_with_a_rocblas_that_was_built_for_another_card(standin):
+    standin.variables["ROCBLAS_TENSILE_LIBPATH"] = str(standin.folder)
+    (standin.folder / "TensileLibrary_lazy_gfx906.dat").touch()
+    (reason,) = fallbacks_of_gemm(standin)
+    assert "no Tensile files for gfx90a" in reason
+    (standin.folder / "TensileLibrary_lazy_gfx90a.dat").touch()
+    assert fallbacks_of_gemm(standin) == []

@@ -3,7 +3,8 @@ import os
 import socket
 
 import pytest
-from runner import PROGRAM, launcher, only_error
+from gpu_runtimes import broken_rocm, rocm_copy
+from runner import PROGRAM, STANDIN, launcher, only_error
 
 
 def doctor(runner, *arguments, start=()):
@@ -48,6 +49,33 @@ def test_a_missing_compiler_and_a_strange_launcher_are_found(lobatto):
 def test_an_absent_gpu_is_an_error(standin):
     standin.variables["HIP_STANDIN_DEVICES"] = "0"
     assert "needs a GPU" in only_error(standin.execute([PROGRAM, "doctor", "--backend", "hip/gen"]), 4)
+
+
+def test_a_runtime_without_a_gpu_is_found(standin):
+    standin.variables["HIP_STANDIN_DEVICES"] = "0"
+    standin.backend = "auto"
+    report = doctor(standin, "--json")
+    hip, cuda = report["gpu_runtimes"]["hip"], report["gpu_runtimes"]["cuda"]
+    assert hip["installed"] and not hip["usable"] and "no ROCm-capable device" in hip["reason"]
+    assert hip["reason"] in findings(report)["fallback"] and cuda["reason"] in findings(report)["fallback"]
+    standin.backend = "cpu/ref"
+    text = doctor(standin)
+    assert f"not usable: {hip['reason']}\n" in text and f"not usable: {cuda['reason']}\n" in text
+
+
+def test_the_runtime_in_the_process_comes_first_and_then_that_under_rocm_path(standin):
+    def library():
+        return doctor(standin, "--json")["gpu_runtimes"]["hip"]["library"]
+
+    standin.backend = "cpu/ref"
+    folder = standin.folder.resolve()
+    standin.variables["ROCM_PATH"] = str(broken_rocm(folder / "broken"))
+    text = library()
+    assert text.startswith(f"{STANDIN.resolve()}/libamdhip64.so, taken because") and "libabsent.so.6" in text
+    standin.variables["ROCM_PATH"] = str(rocm_copy(folder / "module"))
+    assert library() == f"{folder}/module/lib/libamdhip64.so"
+    standin.variables["LD_PRELOAD"] = f"{rocm_copy(folder / 'linked')}/lib/libamdhip64.so"
+    assert library() == standin.variables["LD_PRELOAD"]
 
 
 @pytest.mark.parametrize("visible, expected", [(2, set()), (1, {"shared_gpu_while_idle"})])

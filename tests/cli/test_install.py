@@ -87,7 +87,7 @@ def example(prefix, tmp_path_factory):
 
 def solve(example, backend, ranks):
     libraries = f"{STANDIN}:{ENVIRONMENT.get('LD_LIBRARY_PATH', '')}"
-    process = succeed(*launcher(ranks), example, backend, cwd=example.parent, LD_LIBRARY_PATH=libraries)
+    process = succeed(*launcher(ranks), example, backend, cwd=example.parent, LD_LIBRARY_PATH=libraries, ROCM_PATH="")
     assert "notice" not in process.stderr
     name, iterations, error = re.search(r"^(\S+): (\d+) iterations, L2 error (\S+)$", process.stdout, re.M).groups()
     assert name == backend and int(iterations) < 30

@@ -1,5 +1,6 @@
 lobatto_test(runtime LIBRARIES lobatto_backends hip_headers RANKS 1 3 STANDIN)
-target_compile_definitions(runtime_tests PRIVATE LOBATTO_TEST_BODIES="${CMAKE_CURRENT_SOURCE_DIR}/bodies.h")
+target_compile_definitions(runtime_tests PRIVATE LOBATTO_TEST_BODIES="${CMAKE_CURRENT_SOURCE_DIR}/bodies.h"
+                                                 LOBATTO_TEST_CXX="${CMAKE_CXX_COMPILER}")
 
 find_path(CUDA_INCLUDE_DIR nvrtc.h HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)
 if(CUDA_INCLUDE_DIR)

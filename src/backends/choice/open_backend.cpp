@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "backends/choice/runtimes.h"
 #include "backends/cpu/host_device.h"
 #include "backends/cpu/host_fused.h"
 #include "backends/cpu/host_staged.h"
@@ -14,6 +15,7 @@
 #include "backends/gpu/gen.h"
 #include "backends/gpu/staged/strategies.h"
 #include "base/error.h"
+#include "base/process.h"
 
 namespace lobatto {
 namespace {
@@ -104,27 +106,29 @@ std::unique_ptr<Backend> open_on(Vendor vendor, const std::string& asked, const 
   return backend;
 }
 
-constexpr std::pair<Vendor, const char*> vendors[] = {{Vendor::cuda, "cuda"}, {Vendor::hip, "hip"}};
-
-/// Why some rank cannot use this vendor's GPUs; empty if all can.
-std::string first_absence(Vendor vendor, const Communicator& communicator) {
-  std::string absence = gpu_absence(vendor);
-  const int first = communicator.min(absence.empty() ? communicator.size() : communicator.rank());
-  if (first == communicator.size()) return {};
-  const bool everywhere = communicator.all(!absence.empty());
-  communicator.broadcast(absence, first);
-  return everywhere ? absence : fmt::format("on rank {}, {}", first, absence);
+void add_absence(std::string& absences, const char* family, const GpuRuntime& runtime) {
+  absences += fmt::format("{}{}: {}", absences.empty() ? "" : "; ", family, runtime.absence);
 }
 
+bool slurm_gave_gpus() {
+  const std::string_view count = variable_text("SLURM_GPUS_ON_NODE");
+  return !count.empty() && count != "0";
+}
+
+/// A machine with no sign of a GPU gets the CPU without a word.
 std::unique_ptr<Backend> open_fastest(const Communicator& communicator) {
-  std::string obstacle;
-  for (const auto& [vendor, family] : vendors) {
-    if (!communicator.any(has_gpu(vendor))) continue;
-    obstacle = first_absence(vendor, communicator);
-    if (obstacle.empty()) return open_on(vendor, "auto", communicator);
+  std::string absences;
+  bool has_runtime = false;
+  for (const auto& [vendor, family] : gpu_vendors) {
+    const GpuRuntime runtime = agreed_runtime(vendor, communicator);
+    if (runtime.absence.empty()) return open_on(vendor, "auto", communicator);
+    has_runtime = has_runtime || runtime.is_installed;
+    add_absence(absences, family, runtime);
   }
   auto backend = open_cpu(communicator);
-  if (!obstacle.empty()) backend->record_fallback("the CPU runs instead of the GPU: " + obstacle);
+  if (has_runtime || communicator.any(slurm_gave_gpus()))
+    backend->record_fallback(
+        fmt::format("the CPU runs instead of the GPU ({}); if that is meant, say --backend cpu", absences));
   return backend;
 }
 
@@ -132,8 +136,8 @@ std::unique_ptr<Backend> open_fastest(const Communicator& communicator) {
 
 bool means_gpu(const std::string& name, const Communicator& communicator) {
   if (const Choice choice = parse(name); choice.family != "auto") return choice.family != "cpu";
-  return std::any_of(std::begin(vendors), std::end(vendors),
-                     [&](const auto& vendor) { return first_absence(vendor.first, communicator).empty(); });
+  return std::any_of(std::begin(gpu_vendors), std::end(gpu_vendors),
+                     [&](const auto& vendor) { return agreed_runtime(vendor.first, communicator).absence.empty(); });
 }
 
 std::future<void> start_device(const std::string& name, const Communicator& communicator) {
@@ -143,7 +147,7 @@ std::future<void> start_device(const std::string& name, const Communicator& comm
   // by side; only MPI's own copies need more.
   if (communicator.size() == 1) setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
   return std::async(std::launch::async | std::launch::deferred, [wanted, place = rank_on_node(communicator)] {
-    for (const auto& [vendor, family] : vendors)
+    for (const auto& [vendor, family] : gpu_vendors)
       if ((wanted == "auto" || wanted == "gpu" || wanted == family) && start_gpu(vendor, place)) return;
   });
 }
@@ -154,11 +158,12 @@ std::unique_ptr<Backend> open_backend(const std::string& name, const Communicato
   if (choice.family == "cpu") return choice.strategy == "ref" ? open_reference(communicator) : open_cpu(communicator);
 
   std::string absences;
-  for (const auto& [vendor, family] : vendors) {
+  for (const auto& [vendor, family] : gpu_vendors) {
     if (choice.family != "gpu" && choice.family != family) continue;
-    const std::string absence = first_absence(vendor, communicator);
-    if (absence.empty()) return open_on(vendor, choice.strategy.empty() ? "gen" : choice.strategy, communicator);
-    absences += fmt::format("{}{}: {}", absences.empty() ? "" : "; ", family, absence);
+    const GpuRuntime runtime = agreed_runtime(vendor, communicator);
+    if (runtime.absence.empty())
+      return open_on(vendor, choice.strategy.empty() ? "gen" : choice.strategy, communicator);
+    add_absence(absences, family, runtime);
   }
   throw resource_error(fmt::format("the backend '{}' needs a GPU, and none can be used ({})", name, absences),
                        "Run on a node with a GPU and its driver, or use --backend cpu.");

@@ -73,6 +73,9 @@ class Devices {
   Extras extras_;
 };
 
+constexpr Library::Roots toolkit_roots{"CUDA_HOME", "/usr/local/cuda"};
+constexpr int oldest_major = 11;
+
 bool knows(const Library& nvrtc, int capability) {
   int count = 0;
   if (Entry<int*>{nvrtc["nvrtcGetNumSupportedArchs"]}(&count) != 0) return false;
@@ -101,14 +104,22 @@ Extras::Extras(const Library& library)
       set_context(library["cuCtxSetCurrent"]),
       set_function_attribute(library["cuFuncSetAttribute"]) {}
 
-Library driver_library() {
-  if (const auto library = Library::open({"libcuda.so.1"})) return *library;
-  throw Absence("NVIDIA's driver (libcuda.so.1) is not installed");
+// The driver belongs to the system. What a toolkit has under that name is a stub.
+Library driver_library() { return Library::find({.title = "NVIDIA's driver", .names = {"libcuda.so.1"}}); }
+
+Library blas_library(const Library& driver) {
+  int version = 0;
+  Extras(driver).version(&version);
+  std::vector<std::string> names;
+  for (int major = std::max(version / 1000, oldest_major); major >= oldest_major; --major)
+    names.push_back(fmt::format("libcublas.so.{}", major));
+  return Library::find({.title = "cuBLAS", .names = names, .roots = toolkit_roots});
 }
 
 Driver driver(const Library& library) {
   const Devices devices(library);
-  return {.initialise = library["cuInit"],
+  return {.library = library.description(),
+          .initialise = library["cuInit"],
           .count_devices = library["cuDeviceGetCount"],
           .free_and_total_bytes = library["cuMemGetInfo_v2"],
           .allocate = library["cuMemAlloc_v2"],
@@ -141,27 +152,26 @@ Driver driver(const Library& library) {
 }
 
 Rtc find_rtc(int capability, int newest_major) {
+  if (newest_major < oldest_major) throw Absence("NVIDIA's driver is older than CUDA 11");
   std::vector<std::string> names;
-  for (int version = newest_major; version >= 11; --version)
-    names.push_back(version == 11 ? "libnvrtc.so.11.2" : fmt::format("libnvrtc.so.{}", version));
-  for (const std::string& path : Library::candidate_paths(names, "CUDA_HOME", "/usr/local/cuda")) {
-    const auto found = Library::open({path});
-    if (!found || !knows(*found, capability)) continue;
-    const Library& library = *found;
-    load_builtins(library);
-    return {.library = library,
-            .create = library["nvrtcCreateProgram"],
-            .destroy = library["nvrtcDestroyProgram"],
-            .compile = library["nvrtcCompileProgram"],
-            .log_size = library["nvrtcGetProgramLogSize"],
-            .binary_size = library["nvrtcGetCUBINSize"],
-            .log = library["nvrtcGetProgramLog"],
-            .binary = library["nvrtcGetCUBIN"]};
-  }
-  throw Absence(
-      fmt::format("there is an NVIDIA GPU, but no libnvrtc of CUDA 11.2 to {} that compiles for sm_{}; "
-                  "load the CUDA toolkit, or set CUDA_HOME to its folder",
-                  newest_major, capability));
+  for (int major = newest_major; major >= oldest_major; --major)
+    names.push_back(major == 11 ? "libnvrtc.so.11.2" : fmt::format("libnvrtc.so.{}", major));
+  const auto objection = [&](const Library& nvrtc) {
+    return knows(nvrtc, capability) ? "" : fmt::format("does not know sm_{}", capability);
+  };
+  const Library library = Library::find({.title = fmt::format("the NVRTC of CUDA 11.2 to {}", newest_major),
+                                         .names = names,
+                                         .roots = toolkit_roots,
+                                         .objection = objection});
+  load_builtins(library);
+  return {.library = library,
+          .create = library["nvrtcCreateProgram"],
+          .destroy = library["nvrtcDestroyProgram"],
+          .compile = library["nvrtcCompileProgram"],
+          .log_size = library["nvrtcGetProgramLogSize"],
+          .binary_size = library["nvrtcGetCUBINSize"],
+          .log = library["nvrtcGetProgramLog"],
+          .binary = library["nvrtcGetCUBIN"]};
 }
 
 std::unique_ptr<Toolchain> toolchain(const Rtc& rtc, int capability) {

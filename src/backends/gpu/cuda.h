@@ -38,6 +38,9 @@ struct Extras {
 Library driver_library();
 Driver driver(const Library& library);
 
+/// A cuBLAS of no later major version than the driver.
+Library blas_library(const Library& driver);
+
 /// An NVRTC of at most this major version that knows a compute capability, such as 90.
 Rtc find_rtc(int capability, int newest_major);
 std::unique_ptr<Toolchain> toolchain(const Rtc& rtc, int capability);

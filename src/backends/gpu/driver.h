@@ -18,6 +18,8 @@ struct Driver {
   static constexpr int function_max_threads = 0;
   static constexpr int function_static_shared_bytes = 1;
 
+  std::string library;  ///< its description
+
   Entry<unsigned> initialise;
   Entry<int*> count_devices;
   Entry<std::size_t*, std::size_t*> free_and_total_bytes;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <future>
 #include <map>
 #include <optional>
@@ -17,6 +18,7 @@
 #include "backends/gpu/spare_blocks.h"
 #include "base/error.h"
 #include "base/large_vector.h"
+#include "base/text.h"
 
 namespace lobatto {
 namespace {
@@ -289,14 +291,23 @@ Driver driver_of(Vendor vendor) {
   return vendor == Vendor::cuda ? cuda::driver(cuda::driver_library()) : hip::driver(hip::driver_library());
 }
 
+/// Those of the variables that hide GPUs that are set, as " with NAME='VALUE'".
+std::string visibility_settings() {
+  std::string text;
+  for (const char* name : {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"})
+    if (const char* value = std::getenv(name))
+      text += fmt::format(" {} {}={}", text.empty() ? "with" : "and", name, in_quotes(value));
+  return text;
+}
+
 /// At least 1.
 int visible_devices(const Driver& driver) {
   int count = 0;
   int status = driver.initialise(0);
   if (status == 0) status = driver.count_devices(&count);
-  if (status != 0) throw Absence(fmt::format("the driver finds no GPU ({})", driver.explain(status)));
-  if (count == 0) throw Absence("the driver finds no GPU");
-  return count;
+  if (status == 0 && count > 0) return count;
+  throw Absence(fmt::format("the driver finds no GPU{} ({}from {})", visibility_settings(),
+                            status == 0 ? "" : driver.explain(status) + ", ", driver.library));
 }
 
 }  // namespace
@@ -321,14 +332,6 @@ bool start_gpu(Vendor vendor, int place) {
   }
 }
 
-bool has_gpu(Vendor vendor) {
-  try {
-    return visible_devices(driver_of(vendor)) > 0;
-  } catch (const Absence&) {
-    return false;
-  }
-}
-
 std::vector<GpuInfo> visible_gpus(Vendor vendor) {
   try {
     const Driver driver = driver_of(vendor);
@@ -340,16 +343,24 @@ std::vector<GpuInfo> visible_gpus(Vendor vendor) {
   }
 }
 
-std::string gpu_absence(Vendor vendor) {
+GpuRuntime gpu_runtime(Vendor vendor) {
+  GpuRuntime runtime;
+  runtime.is_installed = true;
   try {
     const Driver driver = driver_of(vendor);
+    runtime.library = driver.library;
     visible_devices(driver);
     driver.toolchain(0);
-    return {};
+  } catch (const NotInstalled& absence) {
+    runtime.is_installed = !runtime.library.empty();  // then it is the compiler that is missing
+    runtime.absence = absence.what();
   } catch (const Absence& absence) {
-    return absence.what();
+    runtime.absence = absence.what();
   }
+  return runtime;
 }
+
+std::string gpu_absence(Vendor vendor) { return gpu_runtime(vendor).absence; }
 
 std::unique_ptr<GpuDevice> open_gpu(Vendor vendor, const Communicator& communicator) {
   const int place = rank_on_node(communicator);

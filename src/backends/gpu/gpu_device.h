@@ -58,8 +58,14 @@ class GpuDevice : public Device {
   virtual void* native_stream() const = 0;
 };
 
-/// Whether this vendor's driver shows this rank a GPU, usable or not.
-bool has_gpu(Vendor vendor);
+/// What a rank finds of one vendor's software.
+struct GpuRuntime {
+  bool is_installed = false;  ///< the file of its driver or runtime exists, whether or not it loads
+  std::string library;        ///< the description of that library, if it loads
+  std::string absence;        ///< why its GPUs cannot be used; empty if they can
+};
+
+GpuRuntime gpu_runtime(Vendor vendor);
 
 /// The GPUs that this vendor's driver shows this rank.
 std::vector<GpuInfo> visible_gpus(Vendor vendor);

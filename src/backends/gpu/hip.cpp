@@ -1,7 +1,10 @@
 #include "backends/gpu/hip.h"
 
 #include <array>
+#include <cstdlib>
 #include <utility>
+
+#include "base/text.h"
 
 namespace lobatto::hip {
 namespace {
@@ -52,19 +55,32 @@ class Devices {
   Extras extras_;
 };
 
-/// The name without a version comes first, so that the ROCm that the user has loaded wins over a newer one.
-std::vector<std::string> names_of(const std::string& stem) {
-  return {stem + ".so", stem + ".so.7", stem + ".so.6", stem + ".so.5"};
+constexpr Library::Roots rocm_roots{"ROCM_PATH", "/opt/rocm"};
+
+/// ROCm's major version, from the name of the runtime's file; 0 if that does not tell.
+int release_of(const Library& runtime) {
+  const std::vector<std::string> parts = split(runtime.file().filename().string(), '.');
+  return parts.size() > 2 ? static_cast<int>(std::strtol(parts[2].c_str(), nullptr, 10)) : 0;
 }
 
-/// ROCm 5 has hiprtc in the runtime library; later versions have it beside that.
+/// Up to ROCm 6, hiprtc is in the runtime library too. Its own library has the runtime's major version.
 Library rtc_library(const Library& runtime) {
   if (runtime.has("hiprtcCompileProgram")) return runtime;
-  std::vector<std::string> paths = names_of(runtime.file().replace_filename("libhiprtc"));
-  for (std::string& path : Library::candidate_paths(names_of("libhiprtc"), "ROCM_PATH", "/opt/rocm"))
-    paths.push_back(std::move(path));
-  if (const auto library = Library::open(paths)) return *library;
-  throw Absence("there is an AMD GPU, but no libhiprtc; load ROCm, or set ROCM_PATH to its folder");
+  const int release = release_of(runtime);
+  return Library::find({.title = "the hiprtc of " + runtime.file().string(),
+                        .names = {release > 0 ? "libhiprtc.so." + std::to_string(release) : "libhiprtc.so"},
+                        .folder = runtime.file().parent_path(),
+                        .roots = rocm_roots,
+                        .companions = {"libamd_comgr.so"}});
+}
+
+std::vector<std::string> rocblas_names(int release) {
+  switch (release) {
+    case 5: return {"librocblas.so.3", "librocblas.so.0"};
+    case 6: return {"librocblas.so.4"};
+    case 7: return {"librocblas.so.5", "librocblas.so"};
+    default: return {"librocblas.so"};
+  }
 }
 
 }  // namespace
@@ -78,15 +94,33 @@ Extras::Extras(const Library& library)
       set_device(library["hipSetDevice"]),
       error_text(library["hipGetErrorString"]) {}
 
+// A second runtime in one process would not know the first one's memory, so one that PETSc or MPI links comes first.
+// The name without a version stands for the ROCm that the user has loaded, and so wins over a newer one.
 Library driver_library() {
-  if (const auto library = Library::open(Library::candidate_paths(names_of("libamdhip64"), "ROCM_PATH", "/opt/rocm")))
-    return *library;
-  throw Absence("AMD's HIP runtime (libamdhip64) is not on the library path or under ROCM_PATH");
+  static const Library library =
+      Library::find({.title = "AMD's HIP runtime",
+                     .names = {"libamdhip64.so", "libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"},
+                     .roots = rocm_roots,
+                     .companions = {"libhsa-runtime64.so", "libamd_comgr.so"}});
+  return library;
+}
+
+Library blas_library(const Library& runtime) {
+  const auto objection = [&](const Library& blas) {
+    const void* allocator = blas.address_of("hipMalloc");
+    return std::string(allocator && allocator != runtime.address_of("hipMalloc") ? "needs another HIP runtime" : "");
+  };
+  return Library::find({.title = "the rocBLAS of " + runtime.file().string(),
+                        .names = rocblas_names(release_of(runtime)),
+                        .folder = runtime.file().parent_path(),
+                        .roots = rocm_roots,
+                        .objection = objection});
 }
 
 Driver driver(const Library& library) {
   const Devices devices(library);
-  return {.initialise = library["hipInit"],
+  return {.library = library.description(),
+          .initialise = library["hipInit"],
           .count_devices = library["hipGetDeviceCount"],
           .free_and_total_bytes = library["hipMemGetInfo"],
           .allocate = library["hipMalloc"],

@@ -40,6 +40,9 @@ struct Extras {
 Library driver_library();
 Driver driver(const Library& library);
 
+/// The rocBLAS that belongs to a runtime library.
+Library blas_library(const Library& runtime);
+
 /// The hiprtc that belongs to a runtime library.
 Rtc find_rtc(const Library& runtime);
 /// For a target such as "gfx90a" or "gfx90a:sramecc+:xnack-".

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "backends/choice/open_backend.h"
+#include "backends/choice/runtimes.h"
 #include "backends/cpu/host_toolchain.h"
 #include "base/environment.h"
 #include "base/exchange.h"
@@ -82,12 +83,14 @@ Checkup examine(const std::string& backend_name, const Communicator& communicato
                       {"kernel_compiler", compiler.empty() ? "none" : compiler}};
   const std::unique_ptr<Backend> backend = open_backend(backend_name, communicator);
   checkup.backend = backend->name();
+  for (const auto& [vendor, family] : gpu_vendors)
+    checkup.runtimes.emplace_back(family, agreed_runtime(vendor, communicator));
   check_launcher(communicator, checkup.findings);
   try_operator(*backend, checkup);
   for (const std::string& reason : distinct_texts(communicator, backend->fallbacks()))
     checkup.findings.push_back({"fallback", reason,
-                                "Load the compiler, CUDA or ROCm in the job; docs/compilation.md lists what is "
-                                "looked for."});
+                                "Give the job its GPUs, and load the compiler, CUDA or ROCm in it; docs/compilation.md "
+                                "lists what is looked for."});
 
   if (auto* gpu = dynamic_cast<GpuDevice*>(&backend->device())) {
     checkup.versions.back() = {"gpu_driver", gpu->info().driver + ", for " + gpu->info().architecture};

@@ -20,6 +20,7 @@ struct Finding {
 /// What `lobatto doctor` learns. It is whole on rank 0.
 struct Checkup {
   std::vector<std::pair<std::string, std::string>> versions;
+  std::vector<std::pair<std::string, GpuRuntime>> runtimes;  ///< of cuda and hip, whatever the backend
   std::string backend;
   std::vector<Placement> ranks;
   std::optional<MessagePath> message_path;          ///< on a GPU

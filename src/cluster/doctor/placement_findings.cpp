@@ -32,7 +32,7 @@ std::optional<Finding> gpu_finding(const HostRanks& ranks) {
   if (idle <= 0) return Finding{"shared_gpu", sharing, one_each};
   return Finding{"shared_gpu_while_idle", sharing + " while " + standing,
                  "Let each rank see all the node's GPUs, or only its own: unset CUDA_VISIBLE_DEVICES or "
-                 "ROCR_VISIBLE_DEVICES, or use srun --gpus-per-task=1 or scripts/slurm/bind-gpu."};
+                 "ROCR_VISIBLE_DEVICES, or use srun --gpu-bind=none or scripts/slurm/bind-gpu."};
 }
 
 /// Ranks are crowded if more of them are confined to some cores than there are cores.

@@ -4,33 +4,32 @@
 
 #include <utility>
 
+#include "backends/gpu/cuda.h"
+#include "backends/gpu/hip.h"
 #include "backends/gpu/staged/per_device.h"
+#include "backends/gpu/staged/tensile_files.h"
 
 namespace lobatto::staged {
 namespace {
 
 BlasTable cublas() {
-  const auto library = Library::open(Library::candidate_paths(
-      {"libcublas.so", "libcublas.so.13", "libcublas.so.12", "libcublas.so.11"}, "CUDA_HOME", "/usr/local/cuda"));
-  if (!library) throw Absence("cuBLAS (libcublas) is not on the library path or under CUDA_HOME");
-  return {.create = (*library)["cublasCreate_v2"],
-          .destroy = (*library)["cublasDestroy_v2"],
-          .set_stream = (*library)["cublasSetStream_v2"],
-          .dgemm = (*library)["cublasDgemm_v2"],
-          .sgemm = (*library)["cublasSgemm_v2"],
+  const Library library = cuda::blas_library(cuda::driver_library());
+  return {.create = library["cublasCreate_v2"],
+          .destroy = library["cublasDestroy_v2"],
+          .set_stream = library["cublasSetStream_v2"],
+          .dgemm = library["cublasDgemm_v2"],
+          .sgemm = library["cublasSgemm_v2"],
           .not_transposed = 0};
 }
 
-BlasTable rocblas() {
-  const auto library = Library::open(Library::candidate_paths(
-      {"librocblas.so", "librocblas.so.5", "librocblas.so.4", "librocblas.so.3", "librocblas.so.0"}, "ROCM_PATH",
-      "/opt/rocm"));
-  if (!library) throw Absence("rocBLAS (librocblas) is not on the library path or under ROCM_PATH");
-  return {.create = (*library)["rocblas_create_handle"],
-          .destroy = (*library)["rocblas_destroy_handle"],
-          .set_stream = (*library)["rocblas_set_stream"],
-          .dgemm = (*library)["rocblas_dgemm"],
-          .sgemm = (*library)["rocblas_sgemm"],
+BlasTable rocblas(const std::string& architecture) {
+  const Library library = hip::blas_library(hip::driver_library());
+  require_tensile_files(library.loaded_as().parent_path(), architecture);
+  return {.create = library["rocblas_create_handle"],
+          .destroy = library["rocblas_destroy_handle"],
+          .set_stream = library["rocblas_set_stream"],
+          .dgemm = library["rocblas_dgemm"],
+          .sgemm = library["rocblas_sgemm"],
           .not_transposed = 111};
 }
 
@@ -51,7 +50,8 @@ void call(const BlasTable::Gemm<Real>& gemm, void* handle, int operation, int ro
 }  // namespace
 
 Blas::Blas(std::shared_ptr<GpuDevice> device)
-    : device_(std::move(device)), table_(device_->info().vendor == Vendor::cuda ? cublas() : rocblas()) {
+    : device_(std::move(device)),
+      table_(device_->info().vendor == Vendor::cuda ? cublas() : rocblas(device_->info().architecture)) {
   if (const int status = table_.create(handles_.data()))
     throw Absence(fmt::format("{} failed with status {}", table_.create.name, status));
 }

@@ -46,7 +46,7 @@ class Blas {
   std::array<void*, GpuDevice::stream_slots> handles_{};  ///< one a stream, since a handle has one workspace
 };
 
-/// The device's Blas; null, announced once for the device, if the library is absent.
+/// The device's Blas; null, announced once for the device, if the library is absent or has no kernels for it.
 std::shared_ptr<Blas> find_blas(const std::shared_ptr<GpuDevice>& device, const Announce& announce);
 
 }  // namespace lobatto::staged

@@ -1,0 +1,3 @@
+add_library(hidden_runtimes MODULE auditor.cpp)
+set_target_properties(hidden_runtimes PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${LOBATTO_STANDIN_FOLDER})
+target_link_libraries(hidden_runtimes PRIVATE lobatto_options)
