@@ -6,7 +6,8 @@
 #if defined(__CUDACC_RTC__) && __CUDA_ARCH__ >= 800
 #define LOBATTO_ASYNC_COPIES
 #endif
-#if defined(__CUDACC_RTC__) && __CUDA_ARCH__ >= 900
+// CUDA 11.8 knows sm_90, but these instructions came with CUDA 12.
+#if defined(__CUDACC_RTC__) && __CUDA_ARCH__ >= 900 && __CUDACC_VER_MAJOR__ >= 12
 #define LOBATTO_BULK_COPIES
 #endif
 
