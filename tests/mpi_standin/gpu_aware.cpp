@@ -2,9 +2,12 @@
 // GPU-aware MPI does, it copies on a stream of its own, and so waits for none of the program's work.
 #include <dlfcn.h>
 #include <mpi.h>
+#include <unistd.h>
 
 #include <cstdio>
+#include <cstdlib>
 #include <map>
+#include <string>
 #include <vector>
 
 namespace {
@@ -35,6 +38,14 @@ Staged staged_copy(const void* memory, int count, MPI_Datatype type) {
   return staged;
 }
 
+/// Stops the rank that $MPI_STANDIN_HANG names for good, inside the call.
+void hang_if_chosen() {
+  int rank = 0;
+  PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  const char* chosen = std::getenv("MPI_STANDIN_HANG");
+  while (chosen && chosen == std::to_string(rank)) pause();
+}
+
 std::multimap<MPI_Request, Staged> in_flight;  // finished requests may share a handle
 long device_messages = 0;
 
@@ -47,6 +58,7 @@ int MPIX_Query_rocm_support() { return 1; }
 int MPI_Isend(const void* from, int count, MPI_Datatype type, int rank, int tag, MPI_Comm ranks, MPI_Request* request) {
   Staged staged = staged_copy(from, count, type);
   if (staged.bytes.empty()) return PMPI_Isend(from, count, type, rank, tag, ranks, request);
+  hang_if_chosen();
   ++device_messages;
   const int status = PMPI_Isend(staged.bytes.data(), count, type, rank, tag, ranks, request);
   in_flight.emplace(*request, std::move(staged));

@@ -39,8 +39,8 @@ class DriverDevice final : public GpuDevice {
   DriverDevice(Driver driver, GpuInfo info, std::unique_ptr<Toolchain> toolchain, const Communicator& communicator)
       : driver_(std::move(driver)), info_(std::move(info)), compiler_(std::move(toolchain), communicator) {
     communicator.together([this] { create_resources(); });
-    loops_.emplace(*this);
     if (communicator.size() > 1) sends_from_device_ = choose_device_messages(*this, communicator);
+    loops_.emplace(*this);  // after the trial, which may end the process under the compilers
   }
   ~DriverDevice() override {
     wait_for_all_streams();

@@ -6,21 +6,28 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <chrono>
 #include <csignal>
 #include <cstdint>
+#include <cstdlib>
+#include <future>
 #include <numeric>
 #include <string_view>
+#include <thread>
 
 #include "backends/array.h"
 #include "backends/grouping.h"
+#include "base/environment.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "base/process.h"
+#include "base/text.h"
 
 namespace lobatto {
 namespace {
 
 constexpr const char* gpu_aware_switch = "LOBATTO_GPU_AWARE_MPI";
+constexpr const char* trial_limit_variable = "LOBATTO_GPU_AWARE_MPI_SECONDS";
 
 bool mpi_answers_yes(const char* query) {
   void* function = dlsym(RTLD_DEFAULT, query);
@@ -78,14 +85,64 @@ class HostAccessTrap {
   static inline struct sigaction earlier_ {};
 };
 
+/// Each rank's own, but a bad one is an error on all of them. A first message sets up connections, which takes some
+/// seconds in a large job.
+double trial_seconds(const Communicator& communicator) {
+  const std::string text(variable_text(trial_limit_variable));
+  char* end = nullptr;
+  const double seconds = text.empty() ? 60 : std::strtod(text.c_str(), &end);
+  communicator.together([&] {
+    if (!(seconds > 0 && seconds <= 1e6) || (end && *end != '\0'))
+      throw input_error({}, fmt::format("{} is {}", trial_limit_variable, in_quotes(text)),
+                        "Set it to a number of seconds, such as 60.");
+  });
+  return seconds;
+}
+
+/// Ends the process if it is still alive after so many seconds. A message that hangs can neither be cancelled nor left
+/// behind, and the thread that sent it may never return, so the job cannot go on through the host. Only that thread may
+/// call MPI_Abort, so each rank ends by itself.
+class TrialWatchdog {
+ public:
+  TrialWatchdog(double seconds, bool speaks)
+      : thread_([seconds, speaks, over = over_.get_future()] {
+          constexpr double head_start = 5;  // or the launcher might end the rank that speaks before it has
+          const std::chrono::duration<double> limit(speaks ? seconds : seconds + head_start);
+          if (over.wait_for(limit) == std::future_status::ready) return;
+          const Error error = hung_trial(seconds);
+          if (speaks) print_error(error);
+          std::_Exit(static_cast<int>(error.status()));
+        }) {}
+  TrialWatchdog(const TrialWatchdog&) = delete;
+  TrialWatchdog& operator=(const TrialWatchdog&) = delete;
+  ~TrialWatchdog() {
+    over_.set_value();
+    thread_.join();
+  }
+
+ private:
+  static Error hung_trial(double seconds) {
+    return resource_error(
+        fmt::format("MPI hangs: a trial message between GPU buffers has not arrived after {:g} s", seconds),
+        fmt::format("If srun has --gpus-per-task, add --gpu-bind=none, so that a node's ranks can reach each other's "
+                    "GPUs. Or set {}=off to send through the host, or {} to wait longer.",
+                    gpu_aware_switch, trial_limit_variable));
+  }
+
+  std::promise<void> over_;
+  std::thread thread_;
+};
+
 /// Passes so many numbers round the ring of ranks, which crosses both kinds of link: within nodes, and between them.
-bool ring_trial_passes(Device& device, int count, const Communicator& communicator) {
+bool ring_trial_passes(Device& device, int count, double seconds, const Communicator& communicator) {
   const int ranks = communicator.size(), next = (communicator.rank() + 1) % ranks;
   const int previous = (communicator.rank() + ranks - 1) % ranks;
   std::vector<int> numbers(2 * count);
   std::iota(numbers.begin(), numbers.begin() + count, communicator.rank() + 1);
   Array<int> buffer;
   communicator.together([&] { buffer = Array<int>(device, numbers); });
+  // It covers the verdict too, since that is where the ranks whose own messages arrive are left waiting.
+  const TrialWatchdog watchdog(seconds, communicator.is_root());
   bool passes = false;
   {
     constexpr int tag = 7501;
@@ -117,8 +174,9 @@ MessagePath probe_message_path(GpuDevice& device, const Communicator& communicat
         fmt::format("Load a GPU-aware MPI (on a Cray, set MPICH_GPU_SUPPORT_ENABLED=1), or set {}=on to try this "
                     "one.",
                     gpu_aware_switch)};
+  const double seconds = trial_seconds(communicator);
   // A short message is copied by the process itself, where the trap sees it; a long one may be left to the kernel.
-  if (ring_trial_passes(device, 16, communicator) && ring_trial_passes(device, 1 << 16, communicator))
+  if (ring_trial_passes(device, 16, seconds, communicator) && ring_trial_passes(device, 1 << 16, seconds, communicator))
     return {Finding::works, "a trial message between device buffers arrived intact", ""};
   return {Finding::failed, "MPI failed a trial message between device buffers",
           fmt::format("Check that its transport (UCX or libfabric) was built for the GPU, or set {}=off.",

@@ -25,7 +25,8 @@ struct MessagePath {
 
 /// Asks the MPI library, and then tries it, with a trap set for host access to the buffers, so that it cannot crash.
 /// LOBATTO_GPU_AWARE_MPI is `auto`, `off`, or `on` to try whatever the library says; anything else is an input Error.
-/// One rank sends to itself. Collective.
+/// If the trial hangs, every rank exits after LOBATTO_GPU_AWARE_MPI_SECONDS, and rank 0 says why. One rank sends to
+/// itself. Collective.
 MessagePath probe_message_path(GpuDevice& device, const Communicator& communicator);
 
 /// Whether the probe finds that device buffers work; a failed trial is announced. Collective.
