@@ -3,7 +3,8 @@ find_package(Boost REQUIRED CONFIG COMPONENTS context)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 set(backends ${PROJECT_SOURCE_DIR}/src/backends)
 add_library(hip_standin MODULE ${sources} ${backends}/jit/kernel_failure.cpp ${backends}/jit/disk_cache.cpp
-                               ${backends}/jit/host_compiler.cpp ${PROJECT_SOURCE_DIR}/src/base/process.cpp)
+                               ${backends}/jit/host_compiler.cpp ${backends}/jit/temporary_folder.cpp
+                               ${PROJECT_SOURCE_DIR}/src/base/process.cpp)
 set_target_properties(hip_standin PROPERTIES OUTPUT_NAME amdhip64 LIBRARY_OUTPUT_DIRECTORY ${LOBATTO_STANDIN_FOLDER}
                                              CXX_VISIBILITY_PRESET hidden)
 target_include_directories(hip_standin PRIVATE ${PROJECT_SOURCE_DIR}/tests)

@@ -1,8 +1,11 @@
 // Compiles kernels for the host, with prelude.h.
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <deque>
+#include <fstream>
 #include <string>
 #include <vector>
 
@@ -76,6 +79,15 @@ std::string compile(const _hiprtcProgram& program, const std::vector<std::string
                                   {});
 }
 
+/// What the switches ask to happen to a compilation, other than an error in its source.
+void meddle(const std::string& source) {
+  if (const char* log = std::getenv("HIP_STANDIN_COMPILE_LOG"))
+    std::ofstream(log, std::ios::app) << fmt::format("{} {}\n", getpid(), getppid());
+  if (standin::is_named_in("HIP_STANDIN_CRASH_COMPILE", source)) std::raise(SIGSEGV);
+  if (standin::is_named_in("HIP_STANDIN_SIGNAL_COMPILE", source))
+    for (const int signal : {SIGUSR1, SIGTERM}) kill(getpid(), signal);
+}
+
 hiprtcResult put_size(const std::string& bytes, std::size_t* size) {
   *size = bytes.size();
   return HIPRTC_SUCCESS;
@@ -103,6 +115,8 @@ hiprtcResult hiprtcDestroyProgram(hiprtcProgram* program) {
 }
 
 hiprtcResult hiprtcCompileProgram(hiprtcProgram program, int option_count, const char** options) {
+  meddle(program->source);
+  if (standin::is_named_in("HIP_STANDIN_MUTE_COMPILE", program->source)) return HIPRTC_ERROR_COMPILATION;
   try {
     program->image = standin::Image{program->source, compile(*program, {options, options + option_count})}.bytes();
     return HIPRTC_SUCCESS;

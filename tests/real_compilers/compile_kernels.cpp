@@ -1,5 +1,6 @@
 // compile_kernels TARGET FOLDER SOURCE...: compiles each source with the vendor's own compiler, as lobatto would for a
-// GPU such as gfx90a or sm_90, and writes FOLDER/STEM.bin or FOLDER/STEM.error. It needs no GPU.
+// GPU such as gfx90a or sm_90, and writes FOLDER/STEM.bin or FOLDER/STEM.error. It needs no GPU. Under mpirun, the
+// ranks share the work.
 #include <cstdio>
 #include <filesystem>
 #include <fstream>
@@ -25,10 +26,11 @@ std::unique_ptr<Toolchain> toolchain_for(const std::string& target) {
 }
 
 void compile_all(const std::string& target, const fs::path& folder, std::span<char*> files) {
-  Compiler compiler(toolchain_for(target), Communicator::self());
+  Compiler compiler(toolchain_for(target), Communicator::world());
   std::vector<std::shared_ptr<const Build>> builds;
   for (const char* file : files) builds.push_back(compiler.request(contents_of(file)));
   compiler.finish();
+  if (!Communicator::world().is_root()) return;
   for (std::size_t i = 0; i < files.size(); ++i) {
     const Build& build = *builds[i];
     const fs::path name = fs::path(files[i]).filename().replace_extension(build.failure ? ".error" : ".bin");

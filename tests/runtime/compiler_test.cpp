@@ -3,12 +3,15 @@
 #include <gmock/gmock.h>
 
 #include <atomic>
+#include <fstream>
 #include <map>
 #include <thread>
 
 #include "backends/cpu/host_toolchain.h"
 #include "backends/jit/disk_cache.h"
 #include "backends/jit/kernel_files.h"
+#include "backends/jit/temporary_folder.h"
+#include "backends/jit/workers.h"
 #include "base/error.h"
 #include "base/file_contents.h"
 #include "support/files.h"
@@ -72,6 +75,50 @@ TEST_F(ParallelCompiler, CompilesEachSourceOnceWhoeverAsks) {
   compiler.finish();
   EXPECT_EQ(late->binary, world.rank() == world.size() - 1 ? "cc:0" : "cc:common");
   EXPECT_EQ(compiles(), world.size() + 1);
+}
+
+/// On rank 0 it is slow: it waits until another rank has compiled something.
+class WaitingToolchain final : public Toolchain {
+ public:
+  explicit WaitingToolchain(std::filesystem::path flag) : flag_(std::move(flag)) {}
+  std::string identity() const override { return "waiting"; }
+  std::string compile(const std::string& source) const override {
+    if (!world_.is_root() || world_.size() == 1) std::ofstream(flag_).close();
+    while (!std::filesystem::exists(flag_) && std::chrono::steady_clock::now() < deadline_)
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    if (source.ends_with('!')) throw KernelFailure(source);
+    return source + " by " + std::to_string(world_.rank());
+  }
+
+ private:
+  std::filesystem::path flag_;
+  Communicator world_ = Communicator::world();
+  std::chrono::steady_clock::time_point deadline_ = std::chrono::steady_clock::now() + std::chrono::seconds(30);
+};
+
+TEST_F(ParallelCompiler, RanksShareWhatTheFirstHasNotStarted) {
+  const test::ScratchFolder elsewhere;  // as if the other ranks were on nodes with caches of their own
+  const test::Variable own_cache("LOBATTO_CACHE_DIR", world.is_root() ? cache.path() : elsewhere.path() / "cache");
+  const int count = world.max(usable_cores()) + 2 * world.size();
+  const auto binaries_of_a_run = [&] {
+    Compiler compiler(std::make_unique<WaitingToolchain>(elsewhere.path() / "flag"), world);
+    std::vector<std::shared_ptr<const Build>> builds(count);
+    for (int i = 0; i < count; ++i) builds[i] = compiler.request("source " + std::to_string(i));
+    const auto wrong = compiler.request("first!"), also_wrong = compiler.request("second!");
+    compiler.finish();
+    EXPECT_EQ(wrong->failure, "first!");
+    EXPECT_EQ(also_wrong->failure, "second!");
+    std::vector<std::string> binaries(count);
+    for (int i = 0; i < count; ++i) binaries[i] = builds[i]->binary;
+    return binaries;
+  };
+  const std::vector<std::string> binaries = binaries_of_a_run();
+  for (int i = 0; i < count; ++i) EXPECT_THAT(binaries[i], testing::StartsWith("source " + std::to_string(i) + " by"));
+  for (int rank = 0; rank < world.size(); ++rank)
+    EXPECT_THAT(binaries, testing::Contains(testing::EndsWith(" by " + std::to_string(rank))));
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(cache.path()), {}), count);
+  EXPECT_FALSE(std::filesystem::exists(elsewhere.path() / "cache"));
+  EXPECT_EQ(binaries_of_a_run(), binaries);
 }
 
 TEST_F(ParallelCompiler, EachToolchainHasItsOwnBinaries) {
@@ -201,6 +248,17 @@ TEST_F(ParallelCompiler, TheHostRunsWhatItCompiled) {
   EXPECT_EQ(call(*second, 1), 9);
   EXPECT_THROW(host_function(*first, "g"), KernelFailure);
   EXPECT_THAT([&] { call(*wrong, 0); }, testing::ThrowsMessage<KernelFailure>(HasSubstr("'nonsense'")));
+}
+
+TEST(TemporaryFolders, AMissingOneIsReplacedAndASoundOneKept) {
+  const test::ScratchFolder scratch;
+  for (const std::filesystem::path& named : {scratch.path(), scratch.path() / "missing"}) {
+    const test::Variable variable("TMPDIR", named);
+    const std::filesystem::path expected = named == scratch.path() ? named : "/tmp";
+    EXPECT_EQ(TemporaryFolder().path().parent_path(), expected);
+    mend_temporary_variable();
+    EXPECT_EQ(std::getenv("TMPDIR"), expected);
+  }
 }
 
 TEST(HostToolchain, IsAbsentWithoutACompiler) {

@@ -164,14 +164,14 @@ Rtc find_rtc(int capability, int newest_major) {
                                          .roots = toolkit_roots,
                                          .objection = objection});
   load_builtins(library);
-  return {.library = library,
-          .create = library["nvrtcCreateProgram"],
-          .destroy = library["nvrtcDestroyProgram"],
-          .compile = library["nvrtcCompileProgram"],
-          .log_size = library["nvrtcGetProgramLogSize"],
-          .binary_size = library["nvrtcGetCUBINSize"],
-          .log = library["nvrtcGetProgramLog"],
-          .binary = library["nvrtcGetCUBIN"]};
+  return {{.create = library["nvrtcCreateProgram"],
+           .destroy = library["nvrtcDestroyProgram"],
+           .compile = library["nvrtcCompileProgram"],
+           .log_size = library["nvrtcGetProgramLogSize"],
+           .binary_size = library["nvrtcGetCUBINSize"],
+           .log = library["nvrtcGetProgramLog"],
+           .binary = library["nvrtcGetCUBIN"]},
+          library};
 }
 
 std::unique_ptr<Toolchain> toolchain(const Rtc& rtc, int capability) {

@@ -4,6 +4,8 @@
 #include <cstdlib>
 #include <utility>
 
+#include "backends/gpu/hiprtc_toolchain.h"
+#include "backends/jit/temporary_folder.h"
 #include "base/text.h"
 
 namespace lobatto::hip {
@@ -97,11 +99,15 @@ Extras::Extras(const Library& library)
 // A second runtime in one process would not know the first one's memory, so one that PETSc or MPI links comes first.
 // The name without a version stands for the ROCm that the user has loaded, and so wins over a newer one.
 Library driver_library() {
-  static const Library library =
-      Library::find({.title = "AMD's HIP runtime",
-                     .names = {"libamdhip64.so", "libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"},
-                     .roots = rocm_roots,
-                     .companions = {"libhsa-runtime64.so", "libamd_comgr.so"}});
+  static const Library library = [] {
+    Library found =
+        Library::find({.title = "AMD's HIP runtime",
+                       .names = {"libamdhip64.so", "libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"},
+                       .roots = rocm_roots,
+                       .companions = {"libhsa-runtime64.so", "libamd_comgr.so"}});
+    mend_temporary_variable();  // the runtime compiles its own kernels for copies
+    return found;
+  }();
   return library;
 }
 
@@ -154,21 +160,12 @@ Driver driver(const Library& library) {
 
 Rtc find_rtc(const Library& runtime) {
   const Library library = rtc_library(runtime);
-  return {.library = library,
-          .create = library["hiprtcCreateProgram"],
-          .destroy = library["hiprtcDestroyProgram"],
-          .compile = library["hiprtcCompileProgram"],
-          .log_size = library["hiprtcGetProgramLogSize"],
-          .binary_size = library["hiprtcGetCodeSize"],
-          .log = library["hiprtcGetProgramLog"],
-          .binary = library["hiprtcGetCode"],
-          // ROCm 5.2 can crash in LLVM's global options. Later versions take a lock of their own, so this costs little.
-          .is_thread_safe = false};
+  return {hiprtc_calls([&](const char* name) { return library[name]; }), library};
 }
 
 // Without the last option, gfx90a adds doubles atomically with a compare-and-swap loop.
 std::unique_ptr<Toolchain> toolchain(const Rtc& rtc, const std::string& target) {
-  return std::make_unique<RtcToolchain>(
+  return std::make_unique<HiprtcToolchain>(
       rtc, std::vector<std::string>{"--gpu-architecture=" + target, "-O3", "-munsafe-fp-atomics"});
 }
 

@@ -1,33 +1,31 @@
 #pragma once
 
-#include <cstddef>
 #include <string>
 #include <vector>
 
 #include "backends/gpu/library.h"
+#include "backends/gpu/rtc_calls.h"
 #include "backends/jit/compiler.h"
 
 namespace lobatto {
 
 /// A vendor's run-time compiler: NVRTC or hiprtc.
-struct Rtc {
+struct Rtc : RtcCalls {
   Library library;
-  /// (program, source, its name, number of headers, their texts, their names)
-  Entry<void**, const char*, const char*, int, const char**, const char**> create;
-  Entry<void**> destroy;
-  Entry<void*, int, const char**> compile;
-  Entry<void*, std::size_t*> log_size, binary_size;
-  Entry<void*, char*> log, binary;
-  bool is_thread_safe = true;
 };
 
-class RtcToolchain final : public Toolchain {
+/// Compiles in this process, on the calling thread.
+class RtcToolchain : public Toolchain {
  public:
   /// `options` are the vendor's own; the language and LOBATTO_GPU are added here.
-  RtcToolchain(const Rtc& rtc, std::vector<std::string> options);
+  RtcToolchain(Rtc rtc, std::vector<std::string> options);
 
-  std::string identity() const override;
-  std::string compile(const std::string& source) const override;
+  std::string identity() const final;
+  std::string compile(const std::string& source) const final;
+
+ protected:
+  const Rtc& rtc() const { return rtc_; }
+  virtual RtcOutcome run(const RtcProgram& program) const { return rtc_.run(program); }
 
  private:
   Rtc rtc_;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <map>
@@ -11,8 +12,10 @@
 #include "backends/jit/disk_cache.h"
 #include "backends/jit/kernel_files.h"
 #include "backends/jit/workers.h"
+#include "base/archive.h"
 #include "base/log.h"
 #include "base/phase.h"
+#include "base/threads.h"
 
 namespace lobatto {
 namespace {
@@ -59,6 +62,22 @@ std::string key_of(const std::string& identity, const std::string& source) {
   return digest(all);
 }
 
+/// A source, and what becomes of it.
+struct CompileJob {
+  std::string source;
+  Build build;
+  std::atomic<bool> is_taken = false;  ///< by a worker of the first rank, or to be dealt out
+};
+using CompileJobs = std::vector<std::shared_ptr<CompileJob>>;
+
+/// Packs or unpacks what compiling gave.
+void copy_outcome(Archive& archive, Build& build) {
+  bool has_failed = build.failure.has_value();
+  archive(has_failed);
+  if (has_failed && !build.failure) build.failure.emplace();
+  archive(has_failed ? *build.failure : build.binary);
+}
+
 }  // namespace
 
 /// Between calls of finish(), the finished builds are the same on all the ranks of a team.
@@ -67,34 +86,54 @@ struct Compiler::State {
       : toolchain(std::move(chosen)),
         identity(toolchain->identity()),
         cache_limit(agreed_cache_limit(all)),
-        team(ranks_alike(all, identity)) {}
+        team(ranks_alike(all, identity)),
+        // The first rank starts while the others have nothing to compile, so it may use cores that it shares with them.
+        workers(team.is_root() ? usable_cores() : std::min(usable_cores(), thread_count())) {}
 
-  std::shared_ptr<Build> request(const std::string& source) {
-    std::shared_ptr<Build>& build = builds[source];
-    if (build) return build;
-    build = std::make_shared<Build>();
-    build->key = key_of(identity, source);
+  std::shared_ptr<CompileJob> request(const std::string& source) {
+    std::shared_ptr<CompileJob>& job = jobs[source];
+    if (job) return job;
+    job = std::make_shared<CompileJob>();
+    job->source = source;
+    job->build.key = key_of(identity, source);
     unannounced.push_back(source);
-    if (team.is_root()) workers.start([this, source, build] { make(source, *build); });
-    return build;
+    if (team.is_root())
+      workers.start([this, job] {
+        if (job->is_taken.exchange(true) || read_cache(job->build)) return;
+        compile(*job);
+        write_cache(job->build);
+      });
+    return job;
   }
 
-  void make(const std::string& source, Build& build) {
+  bool read_cache(Build& build) const {
     try {
-      if (auto cached = cache.find(build.key)) {
-        build.binary = std::move(*cached);
-        return;
-      }
-      build.binary = toolchain->compile(source);
-      (cache.store(build.key, build.binary) ? cache_has_grown : cache_refused) = true;
+      build.binary = cache.find(build.key).value_or("");
     } catch (const std::exception& failure) {
       build.failure = failure.what();
+    }
+    return build.failure || !build.binary.empty();
+  }
+
+  void compile(CompileJob& job) const {
+    try {
+      job.build.binary = toolchain->compile(job.source);
+    } catch (const std::exception& failure) {
+      job.build.failure = failure.what();
+    }
+  }
+
+  void write_cache(const Build& build) {
+    try {
+      if (!build.failure) (cache.store(build.key, build.binary) ? cache_has_grown : cache_refused) = true;
+    } catch (const std::bad_alloc&) {
+      cache_refused = true;
     }
   }
 
   /// What any rank has asked for since last time, in one order. Ranks speak in turn, and only if they have news.
-  std::vector<std::shared_ptr<Build>> agree_on_builds() {
-    std::vector<std::shared_ptr<Build>> agreed;
+  CompileJobs agree_on_jobs() {
+    CompileJobs agreed;
     while (true) {
       const int speaker = idle_min(team, unannounced.empty() ? team.size() : team.rank());
       if (speaker == team.size()) return agreed;
@@ -110,11 +149,64 @@ struct Compiler::State {
     }
   }
 
-  void share(Build& build) const {
-    bool failed = build.failure.has_value();
-    team.broadcast(failed);
-    if (failed && !build.failure) build.failure.emplace();
-    team.broadcast(failed ? *build.failure : build.binary);
+  /// Takes from the first rank's workers the jobs that they have not started and that the cache cannot answer.
+  CompileJobs withdraw_waiting(const CompileJobs& agreed) const {
+    std::vector<int> numbers;
+    if (team.is_root() && team.size() > 1)
+      for (int i = 0; i < std::ssize(agreed); ++i)
+        if (!agreed[i]->is_taken.exchange(true) && !read_cache(agreed[i]->build)) numbers.push_back(i);
+    team.broadcast(numbers);
+    CompileJobs waiting;
+    for (const int number : numbers) waiting.push_back(agreed[number]);
+    return waiting;
+  }
+
+  /// The first rank comes last in each round, since it is still at work.
+  int rank_for(std::size_t turn) const { return static_cast<int>((turn + 1) % team.size()); }
+
+  /// Returns when no rank is compiling any more.
+  void compile_in_turn(const CompileJobs& dealt) {
+    for (std::size_t turn = 0; turn < dealt.size(); ++turn)
+      if (rank_for(turn) == team.rank())
+        workers.start([this, job = dealt[turn]] {
+          compile(*job);
+          if (team.is_root()) write_cache(job->build);
+        });
+    workers.wait();
+    idle_min(team, 0);
+  }
+
+  /// Brings the other ranks' outcomes to the first, and into its cache.
+  void collect(const CompileJobs& dealt) {
+    constexpr int tag = 0;
+    for (std::size_t turn = 0; turn < dealt.size(); ++turn) {
+      const int maker = rank_for(turn);
+      Build& build = dealt[turn]->build;
+      if (maker == 0) continue;
+      if (team.rank() == maker) {
+        Archive packer;
+        copy_outcome(packer, build);
+        const std::vector<std::byte> bytes = packer.take();
+        MPI_Send(bytes.data(), static_cast<int>(bytes.size()), MPI_BYTE, 0, tag, team.handle());
+      } else if (team.is_root()) {
+        MPI_Status status;
+        MPI_Probe(maker, tag, team.handle(), &status);
+        int count = 0;
+        MPI_Get_count(&status, MPI_BYTE, &count);
+        std::vector<std::byte> bytes(count);
+        MPI_Recv(bytes.data(), count, MPI_BYTE, maker, tag, team.handle(), MPI_STATUS_IGNORE);
+        Archive unpacker(std::move(bytes));
+        copy_outcome(unpacker, build);
+        write_cache(build);
+      }
+    }
+  }
+
+  void share(const CompileJobs& agreed) const {
+    if (team.size() == 1) return;
+    broadcast_listed(team, [&](Archive& archive) {
+      for (const auto& job : agreed) copy_outcome(archive, job->build);
+    });
   }
 
   /// A run that compiles nothing never lists the cache.
@@ -130,15 +222,21 @@ struct Compiler::State {
                     cache.folder().string()));
   }
 
+  void mention_slowness() {
+    if (const std::string notice = toolchain->notice(); !notice.empty() && !std::exchange(slowness_mentioned, true))
+      log::notice(notice);
+  }
+
   std::unique_ptr<Toolchain> toolchain;
   std::string identity;
   std::uintmax_t cache_limit;
-  Communicator team;  ///< the ranks with this toolchain; the first of them compiles
+  Communicator team;  ///< the ranks with this toolchain
   DiskCache cache;
   std::atomic<bool> cache_has_grown = false;
   std::atomic<bool> cache_refused = false;
   bool refusal_mentioned = false;
-  std::map<std::string, std::shared_ptr<Build>> builds;  ///< by source
+  bool slowness_mentioned = false;
+  std::map<std::string, std::shared_ptr<CompileJob>> jobs;  ///< by source
   std::vector<std::string> unannounced;
   double seconds = 0;
   Workers workers;  ///< last, so that its jobs end before what they use
@@ -154,18 +252,23 @@ Compiler::~Compiler() {
   if (!finalized) MPI_Comm_free(&team);
 }
 
-std::shared_ptr<const Build> Compiler::request(const std::string& source) { return state_->request(source); }
+std::shared_ptr<const Build> Compiler::request(const std::string& source) {
+  const std::shared_ptr<CompileJob> job = state_->request(source);
+  return {job, &job->build};
+}
 
 void Compiler::finish() {
   const auto start = Clock::now();
-  const auto builds = state_->agree_on_builds();
-  if (builds.empty()) return;
+  const CompileJobs agreed = state_->agree_on_jobs();
+  if (agreed.empty()) return;
   const Phase phase("Compile");
-  state_->workers.wait();
+  const CompileJobs dealt = state_->withdraw_waiting(agreed);
+  state_->compile_in_turn(dealt);
+  state_->collect(dealt);
+  state_->share(agreed);
   state_->trim_cache();
-  idle_min(state_->team, 0);
-  for (const auto& build : builds) state_->share(*build);
   state_->mention_refusal();
+  state_->mention_slowness();
   state_->seconds += std::chrono::duration<double>(Clock::now() - start).count();
 }
 

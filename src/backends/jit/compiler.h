@@ -23,6 +23,9 @@ class Toolchain {
 
   /// Throws KernelFailure with the compiler's reason. Several threads call it at once.
   virtual std::string compile(const std::string& source) const = 0;
+
+  /// Why compiling has been slower than it could be, if it has.
+  virtual std::string notice() const { return {}; }
 };
 
 /// The outcome of one request; filled in by Compiler::finish.
@@ -32,7 +35,8 @@ struct Build {
   std::optional<std::string> failure;
 };
 
-/// Compiles each distinct source once for all ranks with the same toolchain, in the background, through a disk cache.
+/// Compiles each distinct source once for all ranks with the same toolchain. The first of them alone uses the disk
+/// cache, and starts compiling in the background; finish() deals what it has not started among them all.
 class Compiler {
  public:
   /// Collective.

@@ -10,7 +10,10 @@ struct KernelFailure : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// The line of a compiler's output that says best why it failed.
+/// What failed, with the reason in errno.
+KernelFailure system_failure(const std::string& what);
+
+/// The line of a compiler's output that says best why it failed. It is never empty.
 std::string first_error(const std::string& log);
 
 }  // namespace lobatto

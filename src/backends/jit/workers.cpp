@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <csignal>
 #include <thread>
 #include <utility>
 
@@ -12,15 +13,23 @@ namespace {
 /// The GPU compilers recurse deeply, and under `ulimit -s unlimited` a thread gets only 2 MiB by default.
 constexpr std::size_t stack_bytes = std::size_t{64} << 20;
 
-std::size_t usable_cores() {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
-  return std::max(1U, std::thread::hardware_concurrency());
+/// Slurm sends the signals that ask for a checkpoint to every process of a job. The compilers that this thread starts
+/// inherit its mask, and so finish their kernels.
+void block_stop_signals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGUSR1);
+  sigaddset(&signals, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
 }
 
 }  // namespace
 
-Workers::Workers() : cores_(usable_cores()) {}
+int usable_cores() {
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
+  return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+}
 
 Workers::~Workers() {
   {
@@ -33,7 +42,7 @@ Workers::~Workers() {
 
 void Workers::start(std::function<void()> job) {
   const std::lock_guard lock(mutex_);
-  if (threads_.size() < std::min(cores_, unfinished_ + 1)) add_thread();
+  if (threads_.size() < std::min(most_threads_, unfinished_ + 1)) add_thread();
   if (threads_.empty()) return job();  // the system has no thread to spare
   queue_.push_back(std::move(job));
   ++unfinished_;
@@ -47,6 +56,7 @@ void Workers::wait() {
 
 void Workers::add_thread() {
   const auto entry = [](void* workers) -> void* {
+    block_stop_signals();
     static_cast<Workers*>(workers)->serve();
     return nullptr;
   };

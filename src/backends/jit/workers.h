@@ -10,10 +10,13 @@
 
 namespace lobatto {
 
-/// Background threads, up to one for each core that this process may use. One thread owns it.
+/// How many cores this process may run on.
+int usable_cores();
+
+/// Background threads, which are started as jobs come. One thread owns it.
 class Workers {
  public:
-  Workers();
+  explicit Workers(int most_threads) : most_threads_(most_threads) {}
   Workers(const Workers&) = delete;
   Workers& operator=(const Workers&) = delete;
   /// Drops the jobs that have not started.
@@ -29,7 +32,7 @@ class Workers {
   void add_thread();
   void serve();
 
-  std::size_t cores_;
+  std::size_t most_threads_;
   std::vector<pthread_t> threads_;
   std::mutex mutex_;
   std::condition_variable changed_;
