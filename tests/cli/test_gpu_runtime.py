@@ -46,7 +46,7 @@ def test_a_compiler_that_crashes_or_says_nothing_fails_only_its_kernel(standin: 
     standin.variables["TMPDIR"] = str(scratch)
     compile_kernels(standin, "crash", "mute", "signal", "sound")
     assert compiled(standin) == {"signal", "sound"}
-    assert f"hiprtc crashed with signal {signal.SIGSEGV:d}" in (standin.folder / "crash.error").read_text()
+    assert f"hiprtc crashed with signal {signal.SIGABRT:d}" in (standin.folder / "crash.error").read_text()
     assert "status 6: it gave no reason" in (standin.folder / "mute.error").read_text()
     assert not list(scratch.glob("lobatto*"))
 

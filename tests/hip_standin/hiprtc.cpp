@@ -83,7 +83,7 @@ std::string compile(const _hiprtcProgram& program, const std::vector<std::string
 void meddle(const std::string& source) {
   if (const char* log = std::getenv("HIP_STANDIN_COMPILE_LOG"))
     std::ofstream(log, std::ios::app) << fmt::format("{} {}\n", getpid(), getppid());
-  if (standin::is_named_in("HIP_STANDIN_CRASH_COMPILE", source)) std::raise(SIGSEGV);
+  if (standin::is_named_in("HIP_STANDIN_CRASH_COMPILE", source)) std::abort();
   if (standin::is_named_in("HIP_STANDIN_SIGNAL_COMPILE", source))
     for (const int signal : {SIGUSR1, SIGTERM}) kill(getpid(), signal);
 }

@@ -99,7 +99,7 @@ class WaitingToolchain final : public Toolchain {
 TEST_F(ParallelCompiler, RanksShareWhatTheFirstHasNotStarted) {
   const test::ScratchFolder elsewhere;  // as if the other ranks were on nodes with caches of their own
   const test::Variable own_cache("LOBATTO_CACHE_DIR", world.is_root() ? cache.path() : elsewhere.path() / "cache");
-  const int count = world.max(usable_cores()) + 2 * world.size();
+  const int count = (world.max(usable_cores()) + 1) * world.size();
   const auto binaries_of_a_run = [&] {
     Compiler compiler(std::make_unique<WaitingToolchain>(elsewhere.path() / "flag"), world);
     std::vector<std::shared_ptr<const Build>> builds(count);

@@ -57,6 +57,15 @@ TEST_F(Libraries, CompanionsComeFromTheSameFolder) {
   EXPECT_TRUE(Library::open({"libcompanion.so"}));
 }
 
+TEST_F(Libraries, AFileThatDoesNotLoadIsTriedOnceWhateverItsNames) {
+  const fs::path damaged = put("module/lib/libdamaged.so.1", "not a library");
+  fs::create_symlink(damaged, damaged.parent_path() / "libdamaged.so");
+  const Library::Search search{.title = "it", .names = {"libdamaged.so", "libdamaged.so.1"}, .roots = {"ROCM_PATH"}};
+  EXPECT_THAT([&] { Library::find(search); },
+              ThrowsMessage<Absence>(testing::AllOf(HasSubstr("libdamaged.so does not load"),
+                                                    testing::Not(HasSubstr("libdamaged.so.1")))));
+}
+
 TEST_F(Libraries, HiprtcAndRocblasAreThoseOfTheRuntime) {
   const Library runtime = Library::open({make("linked/lib/libruntime.so.7.1", "hipMalloc")}).value();
   make("module/lib/libhiprtc.so");

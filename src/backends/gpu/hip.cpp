@@ -73,7 +73,7 @@ Library rtc_library(const Library& runtime) {
                         .names = {release > 0 ? "libhiprtc.so." + std::to_string(release) : "libhiprtc.so"},
                         .folder = runtime.file().parent_path(),
                         .roots = rocm_roots,
-                        .companions = {"libamd_comgr.so"}});
+                        .companions = {comgr_library}});
 }
 
 std::vector<std::string> rocblas_names(int release) {
@@ -104,7 +104,7 @@ Library driver_library() {
         Library::find({.title = "AMD's HIP runtime",
                        .names = {"libamdhip64.so", "libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"},
                        .roots = rocm_roots,
-                       .companions = {"libhsa-runtime64.so", "libamd_comgr.so"}});
+                       .companions = {hsa_library, comgr_library}});
     mend_temporary_variable();  // the runtime compiles its own kernels for copies
     return found;
   }();

@@ -13,6 +13,10 @@ namespace lobatto::hip {
 /// Values of hipDeviceAttribute_t, the same in ROCm 5 and 6.
 enum Attribute { max_threads = 56, multiprocessors = 63, max_shared_bytes = 74, warp_size = 87 };
 
+/// What the runtime and hiprtc ask the loader for by name.
+inline constexpr const char* hsa_library = "libhsa-runtime64.so";
+inline constexpr const char* comgr_library = "libamd_comgr.so";
+
 inline constexpr unsigned portable_mapped_coherent_memory = 0x1U | 0x2U | 0x40000000U;
 
 /// A version of hipDeviceProp_t. It starts with the device's name.

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <system_error>
 
+#include "backends/gpu/hip.h"
 #include "backends/gpu/hiprtc_process/executable.h"
 #include "backends/gpu/hiprtc_process/files.h"
 #include "backends/jit/temporary_folder.h"
@@ -47,7 +48,7 @@ std::string request_for(const RtcProgram& program) {
 int start_hiprtc(const Library& hiprtc, const TemporaryFolder& folder) {
   std::vector<std::string> command{hiprtc_executable(), folder.path()};
   // The process must have the same libraries as this one, however they were found here.
-  for (const char* companion : {"libhsa-runtime64.so", "libamd_comgr.so"})
+  for (const char* companion : {hip::hsa_library, hip::comgr_library})
     if (const auto paths = Library::in_process(companion); !paths.empty()) command.push_back(paths.front());
   command.push_back(hiprtc.loaded_as());
   // What is preloaded, such as a profiler, is meant for the rank.

@@ -26,10 +26,14 @@ Loaded load_privately(const std::string& name) { return Loaded(dlopen(name.c_str
 /// Paths, and bare names for the loader's own search.
 std::vector<fs::path> candidates_of(const Library::Search& search) {
   std::vector<fs::path> candidates;
+  // Each file once, whatever links lead to it: AMD's comgr, a companion, aborts if it is unloaded and loaded again.
+  std::set<fs::path> files;
   const auto add_folder = [&](const fs::path& folder) {
-    std::error_code unreadable;
-    for (const std::string& name : search.names)
-      if (fs::exists(folder / name, unreadable)) candidates.push_back(folder / name);
+    for (const std::string& name : search.names) {
+      std::error_code missing;
+      const fs::path file = fs::canonical(folder / name, missing);
+      if (!missing && files.insert(file).second) candidates.push_back(folder / name);
+    }
   };
   const auto add_root = [&](const fs::path& root) {
     if (root.empty()) return;

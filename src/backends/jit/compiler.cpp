@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <limits>
 #include <map>
 #include <thread>
 #include <utility>
@@ -67,6 +68,7 @@ struct CompileJob {
   std::string source;
   Build build;
   std::atomic<bool> is_taken = false;  ///< by a worker of the first rank, or to be dealt out
+  int maker = 0;                       ///< the rank that it is dealt to
 };
 using CompileJobs = std::vector<std::shared_ptr<CompileJob>>;
 
@@ -88,7 +90,8 @@ struct Compiler::State {
         cache_limit(agreed_cache_limit(all)),
         team(ranks_alike(all, identity)),
         // The first rank starts while the others have nothing to compile, so it may use cores that it shares with them.
-        workers(team.is_root() ? usable_cores() : std::min(usable_cores(), thread_count())) {}
+        threads(team.is_root() ? usable_cores() : std::min(usable_cores(), thread_count())),
+        workers(threads) {}
 
   std::shared_ptr<CompileJob> request(const std::string& source) {
     std::shared_ptr<CompileJob>& job = jobs[source];
@@ -161,14 +164,20 @@ struct Compiler::State {
     return waiting;
   }
 
-  /// The first rank comes last in each round, since it is still at work.
-  int rank_for(std::size_t turn) const { return static_cast<int>((turn + 1) % team.size()); }
+  /// The first rank is still at work, so it gets more only once the threads of the others are all taken.
+  void deal(const CompileJobs& waiting) const {
+    if (waiting.empty()) return;
+    const std::int64_t others = team.size() - 1;
+    const std::int64_t room = others * team.min(team.is_root() ? std::numeric_limits<int>::max() : threads);
+    for (std::int64_t turn = 0; turn < std::ssize(waiting); ++turn)
+      waiting[turn]->maker = static_cast<int>(turn < room ? 1 + turn % others : (turn - room) % team.size());
+  }
 
   /// Returns when no rank is compiling any more.
-  void compile_in_turn(const CompileJobs& dealt) {
-    for (std::size_t turn = 0; turn < dealt.size(); ++turn)
-      if (rank_for(turn) == team.rank())
-        workers.start([this, job = dealt[turn]] {
+  void compile_own(const CompileJobs& dealt) {
+    for (const auto& job : dealt)
+      if (job->maker == team.rank())
+        workers.start([this, job] {
           compile(*job);
           if (team.is_root()) write_cache(job->build);
         });
@@ -179,9 +188,9 @@ struct Compiler::State {
   /// Brings the other ranks' outcomes to the first, and into its cache.
   void collect(const CompileJobs& dealt) {
     constexpr int tag = 0;
-    for (std::size_t turn = 0; turn < dealt.size(); ++turn) {
-      const int maker = rank_for(turn);
-      Build& build = dealt[turn]->build;
+    for (const auto& job : dealt) {
+      const int maker = job->maker;
+      Build& build = job->build;
       if (maker == 0) continue;
       if (team.rank() == maker) {
         Archive packer;
@@ -231,6 +240,7 @@ struct Compiler::State {
   std::string identity;
   std::uintmax_t cache_limit;
   Communicator team;  ///< the ranks with this toolchain
+  int threads;
   DiskCache cache;
   std::atomic<bool> cache_has_grown = false;
   std::atomic<bool> cache_refused = false;
@@ -263,7 +273,8 @@ void Compiler::finish() {
   if (agreed.empty()) return;
   const Phase phase("Compile");
   const CompileJobs dealt = state_->withdraw_waiting(agreed);
-  state_->compile_in_turn(dealt);
+  state_->deal(dealt);
+  state_->compile_own(dealt);
   state_->collect(dealt);
   state_->share(agreed);
   state_->trim_cache();

@@ -4,6 +4,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <cstring>
@@ -33,6 +34,17 @@ RtcProgram program_in(const std::string& request) {
   return program;
 }
 
+/// The compiler recurses deeply. Its crash is reported by the rank, and needs no core file.
+void set_limits() {
+  constexpr rlim_t stack_bytes = rlim_t{64} << 20;
+  rlimit stack{};
+  getrlimit(RLIMIT_STACK, &stack);
+  stack.rlim_cur = std::clamp(stack_bytes, stack.rlim_cur, stack.rlim_max);
+  setrlimit(RLIMIT_STACK, &stack);
+  const rlimit no_core_file{0, 0};
+  setrlimit(RLIMIT_CORE, &no_core_file);
+}
+
 void* loaded(void* handle) {
   if (!handle) throw Absence(dlerror());
   return handle;
@@ -58,8 +70,7 @@ void serve(const std::filesystem::path& folder, std::span<char*> libraries) {
 int main(int argc, char** argv) {
   if (argc < 3) return 2;
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  const rlimit no_core_file{0, 0};
-  setrlimit(RLIMIT_CORE, &no_core_file);
+  set_limits();
   try {
     serve(argv[1], std::span(argv, argc).subspan(2));
   } catch (const std::exception& failure) {
