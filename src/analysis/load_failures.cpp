@@ -1,6 +1,6 @@
 #include "analysis/load_failures.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <vector>
 

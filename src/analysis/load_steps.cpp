@@ -1,7 +1,7 @@
 // The steady analysis of a body that follows a path of equilibria as its loads grow.
 #include "solvers/load_steps.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <optional>
 #include <string>

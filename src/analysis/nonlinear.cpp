@@ -1,5 +1,5 @@
 // The nonlinear analysis: Newton's method, with continuation where it fails alone.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "results/lower_bound.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

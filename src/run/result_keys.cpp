@@ -1,5 +1,5 @@
 // The keys of reports and output.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <string>
 #include <utility>

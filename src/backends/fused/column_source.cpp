@@ -1,6 +1,6 @@
 #include "backends/fused/column_source.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "backends/fused/source_text.h"
 #include "backends/fused/tensor_source.h"

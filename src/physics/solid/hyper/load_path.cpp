@@ -1,6 +1,6 @@
 #include "physics/solid/hyper/load_path.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <optional>
 #include <string>
