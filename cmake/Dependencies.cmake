@@ -1,3 +1,9 @@
+# Conda's compiler takes conda's libraries. CMake would otherwise pair some of them with the system's headers.
+string(FIND "${CMAKE_CXX_COMPILER}" "$ENV{CONDA_PREFIX}/" conda_position)
+if(NOT "$ENV{CONDA_PREFIX}" STREQUAL "" AND conda_position EQUAL 0)
+  list(APPEND CMAKE_PREFIX_PATH $ENV{CONDA_PREFIX})
+endif()
+
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
@@ -13,10 +19,7 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 set_property(TARGET Eigen3::Eigen APPEND PROPERTY INTERFACE_COMPILE_DEFINITIONS EIGEN_NO_CPUID)
 
 find_package(PkgConfig REQUIRED)
-if(DEFINED ENV{PETSC_DIR})
-  set(ENV{PKG_CONFIG_PATH} "$ENV{PETSC_DIR}/$ENV{PETSC_ARCH}/lib/pkgconfig:$ENV{PKG_CONFIG_PATH}")
-endif()
-pkg_check_modules(PETSc REQUIRED IMPORTED_TARGET PETSc>=3.18)
+include(${CMAKE_CURRENT_LIST_DIR}/Petsc.cmake)
 pkg_check_modules(LZ4 REQUIRED IMPORTED_TARGET liblz4)
 pkg_check_modules(netCDF REQUIRED IMPORTED_TARGET netcdf>=4.7)
 pkg_check_modules(xxHash REQUIRED IMPORTED_TARGET libxxhash>=0.8)

@@ -17,7 +17,8 @@ install(DIRECTORY src/ kernels DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/lobatto F
 write_basic_package_version_file(lobatto-config-version.cmake COMPATIBILITY SameMajorVersion)
 configure_file(cmake/lobatto-config.cmake.in lobatto-config.cmake @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/lobatto-config.cmake ${PROJECT_BINARY_DIR}/lobatto-config-version.cmake
-              cmake/Dependencies.cmake cmake/Embed.cmake cmake/EmbedFiles.cmake DESTINATION ${package_folder})
+              cmake/Dependencies.cmake cmake/Embed.cmake cmake/EmbedFiles.cmake cmake/Petsc.cmake
+        DESTINATION ${package_folder})
 
 install(DIRECTORY configs examples scripts/slurm DESTINATION ${CMAKE_INSTALL_DATADIR}/lobatto USE_SOURCE_PERMISSIONS
         REGEX "-output$|/benchmarks/.*[.]msh$|/examples/.*/build$" EXCLUDE)
