@@ -14,6 +14,7 @@
 #include "base/communicator.h"
 #include "base/log.h"
 #include "base/petsc.h"
+#include "base/petsc_gpu.h"
 #include "base/threads.h"
 
 namespace lobatto {
@@ -101,6 +102,7 @@ Environment::Environment(const std::vector<std::string>& petsc_options) : argume
   give_blas_one_thread();
   start_mpi();
   share_cores(Communicator::world());
+  petsc::set_gpu_defaults(petsc_options, Communicator::world());
 
   arguments_.insert(arguments_.end(), petsc_options.begin(), petsc_options.end());
   for (std::string& argument : arguments_) pointers_.push_back(argument.data());

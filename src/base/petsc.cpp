@@ -42,4 +42,12 @@ bool user_gave(const char* option) {
   return given == PETSC_TRUE;
 }
 
+bool user_gave_any(std::string_view start) {
+  char* all = nullptr;
+  check(PetscOptionsGetAll(nullptr, &all));
+  const bool given = std::string_view(all).find(start) != std::string_view::npos;
+  check(PetscFree(all));
+  return given;
+}
+
 }  // namespace lobatto::petsc

@@ -2,6 +2,7 @@
 
 #include <petscsys.h>
 
+#include <string_view>
 #include <utility>
 
 namespace lobatto::petsc {
@@ -17,6 +18,9 @@ bool refused(PetscErrorCode code);
 
 /// Whether the options after -- have this one.
 bool user_gave(const char* option);
+
+/// Whether one of them starts like this.
+bool user_gave_any(std::string_view start);
 
 /// The one owner of a PETSc object. It must be gone before the Environment is.
 template <class Handle, PetscErrorCode (*destroy)(Handle*)>

@@ -232,7 +232,7 @@ TEST_F(ParallelCompiler, ACacheSizeNeedsAUnit) {
 }
 
 TEST_F(ParallelCompiler, TheHostRunsWhatItCompiled) {
-  Compiler compiler(make_host_toolchain(), world);
+  Compiler compiler(make_host_toolchain(choose_host_compiler(world)), world);
   // The libraries give one name to different data.
   const auto request = [&](const std::string& values) {
     return compiler.request("#include \"kernels/base.h\"\nnamespace n { inline int table[] = {" + values +
@@ -263,7 +263,7 @@ TEST(TemporaryFolders, AMissingOneIsReplacedAndASoundOneKept) {
 
 TEST(HostToolchain, IsAbsentWithoutACompiler) {
   const test::Variable compiler("LOBATTO_CXX", "no such compiler");
-  EXPECT_EQ(make_host_toolchain(), nullptr);
+  EXPECT_EQ(make_host_toolchain(choose_host_compiler(Communicator::self())), nullptr);
 }
 
 TEST(KernelFiles, AreThoseOfTheTree) {

@@ -15,6 +15,7 @@
 #include "backends/gpu/gen.h"
 #include "backends/gpu/staged/strategies.h"
 #include "base/error.h"
+#include "base/node.h"
 #include "base/process.h"
 
 namespace lobatto {
@@ -50,7 +51,8 @@ std::unique_ptr<Backend> open_reference(const Communicator& communicator) {
 }
 
 std::unique_ptr<Backend> open_cpu(const Communicator& communicator) {
-  auto toolchain = make_host_toolchain();
+  const HostCompiler chosen = choose_host_compiler(communicator);
+  auto toolchain = make_host_toolchain(chosen);
   std::shared_ptr<Compiler> compiler;
   if (communicator.all(toolchain != nullptr)) compiler = std::make_shared<Compiler>(std::move(toolchain), communicator);
   const int vector_bytes = host_vector_bytes();
@@ -65,6 +67,10 @@ std::unique_ptr<Backend> open_cpu(const Communicator& communicator) {
   if (!compiler)
     backend->record_fallback(
         "no C++ compiler was found, so slower prebuilt kernels run; install g++ or set LOBATTO_CXX");
+  else if (chosen.is_too_old)
+    backend->record_fallback(
+        fmt::format("{} rejects the options that tune kernels, so they are slower; load g++ 8 or later, or clang++",
+                    chosen.command.front()));
   return backend;
 }
 

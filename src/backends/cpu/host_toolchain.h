@@ -3,16 +3,13 @@
 #include <memory>
 #include <string>
 
+#include "backends/cpu/compiler_choice.h"
 #include "backends/jit/compiler.h"
 
 namespace lobatto {
 
-/// This host's C++ compiler, making shared libraries with its native instructions; null if it has none.
-/// $LOBATTO_CXX names another compiler.
-std::unique_ptr<Toolchain> make_host_toolchain();
-
-/// The path of that compiler; empty if there is none.
-std::string host_compiler();
+/// Makes shared libraries; null if the host has no compiler.
+std::unique_ptr<Toolchain> make_host_toolchain(const HostCompiler& compiler);
 
 /// The width in bytes of the SIMD registers that this CPU has.
 int host_vector_bytes();

@@ -18,6 +18,7 @@
 #include "backends/gpu/spare_blocks.h"
 #include "base/error.h"
 #include "base/large_vector.h"
+#include "base/node.h"
 #include "base/text.h"
 
 namespace lobatto {
@@ -311,14 +312,6 @@ int visible_devices(const Driver& driver) {
 }
 
 }  // namespace
-
-int rank_on_node(const Communicator& communicator) {
-  MPI_Comm node = MPI_COMM_NULL;
-  MPI_Comm_split_type(communicator.handle(), MPI_COMM_TYPE_SHARED, communicator.rank(), MPI_INFO_NULL, &node);
-  const int rank = Communicator(node).rank();
-  MPI_Comm_free(&node);
-  return rank;
-}
 
 bool start_gpu(Vendor vendor, int place) {
   try {

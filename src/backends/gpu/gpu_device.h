@@ -73,9 +73,6 @@ std::vector<GpuInfo> visible_gpus(Vendor vendor);
 /// Why this vendor's GPUs cannot be used on this rank; empty if they can.
 std::string gpu_absence(Vendor vendor);
 
-/// This rank's place among those of its node. Collective.
-int rank_on_node(const Communicator& communicator);
-
 /// Starts the driver, and the GPU that open_gpu takes for the rank with this place on its node. That is most of the
 /// time of opening it, and any thread may do it. False if there is no GPU to use.
 bool start_gpu(Vendor vendor, int place);

@@ -7,7 +7,7 @@
 
 #include "backends/choice/open_backend.h"
 #include "backends/choice/runtimes.h"
-#include "backends/cpu/host_toolchain.h"
+#include "backends/cpu/compiler_choice.h"
 #include "base/environment.h"
 #include "base/exchange.h"
 #include "base/petsc.h"
@@ -75,12 +75,12 @@ void try_operator(Backend& backend, Checkup& checkup) {
 
 Checkup examine(const std::string& backend_name, const Communicator& communicator) {
   Checkup checkup;
-  const std::string compiler = host_compiler();
+  const std::vector<std::string> compiler = choose_host_compiler(communicator).command;
   checkup.versions = {{"lobatto", std::string(version())},
                       {"built_with", __VERSION__},
                       {"mpi", mpi_version()},
                       {"petsc", petsc_version()},
-                      {"kernel_compiler", compiler.empty() ? "none" : compiler}};
+                      {"kernel_compiler", compiler.empty() ? "none" : compiler.front()}};
   const std::unique_ptr<Backend> backend = open_backend(backend_name, communicator);
   checkup.backend = backend->name();
   for (const auto& [vendor, family] : gpu_vendors)

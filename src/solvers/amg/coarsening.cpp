@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "base/petsc_gpu.h"
 #include "operators/displacements.h"
 #include "operators/sparse/download.h"
 #include "solvers/amg/aggregation.h"
@@ -67,7 +68,8 @@ void finish_with_petsc(std::vector<GalerkinLevel>& levels, SparseRows rows, cons
 void coarsen_scalar(std::vector<GalerkinLevel>& levels, RowSurvey survey) {
   const Recipe recipe = survey.is_stretched ? for_stretched_cells : for_even_cells;
   const bool is_steered = user_steers_hierarchy();
-  while (!is_steered && survey.coupled > most_host_rows) {
+  const int last_own_rows = petsc::has_host_hypre() ? most_host_rows : coarsest_scalar_rows;
+  while (!is_steered && survey.coupled > last_own_rows) {
     levels.back().smoothing = recipe.smoothing;
     if (!add_galerkin_level(levels, classical_interpolation(levels.back().matrix, recipe.strength))) {
       levels.back().smoothing = without_coarser_level;

@@ -4,11 +4,11 @@
 #include <petscksp.h>
 
 #include <string>
-#include <string_view>
 #include <utility>
 
 #include "base/error.h"
 #include "base/log.h"
+#include "base/petsc_gpu.h"
 #include "solvers/amg/petsc_objects.h"
 
 namespace lobatto::amg {
@@ -33,8 +33,8 @@ std::vector<Option> default_options(const PetscRecipe& recipe, bool is_solid, bo
 #endif
   return {
       {"pc_type", is_solid ? PCGAMG : type},
-      // PMIS uses less memory, but the cube then needs 9 iterations instead of 7.
-      {"pc_hypre_boomeramg_coarsen_type", "HMIS"},
+      // PMIS uses less memory, but the cube then needs 9 iterations instead of 7. On a GPU, hypre has no other.
+      {"pc_hypre_boomeramg_coarsen_type", petsc::has_host_hypre() ? "HMIS" : "PMIS"},
       {"pc_hypre_boomeramg_interp_type", "ext+e-mm"},  // as good as ext+i, and quicker to build
       // With 3 entries in a row of the interpolation, 9 iterations are needed instead of 6. Coarse points are chosen
       // less well at partition boundaries, so on several ranks even 4 entries need 11 iterations instead of 9.
@@ -88,13 +88,7 @@ std::vector<petsc::Matrix> take(PetscErrorCode (*get)(PC, PetscInt*, Mat**), PC 
 
 }  // namespace
 
-bool user_steers_hierarchy() {
-  char* all = nullptr;
-  check(PetscOptionsGetAll(nullptr, &all));
-  const bool steers = std::string_view(all).find(fmt::format("-{}pc_", options_prefix)) != std::string_view::npos;
-  check(PetscFree(all));
-  return steers;
-}
+bool user_steers_hierarchy() { return petsc::user_gave_any(fmt::format("-{}pc_", options_prefix)); }
 
 PetscHierarchy petsc_hierarchy(SparseRows matrix, const PetscRecipe& recipe, Device& device,
                                const Communicator& communicator) {

@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <span>
+#include <type_traits>
 #include <vector>
 
 #include "base/communicator.h"
@@ -19,8 +20,9 @@ using Vector = Owned<Vec, VecDestroy>;
 /// As check(), for a call that the user's PETSc options steer: its failure is an input Error.
 void check_options(PetscErrorCode code);
 
+/// Not for matrices or vectors: a GPU build of PETSc returns subtypes of those, such as mpiaijhipsparse for mpiaij.
 template <class Handle>
-bool has_type(Handle object, const char* type) {
+requires(!std::is_same_v<Handle, Mat> && !std::is_same_v<Handle, Vec>) bool has_type(Handle object, const char* type) {
   PetscBool same = PETSC_FALSE;
   check(PetscObjectTypeCompare(reinterpret_cast<PetscObject>(object), type, &same));
   return same == PETSC_TRUE;
@@ -51,7 +53,7 @@ Matrix copy_matrix(const DistributedMatrix& matrix);
 /// A vector over this rank's `entries`, which must outlive it. Collective.
 Vector vector_over(std::span<const double> entries, const Communicator& communicator);
 
-/// A copy of an AIJ matrix, with scalar entries.
+/// A copy of an AIJ matrix of any subtype, with scalar entries.
 DistributedMatrix to_device(Mat matrix, Device& device, const Communicator& communicator);
 
 }  // namespace lobatto::petsc

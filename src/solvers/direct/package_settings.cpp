@@ -55,6 +55,9 @@ PackageSettings::PackageSettings(bool is_distributed) {
   set_option("-direct_mat_cholmod_final_ll", "true");                   // L D Lᵀ would pass a negative pivot
   set_option("-direct_mat_mumps_icntl_7", is_distributed ? "7" : "2");  // on one rank, an order that repeats
   set_option("-direct_mat_mumps_icntl_14", "50");                       // per cent of spare workspace
+#ifdef PETSC_USE_SUITESPARSE_GPU
+  set_option("-direct_mat_cholmod_useGPU", "0");  // it would take a GPU of its own choice, and most of its memory
+#endif
 
   plain_allocator = exchange_allocator(allocate_in_huge_pages);
   // CHOLMOD starts four OpenMP threads for its short loops, whatever cores the rank has, and they only spin.

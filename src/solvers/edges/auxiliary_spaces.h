@@ -35,7 +35,7 @@ class AuxiliarySpaceCycle {
   virtual void apply(const double* right_hand_side, double* solution) = 0;
 };
 
-/// hypre's AMS, on the host; null if this PETSc has no hypre.
+/// hypre's AMS, for vectors on the host. Null if this PETSc has no hypre, or one for GPUs that no option asks for.
 std::unique_ptr<AuxiliarySpaceCycle> make_hypre_ams(const AuxiliarySpaces& spaces);
 
 /// The same method, built and applied on any device.

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "base/petsc_gpu.h"
 #include "solvers/amg/petsc_objects.h"
 #include "solvers/edges/auxiliary_spaces.h"
 
@@ -49,6 +50,7 @@ class HypreAms final : public AuxiliarySpaceCycle {
 }  // namespace
 
 std::unique_ptr<AuxiliarySpaceCycle> make_hypre_ams(const AuxiliarySpaces& spaces) {
+  if (!petsc::has_host_hypre() && !petsc::user_gave_any("-edges_")) return nullptr;
   return std::make_unique<HypreAms>(spaces);
 }
 #else
