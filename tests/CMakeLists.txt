@@ -7,11 +7,13 @@ target_link_libraries(lobatto_test_support PUBLIC lobatto_base GTest::gtest GTes
 target_compile_definitions(lobatto_test_support PRIVATE LOBATTO_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 lobatto_join_folders(lobatto_test_support)
 
-# What OpenMPI needs to start more ranks than cores, as root, in a container; and a kernel cache of the tests' own.
+# What OpenMPI needs to start more ranks than cores, as root, in a container; what makes MPICH's ranks sleep while they
+# wait; and a kernel cache of the tests' own.
 set(LOBATTO_TEST_ENVIRONMENT
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_btl=self,vader
     OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
     OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1 OPENBLAS_NUM_THREADS=1
+    MPIR_CVAR_CH4_PROGRESS_THROTTLE=1 MPIR_CVAR_CH4_PROGRESS_THROTTLE_NO_PROGRESS_COUNT=10
     LOBATTO_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)
 
 # The stand-ins stay as they are: ASan cannot follow their fibres.
@@ -31,8 +33,11 @@ endif()
 
 # The HIP stand-in, and the check of the tables in src/backends/gpu/hip.h, are written against AMD's own headers.
 find_path(HIP_INCLUDE_DIR hip/hip_runtime_api.h HINTS ENV ROCM_PATH /opt/rocm PATH_SUFFIXES include REQUIRED)
+# Only hip/ is taken from there: the rest of /usr/include would clash with the headers of conda's compiler.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/hip-headers)
+file(CREATE_LINK ${HIP_INCLUDE_DIR}/hip ${PROJECT_BINARY_DIR}/hip-headers/hip SYMBOLIC)
 add_library(hip_headers INTERFACE)
-target_include_directories(hip_headers SYSTEM INTERFACE ${HIP_INCLUDE_DIR})
+target_include_directories(hip_headers SYSTEM INTERFACE ${PROJECT_BINARY_DIR}/hip-headers)
 target_compile_definitions(hip_headers INTERFACE __HIP_PLATFORM_AMD__)
 
 # What a process needs to take the stand-in (hip_standin/README.md) for its GPU.
@@ -69,6 +74,7 @@ function(lobatto_test name)
     else()
       add_test(NAME ${name}.${ranks} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
                                              $<TARGET_FILE:${name}_tests> --gtest_filter=*Parallel*)
+      set_tests_properties(${name}.${ranks} PROPERTIES LABELS several_ranks)
     endif()
     set_tests_properties(${name}.${ranks} PROPERTIES ENVIRONMENT "${LOBATTO_TEST_ENVIRONMENT}" TIMEOUT 900)
     if(TEST_STANDIN)

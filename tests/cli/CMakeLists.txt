@@ -8,5 +8,5 @@ foreach(module ${modules})
   add_test(NAME ${name} COMMAND ${LOBATTO_TEST_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${module})
   set(environment ${LOBATTO_TEST_ENVIRONMENT} LOBATTO_PROGRAM=$<TARGET_FILE:lobatto>
                   LOBATTO_MPIEXEC=${MPIEXEC_EXECUTABLE})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900 LABELS several_ranks)
 endforeach()

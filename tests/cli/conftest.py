@@ -5,14 +5,39 @@ LOBATTO_TEST_BACKENDS  the backends to test, such as cuda/gen,cuda/ref; by defau
                        and cpu where speed or the backend itself matters
 LOBATTO_MPIEXEC        the launcher (default mpiexec)
 LOBATTO_SHARED_MESHES  the public meshes (default ../shared/meshes); their tests skip without them
+LOBATTO_TEST_SEVERAL_RANKS  if set, the tests that start only one rank are skipped
 """
 
+import inspect
 import os
+import re
+from collections.abc import Callable
+from pathlib import Path
 
 import pytest
 from runner import STANDIN, Runner
 
 CHOSEN = os.environ.get("LOBATTO_TEST_BACKENDS", "").replace(",", " ").split()
+
+
+def names_ranks(function: Callable[..., object], seen: set[object]) -> bool:
+    """Whether it, or a helper or fixture of the tests that it names, speaks of ranks or of their launcher."""
+    function = inspect.unwrap(function)
+    file = Path(function.__code__.co_filename)
+    if function in seen or file.parent != Path(__file__).parent or file.name == "runner.py":
+        return False
+    seen.add(function)
+    words = set(re.findall(r"\w+", inspect.getsource(function)))
+    helpers = filter(inspect.isfunction, map(function.__globals__.get, words))
+    return bool(words & {"ranks", "launcher"}) or any(names_ranks(helper, seen) for helper in helpers)
+
+
+def pytest_runtest_setup(item: pytest.Function) -> None:
+    if not os.environ.get("LOBATTO_TEST_SEVERAL_RANKS"):
+        return
+    parameters = item.callspec.params if hasattr(item, "callspec") else {}
+    if parameters.get("ranks") == 1 or not names_ranks(item.function, set()):
+        pytest.skip("it starts only one rank")
 
 
 @pytest.fixture(params=CHOSEN or ["cpu/ref"])
