@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from runner import Runner, launcher
+from runner import Runner
 from test_backend_choice import CASE, announced
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="the rejected option is x86's")
@@ -39,7 +39,7 @@ class Host:
         folder = self.lobatto.folder
         (folder / "calls").write_text("")
         variables = ["env", "-u", "LOBATTO_CXX", f"PATH={folder}/a:{folder}/b", f"LOBATTO_CACHE_DIR={folder}/cache"]
-        process = self.lobatto.execute([*launcher(ranks), *self.lobatto.command(CASE, backend="cpu", wrapper=variables)])
+        process = self.lobatto.run(CASE, ranks=ranks, wrapper=variables)
         return announced(self.lobatto, process)[1], (folder / "calls").read_text().splitlines()
 
 
