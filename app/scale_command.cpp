@@ -136,11 +136,12 @@ class StudyDriver {
 
 void log_study(const ScalingStudy& study, const std::vector<StudyPoint>& points) {
   if (std::any_of(points.begin(), points.end(), [](const StudyPoint& point) { return point.runs > 0; })) {
-    log::info("\n  ranks             DoFs  iterations     seconds  efficiency");
+    log::info("\n  ranks             DoFs  iterations     seconds  efficiency   whole job");
     for (const StudyPoint& point : points)
       if (point.runs > 0)
-        log::info(fmt::format("{:7} {:>16} {:11} {:11.4g} {:10.0f}%", point.ranks, grouped(point.dofs),
-                              point.iterations, point.seconds, 100 * point.efficiency));
+        log::info(fmt::format("{:7} {:>16} {:11} {:11.4g} {:10.0f}% {:11.4g}{}", point.ranks, grouped(point.dofs),
+                              point.iterations, point.seconds, 100 * point.efficiency, point.job_seconds,
+                              point.includes_launch ? "" : " without launch and exit"));
     log::info('\n' + efficiency_limit(study, points));
   }
   log::info(fmt::format("The page is {}, and each run that finishes adds to it.",

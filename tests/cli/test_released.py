@@ -127,6 +127,9 @@ def test_a_scaling_study_is_collected_and_added_to(lobatto):
     case = unpack(lobatto, "study")
     table = lobatto.output / "scaling.csv"
     before = csv_rows(table)
+    for row in before:
+        inside = lobatto.summary(f"out/ranks-{row['ranks']:.0f}/run-1")["seconds"]["total"]
+        row |= {"job_seconds": inside, "includes_launch": 0}
     table.unlink()
     assert lobatto.execute([PROGRAM, "scale", "--collect", "out"]).returncode == 0
     assert csv_rows(table) == before and len(before) == 2

@@ -106,6 +106,23 @@ def test_a_failed_point_spoils_no_other_and_is_tried_again(lobatto):
     assert "Failed" not in Page(study).text
 
 
+def test_the_whole_job_includes_the_launcher(lobatto):
+    lobatto.variables["LOBATTO_MPIEXEC"] = str(script(lobatto.folder / "launcher", 'sleep 0.3; "${@:3}"; sleep 0.3'))
+    process = scale(lobatto, poisson(cube(2), 1), "--ranks", "1", "--repeats", "1")
+    study = lobatto.folder / "study"
+    (row,) = table(study)
+    inside = lobatto.summary("study/ranks-1/run-1")["seconds"]["total"]
+    assert row["includes_launch"] and row["job_seconds"] > inside + 0.6
+    assert list(row)[:5] == ["ranks", "dofs", "iterations", "seconds", "efficiency"]
+    assert f" {row['job_seconds']:.4g}\n" in process.stdout and f"{row['job_seconds']:.3g}" in Page(study).text
+
+    with open(study / "ranks-1/run-1.launches", "a") as launches:
+        launches.write("\n1800000000.5")  # a start whose node failed
+    assert "without launch and exit" in lobatto.execute([PROGRAM, "scale", "--collect", "study"]).stdout
+    assert [table(study)[0][key] for key in ("job_seconds", "includes_launch")] == [inside, 0]
+    assert "lacks the launch and exit" in Page(study).text
+
+
 def test_a_study_knows_every_file_that_its_case_reads(lobatto):
     files = {
         "bar.inp": "*NODE,INPUT=nodes.txt\n*INCLUDE,INPUT=cells.txt\n",

@@ -117,12 +117,12 @@ std::string line_chart(const ChartAxis& x, const ChartAxis& y, const std::vector
     marks += fmt::format(R"(<path class="axis" d="M{:.1f} {}v4"/>)", across(tick), plot_bottom) +
              label_below(across(tick), x.ticks.empty() ? short_number(tick) : fmt::format("{:.0f}", tick));
   for (const ChartSeries& line : series) {
-    const char* style = std::array{"measured", "ideal", "threshold"}[static_cast<int>(line.style)];
+    const char* style = std::array{"measured", "second", "ideal", "threshold"}[static_cast<int>(line.style)];
     std::string path, dots;
     for (std::size_t i = 0; i < line.x.size(); ++i) {
       path += fmt::format("{}{:.1f} {:.1f}", i == 0 ? 'M' : 'L', across(line.x[i]), up(line.y[i]));
-      if (line.style == ChartSeries::Style::measured)
-        dots += fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="4"><title>{}: {}</title></circle>)",
+      if (line.style == ChartSeries::Style::measured || line.style == ChartSeries::Style::second)
+        dots += fmt::format(R"(<circle class="{}" cx="{:.1f}" cy="{:.1f}" r="4"><title>{}: {}</title></circle>)", style,
                             across(line.x[i]), up(line.y[i]), short_number(line.x[i]), short_number(line.y[i]));
     }
     marks += fmt::format(R"(<path class="{}" d="{}"/>{})", style, path, dots);

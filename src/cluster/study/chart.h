@@ -15,7 +15,8 @@ struct ChartAxis {
 };
 
 struct ChartSeries {
-  enum class Style { measured, ideal, threshold };
+  /// `second` is measured too, in another colour.
+  enum class Style { measured, second, ideal, threshold };
 
   std::string name;
   Style style = Style::measured;

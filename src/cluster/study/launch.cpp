@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "base/wording.h"
 #include "cluster/slurm/job_script.h"
+#include "cluster/study/launch_times.h"
 #include "cluster/study/points.h"
 #include "io/output_file.h"
 #include "results/restart/checkpoint_folder.h"
@@ -54,11 +55,15 @@ void run_point(const ScalingStudy& study, int ranks, const Words& launcher, cons
     Words command = launcher;
     command.insert(command.end(),
                    {"-n", std::to_string(ranks), this_program(), "run", "--output", ScalingStudy::run_name(repeat)});
-    if (has_unfinished_checkpoint(folder / ScalingStudy::run_name(repeat))) command.emplace_back("--restart");
+    const std::filesystem::path run = folder / ScalingStudy::run_name(repeat);
+    const bool restarts = has_unfinished_checkpoint(run);
+    if (restarts) command.emplace_back("--restart");
     command.insert(command.end(), arguments.begin(), arguments.end());
+    record_launch(run, restarts);
     running_launcher = start_process(command, folder, SlurmJob::log_name, launch_variables());
     const int status = wait_for_process(running_launcher);
     running_launcher = 0;
+    record_exit(run);
     if (status != 0) return record_failure(study, ranks, status);
     if (is_finished(study, ranks, repeat)) continue;
     const Error strangers = input_error({}, fmt::format("{} did not start one job of {} ranks", launcher[0], ranks),

@@ -31,6 +31,7 @@ p { margin: 4px 0; color: var(--soft); } .limit { font-size: 18px; color: var(--
 svg text { font-size: 12px; fill: var(--soft); } path { fill: none; } circle { fill: var(--blue); }
 .grid { stroke: var(--rule); } .axis { stroke: var(--soft); }
 .measured { stroke: var(--blue); stroke-width: 2; border-top: 2px solid var(--blue); }
+.second { stroke: #009e73; stroke-width: 2; border-top: 2px solid #009e73; } circle.second { fill: #009e73; }
 .ideal { stroke: var(--soft); stroke-dasharray: 6 4; border-top: 2px dashed var(--soft); }
 .threshold { stroke: #d55e00; stroke-dasharray: 2 3; border-top: 2px dotted #d55e00; }
 .legend { text-align: center; font-size: 13px; } .legend span { margin: 0 7px; white-space: nowrap; }
@@ -77,10 +78,12 @@ std::string charts(const ScalingStudy& study, const Points& points) {
   const ChartAxis by_ranks{"ranks", true, ranks};
   const double base = points.front().throughput();
 
-  const std::string time = line_chart(
-      by_ranks, {"seconds", !study.weak},
-      {{"ideal", Style::ideal, ranks, column(points, [&](const auto& point) { return point.dofs_per_rank() / base; })},
-       {"measured", Style::measured, ranks, column(points, &StudyPoint::seconds)}});
+  const std::string time =
+      line_chart(by_ranks, {"seconds", !study.weak},
+                 {{"ideal solve", Style::ideal, ranks,
+                   column(points, [&](const auto& point) { return point.dofs_per_rank() / base; })},
+                  {"solve", Style::measured, ranks, column(points, &StudyPoint::seconds)},
+                  {"whole job", Style::second, ranks, column(points, &StudyPoint::job_seconds)}});
   const std::string efficiency = line_chart(
       by_ranks, {"efficiency, %"},
       {{"ideal", Style::ideal, ranks, level(100)},
@@ -90,7 +93,7 @@ std::string charts(const ScalingStudy& study, const Points& points) {
       line_chart({"DoFs a rank", true}, {"DoFs a rank and second"},
                  {{"80% of the first point's", Style::threshold, sizes, level(useful_efficiency * base)},
                   {"measured", Style::measured, sizes, column(points, &StudyPoint::throughput)}});
-  return "<div class=\"charts\">\n" + section("Solve time", time) + section("Efficiency", efficiency) +
+  return "<div class=\"charts\">\n" + section("Solve time and whole job", time) + section("Efficiency", efficiency) +
          section("Time by phase", phase_chart(points)) + section("Throughput against DoFs a rank", throughput) +
          "</div>\n";
 }
@@ -98,15 +101,18 @@ std::string charts(const ScalingStudy& study, const Points& points) {
 std::string rows_of(const StudyPoint& point) {
   std::string rows;
   if (point.runs > 0)
-    rows = fmt::format("<tr><td>{}<td>{}<td>{}<td>{}<td>{:.3g}<td>{:.3g} to {:.3g}<td>{:.0f}%<td>{}\n", point.ranks,
-                       grouped(point.dofs), grouped(std::llround(point.dofs_per_rank())), point.iterations,
-                       point.seconds, point.fastest, point.slowest, 100 * point.efficiency, point.runs);
+    rows =
+        fmt::format("<tr><td>{}<td>{}<td>{}<td>{}<td>{:.3g}<td>{:.3g} to {:.3g}<td>{:.3g}<td>{:.0f}%<td>{}\n",
+                    point.ranks, grouped(point.dofs), grouped(std::llround(point.dofs_per_rank())), point.iterations,
+                    point.seconds, point.fastest, point.slowest, point.job_seconds, 100 * point.efficiency, point.runs);
   const auto remark = [&](const char* style, const std::string& text) {
-    rows += fmt::format("<tr><td>{}<td colspan=\"7\" class=\"{}\">{}\n", point.ranks, style, markup_text(text));
+    rows += fmt::format("<tr><td>{}<td colspan=\"8\" class=\"{}\">{}\n", point.ranks, style, markup_text(text));
   };
   if (point.failed_status != 0)
     remark("failed", fmt::format("Failed with status {}. {}", point.failed_status, point.failure));
   if (rows.empty()) remark("", "No run has finished.");
+  if (!point.includes_launch)
+    remark("", "The whole job's time lacks the launch and exit of a run that was not timed from outside.");
   for (const std::string& fallback : point.fallbacks) remark("", "A slower path was taken: " + fallback);
   return rows;
 }
@@ -150,10 +156,11 @@ std::string study_page(const ScalingStudy& study, const Points& points) {
   if (!done.empty()) page += charts(study, done);
   page +=
       "<div class=\"table\"><table>\n<tr><th>ranks<th>DoFs<th>DoFs a rank<th>iterations<th>solve, s<th>range, s"
-      "<th>efficiency<th>runs\n";
+      "<th>whole job, s<th>efficiency<th>runs\n";
   for (const StudyPoint& point : points) page += rows_of(point);
   return page +
-         "</table></div>\n<p>Times are the slowest rank's, and the median over the runs. Efficiency is DoFs solved a "
+         "</table></div>\n<p>Times are the slowest rank's, and the median over the runs. The whole job is from the "
+         "launcher's start to its exit, without the wait in a queue. Efficiency is DoFs solved a "
          "rank and second, over the first point's.</p>\n</body></html>\n";
 }
 

@@ -10,6 +10,7 @@
 #include "base/file_contents.h"
 #include "base/text.h"
 #include "cluster/slurm/job_script.h"
+#include "cluster/study/launch_times.h"
 #include "cluster/study/page.h"
 #include "io/output_file.h"
 
@@ -19,14 +20,18 @@ namespace {
 /// As a point of its own. A summary that is damaged is as good as none, and its run is made again.
 std::optional<StudyPoint> read_run(const ScalingStudy& study, int ranks, int repeat) {
   try {
-    const auto summary =
-        nlohmann::json::parse(contents_of(study.point_folder(ranks) / ScalingStudy::run_name(repeat) / "summary.json"));
+    const std::filesystem::path folder = study.point_folder(ranks) / ScalingStudy::run_name(repeat);
+    const auto summary = nlohmann::json::parse(contents_of(folder / "summary.json"));
     if (summary.at("status") != "converged" || summary.at("ranks") != ranks) return std::nullopt;
     StudyPoint run;
     run.dofs = summary.at("dofs");
     run.iterations = summary.at("solver").at("iterations");
     run.seconds = std::max(summary.at("seconds").at("solve").get<double>(), 1e-9);  // it is a divisor
     for (std::size_t i = 0; i < timed_phases.size(); ++i) run.phases[i] = summary.at("seconds").at(timed_phases[i]);
+    const std::optional<double> from_outside = launch_to_exit_seconds(folder);
+    run.includes_launch = from_outside.has_value();
+    // After a restart, the total is of the last start alone, and may be less than the solve time.
+    run.job_seconds = from_outside.value_or(std::max(summary.at("seconds").at("total").get<double>(), run.seconds));
     for (const auto& device : summary.at("devices"))
       run.machines.insert(summary.at("backend").get<std::string>() + " on " + device.get<std::string>());
     summary.at("fallbacks").get_to(run.fallbacks);
@@ -71,11 +76,11 @@ std::vector<StudyPoint> read_points(const ScalingStudy& study) {
 }
 
 std::string study_table(const std::vector<StudyPoint>& points) {
-  std::string text = "ranks,dofs,iterations,seconds,efficiency\n";
+  std::string text = "ranks,dofs,iterations,seconds,efficiency,job_seconds,includes_launch\n";
   for (const StudyPoint& point : points)
     if (point.runs > 0)
-      text +=
-          fmt::format("{},{},{},{},{}\n", point.ranks, point.dofs, point.iterations, point.seconds, point.efficiency);
+      text += fmt::format("{},{},{},{},{},{},{:d}\n", point.ranks, point.dofs, point.iterations, point.seconds,
+                          point.efficiency, point.job_seconds, point.includes_launch);
   return text;
 }
 
@@ -103,11 +108,13 @@ StudyPoint read_point(const ScalingStudy& study, int ranks) {
   point.dofs = runs.front().dofs;
   point.iterations = static_cast<std::int64_t>(median_of(runs, [](const auto& run) { return 1.0 * run.iterations; }));
   point.seconds = point.fastest = point.slowest = median_of(runs, [](const auto& run) { return run.seconds; });
+  point.job_seconds = median_of(runs, [](const auto& run) { return run.job_seconds; });
   for (std::size_t i = 0; i < timed_phases.size(); ++i)
     point.phases[i] = median_of(runs, [i](const auto& run) { return run.phases[i]; });
   for (StudyPoint& run : runs) {
     point.fastest = std::min(point.fastest, run.seconds);
     point.slowest = std::max(point.slowest, run.seconds);
+    point.includes_launch = point.includes_launch && run.includes_launch;
     point.machines.merge(run.machines);
     point.fallbacks.merge(run.fallbacks);
   }

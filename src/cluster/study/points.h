@@ -20,6 +20,10 @@ struct StudyPoint {
   std::int64_t dofs = 0;
   std::int64_t iterations = 0;
   double seconds = 0, fastest = 0, slowest = 0;  ///< of the solve
+  double job_seconds = 0;                        ///< from launch to exit
+  /// False if some run was not timed from outside, as in a study of version 0.1.0. It then counts with the time that it
+  /// measured itself.
+  bool includes_launch = true;
   std::array<double, timed_phases.size()> phases{};
   double efficiency = 0;           ///< throughput() over that of the first point with a run
   std::set<std::string> machines;  ///< each a backend and a device
