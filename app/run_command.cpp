@@ -3,12 +3,16 @@
 
 #include "base/log.h"
 #include "commands.h"
+#include "results/stop_signal.h"
 #include "run/run.h"
 
 namespace lobatto {
 namespace {
 
 const Stopwatch since_launch;
+
+/// The loader calls this before it initialises the libraries, which with MPI's start can take seconds.
+[[gnu::used, gnu::section(".preinit_array")]] void (*const before_libraries)() = catch_early_stop_signal;
 
 }  // namespace
 

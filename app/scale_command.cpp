@@ -33,7 +33,7 @@ class StudyDriver {
       site_.emplace(options.slurm.profile, options.slurm.sbatch);
       if (!options.slurm.no_submit) require_sbatch();
     }
-    on_gpu_ = means_gpu(options.backend, Communicator::world());
+    on_gpu_ = means_gpu(site_ ? site_->backend_for(options.backend) : options.backend, Communicator::world());
     study_.weak = options.weak;
     study_.base_ranks = options.weak ? options.ranks.front() : 0;
     for (const int ranks : options.ranks) check_point(ranks);
@@ -61,7 +61,9 @@ class StudyDriver {
       runs.push_back(ScalingStudy::run_name(repeat));
       finished = finished && is_finished(study_, ranks, repeat);
     }
-    if (const std::string job = finished ? "" : job_in_queue(folder); !job.empty())
+    const NextJob next = site_ && !options_.slurm.no_submit ? NextJob::submitted : NextJob::written_only;
+    if (const std::string job = finished ? "" : job_in_queue(folder, site_ ? site_->clusters() : "", next);
+        !job.empty())
       return say(fmt::format("job {} is still in the queue", job));
     std::error_code fault;
     fs::create_directory(folder, fault);
@@ -73,11 +75,12 @@ class StudyDriver {
       run_point(study_, ranks, launcher_, arguments(ranks));
       return say(fs::exists(folder / ScalingStudy::failure_name) ? "failed" : "done");
     }
-    write_job({folder, ranks, arguments(ranks), runs}, *site_);
+    // begin_study has checked that the case is unchanged, so a checkpoint here is of this very run.
+    write_job({.folder = folder, .ranks = ranks, .arguments = arguments(ranks), .runs = runs, .restart = true}, *site_);
     if (options_.slurm.no_submit)
       return say("written; submit it with: sbatch " + shell_quoted({folder / SlurmJob::script_name}));
     try {
-      say("submitted as job " + submit_job(folder, *site_));
+      say(submit_job(folder, *site_));
     } catch (const Error& refusal) {
       replace_file(folder / SlurmJob::log_name, std::string(refusal.what()) + '\n');
       record_failure(study_, ranks, static_cast<int>(refusal.status()));

@@ -47,29 +47,38 @@ ExitStatus slurm_run(const Case& input, const RunOptions& options, const std::fi
   if (!options.slurm.no_submit) require_sbatch();
   const int ranks = std::max(options.ranks, 1);
 
-  std::filesystem::path folder;
-  {  // the job may start at once, and claims the folder itself
+  // Two submissions must not both find the queue empty. This is not the run's own lock, which a job may need at once.
+  const FolderClaim submission(output, ".lobatto-submission");
+  const std::filesystem::path folder = std::filesystem::canonical(output);
+  const NextJob next = options.slurm.no_submit ? NextJob::written_only : NextJob::submitted;
+  if (const std::string job = job_in_queue(folder, site.clusters(), next); !job.empty())
+    throw input_error({}, fmt::format("job {} is still in the queue for '{}'", job, output.string()),
+                      "Wait for it, cancel it with scancel, or name another folder with --output.");
+  {
     const FolderClaim claim(output);
-    folder = std::filesystem::canonical(output);
-    if (const std::string job = job_in_queue(folder); !job.empty())
-      throw input_error({}, fmt::format("job {} is still in the queue for '{}'", job, output.string()),
-                        "Wait for it, cancel it with scancel, or name another folder with --output.");
     on_root(world, [&] { require_nothing_lost(input, options, output); });
+    const std::string backend = site.backend_for(options.backend);
     const CaseStatistics statistics = case_statistics(input, world);
-    const Plan plan = plan_run(input, statistics, input.mesh, ranks, means_gpu(options.backend, world));
+    const Plan plan = plan_run(input, statistics, input.mesh, ranks, means_gpu(backend, world));
     for (const std::string& warning : plan.warnings) log::notice(warning);
 
-    Words arguments{job_case_name, "--backend", options.backend, "--output", "."};
+    Words arguments{job_case_name, "--backend", backend, "--output", "."};
     if (options.quiet) arguments.emplace_back("--quiet");
     if (!options.petsc_options.empty()) arguments.emplace_back("--");
     arguments.insert(arguments.end(), options.petsc_options.begin(), options.petsc_options.end());
-    write_job({folder, ranks, arguments, {}, options.restart ? "" : checkpoint_state_file(folder)}, site);
+    write_job({.folder = folder,
+               .ranks = ranks,
+               .arguments = arguments,
+               .runs = {},
+               .restart = options.restart,
+               .outdated_state = options.overwrite ? checkpoint_state_file(folder) : ""},
+              site);
     write_job_file(folder / job_case_name, input.completed_text);
   }
-  log::info(options.slurm.no_submit
-                ? "written; submit it with: sbatch " + shell_quoted({folder / SlurmJob::script_name})
-                : fmt::format("submitted as job {}, which writes to {}", submit_job(folder, site),
-                              (folder / SlurmJob::log_name).string()));
+  log::info(
+      options.slurm.no_submit
+          ? "written; submit it with: sbatch " + shell_quoted({folder / SlurmJob::script_name})
+          : fmt::format("{}, which writes to {}", submit_job(folder, site), (folder / SlurmJob::log_name).string()));
   return ExitStatus::done;
 }
 

@@ -3,8 +3,13 @@
 status=0
 for run in "${runs[@]}"; do
   if grep -qs '"status": "converged"' "$run/summary.json"; then continue; fi
-  if ((signals > 0)); then requeue; fi # too little time is left to begin
-  solve --output "$run" "$@" || status=$?
+  # Each start of a run adds a line with the times of its launch and its exit.
+  if [[ ! -e $run/checkpoint/state.bin ]]; then printf 'format 1' >"$run.launches"; fi
+  printf '\n%s' "$(date +%s.%N)" >>"$run.launches"
+  solve --output "$run" "$@"
+  status=$?
+  printf ' %s' "$(date +%s.%N)" >>"$run.launches"
+  if ((status == 5)); then requeue; fi
   if ((status != 0)); then
     echo "$status" >failed
     break

@@ -1,13 +1,19 @@
-// The signals with which a user or a batch system asks a run to stop at a checkpoint.
+// How a user or a batch system asks a run to stop at a checkpoint.
 #pragma once
+
+#include "base/communicator.h"
 
 namespace lobatto {
 
-/// If the case has steps, SIGTERM and SIGUSR1 stop the run after the current step, with a checkpoint. Otherwise SIGUSR1
-/// is ignored.
-void listen_for_stop(bool has_steps);
+/// Makes SIGUSR1 a request to stop, so that it no longer kills the process. It is safe to call before any constructor.
+void catch_early_stop_signal();
 
-/// Whether such a signal has reached this rank.
+/// If the case has steps, SIGTERM and SIGUSR1 ask the run to stop with a checkpoint, and so does the file that
+/// $LOBATTO_STOP_FILE names, once it exists. Otherwise SIGUSR1 is ignored. A signal that the launcher has blocked
+/// arrives now.
+void listen_for_stop(bool has_steps, const Communicator& communicator);
+
+/// Whether such a request has reached this rank. Only rank 0 looks for the file.
 bool is_stop_requested();
 
 }  // namespace lobatto

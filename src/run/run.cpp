@@ -14,6 +14,7 @@
 #include "io/vtk/shared_file.h"
 #include "results/restart/checkpoint_folder.h"
 #include "results/restart/folder_checks.h"
+#include "results/restart/origin.h"
 #include "results/stop_signal.h"
 #include "run/bind_model.h"
 #include "run/case_mesh.h"
@@ -50,7 +51,11 @@ std::optional<Error> solve_and_record(Job& job, Backend& backend) {
 
 void run_case(const Case& input, const std::string& backend_name, const std::filesystem::path& output,
               const Communicator& communicator, const Stopwatch& since_launch, bool restart, bool overwrite) {
-  listen_for_stop(input.has_steps);
+  listen_for_stop(input.has_steps, communicator);
+  if (is_requeued_with_own_checkpoint(output, communicator)) {
+    restart = true;
+    overwrite = false;
+  }
   const Phase stage("Setup");  // covers everything outside the other phases
   const std::future<void> device = start_device(backend_name, communicator);  // while the mesh loads
   vtk::check_file_limit(communicator);

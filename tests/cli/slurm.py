@@ -36,8 +36,11 @@ SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1
 EnforcePartLimits=ALL
 MpiDefault=none
 MailProg=/bin/true
+PreemptType=preempt/partition_prio
+PreemptMode=REQUEUE
 NodeName={host} NodeAddr={address} CPUs={cores} State=UNKNOWN
-PartitionName=main Nodes={host} Default=YES State=UP
+PartitionName=main Nodes={host} Default=YES State=UP GraceTime=60
+PartitionName=urgent Nodes={host} State=UP PriorityTier=2
 """
 
 
@@ -129,5 +132,5 @@ def private_cluster():
         try:
             yield cluster
         finally:
-            cluster.ask("scancel", "--partition=main")
+            cluster.ask("scancel", "--user=root")
             cluster.wait_until_idle()

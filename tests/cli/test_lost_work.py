@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from cases import poisson
-from runner import PROGRAM, ROOT, history, only_error, settings, snapshot
+from runner import PROGRAM, history, only_error, settings, snapshot
 from test_checkpoints import EVERYTHING, STATE, results, wait_for
 from test_released import unpack
 
@@ -67,7 +67,7 @@ def test_an_unfinished_run_is_replaced_only_on_request(lobatto, leave):
     leave(lobatto)
     assert_refused(lobatto, Path("input.yaml"), ranks=2)
     assert_refused(lobatto, STEADY | {"mesh": {"file": "absent.msh"}})
-    assert_refused(lobatto, STEADY, "--restart")  # as a Slurm job would
+    assert_refused(lobatto, STEADY, "--restart")
 
     state = (lobatto.folder / STATE).read_bytes()
     only_error(lobatto.run(warming(3), "--overwrite", *settings(report__mean__mean="nothing")), 2)
@@ -254,42 +254,6 @@ def test_an_earlier_result_may_be_an_input_only_of_a_run_in_another_folder(lobat
 
 
 JOB = ["--slurm", "generic-cpu", "--no-submit"]
-
-
-def run_job(lobatto, script, *arguments, **variables):
-    """Runs it in the output folder, as Slurm would, but with an srun that starts one rank here. Returns its log."""
-    tools = lobatto.folder / "tools"
-    tools.mkdir(exist_ok=True)
-    for name, text in {"srun": 'exec "$@"', "scontrol": "true"}.items():
-        (tools / name).write_text(f"#!/bin/sh\n{text}\n")
-        (tools / name).chmod(0o755)
-    lobatto.variables |= {"PATH": f"{tools}:{os.environ['PATH']}", "LOBATTO_PROGRAM": PROGRAM} | variables
-    process = lobatto.execute(["sh", "-c", 'cd out && exec bash "$@"', "sh", script, *arguments])
-    assert process.returncode == 0, process.stderr
-    return process.stdout
-
-
-def test_a_job_overwrites_only_the_checkpoint_that_it_was_told_to(lobatto):
-    stop(lobatto)
-    assert_refused(lobatto, warming(3), *JOB)
-    assert lobatto.run(warming(3), *JOB, "--overwrite").returncode == 0
-    assert "checkpoint of step" not in run_job(lobatto, "job.sbatch")
-    assert "checkpoint of step 3" in run_job(lobatto, "job.sbatch")  # as after a requeue
-
-    assert lobatto.run(warming(5), *JOB, "--restart").returncode == 0
-    assert "checkpoint of step 3" in run_job(lobatto, "job.sbatch")
-    assert lobatto.run(warming(4), *JOB).returncode == 0  # that run has finished
-    assert "checkpoint of step" not in run_job(lobatto, "job.sbatch")
-    assert history(lobatto)["mean"] == pytest.approx(range(5))
-
-
-def test_the_template_overwrites_only_at_its_first_start(lobatto):
-    stop(lobatto)
-    case = lobatto.folder / lobatto.write(warming(3))
-    arguments = [case, "--backend", lobatto.backend, "--output", ".", "--overwrite"]
-    template = ROOT / "scripts/slurm/job.sbatch"
-    assert "checkpoint of step" not in run_job(lobatto, template, *arguments)
-    assert "checkpoint of step 3" in run_job(lobatto, template, *arguments, SLURM_RESTART_COUNT="1")
 
 
 def test_a_job_replaces_none_of_the_users_files(lobatto):

@@ -6,7 +6,8 @@ import pytest
 import slurm
 from cases import cube, poisson
 from runner import PROGRAM, ROOT, only_error
-from test_scale import AWKWARD, Page, scale, table
+from test_checkpoints import EVERYTHING
+from test_scale import AWKWARD, Page, scale, script, table
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +36,7 @@ def test_a_study_goes_from_submission_to_its_page(lobatto, cluster):
 
     logs = "".join(log.read_text() for log in study.glob("*/job.log"))
     assert [(row["ranks"], row["dofs"]) for row in table(study)] == [(1, 7**3), (2, 13 * 7**2)], logs
+    assert all(row["includes_launch"] and row["job_seconds"] > row["seconds"] for row in table(study))
     assert len(list(study.glob("*/run-*/summary.json"))) == 4
     assert Page(study).tags.count("svg") == 4 and "Failed" not in Page(study).text
     assert not list(lobatto.folder.rglob("hacked"))
@@ -81,8 +83,72 @@ def test_a_job_near_its_limit_requeues_itself_and_loses_nothing(lobatto, cluster
 def test_a_cancelled_job_writes_a_checkpoint_and_stays_cancelled(lobatto, cluster):
     job, folder = start_job(lobatto, cluster, warming(100_000))
     again = lobatto.run(warming(1), "--slurm", "generic-cpu", output=folder)
-    assert "another run" in only_error(again, 2)
+    assert "still in the queue" in only_error(again, 2)
     cluster.ask("scancel", job)
     cluster.wait_until_idle()
     assert [cluster.job(job)[key] for key in ("JobState", "Restarts")] == ["CANCELLED", "0"]
     assert lobatto.summary(folder)["status"] == "interrupted"
+
+
+def assert_requeued(cluster, job):
+    """Then cancels it, since Slurm would start it again only after some seconds."""
+
+    def has_ended():
+        state = cluster.job(job)
+        return state["Restarts"] != "0" or state["JobState"] not in ("PENDING", "RUNNING", "COMPLETING")
+
+    slurm.wait_until(has_ended, "the job to end", 30)
+    state = cluster.job(job)
+    cluster.ask("scancel", job)
+    cluster.wait_until_idle()
+    assert state["Restarts"] == "1", state
+
+
+TERMINATIONS = {
+    "whole job": "scancel --full --signal=TERM {}",
+    "ranks": "scancel --signal=TERM {}",
+    "preemption": f"sbatch --partition=urgent --ntasks={slurm.CORES} --output=/dev/null --wrap=true",
+}
+
+
+@pytest.mark.parametrize("kind", TERMINATIONS if EVERYTHING else ["whole job"])
+def test_sigterm_leaves_the_ranks_time_for_a_checkpoint(lobatto, cluster, kind):
+    slow_steps = warming(100_000) | {"mesh": cube(6), "degree": 3, "solver": {"preconditioner": "jacobi"}}
+    job, folder = start_job(lobatto, cluster, slow_steps)
+    cluster.ask(*TERMINATIONS[kind].format(job).split())
+    assert_requeued(cluster, job)
+    assert lobatto.summary(folder)["status"] == "interrupted" and (folder / "checkpoint/state.bin").exists()
+
+
+EARLY_SIGNALS = [("shell", "--batch"), ("wrapper", "--batch"), ("wrapper", "")]
+EARLY_SIGNALS += [("profile", "--batch"), ("profile", "--full"), ("wrapper", "--full")] if EVERYTHING else []
+
+
+@pytest.mark.parametrize("phase, target", EARLY_SIGNALS)
+def test_sigusr1_before_the_run_has_begun_requeues_the_job(lobatto, cluster, phase, target):
+    """The job signals itself, and lingers in that phase until the signal has arrived."""
+    send = f"if ((${{SLURM_PROCID:-0}} == 0)); then scancel {target} --signal=USR1 $SLURM_JOB_ID; fi; sleep 0.5\n"
+    wrapper = script(lobatto.folder / "wrapper", send + 'exec "$@"')
+    profile = {"shell": "", "profile": send, "wrapper": f"wrapper=('{wrapper}')\n"}[phase]
+    (lobatto.folder / "site.sh").write_text("choose_mpi_interface\n" + profile)
+    lobatto.variables |= cluster.variables
+    if phase == "shell":
+        (lobatto.folder / "bashrc").write_text(send)
+        lobatto.variables["BASH_ENV"] = str(lobatto.folder / "bashrc")
+    process = lobatto.run(warming(100_000), "--slurm", "site.sh", "--ranks", "2", "--sbatch", "--time=10")
+    assert_requeued(cluster, re.search(r"job (\d+)", process.stdout)[1])
+    assert (lobatto.output / "checkpoint/state.bin").exists() == (phase == "wrapper")
+
+
+def test_a_job_is_found_whoever_submitted_it_and_whatever_squeue_is_told(lobatto, cluster):
+    lobatto.variables |= cluster.variables | {"SQUEUE_PARTITION": "urgent", "SQUEUE_STATES": "RUNNING"}
+    case, submit = poisson(cube(2), 1), ["--slurm", "generic-cpu", "--sbatch", "--hold --quiet"]
+    assert lobatto.run(case, *submit, "--no-submit", output=AWKWARD).returncode == 0
+    assert lobatto.execute(["sbatch", f"{AWKWARD}/job.sbatch"]).returncode == 0
+    for _ in "by hand", "by lobatto":
+        job = re.search(r"job (\d+) is still", only_error(lobatto.run(case, *submit, output=AWKWARD), 2))[1]
+        cluster.ask("scancel", job)
+        cluster.wait_until_idle()
+        assert lobatto.run(case, *submit, output=AWKWARD).returncode == 0
+    cluster.ask("scancel", "--user=root")
+    cluster.wait_until_idle()

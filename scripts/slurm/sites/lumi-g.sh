@@ -5,6 +5,7 @@
 #SBATCH --time=00:30:00
 #SBATCH --ntasks-per-node=8
 #SBATCH --gpus-per-node=8
+require_gpu
 use_cray_gpu_mpi
 use_gpu_binder
 # The 7 cores beside each of GPUs 0 to 7. The first core of each group of 8 is the system's.

@@ -8,6 +8,7 @@
 #SBATCH --cpus-per-task=32
 #SBATCH --gpus-per-task=1
 #SBATCH --gpu-bind=none
+require_gpu
 use_cray_gpu_mpi
 use_gpu_binder
 export LOBATTO_GPU_ORDER=3,2,1,0 # the GPUs are numbered against the order of the cores

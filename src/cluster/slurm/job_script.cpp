@@ -71,6 +71,22 @@ int ranks_per_node(const Site& site) {
   return at == std::string::npos ? 0 : static_cast<int>(std::strtol(&text[at + option.size() + 1], nullptr, 10));
 }
 
+/// From the last `--clusters` or `-M` in these #SBATCH lines; empty without one.
+std::string clusters_in(const std::string& directives) {
+  std::string names;
+  std::istringstream words(directives);
+  for (std::string word; words >> word;) {
+    if (word == "-M" || word == "--clusters" || word == "--cluster")
+      words >> names;
+    else if (word.starts_with("--clusters=") || word.starts_with("--cluster="))
+      names = word.substr(word.find('=') + 1);
+    else if (word.starts_with("-M"))
+      names = word.substr(2);
+  }
+  std::erase_if(names, [](char letter) { return letter == '"' || letter == '\''; });
+  return names;
+}
+
 /// Slurm expands % in a log's whole path, unless that has a backslash. Either stands for itself when doubled.
 std::string log_pattern(const std::string& path) {
   const char special = path.find('\\') == std::string::npos ? '%' : '\\';
@@ -102,8 +118,9 @@ std::string preamble_of(const std::filesystem::path& state) {
 std::string job_settings(const SlurmJob& job) {
   require_single_lines({this_program()});
   require_single_lines(job.arguments);
-  std::string text = fmt::format("lobatto={}\nbinder=$PWD/bind-gpu\nset -- {}\n", shell_quoted({this_program()}),
+  std::string text = fmt::format("lobatto={}\nbinder=$PWD/bind-gpu\nset -- \"$@\" {}\n", shell_quoted({this_program()}),
                                  shell_quoted(job.arguments));
+  if (job.restart) text += "start=(--restart)\n";
   if (const std::string outdated = preamble_of(job.outdated_state); !outdated.empty())
     text += fmt::format("outdated={}\n", outdated);
   return job.runs.empty() ? text : text + fmt::format("runs=({})\n", shell_quoted(job.runs));
@@ -127,6 +144,22 @@ Site::Site(const std::string& profile, const std::string& sbatch_text) : options
   std::istringstream lines(profile_text(profile));
   for (std::string line; std::getline(lines, line);)
     (line.starts_with("#SBATCH") ? directives : commands).append(line).push_back('\n');
+}
+
+std::string Site::backend_for(const std::string& asked) const {
+  const Words lines = split(commands, '\n');
+  const bool requires_gpu = std::any_of(lines.begin(), lines.end(), [](const std::string& line) {
+    return trimmed(line.substr(0, line.find('#'))) == "require_gpu";
+  });
+  return requires_gpu && lower_case(asked) == "auto" ? "gpu" : asked;
+}
+
+std::string Site::clusters() const {
+  // The options win over the variables, and those over the profile.
+  std::string names = clusters_in(directives_for(options));
+  for (const char* variable : {"SLURM_CLUSTERS", "SBATCH_CLUSTERS"})
+    if (names.empty()) names = variable_text(variable);
+  return names.empty() ? clusters_in(directives) : names;
 }
 
 std::string with_checksum(const std::string& text) {

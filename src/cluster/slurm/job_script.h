@@ -20,6 +20,12 @@ struct Site {
   /// `profile` is one of site_names(), or a file.
   Site(const std::string& profile, const std::string& sbatch_text);
 
+  /// The backend that a job takes for this `--backend`, as far as the profile decides it.
+  std::string backend_for(const std::string& asked) const;
+
+  /// The clusters that sbatch would choose from, as `--clusters` lists them; empty for the local one.
+  std::string clusters() const;
+
   std::string directives;  ///< the profile's #SBATCH lines
   std::string commands;    ///< its other lines
   Words options;
@@ -30,11 +36,15 @@ struct SlurmJob {
   static constexpr const char* log_name = "job.log";
   static constexpr const char* binder_name = "bind-gpu";
   static constexpr const char* number_name = "job.id";
+  /// Names the cluster of that job.
+  static constexpr const char* cluster_name = ".lobatto-cluster";
 
   std::filesystem::path folder;  ///< absolute: it holds the script and the log, and the job runs in it
   int ranks = 1;
   Words arguments;  ///< of `lobatto run`
   Words runs;       ///< for a point of a study, the output folder of each repeat
+  /// Whether the job goes on from another job's checkpoint. A requeued one always goes on from its own.
+  bool restart = false;
   /// The state file of a checkpoint that the job is to overwrite, if it still finds it as it is now.
   std::filesystem::path outdated_state{};
 };

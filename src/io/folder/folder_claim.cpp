@@ -12,7 +12,6 @@
 #include <utility>
 
 #include "base/log.h"
-#include "io/folder/layout.h"
 #include "io/output_file.h"
 
 namespace lobatto {
@@ -34,7 +33,7 @@ bool still_names(const fs::path& file, int descriptor) {
 
 }  // namespace
 
-FolderClaim::FolderClaim(const fs::path& folder) : lock_file_(folder / layout::lock) {
+FolderClaim::FolderClaim(const fs::path& folder, const char* lock_name) : lock_file_(folder / lock_name) {
   try {
     create(folder);
     lock(folder);

@@ -14,6 +14,7 @@
 #include "results/restart/checkpoint_folder.h"
 #include "results/restart/folder_checks.h"
 #include "results/restart/identity.h"
+#include "results/restart/origin.h"
 #include "results/restart/saved_totals.h"
 #include "results/stop_signal.h"
 
@@ -48,6 +49,7 @@ Checkpoints::Checkpoints(Job& job, Recorder& recorder, const Space& space, int c
 void Checkpoints::identify() {
   if (!identity_.empty()) return;
   identity_ = identity_of(job_->input, digests_, *space_);
+  add_origin(job_->input, identity_);
   keys_ = node_keys(*space_);
 }
 
@@ -117,7 +119,10 @@ void Checkpoints::save(const State& state, bool is_last) {
 std::optional<Error> Checkpoints::save_if_due(const Step& step) {
   const bool is_last = step.is_last;
   const CheckpointSettings& settings = job_->input.checkpoint;
-  std::array<int, 2> requests{is_stop_requested() && !is_last,
+  if (has_just_restored_ && is_last) check_restart_without_steps(*job_);
+  // Each start takes a step before it stops. Otherwise a job with a long set-up could requeue itself for ever.
+  const bool has_advanced = step.number > 0 && !has_just_restored_;
+  std::array<int, 2> requests{has_advanced && !is_last && is_stop_requested(),
                               settings.minutes && (is_last || since_saved_.seconds() >= 60 * *settings.minutes)};
   job_->mesh.communicator.reduce(std::span<int>(requests), MPI_MAX);
   const bool stops = requests[0] != 0;

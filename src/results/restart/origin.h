@@ -1,0 +1,21 @@
+// Which job wrote a checkpoint, and with which settings. That keeps old results from being passed off as new.
+#pragma once
+
+#include <filesystem>
+
+#include "io/checkpoint/checkpoint_file.h"
+#include "results/job.h"
+
+namespace lobatto {
+
+/// Adds the name of the batch job, from $LOBATTO_JOB, and the case's settings for its steps.
+void add_origin(const Case& input, CheckpointEntries& entries);
+
+/// Whether Slurm has requeued this job, and an earlier start of it wrote the folder's checkpoint. Collective.
+bool is_requeued_with_own_checkpoint(const std::filesystem::path& output, const Communicator& communicator);
+
+/// For a restart that has no step left to take. Throws an input Error if the case now asks for other steps or solves
+/// than the checkpoint's, and otherwise gives notice that the solution is not new. Collective.
+void check_restart_without_steps(const Job& job);
+
+}  // namespace lobatto
