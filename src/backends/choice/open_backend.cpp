@@ -168,7 +168,7 @@ std::unique_ptr<Backend> open_backend(const std::string& name, const Communicato
     if (choice.family != "gpu" && choice.family != family) continue;
     const GpuRuntime runtime = agreed_runtime(vendor, communicator);
     if (runtime.absence.empty())
-      return open_on(vendor, choice.strategy.empty() ? "gen" : choice.strategy, communicator);
+      return open_on(vendor, choice.strategy.empty() ? "auto" : choice.strategy, communicator);
     add_absence(absences, family, runtime);
   }
   throw resource_error(fmt::format("the backend '{}' needs a GPU, and none can be used ({})", name, absences),
