@@ -51,9 +51,12 @@ int start_hiprtc(const Library& hiprtc, const TemporaryFolder& folder) {
   for (const char* companion : {hip::hsa_library, hip::comgr_library})
     if (const auto paths = Library::in_process(companion); !paths.empty()) command.push_back(paths.front());
   command.push_back(hiprtc.loaded_as());
-  // What is preloaded, such as a profiler, is meant for the rank.
+  // What the user preloads, such as a profiler, is meant for the rank. But ROCm may need the rank's own C++ library.
   std::vector<std::string> variables = folder.compiler_variables();
   std::erase_if(variables, [](const std::string& variable) { return variable.starts_with("LD_PRELOAD="); });
+  std::string& preload = variables.emplace_back("LD_PRELOAD=");
+  for (const char* name : {"libstdc++.so", "libgcc_s.so"})
+    for (const std::string& path : Library::in_process(name)) preload += path + ':';
   return start_process(command, ".", folder.path() / "log", variables);
 }
 
