@@ -72,6 +72,8 @@ constexpr std::pair<const char*, const char*> settings_when_alone[] = {
 void start_mpi() {
   // Without a launcher, OpenMPI would otherwise start a daemon, which costs a third of a second.
   setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  // We use no shared file pointers. For them, Open MPI would make and lock a file for each rank at every checkpoint.
+  setenv("OMPI_MCA_sharedfp", "^lockedfile,individual", 0);
   std::vector<const char*> ours;
   if (!has_launcher())
     for (const auto& [name, value] : settings_when_alone)

@@ -13,7 +13,6 @@
 #include "base/threads.h"
 #include "io/csv.h"
 #include "io/output_file.h"
-#include "io/take_turns.h"
 #include "mesh/geometry/vectors.h"
 #include "model/sampling/place_points.h"
 
@@ -140,10 +139,9 @@ std::vector<double> Samples::evaluate(const Set& set, const NodalValues& solutio
   return values;
 }
 
-void Samples::append_rows(const std::filesystem::path& file, const Set& set, const std::string& lead,
-                          std::span<const double> values) const {
+void Samples::append_rows(const Set& set, const std::string& lead, std::span<const double> values,
+                          const AppendBytes& append) const {
   constexpr std::size_t batch_bytes = 1 << 20;
-  OutputFile output(file, OutputFile::Mode::extend);
   std::string text;
   const auto add = [&text](double number) { fmt::format_to(std::back_inserter(text), "{},", number); };
   for (std::size_t point = 0; point < set.table.positions.size(); ++point) {
@@ -154,10 +152,9 @@ void Samples::append_rows(const std::filesystem::path& file, const Set& set, con
     if (set.is_line) add(set.distances[point]);
     std::for_each_n(values.data() + point * width_, width_, add);
     text.back() = '\n';
-    if (text.size() >= batch_bytes) output.append(std::exchange(text, {}));
+    if (text.size() >= batch_bytes) append(std::exchange(text, {}));
   }
-  output.append(text);
-  output.close();
+  append(text);
 }
 
 void Samples::write(const std::filesystem::path& folder, const NodalValues& solution, std::optional<int> step,
@@ -175,12 +172,8 @@ void Samples::write(const std::filesystem::path& folder, const NodalValues& solu
       if (communicator.is_root() && sizes[i] > 0) truncate_samples(file, sizes[i]);
     });
     values = set.placed.to_requesters(values, width_);
-    std::int64_t size = 0;
-    take_turns(communicator, !set.table.positions.empty(), [&] {
-      append_rows(file, set, lead, values);
-      size = static_cast<std::int64_t>(std::filesystem::file_size(file));
-    });
-    sizes[i] = communicator.max(size);
+    sizes[i] = append_in_rank_order(file, communicator,
+                                    [&](const AppendBytes& append) { append_rows(set, lead, values, append); });
   }
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "io/rank_order.h"
 #include "model/fields/field.h"
 
 namespace lobatto {
@@ -27,8 +28,8 @@ class Samples {
 
   std::string header(const Set& set, bool is_series) const;
   std::vector<double> evaluate(const Set& set, const NodalValues& solution) const;
-  void append_rows(const std::filesystem::path& file, const Set& set, const std::string& lead,
-                   std::span<const double> values) const;
+  void append_rows(const Set& set, const std::string& lead, std::span<const double> values,
+                   const AppendBytes& append) const;
 
   const Mesh* mesh_;
   std::vector<Field> fields_;

@@ -55,7 +55,8 @@ void record_ending(Summary& summary, const std::optional<Error>& failure) {
 
 void finish_summary(Summary& summary, const Backend& backend, const Stopwatch& job) {
   const Communicator& communicator = backend.communicator();
-  summary.fallbacks = distinct_texts(communicator, backend.fallbacks());
+  summary.fallbacks.insert(summary.fallbacks.begin(), backend.fallbacks().begin(), backend.fallbacks().end());
+  summary.fallbacks = distinct_texts(communicator, summary.fallbacks);
   summary.memory = {communicator.max(peak_resident_bytes()),
                     communicator.max(static_cast<std::int64_t>(backend.device().peak_bytes()))};
   auto& seconds = summary.seconds;

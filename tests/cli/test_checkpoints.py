@@ -189,7 +189,7 @@ def test_another_problem_or_a_damaged_file_is_refused(lobatto):
     state = (lobatto.folder / STATE).read_bytes()
     for damaged, words in [
         (state[:-8], "size is wrong"),
-        (state[:16] + b"\2" + state[17:], "format 2"),
+        (state[:16] + b"\3" + state[17:], "format 3"),
         (state[:200] + bytes([state[200] ^ 1]) + state[201:], "checksum of its header"),
         (state[:-3] + bytes([state[-3] ^ 1]) + state[-2:], "checksum of its values"),
     ]:

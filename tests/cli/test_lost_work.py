@@ -169,6 +169,21 @@ def test_a_kill_at_any_change_to_the_folder_loses_nothing(lobatto, has_users_fil
         lobatto.solve(case, "--restart")
         assert results(lobatto, "out") == new
         assert [path.name for path in lobatto.folder.rglob(".*")] == [".lobatto-files"] * 2
+        assert not list(lobatto.output.rglob("*.partial"))
+
+
+@needs_strace
+def test_the_draft_of_a_killed_checkpoint_is_removed_and_a_file_like_it_is_not(lobatto):
+    lobatto.solve(warming(2))
+    folder = lobatto.output / "checkpoint"
+    for name in ["state.bin.partial", "state.bin.mine.partial"]:  # format 1 had the first
+        (folder / name).write_text("begun")
+    kill = ["-e", "inject=fsync:signal=SIGKILL:when=2"]  # after that of the series log
+    for _ in range(2):
+        traced(lobatto, warming(4), "--restart", calls="fsync", options=kill)
+        assert len(list(folder.glob("*.partial"))) == 2
+    lobatto.solve(warming(4), "--restart")
+    assert [path.name for path in folder.glob("*.partial")] == ["state.bin.mine.partial"]
 
 
 @needs_strace

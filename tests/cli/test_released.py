@@ -39,13 +39,20 @@ def frame_times(lobatto):
     return [float(frame.get("timestep")) for frame in frames]
 
 
-@pytest.mark.parametrize("ranks", [1, 2])
-def test_a_killed_run_with_frames_and_samples(lobatto, ranks):
+@pytest.mark.parametrize(
+    "name, step, ranks", [("killed", 5, 1), ("killed", 5, 2), ("../after-0.1.0/series-log", 6, 1)]
+)
+def test_a_run_with_frames_and_samples(lobatto, name, step, ranks):
     def exact(x, t):
         """The release's steps are off by up to 1.5e-4."""
         return pytest.approx(math.sin(math.pi * x) * math.exp(-math.pi**2 * t), abs=2e-4)
 
-    columns = go_on(lobatto, unpack(lobatto, "killed"), 5, ranks=ranks)
+    case = unpack(lobatto, name)
+    state = lobatto.output / "checkpoint" / "state.bin"
+    assert state.read_bytes()[16] == 1
+    go_on(lobatto, case, step, *settings(time__end=0.09), ranks=ranks)
+    assert state.read_bytes()[16] == 2
+    columns = go_on(lobatto, case, 9)
     assert columns["time"] == pytest.approx([step / 100 for step in range(13)])
     assert columns["middle"] == [exact(0.5, t) for t in columns["time"]]
     assert frame_times(lobatto) == pytest.approx([0, 0.03, 0.06, 0.09, 0.12])

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <functional>
 #include <map>
+#include <optional>
 #include <stdexcept>
 #include <string>
 
@@ -67,27 +68,42 @@ void fuzz_case(std::string_view bytes) {
 
 /// With the checksums put right, as docs/checkpoints.md has them, so that damage gets past them.
 std::string resealed(std::string_view given) {
-  constexpr std::size_t word = 8, entry_bytes = 24, width = 40, rows_checksum = 48, head_checksum = 56, entries = 64;
+  constexpr std::size_t word = 8, entry_bytes = 24, nodes = 32, head_checksum = 56, entries = 64;
   std::string bytes(given);
   if (bytes.size() < entries) return bytes;
   const auto get = [&](std::size_t at) {
     std::uint64_t value = 0;
-    std::memcpy(&value, &bytes[at], word);
+    if (at + word <= bytes.size()) std::memcpy(&value, &bytes[at], word);
     return std::min<std::size_t>(value, bytes.size() - entries);
   };
-  std::uint64_t sum = 0;
-  for (std::size_t at = entries + get(entry_bytes), row = (2 + get(width)) * word; at < bytes.size(); at += row)
-    sum += stable_hash(given.substr(at, row));
-  std::memcpy(&bytes[rows_checksum], &sum, word);
-  sum = stable_hash(given.substr(entries, get(entry_bytes)), stable_hash({bytes.data(), head_checksum}));
+  const std::size_t head_end = entries + get(entry_bytes);
+  std::size_t row = head_end;
+  // The number of rows, their width and their checksum follow one another, for the nodes as for a table.
+  const auto seal_rows = [&](std::size_t at) {
+    const std::size_t row_bytes = (2 + get(at + word)) * word;
+    std::uint64_t sum = 0;
+    for (std::size_t left = get(at); left > 0 && row < bytes.size(); --left, row += row_bytes)
+      sum += stable_hash(given.substr(row, row_bytes));
+    std::memcpy(&bytes[at + 2 * word], &sum, word);
+  };
+  seal_rows(nodes);
+  for (std::size_t name = entries, value = 0; name + word < head_end; name = value + word + get(value)) {
+    value = name + word + get(name);
+    if (given.substr(name + word).starts_with("table ") && value + 4 * word <= head_end) seal_rows(value + word);
+  }
+  const std::uint64_t sum = stable_hash(std::string_view(bytes).substr(entries, head_end - entries),
+                                        stable_hash({bytes.data(), head_checksum}));
   std::memcpy(&bytes[head_checksum], &sum, word);
   return bytes;
 }
 
 void fuzz_checkpoint(std::string_view bytes) {
   const CheckpointFile file(file_with(resealed(bytes)), Communicator::self());
-  const std::vector<NodeKey> keys{{2, 0}, {1, 5}};
+  const std::vector<RowKey> keys{{2, 0}, {1, 5}};
   require(file.values_of(keys).size() == keys.size() * file.width(), "values are missing");
+  for (const char* table : {"damage 1", "strain 3"})
+    if (const std::optional<int> width = file.width(table))
+      require(file.values_of(table, keys).size() == keys.size() * *width, "a table's values are missing");
   file.entry("history");
 }
 

@@ -1,1 +1,1 @@
-lobatto_test(io LIBRARIES lobatto_io ${CMAKE_DL_LIBS} RANKS 1 3)
+lobatto_test(io LIBRARIES lobatto_results ${CMAKE_DL_LIBS} RANKS 1 3)

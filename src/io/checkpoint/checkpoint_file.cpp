@@ -4,14 +4,15 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <charconv>
 #include <cstddef>
 #include <cstring>
 #include <fstream>
-#include <numeric>
+#include <random>
 #include <utility>
 
-#include "base/exchange.h"
 #include "io/checkpoint/encoding.h"
 #include "io/output_file.h"
 
@@ -23,9 +24,12 @@ using Word = std::uint64_t;
 
 static_assert(std::endian::native == std::endian::little);
 constexpr std::string_view signature = "lobatto checkpt\n";
-constexpr Word format_version = 1;
-constexpr Word widest = 1024;
-constexpr std::size_t key_words = 2;
+constexpr Word format_version = 2;  ///< format 1 is the same, but for having no tables
+constexpr Word widest = Word{1} << 24;
+constexpr std::string_view table_prefix = "table ";
+
+/// What the entry of a table holds: its number of rows, its width and its checksum.
+using TableEntry = std::array<Word, 3>;
 
 struct Preamble {
   char signature[16];
@@ -41,15 +45,6 @@ Word checksum_of(const Preamble& preamble, std::string_view entries) {
   return stable_hash(entries, stable_hash({reinterpret_cast<const char*>(&preamble), offsetof(Preamble, checksum)}));
 }
 
-/// The sum of the rows' hashes, which is the same however they are shared out. Collective.
-Word checksum_of(std::span<const Word> rows, std::size_t row_words, const Communicator& communicator) {
-  Word sum = 0;
-  for (std::size_t first = 0; first < rows.size(); first += row_words)
-    sum += stable_hash(bytes_of(rows.subspan(first, row_words)));
-  if (communicator.size() > 1) MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_UINT64_T, MPI_SUM, communicator.handle());
-  return sum;
-}
-
 void read_at(const fs::path& file, Word position, void* bytes, Word size) {
   std::ifstream stream(file, std::ios::binary);
   stream.seekg(static_cast<std::streamoff>(position));
@@ -58,17 +53,14 @@ void read_at(const fs::path& file, Word position, void* bytes, Word size) {
 }
 
 /// The preamble and the entries, checked.
-std::string read_head(const fs::path& file) {
+std::string read_head(const fs::path& file, Word file_bytes) {
   Preamble preamble{};
   read_at(file, 0, &preamble, sizeof preamble);
   if (std::string_view(preamble.signature, sizeof preamble.signature) != signature)
     throw damaged_checkpoint(file, "it does not begin as a checkpoint does");
-  if (preamble.version != format_version) throw checkpoint_of_another_format(file, preamble.version, format_version);
-  std::error_code ignored;
-  const Word rest = fs::file_size(file, ignored) - sizeof preamble;
-  const Word row_bytes = (key_words + std::min(preamble.width, widest)) * sizeof(Word);
-  if (ignored || preamble.width > widest || preamble.entry_bytes > rest ||
-      (rest - preamble.entry_bytes) % row_bytes != 0 || (rest - preamble.entry_bytes) / row_bytes != preamble.nodes)
+  if (preamble.version < 1 || preamble.version > format_version)
+    throw checkpoint_of_another_format(file, preamble.version, format_version);
+  if (file_bytes < sizeof preamble || preamble.entry_bytes > file_bytes - sizeof preamble)
     throw damaged_checkpoint(file, "its size is wrong");
   std::string head(sizeof preamble + preamble.entry_bytes, '\0');
   read_at(file, 0, head.data(), head.size());
@@ -77,7 +69,33 @@ std::string read_head(const fs::path& file) {
   return head;
 }
 
-NodeKey key_in(const Word* row) { return {static_cast<std::int64_t>(row[0]), static_cast<std::int64_t>(row[1])}; }
+TableEntry describe(const KeyedRows& rows, const Communicator& communicator) {
+  return {static_cast<Word>(communicator.sum(rows.count())), static_cast<Word>(rows.width()),
+          rows.checksum(communicator)};
+}
+
+std::string head_of(const CheckpointEntries& entries, const TableEntry& nodes) {
+  const std::string packed = pack_entries(entries);
+  Preamble preamble{{}, format_version, packed.size(), nodes[0], nodes[1], nodes[2], 0};
+  std::copy(signature.begin(), signature.end(), preamble.signature);
+  preamble.checksum = checksum_of(preamble, packed);
+  return std::string(bytes_of(std::span<const Preamble>(&preamble, 1))) + packed;
+}
+
+fs::path draft_with_number(const fs::path& file, Word number) {
+  return fmt::format("{}.{:016x}.partial", file.string(), number);
+}
+
+/// Each draft has a name of its own, as write_in_parallel asks. Collective.
+fs::path new_draft(const fs::path& file, const Communicator& communicator) {
+  Word number = 0;
+  if (communicator.is_root()) {
+    std::random_device random;
+    number = std::uniform_int_distribution<Word>()(random);
+  }
+  communicator.broadcast(number);
+  return draft_with_number(file, number);
+}
 
 }  // namespace
 
@@ -90,9 +108,9 @@ Error damaged_checkpoint(const fs::path& file, std::string_view fault) {
                      "Put back a good copy, or start afresh with --overwrite in place of --restart.");
 }
 
-Error checkpoint_of_another_format(const fs::path& file, std::uint64_t found, std::uint64_t known) {
+Error checkpoint_of_another_format(const fs::path& file, std::uint64_t found, std::uint64_t newest) {
   return input_error({file.string()},
-                     fmt::format("the checkpoint has format {}, and this lobatto reads format {}", found, known),
+                     fmt::format("the checkpoint has format {}, and this lobatto reads up to format {}", found, newest),
                      "Use the lobatto that wrote it, or start afresh with --overwrite in place of --restart.");
 }
 
@@ -102,50 +120,40 @@ bool is_checkpoint_file(const fs::path& file) {
   return std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start)) && start == signature;
 }
 
-fs::path draft_of_checkpoint_file(const fs::path& file) { return file.string() + ".partial"; }
-
-void write_checkpoint_file(const fs::path& file, const Communicator& communicator, const CheckpointEntries& entries,
-                           std::span<const NodeKey> nodes, int width, std::span<const double> values) {
-  const std::size_t row_words = key_words + width;
-  std::vector<Word> rows;
-  communicator.together([&] { rows.resize(nodes.size() * row_words); });
-  for (std::size_t node = 0; node < nodes.size(); ++node) {
-    std::memcpy(&rows[node * row_words], &nodes[node], sizeof(NodeKey));
-    std::memcpy(&rows[node * row_words + key_words], &values[node * width], width * sizeof(double));
+std::vector<fs::path> drafts_of_checkpoint_file(const fs::path& file) {
+  std::vector<fs::path> drafts;
+  for (const fs::path& other : fs::directory_iterator(file.parent_path())) {
+    const std::string digits = other.stem().extension();
+    Word number = 0;
+    if (!digits.empty()) std::from_chars(digits.data() + 1, digits.data() + digits.size(), number, 16);
+    // Drafts of format 1 had no number.
+    if (other == draft_with_number(file, number) || other == file.string() + ".partial") drafts.push_back(other);
   }
-  const std::string head = communicator.is_root() ? pack_entries(entries) : "";
-  Preamble preamble{{},
-                    format_version,
-                    static_cast<Word>(communicator.max<std::int64_t>(std::ssize(head))),
-                    static_cast<Word>(communicator.sum<std::int64_t>(std::ssize(nodes))),
-                    static_cast<Word>(width),
-                    checksum_of(rows, row_words, communicator),
-                    0};
-  std::copy(signature.begin(), signature.end(), preamble.signature);
-  preamble.checksum = checksum_of(preamble, head);
-  const Word start = sizeof preamble + preamble.entry_bytes + communicator.offset(std::ssize(rows)) * sizeof(Word);
+  return drafts;
+}
 
-  const fs::path partial = draft_of_checkpoint_file(file);
+Writers write_checkpoint_file(const fs::path& file, const Communicator& communicator, CheckpointEntries entries,
+                              const KeyedRows& nodes, const std::map<std::string, KeyedRows>& tables) {
+  std::vector<std::string_view> sections{{}, bytes_of(nodes.words())};
+  for (const auto& [name, rows] : tables) {
+    entries[std::string(table_prefix) + name] = bytes_of<Word>(describe(rows, communicator));
+    sections.push_back(bytes_of(rows.words()));
+  }
+  const std::string head = head_of(entries, describe(nodes, communicator));
+  if (communicator.is_root()) sections.front() = head;
+
+  const fs::path draft = new_draft(file, communicator);
   try {
-    communicator.together([&] {
-      if (communicator.is_root())
-        write_file(partial, std::string(bytes_of(std::span<const Preamble>(&preamble, 1))) + head);
-    });
-    communicator.together([&] {
-      OutputFile output(partial, OutputFile::Mode::extend);
-      output.write_at(start, bytes_of<Word>(rows));
-      output.close();
-      flush_to_disk(partial);
-    });
-    communicator.together([&] {
-      if (!communicator.is_root()) return;
+    const Writers writers = write_in_parallel(draft, communicator, sections);
+    on_root(communicator, [&] {
       std::error_code fault;
-      fs::rename(partial, file, fault);
+      fs::rename(draft, file, fault);
       if (fault) throw write_error(file, fault);
       flush_to_disk(fs::absolute(file).parent_path());
     });
+    return writers;
   } catch (const Error&) {
-    if (std::error_code ignored; communicator.is_root()) fs::remove(partial, ignored);
+    if (std::error_code ignored; communicator.is_root()) fs::remove(draft, ignored);
     throw;
   }
 }
@@ -153,17 +161,41 @@ void write_checkpoint_file(const fs::path& file, const Communicator& communicato
 CheckpointFile::CheckpointFile(fs::path file, const Communicator& communicator)
     : file_(std::move(file)), communicator_(communicator) {
   std::string head;
+  Word file_bytes = 0;
   communicator.together([&] {
-    if (communicator.is_root()) head = read_head(file_);
+    if (!communicator.is_root()) return;
+    std::error_code unknown;
+    file_bytes = fs::file_size(file_, unknown);
+    if (unknown) file_bytes = 0;
+    head = read_head(file_, file_bytes);
   });
   communicator.broadcast(head);
+  communicator.broadcast(file_bytes);
   Preamble preamble{};
   std::memcpy(&preamble, head.data(), sizeof preamble);
   entries_ = unpack_entries(std::string_view(head).substr(sizeof preamble), file_);
-  width_ = static_cast<int>(preamble.width);
-  nodes_ = preamble.nodes;
-  nodes_start_ = head.size();
-  nodes_checksum_ = preamble.nodes_checksum;
+  nodes_ = {preamble.nodes, preamble.width, preamble.nodes_checksum};
+  for (const auto& [name, value] : entries_) {
+    if (!name.starts_with(table_prefix)) continue;
+    TableEntry entry{};
+    if (value.size() != sizeof entry) throw damaged_checkpoint(file_, "the entry of a table is not whole");
+    std::memcpy(entry.data(), value.data(), sizeof entry);
+    tables_[name.substr(table_prefix.size())] = {entry[0], entry[1], entry[2]};
+  }
+  place_tables(head.size(), file_bytes);
+}
+
+/// The nodes come first, then the tables by name, and they must fill the file.
+void CheckpointFile::place_tables(Word start, Word file_bytes) {
+  const auto place = [&](Table& table) {
+    const Word row_bytes = (KeyedRows::key_words + std::min(table.width, widest)) * sizeof(Word);
+    if (table.width > widest || table.rows > (file_bytes - start) / row_bytes)
+      throw damaged_checkpoint(file_, "its size is wrong");
+    table.start = std::exchange(start, start + table.rows * row_bytes);
+  };
+  place(nodes_);
+  for (auto& named : tables_) place(named.second);
+  if (start != file_bytes) throw damaged_checkpoint(file_, "its size is wrong");
 }
 
 const std::string& CheckpointFile::entry(const std::string& name) const {
@@ -172,60 +204,36 @@ const std::string& CheckpointFile::entry(const std::string& name) const {
   return found->second;
 }
 
-std::vector<Word> CheckpointFile::read_slice() const {
-  const std::size_t row_words = key_words + width_;
-  const Word share = (nodes_ + communicator_.size() - 1) / communicator_.size();
-  const Word first = std::min(nodes_, share * communicator_.rank());
-  std::vector<Word> rows;
-  communicator_.together([&] {
-    rows.resize(std::min(share, nodes_ - first) * row_words);
-    if (!rows.empty())
-      read_at(file_, nodes_start_ + first * row_words * sizeof(Word), rows.data(), rows.size() * sizeof(Word));
-  });
-  if (checksum_of(rows, row_words, communicator_) != nodes_checksum_)
-    throw damaged_checkpoint(file_, "the checksum of its values is wrong");
-  return rows;
+std::optional<int> CheckpointFile::width(const std::string& table) const {
+  const auto found = tables_.find(table);
+  if (found == tables_.end()) return std::nullopt;
+  return static_cast<int>(found->second.width);
 }
 
-// Rows and questions meet on the rank that their key hashes to.
-std::vector<double> CheckpointFile::values_of(std::span<const NodeKey> nodes) const {
-  const std::size_t row_words = key_words + width_;
-  const auto home_of = [&](const NodeKey& key) { return home_rank(key.first, communicator_); };
-  Mail<Word> mail;
-  {
-    const std::vector<Word> slice = read_slice();
-    for (const Word* row = slice.data(); row != slice.data() + slice.size(); row += row_words) {
-      std::vector<Word>& parcel = mail[home_of(key_in(row))];
-      parcel.insert(parcel.end(), row, row + row_words);
-    }
-  }
-  const std::vector<Word> rows = deliver(communicator_, std::exchange(mail, {}));
-  std::vector<std::pair<NodeKey, const Word*>> index;
-  index.reserve(rows.size() / row_words);
-  for (std::size_t first = 0; first < rows.size(); first += row_words)
-    index.emplace_back(key_in(&rows[first]), rows.data() + first + key_words);
-  std::sort(index.begin(), index.end());
+std::vector<double> CheckpointFile::look_up(const Table& table, std::span<const RowKey> keys,
+                                            std::string_view what) const {
+  const Word share = (table.rows + communicator_.size() - 1) / communicator_.size();
+  const Word first = std::min(table.rows, share * communicator_.rank());
+  KeyedRows slice(0);
+  communicator_.together([&] {
+    slice = KeyedRows(static_cast<int>(table.width), std::min(share, table.rows - first));
+    if (slice.count() > 0)
+      read_at(file_, table.start + first * (KeyedRows::key_words + table.width) * sizeof(Word), slice.words().data(),
+              slice.words().size_bytes());
+  });
+  if (slice.checksum(communicator_) != table.checksum)
+    throw damaged_checkpoint(file_, "the checksum of its values is wrong");
+  std::optional<std::vector<double>> values = std::move(slice).look_up(keys, communicator_);
+  if (!values) throw damaged_checkpoint(file_, fmt::format("it lacks some of the {}, or has some twice", what));
+  return std::move(*values);
+}
 
-  Mail<NodeKey> questions;
-  for (const NodeKey& key : nodes) questions[home_of(key)].push_back(key);
-  bool is_whole = true;
-  for (const auto& [rank, keys] : exchange_mail(communicator_, std::move(questions))) {
-    std::vector<Word>& answers = mail[rank];
-    for (const NodeKey& key : keys) {
-      const auto found = std::partition_point(index.begin(), index.end(), [&](auto& one) { return one.first < key; });
-      is_whole = is_whole && found != index.end() && found->first == key;
-      if (is_whole) answers.insert(answers.end(), found->second, found->second + width_);
-    }
-  }
-  if (!communicator_.all(is_whole)) throw damaged_checkpoint(file_, "it lacks some of the nodes");
+std::vector<double> CheckpointFile::values_of(std::span<const RowKey> nodes) const {
+  return look_up(nodes_, nodes, "nodes");
+}
 
-  mail = exchange_mail(communicator_, std::move(mail));
-  std::vector<double> values(nodes.size() * width_);
-  for (std::size_t node = nodes.size(); node-- > 0;) {
-    std::vector<Word>& answers = mail[home_of(nodes[node])];
-    for (int k = width_; k-- > 0; answers.pop_back()) values[node * width_ + k] = std::bit_cast<double>(answers.back());
-  }
-  return values;
+std::vector<double> CheckpointFile::values_of(const std::string& table, std::span<const RowKey> keys) const {
+  return look_up(tables_.at(table), keys, fmt::format("rows of '{}'", table));
 }
 
 }  // namespace lobatto

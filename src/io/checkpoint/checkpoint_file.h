@@ -1,10 +1,10 @@
 // One file that all ranks write, and that any number of ranks can read. docs/checkpoints.md has its layout.
 #pragma once
 
-#include <compare>
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -12,16 +12,10 @@
 
 #include "base/communicator.h"
 #include "base/error.h"
+#include "io/checkpoint/keyed_rows.h"
+#include "io/checkpoint/parallel_write.h"
 
 namespace lobatto {
-
-/// Names a node in the same way however the mesh is partitioned.
-struct NodeKey {
-  std::int64_t first = 0;
-  std::int64_t second = 0;
-
-  auto operator<=>(const NodeKey&) const = default;
-};
 
 /// Any bytes by name.
 using CheckpointEntries = std::map<std::string, std::string>;
@@ -31,45 +25,57 @@ std::uint64_t stable_hash(std::string_view bytes, std::uint64_t seed = 0);
 
 /// Status 2, with the remedy.
 Error damaged_checkpoint(const std::filesystem::path& file, std::string_view fault);
-Error checkpoint_of_another_format(const std::filesystem::path& file, std::uint64_t found, std::uint64_t known);
+Error checkpoint_of_another_format(const std::filesystem::path& file, std::uint64_t found, std::uint64_t newest);
 
 /// Whether it begins as one of any format does.
 bool is_checkpoint_file(const std::filesystem::path& file);
 
-/// The name under which the file is written.
-std::filesystem::path draft_of_checkpoint_file(const std::filesystem::path& file);
+/// The unfinished files that killed runs have left beside `file`.
+std::vector<std::filesystem::path> drafts_of_checkpoint_file(const std::filesystem::path& file);
 
-/// Writes rank 0's entries, and each rank's nodes with `width` values each. The file replaces any other of that name in
-/// one step, once it is whole and on the disk. Collective, and throws on every rank.
-void write_checkpoint_file(const std::filesystem::path& file, const Communicator& communicator,
-                           const CheckpointEntries& entries, std::span<const NodeKey> nodes, int width,
-                           std::span<const double> values);
+/// Writes rank 0's entries, and each rank's rows of the nodes and of the named tables. All ranks give the same names
+/// and widths. The file replaces any other of that name in one step, once it is whole and on the disk. Collective, and
+/// throws on every rank.
+Writers write_checkpoint_file(const std::filesystem::path& file, const Communicator& communicator,
+                              CheckpointEntries entries, const KeyedRows& nodes,
+                              const std::map<std::string, KeyedRows>& tables);
 
 /// Everything is collective, and throws on every rank.
 class CheckpointFile {
  public:
-  /// Reads and checks all but the nodes.
+  /// Reads and checks all but the rows.
   CheckpointFile(std::filesystem::path file, const Communicator& communicator);
 
   const std::filesystem::path& path() const { return file_; }
   const CheckpointEntries& entries() const { return entries_; }
   /// Throws an Error if it is missing.
   const std::string& entry(const std::string& name) const;
-  int width() const { return width_; }
+  /// The values at each node.
+  int width() const { return static_cast<int>(nodes_.width); }
+  /// The values in each row of a table, if there is such a table.
+  std::optional<int> width(const std::string& table) const;
 
   /// [node][width], for any nodes. Each rank reads and checks a slice of the file.
-  std::vector<double> values_of(std::span<const NodeKey> nodes) const;
+  std::vector<double> values_of(std::span<const RowKey> nodes) const;
+  /// The same for a table, which must exist.
+  std::vector<double> values_of(const std::string& table, std::span<const RowKey> keys) const;
 
  private:
-  std::vector<std::uint64_t> read_slice() const;
+  struct Table {
+    std::uint64_t rows = 0;
+    std::uint64_t width = 0;
+    std::uint64_t checksum = 0;
+    std::uint64_t start = 0;
+  };
+
+  void place_tables(std::uint64_t start, std::uint64_t file_bytes);
+  std::vector<double> look_up(const Table& table, std::span<const RowKey> keys, std::string_view what) const;
 
   std::filesystem::path file_;
   Communicator communicator_;
   CheckpointEntries entries_;
-  int width_ = 0;
-  std::uint64_t nodes_ = 0;
-  std::uint64_t nodes_start_ = 0;
-  std::uint64_t nodes_checksum_ = 0;
+  Table nodes_;
+  std::map<std::string, Table> tables_;
 };
 
 }  // namespace lobatto

@@ -37,8 +37,8 @@ std::vector<fs::path> checkpoint_files(const fs::path& output) {
   std::vector<fs::path> files;
   if (std::error_code absent; !fs::is_directory(state.parent_path(), absent)) return files;
   if (is_checkpoint_file(state)) files.push_back(state);
-  for (const fs::path& file : {draft_of_checkpoint_file(state), checkpoint_log_file(output)})
-    if (is_present(file)) files.push_back(file);
+  if (is_present(checkpoint_log_file(output))) files.push_back(checkpoint_log_file(output));
+  for (fs::path& file : drafts_of_checkpoint_file(state)) files.push_back(std::move(file));
   for (fs::path& file : KeptFiles({}, state.parent_path()).others()) files.push_back(std::move(file));
   return files;
 }

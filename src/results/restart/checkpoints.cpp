@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <iterator>
 #include <utility>
 
 #include "base/log.h"
@@ -22,8 +21,6 @@ namespace lobatto {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::string_view number_prefix = "number ";
 
 /// Checked at the start. Otherwise the fault would show only at the first checkpoint, perhaps at the job's time limit.
 void require_usable(const fs::path& folder) {
@@ -50,7 +47,7 @@ void Checkpoints::identify() {
   if (!identity_.empty()) return;
   identity_ = identity_of(job_->input, digests_, *space_);
   add_origin(job_->input, identity_);
-  keys_ = node_keys(*space_);
+  saved_state_.emplace(*space_, components_);
 }
 
 std::optional<State> Checkpoints::restore(State state) {
@@ -65,15 +62,7 @@ std::optional<State> Checkpoints::restore(State state) {
   const CheckpointFile file(state_file, communicator);
   identify();
   require_same_problem(file, identity_, job_->input, digests_);
-  const auto arrays = static_cast<int>(state.arrays.size());
-  if (file.width() != arrays * components_) throw damaged_checkpoint(file.path(), "it has other vectors");
-
-  for (const auto& entry : file.entries())
-    if (entry.first.starts_with(number_prefix))
-      for (const double number : numbers_in<double>(entry.second))
-        state.numbers[entry.first.substr(number_prefix.size())] = number;
-  const std::vector<double> values = file.values_of(keys_);
-  for (std::size_t i = 0; i < values.size(); ++i) state.arrays[i / components_ % arrays].values.push_back(values[i]);
+  state = saved_state_->read(file, std::move(state));
   take_totals(file, job_->summary);
   recorder_->progress() = series_.restore(file);
   owns_folder_ = has_just_restored_ = has_strays_ = true;
@@ -87,6 +76,18 @@ void Checkpoints::take_over_folder() {
     on_root(job_->mesh.communicator, [&] { discard_checkpoint(job_->folder->path()); });
 }
 
+void Checkpoints::announce(Writers writers) {
+  if (writers == Writers::root || writers == Writers::several) return;
+  const std::string fallback =
+      fmt::format("{}, so one rank writes the checkpoints", writers == Writers::root_without_locks
+                                                                ? "the output folder is on NFS without locks"
+                                                                : "MPI-IO cannot open files in the output folder");
+  std::vector<std::string>& fallbacks = job_->summary.fallbacks;
+  if (std::ranges::count(fallbacks, fallback) > 0) return;
+  fallbacks.push_back(fallback);
+  log::notice(fallback);
+}
+
 void Checkpoints::save(const State& state, bool is_last) {
   const Stopwatch clock;
   recorder_->finish_frame();
@@ -94,23 +95,16 @@ void Checkpoints::save(const State& state, bool is_last) {
   const fs::path state_file = checkpoint_state_file(job_->folder->path());
   identify();
   CheckpointEntries entries = identity_;
-  for (const auto& [name, number] : state.numbers)
-    entries[std::string(number_prefix) + name] = as_bytes<double>({number});
   add_totals(job_->summary, is_last, entries);
   take_over_folder();
   on_root(communicator, [&] {
     fs::create_directory(folder_);
     if (is_present(state_file) && !is_checkpoint_file(state_file)) set_aside(state_file, "a checkpoint");
+    if (has_strays_)
+      for (const fs::path& draft : drafts_of_checkpoint_file(state_file)) fs::remove(draft);
     series_.save(recorder_->progress(), entries);
   });
-
-  std::vector<double> values;
-  communicator.together([&] { values.reserve(space_->owned_count * state.arrays.size() * components_); });
-  for (std::size_t node = 0; node < static_cast<std::size_t>(space_->owned_count); ++node)
-    for (const State::NodalArray& array : state.arrays)
-      std::copy_n(&array.values[node * components_], components_, std::back_inserter(values));
-  write_checkpoint_file(state_file, communicator, entries, std::span(keys_).first(space_->owned_count),
-                        static_cast<int>(state.arrays.size()) * components_, values);
+  announce(saved_state_->write(state_file, state, std::move(entries)));
   if (std::exchange(has_strays_, false)) on_root(communicator, [&] { series_.remove_strays(); });
   since_saved_.lap();
   job_->summary.seconds.output += clock.seconds();

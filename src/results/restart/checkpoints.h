@@ -5,7 +5,6 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "base/stopwatch.h"
 #include "io/checkpoint/checkpoint_file.h"
@@ -13,6 +12,7 @@
 #include "results/recorder.h"
 #include "results/restart/identity.h"
 #include "results/restart/saved_series.h"
+#include "results/restart/saved_state.h"
 
 namespace lobatto {
 
@@ -34,6 +34,7 @@ class Checkpoints {
  private:
   void identify();
   void take_over_folder();
+  void announce(Writers writers);
   void save(const State& state, bool is_last);
 
   Job* job_;
@@ -43,8 +44,8 @@ class Checkpoints {
   std::filesystem::path folder_;
   SavedSeries series_;
   FileDigests digests_;         ///< of the point files, as they were when the run read them
-  CheckpointEntries identity_;  ///< computed when first needed, like `keys_`
-  std::vector<NodeKey> keys_;
+  CheckpointEntries identity_;  ///< computed when first needed, like `saved_state_`
+  std::optional<SavedState> saved_state_;
   bool owns_folder_ = false;  ///< the checkpoint in the folder belongs to this run
   bool has_just_restored_ = false;
   bool has_strays_ = false;  ///< the run that is being continued may have kept files after its last checkpoint

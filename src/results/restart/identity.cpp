@@ -42,7 +42,7 @@ std::string mesh_fingerprint(const Mesh& mesh) {
 
 }  // namespace
 
-std::vector<NodeKey> node_keys(const Space& space) {
+std::vector<RowKey> node_keys(const Space& space) {
   std::vector<std::int64_t> least(space.count, std::numeric_limits<std::int64_t>::max());
   std::vector<std::int64_t> sums(space.count);
   for (std::size_t index = 0; index < space.cell_nodes.size(); ++index) {
@@ -59,9 +59,15 @@ std::vector<NodeKey> node_keys(const Space& space) {
   }
   combine_shared(space, std::span(least), Combine::min);
   combine_shared(space, std::span(sums), Combine::sum);
-  std::vector<NodeKey> keys(space.count);
+  std::vector<RowKey> keys(space.count);
   for (std::size_t node = 0; node < keys.size(); ++node) keys[node] = {least[node], sums[node]};
   return keys;
+}
+
+RowKey cell_key(const CellBlock& block, int cell) {
+  const std::uint64_t first = hash_of(block, cell);
+  return {static_cast<std::int64_t>(first),
+          static_cast<std::int64_t>(stable_hash(bytes_of(block.coordinates_of(cell)), first))};
 }
 
 CheckpointEntries identity_of(const Case& input, const FileDigests& digests, const Space& space) {

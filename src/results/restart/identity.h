@@ -13,7 +13,11 @@ namespace lobatto {
 
 /// A key for each of this rank's nodes that does not depend on the partition. It is a hash of the cells around the
 /// node. Collective.
-std::vector<NodeKey> node_keys(const Space& space);
+std::vector<RowKey> node_keys(const Space& space);
+
+/// The same for a cell. It is a hash of the cell's number in the mesh file and of its nodes' coordinates, in their
+/// order, so a cell whose vertices had been reordered would not be taken for the same.
+RowKey cell_key(const CellBlock& block, int cell);
 
 /// Entries that tell one problem from another: the mesh, the degree, and the parts of the case that a restart must not
 /// change. They do not depend on the partition. Collective.
