@@ -80,7 +80,7 @@ std::string find_job(const fs::path& folder, const std::string& clusters, const 
   const Reply reply = query_slurm(command, folder);
   bool has_failed = reply.status != 0;
   for (const std::string& line : reply.lines) {
-    const std::string job = leading_number(line);
+    std::string job = leading_number(line);
     // squeue may end with status 0 although one of several clusters has not answered.
     if (job.empty()) has_failed = has_failed || line.find("error") != std::string::npos;
     const Words columns = split(line, '\t');
