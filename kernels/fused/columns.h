@@ -186,14 +186,9 @@ class ColumnKernel {
 
     LOBATTO_UNROLL
     for (int y = 0; y < p; ++y) {
-      const int even = smaller(y, p - 1 - y);
-      const int odd = (p + 1) / 2 + even;
       Line<T, p> modes;
       LOBATTO_UNROLL
-      for (int i = 0; i < p; ++i)
-        modes[i] = odd == p    ? folded[i][y]
-                   : y == even ? folded[i][y] + folded[i][odd]
-                               : folded[i][even] - folded[i][odd];
+      for (int i = 0; i < p; ++i) modes[i] = unfolded_at(folded[i], y);
       store_line(from_modes<Test>(modes), place + y * Form::node_y_stride, 1);
     }
   }

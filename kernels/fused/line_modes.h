@@ -41,6 +41,14 @@ LOBATTO_HD Line<T, n> empty_sums() {
   return line;
 }
 
+/// Entry `i` of the transpose of fold.
+template <class T, int n>
+LOBATTO_HD T unfolded_at(const Line<T, n>& folded, int i) {
+  const int even = smaller(i, n - 1 - i);
+  const int odd = (n + 1) / 2 + even;
+  return odd == n ? folded[i] : i == even ? folded[i] + folded[odd] : folded[even] - folded[odd];
+}
+
 /// A folded matrix of `points` rows times a folded line, at point `pair` and its mirror image.
 template <int points, bool swaps_halves, int pair, class Real, class T, int n>
 LOBATTO_HD Mirrored<T> multiply_at(const Real* matrix, const Line<T, n>& folded) {

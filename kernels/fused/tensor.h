@@ -7,6 +7,7 @@
 #pragma once
 
 #include "kernels/fused/edges.h"
+#include "kernels/fused/line_modes.h"
 #include "kernels/fused/node_columns.h"
 #include "kernels/law.h"
 #include "kernels/line.h"
@@ -18,7 +19,7 @@ namespace lobatto::kernels {
 /// OutputBases, a line basis for each field (void if it is not nodal); and the scratch's strides x_stride, y_stride,
 /// z_stride, array_stride, cell_stride, with cell data from cell_data_offset, cell_data_stride numbers for each cell,
 /// and a copy of the rule at rule_offset. It applies PassLaw in `passes` passes: Law in one, or, to save registers,
-/// Law::OneComponent to each component.
+/// Law::OneComponent to each component. If it `halves_lines`, two of a GPU's threads share each line's points.
 template <class Form>
 class TensorKernel {
  public:
@@ -36,11 +37,15 @@ class TensorKernel {
     // The lines come in the order of the team's point data.
     constexpr int fast = Team::is_gpu ? qz : qy;
     constexpr int slow = Team::is_gpu ? qy : qz;
-    team.template for_each<fast, slow * Form::passes>([&](int cell, int a, int rest) LOBATTO_INLINE {
-      const int b = Form::passes == 1 ? rest : rest % slow;
-      const int pass = Form::passes == 1 ? 0 : rest / slow;
-      along_x(team, arguments, Place{cell, pass, Team::is_gpu ? b : a, Team::is_gpu ? a : b}, law);
-    });
+    if constexpr (Form::halves_lines) {
+      along_x_in_halves(team, arguments, law);
+    } else {
+      team.template for_each<fast, slow * Form::passes>([&](int cell, int a, int rest) LOBATTO_INLINE {
+        const int b = Form::passes == 1 ? rest : rest % slow;
+        const int pass = Form::passes == 1 ? 0 : rest / slow;
+        along_x(team, arguments, Place{cell, pass, Team::is_gpu ? b : a, Team::is_gpu ? a : b}, law);
+      });
+    }
     team.synchronize();
     static_for<Outputs::size>([&](auto i) LOBATTO_INLINE { finish<Output<decltype(i)::value>>(team, arguments); });
   }
@@ -231,15 +236,51 @@ class TensorKernel {
 
   template <class Team>
   static LOBATTO_HD void along_x(const Team& team, const TermArguments& arguments, Place at, const Law& law) {
-    using T = typename Team::Number;
+    Line<typename Team::Number, q> out[PassOutputs::width];
+    apply_law<0, q>(team, arguments, at, law, out);
+    static_for<PassOutputs::size>([&](auto i)
+                                      LOBATTO_INLINE { write_line<PassOutput<decltype(i)::value>>(team, at, out); });
+  }
+
+  /// Where large cells leave room for few lines, this keeps twice as many threads at work, each with half the
+  /// registers. The two halves of the block take turns at the scratch: each stores its sums for half of a field's
+  /// arrays, and then adds them to the others.
+  template <class Team>
+  static LOBATTO_HD void along_x_in_halves(const Team& team, const TermArguments& arguments, const Law& law) {
+    constexpr int split = (q + 2) / 4 * 2;
+    const int line = team.place_in_half();
+    const Place at{line / (qy * qz), 0, line / qz % qy, line % qz};
+    const auto in_own_half = [&](const auto& body) LOBATTO_INLINE {
+      if (at.cell >= team.count()) return;
+      team.is_in_first_half() ? body(Int<0>{}, Int<split>{}) : body(Int<split>{}, Int<q>{});
+    };
+    Line<typename Team::Number, q> out[Outputs::width] = {};
+    in_own_half([&](auto first, auto end) LOBATTO_INLINE {
+      apply_law<decltype(first)::value, decltype(end)::value>(team, arguments, at, law, out);
+    });
+    static_for<2>([&](auto turn) LOBATTO_INLINE {
+      team.synchronize();
+      in_own_half([&](auto first, auto end) LOBATTO_INLINE {
+        static_for<Outputs::size>([&](auto i) LOBATTO_INLINE {
+          write_half<Output<decltype(i)::value>, decltype(first)::value, decltype(end)::value, decltype(turn)::value>(
+              team, at, out);
+        });
+      });
+    });
+  }
+
+  /// At some of a line's steps, which take mirrored pairs of points together, as the folds want them. `out` has a whole
+  /// line's results by point, and a half's in the order of its steps.
+  template <int first_step, int end_step, class Team, class T>
+  static LOBATTO_HD void apply_law(const Team& team, const TermArguments& arguments, Place at, const Law& law,
+                                   Line<T, q>* out) {
     Line<T, q> in[PassInputs::width];
-    Line<T, q> out[PassOutputs::width];
     static_for<PassInputs::size>([&](auto i)
                                      LOBATTO_INLINE { read_line<PassInput<decltype(i)::value>>(team, at, in); });
 
     LOBATTO_UNROLL
-    for (int step = 0; step < q; ++step) {
-      const int x = step % 2 == 0 ? step / 2 : q - 1 - step / 2;  // mirrored pairs together, as the folds want them
+    for (int step = first_step; step < end_step; ++step) {
+      const int x = step % 2 == 0 ? step / 2 : q - 1 - step / 2;
       const int point = Team::is_gpu ? (x * qy + at.y) * qz + at.z : (at.z * qy + at.y) * q + x;
       T inputs[PassInputs::width];
       T outputs[PassOutputs::width];
@@ -265,7 +306,7 @@ class TensorKernel {
         LOBATTO_UNROLL
         for (int n = 0; n < F::width; ++n) {
           if constexpr (F::is_nodal) {
-            out[F::first_number + n][x] = outputs[F::first_number + n];
+            out[F::first_number + n][Form::halves_lines ? step - first_step : x] = outputs[F::first_number + n];
           } else {
             team.template set_point_datum<points, F::width>(arguments.outputs[F::index], at.cell, point, n,
                                                             outputs[F::first_number + n]);
@@ -273,8 +314,6 @@ class TensorKernel {
         }
       });
     }
-    static_for<PassOutputs::size>([&](auto i)
-                                      LOBATTO_INLINE { write_line<PassOutput<decltype(i)::value>>(team, at, out); });
   }
 
   /// What does not change along the line is repeated, and the compiler then works out the law's use of it once.
@@ -327,6 +366,33 @@ class TensorKernel {
         for (int d = 1; d < F::directions; ++d)
           store_line(integrate<B, /*uses_values=*/true, /*uses_derivatives=*/false>(derivatives[d], derivatives[d]),
                      place + d * Form::array_stride, Form::x_stride);
+      }
+    }
+  }
+
+  template <class F, int first_step, int end_step, int turn, class Team, class T>
+  static LOBATTO_HD void write_half(const Team& team, Place at, const Line<T, q>* all) {
+    if constexpr (F::is_nodal) {
+      using B = typename F::Basis;
+      LOBATTO_UNROLL
+      for (int n = (turn + (first_step > 0 ? 1 : 0)) % 2; n < F::components * F::arrays; n += 2) {
+        const int array = n % F::arrays;
+        const Line<T, q>* lines = all + F::first_number + n / F::arrays * F::slots;
+        const Line<T, q>& along = lines[(F::has_values && F::has_gradient ? 1 : 0) + array];
+        Line<T, B::nodes> sums = empty_sums<T, B::nodes>();
+        static_for<(end_step + 1) / 2, first_step / 2>([&](auto number) LOBATTO_INLINE {
+          constexpr int pair = decltype(number)::value;
+          constexpr int left = 2 * pair - first_step, right = smaller(left + 1, end_step - first_step - 1);
+          const Line<T, q>& values = array > 0 ? along : *lines;
+          if (array > 0 || F::has_values)
+            add_transposed_at<q, false, pair>(B::values(), Mirrored<T>{{values[left], values[right]}}, sums);
+          if (array == 0 && F::has_gradient)
+            add_transposed_at<q, true, pair>(B::derivatives(), Mirrored<T>{{along[left], along[right]}}, sums);
+        });
+        T* place = scratch_of<F>(team, at.cell, n / F::arrays, 0, at.y, at.z) + array * Form::array_stride;
+        LOBATTO_UNROLL
+        for (int x = 0; x < B::nodes; ++x)
+          place[x * Form::x_stride] = (turn == 0 ? T(-0.0) : place[x * Form::x_stride]) + unfolded_at(sums, x);
       }
     }
   }

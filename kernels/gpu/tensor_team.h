@@ -19,6 +19,9 @@ class GpuTensorTeam : public GpuTeam<Real, cells, threads, false> {
 
   static constexpr int rounds_for(int items_a_cell) { return (cells * items_a_cell + threads - 1) / threads; }
 
+  static LOBATTO_HD bool is_in_first_half() { return thread_index() < threads / 2; }
+  static LOBATTO_HD int place_in_half() { return threadIdx.x % (threads / 2); }
+
   /// As for_each, but unrolled, with body(round, cell, a, b).
   template <int fast, int slow, class Body>
   LOBATTO_HD void for_each_in_rounds(const Body& body) const {

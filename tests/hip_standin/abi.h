@@ -3,6 +3,8 @@
 
 namespace standin {
 
+constexpr unsigned wavefront = 64;
+
 struct Dim3 {
   unsigned x = 0, y = 0, z = 0;
 };
@@ -12,6 +14,7 @@ struct Running {
   Dim3 thread, block, block_size, grid_size;
   void* shared = nullptr;
   void (*barrier)() = nullptr;
+  void (*wait_for_wavefront)() = nullptr;
 };
 
 /// A module exports one, as standin_kernel_NAME, for each kernel.

@@ -1,6 +1,9 @@
 #include "hip_standin/grid.h"
 
+#include <array>
 #include <boost/context/detail/fcontext.hpp>
+#include <cstdio>
+#include <cstdlib>
 #include <deque>
 #include <random>
 #include <vector>
@@ -53,7 +56,8 @@ class Scheduler {
                        .block_size = {grid.threads, 1, 1},
                        .grid_size = {grid.blocks, 1, 1},
                        .shared = shared_.tail(grid.shared_bytes),
-                       .barrier = stop_at_barrier};
+                       .barrier = stop_at_barrier,
+                       .wait_for_wavefront = stop_for_wavefront};
     for (Order blocks(grid.blocks, random_); !blocks.done();) {
       kernel.running->block.x = blocks.take();
       poison(kernel.running->shared, grid.shared_bytes);
@@ -70,14 +74,26 @@ class Scheduler {
   void run_block(unsigned threads) {
     unstarted_ = Order(threads, random_);
     for (std::size_t fibre = 0; !unstarted_.done(); ++fibre) resume(new_fibre(fibre));
-    while (!stopped_.empty()) {
-      released_.swap(stopped_);
-      stopped_.clear();
-      for (Order order(released_.size(), random_); !order.done();) {
-        const Stopped& next = released_[order.take()];
-        kernel_->running->thread.x = next.thread;
-        resume(next.fibre);
-      }
+    for (finish_wavefronts(); !stopped_.empty(); finish_wavefronts()) release(stopped_);
+  }
+
+  /// Takes each wavefront through its matrix instructions to the next barrier. These use all lanes, active or not.
+  void finish_wavefronts() {
+    for (std::vector<Stopped>& lanes : waiting_) {
+      while (lanes.size() == wavefront) release(lanes);
+      if (lanes.empty()) continue;
+      std::fputs("HIP stand-in: only some lanes of a wavefront reach a matrix instruction\n", stderr);
+      std::abort();
+    }
+  }
+
+  void release(std::vector<Stopped>& threads) {
+    released_.swap(threads);
+    threads.clear();
+    for (Order order(released_.size(), random_); !order.done();) {
+      const Stopped& next = released_[order.take()];
+      kernel_->running->thread.x = next.thread;
+      resume(next.fibre);
     }
   }
 
@@ -87,10 +103,10 @@ class Scheduler {
     return make_fcontext(stacks_[number].tail(stagger), stack_bytes - stagger, run_threads);
   }
 
-  /// A fibre that stops at a barrier sends some pointer back; one that has finished sends null.
+  /// A fibre that stops sends back the list that it waits in; one that has finished sends null.
   void resume(fcontext_t fibre) {
     const transfer_t back = jump_fcontext(fibre, nullptr);
-    if (back.data) stopped_.push_back({back.fctx, kernel_->running->thread.x});
+    if (back.data) static_cast<std::vector<Stopped>*>(back.data)->push_back({back.fctx, kernel_->running->thread.x});
   }
 
   static void run_threads(transfer_t from) {
@@ -105,7 +121,12 @@ class Scheduler {
 
   static void stop_at_barrier() {
     Scheduler& self = instance();
-    self.home_ = jump_fcontext(self.home_, &self).fctx;
+    self.home_ = jump_fcontext(self.home_, &self.stopped_).fctx;
+  }
+
+  static void stop_for_wavefront() {
+    Scheduler& self = instance();
+    self.home_ = jump_fcontext(self.home_, &self.waiting_[self.kernel_->running->thread.x / wavefront]).fctx;
   }
 
   const Kernel* kernel_ = nullptr;
@@ -113,6 +134,7 @@ class Scheduler {
   fcontext_t home_ = nullptr;
   Order unstarted_;
   std::vector<Stopped> stopped_, released_;
+  std::array<std::vector<Stopped>, 1024 / wavefront> waiting_;
   std::deque<Guarded> stacks_;
   Guarded shared_{max_shared_bytes};
   std::minstd_rand random_;

@@ -39,7 +39,7 @@ struct Caller<kernel> {
 #define blockDim (::standin::running.block_size)
 #define gridDim (::standin::running.grid_size)
 
-constexpr int warpSize = 64;
+constexpr int warpSize = standin::wavefront;
 
 inline void __syncthreads() { standin::running.barrier(); }
 inline void __threadfence() { asm volatile("" ::: "memory"); }
@@ -68,6 +68,23 @@ T atomicMax(T* target, T value) {
   const T before = *target;
   *target = before < value ? value : before;
   return before;
+}
+
+// V_MFMA_F64_16X16X4F64, D = A B + C. AMD's matrix instruction calculator gives the same lanes for CDNA 2 and CDNA 3:
+// A[i][k] is in lane 16 k + i, B[k][j] in lane 16 k + j, and C or D[i][j] in number i / 4 of lane 16 (i % 4) + j.
+using StandinFour = double __attribute__((vector_size(32)));
+inline StandinFour __builtin_amdgcn_mfma_f64_16x16x4f64(double a, double b, StandinFour c, int, int, int) {
+  // A lane may reach the next instruction before the others have read this one's, so two sets take turns.
+  static double given[2][2][1024];
+  static bool turns[1024];
+  const unsigned thread = threadIdx.x, lane = thread % standin::wavefront, first = thread - lane;
+  auto& [left, right] = given[turns[thread] = !turns[thread]];
+  left[thread] = a;
+  right[thread] = b;
+  standin::running.wait_for_wavefront();
+  for (unsigned i = lane / 16, j = lane % 16; i < 16; i += 4)
+    for (unsigned k = 0; k < 4; ++k) c[i / 4] += left[first + 16 * k + i] * right[first + 16 * k + j];
+  return c;
 }
 
 #define STANDIN_MATH(name, parameters, ...)                                        \

@@ -33,7 +33,7 @@ Plan plan_for(const TermSpec& spec, int vector_bytes) {
   }
   if (spec.rule.tensor) {
     const TensorLayout layout = packed_layout(spec, 1);
-    return {tensor_kernel_source(spec, layout, team, false), {}, layout.size};
+    return {tensor_kernel_source(spec, layout, team, LineSharing::none), {}, layout.size};
   }
   const DenseLayout layout = cpu_dense_layout(spec, vector_bytes == 64 ? 24 : 12);  // of 32 registers, or of 16
   DenseSource source = dense_kernel_source(spec, layout, team);

@@ -119,6 +119,14 @@ int staged_bytes(const TermSpec& spec, int cells) {
   return fields == 1 && bytes % 16 == 0 ? 16 + cells * bytes : 0;
 }
 
+bool can_halve_lines(const TermSpec& spec) {
+  const auto is_plain = [](const FieldSpec& field) {
+    return !field.basis || (field.basis->tensor && !field.basis->modal);
+  };
+  return spec.rule.factor.size() > 2 && std::ranges::all_of(spec.inputs, is_plain) &&
+         std::ranges::all_of(spec.outputs, is_plain);
+}
+
 int law_lines(const TermSpec& spec) { return spec.rule.size() / spec.rule.factor.size(); }
 
 }  // namespace lobatto

@@ -27,6 +27,9 @@ TensorLayout padded_layout(const TermSpec& spec, int cells, int max_size);
 /// The shared memory that staging the cells' point data takes (kernels/gpu/tensor_team.h); 0 if they cannot be staged.
 int staged_bytes(const TermSpec& spec, int cells);
 
+/// Whether two threads can share a line's points in the stage that applies the law.
+bool can_halve_lines(const TermSpec& spec);
+
 /// How many lines of a cell the stage that applies the law works on.
 int law_lines(const TermSpec& spec);
 

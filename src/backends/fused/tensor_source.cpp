@@ -96,7 +96,8 @@ std::vector<double> without_zeros(const std::vector<double>& folded, int columns
 }
 
 std::string tensor_kernel_source(const TermSpec& spec, const TensorLayout& layout, std::string_view team_header,
-                                 bool separates_components) {
+                                 LineSharing sharing) {
+  const bool separates_components = sharing == LineSharing::by_components;
   const std::string_view headers[] = {team_header, "kernels/fused/tensor.h"};
   std::vector<double> coordinates;
   for (const Point& point : spec.rule.factor.points) coordinates.push_back(point[0]);
@@ -110,6 +111,7 @@ std::string tensor_kernel_source(const TermSpec& spec, const TensorLayout& layou
   using Law = TheLaw;
   using PassLaw = TheLaw{};
   static constexpr int passes = {};
+  static constexpr bool halves_lines = {};
   using InputBases = {};
   using OutputBases = {};
   static constexpr int dim = {}, points = {};
@@ -121,9 +123,10 @@ std::string tensor_kernel_source(const TermSpec& spec, const TensorLayout& layou
 using Kernel = TensorKernel<Form>;
 )",
                      separates_components ? "::OneComponent" : "",
-                     separates_components ? spec.law.inputs[0].components : 1, inputs, outputs, spec.rule.dimension,
-                     coordinates.size(), layout.x_stride, layout.y_stride, layout.z_stride, layout.array_stride,
-                     layout.cell_stride, layout.cell_data_offset, layout.cell_data_stride, layout.rule_offset);
+                     separates_components ? spec.law.inputs[0].components : 1, sharing == LineSharing::in_halves,
+                     inputs, outputs, spec.rule.dimension, coordinates.size(), layout.x_stride, layout.y_stride,
+                     layout.z_stride, layout.array_stride, layout.cell_stride, layout.cell_data_offset,
+                     layout.cell_data_stride, layout.rule_offset);
 }
 
 }  // namespace lobatto

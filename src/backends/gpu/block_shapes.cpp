@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <sstream>
 #include <utility>
 
 #include "backends/fused/column_layout.h"
 #include "backends/fused/tensor_layout.h"
+#include "backends/gpu/occupancy.h"
 #include "backends/grouping.h"
 #include "backends/jit/disk_cache.h"
 #include "base/error.h"
@@ -115,31 +117,74 @@ int BlockShapes::threads(const TermSpec& spec, const BlockShape& shape) const {
                   gpu_.max_threads);
 }
 
+bool BlockShapes::halves_lines(const TermSpec& spec, const BlockShape& shape) const {
+  const int half = threads(spec, shape) / 2;
+  return shape.method == TensorMethod::lines && !shape.separates_components && half % gpu_.warp_size == 0 &&
+         half >= shape.cells * law_lines(spec) && can_halve_lines(spec);
+}
+
 BlockShape BlockShapes::choose(const TermSpec& spec) const {
   for (const Table* table : {&tuned_, &ours_})
     if (const auto found = table->find(key_of(spec));
         found != table->end() && (found->second.method == TensorMethod::lines || suits_columns(spec)))
       return found->second;
-  return rule_of_thumb(spec);
+  return gpu_.vendor == Vendor::cuda ? rule_of_thumb(spec) : by_occupancy(spec);
 }
 
 BlockShape BlockShapes::with_residents(const TermSpec& spec, BlockShape shape, double register_share) const {
-  const int warps = threads(spec, shape) / gpu_.warp_size;
-  // A multiprocessor has four schedulers, each with a quarter of the registers.
-  const int registers = std::min(255, static_cast<int>(registers_needed(spec, shape) * register_share));
-  const int by_registers = multiprocessor_registers / 4 / (registers * gpu_.warp_size) * 4 / warps;
-  const int by_threads = std::min(32, multiprocessor_threads / threads(spec, shape));
-  const int by_memory =
-      (gpu_.max_shared_bytes + reserved_shared_bytes) / (shared_bytes(spec, shape) + reserved_shared_bytes);
-  shape.resident_blocks =
-      gpu_.vendor == Vendor::cuda ? std::max(1, std::min({by_registers, by_threads, by_memory})) : 1;
+  // AMD's compiler is not held to a number of registers.
+  const double share = gpu_.vendor == Vendor::cuda ? register_share : 1;
+  const int registers = std::min(255, static_cast<int>(registers_needed(spec, shape) * share));
+  shape.resident_blocks = resident_blocks(gpu_, {threads(spec, shape), shared_bytes(spec, shape), registers});
   return shape;
 }
 
+double BlockShapes::busy_lanes(const TermSpec& spec, const BlockShape& shape) const {
+  const int passes = shape.separates_components ? spec.law.inputs[0].components : 1;
+  const int threads_a_line = halves_lines(spec, shape) ? 2 : 1;
+  const int items = shape.cells * law_lines(spec) * passes;
+  const int rounds = groups_of(items, shape.threads);
+  const int lanes = threads_a_line * std::min(shape.threads, round_up(items, gpu_.warp_size));
+  // A second wavefront for each SIMD hides its latencies; more add little.
+  double busy =
+      1.0 * threads_a_line * items / rounds / lanes * std::min(shape.resident_blocks * lanes, 2 * compute_unit_lanes);
+  if (const int points = spec.rule.factor.size(); threads_a_line == 2) {
+    const int first_half = (points + 2) / 4 * 2;
+    busy *= 0.8 * points / (2 * std::max(first_half, points - first_half));  // both halves read the whole line
+  }
+  return shape.resident_blocks > 1 ? busy : 0.8 * busy;  // no other block fills the waits at barriers
+}
+
+BlockShape BlockShapes::by_occupancy(const TermSpec& spec) const {
+  const int lines = law_lines(spec);
+  const int passes = spec.law.is_separable ? spec.law.inputs[0].components : 1;
+  BlockShape best;
+  double most_busy = 0;
+  // Lines are halved only where whole ones cannot fill the SIMDs. With more threads than the SIMDs have lanes, a thread
+  // could not have all the registers.
+  for (int threads_a_line = 1; threads_a_line <= 2 && most_busy < 0.75 * compute_unit_lanes; ++threads_a_line)
+    for (int cells = 1; cells == 1 || cells * lines * passes * threads_a_line <= compute_unit_lanes; ++cells) {
+      BlockShape shape{.cells = cells, .separates_components = spec.law.is_separable};
+      const int bytes = shared_bytes(spec, shape);
+      if (cells > 1 && bytes > gpu_.max_shared_bytes) break;
+      const auto warps =
+          static_cast<unsigned>(threads_a_line * groups_of(Index{cells} * lines * passes, gpu_.warp_size));
+      shape.threads = std::min(static_cast<int>(std::bit_ceil(warps)) * gpu_.warp_size, compute_unit_lanes);
+      // The law takes all the components of a line at once, so the other stages have work for more threads.
+      while (shape.threads < compute_unit_lanes && leaves_simds_idle(gpu_, {shape.threads, bytes})) shape.threads *= 2;
+      shape = with_residents(spec, shape, 1);
+      // Of shapes that are about as busy, the smaller waits less at its barriers.
+      if (const double busy = busy_lanes(spec, shape); busy > 1.05 * most_busy) {
+        most_busy = busy;
+        best = shape;
+      }
+    }
+  return best;
+}
+
 BlockShape BlockShapes::rule_of_thumb(const TermSpec& spec) const {
-  // Two warps of planes. They need more shared memory than AMD's cards have, and an affine cell in FP32 has too little
-  // arithmetic to gain.
-  if (gpu_.vendor == Vendor::cuda && suits_columns(spec) && spec.inputs[0].basis->nodes <= most_plane_nodes &&
+  // Two warps of planes. An affine cell in FP32 has too little arithmetic to gain.
+  if (suits_columns(spec) && spec.inputs[0].basis->nodes <= most_plane_nodes &&
       (spec.precision == Precision::fp64 || spec.law.inputs[1].width() >= kernels::trilinear_size)) {
     const bool is_scalar = spec.law.inputs[0].components == 1;
     const BlockShape planes{

@@ -11,7 +11,7 @@
 namespace lobatto {
 
 /// How the fused tensor kernels are laid over one architecture: as `lobatto bench --tune` measured on this machine,
-/// else as we measured, else by rule of thumb.
+/// else as we measured, else by rule.
 class BlockShapes {
  public:
   /// Collective.
@@ -27,13 +27,20 @@ class BlockShapes {
 
   int threads(const TermSpec& spec, const BlockShape& shape) const;
 
+  /// Whether two threads share each line at the law, as they do if each half of the block has enough whole warps.
+  bool halves_lines(const TermSpec& spec, const BlockShape& shape) const;
+
  private:
   using Table = std::map<std::string, BlockShape>;
 
   /// With as many resident blocks as fit when a thread gets that share of the registers that it wants.
   BlockShape with_residents(const TermSpec& spec, BlockShape shape, double register_share) const;
   void add_candidates(const TermSpec& spec, const BlockShape& way, std::vector<BlockShape>& shapes) const;
+  /// For NVIDIA's cards.
   BlockShape rule_of_thumb(const TermSpec& spec) const;
+  /// For AMD's, whose shared memory is scarce: the shape that keeps the most lanes of a compute unit at the law.
+  BlockShape by_occupancy(const TermSpec& spec) const;
+  double busy_lanes(const TermSpec& spec, const BlockShape& shape) const;
   std::string cache_key() const;
 
   GpuInfo gpu_;

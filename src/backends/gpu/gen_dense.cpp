@@ -2,11 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <utility>
-
 #include "backends/fused/dense_cells.h"
 #include "backends/fused/dense_source.h"
-#include "backends/gpu/fused_kernel.h"
+#include "backends/gpu/occupancy.h"
 #include "backends/table_bytes.h"
 
 namespace lobatto {
@@ -14,6 +12,7 @@ namespace {
 
 /// Either kernel whose threads share cells, and its blocks.
 struct Plan {
+  const char* family = nullptr;
   DenseSource source;
   Precision table_precision = Precision::fp64;
   std::string team;
@@ -27,9 +26,20 @@ std::string team_of(int cells, int threads, bool prefetches) {
   return fmt::format("GpuTeam<Real, {}, {}, {}>", cells, threads, prefetches);
 }
 
-/// The other cards that have the instruction run it at a small fraction of their FP32 rate.
-bool has_fp64_matrix_cores(const GpuInfo& gpu) {
-  return gpu.architecture == "sm_80" || gpu.architecture == "sm_90" || gpu.architecture == "sm_100";
+/// NVIDIA's other cards that have the instruction run it at a small fraction of their FP32 rate.
+std::optional<MatrixCores> fp64_matrix_cores(const GpuInfo& gpu) {
+  const std::string& name = gpu.architecture;
+  if (name == "sm_80" || name == "sm_90" || name == "sm_100") return MatrixCores::nvidia;
+  if (name == "gfx90a" || name == "gfx942") return MatrixCores::amd;
+  return std::nullopt;
+}
+
+std::optional<MmaBlock> mma_block_for(const TermSpec& spec, const GpuInfo& gpu) {
+  const auto cores = fp64_matrix_cores(gpu);
+  const auto block = cores && !spec.law.interprets ? choose_mma_block(spec, *cores) : std::nullopt;
+  if (!block) return std::nullopt;
+  const int bytes = mma_shared_bytes(spec, *block);
+  return bytes <= gpu.max_shared_bytes && !leaves_simds_idle(gpu, {block->threads(), bytes}) ? block : std::nullopt;
 }
 
 FusedKernel kernel_of(const Plan& plan) {
@@ -39,7 +49,8 @@ fused_dense(const TermArguments arguments, const TheLaw law, const {}* tables) {
 }}
 )",
                                         plan.threads, plan.resident_blocks, type_of(plan.table_precision), plan.team);
-  return {.name = "fused_dense",
+  return {.family = plan.family,
+          .name = "fused_dense",
           .source = plan.source.text + entry,
           .tables = bytes_in(plan.table_precision, plan.source.tables),
           .cells = plan.cells,
@@ -54,33 +65,32 @@ fused_cells(const TermArguments arguments, const TheLaw law, const void*) {{
 }}
 )",
                                         kernel.cells);
-  return {"fused_cells", kernel.source + entry, {}, kernel.cells, kernel.cells, kernel.shared_bytes};
+  return {"small cells", "fused_cells", kernel.source + entry, {}, kernel.cells, kernel.cells, kernel.shared_bytes};
 }
 
 }  // namespace
 
-std::unique_ptr<TermKernels> make_gen_dense(const TermSpec& spec, std::shared_ptr<GpuDevice> device) {
-  const GpuInfo& gpu = device->info();
-  if (const auto kernel = cell_kernel_for(spec); kernel && kernel->shared_bytes <= gpu.max_shared_bytes)
-    return make_fused_term(spec, kernel_of(*kernel), std::move(device));
-  if (const auto block = choose_mma_block(spec); block && !spec.law.interprets && has_fp64_matrix_cores(gpu) &&
-                                                 mma_shared_bytes(spec, *block) <= gpu.max_shared_bytes)
-    return make_gen_mma(spec, *block, std::move(device));
+FusedKernel gpu_dense_kernel(const TermSpec& spec, const GpuInfo& gpu) {
+  if (const auto kernel = cell_kernel_for(spec); kernel && kernel->shared_bytes <= gpu.max_shared_bytes &&
+                                                 !leaves_simds_idle(gpu, {kernel->cells, kernel->shared_bytes}))
+    return kernel_of(*kernel);
+  if (const auto block = mma_block_for(spec, gpu)) return gpu_mma_kernel(spec, *block);
 
   constexpr int threads = 128;
   const DenseLayout layout = gpu_dense_layout(spec, threads, gpu.max_shared_bytes);
-  const Plan plan{.source = dense_kernel_source(spec, layout, "kernels/gpu/team.h"),
+  const Plan plan{.family = "dense",
+                  .source = dense_kernel_source(spec, layout, "kernels/gpu/team.h"),
                   .table_precision = spec.precision,
                   .team = team_of(layout.cells, threads, true),
                   .cells = layout.cells,
                   .threads = threads,
                   .shared_bytes = layout.size * bytes_of(spec.precision)};
-  return make_fused_term(spec, kernel_of(plan), std::move(device));
+  return kernel_of(plan);
 }
 
-std::unique_ptr<TermKernels> make_gen_mma(const TermSpec& spec, const MmaBlock& block,
-                                          std::shared_ptr<GpuDevice> device) {
-  const Plan plan{.source = dense_mma_source(spec, block),
+FusedKernel gpu_mma_kernel(const TermSpec& spec, const MmaBlock& block) {
+  const Plan plan{.family = "matrix cores",
+                  .source = dense_mma_source(spec, block),
                   .team = "MmaTeam<" + team_of(block.cells, block.threads(), block.shares > 1) + ">",
                   .cells = block.cells,
                   .threads = block.threads(),
@@ -88,7 +98,7 @@ std::unique_ptr<TermKernels> make_gen_mma(const TermSpec& spec, const MmaBlock& 
                   .shared_bytes = mma_shared_bytes(spec, block)};
   FusedKernel kernel = kernel_of(plan);
   kernel.merges = mma_merged_outputs(spec);
-  return make_fused_term(spec, kernel, std::move(device));
+  return kernel;
 }
 
 }  // namespace lobatto

@@ -3,10 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <utility>
 
 #include "backends/fused/point_source.h"
-#include "backends/gpu/fused_kernel.h"
 #include "backends/table_bytes.h"
 #include "kernels/points/record.h"
 
@@ -18,6 +16,8 @@ int crews_of_a_block(int threads, int crew_bytes, const GpuInfo& gpu) {
   const int fill = 64 / threads * threads >= 48 ? 64 : 128;
   return std::max(1, std::min(fill / threads, gpu.max_shared_bytes / 4 / crew_bytes));
 }
+
+}  // namespace
 
 FusedKernel gpu_point_kernel(const TermSpec& spec, const GpuInfo& gpu) {
   const PointKernelSource source = point_kernel_source(spec, "kernels/points/fused_gpu.h");
@@ -31,9 +31,6 @@ FusedKernel gpu_point_kernel(const TermSpec& spec, const GpuInfo& gpu) {
   const int crews = crews_of_a_block(crew_threads, crew_size * number_bytes, gpu);
   const int threads = crews * crew_threads;
   const int shared_bytes = crews * crew_size * number_bytes;
-  if (shared_bytes > gpu.max_shared_bytes)
-    throw KernelFailure(
-        fmt::format("a block needs {} bytes of shared memory, and the GPU has {}", shared_bytes, gpu.max_shared_bytes));
   const std::string entry = fmt::format(R"(LOBATTO_RESIDENT_KERNEL({}, 1)
 fused_points(const TermArguments arguments, const TheLaw law, const Real* tables) {{
   GpuPointCrew<Kernel, {}, {}, {}, {}, {}, {}>::run(arguments, law, {});
@@ -41,19 +38,13 @@ fused_points(const TermArguments arguments, const TheLaw law, const Real* tables
 )",
                                         threads, crews, crew_threads, round, crew_size, record.length,
                                         record.has_slopes, spec.rule.tensor ? "line_tables" : "tables");
-  return {.name = "fused_points",
+  return {.family = "points",
+          .name = "fused_points",
           .source = source.text + entry,
           .tables = bytes_in(spec.precision, source.tables),
           .cells = crews,
           .threads = threads,
           .shared_bytes = shared_bytes};
-}
-
-}  // namespace
-
-std::unique_ptr<TermKernels> make_gpu_fused_points(const TermSpec& spec, std::shared_ptr<GpuDevice> device) {
-  const FusedKernel kernel = gpu_point_kernel(spec, device->info());
-  return make_fused_term(spec, kernel, std::move(device));
 }
 
 }  // namespace lobatto

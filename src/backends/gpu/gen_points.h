@@ -1,13 +1,10 @@
 // Terms at arbitrary points in one kernel, from the vector through the law and back.
 #pragma once
 
-#include <memory>
-
-#include "backends/gpu/gpu_device.h"
-#include "backends/term.h"
+#include "backends/gpu/fused_kernel.h"
 
 namespace lobatto {
 
-std::unique_ptr<TermKernels> make_gpu_fused_points(const TermSpec& spec, std::shared_ptr<GpuDevice> device);
+FusedKernel gpu_point_kernel(const TermSpec& spec, const GpuInfo& gpu);
 
 }  // namespace lobatto

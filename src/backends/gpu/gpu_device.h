@@ -24,11 +24,9 @@ struct GpuInfo {
   std::string driver{};      ///< such as "CUDA 13.0"
 };
 
-/// What NVIDIA's multiprocessors share among their resident blocks, and what its driver adds to each block's shared
-/// memory.
+/// What NVIDIA's multiprocessors share among their resident blocks.
 constexpr int multiprocessor_registers = 64 * 1024;
 constexpr int multiprocessor_threads = 2048;
-constexpr int reserved_shared_bytes = 1024;
 
 /// A loaded kernel, with the size of its blocks. Blocks and grids are one-dimensional.
 struct GpuKernel {
