@@ -15,13 +15,17 @@ struct Mixture {
   double shift = 0;
 };
 
+constexpr double mixture_weight(Index output, Index input) {
+  return (int((output + 2) * (input + 3) % 29) - 13.5) / 16;
+}
+
 template <class Inputs, class Outputs, class T>
 LOBATTO_HD void evaluate_law(const Mixture<Inputs, Outputs>& law, const T* in, T* out) {
   LOBATTO_UNROLL
   for (int i = 0; i < Outputs::width; ++i) {
     T sum = T(law.shift);
     LOBATTO_UNROLL
-    for (int j = 0; j < Inputs::width; ++j) sum = sum + T(((i + 2) * (j + 3) % 29 - 13.5) / 16) * in[j];
+    for (int j = 0; j < Inputs::width; ++j) sum = sum + T(mixture_weight(i, j)) * in[j];
     out[i] = sum;
   }
 }

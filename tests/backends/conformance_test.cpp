@@ -15,7 +15,7 @@ namespace {
 struct Row {
   Trial trial;
   std::vector<Precision> precisions;
-  Results reference = reference_results(trial);
+  TrialResults reference = reference_results(trial);
 };
 
 std::vector<Row> whole_table() {

@@ -13,11 +13,11 @@ using PointNumbers = std::vector<double>;
 
 class DenseLoops {
  public:
-  explicit DenseLoops(const Trial& trial)
-      : trial_(&trial), rule_(quadrature_with(trial.shape, trial.count)), points_(rule_.points.size()) {}
+  DenseLoops(const Trial& trial, Shape shape, int count)
+      : trial_(&trial), shape_(shape), rule_(quadrature_with(shape, count)), points_(rule_.points.size()) {}
 
-  Results results() const {
-    Results results;
+  TrialResults results() const {
+    TrialResults results;
     for (const TrialField& output : trial_->outputs) results.push_back(output.numbers);
     for (const auto& [first, end] : trial_->ranges)
       for (int cell = first; cell < end; ++cell) add_cell(cell, results);
@@ -25,9 +25,15 @@ class DenseLoops {
   }
 
  private:
-  static constexpr FieldType vertex_values{FieldKind::nodal, point_numbers, true, 0};
+  int cell_nodes(const TrialField& field) const { return static_cast<int>(field.nodes.size()) / trial_->cells; }
 
-  void add_cell(int cell, Results& results) const {
+  const Element& element_of(const TrialField& field) const {
+    int degree = 1;
+    while (lagrange_element(shape_, degree).size() < cell_nodes(field)) ++degree;
+    return lagrange_element(shape_, degree);
+  }
+
+  void add_cell(int cell, TrialResults& results) const {
     const LawHandle& law = trial_->spec.law;
     PointNumbers in;
     for (std::size_t i = 0; i < law.inputs.size(); ++i) {
@@ -40,7 +46,9 @@ class DenseLoops {
       if (law.outputs[i].kind == FieldKind::nodal) {
         integrate(trial_->outputs[i], law.outputs[i], cell, next, results[i]);
       } else {
-        integrate(trial_->outputs[i], vertex_values, cell, evaluate(law_reading_points(), next).data(), results[i]);
+        const std::size_t width = law.outputs[i].width();
+        for (std::size_t k = 0; k < width * points_; ++k)
+          results[i][(cell * points_ + k % points_) * width + k / points_] = next[k];
       }
     }
   }
@@ -55,14 +63,14 @@ class DenseLoops {
 
   PointNumbers read(const TrialField& field, const FieldType& type, int cell) const {
     if (type.kind == FieldKind::nodal) return interpolate(field, type, cell);
-    if (type.kind == FieldKind::point_data)
-      return evaluate(law_writing_points(), interpolate(field, vertex_values, cell).data());
     PointNumbers numbers;
     for (int number = 0; number < type.width(); ++number)
       for (std::size_t point = 0; point < points_; ++point)
-        numbers.push_back(type.kind == FieldKind::cell_data ? field.numbers[cell * type.width() + number]
-                          : number == 0                     ? rule_.weights[point]
-                                                            : rule_.points[point][number - 1]);
+        numbers.push_back(type.kind == FieldKind::point_data
+                              ? field.numbers[(cell * points_ + point) * type.width() + number]
+                          : type.kind == FieldKind::cell_data ? field.numbers[cell * type.width() + number]
+                          : number == 0                       ? rule_.weights[point]
+                                                              : rule_.points[point][number - 1]);
     return numbers;
   }
 
@@ -70,7 +78,7 @@ class DenseLoops {
   const std::vector<double>& table(const TrialField& field, const FieldType& type) const {
     const auto [place, is_new] = tables_.try_emplace(&field);
     if (is_new) {
-      const Tabulation whole = field.element->tabulate(rule_.points);
+      const Tabulation whole = element_of(field).tabulate(rule_.points);
       if (type.has_values) place->second = whole.values;
       if (type.directions > 0)
         place->second.insert(place->second.end(), whole.derivatives.begin(), whole.derivatives.end());
@@ -80,7 +88,7 @@ class DenseLoops {
 
   PointNumbers interpolate(const TrialField& field, const FieldType& type, int cell) const {
     const std::vector<double>& entries = table(field, type);
-    const int nodes = field.element->size();
+    const int nodes = cell_nodes(field);
     const std::size_t rows = type.slots() * points_;
     PointNumbers numbers(type.components * rows);
     for (int i = 0; i < nodes; ++i) {
@@ -94,7 +102,7 @@ class DenseLoops {
   void integrate(const TrialField& field, const FieldType& type, int cell, const double* numbers,
                  std::vector<double>& vector) const {
     const std::vector<double>& entries = table(field, type);
-    const int nodes = field.element->size();
+    const int nodes = cell_nodes(field);
     const std::size_t rows = type.slots() * points_;
     for (int i = 0; i < nodes; ++i) {
       const int node = field.nodes[cell * nodes + i];
@@ -107,6 +115,7 @@ class DenseLoops {
   }
 
   const Trial* trial_;
+  Shape shape_;
   Quadrature rule_;
   std::size_t points_;
   mutable std::map<const TrialField*, std::vector<double>> tables_;
@@ -114,9 +123,10 @@ class DenseLoops {
 
 TEST(Reference, EqualsDenseLoops) {
   for (const Shape shape : all_shapes)
-    for (const Trial& trial : {square_trial(shape, 4), rectangular_trial(shape, 1), rectangular_trial(shape, 2)}) {
+    for (const auto& [trial, count] :
+         {std::pair(square_trial(shape, 4), 6), {rectangular_trial(shape, 1), 3}, {rectangular_trial(shape, 2), 4}}) {
       SCOPED_TRACE(trial.spec.name);
-      expect_agreement(reference_results(trial), DenseLoops(trial).results(), Precision::fp64);
+      expect_agreement(reference_results(trial), DenseLoops(trial, shape, count).results(), Precision::fp64);
     }
 }
 

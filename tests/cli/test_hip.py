@@ -1,11 +1,12 @@
 """The HIP path without a card: whole solves through the stand-in runtime, and their kernels through AMD's compiler.
 
-LOBATTO_AMD_DEGREES (default 8) and LOBATTO_AMD_TARGET (default gfx90a) widen the second test.
+LOBATTO_AMD_DEGREES (default 8) and LOBATTO_AMD_TARGET (default gfx90a) widen the last test.
 """
 
 import os
 import subprocess
 import sys
+import uuid
 
 import pytest
 from cases import poisson, unit_mesh
@@ -19,6 +20,18 @@ def test_a_solve_on_two_cards_agrees_with_the_reference(standin):
     summary = standin.solve(case, ranks=2)
     assert summary["devices"] == ["HIP stand-in 0", "HIP stand-in 1"]
     assert summary["report"] == pytest.approx(standin.solve(case, backend="cpu/ref")["report"], rel=1e-9)
+
+
+def test_a_kernel_that_is_wrong_on_one_rank_is_left_by_all_and_in_later_runs(standin):
+    case = hexahedra(standin.folder)
+    expected = pytest.approx(standin.solve(case, backend="cpu/ref")["report"], rel=1e-9)
+    standin.variables["HIP_STANDIN_KIND"] = uuid.uuid4().hex
+    faulty = 'if [ "${OMPI_COMM_WORLD_RANK:-$PMI_RANK}" = 1 ]; then export HIP_STANDIN_LOSE_BLOCK=fused_tensor; fi'
+    for wrapper in (["sh", "-c", f'{faulty}; exec "$@"', "sh"], []):
+        process = standin.run(case, ranks=2, wrapper=wrapper)
+        assert process.returncode == 0 and "differs from the plain reference" in process.stderr
+        assert standin.summary()["report"] == expected
+        assert any("hip/shared instead of hip/gen" in reason for reason in standin.summary()["fallbacks"])
 
 
 def test_the_default_kernels_spill_no_registers(standin):

@@ -115,7 +115,8 @@ hipError_t hipFuncGetAttribute(int* value, hipFunction_attribute attribute, hipF
 hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                                  unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
                                  hipStream_t stream, void** values, void** extra) {
-  const standin::Grid grid{grid_x, block_x, shared_bytes};
+  const bool loses_block = standin::is_named_in("HIP_STANDIN_LOSE_BLOCK", *function->source) && grid_x > 1;
+  const standin::Grid grid{grid_x - (loses_block ? 1 : 0), block_x, shared_bytes};
   const std::uint64_t threads = std::uint64_t{grid_x} * block_x;
   if (grid_y != 1 || grid_z != 1 || block_y != 1 || block_z != 1 || extra) return hipErrorInvalidValue;
   if (threads == 0 || threads > UINT32_MAX || block_x > standin::max_block_threads ||

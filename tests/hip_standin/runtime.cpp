@@ -73,7 +73,8 @@ hipError_t hipGetDeviceCount(int* count) {
 
 hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device) {
   *properties = {};
-  std::snprintf(properties->name, sizeof properties->name, "HIP stand-in %d", device);
+  const char* kind = std::getenv("HIP_STANDIN_KIND");
+  std::snprintf(properties->name, sizeof properties->name, "HIP stand-in %d%s", device, kind ? kind : "");
   std::snprintf(properties->gcnArchName, sizeof properties->gcnArchName, "gfx90a:sramecc+:xnack-");
   return hipSetDevice(device);
 }

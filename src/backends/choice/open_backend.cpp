@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "backends/check/first_use.h"
 #include "backends/choice/runtimes.h"
 #include "backends/cpu/host_device.h"
 #include "backends/cpu/host_fused.h"
@@ -104,10 +105,14 @@ std::unique_ptr<Backend> open_on(Vendor vendor, const std::string& asked, const 
     return strategies;
   };
   const std::string name = fmt::format("{}/{}", vendor == Vendor::cuda ? "cuda" : "hip", strategy);
-  auto backend = std::make_unique<Backend>(
-      Backend::Parts{
-          name, device, {device, &device->compiler()}, 0, chain, shapes, [device] { release_staged_scratch(device); }},
-      communicator);
+  auto backend = std::make_unique<Backend>(Backend::Parts{name,
+                                                          device,
+                                                          {device, &device->compiler()},
+                                                          0,
+                                                          checked_on_first_use(chain, device, communicator),
+                                                          shapes,
+                                                          [device] { release_staged_scratch(device); }},
+                                           communicator);
   *owner = backend.get();
   return backend;
 }
