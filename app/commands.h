@@ -47,6 +47,10 @@ struct ScaleOptions {
 struct DoctorOptions {
   std::string backend = "auto";
   bool json = false;
+  bool validate = false;
+  std::string output = "lobatto-validation";
+  std::string part = "all";
+  double dofs = 0;  ///< of a rank, in the kernels' timings; 0 to suit the backend
 };
 
 struct MeshOptions {
@@ -80,6 +84,11 @@ ExitStatus dry_run(const Case& input, const RunOptions& options, const std::file
 ExitStatus slurm_run(const Case& input, const RunOptions& options, const std::filesystem::path& output);
 ExitStatus scale_command(const ScaleOptions& options);
 ExitStatus doctor_command(const DoctorOptions& options);
+/// Makes the folder of `doctor --validate`, and refuses one that holds anything else. Collective.
+void prepare_validation_folder(const std::filesystem::path& folder);
+/// The rest of `doctor --validate`, on the backend that the checkup found. Its JSON is needed on rank 0 alone.
+ExitStatus validate_installation(const DoctorOptions& options, const std::string& backend,
+                                 const std::string& checkup_json);
 ExitStatus mesh_command(const MeshOptions& options);
 ExitStatus bench_command(const BenchOptions& options);
 ExitStatus schema_command(const SchemaOptions& options);

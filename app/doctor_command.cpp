@@ -97,9 +97,11 @@ std::string checkup_text(const Checkup& checkup) {
 
 ExitStatus doctor_command(const DoctorOptions& options) {
   const Communicator world = Communicator::world();
+  if (options.validate) prepare_validation_folder(options.output);
   const Checkup checkup = examine(options.backend, world);
-  if (world.is_root()) log::info(options.json ? checkup_json(checkup) : checkup_text(checkup));
-  return ExitStatus::done;
+  const std::string json = world.is_root() ? checkup_json(checkup) : "";
+  if (world.is_root() && !(options.json && options.validate)) log::info(options.json ? json : checkup_text(checkup));
+  return options.validate ? validate_installation(options, checkup.backend, json) : ExitStatus::done;
 }
 
 }  // namespace lobatto

@@ -30,14 +30,14 @@ CLI::Validator between(const std::string& least, const std::string& most) {
           range};
 }
 
-void add_choice(CLI::App& command, const std::string& flag, std::string& value, const Arguments& choices,
-                const std::string& description) {
+CLI::Option* add_choice(CLI::App& command, const std::string& flag, std::string& value, const Arguments& choices,
+                        const std::string& description) {
   const auto choose = [choices](std::string& text) {
     text = lower_case(text);
     const bool known = std::find(choices.begin(), choices.end(), text) != choices.end();
     return known ? std::string() : "'" + text + "' is not one of: " + listed(choices);
   };
-  command.add_option(flag, value, description + ": " + listed(choices))
+  return command.add_option(flag, value, description + ": " + listed(choices))
       ->transform(CLI::Validator(choose, ""))
       ->type_name("NAME")
       ->capture_default_str();
@@ -168,6 +168,18 @@ void add_doctor(CLI::App& app, DoctorOptions& options) {
   CLI::App* command = app.add_subcommand("doctor", "Check this installation and this job's placement");
   add_backend(*command, options.backend);
   add_json(*command, options.json);
+  CLI::Option* validate =
+      command->add_flag("--validate", options.validate,
+                        "Also check every family of kernels, solve cases with known answers, and write a report");
+  command->add_option("--output", options.output, "The folder for that report")
+      ->type_name("DIR")
+      ->capture_default_str()
+      ->needs(validate);
+  add_choice(*command, "--part", options.part, {"all", "kernels", "cases"}, "What to validate")->needs(validate);
+  command->add_option("--dofs", options.dofs, "About how many unknowns a rank has when kernels are timed")
+      ->check(between("1", "1e9"))
+      ->type_name("N")
+      ->needs(validate);
 }
 
 void add_schema(CLI::App& app, SchemaOptions& options) {
