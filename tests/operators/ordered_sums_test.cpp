@@ -62,11 +62,13 @@ TEST(MergedTable, WritesOnceForEachNodeOfABlock) {
   EXPECT_EQ(written, (std::vector{0, 1, 2, 3, 4, 5, 6}));
 }
 
-/// A real card takes its matrix cores by itself. The stand-in has to be told to.
+/// A real card takes its matrix cores by itself. The stand-in is told whose to model.
 std::unique_ptr<Backend> open_matrix_cores(const MmaBlock& block) {
   if (runs_whole_table()) return open_any("gen");
   const std::shared_ptr<GpuDevice> device = open_gpu(Vendor::hip, Communicator::world());
-  const Strategy mma{"mma", [=](const TermSpec& spec) { return make_gen_mma(spec, block, device); }};
+  const Strategy mma{"mma", [=](const TermSpec& spec) {
+                       return std::make_unique<FusedTerm>(spec, gpu_mma_kernel(spec, block), device);
+                     }};
   const Chain chain = [=](const TermSpec& spec) {
     return std::vector{spec.usage == Usage::once ? ref_strategy(device) : mma};
   };
@@ -103,6 +105,7 @@ void expect_right_and_repeatable(Backend& backend, Shape shape, int degree, int 
 
 TEST(ParallelOrderedSums, BlocksOfSimplicesMergeTheirShares) {
   expect_right_and_repeatable(*open_matrix_cores({.cells = 32, .shares = 1}), Shape::tetrahedron, 2, 1);
+  expect_right_and_repeatable(*open_matrix_cores({.cores = MatrixCores::amd}), Shape::tetrahedron, 2, 1);
 }
 
 TEST(ParallelOrderedSums, SlotsHoldEveryComponent) {

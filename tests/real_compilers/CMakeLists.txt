@@ -1,5 +1,8 @@
 add_executable(compile_kernels compile_kernels.cpp)
 target_link_libraries(compile_kernels PRIVATE lobatto_backends)
+add_executable(default_kernels default_kernels.cpp)
+target_link_libraries(default_kernels PRIVATE lobatto_run)
+target_compile_options(default_kernels PRIVATE -O1)
 
 get_property(earlier GLOBAL PROPERTY LOBATTO_STANDIN_TESTS)
 foreach(target gfx90a sm_90)

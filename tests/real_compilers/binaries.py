@@ -15,6 +15,8 @@ class Kernel:
     stack_bytes: int
     static_shared_bytes: int = 0
     fp64_atomics: str = "-"  # or "hardware" or "loop"
+    threads: int = 0  # of a block; AMD's binaries tell
+    uses_mfma: bool = False
 
 
 def llvm(tool: str, *arguments: str | Path) -> str:
@@ -38,7 +40,8 @@ def amd_kernels(binary: Path, target: str) -> list[Kernel]:
             raise RuntimeError(f"this llvm-objdump cannot read {target}: put a newer one first on PATH")
         kernels.append(Kernel(name, int(facts["vgpr_count"]), int(facts["vgpr_spill_count"]),
                               int(facts["private_segment_fixed_size"]), int(facts["group_segment_fixed_size"]),
-                              fp64_atomics_in(code[name])))
+                              fp64_atomics_in(code[name]), int(facts["max_flat_workgroup_size"]),
+                              "v_mfma_f64" in code[name]))
     return kernels
 
 
