@@ -46,6 +46,8 @@ Allocator exchange_allocator(Allocator allocator) {
 
 void set_openmp_levels(int levels) { loaded<void(int)>("omp_set_max_active_levels")(levels); }
 
+void set_openmp_threads(int threads) { loaded<void(int)>("omp_set_num_threads")(threads); }
+
 }  // namespace
 
 PackageSettings::PackageSettings(bool is_distributed) {
@@ -64,11 +66,18 @@ PackageSettings::PackageSettings(bool is_distributed) {
   if (const auto get = loaded<int()>("omp_get_max_active_levels")) {
     openmp_levels_ = get();
     set_openmp_levels(0);
+    // A threaded MUMPS plans for as many threads as OpenMP promises, and would wait for ever for those that never
+    // start.
+    openmp_threads_ = loaded<int()>("omp_get_max_threads")();
+    set_openmp_threads(1);
   }
 }
 
 PackageSettings::~PackageSettings() {
-  if (openmp_levels_ >= 0) set_openmp_levels(openmp_levels_);
+  if (openmp_levels_ >= 0) {
+    set_openmp_levels(openmp_levels_);
+    set_openmp_threads(openmp_threads_);
+  }
   exchange_allocator(plain_allocator);
   for (const char* name : options_) static_cast<void>(PetscOptionsClearValue(nullptr, name));
 }

@@ -18,6 +18,7 @@ class PackageSettings {
 
   std::vector<const char*> options_;
   int openmp_levels_ = -1;
+  int openmp_threads_ = 1;
 };
 
 }  // namespace lobatto::direct
