@@ -32,6 +32,10 @@ def launcher(ranks):
     return [os.environ.get("LOBATTO_MPIEXEC", "mpiexec"), "-n", str(ranks)] if ranks > 1 else []
 
 
+def launcher_is_mpichs() -> bool:
+    return "HYDRA" in subprocess.run([launcher(2)[0], "--version"], capture_output=True, text=True, check=False).stdout
+
+
 @dataclass
 class Runner:
     backend: str
@@ -114,7 +118,7 @@ def only_error(process, status):
     """The one message of a failed run, with its remedy. A launcher adds remarks of its own."""
     assert process.returncode == status, process.stderr
     lines = process.stderr.splitlines()
-    starts = [number for number, line in enumerate(lines) if ": error: " in line]
+    starts = [number for number, line in enumerate(lines) if ": error: " in line and not line.startswith("notice:")]
     assert len(starts) == 1, process.stderr
     cause, remedy = lines[starts[0]], lines[starts[0] + 1]
     assert remedy.startswith("  ") and remedy.strip()

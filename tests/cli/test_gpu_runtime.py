@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from gpu_runtimes import broken_rocm
-from runner import PROGRAM, ROOT, STANDIN, Runner, launcher, only_error
+from runner import PROGRAM, ROOT, STANDIN, Runner, launcher, launcher_is_mpichs, only_error
 from test_backend_choice import CASE, announced
 
 COMPILE_KERNELS = Path(PROGRAM).with_name("compile_kernels")
@@ -87,7 +87,8 @@ def test_bulk_copies_wait_for_cuda_12(version: int, has_them: bool) -> None:
 def test_a_trial_message_that_hangs_ends_the_job(standin: Runner) -> None:
     standin.variables |= {"MPI_STANDIN_HANG": "2", "LOBATTO_GPU_AWARE_MPI_SECONDS": "0.5"}
     preload = ["env", f"LD_PRELOAD={STANDIN}/libmpi_standin.so"]
-    message = only_error(standin.run(CASE, ranks=4, wrapper=preload), 4)  # rank 0's own messages arrive
+    status = 9 if launcher_is_mpichs() else 4  # it reports the signal with which it ends the other ranks
+    message = only_error(standin.run(CASE, ranks=4, wrapper=preload), status)  # rank 0's own messages arrive
     assert "after 0.5 s" in message and "--gpu-bind=none" in message
     standin.variables["LOBATTO_GPU_AWARE_MPI"] = "off"
     assert announced(standin, standin.run(CASE, ranks=3, wrapper=preload)) == ("hip/gen", [])

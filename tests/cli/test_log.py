@@ -4,7 +4,7 @@ import os
 import pty
 import subprocess
 
-from runner import CONFIGS, ENVIRONMENT, launcher
+from runner import CONFIGS, ENVIRONMENT, launcher, launcher_is_mpichs
 
 
 def test_a_batch_log_has_plain_lines_even_behind_a_wrapper(lobatto):
@@ -17,7 +17,8 @@ def test_a_batch_log_has_plain_lines_even_behind_a_wrapper(lobatto):
 
 def test_a_terminal_gets_live_progress(lobatto):
     screen, terminal = pty.openpty()
-    command = lobatto.command(CONFIGS / "slab.yaml", ranks=2)
+    ranks = 1 if launcher_is_mpichs() else 2  # it gives ranks a pipe, and so they print plain lines
+    command = lobatto.command(CONFIGS / "slab.yaml", ranks=ranks)
     subprocess.run(command, cwd=lobatto.folder, env=ENVIRONMENT, stdin=subprocess.DEVNULL, stdout=terminal, check=True)
     shown = os.read(screen, 1 << 16).decode()
     os.close(terminal)
