@@ -64,9 +64,9 @@ def test_the_first_fault_of_a_file_is_the_one_reported(lobatto):
 
 
 def test_a_rank_keeps_to_its_cores(lobatto):
-    lobatto.variables |= {"LOBATTO_THREADS": "", "OMP_NUM_THREADS": ""}
+    unasked = ["env", "-u", "LOBATTO_THREADS", "-u", "OMP_NUM_THREADS"]  # LLVM's OpenMP aborts on an empty value
     cores = sorted(os.sched_getaffinity(0))[:2]
     case = poisson({"box": {"cells": [2, 2]}}, 1)
     for ranks, allowed, threads in [(1, cores, len(cores)), (1, cores[:1], 1), (2, cores, 1)]:
-        process = lobatto.run(case, ranks=ranks, wrapper=["taskset", "-c", ",".join(map(str, allowed))])
+        process = lobatto.run(case, ranks=ranks, wrapper=[*unasked, "taskset", "-c", ",".join(map(str, allowed))])
         assert re.search(rf"^threads +{threads} on the host", process.stdout, re.MULTILINE), process.stdout
