@@ -48,8 +48,9 @@ bool EarlierSolves::start(const Array<double>& x, const Array<double>& residual,
     measure(solves_[i], i);
   }
   is_stale_ = false;
+  // A rank with no cells makes them each time: even an empty array needs its device.
   for (Array<double>* vector : {&current_.residual, &current_.step})
-    if (vector->size() != x.size()) *vector = Array<double>(x.device(), x.size());
+    if (vector->size() == 0) *vector = Array<double>(x.device(), x.size());
   current_.step.copy_from(x);
   set_multiple(current_.residual, 1 / norm, residual);
   const std::size_t count = solves_.size();

@@ -45,7 +45,7 @@ NewtonResult Newton::solve(Array<double>& x, const NewtonSettings& settings, con
   shift_ = shift;
   left_range_ = false;
   shift_left_ = shift && one_norm(*dofs_, *shift) != 0 ? 1 : 0;
-  if (shift_left_ > 0 && lifted_.size() != x.size()) lifted_ = dofs_->zeros<double>();
+  if (shift_left_ > 0 && lifted_.size() == 0) lifted_ = dofs_->zeros<double>();
   NewtonResult result{{false, 0, 1, StopReason::not_finite}, 0, {}};
   try {
     iterate(x, settings, result);
@@ -130,7 +130,7 @@ double Newton::evaluate(const Array<double>& x, double shift_left) {
   if (shift_left > 0) add_multiple(residual_, shift_left, lifted_);
   const double norm = two_norm(*dofs_, residual_);
   if (std::isfinite(norm)) return norm;
-  if (out_of_range_.size() != x.size()) out_of_range_ = Array<double>(x.device(), x.size());
+  if (out_of_range_.size() == 0) out_of_range_ = Array<double>(x.device(), x.size());
   out_of_range_.copy_from(x);
   left_range_ = true;
   return norm;

@@ -181,3 +181,11 @@ def test_the_preconditioner_sees_a_conductor_that_cuts_cells(lobatto):
     case = transient(material, ends("t", 0), {"end": 1, "step": 0.25, "initial": 0}, degree=2)
     case |= {"mesh": {"box": {"cells": [20, 20]}}, "solver": {"preconditioner": "direct"}}
     assert lobatto.solve(case)["solver"]["iterations"] < 150
+
+
+@pytest.mark.parametrize("conductivity", [1, "1 + T"])
+def test_a_rank_may_have_no_cells(lobatto, conductivity):
+    time = {"end": 1, "step": 0.25, "initial": 0}
+    material = {"conductivity": conductivity, "source": 1}
+    case = transient(material, [{"groups": "xmin", "temperature": "t / 2"}], time, cells=2, degree=2, report=HELD)
+    assert lobatto.solve(case, ranks=3)["report"] == pytest.approx(lobatto.solve(case)["report"], rel=1e-6)
