@@ -1,5 +1,6 @@
 // The Nédélec elements against Basix's, and against their own unknowns.
 #include <basix/finite-element.h>
+#include <basix/version.h>
 #include <gtest/gtest.h>
 
 #include <cmath>
@@ -13,14 +14,21 @@ namespace {
 /// A field's values and curl at points, as NedelecElement::tabulate orders them.
 using SlotValues = std::vector<double>;
 
+auto basix_element(Shape shape, int degree) {
+  const auto cell = is_tensor(shape) ? basix::cell::type::hexahedron : basix::cell::type::tetrahedron;
+  using namespace basix::element;
+#if BASIX_VERSION_MAJOR == 0 && BASIX_VERSION_MINOR < 7
+  return basix::create_element(family::N1E, cell, degree, lagrange_variant::legendre, false);
+#else
+  return basix::create_element<double>(family::N1E, cell, degree, lagrange_variant::legendre, dpc_variant::unset,
+                                       false);
+#endif
+}
+
 /// A random sum of the functions of Basix's element.
 class BasixField {
  public:
-  BasixField(Shape shape, int degree)
-      : element_(
-            basix::create_element(basix::element::family::N1E,
-                                  is_tensor(shape) ? basix::cell::type::hexahedron : basix::cell::type::tetrahedron,
-                                  degree, basix::element::lagrange_variant::legendre, false)) {
+  BasixField(Shape shape, int degree) : element_(basix_element(shape, degree)) {
     std::mt19937 random(degree);
     for (int i = 0; i < element_.dim(); ++i) weights_.push_back(std::uniform_real_distribution(-1.0, 1.0)(random));
   }
@@ -29,7 +37,7 @@ class BasixField {
 
   SlotValues operator()(const std::vector<Point>& points) const {
     const std::size_t count = points.size();
-    const auto table = element_.tabulate(1, {points[0].data(), 3 * count}, {count, 3}).first;
+    const auto table = element_.tabulate(1, std::span(points[0].data(), 3 * count), {count, 3}).first;
     SlotValues slots(6 * count);
     for (std::size_t point = 0; point < count; ++point) {
       const auto sum = [&](int derivative, int component) {
@@ -47,7 +55,7 @@ class BasixField {
   }
 
  private:
-  basix::FiniteElement element_;
+  decltype(basix_element({}, 1)) element_;
   std::vector<double> weights_;
 };
 
