@@ -8,8 +8,8 @@
 
 namespace lobatto {
 
-/// How far kernels were from the reference on this kind of card, in this run or an earlier one. The kind of card
-/// includes its driver and compiler, and any change to the text of kernels/ starts afresh.
+/// How far kernels were from the reference on this kind of card, in this run or an earlier one. Any change to the
+/// text of kernels/ starts afresh.
 class Verdicts {
  public:
   /// Reads the kernel cache, on the first rank. Collective.
