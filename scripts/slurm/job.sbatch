@@ -85,6 +85,9 @@ job_state() {
   done
 }
 
+# Until the ranks have written a checkpoint, --restart would take that of an earlier run.
+how_to_go_on='in the same way'
+
 # Ends this start of the job. One that was cancelled must stay so.
 requeue() {
   trap '' USR1 TERM
@@ -92,7 +95,7 @@ requeue() {
   local state
   state=$(job_state)
   if [[ $state == RUNNING ]] && scontrol requeue "$SLURM_JOB_ID"; then exit 5; fi
-  echo "job.sbatch: unless Slurm requeues this job, submit it again with --restart after the script's name" >&2
+  echo "job.sbatch: unless Slurm requeues this job, submit it again $how_to_go_on" >&2
   exit 5
 }
 
@@ -134,6 +137,7 @@ solve() {
     wait "$step"
     status=$?
   done
+  if ((status == 5)); then how_to_go_on="with --restart after the script's name"; fi
   # SIGUSR1 kills only a rank that has not begun.
   if ((status == 128 + $(kill -l USR1))); then return 5; fi
   return "$status"

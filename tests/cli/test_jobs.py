@@ -96,6 +96,12 @@ def test_a_job_that_may_not_requeue_says_how_to_go_on(lobatto, job_for):
     assert not list(lobatto.output.glob(".lobatto-stop*"))
 
 
+def test_a_job_that_wrote_no_checkpoint_does_not_advise_taking_an_old_one(lobatto):
+    install(lobatto, scontrol="exit 1", srun="exit 138")
+    process = run_job(lobatto, *written(lobatto, warming(4), "--overwrite"))
+    assert process.returncode == 5 and "submit it again in the same way" in process.stderr
+
+
 def test_a_job_overwrites_only_the_checkpoint_that_it_was_told_to(lobatto):
     stop(lobatto)
     assert_refused(lobatto, warming(3), *JOB)
@@ -129,7 +135,9 @@ def test_a_restart_with_no_step_left_passes_nothing_old_as_new(lobatto, is_relea
         assert f"`{key}` has changed" in only_error(process, 2)
     process = lobatto.run(case, "--restart", *settings(exact=0), ranks=2)
     assert restart_step(process) == 5 and "nothing is solved" in process.stderr
-    assert restart_step(lobatto.run(case, "--restart", *settings(time__step=0.005, time__end=0.06))) == 5
+    assert "were taken with another" not in process.stderr
+    process = lobatto.run(case, "--restart", *settings(time__step=0.005, time__end=0.06))
+    assert restart_step(process) == 5 and "were taken with another `time.step`" in process.stderr
 
 
 def test_a_run_remembers_a_signal_from_before_it_read_its_case(lobatto):

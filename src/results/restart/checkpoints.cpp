@@ -67,6 +67,7 @@ std::optional<State> Checkpoints::restore(State state) {
   recorder_->progress() = series_.restore(file);
   owns_folder_ = has_just_restored_ = has_strays_ = true;
   log::line("restart", fmt::format("from the checkpoint of step {}", job_->summary.solver.steps));
+  mention_changed_step_setting(*job_);
   return state;
 }
 

@@ -78,6 +78,16 @@ bool is_requeued_with_own_checkpoint(const std::filesystem::path& output, const 
   return communicator.any(communicator.is_root() && is_own());
 }
 
+void mention_changed_step_setting(const Job& job) {
+  on_root(job.mesh.communicator, [&] {
+    const std::string key =
+        changed_step_setting(stored_step_settings(job.folder->path()), step_settings(job.input.completed_text));
+    if (!key.empty())
+      log::notice(fmt::format(
+          "the steps up to the checkpoint were taken with another `{}`; --overwrite would take them all anew", key));
+  });
+}
+
 void check_restart_without_steps(const Job& job) {
   const std::filesystem::path& output = job.folder->path();
   on_root(job.mesh.communicator, [&] {
