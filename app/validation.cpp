@@ -15,20 +15,23 @@
 namespace lobatto {
 namespace {
 
+using Json = nlohmann::ordered_json;
+
+Json empty_report() {
+  return {{"format", 1},       {"status", "unfinished"},   {"seconds", 0},
+          {"doctor", nullptr}, {"kernels", Json::array()}, {"cases", Json::array()}};
+}
+
 /// report.json, which is written again after each outcome, so that a crash or a hang leaves what came before it.
 class ValidationReport {
  public:
-  using Json = nlohmann::ordered_json;
-
   ValidationReport(const DoctorOptions& options, const std::string& checkup_json)
       : file_(std::filesystem::path(options.output) / "report.json"), prints_rows_(!options.json) {
     on_root(world_, [&] {
-      document_ = {{"format", 1},
-                   {"status", "unfinished"},
-                   {"seconds", 0},
-                   {"doctor", Json::parse(checkup_json)},
-                   {"kernels", Json::array()},
-                   {"cases", Json::array()}};
+      document_["doctor"] = Json::parse(checkup_json);
+      // What then runs is not what the site means to prove.
+      for (const Json& finding : document_["doctor"]["findings"])
+        if (finding["check"] == "fallback") fail(finding["problem"]);
     });
     save();
   }
@@ -90,11 +93,13 @@ class ValidationReport {
   void add(const char* list, Json entry, const std::string& failure) {
     entry["failure"] = failure.empty() ? Json() : Json(failure);
     document_[list].push_back(entry);
-    if (!failure.empty()) {
-      ++failures_;
-      print("  FAILED: " + failure);
-    }
+    if (!failure.empty()) fail(failure);
     save();
+  }
+
+  void fail(const std::string& reason) {
+    ++failures_;
+    print("  FAILED: " + reason);
   }
 
   /// The cases' own logs stay quiet.
@@ -114,7 +119,7 @@ class ValidationReport {
   Communicator world_ = Communicator::world();
   std::filesystem::path file_;
   bool prints_rows_;
-  Json document_;
+  Json document_ = empty_report();
   int failures_ = 0;
   Stopwatch clock_;
 };
@@ -129,6 +134,8 @@ void prepare_validation_folder(const std::filesystem::path& folder) {
     if (!std::filesystem::is_empty(folder) && !(earlier.contains("doctor") && earlier.contains("kernels")))
       throw input_error({}, fmt::format("'{}' holds files that are not an earlier validation's", folder.string()),
                         "Name a new or empty folder with --output.");
+    // An earlier verdict must not outlive a checkup that fails.
+    replace_file(folder / "report.json", empty_report().dump(2) + '\n');
   });
 }
 
@@ -141,7 +148,7 @@ ExitStatus validate_installation(const DoctorOptions& options, const std::string
   if (options.part != "cases")
     try_kernels(backend, dofs, world, [&](const KernelOutcome& kernel) { report.add(kernel); });
   if (options.part != "kernels")
-    try_cases(options.backend, std::filesystem::path(options.output) / "cases", world,
+    try_cases(backend, std::filesystem::path(options.output) / "cases", world,
               [&](const CaseOutcome& solved) { report.add(solved); });
   return report.finish();
 }

@@ -5,7 +5,7 @@ import sys
 import uuid
 
 import pytest
-from runner import PROGRAM, ROOT, launcher, only_error, snapshot
+from runner import PROGRAM, ROOT, launcher, on_rank, only_error, snapshot
 
 sys.path.append(str(ROOT / "scripts"))
 from validation.table import read_cases  # noqa: E402
@@ -33,7 +33,8 @@ def test_the_cases_pass_across_ranks_with_the_published_references(fast_lobatto)
     for case in report["cases"]:
         assert case["summary"]["ranks"] == 2 and case["seconds"] > 0 and case["checks"]
         for check in case["checks"] if not case["name"].startswith("manufactured") else []:
-            [source] = [each for each in published[case["name"]] if each.path.split(".") == check["path"].split("/")[1:]]
+            path = check["path"][1:].replace("/", ".")
+            [source] = [each for each in published[case["name"]] if each.path == path]
             assert (check["reference"], check["result"]) == (source.reference, source.result(case["summary"]))
             assert check["tolerance"] == pytest.approx(source.relative or source.absolute / source.reference)
 
@@ -50,14 +51,26 @@ def test_every_family_of_kernels_is_tried_and_a_faulty_card_is_named(standin):
     assert all(kernel["difference"] < 1e-12 and kernel["gdofs_per_second"] > 0 for kernel in kernels)
 
     # The cache now trusts this kind of card, but each rank's own is tried again.
-    faulty = 'if [ "${OMPI_COMM_WORLD_RANK:-$PMI_RANK}" = 1 ]; then export HIP_STANDIN_LOSE_BLOCK=AmdMatrixCores; fi'
-    process = validate(standin, "--part", "kernels", "--dofs", "350", ranks=2, wrapper=["sh", "-c", f'{faulty}; exec "$@"', "sh"])
+    faulty = on_rank(1, "HIP_STANDIN_LOSE_BLOCK=AmdMatrixCores")
+    process = validate(standin, "--part", "kernels", "--dofs", "350", ranks=2, wrapper=faulty)
     assert process.returncode == 1 and "FAILED" in process.stdout
     report = report_of(standin)
     assert report["status"] == "failed"
     for kernel in report["kernels"]:
         assert ("first on rank 1" in (kernel["failure"] or "")) == (kernel["family"] == "matrix cores")
         assert (kernel["failure"] is None) == (kernel["family"] != "matrix cores")
+
+
+def test_a_gpu_that_cannot_be_used_never_passes(standin):
+    standin.variables["HIP_STANDIN_DEVICES"] = "0"
+    arguments = ["--part", "kernels", "--dofs", "100"]
+    standin.backend = "auto"
+    assert validate(standin, *arguments).returncode == 1
+    report = report_of(standin)
+    assert report["status"] == "failed" and not any(kernel["failure"] for kernel in report["kernels"])
+    standin.backend = "hip"
+    only_error(validate(standin, *arguments), 4)
+    assert report_of(standin)["status"] == "unfinished"
 
 
 def test_a_folder_with_other_files_is_left_alone(lobatto):

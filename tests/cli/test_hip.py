@@ -10,7 +10,7 @@ import uuid
 
 import pytest
 from cases import poisson, unit_mesh
-from runner import ROOT, STANDIN
+from runner import ROOT, STANDIN, on_rank
 from test_agreement import hexahedra
 
 
@@ -26,8 +26,7 @@ def test_a_kernel_that_is_wrong_on_one_rank_is_left_by_all_and_in_later_runs(sta
     case = hexahedra(standin.folder)
     expected = pytest.approx(standin.solve(case, backend="cpu/ref")["report"], rel=1e-9)
     standin.variables["HIP_STANDIN_KIND"] = uuid.uuid4().hex
-    faulty = 'if [ "${OMPI_COMM_WORLD_RANK:-$PMI_RANK}" = 1 ]; then export HIP_STANDIN_LOSE_BLOCK=fused_tensor; fi'
-    for wrapper in (["sh", "-c", f'{faulty}; exec "$@"', "sh"], []):
+    for wrapper in (on_rank(1, "HIP_STANDIN_LOSE_BLOCK=fused_tensor"), []):
         process = standin.run(case, ranks=2, wrapper=wrapper)
         assert process.returncode == 0 and "differs from the plain reference" in process.stderr
         assert standin.summary()["report"] == expected

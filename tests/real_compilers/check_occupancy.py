@@ -18,6 +18,7 @@ from binaries import Kernel, amd_kernels
 from default_cases import MIXED, PRISM_AND_PYRAMID, default_cases
 
 ROW = "{:8}{:>8}{:>7}{:>10}{:>8}{:>6}  {}"
+TERM_HEADING = "term; law; points; precision; family"
 INCLUDE = re.compile(r"^#include.*\n", flags=re.M)
 KERNELS_A_PROGRAM = 20
 
@@ -69,7 +70,8 @@ def faults_of(target: str, kernel: Kernel, term: str, dynamic_lds_bytes: int) ->
     lds_bytes = kernel.static_shared_bytes + dynamic_lds_bytes
     is_cdna = target.startswith("gfx9")
     waves = waves_of_compute_unit(kernel, lds_bytes)
-    print(ROW.format(target, kernel.threads, lds_bytes, kernel.registers, kernel.spilled, waves if is_cdna else "-", term))
+    shown = waves if is_cdna else "-"
+    print(ROW.format(target, kernel.threads, lds_bytes, kernel.registers, kernel.spilled, shown, term))
     faults = {
         f"has {waves} wavefronts a compute unit": is_cdna and waves < 4,
         f"spills {kernel.spilled} registers": bool(kernel.spilled),
@@ -96,11 +98,11 @@ def main() -> int:
     parser.add_argument("targets", nargs="+", help="such as gfx90a, gfx942 or gfx1100")
     parser.add_argument("--build", type=Path, default=Path("build"), help="the build folder (default: build)")
     parser.add_argument("--degrees", type=int, nargs="+", default=range(1, 7), help="(default: 1 to 6)")
-    parser.add_argument("--rdna-terms", metavar="REGEX", default="", help="on RDNA's targets, only the terms that match")
+    parser.add_argument("--rdna-terms", metavar="REGEX", default="", help="on RDNA, only the terms that match")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         collect(options, Path(name))
-        print(ROW.format("target", "threads", "LDS", "registers", "spilled", "waves", "term; law; points; type; family"))
+        print(ROW.format("target", "threads", "LDS", "registers", "spilled", "waves", TERM_HEADING))
         faults = [fault for target in options.targets for fault in check(options, target, Path(name, target))]
     print(*faults, sep="\n")
     return 1 if faults else 0

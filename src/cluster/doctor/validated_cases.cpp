@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <csignal>
 #include <nlohmann/json.hpp>
 
 #include "base/file_contents.h"
 #include "io/folder/layout.h"
 #include "io/output_file.h"
+#include "results/stop_signal.h"
 #include "run/run.h"
 
 namespace lobatto {
@@ -39,6 +41,7 @@ std::vector<std::string> overrides_for(const std::string& name, int ranks) {
 
 void judge(CaseOutcome& outcome) {
   const auto summary = nlohmann::json::parse(outcome.summary);
+  for (const auto& reason : summary.at("fallbacks")) outcome.failure = reason;
   for (CaseCheck& check : outcome.checks) {
     check.result = summary.at(nlohmann::json::json_pointer(check.path));
     if (!(check.error() <= check.tolerance))
@@ -69,9 +72,13 @@ void try_cases(const std::string& backend_name, const std::filesystem::path& fol
         judge(outcome);
       });
     } catch (const Error& error) {
-      if (error.status() != ExitStatus::not_converged) throw;  // any other may be this rank's alone
+      // Any other may be this rank's alone.
+      if (error.status() != ExitStatus::not_converged && error.status() != ExitStatus::interrupted) throw;
       outcome.failure = error.cause();
     }
+    std::signal(SIGTERM, SIG_DFL);  // a case with steps has taken it over
+    if (communicator.any(is_stop_requested()))
+      throw Error(ExitStatus::interrupted, {}, "a signal has stopped the validation", "Run it again, with more time.");
     outcome.seconds = clock.seconds();
     report(outcome);
   }
