@@ -36,9 +36,9 @@ def launcher_is_mpichs() -> bool:
     return "HYDRA" in subprocess.run([launcher(2)[0], "--version"], capture_output=True, text=True, check=False).stdout
 
 
-def on_rank(rank, assignment):
-    """A wrapper that sets a variable on one rank alone."""
-    script = f'if [ "${{OMPI_COMM_WORLD_RANK:-$PMI_RANK}}" = {rank} ]; then export {assignment}; fi; exec "$@"'
+def on_rank(rank, command):
+    """A wrapper that runs a shell command first, on one rank alone."""
+    script = f'if [ "${{OMPI_COMM_WORLD_RANK:-$PMI_RANK}}" = {rank} ]; then {command}; fi; exec "$@"'
     return ["sh", "-c", script, "sh"]
 
 

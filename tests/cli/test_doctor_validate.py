@@ -51,7 +51,7 @@ def test_every_family_of_kernels_is_tried_and_a_faulty_card_is_named(standin):
     assert all(kernel["difference"] < 1e-12 and kernel["gdofs_per_second"] > 0 for kernel in kernels)
 
     # The cache now trusts this kind of card, but each rank's own is tried again.
-    faulty = on_rank(1, "HIP_STANDIN_LOSE_BLOCK=AmdMatrixCores")
+    faulty = on_rank(1, "export HIP_STANDIN_LOSE_BLOCK=AmdMatrixCores")
     process = validate(standin, "--part", "kernels", "--dofs", "350", ranks=2, wrapper=faulty)
     assert process.returncode == 1 and "FAILED" in process.stdout
     report = report_of(standin)

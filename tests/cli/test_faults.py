@@ -8,7 +8,7 @@ import signal
 
 import pytest
 from cases import poisson
-from runner import CONFIGS, PROGRAM, launcher, needs_plain_memory, only_error, settings, snapshot
+from runner import CONFIGS, PROGRAM, on_rank, needs_plain_memory, only_error, settings, snapshot
 from solids import STEEL
 
 BOX = {"box": {"cells": [4, 3, 3]}}
@@ -56,10 +56,9 @@ def limited(limit, size):
     return lambda: resource.setrlimit(limit, (size, size))
 
 
-def with_one_rank_limited(lobatto, case, limit):
-    """The last of three ranks runs under this `ulimit`."""
-    plain = lobatto.command(case, backend="cpu/ref")
-    return [*launcher(2), *plain, ":", "-n", "1", "sh", "-c", f'ulimit {limit}; exec "$@"', "sh", *plain]
+def with_one_rank_limited(lobatto, case, limit, rank=2):
+    """That one of three ranks runs under this `ulimit`."""
+    return lobatto.command(case, backend="cpu/ref", ranks=3, wrapper=on_rank(rank, f"ulimit {limit}"))
 
 
 def print_to_a_full_disk():
@@ -158,10 +157,10 @@ def test_device_memory_runs_out(standin, name):
 
 
 def test_one_rank_alone_cannot_write(lobatto, earlier):
-    """The limit leaves room for MPI's shared memory."""
+    """The first rank writes the samples of all. The limit leaves room for MPI's shared memory."""
     line = {"from": [0, 0, 0], "to": [1, 1, 1], "count": 49_000}
     case = study("nonlinear") | {"output": {"samples": {"line": line}}}
-    assert "line.csv" in only_error(lobatto.execute(with_one_rank_limited(lobatto, case, "-f 9000")), 4)
+    assert "line.csv" in only_error(lobatto.execute(with_one_rank_limited(lobatto, case, "-f 9000", rank=0)), 4)
     assert snapshot(lobatto.output) == earlier
 
 

@@ -26,7 +26,7 @@ def test_a_kernel_that_is_wrong_on_one_rank_is_left_by_all_and_in_later_runs(sta
     case = hexahedra(standin.folder)
     expected = pytest.approx(standin.solve(case, backend="cpu/ref")["report"], rel=1e-9)
     standin.variables["HIP_STANDIN_KIND"] = uuid.uuid4().hex
-    for wrapper in (on_rank(1, "HIP_STANDIN_LOSE_BLOCK=fused_tensor"), []):
+    for wrapper in (on_rank(1, "export HIP_STANDIN_LOSE_BLOCK=fused_tensor"), []):
         process = standin.run(case, ranks=2, wrapper=wrapper)
         assert process.returncode == 0 and "differs from the plain reference" in process.stderr
         assert standin.summary()["report"] == expected

@@ -15,7 +15,7 @@ FusedTerm::FusedTerm(const TermSpec& spec, const FusedKernel& kernel, std::share
       cells_(kernel.cells),
       merges_(kernel.merges),
       kernel_{nullptr, kernel.threads, kernel.shared_bytes},
-      build_(device_->compiler().request(kernel.source)) {}
+      build_(device_->compiler().request((spec.has_slots ? slots_prelude : "") + kernel.source)) {}
 
 void FusedTerm::load() {
   kernel_ = device_->load(*build_, name_, kernel_.threads, kernel_.shared_bytes);

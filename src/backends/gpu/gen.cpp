@@ -67,7 +67,6 @@ FusedKernel gen_kernel(const TermSpec& spec, const GpuInfo& gpu, const BlockShap
   if (kernel.shared_bytes > gpu.max_shared_bytes)
     throw KernelFailure(fmt::format("a block needs {} bytes of shared memory, and the GPU has {}", kernel.shared_bytes,
                                     gpu.max_shared_bytes));
-  if (spec.has_slots) kernel.source.insert(0, slots_prelude);
   return kernel;
 }
 
