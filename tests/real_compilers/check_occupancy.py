@@ -65,6 +65,14 @@ def waves_of_compute_unit(kernel: Kernel, lds_bytes: int) -> int:
     return block_waves * min(by_registers, by_lds, 16 if block_waves > 1 else 32)
 
 
+def faults_unless_compiled(target: str, source: Path, term: str, lds_bytes: int) -> list[str]:
+    """Prints the row of a kernel that is not compiled, whose wavefronts are those left if it took every register."""
+    threads = int(re.findall(r"_KERNEL\((\d+)", source.read_text())[0])
+    waves = waves_of_compute_unit(Kernel(term, 512, None, 0, threads=threads), lds_bytes)
+    print(ROW.format(target, threads, lds_bytes, "-", "-", f"{waves}+", term))
+    return [f"on {target}, {term} may have only {waves} wavefronts a compute unit"] if waves < 4 else []
+
+
 def faults_of(target: str, kernel: Kernel, term: str, dynamic_lds_bytes: int) -> list[str]:
     """Prints the kernel's row."""
     lds_bytes = kernel.static_shared_bytes + dynamic_lds_bytes
@@ -83,13 +91,19 @@ def faults_of(target: str, kernel: Kernel, term: str, dynamic_lds_bytes: int) ->
 
 def check(options: argparse.Namespace, target: str, folder: Path) -> list[str]:
     terms = {path: path.read_text().replace("lobatto::kernels::", "").split(" ", 1) for path in folder.glob("*.term")}
-    wanted = options.rdna_terms if not target.startswith("gfx9") else ""
+    wanted = "" if target.startswith("gfx9") else options.rdna_terms
     chosen = sorted((term, int(lds), path) for path, (lds, term) in terms.items() if re.search(wanted, term))
     if not chosen:
         return [f"there is no kernel for {target}"]
-    kernels = compiled(options.build, target, [path.with_suffix(".hip") for _, _, path in chosen])
-    faults = [fault for term, lds, path in chosen for fault in faults_of(target, kernels[f"k{path.stem}"], term, lds)]
-    print(f"{target}: {len(chosen)} kernels, {len(faults)} faults", flush=True)
+    sources = [path.with_suffix(".hip") for term, _, path in chosen if wanted or re.search(options.compile, term)]
+    kernels = compiled(options.build, target, sources) if sources else {}
+    faults = []
+    for term, lds, path in chosen:
+        if kernel := kernels.get(f"k{path.stem}"):
+            faults += faults_of(target, kernel, term, lds)
+        else:
+            faults += faults_unless_compiled(target, path.with_suffix(".hip"), term, lds)
+    print(f"{target}: {len(chosen)} kernels, {len(kernels)} compiled, {len(faults)} faults", flush=True)
     return faults
 
 
@@ -98,7 +112,8 @@ def main() -> int:
     parser.add_argument("targets", nargs="+", help="such as gfx90a, gfx942 or gfx1100")
     parser.add_argument("--build", type=Path, default=Path("build"), help="the build folder (default: build)")
     parser.add_argument("--degrees", type=int, nargs="+", default=range(1, 7), help="(default: 1 to 6)")
-    parser.add_argument("--rdna-terms", metavar="REGEX", default="", help="on RDNA, only the terms that match")
+    parser.add_argument("--compile", metavar="REGEX", default="", help="on CDNA, compile only the terms that match")
+    parser.add_argument("--rdna-terms", metavar="REGEX", default=".", help="on RDNA, only the terms that match")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         collect(options, Path(name))
