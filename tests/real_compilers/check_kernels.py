@@ -67,6 +67,8 @@ def main() -> int:
     sources = sorted(folder.glob("*.hip"))
     if not sources:
         sys.exit(f"{folder} holds no kernel sources: run the tests that use the HIP stand-in first")
+    if options.target not in ("gfx90a", "gfx942"):  # the stand-in is a gfx90a, and no other card is given these
+        sources = [source for source in sources if "AmdMatrixCores" not in source.read_text()]
     chosen = largest_of_each_family(sources) if options.one_a_family else sources
     with tempfile.TemporaryDirectory() as binaries:
         if status := subprocess.call([options.build / "bin" / "compile_kernels", options.target, binaries, *chosen]):
