@@ -68,8 +68,12 @@ void OutputFolder::prepare_staging(const std::function<void()>& check) {
 }
 
 void OutputFolder::discard_staging() const noexcept {
-  std::error_code ignored;
-  if (has_staging_) fs::remove_all(staging_, ignored);
+  // The other ranks are removing their own files meanwhile, and remove_all gives up at one that vanishes.
+  for (int attempt = 0; has_staging_ && attempt <= communicator_.size(); ++attempt) {
+    std::error_code fault;
+    fs::remove_all(staging_, fault);
+    if (fault != std::errc::no_such_file_or_directory && fault != std::errc::directory_not_empty) return;
+  }
 }
 
 void OutputFolder::stage(std::string_view name, std::string_view text) const {
