@@ -24,18 +24,19 @@ def test_a_file_in_slices_gives_the_answer_of_one_rank(lobatto):
     assert shared["report"] == pytest.approx(lobatto.solve(case | {"mesh": cube(28)}, ranks=3)["report"], rel=1e-9)
 
 
-def test_only_one_rank_compiles(lobatto):
-    """This compiler notes who calls it, and refuses, which is quick."""
+def test_each_kernel_is_compiled_once_for_all_ranks(lobatto):
+    """This compiler notes its options and source, and refuses, which is quick."""
     compiler = lobatto.folder / "compiler"
     compiler.write_text(
-        '#!/bin/sh\ncase "$*" in *-shared*) echo "$OMPI_COMM_WORLD_RANK$PMI_RANK" >>"$CALLERS"; exit 1;; esac\n'
+        '#!/bin/sh\ncase "$*" in *-shared*) echo "$*" | cat - kernel.cpp | md5sum >>"$CALLS"; exit 1;; esac\n'
         'exec c++ "$@"\n'
     )
     compiler.chmod(0o755)
-    callers = lobatto.folder / "callers"
-    lobatto.variables = {"LOBATTO_CXX": str(compiler), "LOBATTO_CACHE_DIR": "cache", "CALLERS": str(callers)}
+    calls = lobatto.folder / "calls"
+    lobatto.variables = {"LOBATTO_CXX": str(compiler), "LOBATTO_CACHE_DIR": "cache", "CALLS": str(calls)}
     assert lobatto.run(poisson(cube(3), 2), backend="cpu", ranks=3).returncode == 0
-    assert set(callers.read_text().split()) == {"0"}
+    digests = calls.read_text().splitlines()
+    assert len(digests) == len(set(digests)) > 2  # two are the trials of the compiler
 
 
 def test_log_view_shows_the_phases(lobatto):

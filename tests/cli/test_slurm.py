@@ -58,10 +58,10 @@ def warming(steps):
     return case | {"time": {"end": 0.1, "step": 0.1 / steps, "initial": 0}}
 
 
-def start_job(lobatto, cluster, case):
+def start_job(lobatto, cluster, case, site="generic-cpu"):
     """Returns its number once it is stepping."""
     lobatto.variables |= cluster.variables
-    process = lobatto.run(case, "--slurm", "generic-cpu", "--ranks", "2", output=AWKWARD + "\\")
+    process = lobatto.run(case, "--slurm", site, "--ranks", "2", output=AWKWARD + "\\")
     assert process.returncode == 0, process.stderr
     log = lobatto.folder / (AWKWARD + "\\") / "job.log"
     slurm.wait_until(lambda: log.exists() and "DoFs at degree" in log.read_text(), "the run to begin")
@@ -69,12 +69,23 @@ def start_job(lobatto, cluster, case):
 
 
 def test_a_job_near_its_limit_requeues_itself_and_loses_nothing(lobatto, cluster):
-    steps = 400
-    job, folder = start_job(lobatto, cluster, warming(steps))
-    cluster.ask("scancel", "--batch", "--signal=USR1", job)
+    """The job signals itself, and its ranks wait for that. They could finish before a signal from outside came."""
+    steps = 10
+    wrapper = script(
+        lobatto.folder / "wrapper",
+        """if ((SLURM_PROCID == 0 && ${SLURM_RESTART_COUNT:-0} == 0)); then
+          scancel --batch --signal=USR1 $SLURM_JOB_ID
+          until [[ -e $LOBATTO_STOP_FILE ]]; do sleep 0.05; done
+        fi
+        exec "$@"
+        """,
+    )
+    (lobatto.folder / "site.sh").write_text(f"choose_mpi_interface\nwrapper=('{wrapper}')\n")
+    job, folder = start_job(lobatto, cluster, warming(steps), "site.sh")
     expected = lobatto.solve(warming(steps))["report"]
     cluster.wait_until_idle()
     assert [cluster.job(job)[key] for key in ("JobState", "Restarts")] == ["COMPLETED", "1"]
+    assert "from the checkpoint of step 1\n" in (folder / "job.log").read_text()
     assert lobatto.summary(folder)["report"] == pytest.approx(expected, rel=1e-7)
     rows = (folder / "history.csv").read_text().splitlines()[1:]
     assert [int(row.split(",")[0]) for row in rows] == list(range(steps + 1))
@@ -104,18 +115,19 @@ def assert_requeued(cluster, job):
     assert state["Restarts"] == "1", state
 
 
-TERMINATIONS = {
+SIGNALS = {
+    "time limit": "scancel --batch --signal=USR1 {}",
     "whole job": "scancel --full --signal=TERM {}",
     "ranks": "scancel --signal=TERM {}",
     "preemption": f"sbatch --partition=urgent --ntasks={slurm.CORES} --output=/dev/null --wrap=true",
 }
 
 
-@pytest.mark.parametrize("kind", TERMINATIONS if EVERYTHING else ["whole job"])
-def test_sigterm_leaves_the_ranks_time_for_a_checkpoint(lobatto, cluster, kind):
+@pytest.mark.parametrize("kind", SIGNALS if EVERYTHING else ["time limit", "whole job"])
+def test_a_signal_leaves_the_ranks_time_for_a_checkpoint(lobatto, cluster, kind):
     slow_steps = warming(100_000) | {"mesh": cube(6), "degree": 3, "solver": {"preconditioner": "jacobi"}}
     job, folder = start_job(lobatto, cluster, slow_steps)
-    cluster.ask(*TERMINATIONS[kind].format(job).split())
+    cluster.ask(*SIGNALS[kind].format(job).split())
     assert_requeued(cluster, job)
     assert lobatto.summary(folder)["status"] == "interrupted" and (folder / "checkpoint/state.bin").exists()
 
@@ -126,14 +138,15 @@ EARLY_SIGNALS += [("profile", "--batch"), ("profile", "--full"), ("wrapper", "--
 
 @pytest.mark.parametrize("phase, target", EARLY_SIGNALS)
 def test_sigusr1_before_the_run_has_begun_requeues_the_job(lobatto, cluster, phase, target):
-    """The job signals itself, and lingers in that phase until the signal has arrived."""
-    send = f"if ((${{SLURM_PROCID:-0}} == 0)); then scancel {target} --signal=USR1 $SLURM_JOB_ID; fi; sleep 0.5\n"
-    wrapper = script(lobatto.folder / "wrapper", send + 'exec "$@"')
-    profile = {"shell": "", "profile": send, "wrapper": f"wrapper=('{wrapper}')\n"}[phase]
+    """The job signals itself, and lingers in that phase for the signal to arrive."""
+    send = f"if ((${{SLURM_PROCID:-0}} == 0)); then scancel {target} --signal=USR1 $SLURM_JOB_ID; fi\n"
+    send_and_wait = send + "until ((signals)); do sleep 0.05; done\n"
+    wrapper = script(lobatto.folder / "wrapper", send + 'sleep 0.5; exec "$@"')
+    profile = {"shell": "", "profile": send_and_wait, "wrapper": f"wrapper=('{wrapper}')\n"}[phase]
     (lobatto.folder / "site.sh").write_text("choose_mpi_interface\n" + profile)
     lobatto.variables |= cluster.variables
     if phase == "shell":
-        (lobatto.folder / "bashrc").write_text(send)
+        (lobatto.folder / "bashrc").write_text("unset BASH_ENV\n" + send_and_wait)
         lobatto.variables["BASH_ENV"] = str(lobatto.folder / "bashrc")
     process = lobatto.run(warming(100_000), "--slurm", "site.sh", "--ranks", "2", "--sbatch", "--time=10")
     assert_requeued(cluster, re.search(r"job (\d+)", process.stdout)[1])
