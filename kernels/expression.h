@@ -15,6 +15,9 @@ namespace lobatto::kernels {
 /// Indices into the variables of evaluate().
 enum Variable { variable_x, variable_y, variable_z, variable_time, variable_temperature, variable_count };
 
+/// An expression may also name fields that were solved for earlier. Their values follow the variables.
+constexpr int most_given_fields = 4;
+
 /// The most values that a program may hold at once. The parser refuses an expression that needs more.
 constexpr int expression_stack_size = 16;
 
@@ -22,7 +25,7 @@ enum class Operation {
   constant,  ///< a whole program: its value is `number`
   finish,
   push_number,
-  push_variable,  ///< `argument` is a Variable
+  push_variable,  ///< `argument` is a Variable, or variable_count plus the number of a given field
   skip,           ///< over `argument` instructions
   skip_if_false,  ///< pops its condition
   table,          ///< interpolates at the top value, in the `argument` pairs of numbers that follow
@@ -44,6 +47,7 @@ enum class Operation {
   sqrt,
   abs,
   erf,
+  floor,
   // These, from `add` on, replace the top two.
   add,
   subtract,
@@ -51,6 +55,7 @@ enum class Operation {
   divide,
   power,
   atan2,
+  mod,
   min,
   max,
   less,
@@ -84,6 +89,13 @@ LOBATTO_HD T integer_power(T base, int exponent) {
   return exponent < 0 ? T(1.0) / product : product;
 }
 
+/// a - b floor(a / b). It has the sign of b, even where the quotient is rounded up to a whole number.
+template <class T>
+LOBATTO_HD T modulo(const T& a, const T& b) {
+  const T rest = a - b * T(::floor(value_of(a) / value_of(b)));
+  return (value_of(rest) < 0) != (value_of(b) < 0) ? rest - T(value_of(rest)) : rest;
+}
+
 /// Kept out of the interpreter's loop, where the compiler would hold every function's coefficients in registers.
 template <class T>
 LOBATTO_CALLED T library_function(Operation operation, T a, T b) {
@@ -105,6 +117,8 @@ LOBATTO_CALLED T library_function(Operation operation, T a, T b) {
     case Operation::log10: return log10(a);
     case Operation::sqrt: return sqrt(a);
     case Operation::abs: return fabs(a);
+    case Operation::floor: return T(::floor(value_of(a)));
+    case Operation::mod: return modulo(a, b);
     default: return erf(a);
   }
 }
@@ -136,7 +150,8 @@ LOBATTO_HD T binary_operation(Operation operation, const T& a, const T& b) {
     case Operation::multiply: return a * b;
     case Operation::divide: return a / b;
     case Operation::power:
-    case Operation::atan2: return library_function(operation, a, b);
+    case Operation::atan2:
+    case Operation::mod: return library_function(operation, a, b);
     case Operation::min: return value_of(b) < value_of(a) ? b : a;
     case Operation::max: return value_of(b) > value_of(a) ? b : a;
     default: return T(comparison_holds(operation, value_of(a), value_of(b)) ? 1.0 : 0.0);
@@ -188,8 +203,9 @@ LOBATTO_CALLED T interpret(const Instruction* code, const T* variables) {
 }  // namespace detail
 
 /// Runs the program that starts at `code`; its last instruction ends it. T is double or a Dual.
-template <class T>
-LOBATTO_HD T evaluate(const Instruction* code, const T (&variables)[variable_count]) {
+template <class T, int count>
+LOBATTO_HD T evaluate(const Instruction* code, const T (&variables)[count]) {
+  static_assert(count >= variable_count);
   return code->operation == Operation::constant ? T(code->number) : detail::interpret(code, variables);
 }
 

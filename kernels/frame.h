@@ -11,6 +11,12 @@ struct Frame {
   Vector3<double> duals[larger(dim, 1)];  ///< the gradients in space of the reference coordinates
 };
 
+/// The weight of a point of an axisymmetric mesh.
+template <class T>
+LOBATTO_HD T circumference(const T& radius) {
+  return 6.28318530717958647692 * radius;
+}
+
 /// `tangents` are the derivatives of the position along the reference coordinates.
 template <int dim>
 LOBATTO_HD Frame<dim> frame_of(const Vector3<double>* tangents) {

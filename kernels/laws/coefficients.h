@@ -20,6 +20,9 @@ struct ExpressionTable {
   const Instruction* code;
   const TableEntry* entries;  ///< [row][column]
   int columns;
+  bool is_axisymmetric = false;  ///< the mesh is revolved about the y axis
+  int given_count = 0;
+  const double* given = nullptr;  ///< the given fields at the point; kernels/laws/given_fields.h sets them
 };
 
 /// A value with its derivative along the temperature.
@@ -36,7 +39,10 @@ LOBATTO_HD bool is_positive_definite(const double* k) {
 class ExpressionRow {
  public:
   LOBATTO_HD ExpressionRow(const ExpressionTable& expressions, double row)
-      : code_(expressions.code), entries_(expressions.entries + static_cast<int>(row) * expressions.columns) {}
+      : code_(expressions.code),
+        entries_(expressions.entries + static_cast<int>(row) * expressions.columns),
+        given_(expressions.given),
+        given_count_(expressions.given_count) {}
 
   LOBATTO_HD bool has(int column) const { return entries_[column].start >= 0; }
   LOBATTO_HD const Instruction* code(int column) const { return code_ + entries_[column].start; }
@@ -46,14 +52,13 @@ class ExpressionRow {
 
   LOBATTO_HD double value(int column, double temperature) const {
     if (entries_[column].is_line) return on_line(entries_[column], temperature).value;
-    return evaluate<double>(code(column), {position_[0], position_[1], position_[2], 0.0, temperature});
+    return interpreted(column, temperature);
   }
 
   /// A slope that is not finite, as that of a root at 0, counts as none.
   LOBATTO_HD Sloped operator()(int column, double temperature) const {
     if (entries_[column].is_line) return on_line(entries_[column], temperature);
-    const Sloped result = evaluate<Sloped>(
-        code(column), {position_[0], position_[1], position_[2], 0.0, Sloped::variable(temperature, 0)});
+    const Sloped result = interpreted(column, Sloped::variable(temperature, 0));
     return fabs(result.derivative[0]) < 1e308 ? result : Sloped(result.value);
   }
 
@@ -67,8 +72,22 @@ class ExpressionRow {
     return result;
   }
 
+  template <class T>
+  LOBATTO_HD T interpreted(int column, const T& temperature) const {
+    T variables[variable_count + most_given_fields];
+    for (int i = 0; i < 3; ++i) variables[i] = position_[i];
+    variables[variable_time] = 0.0;
+    variables[variable_temperature] = temperature;
+    LOBATTO_UNROLL
+    for (int i = 0; i < most_given_fields; ++i)
+      if (i < given_count_) variables[variable_count + i] = given_[i];
+    return evaluate(code(column), variables);
+  }
+
   const Instruction* code_;
   const TableEntry* entries_;
+  const double* given_;
+  int given_count_;
 };
 
 /// The parameters of a law that evaluates expressions.
@@ -102,9 +121,12 @@ struct CoefficientLaw : InterpretingLaw {
         for (int d = 0; d < dim; ++d) tangents[d][i] = position.derivative(d, i);
       }
       frame_ = frame_of<dim>(tangents);
+      if (expressions.is_axisymmetric) frame_.measure *= circumference(position_[0]);
     }
 
+    /// On an axisymmetric mesh, its measure is that of the whole revolution.
     LOBATTO_HD const Frame<dim>& frame() const { return frame_; }
+    LOBATTO_HD const Vector3<double>& position() const { return position_; }
 
    private:
     Frame<dim> frame_;

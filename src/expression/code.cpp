@@ -19,7 +19,7 @@ bool is_small_integer(double exponent) {
 
 Code Code::number(double value) { return Code({Operation::push_number, 0, value}); }
 
-Code Code::variable(kernels::Variable which) { return Code({Operation::push_variable, which, 0}); }
+Code Code::variable(int which) { return Code({Operation::push_variable, which, 0}); }
 
 Code Code::unary(Operation operation, Code operand) {
   if (operand.is_number()) return number(kernels::detail::unary_operation({operation, 0, 0}, operand.leaf().number));
@@ -67,5 +67,38 @@ void Code::append(const Code& code, int held) {
 }
 
 void Code::apply(Operation operation, int argument) { instructions_.push_back({operation, argument, 0}); }
+
+std::vector<kernels::Instruction> substituted(const std::vector<kernels::Instruction>& program,
+                                              kernels::Variable variable,
+                                              const std::vector<kernels::Instruction>& inserted) {
+  const auto is_replaced = [&](const kernels::Instruction& one) {
+    return one.operation == Operation::push_variable && one.argument == variable;
+  };
+  std::vector<kernels::Instruction> result;
+  for (auto next = program.begin(); next != program.end(); ++next) {
+    if (is_replaced(*next)) {
+      result.insert(result.end(), inserted.begin(), inserted.end());
+      continue;
+    }
+    result.push_back(*next);
+    if (next->operation == Operation::skip || next->operation == Operation::skip_if_false)
+      result.back().argument += static_cast<int>(std::count_if(next + 1, next + 1 + next->argument, is_replaced) *
+                                                 (std::ssize(inserted) - 1));
+  }
+  return result;
+}
+
+int stack_depth(const std::vector<kernels::Instruction>& program) {
+  int depth = 0, deepest = 0;
+  for (auto next = program.begin(); next != program.end(); ++next) {
+    const Operation operation = next->operation;
+    if (operation == Operation::push_number || operation == Operation::push_variable)
+      deepest = std::max(deepest, ++depth);
+    // The second branch of a choice starts without the first one's value.
+    if (operation >= Operation::add || operation == Operation::skip || operation == Operation::skip_if_false) --depth;
+    if (operation == Operation::table) next += std::ptrdiff_t{2} * next->argument;
+  }
+  return deepest;
+}
 
 }  // namespace lobatto

@@ -10,7 +10,8 @@ namespace lobatto {
 class Code {
  public:
   static Code number(double value);
-  static Code variable(kernels::Variable which);
+  /// A kernels::Variable, or variable_count plus the number of a given field.
+  static Code variable(int which);
   static Code unary(kernels::Operation operation, Code operand);
   static Code binary(kernels::Operation operation, Code left, Code right);
   static Code choice(Code condition, Code if_true, Code if_false);
@@ -33,5 +34,13 @@ class Code {
   std::vector<kernels::Instruction> instructions_;
   int depth_ = 1;
 };
+
+/// A whole program with `inserted`, which pushes one value, wherever it pushes the variable.
+std::vector<kernels::Instruction> substituted(const std::vector<kernels::Instruction>& program,
+                                              kernels::Variable variable,
+                                              const std::vector<kernels::Instruction>& inserted);
+
+/// The most values that a whole program has on the stack at once.
+int stack_depth(const std::vector<kernels::Instruction>& program);
 
 }  // namespace lobatto

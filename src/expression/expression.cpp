@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "base/text.h"
+#include "expression/code.h"
 #include "expression/parser.h"
 
 namespace lobatto {
@@ -16,12 +18,24 @@ using kernels::Operation;
 Expression::Expression(double number, Place place, std::string key)
     : code_{{Operation::constant, 0, number}}, place_(std::move(place)), key_(std::move(key)) {}
 
-Expression Expression::parse(const std::string& text, const Parameters& parameters, Place place, std::string key) {
+Expression Expression::parse(const std::string& text, const Parameters& parameters, Place place, std::string key,
+                             const GivenFields& fields) {
   Expression expression(0, std::move(place), std::move(key));
-  expression.code_ = compile_expression(text, parameters, expression.place_, expression.key_);
+  expression.code_ = compile_expression(text, parameters, fields, expression.place_, expression.key_);
+  expression.fields_ = fields;
+  GivenFields named;
+  expression.code_ = expression.code_among(named);
+  expression.fields_ = std::move(named);
   if (expression.is_constant() && !std::isfinite(expression({})))
     throw input_error(expression.place_, fmt::format("in {}, {} is not finite", expression.key_, in_quotes(text)),
                       "Look for a division by zero, an overflow, or a root or logarithm of a negative number.");
+  return expression;
+}
+
+Expression Expression::of_field(std::shared_ptr<GivenField> field, Place place, std::string key) {
+  Expression expression(0, std::move(place), std::move(key));
+  expression.code_ = {{Operation::push_variable, kernels::variable_count, 0}, {Operation::finish, 0, 0}};
+  expression.fields_ = {std::move(field)};
   return expression;
 }
 
@@ -35,6 +49,27 @@ Expression Expression::table(const std::vector<std::array<double, 2>>& rows, ker
   return expression;
 }
 
+std::vector<kernels::Instruction> Expression::code_among(GivenFields& fields) const {
+  std::vector<kernels::Instruction> code = code_;
+  for (kernels::Instruction& instruction : code) {
+    if (instruction.operation != Operation::push_variable || instruction.argument < kernels::variable_count) continue;
+    const std::shared_ptr<GivenField>& field = fields_[instruction.argument - kernels::variable_count];
+    const auto number = static_cast<int>(std::ranges::find(fields, field) - fields.begin());
+    if (number == kernels::most_given_fields)
+      throw input_error(place_,
+                        fmt::format("with {} in {}, more than {} earlier fields are used together",
+                                    in_quotes(field->name), key_, kernels::most_given_fields),
+                        "Use fewer; a measure such as `von_mises` or a magnitude counts as one.");
+    if (number == std::ssize(fields)) fields.push_back(field);
+    instruction.argument = kernels::variable_count + number;
+  }
+  return code;
+}
+
+bool Expression::awaits_fields() const {
+  return std::ranges::any_of(fields_, [](const auto& field) { return !field->values; });
+}
+
 bool Expression::depends_on(kernels::Variable variable) const {
   return std::any_of(code_.begin(), code_.end(), [&](const kernels::Instruction& instruction) {
     return instruction.operation == Operation::push_variable && instruction.argument == variable;
@@ -42,16 +77,25 @@ bool Expression::depends_on(kernels::Variable variable) const {
 }
 
 bool Expression::varies_in_space() const {
-  return depends_on(kernels::variable_x) || depends_on(kernels::variable_y) || depends_on(kernels::variable_z);
+  return !fields_.empty() || depends_on(kernels::variable_x) || depends_on(kernels::variable_y) ||
+         depends_on(kernels::variable_z);
 }
 
 bool Expression::is_constant() const { return code_.front().operation == Operation::constant; }
 
 double Expression::operator()(const Point& at, double time, double temperature) const {
-  return kernels::evaluate<double>(code_.data(), {at[0], at[1], at[2], time, temperature});
+  if (fields_.empty()) return kernels::evaluate<double>(code_.data(), {at[0], at[1], at[2], time, temperature});
+  if (awaits_fields()) return stand_in_;
+  double variables[kernels::variable_count + kernels::most_given_fields] = {at[0], at[1], at[2], time, temperature};
+  for (std::size_t i = 0; i < fields_.size(); ++i) variables[kernels::variable_count + i] = fields_[i]->values->at(at);
+  return kernels::evaluate(code_.data(), variables);
 }
 
 double Expression::with_gradient(const Point& at, Point& gradient, double time) const {
+  if (!fields_.empty()) {
+    gradient.fill(std::numeric_limits<double>::quiet_NaN());
+    return (*this)(at, time);
+  }
   using Number = kernels::Dual<double, 3>;
   const auto result = kernels::evaluate<Number>(
       code_.data(), {Number::variable(at[0], 0), Number::variable(at[1], 1), Number::variable(at[2], 2), time, 0.0});
@@ -95,8 +139,26 @@ Expression Expression::at_least(double floor) const {
   return followed_by({Operation::push_number, 0, floor}, Operation::max);
 }
 
+Expression Expression::with_temperature(const Expression& temperature) const {
+  if (!depends_on(kernels::variable_temperature)) return *this;
+  Expression result = *this;
+  std::vector<kernels::Instruction> inserted = temperature.code_among(result.fields_);
+  if (temperature.is_constant())
+    inserted.front().operation = Operation::push_number;
+  else
+    inserted.pop_back();
+  result.code_ = substituted(code_, kernels::variable_temperature, inserted);
+  if (stack_depth(result.code_) > kernels::expression_stack_size)
+    throw input_error(place_,
+                      fmt::format("{} is nested too deeply once {} takes the place of T", key_, temperature.key_),
+                      "Rearrange one of them with fewer nested brackets.");
+  const auto is_variable = [](const kernels::Instruction& one) { return one.operation == Operation::push_variable; };
+  if (std::ranges::none_of(result.code_, is_variable)) result.code_ = {{Operation::constant, 0, result({})}};
+  return result;
+}
+
 Expression Expression::part(int first, int end) const {
-  Expression part(0, place_, key_);
+  Expression part = *this;
   part.code_.assign(code_.begin() + first, code_.begin() + end);
   part.code_.push_back({Operation::finish, 0, 0});
   return part;

@@ -25,12 +25,12 @@ struct Spelling {
   Operation operation;
 };
 
-constexpr Spelling functions[] = {{"sin", Operation::sin},     {"cos", Operation::cos},   {"tan", Operation::tan},
-                                  {"asin", Operation::asin},   {"acos", Operation::acos}, {"atan", Operation::atan},
-                                  {"atan2", Operation::atan2}, {"sinh", Operation::sinh}, {"cosh", Operation::cosh},
-                                  {"tanh", Operation::tanh},   {"exp", Operation::exp},   {"log", Operation::log},
-                                  {"log10", Operation::log10}, {"sqrt", Operation::sqrt}, {"abs", Operation::abs},
-                                  {"min", Operation::min},     {"max", Operation::max},   {"erf", Operation::erf}};
+constexpr Spelling functions[] = {
+    {"sin", Operation::sin},     {"cos", Operation::cos},   {"tan", Operation::tan},     {"asin", Operation::asin},
+    {"acos", Operation::acos},   {"atan", Operation::atan}, {"atan2", Operation::atan2}, {"sinh", Operation::sinh},
+    {"cosh", Operation::cosh},   {"tanh", Operation::tanh}, {"exp", Operation::exp},     {"log", Operation::log},
+    {"log10", Operation::log10}, {"sqrt", Operation::sqrt}, {"abs", Operation::abs},     {"min", Operation::min},
+    {"max", Operation::max},     {"erf", Operation::erf},   {"floor", Operation::floor}, {"mod", Operation::mod}};
 constexpr Spelling comparisons[] = {{"<", Operation::less},    {"<=", Operation::less_or_equal},
                                     {">", Operation::greater}, {">=", Operation::greater_or_equal},
                                     {"==", Operation::equal},  {"!=", Operation::not_equal}};
@@ -59,8 +59,9 @@ std::string_view advice_on(std::string_view symbol) {
 /// Recursive descent: each rule's function reads as much as it can, from the loosest binding to the tightest.
 class Parser {
  public:
-  Parser(std::string_view text, const Parameters& parameters, const Place& place, std::string_view key)
-      : text_(text), tokens_(tokenize(text)), parameters_(parameters), place_(place), key_(key) {}
+  Parser(std::string_view text, const Parameters& parameters, const GivenFields& fields, const Place& place,
+         std::string_view key)
+      : text_(text), tokens_(tokenize(text)), parameters_(parameters), fields_(fields), place_(place), key_(key) {}
 
   Code whole() {
     Code code = choice();
@@ -126,13 +127,17 @@ class Parser {
       return Code::number(found->second);
     if (name.text == "pi") return Code::number(std::numbers::pi);
     if (const auto* found = std::find(variables.begin(), variables.end(), name.text); found != variables.end())
-      return Code::variable(static_cast<kernels::Variable>(found - variables.begin()));
+      return Code::variable(static_cast<int>(found - variables.begin()));
+    for (int number = 0; number < std::ssize(fields_); ++number)
+      if (fields_[number]->name == name.text) return Code::variable(kernels::variable_count + number);
     if (spelling_of(name, functions) != nullptr)
       fail(name, in_quotes(name.text) + " is a function", fmt::format("Write {}(...).", name.text));
     std::vector<std::string> known = reserved_names();
     for (const auto& parameter : parameters_) known.push_back(parameter.first);
+    for (const auto& field : fields_) known.push_back(field->name);
     fail(name, "unknown name " + in_quotes(name.text),
-         did_you_mean(name.text, known) + "Use x, y, z, t, pi, or a name that is defined under `parameters`.");
+         fmt::format("{}Use x, y, z, t, pi, {}or a name that is defined under `parameters`.",
+                     did_you_mean(name.text, known), fields_.empty() ? "" : "a scalar field of an earlier stage, "));
   }
 
   Code call(const Token& name) {
@@ -217,6 +222,7 @@ class Parser {
   std::string_view text_;
   std::vector<Token> tokens_;
   const Parameters& parameters_;
+  const GivenFields& fields_;
   const Place& place_;
   std::string_view key_;
   std::size_t position_ = 0;
@@ -226,8 +232,9 @@ class Parser {
 }  // namespace
 
 std::vector<kernels::Instruction> compile_expression(std::string_view text, const Parameters& parameters,
-                                                     const Place& place, std::string_view key) {
-  return Parser(text, parameters, place, key).whole().finished();
+                                                     const GivenFields& fields, const Place& place,
+                                                     std::string_view key) {
+  return Parser(text, parameters, fields, place, key).whole().finished();
 }
 
 std::vector<std::string> function_names() {
@@ -239,7 +246,9 @@ std::vector<std::string> function_names() {
 std::vector<std::string> reserved_names() {
   std::vector<std::string> names(variables.begin(), variables.end());
   names.emplace_back("pi");
-  for (const Spelling& function : functions) names.emplace_back(function.text);
+  for (const Spelling& function : functions)
+    if (function.operation != Operation::floor && function.operation != Operation::mod)
+      names.emplace_back(function.text);
   return names;
 }
 

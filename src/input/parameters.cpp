@@ -98,12 +98,13 @@ Parameters evaluate_parameters(const Value& map) {
   return values;
 }
 
-Expression parse_scalar(const Value& scalar, const Parameters& parameters, const std::string& label) {
+Expression parse_scalar(const Value& scalar, const Parameters& parameters, const std::string& label,
+                        const GivenFields& fields) {
   for (const char* special : {".nan", ".inf", "+.inf", "-.inf"})
     if (lower_case(scalar.text) == special)
       throw input_error(scalar.place, fmt::format("in {}, {} is not finite", label, in_quotes(scalar.text)),
                         "Give a finite number.");
-  return Expression::parse(scalar.text, parameters, scalar.place, label);
+  return Expression::parse(scalar.text, parameters, scalar.place, label, fields);
 }
 
 void require_constant(const Expression& expression, std::string_view advice) {

@@ -11,7 +11,8 @@ namespace lobatto {
 Parameters evaluate_parameters(const Value& map);
 
 /// A scalar's number, or its expression in the parameters.
-Expression parse_scalar(const Value& scalar, const Parameters& parameters, const std::string& label);
+Expression parse_scalar(const Value& scalar, const Parameters& parameters, const std::string& label,
+                        const GivenFields& fields = {});
 
 /// Throws unless the expression is the same everywhere and always.
 void require_constant(const Expression& expression, std::string_view advice = {});

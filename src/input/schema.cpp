@@ -27,6 +27,11 @@ std::string hint_among(std::span<const UnsupportedFeature> features, std::string
 
 }  // namespace
 
+std::shared_ptr<GivenField> Study::given_temperature() const {
+  const auto found = std::ranges::find_if(given_fields, [](const auto& field) { return field->name == "temperature"; });
+  return found == given_fields.end() ? nullptr : *found;
+}
+
 bool Study::is_among(const std::vector<std::string>& names) const {
   return std::any_of(names.begin(), names.end(), [&](const auto& name) { return name == physics || name == analysis; });
 }

@@ -88,6 +88,9 @@ void check_bounds(double number, const Value& value, const KeyRule& rule, const 
       rule.advice.empty() || rule.is_uniform ? fmt::format("Change {}.", in_quotes(value.text)) : rule.advice);
 }
 
+/// A plausible value of a key.
+double admitted_number(const KeyRule& rule) { return rule.admits(1) ? 1 : rule.most / 2; }
+
 /// `table` has been validated.
 Expression table_of(const Value& table, const KeyRule& rule, const Label& label) {
   const Value& of = table["of"];
@@ -150,7 +153,9 @@ void require_stated_analysis(const Value& root, const Study& study) {
 
 class Validator {
  public:
-  explicit Validator(const Schema& schema) : study_(schema.studies.front()) {}
+  Validator(const Schema& schema, const GivenFields& given) : study_(schema.studies.front()) {
+    study_.given_fields = given;
+  }
 
   const Parameters& parameters() const { return parameters_; }
 
@@ -179,20 +184,24 @@ class Validator {
       complete_record(value, table_schema(), label);
       expression = table_of(value, rule, label);
     } else {
-      expression = parse_scalar(value, parameters_, label.name);
+      expression = parse_scalar(value, parameters_, label.name, study_.given_fields);
     }
     if (expression.depends_on(kernels::variable_time) && !study_.has_time && rule.kind != Kind::constant) {
       if (matters_) throw no_time(value, label, study_);
       Parameters at_rest = parameters_;
       at_rest["t"] = 0;
       expression = value.kind == Value::Kind::map ? Expression(expression({}), value.place, label.name)
-                                                  : parse_scalar(value, at_rest, label.name);
+                                                  : parse_scalar(value, at_rest, label.name, study_.given_fields);
     }
+    const bool has_own_temperature = rule.takes_temperature && study_.has_temperature;
+    if (const auto given = study_.given_temperature(); given && !has_own_temperature)
+      expression = expression.with_temperature(Expression::of_field(given, value.place, label.name));
+    expression.set_stand_in(admitted_number(rule));
     if (rule.kind == Kind::constant) require_constant(expression, rule.advice);
     if (rule.is_uniform && expression.varies_in_space())
       throw input_error(value.place, fmt::format("{} is one number, so it cannot vary in space", label.name),
                         rule.advice.empty() ? "Use only numbers, parameters and t in it." : rule.advice);
-    if (expression.depends_on(kernels::variable_temperature) && !(rule.takes_temperature && study_.has_temperature))
+    if (expression.depends_on(kernels::variable_temperature) && !has_own_temperature)
       throw input_error(value.place, fmt::format("{} cannot depend on the temperature T", label.name),
                         "T is for the materials and loads of an analysis that solves for it. The time is t; a table of "
                         "it needs `of: t`.");
@@ -225,7 +234,9 @@ class Validator {
     for (const KeyRule& part : rule.parts)
       if (Value* member = root.find(part.key); member != nullptr && part.is_deciding)
         complete(*member, part, label.member(part.key));
+    GivenFields given = std::move(study_.given_fields);
     study_ = study_.schema->study_of(root);
+    study_.given_fields = std::move(given);
     require_stated_analysis(root, study_);
     require_known(study_, root);
   }
@@ -271,8 +282,8 @@ class Validator {
 
 }  // namespace
 
-Parameters validate(Value& document, const Schema& schema) {
-  Validator validator(schema);
+Parameters validate(Value& document, const Schema& schema, const GivenFields& given) {
+  Validator validator(schema, given);
   validator.complete(document, schema.keys, Label::whole_case());
   return validator.parameters();
 }

@@ -102,6 +102,9 @@ struct Mesh {
   Place source;  ///< the mesh file, or the box in the case file
   int dimension = 0;
   int space_dimension = 0;  ///< the leading coordinates that vary; more than `dimension` on a surface or a space curve
+  /// The body is this 2D mesh revolved about the y axis. Operators and reports then weigh each point by 2 pi x; the
+  /// measures of mesh/geometry/ do not.
+  bool is_axisymmetric = false;
   std::vector<CellBlock> blocks;
   std::vector<std::int64_t> global_vertices;  ///< a number for each local vertex, the same on every rank that has it
   std::vector<Group> groups;                  ///< with `boundary`

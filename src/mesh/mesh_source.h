@@ -29,6 +29,7 @@ struct MeshSource {
   int refine = 0;
   std::optional<bool> periodic = std::nullopt;  ///< absent if the case does not say
   std::optional<Seams> seams = std::nullopt;
+  std::optional<Place> axisymmetric = std::nullopt;  ///< where the case says so, if it does
   bool is_only_inspected = false;  ///< what would make a solution wrong then gets a notice, and is no error
 };
 

@@ -68,6 +68,14 @@ inline std::vector<std::string> vector_field_names(const std::string& name) {
   return {name, name + "_x", name + "_y", name + "_z", name + "_magnitude"};
 }
 
+/// The top-level key `plane`, for a physics that may be axisymmetric.
+inline KeyRule plane_key() {
+  return schema::choice({"stress", "strain", "axisymmetric"})
+      .as("plane",
+          "What a 2D mesh stands for; a solid needs it. If `axisymmetric`, x is the radius and y the axis, and totals "
+          "are for the whole revolution.");
+}
+
 /// The report `energy`, which integrates Observables::energy_density. `meaning` is such as "The strain energy".
 inline KeyRule energy_report_key(const std::string& meaning) {
   return schema::groups().as("energy", meaning + ", over these groups or over `all`.");

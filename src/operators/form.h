@@ -44,6 +44,9 @@ struct SubOperator {
   std::shared_ptr<const void> law_memory = nullptr;  ///< whatever the law points to
   std::optional<BlockShape> block_shape = std::nullopt;
   std::shared_ptr<const PointSet> points = nullptr;  ///< takes the place of the rule's; see operators/point_set.h
+  /// For a law that evaluates expressions: the fields that they name, each as one number at each point. They follow
+  /// the law's own inputs (kernels/laws/given_fields.h).
+  std::vector<Binding> given_fields{};
 
   bool is_on_cells() const { return !cells->is_faces() && !points; }
 

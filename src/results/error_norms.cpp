@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/frame.h"
 #include "mesh/geometry/vectors.h"
 #include "model/fields/solution_sampler.h"
 #include "model/sampling/batch_loops.h"
@@ -54,7 +55,8 @@ class CellErrors {
         gradient_misses[entry % 3] = gradient_miss;
         gradient_miss = entry % 3 == 2 ? curl_of(gradient_misses.data()) : Point{};
       }
-      const double weight = rule_->weights[point] * metrics[metrics.size() > 1 ? point : 0].density.lane[lane];
+      const double weight = rule_->weights[point] * metrics[metrics.size() > 1 ? point : 0].density.lane[lane] *
+                            (mesh.is_axisymmetric ? kernels::circumference(at[0]) : 1);
       squares[0] += weight * miss * miss;
       squares[1] += weight * dot(gradient_miss, gradient_miss);
     }

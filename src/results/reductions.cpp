@@ -36,14 +36,14 @@ class EntityIntegrals {
         sampler_(field, solution, batch.block, batch.in_cell(rule.points)),
         weights_(rule.points.size()),
         sums_(field.components) {
-    if (batch.dimension < batch.mesh->dimension) on_sides_.emplace(batch, count);
+    if (batch.dimension < batch.mesh->dimension || batch.mesh->is_axisymmetric) mapped_rule_.emplace(batch, count);
   }
 
   void add(const LaneCells& cells, ComponentSums& totals) {
     const std::span<const Lanes> values = sampler_(cells);
-    if (!on_sides_) weigh_cells(rule_->weights, sampler_.solution().map().metrics(), weights_);
-    for (int lane = 0; on_sides_ && lane < cells.count; ++lane) {
-      const std::span<const double> weights = on_sides_->weights(cells[lane]);
+    if (!mapped_rule_) weigh_cells(rule_->weights, sampler_.solution().map().metrics(), weights_);
+    for (int lane = 0; mapped_rule_ && lane < cells.count; ++lane) {
+      const std::span<const double> weights = mapped_rule_->weights(cells[lane]);
       for (std::size_t point = 0; point < weights.size(); ++point) weights_[point].lane[lane] = weights[point];
     }
     sum_weighted(weights_, values, sums_);
@@ -54,7 +54,7 @@ class EntityIntegrals {
  private:
   const Quadrature* rule_;
   FieldSampler sampler_;
-  std::optional<MappedRule> on_sides_;  ///< cells have their weights from the sampler's map
+  std::optional<MappedRule> mapped_rule_;  ///< absent where the sampler's map has the weights
   std::vector<Lanes> weights_, sums_;
 };
 

@@ -8,69 +8,8 @@ namespace {
 
 // Keys are completed in the order of their record, so a default may depend on the keys before it.
 
-/// The one of three texts that suits a box's dimension.
-std::string by_dimension(const Value& box, const std::vector<std::string>& texts) {
-  return texts.at(box["cells"].children.size() - 1);
-}
-
-std::string default_lower(const Value& box, const Study& /*study*/) {
-  return by_dimension(box, {"[0]", "[0, 0]", "[0, 0, 0]"});
-}
-std::string default_upper(const Value& box, const Study& /*study*/) {
-  return by_dimension(box, {"[1]", "[1, 1]", "[1, 1, 1]"});
-}
-std::string default_shape(const Value& box, const Study& /*study*/) {
-  return by_dimension(box, {"line", "quad", "hex"});
-}
 std::string default_quadrature(const Value& root, const Study& /*study*/) {
   return std::to_string(root["degree"].integer() + 2);
-}
-
-KeyRule box() {
-  return record({
-      per_direction(integer(1, 1e9))
-          .as("cells", "The cells along each direction. Its length is the box's dimension.")
-          .required(),
-      per_direction(constant()).as("lower", "The lowest corner.").by_default("all 0", default_lower),
-      per_direction(constant()).as("upper", "The highest corner.").by_default("all 1", default_upper),
-      choice({"line", "quad", "tri", "hex", "tet"})
-          .as("shape", "The cells' shape.")
-          .by_default("line, quad or hex", default_shape),
-      constant()
-          .above(0)
-          .at_most(1)
-          .as("kershaw",
-              "Distorts the cells by the Kershaw map, more as it falls from 1. That needs a multiple of 6 cells along "
-              "x, and even counts along y and z.")
-          .by_default("1"),
-      constant()
-          .as("warp",
-              "Shifts every coordinate of a vertex of the unit box by this times sin(pi x) sin(pi y) sin(pi z).")
-          .by_default("0"),
-  });
-}
-
-KeyRule mesh() {
-  return record({
-                    KeyRule(Kind::name).as("file", "A Gmsh, Exodus II or Abaqus file, relative to the case file."),
-                    box().as("box", "A generated mesh, with the groups `xmin`, `xmax`, `ymin` and so on."),
-                    constant()
-                        .above(0)
-                        .as("scale", "Multiplies the mesh's coordinates. All else in the case uses the scaled ones.")
-                        .by_default("1"),
-                    integer(0, 30).as("refine", "How many times every edge is halved.").by_default("0"),
-                    boolean()
-                        .as("periodic",
-                            "Whether the sides that the file's `$Periodic` section pairs share their unknowns. A "
-                            "file with such sides needs it, unless all of them have a condition.")
-                        .implying("false"),
-                    choice({"join", "apart"})
-                        .as("seams",
-                            "Where parts touch, or nearly, without sharing nodes: `join` merges the nodes that "
-                            "coincide, which must leave no unlike faces, and `apart` keeps the crack or gap. A mesh "
-                            "with such parts needs it."),
-                })
-      .with_one_of({"file", "box"});
 }
 
 KeyRule all_free_to_change(KeyRule keys) {
@@ -207,7 +146,7 @@ KeyRule discretization() {
       KeyRule(Kind::parameters, {constant()})
           .as("parameters", "Named numbers for expressions. They may use each other, in any order.")
           .by_default("{}"),
-      mesh().as("mesh", "Where the mesh comes from.").required().free_to_change(),
+      mesh_keys().as("mesh", "Where the mesh comes from.").required().free_to_change(),
       integer(1, 12).as("degree", "The polynomial degree.").by_default("2").free_to_change(),
       integer(1, 20)
           .as("quadrature", "The quadrature points along each direction; too few for the element are refused.")

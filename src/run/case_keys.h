@@ -10,6 +10,7 @@ namespace lobatto::schema {
 
 KeyRule case_keys();
 
+KeyRule mesh_keys();
 KeyRule report_keys();
 KeyRule output_keys();
 

@@ -192,6 +192,8 @@ Case case_of(const Value& root, const Study& study) {
   result.physics_place = root["physics"].place;
   result.analysis = analysis_of(study);
   result.mesh = mesh_of(root["mesh"]);
+  if (const Value* plane = root.find("plane"); plane && plane->text == "axisymmetric")
+    result.mesh.axisymmetric = plane->place;
   result.degree = {root["degree"].integer(), root["degree"].place};
   result.quadrature = {root["quadrature"].integer(), root["quadrature"].place};
   result.solver = solver_of(root["solver"]);

@@ -181,20 +181,12 @@ TEST_F(BadCase, TopLevel) {
 TEST_F(BadCase, AFeatureThatWeLackIsNoSlipInTyping) {
   const std::string solid = "physics: elasticity\nmesh: {file: a}\nmaterials: [{young: 1, poisson: 0}]\n";
   const std::pair<std::string, std::string> cases[] = {
-      {solid + "gravity: [0, -9.81]", "`body_force`"},
       {solid + "contacts: []", "does not support contact"},
       {solid + "analysis: buckling", "does not support that analysis"},
-      {solid + "plane: axisymmetric", "does not support axisymmetric"},
-      {solid + "boundaries: [{groups: a, moment: [1]}]", "does not support that kind of load"},
+      {solid + "boundaries: [{groups: a, preload: 1}]", "does not support that kind of load"},
       {solid + "boundaries: [{groups: a, friction: 0.3}]", "does not support contact"},
-      {solid + "report: {a: {max: tresca}}", "does not support that field"},
-      {smallest_case + "plane: axisymmetric", "does not support axisymmetric"},
-      {smallest_case + "exact: {from: out, field: temperature}", "does not support fields from an earlier run"},
-      {smallest_case + "boundaries: [{groups: a, rotation: 1}]", "does not support rotation"},
       {smallest_case + "solver: {tolerance: 0.1}", "There is one only in time."},
-      {"mesh: {file: a, groups: {}}\nmaterials: [{conductivity: 1}]", "Define them in the mesh file"},
-      {"mesh: {file: a}\nmaterials: [{conductivity: 1, emissivity: 1}]", "only in boundaries.radiation"},
-      {"mesh: {file: a}\nmaterials: [{conductivity: 1, latent_heat: 1}]", "`specific_heat`"}};
+      {"mesh: {file: a}\nmaterials: [{conductivity: 1, emissivity: 1}]", "only in boundaries.radiation"}};
   for (const auto& entry : cases) {
     SCOPED_TRACE(entry.first);
     const std::string message = test::error_of([&] { read(entry.first); });

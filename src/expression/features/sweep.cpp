@@ -51,6 +51,13 @@ double rows_up_to(const kernels::Instruction* table, double at) {
 
 }  // namespace
 
+/// The range of a variable or a given field.
+static Interval range_of(int variable, const VariableRanges& ranges, const Expression& expression) {
+  if (variable < kernels::variable_count) return ranges[variable];
+  const auto& values = expression.given_fields()[variable - kernels::variable_count]->values;
+  return values ? Interval{values->least, values->most} : Interval{1, 1};
+}
+
 /// Evaluates the expression over one interval by interval arithmetic, and records each node's piece and steepness.
 class Sweep::Enclosure {
  public:
@@ -72,7 +79,7 @@ class Sweep::Enclosure {
   Interval evaluate(std::size_t index) {
     const Node& node = sweep_.nodes_[index];
     const Operation operation = node.instruction.operation;
-    if (operation == Operation::push_variable) return ranges_[node.instruction.argument];
+    if (operation == Operation::push_variable) return range_of(node.instruction.argument, ranges_, sweep_.expression_);
     if (node.arguments.empty()) return {node.instruction.number, node.instruction.number};
     const Interval& a = values_[node.arguments[0]];
     if (operation == Operation::table) return of_table(index, a);
@@ -235,7 +242,7 @@ int Sweep::add_nodes(int first, int end) {
     }
     if (operation == Operation::push_variable) {
       node.has_variable = node.instruction.argument == variable_;
-      node.has_others = !node.has_variable && ranges_[node.instruction.argument].width() > 0;
+      node.has_others = !node.has_variable && range_of(node.instruction.argument, ranges_, expression_).width() > 0;
     }
     for (const int argument : node.arguments) {
       node.first = std::min(node.first, nodes_[argument].first);
@@ -288,8 +295,9 @@ bool Sweep::halve(double from, double to, Walk& walk) const {
 }
 
 double Sweep::value(double at) const {
-  double variables[kernels::variable_count];
-  for (int i = 0; i < kernels::variable_count; ++i) variables[i] = i == variable_ ? at : ranges_[i].middle();
+  double variables[kernels::variable_count + kernels::most_given_fields];
+  for (int i = 0; i < kernels::variable_count + std::ssize(expression_.given_fields()); ++i)
+    variables[i] = i == variable_ ? at : range_of(i, ranges_, expression_).middle();
   return kernels::evaluate(expression_.code().data(), variables);
 }
 

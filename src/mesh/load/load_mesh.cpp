@@ -68,6 +68,7 @@ Mesh partitioned_mesh(const MeshSource& source, const Communicator& communicator
 Mesh load_mesh(const MeshSource& source, const Communicator& communicator, const Review& review) {
   const Phase phase("Mesh");
   Mesh mesh = refine(partitioned_mesh(source, communicator, review), source.refine, source.place);
+  mesh.is_axisymmetric = source.axisymmetric.has_value();
   plex::view_from_options(mesh);
   return mesh;
 }

@@ -106,7 +106,8 @@ std::string_view name_of(GeometryClass geometry) {
 
 std::vector<ClassOfCells> sort_cells(const Mesh& mesh, const std::vector<std::vector<int>>& material_of,
                                      const std::vector<bool>& must_store) {
-  const bool stores_all = std::find(must_store.begin(), must_store.end(), false) == must_store.end();
+  const bool stores_all =
+      mesh.is_axisymmetric || std::find(must_store.begin(), must_store.end(), false) == must_store.end();
   const bool stores_some = std::find(must_store.begin(), must_store.end(), true) != must_store.end();
   std::vector<ClassOfCells> sets;
   for (int block = 0; block < std::ssize(mesh.blocks); ++block) {

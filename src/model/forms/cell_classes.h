@@ -29,7 +29,8 @@ struct ClassOfCells {
 };
 
 /// Sorts the mesh's cells by block and class, and leaves out the sets that are empty on every rank. `must_store` is
-/// [material], and puts that material's cells in the general class. `material_of` is [block][cell]. Collective.
+/// [material], and puts that material's cells in the general class, where all cells of an axisymmetric mesh are.
+/// `material_of` is [block][cell]. Collective.
 std::vector<ClassOfCells> sort_cells(const Mesh& mesh, const std::vector<std::vector<int>>& material_of,
                                      const std::vector<bool>& must_store);
 

@@ -13,6 +13,7 @@ struct GeometryAtPoints {
   Tabulation table;
   double shift;
   double temperature;
+  bool is_axisymmetric;
 };
 
 template <int dim>
@@ -35,7 +36,8 @@ void add_point(const GeometryAtPoints& geometry, int point, std::span<const Poin
   if (material.tensor.size() == 1) tensor[3] = tensor[5] = tensor[0];
 
   const auto frame = kernels::frame_of<dim>(tangents);
-  const double weight = scale * geometry.rule.weights[point];
+  const double weight =
+      scale * geometry.rule.weights[point] * (geometry.is_axisymmetric ? kernels::circumference(position[0]) : 1);
   double metric[kernels::symmetric_size(dim)];
   kernels::pull_back(frame, tensor, weight, metric);
   for (int row = 0; row < dim; ++row)
@@ -53,7 +55,8 @@ CellMetrics diffusion_metrics(const Mesh& mesh, std::vector<DiffusionMaterial> m
   std::vector<GeometryAtPoints> geometry;
   for (const CellBlock& block : mesh.blocks) {
     const Quadrature rule = quadrature_with(block.shape, 2);
-    geometry.push_back({rule, lagrange_element(block.shape, block.order).tabulate(rule.points), shift, temperature});
+    geometry.push_back({rule, lagrange_element(block.shape, block.order).tabulate(rule.points), shift, temperature,
+                        mesh.is_axisymmetric});
   }
   return [&mesh, &material_of, materials = std::move(materials), geometry = std::move(geometry), scale](int block,
                                                                                                         int cell) {

@@ -27,7 +27,8 @@ DeviceExpressions::DeviceExpressions(Device& device, const std::vector<std::vect
       const std::optional<TemperatureLine> line = line_of(rows[row][column]);
       const auto [value, slope, origin] = line.value_or(TemperatureLine());
       entries[row * columns + column] = {static_cast<int>(code.size()), line.has_value(), value, slope, origin};
-      code.insert(code.end(), rows[row][column].code().begin(), rows[row][column].code().end());
+      const std::vector<kernels::Instruction> own = rows[row][column].code_among(fields_);
+      code.insert(code.end(), own.begin(), own.end());
     }
   code_ = Array<kernels::Instruction>(device, code);
   entries_ = Array<kernels::TableEntry>(device, entries);
@@ -113,6 +114,12 @@ Patch Patch::of_affine_cells(Backend& backend, CellSet cells, std::shared_ptr<co
     });
   });
   return patch;
+}
+
+kernels::ExpressionTable Patch::table() const {
+  kernels::ExpressionTable table = expressions_->table();
+  table.is_axisymmetric = cells_->mesh->is_axisymmetric;
+  return table;
 }
 
 SubOperator Patch::bind(std::string name, const Rule& rule, LawHandle law) const {

@@ -17,6 +17,9 @@ class DeviceExpressions {
 
   kernels::ExpressionTable table() const { return {code_.data(), entries_.data(), columns_}; }
 
+  /// Those that the expressions name, in the order of their numbers in the table's code.
+  const GivenFields& given_fields() const { return fields_; }
+
   bool depends_on(kernels::Variable variable) const;
   /// Terms see the change when they next run. A variable that is never set is 0, unless the law supplies it.
   void set_variable(kernels::Variable variable, double value);
@@ -33,6 +36,7 @@ class DeviceExpressions {
   Array<kernels::Instruction> code_;
   Array<kernels::TableEntry> entries_;
   int columns_;
+  GivenFields fields_;
 };
 
 /// A set of cells or faces, with the expressions that apply on it. With a quadrature rule, this is all that the laws of
@@ -65,11 +69,11 @@ class Patch {
   /// A sub-operator that evaluates such a law on the patch. The caller binds its outputs.
   template <class Law>
   SubOperator evaluating(const std::string& name, const Rule& rule, double scale) const {
-    return bind(name, rule, handle_of(Law{{expressions_->table(), scale}}));
+    return bind(name, rule, handle_of(Law{{table(), scale}}));
   }
 
   /// For a law with more parameters than evaluating() passes: make the law from table(), then bind() it.
-  kernels::ExpressionTable table() const { return expressions_->table(); }
+  kernels::ExpressionTable table() const;
   SubOperator bind(std::string name, const Rule& rule, LawHandle law) const;
 
  private:

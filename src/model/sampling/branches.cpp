@@ -1,6 +1,7 @@
 #include "model/sampling/branches.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace lobatto {
 namespace {
@@ -29,10 +30,16 @@ struct Traced {
   bool has_temperature;
 };
 
+/// Neighbouring whole numbers get different branches.
+int period_number(double quotient) {
+  return std::isfinite(quotient) ? static_cast<int>(std::fmod(std::floor(quotient), 1 << 20)) : 0;
+}
+
 double value_of(const Traced& number) { return number.value; }
 
 Traced unary_operation(const Instruction& instruction, const Traced& a) {
   if (steps_at_zero(instruction.operation)) a.record(a.value < 0 ? 1 : 0);
+  if (instruction.operation == Operation::floor) a.record(period_number(a.value));
   return a.with(kernels::detail::unary_operation(instruction, a.value));
 }
 
@@ -41,6 +48,7 @@ Traced binary_operation(Operation operation, const Traced& a, const Traced& b) {
                       a.branches ? a.branches : b.branches, a.has_temperature || b.has_temperature);
   if (operation >= Operation::less) result.record(result.value != 0 ? 1 : 0);
   if (operation == Operation::min || operation == Operation::max) result.record(a.value < b.value ? 1 : 0);
+  if (operation == Operation::mod) result.record(period_number(a.value / b.value));
   if (operation == Operation::atan2) result.record(a.value < 0 && b.value < 0 ? 1 : 0);
   return result;
 }
@@ -56,18 +64,25 @@ bool may_jump_in_space(const Expression& expression) {
   const auto has = [&code = expression.code()](const auto& test) {
     return std::any_of(code.begin(), code.end(), [&](const Instruction& one) { return test(one.operation); });
   };
-  const auto makes_step = [](Operation one) { return one >= Operation::atan2 || steps_at_zero(one); };
+  const auto makes_step = [](Operation one) {
+    return one >= Operation::atan2 || one == Operation::floor || steps_at_zero(one);
+  };
   const auto is_quotient = [](Operation one) { return one == Operation::divide; };
   const auto steps_in_quotient = [](Operation one) { return one == Operation::exp || one == Operation::sqrt; };
-  return expression.varies_in_space() && (has(makes_step) || (has(is_quotient) && has(steps_in_quotient)));
+  const bool has_coordinate = expression.depends_on(kernels::variable_x) ||
+                              expression.depends_on(kernels::variable_y) || expression.depends_on(kernels::variable_z);
+  return has_coordinate && (has(makes_step) || (has(is_quotient) && has(steps_in_quotient)));
 }
 
 std::uint64_t branches_at(std::span<const Expression> expressions, const Point& at, double time, double temperature) {
   std::uint64_t hash = 0;
-  for (const Expression& expression : expressions)
-    kernels::evaluate<Traced>(expression.code().data(),
-                              {Traced(at[0], &hash), Traced(at[1], &hash), Traced(at[2], &hash), Traced(time),
-                               Traced(temperature, nullptr, true)});
+  // Like the temperature, a given field decides no branch.
+  const Traced solved(temperature, nullptr, true);
+  Traced variables[kernels::variable_count + kernels::most_given_fields];
+  std::ranges::fill(variables, solved);
+  for (int axis = 0; axis < 3; ++axis) variables[axis] = Traced(at[axis], &hash);
+  variables[kernels::variable_time] = Traced(time);
+  for (const Expression& expression : expressions) kernels::evaluate(expression.code().data(), variables);
   return hash;
 }
 

@@ -70,7 +70,7 @@ void evaluate_at(const Expression& expression, std::span<const Point> points, st
   variables[kernels::variable_time] = variables[kernels::variable_temperature] = Several(0);
   for (std::size_t first = 0; first < points.size(); first += Several::count) {
     const std::size_t count = std::min(Several::count, points.size() - first);
-    bool has_diverged = count < Several::count / 4;  // too few to gain
+    bool has_diverged = count < Several::count / 4 || !expression.given_fields().empty();  // nothing to gain
     for (int axis = 0; axis < 3 && !has_diverged; ++axis) {
       variables[axis].has_diverged = &has_diverged;
       for (std::size_t i = 0; i < Several::count; ++i)

@@ -5,6 +5,8 @@
 #include <limits>
 #include <numeric>
 
+#include "kernels/frame.h"
+
 namespace lobatto {
 
 MappedPoints::MappedPoints(const EntityKind& kind, std::span<const Point> points)
@@ -92,7 +94,10 @@ std::span<const Jacobian> MappedPoints::jacobians(int cell) {
 }
 
 MappedRule::MappedRule(const EntityKind& kind, int count)
-    : rule_(quadrature_with(kind.entity().shape, count)), map_(kind, rule_.points), weights_(rule_.weights.size()) {}
+    : rule_(quadrature_with(kind.entity().shape, count)),
+      map_(kind, rule_.points),
+      weights_(rule_.weights.size()),
+      is_axisymmetric_(kind.mesh->is_axisymmetric) {}
 
 std::span<const double> MappedRule::weights(int cell) {
   const std::span<const Jacobian> jacobians = map_.jacobians(cell);
@@ -102,6 +107,11 @@ std::span<const double> MappedRule::weights(int cell) {
   } else {
     for (std::size_t point = 0; point < weights_.size(); ++point)
       weights_[point] = rule_.weights[point] * jacobians[point].density();
+  }
+  if (is_axisymmetric_) {
+    const std::span<const Point> at = map_.positions(cell);
+    for (std::size_t point = 0; point < weights_.size(); ++point)
+      weights_[point] *= kernels::circumference(at[point][0]);
   }
   return weights_;
 }
@@ -118,7 +128,8 @@ double total_measure(const Mesh& mesh, std::span<const Batch> batches, int count
   long double total = 0;
   for (const Batch& batch : batches) {
     // Where the density is a polynomial, any rule that is exact for it gives the same sum.
-    const bool polynomial = is_tensor(batch.entity().shape) && batch.dimension == mesh.space_dimension;
+    const bool polynomial =
+        is_tensor(batch.entity().shape) && batch.dimension == mesh.space_dimension && !mesh.is_axisymmetric;
     const int exact_count = (batch.dimension * batch.cell_block().order + 1) / 2;
     MappedRule rule(batch, polynomial ? std::min(count, exact_count) : count);
     for (const int cell : batch.cells) {

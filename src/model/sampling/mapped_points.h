@@ -51,19 +51,22 @@ class MappedRule {
   /// In the entity's own reference cell.
   std::span<const Point> points() const { return rule_.points; }
   std::span<const Point> positions(int cell) { return map_.positions(cell); }
-  /// The weights in physical space, which sum to the entity's measure. Valid until the next call.
+  /// The weights in physical space, which sum to the entity's measure, or on an axisymmetric mesh to that of its
+  /// revolution. Valid until the next call.
   std::span<const double> weights(int cell);
 
  private:
   Quadrature rule_;
   MappedPoints map_;
   std::vector<double> weights_;
+  bool is_axisymmetric_;
 };
 
 /// Calls `visit` with the position of each point of MappedRule(batch, count) on the entities.
 void for_each_point(std::span<const Batch> batches, int count, const std::function<void(const Point&)>& visit);
 
-/// The entities' length, area or volume by MappedRule(batch, count). A vertex counts as 1. Collective.
+/// The entities' length, area or volume by MappedRule(batch, count). A vertex counts as 1, or as its ring.
+/// Collective.
 double total_measure(const Mesh& mesh, std::span<const Batch> batches, int count);
 
 }  // namespace lobatto

@@ -39,7 +39,8 @@ void weigh_faces(const Batch& batch, const Quadrature& rule, int quadrature, std
   const CellBlock& block = batch.cell_block();
   const std::vector<int>& closure = lagrange_element(block.shape, block.order).closure(batch.dimension, batch.index);
   std::optional<AffineFit> fit;
-  if (block.order > 1 && batch.dimension > 0) fit.emplace(batch.entity().shape, block.order);
+  if (block.order > 1 && batch.dimension > 0 && !batch.mesh->is_axisymmetric)
+    fit.emplace(batch.entity().shape, block.order);
   const auto weigh = [&](MappedRule& mapped, std::int64_t, std::int64_t begin, std::int64_t end) {
     std::vector<Point> nodes(closure.size());
     for (std::int64_t face = begin; face < end; ++face) {

@@ -58,6 +58,7 @@ KeyRule matrix_key(const char* key) {
 
 PhysicsKeys electric_keys() {
   return {
+      .top_level = record({plane_key()}),
       .material = record({
           tensor_key(expression())
               .as("electrical_conductivity", "sigma: a scalar, a diagonal, or a symmetric positive definite matrix.")
@@ -78,6 +79,7 @@ PhysicsKeys electric_keys() {
 
 PhysicsKeys electrostatic_keys() {
   return {
+      .top_level = record({plane_key()}),
       .material = record({
           tensor_key(expression())
               .as("permittivity", "The absolute eps: a scalar, a diagonal, or a symmetric positive definite matrix.")

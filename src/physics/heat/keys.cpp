@@ -62,6 +62,7 @@ KeyRule heat_boundary_keys() {
 PhysicsKeys heat_keys() {
   return {
       .top_level = record({
+          plane_key(),
           constant().above(0).as("stefan_boltzmann", "For radiation.").by_default("5.670374419e-8"),
           constant()
               .as("absolute_zero",

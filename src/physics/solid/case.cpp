@@ -65,6 +65,8 @@ SolidBoundaryEntry solid_boundary_of(const Value& entry) {
 SolidCase solid_case_of(const Case& input, Kinematics kinematics) {
   const Value& root = input.document;
   SolidCase solid{input};
+  if (input.mesh.axisymmetric)
+    throw input_error(*input.mesh.axisymmetric, "a solid cannot be axisymmetric", "Mesh a wedge of it in 3D.");
   if (const Value* plane = root.find("plane"))
     solid.plane = {plane->text == "stress" ? Plane::stress : Plane::strain, plane->place};
   for (const Value& entry : entries_of(root, "materials"))

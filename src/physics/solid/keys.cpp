@@ -55,7 +55,7 @@ KeyRule solid_boundary_keys() {
 
 PhysicsKeys solid_keys() {
   return {
-      .top_level = record({choice({"stress", "strain"}).as("plane", "What a 2D mesh stands for. It needs one.")}),
+      .top_level = record({plane_key()}),
       .material = solid_material_keys(),
       .boundary = solid_boundary_keys(),
       .point = record({
