@@ -21,8 +21,10 @@ void anchor_by(const Expression& coefficient, std::span<const Batch> batches, in
       std::int32_t& mark = anchored[parts.part[batch.block][cell]];
       if (mark != 0) continue;
       const std::span<const Point> positions = rule.positions(cell);
-      mark = std::any_of(positions.begin(), positions.end(),
-                         [&](const Point& at) { return is_nonlinear || coefficient(at) != 0; });
+      mark = std::any_of(positions.begin(), positions.end(), [&](const Point& at) {
+        const bool is_on_axis = batch.mesh->is_axisymmetric && at[0] <= 0;  // faces there have no area
+        return !is_on_axis && (is_nonlinear || coefficient(at) != 0);
+      });
     }
   }
 }
