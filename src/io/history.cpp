@@ -12,6 +12,7 @@ namespace {
 /// The rows and columns of a matrix count from 1.
 std::string suffix_of(const ReportValue& report, std::size_t entry) {
   if (report.columns > 0) return fmt::format("_{}_{}", entry / report.columns + 1, entry % report.columns + 1);
+  if (!report.labels.empty()) return '_' + report.labels[entry];
   return report.is_list ? component_suffix(entry, report.values.size()) : "";
 }
 

@@ -36,6 +36,12 @@ std::string value_text(const ReportValue& report, std::size_t indent = 0) {
       rows.push_back(tuple(std::span(report.values).subspan(first, report.columns), digits));
     return fmt::format("{}", fmt::join(rows, '\n' + std::string(indent, ' ')));
   }
+  if (!report.labels.empty()) {
+    std::vector<std::string> entries;
+    for (std::size_t i = 0; i < report.labels.size(); ++i)
+      entries.push_back(fmt::format("{} {:.{}g}", report.labels[i], report.values[i], digits));
+    return fmt::format("{}", fmt::join(entries, ", "));
+  }
   const std::string value =
       report.is_list ? tuple(report.values, digits) : fmt::format("{:.{}g}", report.values.front(), digits);
   return report.at.empty() ? value : value + " at " + place_text(report.at, digits / 2);

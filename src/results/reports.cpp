@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/text.h"
+#include "model/fields/turned_field.h"
 #include "results/field_reports.h"
 
 namespace lobatto {
@@ -16,7 +17,10 @@ FieldReport bind_report(const ReportEntry& entry, const Mesh& mesh, const Observ
   if (entry.kind == ReportKind::of_physics) {
     if (observables.bind_own_reports) return nullptr;
   } else if (entry.kind != ReportKind::energy) {
-    return bind_field_report(entry, find_field(observables.fields, entry.field), mesh, quadrature);
+    Field field = find_field(observables.fields, entry.field);
+    if (const Value* axes = entry.keys.find("axes"))
+      field = turned_field(std::move(field), cylindrical_axes_of((*axes)["cylindrical"], mesh), mesh);
+    return bind_field_report(entry, field, mesh, quadrature);
   } else if (observables.energy_density) {
     return bind_field_report(entry, *observables.energy_density, mesh, quadrature);
   }

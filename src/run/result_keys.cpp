@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "model/case/cylindrical_axes.h"
 #include "model/case/point_source.h"
 #include "run/case_keys.h"
 
@@ -39,9 +40,12 @@ KeyRule report_keys() {
       field().as("mean", "Its integral divided by the volume, area or length."),
       field().as("integral", "Its integral."),
   });
+  std::vector<std::string> on_fields = independent_keys(of_fields);
+  on_fields.emplace_back("linearize");
   const KeyRule options = record({
       per_direction(constant()).as("at", "The point.").only_with({"probe"}).required(),
-      groups().as("groups", "Where to look. Without it, the whole mesh.").only_with(independent_keys(of_fields)),
+      groups().as("groups", "Where to look. Without it, the whole mesh.").only_with(on_fields),
+      record({cylindrical_key().required()}).as("axes", "Turns the field's components.").only_with(on_fields),
   });
   KeyRule all = joined({of_fields, keys_of_physics(&PhysicsKeys::report), options});
   const std::vector<std::string> kinds = independent_keys(all);

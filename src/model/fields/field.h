@@ -46,7 +46,7 @@ struct Measure {
   static constexpr int most_components = 6;
 
   Kind kind = Kind::other;
-  /// Must be Lipschitz with constant sqrt(3): |of(a) - of(b)| <= sqrt(3) |a - b| in the Euclidean norm.
+  /// Must be Lipschitz: |of(a) - of(b)| <= L |a - b| in the Euclidean norm, with L = sqrt(3) for a norm, else 2.
   std::function<double(const double* components)> of;
   /// Optional: a faster way to the measure of each point of `whole`, which is [point][component]. Of a norm, it gives
   /// the square.

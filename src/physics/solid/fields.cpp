@@ -55,6 +55,11 @@ Point principal_values(const double* tensor) {
   return values;
 }
 
+double tresca_of(const double* stress) {
+  const Point principal = principal_values(stress);
+  return principal[0] - principal[2];
+}
+
 void respond_cell_by_cell(const SolidModel& model, const SolidLaw& law, Quantity quantity, SolutionSampler& solution,
                           std::span<Lanes> result) {
   for (int lane = 0; lane < solution.cells().count; ++lane) {
@@ -134,6 +139,7 @@ std::vector<Field> solid_fields(const SolidModel& model, const SolidLaw& law,
   add_with_entries(stress, fields);
   add_with_entries(tensor_field("strain", Quantity::strain), fields);
   fields.push_back(measure_of(stress, "von_mises", {Measure::Kind::norm, von_mises_of, squared_von_mises}));
+  fields.push_back(measure_of(stress, "tresca", {Measure::Kind::convex, tresca_of}));
   constexpr std::array kinds{Measure::Kind::convex, Measure::Kind::other, Measure::Kind::concave};
   for (int i = 0; i < 3; ++i)
     fields.push_back(measure_of(stress, "principal_" + std::to_string(i + 1),

@@ -44,8 +44,8 @@ SolidLaw hookes_law(const SolidModel& model);
 /// The formulas of the materials' moduli and thermal strains, whatever their law. The model must outlive the result.
 std::shared_ptr<const MaterialFormulas> solid_formulas(const SolidCase& input, const SolidModel& model);
 
-/// The fields displacement, stress and strain with their components, displacement_magnitude, von_mises, and principal_1
-/// to principal_3. The model must outlive them.
+/// The fields displacement, stress and strain with their components, displacement_magnitude, von_mises, tresca, and
+/// principal_1 to principal_3. The model must outlive them.
 std::vector<Field> solid_fields(const SolidModel& model, const SolidLaw& law,
                                 const std::shared_ptr<const MaterialFormulas>& formulas);
 

@@ -69,7 +69,13 @@ PhysicsKeys solid_keys() {
           groups().as("reaction", "The force of these supports on the body."),
           groups().as("moment", "Their moment."),
           energy_report_key("The strain energy"),
+          KeyRule(Kind::field)
+              .as("linearize",
+                  "`stress` gives the von Mises membrane stress, bending stress, and their sum at the worse end, along "
+                  "a line through a wall. It may also be `tresca`, a principal stress or a component of stress."),
           per_direction(constant()).as("about", "The point.").only_with({"moment"}).required(),
+          per_direction(constant()).as("from", "The line's start.").only_with({"linearize"}).required(),
+          per_direction(constant()).as("to", "Its end.").only_with({"linearize"}).required(),
       }),
   };
 }

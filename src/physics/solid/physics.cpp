@@ -115,7 +115,7 @@ std::vector<std::string> solid_field_names() {
   return field_list({vector_field_names("displacement"),
                      tensor_field_names("stress"),
                      tensor_field_names("strain"),
-                     {"von_mises", "principal_1", "principal_2", "principal_3"}});
+                     {"von_mises", "tresca", "principal_1", "principal_2", "principal_3"}});
 }
 
 }  // namespace

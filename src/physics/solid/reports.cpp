@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <map>
 #include <memory>
 
 #include "base/log.h"
@@ -14,6 +15,7 @@
 #include "model/supports/load_integrals.h"
 #include "model/supports/reaction_splitter.h"
 #include "model/supports/reported_groups.h"
+#include "physics/solid/linearization.h"
 
 namespace lobatto {
 namespace {
@@ -185,16 +187,33 @@ class SupportReports {
 
 Observables solid_observables(const SolidCase& input, const SolidModel& model, const SolidLaw& law) {
   const auto formulas = solid_formulas(input, model);
-  const auto bind_supports = [&model, law, formulas,
-                              quadrature = input.quadrature.value](std::span<const ReportEntry> entries) -> Reports {
-    const auto reports = std::make_shared<SupportReports>(entries, model, law, formulas, quadrature);
-    return [reports](const Solution& solution) { return (*reports)(solution); };
+  const std::vector<Field> fields = solid_fields(model, law, formulas);
+  const auto bind_own = [&model, law, formulas, fields, degree = input.degree.value,
+                         quadrature = input.quadrature.value](std::span<const ReportEntry> entries) -> Reports {
+    const Kinematics kinematics = law.is_finite ? Kinematics::finite_strain : Kinematics::small_strain;
+    std::vector<ReportEntry> of_supports;
+    std::map<std::size_t, LinearizationReport> lines;  // by their place among the entries
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+      if (entries[i].keys.find("linearize") != nullptr) {
+        lines[i] = bind_linearization(entries[i], fields, *model.mesh, degree, kinematics);
+      } else {
+        of_supports.push_back(entries[i]);
+      }
+    }
+    const auto supports =
+        of_supports.empty() ? nullptr : std::make_shared<SupportReports>(of_supports, model, law, formulas, quadrature);
+    return [supports, lines](const Solution& solution) {
+      std::vector<ReportValue> values = supports ? (*supports)(solution) : std::vector<ReportValue>();
+      for (const auto& [place, line] : lines)
+        values.insert(values.begin() + static_cast<std::ptrdiff_t>(place), line(solution));
+      return values;
+    };
   };
-  return {.fields = solid_fields(model, law, formulas),
+  return {.fields = fields,
           .materials = model.material_of,
           .components = model.dimension(),
           .energy_density = strain_energy_field(model, law),
-          .bind_own_reports = bind_supports,
+          .bind_own_reports = bind_own,
           .formulas = formulas};
 }
 

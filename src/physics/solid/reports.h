@@ -5,7 +5,8 @@
 
 namespace lobatto {
 
-/// The fields, the strain energy, and the reactions and moments of supports. The model must outlive the result.
+/// The fields, the strain energy, the reactions and moments of supports, and linearised stresses. The model must
+/// outlive the result.
 Observables solid_observables(const SolidCase& input, const SolidModel& model, const SolidLaw& law);
 
 }  // namespace lobatto

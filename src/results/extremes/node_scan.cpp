@@ -119,7 +119,8 @@ class EntityBounds {
       square += scale > 0 ? std::pow(component.width(lane) / scale, 2) : 0;
     // `stray` bounds how far the measure is from its value at the middle of the components' ranges. Away from 0, a norm
     // is linear in the components up to a term of order stray².
-    const double stray = lebesgue_ * std::numbers::sqrt3 * scale * std::sqrt(square) / 2;
+    const double lipschitz = objective_->kind() == Measure::Kind::norm ? std::numbers::sqrt3 : 2;
+    const double stray = lebesgue_ * lipschitz * scale * std::sqrt(square) / 2;
     const double least = std::min(std::abs(heights_.low.lane[lane]), std::abs(heights_.high.lane[lane]));
     const bool is_nearly_linear = objective_->kind() == Measure::Kind::norm && least > 2 * stray;
     return std::min(bound + stray * (is_nearly_linear ? stray / (least - stray) : 1), objective_->ceiling());
