@@ -8,7 +8,7 @@
 
 namespace lobatto {
 
-struct Case;
+struct StagedCase;
 
 struct SlurmOptions {
   std::string profile;  ///< empty to run here
@@ -80,8 +80,8 @@ struct SchemaOptions {
 };
 
 ExitStatus run_command(const RunOptions& options);
-ExitStatus dry_run(const Case& input, const RunOptions& options, const std::filesystem::path& output);
-ExitStatus slurm_run(const Case& input, const RunOptions& options, const std::filesystem::path& output);
+ExitStatus dry_run(const StagedCase& input, const RunOptions& options, const std::filesystem::path& output);
+ExitStatus slurm_run(const StagedCase& input, const RunOptions& options, const std::filesystem::path& output);
 ExitStatus scale_command(const ScaleOptions& options);
 ExitStatus doctor_command(const DoctorOptions& options);
 /// Makes the folder of `doctor --validate`, and refuses one that holds anything else. Collective.

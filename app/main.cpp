@@ -87,8 +87,8 @@ void add_run(CLI::App& app, RunOptions& options) {
   command->add_option("--ranks", options.ranks, "How many ranks a dry run plans for, or a Slurm job has")
       ->check(between("1", "1e9"))
       ->type_name("N");
-  add_json(*command, options.json)->needs(dry);
-  add_slurm(*command, options.slurm)->excludes(dry);
+  CLI::Option* json = add_json(*command, options.json)->description("Print only the summary, or a dry run's plan");
+  add_slurm(*command, options.slurm)->excludes(dry, json);
   command->footer(
       "`lobatto schema --markdown` lists the keys of a case.\n"
       "To run on several ranks: mpirun -n 2 lobatto run case.yaml\n"

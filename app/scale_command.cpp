@@ -25,7 +25,7 @@ class StudyDriver {
  public:
   explicit StudyDriver(const ScaleOptions& options)
       : options_(options),
-        input_(read_case(options.case_file, options.overrides, Communicator::world())),
+        input_(read_staged_case(options.case_file, options.overrides, Communicator::world())),
         statistics_(case_statistics(input_, Communicator::world())) {
     if (options.slurm.profile.empty()) {
       launcher_ = find_launcher();
@@ -90,7 +90,8 @@ class StudyDriver {
 
  private:
   MeshSource mesh_for(int ranks) const {
-    return study_.weak ? weak_mesh(input_.mesh, statistics_.counts.dimension(), study_.base_ranks, ranks) : input_.mesh;
+    return study_.weak ? weak_mesh(input_.mesh(), statistics_.front().counts.dimension(), study_.base_ranks, ranks)
+                       : input_.mesh();
   }
 
   void check_point(int ranks) const {
@@ -106,10 +107,10 @@ class StudyDriver {
       log::notice(fmt::format("this machine has {}: if {} ranks share them, their times say little",
                               counted(cores, "core"), ranks));
     if (!study_.weak) return;
-    const Plan base = plan_run(input_, statistics_, input_.mesh, study_.base_ranks, on_gpu_);
+    const Plan base = plan_run(input_, statistics_, input_.mesh(), study_.base_ranks, on_gpu_);
     if (const auto load = static_cast<double>(plan.cells * base.ranks / (base.cells * ranks)); load < 0.99)
       log::notice(fmt::format("on {} ranks, each has {:.0f}% of the first point's cells a rank: {}", ranks, 100 * load,
-                              input_.mesh.box ? "a box only doubles" : "a mesh file only grows by refinement"));
+                              input_.mesh().box ? "a box only doubles" : "a mesh file only grows by refinement"));
   }
 
   /// Of `lobatto run`, in the point's folder.
@@ -128,8 +129,8 @@ class StudyDriver {
   }
 
   const ScaleOptions& options_;
-  Case input_;
-  CaseStatistics statistics_;
+  StagedCase input_;
+  std::vector<CaseStatistics> statistics_;
   bool on_gpu_ = false;
   Words launcher_;
   std::optional<Site> site_;

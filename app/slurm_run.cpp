@@ -19,7 +19,7 @@ namespace {
 constexpr const char* job_case_name = "job-case.yaml";
 
 /// What the job itself would refuse after its wait in the queue, and what it cannot know: where its case came from.
-void require_nothing_lost(const Case& input, const RunOptions& options, const std::filesystem::path& output) {
+void require_nothing_lost(const StagedCase& input, const RunOptions& options, const std::filesystem::path& output) {
   recover_swap(output);
   if (!options.overwrite) require_no_unfinished_run(input, output, options.restart);
   require_inputs_spared(input, output);
@@ -37,9 +37,14 @@ void require_nothing_lost(const Case& input, const RunOptions& options, const st
   require_inputs_spared(inputs, at_risk);
 }
 
+std::filesystem::path state_to_overwrite(const std::filesystem::path& folder) {
+  const std::vector<std::filesystem::path> unfinished = unfinished_run_files(folder);
+  return unfinished.empty() ? checkpoint_state_file(folder) : unfinished.front();
+}
+
 }  // namespace
 
-ExitStatus slurm_run(const Case& input, const RunOptions& options, const std::filesystem::path& output) {
+ExitStatus slurm_run(const StagedCase& input, const RunOptions& options, const std::filesystem::path& output) {
   const Communicator world = Communicator::world();
   if (world.size() > 1)
     throw input_error({}, "with --slurm, the job starts the ranks", "Run it without mpirun or srun.");
@@ -58,8 +63,7 @@ ExitStatus slurm_run(const Case& input, const RunOptions& options, const std::fi
     const FolderClaim claim(output);
     on_root(world, [&] { require_nothing_lost(input, options, output); });
     const std::string backend = site.backend_for(options.backend);
-    const CaseStatistics statistics = case_statistics(input, world);
-    const Plan plan = plan_run(input, statistics, input.mesh, ranks, means_gpu(backend, world));
+    const Plan plan = plan_run(input, case_statistics(input, world), input.mesh(), ranks, means_gpu(backend, world));
     for (const std::string& warning : plan.warnings) log::notice(warning);
 
     Words arguments{job_case_name, "--backend", backend, "--output", "."};
@@ -71,7 +75,7 @@ ExitStatus slurm_run(const Case& input, const RunOptions& options, const std::fi
                .arguments = arguments,
                .runs = {},
                .restart = options.restart,
-               .outdated_state = options.overwrite ? checkpoint_state_file(folder) : ""},
+               .outdated_state = options.overwrite ? state_to_overwrite(folder) : ""},
               site);
     write_job_file(folder / job_case_name, input.completed_text);
   }

@@ -23,6 +23,7 @@ lobatto=${LOBATTO_PROGRAM:-lobatto}
 binder=bind-gpu
 start=()    # the flag that the job was written with, unless it is given one
 outdated='' # how the checkpoint begins that the job is to overwrite, in hexadecimal
+outdated_file=''
 #@ settings
 
 # What a site's profile may set or call.
@@ -100,7 +101,7 @@ requeue() {
 }
 
 finds_outdated_checkpoint() {
-  [[ -n $outdated && $(od -An -v -tx1 -N64 checkpoint/state.bin 2>/dev/null | tr -d ' \n') == "$outdated" ]]
+  [[ -n $outdated && $(od -An -v -tx1 -N64 "$outdated_file" 2>/dev/null | tr -d ' \n') == "$outdated" ]]
 }
 
 # Fills `arguments` for `lobatto run`: the given ones, with the backend and the flag that they leave open.

@@ -2,9 +2,12 @@
 # How a job of `lobatto scale` ends: the runs that one point still lacks, then the study's table and page.
 status=0
 for run in "${runs[@]}"; do
-  if grep -qs '"status": "converged"' "$run/summary.json"; then continue; fi
+  # The status of each stage is indented further.
+  if grep -qs '^  "status": "converged"' "$run/summary.json"; then continue; fi
   # Each start of a run adds a line with the times of its launch and its exit.
-  if [[ ! -e $run/checkpoint/state.bin ]]; then printf 'format 1' >"$run.launches"; fi
+  if [[ ! -e $run/checkpoint/state.bin ]] && ! compgen -G "$run/*/checkpoint/*.bin" >/dev/null; then
+    printf 'format 1' >"$run.launches"
+  fi
   printf '\n%s' "$(date +%s.%N)" >>"$run.launches"
   solve --output "$run" "$@"
   status=$?

@@ -9,6 +9,7 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "input/record_keys.h"
+#include "input/stage_defaults.h"
 
 namespace lobatto {
 namespace {
@@ -39,6 +40,36 @@ Position entry_of(const Position& list, const std::string& step, const Place& pl
   const KeyRule& rule = list.rule->parts.front();
   return {index < entries.size() ? &entries[index] : &appended(*list.value, "", place), &rule,
           rule.is_map() ? list.label.entry() : list.label};
+}
+
+/// The index of the stage that a step names, if it is not an index already.
+std::string index_of_stage(const Value& stages, const std::string& step, const Place& place) {
+  if (std::all_of(step.begin(), step.end(), is_digit)) return step;
+  std::vector<std::string> names;
+  for (std::size_t index = 0; index < stages.children.size(); ++index)
+    for (const Value& member : stages.children[index].children) {
+      if (lower_case(member.key) != "name") continue;
+      if (member.text == step) return std::to_string(index);
+      names.push_back(member.text);
+    }
+  throw input_error(place, fmt::format("the case has no stage {}", in_quotes(step)),
+                    fmt::format("{}Give a stage's name, or its index from 0. The names are: {}.",
+                                did_you_mean(step, names), listed(names)));
+}
+
+/// Makes `stage` stand for a whole case, and returns its study. If only a part of its `key` is to change, the stage
+/// first takes that key from the top level, so that the other parts stay as they were.
+Study enter_stage(Value& root, Position& stage, const std::string& key, bool changes_part, const Schema& schema) {
+  for (Value& each : root.find("stages")->children)
+    if (each.kind == Value::Kind::map) normalise_keys(each, schema.keys);
+  if (stage.value->kind == Value::Kind::nothing) stage.value->kind = Value::Kind::map;
+  stage = {stage.value, &schema.keys, {"the stage", ""}};
+  Study study = study_of_stage(root, *stage.value, schema);
+  const Value* shared = root.find(key);
+  if (changes_part && shared != nullptr && stage.value->find(key) == nullptr && !is_only_for_top_level(key))
+    if (std::optional<Value> own = default_for_stage(root, *shared, study))
+      stage.value->children.push_back(std::move(*own));
+  return study;
 }
 
 Position member_of(const Position& map, const std::string& step, const Place& place, const Study& study) {
@@ -83,12 +114,15 @@ void apply_override(Value& document, const Schema& schema, const std::string& as
       assignment.find_first_not_of(' ', equals + 1) == std::string::npos)
     throw input_error(place, "--set needs a key and a value", "Write, for one, --set solver.rtol=1e-10.");
 
-  const Study study = schema.study_of(document);  // according to the document so far
+  Study study = schema.study_of(document);  // according to the document so far
+  const bool is_in_stages = lower_case(steps.front()) == "stages";
   Position at{&document, &schema.keys, Label::whole_case()};
   Value* parent = &document;
-  for (const std::string& step : steps) {
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    if (const std::string key = lower_case(steps[i]); is_in_stages && i == 2 && key != "name")
+      study = enter_stage(document, at, key, steps.size() > 3, schema);
     parent = at.value;
-    at = step_into(at, step, place, study);
+    at = step_into(at, is_in_stages && i == 1 ? index_of_stage(*at.value, steps[i], place) : steps[i], place, study);
   }
   Value replacement = parse_document(assignment.substr(equals + 1), place);
   if (replacement.kind == Value::Kind::nothing) {

@@ -7,7 +7,8 @@
 namespace lobatto {
 
 /// Applies `a.0.b=VALUE` to a document that is not validated yet. Missing maps are made, the index one past a list's
-/// end appends, and the VALUE `null` removes. The new values' place is the text of the option.
+/// end appends, and the VALUE `null` removes. An entry of `stages` may also be given by its name. The new
+/// values' place is the text of the option.
 void apply_override(Value& document, const Schema& schema, const std::string& assignment);
 
 }  // namespace lobatto

@@ -116,8 +116,10 @@ void require_constant(const Expression& expression, std::string_view advice) {
 std::set<std::string> parameter_names(const Value& root) {
   std::set<std::string> names;
   for (const Value& member : root.children)
-    if (lower_case(member.key) == "parameters")
-      for (const Value& parameter : member.children) names.insert(parameter.key);
+    for (const Value& child : member.children) {
+      if (lower_case(member.key) == "parameters") names.insert(child.key);
+      if (lower_case(member.key) == "stages") names.merge(parameter_names(child));
+    }
   return names;
 }
 

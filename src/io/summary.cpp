@@ -13,6 +13,7 @@ const char* status_name(RunStatus status) {
   switch (status) {
     case RunStatus::converged: return "converged";
     case RunStatus::interrupted: return "interrupted";
+    case RunStatus::unfinished: return "unfinished";
     case RunStatus::diverged: break;
   }
   return "diverged";

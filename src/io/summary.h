@@ -14,7 +14,8 @@ namespace lobatto {
 enum class RunStatus {
   converged,
   diverged,
-  interrupted  ///< by a signal, with a checkpoint written
+  interrupted,  ///< by a signal, with a checkpoint written
+  unfinished    ///< a later stage is still being solved, or has ended with an error or been killed
 };
 
 /// The summary's `solver`.

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <functional>
+#include <vector>
+
+#include "io/checkpoint/checkpoint_file.h"
 #include "io/folder/output_folder.h"
 #include "io/summary.h"
 #include "model/case/case.h"
@@ -14,6 +18,10 @@ struct Job {
   const OutputFolder* folder = nullptr;  ///< a dry run has none
   bool restart = false;                  ///< go on from the folder's checkpoint, if it has one
   bool overwrite = false;                ///< discard the folder's checkpoint, even if its run has not finished
+
+  std::vector<ReportValue> earlier_reports{};  ///< of the stages before this one; set just before the solve
+  CheckpointEntries earlier_stages{};          ///< identifies those stages, since a checkpoint depends on them too
+  std::function<void()> before_checkpoint = nullptr;  ///< collective
 };
 
 }  // namespace lobatto

@@ -33,9 +33,9 @@ void set_handler(int signal, void (*handler)(int)) {
 
 void catch_early_stop_signal() { set_handler(SIGUSR1, request_stop); }
 
-void listen_for_stop(bool has_steps, const Communicator& communicator) {
-  set_handler(SIGUSR1, has_steps ? request_stop : SIG_IGN);
-  if (has_steps) set_handler(SIGTERM, request_stop);
+void listen_for_stop(bool can_stop, const Communicator& communicator) {
+  set_handler(SIGUSR1, can_stop ? request_stop : SIG_IGN);
+  if (can_stop) set_handler(SIGTERM, request_stop);
   stop_file = communicator.is_root() ? variable_text("LOBATTO_STOP_FILE") : "";
 
   sigset_t signals;
@@ -44,6 +44,8 @@ void listen_for_stop(bool has_steps, const Communicator& communicator) {
   sigaddset(&signals, SIGTERM);
   pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
 }
+
+void defer_termination(bool defers) { set_handler(SIGTERM, defers ? request_stop : SIG_DFL); }
 
 bool is_stop_requested() {
   if (!stop_file.empty() && (!since_last_look || since_last_look->seconds() >= seconds_between_looks)) {

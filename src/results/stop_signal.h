@@ -8,10 +8,13 @@ namespace lobatto {
 /// Makes SIGUSR1 a request to stop, so that it no longer kills the process. It is safe to call before any constructor.
 void catch_early_stop_signal();
 
-/// If the case has steps, SIGTERM and SIGUSR1 ask the run to stop with a checkpoint, and so does the file that
+/// If the run can stop, SIGTERM and SIGUSR1 ask the run to stop with a checkpoint, and so does the file that
 /// $LOBATTO_STOP_FILE names, once it exists. Otherwise SIGUSR1 is ignored. A signal that the launcher has blocked
 /// arrives now.
-void listen_for_stop(bool has_steps, const Communicator& communicator);
+void listen_for_stop(bool can_stop, const Communicator& communicator);
+
+/// Whether SIGTERM is such a request from now on, or ends the process.
+void defer_termination(bool defers);
 
 /// Whether such a request has reached this rank. Only rank 0 looks for the file.
 bool is_stop_requested();

@@ -195,11 +195,24 @@ KeyRule solver_and_results() {
   });
 }
 
+/// A stage's other keys are those of the top level, and it is validated as a case of its own.
+KeyRule stages() {
+  const KeyRule stage = record({KeyRule(Kind::name).as("name", "It also names the folder of its files.").required()});
+  return record({
+      list(stage)
+          .at_least(1)
+          .as("stages",
+              "Cases that are solved in turn on the one mesh. Each may have any key of this table but `format`, `mesh` "
+              "and `sweep`, which replaces the top level's as a whole.")
+          .free_to_change(),
+  });
+}
+
 }  // namespace
 
 KeyRule case_keys() {
   return joined({choice_of_study(), discretization(), keys_of_physics(&PhysicsKeys::top_level), body_and_analysis(),
-                 solver_and_results()});
+                 solver_and_results(), stages()});
 }
 
 }  // namespace lobatto::schema

@@ -1,9 +1,11 @@
 #include "run/case_schema.h"
 
+#include <nlohmann/json.hpp>
 #include <stdexcept>
 #include <utility>
 #include <vector>
 
+#include "input/stage_defaults.h"
 #include "run/case_keys.h"
 #include "run/registry.h"
 #include "run/unsupported_features.h"
@@ -42,6 +44,14 @@ std::pair<const Physics*, Analysis> find_study(const Study& study) {
 const Schema& case_schema() {
   static const Schema schema(schema::case_keys(), all_studies(), unsupported_keys(), unsupported_values());
   return schema;
+}
+
+std::string case_json_schema() {
+  auto schema = nlohmann::ordered_json::parse(json_schema(case_schema()));
+  auto& stage_keys = schema["properties"]["stages"]["items"]["properties"];
+  for (const KeyRule& part : case_schema().keys.parts)
+    if (!is_only_for_top_level(part.key)) stage_keys[part.key]["$ref"] = "#/properties/" + part.key;
+  return schema.dump(2) + '\n';
 }
 
 const Physics& physics_of(const Study& study) { return *find_study(study).first; }

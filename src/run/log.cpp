@@ -43,17 +43,21 @@ void log_unknowns(const Summary& summary) {
   log::line("space", fmt::format("{} at degree {}", counted(summary.dofs, "DoF"), summary.degree));
 }
 
+void log_results(const std::filesystem::path& folder) {
+  std::string hint;
+  for (const char* name : {"solution.pvtu", "solution.pvd"})
+    if (std::error_code ignored; std::filesystem::exists(folder / name, ignored))
+      hint = fmt::format(" (open {} in ParaView)", name);
+  log::line("results", (folder / "").string() + hint);
+}
+
 void log_end(const Summary& summary, const std::filesystem::path& folder) {
   const auto& seconds = summary.seconds;
   log::line("time",
             fmt::format("{:.2f} s: mesh {:.2f}, compile {:.2f}, set-up {:.2f}, solve {:.2f}, output {:.2f}",
                         seconds.total, seconds.mesh, seconds.compile, seconds.setup, seconds.solve, seconds.output));
   log::line("memory", describe_memory(summary.memory.host_bytes, summary.memory.device_bytes, summary.ranks));
-  std::string hint;
-  for (const char* name : {"solution.pvtu", "solution.pvd"})
-    if (std::error_code ignored; std::filesystem::exists(folder / name, ignored))
-      hint = fmt::format(" (open {} in ParaView)", name);
-  log::line("results", (folder / "").string() + hint);
+  log_results(folder);
 }
 
 }  // namespace lobatto

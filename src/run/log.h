@@ -16,6 +16,9 @@ void log_start(const Summary& summary, const Mesh& mesh);
 
 void log_unknowns(const Summary& summary);
 
+/// Logs where the files of a run, or of a stage, are.
+void log_results(const std::filesystem::path& folder);
+
 /// Logs what the run cost, and where its files are.
 void log_end(const Summary& summary, const std::filesystem::path& folder);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -10,11 +11,13 @@
 #include "input/case_text.h"
 #include "input/overrides.h"
 #include "input/parameters.h"
+#include "input/record_keys.h"
 #include "input/unloading.h"
 #include "input/validation.h"
 #include "input/values.h"
 #include "model/case/point_source.h"
 #include "run/case_schema.h"
+#include "run/read_stages.h"
 #include "run/registry.h"
 
 namespace lobatto {
@@ -212,10 +215,9 @@ void ignore_loads(Value& root, const Study& study) {
     log::notice("modes do not depend on loads or fixed values, so these count as 0: " + listed(keys));
 }
 
-Case interpret(const std::string& text, const std::string& file, const std::filesystem::path& folder,
-               const std::vector<std::string>& overrides) {
-  const Place first_line{file, 1};
-  Value root = parse_document(text, first_line);
+StagedCase interpret(const CaseSource& source, std::vector<std::string> overrides) {
+  const Place first_line{source.file, 1};
+  Value root = parse_document(source.text, first_line);
   if (root.kind == Value::Kind::nothing && overrides.empty())
     throw input_error(first_line, "the case file is empty", "A case needs at least `mesh:` and `materials:`.");
   root.place = first_line;
@@ -224,26 +226,41 @@ Case interpret(const std::string& text, const std::string& file, const std::file
 
   const Schema& schema = case_schema();
   const std::set<std::string> written = parameter_names(root);
+  // A stage may copy a key of the top level in order to change a part of it, so the top level is changed first.
+  std::stable_partition(overrides.begin(), overrides.end(),
+                        [](const std::string& assignment) { return !lower_case(assignment).starts_with("stages."); });
   for (const std::string& assignment : overrides) apply_override(root, schema, assignment);
-  Parameters parameters = validate(root, schema);
-  const Study study = schema.study_of(root);
-  for_each_file(root, schema.keys, study, [&](Value& name) { name.text = (folder / name.text).string(); });
-  if (!study.has_loads) ignore_loads(root, study);
+  if (root.kind == Value::Kind::map) normalise_keys(root, schema.keys);
+  if (root.find("stages") != nullptr) return read_stages(std::move(root), source, written);
 
-  Case result = case_of(root, study);
-  result.file = file;
-  result.parameters = std::move(parameters);
-  result.completed_text = document_text(root);
-  result.document = std::move(root);
-  if (result.physics->check != nullptr) result.physics->check(result);
-  check_unused_overrides(result.document, written);
-  return result;
+  Case input = complete_case(std::move(root), source);
+  check_unused_overrides(input.document, written);
+  return as_only_stage(std::move(input));
 }
 
 }  // namespace
 
-Case read_case(const std::filesystem::path& file, const std::vector<std::string>& overrides,
-               const Communicator& communicator) {
+Case complete_case(Value root, const CaseSource& source, [[maybe_unused]] std::span<const CaseStage> earlier,
+                   const Value* mesh) {
+  const Schema& schema = case_schema();
+  // A stand-in is validated, since a stage's own parameters must not reach the mesh.
+  if (mesh != nullptr) root.children.push_back(parse_document("mesh: {box: {cells: [1]}}", {})["mesh"]);
+  Parameters parameters = validate(root, schema);
+  if (mesh != nullptr) *root.find("mesh") = *mesh;
+  const Study study = schema.study_of(root);
+  for_each_file(root, schema.keys, study, [&](Value& name) { name.text = (source.folder / name.text).string(); });
+  if (!study.has_loads) ignore_loads(root, study);
+
+  Case result = case_of(root, study);
+  result.file = source.file;
+  result.parameters = std::move(parameters);
+  result.completed_text = document_text(root);
+  result.document = std::move(root);
+  if (result.physics->check != nullptr) result.physics->check(result);
+  return result;
+}
+
+CaseSource read_case_source(const std::filesystem::path& file, const Communicator& communicator) {
   std::string text, folder;
   communicator.together([&] {
     if (!communicator.is_root()) return;
@@ -252,9 +269,28 @@ Case read_case(const std::filesystem::path& file, const std::vector<std::string>
   });
   communicator.broadcast(text);
   communicator.broadcast(folder);
-  Case result;
-  communicator.together([&] { result = interpret(text, file.string(), folder, overrides); });
+  return {file.string(), folder, std::move(text)};
+}
+
+StagedCase interpret_case(const CaseSource& source, const std::vector<std::string>& overrides,
+                          const Communicator& communicator) {
+  StagedCase result;
+  communicator.together([&] { result = interpret(source, overrides); });
   return result;
+}
+
+StagedCase read_staged_case(const std::filesystem::path& file, const std::vector<std::string>& overrides,
+                            const Communicator& communicator) {
+  return interpret_case(read_case_source(file, communicator), overrides, communicator);
+}
+
+Case read_case(const std::filesystem::path& file, const std::vector<std::string>& overrides,
+               const Communicator& communicator) {
+  StagedCase whole = read_staged_case(file, overrides, communicator);
+  if (whole.has_stages())
+    throw input_error({whole.file}, "the case has stages, and this program takes only one case",
+                      "Run it with `lobatto run`, or read it with read_staged_case.");
+  return std::move(whole.stages.front().input);
 }
 
 }  // namespace lobatto

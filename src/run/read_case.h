@@ -1,16 +1,40 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "base/communicator.h"
-#include "model/case/case.h"
+#include "model/case/staged_case.h"
 
 namespace lobatto {
 
-/// Reads a case on rank 0 and applies the `--set a.b=VALUE` overrides. Collective, and throws on every rank.
+/// A case file before it is parsed.
+struct CaseSource {
+  std::string file;
+  std::filesystem::path folder;  ///< absolute; the paths in the case start here
+  std::string text;
+};
+
+/// Reads the file on rank 0. Collective, and throws on every rank.
+CaseSource read_case_source(const std::filesystem::path& file, const Communicator& communicator);
+
+/// Applies the `--set a.b=VALUE` overrides, and validates every stage. Collective, and throws on every rank.
+StagedCase interpret_case(const CaseSource& source, const std::vector<std::string>& overrides,
+                          const Communicator& communicator);
+
+/// Both of those.
+StagedCase read_staged_case(const std::filesystem::path& file, const std::vector<std::string>& overrides,
+                            const Communicator& communicator);
+
+/// The same for a caller that takes just one case, so `stages` is refused.
 Case read_case(const std::filesystem::path& file, const std::vector<std::string>& overrides,
                const Communicator& communicator);
+
+/// Validates the document of one case. That of a stage follows the `earlier` stages, and has the top level's `mesh`,
+/// which is validated already. It does not communicate.
+Case complete_case(Value root, const CaseSource& source, std::span<const CaseStage> earlier = {},
+                   const Value* mesh = nullptr);
 
 }  // namespace lobatto

@@ -12,8 +12,9 @@ namespace lobatto {
 /// Passes an analysis' progress on to the log, the summary, the output folder and checkpoints.
 class RunObserver final : public Observer {
  public:
-  /// Both must outlive this.
-  RunObserver(Job& job, Recorder& recorder) : job_(&job), recorder_(&recorder) {}
+  /// All must outlive this. `last_solution`, unless it is null, gets a copy of the last step's solution.
+  RunObserver(Job& job, Recorder& recorder, std::optional<Solution>* last_solution)
+      : job_(&job), recorder_(&recorder), last_solution_(last_solution) {}
 
   void note_unknowns(std::int64_t count, const std::shared_ptr<const Space>& space) override;
   std::optional<State> begin_steps(const Dofs& dofs, State empty_state, Totals& totals) override;
@@ -23,6 +24,7 @@ class RunObserver final : public Observer {
  private:
   Job* job_;
   Recorder* recorder_;
+  std::optional<Solution>* last_solution_;
   std::optional<Checkpoints> checkpoints_;
 };
 

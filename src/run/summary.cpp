@@ -1,9 +1,7 @@
 #include "run/summary.h"
 
+#include <algorithm>
 #include <fstream>
-
-#include "base/exchange.h"
-#include "mesh/geometry/geometry.h"
 
 namespace lobatto {
 
@@ -15,20 +13,6 @@ std::int64_t peak_resident_bytes() {
   std::int64_t kibibytes = 0;
   status >> kibibytes;
   return kibibytes * 1024;
-}
-
-Summary begin_summary(const Case& input, const Mesh& mesh) {
-  Summary summary;
-  summary.ranks = mesh.communicator.size();
-  summary.mesh = {mesh.dimension, global_cell_count(mesh), measure(mesh)};
-  summary.degree = input.degree.value;
-  summary.parameters = input.parameters;
-  return summary;
-}
-
-void record_backend(Summary& summary, const Backend& backend) {
-  summary.backend = backend.name();
-  summary.devices = distinct_texts(backend.communicator(), {backend.device().name()});
 }
 
 void record_totals(Summary& summary, const Totals& totals) {
@@ -53,18 +37,15 @@ void record_ending(Summary& summary, const std::optional<Error>& failure) {
   summary.reports.clear();
 }
 
-void finish_summary(Summary& summary, const Backend& backend, const Stopwatch& job) {
-  const Communicator& communicator = backend.communicator();
-  summary.fallbacks.insert(summary.fallbacks.begin(), backend.fallbacks().begin(), backend.fallbacks().end());
-  summary.fallbacks = distinct_texts(communicator, summary.fallbacks);
-  summary.memory = {communicator.max(peak_resident_bytes()),
-                    communicator.max(static_cast<std::int64_t>(backend.device().peak_bytes()))};
-  auto& seconds = summary.seconds;
-  seconds.compile = backend.compile_seconds();
-  seconds.total = job.seconds();
-  for (double* phase :
-       {&seconds.mesh, &seconds.compile, &seconds.setup, &seconds.solve, &seconds.output, &seconds.total})
-    *phase = communicator.max(*phase);
+void add_earlier_stage(Summary& whole, const Summary& stage) {
+  whole.seconds.mesh += stage.seconds.mesh;
+  whole.seconds.compile += stage.seconds.compile;
+  whole.seconds.setup += stage.seconds.setup;
+  whole.seconds.solve += stage.seconds.solve;
+  whole.seconds.output += stage.seconds.output;
+  whole.seconds.total += stage.seconds.total;
+  for (const std::string& fallback : stage.fallbacks)
+    if (std::ranges::find(whole.fallbacks, fallback) == whole.fallbacks.end()) whole.fallbacks.push_back(fallback);
 }
 
 }  // namespace lobatto

@@ -1,21 +1,12 @@
 #pragma once
 
 #include "analysis/result.h"
-#include "backends/backend.h"
-#include "base/stopwatch.h"
 #include "io/summary.h"
-#include "model/case/case.h"
 
 namespace lobatto {
 
 /// The peak resident memory of this process.
 std::int64_t peak_resident_bytes();
-
-/// A summary with what the case and its mesh say. Collective.
-Summary begin_summary(const Case& input, const Mesh& mesh);
-
-/// Collective.
-void record_backend(Summary& summary, const Backend& backend);
 
 void record_totals(Summary& summary, const Totals& totals);
 
@@ -26,7 +17,7 @@ void record_result(Summary& summary, const Result& result);
 /// history still has them.
 void record_ending(Summary& summary, const std::optional<Error>& failure);
 
-/// Adds fallbacks and memory, and turns this rank's times into the slowest rank's. Collective.
-void finish_summary(Summary& summary, const Backend& backend, const Stopwatch& job);
+/// Adds an earlier stage's times and fallbacks to the summary of the whole run.
+void add_earlier_stage(Summary& whole, const Summary& stage);
 
 }  // namespace lobatto

@@ -58,9 +58,9 @@ void fuzz_csv(std::string_view bytes) {
 }
 
 void fuzz_case(std::string_view bytes) {
-  const std::string completed = read_case(file_with(bytes), {}, Communicator::self()).completed_text;
+  const std::string completed = read_staged_case(file_with(bytes), {}, Communicator::self()).completed_text;
   try {
-    read_case(file_with(completed), {}, Communicator::self());
+    read_staged_case(file_with(completed), {}, Communicator::self());
   } catch (const Error& error) {
     throw std::logic_error(std::string("the completed case is refused: ") + error.what());
   }

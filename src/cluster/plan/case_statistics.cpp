@@ -14,6 +14,7 @@
 #include "results/recorder.h"
 #include "run/bind_model.h"
 #include "run/summary.h"
+#include "run/workspace.h"
 #include "space/split_space.h"
 
 namespace lobatto {
@@ -58,32 +59,41 @@ int averaged_numbers(const Case& input, const std::vector<Field>& fields) {
   return widest;
 }
 
+CaseStatistics statistics_of_stage(const Case& input, const Model& model, const Mesh& mesh) {
+  const Observables observables = model.observables();
+  Summary summary;
+  Job job{input, mesh, summary};
+  const Recorder recorder(job, observables);  // checks the reports and the output
+  model.check_values(trial_points(mesh));
+
+  CaseStatistics statistics = statistics_of_cells(mesh, model.needs());
+  statistics.factor_correction = factor_correction(input, statistics, mesh, input.degree.value);
+  if (input.degree.value > 1) statistics.coarse_factor_correction = factor_correction(input, statistics, mesh, 1);
+  statistics.averaged_numbers = averaged_numbers(input, observables.fields);
+  return statistics;
+}
+
 }  // namespace
 
-CaseStatistics case_statistics(const Case& input, const Communicator& communicator) {
+std::vector<CaseStatistics> case_statistics(const StagedCase& input, const Communicator& communicator) {
   const double program_bytes = 1e7 * std::round(static_cast<double>(peak_resident_bytes()) / 1e7 + 1);
-  MeshSource source = input.mesh;
+  MeshSource source = input.mesh();
   source.refine = 0;
   if (source.box) {
     check_box(*source.box, source.place);
     source.box = with_few_cells(*source.box);
   }
-  const auto [mesh, mesh_notes] = load_case_mesh(input, source, communicator);
+  const CaseMesh loaded = load_case_mesh(mesh_user_of(input), source, communicator);
 
-  const std::unique_ptr<Model> model = bind_model(input, mesh);
-  const Observables observables = model->observables();
-  Summary summary;
-  Job job{input, mesh, summary};
-  const Recorder recorder(job, observables);  // checks the reports and the output
-  model->check_values(trial_points(mesh));
-
-  CaseStatistics statistics = statistics_of_cells(mesh, model->needs());
-  statistics.mesh_notes = mesh_notes;
-  statistics.factor_correction = factor_correction(input, statistics, mesh, input.degree.value);
-  if (input.degree.value > 1) statistics.coarse_factor_correction = factor_correction(input, statistics, mesh, 1);
-  statistics.program_bytes = program_bytes;
-  statistics.averaged_numbers = averaged_numbers(input, observables.fields);
-  return statistics;
+  std::vector<CaseStatistics> all;
+  for (const CaseStage& stage : input.stages) {
+    all.push_back(in_stage(stage.name, [&] {
+      return statistics_of_stage(stage.input, *bind_model(stage.input, loaded.mesh), loaded.mesh);
+    }));
+    all.back().mesh_notes = loaded.notes;
+    all.back().program_bytes = program_bytes;
+  }
+  return all;
 }
 
 }  // namespace lobatto

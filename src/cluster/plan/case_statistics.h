@@ -1,8 +1,10 @@
 #pragma once
 
 #include <array>
+#include <vector>
 
 #include "cluster/plan/entity_counts.h"
+#include "model/case/staged_case.h"
 #include "model/needs.h"
 #include "run/case_mesh.h"
 #include "solvers/direct/elimination.h"
@@ -24,8 +26,8 @@ struct CaseStatistics {
   direct::FactorSize factor_correction{1, 1}, coarse_factor_correction{1, 1};
 };
 
-/// Checks the whole case against its unrefined mesh, and gathers its statistics. A large box is replaced by one with
-/// fewer cells. Collective, and throws on every rank.
-CaseStatistics case_statistics(const Case& input, const Communicator& communicator);
+/// Checks each stage against the unrefined mesh, and gathers its statistics. A large box is replaced by one with fewer
+/// cells. Collective, and throws on every rank.
+std::vector<CaseStatistics> case_statistics(const StagedCase& input, const Communicator& communicator);
 
 }  // namespace lobatto

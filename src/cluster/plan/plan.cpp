@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <petscsys.h>
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -49,9 +50,7 @@ void check_indices(Plan& plan, const Workload& work) {
                     entries, std::ceil(entries / most_local / work.fraction)));
 }
 
-}  // namespace
-
-Plan plan_run(const Case& input, const CaseStatistics& statistics, const MeshSource& mesh, int ranks, bool on_gpu) {
+Plan plan_stage(const Case& input, const CaseStatistics& statistics, const MeshSource& mesh, int ranks, bool on_gpu) {
   const EntityCounts coarse = mesh.box ? EntityCounts(*mesh.box) : statistics.counts;
   const auto fraction = static_cast<double>(std::ceil(coarse.cells() / ranks) / coarse.cells());
   Workload work{input, statistics, coarse.refined(mesh.refine), fraction, on_gpu};
@@ -60,6 +59,33 @@ Plan plan_run(const Case& input, const CaseStatistics& statistics, const MeshSou
   check_balance(plan, coarse.cells(), fraction);
   check_indices(plan, work);
   return plan;
+}
+
+/// What a finished stage keeps on the host for later ones: its solution with the remainders, and its table of nodes.
+double kept_bytes(const Plan& stage) {
+  constexpr double bytes_for_each_dof = 2 * sizeof(double) + 3 * sizeof(std::int32_t);
+  return bytes_for_each_dof * static_cast<double>(stage.dofs) / stage.ranks;
+}
+
+}  // namespace
+
+Plan plan_run(const StagedCase& input, std::span<const CaseStatistics> statistics, const MeshSource& mesh, int ranks,
+              bool on_gpu) {
+  Plan whole;
+  double kept = 0;
+  for (std::size_t i = 0; i < input.stages.size(); ++i) {
+    Plan& stage = whole.stages.emplace_back(plan_stage(input.stages[i].input, statistics[i], mesh, ranks, on_gpu));
+    stage.memory.host_bytes += kept;
+    kept += kept_bytes(stage);
+    whole.ranks = ranks;
+    whole.cells = stage.cells;
+    whole.dofs = stage.dofs;
+    whole.memory = {std::max(whole.memory.host_bytes, stage.memory.host_bytes),
+                    std::max(whole.memory.device_bytes, stage.memory.device_bytes)};
+    for (const std::string& warning : stage.warnings)
+      if (std::ranges::find(whole.warnings, warning) == whole.warnings.end()) whole.warnings.push_back(warning);
+  }
+  return whole;
 }
 
 }  // namespace lobatto

@@ -122,7 +122,8 @@ std::string job_settings(const SlurmJob& job) {
                                  shell_quoted(job.arguments));
   if (job.restart) text += "start=(--restart)\n";
   if (const std::string outdated = preamble_of(job.outdated_state); !outdated.empty())
-    text += fmt::format("outdated={}\n", outdated);
+    text += fmt::format("outdated={}\noutdated_file={}\n", outdated,
+                        shell_quoted({job.outdated_state.lexically_relative(job.folder)}));
   return job.runs.empty() ? text : text + fmt::format("runs=({})\n", shell_quoted(job.runs));
 }
 

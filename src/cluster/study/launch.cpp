@@ -56,7 +56,7 @@ void run_point(const ScalingStudy& study, int ranks, const Words& launcher, cons
     command.insert(command.end(),
                    {"-n", std::to_string(ranks), this_program(), "run", "--output", ScalingStudy::run_name(repeat)});
     const std::filesystem::path run = folder / ScalingStudy::run_name(repeat);
-    const bool restarts = has_unfinished_checkpoint(run);
+    const bool restarts = !unfinished_run_files(run).empty();
     if (restarts) command.emplace_back("--restart");
     command.insert(command.end(), arguments.begin(), arguments.end());
     record_launch(run, restarts);

@@ -30,25 +30,29 @@ void remove_implied_keys(YAML::Node record, const KeyRule& rule) {
 }
 
 /// Version 0.1.0 wrote some values into every completed case, where now they are only implied.
-std::string without_former_defaults(const Case& input, bool without_preconditioner) {
+std::string without_former_defaults(const StagedCase& input, bool without_preconditioner) {
   YAML::Node root = YAML::Load(input.completed_text);
   if (without_preconditioner) root["solver"].remove("preconditioner");
-  remove_implied_keys(root, input.study.schema->keys);
+  remove_implied_keys(root, input.stages.front().input.study.schema->keys);
   return YAML::Dump(root);
 }
 
+PreconditionerKind preconditioner_of(const StagedCase& input) {
+  return input.stages.front().input.solver.preconditioner;
+}
+
 /// A study goes on with the default that it began with, so that its points can be compared.
-bool keeps_multigrid(const ScalingStudy& earlier, const Case& input) {
-  return !earlier.knows_auto && input.solver.preconditioner == PreconditionerKind::automatic;
+bool keeps_multigrid(const ScalingStudy& earlier, const StagedCase& input) {
+  return !earlier.knows_auto && preconditioner_of(input) == PreconditionerKind::automatic;
 }
 
 /// Whether `input` is the case of a study that another version began, and so completed with other defaults.
-bool is_stored_case(const ScalingStudy& earlier, const Case& input) {
+bool is_stored_case(const ScalingStudy& earlier, const StagedCase& input) {
   const std::filesystem::path file = earlier.folder / ScalingStudy::case_name;
   try {
-    Case stored = read_case(file, {}, Communicator::self());
+    StagedCase stored = read_staged_case(file, {}, Communicator::self());
     const bool is_default =
-        keeps_multigrid(earlier, input) && stored.solver.preconditioner == PreconditionerKind::multigrid;
+        keeps_multigrid(earlier, input) && preconditioner_of(stored) == PreconditionerKind::multigrid;
     if (without_former_defaults(stored, is_default) != without_former_defaults(input, is_default)) return false;
     stored.completed_text = contents_of(file);
     return fingerprint_of(stored) == earlier.fingerprint;
@@ -58,7 +62,7 @@ bool is_stored_case(const ScalingStudy& earlier, const Case& input) {
 }
 
 /// Why the points of one cannot stand beside those of the other; empty if they can.
-std::string difference(const ScalingStudy& earlier, const ScalingStudy& study, const Case& input) {
+std::string difference(const ScalingStudy& earlier, const ScalingStudy& study, const StagedCase& input) {
   if (earlier.weak != study.weak) return earlier.weak ? "a weak one" : "a strong one";
   if (earlier.fingerprint != study.fingerprint && !is_stored_case(earlier, input))
     return "one of another case, mesh, point file or --set";
@@ -103,7 +107,7 @@ std::optional<ScalingStudy> read_study(const std::filesystem::path& folder) {
   }
 }
 
-void begin_study(ScalingStudy& study, const Case& input) {
+void begin_study(ScalingStudy& study, const StagedCase& input) {
   study.fingerprint = fingerprint_of(input);
   if (const std::optional<ScalingStudy> earlier = read_study(study.folder)) {
     if (const std::string kind = difference(*earlier, study, input); !kind.empty())

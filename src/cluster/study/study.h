@@ -39,7 +39,7 @@ std::optional<ScalingStudy> read_study(const std::filesystem::path& folder);
 
 /// Stores `study`, with its case and that one's fingerprint. The finished points of an earlier run of it are added to
 /// it; a folder that holds another study is refused.
-void begin_study(ScalingStudy& study, const Case& input);
+void begin_study(ScalingStudy& study, const StagedCase& input);
 
 /// The mesh of a weak study on `ranks`: as near to the base's cells a rank as doubling gets from below.
 MeshSource weak_mesh(MeshSource mesh, int dimension, int base_ranks, int ranks);

@@ -15,6 +15,8 @@ inline constexpr const char* checkpoint = "checkpoint";
 
 /// Names the results. No other file is ever removed or overwritten.
 inline constexpr const char* list = ".lobatto-files";
+/// Names the folders of a run's stages, each of which is an output folder itself.
+inline constexpr const char* stage_list = ".lobatto-stages";
 inline constexpr const char* lock = ".lobatto-lock";
 /// The folder that a run writes its results to.
 inline constexpr const char* staging = ".lobatto-staging";

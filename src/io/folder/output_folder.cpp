@@ -82,6 +82,7 @@ void OutputFolder::stage(std::string_view name, std::string_view text) const {
 
 void OutputFolder::stage_case(const fs::path& input, std::string_view text) {
   on_root(communicator_, [&] {
+    case_text_ = text;
     Names results = layout::results_in(path_);
     const auto same = std::ranges::find_if(results, [&](const std::string& name) {
       std::error_code absent;
@@ -89,13 +90,21 @@ void OutputFolder::stage_case(const fs::path& input, std::string_view text) {
     });
     if (same != results.end()) {
       // An earlier result that the user runs stays a result only if it is written again as it is.
-      if (contents_of(input) == text) return write_file(staging_ / *same, text);
+      case_name_ = *same;
+      if (contents_of(input) == text) return write_file(staging_ / case_name_, text);
       edited_case_ = results.extract(same).value();
     }
-    std::string name = "case.yaml";
-    for (int number = 1; is_present(path_ / name) && !results.contains(name); ++number)
-      name = fmt::format("case.completed{}.yaml", number > 1 ? std::to_string(number) : "");
-    write_file(staging_ / name, text);
+    case_name_ = "case.yaml";
+    for (int number = 1; is_present(path_ / case_name_) && !results.contains(case_name_); ++number)
+      case_name_ = fmt::format("case.completed{}.yaml", number > 1 ? std::to_string(number) : "");
+    write_file(staging_ / case_name_, text);
+  });
+}
+
+void OutputFolder::stage_again() const {
+  on_root(communicator_, [&] {
+    fs::create_directory(staging_);
+    if (!case_name_.empty()) write_file(staging_ / case_name_, case_text_);
   });
 }
 
@@ -118,7 +127,8 @@ void OutputFolder::publish(Earlier earlier) {
 
     // Results that were kept before are the last good ones; those in the folder are then of another unfinished run.
     const Names kept = kept_results(path_);
-    const bool keeps = earlier == Earlier::keep && !old.empty() && !are_other_results(kept, old);
+    const bool keeps =
+        (earlier == Earlier::keep || earlier == Earlier::keep_quietly) && !old.empty() && !are_other_results(kept, old);
     if (keeps) stage_earlier_results(old);
     if (is_present(path_ / layout::list)) old.insert(layout::list);
     if ((keeps || earlier == Earlier::replace) && is_plain_folder(path_ / layout::earlier_results)) {
@@ -129,7 +139,7 @@ void OutputFolder::publish(Earlier earlier) {
       if (!old.contains(name) && is_present(path_ / name)) set_aside(path_ / name, a_result);
 
     swap_results(path_, old);
-    if (keeps)
+    if (keeps && earlier == Earlier::keep)
       log::notice(fmt::format("the earlier results are now in '{}'", (path_ / layout::earlier_results).string()));
   });
 }

@@ -35,10 +35,19 @@ class OutputFolder {
   /// user's, the name is case.completed.yaml, case.completed2.yaml and so on.
   void stage_case(const std::filesystem::path& input, std::string_view text);
 
-  enum class Earlier { replace, keep };
+  /// What becomes of the results that the folder has.
+  enum class Earlier {
+    replace,       ///< they are removed, and so are those in earlier-results/
+    keep,          ///< they move to earlier-results/ with a notice, unless that has the last good ones already
+    keep_quietly,  ///< the same without the notice, for a run that may yet succeed
+    update         ///< they are this run's own, and are removed; earlier-results/ stays
+  };
 
   /// Puts the staged files in the place of the folder's results, all at once. It ends the staging.
   void publish(Earlier earlier);
+
+  /// Begins another staging after publish(), with the same completed case.
+  void stage_again() const;
 
  private:
   void prepare_staging(const std::function<void()>& check);
@@ -50,6 +59,7 @@ class OutputFolder {
   Communicator communicator_;
   std::optional<FolderClaim> claim_;  // on rank 0, like the rest
   bool has_staging_ = false;
+  std::string case_name_, case_text_;
   std::string edited_case_;  // an earlier result that is this run's input, and so has become the user's
 };
 

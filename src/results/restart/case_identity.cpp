@@ -99,6 +99,13 @@ CheckpointEntries case_identity(const Case& input, const FileDigests& digests) {
   return entries;
 }
 
+std::string portable_text(const Case& input, const FileDigests& digests) {
+  YAML::Node root = YAML::Load(input.completed_text);
+  for (const char* key : {"mesh", "checkpoint"}) root.remove(key);
+  put_digests_for_files(root, digests);
+  return YAML::Dump(root);
+}
+
 std::optional<std::string> changed_key(const CheckpointEntries& stored, const Case& input, const FileDigests& digests) {
   for (const ComparedKey& key : compared_keys(input, digests)) {
     const auto entry = stored.find("case " + key.path);

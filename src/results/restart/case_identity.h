@@ -20,6 +20,9 @@ FileDigests point_file_digests(const Case& input, const Communicator& communicat
 /// change.
 CheckpointEntries case_identity(const Case& input, const FileDigests& digests);
 
+/// The completed case as YAML, without the keys `mesh` and `checkpoint`, and with digests in place of its point files.
+std::string portable_text(const Case& input, const FileDigests& digests);
+
 /// Says which key differs from the checkpoint's, if one does.
 std::optional<std::string> changed_key(const CheckpointEntries& stored, const Case& input, const FileDigests& digests);
 

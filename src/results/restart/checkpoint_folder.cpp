@@ -5,6 +5,7 @@
 #include "base/file_contents.h"
 #include "io/folder/file_moves.h"
 #include "io/folder/layout.h"
+#include "io/folder/stage_folders.h"
 #include "results/restart/kept_files.h"
 #include "results/restart/saved_totals.h"
 
@@ -26,11 +27,24 @@ bool has_ended_with(const fs::path& folder, const Summary& totals) {
   }
 }
 
+bool was_interrupted(const fs::path& folder) {
+  const auto summary = nlohmann::json::parse(contents_of(folder / layout::summary), nullptr, false);
+  return summary.contains("status") && summary["status"] == "interrupted";
+}
+
+void remove_checkpoint_files(const fs::path& output, const std::vector<fs::path>& files) {
+  for (const fs::path& file : files) fs::remove(file);
+  const fs::path folder = output / layout::checkpoint;
+  if (!files.empty() && is_plain_folder(folder) && fs::is_empty(folder)) fs::remove(folder);
+}
+
 }  // namespace
 
 fs::path checkpoint_state_file(const fs::path& output) { return output / layout::checkpoint / "state.bin"; }
 
 fs::path checkpoint_log_file(const fs::path& output) { return output / layout::checkpoint / "state.bin.series"; }
+
+fs::path saved_stage_file(const fs::path& folder) { return folder / layout::checkpoint / "solution.bin"; }
 
 std::vector<fs::path> checkpoint_files(const fs::path& output) {
   const fs::path state = checkpoint_state_file(output);
@@ -58,11 +72,24 @@ bool has_unfinished_checkpoint(const fs::path& output) {
   }
 }
 
-void discard_checkpoint(const fs::path& output) {
-  const std::vector<fs::path> files = checkpoint_files(output);
-  for (const fs::path& file : files) fs::remove(file);
-  const fs::path folder = output / layout::checkpoint;
-  if (!files.empty() && is_plain_folder(folder) && fs::is_empty(folder)) fs::remove(folder);
+void discard_checkpoint(const fs::path& output) { remove_checkpoint_files(output, checkpoint_files(output)); }
+
+void discard_saved_stage(const fs::path& folder) {
+  const fs::path file = saved_stage_file(folder);
+  if (std::error_code absent; !fs::is_directory(file.parent_path(), absent)) return;
+  std::vector<fs::path> files = drafts_of_checkpoint_file(file);
+  if (is_checkpoint_file(file)) files.push_back(file);
+  remove_checkpoint_files(folder, files);
+}
+
+std::vector<fs::path> unfinished_run_files(const fs::path& output) {
+  std::vector<fs::path> states, saved_stages;
+  if (has_unfinished_checkpoint(output)) states.push_back(checkpoint_state_file(output));
+  for (const std::string& name : stage_folders_in(output)) {
+    if (has_unfinished_checkpoint(output / name)) states.push_back(checkpoint_state_file(output / name));
+    if (is_checkpoint_file(saved_stage_file(output / name))) saved_stages.push_back(saved_stage_file(output / name));
+  }
+  return states.empty() && !saved_stages.empty() && was_interrupted(output) ? saved_stages : states;
 }
 
 }  // namespace lobatto

@@ -46,6 +46,7 @@ Checkpoints::Checkpoints(Job& job, Recorder& recorder, const Space& space, int c
 void Checkpoints::identify() {
   if (!identity_.empty()) return;
   identity_ = identity_of(job_->input, digests_, *space_);
+  identity_.insert(job_->earlier_stages.begin(), job_->earlier_stages.end());
   add_origin(job_->input, identity_);
   saved_state_.emplace(*space_, components_);
 }
@@ -92,6 +93,7 @@ void Checkpoints::announce(Writers writers) {
 void Checkpoints::save(const State& state, bool is_last) {
   const Stopwatch clock;
   recorder_->finish_frame();
+  if (job_->before_checkpoint) job_->before_checkpoint();
   const Communicator& communicator = job_->mesh.communicator;
   const fs::path state_file = checkpoint_state_file(job_->folder->path());
   identify();

@@ -3,11 +3,14 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <map>
 #include <optional>
+#include <set>
 #include <utility>
 
 #include "io/folder/output_folder.h"
+#include "io/folder/stage_folders.h"
 #include "mesh/load/load_mesh.h"
 #include "results/recorder.h"
 #include "results/restart/checkpoint_folder.h"
@@ -45,14 +48,50 @@ std::vector<fs::path> readable_mesh_files(const MeshSource& mesh) {
   }
 }
 
+/// Whether a restart of the case would look at this one of unfinished_run_files.
+bool goes_on_from(const fs::path& file, const StagedCase& input, const fs::path& output) {
+  if (file.filename() == saved_stage_file({}).filename()) return input.has_stages();
+  return std::ranges::any_of(input.stages, [&](const CaseStage& stage) {
+    return stage.input.has_steps && file == checkpoint_state_file(stage.folder_in(output));
+  });
+}
+
+/// All that a run of the case may replace, rename or remove, and that is there now.
+std::vector<fs::path> files_at_risk_from(const StagedCase& input, const fs::path& output) {
+  std::vector files{output / layout::summary, output / layout::stage_list};
+  const auto add = [&](const std::vector<fs::path>& more) { files.insert(files.end(), more.begin(), more.end()); };
+  std::set folders{output};
+  for (const std::string& name : stage_folders_in(output)) folders.insert(output / name);
+  for (const CaseStage& stage : input.stages) {
+    const fs::path folder = stage.folder_in(output);
+    if (std::error_code absent; !fs::is_directory(folder, absent)) continue;
+    folders.insert(folder);
+    add(result_files_in(folder, stage.input));
+    if (stage.input.has_steps) files.push_back(checkpoint_state_file(folder));
+  }
+  for (const fs::path& folder : folders) {
+    add(files_at_risk(folder));
+    add(checkpoint_files(folder));
+    if (folder != output) files.push_back(saved_stage_file(folder));
+  }
+  std::erase_if(files, [](const fs::path& file) { return !inode_of(file); });
+  return files;
+}
+
 }  // namespace
 
-void require_no_unfinished_run(const Case& input, const fs::path& output, bool restart) {
-  if ((restart && input.has_steps) || !has_unfinished_checkpoint(output)) return;
+void require_no_unfinished_run(const StagedCase& input, const fs::path& output, bool restart) {
+  const std::vector<fs::path> files = unfinished_run_files(output);
+  const bool can_go_on =
+      std::ranges::all_of(files, [&](const fs::path& file) { return goes_on_from(file, input, output); });
+  if (files.empty() || (restart && can_go_on)) return;
+  const bool is_of_stage = files.front() != checkpoint_state_file(output);
+  const char* const with_own_case =
+      is_of_stage ? "run its own case, with the same stages, with" : "run its own case, which has steps, with";
   throw input_error({}, fmt::format("'{}' holds the checkpoint of a run that has not finished", output.string()),
                     fmt::format("To go on from it, {} --restart. To discard it and start afresh, use --overwrite. To "
                                 "keep it, name another folder with --output.",
-                                input.has_steps ? "add" : "run its own case, which has steps, with"));
+                                can_go_on ? "add" : with_own_case));
 }
 
 void require_inputs_spared(std::span<const InputFile> inputs, std::span<const fs::path> at_risk) {
@@ -74,21 +113,18 @@ void require_inputs_spared(std::span<const InputFile> inputs, std::span<const fs
   }
 }
 
-std::vector<InputFile> files_read_by(const Case& input) {
+std::vector<InputFile> files_read_by(const StagedCase& input) {
   std::vector<InputFile> files;
-  for (fs::path& file : readable_mesh_files(input.mesh))
-    files.push_back({std::move(file), "mesh file", input.mesh.place});
-  for (const auto& [file, place] : input.point_files) files.push_back({file, "point file", place});
+  for (fs::path& file : readable_mesh_files(input.mesh()))
+    files.push_back({std::move(file), "mesh file", input.mesh().place});
+  for (const CaseStage& stage : input.stages)
+    for (const auto& [file, place] : stage.input.point_files) files.push_back({file, "point file", place});
   return files;
 }
 
-void require_inputs_spared(const Case& input, const fs::path& output) {
+void require_inputs_spared(const StagedCase& input, const fs::path& output) {
   if (std::error_code absent; !fs::is_directory(output, absent)) return;
-  std::vector<fs::path> at_risk = files_at_risk(output);
-  for (const auto& more : {result_files_in(output, input), checkpoint_files(output)})
-    at_risk.insert(at_risk.end(), more.begin(), more.end());
-  if (input.has_steps) at_risk.push_back(checkpoint_state_file(output));
-  std::erase_if(at_risk, [](const fs::path& file) { return !inode_of(file); });
+  std::vector<fs::path> at_risk = files_at_risk_from(input, output);
   if (at_risk.empty()) return;  // this saves searching the mesh for the files that it includes
   require_inputs_spared(files_read_by(input), at_risk);
 

@@ -6,12 +6,12 @@
 #include <string>
 #include <vector>
 
-#include "model/case/case.h"
+#include "model/case/staged_case.h"
 
 namespace lobatto {
 
 /// Throws an input Error if the folder has an unfinished run's checkpoint, unless this run will go on from it.
-void require_no_unfinished_run(const Case& input, const std::filesystem::path& output, bool restart);
+void require_no_unfinished_run(const StagedCase& input, const std::filesystem::path& output, bool restart);
 
 struct InputFile {
   std::filesystem::path path;
@@ -23,9 +23,9 @@ struct InputFile {
 void require_inputs_spared(std::span<const InputFile> inputs, std::span<const std::filesystem::path> at_risk);
 
 /// The mesh, the files that it includes, and the point files.
-std::vector<InputFile> files_read_by(const Case& input);
+std::vector<InputFile> files_read_by(const StagedCase& input);
 
 /// Checks every file that a run of the case reads against everything that it may replace, rename or remove in `output`.
-void require_inputs_spared(const Case& input, const std::filesystem::path& output);
+void require_inputs_spared(const StagedCase& input, const std::filesystem::path& output);
 
 }  // namespace lobatto

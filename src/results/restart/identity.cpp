@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "io/output_file.h"
+#include "results/restart/stage_identity.h"
 
 namespace lobatto {
 namespace {
@@ -18,6 +19,8 @@ std::int64_t short_hash(std::uint64_t hash) { return static_cast<std::int64_t>(h
 std::uint64_t hash_of(const CellBlock& block, int cell) {
   return stable_hash(bytes_of(block.coordinates_of(cell)), static_cast<std::uint64_t>(block.source_ids[cell]));
 }
+
+}  // namespace
 
 std::string mesh_fingerprint(const Mesh& mesh) {
   const auto term_of = [&](int block, int cell) {
@@ -39,8 +42,6 @@ std::string mesh_fingerprint(const Mesh& mesh) {
   mesh.communicator.reduce(std::span(sums), MPI_SUM);
   return fmt::format("{:016x}", stable_hash(names, stable_hash(bytes_of<std::int64_t>(sums))));
 }
-
-}  // namespace
 
 std::vector<RowKey> node_keys(const Space& space) {
   std::vector<std::int64_t> least(space.count, std::numeric_limits<std::int64_t>::max());
@@ -78,21 +79,29 @@ CheckpointEntries identity_of(const Case& input, const FileDigests& digests, con
   return identity;
 }
 
+Error checkpoint_of_another_problem(const CheckpointFile& file, const std::string& difference) {
+  return input_error({file.path().string()}, "the checkpoint is of " + difference,
+                     "To go on from it, run the case as it was. To start afresh, use --overwrite in place of "
+                     "--restart, or name another folder with --output.");
+}
+
+void require_same_case(const CheckpointFile& file, const std::string& mesh, const Case& input,
+                       const FileDigests& digests) {
+  if (file.entry("mesh") != mesh) throw checkpoint_of_another_problem(file, "another mesh");
+  if (file.entry("degree") != std::to_string(input.degree.value))
+    throw checkpoint_of_another_problem(
+        file, fmt::format("degree {}, and the case has degree {}", file.entry("degree"), input.degree.value));
+  if (const std::optional<std::string> change = changed_key(file.entries(), input, digests))
+    throw checkpoint_of_another_problem(file, "another case: " + *change);
+}
+
 void require_same_problem(const CheckpointFile& file, const CheckpointEntries& identity, const Case& input,
                           const FileDigests& digests) {
-  const auto refusal = [&](const std::string& difference) {
-    return input_error(
-        {file.path().string()}, "the checkpoint is of " + difference,
-        "To go on from it, run the case as it was. To start afresh, use --overwrite in place of --restart, or "
-        "name another folder with --output.");
-  };
-  const auto differs = [&](const std::string& name) { return file.entry(name) != identity.at(name); };
-  if (differs("mesh")) throw refusal("another mesh");
-  if (differs("degree"))
-    throw refusal(fmt::format("degree {}, and the case has degree {}", file.entry("degree"), identity.at("degree")));
-  if (const std::optional<std::string> change = changed_key(file.entries(), input, digests))
-    throw refusal("another case: " + *change);
-  if (differs("nodes")) throw refusal("another mesh: it has more nodes, or fewer");
+  require_same_case(file, identity.at("mesh"), input, digests);
+  if (file.entries().contains(earlier_stages_entry) && !identity.contains(earlier_stages_entry))
+    throw checkpoint_of_another_problem(file, "another case: it followed earlier stages");
+  if (file.entry("nodes") != identity.at("nodes"))
+    throw checkpoint_of_another_problem(file, "another mesh: it has more nodes, or fewer");
 }
 
 }  // namespace lobatto

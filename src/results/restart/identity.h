@@ -23,7 +23,17 @@ RowKey cell_key(const CellBlock& block, int cell);
 /// change. They do not depend on the partition. Collective.
 CheckpointEntries identity_of(const Case& input, const FileDigests& digests, const Space& space);
 
-/// Throws an Error that names the first difference.
+/// The entry `mesh` of those. Collective.
+std::string mesh_fingerprint(const Mesh& mesh);
+
+/// The refusal of a checkpoint. `difference` is such as "another mesh".
+Error checkpoint_of_another_problem(const CheckpointFile& file, const std::string& difference);
+
+/// Throws an Error that names the first difference, as far as that can be found without the space.
+void require_same_case(const CheckpointFile& file, const std::string& mesh, const Case& input,
+                       const FileDigests& digests);
+
+/// The same, and for the rest of the identity.
 void require_same_problem(const CheckpointFile& file, const CheckpointEntries& identity, const Case& input,
                           const FileDigests& digests);
 

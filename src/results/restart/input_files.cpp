@@ -16,11 +16,13 @@ std::string digest_with_file(std::string earlier, const std::filesystem::path& f
   return earlier;
 }
 
-std::string fingerprint_of(const Case& input) {
+std::string fingerprint_of(const StagedCase& input) {
   std::string fingerprint = digest(input.completed_text);
-  for (const std::filesystem::path& file : mesh_files(input.mesh))
+  for (const std::filesystem::path& file : mesh_files(input.mesh()))
     fingerprint = digest_with_file(std::move(fingerprint), file);
-  for (const auto& [file, place] : input.point_files) fingerprint = digest_with_file(std::move(fingerprint), file);
+  for (const CaseStage& stage : input.stages)
+    for (const auto& [file, place] : stage.input.point_files)
+      fingerprint = digest_with_file(std::move(fingerprint), file);
   return fingerprint;
 }
 

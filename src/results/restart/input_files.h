@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "model/case/case.h"
+#include "model/case/staged_case.h"
 
 // Digests that tell whether a case's files have changed since an earlier run. They are stored, so the method must not
 // change.
@@ -14,6 +14,6 @@ namespace lobatto {
 std::string digest_with_file(std::string earlier, const std::filesystem::path& file);
 
 /// A digest of the completed case and of all the files that it reads.
-std::string fingerprint_of(const Case& input);
+std::string fingerprint_of(const StagedCase& input);
 
 }  // namespace lobatto

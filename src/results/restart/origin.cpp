@@ -3,11 +3,14 @@
 #include <fmt/core.h>
 #include <yaml-cpp/yaml.h>
 
+#include <algorithm>
 #include <string>
+#include <vector>
 
 #include "base/file_contents.h"
 #include "base/log.h"
 #include "base/process.h"
+#include "io/folder/stage_folders.h"
 #include "io/output_file.h"
 #include "results/restart/checkpoint_folder.h"
 
@@ -58,6 +61,14 @@ std::string changed_step_setting(const CheckpointEntries& stored, const Checkpoi
   return {};
 }
 
+bool was_written_by(std::string_view job, const std::filesystem::path& file) {
+  try {
+    return CheckpointFile(file, Communicator::self()).entry(job_entry) == job;
+  } catch (const Error&) {  // there is none, it is damaged, or no job wrote it
+    return false;
+  }
+}
+
 }  // namespace
 
 void add_origin(const Case& input, CheckpointEntries& entries) {
@@ -69,11 +80,10 @@ bool is_requeued_with_own_checkpoint(const std::filesystem::path& output, const 
   const auto is_own = [&] {
     const std::string_view job = variable_text("LOBATTO_JOB"), restarts = variable_text("SLURM_RESTART_COUNT");
     if (job.empty() || restarts.empty() || restarts == "0") return false;
-    try {
-      return CheckpointFile(checkpoint_state_file(output), Communicator::self()).entry(job_entry) == job;
-    } catch (const Error&) {  // there is none, it is damaged, or no job wrote it
-      return false;
-    }
+    std::vector files{checkpoint_state_file(output)};
+    for (const std::string& name : stage_folders_in(output))
+      files.insert(files.end(), {checkpoint_state_file(output / name), saved_stage_file(output / name)});
+    return std::ranges::any_of(files, [&](const std::filesystem::path& file) { return was_written_by(job, file); });
   };
   return communicator.any(communicator.is_root() && is_own());
 }

@@ -11,7 +11,8 @@ namespace lobatto {
 /// Adds the name of the batch job, from $LOBATTO_JOB, and the case's settings for its steps.
 void add_origin(const Case& input, CheckpointEntries& entries);
 
-/// Whether Slurm has requeued this job, and an earlier start of it wrote the folder's checkpoint. Collective.
+/// Whether Slurm has requeued this job, and an earlier start of it wrote a checkpoint of the folder or of its stages.
+/// Collective.
 bool is_requeued_with_own_checkpoint(const std::filesystem::path& output, const Communicator& communicator);
 
 /// For a restart: gives notice if the checkpoint's steps were taken with other settings than the case's. Collective.

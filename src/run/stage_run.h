@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "model/case/staged_case.h"
+#include "model/model.h"
+#include "results/recorder.h"
+
+namespace lobatto {
+
+/// One stage, from its binding to the mesh to its solution. It holds nothing on the device. All but the accessors is
+/// collective, and throws on every rank.
+class StageRun {
+ public:
+  /// Binds the model, and checks the reports and the output. The stage, the mesh and the folder must outlive this.
+  StageRun(const CaseStage& stage, const Mesh& mesh, Summary summary, const OutputFolder& folder);
+  StageRun(const StageRun&) = delete;
+  StageRun& operator=(const StageRun&) = delete;
+
+  /// Solves it, and stages all its results but the summary. Returns why there is no answer, if there is none. The last
+  /// solution of a series is a copy, and so is kept only on request.
+  std::optional<Error> solve(Backend& backend, bool keeps_solution);
+
+  /// In place of solve(), takes the answers of an earlier start of the run.
+  void restore(Solution solution, const std::string& summary_text);
+
+  const Model& model() const { return *model_; }
+  /// The final solution, once the stage has been solved or restored.
+  const std::optional<Solution>& solution() const { return solution_; }
+  Job& job() { return job_; }
+  Summary& summary() { return summary_; }
+  const Summary& summary() const { return summary_; }
+
+ private:
+  Summary summary_;
+  Job job_;
+  std::unique_ptr<Model> model_;
+  std::optional<Recorder> recorder_;  ///< until the stage ends
+  std::optional<Solution> solution_;
+};
+
+}  // namespace lobatto
