@@ -23,7 +23,7 @@ JSON Schema, for editors.
 
 - Keys and choices may be in any letter case. The names of groups, parameters and reports keep theirs.
 - A meaning that starts with names in brackets is for those physics or analyses.
-- A group is a Gmsh physical name or number. `boundary` is all the outer faces, unless the mesh defines that name.
+- A group is a name or number in the mesh file, or a name under `mesh.groups`. `boundary` is all the outer faces, unless the mesh defines that name.
 - Units are your own, and must be consistent. Results in 2D are per unit thickness.
 - The file may be UTF-8, UTF-16 or UTF-32, of up to 1 MiB. Anchors, aliases and `<<` merge keys work.
 
@@ -37,6 +37,8 @@ may use the temperature `T` where their row says so.
 
 A table may stand for any expression: `{{table: [[20, 50], [400, 42]]}}` is one of `T`, and
 `{{table: [[0, 0], [10, 1]], of: t}}` one of time. It is linear between its rows, and constant beyond them.
+A table of time repeats if it has a `period`: `{{table: [[0, 0], [1, 50], [2, 0]], of: t, period: 10}}`. Its rows then lie
+from 0 to the period.
 
 | From loosest to tightest | Notes |
 |---|---|
@@ -48,7 +50,8 @@ A table may stand for any expression: `{{table: [[20, 50], [400, 42]]}}` is one 
 | `^` | `2^3^2` is `2^(3^2)`. |
 
 The functions are `{}`.
-Angles are in radians, `log` is natural, `atan2` takes `(y, x)`, and `min` and `max` take two or more arguments. Numbers
+Angles are in radians, `log` is natural, `atan2` takes `(y, x)`, and `min` and `max` take two or more arguments.
+`mod(a, b)` is `a - b * floor(a / b)`, so `mod(t, 10) < 1` is 1 for the first tenth of each cycle. Numbers
 may be written `1e-3`, `1.E-3` or `1d-3`.
 
 YAML needs quotes around `"a ? b : c"` and, inside `[ ]` or `{{ }}`, around an expression with a comma.

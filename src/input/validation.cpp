@@ -91,6 +91,22 @@ void check_bounds(double number, const Value& value, const KeyRule& rule, const 
 /// A plausible value of a key.
 double admitted_number(const KeyRule& rule) { return rule.admits(1) ? 1 : rule.most / 2; }
 
+/// The table at the time within each period.
+Expression periodic_table(const Value& table, const std::vector<std::array<double, 2>>& rows, const Label& label) {
+  const Value& period = table["period"];
+  if (table["of"].text != "t")
+    throw input_error(period.place,
+                      fmt::format("the table of {} has a period, but is one of the temperature", label.name),
+                      "Add `of: t`, since only a table of the time can repeat.");
+  if (rows.front()[0] < 0 || rows.back()[0] > period.number() * (1 + 1e-12))
+    throw input_error(period.place,
+                      fmt::format("the table of {} runs from {} to {}, which is not within its period of {}",
+                                  label.name, rows.front()[0], rows.back()[0], period.number()),
+                      "Give the rows of the first period alone, which starts at t = 0.");
+  const Expression phase = Expression::parse("mod(t, period)", {{"period", period.number()}}, table.place, label.name);
+  return Expression::table(rows, kernels::variable_temperature, table.place, label.name).with_temperature(phase);
+}
+
 /// `table` has been validated.
 Expression table_of(const Value& table, const KeyRule& rule, const Label& label) {
   const Value& of = table["of"];
@@ -107,6 +123,7 @@ Expression table_of(const Value& table, const KeyRule& rule, const Label& label)
     check_bounds(row.children[1].number(), row.children[1], rule, label);
     rows.push_back({row.children[0].number(), row.children[1].number()});
   }
+  if (table.find("period") != nullptr) return periodic_table(table, rows, label);
   return Expression::table(rows, of.text == "T" ? kernels::variable_temperature : kernels::variable_time, table.place,
                            label.name);
 }

@@ -75,6 +75,9 @@ ExpressionForcing::TimeFunction ExpressionForcing::measure(const Sweep& sweep, d
   constexpr int intervals = 8;
   std::vector<std::array<double, 2>> samples;  // each a value and its weight
   std::vector<Panel> narrow;
+  const auto note_if_narrow = [&](const Panel& panel) {
+    if (panel.to - panel.from < 2 * shortest_pulse(panel.to, end, false)) narrow.push_back(panel);
+  };
   int panels = 0;
   double reached = 0, total = 0;
   for (int i = 0; i < intervals && panels < most_panels; ++i)
@@ -85,7 +88,7 @@ ExpressionForcing::TimeFunction ExpressionForcing::measure(const Sweep& sweep, d
         samples.push_back({value, weight});
         total += weight;
       });
-      if (panel.to - panel.from < 2 * shortest_pulse(panel.to, end, false)) narrow.push_back(panel);
+      note_if_narrow(panel);
       reached = panel.to;
       return ++panels < most_panels;
     });
@@ -95,6 +98,12 @@ ExpressionForcing::TimeFunction ExpressionForcing::measure(const Sweep& sweep, d
         fmt::format("{} changes so fast that following it to time.end would take over a hundred million steps",
                     sweep.expression().key()),
         "Give its mean over a cycle instead, or an earlier end.");
+  // The last pulses of a long train are the hardest to follow.
+  if (panels >= most_panels)
+    sweep.walk(std::max(reached, end - reached / 10), end, [&](const Panel& panel) {
+      note_if_narrow(panel);
+      return ++panels < 2 * most_panels;
+    });
 
   TimeFunction function{sweep};
   std::sort(samples.begin(), samples.end());

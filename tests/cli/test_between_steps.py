@@ -36,6 +36,14 @@ def mean_of(lobatto, case, **options):
         ("exp(-((t - 57) / 0.01)^2)", 0.01 * math.sqrt(math.pi), 1e-3),
         ("sin(pi * t / 10)^200", 100 * math.comb(200, 100) / 2**200, 1e-3),
         ("0.5 / sqrt(t)", 10, 1e-2),
+        ("mod(t, 10) < 1", 10, 1e-7),
+        ("mod(t - 3.3, 12.5) < 1e-4 ? 1e4 : 0", 8, 1e-6),
+        ("mod(t, 25)", 1250, 1e-7),
+        ("floor(t / 7)", 7 * sum(range(14)) + 2 * 14, 1e-7),
+        ("t / 10 - floor(t / 10) > 0.99", 1, 1e-7),
+        ("exp(-((mod(t, 20) - 13) / 0.01)^2)", 0.05 * math.sqrt(math.pi), 1e-3),
+        ({"table": [[4, 0], [4.01, 300], [4.03, 0]], "period": 10}, 45, 1e-7),
+        ({"table": [[0, 0], [30, 3]], "period": 30}, 140, 1e-7),
     ],
 )
 def test_a_load_puts_in_its_energy(lobatto, steps, power, energy, tolerance):
@@ -49,6 +57,41 @@ def test_fixed_steps_keep_their_rows(lobatto):
     rows = history(lobatto)
     assert rows["time"] == list(range(0, 101, 10))
     assert rows["mean"] == pytest.approx([45 * min(t, 64) for t in rows["time"]], rel=1e-7)
+
+
+@pytest.mark.parametrize("steps", [{"step": 0.07}, {"tolerance": 1e-6}])
+def test_a_duty_cycle_against_its_closed_form(lobatto, steps):
+    """T' + T is 1 for the first tenth of each cycle. The period is no binary fraction."""
+    period, cycles = 0.3, 10
+    case = warming({"power": f"mod(t, {period}) < {period / 10}", "reaction": 1}, {"end": cycles * period} | steps)
+    exact = sum(math.expm1(period / 10) * math.exp(-period * n) for n in range(1, cycles + 1))
+    assert mean_of(lobatto, case, ranks=2) == pytest.approx(exact, rel=3e-4 if "step" in steps else 3e-5)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_random_duty_cycles_balance(lobatto, seed):
+    draw = random.Random(seed)
+    period, duty, cycles = 10 ** draw.uniform(-6, 3), 10 ** draw.uniform(-5, -0.7), draw.randint(3, 12)
+    start, width = draw.uniform(0, 0.5) * period, duty * period
+    square = f"(mod(t - {start!r}, {period!r}) < {width!r}) / {width!r}"
+    triangle = {"table": [[start, 0], [start + width, 1 / width], [start + 2 * width, 0]], "of": "t", "period": period}
+    time = {"end": cycles * period} | draw.choice([{"step": period * draw.choice([1, 2.7])}, ADAPTIVE])
+    case = warming({"source": square}, time, [{"groups": "xmin", "heat_flux": triangle}])
+    assert mean_of(lobatto, case) == pytest.approx(2 * cycles, rel=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("power", "message"),
+    [
+        ({"table": [[0, 0], [1, 1]], "period": 2}, "Add `of: t`"),
+        ({"table": [[0, 0], [3, 1]], "of": "t", "period": 2}, "not within its period of 2"),
+        ({"table": [[0, 0], [1, 1]], "of": "t", "period": 0}, "must be above 0"),
+        ("mod(t, 1e-9) < 1e-10", "changes so fast"),
+        ("mod(t, 0.001) < 1e-9", "too short"),
+    ],
+)
+def test_bad_cycles(lobatto, power, message):
+    assert message in only_error(lobatto.run(warming({"source": power}, {"end": 100} | FIXED)), 2)
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -55,6 +55,11 @@ Interval of_power(const Interval& a, const Interval& b) {
   return of_corners(Operation::power, within(a, 0, infinity), b);
 }
 
+Interval of_modulo(const Interval& a, const Interval& b) {
+  const Interval cycles = cycles_of(a, b);
+  return cycles.low == cycles.high ? of_corners(Operation::mod, a, b) : hull({0, 0}, b);
+}
+
 Interval of_comparison(Operation operation, const Interval& a, const Interval& b) {
   const bool overlap = a.low <= b.high && b.low <= a.high;
   const bool is_equality = operation == Operation::equal || operation == Operation::not_equal;
@@ -68,6 +73,10 @@ Interval hull(const Interval& a, const Interval& b) { return {std::fmin(a.low, b
 
 bool contains_multiple(const Interval& range, double period, double offset) {
   return std::floor((range.low - offset) / period) < std::floor((range.high - offset) / period);
+}
+
+Interval cycles_of(const Interval& a, const Interval& b) {
+  return of_monotone({Operation::floor, 0, 0}, enclose(Operation::divide, a, b));
 }
 
 Interval enclose(const kernels::Instruction& instruction, const Interval& a) {
@@ -90,6 +99,7 @@ Interval enclose(const kernels::Instruction& instruction, const Interval& a) {
 Interval enclose(Operation operation, const Interval& a, const Interval& b) {
   if (operation >= Operation::less) return of_comparison(operation, a, b);
   if (operation == Operation::power) return of_power(a, b);
+  if (operation == Operation::mod) return of_modulo(a, b);
   if (operation == Operation::divide && b.low < 0 && b.high >= 0) return everything;
   if (operation == Operation::atan2 && a.low < 0 && a.high >= 0 && b.low <= 0) return {-pi, pi};
   return of_corners(operation, a, b);

@@ -22,6 +22,9 @@ Interval hull(const Interval& a, const Interval& b);
 Interval enclose(const kernels::Instruction& instruction, const Interval& a);
 Interval enclose(kernels::Operation operation, const Interval& a, const Interval& b);
 
+/// Bounds on floor(a / b). Where that is constant, mod(a, b) is smooth.
+Interval cycles_of(const Interval& a, const Interval& b);
+
 /// Whether the interval contains `offset` plus a multiple of `period`.
 bool contains_multiple(const Interval& range, double period, double offset);
 

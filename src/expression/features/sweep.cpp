@@ -142,6 +142,7 @@ class Sweep::Enclosure {
       case Operation::erf: return inspect_transition(index, a, std::sqrt(exponent_limit), true);
       case Operation::atan: movements_[index] = movement({std::asinh(a.low), std::asinh(a.high)}, 30); return;
       case Operation::abs: pieces[index] = side_of_zero(a, Smoothness::kink); return;
+      case Operation::floor: pieces[index] = numbered(std::floor(a.low), std::floor(a.high), Smoothness::jump); return;
       case Operation::integer_power:
         if (instruction.argument < 0) inspect_denominator(index, a, -instruction.argument);
         return;
@@ -156,6 +157,9 @@ class Sweep::Enclosure {
       pieces[index] = numbered(result.low, result.high, Smoothness::jump);
     } else if (operation == Operation::min || operation == Operation::max) {
       pieces[index] = side_of_zero(enclose(Operation::subtract, a, b), Smoothness::kink);
+    } else if (operation == Operation::mod) {
+      const Interval cycles = cycles_of(a, b);
+      pieces[index] = numbered(cycles.low, cycles.high, Smoothness::jump);
     } else if (operation == Operation::divide) {
       inspect_denominator(index, b, 1);
     } else if (operation == Operation::atan2) {
