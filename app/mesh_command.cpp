@@ -148,6 +148,10 @@ std::string as_text(const Mesh& mesh, const Figures& figures) {
   for (const std::string& line : figures.paired_lines) add("periodic", line);
   if (!figures.paired_lines.empty())
     add("", "a case needs mesh.periodic: true, or false, unless all these sides have conditions");
+  if (std::ranges::none_of(mesh.groups, [&](const Group& group) {
+        return group.dimension < mesh.dimension && group.name != "boundary";
+      }))
+    add("faces", "none are named; a case can name them by place, under mesh.groups");
   return text + group_table(figures);
 }
 

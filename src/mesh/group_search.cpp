@@ -230,11 +230,13 @@ Error no_such_group(const Mesh& mesh, std::string_view name, const Place& place,
     if (group.dimension >= lowest && group.dimension <= highest && !group.origin.is_extra)
       labels.push_back(label_of(group));
   const std::string wanted = kinds(lowest, highest);
-  const std::string remedy = labels.empty() ? fmt::format("The mesh has no groups of {}: add one to it.", wanted)
-                                            : fmt::format("Its groups of {} are: {}.", wanted, listed(labels));
-  if (other == nullptr)
-    return input_error(place, fmt::format("the mesh has no group '{}'", name),
-                       (number_in(name) ? "" : did_you_mean(name, labels)) + remedy);
+  std::string remedy = labels.empty() ? fmt::format("The mesh has no groups of {}.", wanted)
+                                      : fmt::format("Its groups of {} are: {}.", wanted, listed(labels));
+  const std::string guess = other != nullptr || number_in(name) ? "" : did_you_mean(name, labels);
+  if (guess.empty() && highest >= mesh.dimension - 1)
+    remedy += fmt::format(" `mesh.groups` defines new ones by place, such as {{NAME: {{{}: \"x > 0.99\"}}}}.",
+                          lowest == mesh.dimension ? "cells" : "faces");
+  if (other == nullptr) return input_error(place, fmt::format("the mesh has no group '{}'", name), guess + remedy);
   const bool is_node_set = other->origin.kind == SetKind::node_set;
   return input_error(
       place,

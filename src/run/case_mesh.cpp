@@ -10,6 +10,7 @@
 #include "mesh/load/load_mesh.h"
 #include "mesh/read/findings.h"
 #include "model/sampling/named_groups.h"
+#include "run/placed_groups.h"
 
 namespace lobatto {
 namespace {
@@ -118,20 +119,38 @@ std::string describe(const JoinedSeams& seams) {
                      seams.gap > 0 ? fmt::format(", across gaps of up to {:.3g}", seams.gap) : "");
 }
 
+/// Expressions are compared with their parameters folded in.
+bool mean_the_same(const Value& a, const Value& b) {
+  const auto is_same = [](const kernels::Instruction& one, const kernels::Instruction& other) {
+    return one.operation == other.operation && one.argument == other.argument && one.number == other.number;
+  };
+  if (a.key != b.key) return false;
+  if (a.meaning && b.meaning) return std::ranges::equal(a.meaning->code(), b.meaning->code(), is_same);
+  return a.text == b.text && std::ranges::equal(a.children, b.children, mean_the_same);
+}
+
 }  // namespace
+
+bool has_same_mesh(const Case& one, const Case& other) {
+  return one.mesh.axisymmetric.has_value() == other.mesh.axisymmetric.has_value() &&
+         mean_the_same(one.document["mesh"], other.document["mesh"]);
+}
 
 void MeshNotes::log() const {
   for (const std::string& line : seams) log::line("seams", line);
   for (const std::string& line : periodic) log::line("periodic", line);
+  for (const std::string& line : groups) log::line("group", line);
 }
 
 CaseMesh load_case_mesh(const Case& input, const MeshSource& source, const Communicator& communicator) {
   MeshNotes notes;
-  Mesh mesh = load_mesh(source, communicator, [&](const FileMesh& read) {
+  Mesh mesh = load_mesh(source, communicator, [&](FileMesh& read) {
+    refuse_dropped_coordinates(input, read);
+    notes.groups = add_placed_groups(entries_of(input.document["mesh"], "groups"), read.outer_faces, read.mesh);
+    if (source.box) return;
     refuse_unsolved_blocks(read.mesh);
     refuse_conditions_on_skin(input, read);
     refuse_empty_boundary(input, read.mesh);
-    refuse_dropped_coordinates(input, read);
     require_stated_seams(source, read);
     if (!source.periodic && !read.findings.paired_sides.empty()) require_stated_period(input, read);
     if (source.seams == Seams::join) notes.seams.push_back(describe(read.findings.joined_seams));

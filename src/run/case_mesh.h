@@ -7,9 +7,10 @@
 
 namespace lobatto {
 
-/// Lines for the log that say what was done with a mesh file's seams and paired sides.
+/// Lines for the log that say what was done with a mesh file's seams and paired sides, and what the case's own
+/// groups hold.
 struct MeshNotes {
-  std::vector<std::string> seams, periodic;
+  std::vector<std::string> seams, periodic, groups;
 
   void log() const;
 };
@@ -20,7 +21,10 @@ struct CaseMesh {
 };
 
 /// Loads the mesh of `source`, which is the case's or stands in for it. Refuses a mesh with seams or paired sides
-/// unless the case states what to do with them. Collective, and throws on every rank.
+/// unless the case states what to do with them. Adds the groups of `mesh.groups`. Collective, and throws on every rank.
 CaseMesh load_case_mesh(const Case& input, const MeshSource& source, const Communicator& communicator);
+
+/// Whether the two cases load the same mesh with the same groups, whatever their parameters.
+bool has_same_mesh(const Case& one, const Case& other);
 
 }  // namespace lobatto

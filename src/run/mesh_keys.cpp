@@ -43,6 +43,15 @@ KeyRule box() {
   });
 }
 
+KeyRule placed_group() {
+  return record(
+             {
+                 expression().as("faces", "A condition on x, y and z. An outer face belongs if all its nodes pass it."),
+                 expression().as("cells", "A condition on x, y and z. A cell belongs if its centre passes it."),
+             })
+      .with_one_of({"faces", "cells"});
+}
+
 }  // namespace
 
 KeyRule mesh_keys() {
@@ -64,6 +73,8 @@ KeyRule mesh_keys() {
                             "Where parts touch, or nearly, without sharing nodes: `join` merges the nodes that "
                             "coincide, which must leave no unlike faces, and `apart` keeps the crack or gap. A mesh "
                             "with such parts needs it."),
+                    KeyRule(Kind::named, {placed_group()})
+                        .as("groups", "New groups, by place. They are chosen after `scale` and before `refine`."),
                 })
       .with_one_of({"file", "box"});
 }

@@ -118,7 +118,7 @@ def test_abaqus_nodes_in_a_local_system(lobatto):
 @pytest.mark.parametrize(
     "old, new, message",
     [
-        ("DC3D8", "DCAX8", "bars.INP:7: error: elements of type 'DCAX8' are axisymmetric"),
+        ("DC3D8", "SAX2", "bars.INP:7: error: axisymmetric elements of type 'SAX2' are not supported"),
         ("DC3D8", "COH3D8", "bars.INP:7: error: elements of type 'COH3D8' are not supported"),
         (", 11, 10\n", ", 11\n", "bars.INP:8: error: element 1 does not have its 8 nodes"),
         (", 11, 10\n", ", 11, 13\n", "bars.INP:8: error: element 1 has node 13"),
@@ -234,7 +234,7 @@ def test_the_types_that_meshio_writes_are_only_shapes(lobatto):
     heading = "*HEADING|Abaqus DataFile Version 6.14|written by meshio v5.3.5"
     cells = "*ELEMENT, TYPE=CAX4P|1,1,2,6,5|2,2,3,7,6|*ELEMENT, TYPE=R3D3|3,3,4,8|4,3,8,7"
     assert described(lobatto, write_deck(lobatto, f"{heading}|{STRIP}|{cells}"))[0] == pytest.approx(3)
-    assert "axisymmetric" in only_error(look_at(lobatto, write_deck(lobatto, f"{STRIP}|{cells}")), 2)
+    assert "axisymmetric" in look_at(lobatto, write_deck(lobatto, f"{STRIP}|{cells}")).stderr
     tools = cells.replace("CAX4P", "CPS4")
     assert described(lobatto, write_deck(lobatto, f"{STRIP}|{tools}"))[0] == pytest.approx(2)
 

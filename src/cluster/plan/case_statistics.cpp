@@ -22,11 +22,15 @@ namespace {
 
 constexpr int few_cells = 20'000;
 
-/// The same box with fewer cells of about the same shape. Kershaw's map needs counts that are multiples of 6.
-Box with_few_cells(const Box& whole) {
+/// A group that is chosen by place might be empty in a box of few cells.
+constexpr int cells_for_groups = 2'000'000;
+
+/// The same box with at most so many cells, of about the same shape. Kershaw's map needs counts that are multiples
+/// of 6.
+Box with_few_cells(const Box& whole, int most) {
   const int unit = whole.kershaw == 1 ? 1 : 6;
   Box box = whole;
-  for (double share = 0.9; std::accumulate(box.cells.begin(), box.cells.end(), 1.0, std::multiplies<>()) > few_cells;
+  for (double share = 0.9; std::accumulate(box.cells.begin(), box.cells.end(), 1.0, std::multiplies<>()) > most;
        share *= 0.9)
     std::ranges::transform(whole.cells, box.cells.begin(), [&](int count) {
       return std::min(count, unit * std::max(1, static_cast<int>(std::lround(share * count / unit))));
@@ -81,7 +85,8 @@ std::vector<CaseStatistics> case_statistics(const StagedCase& input, const Commu
   source.refine = 0;
   if (source.box) {
     check_box(*source.box, source.place);
-    source.box = with_few_cells(*source.box);
+    const bool has_groups = input.stages.front().input.document["mesh"].find("groups") != nullptr;
+    source.box = with_few_cells(*source.box, has_groups ? cells_for_groups : few_cells);
   }
   const CaseMesh loaded = load_case_mesh(mesh_user_of(input), source, communicator);
 

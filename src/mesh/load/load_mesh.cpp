@@ -6,6 +6,7 @@
 #include "base/petsc.h"
 #include "base/phase.h"
 #include "base/suggest.h"
+#include "mesh/check/axisymmetry.h"
 #include "mesh/generate/box.h"
 #include "mesh/plex/distribute.h"
 #include "mesh/plex/view.h"
@@ -36,12 +37,25 @@ std::optional<MeshSlice> read_foreign_file(const MeshSource& source, const Commu
   return is_exodus ? foreign::read_exodus(source, bytes, communicator) : foreign::read_abaqus(source, communicator);
 }
 
-using Review = std::function<void(const FileMesh&)>;
+using Review = std::function<void(FileMesh&)>;
 
-Mesh mesh_in_file(const MeshSource& source, const Communicator& communicator, const Review& review) {
+FileMesh mesh_in_file(const MeshSource& source, const Communicator& communicator) {
   std::optional<MeshSlice> slice = read_foreign_file(source, communicator);
-  FileMesh read =
-      slice ? mesh_from_slices(std::move(*slice), source, communicator) : gmsh::read_mesh(source, communicator);
+  return slice ? mesh_from_slices(std::move(*slice), source, communicator) : gmsh::read_mesh(source, communicator);
+}
+
+FileMesh mesh_of_box(const MeshSource& source, const Communicator& communicator) {
+  if (source.periodic.value_or(false))
+    throw input_error(source.place, "a box cannot be periodic",
+                      "Remove mesh.periodic, or use a Gmsh file that has a $Periodic section.");
+  Mesh box = make_box(source, communicator);
+  std::vector<Entity> outer_faces = box.groups.back().members;
+  return {std::move(box), {}, std::move(outer_faces)};
+}
+
+Mesh reviewed_mesh(const MeshSource& source, const Communicator& communicator, const Review& review) {
+  FileMesh read = source.box ? mesh_of_box(source, communicator) : mesh_in_file(source, communicator);
+  if (source.axisymmetric) prepare_to_revolve(read.mesh, *source.axisymmetric);
   review(read);
   return std::move(read.mesh);
 }
@@ -53,14 +67,10 @@ Mesh partitioned_mesh(const MeshSource& source, const Communicator& communicator
   if (source.refine < 0 || source.refine > 30)
     throw input_error(source.place, fmt::format("the mesh cannot be refined {} times", source.refine),
                       "Give 0 or a small number: each refinement halves the cells in every direction.");
-  if (!source.box) return distribute(mesh_in_file(source, communicator, review));
-  if (source.periodic.value_or(false))
-    throw input_error(source.place, "a box cannot be periodic",
-                      "Remove mesh.periodic, or use a Gmsh file that has a $Periodic section.");
-  Mesh box = make_box(source, communicator);
-  if (petsc::user_gave("-petscpartitioner_type")) return distribute(std::move(box));
-  put_partition_boundary_first(box);  // each rank has made its own part
-  return box;
+  Mesh mesh = reviewed_mesh(source, communicator, review);
+  if (!source.box || petsc::user_gave("-petscpartitioner_type")) return distribute(std::move(mesh));
+  put_partition_boundary_first(mesh);  // each rank has made its own part of a box
+  return mesh;
 }
 
 }  // namespace

@@ -12,9 +12,10 @@ namespace lobatto {
 /// Reads or generates, checks, partitions and refines. Collective, and throws on every rank.
 Mesh load_mesh(const MeshSource& source, const Communicator& communicator);
 
-/// As load_mesh(), but leaves the findings to `review`, which is called on every rank unless the mesh is a box.
+/// As load_mesh(), but leaves the findings to `review`, which is called on every rank and may add groups. A box has no
+/// findings.
 Mesh load_mesh(const MeshSource& source, const Communicator& communicator,
-               const std::function<void(const FileMesh&)>& review);
+               const std::function<void(FileMesh&)>& review);
 
 /// The files that load_mesh() reads.
 std::vector<std::filesystem::path> mesh_files(const MeshSource& source);

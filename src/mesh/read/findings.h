@@ -45,6 +45,7 @@ struct MeshFindings {
 struct FileMesh {
   Mesh mesh;
   MeshFindings findings;
+  std::vector<Entity> outer_faces{};  ///< this rank's, ascending; without periodic ones
 };
 
 /// Throws an input error if there are open seams.

@@ -13,6 +13,7 @@
 #include "mesh/read/abaqus/abaqus_deck.h"
 #include "mesh/read/abaqus/abaqus_instance.h"
 #include "mesh/read/readers.h"
+#include "mesh/read/unsolved.h"
 
 namespace lobatto::foreign {
 namespace {
@@ -32,6 +33,7 @@ class AbaqusReader {
                         "If it is cut off, copy it again. If not, add *END PART or *END INSTANCE.");
     if (deck_.offsets.empty()) place_lone_part();
     require_body();
+    check_axisymmetry();
     check_sections(whole_, source_);
     if (!deck_.passed_over.empty())
       log::notice(fmt::format("{}: only the mesh is read, so these have no effect: {}", file_,
@@ -91,6 +93,26 @@ class AbaqusReader {
       throw input_error(
           {file_}, fmt::format("the file has only elements of type {}, which are not supported", one_of(others)),
           "Springs, masses, connectors and fluid networks make no body: mesh one with solid, plane or shell elements.");
+  }
+
+  /// Only the case can make the body axisymmetric. Without that, such elements would be solved as plane ones.
+  void check_axisymmetry() const {
+    const auto is_revolved = [](const AbaqusModel::Element& element) { return element.type->is_axisymmetric; };
+    const auto revolved = std::ranges::find_if(whole_.elements, is_revolved);
+    if (revolved == whole_.elements.end()) return;
+    const auto other = std::ranges::find_if(whole_.elements, [&](const AbaqusModel::Element& element) {
+      return element.type->is_part_of_a_body() && element.layout().dimension() > 1 && !is_revolved(element);
+    });
+    if (other != whole_.elements.end())
+      return cannot_solve(source_, {file_, other->line},
+                          fmt::format("element {} is not axisymmetric, and others are", other->number),
+                          "Give all the cells axisymmetric types, such as CAX4; or give it to none.");
+    if (source_.is_only_inspected)
+      log::notice(file_ + ": the elements are axisymmetric, so a case needs `plane: axisymmetric`.");
+    else if (!source_.axisymmetric)
+      throw input_error(
+          {file_, revolved->line}, "the elements are axisymmetric, but the case is not",
+          "Give the case `plane: axisymmetric`. If a plane problem is meant, change the elements' type to CPS or CPE.");
   }
 
   void read_heading() {

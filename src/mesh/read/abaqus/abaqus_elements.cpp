@@ -35,13 +35,15 @@ struct TypePrefixes {
   ElementFamily family;
   int dimension;
   std::string_view prefixes;
+  bool is_axisymmetric = false;
 };
 
 constexpr TypePrefixes type_prefixes[] = {{ElementFamily::link, 1, "t2d t3d dc1d"},
                                           {ElementFamily::plane, 2, "cps cpe cpeg dc2d dcc2d ac2d emc2d"},
+                                          {ElementFamily::plane, 2, "cax cgax dcax dccax acax", true},
                                           {ElementFamily::shell, 2, "s ds stri m3d sfm3d"},
                                           {ElementFamily::solid, 3, "c3d dc3d dcc3d ac3d emc3d q3d f3d sc css"},
-                                          {ElementFamily::rigid, 1, "r2d rb2d rb3d"},
+                                          {ElementFamily::rigid, 1, "r2d rb2d rb3d rax"},
                                           {ElementFamily::rigid, 2, "r3d"}};
 
 /// CalculiX's D is a link of a fluid network.
@@ -66,7 +68,7 @@ AbaqusType type_named(const std::string& type) {
     for (const std::string& prefix : split(entry.prefixes, ' ')) {
       std::size_t nodes = 0;
       if (type.starts_with(prefix)) std::from_chars(type.data() + prefix.size(), type.data() + type.size(), nodes);
-      if (nodes > 0) return {entry.family, layout_with(entry.dimension, nodes)};
+      if (nodes > 0) return {entry.family, layout_with(entry.dimension, nodes), entry.is_axisymmetric};
     }
   }
   return {};
@@ -83,10 +85,8 @@ AbaqusType abaqus_type(const std::string& type, bool is_from_meshio, const Place
   if (is_no_part_of_a_body(name)) return {};
   if (AbaqusType known = type_named(name); known.layout) return known;
   if (name.find("ax") != std::string::npos)
-    throw input_error(
-        place,
-        fmt::format("elements of type {} are axisymmetric, and lobatto would solve a plane problem", in_quotes(type)),
-        "Mesh the body in 3D; or, if a plane problem is meant, change the type to CPS or CPE.");
+    throw input_error(place, fmt::format("axisymmetric elements of type {} are not supported", in_quotes(type)),
+                      "Mesh the body's section with solid elements, such as CAX4, CAX8 or DCAX6.");
   throw input_error(place, fmt::format("elements of type {} are not supported", in_quotes(type)),
                     "Use linear or quadratic solid, plane, shell or truss elements, such as C3D8, C3D10 or CPS4.");
 }

@@ -21,6 +21,7 @@ struct AbaqusType {
 
   Family family = Family::other;
   std::optional<ElementLayout> layout{};  ///< none for `other`
+  bool is_axisymmetric = false;
 
   bool is_part_of_a_body() const { return family < Family::rigid; }
 };

@@ -70,8 +70,8 @@ FileMesh mesh_from_slices(MeshSlice slice, const MeshSource& source, const Commu
   // Gmsh drops no pairs from a file that has no groups at all.
   if (slice.lists_only_grouped_periods && !mesh.groups.empty())
     findings.possibly_paired = slices::ungrouped_faces(mesh, unpaired);
-  add_boundary(mesh, std::move(unpaired));
-  return {std::move(cells.mesh), std::move(findings)};
+  add_boundary(mesh, unpaired);
+  return {std::move(cells.mesh), std::move(findings), std::move(unpaired)};
 }
 
 }  // namespace lobatto
