@@ -10,6 +10,7 @@ namespace lobatto::kernels {
 /// measure; then lambda / mu.
 constexpr int elastic_factor_count(int dim) { return dim * dim + 1; }
 
+/// A field with values is axisymmetric. The factor of its hoop strain then follows the others.
 template <class T, class F>
 LOBATTO_HD void apply_hooke(const T* duals, T ratio, T weight, In<T, F> u, Out<T, F> v) {
   constexpr int dim = F::directions;
@@ -24,7 +25,13 @@ LOBATTO_HD void apply_hooke(const T* duals, T ratio, T weight, In<T, F> u, Out<T
   T trace = gradient[0][0];
   LOBATTO_UNROLL
   for (int i = 1; i < dim; ++i) trace += gradient[i][i];
+  if constexpr (F::has_values) trace += duals[elastic_factor_count(dim)] * u.value(0);
   const T pressure = weight * ratio * trace;
+  if constexpr (F::has_values) {
+    const T hoop = duals[elastic_factor_count(dim)];
+    v.value(0) = ((weight + weight) * hoop * u.value(0) + pressure) * hoop;
+    v.value(1) = T(0);
+  }
   T stress[symmetric_size(dim)];
   LOBATTO_UNROLL
   for (int i = 0; i < dim; ++i) {
@@ -42,12 +49,17 @@ LOBATTO_HD void apply_hooke(const T* duals, T ratio, T weight, In<T, F> u, Out<T
   }
 }
 
-/// Any cell and any coefficients: the factors are stored for each point, with its weight in the measure.
-template <int dim>
+/// What the strain is made from. In an axisymmetric body, the hoop strain u_x / x needs the values.
+template <int dim, bool has_hoop>
+using Displacement = Field<FieldKind::nodal, dim, has_hoop, dim>;
+
+/// Any cell and any coefficients: the factors are stored for each point, with its weight in the measure. The hoop
+/// strain's factor is that root over the radius.
+template <int dim, bool has_hoop = false>
 struct StoredElasticity {
   static constexpr const char* header = "kernels/laws/elasticity.h";
-  using U = Gradient<dim, dim>;
-  using Factors = PointData<elastic_factor_count(dim)>;
+  using U = Displacement<dim, has_hoop>;
+  using Factors = PointData<elastic_factor_count(dim) + has_hoop>;
   using Inputs = Fields<U, Factors>;
   using Outputs = Fields<U>;
 

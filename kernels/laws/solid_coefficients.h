@@ -20,12 +20,14 @@ LOBATTO_HD ElasticModuli elastic_moduli(double young, double poisson, bool plane
           young > 0 && poisson > -1 && (plane_stress ? poisson <= 0.5 : poisson < 0.5)};
 }
 
-/// The factors of kernels/laws/elasticity.h, times `weight`.
+/// Sets the factors of kernels/laws/elasticity.h, times `weight`. Returns the root that is in them.
 template <int dim>
-LOBATTO_HD void elastic_factors(const Frame<dim>& frame, const ElasticModuli& moduli, double weight, double* factors) {
+LOBATTO_HD double elastic_factors(const Frame<dim>& frame, const ElasticModuli& moduli, double weight,
+                                  double* factors) {
   const double root = sqrt(moduli.is_valid ? weight * moduli.mu * frame.measure : -1.0);
   for (int n = 0; n < dim * dim; ++n) factors[n] = root * frame.duals[n / dim][n % dim];
   factors[dim * dim] = moduli.lambda / moduli.mu;
+  return root;
 }
 
 /// Square to a face with these tangents, and as long as its measure. In 2D it is to the right of the tangent.
@@ -44,26 +46,28 @@ struct SolidCoefficientLaw : CoefficientLaw<dim> {
 };
 
 /// The point data of StoredElasticity. Columns: Young's modulus, Poisson's ratio, and 1 for plane stress.
-template <int dim>
+template <int dim, bool has_hoop>
 struct ElasticFactors : SolidCoefficientLaw<dim> {
   using Base = CoefficientLaw<dim>;
-  using Factors = PointData<elastic_factor_count(dim)>;
+  using Factors = PointData<elastic_factor_count(dim) + has_hoop>;
   using Outputs = Fields<Factors>;
 
   LOBATTO_HD void operator()(In<double, typename Base::Position> position, In<double, typename Base::Cell> cell,
                              In<double, Weight<dim>> point, Out<double, Factors> factors) const {
     const typename Base::Site site(this->table, position, cell);
-    elastic_factors(site.frame(), elastic_moduli(site(0), site(1), site(2) != 0), this->scale * point.weight(),
-                    factors.numbers);
+    const ElasticModuli moduli = elastic_moduli(site(0), site(1), site(2) != 0);
+    [[maybe_unused]] const double root =
+        elastic_factors(site.frame(), moduli, this->scale * point.weight(), factors.numbers);
+    if constexpr (has_hoop) factors[elastic_factor_count(dim)] = root / site.position()[0];
   }
 };
 
 /// The integral of div v times the thermal pressure. Columns: those of ElasticFactors, then the expansion, the
 /// temperature and its reference.
-template <int dim>
+template <int dim, bool has_hoop>
 struct ThermalLoad : SolidCoefficientLaw<dim> {
   using Base = CoefficientLaw<dim>;
-  using V = Gradient<dim, dim>;
+  using V = Displacement<dim, has_hoop>;
   using Outputs = Fields<V>;
 
   LOBATTO_HD void operator()(In<double, typename Base::Position> position, In<double, typename Base::Cell> cell,
@@ -72,10 +76,15 @@ struct ThermalLoad : SolidCoefficientLaw<dim> {
     const double pressure = elastic_moduli(site(0), site(1), site(2) != 0).thermal * site(3) * (site(4) - site(5));
     const double factor = this->scale * point.weight() * site.frame().measure * pressure;
     for (int n = 0; n < dim * dim; ++n) v.derivative(n / dim, n % dim) = factor * site.frame().duals[n / dim][n % dim];
+    if constexpr (has_hoop) {
+      v.value(0) = factor / site.position()[0];
+      v.value(1) = 0;
+    }
   }
 };
 
-/// The integral of f . v. Columns: the components of f.
+/// The integral of f . v. Columns: the components of f; or those of an acceleration, and then the density. The force on
+/// a vertex is a total, also where the vertex stands for a ring.
 template <int dim, int components>
 struct ForceLoad : SolidCoefficientLaw<dim> {
   using Base = CoefficientLaw<dim>;
@@ -84,9 +93,22 @@ struct ForceLoad : SolidCoefficientLaw<dim> {
   LOBATTO_HD void operator()(In<double, typename Base::Position> position, In<double, typename Base::Cell> cell,
                              In<double, Weight<dim>> point, Out<double, Values<components>> v) const {
     const typename Base::Site site(this->table, position, cell);
-    for (int c = 0; c < components; ++c) v.value(c) = this->scale * point.weight() * site.frame().measure * site(c);
+    const double density = site.has(components) ? site(components) : 1;
+    const double measure = dim == 0 ? 1 : site.frame().measure;
+    const double factor = Base::only_if(density >= 0, this->scale * point.weight() * measure * density);
+    for (int c = 0; c < components; ++c) v.value(c) = factor * site(c);
   }
 };
+
+/// The unit vector along face_normal; 0 where the face has collapsed.
+template <int dim, class Position>
+LOBATTO_HD Vector3<double> unit_face_normal(const Position& position) {
+  Vector3<double> tangents[dim];
+  for (int n = 0; n < 3 * dim; ++n) tangents[n / 3][n % 3] = position.derivative(n / 3, n % 3);
+  const Vector3<double> normal = face_normal<dim>(tangents);
+  const double length = sqrt(dot(normal, normal));
+  return (length > 0 ? 1 / length : 0.0) * normal;
+}
 
 /// The integral over faces of f n . v, with n along face_normal. Column: f.
 template <int dim>
@@ -97,10 +119,26 @@ struct NormalLoad : SolidCoefficientLaw<dim> {
   LOBATTO_HD void operator()(In<double, typename Base::Position> position, In<double, typename Base::Cell> cell,
                              In<double, Weight<dim>> point, Out<double, Values<dim + 1>> v) const {
     const typename Base::Site site(this->table, position, cell);
-    Vector3<double> tangents[dim];
-    for (int n = 0; n < 3 * dim; ++n) tangents[n / 3][n % 3] = position.derivative(n / 3, n % 3);
-    const Vector3<double> force = this->scale * point.weight() * site(0) * face_normal<dim>(tangents);
-    for (int c = 0; c <= dim; ++c) v.value(c) = force[c];
+    const Vector3<double> normal = unit_face_normal<dim>(position);
+    const double force = this->scale * point.weight() * site.frame().measure * site(0);
+    for (int c = 0; c <= dim; ++c) v.value(c) = force * normal[c];
+  }
+};
+
+/// The integral over faces of max(0, n . a) (n + s) . v, where n points into the body. Columns: the three components of
+/// a, those of s, and the sign that turns face_normal into n.
+template <int dim>
+struct BearingLoad : SolidCoefficientLaw<dim> {
+  using Base = CoefficientLaw<dim>;
+  using Outputs = Fields<Values<dim + 1>>;
+
+  LOBATTO_HD void operator()(In<double, typename Base::Position> position, In<double, typename Base::Cell> cell,
+                             In<double, Weight<dim>> point, Out<double, Values<dim + 1>> v) const {
+    const typename Base::Site site(this->table, position, cell);
+    const Vector3<double> normal = site.constant(6) * unit_face_normal<dim>(position);
+    const double pressure = dot(normal, {{site.constant(0), site.constant(1), site.constant(2)}});
+    const double force = pressure > 0 ? this->scale * point.weight() * site.frame().measure * pressure : 0;
+    for (int c = 0; c <= dim; ++c) v.value(c) = force * (normal[c] + site.constant(3 + c));
   }
 };
 

@@ -272,6 +272,10 @@ class Validator {
         completed.children.push_back(default_of(part, completed, record.place));
       else
         continue;
+      if (record.find(part.key) == nullptr && completed.children.back().kind == Value::Kind::nothing) {
+        completed.children.pop_back();  // a derived default is empty where the key has none
+        continue;
+      }
       const bool mattered = std::exchange(matters_, matters_ && part.matters(study_));
       complete(completed.children.back(), part, label.member(part.key));
       matters_ = mattered;

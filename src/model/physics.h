@@ -43,8 +43,9 @@ struct Physics {
   /// Brings a case that an earlier release has stored up to date. The document is not validated yet.
   void (*upgrade)(Value& document) = nullptr;
 
-  bool solves_temperature = false;  ///< its expressions may use T
-  bool has_load_steps = false;      ///< its steady analysis applies the loads in steps
+  bool solves_temperature = false;        ///< its expressions may use T
+  bool has_material_temperature = false;  ///< in a material's keys, T stands for that material's `temperature`
+  bool has_load_steps = false;            ///< its steady analysis applies the loads in steps
   /// The physics has no governing equation, so a case selects it by `analysis: NAME` and leaves `physics` at its
   /// default.
   bool is_chosen_by_analysis = false;

@@ -19,7 +19,8 @@ Study study_for(const Physics& physics, Analysis analysis) {
           .fields = physics.fields,
           .default_fields = physics.default_fields,
           .has_time = analysis == Analysis::transient,
-          .has_temperature = physics.solves_temperature && analysis != Analysis::modal,
+          .has_temperature =
+              (physics.solves_temperature && analysis != Analysis::modal) || physics.has_material_temperature,
           .has_loads = analysis != Analysis::modal};
 }
 

@@ -120,8 +120,11 @@ std::vector<PointItem> items_at(const PlacedPoints& placed, const PointTable& ta
 }  // namespace
 
 struct CasePoints::Entry {
-  Entry(const PointsEntry& entry, const PointKeys& keys, const PointLocator& locator)
-      : given(entry), quantities(quantities_of(entry, keys, locator.mesh())), moves(!all_constant(entry.at)) {
+  Entry(const PointsEntry& entry, const PointKeys& keys, const PointLocator& locator, Acceleration on_masses)
+      : given(entry),
+        quantities(quantities_of(entry, keys, locator.mesh())),
+        moves(!all_constant(entry.at)),
+        acceleration(std::move(on_masses)) {
     const Mesh& mesh = locator.mesh();
     const PointTable table =
         entry.at.empty() ? table_of_file(entry, mesh, quantities) : table_of_one_point(entry, mesh, 0);
@@ -148,7 +151,7 @@ struct CasePoints::Entry {
   bool any_of(PointRole role, bool (PointQuantity::*test)() const) const {
     const auto passes = [&](int i) { return (quantities[i].*test)(); };
     if (role != PointRole::load) return passes(role == PointRole::ground ? of_ground : of_mass);
-    return passes(0) || passes(1) || passes(2) ||
+    return passes(0) || passes(1) || passes(2) || (acceleration && passes(of_mass)) ||
            (quantities[of_ambient].is_given() && (passes(of_ambient) || passes(of_ground)));
   }
   bool has(PointRole role) const { return any_of(role, &PointQuantity::is_given); }
@@ -187,6 +190,8 @@ struct CasePoints::Entry {
               ? Point{(quantities[0].ramps ? time : 1) * values[0] + values[of_ground] * values[of_ambient], values[1],
                       values[2]}
               : Point{values[role == PointRole::ground ? of_ground : of_mass], values[of_ambient]};
+      if (role == PointRole::load && acceleration)
+        points[i].numbers = plus_scaled(points[i].numbers, values[of_mass], acceleration(points[i].at));
     }
     return points;
   }
@@ -194,22 +199,24 @@ struct CasePoints::Entry {
   PointsEntry given;
   PointQuantities quantities;
   bool moves;
+  Acceleration acceleration;
   std::vector<PointItem> at_rest;  ///< the points at t = 0
   double notice_distance = 0;      ///< a moving point nearer than this to the mesh gets no notice
   mutable bool has_logged_move = false, has_logged_skip = false;
 };
 
 CasePoints::CasePoints(const Case& input, const std::vector<PointsEntry>& entries, const PointKeys& keys,
-                       const Mesh& mesh)
+                       const Mesh& mesh, const Acceleration& acceleration)
     : given_(entries) {
   if (entries.empty()) return;
   locator_ = std::make_shared<const PointLocator>(mesh);
-  for (const PointsEntry& entry : entries) entries_.push_back(std::make_shared<const Entry>(entry, keys, *locator_));
+  for (const PointsEntry& entry : entries)
+    entries_.push_back(std::make_shared<const Entry>(entry, keys, *locator_, acceleration));
   const auto may_leave = [](const auto& entry) { return entry->moves && entry->given.source.skips_outside; };
   if (std::any_of(entries_.begin(), entries_.end(), may_leave))
     boundary_ = std::make_shared<const PathBoundary>(mesh, input.time.end);
-  if (has(PointRole::mass) && input.analysis != Analysis::modal)
-    log::notice("masses at points count only in a modal analysis; for their weight, give them a force");
+  if (has(PointRole::mass) && input.analysis != Analysis::modal && !acceleration)
+    log::notice("masses at points count only in a modal analysis, or under `gravity` or `spin`");
 }
 
 const PointLocator& CasePoints::locator() const { return boundary_ ? boundary_->locator() : *locator_; }

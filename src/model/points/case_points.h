@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -27,9 +28,13 @@ struct PointItem {
 /// A case's `points`, bound to its mesh, which must outlive them. Each point belongs to the rank that has its cell.
 class CasePoints {
  public:
+  /// The force per mass at a place.
+  using Acceleration = std::function<Point(const Point& at)>;
+
   CasePoints() = default;
   /// Reads the files, locates the points and checks their values at t = 0. Collective, and throws on every rank.
-  CasePoints(const Case& input, const std::vector<PointsEntry>& entries, const PointKeys& keys, const Mesh& mesh);
+  CasePoints(const Case& input, const std::vector<PointsEntry>& entries, const PointKeys& keys, const Mesh& mesh,
+             const Acceleration& acceleration = nullptr);
 
   /// Whether any point has this role. This and the three queries below give the same answer on all ranks.
   bool has(PointRole role) const;

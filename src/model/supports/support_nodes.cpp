@@ -113,6 +113,12 @@ class SupportSummary {
   std::vector<std::int64_t> least_;    ///< [constrained node][column]
 };
 
+/// A support on the axis has no measure. With this tiny one, it still takes the force that no other support can.
+double least_ring_measure(const Mesh& mesh, const SupportEntity& support) {
+  const double in_plane = local_measure(mesh, support.dimension, {&support.entity, 1});
+  return support.dimension == 2 ? 0 : 1e-9 * in_plane * in_plane;
+}
+
 /// Fills in `whole` and `shares`, except for Share::contested.
 void list_support_nodes(const Space& space, const SupportSummary& summary, int quadrature, SupportNodes& found) {
   const Mesh& mesh = *space.mesh;
@@ -132,6 +138,7 @@ void list_support_nodes(const Space& space, const SupportSummary& summary, int q
               if (measure == 0) {
                 const std::span<const double> weights = rule.weights(cell);
                 measure = std::reduce(weights.begin(), weights.end());
+                if (mesh.is_axisymmetric) measure = std::max(measure, least_ring_measure(mesh, found.supports[index]));
               }
               const bool meets_lower = summary.lowest_dimension(constrained.node) <
                                        std::min(found.supports[index].dimension, mesh.dimension - 1);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "physics/solid/material_temperature.h"
+
 namespace lobatto {
 namespace {
 
@@ -56,8 +58,18 @@ SolidBoundaryEntry solid_boundary_of(const Value& entry) {
           symmetry != nullptr && symmetry->is_true(),
           expressions_of(entry.find("traction")),
           expressions_of(entry.find("force")),
+          expressions_of(entry.find("moment")),
+          expressions_of(entry.find("bearing")),
           optional_expression(entry, "pressure"),
           optional_expression(entry, "spring")};
+}
+
+void require_densities(const SolidCase& input) {
+  for (const char* key : {"gravity", "spin"})
+    for (const SolidMaterialEntry& material : input.materials)
+      if (input.document.find(key) != nullptr && !material.density)
+        throw input_error(material.place, fmt::format("this entry of materials needs density, for {} to act on", key),
+                          "Add `density:` with the mass per volume.");
 }
 
 }  // namespace
@@ -65,12 +77,17 @@ SolidBoundaryEntry solid_boundary_of(const Value& entry) {
 SolidCase solid_case_of(const Case& input, Kinematics kinematics) {
   const Value& root = input.document;
   SolidCase solid{input};
-  if (input.mesh.axisymmetric)
-    throw input_error(*input.mesh.axisymmetric, "a solid cannot be axisymmetric", "Mesh a wedge of it in 3D.");
+  if (input.mesh.axisymmetric && kinematics == Kinematics::finite_strain)
+    throw input_error(*input.mesh.axisymmetric, "a hyperelastic solid cannot be axisymmetric",
+                      "Mesh a wedge of it in 3D.");
   if (const Value* plane = root.find("plane"))
-    solid.plane = {plane->text == "stress" ? Plane::stress : Plane::strain, plane->place};
+    solid.plane = {
+        chosen<Plane>(plane->text,
+                      {{"stress", Plane::stress}, {"strain", Plane::strain}, {"axisymmetric", Plane::axisymmetric}}),
+        plane->place};
   for (const Value& entry : entries_of(root, "materials"))
-    solid.materials.push_back(solid_material_of(entry, kinematics));
+    solid.materials.push_back(solid_material_of(at_its_temperature(entry), kinematics));
+  require_densities(solid);
   for (const Value& entry : entries_of(root, "boundaries")) solid.boundaries.push_back(solid_boundary_of(entry));
   solid.points = points_entries_of(root, solid_point_keys());
   return solid;

@@ -9,10 +9,10 @@
 namespace lobatto {
 
 enum class Kinematics { small_strain, finite_strain };
-enum class Plane { stress, strain };
+enum class Plane { stress, strain, axisymmetric };
 enum class StrainEnergy { neo_hookean, mooney_rivlin };
 
-/// A key that the case leaves out is absent here, or 0.
+/// A key that the case leaves out is absent here, or 0. The temperature has taken the place of T.
 struct SolidMaterialEntry : GroupEntry {
   /// Decides whether young and poisson apply, or c10, c01 and bulk.
   StrainEnergy model = StrainEnergy::neo_hookean;
@@ -33,7 +33,7 @@ struct FixedDisplacement {
 struct SolidBoundaryEntry : GroupEntry {
   std::optional<FixedDisplacement> displacement;
   bool symmetry = false;
-  VectorExpression traction, force;
+  VectorExpression traction, force, moment, bearing;
   std::optional<Expression> pressure, spring;
 };
 

@@ -67,8 +67,10 @@ void respond_cell_by_cell(const SolidModel& model, const SolidLaw& law, Quantity
     const int material = model.material_of[state.block][state.cell];
     const std::size_t components = result.size() / state.positions.size();
     for (std::size_t point = 0; point < state.positions.size(); ++point) {
-      const Response response = law.respond(material, state.positions[point], displacement_gradient(state, point),
-                                            law.load_factor_at(state.time));
+      const double radius = solution.map().positions()[3 * point].lane[lane];
+      const Response response =
+          law.respond(material, state.positions[point], displacement_gradient(model, state, point, radius),
+                      law.load_factor_at(state.time));
       const double* numbers = quantity == Quantity::energy   ? &response.energy
                               : quantity == Quantity::stress ? response.stress.data()
                                                              : response.strain.data();
@@ -111,10 +113,12 @@ void add_with_entries(const Field& tensor, std::vector<Field>& fields) {
 
 }  // namespace
 
-DisplacementGradient displacement_gradient(const CellState& state, std::size_t point) {
+DisplacementGradient displacement_gradient(const SolidModel& model, const CellState& state, std::size_t point,
+                                           double radius) {
   const std::size_t dimension = state.gradients.size() / state.positions.size();
   DisplacementGradient gradient{};
   std::copy_n(&state.gradients[point * dimension], dimension, gradient.begin());
+  if (model.is_axisymmetric()) gradient[2][2] = model.hoop_strain(radius, state.values[2 * point], gradient[0][0]);
   return gradient;
 }
 

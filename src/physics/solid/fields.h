@@ -13,10 +13,13 @@ namespace lobatto {
 /// xx, yy, zz, xy, yz, xz: the order of VTK.
 using SymmetricTensor = std::array<double, 6>;
 
-/// [i][j] is the derivative of u_i along x_j. In 2D the third row and column are 0.
+/// [i][j] is the derivative of u_i along x_j. In 2D the third row and column are 0, but for the hoop strain of an
+/// axisymmetric body at [2][2].
 using DisplacementGradient = std::array<Point, 3>;
 
-DisplacementGradient displacement_gradient(const CellState& state, std::size_t point);
+/// `radius` is the point's own x, since the state's position may have been moved.
+DisplacementGradient displacement_gradient(const SolidModel& model, const CellState& state, std::size_t point,
+                                           double radius);
 
 struct Response {
   SymmetricTensor stress{};  ///< the Cauchy stress

@@ -9,6 +9,7 @@
 #include "mesh/geometry/vectors.h"
 #include "model/forms/mass.h"
 #include "model/sampling/face_normals.h"
+#include "physics/solid/laws/strain_kinds.h"
 #include "physics/solid/restraints.h"
 
 namespace lobatto {
@@ -33,7 +34,9 @@ bool any_nonzero(std::span<const Expression> values) {
 }
 
 std::shared_ptr<const DeviceExpressions> on_device(Backend& backend, const ExpressionRows& rows) {
-  return std::make_shared<const DeviceExpressions>(backend.device(), rows, 6);
+  std::size_t columns = 4;  // ForceLoad asks whether a row has a density
+  for (const std::vector<Expression>& row : rows) columns = std::max(columns, row.size());
+  return std::make_shared<const DeviceExpressions>(backend.device(), rows, static_cast<int>(columns));
 }
 
 /// The cells of the materials whose row is not empty.
@@ -56,6 +59,26 @@ bool faces_outward(const Mesh& mesh, const Entity& face) {
   return dot(cross(tangent(0), mesh.dimension == 3 ? tangent(1) : Point{0, 0, 1}), outward_reference_normal(kind)) > 0;
 }
 
+void add_patches(Backend& backend, const Mesh& mesh, int dimension, std::span<const Entity> faces,
+                 const std::vector<Expression>& row, std::vector<Patch>& patches) {
+  if (!any_nonzero(row)) return;
+  for (CellSet& set : entity_sets(mesh, dimension, faces))
+    patches.emplace_back(backend, std::move(set), on_device(backend, {row}));
+}
+
+/// For a load along the normal. The last column of the row changes its sign on the faces whose kernels::face_normal
+/// points out of the body.
+void add_inward_patches(Backend& backend, const Mesh& mesh, std::span<const Entity> faces,
+                        const std::vector<Expression>& row, std::vector<Patch>& patches) {
+  std::vector<Entity> outward;
+  std::vector<Entity> inward;
+  for (const Entity& face : faces) (faces_outward(mesh, face) ? outward : inward).push_back(face);
+  std::vector<Expression> reversed = row;
+  reversed.back() = row.back().times(-1);
+  add_patches(backend, mesh, mesh.dimension - 1, outward, reversed, patches);
+  add_patches(backend, mesh, mesh.dimension - 1, inward, row, patches);
+}
+
 /// The term of one of the load laws of kernels/laws/solid_coefficients.h.
 template <class Law>
 SubOperator solid_load_part(std::string_view name, const Patch& patch, const Dofs& dofs, int points, double scale) {
@@ -76,38 +99,43 @@ SolidForms::SolidForms(const SolidModel& model, Backend& backend)
       at_points_(model.points, backend) {
   add_material_patches();
   for (const SurfaceLoad& load : model.loads) add_surface_patches(load);
+  for (const BearingLoad& load : model.bearings) add_bearing_patches(load);
 }
 
 void SolidForms::add_material_patches() {
   ExpressionRows forces;
+  ExpressionRows weights;
   ExpressionRows expansions;
   for (const SolidMaterial& material : model_->materials) {
     forces.emplace_back();
+    weights.push_back(model_->acceleration);
     expansions.emplace_back();
+    if (!weights.back().empty()) weights.back().push_back(material.density);
     if (any_nonzero(material.body_force)) forces.back() = material.body_force;
     if (!material.expansion.is_zero())
       expansions.back() = {material.young,     material.poisson,     Expression(model_->plane_stress ? 1 : 0),
                            material.expansion, material.temperature, material.reference_temperature};
   }
   forces_ = material_patches(*model_, *backend_, forces);
+  if (!model_->acceleration.empty())
+    for (Patch& cells : material_patches(*model_, *backend_, weights)) forces_.push_back(std::move(cells));
   heated_ = material_patches(*model_, *backend_, expansions);
 }
 
 void SolidForms::add_surface_patches(const SurfaceLoad& load) {
   const Mesh& mesh = *model_->mesh;
-  const auto add = [&](std::vector<Patch>& patches, std::span<const Entity> faces, const std::vector<Expression>& row) {
-    if (!any_nonzero(row)) return;
-    for (CellSet& set : entity_sets(mesh, load.dimension, faces))
-      patches.emplace_back(*backend_, std::move(set), on_device(*backend_, {row}));
-  };
-  add(forces_, load.faces, load.traction);
-  add(springs_, load.faces, {load.spring});
-  if (load.pressure.is_zero()) return;
-  std::vector<Entity> outward;
-  std::vector<Entity> inward;
-  for (const Entity& face : load.faces) (faces_outward(mesh, face) ? outward : inward).push_back(face);
-  add(pressures_, outward, {load.pressure.times(-1)});
-  add(pressures_, inward, {load.pressure});
+  add_patches(*backend_, mesh, load.dimension, load.faces, load.traction, forces_);
+  add_patches(*backend_, mesh, load.dimension, load.faces, {load.spring}, springs_);
+  if (!load.pressure.is_zero()) add_inward_patches(*backend_, mesh, load.faces, {load.pressure}, pressures_);
+}
+
+void SolidForms::add_bearing_patches(const BearingLoad& load) {
+  if (load.peak == Point{}) return;
+  std::vector<Expression> row;
+  for (const Point& vector : {load.peak, load.slant})
+    for (const double component : vector) row.emplace_back(component);
+  row.emplace_back(1);
+  add_inward_patches(*backend_, *model_->mesh, load.faces, row, bearings_);
 }
 
 std::shared_ptr<Dofs> SolidForms::dofs_at(int degree) const {
@@ -115,7 +143,12 @@ std::shared_ptr<Dofs> SolidForms::dofs_at(int degree) const {
   return restrained_dofs(*model_, restrain_nodes(*model_, *space), space, *backend_);
 }
 
-int SolidForms::level_points(int degree, int max_points) const { return std::min(max_points, degree + 1); }
+int SolidForms::level_points(int degree, int max_points) const {
+  // The points that suffice for a plane triangle would not feel all of its hoop strain.
+  const auto is_triangles = [](const CellBlock& block) { return block.shape == Shape::triangle; };
+  const bool needs_more = model_->is_axisymmetric() && std::ranges::any_of(model_->mesh->blocks, is_triangles);
+  return std::min(max_points, degree + (needs_more ? 2 : 1));
+}
 
 Form SolidForms::springs(const std::shared_ptr<Dofs>& dofs, int points) const {
   Form form{dofs, dofs, {}};
@@ -159,18 +192,24 @@ Form SolidForms::dead_load(const std::shared_ptr<Dofs>& dofs, int points) const 
           return solid_load_part<kernels::ForceLoad<dim, 2>>("forces", patch, *dofs, points, scale_);
       return solid_load_part<kernels::ForceLoad<dim, 3>>("forces", patch, *dofs, points, scale_);
     }));
+  for (const Patch& faces : bearings_)
+    form.parts.push_back(with_dimension<2>(model_->dimension(), [&](auto dimension) {
+      return solid_load_part<kernels::BearingLoad<decltype(dimension)::value - 1>>("bearing", faces, *dofs, points,
+                                                                                   scale_);
+    }));
   at_points_.add_to(form, PointRole::load, scale_);
   return form;
 }
 
 Form SolidForms::load(const std::shared_ptr<Dofs>& dofs, int points) const {
   Form form = dead_load(dofs, points);
-  with_dimension<2>(model_->dimension(), [&](auto dimension) {
+  with_strains_of(*model_->mesh, [&](auto dimension, auto has_hoop) {
     constexpr int dim = decltype(dimension)::value;
+    using ThermalLoad = kernels::ThermalLoad<dim, decltype(has_hoop)::value>;
     for (const Patch& faces : pressures_)
       form.parts.push_back(solid_load_part<kernels::NormalLoad<dim - 1>>("pressure", faces, *dofs, points, scale_));
     for (const Patch& cells : heated_)
-      form.parts.push_back(solid_load_part<kernels::ThermalLoad<dim>>("thermal strain", cells, *dofs, points, scale_));
+      form.parts.push_back(solid_load_part<ThermalLoad>("thermal strain", cells, *dofs, points, scale_));
   });
   return form;
 }

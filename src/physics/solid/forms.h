@@ -36,7 +36,8 @@ class SolidForms {
   Form mass(const std::shared_ptr<Dofs>& dofs, int points, double factor,
             std::span<const double> density_factors = {}) const;
 
-  /// The loads that do not follow the body: body forces, tractions and forces at points.
+  /// The loads that do not follow the body: body forces, tractions, bearings and forces at points, and the gravity and
+  /// spin of the undeformed body.
   Form dead_load(const std::shared_ptr<Dofs>& dofs, int points) const;
 
   /// The dead loads, and the pressures and thermal strains of the linear theory.
@@ -48,6 +49,7 @@ class SolidForms {
  private:
   void add_material_patches();
   void add_surface_patches(const SurfaceLoad& load);
+  void add_bearing_patches(const BearingLoad& load);
 
   const SolidModel* model_;
   Backend* backend_;
@@ -56,6 +58,7 @@ class SolidForms {
   PointForms at_points_;
   std::vector<Patch> forces_;
   std::vector<Patch> pressures_;
+  std::vector<Patch> bearings_;
   std::vector<Patch> heated_;
   std::vector<Patch> springs_;
 };

@@ -43,10 +43,10 @@ std::vector<Eigen::Vector3d> null_vectors(const Eigen::FullPivLU<Eigen::Matrix3d
 
 /// A basis of the null space of the Gram matrix. The translations are eliminated first, so free translations come out
 /// with no rotation mixed in.
-std::vector<RigidMode> free_rigid_modes(RigidModeGram entries, int dimension) {
+std::vector<RigidMode> free_rigid_modes(RigidModeGram entries, const Mesh& mesh) {
   Eigen::Map<Eigen::Matrix<double, 6, 6>> gram(entries.data());
   const double size = std::max(1.0, gram.diagonal().head<3>().maxCoeff());
-  if (dimension == 2) gram.diagonal().segment<3>(2).array() += size;  // constrains the motions out of the plane
+  for (const int absent : absent_rigid_modes(mesh)) gram(absent, absent) += size;
   const Eigen::Matrix3d coupling = gram.topRightCorner<3, 3>();
   const auto translations = rank_revealing_lu(gram.topLeftCorner<3, 3>(), least_support_stiffness * size);
   const Eigen::Matrix3d shift_of_turn = -translations.solve(coupling);
@@ -93,12 +93,12 @@ std::string describe_free_part(const Mesh& mesh, const Parts& parts, SupportStif
   stiffness.gather(mesh.communicator);
   std::vector<std::int32_t> constrained(parts.count);
   for (int part = 0; part < parts.count; ++part)
-    constrained[part] = free_rigid_modes(stiffness.of(part), mesh.dimension).empty() ? 1 : 0;
+    constrained[part] = free_rigid_modes(stiffness.of(part), mesh).empty() ? 1 : 0;
   if (std::count(constrained.begin(), constrained.end(), 0) == 0) return {};
   const int part = first_unconstrained_part(mesh, parts, constrained);
   const auto& [centre, size] = stiffness.extent(part);
   std::string names;
-  for (const RigidMode& mode : free_rigid_modes(stiffness.of(part), mesh.dimension)) {
+  for (const RigidMode& mode : free_rigid_modes(stiffness.of(part), mesh)) {
     const RigidMotion motion{{mode[0], mode[1], mode[2]}, {mode[3] / size, mode[4] / size, mode[5] / size}, centre};
     names += (names.empty() ? "" : "; ") + describe_motion(mesh, motion);
   }

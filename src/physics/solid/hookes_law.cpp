@@ -61,7 +61,7 @@ class HookeanLanes {
     }
   }
 
-  bool is_plane_stress() const { return model_->plane_stress; }
+  const SolidModel& model() const { return *model_; }
 
   /// Returns whether any of the materials is different at other points.
   [[gnu::noinline]] bool evaluate(SolutionSampler& solution, std::size_t point, HookeanPoint<Lanes>& all) const {
@@ -88,17 +88,27 @@ class HookeanLanes {
   std::vector<std::optional<HookeanPoint<double>>> uniform_;  ///< [material]
 };
 
+[[gnu::noinline]] void find_hoop_strains(const SolidModel& model, SolutionSampler& solution, std::size_t point,
+                                         Lanes& strains) {
+  const Lanes& radius = solution.map().positions()[3 * point];
+  const Lanes& radial = solution.values()[2 * point];
+  const Lanes& slope = solution.gradients()[2 * point][0];
+  for (int lane = 0; lane < lane_count; ++lane)
+    strains.lane[lane] = model.hoop_strain(radius.lane[lane], radial.lane[lane], slope.lane[lane]);
+}
+
 template <Quantity quantity>
 LOBATTO_HD void find_quantity(const HookeanLanes& materials, SolutionSampler& solution, Lanes* result) {
   const LanePoint* gradients = solution.gradients().data();
   const std::size_t dimension = solution.components(), count = solution.point_count();
-  const bool plane_stress = materials.is_plane_stress();
+  const bool plane_stress = materials.model().plane_stress, has_hoop = materials.model().is_axisymmetric();
   HookeanPoint<Lanes> material;
   bool varies = true;
   LanePoint padded[3] = {};
   for (std::size_t point = 0; point < count; ++point, gradients += dimension) {
     if (varies) varies = materials.evaluate(solution, point, material);
     for (std::size_t i = 0; dimension < 3 && i < dimension; ++i) padded[i] = gradients[i];
+    if (has_hoop) find_hoop_strains(materials.model(), solution, point, padded[2][2]);
     Lanes strain[6], stress[6];
     const Lanes energy = material.respond(dimension < 3 ? padded : gradients, plane_stress, strain, stress);
     if constexpr (quantity == Quantity::energy) *result++ = energy;

@@ -1,5 +1,7 @@
 #include "physics/solid/keys.h"
 
+#include "physics/solid/material_temperature.h"
+
 namespace lobatto {
 namespace {
 
@@ -13,26 +15,25 @@ KeyRule displacement_key() {
       .as("displacement", "Fixes all components, or with a map like `{x: 0}` some.");
 }
 
+KeyRule property() { return expression().with_temperature(); }
+
 KeyRule solid_material_keys() {
   return record({
-      expression().above(0).as("density", "The mass per volume.").required_by({"modal"}),
-      expression().above(0).as("young", "Young's modulus. All but `mooney-rivlin` need it."),
-      expression().above(-1).below(0.5).as("poisson", "Poisson's ratio. It goes with `young`."),
-      per_direction(expression()).loading().as("body_force", "The force per undeformed volume."),
-      expression().loading().as("expansion", "The thermal strain per degree."),
-      expression().loading().as("temperature", "The given temperature.").only_with({"expansion"}).required(),
-      expression()
-          .loading()
-          .as("reference_temperature", "That of no thermal strain.")
-          .only_with({"expansion"})
-          .by_default("0"),
+      property().above(0).as("density", "The mass per volume.").required_by({"modal"}),
+      property().above(0).as("young", "Young's modulus. All but `mooney-rivlin` need it."),
+      property().above(-1).below(0.5).as("poisson", "Poisson's ratio. It goes with `young`."),
+      per_direction(property()).loading().as("body_force", "The force per undeformed volume."),
+      property().loading().as("expansion",
+                              "The secant coefficient: the thermal strain over the rise from the reference."),
       choice({"neo-hookean", "mooney-rivlin"})
           .as("model", "The strain energy.")
           .used_by({"hyperelasticity"})
           .by_default("neo-hookean"),
-      expression().as("c10", "For `mooney-rivlin`: the coefficient of the first invariant."),
-      expression().as("c01", "For `mooney-rivlin`: that of the second."),
-      expression().above(0).as("bulk", "For `mooney-rivlin`: the bulk modulus."),
+      property().as("c10", "For `mooney-rivlin`: the coefficient of the first invariant."),
+      property().as("c01", "For `mooney-rivlin`: that of the second."),
+      property().above(0).as("bulk", "For `mooney-rivlin`: the bulk modulus."),
+      material_temperature_key(),
+      reference_temperature_key(),
   });
 }
 
@@ -44,6 +45,11 @@ KeyRule solid_boundary_keys() {
                     boolean().as("symmetry", "Fixes the normal displacement of a plane at 0."),
                     per_direction(expression()).loading().as("traction", "The force per undeformed area."),
                     per_direction(total).loading().as("force", "The force in all, spread evenly."),
+                    KeyRule(Kind::either, {total, per_direction(total)})
+                        .loading()
+                        .as("moment", "The moment in all, about the centroid. In 2D it is one number, about z."),
+                    per_direction(total).loading().as(
+                        "bearing", "The force in all of a pin, on the half of a bore that it pushes."),
                     expression().loading().as("pressure",
                                               "Positive pushes in. At large deformation it follows the surface."),
                     expression().at_least(0).as("spring", "The stiffness to ground per area, in every direction."),
@@ -51,11 +57,28 @@ KeyRule solid_boundary_keys() {
       .with_at_most_one_of({"traction", "force"});
 }
 
+KeyRule spin_key() {
+  return record(
+             {
+                 constant().loading().as("rate", "The angular velocity, in radians per unit time.").required(),
+                 per_direction(constant())
+                     .as("axis", "The direction of the axis. A 3D mesh needs it; on a plane mesh it is z if left out."),
+                 per_direction(constant()).as("through", "A point of the axis; the origin, if left out."),
+             })
+      .as("spin", "A steady rotation, whose centrifugal force acts on `density` and on masses at points.");
+}
+
 }  // namespace
 
 PhysicsKeys solid_keys() {
   return {
-      .top_level = record({plane_key()}),
+      .top_level = record({
+          plane_key(),
+          per_direction(constant())
+              .loading()
+              .as("gravity", "The acceleration of gravity. It acts on `density` and on masses at points."),
+          spin_key(),
+      }),
       .material = solid_material_keys(),
       .boundary = solid_boundary_keys(),
       .point = record({
@@ -63,7 +86,7 @@ PhysicsKeys solid_keys() {
               .loading()
               .as("force", "The force. In a file, its columns are `fx`, `fy` and `fz`."),
           constant().at_least(0).as("stiffness", "A spring to ground, in every direction."),
-          constant().at_least(0).as("mass", "A mass, for a modal analysis."),
+          constant().at_least(0).as("mass", "A mass, for a modal analysis, `gravity` and `spin`."),
       }),
       .report = record({
           groups().as("reaction", "The force of these supports on the body."),

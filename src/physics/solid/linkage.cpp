@@ -49,7 +49,7 @@ std::vector<Coupling> gather_couplings(const Mesh& mesh, const SupportStiffness&
 /// that each piece's largest entries are about 1.
 class LinkageMatrix {
  public:
-  LinkageMatrix(int pieces, int dimension, const SupportStiffness& supports, const std::vector<Coupling>& couplings)
+  LinkageMatrix(int pieces, const Mesh& mesh, const SupportStiffness& supports, const std::vector<Coupling>& couplings)
       : rows_(6 * pieces) {
     using petsc::check;
     std::vector<PetscInt> lengths(rows_, 6);
@@ -64,8 +64,7 @@ class LinkageMatrix {
     for (int piece = 0; piece < pieces; ++piece) {
       RigidModeGram gram = supports.of(piece);
       scales.insert(scales.end(), 6, 1 / std::sqrt(sizes[piece] + std::max({gram[0], gram[7], gram[14]})));
-      if (dimension == 2)
-        for (const int out_of_plane : {2, 3, 4}) gram[7 * out_of_plane] += sizes[piece];
+      for (const int absent : absent_rigid_modes(mesh)) gram[7 * absent] += sizes[piece];
       add({&piece, 1}, gram.data());
     }
     for (const Coupling& coupling : couplings) add(coupling.pieces, coupling.gram.data());
@@ -164,7 +163,7 @@ std::vector<std::int32_t> moving_pieces(const Mesh& mesh, const Parts& pieces, c
   std::vector<std::int32_t> moves(pieces.count);
   mesh.communicator.together([&] {
     if (!mesh.communicator.is_root()) return;
-    const std::vector<double> motion = LinkageMatrix(pieces.count, mesh.dimension, supports, couplings).free_motion();
+    const std::vector<double> motion = LinkageMatrix(pieces.count, mesh, supports, couplings).free_motion();
     for (std::size_t i = 0; i < motion.size(); ++i)
       if (std::abs(motion[i]) > at_rest) moves[i / 6] = 1;
   });

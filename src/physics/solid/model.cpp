@@ -5,19 +5,18 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/text.h"
-#include "base/wording.h"
 #include "kernels/laws/solid_coefficients.h"
 #include "mesh/groups.h"
 #include "model/binding/periodic_values.h"
-#include "model/binding/totals.h"
 #include "model/sampling/checked_value.h"
 #include "model/sampling/describe.h"
 #include "model/sampling/mapped_points.h"
 #include "model/sampling/named_groups.h"
+#include "physics/solid/material_temperature.h"
 #include "physics/solid/periods.h"
 #include "physics/solid/smoothing_steps.h"
 #include "physics/solid/symmetry_planes.h"
+#include "physics/solid/total_loads.h"
 
 namespace lobatto {
 namespace {
@@ -31,23 +30,10 @@ void check_solid_mesh(const SolidCase& input, const Mesh& mesh) {
         "Use a mesh of volumes, or of surfaces in the plane z = 0. There are no beams, trusses or shells.");
   if (mesh.dimension == 2 && !input.plane)
     throw input_error(input.physics_place, "a 2D solid needs plane: stress or plane: strain",
-                      "Use stress for a thin plate, and strain for a long body whose ends are held.");
+                      "Use stress for a thin plate, strain for a long body whose ends are held, or axisymmetric for a "
+                      "body of revolution.");
   if (mesh.dimension == 3 && input.plane)
     throw input_error(input.plane->place, "plane is for 2D meshes, but this one is 3D", "Remove it.");
-}
-
-void require_length(const Place& place, std::string_view key, std::int64_t length, const Mesh& mesh) {
-  if (length == mesh.dimension) return;
-  throw input_error(place,
-                    fmt::format("{} has {}, but the mesh is {}D", key, counted(length, "component"), mesh.dimension),
-                    fmt::format("Write it as [{}].", mesh.dimension == 2 ? "x, y" : "x, y, z"));
-}
-
-/// Checks the vector's length. Gives zeros if the key is absent.
-VectorExpression whole_vector(const VectorExpression& vector, const Mesh& mesh) {
-  if (vector.empty()) return VectorExpression(mesh.dimension);
-  require_length(vector.front().place(), vector.front().key(), std::ssize(vector), mesh);
-  return vector;
 }
 
 Error out_of_range(const Expression& value, const Mesh& mesh, const Point& at, std::string_view remedy) {
@@ -114,37 +100,21 @@ void require_periodic_supports(const SolidModel& model) {
   }
 }
 
-/// A total force may act on curves or points too.
-void add_total_force(const SolidBoundaryEntry& entry, int count, SolidModel& model) {
-  const Mesh& mesh = *model.mesh;
-  const std::vector<const Group*> groups = named_groups(mesh, entry.groups, 0, mesh.dimension - 1);
-  const int dimension = groups.front()->dimension;
-  for (const Group* group : groups)
-    if (group->dimension != dimension)
-      throw input_error(entry.place,
-                        fmt::format("a force cannot be shared between {} and {}", kind_of_group(dimension),
-                                    kind_of_group(group->dimension)),
-                        "Give each kind of group an entry of its own.");
-  SurfaceLoad load{dimension, members_of(groups), whole_vector(entry.force, mesh), Expression(), Expression()};
-  const std::vector<Batch> batches = batches_of(mesh, dimension, load.faces);
-  for (Expression& component : load.traction)
-    component = spread_total(component, mesh, batches, count, "For a load that varies over a face, use traction.");
-  model.loads.push_back(std::move(load));
-}
-
 void add_surface_load(const SolidBoundaryEntry& entry, SolidModel& model) {
   const Mesh& mesh = *model.mesh;
   const int dimension = mesh.dimension - 1;
-  const std::vector<const Group*> groups = named_groups(mesh, entry.groups, dimension, dimension);
-  for (const Group* group : groups)
-    if (entry.pressure && group->has_inner_faces)
-      throw input_error(
-          entry.pressure->place(),
-          fmt::format("pressure has no direction on {}: it has faces inside the body", in_quotes(label_of(*group))),
-          "Name outer faces only, or give a traction.");
+  std::vector<Entity> faces = entry.pressure ? outer_faces(entry, *entry.pressure, mesh)
+                                             : members_of(named_groups(mesh, entry.groups, dimension, dimension));
   if (entry.spring && entry.spring->is_constant()) check_spring(*entry.spring, mesh, {});
-  model.loads.push_back({dimension, members_of(groups), whole_vector(entry.traction, mesh),
+  model.loads.push_back({dimension, std::move(faces), whole_vector(entry.traction, mesh),
                          entry.pressure.value_or(Expression()), entry.spring.value_or(Expression())});
+}
+
+void add_loads(const SolidBoundaryEntry& entry, int count, SolidModel& model) {
+  if (!entry.force.empty()) model.loads.push_back(spread_force(entry, *model.mesh, count));
+  if (!entry.moment.empty()) model.loads.push_back(spread_moment(entry, *model.mesh, count));
+  if (!entry.bearing.empty()) model.bearings.push_back(spread_bearing(entry, model, count));
+  if (!entry.traction.empty() || entry.pressure || entry.spring) add_surface_load(entry, model);
 }
 
 }  // namespace
@@ -155,6 +125,7 @@ SolidModel bind_solid_model(const SolidCase& input, const Mesh& mesh) {
   SolidModel model;
   model.mesh = &mesh;
   model.plane_stress = input.plane && input.plane->value == Plane::stress;
+  if (mesh.is_axisymmetric) model.axis_radius = 1e-10 * bounding_box(mesh).upper[0];
   model.material_of = assign_materials(input, mesh);
   for (const SolidMaterialEntry& entry : input.materials) {
     model.materials.push_back({entry.young, entry.poisson, entry.density.value_or(Expression()),
@@ -163,14 +134,17 @@ SolidModel bind_solid_model(const SolidCase& input, const Mesh& mesh) {
     check_solid_material(model.materials.back(), model, nullptr);
   }
   model.smoothing_step_factor = smoothing_step_factor(input, mesh, model.material_of);
-  for (int index = 0; index < std::ssize(input.boundaries); ++index) {
-    const SolidBoundaryEntry& entry = input.boundaries[index];
-    add_supports(entry, index, input.degree.value, model);
-    if (!entry.force.empty()) add_total_force(entry, input.quadrature.value, model);
-    if (!entry.traction.empty() || entry.pressure || entry.spring) add_surface_load(entry, model);
-  }
+  for (const Value& material : entries_of(input.document, "materials")) note_idle_temperature(material);
+  for (int index = 0; index < std::ssize(input.boundaries); ++index)
+    add_supports(input.boundaries[index], index, input.degree.value, model);
   require_periodic_supports(model);
-  model.points = CasePoints(input, input.points, solid_point_keys(), mesh);
+  for (const SolidBoundaryEntry& entry : input.boundaries) add_loads(entry, input.quadrature.value, model);
+  model.spin = spin_of(input, mesh);
+  const std::optional<AffineVector> acceleration = acceleration_of(input, model.spin, mesh);
+  if (acceleration)
+    model.acceleration = acceleration->expressions(mesh.dimension, input.physics_place, "gravity or spin");
+  model.points = CasePoints(input, input.points, solid_point_keys(), mesh,
+                            acceleration ? CasePoints::Acceleration(*acceleration) : nullptr);
   for (const PointItem& spring : model.points.anchors())
     model.ground_springs.push_back({{spring.place.block, spring.place.cell}, spring.at});
   return model;

@@ -6,6 +6,7 @@
 #include "model/binding/fixed_nodes.h"
 #include "model/binding/materials.h"
 #include "model/points/case_points.h"
+#include "physics/solid/acceleration.h"
 #include "physics/solid/case.h"
 
 namespace lobatto {
@@ -32,6 +33,13 @@ struct SurfaceLoad {
   Expression spring;
 };
 
+/// A pin's force per area on a bore: max(0, n . peak) (n + slant), where the normal n points into the body.
+struct BearingLoad {
+  std::vector<Entity> faces;
+  Point peak{};
+  Point slant{};  ///< small: it cancels the sideways force that an uneven mesh would get
+};
+
 /// Fixes the displacement along one direction: an axis, or the normal of a symmetry plane.
 struct Support : FixedValue {
   Point direction{};  ///< of length 1
@@ -49,16 +57,27 @@ struct GroundSpring {
 struct SolidModel {
   const Mesh* mesh = nullptr;
   bool plane_stress = false;
+  double axis_radius = 0;  ///< of an axisymmetric mesh: a radius up to this is 0 but for rounding
   double smoothing_step_factor = 1;
   std::vector<SolidMaterial> materials;  ///< one for each entry of the case's `materials`
   MaterialMap material_of;
   std::vector<SurfaceLoad> loads;
-  std::vector<Support> supports;                     ///< in the order of their entries
+  std::vector<BearingLoad> bearings;
+  std::optional<Spin> spin;
+  VectorExpression acceleration;  ///< the force per mass of gravity and the spin; empty if there is none
+  std::vector<Support> supports;  ///< in the order of their entries
   std::vector<std::shared_ptr<const Group>> planes;  ///< owns the groups of the symmetry planes' supports
   CasePoints points;
   std::vector<GroundSpring> ground_springs;  ///< used only by require_constrained
 
   int dimension() const { return mesh->dimension; }
+  bool is_axisymmetric() const { return mesh->is_axisymmetric; }
+  bool is_on_axis(const Point& at) const { return is_axisymmetric() && at[0] <= axis_radius; }
+
+  /// From the radial displacement and its derivative along the radius, which is the limit on the axis.
+  double hoop_strain(double radius, double displacement, double slope) const {
+    return radius > axis_radius ? displacement / radius : slope;
+  }
 };
 
 /// Checks the case against the mesh: dimensions, groups, one material for each cell, constant coefficients and flat

@@ -23,7 +23,7 @@ Needs solid_needs(const SolidCase& input, const SolidModel& model) {
   memory.components = model.dimension();
   memory.smoother = plan_smoother(*model.mesh, nullptr, input.degree.value, input.solver.smoother);
   memory.smoothing_effort = model.smoothing_step_factor;
-  memory.point_numbers = model.dimension() * model.dimension() + 1;
+  memory.point_numbers = model.dimension() * model.dimension() + (model.is_axisymmetric() ? 2 : 1);
   memory.hierarchy_on_cpu = {.entry = 6, .row = 240};
   memory.set_up_on_cpu = {.entry = 23, .row = 500};
   const double modes_squared = model.dimension() == 3 ? 36 : 9;  // a coarse block couples two nodes' rigid motions
@@ -49,7 +49,8 @@ class BoundElasticity final : public Model {
   Observables observables() const override { return solid_observables(input_, model_, hookes_law(model_)); }
 
   std::vector<CellMatrix> cell_matrices() const override {
-    if (is_modal()) return {CellMatrix::elasticity, CellMatrix::mass};
+    // A hoop strain is made from values, as a mass is.
+    if (is_modal() || model_.is_axisymmetric()) return {CellMatrix::elasticity, CellMatrix::mass};
     return {CellMatrix::elasticity};
   }
 
@@ -127,7 +128,8 @@ Physics elasticity_physics() {
           .fields = solid_field_names(),
           .default_fields = {"displacement", "stress", "von_mises"},
           .bind = bind_as<BoundElasticity>,
-          .check = [](const Case& input) { solid_case_of(input, Kinematics::small_strain); }};
+          .check = [](const Case& input) { solid_case_of(input, Kinematics::small_strain); },
+          .has_material_temperature = true};
 }
 
 Physics hyperelasticity_physics() {
@@ -138,6 +140,7 @@ Physics hyperelasticity_physics() {
           .default_fields = {"displacement", "stress", "von_mises"},
           .bind = bind_as<BoundHyperelasticity>,
           .check = [](const Case& input) { solid_case_of(input, Kinematics::finite_strain); },
+          .has_material_temperature = true,
           .has_load_steps = true};
 }
 

@@ -148,7 +148,7 @@ class SupportReports {
     const double load_factor = law_.load_factor_at(cell.time);
     double modulus = 0;
     for (std::size_t point = 0; point < densities.size(); ++point) {
-      const DisplacementGradient gradient = displacement_gradient(cell, point);
+      const DisplacementGradient gradient = displacement_gradient(*model_, cell, point, face.positions[point][0]);
       const Response response = law_.respond(material, cell.positions[point], gradient, load_factor);
       Point normal = face.normals[point];
       // At finite strain, `response.strain` is the Green strain.

@@ -20,16 +20,16 @@ void append_independent(const SolidModel& model, std::span<const Restraint> cand
     const Restraint* best = nullptr;
     double most = least_independence;
     for (const Restraint& candidate : candidates) {
-      const Support& support = model.supports[candidate.support];
-      if (best && support.entry != model.supports[best->support].entry) break;
-      const double added = length_of(difference(support.direction, tangential_part(support.direction, constrained)));
+      if (best && candidate.entry != best->entry) break;
+      const double added =
+          length_of(difference(candidate.direction, tangential_part(candidate.direction, constrained)));
       if (added <= most) continue;
       most = added;
       best = &candidate;
     }
     if (!best) break;
     kept.push_back(*best);
-    constrained.tangents[constrained.dimension++] = model.supports[best->support].direction;
+    constrained.tangents[constrained.dimension++] = best->direction;
   }
   const std::array<Point, 3> duals = constrained.inverse();
   for (int i = 0; i < constrained.dimension; ++i) kept[first + i].dual = duals[i];
@@ -45,15 +45,45 @@ void for_each_restrained(std::span<const Restraint> restraints, const Visit& vis
   }
 }
 
+/// [node]: 1 on the axis of an axisymmetric mesh. Empty for any other mesh. Collective.
+std::vector<std::int32_t> mark_axis(const SolidModel& model, const Space& space) {
+  if (!model.is_axisymmetric()) return {};
+  std::vector<std::int32_t> marks;
+  marks.reserve(space.count);
+  for (const Point& at : node_coordinates(space)) marks.push_back(model.is_on_axis(at) ? 1 : 0);
+  combine_shared(space, std::span(marks), Combine::max);
+  return marks;
+}
+
+/// Throws an Error if a radial support moves a node of the axis, which would tear a hole there. Collective.
+void require_axis_at_rest(const Support& support, const FixedNodes& fixed, std::span<const std::int32_t> is_on_axis,
+                          const SolidModel& model) {
+  std::array<double, 2> largest{};  // off the axis, and on it
+  for (std::size_t i = 0; i < fixed.nodes.size(); ++i) {
+    double& own = largest[is_on_axis[fixed.nodes[i]]];
+    own = std::max(own, std::abs(fixed.values[i]));
+  }
+  model.mesh->communicator.reduce(std::span<double>(largest), MPI_MAX);
+  if (largest[1] > std::max(1e-6 * largest[0], 1e-4 * model.axis_radius))
+    throw input_error(support.value.place(), "this displacement moves points of the axis radially",
+                      "Make its x component 0 at x = 0, as in 0.01 * x.");
+}
+
 }  // namespace
 
 std::vector<Restraint> restrain_nodes(const SolidModel& model, const Space& space) {
+  constexpr Point radial{1, 0, 0};
   std::vector<Restraint> candidates;
-  for (int support = static_cast<int>(model.supports.size()); support-- > 0;) {
-    const FixedValue& given = model.supports[support];
+  const std::vector<std::int32_t> is_on_axis = mark_axis(model, space);
+  for (std::int32_t node = 0; node < std::ssize(is_on_axis); ++node)
+    if (is_on_axis[node] != 0) candidates.push_back({.node = node, .entry = Restraint::of_axis, .direction = radial});
+  for (auto support = model.supports.rbegin(); support != model.supports.rend(); ++support) {
+    const FixedValue& given = *support;
     const FixedNodes fixed = fix_nodes({&given, 1}, space);
+    if (model.is_axisymmetric() && support->direction == radial)
+      require_axis_at_rest(*support, fixed, is_on_axis, model);
     for (std::size_t i = 0; i < fixed.nodes.size(); ++i)
-      candidates.push_back({fixed.nodes[i], support, fixed.values[i], {}});
+      candidates.push_back({fixed.nodes[i], support->entry, support->direction, fixed.values[i]});
   }
   std::stable_sort(candidates.begin(), candidates.end(),
                    [](const Restraint& a, const Restraint& b) { return a.node < b.node; });
@@ -72,8 +102,7 @@ std::shared_ptr<Dofs> restrained_dofs(const SolidModel& model, std::span<const R
     bool is_slanted = false;
     for (int k = 0; k < n * n; ++k) {
       projector[k] = k / n == k % n ? 1 : 0;
-      for (const Restraint& each : node)
-        projector[k] -= each.dual[k / n] * model.supports[each.support].direction[k % n];
+      for (const Restraint& each : node) projector[k] -= each.dual[k / n] * each.direction[k % n];
       is_slanted = is_slanted || (k / n != k % n && std::abs(projector[k]) > 1e-13);
     }
     if (is_slanted && std::ssize(node) < n) {
@@ -104,7 +133,7 @@ void keep_support_forces(const SolidModel& model, std::span<const Restraint> res
     const Point residual = reactions.vector_at(node.front().node, model.dimension());
     Point force{};
     for (const Restraint& each : node)
-      force = plus_scaled(force, dot(each.dual, residual), model.supports[each.support].direction);
+      if (each.entry != Restraint::of_axis) force = plus_scaled(force, dot(each.dual, residual), each.direction);
     forces.append(node.front().node, force, model.dimension());
   });
   reactions = std::move(forces);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <memory>
 #include <span>
 #include <vector>
@@ -12,8 +13,12 @@ namespace lobatto {
 
 /// One support's constraint on one node. A node has at most one for each dimension, along independent directions.
 struct Restraint {
+  /// No node on the axis of an axisymmetric body moves radially, whatever the supports say.
+  static constexpr int of_axis = std::numeric_limits<int>::max();
+
   std::int32_t node = 0;
-  int support = 0;  ///< the index in SolidModel::supports
+  int entry = 0;      ///< the index in the case's `boundaries`, or `of_axis`
+  Point direction{};  ///< of length 1
   double value = 0;
   /// The dual basis vector: orthogonal to the node's other directions, and with dual . direction = 1. The node's
   /// prescribed displacement is the sum of value * dual, and a force f on it has the component (dual . f) along this
@@ -32,7 +37,8 @@ std::shared_ptr<Dofs> restrained_dofs(const SolidModel& model, std::span<const R
 /// The given displacements, with 0 along every free direction.
 SparseVector given_displacements(std::span<const Restraint> restraints, int dimension);
 
-/// Removes from the reactions the residual that the solve has left along the free directions of their nodes.
+/// Removes from the reactions the residual that the solve has left along the free directions of their nodes, and the
+/// radial force on the axis, which no support gives.
 void keep_support_forces(const SolidModel& model, std::span<const Restraint> restraints, SparseVector& reactions);
 
 }  // namespace lobatto

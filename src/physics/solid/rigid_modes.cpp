@@ -38,6 +38,12 @@ std::vector<PartExtent> part_extents(const Mesh& mesh, const Parts& parts) {
 
 }  // namespace
 
+std::vector<int> absent_rigid_modes(const Mesh& mesh) {
+  if (mesh.is_axisymmetric) return {0, 2, 3, 4, 5};
+  if (mesh.dimension == 2) return {2, 3, 4};
+  return {};
+}
+
 RigidMode PartExtent::displacement(const Point& at, const Point& direction) const {
   const Point turn = plus_scaled({}, 1 / size, cross(difference(at, centre), direction));
   return {direction[0], direction[1], direction[2], turn[0], turn[1], turn[2]};
@@ -53,19 +59,19 @@ SupportStiffness::SupportStiffness(const SolidModel& model, const Parts& parts)
     close_support();
   }
   for (const SurfaceLoad& load : model.loads) {
-    if (!load.spring.is_zero()) add_springs(load, *model.mesh);
+    if (!load.spring.is_zero()) add_springs(load, model);
     close_support();
   }
   for (const GroundSpring& spring : model.ground_springs) pin(part_of(spring.cell), spring.at);
   close_support();
 }
 
-void SupportStiffness::add_springs(const SurfaceLoad& load, const Mesh& mesh) {
-  for (const Batch& batch : batches_of(mesh, load.dimension, load.faces)) {
+void SupportStiffness::add_springs(const SurfaceLoad& load, const SolidModel& model) {
+  for (const Batch& batch : batches_of(*model.mesh, load.dimension, load.faces)) {
     MappedRule rule(batch, 3);
     for (const int cell : batch.cells)
       for (const Point& at : rule.positions(cell))
-        if (load.spring(at) != 0) pin(part_of({batch.block, cell, 0}), at);
+        if (load.spring(at) != 0 && !model.is_on_axis(at)) pin(part_of({batch.block, cell, 0}), at);
   }
 }
 

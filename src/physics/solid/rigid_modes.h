@@ -22,6 +22,10 @@ inline constexpr double least_support_stiffness = 1e-13;
 
 inline constexpr std::array<Point, 3> coordinate_axes{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
 
+/// The entries of a RigidMode that a body on this mesh does not have. A plane body stays in its plane, and an
+/// axisymmetric one can only move along its axis.
+std::vector<int> absent_rigid_modes(const Mesh& mesh);
+
 struct PartExtent {
   Point centre;
   double size;
@@ -57,7 +61,7 @@ class SupportStiffness {
   };
 
   void add(int part, const RigidMode& row);
-  void add_springs(const SurfaceLoad& load, const Mesh& mesh);
+  void add_springs(const SurfaceLoad& load, const SolidModel& model);
 
   const Parts* parts_;
   std::vector<PartExtent> extents_;

@@ -46,7 +46,7 @@ std::vector<FlatFace> flat_faces(const SolidBoundaryEntry& entry, const Mesh& me
       Point sum{};
       for (std::size_t point = 0; point < weights.size(); ++point) {
         if (length_of(difference(normals[point], normals[0])) > flatness) throw curved_symmetry(entry, mesh, place);
-        sum = plus_scaled(sum, weights[point], normals[point]);
+        sum = plus_scaled(sum, mesh.is_axisymmetric ? 1 : weights[point], normals[point]);  // the axis has no area
       }
       faces.push_back({{batch.block, cell, batch.index}, unit_vector(sum), length_of(sum), place});
     }

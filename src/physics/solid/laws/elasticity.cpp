@@ -6,6 +6,7 @@
 
 #include "kernels/laws/solid_coefficients.h"
 #include "operators/bound_term.h"
+#include "physics/solid/laws/strain_kinds.h"
 
 namespace lobatto {
 namespace {
@@ -64,9 +65,9 @@ std::vector<SubOperator> Elasticity::parts(const Dofs& dofs, int points) const {
     set_elasticity_law(part, group.geometry);
     if (!group.patch) continue;
 
-    SubOperator factors = with_dimension<2>(rule.dimension, [&](auto dim) {
-      return group.patch->evaluating<kernels::ElasticFactors<decltype(dim)::value>>("the factors of " + part.name, rule,
-                                                                                    scale_);
+    SubOperator factors = with_strains_of(*group.cells->mesh, [&](auto dim, auto has_hoop) {
+      using Law = kernels::ElasticFactors<decltype(dim)::value, decltype(has_hoop)::value>;
+      return group.patch->evaluating<Law>("the factors of " + part.name, rule, scale_);
     });
     part.inputs = {u, stored(data_from_term(*backend_, std::move(factors)))};
   }

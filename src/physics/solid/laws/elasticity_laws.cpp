@@ -6,6 +6,7 @@ namespace lobatto {
 
 void set_elasticity_law(SubOperator& part, GeometryClass geometry) {
   if (geometry == GeometryClass::trilinear) return part.set_linear_law(kernels::TrilinearElasticity{});
+  if (part.cells->mesh->is_axisymmetric) return part.set_linear_law(kernels::StoredElasticity<2, true>{});
   with_dimension<2>(part.rule.dimension, [&](auto dimension) {
     constexpr int dim = decltype(dimension)::value;
     geometry == GeometryClass::affine ? part.set_linear_law(kernels::AffineElasticity<dim>{})
