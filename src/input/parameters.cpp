@@ -76,7 +76,7 @@ Indices evaluation_order(const std::vector<Value>& parameters) {
 }
 
 void collect_names(const Value& value, std::set<std::string_view>& names) {
-  if (value.meaning)
+  if (value.meaning || value.key == "value")  // a derived report is parsed only once its mesh is known
     for (const Token& token : tokenize(value.text)) names.insert(token.text);
   for (const Value& child : value.children) collect_names(child, names);
 }

@@ -7,23 +7,20 @@
 #include "io/csv.h"
 
 namespace lobatto {
-namespace {
 
-/// The rows and columns of a matrix count from 1.
-std::string suffix_of(const ReportValue& report, std::size_t entry) {
-  if (report.columns > 0) return fmt::format("_{}_{}", entry / report.columns + 1, entry % report.columns + 1);
-  if (!report.labels.empty()) return '_' + report.labels[entry];
-  return report.is_list ? component_suffix(entry, report.values.size()) : "";
+std::string column_name(const ReportValue& report, std::size_t entry) {
+  if (report.columns > 0)
+    return fmt::format("{}_{}_{}", report.name, entry / report.columns + 1, entry % report.columns + 1);
+  if (!report.labels.empty()) return report.name + '_' + report.labels[entry];
+  return report.name + (report.is_list ? component_suffix(entry, report.values.size()) : "");
 }
-
-}  // namespace
 
 std::string history_header(std::span<const ReportValue> reports) {
   std::string line = "step,time";
   std::set<std::string> taken{"step", "time"};
   for (const ReportValue& report : reports) {
     for (std::size_t i = 0; i < report.values.size(); ++i) {
-      std::string name = report.name + suffix_of(report, i);
+      std::string name = column_name(report, i);
       while (!taken.insert(name).second) name += '_';  // readers that go by name would take one column for the other
       line += ',' + csv_cell(name);
     }

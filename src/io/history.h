@@ -7,6 +7,9 @@
 
 namespace lobatto {
 
+/// The report's name, and for a vector or a matrix the entry's suffix, such as _x or _1_2.
+std::string column_name(const ReportValue& report, std::size_t entry);
+
 /// The first line of history.csv. A report that is a list has the columns NAME_x, NAME_y and NAME_z.
 std::string history_header(std::span<const ReportValue> reports);
 

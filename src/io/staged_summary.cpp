@@ -22,6 +22,8 @@ std::string staged_summary_json(const Summary& whole, std::span<const StageSumma
     ordered_json stage = {{"name", name}};
     stage.update(ordered_json::parse(json));
     for (const char* key : {"report", "report_at"}) document[key].update(stage[key]);
+    if (stage.contains("report_time"))
+      for (const auto& item : stage["report_time"].items()) document["report_time"][item.key()] = item.value();
     if (!stage["report"].empty() && !stage.contains("report_per")) document.erase("report_per");
     document["stages"].push_back(std::move(stage));
   }

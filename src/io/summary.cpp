@@ -86,6 +86,7 @@ std::string summary_json(const Summary& summary) {
   if (!summary.errors.empty()) document["errors"] = summary.errors;
   summary.mode_reports.empty() ? add_reports(document, summary.reports)
                                : add_mode_reports(document, summary.mode_reports);
+  if (!summary.report_times.empty()) document["report_time"] = summary.report_times;
   document["eigenvalues"] = summary.eigenvalues;
   document["frequencies"] = summary.frequencies;
   if (summary.fit) document["fit"] = {{"points", summary.fit->points}, {"rms", summary.fit->rms}};

@@ -50,6 +50,7 @@ struct Summary {
   SolverTotals solver;
   std::map<std::string, double> errors;  ///< by norm; empty without an exact solution
   std::vector<ReportValue> reports;
+  std::map<std::string, double> report_times;          ///< by name: when each report with `over: time` had its extreme
   std::vector<std::vector<ReportValue>> mode_reports;  ///< [mode][report]: in their place, in a modal run
   std::vector<double> eigenvalues;
   std::vector<double> frequencies;

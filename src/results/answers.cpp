@@ -53,12 +53,14 @@ std::size_t longest_name(const std::vector<ReportValue>& reports) {
   return width;
 }
 
-void log_reports(const std::vector<ReportValue>& reports) {
+void log_reports(const std::vector<ReportValue>& reports, const std::map<std::string, double>& times) {
   if (reports.empty()) return;
   const std::size_t width = longest_name(reports);
   log::info("");
-  for (const ReportValue& report : reports)
-    log::info(fmt::format("  {:<{}}  {}", report.name, width, value_text(report, width + 4)));
+  for (const ReportValue& report : reports) {
+    const std::string when = times.contains(report.name) ? fmt::format(", at t = {:.6g}", times.at(report.name)) : "";
+    log::info(fmt::format("  {:<{}}  {}{}", report.name, width, value_text(report, width + 4), when));
+  }
   log::info("");
 }
 
@@ -86,7 +88,7 @@ void log_answers(const Summary& summary) {
   if (!summary.errors.empty())
     log::line("errors", fmt::format("L2 {:.4e}, H1 {:.4e}{}", summary.errors.at("l2"), summary.errors.at("h1"),
                                     summary.mode_reports.empty() ? "" : ", of the last mode"));
-  log_reports(summary.reports);
+  log_reports(summary.reports, summary.report_times);
   log_mode_reports(summary.mode_reports);
 }
 

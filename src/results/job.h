@@ -19,8 +19,9 @@ struct Job {
   bool restart = false;                  ///< go on from the folder's checkpoint, if it has one
   bool overwrite = false;                ///< discard the folder's checkpoint, even if its run has not finished
 
-  std::vector<ReportValue> earlier_reports{};  ///< of the stages before this one; set just before the solve
-  CheckpointEntries earlier_stages{};          ///< identifies those stages, since a checkpoint depends on them too
+  std::vector<ReportValue>
+      earlier_reports{};               ///< of the stages before this one; their values are set just before the solve
+  CheckpointEntries earlier_stages{};  ///< identifies those stages, since a checkpoint depends on them too
   std::function<void()> before_checkpoint = nullptr;  ///< collective
 };
 

@@ -12,6 +12,7 @@
 #include "io/history.h"
 #include "io/matrix_market.h"
 #include "results/answers.h"
+#include "results/derived_reports.h"
 #include "results/error_norms.h"
 #include "results/lower_bound.h"
 
@@ -60,6 +61,7 @@ Recorder::Recorder(Job& job, Observables observables)
       samples_(job.input.output.samples, job.mesh, written_.empty() ? whole_fields(observables_.fields) : written_),
       files_(job.mesh, observables_, written_) {
   check_exact(job.input, observables_.components);
+  check_running_extremes(job.input);
 }
 
 void Recorder::prepare(const std::shared_ptr<const Space>& space) {
@@ -132,6 +134,11 @@ void Recorder::add_to_history(int step, const Solution& solution) {
   std::vector<ReportValue>& values =
       job_->input.analysis == Analysis::modal ? summary.mode_reports.emplace_back() : summary.reports;
   values = reports_(solution);
+  follow_extremes(job_->input, solution.time, values, progress_.extremes);
+  derive_reports(job_->input, job_->earlier_reports, solution.time, values);
+  auto extreme = progress_.extremes.begin();
+  for (const ReportEntry& entry : job_->input.reports)
+    if (is_over_time(entry)) summary.report_times[entry.name] = (extreme++)->time;
   if (progress_.history.empty()) progress_.history = history_header(values);
   progress_.history += history_row(step, solution.time, values);
 }
@@ -142,7 +149,9 @@ void Recorder::announce(const NodalValues& solution) {
     const ErrorNorms norms = error_norms(solution, input.exact, input.quadrature.value);
     job_->summary.errors = {{"l2", norms.l2}, {"h1", norms.h1}};
   }
-  log_answers(job_->summary);
+  const Summary& summary = job_->summary;
+  log_answers(summary);
+  mention_undefined_reports(input, summary.mode_reports.empty() ? summary.reports : summary.mode_reports.back());
 }
 
 std::vector<std::filesystem::path> result_files_in(const std::filesystem::path& folder, const Case& input) {

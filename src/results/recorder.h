@@ -11,6 +11,7 @@
 #include "results/field_files.h"
 #include "results/job.h"
 #include "results/reports.h"
+#include "results/running_extremes.h"
 #include "results/samples.h"
 #include "space/sparse_rows.h"
 
@@ -27,6 +28,7 @@ class Recorder {
     std::vector<std::string> frame_files{};  ///< all the files of the frames; on rank 0 only
     /// The valid size of each staged NAME.csv; anything beyond is dropped.
     std::vector<std::int64_t> sample_bytes{};
+    std::vector<RunningExtreme> extremes{};  ///< for each report with `over: time`
   };
 
   /// Checks the case's reports and output against the mesh, so construct the recorder before the solve.

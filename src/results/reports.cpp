@@ -7,13 +7,40 @@
 
 #include "base/text.h"
 #include "model/fields/turned_field.h"
+#include "results/derived_reports.h"
 #include "results/field_reports.h"
 
 namespace lobatto {
 namespace {
 
+/// The physics' own reports are single numbers, except for these.
+void shape_as_physics_does(const ReportEntry& entry, const Mesh& mesh, ReportValue& report) {
+  const auto is = [&](const char* kind) { return entry.keys.find(kind) != nullptr; };
+  if (is("conductance") || is("capacitance")) report.columns = static_cast<int>(entry.groups.size());
+  report.is_list = report.columns > 0 || is("reaction") || (is("moment") && mesh.dimension == 3);
+  if (report.is_list) report.values.resize(report.columns > 0 ? report.columns * report.columns : mesh.dimension);
+  if (!is("linearize")) return;
+  report.is_list = true;
+  report.labels = {"membrane", "bending", "membrane_plus_bending"};
+  report.values.resize(report.labels.size());
+}
+
+ReportValue blank_report(const ReportEntry& entry, const Mesh& mesh, const Observables& observables) {
+  ReportValue report{.name = entry.name, .values = {0}, .is_list = false, .at = {}};
+  if (entry.kind == ReportKind::of_physics) {
+    shape_as_physics_does(entry, mesh, report);
+  } else if (!entry.field.value.empty()) {
+    const Field& field = find_field(observables.fields, entry.field);
+    report.values.resize(field.reported_components);
+    report.is_list = field.components > 1;
+  }
+  return report;
+}
+
 /// Returns null for a report of the kind `of_physics`, since the physics binds all of those together.
 FieldReport bind_report(const ReportEntry& entry, const Mesh& mesh, const Observables& observables, int quadrature) {
+  if (entry.kind == ReportKind::value)
+    return [blank = blank_report(entry, mesh, observables)](const NodalValues& /*solution*/) { return blank; };
   if (entry.kind == ReportKind::of_physics) {
     if (observables.bind_own_reports) return nullptr;
   } else if (entry.kind != ReportKind::energy) {
@@ -29,6 +56,15 @@ FieldReport bind_report(const ReportEntry& entry, const Mesh& mesh, const Observ
 }
 
 }  // namespace
+
+void check_report_formulas(const Case& input, const Mesh& mesh, const Observables& observables,
+                           std::vector<ReportValue>& earlier) {
+  std::vector<ReportValue> reports;
+  reports.reserve(input.reports.size());
+  for (const ReportEntry& entry : input.reports) reports.push_back(blank_report(entry, mesh, observables));
+  check_derived_reports(input, earlier, reports);
+  if (input.analysis != Analysis::modal) earlier.insert(earlier.end(), reports.begin(), reports.end());
+}
 
 Reports bind_reports(const Case& input, const Mesh& mesh, const Observables& observables) {
   std::vector<FieldReport> reports;

@@ -63,12 +63,15 @@ RunOutcome CaseRun::solve(Workspace& workspace, Stopwatch clock) {
 }
 
 void CaseRun::bind_stages(Workspace& workspace) {
+  std::vector<ReportValue> reports;
   for (const CaseStage& stage : input_->stages)
     in_stage(stage.name, [&] {
       const std::size_t index = stages_.size();
       Job& job =
           stages_.emplace_back(stage, workspace.mesh(), workspace.begin_summary(stage.input), folders_.of_stage(index))
               .job();
+      job.earlier_reports = reports;
+      check_report_formulas(stage.input, job.mesh, stages_.back().model().observables(), reports);
       job.restart = flags_.restart;
       job.overwrite = flags_.overwrite;
       job.before_checkpoint = [this] { save_finished_stages(); };
@@ -95,11 +98,10 @@ void CaseRun::check_checkpoint(std::size_t index, const Mesh& mesh) {
 }
 
 void CaseRun::hand_over_to(std::size_t index) {
-  std::vector<ReportValue>& reports = stages_[index].job().earlier_reports;
-  for (std::size_t earlier = 0; earlier < index; ++earlier) {
-    const std::vector<ReportValue>& more = stages_[earlier].summary().reports;
-    reports.insert(reports.end(), more.begin(), more.end());
-  }
+  for (ReportValue& wanted : stages_[index].job().earlier_reports)
+    for (std::size_t earlier = 0; earlier < index; ++earlier)
+      for (const ReportValue& report : stages_[earlier].summary().reports)
+        if (report.name == wanted.name) wanted.values = report.values;
 }
 
 bool CaseRun::restore(std::size_t index, const Mesh& mesh) {

@@ -88,7 +88,8 @@ SolverSettings solver_of(const Value& value) {
 ReportKind report_kind_of(const std::string& key) {
   constexpr std::array shared{std::pair{"probe", ReportKind::probe},       std::pair{"max", ReportKind::max},
                               std::pair{"min", ReportKind::min},           std::pair{"mean", ReportKind::mean},
-                              std::pair{"integral", ReportKind::integral}, std::pair{"energy", ReportKind::energy}};
+                              std::pair{"integral", ReportKind::integral}, std::pair{"energy", ReportKind::energy},
+                              std::pair{"value", ReportKind::value}};
   for (const auto& [name, kind] : shared)
     if (key == name) return kind;
   return ReportKind::of_physics;
@@ -101,7 +102,7 @@ ReportEntry report_of(const Value& value) {
     report.groups = names_of(&what);
   } else if (report.kind == ReportKind::energy) {
     if (lower_case(what.text) != "all") report.groups = names_of(&what);
-  } else {
+  } else if (report.kind != ReportKind::value) {
     report.field = {what.text, what.place};
     report.groups = names_of(value.find("groups"));
   }

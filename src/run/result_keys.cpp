@@ -46,8 +46,14 @@ KeyRule report_keys() {
       per_direction(constant()).as("at", "The point.").only_with({"probe"}).required(),
       groups().as("groups", "Where to look. Without it, the whole mesh.").only_with(on_fields),
       record({cylindrical_key().required()}).as("axes", "Turns the field's components.").only_with(on_fields),
+      choice({"time"}).as("over", "Takes the extreme of all the steps so far.").only_with({"max", "min"}),
   });
-  KeyRule all = joined({of_fields, keys_of_physics(&PhysicsKeys::report), options});
+  const KeyRule derived = record({
+      KeyRule(Kind::name)
+          .as("value", "An expression in the parameters and the reports before it.")
+          .advising("Give an expression, such as (hot - 40) / power."),
+  });
+  KeyRule all = joined({of_fields, keys_of_physics(&PhysicsKeys::report), derived, options});
   const std::vector<std::string> kinds = independent_keys(all);
   return std::move(all).with_one_of(kinds);
 }

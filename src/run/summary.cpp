@@ -35,6 +35,7 @@ void record_ending(Summary& summary, const std::optional<Error>& failure) {
   }
   summary.status = failure->status() == ExitStatus::interrupted ? RunStatus::interrupted : RunStatus::diverged;
   summary.reports.clear();
+  summary.report_times.clear();
 }
 
 void add_earlier_stage(Summary& whole, const Summary& stage) {

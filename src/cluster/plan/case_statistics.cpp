@@ -91,9 +91,12 @@ std::vector<CaseStatistics> case_statistics(const StagedCase& input, const Commu
   const CaseMesh loaded = load_case_mesh(mesh_user_of(input), source, communicator);
 
   std::vector<CaseStatistics> all;
+  std::vector<ReportValue> reports;
   for (const CaseStage& stage : input.stages) {
     all.push_back(in_stage(stage.name, [&] {
-      return statistics_of_stage(stage.input, *bind_model(stage.input, loaded.mesh), loaded.mesh);
+      const std::unique_ptr<Model> model = bind_model(stage.input, loaded.mesh);
+      check_report_formulas(stage.input, loaded.mesh, model->observables(), reports);
+      return statistics_of_stage(stage.input, *model, loaded.mesh);
     }));
     all.back().mesh_notes = loaded.notes;
     all.back().program_bytes = program_bytes;

@@ -64,6 +64,7 @@ enum class ReportKind {
   mean,
   integral,
   energy,
+  value,      ///< derived from other reports
   of_physics  ///< a report that the physics declares and evaluates, such as a flow through a boundary
 };
 

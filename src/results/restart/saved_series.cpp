@@ -29,6 +29,7 @@ void SavedSeries::save(const Recorder::Progress& progress, CheckpointEntries& en
   logged_ = {progress.history.size(), progress.frames.size(), progress.frame_files.size()};
   entries["tables"] = kept_.keep_tables(std::span(tables_).first(progress.sample_bytes.size()));
   entries["sample bytes"] = as_bytes(progress.sample_bytes);
+  if (!progress.extremes.empty()) entries["extremes"] = as_bytes(progress.extremes);
 }
 
 Recorder::Progress SavedSeries::restore(const CheckpointFile& file) {
@@ -36,6 +37,7 @@ Recorder::Progress SavedSeries::restore(const CheckpointFile& file) {
   const bool has_log = file.entries().contains("series log");
   Recorder::Progress progress{.sample_bytes = numbers_in<std::int64_t>(file.entry("sample bytes"))};
   if (progress.sample_bytes.size() > tables_.size()) throw damaged_checkpoint(file.path(), "it has other samples");
+  if (file.entries().contains("extremes")) progress.extremes = numbers_in<RunningExtreme>(file.entry("extremes"));
   CheckpointEntries series;
   on_root(communicator_, [&] {
     if (has_log) {
