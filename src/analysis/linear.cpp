@@ -7,6 +7,7 @@
 #include "analysis/context.h"
 #include "analysis/failures.h"
 #include "operators/vector_updates.h"
+#include "solvers/warm_start.h"
 
 namespace lobatto {
 namespace {
@@ -18,8 +19,11 @@ class LinearSolves {
 
   RefinedSolution solve(LinearEquations& equations, const SparseVector& fixed, Loading loading) {
     const bool is_new = std::exchange(equations_, &equations) != &equations;
-    if (is_new) solver_.emplace(equations.matrix(), context_->input.solver);
     const Dofs& dofs = equations.dofs();
+    const SolverSettings& settings = context_->input.solver;
+    const std::string_view role =
+        equations_ == problem_ ? std::string_view(context_->input.study.physics) : "auxiliary";
+    if (is_new) solver_.emplace(equations.matrix(), settings, warm_start_for(role, dofs, settings));
 
     Array<double> b = loading == Loading::with_load ? equations.load() : dofs.zeros<double>();
     dofs.backend().prepare();

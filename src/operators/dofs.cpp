@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "space/set_up_cache.h"
 
 namespace lobatto {
 namespace {
@@ -12,6 +13,15 @@ int checked_components(const Space& space, int components) {
   if (space.mesh->communicator.any(Index{space.count} * components > std::numeric_limits<int>::max()))
     throw resource_error("a rank has more than 2^31 unknowns", "Use more ranks.");
   return components;
+}
+
+std::shared_ptr<const Restriction> cached_restriction(Device& device, const CellSet& cells,
+                                                      const std::shared_ptr<const Space>& space) {
+  const Space* address = space.get();
+  const CacheKey key("restriction", address, cells.block, cells.shape, cells.cells, cells.faces);
+  // The entry holds the space, so that no other gets its address.
+  const auto make = [&] { return std::pair{make_restriction(device, cells, *space), space}; };
+  return cached(*space->mesh, key, SetUpCache::Making::alone, make)->first;
 }
 
 }  // namespace
@@ -35,9 +45,9 @@ Dofs::Dofs(Backend& backend, const std::shared_ptr<const Space>& space, std::vec
 }
 
 std::shared_ptr<const Restriction> Dofs::restriction_to(const CellSet& cells) const {
-  if (!cells.is_whole_block()) return make_restriction(device(), cells, *space_);
+  if (!cells.is_whole_block()) return cached_restriction(device(), cells, space_);
   auto restriction = block_restrictions_[cells.block].lock();
-  if (!restriction) block_restrictions_[cells.block] = restriction = make_restriction(device(), cells, *space_);
+  if (!restriction) block_restrictions_[cells.block] = restriction = cached_restriction(device(), cells, space_);
   return restriction;
 }
 

@@ -31,9 +31,16 @@ double two_norm(const Dofs& dofs, const Array<double>& vector) {
   return size * std::sqrt(dofs.dot(scaled, scaled));
 }
 
-LinearSolver::LinearSolver(LinearSystem system, const SolverSettings& settings)
+LinearSolver::LinearSolver(LinearSystem system, const SolverSettings& settings, std::shared_ptr<WarmStart> warm)
     : system_(std::move(system)), settings_(settings), matrix_(system_.form), diagonal_(system_.form) {
   reserve_blas_workspace(system_.form.test->communicator());
+  // A caller's own preconditioner may refer to its model, and its operator may be singular: a guess would then show in
+  // the solution.
+  if (!system_.preconditioner && !system_.adapt) warm_ = std::move(warm);
+  if (!inherit_preconditioner()) choose_preconditioner();
+}
+
+void LinearSolver::choose_preconditioner() {
   const PreconditionerKind kind = settings_.preconditioner;
   if (is_multilevel() && !system_.preconditioner) smoother_ = choose_smoother(approximation(), settings_.smoother);
   if ((kind == PreconditionerKind::automatic || kind == PreconditionerKind::direct) &&
@@ -152,6 +159,7 @@ void LinearSolver::measure_diagonal() {
 }
 
 void LinearSolver::prepare_preconditioner() {
+  if (is_inherited_) return;
   const Phase phase("PrecondSetup");
   try {
     if (preconditioner_) preconditioner_->prepare();
@@ -237,6 +245,7 @@ bool LinearSolver::strengthen(const std::string& reason) {
 }
 
 bool LinearSolver::recover(Ending ending) {
+  if (is_inherited_) return false;  // solve_warm goes on with a preconditioner of its own
   if (ending == Ending::outpaced) return change_over(faster_, "the iteration is slow") && is_set_up();
   if ((ending == Ending::broke_down || ending == Ending::diverged) && !system_.definite && uses_cg()) {
     memory_.indefinite = true;

@@ -15,6 +15,8 @@
 
 namespace lobatto {
 
+struct WarmStart;
+
 /// The result is finite if the entries are, unless they are close to overflowing. Collective.
 double one_norm(const Dofs& dofs, const Array<double>& vector);
 /// Rescales the vector if the squares of its entries would overflow or underflow. Collective.
@@ -55,8 +57,9 @@ struct LinearSystem {
 /// larger entries are about 1. Everything is collective.
 class LinearSolver {
  public:
-  /// Starts compiling.
-  LinearSolver(LinearSystem system, const SolverSettings& settings);
+  /// Starts compiling. With `warm`, which is for an operator that will not change, it starts from what an earlier
+  /// solver has left there, and leaves the same to the next.
+  LinearSolver(LinearSystem system, const SolverSettings& settings, std::shared_ptr<WarmStart> warm = nullptr);
   /// For a symmetric positive definite form.
   LinearSolver(Form form, CoarseForms coarse_forms, const SolverSettings& settings)
       : LinearSolver(LinearSystem{std::move(form), std::move(coarse_forms)}, settings) {}
@@ -73,7 +76,7 @@ class LinearSolver {
   Preconditioner* preconditioner() { return preconditioner_.get(); }
   PreconditionerUsed preconditioner_used() const;
 
-  /// From x = 0, for a b of finite one_norm. The residual that is reported, and held to rtol, is recomputed from x.
+  /// Overwrites x, for a b of finite one_norm. The residual that is reported, and held to rtol, is recomputed from x.
   SolveResult solve(const Array<double>& b, Array<double>& x) { return solve(b, x, settings_.rtol); }
   SolveResult solve(const Array<double>& b, Array<double>& x, double rtol);
 
@@ -119,6 +122,14 @@ class LinearSolver {
   enum class Ending { reached, advanced, out_of_iterations, outpaced, stalled, stagnated, diverged, broke_down };
   static StopReason reason_for(Ending failure);
 
+  /// Chooses the smoother and the first method, and makes their preconditioner.
+  void choose_preconditioner();
+  /// False if the warm start has no preconditioner that is worth trying.
+  bool inherit_preconditioner();
+  /// Sets up a preconditioner of its own, in place of one that it has inherited.
+  void disinherit();
+  SolveResult solve_warm(const Array<double>& b, Array<double>& x, double rtol);
+
   const Form& approximation() const { return system_.approximation ? *system_.approximation : system_.form; }
   const Form& level(int degree);
   bool is_direct() const { return choice_ && choice_->is_direct(memory_.method); }
@@ -156,8 +167,11 @@ class LinearSolver {
   /// How many iterations a stale preconditioner may take to reduce the residual by this factor.
   int allowance(double reduction);
 
+  /// A guess in x is used if its residual is smaller than that of 0.
+  enum class Start { zero, guess };
+  SolveResult solve_from(Start start, const Array<double>& b, Array<double>& x, double rtol);
   /// For the right-hand side `factor` b.
-  SolveResult solve_scaled(double factor, const Array<double>& b, Array<double>& x, double rtol);
+  SolveResult solve_scaled(Start start, double factor, const Array<double>& b, Array<double>& x, double rtol);
   Ending iterate(Array<double>& x, double norm, double target, double reference, int& iterations);
   Ending iterate_with_petsc(Array<double>& x, double reduction, int& iterations);
 
@@ -178,7 +192,10 @@ class LinearSolver {
   Operator<double> matrix_;
   Diagonal diagonal_;
   RoughDiagonal rough_diagonal_;
-  std::unique_ptr<Preconditioner> preconditioner_;
+  std::shared_ptr<WarmStart> warm_;
+  bool is_inherited_ = false;  ///< the preconditioner is the warm start's
+  bool has_solved_ = false;
+  std::shared_ptr<Preconditioner> preconditioner_;
   std::unique_ptr<KrylovIteration> krylov_;
   std::unique_ptr<PetscKrylov> petsc_;
   Array<double> residual_;

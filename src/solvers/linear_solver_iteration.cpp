@@ -14,6 +14,7 @@
 #include "solvers/krylov/gmres.h"
 #include "solvers/krylov/petsc_system.h"
 #include "solvers/linear_solver.h"
+#include "solvers/warm_start.h"
 
 namespace lobatto {
 namespace {
@@ -47,6 +48,7 @@ SolveResult give_up(SolveResult result, bool meets_rtol) {
 int LinearSolver::set_up_cost() const { return matrix_.test().device().is_host() ? 20 : 40; }
 
 int LinearSolver::rebuilding_cost() {
+  if (is_inherited_) return warm_->rebuilding_cost;
   return memory_.method > 0 ? static_cast<int>(std::ceil(choice_->set_up_iterations(memory_.method))) : set_up_cost();
 }
 
@@ -72,29 +74,46 @@ void LinearSolver::rest() {
 
 SolveResult LinearSolver::solve(const Array<double>& b, Array<double>& x, double rtol) {
   const Phase phase("Solve");
-  x.zero();
+  return warm_ ? solve_warm(b, x, rtol) : solve_from(Start::zero, b, x, rtol);
+}
+
+SolveResult LinearSolver::solve_from(Start start, const Array<double>& b, Array<double>& x, double rtol) {
   const double size = one_norm(matrix_.test(), b);
+  if (start == Start::zero || size == 0) x.zero();
   if (size == 0) return {true, 0, 0, StopReason::rtol};
   if (std::exchange(is_resting_, false)) start_iteration();
   if (memory_.is_stale) ++memory_.stale_solves;
   if (is_set_up()) change_over(faster_method(0), "there are many solves");
-  if (memory_.is_stale && (memory_.extra_iterations > rebuilding_cost() || !is_set_up())) refresh();
+  if (memory_.is_stale && !is_inherited_ && (memory_.extra_iterations > rebuilding_cost() || !is_set_up())) refresh();
   if (!krylov_ && !petsc_) return {false, 0, 1, StopReason::breakdown};
   // A power of two changes no digit, and keeps the squares in norms and dot products within range.
   const double factor = std::ldexp(1, -std::max(std::ilogb(size), std::numeric_limits<double>::min_exponent));
-  SolveResult result = solve_scaled(factor, b, x, rtol);
+  SolveResult result = solve_scaled(start, factor, b, x, rtol);
   ++memory_.solves;
   log::end_progress();
   rescale(x, 1 / factor);
   return result;
 }
 
-SolveResult LinearSolver::solve_scaled(double factor, const Array<double>& b, Array<double>& x, double rtol) {
+SolveResult LinearSolver::solve_scaled(Start start, double factor, const Array<double>& b, Array<double>& x,
+                                       double rtol) {
   set_multiple(residual_, factor, b);
   const double reference = two_norm(*system_.form.test, residual_);
   double target = std::max(rtol, epsilon) * reference;
   int iterations = 0;
-  for (double norm = reference;;) {
+  double norm = reference;
+  const auto start_from_zero = [&] {
+    x.zero();
+    set_multiple(residual_, factor, b);
+    norm = reference;
+  };
+  if (start == Start::guess) {
+    rescale(x, factor);
+    norm = recompute_residual(factor, b, x);
+    if (!(norm < reference)) start_from_zero();
+  }
+  // Even a guess that meets the target is improved tenfold. Its residual may be smooth, and hide a large error.
+  while (true) {
     const int before = iterations;
     Ending ending = petsc_ ? iterate_with_petsc(x, std::min(0.1, target / norm), iterations)
                            : iterate(x, norm, std::min(target, norm / 10), reference, iterations);
@@ -118,11 +137,8 @@ SolveResult LinearSolver::solve_scaled(double factor, const Array<double>& b, Ar
     if (std::min(norm, last_norm) > divergent_growth * reference * unscaled_growth()) ending = Ending::diverged;
     const bool advanced = (ending == Ending::reached || ending == Ending::advanced) && iterations > before;
     if (!advanced && (iterations >= settings_.max_iterations || !recover(ending)))
-      return give_up(result(false, reason_for(ending)), meets_rtol);
-    if (ending != Ending::diverged) continue;
-    x.zero();
-    set_multiple(residual_, factor, b);
-    norm = reference;
+      return give_up(result(false, reason_for(ending)), meets_rtol && !is_inherited_);
+    if (ending == Ending::diverged) start_from_zero();
   }
 }
 

@@ -10,6 +10,7 @@
 #include "basis/symmetry.h"
 #include "space/numbering.h"
 #include "space/numbering_halo.h"
+#include "space/set_up_cache.h"
 #include "space/space.h"
 
 namespace lobatto {
@@ -141,9 +142,7 @@ std::vector<Mergers> merge_pieces(std::vector<PieceLink> links, const Communicat
   return rounds;
 }
 
-}  // namespace
-
-Parts connected_parts(const Mesh& mesh, Joining joining) {
+Parts find_parts(const Mesh& mesh, Joining joining) {
   const Communicator& communicator = mesh.communicator;
   const Space space = joining == Joining::faces ? make_space(mesh, 1, face_layout) : make_space(mesh, 1);
   const std::vector<std::int32_t> roots = local_roots(space);
@@ -176,6 +175,14 @@ Parts connected_parts(const Mesh& mesh, Joining joining) {
     }));
   }
   return parts;
+}
+
+}  // namespace
+
+Parts connected_parts(const Mesh& mesh, Joining joining) {
+  const auto find = [&] { return find_parts(mesh, joining); };
+  if (SetUpCache::of(mesh) == nullptr) return find();
+  return *cached(mesh, CacheKey("parts", joining), SetUpCache::Making::together, find);
 }
 
 }  // namespace lobatto

@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "operators/cached_data.h"
+
 namespace lobatto {
 
 SubOperator CellGroup::part(std::string_view name, int degree, const Rule& rule, const Binding& u) const {
@@ -14,7 +16,7 @@ SubOperator CellGroup::part(std::string_view name, int degree, const Rule& rule,
 std::vector<CellGroup> group_cells(Backend& backend, const Mesh& mesh, const std::vector<std::vector<int>>& material_of,
                                    const std::vector<bool>& must_store,
                                    const std::shared_ptr<const DeviceExpressions>& expressions,
-                                   const AppendCellData& append) {
+                                   const AppendCellData& append, const std::vector<double>& constants) {
   std::vector<CellGroup> groups;
   for (ClassOfCells& each : sort_cells(mesh, material_of, must_store)) {
     const std::vector<int>* rows = &material_of[each.cells.block];
@@ -24,11 +26,15 @@ std::vector<CellGroup> group_cells(Backend& backend, const Mesh& mesh, const std
       continue;
     }
     group.cells = std::make_shared<const CellSet>(std::move(each.cells));
-    group.cell_data = data_from_host(backend, [set = group.cells, geometry = each.geometry, rows, append] {
+    const auto recipe = [set = group.cells, geometry = each.geometry, rows, append] {
       return data_of_cells(*set, [&](int cell, std::vector<double>& data) {
         append(set->cell_block(), cell, geometry, (*rows)[cell], data);
       });
-    });
+    };
+    group.cell_data = constants.empty()
+                          ? data_from_host(backend, recipe)
+                          : cached_data_from_host(
+                                backend, {std::string(name_of(each.geometry)), group.cells, rows, constants}, recipe);
   }
   return groups;
 }

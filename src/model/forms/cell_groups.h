@@ -26,10 +26,11 @@ using AppendCellData = std::function<void(const CellBlock& block, int cell, Geom
                                           std::vector<double>& data)>;
 
 /// Makes a group for each set of sort_cells(). `expressions` has a row for each material. `append` is kept, and called
-/// on any thread whenever the cell data are computed. The mesh and `material_of` must outlive the groups. Collective.
+/// on any thread whenever the cell data are computed. The mesh and `material_of` must outlive the groups. If
+/// `append` depends on nothing but some `constants`, which no other law's do, a sweep shares the data. Collective.
 std::vector<CellGroup> group_cells(Backend& backend, const Mesh& mesh, const std::vector<std::vector<int>>& material_of,
                                    const std::vector<bool>& must_store,
                                    const std::shared_ptr<const DeviceExpressions>& expressions,
-                                   const AppendCellData& append);
+                                   const AppendCellData& append, const std::vector<double>& constants = {});
 
 }  // namespace lobatto

@@ -21,6 +21,16 @@ std::optional<ConstantCoefficients> constants_of(const DiffusionMaterial& materi
   return constants;
 }
 
+std::vector<double> numbers_of(const Constants& constants, bool has_reaction) {
+  std::vector<double> numbers{has_reaction ? 1.0 : 0.0};
+  for (const std::optional<ConstantCoefficients>& material : constants) {
+    const auto [tensor, reaction] = material.value_or(ConstantCoefficients());
+    numbers.insert(numbers.end(), tensor.begin(), tensor.end());
+    numbers.push_back(reaction);
+  }
+  return numbers;
+}
+
 std::shared_ptr<DeviceExpressions> expressions_of(Device& device, const std::vector<DiffusionMaterial>& materials) {
   std::vector<std::vector<Expression>> rows;
   for (const DiffusionMaterial& material : materials) {
@@ -58,7 +68,9 @@ Diffusion::Diffusion(std::string name, Backend& backend, const Mesh& mesh,
     const auto append_to = geometry == GeometryClass::affine ? append_affine_data : append_trilinear_data;
     append_to(block, cell, here, has_reaction, data);
   };
-  groups_ = group_cells(backend, mesh, material_of, must_store, expressions_, append);
+  const bool follows_shift = std::ranges::any_of(capacities, [](double capacity) { return capacity != 0; });
+  groups_ = group_cells(backend, mesh, material_of, must_store, expressions_, append,
+                        follows_shift ? std::vector<double>() : numbers_of(constants, has_reaction_));
 }
 
 void Diffusion::set_shift(double shift) {

@@ -8,6 +8,7 @@
 #include "base/large_vector.h"
 #include "expression/features/temperature_line.h"
 #include "model/forms/cell_classes.h"
+#include "operators/cached_data.h"
 
 namespace lobatto {
 namespace {
@@ -68,7 +69,7 @@ Patch::Patch(Backend& backend, CellSet cells, std::shared_ptr<const DeviceExpres
     : Patch(backend, std::make_shared<const CellSet>(std::move(cells)), std::move(expressions)) {
   const std::size_t nodes = lagrange_element(cells_->shape, cells_->cell_block().order).size();
   geometry_nodes_ = discontinuous_restriction(backend.device(), cells_->size(), static_cast<int>(nodes));
-  geometry_ = data_from_host(backend, [set = cells_, nodes] {
+  geometry_ = cached_data_from_host(backend, {"geometry nodes", cells_}, [set = cells_, nodes] {
     std::vector<double> relative = unfilled_vector<double>(3 * nodes * set->size());
     for_each_index(set->size(), 1024, [&](std::int64_t member) {
       const std::span<const Point> points = set->cell_block().coordinates_of(set->cells[member]);
@@ -79,7 +80,7 @@ Patch::Patch(Backend& backend, CellSet cells, std::shared_ptr<const DeviceExpres
     });
     return relative;
   });
-  cell_data_ = data_from_host(backend, [set = cells_, row_of_cell] {
+  cell_data_ = cached_data_from_host(backend, {"origins", cells_, row_of_cell}, [set = cells_, row_of_cell] {
     std::vector<double> data = unfilled_vector<double>(4 * set->cells.size());
     for_each_index(set->size(), 4096, [&](std::int64_t member) {
       std::copy_n(member_origin(*set, static_cast<int>(member)).begin(), 3, &data[4 * member]);

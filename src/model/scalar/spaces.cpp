@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "mesh/groups.h"
 #include "model/sampling/checked_value.h"
+#include "space/shared_spaces.h"
 
 namespace lobatto {
 namespace {
@@ -43,7 +44,7 @@ void check_sides_are_clear(const ScalarModel& model, const SplitSpace& split) {
 
 const ScalarSpaces::Level& ScalarSpaces::at(int degree) {
   if (const auto known = levels_.find(degree); known != levels_.end()) return known->second;
-  const auto split = std::make_shared<const SplitSpace>(make_split_space(*model_->mesh, degree, seams_));
+  const auto split = shared_split_space(*model_->mesh, degree, seams_);
   if (levels_.empty() && !model_->contacts.empty()) check_sides_are_clear(*model_, *split);
   std::vector<bool> is_split = model_->contacts.empty() ? std::vector<bool>() : split->split_nodes();
   FixedNodes fixed = fix_nodes(model_->fixed, split->space, 0, is_split);

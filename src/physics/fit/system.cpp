@@ -8,6 +8,7 @@
 
 #include "model/forms/cell_metrics.h"
 #include "model/points/point_laws.h"
+#include "space/shared_spaces.h"
 
 namespace lobatto {
 namespace {
@@ -77,7 +78,7 @@ class NormalEquations final : public FitProblem {
   double weight() const { return scale_ / static_cast<double>(data_->count); }
 
   std::shared_ptr<Dofs> dofs_at(int degree) const {
-    return std::make_shared<Dofs>(*backend_, std::make_shared<const Space>(make_space(*data_->mesh, degree)), 1);
+    return std::make_shared<Dofs>(*backend_, shared_space(*data_->mesh, degree), 1);
   }
 
   Form form_on(const std::shared_ptr<Dofs>& on, int points) const {

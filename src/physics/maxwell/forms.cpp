@@ -12,6 +12,7 @@
 #include "operators/bound_term.h"
 #include "physics/maxwell/fixed_edges.h"
 #include "space/edge_space.h"
+#include "space/shared_spaces.h"
 
 namespace lobatto {
 namespace {
@@ -135,7 +136,7 @@ const std::shared_ptr<Dofs>& MaxwellForms::edges(int degree) {
 
 const std::shared_ptr<const Space>& MaxwellForms::nodes(int degree) {
   std::shared_ptr<const Space>& made = nodes_[degree];
-  if (!made) made = std::make_shared<const Space>(make_space(*model_->mesh, degree));
+  if (!made) made = shared_space(*model_->mesh, degree);
   return made;
 }
 

@@ -5,6 +5,7 @@
 
 #include "physics/solid/forms.h"
 #include "physics/solid/restraints.h"
+#include "space/shared_spaces.h"
 
 namespace lobatto {
 
@@ -12,7 +13,7 @@ namespace lobatto {
 struct DiscreteSolid {
   DiscreteSolid(const Case& input, const SolidModel& model, Backend& backend)
       : points(input.quadrature.value),
-        space(std::make_shared<const Space>(make_space(*model.mesh, input.degree.value))),
+        space(shared_space(*model.mesh, input.degree.value)),
         restraints(restrain_nodes(model, *space)),
         forms(model, backend),
         dofs(restrained_dofs(model, restraints, space, backend)) {}

@@ -11,6 +11,7 @@
 #include "model/sampling/face_normals.h"
 #include "physics/solid/laws/strain_kinds.h"
 #include "physics/solid/restraints.h"
+#include "space/shared_spaces.h"
 
 namespace lobatto {
 namespace {
@@ -139,7 +140,7 @@ void SolidForms::add_bearing_patches(const BearingLoad& load) {
 }
 
 std::shared_ptr<Dofs> SolidForms::dofs_at(int degree) const {
-  const auto space = std::make_shared<const Space>(make_space(*model_->mesh, degree));
+  const auto space = shared_space(*model_->mesh, degree);
   return restrained_dofs(*model_, restrain_nodes(*model_, *space), space, *backend_);
 }
 

@@ -6,6 +6,7 @@
 // clang-format on
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 #include <stdexcept>
 #include <utility>
@@ -52,6 +53,17 @@ bool is_positive_definite(SmallMatrix matrix) {
   PetscBLASInt size = rows_of(matrix), status = 0;
   LAPACKpotrf_("U", &size, matrix.data(), &size, &status);
   return status == 0;
+}
+
+SmallMatrix solution_of(SmallMatrix matrix, SmallMatrix right, const Communicator& communicator) {
+  PetscBLASInt size = rows_of(matrix), columns = static_cast<PetscBLASInt>(right.cols()), status = 0;
+  std::vector<PetscBLASInt> pivots(size);
+  LAPACKgetrf_(&size, &size, matrix.data(), &size, pivots.data(), &status);
+  if (status == 0)
+    LAPACKgetrs_("N", &size, &columns, matrix.data(), &size, pivots.data(), right.data(), &size, &status);
+  if (status != 0) right.setConstant(std::numeric_limits<double>::quiet_NaN());
+  broadcast_entries(right, communicator);
+  return right;
 }
 
 SmallSpectrum spectrum_of(SmallMatrix matrix, const Communicator& communicator) {

@@ -22,6 +22,9 @@ SmallMatrix transposed_times(const SmallMatrix& left, const SmallMatrix& right);
 /// Of a symmetric matrix, by its upper triangle.
 bool is_positive_definite(SmallMatrix matrix);
 
+/// X with matrix X = right; NaN if the matrix is singular. Collective: all ranks get rank 0's answer.
+SmallMatrix solution_of(SmallMatrix matrix, SmallMatrix right, const Communicator& communicator);
+
 struct SmallSpectrum {
   Eigen::VectorXd values;  ///< descending
   SmallMatrix vectors;     ///< orthonormal columns
