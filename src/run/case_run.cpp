@@ -21,6 +21,10 @@ namespace {
 /// along with a checkpoint, since writing them would be a noticeable part of their time.
 constexpr double seconds_worth_saving = 10;
 
+/// A solve finds values that are out of range on the device. Those of later stages are also looked for on the host
+/// before the first solve, as a dry run does, if the mesh has so few cells for each rank that this takes no time.
+constexpr std::int64_t most_cells_checked_early = 20'000;
+
 bool asks_for_checkpoints(const CaseStage& stage) {
   return stage.input.checkpoint.every || stage.input.checkpoint.minutes;
 }
@@ -76,6 +80,8 @@ void CaseRun::bind_stages(Workspace& workspace) {
       job.overwrite = flags_.overwrite;
       job.before_checkpoint = [this] { save_finished_stages(); };
       if (!input_->has_stages()) return;
+      if (index > 0 && job.summary.mesh.cells <= most_cells_checked_early * communicator_.size())
+        stages_.back().model().check_values(2);
       job.earlier_stages = identity_of_earlier(inputs_);
       inputs_.push_back({&stage, point_file_digests(stage.input, communicator_)});
       if (flags_.restart && stage.input.has_steps) check_checkpoint(index, workspace.mesh());

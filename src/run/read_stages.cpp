@@ -121,12 +121,57 @@ void check_against_earlier_stages(const Case& input, const std::vector<CaseStage
   }
 }
 
-void mention_unused_defaults(const Value& root, const Schema& schema) {
+/// Heat and current both have a `resistance`, and one number is never right for both.
+void refuse_shared_resistance(const Value& root, const std::vector<CaseStage>& stages) {
+  const CaseStage* user = nullptr;
+  for (std::size_t i = 0; i < stages.size(); ++i) {
+    const Value* boundaries = stages[i].input.document.find("boundaries");
+    if (boundaries == nullptr || root["stages"].children[i].find("boundaries") != nullptr) continue;
+    for (const Value& entry : boundaries->children) {
+      const Value* resistance = entry.find("resistance");
+      if (resistance == nullptr) continue;
+      if (user != nullptr && user->input.physics != stages[i].input.physics)
+        throw input_error(resistance->place,
+                          fmt::format("resistance has one meaning in stage {}, and another in stage {}",
+                                      in_quotes(user->name), in_quotes(stages[i].name)),
+                          "Give each of them its own `boundaries`.");
+      user = &stages[i];
+    }
+  }
+}
+
+/// The keys of a member's entries, or of the member itself if it is a map.
+std::set<std::string> keys_within(const Value* member) {
+  std::set<std::string> keys;
+  if (member == nullptr) return keys;
+  for (const Value& child : member->children)
+    if (member->kind == Value::Kind::list)
+      keys.merge(keys_within(&child));
+    else
+      keys.insert(lower_case(child.key));
+  return keys;
+}
+
+/// A stage's key replaces the top level's as a whole, which is easily taken for adding to it.
+void mention_unused_defaults(const Value& root, const std::vector<CaseStage>& stages) {
   for (const Value& member : root.children) {
-    const auto replaces_it = [&](const Value& stage) { return stage.find(member.key) != nullptr; };
-    if (member.key != "parameters" && schema.keys.member(member.key) != nullptr &&
-        std::ranges::all_of(root["stages"].children, replaces_it))
-      log::notice(fmt::format("{} at the top level is not used: every stage has its own", member.key));
+    if (member.key == "parameters" || is_only_for_top_level(member.key)) continue;
+    std::set<std::string> unused = keys_within(&member);
+    bool is_replaced = false, is_used = false;
+    for (std::size_t i = 0; i < stages.size(); ++i) {
+      const Value* taken = stages[i].input.document.find(member.key);
+      const bool is_own = root["stages"].children[i].find(member.key) != nullptr;
+      is_replaced = is_replaced || is_own;
+      is_used = is_used || (taken != nullptr && !is_own);
+      for (const std::string& key : keys_within(taken)) unused.erase(key);
+    }
+    // A default that a stage has copied, for --set to change a part of it, still serves.
+    const bool is_lost = member.children.empty() || member.place.line == 0;
+    if (is_replaced && !is_used && is_lost)
+      log::notice(fmt::format("{} at the top level is not used: the stages have their own", member.key));
+    else if (is_replaced && !unused.empty())
+      log::notice(fmt::format("{0} at the top level has {1}, which no stage uses: a stage's own {0} replaces it whole",
+                              member.key, listed({unused.begin(), unused.end()})));
   }
 }
 
@@ -177,7 +222,8 @@ StagedCase read_stages(Value root, const CaseSource& source, const std::set<std:
       check_against_earlier_stages(input, result.stages);
       result.stages.push_back({names[i].text, std::move(input)});
     });
-  mention_unused_defaults(root, schema);
+  refuse_shared_resistance(root, result.stages);
+  mention_unused_defaults(root, result.stages);
   const Value completed = completed_document(root, top_level, names, result.stages);
   result.completed_text = document_text(completed);
   check_overridden_parameters(completed, written);

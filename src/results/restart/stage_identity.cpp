@@ -29,10 +29,9 @@ std::optional<std::string> change_in(const CheckpointEntries& stored, const Stag
   CheckpointEntries own;
   for (const auto& [name, value] : stored)
     if (name.starts_with(prefix)) own[name.substr(prefix.size())] = value;
-  if (std::optional<std::string> change = changed_key(own, inputs.stage->input, inputs.digests)) return change;
   for (const auto& [key, value] : discretization_of(inputs.stage->input))
     if (own[key] != value) return fmt::format("`{}` has changed", key);
-  return std::nullopt;
+  return changed_key(own, inputs.stage->input, inputs.digests);
 }
 
 }  // namespace
