@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "operators/vector_updates.h"
@@ -29,6 +30,13 @@ double next_forcing(const NewtonSettings& settings, double norm, double last_nor
   if (settings.linear || norm <= floor) return 0;
   const double reduction = last_norm > 0 ? norm / last_norm : 1;
   return std::min(loosest_forcing, reduction * reduction / 2);
+}
+
+/// Whether the residual has stopped falling at the round-off of the reactions. Where every free unknown is 0, as in a
+/// patch test with one free node, nothing else shows that round-off.
+bool stalls_in_noise(const NonlinearSystem& system, const std::vector<double>& residuals) {
+  if (residuals.size() < 2 || residuals.back() < residuals.end()[-2] / 2) return false;
+  return residuals.back() <= 4 * std::numeric_limits<double>::epsilon() * system.balanced_forces().value_or(0);
 }
 
 }  // namespace
@@ -78,6 +86,8 @@ void Newton::iterate(Array<double>& x, const NewtonSettings& settings, NewtonRes
     const Targets targets = targets_at(x, std::max(result.first_norm, settings.reference), norm);
     result.solve.relative_residual = norm > 0 ? norm / targets.reference : 0;
     result.solve.reason = verdict(x, norm, targets, settled, result.iterations == 0);
+    if (result.solve.reason == StopReason::none && shift_left_ == 0 && stalls_in_noise(*system_, result.residuals))
+      result.solve.reason = StopReason::round_off;
     result.solve.converged = result.solve.reason != StopReason::none;
     if (result.solve.converged) return;
     result.solve.reason = StopReason::newton_iterations;
