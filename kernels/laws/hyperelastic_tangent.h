@@ -9,6 +9,12 @@
 
 namespace lobatto::kernels {
 
+/// What changes between runs of the hyperelastic laws, in device memory.
+struct Loading {
+  double factor = 0;        ///< of the pressures, the centrifugal force and the thermal strain
+  bool is_relaxed = false;  ///< the deformed body counts as free of strain, which makes its Jacobian positive definite
+};
+
 /// What the Mooney-Rivlin law needs of a deformation. The pressure is positive in tension, and times J.
 template <class T>
 struct MooneyRivlinState {
@@ -84,6 +90,28 @@ struct PlaneTangent {
   }
 };
 
+/// The same on an axisymmetric mesh, where the radial displacement, which strains the hoop, follows those four.
+struct AxisymmetricTangent {
+  static constexpr const char* header = "kernels/laws/hyperelastic_tangent.h";
+  using U = ValuesAndGradient<2, 2>;
+  using Data = PointData<symmetric_size(5)>;
+  using Inputs = Fields<U, Data>;
+  using Outputs = Fields<U>;
+
+  template <class T>
+  LOBATTO_HD void operator()(In<T, U> u, In<T, Data> data, Out<T, U> v) const {
+    LOBATTO_UNROLL
+    for (int row = 0; row < 5; ++row) {
+      T sum = data[symmetric_index(5, row, 4)] * u.value(0);
+      LOBATTO_UNROLL
+      for (int column = 0; column < 4; ++column)
+        sum += data[symmetric_index(5, row, column)] * u.derivative(column % 2, column / 2);
+      (row < 4 ? v.derivative(row % 2, row / 2) : v.value(0)) = sum;
+    }
+    v.value(1) = T(0);
+  }
+};
+
 /// How a pressure's force turns and grows with its face, in a body of `dim` dimensions. The data are the face's
 /// deformed tangents times the pressure, or in 2D the pressure alone. It is not symmetric.
 template <int dim>
@@ -112,6 +140,23 @@ struct PressureTangent {
   }
 };
 
+/// The same on an axisymmetric mesh, where the face also grows with its radius. The data are the pressure times the
+/// deformed circumference, then the derivative of the force along the radius.
+struct AxisymmetricPressureTangent {
+  static constexpr const char* header = "kernels/laws/hyperelastic_tangent.h";
+  using U = ValuesAndGradient<1, 2>;
+  using Data = PointData<3>;
+  using Inputs = Fields<U, Data>;
+  using Outputs = Fields<U>;
+
+  template <class T>
+  LOBATTO_HD void operator()(In<T, U> u, In<T, Data> data, Out<T, U> v) const {
+    PressureTangent<2>{}(u, In<T, PointData<1>>{data.numbers}, v);
+    LOBATTO_UNROLL
+    for (int c = 0; c < 2; ++c) v.value(c) += data[1 + c] * u.value(0);
+  }
+};
+
 /// The same for an edge in plane stress, whose thickness changes with the whole gradient in its cell. The data are the
 /// matrix from that gradient to the force.
 struct EdgePressureTangent {
@@ -127,6 +172,28 @@ struct EdgePressureTangent {
     for (int i = 0; i < U::width; ++i) v[i] = T(0);
     LOBATTO_UNROLL
     for (int k = 0; k < 8; ++k) v.value(k / 4) += data[k] * u.derivative(k % 2, k / 2 % 2);
+  }
+};
+
+/// Minus the centrifugal force that a displacement adds, as it carries the mass away from the axis. It is linear, so it
+/// is its own Jacobian. The data are those of StoredMass, times the square of the rate.
+template <int dim>
+struct SpinSoftening {
+  static constexpr const char* header = "kernels/laws/hyperelastic_tangent.h";
+  using U = Values<dim>;
+  using Inputs = Fields<U, PointData<1>>;
+  using Outputs = Fields<U>;
+
+  const Loading* loading;
+  double axis[3];  ///< of length 1
+
+  template <class T>
+  LOBATTO_HD void operator()(In<T, U> u, In<T, PointData<1>> mass, Out<T, U> v) const {
+    T along = T(0);
+    LOBATTO_UNROLL
+    for (int c = 0; c < dim; ++c) along += T(axis[c]) * u.value(c);
+    LOBATTO_UNROLL
+    for (int c = 0; c < dim; ++c) v.value(c) = T(loading->factor) * mass[0] * (T(axis[c]) * along - u.value(c));
   }
 };
 

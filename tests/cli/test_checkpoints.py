@@ -13,8 +13,9 @@ from xml.etree import ElementTree
 
 import pytest
 from cases import box
+from rubbers import NEO, body
 from runner import history, only_error, settings
-from test_hyperelastic import NEO, body, clamp
+from test_hyperelastic import clamp
 from thermal import everything
 
 EVERYTHING = os.environ.get("LOBATTO_CONFORMANCE") == "all"

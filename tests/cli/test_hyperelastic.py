@@ -1,6 +1,5 @@
 """Large deformation, against states that follow from the strain energies alone."""
 
-import cmath
 import math
 import re
 import xml.etree.ElementTree as xml
@@ -8,41 +7,11 @@ import xml.etree.ElementTree as xml
 import numpy
 import pytest
 from cases import DIMENSIONS, box, root_of, unit_mesh
-from runner import csv_rows, only_error
+from rubbers import MATERIALS, MOONEY, NEO, body, cauchy_of, energy_of
+from runner import CONFIGS, csv_rows, only_error
 
-NEO = {"young": 2.8, "poisson": 0.4}
-MOONEY = {"model": "mooney-rivlin", "c10": 0.3, "c01": 0.2, "bulk": 14 / 3}  # the same at small strain
-MATERIALS = pytest.mark.parametrize("material", [NEO, MOONEY], ids=["neo-hookean", "mooney-rivlin"])
 SPACES = pytest.mark.parametrize("plane", [None, "strain", "stress"])
 COMPONENTS = [(0, 0), (1, 1), (2, 2), (0, 1), (1, 2), (0, 2)]
-
-
-def energy_of(material, f):
-    """As textbooks write them."""
-    j, c = numpy.linalg.det(f), f.T @ f
-    i1, i2 = numpy.trace(c), (numpy.trace(c) ** 2 - numpy.trace(c @ c)) / 2
-    if material is NEO:
-        return 2 * cmath.log(j) ** 2 - cmath.log(j) + (i1 - 3) / 2
-    return 0.3 * (j ** (-2 / 3) * i1 - 3) + 0.2 * (j ** (-4 / 3) * i2 - 3) + 7 / 3 * (j - 1) ** 2
-
-
-def cauchy_of(material, f):
-    """By a complex step."""
-    piola = [energy_of(material, f + 1e-30j * step).imag * 1e30 for step in numpy.eye(9).reshape(9, 3, 3)]
-    return numpy.reshape(piola, (3, 3)) @ f.T / numpy.linalg.det(f)
-
-
-def body(mesh, material, boundaries, plane=None, degree=2, **report):
-    return {
-        "mesh": mesh,
-        "physics": "hyperelasticity",
-        "degree": degree,
-        "materials": [material],
-        "boundaries": boundaries,
-        "solver": {"rtol": 1e-12},
-        "report": {"energy": {"energy": "all"}} | report,
-        "output": {"fields": []},
-    } | ({"plane": plane} if plane else {})
 
 
 def block(plane, length=1):
@@ -77,6 +46,11 @@ def check_uniform_state(lobatto, mesh, material, plane, **options):
 def test_every_shape_takes_a_uniform_deformation_exactly(lobatto, kind):
     plane = "strain" if DIMENSIONS[kind] == 2 else None
     check_uniform_state(lobatto, unit_mesh(lobatto.folder, kind, 2), NEO, plane, ranks=2 if kind == "mixed" else 1)
+
+
+def test_a_patch_with_one_free_node_takes_one_step(lobatto):
+    given = {"groups": "boundary", "displacement": ["0.11 * x + 0.07 * y", "0.13 * z - 0.03 * y", "0.17 * x"]}
+    assert lobatto.solve(body(box(2, 2, 2), NEO, [given], degree=1))["solver"]["steps"] == 1
 
 
 @pytest.mark.parametrize("material, plane", [(MOONEY, None), (MOONEY, "strain"), (MOONEY, "stress"), (NEO, "stress")])
@@ -141,6 +115,23 @@ def test_free_expansion_leaves_no_stress(lobatto, material, plane):
     report = {"length": {"max": "displacement_x"}, "stress": {"max": "principal_1"}, "zz": {"mean": "strain_zz"}}
     found = lobatto.solve(body(block(plane), heated, [rollers(plane)], plane, **report))["report"]
     assert found == pytest.approx({"length": 0.5, "stress": 0, "energy": 0, "zz": (1.5**2 - 1) / 2}, abs=1e-10)
+
+
+def test_a_property_is_that_of_the_full_temperature(lobatto):
+    def answers(properties):
+        material = MOONEY | properties | {"temperature": "2 * x", "reference_temperature": 0}
+        return lobatto.solve(body(block("strain"), material, [clamp("strain")], "strain"))["report"]
+
+    in_space = answers({"c10": "0.3 + 0.2 * x", "bulk": "5 - 2 * x", "expansion": "0.1 + 0.2 * x"})
+    assert answers({"c10": "0.3 + 0.1 * T", "bulk": "5 - T", "expansion": "0.1 + 0.1 * T"}) == pytest.approx(in_space)
+
+
+def test_a_bearing_keeps_its_total_and_a_moment_is_refused(lobatto):
+    boundaries = [{"groups": "planes", "displacement": 0}, {"groups": "inner", "bearing": [0.4, 0.4]}]
+    case = body({"file": str(CONFIGS / "lame-cylinder.msh")}, NEO, boundaries, "strain", held={"reaction": "planes"})
+    assert lobatto.solve(case)["report"]["held"] == pytest.approx([-0.4, -0.4], rel=1e-8)
+    boundaries[1] = {"groups": "inner", "moment": [0, 0, 0.1]}
+    assert "takes no moment on a boundary" in only_error(lobatto.run(case), 2)
 
 
 def test_a_moment_has_the_deformed_lever(lobatto):

@@ -171,3 +171,17 @@ def test_a_line_across_a_thin_slot_is_refused(lobatto):
     mesh = mesh_with_gmsh(lobatto.folder, 2, text) | {"seams": "apart"}
     case = uniformly_strained(mesh, np.eye(2), report) | {"plane": "stress"}
     assert "outside the body at (0.3000" in only_error(lobatto.run(case), 2)
+
+
+def test_an_axisymmetric_line_weighs_the_stresses_on_its_cone(lobatto):
+    """With Poisson's ratio 0 the axial stress is the radius, the shear is y / 2, and the hoop stress is r^2."""
+    given = {"groups": "all", "displacement": ["x^3", "x * y"]}
+    mesh = box(2, 1, upper=[2, 1]) | {"groups": {"all": {"cells": "x > -1"}}}
+    report = {name: {"linearize": f"stress_{name}", "from": [1, 0.5], "to": [2, 0.5]} for name in ("yy", "zz", "xx")}
+    report["on_axis"] = {"linearize": "stress_xy", "from": [0, 0], "to": [0, 1]}
+    case = solid(mesh, [given], report, {"young": 1, "poisson": 0}, plane="axisymmetric", degree=3)
+    found = lobatto.solve(case)["report"]
+    assert found["yy"] == pytest.approx([14 / 9, 4 / 9, 2], rel=1e-9)
+    assert found["zz"] == pytest.approx([7 / 3, 1.5, 23 / 6], rel=1e-9)
+    assert found["xx"] == pytest.approx([7, 0, 7], abs=1e-9)
+    assert found["on_axis"] == pytest.approx([0.25, 0, 0.25], abs=1e-9)

@@ -77,9 +77,6 @@ void require_densities(const SolidCase& input) {
 SolidCase solid_case_of(const Case& input, Kinematics kinematics) {
   const Value& root = input.document;
   SolidCase solid{input};
-  if (input.mesh.axisymmetric && kinematics == Kinematics::finite_strain)
-    throw input_error(*input.mesh.axisymmetric, "a hyperelastic solid cannot be axisymmetric",
-                      "Mesh a wedge of it in 3D.");
   if (const Value* plane = root.find("plane"))
     solid.plane = {
         chosen<Plane>(plane->text,

@@ -74,6 +74,15 @@ class BoundElasticity final : public Model {
   SolidModel model_;
 };
 
+/// A moment is applied as a traction, which would lose its lever as the faces turn.
+void check_finite_loads(const SolidCase& input) {
+  for (const SolidBoundaryEntry& entry : input.boundaries)
+    if (!entry.moment.empty())
+      throw input_error(entry.moment.front().place(), "hyperelasticity takes no moment on a boundary",
+                        "Turn the faces with a `displacement` and report their `moment`; or give a `pressure` that "
+                        "varies over them, which turns as they do.");
+}
+
 class BoundHyperelasticity final : public Model {
  public:
   BoundHyperelasticity(const Case& input, const Mesh& mesh)
@@ -82,7 +91,11 @@ class BoundHyperelasticity final : public Model {
   }
 
   Observables observables() const override { return solid_observables(input_, model_.solid, hyperelastic_law(model_)); }
-  std::vector<CellMatrix> cell_matrices() const override { return {CellMatrix::elasticity}; }
+
+  std::vector<CellMatrix> cell_matrices() const override {
+    if (model_.solid.is_axisymmetric()) return {CellMatrix::elasticity, CellMatrix::mass};
+    return {CellMatrix::elasticity};
+  }
 
   void check_values(int points) const override {
     check_strain_energies(input_, model_, points);
@@ -94,7 +107,8 @@ class BoundHyperelasticity final : public Model {
     MemoryNeeds& memory = needs.memory;
     memory.is_symmetric = std::none_of(input_.boundaries.begin(), input_.boundaries.end(),
                                        [](const SolidBoundaryEntry& entry) { return entry.pressure.has_value(); });
-    memory.point_numbers = model_.solid.dimension() == 3 ? 17 : 10;
+    memory.point_numbers = model_.solid.dimension() == 3 ? 17 : model_.solid.is_axisymmetric() ? 15 : 10;
+    if (model_.solid.spin) ++memory.point_numbers;
     memory.stores_all_cells = memory.has_own_finest_level = true;
     memory.extra_vectors = 8.1;
     memory.checking_vectors = 6;  // for the tests of each step's stability and path
@@ -139,7 +153,7 @@ Physics hyperelasticity_physics() {
           .fields = solid_field_names(),
           .default_fields = {"displacement", "stress", "von_mises"},
           .bind = bind_as<BoundHyperelasticity>,
-          .check = [](const Case& input) { solid_case_of(input, Kinematics::finite_strain); },
+          .check = [](const Case& input) { check_finite_loads(solid_case_of(input, Kinematics::finite_strain)); },
           .has_material_temperature = true,
           .has_load_steps = true};
 }

@@ -42,6 +42,7 @@ Equilibrium::Equilibrium(const SolidCase& input, const HyperelasticModel& model,
       body_(dofs_, model.materials, model.solid.material_of, model.solid.plane_stress, forms_.scale()),
       is_heated_(has_thermal_strain(input)),
       body_size_(diameter_of(*solid.space->mesh)),
+      spin_parts_(spin_parts()),
       jacobian_(jacobian()),
       solver_(linear_system(), input.solver),
       stability_test_(solver_.matrix(), symmetric_part(), [this] { return masses(); }),
@@ -53,8 +54,15 @@ Equilibrium::Equilibrium(const SolidCase& input, const HyperelasticModel& model,
       attempted_(dofs_->zeros<double>()),
       first_step_(dofs_->zeros<double>()) {}
 
+Hyperelasticity::SpinParts Equilibrium::spin_parts() const {
+  const auto& spin = model_->solid.spin;
+  if (!spin) return {};
+  return body_.spin_parts(forms_.mass(dofs_, points_, forms_.scale() * spin->rate * spin->rate), spin->axis);
+}
+
 Form Equilibrium::internal_forces() const {
   Form form = forms_.springs(dofs_, points_);
+  form.parts.insert(form.parts.end(), spin_parts_.forces.begin(), spin_parts_.forces.end());
   for (SubOperator& part : body_.forces(points_)) form.parts.push_back(std::move(part));
   for (const Patch& faces : forms_.pressures())
     for (SubOperator& part : body_.pressure_forces(faces, points_)) form.parts.push_back(std::move(part));
@@ -69,6 +77,7 @@ Form Equilibrium::tangent(const std::shared_ptr<Dofs>& dofs, int points, Hyperel
 
 Form Equilibrium::jacobian() {
   Form form = tangent(dofs_, points_, Hyperelasticity::Data::current);
+  form.parts.insert(form.parts.end(), spin_parts_.jacobian.begin(), spin_parts_.jacobian.end());
   for (const Patch& faces : forms_.pressures())
     for (SubOperator& part : body_.pressure_jacobian(faces, points_)) pressure_parts_.push_back(std::move(part));
   form.parts.insert(form.parts.end(), pressure_parts_.begin(), pressure_parts_.end());
@@ -91,7 +100,8 @@ std::vector<Form> Equilibrium::masses() const {
 }
 
 LinearSystem Equilibrium::linear_system() {
-  // The preconditioner leaves out the pressures' part of the Jacobian, which is small and not symmetric.
+  // The preconditioner leaves out the pressures' part of the Jacobian, which is small and not symmetric, and the
+  // spin's, which is negative.
   const auto level = [this](int degree) {
     const auto dofs = degree == dofs_->space().degree ? dofs_ : forms_.dofs_at(degree);
     if (dofs == dofs_ || degree == 1)
@@ -135,7 +145,7 @@ void Equilibrium::prepare(State* saved) {
   if (has_moving_supports_ && !saved) {
     body_.set_load_factor(0);
     body_.linearize(displacement_);
-    translate(common_translation(solver_.matrix(), given_values()));
+    translate(common_translation(solver_.matrix(), given_values(), harmless_translations(model_->solid)));
   }
   if (saved) {
     Point translation{};

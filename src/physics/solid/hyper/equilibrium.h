@@ -48,6 +48,7 @@ class Equilibrium final : public NonlinearSystem {
   std::optional<double> balanced_forces() const override;
 
  private:
+  Hyperelasticity::SpinParts spin_parts() const;
   Form internal_forces() const;
   Form tangent(const std::shared_ptr<Dofs>& dofs, int points, Hyperelasticity::Data data);
   Form jacobian();
@@ -76,6 +77,7 @@ class Equilibrium final : public NonlinearSystem {
   Hyperelasticity body_;
   bool is_heated_;
   double body_size_;
+  Hyperelasticity::SpinParts spin_parts_;
   std::vector<SubOperator> pressure_parts_;  ///< the last parts of the Jacobian
   Form jacobian_;
   LinearSolver solver_;

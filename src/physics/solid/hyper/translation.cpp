@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "mesh/geometry/vectors.h"
+#include "physics/solid/rigid_modes.h"
 #include "solvers/dense/small_matrix.h"
 
 namespace lobatto {
@@ -13,15 +15,20 @@ Array<double> uniform_displacement(const Dofs& dofs, const Point& translation) {
   return {dofs.device(), entries};
 }
 
-Point common_translation(Operator<double>& stiffness, const Array<double>& given) {
+std::vector<Point> harmless_translations(const SolidModel& model) {
+  if (model.is_axisymmetric()) return {{0, 1, 0}};
+  const bool is_3d = model.dimension() == 3;
+  if (model.spin) return is_3d || model.spin->axis[2] == 0 ? std::vector{model.spin->axis} : std::vector<Point>();
+  return {coordinate_axes.begin(), coordinate_axes.begin() + model.dimension()};
+}
+
+Point common_translation(Operator<double>& stiffness, const Array<double>& given, std::span<const Point> directions) {
+  if (directions.empty()) return {};
   Dofs& dofs = stiffness.test();
-  const int n = dofs.components();
+  const int n = static_cast<int>(directions.size());
   std::vector<Array<double>> motions;
-  for (int axis = 0; axis < n; ++axis) {
-    Point direction{};
-    direction[axis] = 1;
+  for (const Point& direction : directions)
     dofs.zero_fixed(motions.emplace_back(uniform_displacement(dofs, direction)));
-  }
   SmallMatrix projected(n, n);
   SmallMatrix pull(n, 1);
   Array<double> forces(dofs.device(), dofs.size());
@@ -39,7 +46,7 @@ Point common_translation(Operator<double>& stiffness, const Array<double>& given
   Point translation{};
   if (basis.cols() == 0) return translation;
   const SmallMatrix solution = basis * (basis.transpose() * pull);
-  std::copy_n(solution.data(), n, translation.begin());
+  for (int i = 0; i < n; ++i) translation = plus_scaled(translation, solution(i, 0), directions[i]);
   return translation;
 }
 

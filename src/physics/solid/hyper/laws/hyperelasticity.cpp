@@ -6,7 +6,7 @@
 #include <array>
 #include <utility>
 
-#include "kernels/laws/hyperelastic.h"
+#include "kernels/laws/follower_pressure.h"
 #include "mesh/geometry/vectors.h"
 #include "operators/bound_term.h"
 
@@ -39,9 +39,11 @@ Hyperelasticity::Hyperelasticity(std::shared_ptr<Dofs> dofs, const std::vector<H
       materials_(std::make_shared<const DeviceExpressions>(dofs_->device(), materials, kernels::rubber_bulk + 1)),
       material_of_(&material_of),
       plane_stress_(plane_stress),
+      is_axisymmetric_(dofs_->space().mesh->is_axisymmetric),
       scale_(scale),
       current_state_(*dofs_),
-      frozen_(*dofs_) {
+      frozen_(*dofs_),
+      linearized_loading_(dofs_->device(), std::array{kernels::Loading{}}) {
   const Mesh& mesh = *dofs_->space().mesh;
   for (int block = 0; block < std::ssize(mesh.blocks); ++block)
     for (const bool is_mooney_rivlin : {false, true}) {
@@ -62,6 +64,7 @@ void Hyperelasticity::freeze() {
 void Hyperelasticity::linearize(const Array<double>& displacement) {
   current_state_.displacement->copy_from(displacement);
   for (const auto& data : current_) data->refresh();
+  linearized_loading_.copy_from(*current_state_.loading);
 }
 
 std::vector<double> Hyperelasticity::frozen_displacement(const Space& space) const {
@@ -125,11 +128,14 @@ SubOperator Hyperelasticity::tangent_part(const std::string& name, const Patch& 
 
 std::vector<SubOperator> Hyperelasticity::forces(int points) const {
   std::vector<SubOperator> parts;
-  for (const Cells& cells : cells_)
+  for (const Cells& cells : cells_) {
+    const std::string name = "the internal forces";
+    const Rule rule = rule_on(cells.patch, points);
     parts.push_back(with_dimension<2>(dofs_->components(), [&](auto dim) {
-      return force_part<kernels::HyperelasticForce<decltype(dim)::value>>("the internal forces", cells.patch,
-                                                                          rule_on(cells.patch, points));
+      if (is_axisymmetric_) return force_part<kernels::HyperelasticForce<2, true>>(name, cells.patch, rule);
+      return force_part<kernels::HyperelasticForce<decltype(dim)::value>>(name, cells.patch, rule);
     }));
+  }
   return parts;
 }
 
@@ -141,7 +147,9 @@ std::vector<SubOperator> Hyperelasticity::jacobian(const Dofs& dofs, int points,
       parts.push_back(tangent_part<Tangent, kernels::TangentData<Tangent>>(name, cells.patch, dofs,
                                                                            rule_on(cells.patch, points), data));
     };
-    if (dofs.components() == 2) {
+    if (is_axisymmetric_) {
+      add(kernels::AxisymmetricTangent{});
+    } else if (dofs.components() == 2) {
       add(kernels::PlaneTangent{});
     } else if (cells.is_mooney_rivlin) {
       add(kernels::MooneyRivlinTangent{});
@@ -174,6 +182,7 @@ std::vector<Hyperelasticity::PressedCells> Hyperelasticity::pressed_cells(const 
 
 std::vector<SubOperator> Hyperelasticity::pressure_forces(const Patch& faces, int points) const {
   const std::string name = "the pressure";
+  if (is_axisymmetric_) return {force_part<kernels::FollowerForce<2, true>>(name, faces, rule_on(faces, points))};
   if (!plane_stress_)
     return {with_dimension<2>(dofs_->components(), [&](auto dim) {
       return force_part<kernels::FollowerForce<decltype(dim)::value>>(name, faces, rule_on(faces, points));
@@ -186,6 +195,9 @@ std::vector<SubOperator> Hyperelasticity::pressure_forces(const Patch& faces, in
 
 std::vector<SubOperator> Hyperelasticity::pressure_jacobian(const Patch& faces, int points) {
   const std::string name = "the pressure's Jacobian";
+  if (is_axisymmetric_)
+    return {tangent_part<kernels::AxisymmetricPressureTangent, kernels::AxisymmetricFollowerData>(
+        name, faces, *dofs_, rule_on(faces, points), Data::current)};
   if (!plane_stress_)
     return {with_dimension<2>(dofs_->components(), [&](auto dimension) {
       constexpr int dim = decltype(dimension)::value;
@@ -203,12 +215,30 @@ SubOperator Hyperelasticity::symmetric_part(SubOperator pressure) const {
   pressure.name = "the symmetric part of " + pressure.name;
   if (plane_stress_) {
     pressure.set_linear_law(kernels::SymmetricPart<kernels::EdgePressureTangent>{});
+  } else if (is_axisymmetric_) {
+    pressure.set_linear_law(kernels::SymmetricPart<kernels::AxisymmetricPressureTangent>{});
   } else {
     with_dimension<2>(dofs_->components(), [&](auto dim) {
       pressure.set_linear_law(kernels::SymmetricPart<kernels::PressureTangent<decltype(dim)::value>>{});
     });
   }
   return pressure;
+}
+
+Hyperelasticity::SpinParts Hyperelasticity::spin_parts(const Form& mass, const Point& axis) const {
+  const auto softening = [&](SubOperator part, const kernels::Loading* loading) {
+    part.name = "the centrifugal force of the " + part.name;
+    with_dimension<2>(dofs_->components(), [&](auto dim) {
+      part.set_linear_law(kernels::SpinSoftening<decltype(dim)::value>{loading, {axis[0], axis[1], axis[2]}});
+    });
+    return part;
+  };
+  SpinParts parts;
+  for (const SubOperator& part : mass.parts) {
+    parts.forces.push_back(softening(part, current_state_.loading->data()));
+    parts.jacobian.push_back(softening(part, linearized_loading_.data()));
+  }
+  return parts;
 }
 
 }  // namespace lobatto

@@ -4,13 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "kernels/laws/hyperelastic_tangent.h"
 #include "model/forms/patch.h"
 
 namespace lobatto {
-
-namespace kernels {
-struct Loading;
-}
 
 /// A material's row of expressions, in the order of kernels::RubberColumn. A neo-Hookean row lacks the last column.
 using HyperelasticExpressions = std::vector<Expression>;
@@ -28,7 +25,7 @@ class Hyperelasticity {
   Hyperelasticity(std::shared_ptr<Dofs> dofs, const std::vector<HyperelasticExpressions>& materials,
                   const std::vector<std::vector<int>>& material_of, bool plane_stress, double scale);
 
-  /// The factor multiplies the pressures and the thermal strain.
+  /// The factor multiplies the pressures, the centrifugal force and the thermal strain.
   void set_load_factor(double factor) { current_state_.load(factor, false); }
   double load_factor() const { return current_state_.load_factor; }
 
@@ -54,6 +51,13 @@ class Hyperelasticity {
   /// The symmetric part of one of pressure_jacobian()'s parts, with the same stored data.
   SubOperator symmetric_part(SubOperator pressure) const;
 
+  /// Minus the centrifugal force that the displacement adds to that of the undeformed body, and its `current` Jacobian.
+  struct SpinParts {
+    std::vector<SubOperator> forces, jacobian;
+  };
+  /// `mass` is the mass matrix times the square of the rate and `scale`. The axis has length 1.
+  SpinParts spin_parts(const Form& mass, const Point& axis) const;
+
  private:
   struct State {
     explicit State(const Dofs& dofs);
@@ -78,7 +82,7 @@ class Hyperelasticity {
 
   std::vector<PressedCells> pressed_cells(const Patch& edges, int points) const;
 
-  /// A sub-operator for a law of kernels/laws/hyperelastic.h, with the active vector as input. The caller binds its
+  /// A sub-operator for a kernels::DeformedLaw, with the active vector as input. The caller binds its
   /// outputs.
   template <class Law>
   SubOperator deformed(const std::string& name, const Patch& patch, const Rule& rule, const State& state,
@@ -93,9 +97,11 @@ class Hyperelasticity {
   std::shared_ptr<const DeviceExpressions> materials_;
   const std::vector<std::vector<int>>* material_of_;
   bool plane_stress_;
+  bool is_axisymmetric_;
   double scale_;
   State current_state_;
   State frozen_;
+  Array<kernels::Loading> linearized_loading_;  ///< that of the last linearize()
   std::vector<Cells> cells_;
   std::vector<std::shared_ptr<StoredData>> current_;
 };
