@@ -35,6 +35,12 @@ struct LawHandle {
   bool interprets = false;     ///< it evaluates users' expressions
 };
 
+inline int total_width(const std::vector<FieldType>& fields) {
+  int width = 0;
+  for (const FieldType& field : fields) width += field.width();
+  return width;
+}
+
 namespace detail {
 
 template <class... Each>

@@ -83,12 +83,22 @@ bool Expression::varies_in_space() const {
 
 bool Expression::is_constant() const { return code_.front().operation == Operation::constant; }
 
-double Expression::operator()(const Point& at, double time, double temperature) const {
-  if (fields_.empty()) return kernels::evaluate<double>(code_.data(), {at[0], at[1], at[2], time, temperature});
+template <class ValueOf>
+double Expression::with_fields(const Point& at, double time, double temperature, const ValueOf& value_of) const {
   if (awaits_fields()) return stand_in_;
   double variables[kernels::variable_count + kernels::most_given_fields] = {at[0], at[1], at[2], time, temperature};
-  for (std::size_t i = 0; i < fields_.size(); ++i) variables[kernels::variable_count + i] = fields_[i]->values->at(at);
+  for (std::size_t i = 0; i < fields_.size(); ++i)
+    variables[kernels::variable_count + i] = value_of(*fields_[i]->values);
   return kernels::evaluate(code_.data(), variables);
+}
+
+double Expression::operator()(const Point& at, double time, double temperature) const {
+  if (fields_.empty()) return kernels::evaluate<double>(code_.data(), {at[0], at[1], at[2], time, temperature});
+  return with_fields(at, time, temperature, [&](const FieldValues& field) { return field.at(at); });
+}
+
+double Expression::roughly(const Point& at, double time, double temperature) const {
+  return with_fields(at, time, temperature, [](const FieldValues& field) { return (field.least + field.most) / 2; });
 }
 
 double Expression::with_gradient(const Point& at, Point& gradient, double time) const {
@@ -139,19 +149,34 @@ Expression Expression::at_least(double floor) const {
   return followed_by({Operation::push_number, 0, floor}, Operation::max);
 }
 
-Expression Expression::with_temperature(const Expression& temperature) const {
-  if (!depends_on(kernels::variable_temperature)) return *this;
+Expression Expression::plus(const Expression& other) const {
+  if (is_zero()) return other;
+  if (other.is_constant()) return minus(-other({}));
+  Expression sum = *this;
+  const std::vector<kernels::Instruction> term = other.code_among(sum.fields_);
+  if (is_constant()) sum.code_ = {{Operation::push_number, 0, code_.front().number}, {Operation::finish, 0, 0}};
+  sum.code_.insert(sum.code_.end() - 1, term.begin(), term.end());
+  sum.code_.end()[-2] = {Operation::add, 0, 0};
+  sum.require_shallow(other);
+  return sum;
+}
+
+void Expression::require_shallow(const Expression& inserted) const {
+  if (stack_depth(code_) > kernels::expression_stack_size)
+    throw input_error(place_, fmt::format("together with {}, {} is nested too deeply", inserted.key_, key_),
+                      "Rearrange one of them with fewer nested brackets.");
+}
+
+Expression Expression::with(kernels::Variable variable, const Expression& value) const {
+  if (!depends_on(variable)) return *this;
   Expression result = *this;
-  std::vector<kernels::Instruction> inserted = temperature.code_among(result.fields_);
-  if (temperature.is_constant())
+  std::vector<kernels::Instruction> inserted = value.code_among(result.fields_);
+  if (value.is_constant())
     inserted.front().operation = Operation::push_number;
   else
     inserted.pop_back();
-  result.code_ = substituted(code_, kernels::variable_temperature, inserted);
-  if (stack_depth(result.code_) > kernels::expression_stack_size)
-    throw input_error(place_,
-                      fmt::format("{} is nested too deeply once {} takes the place of T", key_, temperature.key_),
-                      "Rearrange one of them with fewer nested brackets.");
+  result.code_ = substituted(code_, variable, inserted);
+  result.require_shallow(value);
   const auto is_variable = [](const kernels::Instruction& one) { return one.operation == Operation::push_variable; };
   if (std::ranges::none_of(result.code_, is_variable)) result.code_ = {{Operation::constant, 0, result({})}};
   return result;

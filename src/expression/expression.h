@@ -54,6 +54,8 @@ class Expression {
   bool is_zero() const { return is_constant() && (*this)({}) == 0; }
 
   double operator()(const Point& at, double time = 0, double temperature = 0) const;
+  /// The same, with each given field at the middle of its range: for estimates that must be quick.
+  double roughly(const Point& at, double time = 0, double temperature = 0) const;
   /// The value, and the exact derivatives along x, y and z. Those of a given field are not known.
   double with_gradient(const Point& at, Point& gradient, double time = 0) const;
 
@@ -61,12 +63,19 @@ class Expression {
   Expression at_least(double floor) const;
   Expression minus(double number) const;
   Expression times(kernels::Variable variable) const;
-  /// With `temperature` in the place of T.
-  Expression with_temperature(const Expression& temperature) const;
+  Expression plus(const Expression& other) const;
+  /// With `value` in the place of the variable.
+  Expression with(kernels::Variable variable, const Expression& value) const;
+  Expression with_temperature(const Expression& temperature) const {
+    return with(kernels::variable_temperature, temperature);
+  }
   /// The subexpression whose code is from `first` up to `end`.
   Expression part(int first, int end) const;
 
  private:
+  void require_shallow(const Expression& inserted) const;
+  template <class ValueOf>
+  double with_fields(const Point& at, double time, double temperature, const ValueOf& value_of) const;
   /// The expression operation(*this, operand).
   Expression followed_by(const kernels::Instruction& operand, kernels::Operation operation) const;
 

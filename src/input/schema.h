@@ -17,11 +17,12 @@ struct Study {
   std::string analysis;
   std::vector<std::string> fields{};
   std::vector<std::string> default_fields{};
-  bool has_time = false;           ///< expressions may use t
-  bool has_temperature = false;    ///< expressions whose rule is with_temperature() may use T
-  bool has_loads = true;           ///< if not, every load and fixed value counts as 0
-  GivenFields given_fields{};      ///< those that its expressions may name; set only while a case is validated
-  const Schema* schema = nullptr;  ///< the schema that the study is part of
+  bool has_time = false;             ///< expressions may use t
+  bool has_temperature = false;      ///< expressions whose rule is with_temperature() may use T
+  bool has_loads = true;             ///< if not, every load and fixed value counts as 0
+  std::vector<std::string> parts{};  ///< of a coupled physics
+  GivenFields given_fields{};        ///< those that its expressions may name; set only while a case is validated
+  const Schema* schema = nullptr;    ///< the schema that the study is part of
 
   /// The given field `temperature`, which T stands for where it is not solved for; null if there is none.
   std::shared_ptr<GivenField> given_temperature() const;

@@ -50,6 +50,8 @@ std::vector<double> fingerprint_of(const Expression& expression) {
   std::vector<double> numbers;
   for (const auto& [operation, argument, number] : expression.code())
     numbers.insert(numbers.end(), {static_cast<double>(operation), static_cast<double>(argument), number});
+  for (const auto& field : expression.given_fields())
+    numbers.insert(numbers.end(), field->name.begin(), field->name.end());
   return numbers;
 }
 

@@ -3,6 +3,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "operators/given_fields.h"
 #include "operators/point_set.h"
 
 namespace lobatto {
@@ -40,7 +41,8 @@ Array<double> new_point_data(Backend& backend, BoundTerm<double>& bound, int num
 }  // namespace
 
 template <class Real>
-BoundTerm<Real>::BoundTerm(Backend& backend, SubOperator part, Usage usage) : part_(std::move(part)) {
+BoundTerm<Real>::BoundTerm(Backend& backend, SubOperator part, Usage usage)
+    : part_(with_given_fields_as_inputs(std::move(part))) {
   term_ = backend.make_term({part_.name, part_.law, part_.rule, specs_of(part_.inputs, part_.law.inputs),
                              specs_of(part_.outputs, part_.law.outputs), precision_of<Real>, usage, part_.block_shape,
                              part_.points ? std::optional(part_.points->spec()) : std::nullopt});

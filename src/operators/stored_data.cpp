@@ -45,4 +45,29 @@ std::shared_ptr<StoredData> data_from_host(Backend& backend, std::function<std::
       backend, [&backend, recipe = std::move(recipe)] { return Array<double>(backend.device(), recipe()); });
 }
 
+std::vector<Point> stored_points(const Backend& backend, const Rule& rule) {
+  if (!rule.tensor) return rule.factor.points;
+  std::vector<Point> points(rule.size());
+  for (int index = 0; index < rule.size(); ++index)
+    for (int d = 0, rest = index; d < rule.dimension; ++d, rest /= rule.factor.size())
+      points[index][backend.device().is_host() ? d : rule.dimension - 1 - d] =
+          rule.factor.points[rest % rule.factor.size()][0];
+  return points;
+}
+
+std::shared_ptr<StoredData> point_data_from_host(Backend& backend, int points,
+                                                 std::function<std::vector<double>()> recipe) {
+  const auto in_lanes = [&backend, points, recipe = std::move(recipe)] {
+    const std::vector<double> by_cell = recipe();
+    const Index lanes = backend.lanes(Precision::fp64), cells = std::ssize(by_cell) / points;
+    std::vector<double> stored((cells + lanes - 1) / lanes * lanes * points);
+    for (Index cell = 0; cell < std::ssize(stored) / points; ++cell)
+      for (Index point = 0; point < points; ++point)
+        stored[(cell / lanes * points + point) * lanes + cell % lanes] =
+            by_cell[std::min(cell, cells - 1) * points + point];
+    return Array<double>(backend.device(), stored);
+  };
+  return std::make_shared<StoredData>(backend, in_lanes, points);
+}
+
 }  // namespace lobatto

@@ -52,6 +52,13 @@ std::shared_ptr<Array<float>> StoredData::get();
 /// Cell data or a nodal vector, worked out on the host.
 std::shared_ptr<StoredData> data_from_host(Backend& backend, std::function<std::vector<double>()> recipe);
 
+/// The rule's points in the order of the backend's point data.
+std::vector<Point> stored_points(const Backend& backend, const Rule& rule);
+
+/// One number at each of the `points` of each cell, worked out on the host as [cell][point of stored_points()].
+std::shared_ptr<StoredData> point_data_from_host(Backend& backend, int points,
+                                                 std::function<std::vector<double>()> recipe);
+
 /// Zeroed room for the point data of `cells` cells.
 template <class Real>
 Array<Real> point_data_array(Backend& backend, Index cells, int numbers_a_cell) {

@@ -27,6 +27,8 @@ class NonlinearSystem {
   virtual void limit_step(const Array<double>& /*x*/, Array<double>& /*trial*/) {}
   /// The norm of the loads and reactions in the last call of residual(), where the first residual may overstate them.
   virtual std::optional<double> balanced_forces() const { return std::nullopt; }
+  /// Whether the Jacobian leaves out how other equations respond to x. The steps are then combined to make up for it.
+  virtual bool has_partial_jacobian() const { return false; }
 };
 
 /// How a step is shortened. Every kind, even `none`, shortens it until the residual is finite.

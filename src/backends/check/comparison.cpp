@@ -20,12 +20,6 @@ std::string fields_type(const std::vector<FieldType>& fields) {
   return fmt::format("lobatto::kernels::Fields<{}>", fmt::join(names, ", "));
 }
 
-int total_width(const std::vector<FieldType>& fields) {
-  int width = 0;
-  for (const FieldType& field : fields) width += field.width();
-  return width;
-}
-
 /// A Mixture whose fields are not known at compile time. A kernel is given the first member alone.
 struct MixtureWidths {
   double shift;

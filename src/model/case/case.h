@@ -14,6 +14,7 @@
 
 namespace lobatto {
 
+class Coupling;
 struct Physics;
 
 /// Physical names or numbers, as the case spells them.
@@ -121,6 +122,7 @@ struct Case {
   std::vector<ReportEntry> reports;
   OutputSettings output;
   CheckpointSettings checkpoint;
+  Coupling* coupling = nullptr;  ///< only in the heat part of a coupled case
 
   /// Every file that the case names, other than the mesh.
   std::vector<Located<std::filesystem::path>> point_files;

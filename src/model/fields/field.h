@@ -65,9 +65,14 @@ struct LowerBound {
   std::function<NoAnswer(const std::string& subject, double time)> refusal;
 };
 
+class Backend;
+struct Binding;
+struct CellSet;
 class GivenJumps;
 class MaterialFormulas;
+struct Rule;
 class SolutionSampler;
+struct SubOperator;
 
 /// Something that can be plotted or reported: a pointwise function of the solution.
 struct Field {
@@ -86,6 +91,8 @@ struct Field {
   std::optional<LowerBound> lower_bound = std::nullopt;
   /// If set, the overshoots beside these jumps do not count as extremes.
   std::shared_ptr<GivenJumps> given_jumps = nullptr;
+  /// Optional, for a scalar: a term that writes it at a rule's points in some cells, from the solution on the device.
+  std::function<SubOperator(Backend&, const CellSet&, const Rule&, const Binding& solution)> term = nullptr;
 };
 
 /// The scalar field that is this measure of `whole`.

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "mesh/geometry/vectors.h"
+#include "model/sampling/focus.h"
 #include "model/sampling/many_points.h"
 
 namespace lobatto {
@@ -72,7 +73,7 @@ SolutionSampler::SolutionSampler(const NodalValues& solution, int block, std::sp
     : solution_(solution),
       block_(block),
       dimension_(solution.space->mesh->dimension),
-      points_(points.begin(), points.end()),
+      points_(std::make_shared<const std::vector<Point>>(points.begin(), points.end())),
       gather_(solution, block),
       interpolation_(lagrange_element(solution.space->mesh->blocks[block].shape, solution.space->degree), points,
                      solution.components),
@@ -104,7 +105,7 @@ void SolutionSampler::find_gradients() {
 
 /// A sampler of two points on the way from a singular one to the cell's centre.
 SolutionSampler SolutionSampler::inside_of(const LaneMap::SingularPoint& singular) const {
-  const Point& at = points_[singular.point];
+  const Point& at = (*points_)[singular.point];
   const Point inward = difference(reference_centre(solution_.space->mesh->blocks[block_].shape), at);
   const std::array inner{plus_scaled(at, singular_margin, inward), plus_scaled(at, 2 * singular_margin, inward)};
   SolutionSampler inside(solution_, block_, inner);
@@ -145,18 +146,22 @@ std::span<const LanePoint> SolutionSampler::gradients() {
 
 std::span<const Point> SolutionSampler::positions(int lane) {
   lane = std::min(lane, cells().count - 1);
+  if (!std::exchange(has_positions_[lane], true)) find_positions(lane);
+  focus_on(solution_.space->mesh->blocks[block_], points_, cells(), lane, positions_[lane]);
+  return positions_[lane];
+}
+
+void SolutionSampler::find_positions(int lane) {
   std::vector<Point>& positions = positions_[lane];
-  if (std::exchange(has_positions_[lane], true)) return positions;
   const std::span<const Lanes> mapped = map_.positions();
   positions.resize(point_count());
   for (std::size_t point = 0; point < positions.size(); ++point)
     for (int i = 0; i < 3; ++i) positions[point][i] = mapped[3 * point + i].lane[lane];
-  if (!formulas_ || formulas_->jumping(block_, cells()[lane]).empty()) return positions;
-  if (!own_side_) own_side_.emplace(*formulas_, *solution_.space->mesh, block_, points_);
+  if (!formulas_ || formulas_->jumping(block_, cells()[lane]).empty()) return;
+  if (!own_side_) own_side_.emplace(*formulas_, *solution_.space->mesh, block_, *points_);
   take_lane(values(), lane, lane_values_);
   const std::span<const Point> moved = (*own_side_)(cells()[lane], positions, time(), lane_values_);
   positions.assign(moved.begin(), moved.end());
-  return positions;
 }
 
 void SolutionSampler::evaluate(const Expression& coefficient, int lane, std::span<Lanes> result) {
@@ -172,13 +177,17 @@ void SolutionSampler::evaluate(const Expression& coefficient, int lane, std::spa
 }
 
 CellState SolutionSampler::state(int lane) {
+  const std::span<const LanePoint> all = gradients();
   const std::span<const Point> at = positions(lane);
   take_lane(values(), lane, lane_values_);
-  const std::span<const LanePoint> all = gradients();
   lane_gradients_.resize(all.size());
   for (std::size_t entry = 0; entry < all.size(); ++entry)
     for (int i = 0; i < 3; ++i) lane_gradients_[entry][i] = all[entry][i].lane[lane];
   return {block_, cells()[lane], lane_values_, lane_gradients_, at, time()};
+}
+
+std::span<const Lanes> SolutionSampler::other_field(const Field& field, const NodalValues& solution) {
+  return others_.try_emplace(&field, field, solution, block_, *points_).first->second(cells());
 }
 
 }  // namespace lobatto

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 #include <vector>
@@ -32,7 +33,7 @@ class SolutionSampler {
   const LaneCells& cells() const { return map_.cells(); }
   int block() const { return block_; }
   double time() const { return solution_.time; }
-  std::size_t point_count() const { return points_.size(); }
+  std::size_t point_count() const { return points_->size(); }
   std::size_t components() const { return solution_.components; }
   LaneMap& map() { return map_; }
 
@@ -50,7 +51,11 @@ class SolutionSampler {
   /// The values, gradients and positions for the cell in one lane, valid until the next call.
   CellState state(int lane);
 
+  /// A field of another solution on the same mesh, at the same points of the same cells. Both must outlive this object.
+  std::span<const Lanes> other_field(const Field& field, const NodalValues& solution);
+
  private:
+  void find_positions(int lane);
   void find_values();
   void find_gradients();
   SolutionSampler inside_of(const LaneMap::SingularPoint& singular) const;
@@ -58,7 +63,7 @@ class SolutionSampler {
   NodalValues solution_;
   int block_;
   int dimension_;
-  std::vector<Point> points_;
+  std::shared_ptr<const std::vector<Point>> points_;
   CellGather gather_;
   BasicNodesToPoints<Lanes> interpolation_;
   LaneMap map_;
@@ -73,6 +78,7 @@ class SolutionSampler {
   std::array<std::vector<Point>, lane_count> positions_;
   std::vector<double> lane_values_;
   std::vector<Point> lane_gradients_;
+  std::map<const Field*, FieldSampler> others_;
 };
 
 }  // namespace lobatto

@@ -30,7 +30,9 @@ void add_point(const GeometryAtPoints& geometry, int point, std::span<const Poin
         tangents[d][i] += geometry.table.derivatives[d * geometry.table.values.size() + entry] * offset;
     }
   }
-  const auto value = [&](const Expression& coefficient) { return coefficient(position, 0, geometry.temperature); };
+  const auto value = [&](const Expression& coefficient) {
+    return coefficient.roughly(position, 0, geometry.temperature);
+  };
   double tensor[6] = {};
   for (std::size_t i = 0; i < material.tensor.size(); ++i) tensor[i] = value(material.tensor[i]);
   if (material.tensor.size() == 1) tensor[3] = tensor[5] = tensor[0];

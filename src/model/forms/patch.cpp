@@ -8,6 +8,7 @@
 #include "base/large_vector.h"
 #include "expression/features/temperature_line.h"
 #include "model/forms/cell_classes.h"
+#include "model/forms/device_field.h"
 #include "operators/cached_data.h"
 
 namespace lobatto {
@@ -129,6 +130,8 @@ SubOperator Patch::bind(std::string name, const Rule& rule, LawHandle law) const
       is_affine() ? nullptr : make_basis(lagrange_element(cells_->shape, cells_->cell_block().order), rule), geometry_};
   SubOperator part{std::move(name), cells_, rule, std::move(law), {geometry, stored(cell_data_), Binding{}}, {}};
   part.law_memory = expressions_;
+  for (const auto& field : expressions_->given_fields())
+    part.given_fields.push_back(dynamic_cast<const DeviceField&>(*field->values).at_points(*backend_, cells_, rule));
   return part;
 }
 

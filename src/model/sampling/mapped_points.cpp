@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "kernels/frame.h"
+#include "model/sampling/focus.h"
 
 namespace lobatto {
 
@@ -15,6 +16,7 @@ MappedPoints::MappedPoints(const EntityKind& kind, std::span<const Point> points
       closure_(&lagrange_element(block_->shape, block_->order).closure(kind.dimension, kind.index)),
       corners_(&reference_cell(kind.entity().shape).vertices),
       points_(points.begin(), points.end()),
+      in_cell_(std::make_shared<const std::vector<Point>>(kind.in_cell(points))),
       interpolation_(lagrange_element(kind.entity().shape, block_->order), points),
       scratch_(3 * points.size()),
       positions_(points.size()),
@@ -77,6 +79,7 @@ std::span<const Point> MappedPoints::positions(int cell) {
     for (std::size_t point = 0; point < offsets.size(); ++point)
       positions_[point][i] = std::min(std::max(origin_[i] + offsets[point], lower), upper);
   }
+  focus_on(*block_, in_cell_, LaneCells(cell), 0, positions_);
   return positions_;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -30,6 +31,7 @@ class MappedPoints {
   const std::vector<int>* closure_;
   const std::vector<Point>* corners_;  ///< the vertices of the entity's reference cell
   std::vector<Point> points_;
+  std::shared_ptr<const std::vector<Point>> in_cell_;  ///< the same, in the reference cell of the block
   NodesToPoints interpolation_;
 
   int cell_ = -1;

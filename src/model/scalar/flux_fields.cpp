@@ -1,5 +1,7 @@
 #include "model/scalar/flux_fields.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <memory>
@@ -8,7 +10,9 @@
 #include <utility>
 #include <vector>
 
+#include "kernels/laws/dissipation.h"
 #include "model/fields/solution_sampler.h"
+#include "model/forms/patch.h"
 #include "model/scalar/tensor_coefficient.h"
 
 namespace lobatto {
@@ -78,6 +82,13 @@ Field from_flux(const ScalarModel& model, MaterialTensors tensors, const std::st
           .compute = compute};
 }
 
+/// The law of kernels/laws/dissipation.h knows neither the time nor the solution's value.
+bool uses_own_state(const std::vector<Expression>& tensor) {
+  return std::ranges::any_of(tensor, [](const Expression& entry) {
+    return entry.depends_on(kernels::variable_time) || entry.depends_on(kernels::variable_temperature);
+  });
+}
+
 }  // namespace
 
 Field scalar_field(const ScalarModel& model, const std::string& name) {
@@ -90,7 +101,20 @@ Field flux_field(const ScalarModel& model, MaterialTensors tensors, const std::s
 }
 
 Field dissipation_field(const ScalarModel& model, MaterialTensors tensors, const std::string& name, double factor) {
-  return from_flux(model, std::move(tensors), name, factor);
+  Field field = from_flux(model, tensors, name, factor);
+  if (std::ranges::any_of(tensors, uses_own_state)) return field;
+  field.term = [&model, tensors = std::move(tensors), name, factor](Backend& backend, const CellSet& cells,
+                                                                    const Rule& rule, const Binding& solution) {
+    const Patch patch(backend, cells, std::make_shared<DeviceExpressions>(backend.device(), tensors, 6),
+                      &model.material_of[cells.block]);
+    SubOperator part = with_dimension<1>(patch.dimension(), [&](auto dim) {
+      return patch.evaluating<kernels::Dissipation<decltype(dim)::value>>(
+          fmt::format("{} on {}", name, name_of(cells.shape)), rule, factor);
+    });
+    part.inputs.push_back(solution);
+    return part;
+  };
+  return field;
 }
 
 }  // namespace lobatto

@@ -72,13 +72,16 @@ Array<double> nodal_values_of(const Expression& expression, Dofs& dofs, const st
   if (expression.is_constant()) return {dofs.device(), std::vector<double>(space.count, expression({}))};
   const std::vector<Point> points = node_coordinates(space);
   std::vector<double> values(space.count, -HUGE_VAL);
-  const auto has_sides = [&](std::int32_t node) { return !is_split.empty() && is_split[node]; };
+  // A given field is read cell by cell.
+  const bool by_cells = !expression.given_fields().empty();
+  const auto has_sides = [&](std::int32_t node) { return by_cells || (!is_split.empty() && is_split[node]); };
   dofs.communicator().together([&] {
     for (int node = 0; node < space.owned_count; ++node)
       if (!has_sides(node)) values[node] = finite_value(expression, *space.mesh, points[node]);
-    if (!is_split.empty()) raise_values(expression, cell_batches(*space.mesh), space, 0, is_split, has_sides, values);
+    if (by_cells || !is_split.empty())
+      raise_values(expression, cell_batches(*space.mesh), space, 0, is_split, has_sides, values);
   });
-  if (dofs.communicator().any(!is_split.empty())) combine_shared(space, std::span(values), Combine::max);
+  if (by_cells || dofs.communicator().any(!is_split.empty())) combine_shared(space, std::span(values), Combine::max);
   Array<double> vector(dofs.device(), values);
   dofs.spread_owned(vector);
   return vector;

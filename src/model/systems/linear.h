@@ -31,6 +31,10 @@ class LinearProblem : public LinearEquations {
  public:
   /// Most problems call `solve` once, with themselves as the equations. Others combine several solutions.
   virtual Solution solve(const LinearSolve& solve) = 0;
+
+  /// Reads the fixed values again, after a given field has changed. Returns false if the problem cannot, and must be
+  /// made anew.
+  virtual bool renew_fixed_values() { return false; }
 };
 
 /// The normal equations of a least-squares fit to values at points.
