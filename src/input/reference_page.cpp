@@ -131,7 +131,10 @@ void add_sections(std::string& page, const KeyRule& rule, const std::string& pat
 
 std::string analyses_section(const Schema& schema) {
   std::string section = "## Analyses\n\n| Physics | Analyses |\n|---|---|\n";
-  for (const std::string& physics : schema.keys.member("physics")->choices) {
+  std::set<std::string> known;
+  for (const Study& first : schema.studies) {
+    const std::string& physics = first.physics;
+    if (!known.insert(physics).second) continue;
     std::vector<std::string> analyses;
     for (const Study& study : schema.studies)
       if (study.physics == physics) analyses.push_back(study.analysis);
@@ -146,7 +149,7 @@ std::string fields_section(const Schema& schema) {
   std::set<std::string> physics;
   std::set<std::pair<std::string, std::vector<std::string>>> known;
   for (const Study& study : schema.studies) {
-    if (!known.emplace(study.physics, study.fields).second) continue;
+    if (!study.parts.empty() || !known.emplace(study.physics, study.fields).second) continue;
     section += fmt::format("| {} | {} | {} |\n", physics.insert(study.physics).second ? study.physics : study.analysis,
                            listed(as_code(study.fields)), listed(as_code(study.default_fields)));
   }

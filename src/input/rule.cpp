@@ -196,7 +196,7 @@ bool KeyRule::is_needed(const Study& study) const {
 std::vector<std::string> KeyRule::keys(const Study& study) const {
   std::vector<std::string> names;
   for (const KeyRule& part : parts)
-    if (part.suits(study)) names.push_back(part.key);
+    if (part.suits(study) && std::ranges::find(names, part.key) == names.end()) names.push_back(part.key);
   return names;
 }
 

@@ -1,6 +1,6 @@
 #include "input/schema.h"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <utility>
@@ -25,7 +25,20 @@ std::string hint_among(std::span<const UnsupportedFeature> features, std::string
   return {};
 }
 
+std::string physics_named(const Value& value) {
+  if (value.kind != Value::Kind::list) return lower_case(value.text);
+  std::vector<std::string> names;
+  names.reserve(value.children.size());
+  for (const Value& entry : value.children) names.push_back(lower_case(entry.text));
+  return coupled_name(std::move(names));
+}
+
 }  // namespace
+
+std::string coupled_name(std::vector<std::string> parts) {
+  std::ranges::sort(parts);
+  return parts.size() == 1 ? parts.front() : fmt::format("[{}]", fmt::join(parts, ", "));
+}
 
 std::shared_ptr<GivenField> Study::given_temperature() const {
   const auto found = std::ranges::find_if(given_fields, [](const auto& field) { return field->name == "temperature"; });
@@ -33,7 +46,9 @@ std::shared_ptr<GivenField> Study::given_temperature() const {
 }
 
 bool Study::is_among(const std::vector<std::string>& names) const {
-  return std::any_of(names.begin(), names.end(), [&](const auto& name) { return name == physics || name == analysis; });
+  return std::any_of(names.begin(), names.end(), [&](const auto& name) {
+    return name == physics || name == analysis || std::ranges::find(parts, name) != parts.end();
+  });
 }
 
 Schema::Schema(KeyRule all_keys, std::vector<Study> all_studies, std::span<const UnsupportedFeature> refused_keys,
@@ -48,7 +63,7 @@ Schema::Schema(KeyRule all_keys, std::vector<Study> all_studies, std::span<const
 Study Schema::study_of(const Value& document) const {
   Study named{.physics = studies.front().physics, .analysis = studies.front().analysis, .schema = this};
   for (const Value& member : document.children) {
-    if (lower_case(member.key) == "physics") named.physics = lower_case(member.text);
+    if (lower_case(member.key) == "physics") named.physics = physics_named(member);
     if (lower_case(member.key) == "analysis") named.analysis = lower_case(member.text);
   }
   for (const Study& study : studies)

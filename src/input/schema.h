@@ -20,7 +20,7 @@ struct Study {
   bool has_time = false;             ///< expressions may use t
   bool has_temperature = false;      ///< expressions whose rule is with_temperature() may use T
   bool has_loads = true;             ///< if not, every load and fixed value counts as 0
-  std::vector<std::string> parts{};  ///< of a coupled physics
+  std::vector<std::string> parts{};  ///< of a coupled physics. The first solves for T, and all may use it
   GivenFields given_fields{};        ///< those that its expressions may name; set only while a case is validated
   const Schema* schema = nullptr;    ///< the schema that the study is part of
 
@@ -29,6 +29,9 @@ struct Study {
 
   bool is_among(const std::vector<std::string>& names) const;
 };
+
+/// The name of the physics that a list of physics stands for, whatever its order.
+std::string coupled_name(std::vector<std::string> parts);
 
 /// A feature that engineers ask for and lobatto lacks. Without an entry, its key would be reported as a typing mistake.
 struct UnsupportedFeature {

@@ -153,6 +153,11 @@ void require_known(const Study& study, const Value& root) {
   const std::vector<std::string> physics =
       names_among(*study.schema, &Study::physics, [&](const Study& other) { return other.analysis == study.analysis; });
   if (std::find(physics.begin(), physics.end(), study.physics) != physics.end()) return;
+  const std::vector<std::string> coupled =
+      names_among(*study.schema, &Study::physics, [](const Study& other) { return !other.parts.empty(); });
+  if (study.physics.starts_with('[') && std::ranges::find(coupled, study.physics) == coupled.end())
+    throw input_error(root["physics"].place, fmt::format("{} cannot be solved together", study.physics),
+                      fmt::format("Give {}, or solve them in turn with `stages`.", one_of(coupled)));
   throw input_error(root["analysis"].place, fmt::format("there is no {} analysis of {}", study.analysis, study.physics),
                     fmt::format("It goes with `physics:` {}.", one_of(physics)));
 }
@@ -210,7 +215,8 @@ class Validator {
       expression = value.kind == Value::Kind::map ? Expression(expression({}), value.place, label.name)
                                                   : parse_scalar(value, at_rest, label.name, study_.given_fields);
     }
-    const bool has_own_temperature = rule.takes_temperature && study_.has_temperature;
+    const bool has_own_temperature =
+        (rule.takes_temperature && study_.has_temperature) || (follows_ && !rule.is_uniform);
     if (const auto given = study_.given_temperature(); given && !has_own_temperature)
       expression = expression.with_temperature(Expression::of_field(given, value.place, label.name));
     expression.set_stand_in(admitted_number(rule));
@@ -265,7 +271,7 @@ class Validator {
 
     Value completed;
     for (const KeyRule& part : rule.parts) {
-      if (!part.suits(study_)) continue;
+      if (!part.suits(study_) || completed.find(part.key) != nullptr) continue;  // coupled physics may share a key
       if (Value* given = record.find(part.key))
         completed.children.push_back(*given);
       else if (takes_default(record, rule, part, study_))
@@ -277,10 +283,17 @@ class Validator {
         continue;
       }
       const bool mattered = std::exchange(matters_, matters_ && part.matters(study_));
+      const bool followed = std::exchange(follows_, follows_ || is_of_follower(part));
       complete(completed.children.back(), part, label.member(part.key));
+      follows_ = followed;
       matters_ = mattered;
     }
     record.children = std::move(completed.children);
+  }
+
+  bool is_of_follower(const KeyRule& rule) const {
+    return !study_.parts.empty() && !rule.physics.empty() &&
+           std::ranges::find(rule.physics, study_.parts.front()) == rule.physics.end();
   }
 
   static void put_at(Value& value, const Place& place) {
@@ -298,7 +311,8 @@ class Validator {
 
   Study study_;
   Parameters parameters_;
-  bool matters_ = true;  ///< whether the value being validated can change the result
+  bool matters_ = true;   ///< whether the value being validated can change the result
+  bool follows_ = false;  ///< whether it is for a part of a coupled physics that is given the temperature
 };
 
 }  // namespace

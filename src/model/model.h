@@ -43,6 +43,9 @@ class Model {
 
   /// Makes the equations at the case's degree, for the case's analysis, and starts compiling their kernels.
   virtual AnySystem discretize(Backend& backend) const = 0;
+
+  /// For a solution that has been read from a checkpoint: works out whatever else the model's fields depend on.
+  virtual void complete(const Solution& /*solution*/, Backend& /*backend*/) const {}
 };
 
 }  // namespace lobatto

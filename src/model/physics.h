@@ -49,8 +49,8 @@ struct Physics {
   /// The physics has no governing equation, so a case selects it by `analysis: NAME` and leaves `physics` at its
   /// default.
   bool is_chosen_by_analysis = false;
-  /// For `physics: [a, b]`: those that are solved together. It has all their keys, as well as its own.
-  std::vector<std::string> parts{};
+  /// For `physics: [a, b]`: those that are solved together, heat first. It has all their keys, as well as its own.
+  std::vector<Physics> parts{};
 };
 
 /// An implementation of Physics::bind, for a Model whose constructor takes the same arguments.

@@ -12,6 +12,8 @@ std::string default_quadrature(const Value& root, const Study& /*study*/) {
   return std::to_string(root["degree"].integer() + 2);
 }
 
+std::string default_initial(const Value& /*time*/, const Study& study) { return study.given_temperature() ? "T" : ""; }
+
 KeyRule all_free_to_change(KeyRule keys) {
   for (KeyRule& part : keys.parts) part.is_free_to_change = true;
   return keys;
@@ -72,6 +74,7 @@ KeyRule time() {
   const KeyRule initial =
       expression()
           .as("initial", "The solution at time 0. It may be left out, for 0, if all the other given values start at 0.")
+          .by_default("an earlier stage's temperature", default_initial)
           .implying("0");
   const KeyRule control = record({
       constant().above(0).below(1).as("tolerance", "The relative error a step. It turns on adaptive steps."),
@@ -121,7 +124,7 @@ KeyRule points() {
 KeyRule choice_of_study() {
   std::vector<std::string> names;
   for (const Physics& physics : all_physics())
-    if (!physics.is_chosen_by_analysis) names.push_back(physics.name);
+    if (!physics.is_chosen_by_analysis && physics.parts.empty()) names.push_back(physics.name);
   std::vector<std::string> analyses;
   analyses.reserve(all_analyses.size());
   for (const Analysis analysis : all_analyses) analyses.emplace_back(name_of(analysis));
@@ -131,7 +134,10 @@ KeyRule choice_of_study() {
           .by_default("1")
           .deciding()
           .advising("A later format needs a newer lobatto."),
-      choice(names).as("physics", "The equation.").by_default(names.front()).deciding(),
+      KeyRule(Kind::either, {choice(names), list(choice(names)).at_least(1)})
+          .as("physics", "The equation. Those in a list are solved together.")
+          .by_default(names.front())
+          .deciding(),
       choice(analyses)
           .as("analysis",
               "What is solved for. `fit` needs no physics. A case with `time`, `modes` or `fit` must state it.")

@@ -44,7 +44,7 @@ RunOutcome CaseRun::solve(Workspace& workspace, Stopwatch clock) {
     const bool is_last = index + 1 == stages_.size();
     if (input_->has_stages()) log::line("stage", fmt::format("{} of {}: {}", index + 1, stages_.size(), name));
     in_stage(name, [&] { hand_over_to(index); });
-    may_restore = may_restore && !is_last && in_stage(name, [&] { return restore(index, workspace.mesh()); });
+    may_restore = may_restore && !is_last && in_stage(name, [&] { return restore(index, workspace); });
     if (may_restore) continue;
 
     std::optional<Error> failure = in_stage(name, [&] { return solve_stage(index, workspace, clock); });
@@ -80,6 +80,8 @@ void CaseRun::bind_stages(Workspace& workspace) {
       job.overwrite = flags_.overwrite;
       job.before_checkpoint = [this] { save_finished_stages(); };
       if (!input_->has_stages()) return;
+      for (const EarlierField& field : earlier_fields_in(stage.input, std::span(input_->stages).first(index)))
+        stages_.back().take_field(field, stages_[field.stage]);
       if (index > 0 && job.summary.mesh.cells <= most_cells_checked_early * communicator_.size())
         stages_.back().model().check_values(2);
       job.earlier_stages = identity_of_earlier(inputs_);
@@ -104,18 +106,19 @@ void CaseRun::check_checkpoint(std::size_t index, const Mesh& mesh) {
 }
 
 void CaseRun::hand_over_to(std::size_t index) {
+  stages_[index].receive_fields();
   for (ReportValue& wanted : stages_[index].job().earlier_reports)
     for (std::size_t earlier = 0; earlier < index; ++earlier)
       for (const ReportValue& report : stages_[earlier].summary().reports)
         if (report.name == wanted.name) wanted.values = report.values;
 }
 
-bool CaseRun::restore(std::size_t index, const Mesh& mesh) {
-  std::optional<SavedStage> saved =
-      restore_stage(folders_.of_stage(index).path(), std::span(inputs_).first(index + 1), mesh, stages_[index].model());
+bool CaseRun::restore(std::size_t index, Workspace& workspace) {
+  std::optional<SavedStage> saved = restore_stage(folders_.of_stage(index).path(), std::span(inputs_).first(index + 1),
+                                                  workspace.mesh(), stages_[index].model());
   if (!saved) return false;
   log::line("restart", "this stage has been solved already");
-  stages_[index].restore(std::move(saved->solution), saved->summary);
+  stages_[index].restore(std::move(saved->solution), saved->summary, workspace.backend());
   summaries_.push_back({input_->stages[index].name, std::move(saved->summary)});
   ++saved_count_;
   return true;

@@ -43,7 +43,7 @@ class CaseRun {
   void check_checkpoint(std::size_t index, const Mesh& mesh);
   /// Gives a stage what it may use of those before it, which have all been solved or restored.
   void hand_over_to(std::size_t index);
-  bool restore(std::size_t index, const Mesh& mesh);
+  bool restore(std::size_t index, Workspace& workspace);
   std::optional<Error> solve_stage(std::size_t index, Workspace& workspace, Stopwatch& clock);
   /// Saves those that are not saved yet. False if one of them cannot be.
   bool save_finished_stages();

@@ -14,6 +14,9 @@ namespace lobatto {
 namespace {
 
 Study study_for(const Physics& physics, Analysis analysis) {
+  std::vector<std::string> parts;
+  parts.reserve(physics.parts.size());
+  for (const Physics& part : physics.parts) parts.push_back(part.name);
   return {.physics = physics.is_chosen_by_analysis ? all_physics().front().name : physics.name,
           .analysis = name_of(analysis),
           .fields = physics.fields,
@@ -21,7 +24,8 @@ Study study_for(const Physics& physics, Analysis analysis) {
           .has_time = analysis == Analysis::transient,
           .has_temperature =
               (physics.solves_temperature && analysis != Analysis::modal) || physics.has_material_temperature,
-          .has_loads = analysis != Analysis::modal};
+          .has_loads = analysis != Analysis::modal,
+          .parts = parts};
 }
 
 std::vector<Study> all_studies() {

@@ -17,6 +17,7 @@
 #include "input/values.h"
 #include "model/case/point_source.h"
 #include "run/case_schema.h"
+#include "run/earlier_fields.h"
 #include "run/read_stages.h"
 #include "run/registry.h"
 
@@ -147,6 +148,10 @@ void read_analysis(const Value& root, Case& result) {
                         "Remove it.");
   } else {
     result.exact = expressions_of(root.find("exact"));
+    for (const Expression& component : result.exact)
+      if (!component.given_fields().empty())
+        throw input_error(component.place(), "exact cannot use a computed field, since its gradient is needed",
+                          "Give a formula, or compare reports.");
   }
   result.has_steps =
       result.analysis == Analysis::transient || (result.analysis == Analysis::steady && result.physics->has_load_steps);
@@ -241,12 +246,11 @@ StagedCase interpret(const CaseSource& source, std::vector<std::string> override
 
 }  // namespace
 
-Case complete_case(Value root, const CaseSource& source, [[maybe_unused]] std::span<const CaseStage> earlier,
-                   const Value* mesh) {
+Case complete_case(Value root, const CaseSource& source, std::span<const CaseStage> earlier, const Value* mesh) {
   const Schema& schema = case_schema();
   // A stand-in is validated, since a stage's own parameters must not reach the mesh.
   if (mesh != nullptr) root.children.push_back(parse_document("mesh: {box: {cells: [1]}}", {})["mesh"]);
-  Parameters parameters = validate(root, schema);
+  Parameters parameters = validate(root, schema, fields_of_earlier_stages(earlier));
   if (mesh != nullptr) *root.find("mesh") = *mesh;
   const Study study = schema.study_of(root);
   for_each_file(root, schema.keys, study, [&](Value& name) { name.text = (source.folder / name.text).string(); });

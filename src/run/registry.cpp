@@ -5,11 +5,21 @@
 #include "physics/heat/physics.h"
 #include "physics/maxwell/physics.h"
 #include "physics/solid/physics.h"
+#include "run/coupled/physics.h"
 
 namespace lobatto {
 
+namespace {
+
+std::vector<Physics> with_couplings(std::vector<Physics> all) {
+  for (Physics& coupled : coupled_physics(all)) all.push_back(std::move(coupled));
+  return all;
+}
+
+}  // namespace
+
 const std::vector<Physics>& all_physics() {
-  static const std::vector<Physics> all{
+  static const std::vector<Physics> all = with_couplings({
       heat_physics(),             //
       elasticity_physics(),       //
       hyperelasticity_physics(),  //
@@ -17,7 +27,7 @@ const std::vector<Physics>& all_physics() {
       electric_physics(),         //
       electrostatic_physics(),    //
       fit_physics(),              //
-  };
+  });
   return all;
 }
 

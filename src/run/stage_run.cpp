@@ -5,6 +5,7 @@
 #include "analysis/analysis.h"
 #include "base/stopwatch.h"
 #include "io/staged_summary.h"
+#include "model/given/solved_field.h"
 #include "run/bind_model.h"
 #include "run/run_observer.h"
 #include "run/summary.h"
@@ -13,8 +14,36 @@ namespace lobatto {
 
 StageRun::StageRun(const CaseStage& stage, const Mesh& mesh, Summary summary, const OutputFolder& folder)
     : summary_(std::move(summary)), job_{.input = stage.input, .mesh = mesh, .summary = summary_, .folder = &folder} {
+  bind();
+}
+
+/// The case outlives this run, and its fields must not keep pointing at the run's models.
+StageRun::~StageRun() {
+  for (const TakenField& taken : taken_) taken.field.slot->values = nullptr;
+}
+
+void StageRun::take_field(const EarlierField& field, const StageRun& source) {
+  find_field(source.model().observables().fields, {field.slot->name, field.place});
+  taken_.push_back({field, &source});
+}
+
+void StageRun::receive_fields() {
+  if (taken_.empty()) return;
+  const Stopwatch clock;
+  for (const auto& [field, source] : taken_) {
+    const Observables observables = source->model().observables();
+    const std::shared_ptr<const Solution> solution(std::shared_ptr<void>(), &source->solution_.value());  // not owned
+    field.slot->values =
+        std::make_shared<SolvedField>(find_field(observables.fields, {field.slot->name, field.place}), solution);
+  }
+  summary_.seconds.setup += clock.seconds();
+  bind();
+}
+
+void StageRun::bind() {
   const Stopwatch binding;
-  model_ = bind_model(stage.input, mesh);
+  recorder_.reset();
+  model_ = bind_model(job_.input, job_.mesh);
   recorder_.emplace(job_, model_->observables());
   summary_.seconds.setup += binding.seconds();
 }
@@ -40,9 +69,10 @@ std::optional<Error> StageRun::solve(Backend& backend, bool keeps_solution) {
   return result.failure;
 }
 
-void StageRun::restore(Solution solution, const std::string& summary_text) {
+void StageRun::restore(Solution solution, const std::string& summary_text, Backend& backend) {
   recorder_.reset();
   solution_ = std::move(solution);
+  model_->complete(*solution_, backend);
   summary_.status = RunStatus::converged;
   take_answers(summary_text, summary_);
 }

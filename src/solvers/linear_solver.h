@@ -79,6 +79,10 @@ class LinearSolver {
   /// Overwrites x, for a b of finite one_norm. The residual that is reported, and held to rtol, is recomputed from x.
   SolveResult solve(const Array<double>& b, Array<double>& x) { return solve(b, x, settings_.rtol); }
   SolveResult solve(const Array<double>& b, Array<double>& x, double rtol);
+  /// From the x that is given.
+  SolveResult solve_from_guess(const Array<double>& b, Array<double>& x) {
+    return solve_from(Start::guess, b, x, settings_.rtol);
+  }
 
   /// Frees the iteration's vectors until the next solve.
   void rest();

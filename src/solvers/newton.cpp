@@ -8,6 +8,7 @@
 
 #include "operators/vector_updates.h"
 #include "solvers/earlier_solves.h"
+#include "solvers/step_mixing.h"
 
 namespace lobatto {
 namespace {
@@ -56,7 +57,11 @@ NewtonResult Newton::solve(Array<double>& x, const NewtonSettings& settings, con
   if (shift_left_ > 0 && lifted_.size() == 0) lifted_ = dofs_->zeros<double>();
   NewtonResult result{{false, 0, 1, StopReason::not_finite}, 0, {}};
   try {
-    iterate(x, settings, result);
+    std::optional<StepMixing> mixing;
+    if (system_->has_partial_jacobian()) mixing.emplace(*dofs_);
+    iterate(x, settings, mixing ? &*mixing : nullptr, result);
+    if (mixing && result.solve.converged && mixing->is_unstable(*system_, *solver_, x))
+      result.solve = {false, result.solve.iterations, result.solve.relative_residual, StopReason::unstable};
     if (settings.earlier && result.solve.converged) settings.earlier->finish(x);
   } catch (const BadDiagonal&) {
     result.solve.reason = StopReason::breakdown;
@@ -64,7 +69,7 @@ NewtonResult Newton::solve(Array<double>& x, const NewtonSettings& settings, con
   return result;
 }
 
-void Newton::iterate(Array<double>& x, const NewtonSettings& settings, NewtonResult& result) {
+void Newton::iterate(Array<double>& x, const NewtonSettings& settings, StepMixing* mixing, NewtonResult& result) {
   double norm = evaluate(x, 0);
   if (!std::isfinite(norm)) return;
   system_->linearize(x);
@@ -105,7 +110,10 @@ void Newton::iterate(Array<double>& x, const NewtonSettings& settings, NewtonRes
     const double last_norm = norm;
     const bool is_noise = norm <= targets.floor;  // no step can be expected to lower that
     result.solve.reason = StopReason::line_search;
-    if (!search_line(x, settings.linear || is_noise ? LineSearch::none : settings.line_search, norm)) return;
+    LineSearch search = settings.linear || is_noise ? LineSearch::none : settings.line_search;
+    if (mixing != nullptr && shift_left_ == 0) mixing->improve(x, step_);
+    if (mixing != nullptr && search != LineSearch::none) search = LineSearch::lenient;
+    if (!search_line(x, search, norm)) return;
     forcing = next_forcing(settings, norm, last_norm, targets.floor);
   }
 }
@@ -198,7 +206,8 @@ bool Newton::search_line(Array<double>& x, LineSearch kind, double& norm) {
   double length = 1;
   for (int cuts = 0; cuts <= most_cuts; ++cuts) {
     double found = try_length(x, length);
-    bool serves = kind == LineSearch::none || norm == 0 || found <= (1 - 1e-4 * length) * norm;
+    bool serves =
+        kind == LineSearch::none || norm == 0 || found <= (kind == LineSearch::lenient ? 2 : 1 - 1e-4 * length) * norm;
     if (!serves && first_slope > 0 && std::isfinite(found)) {
       length = find_least_energy(x, first_slope, length, found);
       serves = true;

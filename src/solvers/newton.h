@@ -8,6 +8,7 @@
 namespace lobatto {
 
 class EarlierSolves;
+class StepMixing;
 
 /// Equations F(x) = 0 in the rows that are not fixed. Everything is collective.
 class NonlinearSystem {
@@ -37,6 +38,7 @@ enum class LineSearch {
   /// A step that does not lower the residual ends about where the residual is orthogonal to it. If the residual is the
   /// gradient of a convex function, as with latent heat, that minimises the function, so the method converges.
   energy,
+  lenient,  ///< until it at most doubles the residual, which the step of a partial Jacobian need not lower
   none
 };
 
@@ -81,7 +83,7 @@ class Newton {
     double weak_floor;  ///< the round-off of the weak rows; no step need aim lower
   };
 
-  void iterate(Array<double>& x, const NewtonSettings& settings, NewtonResult& result);
+  void iterate(Array<double>& x, const NewtonSettings& settings, StepMixing* mixing, NewtonResult& result);
   /// Adds the rest of the shift to the residual through the present Jacobian, and returns the norm.
   double lift(bool replaces_last);
   /// Moves x by what the earlier solves suggest, if that lowers `norm` well.

@@ -14,7 +14,7 @@
 
 namespace lobatto {
 
-class Coupling;
+class HeatCoupling;
 struct Physics;
 
 /// Physical names or numbers, as the case spells them.
@@ -122,7 +122,7 @@ struct Case {
   std::vector<ReportEntry> reports;
   OutputSettings output;
   CheckpointSettings checkpoint;
-  Coupling* coupling = nullptr;  ///< only in the heat part of a coupled case
+  HeatCoupling* coupling = nullptr;  ///< only in the heat part of a coupled case
 
   /// Every file that the case names, other than the mesh.
   std::vector<Located<std::filesystem::path>> point_files;

@@ -11,8 +11,9 @@ ElectricCase electric_case_of(const Case& input, Medium medium) {
                                   expression_or_zero(entry, "charge_density")});
 
   for (const Value& entry : entries_of(input.document, "boundaries")) {
-    std::optional<double> total = optional_number(entry, conducts ? "current" : "charge");
-    if (const Value* floating = entry.find("floating"); floating != nullptr && floating->is_true()) total = 0;
+    std::optional<Expression> total = optional_expression(entry, conducts ? "current" : "charge");
+    if (const Value* floating = entry.find("floating"); floating != nullptr && floating->is_true())
+      total = Expression();
     electric.boundaries.push_back({group_entry_of(entry), optional_expression(entry, "voltage"), total,
                                    optional_expression(entry, "resistance")});
   }

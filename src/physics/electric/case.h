@@ -19,7 +19,7 @@ struct ElectricMaterialEntry : GroupEntry {
 
 struct ElectricBoundaryEntry : GroupEntry {
   std::optional<Expression> voltage;
-  std::optional<double> total;  ///< a terminal's current or charge; 0 if it floats
+  std::optional<Expression> total;  ///< a terminal's current or charge; 0 if it floats
   std::optional<Expression> resistance;
 };
 

@@ -10,8 +10,8 @@ namespace lobatto {
 
 /// Groups at one voltage, which is not given.
 struct Terminal {
-  Located<std::string> name;  ///< its first group
-  double total = 0;           ///< the current or charge that it puts in
+  Located<std::string> name;        ///< its first group
+  Expression total = Expression();  ///< the current or charge that it puts in; the same everywhere
 };
 
 /// The conductors of one boundary-value problem. Every solve fixes the voltage of them all: that of a terminal is found

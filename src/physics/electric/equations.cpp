@@ -41,6 +41,12 @@ void PotentialEquations<Base>::explain_bad_numbers() const {
 }
 
 template <class Base>
+void PotentialEquations<Base>::read_voltages() {
+  renewed_ = fix_nodes(circuit_->fixed, dofs().space(), 0, finest_->is_split);
+  for (double& value : renewed_->values) value -= circuit_->datum;
+}
+
+template <class Base>
 Form PotentialEquations<Base>::approximation(int degree) {
   const std::shared_ptr<Dofs>& on = spaces_.at(degree).dofs;
   const int points = scalar_level_points(*circuit_->mesh, degree, points_, !circuit_->contacts.empty());
@@ -53,6 +59,9 @@ template <class Base>
 LinearSystem PotentialEquations<Base>::matrix() {
   LinearSystem system{.form = {finest_->dofs, finest_->dofs, diffusion_.parts(dofs(), {points_}), metrics_},
                       .coarse_forms = [this](int degree) { return approximation(degree); }};
+  // Together with heat the conductivity changes, and the preconditioner is kept while it serves.
+  const bool varies = !std::ranges::all_of(model_->tensors, [](const auto& tensor) { return all_constant(tensor); });
+  if (varies && !model_->input.study.parts.empty()) system.approximation = approximation(dofs().space().degree);
   if (circuit_->contacts.empty()) return system;
 
   Backend& backend = spaces_.backend();

@@ -21,7 +21,9 @@ class PotentialEquations : public Base {
   Array<double> load() override;
   RefinedSolution refine(LinearSolver& solver, const Array<double>& b, Loading loading, Array<double> x) override;
 
-  const FixedNodes& fixed() const { return finest_->fixed; }
+  const FixedNodes& fixed() const { return renewed_ ? *renewed_ : finest_->fixed; }
+  /// Evaluates the fixed voltages again.
+  void read_voltages();
 
  private:
   /// A level of multigrid, whose contacts are softened.
@@ -36,6 +38,7 @@ class PotentialEquations : public Base {
   Diffusion diffusion_;
   CellMetrics metrics_;
   SoftContacts soft_contacts_;
+  std::optional<FixedNodes> renewed_;
 };
 
 extern template class PotentialEquations<LinearEquations>;

@@ -41,7 +41,8 @@ using namespace schema;
 KeyRule voltage_key() { return expression().loading().as("voltage", "A fixed voltage."); }
 
 KeyRule terminal_key(const char* key, const char* meaning) {
-  return constant()
+  return expression()
+      .uniform()
       .loading()
       .as(key, meaning)
       .advising(

@@ -60,6 +60,11 @@ class ElectricProblem final : public PotentialEquations<LinearProblem> {
     return solution;
   }
 
+  bool renew_fixed_values() override {
+    read_voltages();
+    return true;
+  }
+
  private:
   Network separate_network(const Circuit& circuit, const LinearSolve& solve) {
     auto& equations = separate_equations_.emplace_back(*electric_, circuit, dofs().backend());
@@ -89,13 +94,14 @@ class ElectricProblem final : public PotentialEquations<LinearProblem> {
 
     std::vector<double> driven(circuit.terminals.size());
     const Network network = solves.network(circuit, [&](int terminal, RefinedSolution unit) {
-      driven[terminal] = circuit.terminals[terminal].total - solves.work_of_given_voltages(circuit, unit.reactions);
+      driven[terminal] = circuit.terminals[terminal].total({}) - solves.work_of_given_voltages(circuit, unit.reactions);
       if (has_space_charge()) driven[terminal] += dofs().dot(unit.x, space_charge) / scale();
       if (needs_no_more_solves) only_unit = std::move(unit).on_host(dofs());
     });
     const std::vector<double> voltages = network.voltages(driven);
     if (!std::isfinite(largest_size(voltages))) explain_bad_numbers();
-    for (std::size_t i = 0; i < voltages.size(); ++i)
+    const bool is_solved_once = electric_->input.study.parts.empty();
+    for (std::size_t i = 0; is_solved_once && i < voltages.size(); ++i)
       log::line("terminal", fmt::format("{} is at {:.8g}", in_quotes(circuit.terminals[i].name.value),
                                         circuit.datum + voltages[i]));
 
@@ -124,7 +130,7 @@ class ElectricProblem final : public PotentialEquations<LinearProblem> {
       std::vector<double> lack(circuit.terminals.size());
       std::vector<double> true_lack(lack.size());
       for (std::size_t i = 0; i < lack.size(); ++i) {
-        lack[i] = circuit.terminals[i].total - totals[i];
+        lack[i] = circuit.terminals[i].total({}) - totals[i];
         // Where nothing flows, the flows that are computed fall with the error, down to the digits of two doubles.
         if (!(std::abs(lack[i]) <= solve_error + 1e-28 * network.diagonal(i) * level)) true_lack[i] = lack[i];
       }

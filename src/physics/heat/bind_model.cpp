@@ -37,6 +37,7 @@ HeatMaterial bind_material(const HeatCase& input, const HeatMaterialEntry& entry
   HeatMaterial material{bind_tensor(entry.conductivity, mesh), entry.source, entry.reaction};
   if (entry.reaction.is_constant()) check_not_negative(entry.reaction, mesh, {});
   if (entry.power) material.source = spread(*entry.power, mesh, cells, input.quadrature.value);
+  if (input.coupling != nullptr) material.source = material.source.plus(input.coupling->source());
   if (input.analysis == Analysis::steady) return material;
   material.density = entry.density.value();
   material.specific_heat = entry.specific_heat.value();
@@ -93,6 +94,7 @@ HeatModel bind_heat_model(const HeatCase& input, const Mesh& mesh) {
   HeatModel model;
   model.mesh = &mesh;
   model.words = heat_words;
+  model.coupling = input.coupling;
   model.material_of = assign_materials(input, mesh);
   const MaterialCells cells = cells_by_material(mesh, model.material_of, input.materials.size());
   for (int index = 0; index < std::ssize(input.materials); ++index)

@@ -27,10 +27,17 @@ struct DiscreteHeat {
     return solution;
   }
 
+  /// Solves any coupled physics for a temperature that is an answer, and returns it.
+  Solution settled(Solution temperature) const {
+    if (model.coupling != nullptr) model.coupling->settle(temperature);
+    return temperature;
+  }
+
   const HeatCase& input;
   const HeatModel& model;
   std::shared_ptr<HeatSpaces> spaces;
   const HeatSpaces::Level& level;
+  std::shared_ptr<void> coupled_physics = nullptr;  ///< see HeatCoupling::begin
 };
 
 }  // namespace lobatto

@@ -1,6 +1,7 @@
 #include "physics/heat/equations.h"
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "expression/features/transitions.h"
@@ -60,7 +61,7 @@ HeatEquations::HeatEquations(const HeatCase& input, const std::shared_ptr<HeatSp
   if (typical_shift != 0 && may_be_multigrid(input.solver.preconditioner)) system.gmres_cycle = 14;
   solver_.emplace(std::move(system), input.solver);
   refinement_.emplace(input, *spaces, *solver_, scale(), [this](const Array<double>& x, Array<double>& r) {
-    residual(x, r);
+    own_residual(x, r);
     linearized_at_ = &x;
   });
 }
@@ -108,7 +109,7 @@ void HeatEquations::set_stage(const Stage& stage, const Array<double>& start, co
   if (time != last.time && model_->points.varies(PointRole::ground)) solver_->operator_changed();
   update_load();
   start_->copy_from(start);
-  known_.copy_from(load_);
+  model_->coupling != nullptr ? known_.zero() : known_.copy_from(load_);
   add_multiple(known_, 1, carried);
   if (capacity_) {
     capacity_->apply_to_all_rows(start, scratch_);
@@ -175,9 +176,27 @@ void HeatEquations::update_load() {
   if (!last || (time != *last && forms_.load_varies())) load_operator_->apply_to_all_rows({}, load_);
 }
 
+bool HeatEquations::lead(const Array<double>& x) {
+  if (model_->coupling == nullptr) return true;
+  const bool has_followed = model_->coupling->follow(forms_.stage_time().time, [&] {
+    Solution temperature{.space = dofs().shared_space(), .values = x.download()};
+    for (double& value : temperature.values) value += model_->datum;
+    return temperature;
+  });
+  if (has_followed && !model_->coupling->source().is_zero()) load_operator_->apply_to_all_rows({}, load_);
+  return has_followed;
+}
+
 void HeatEquations::residual(const Array<double>& x, Array<double>& r) {
+  const bool is_in_range = lead(x);
+  own_residual(x, r);
+  if (!is_in_range) rescale(r, std::numeric_limits<double>::quiet_NaN());
+}
+
+void HeatEquations::own_residual(const Array<double>& x, Array<double>& r) {
   matrix_->apply_to_all_rows(x, r);
   add_multiple(r, -1, known_);
+  if (model_->coupling != nullptr) add_multiple(r, -1, load_);
   if (!varying_residual_) return;
   varying_residual_->apply_to_all_rows(x, scratch_);
   add_multiple(r, 1, scratch_);

@@ -34,6 +34,11 @@ class HeatEquations final : public TransientSystem {
   void set_smoothing(double width);
   const Array<double>& fixed_values(double time) override { return fixed_.at(time); }
   void residual(const Array<double>& x, Array<double>& r) override;
+  /// The same, with the heat of any coupled physics as it is.
+  void own_residual(const Array<double>& x, Array<double>& r);
+  /// Brings any coupled physics up to x, at the stage's time. False if they have no solution there.
+  bool lead(const Array<double>& x);
+  bool has_partial_jacobian() const override { return model_->is_coupled_both_ways(); }
   void linearize(const Array<double>& x) override;
 
   /// Prepares the solver for the Jacobian at x and the current stage, with a preconditioner for the `frozen` state.
@@ -74,7 +79,8 @@ class HeatEquations final : public TransientSystem {
   std::optional<Operator<double>> feedback_;                    ///< only if the model may run away
   std::optional<LinearSolver> solver_;
   std::optional<HeatRefinement> refinement_;
-  Array<double> load_, known_, scratch_;  ///< `known_` has all terms that do not depend on x
+  /// `known_` has all terms that do not depend on x. In a coupled case the load may, and is left out.
+  Array<double> load_, known_, scratch_;
   Array<double> response_;
   std::vector<double> barriers_;  ///< the rises at peaks of the conductivity, where limit_step stops a step
   std::optional<double> load_time_;

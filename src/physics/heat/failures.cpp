@@ -53,7 +53,8 @@ std::string fault_at(const DiscreteHeat& heat, const Solution& temperature) {
 
 /// Explains a transient whose last good state has grown far beyond all the case's temperatures; otherwise empty.
 std::optional<Explanation> runaway(const DiscreteHeat& heat, const Solution& last) {
-  if (heat.input.analysis != Analysis::transient || !heat.model.may_run_away()) return std::nullopt;
+  if (heat.input.analysis != Analysis::transient || !(heat.model.may_run_away() || heat.model.is_coupled_both_ways()))
+    return std::nullopt;
   const NodalExtreme hottest = extreme_node(*last.space, last.values, -1);
   const NodalExtreme coldest = extreme_node(*last.space, last.values, 1);
   const NodalExtreme& furthest = hottest.value > -coldest.value ? hottest : coldest;
@@ -82,6 +83,9 @@ NoAnswer explain_heat_failure(const DiscreteHeat& heat, const FailedState& faile
   if (const std::optional<Explanation> growth = runaway(heat, last)) return {StopReason::unstable, heat.input, *growth};
 
   const Solution suspect = failed.out_of_range ? heat.temperature_of(*failed.out_of_range, failed.time) : last;
+  const Error* coupled = heat.model.coupling != nullptr ? heat.model.coupling->failure() : nullptr;
+  if (coupled != nullptr && failed.reason == StopReason::not_finite) throw Error(*coupled);
+  if (coupled != nullptr) general.cause += "; on the way, " + coupled->cause();
   if (failed.reason == StopReason::not_finite) throw_bad_heat_coefficient(heat.input, heat.model, suspect.nodal());
   if (const std::string fault = fault_at(heat, suspect); !fault.empty()) general.cause += "; on the way, " + fault;
   if (general.remedy.empty()) general.remedy = usual_remedy(heat.input);

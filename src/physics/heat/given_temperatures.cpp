@@ -119,6 +119,7 @@ class TemperatureStatistics {
   template <class Batches, class TemperatureAt>
   void sample(const Expression& value, const Batches& batches, const TemperatureAt& temperature_at) {
     start(value.place());
+    if (value.awaits_fields()) return;  // the stage is bound again once they are known
     const std::vector<double> times = run_ ? sample_times(value, *run_) : std::vector<double>{0};
     const auto take_at = [&](const Point& at) {
       for (const double time : times) take(temperature_at(at, time));
@@ -260,7 +261,7 @@ void set_reference_temperatures(const HeatCase& input, HeatModel& model) {
   if (is_transient && !input.time.initial) require_initial(input, model, around, radiates);
   const TemperatureStatistics start =
       is_transient ? temperatures_in_cells(input.time.initial.value_or(Expression()), mesh) : around;
-  model.given = around.count > 0 ? hull(around.range, start.range) : start.range;
+  model.given = start.count == 0 ? around.range : around.count > 0 ? hull(around.range, start.range) : start.range;
   if (const auto place = model.points.place_without_ambient(); place && model.given.width() > 0)
     throw input_error(*place,
                       fmt::format("these points have a conductance but no ambient, and 0 would be a guess, since the "
@@ -273,7 +274,8 @@ void set_reference_temperatures(const HeatCase& input, HeatModel& model) {
     const bool has_scale = input.absolute_zero || !is_without_units(input.stefan_boltzmann);
     const TemperatureStatistics whole_run =
         is_transient && has_scale ? surrounding_temperatures(input, model, &model.ranges) : around;
-    if (has_scale && !input.absolute_zero) require_known_scale(model, whole_run, radiating->radiation->ambient.place());
+    if (has_scale && !input.absolute_zero && start.count + around.count > 0)
+      require_known_scale(model, whole_run, radiating->radiation->ambient.place());
     model.absolute_zero = input.absolute_zero.value_or(0);
     require_above(*model.absolute_zero, start);
     require_above(*model.absolute_zero, whole_run);

@@ -45,6 +45,7 @@ MaterialTensors HeatModel::conductivities() const {
 }
 
 bool HeatModel::is_nonlinear() const {
+  if (is_coupled_both_ways()) return true;
   return holds_for_any(expressions(), has_temperature) || holds_for_any(loads, std::mem_fn(&FaceLoad::is_nonlinear));
 }
 

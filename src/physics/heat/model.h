@@ -5,6 +5,7 @@
 
 #include "expression/features/sweep.h"
 #include "model/binding/materials.h"
+#include "model/case/heat_coupling.h"
 #include "model/points/case_points.h"
 #include "model/scalar/scalar_model.h"
 #include "physics/heat/case.h"
@@ -51,9 +52,13 @@ struct HeatModel : ScalarModel {
   std::optional<double> absolute_zero;  ///< set if the case states it, or has radiation
   VariableRanges ranges;                ///< the box around the mesh, the run's times, and any temperature
 
+  HeatCoupling* coupling = nullptr;  ///< the other physics of a coupled case; their heat is in each material's source
+
   MaterialTensors conductivities() const;
 
   bool is_nonlinear() const;
+  /// Whether the heat of a coupled physics depends on T.
+  bool is_coupled_both_ways() const { return coupling != nullptr && coupling->source_depends_on_temperature(); }
   /// Whether some term's part of the Jacobian changes with T or in time. Terms at points do not count.
   bool varies() const;
   /// Whether some material's part of the Jacobian changes with T or in time.

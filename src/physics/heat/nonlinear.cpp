@@ -21,7 +21,7 @@ double balancing_rise(HeatEquations& equations, double start) {
   Array<double> r(dofs.device(), dofs.size());
   const auto loss = [&](double rise) {
     set_multiple(x, rise, ones);
-    equations.residual(x, r);
+    rise == start ? equations.residual(x, r) : equations.own_residual(x, r);
     return dofs.sum(dofs.owned_size(), kernels::OffsetSums{{}, r.data(), 0})[0];
   };
   const double first = loss(start);
@@ -66,8 +66,11 @@ class NonlinearHeat final : public HeatSystem<NonlinearProblem> {
 
   NoAnswer explain(const FailedState& failed, Explanation general) const override {
     if (failed.reason != StopReason::unstable) return explain_heat_failure(heat(), failed, std::move(general));
-    return failed.load_factor < 1 ? stability_limit(heat(), failed)
-                                  : unstable_steady_state(heat(), equations_.instability());
+    if (failed.load_factor < 1) return stability_limit(heat(), failed);
+    if (!heat().model.is_coupled_both_ways()) return unstable_steady_state(heat(), equations_.instability());
+    Array<double> fall = dofs().zeros<double>();  // the current's heat grows most where it is hottest
+    set_multiple(fall, -1, failed.x);
+    return unstable_steady_state(heat(), fall);
   }
 
   Array<double> first_guess() override {
@@ -100,14 +103,16 @@ class NonlinearHeat final : public HeatSystem<NonlinearProblem> {
   bool is_stable() override { return equations_.is_stable(); }
 
   std::unique_ptr<NonlinearProblem> ramped() const override {
-    if (!heat().model.may_run_away()) return nullptr;
+    if (!heat().model.may_run_away() && !heat().model.is_coupled_both_ways()) return nullptr;
     std::unique_ptr<const HeatModel> model = with_ramped_heat(heat().model);
     DiscreteHeat discrete(heat().input, *model, dofs().backend());
     return std::make_unique<NonlinearHeat>(std::move(discrete), std::move(model));
   }
 
   RefinedSolution refine(Array<double> x) override { return equations_.refinement().refine_steady(std::move(x)); }
-  Solution solution(RefinedSolution refined) const override { return steady_temperature(heat(), std::move(refined)); }
+  Solution solution(RefinedSolution refined) const override {
+    return heat().settled(steady_temperature(heat(), std::move(refined)));
+  }
 
  private:
   std::unique_ptr<const HeatModel> ramped_model_;

@@ -63,10 +63,16 @@ class BoundHeat final : public Model {
 
   AnySystem discretize(Backend& backend) const override {
     DiscreteHeat heat(input_, model_, backend);
+    if (model_.coupling != nullptr) {
+      const std::vector<double> typical(heat.level.dofs->size(), model_.typical_temperature);
+      heat.coupled_physics =
+          model_.coupling->begin({.space = heat.level.dofs->shared_space(), .values = typical}, backend);
+    }
     if (input_.analysis == Analysis::modal) return make_heat_modes(std::move(heat));
     if (input_.analysis == Analysis::transient) return make_transient_heat(std::move(heat));
     // A linear model with contacts needs the preconditioner of the nonlinear equations, and takes one Newton step.
-    if (model_.varies() || !model_.contacts.empty()) return make_nonlinear_heat(std::move(heat));
+    if (model_.varies() || !model_.contacts.empty() || model_.coupling != nullptr)
+      return make_nonlinear_heat(std::move(heat));
     return make_linear_heat(std::move(heat));
   }
 

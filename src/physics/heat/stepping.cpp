@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 
 #include "expression/features/transitions.h"
 #include "model/expression_forcing.h"
@@ -14,6 +15,7 @@ namespace {
 
 std::vector<Expression> all_expressions(const HeatCase& input, const HeatModel& model) {
   std::vector<Expression> all = model.expressions();
+  if (model.coupling != nullptr) std::ranges::copy(model.coupling->forcings(), std::back_inserter(all));
   for (const PointsEntry& entry : input.points) {
     all.insert(all.end(), entry.at.begin(), entry.at.end());
     all.insert(all.end(), entry.load.begin(), entry.load.end());

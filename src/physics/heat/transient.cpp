@@ -98,6 +98,10 @@ class TransientHeat final : public HeatSystem<TransientProblem> {
   RefinedSolution refine(TimeStepper& stepper) override {
     ImplicitStep& step = stepper.state();
     const bool is_first = stepper.position().rows == 0;
+    if (heat().model.coupling != nullptr) {
+      stage_present(stepper);
+      if (!equations_.lead(step.solution())) throw Error(*heat().model.coupling->failure());
+    }
     RefinedSolution row{};
     if (!is_first || needs_reactions()) {
       stage_present(stepper);
@@ -122,7 +126,7 @@ class TransientHeat final : public HeatSystem<TransientProblem> {
     if (const std::optional<double>& zero = heat().model.absolute_zero)
       for_each_index(std::ssize(solution.values), 1 << 15,
                      [&](Index node) { solution.values[node] = std::max(solution.values[node], *zero); });
-    return solution;
+    return heat().settled(std::move(solution));
   }
 
  private:

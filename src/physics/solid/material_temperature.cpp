@@ -33,7 +33,8 @@ void substitute_temperature(Value& value, const Expression& temperature) {
 }
 
 std::string default_temperature(const Value& material, const Study& study) {
-  return study.given_temperature() && reads_temperature(material) ? "T" : "";
+  const bool is_solved = study.given_temperature() || !study.parts.empty();
+  return is_solved && reads_temperature(material) ? "T" : "";
 }
 
 /// A solved temperature is on a scale whose 0 is hardly where the body was free of stress.

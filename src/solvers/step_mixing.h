@@ -1,0 +1,33 @@
+#pragma once
+
+#include <deque>
+
+#include "solvers/newton.h"
+
+namespace lobatto {
+
+/// Anderson's acceleration, for Newton's method with a Jacobian that leaves something out. Its steps alone converge
+/// linearly, and more slowly the nearer the system is to running away. Everything is collective.
+class StepMixing {
+ public:
+  explicit StepMixing(const Dofs& dofs) : dofs_(&dofs) {}
+
+  /// Replaces the step from x, which has the opposite sign, by the best combination of it and those before it.
+  void improve(const Array<double>& x, Array<double>& step);
+
+  /// Whether a disturbance of the converged x grows, through what the Jacobian leaves out. The last residual must be
+  /// that of x, and still is afterwards.
+  bool is_unstable(NonlinearSystem& system, LinearSolver& solver, const Array<double>& x);
+
+ private:
+  struct Change {
+    Array<double> x, step;
+  };
+
+  const Dofs* dofs_;
+  Change last_;
+  std::deque<Change> changes_;  ///< from one iteration to the next
+  bool may_grow_ = false;       ///< the steps have undone little of some change
+};
+
+}  // namespace lobatto
