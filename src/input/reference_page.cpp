@@ -67,6 +67,7 @@ constexpr std::string_view on_overrides = R"page(## Changing a case from the com
 | `--set solver.rtol=1e-10` | Sets a key, and makes `solver` if it is missing. |
 | `--set 'mesh.box.cells=[16, 16]'` | Replaces a list or a map as a whole. |
 | `--set materials.0.conductivity=5` | Lists count from 0. The index one past the end adds an entry. |
+| `--set stages.warm.degree=3` | A [stage](stages.md) goes by its name, or by its index. |
 | `--set exact=null` | Removes a key or an entry. |
 )page";
 

@@ -16,11 +16,13 @@ bool has_field(const Study& study, const Value& name) {
 /// Takes out of a value what is for other stages. Each function returns whether anything of its value is left.
 class DefaultFilter {
  public:
-  DefaultFilter(const Study& study, std::vector<Study> all) : study_(&study), all_(std::move(all)) {}
+  /// `all` are the studies of the stages, and `takers` of those that take this default.
+  DefaultFilter(const Study& study, std::vector<Study> all, std::vector<Study> takers)
+      : study_(&study), all_(std::move(all)), takers_(std::move(takers)) {}
 
   bool filter_member(Value& member, const KeyRule& record) const {
     const KeyRule* rule = record.member(member.key, *study_);
-    if (rule == nullptr) return true;
+    if (rule == nullptr) return !is_misspelt_key_of_others(member.key, record);
     const auto is_for = [&](const Study& other) {
       const KeyRule& theirs = *record.member(member.key, other);
       return rule->suits(*study_) ? theirs.is_used(other) : theirs.suits(other);
@@ -29,6 +31,12 @@ class DefaultFilter {
   }
 
  private:
+  /// The stage that it was meant for refuses it, and can suggest the right key.
+  bool is_misspelt_key_of_others(const std::string& key, const KeyRule& record) const {
+    const auto has_near_key = [&](const Study& study) { return !nearest_name(key, record.keys(study)).empty(); };
+    return !has_near_key(*study_) && std::ranges::any_of(takers_, has_near_key);
+  }
+
   bool filter(Value& value, const KeyRule& any_rule) const {
     const KeyRule& rule = any_rule.resolved(value);
     if (rule.kind == KeyRule::Kind::field)
@@ -62,7 +70,7 @@ class DefaultFilter {
   }
 
   const Study* study_;
-  std::vector<Study> all_;
+  std::vector<Study> all_, takers_;
 };
 
 }  // namespace
@@ -82,10 +90,16 @@ Study study_of_stage(const Value& root, const Value& stage, const Schema& schema
 }
 
 std::optional<Value> default_for_stage(const Value& root, const Value& member, const Study& study) {
-  std::vector<Study> all;
-  for (const Value& stage : root["stages"].children) all.push_back(study_of_stage(root, stage, *study.schema));
+  std::vector<Study> all, takers;
+  const KeyRule& keys = study.schema->keys;
+  for (const Value& stage : root["stages"].children) {
+    all.push_back(study_of_stage(root, stage, *study.schema));
+    const KeyRule* rule = keys.member(member.key, all.back());
+    if (stage.find(member.key) == nullptr && (rule == nullptr || rule->is_used(all.back())))
+      takers.push_back(all.back());
+  }
   Value own = member;
-  if (!DefaultFilter(study, std::move(all)).filter_member(own, study.schema->keys)) return std::nullopt;
+  if (!DefaultFilter(study, std::move(all), std::move(takers)).filter_member(own, keys)) return std::nullopt;
   return own;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 #include <utility>
 
 #include "base/log.h"
@@ -84,13 +85,21 @@ Value validated_mesh_keys(const Value& root, const Schema& schema) {
 }
 
 /// The stage's own keys, and its defaults from the top level.
-Value document_of_stage(const Value& root, const Value& stage, const Schema& schema) {
+Value document_of_stage(const Value& root, std::size_t index, const Schema& schema) {
+  const std::span<const Value> stages = root["stages"].children;
+  const Value& stage = stages[index];
   const Study study = study_of_stage(root, stage, schema);
   Value document = stage;
   for (const Value& member : root.children)
     if (!is_only_for_top_level(member.key) && stage.find(member.key) == nullptr)
       if (std::optional<Value> own = default_for_stage(root, member, study))
         document.children.push_back(std::move(*own));
+
+  // A derived report of the top level may name those of any stage, so it goes to the last that takes them.
+  const auto takes_reports = [](const Value& each) { return each.find("report") == nullptr; };
+  if (Value* reports = document.find("report");
+      reports != nullptr && takes_reports(stage) && std::ranges::any_of(stages.subspan(index + 1), takes_reports))
+    std::erase_if(reports->children, [](const Value& entry) { return entry.find("value") != nullptr; });
   return document;
 }
 
@@ -99,7 +108,7 @@ void require_known_studies(const Value& root, const std::vector<Value>& names, c
   for (std::size_t i = 0; i < names.size(); ++i) {
     const Value& stage = root["stages"].children[i];
     if (!study_of_stage(root, stage, schema).fields.empty()) continue;
-    Value document = document_of_stage(root, stage, schema);
+    Value document = document_of_stage(root, i, schema);
     in_stage(names[i].text, [&] { validate(document, schema); });
   }
 }
@@ -217,7 +226,7 @@ StagedCase read_stages(Value root, const CaseSource& source, const std::set<std:
   StagedCase result{source.file, {}, {}};
   for (std::size_t i = 0; i < names.size(); ++i)
     in_stage(names[i].text, [&] {
-      Value document = document_of_stage(root, root["stages"].children[i], schema);
+      Value document = document_of_stage(root, i, schema);
       Case input = complete_case(std::move(document), source, result.stages, &top_level["mesh"]);
       check_against_earlier_stages(input, result.stages);
       result.stages.push_back({names[i].text, std::move(input)});

@@ -10,6 +10,7 @@ import pytest
 from cases import box
 from runner import history, only_error, settings
 from test_checkpoints import EVERYTHING, wait_for
+from test_contact import slab
 from test_jobs import install, run_job, tools, written  # noqa: F401
 from test_lost_work import JOB, assert_refused, needs_strace
 from test_scale import scale, table
@@ -78,6 +79,24 @@ def test_a_restart_goes_on_in_the_stage_that_was_stopped_on_any_ranks(lobatto):
     assert lobatto.solve(rod(2), "--restart", ranks=2)["stages"][:2] == between and between[0] == first
     assert_finished(lobatto, 2)
     assert not list(lobatto.output.rglob("checkpoint"))
+
+
+def test_later_stages_get_the_saved_fields_with_their_jumps(lobatto):
+    """The later stages are insulated, so their mean temperature is that of their source."""
+    case = slab(lobatto.folder, "mixed", 2, 2, 0.25)
+    stages = [{"name": "joint", "report": {}} | {key: case.pop(key) for key in ("materials", "boundaries")}]
+    for name, source in [("copy", "temperature * (x < 0.5 ? 1 : 2)"), ("again", "temperature")]:
+        materials = [{"conductivity": 1, "reaction": 1, "source": source}]
+        stages.append({"name": name, "materials": materials, "report": {name: {"mean": "temperature"}}})
+    del case["report"]
+    case["stages"] = stages
+    stopped(lobatto, case, ranks=3)
+    saved = stopped(lobatto, case, "--restart", ranks=2)["stages"]
+    summary = lobatto.solve(case, "--restart")
+    flux = 100 / (0.5 + 0.25 + 0.05)
+    mean = (100 - flux / 4) / 2 + flux / 40
+    assert summary["stages"][:2] == saved
+    assert summary["report"] == pytest.approx({"copy": mean, "again": mean}, rel=1e-9)
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])

@@ -107,13 +107,14 @@ def test_each_stage_takes_the_defaults_that_are_for_it(lobatto):
         "time": {"end": 1, "step": 0.5, "initial": 0},
         "checkpoint": {"every": 1},
         "output": {"fields": ["temperature", "displacement"], "every": 2},
-        "report": {"mean": {"mean": "temperature"}, "held": {"reaction": "xmin"}},
+        "report": {"warmth": {"mean": "temperature"}, "held": {"reaction": "xmin"}, "twice": {"value": "2 * warmth"}},
         "stages": [{"name": "warm", "analysis": "transient"}, {"name": "pull", "physics": "elasticity"}],
     }
     process = lobatto.run(case)
     assert process.returncode == 0 and "not used" not in process.stderr, process.stderr
     report = lobatto.summary()["report"]
-    assert report["mean"] == pytest.approx(3, rel=1e-6) and report["held"] == pytest.approx([-3, 0], abs=1e-6)
+    assert report["warmth"] == pytest.approx(3, rel=1e-6) and report["held"] == pytest.approx([-3, 0], abs=1e-6)
+    assert report["twice"] == 2 * report["warmth"]
 
 
 def test_a_default_that_no_stage_takes_gets_a_notice(lobatto):
@@ -201,6 +202,7 @@ def test_a_fault_in_a_later_stage_is_refused_before_any_solve(lobatto, line, wor
     [
         ("elasticity", "elasticty", "8: error: stage 'pull': physics cannot be 'elasticty'"),
         ("young: 1", "young: 1, permittivity: 1", "3: error: stage 'warm': in this entry of materials, permittivity"),
+        ("poisson", "poison", "3: error: stage 'pull': unknown key 'poison' in this entry of materials\n  Did you"),
         (", young: 1, poisson: 0", "", "3: error: stage 'pull': "),
         ("elasticity", "elasticity\n  - {name: disc, plane: axisymmetric}", "9: error: stage 'disc': `plane` is axi"),
         ("[2, 1]", "[2, 0]", "1: error: mesh.box.cells"),
