@@ -76,6 +76,7 @@ struct AxisymmetricFollowerData : FollowerLaw<1, 2, true> {
 struct PressedEdgeLaw : FollowerLaw<2, 2> {
   ExpressionTable pressure;  ///< one expression: the force per area along the edge's own normal
   double along[2];           ///< the edge, in the reference cell
+  int first_field;           ///< the pressure's, among the given fields of `table`
 };
 
 struct PressedEdgePoint {
@@ -89,8 +90,11 @@ struct PressedEdgePoint {
                               double rule_weight, In<double, Law::U> u)
       : body(law, position, cell, rule_weight, u) {
     const double in_first_row[4] = {cell[0], cell[1], cell[2], 0};
+    ExpressionTable pressure = law.pressure;
+    pressure.given = law.table.given + law.first_field;
+    pressure.given_count = law.table.given_count - law.first_field;
     factor = -law.scale * law.loading->factor * rule_weight * body.thickness *
-             Law::Site(law.pressure, position, {in_first_row})(0);
+             Law::Site(pressure, position, {in_first_row})(0);
     for (int d = 0; d < 2; ++d) {
       normal[0] += law.along[d] * (position.derivative(d, 1) + u.derivative(d, 1));
       normal[1] -= law.along[d] * (position.derivative(d, 0) + u.derivative(d, 0));

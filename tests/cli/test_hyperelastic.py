@@ -126,6 +126,21 @@ def test_a_property_is_that_of_the_full_temperature(lobatto):
     assert answers({"c10": "0.3 + 0.1 * T", "bulk": "5 - T", "expansion": "0.1 + 0.1 * T"}) == pytest.approx(in_space)
 
 
+@pytest.mark.parametrize("plane", ["stress", "axisymmetric"])
+def test_the_fields_of_an_earlier_stage_act_like_their_formulas(lobatto, plane):
+    def stage(temperature, flux):
+        material = NEO | {"expansion": 0.1, "temperature": temperature, "reference_temperature": 0}
+        boundaries = [{"groups": "ymin", "displacement": 0}, {"groups": "ymax", "pressure": f"0.1 * {flux}"}]
+        return body(block(plane), material, boundaries, plane)
+
+    expected = lobatto.solve(stage("y * y", "(-2 * y)"), output="alone")["report"]
+    warm = {"name": "warm", "physics": "heat", "materials": [{"conductivity": 1, "source": -2}], "report": {}}
+    warm["boundaries"] = [{"groups": "boundary", "temperature": "y * y"}]
+    case = stage("T", "heat_flux_y")
+    case["stages"] = [warm, {"name": "strain"} | {key: case.pop(key) for key in ("physics", "report")}]
+    assert lobatto.solve(case)["report"] == pytest.approx(expected, rel=1e-9)
+
+
 def test_a_bearing_keeps_its_total_and_a_moment_is_refused(lobatto):
     boundaries = [{"groups": "planes", "displacement": 0}, {"groups": "inner", "bearing": [0.4, 0.4]}]
     case = body({"file": str(CONFIGS / "lame-cylinder.msh")}, NEO, boundaries, "strain", held={"reaction": "planes"})

@@ -130,8 +130,9 @@ SubOperator Patch::bind(std::string name, const Rule& rule, LawHandle law) const
       is_affine() ? nullptr : make_basis(lagrange_element(cells_->shape, cells_->cell_block().order), rule), geometry_};
   SubOperator part{std::move(name), cells_, rule, std::move(law), {geometry, stored(cell_data_), Binding{}}, {}};
   part.law_memory = expressions_;
-  for (const auto& field : expressions_->given_fields())
-    part.given_fields.push_back(dynamic_cast<const DeviceField&>(*field->values).at_points(*backend_, cells_, rule));
+  for (const GivenFields* fields : {&expressions_->given_fields(), &more_fields_})
+    for (const auto& field : *fields)
+      part.given_fields.push_back(dynamic_cast<const DeviceField&>(*field->values).at_points(*backend_, cells_, rule));
   return part;
 }
 

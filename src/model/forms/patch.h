@@ -62,6 +62,9 @@ class Patch {
     return other;
   }
 
+  /// For a law with a second table, which is `other`'s. The given fields of that table follow this patch's own.
+  void also_read_fields_of(const Patch& other) { more_fields_ = other.expressions_->given_fields(); }
+
   Backend& backend() const { return *backend_; }
   const std::shared_ptr<const CellSet>& cells() const { return cells_; }
   int dimension() const { return dimension_of(cells_->shape); }
@@ -83,6 +86,7 @@ class Patch {
   Backend* backend_;
   std::shared_ptr<const CellSet> cells_;
   std::shared_ptr<const DeviceExpressions> expressions_;
+  GivenFields more_fields_;
   std::shared_ptr<const Restriction> geometry_nodes_;
   std::shared_ptr<StoredData> geometry_, cell_data_;  ///< the law's first two inputs
 };

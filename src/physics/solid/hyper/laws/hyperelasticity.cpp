@@ -16,8 +16,8 @@ namespace {
 Rule rule_on(const Patch& patch, int points) { return gauss_rule(patch.cells()->shape, points); }
 
 template <class Law>
-Law on_edge(const Patch& edges, const Point& along) {
-  return {{{}, edges.table(), {along[0], along[1]}}};
+Law on_edge(const Patch& edges, const Point& along, const DeviceExpressions& materials) {
+  return {{{}, edges.table(), {along[0], along[1]}, static_cast<int>(materials.given_fields().size())}};
 }
 
 }  // namespace
@@ -176,6 +176,7 @@ std::vector<Hyperelasticity::PressedCells> Hyperelasticity::pressed_cells(const 
     for (Point& point : rule.factor.points) point = in_cell(point);
     found.push_back({Patch(dofs_->backend(), std::move(cells), materials_, &(*material_of_)[set.block]),
                      std::move(rule), difference(in_cell({1, 0, 0}), in_cell({}))});
+    found.back().patch.also_read_fields_of(edges);
   }
   return found;
 }
@@ -189,7 +190,7 @@ std::vector<SubOperator> Hyperelasticity::pressure_forces(const Patch& faces, in
     })};
   std::vector<SubOperator> parts;
   for (const auto& [cells, rule, along] : pressed_cells(faces, points))
-    parts.push_back(force_part(name, cells, rule, on_edge<kernels::EdgeFollowerForce>(faces, along)));
+    parts.push_back(force_part(name, cells, rule, on_edge<kernels::EdgeFollowerForce>(faces, along, *materials_)));
   return parts;
 }
 
@@ -206,8 +207,8 @@ std::vector<SubOperator> Hyperelasticity::pressure_jacobian(const Patch& faces, 
     })};
   std::vector<SubOperator> parts;
   for (const auto& [cells, rule, along] : pressed_cells(faces, points))
-    parts.push_back(tangent_part<kernels::EdgePressureTangent>(name, cells, *dofs_, rule, Data::current,
-                                                               on_edge<kernels::EdgeFollowerData>(faces, along)));
+    parts.push_back(tangent_part<kernels::EdgePressureTangent>(
+        name, cells, *dofs_, rule, Data::current, on_edge<kernels::EdgeFollowerData>(faces, along, *materials_)));
   return parts;
 }
 
