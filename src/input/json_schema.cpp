@@ -4,6 +4,7 @@
 
 #include "expression/parser.h"
 #include "expression/tokens.h"
+#include "input/field_from_run.h"
 #include "input/schema.h"
 
 namespace lobatto {
@@ -128,7 +129,8 @@ Json constraints_of(const KeyRule& rule) {
     case Kind::constant: return number_schema(rule, Names{"number", "string"});
     case Kind::expression:
       return object_with("anyOf", Json::array({number_schema(rule, Names{"number", "string"}),
-                                               object_with("$ref", "#/definitions/table")}));
+                                               object_with("$ref", "#/definitions/table"),
+                                               object_with("$ref", "#/definitions/field_from_run")}));
     case Kind::name: return object_with("type", Names{"string", "integer"});
     case Kind::choice: return object_with("enum", rule.choices);
     case Kind::field: return object_with("$ref", "#/definitions/field");
@@ -156,6 +158,7 @@ std::string json_schema(const Schema& rules) {
   schema["title"] = "lobatto case";
   schema.update(schema_of(rules.keys));
   schema["definitions"]["table"] = schema_of(table_schema());
+  schema["definitions"]["field_from_run"] = schema_of(field_from_run_schema());
   schema["definitions"]["field"] = object_with("enum", every_field_name(rules));
   return schema.dump(2) + "\n";
 }

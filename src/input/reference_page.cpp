@@ -40,6 +40,9 @@ A table may stand for any expression: `{{table: [[20, 50], [400, 42]]}}` is one 
 A table of time repeats if it has a `period`: `{{table: [[0, 0], [1, 50], [2, 0]], of: t, period: 10}}`. Its rows then lie
 from 0 to the period.
 
+`{{from: FOLDER, field: NAME}}` may stand for one too. It is [a field of an earlier run](stages.md#a-field-from-an-earlier-run), on
+any mesh.
+
 | From loosest to tightest | Notes |
 |---|---|
 | `a ? b : c` | `b` if `a` is not 0, else `c`. Only that branch is evaluated. |

@@ -7,6 +7,7 @@
 
 #include "base/suggest.h"
 #include "base/text.h"
+#include "input/field_from_run.h"
 #include "input/schema.h"
 
 namespace lobatto {
@@ -35,12 +36,12 @@ std::string either_in_words(const KeyRule& either) {
   return words;
 }
 
-/// The alternative that suits the value. A map that is not a table gets the record. Any other value gets the
+/// The alternative that suits the value. A map that is no table or field gets the record. Any other value gets the
 /// alternative that nests lists as deeply as it does, or else the deepest.
 const KeyRule& alternative_for(const Value& value, const KeyRule& either) {
   const auto is_table = [](const Value& member) { return table_schema().member(member.key) != nullptr; };
   const bool has_record = either.parts.back().is_map();
-  if (has_record && value.kind == Value::Kind::map &&
+  if (has_record && value.kind == Value::Kind::map && !is_field_from_run(value) &&
       std::none_of(value.children.begin(), value.children.end(), is_table))
     return either.parts.back();
   std::size_t depth = 0;
@@ -202,7 +203,8 @@ std::vector<std::string> KeyRule::keys(const Study& study) const {
 
 const KeyRule& KeyRule::resolved(const Value& value) const {
   if (kind == Kind::either) return alternative_for(value, *this);
-  return kind == Kind::expression && value.kind == Value::Kind::map ? table_schema() : *this;
+  if (kind != Kind::expression || value.kind != Value::Kind::map) return *this;
+  return is_field_from_run(value) ? field_from_run_schema() : table_schema();
 }
 
 std::string KeyRule::bounds_in_words() const {

@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 #include <utility>
 
 #include "base/suggest.h"
 #include "base/text.h"
 #include "expression/tokens.h"
+#include "input/field_from_run.h"
 #include "input/parameters.h"
 #include "input/record_keys.h"
 
@@ -200,9 +202,22 @@ class Validator {
   }
 
  private:
+  /// Entries that name the same field share it. One that has no effect needs no folder.
+  Expression field_from_run(Value& value, const KeyRule& rule, const Label& label) {
+    complete_record(value, field_from_run_schema(), label);
+    std::string& field = value.find("field")->text;
+    field = field == "T" ? "temperature" : lower_case(field);
+    if (!matters_) return Expression(admitted_number(rule), value.place, label.name);
+    const std::string name = fmt::format("{} from {}", field, value["from"].text);
+    const auto slot = fields_from_runs_.try_emplace(name, std::make_shared<GivenField>(GivenField{name})).first;
+    return Expression::of_field(slot->second, value.place, label.name);
+  }
+
   void complete_expression(Value& value, const KeyRule& rule, const Label& label) {
     Expression expression;
-    if (value.kind == Value::Kind::map) {
+    if (is_field_from_run(value)) {
+      expression = field_from_run(value, rule, label);
+    } else if (value.kind == Value::Kind::map) {
       complete_record(value, table_schema(), label);
       expression = table_of(value, rule, label);
     } else {
@@ -309,6 +324,7 @@ class Validator {
     return value;
   }
 
+  std::map<std::string, std::shared_ptr<GivenField>> fields_from_runs_;
   Study study_;
   Parameters parameters_;
   bool matters_ = true;   ///< whether the value being validated can change the result

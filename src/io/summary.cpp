@@ -78,6 +78,7 @@ std::string summary_json(const Summary& summary) {
         {"reason", name_of(solver.reason)},
         {"newton_iterations", solver.newton_iterations},
         {"steps", solver.steps}}}};
+  if (summary.mesh.is_axisymmetric) document["mesh"]["axisymmetric"] = true;
   if (!solver.preconditioner.empty()) document["solver"]["preconditioner"] = solver.preconditioner;
   if (solver.factorised_degree > 0) document["solver"]["factorised_degree"] = solver.factorised_degree;
   if (solver.steps > 0 || solver.rejected_steps > 0) document["solver"]["rejected_steps"] = solver.rejected_steps;

@@ -43,6 +43,7 @@ struct Summary {
     int dimension = 0;
     std::int64_t cells = 0;
     double volume = 0;
+    bool is_axisymmetric = false;
   } mesh;
   int degree = 0;
   std::int64_t dofs = 0;

@@ -16,6 +16,7 @@
 #include "input/validation.h"
 #include "input/values.h"
 #include "model/case/point_source.h"
+#include "model/earlier/earlier_run.h"
 #include "run/case_schema.h"
 #include "run/earlier_fields.h"
 #include "run/read_stages.h"
@@ -255,6 +256,7 @@ Case complete_case(Value root, const CaseSource& source, std::span<const CaseSta
   const Study study = schema.study_of(root);
   for_each_file(root, schema.keys, study, [&](Value& name) { name.text = (source.folder / name.text).string(); });
   if (!study.has_loads) ignore_loads(root, study);
+  resolve_earlier_runs(root, source.folder);
 
   Case result = case_of(root, study);
   result.file = source.file;

@@ -14,6 +14,9 @@ namespace lobatto {
 
 StageRun::StageRun(const CaseStage& stage, const Mesh& mesh, Summary summary, const OutputFolder& folder)
     : summary_(std::move(summary)), job_{.input = stage.input, .mesh = mesh, .summary = summary_, .folder = &folder} {
+  const Stopwatch reading;
+  fields_from_runs_.emplace(stage.input, mesh);
+  summary_.seconds.setup += reading.seconds();
   bind();
 }
 

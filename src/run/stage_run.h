@@ -5,6 +5,7 @@
 #include <string>
 
 #include "model/case/staged_case.h"
+#include "model/earlier/fields_from_runs.h"
 #include "model/model.h"
 #include "results/recorder.h"
 #include "run/earlier_fields.h"
@@ -51,6 +52,7 @@ class StageRun {
 
   Summary summary_;
   Job job_;
+  std::optional<FieldsFromRuns> fields_from_runs_;
   std::unique_ptr<Model> model_;
   std::optional<Recorder> recorder_;  ///< until the stage ends
   std::optional<Solution> solution_;

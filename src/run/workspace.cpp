@@ -23,7 +23,7 @@ void Workspace::load(const StagedCase& input) {
   CaseMesh loaded = load_case_mesh(mesh_user_of(input), input.mesh(), communicator_);
   const Mesh& mesh = mesh_.emplace(std::move(loaded.mesh));
   common_.ranks = communicator_.size();
-  common_.mesh = {mesh.dimension, global_cell_count(mesh), measure(mesh)};
+  common_.mesh = {mesh.dimension, global_cell_count(mesh), measure(mesh), mesh.is_axisymmetric};
   common_.seconds.mesh = phase.lap();
   if (!backend_) {
     device_.wait();

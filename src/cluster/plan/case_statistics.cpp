@@ -10,6 +10,7 @@
 #include "io/table/point_file.h"
 #include "mesh/generate/box.h"
 #include "mesh/geometry/geometry.h"
+#include "model/earlier/fields_from_runs.h"
 #include "model/forms/cell_classes.h"
 #include "results/recorder.h"
 #include "run/bind_model.h"
@@ -94,6 +95,7 @@ std::vector<CaseStatistics> case_statistics(const StagedCase& input, const Commu
   std::vector<ReportValue> reports;
   for (const CaseStage& stage : input.stages) {
     all.push_back(in_stage(stage.name, [&] {
+      const FieldsFromRuns fields(stage.input, loaded.mesh);
       const std::unique_ptr<Model> model = bind_model(stage.input, loaded.mesh);
       check_report_formulas(stage.input, loaded.mesh, model->observables(), reports);
       return statistics_of_stage(stage.input, *model, loaded.mesh);

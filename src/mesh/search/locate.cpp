@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/exchange.h"
+#include "base/large_vector.h"
 #include "mesh/geometry/vectors.h"
 #include "mesh/search/nearest_point.h"
 
@@ -79,8 +80,19 @@ PointLocator::PointLocator(const Mesh& mesh, const CellFilter& wanted, double re
   if (communicator.size() > 1) ranks_.emplace(communicator, cell_tree_);
 }
 
+/// Points that go down the tree together share the work on each cell, so the ranges are as long as the threads allow.
+/// No point's result depends on them.
 std::vector<PointLocator::Claim> PointLocator::search_cells(std::span<const Point> points, Effort effort) const {
-  std::vector<Claim> best(points.size());
+  std::vector<Claim> best = large_vector<Claim>(points.size());
+  const std::int64_t count = std::ssize(points);
+  for_each_range(count, std::max<std::int64_t>(4096, count / thread_count() + 1),
+                 [&](std::int64_t begin, std::int64_t end) {
+                   search_cells(points.subspan(begin, end - begin), effort, std::span(best).subspan(begin));
+                 });
+  return best;
+}
+
+void PointLocator::search_cells(std::span<const Point> points, Effort effort, std::span<Claim> best) const {
   std::vector<CellMap> maps = maps_of_blocks(*mesh_);
   cell_tree_.visit(points, [&](int box, std::span<const BoxTree::Query> queries) {
     const Entity& entity = cells_[box];
@@ -105,7 +117,6 @@ std::vector<PointLocator::Claim> PointLocator::search_cells(std::span<const Poin
       if (found.distance <= reach && claim.beats(best[query.index])) best[query.index] = claim;
     }
   });
-  return best;
 }
 
 std::vector<PointLocator::Claim> PointLocator::search_ranks(std::span<const Point> points, Effort effort) const {

@@ -48,6 +48,7 @@ class PointLocator {
   void locate_batch(std::span<const Point> given, std::span<Location> locations) const;
   std::vector<Claim> search_ranks(std::span<const Point> points, Effort effort) const;
   std::vector<Claim> search_cells(std::span<const Point> points, Effort effort) const;
+  void search_cells(std::span<const Point> points, Effort effort, std::span<Claim> best) const;
 
   const Mesh* mesh_;
   double reach_;

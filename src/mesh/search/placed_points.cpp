@@ -1,8 +1,11 @@
 #include "mesh/search/placed_points.h"
 
+#include <oneapi/tbb/parallel_sort.h>
+
 #include <algorithm>
 #include <limits>
 #include <stdexcept>
+#include <tuple>
 #include <utility>
 
 #include "base/exchange.h"
@@ -25,6 +28,7 @@ PlacedPoints::PlacedPoints(const Communicator& communicator, std::span<const Loc
 
   struct Arrival {
     std::int64_t cell;
+    std::size_t turn;
     std::size_t* place;
     const Held* point;
   };
@@ -33,10 +37,12 @@ PlacedPoints::PlacedPoints(const Communicator& communicator, std::span<const Loc
   for (const auto& [rank, points] : mail) {
     Route& route = held_routes_.emplace_back(Route{rank, std::vector<std::size_t>(points.size())});
     for (std::size_t i = 0; i < points.size(); ++i)
-      arrivals.push_back({std::int64_t{points[i].block} << 32 | points[i].cell, &route.points[i], &points[i]});
+      arrivals.push_back(
+          {std::int64_t{points[i].block} << 32 | points[i].cell, arrivals.size(), &route.points[i], &points[i]});
   }
-  std::stable_sort(arrivals.begin(), arrivals.end(),
-                   [](const Arrival& a, const Arrival& b) { return a.cell < b.cell; });
+  tbb::parallel_sort(arrivals.begin(), arrivals.end(), [](const Arrival& a, const Arrival& b) {
+    return std::tie(a.cell, a.turn) < std::tie(b.cell, b.turn);
+  });
   held_.reserve(arrivals.size());
   for (const Arrival& arrival : arrivals) {
     *arrival.place = held_.size();

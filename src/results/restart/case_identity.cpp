@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "model/earlier/earlier_run.h"
 #include "results/restart/input_files.h"
 
 namespace lobatto {
@@ -25,15 +26,15 @@ bool has_free_part(const KeyRule& rule) {
          });
 }
 
-/// Replaces the paths of point files by their digests, and returns whether there were any. A node is a handle, so the
-/// document changes although `node` does not.
+/// Replaces the paths of point files and earlier runs by their digests, and returns whether there were any. A node is a
+/// handle, so the document changes although `node` does not.
 bool put_digests_for_files(const YAML::Node& node, const FileDigests& digests) {
   bool found = false;
   for (auto member : node) {
     if (node.IsSequence()) {
       found = put_digests_for_files(member, digests) || found;
     } else if (const auto digest = digests.find(member.second.Scalar());
-               digest != digests.end() && member.first.Scalar() == "file") {
+               digest != digests.end() && (member.first.Scalar() == "file" || member.first.Scalar() == "from")) {
       member.second = digest->second;
       found = true;
     } else {
@@ -89,6 +90,13 @@ FileDigests point_file_digests(const Case& input, const Communicator& communicat
     std::string digest = communicator.is_root() ? digest_with_file("", file) : "";
     communicator.broadcast(digest);
     if (!digest.empty()) digests[file.string()] = digest;
+  }
+  for (const Value* entry : entries_from_runs(input.document)) {
+    std::string& digest = digests[(*entry)["from"].text];
+    communicator.together([&] {
+      if (communicator.is_root()) digest = digest_with_run(std::move(digest), *entry);
+    });
+    communicator.broadcast(digest);
   }
   return digests;
 }

@@ -13,7 +13,7 @@ namespace lobatto {
 /// The digests of files by path, as rank 0 sees them. A file that cannot be read twice, such as a pipe, has none.
 using FileDigests = std::map<std::string, std::string>;
 
-/// The digests of the case's point files. Collective.
+/// The digests of the case's point files, and of what it reads in the folders of earlier runs. Collective.
 FileDigests point_file_digests(const Case& input, const Communicator& communicator);
 
 /// An entry "case KEY" for each compared key. Point files are identified by their digests, so they may move but not

@@ -12,6 +12,7 @@
 #include "io/folder/output_folder.h"
 #include "io/folder/stage_folders.h"
 #include "mesh/load/load_mesh.h"
+#include "model/earlier/earlier_run.h"
 #include "results/recorder.h"
 #include "results/restart/checkpoint_folder.h"
 
@@ -119,6 +120,9 @@ std::vector<InputFile> files_read_by(const StagedCase& input) {
     files.push_back({std::move(file), "mesh file", input.mesh().place});
   for (const CaseStage& stage : input.stages)
     for (const auto& [file, place] : stage.input.point_files) files.push_back({file, "point file", place});
+  for (const CaseStage& stage : input.stages)
+    for (const Value* entry : entries_from_runs(stage.input.document))
+      for (fs::path& file : files_of_run(*entry)) files.push_back({std::move(file), "field file", entry->place});
   return files;
 }
 
