@@ -53,6 +53,35 @@ def mesh_with_gmsh(folder, dimension, text):
     return {"file": "part.msh"}
 
 
+def ring(folder, dimension, order, along=4, across=1, quarters=4, layers=2, size=None):
+    """Some quarters of a ring about z, from r = 1 to 2, and 0.5 high. With a `size` it is of simplices.
+
+    Its sides are `inner` and `outer`, with `inner0`, `outer0` and so on for each quarter; `bottom` and `top`; and
+    `start` and `end`.
+    """
+    side, body = ("Curve", "Surface") if dimension == 2 else ("Surface", "Volume")
+    quarter_turn = "{{0, 0, 1}, {0, 0, 0}, Pi / 2}"
+
+    def extruded(count):
+        return "" if size else f"Layers{{{count}}}; Recombine;"
+
+    lines = [f"Point(1) = {{1, 0, 0}}; c[] = Extrude {{1, 0, 0}} {{ Point{{1}}; {extruded(across)} }}; cut = c[1];"]
+    if dimension == 3:
+        lines.append(f"c[] = Extrude {{0, 0, 0.5}} {{ Curve{{cut}}; {extruded(layers)} }}; cut = c[1];")
+    places = {"outer": 2, "inner": 3} if dimension == 2 else {"bottom": 2, "outer": 3, "top": 4, "inner": 5}
+    groups = {name: [f"Abs(q{k}[{place}])" for k in range(quarters)] for name, place in places.items()}
+    groups |= {f"{name}{k}": [groups[name][k]] for name in ("inner", "outer") for k in range(quarters)}
+    for k in range(quarters):
+        source = f"q{k - 1}[0]" if k else "cut"
+        lines.append(f"q{k}[] = Extrude {quarter_turn} {{ {side}{{{source}}}; {extruded(along)} }};")
+    if quarters < 4:
+        groups |= {"start": ["cut"], "end": [f"q{quarters - 1}[0]"]}
+    lines += [f'Physical {side}("{name}") = {{{", ".join(tags)}}};' for name, tags in groups.items()]
+    lines.append(f'Physical {body}("ring") = {{{", ".join(f"q{k}[1]" for k in range(quarters))}}};')
+    lines.append(f"Mesh.ElementOrder = {order}; Mesh.MeshSizeMax = {size or 1};\n")
+    return mesh_with_gmsh(folder, dimension, "\n".join(lines))
+
+
 def rotation(axis, angle):
     cross = np.cross(np.eye(3), np.array(axis) / np.linalg.norm(axis))
     return np.eye(3) + np.sin(angle) * cross + (1 - np.cos(angle)) * cross @ cross

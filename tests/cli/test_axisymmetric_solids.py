@@ -68,7 +68,8 @@ def test_modes_of_a_cylinder_between_smooth_walls(lobatto):
 def test_a_free_ring_has_one_rigid_mode(lobatto):
     ring = box(2, 2, lower=[0.995, 0], upper=[1.005, 0.01], shape="tri")
     case = revolved(ring, [], material={"density": 1}, analysis="modal", modes={"count": 3}, solver={})
-    assert lobatto.solve(case)["eigenvalues"] == pytest.approx([0, YOUNG / 2, YOUNG], rel=1e-3)  # it rolls, and breathes
+    rolling, breathing = YOUNG / 2, YOUNG
+    assert lobatto.solve(case)["eigenvalues"] == pytest.approx([0, rolling, breathing], rel=1e-3)
 
 
 def cup(folder, dimension):

@@ -17,8 +17,15 @@ std::vector<CellGroup> group_cells(Backend& backend, const Mesh& mesh, const std
                                    const std::vector<bool>& must_store,
                                    const std::shared_ptr<const DeviceExpressions>& expressions,
                                    const AppendCellData& append, const std::vector<double>& constants) {
+  return group_cells(backend, sort_cells(mesh, material_of, must_store), material_of, expressions, append, constants);
+}
+
+std::vector<CellGroup> group_cells(Backend& backend, std::vector<ClassOfCells> sets,
+                                   const std::vector<std::vector<int>>& material_of,
+                                   const std::shared_ptr<const DeviceExpressions>& expressions,
+                                   const AppendCellData& append, const std::vector<double>& constants) {
   std::vector<CellGroup> groups;
-  for (ClassOfCells& each : sort_cells(mesh, material_of, must_store)) {
+  for (ClassOfCells& each : sets) {
     const std::vector<int>* rows = &material_of[each.cells.block];
     CellGroup& group = groups.emplace_back(CellGroup{each.geometry, nullptr, nullptr, std::nullopt});
     if (each.geometry == GeometryClass::general) {

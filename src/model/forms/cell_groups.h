@@ -33,4 +33,10 @@ std::vector<CellGroup> group_cells(Backend& backend, const Mesh& mesh, const std
                                    const std::shared_ptr<const DeviceExpressions>& expressions,
                                    const AppendCellData& append, const std::vector<double>& constants = {});
 
+/// The same for sets of the caller's own.
+std::vector<CellGroup> group_cells(Backend& backend, std::vector<ClassOfCells> sets,
+                                   const std::vector<std::vector<int>>& material_of,
+                                   const std::shared_ptr<const DeviceExpressions>& expressions,
+                                   const AppendCellData& append, const std::vector<double>& constants = {});
+
 }  // namespace lobatto

@@ -84,9 +84,10 @@ ReactionSplitter::ReactionSplitter(std::vector<Constraint> constraints, EntityIn
 std::vector<NodeBalance::Claim> ReactionSplitter::claims_of_shares(const ReactionState& state) const {
   const NodalValues& solution = state.solution;
   const double tolerance = nodes_->any_meets_lower ? value_tolerance(solution) : 0;
-  const auto is_overridden = [&](const Constraint& constraint, const SupportNodes::Share& share) {
+  const auto is_overridden = [&](const Constraint& constraint, const Point& direction,
+                                 const SupportNodes::Share& share) {
     if (!share.meets_lower || !constraint.value) return false;
-    const double found = dot(constraint.direction, vector_at(solution.values, share.node, solution.components));
+    const double found = dot(direction, vector_at(solution.values, share.node, solution.components));
     return std::abs(found - state.value_factor * (*constraint.value)(share.at, solution.time)) > tolerance;
   };
   std::vector<NodeBalance::Claim> claims;
@@ -94,9 +95,13 @@ std::vector<NodeBalance::Claim> ReactionSplitter::claims_of_shares(const Reactio
   for (const SupportNodes::Share& share : nodes_->shares) {
     const SupportEntity& support = nodes_->supports[share.support];
     NodeBalance::Claim& claim = claims.emplace_back(NodeBalance::Claim{support.dimension, {}, share.measure, {}});
-    for (const EntityIndex::Entry& constraint : support.constraints)
-      if (!is_overridden(constraints_[constraint.list], share))
-        claim.directions.add(constraints_[constraint.list].direction);
+    for (const EntityIndex::Entry& entry : support.constraints) {
+      const Constraint& constraint = constraints_[entry.list];
+      const Point direction = constraint.direction_at
+                                  ? constraint.direction_at(support.entity, solution.space->degree, share.in_support)
+                                  : constraint.direction;
+      if (!is_overridden(constraint, direction, share)) claim.directions.add(direction);
+    }
   }
   return claims;
 }

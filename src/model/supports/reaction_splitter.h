@@ -17,6 +17,8 @@ struct Constraint {
   /// The prescribed value along that direction, if there is one. Comparing it with the solution shows where a fixed
   /// point or curve overrides this constraint.
   const Expression* value = nullptr;
+  /// If set, it replaces `direction`: that at a node of the entity's own element of this degree.
+  std::function<Point(const Entity& entity, int degree, int node)> direction_at = nullptr;
 };
 
 /// A solution, and the reactions of its constraints.

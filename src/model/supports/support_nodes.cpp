@@ -142,7 +142,7 @@ void list_support_nodes(const Space& space, const SupportSummary& summary, int q
               }
               const bool meets_lower = summary.lowest_dimension(constrained.node) <
                                        std::min(found.supports[index].dimension, mesh.dimension - 1);
-              found.shares.push_back({constrained, /*contested=*/0, measure, meets_lower});
+              found.shares.push_back({constrained, /*contested=*/0, measure, meets_lower, i});
             } else if (!taken[constrained.node] && summary.lowest_rank(constrained.node) == mesh.communicator.rank()) {
               taken[constrained.node] = true;
               if (!found.supports[index].reports.empty()) found.whole.push_back(constrained);

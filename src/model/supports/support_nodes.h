@@ -34,6 +34,7 @@ struct SupportNodes {
     int contested = 0;         ///< the node's number in `contested_space`
     double measure = 0;        ///< the support's length, area or volume
     bool meets_lower = false;  ///< the node is also on a constrained point, or curve in 3D, of lower dimension
+    int in_support = 0;        ///< the node's number in the support's own element
   };
 
   std::vector<SupportEntity> supports;  ///< ascending

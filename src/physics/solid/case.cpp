@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "physics/solid/material_temperature.h"
+#include "physics/solid/orthotropic_material.h"
 
 namespace lobatto {
 namespace {
@@ -37,6 +40,21 @@ SolidMaterialEntry solid_material_of(const Value& entry, Kinematics kinematics) 
           expression_or_zero(entry, "reference_temperature")};
 }
 
+SolidMaterialEntry any_material_of(Value entry, Kinematics kinematics) {
+  std::optional<OrthotropyEntry> orthotropy = orthotropy_of(entry);
+  if (!orthotropy) return solid_material_of(entry, kinematics);
+  if (kinematics == Kinematics::finite_strain)
+    throw input_error(entry.place, "a hyperelastic material cannot be orthotropic",
+                      "Use `physics: elasticity`; or give one young, poisson and expansion, and no shear.");
+  for (Value& key : entry.children) {
+    if (key.key == "young") key.meaning = orthotropy->young.front();
+    if (key.key == "poisson" || key.key == "expansion") key.meaning = Expression();
+  }
+  SolidMaterialEntry material = solid_material_of(entry, kinematics);
+  material.orthotropy = std::move(orthotropy);
+  return material;
+}
+
 std::optional<FixedDisplacement> displacement_of(const Value* value) {
   if (value == nullptr) return std::nullopt;
   FixedDisplacement fixed{value->place, {}};
@@ -46,7 +64,8 @@ std::optional<FixedDisplacement> displacement_of(const Value* value) {
   } else if (value->kind == Value::Kind::list) {
     for (const Value& entry : value->children) fixed.components.at(fixed.listed++) = entry.expression();
   } else {
-    for (const Value& entry : value->children) fixed.components.at(entry.key.front() - 'x') = entry.expression();
+    for (const Value& entry : value->children)
+      (entry.key == "normal" ? fixed.normal : fixed.components.at(entry.key.front() - 'x')) = entry.expression();
   }
   return fixed;
 }
@@ -83,7 +102,7 @@ SolidCase solid_case_of(const Case& input, Kinematics kinematics) {
                       {{"stress", Plane::stress}, {"strain", Plane::strain}, {"axisymmetric", Plane::axisymmetric}}),
         plane->place};
   for (const Value& entry : entries_of(root, "materials"))
-    solid.materials.push_back(solid_material_of(at_its_temperature(entry), kinematics));
+    solid.materials.push_back(any_material_of(at_its_temperature(entry), kinematics));
   require_densities(solid);
   for (const Value& entry : entries_of(root, "boundaries")) solid.boundaries.push_back(solid_boundary_of(entry));
   solid.points = points_entries_of(root, solid_point_keys());

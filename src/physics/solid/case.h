@@ -12,6 +12,12 @@ enum class Kinematics { small_strain, finite_strain };
 enum class Plane { stress, strain, axisymmetric };
 enum class StrainEnergy { neo_hookean, mooney_rivlin };
 
+/// The keys of an orthotropic material. Each list has three entries, unless it is empty.
+struct OrthotropyEntry {
+  VectorExpression young, poisson, shear, expansion;
+  std::optional<Value> axes;
+};
+
 /// A key that the case leaves out is absent here, or 0. The temperature has taken the place of T.
 struct SolidMaterialEntry : GroupEntry {
   /// Decides whether young and poisson apply, or c10, c01 and bulk.
@@ -21,11 +27,14 @@ struct SolidMaterialEntry : GroupEntry {
   std::optional<Expression> density;
   VectorExpression body_force;
   Expression expansion, temperature, reference_temperature;
+  /// If it is set, `young` above is only the first of the three, and `poisson` and `expansion` are 0.
+  std::optional<OrthotropyEntry> orthotropy = std::nullopt;
 };
 
 struct FixedDisplacement {
   Place place;
   std::array<std::optional<Expression>, 3> components;
+  std::optional<Expression> normal = std::nullopt;  ///< out of the body
   int listed = 0;        ///< the length of the list, which must be the mesh's dimension; 0 if it is no list
   bool for_all = false;  ///< one value was given for all components, however many the mesh has
 };

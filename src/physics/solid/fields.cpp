@@ -127,6 +127,8 @@ std::shared_ptr<const MaterialFormulas> solid_formulas(const SolidCase& input, c
   for (const SolidMaterialEntry& entry : input.materials)
     coefficients.push_back({entry.young, entry.poisson, entry.c10, entry.c01, entry.bulk, entry.expansion,
                             entry.temperature, entry.reference_temperature});
+  for (std::size_t i = 0; i < coefficients.size(); ++i)
+    if (!model.materials[i].orthotropy.empty()) coefficients[i] = model.materials[i].orthotropy;
   return std::make_shared<const MaterialFormulas>(model.material_of, coefficients, input.quadrature.value);
 }
 

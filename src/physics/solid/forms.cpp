@@ -10,6 +10,7 @@
 #include "model/forms/mass.h"
 #include "model/sampling/face_normals.h"
 #include "physics/solid/laws/strain_kinds.h"
+#include "physics/solid/orthotropic_material.h"
 #include "physics/solid/restraints.h"
 #include "space/shared_spaces.h"
 
@@ -20,7 +21,10 @@ using ExpressionRows = std::vector<std::vector<Expression>>;
 
 std::vector<ElasticMaterial> elastic_materials(const SolidModel& model) {
   std::vector<ElasticMaterial> materials;
-  for (const SolidMaterial& material : model.materials) materials.push_back({material.young, material.poisson});
+  for (const SolidMaterial& material : model.materials) {
+    const std::span<const Expression> orthotropy = stiffness_columns(material.orthotropy);
+    materials.push_back({material.young, material.poisson, {orthotropy.begin(), orthotropy.end()}});
+  }
   return materials;
 }
 
@@ -42,6 +46,7 @@ std::shared_ptr<const DeviceExpressions> on_device(Backend& backend, const Expre
 
 /// The cells of the materials whose row is not empty.
 std::vector<Patch> material_patches(const SolidModel& model, Backend& backend, const ExpressionRows& rows) {
+  if (std::ranges::all_of(rows, [](const std::vector<Expression>& row) { return row.empty(); })) return {};
   const Mesh& mesh = *model.mesh;
   const auto table = on_device(backend, rows);
   std::vector<Patch> patches;
@@ -107,12 +112,16 @@ void SolidForms::add_material_patches() {
   ExpressionRows forces;
   ExpressionRows weights;
   ExpressionRows expansions;
+  ExpressionRows orthotropic;
   for (const SolidMaterial& material : model_->materials) {
     forces.emplace_back();
     weights.push_back(model_->acceleration);
     expansions.emplace_back();
     if (!weights.back().empty()) weights.back().push_back(material.density);
     if (any_nonzero(material.body_force)) forces.back() = material.body_force;
+    const std::span<const Expression> row = material.orthotropy;
+    const bool expands = !row.empty() && any_nonzero(row.subspan(kernels::orthotropic_expansion, 3));
+    orthotropic.push_back(expands ? material.orthotropy : std::vector<Expression>());
     if (!material.expansion.is_zero())
       expansions.back() = {material.young,     material.poisson,     Expression(model_->plane_stress ? 1 : 0),
                            material.expansion, material.temperature, material.reference_temperature};
@@ -121,6 +130,7 @@ void SolidForms::add_material_patches() {
   if (!model_->acceleration.empty())
     for (Patch& cells : material_patches(*model_, *backend_, weights)) forces_.push_back(std::move(cells));
   heated_ = material_patches(*model_, *backend_, expansions);
+  heated_orthotropic_ = material_patches(*model_, *backend_, orthotropic);
 }
 
 void SolidForms::add_surface_patches(const SurfaceLoad& load) {
@@ -207,10 +217,14 @@ Form SolidForms::load(const std::shared_ptr<Dofs>& dofs, int points) const {
   with_strains_of(*model_->mesh, [&](auto dimension, auto has_hoop) {
     constexpr int dim = decltype(dimension)::value;
     using ThermalLoad = kernels::ThermalLoad<dim, decltype(has_hoop)::value>;
+    using OrthotropicLoad = kernels::OrthotropicThermalLoad<dim, decltype(has_hoop)::value>;
     for (const Patch& faces : pressures_)
       form.parts.push_back(solid_load_part<kernels::NormalLoad<dim - 1>>("pressure", faces, *dofs, points, scale_));
     for (const Patch& cells : heated_)
       form.parts.push_back(solid_load_part<ThermalLoad>("thermal strain", cells, *dofs, points, scale_));
+    for (const Patch& cells : heated_orthotropic_)
+      form.parts.push_back(
+          solid_load_part<OrthotropicLoad>("orthotropic thermal strain", cells, *dofs, points, scale_));
   });
   return form;
 }

@@ -59,7 +59,7 @@ class SolidForms {
   std::vector<Patch> forces_;
   std::vector<Patch> pressures_;
   std::vector<Patch> bearings_;
-  std::vector<Patch> heated_;
+  std::vector<Patch> heated_, heated_orthotropic_;
   std::vector<Patch> springs_;
 };
 

@@ -12,6 +12,7 @@
 #include "model/sampling/describe.h"
 #include "physics/solid/linkage.h"
 #include "physics/solid/periods.h"
+#include "physics/solid/sliding_motions.h"
 
 namespace lobatto {
 namespace {
@@ -43,15 +44,16 @@ std::vector<Eigen::Vector3d> null_vectors(const Eigen::FullPivLU<Eigen::Matrix3d
 
 /// A basis of the null space of the Gram matrix. The translations are eliminated first, so free translations come out
 /// with no rotation mixed in.
-std::vector<RigidMode> free_rigid_modes(RigidModeGram entries, const Mesh& mesh) {
+std::vector<RigidMode> free_rigid_modes(RigidModeGram entries, const Mesh& mesh,
+                                        double floor = least_support_stiffness) {
   Eigen::Map<Eigen::Matrix<double, 6, 6>> gram(entries.data());
   const double size = std::max(1.0, gram.diagonal().head<3>().maxCoeff());
   for (const int absent : absent_rigid_modes(mesh)) gram(absent, absent) += size;
   const Eigen::Matrix3d coupling = gram.topRightCorner<3, 3>();
-  const auto translations = rank_revealing_lu(gram.topLeftCorner<3, 3>(), least_support_stiffness * size);
+  const auto translations = rank_revealing_lu(gram.topLeftCorner<3, 3>(), floor * size);
   const Eigen::Matrix3d shift_of_turn = -translations.solve(coupling);
-  const auto rotations = rank_revealing_lu(gram.bottomRightCorner<3, 3>() + coupling.transpose() * shift_of_turn,
-                                           least_support_stiffness * size);
+  const auto rotations =
+      rank_revealing_lu(gram.bottomRightCorner<3, 3>() + coupling.transpose() * shift_of_turn, floor * size);
 
   std::vector<RigidMode> modes;
   for (const Eigen::Vector3d& shift : null_vectors(translations)) modes.push_back({shift[0], shift[1], shift[2]});
@@ -62,45 +64,61 @@ std::vector<RigidMode> free_rigid_modes(RigidModeGram entries, const Mesh& mesh)
   return modes;
 }
 
-/// Rounds to about six digits of `size`, so that a message shows no round-off.
-Point rounded_to(const Point& point, double size) {
-  const double step = std::pow(10, std::floor(std::log10(size)) - 5);
+/// Motions that span the same as these orthonormal ones, with the translations apart. They are known only roughly.
+std::vector<RigidMode> separated(const std::vector<RigidMode>& motions, const Mesh& mesh) {
+  RigidModeGram others{};
+  for (int k = 0; k < 36; ++k) {
+    others[k] = k / 6 == k % 6 ? 1 : 0;
+    for (const RigidMode& motion : motions) others[k] -= motion[k / 6] * motion[k % 6];
+  }
+  return free_rigid_modes(others, mesh, 1e-3);
+}
+
+/// Rounds to so many decimals of `size`, so that a message shows no round-off.
+Point rounded_to(const Point& point, double size, int decimals) {
+  const double step = std::pow(10, std::floor(std::log10(size)) - decimals);
   Point result{};
   for (int i = 0; i < 3; ++i) result[i] = std::round(point[i] / step) * step + 0.0;
   return result;
 }
 
-std::string describe_direction(const Mesh& mesh, const Point& vector) {
-  const Point unit = rounded_to(unit_vector(vector), 10);
+std::string describe_direction(const Mesh& mesh, const Point& vector, int decimals) {
+  const Point unit = rounded_to(unit_vector(vector), 1, std::min(decimals, 4));
   if (std::count(unit.begin(), unit.end(), 0.0) < 2) return describe_point(mesh, unit);
   return unit[0] != 0 ? "x" : unit[1] != 0 ? "y" : "z";
 }
 
-std::string describe_motion(const Mesh& mesh, const RigidMotion& motion) {
+std::string describe_motion(const Mesh& mesh, const RigidMotion& motion, int decimals) {
   const double rate = length_of(motion.rotation);
-  if (rate == 0) return "translation along " + describe_direction(mesh, motion.translation);
+  if (rate == 0) return "translation along " + describe_direction(mesh, motion.translation, decimals);
   const Point pivot = plus_scaled(motion.centre, 1 / (rate * rate), cross(motion.rotation, motion.translation));
-  const std::string through = describe_point(mesh, rounded_to(pivot, 1 / rate));
+  const std::string through = describe_point(mesh, rounded_to(pivot, 1 / rate, decimals));
   if (mesh.dimension == 2) return "rotation about z through " + through;
-  const bool advances = std::abs(dot(motion.rotation, motion.translation)) > 1e-6 * rate;
+  const bool advances = std::abs(dot(motion.rotation, motion.translation)) > std::pow(10, -decimals) * rate;
   return fmt::format("{} about {} through {}", advances ? "a screwing rotation" : "rotation",
-                     describe_direction(mesh, motion.rotation), through);
+                     describe_direction(mesh, motion.rotation, decimals), through);
 }
 
 /// Describes the first part that is free to move, as ", with 12 cells between ..., is free to move: ...". Empty if
 /// every part is constrained. Collective.
-std::string describe_free_part(const Mesh& mesh, const Parts& parts, SupportStiffness stiffness) {
+std::string describe_free_part(const SolidModel& model, const Parts& parts, SupportStiffness stiffness) {
+  const Mesh& mesh = *model.mesh;
   stiffness.gather(mesh.communicator);
+  std::vector<std::vector<RigidMode>> free(parts.count);
+  for (int part = 0; part < parts.count; ++part) free[part] = free_rigid_modes(stiffness.of(part), mesh);
+  const auto sliding = sliding_motions(model, stiffness, free);
   std::vector<std::int32_t> constrained(parts.count);
-  for (int part = 0; part < parts.count; ++part)
-    constrained[part] = free_rigid_modes(stiffness.of(part), mesh).empty() ? 1 : 0;
+  for (int part = 0; part < parts.count; ++part) {
+    if (const auto& motions = sliding[part]) free[part] = separated(*motions, mesh);
+    constrained[part] = free[part].empty() ? 1 : 0;
+  }
   if (std::count(constrained.begin(), constrained.end(), 0) == 0) return {};
   const int part = first_unconstrained_part(mesh, parts, constrained);
   const auto& [centre, size] = stiffness.extent(part);
   std::string names;
-  for (const RigidMode& mode : free_rigid_modes(stiffness.of(part), mesh)) {
+  for (const RigidMode& mode : free[part]) {
     const RigidMotion motion{{mode[0], mode[1], mode[2]}, {mode[3] / size, mode[4] / size, mode[5] / size}, centre};
-    names += (names.empty() ? "" : "; ") + describe_motion(mesh, motion);
+    names += (names.empty() ? "" : "; ") + describe_motion(mesh, motion, sliding[part] ? 2 : 5);
   }
   if (parts.count == 1) return " is free to move: " + names;
   const std::string cells = describe_cells(mesh, [&](int block, int cell) { return parts.part[block][cell] == part; });
@@ -125,10 +143,11 @@ void require_no_mechanism(const SolidModel& model, const Parts& pieces, const Pl
       for (const int side : {0, 1}) pinned.pin(joined[side], positions[side]);
     }
   }
-  if (const std::string description = describe_free_part(mesh, pieces, std::move(pinned)); !description.empty())
+  if (const std::string description = describe_free_part(model, pieces, std::move(pinned)); !description.empty())
     throw input_error(place, "a piece that shares no face with the rest of the mesh" + description,
                       fmt::format("{} {}", how_to_constrain, how_to_join));
 
+  supports.add_curved_supports(model);
   supports.gather(mesh.communicator);
   const std::vector<std::int32_t> moves = moving_pieces(mesh, pieces, supports, joints);
   const auto count = std::count(moves.begin(), moves.end(), 1);
@@ -149,7 +168,7 @@ void require_constrained(const SolidModel& model, const Place& place) {
   const Parts parts = connected_parts(mesh);
   SupportStiffness stiffness(model, parts);
   for (const Period& period : periods_of(mesh)) stiffness.repeat(stiffness.part_of(period.vertex), period.shift);
-  if (const std::string description = describe_free_part(mesh, parts, std::move(stiffness)); !description.empty()) {
+  if (const std::string description = describe_free_part(model, parts, std::move(stiffness)); !description.empty()) {
     if (parts.count == 1) throw input_error(place, "the body" + description, std::string(how_to_constrain));
     throw input_error(place, fmt::format("one of the mesh's {} separate parts{}", parts.count, description),
                       fmt::format("{} {}", how_to_constrain, how_to_join));

@@ -1,4 +1,5 @@
 // Linear elasticity on the host, for fields and reports.
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <optional>
@@ -8,6 +9,7 @@
 #include "kernels/laws/solid_coefficients.h"
 #include "model/fields/solution_sampler.h"
 #include "physics/solid/fields.h"
+#include "physics/solid/orthotropic_material.h"
 
 namespace lobatto {
 namespace {
@@ -124,15 +126,55 @@ LOBATTO_IN_LANES void find_responses(const HookeanLanes& materials, Quantity qua
   if (quantity == Quantity::energy) find_quantity<Quantity::energy>(materials, solution, result);
 }
 
+struct OrthotropicPoint {
+  OrthotropicPoint(std::span<const Expression> row, const Point& at) : material(row_at(row, at)) {
+    material.thermal_strain(row_at(row, at), thermal.data());
+  }
+
+  Response respond(const DisplacementGradient& g, bool plane_stress) const {
+    // With engineering shears, until the end.
+    SymmetricTensor elastic{g[0][0], g[1][1], g[2][2], g[0][1] + g[1][0], g[1][2] + g[2][1], g[0][2] + g[2][0]};
+    Response response{.strain = elastic};
+    for (int k = 0; k < 6; ++k) elastic[k] -= thermal[k];
+    if (plane_stress) response.strain[2] = thermal[2];
+    for (int k = 0; k < 6; ++k) {
+      response.stress[k] = material.stress(k, elastic.data());
+      response.energy += response.stress[k] * elastic[k] / 2;
+      response.strain[2] -= material.thinning[k] * elastic[k];
+      if (k >= 3) response.strain[k] /= 2;
+    }
+    return response;
+  }
+
+  kernels::Orthotropy material;
+  SymmetricTensor thermal{};
+};
+
+/// [material]: the orthotropic materials that are the same everywhere.
+std::vector<std::optional<OrthotropicPoint>> uniform_orthotropies(const SolidModel& model) {
+  std::vector<std::optional<OrthotropicPoint>> uniform(model.materials.size());
+  for (std::size_t i = 0; i < uniform.size(); ++i)
+    if (const std::vector<Expression>& row = model.materials[i].orthotropy; !row.empty() && all_constant(row))
+      uniform[i].emplace(row, Point{});
+  return uniform;
+}
+
 }  // namespace
 
 SolidLaw hookes_law(const SolidModel& model) {
-  const auto respond = [&model](int material, const Point& at, const DisplacementGradient& gradient, double) {
+  const auto respond = [&model, uniform = uniform_orthotropies(model)](int material, const Point& at,
+                                                                       const DisplacementGradient& gradient, double) {
+    if (const std::optional<OrthotropicPoint>& known = uniform[material])
+      return known->respond(gradient, model.plane_stress);
+    if (const std::vector<Expression>& row = model.materials[material].orthotropy; !row.empty())
+      return OrthotropicPoint(row, at).respond(gradient, model.plane_stress);
     Response response;
     response.energy = hookean_point(model.materials[material], model.plane_stress, at)
                           .respond(gradient.data(), model.plane_stress, response.strain.data(), response.stress.data());
     return response;
   };
+  const auto is_orthotropic = [](const SolidMaterial& material) { return !material.orthotropy.empty(); };
+  if (std::ranges::any_of(model.materials, is_orthotropic)) return {.respond = respond};
   const auto in_lanes = [materials = std::make_shared<const HookeanLanes>(model)](
                             Quantity quantity, SolutionSampler& solution, std::span<Lanes> result) {
     find_responses(*materials, quantity, solution, result.data());

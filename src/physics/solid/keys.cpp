@@ -1,5 +1,6 @@
 #include "physics/solid/keys.h"
 
+#include "model/case/cylindrical_axes.h"
 #include "physics/solid/material_temperature.h"
 
 namespace lobatto {
@@ -8,23 +9,47 @@ namespace {
 using namespace schema;
 
 KeyRule displacement_key() {
-  const KeyRule some = record({expression().as("x", ""), expression().as("y", ""), expression().as("z", "")})
-                           .with_any_of({"x", "y", "z"});
+  const KeyRule some = record({expression().as("x", ""), expression().as("y", ""), expression().as("z", ""),
+                               expression().as("normal", "")})
+                           .with_any_of({"x", "y", "z", "normal"});
   return KeyRule(Kind::either, {expression(), per_direction(expression()), some})
       .loading()
-      .as("displacement", "Fixes all components, or with a map like `{x: 0}` some.");
+      .as("displacement", "Fixes all components, or with a map like `{x: 0}` some. With `{normal: 0}`, faces slide.");
 }
 
 KeyRule property() { return expression().with_temperature(); }
 
+/// One value, or one for each of the material's axes or planes.
+KeyRule one_or_three(const KeyRule& one, const KeyRule& each) {
+  return KeyRule(Kind::either, {one, list(each).at_least(3).at_most(3)});
+}
+
+KeyRule material_axes_key() {
+  return record(
+             {
+                 per_direction(expression()).as("x", "The direction of the material's x."),
+                 per_direction(expression()).as("y", "Another in its xy plane; a 3D mesh needs it.").only_with({"x"}),
+                 cylindrical_key(),
+             })
+      .with_one_of({"x", "cylindrical"})
+      .as("axes", "The axes of an orthotropic material, if they are not those of the mesh.");
+}
+
 KeyRule solid_material_keys() {
   return record({
       property().above(0).as("density", "The mass per volume.").required_by({"modal"}),
-      property().above(0).as("young", "Young's modulus. All but `mooney-rivlin` need it."),
-      property().above(-1).below(0.5).as("poisson", "Poisson's ratio. It goes with `young`."),
+      one_or_three(property().above(0), property().above(0))
+          .as("young", "Young's modulus; if orthotropic, [x, y, z]. All but `mooney-rivlin` need it."),
+      one_or_three(property().above(-1).below(0.5), property())
+          .as("poisson", "Poisson's ratio; if orthotropic, [xy, yz, xz]. It goes with `young`."),
+      one_or_three(property().above(0), property().above(0))
+          .as("shear", "The shear moduli [xy, yz, xz] of an orthotropic material."),
+      material_axes_key(),
       per_direction(property()).loading().as("body_force", "The force per undeformed volume."),
-      property().loading().as("expansion",
-                              "The secant coefficient: the thermal strain over the rise from the reference."),
+      one_or_three(property(), property())
+          .loading()
+          .as("expansion",
+              "The secant coefficient: the thermal strain per degree above the reference. If orthotropic, [x, y, z]."),
       choice({"neo-hookean", "mooney-rivlin"})
           .as("model", "The strain energy.")
           .used_by({"hyperelasticity"})

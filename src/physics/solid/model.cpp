@@ -13,6 +13,7 @@
 #include "model/sampling/mapped_points.h"
 #include "model/sampling/named_groups.h"
 #include "physics/solid/material_temperature.h"
+#include "physics/solid/orthotropic_material.h"
 #include "physics/solid/periods.h"
 #include "physics/solid/smoothing_steps.h"
 #include "physics/solid/symmetry_planes.h"
@@ -58,6 +59,7 @@ void check_solid_material(const SolidMaterial& material, const SolidModel& model
       "Make it more than -1 and less than 0.5. For rubber, 0.49 serves.");
   check(
       material.density, [](double density, bool) { return density >= 0; }, "Make it positive.");
+  check_orthotropy(material.orthotropy, *model.mesh, at);
   if (!at) return;
   for (const Expression* value : {&material.expansion, &material.temperature, &material.reference_temperature})
     finite_value(*value, *model.mesh, *at);
@@ -69,16 +71,27 @@ void check_spring(const Expression& spring, const Mesh& mesh, const Point& at) {
     throw out_of_range(spring, mesh, at, "Make it 0 or more: a negative one would push the body ever further.");
 }
 
+void add_planes(std::vector<SymmetryPlane> planes, const Expression& value, int index, SolidModel& model) {
+  for (SymmetryPlane& plane : planes) {
+    model.planes.push_back(std::make_shared<const Group>(std::move(plane.faces)));
+    model.supports.push_back({{{model.planes.back().get()}, value}, plane.normal, index});
+  }
+}
+
+void add_sliding(const SolidBoundaryEntry& entry, const Expression& value, int index, SolidModel& model) {
+  const Mesh& mesh = *model.mesh;
+  const std::vector<Entity> faces = outer_faces(entry, value, mesh);
+  if (auto planes = planes_if_flat(entry, mesh)) return add_planes(std::move(*planes), value, index, model);
+  const std::vector<const Group*> groups = named_groups(mesh, entry.groups, mesh.dimension - 1, mesh.dimension - 1);
+  model.supports.push_back({{groups, value}, {}, index, std::make_shared<const SlidingSurface>(mesh, faces)});
+}
+
 void add_supports(const SolidBoundaryEntry& entry, int index, int degree, SolidModel& model) {
   const Mesh& mesh = *model.mesh;
-  if (entry.symmetry) {
-    for (SymmetryPlane& plane : symmetry_planes(entry, mesh)) {
-      model.planes.push_back(std::make_shared<const Group>(std::move(plane.faces)));
-      model.supports.push_back({{{model.planes.back().get()}, Expression()}, plane.normal, index});
-    }
-  }
+  if (entry.symmetry) add_planes(symmetry_planes(entry, mesh), Expression(), index, model);
   if (!entry.displacement) return;
   const FixedDisplacement& given = *entry.displacement;
+  if (given.normal) add_sliding(entry, *given.normal, index, model);
   if (given.listed > 0) require_length(given.place, "displacement", given.listed, mesh);
   if (mesh.dimension == 2 && given.components[2] && !given.for_all)
     throw input_error(given.place, "displacement has a z component, but the mesh is 2D", "Give only x and y.");
@@ -130,7 +143,7 @@ SolidModel bind_solid_model(const SolidCase& input, const Mesh& mesh) {
   for (const SolidMaterialEntry& entry : input.materials) {
     model.materials.push_back({entry.young, entry.poisson, entry.density.value_or(Expression()),
                                whole_vector(entry.body_force, mesh), entry.expansion, entry.temperature,
-                               entry.reference_temperature});
+                               entry.reference_temperature, orthotropic_row(entry, mesh, model.plane_stress)});
     check_solid_material(model.materials.back(), model, nullptr);
   }
   model.smoothing_step_factor = smoothing_step_factor(input, mesh, model.material_of);

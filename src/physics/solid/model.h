@@ -8,6 +8,7 @@
 #include "model/points/case_points.h"
 #include "physics/solid/acceleration.h"
 #include "physics/solid/case.h"
+#include "physics/solid/sliding_surface.h"
 
 namespace lobatto {
 
@@ -20,6 +21,7 @@ struct SolidMaterial {
   Expression expansion;
   Expression temperature;
   Expression reference_temperature;
+  std::vector<Expression> orthotropy{};  ///< by kernels::OrthotropicColumn; empty if the material is isotropic
 
   double thermal_strain(const Point& at) const { return expansion(at) * (temperature(at) - reference_temperature(at)); }
 };
@@ -40,10 +42,11 @@ struct BearingLoad {
   Point slant{};  ///< small: it cancels the sideways force that an uneven mesh would get
 };
 
-/// Fixes the displacement along one direction: an axis, or the normal of a symmetry plane.
+/// Fixes the displacement along one direction: an axis, or the normal of a plane or of a curved surface.
 struct Support : FixedValue {
-  Point direction{};  ///< of length 1
-  int entry = 0;      ///< the index in the case's `boundaries`
+  Point direction{};                                        ///< of length 1; or 0, on a curved surface
+  int entry = 0;                                            ///< the index in the case's `boundaries`
+  std::shared_ptr<const SlidingSurface> surface = nullptr;  ///< if it is curved
 };
 
 /// A spring to the ground at one point of one of this rank's cells.

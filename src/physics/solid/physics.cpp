@@ -17,13 +17,19 @@ namespace {
 
 Needs solid_needs(const SolidCase& input, const SolidModel& model) {
   Needs needs{model.material_of, {}, {}};
-  for (const SolidMaterialEntry& material : input.materials)
-    needs.material_varies.push_back(!material.young.is_constant() || !material.poisson.is_constant());
+  bool has_orthotropy = false;
+  for (const SolidMaterial& material : model.materials) {
+    has_orthotropy = has_orthotropy || !material.orthotropy.empty();
+    // An orthotropic material counts as stored at every point, which it is unless its cells are affine.
+    needs.material_varies.push_back(!material.young.is_constant() || !material.poisson.is_constant() ||
+                                    !material.orthotropy.empty());
+  }
   MemoryNeeds& memory = needs.memory;
   memory.components = model.dimension();
   memory.smoother = plan_smoother(*model.mesh, nullptr, input.degree.value, input.solver.smoother);
   memory.smoothing_effort = model.smoothing_step_factor;
   memory.point_numbers = model.dimension() * model.dimension() + (model.is_axisymmetric() ? 2 : 1);
+  if (has_orthotropy) memory.point_numbers += model.dimension() == 3 ? 20 : model.is_axisymmetric() ? 9 : 5;
   memory.hierarchy_on_cpu = {.entry = 6, .row = 240};
   memory.set_up_on_cpu = {.entry = 23, .row = 500};
   const double modes_squared = model.dimension() == 3 ? 36 : 9;  // a coarse block couples two nodes' rigid motions
@@ -37,6 +43,15 @@ Needs solid_needs(const SolidCase& input, const SolidModel& model) {
 void check_solid_values(const SolidModel& model, int points) {
   restrain_nodes(model, make_space(*model.mesh, 1));
   check_coefficients(model, points);
+}
+
+/// The normals are those of the undeformed faces, so a node that slid far would leave a curved surface.
+void refuse_curved_sliding(const SolidModel& model) {
+  for (const Support& support : model.supports)
+    if (support.surface)
+      throw input_error(support.value.place(), "a hyperelastic body cannot slide on curved faces",
+                        "Use `physics: elasticity`. A body of revolution can slide along a cylinder or a cone with "
+                        "`plane: axisymmetric`.");
 }
 
 class BoundElasticity final : public Model {
@@ -87,6 +102,7 @@ class BoundHyperelasticity final : public Model {
  public:
   BoundHyperelasticity(const Case& input, const Mesh& mesh)
       : input_(solid_case_of(input, Kinematics::finite_strain)), model_(bind_hyperelastic_model(input_, mesh)) {
+    refuse_curved_sliding(model_.solid);
     require_constrained(model_.solid, input.boundaries_place);
   }
 

@@ -68,6 +68,8 @@ class SupportReports {
     for (const Support& support : model.supports) {
       members.add(static_cast<int>(constraints.size()), support.groups);
       constraints.push_back({support.direction, &support.value});
+      if (support.surface)
+        constraints.back().direction_at = std::bind_front(&SlidingSurface::normal_at, support.surface);
     }
     EntityIndex constrained(std::move(members));
     check_supported(constrained);

@@ -8,27 +8,26 @@
 namespace lobatto {
 namespace {
 
-/// A direction within this angle, in radians, of those that a node already has differs from them only by rounding.
-constexpr double least_independence = 1e-4;
-
 /// Appends an independent subset of one node's candidates, which come with the latest entry first. Within an entry, the
 /// direction furthest from those already kept is taken first.
 void append_independent(const SolidModel& model, std::span<const Restraint> candidates, std::vector<Restraint>& kept) {
   const std::size_t first = kept.size();
   Jacobian constrained;
+  double least_angle = 0;
   while (constrained.dimension < model.dimension()) {
     const Restraint* best = nullptr;
-    double most = least_independence;
+    double most = least_angle;
     for (const Restraint& candidate : candidates) {
       if (best && candidate.entry != best->entry) break;
       const double added =
           length_of(difference(candidate.direction, tangential_part(candidate.direction, constrained)));
-      if (added <= most) continue;
+      if (added <= std::max(most, candidate.least_angle)) continue;
       most = added;
       best = &candidate;
     }
     if (!best) break;
     kept.push_back(*best);
+    least_angle = std::max(least_angle, best->least_angle);
     constrained.tangents[constrained.dimension++] = best->direction;
   }
   const std::array<Point, 3> duals = constrained.inverse();
@@ -69,6 +68,21 @@ void require_axis_at_rest(const Support& support, const FixedNodes& fixed, std::
                       "Make its x component 0 at x = 0, as in 0.01 * x.");
 }
 
+/// Collective.
+void append_candidates(const Support& support, const FixedNodes& fixed, const Space& space,
+                       std::vector<Restraint>& candidates) {
+  if (!support.surface) {
+    for (std::size_t i = 0; i < fixed.nodes.size(); ++i)
+      candidates.push_back({fixed.nodes[i], support.entry, support.direction, fixed.values[i]});
+    return;
+  }
+  // Two entries may share one smooth surface. Where they meet, each has a normal that is off by its doubt.
+  for (const auto& [node, normal, doubt] : support.surface->normals_at(space)) {
+    const double value = fixed.values[std::ranges::lower_bound(fixed.nodes, node) - fixed.nodes.begin()];
+    candidates.push_back({node, support.entry, normal, value, std::min(0.02 + 3 * doubt, 0.55)});
+  }
+}
+
 }  // namespace
 
 std::vector<Restraint> restrain_nodes(const SolidModel& model, const Space& space) {
@@ -82,8 +96,7 @@ std::vector<Restraint> restrain_nodes(const SolidModel& model, const Space& spac
     const FixedNodes fixed = fix_nodes({&given, 1}, space);
     if (model.is_axisymmetric() && support->direction == radial)
       require_axis_at_rest(*support, fixed, is_on_axis, model);
-    for (std::size_t i = 0; i < fixed.nodes.size(); ++i)
-      candidates.push_back({fixed.nodes[i], support->entry, support->direction, fixed.values[i]});
+    append_candidates(*support, fixed, space, candidates);
   }
   std::stable_sort(candidates.begin(), candidates.end(),
                    [](const Restraint& a, const Restraint& b) { return a.node < b.node; });

@@ -20,6 +20,7 @@ struct Restraint {
   int entry = 0;      ///< the index in the case's `boundaries`, or `of_axis`
   Point direction{};  ///< of length 1
   double value = 0;
+  double least_angle = 1e-4;  ///< a direction that is closer to this one differs from it only by the mesh's errors
   /// The dual basis vector: orthogonal to the node's other directions, and with dual . direction = 1. The node's
   /// prescribed displacement is the sum of value * dual, and a force f on it has the component (dual . f) along this
   /// restraint's direction.

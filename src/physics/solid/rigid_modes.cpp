@@ -52,6 +52,7 @@ RigidMode PartExtent::displacement(const Point& at, const Point& direction) cons
 SupportStiffness::SupportStiffness(const SolidModel& model, const Parts& parts)
     : parts_(&parts), extents_(part_extents(*model.mesh, parts)), open_(parts.count), sums_(36 * extents_.size()) {
   for (const Support& support : model.supports) {
+    if (support.surface) continue;
     for (const Group* group : support.groups)
       for (const Entity& member : group->members)
         for (const Point& at : held_coordinates(*model.mesh, *group, member))
@@ -72,6 +73,17 @@ void SupportStiffness::add_springs(const SurfaceLoad& load, const SolidModel& mo
     for (const int cell : batch.cells)
       for (const Point& at : rule.positions(cell))
         if (load.spring(at) != 0 && !model.is_on_axis(at)) pin(part_of({batch.block, cell, 0}), at);
+  }
+}
+
+void SupportStiffness::add_curved_supports(const SolidModel& model) {
+  for (const Support& support : model.supports) {
+    if (!support.surface) continue;
+    for (const SlidingSurface::Face& face : support.surface->faces())
+      for (std::size_t node = 0; node < face.normals.size(); ++node)
+        add(part_of(face.entity),
+            extents_[part_of(face.entity)].displacement(face.positions[node], face.normals[node]));
+    close_support();
   }
 }
 

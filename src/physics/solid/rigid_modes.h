@@ -43,6 +43,8 @@ class SupportStiffness {
   const PartExtent& extent(int part) const { return extents_[part]; }
   int part_of(const Entity& cell) const { return parts_->part[cell.block][cell.cell]; }
 
+  /// Adds the supports on curved surfaces as if their normals were exact. The constructor leaves them out.
+  void add_curved_supports(const SolidModel& model);
   void pin(int part, const Point& at);
   /// Constrains the part to have the same displacement at any two points that are `shift` apart.
   void repeat(int part, const Point& shift);

@@ -10,12 +10,19 @@
 namespace lobatto {
 namespace {
 
-/// (lambda + 2 mu) / mu, which is 3.5 at Poisson's ratio 0.3 and 51 at 0.49.
+/// (lambda + 2 mu) / mu, which is 3.5 at Poisson's ratio 0.3 and 51 at 0.49. For an orthotropic material, its stiffest
+/// modulus over its softest in shear.
 double compression_ratio(const SolidCase& input, const SolidMaterialEntry& material, const Point& at) {
   if (material.model == StrainEnergy::mooney_rivlin)
     return material.bulk(at) / (2 * (material.c10(at) + material.c01(at))) + 4.0 / 3;
-  const auto moduli =
-      kernels::elastic_moduli(1, material.poisson(at), input.plane && input.plane->value == Plane::stress);
+  if (const std::optional<OrthotropyEntry>& given = material.orthotropy; given && !given->shear.empty()) {
+    const auto along = [&](const VectorExpression& moduli) {
+      return Point{moduli[0](at), moduli[1](at), moduli[2](at)};
+    };
+    return std::ranges::max(along(given->young)) / std::ranges::min(along(given->shear));
+  }
+  const Expression& poisson = material.orthotropy ? material.orthotropy->poisson.front() : material.poisson;
+  const auto moduli = kernels::elastic_moduli(1, poisson(at), input.plane && input.plane->value == Plane::stress);
   return moduli.lambda / moduli.mu + 2;
 }
 

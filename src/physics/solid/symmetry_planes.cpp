@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
+#include <variant>
 
 #include "mesh/geometry/vectors.h"
 #include "mesh/groups.h"
@@ -17,24 +19,15 @@ namespace {
 /// In radians. It allows for coordinates that a file has rounded to six digits.
 constexpr double flatness = 1e-3;
 
-/// The outward normals of mirror planes that bound a body are at least a right angle apart. Normals less than 40
-/// degrees apart are taken for facets of a curved surface, whose nodes would be locked.
-constexpr double cosine_of_facets = 0.766;
-
 struct FlatFace {
   Entity entity;
   Point normal;
   double area;
   Point place;
+  bool is_flat;
 };
 
-Error curved_symmetry(const SolidBoundaryEntry& entry, const Mesh& mesh, const Point& at) {
-  return input_error(
-      entry.place, fmt::format("symmetry needs flat faces, but these curve near {}", describe_point(mesh, at)),
-      "Name only faces that lie in planes. Planes at under 40 degrees to each other need an entry each.");
-}
-
-std::vector<FlatFace> flat_faces(const SolidBoundaryEntry& entry, const Mesh& mesh, std::span<const Entity> members) {
+std::vector<FlatFace> flat_faces(const Mesh& mesh, std::span<const Entity> members) {
   std::vector<FlatFace> faces;
   for (const Batch& batch : batches_of(mesh, mesh.dimension - 1, members)) {
     MappedRule rule(batch, batch.cell_block().order + 2);
@@ -44,11 +37,12 @@ std::vector<FlatFace> flat_faces(const SolidBoundaryEntry& entry, const Mesh& me
       const std::span<const double> weights = rule.weights(cell);
       const Point place = rule.positions(cell).front();
       Point sum{};
+      bool is_flat = true;
       for (std::size_t point = 0; point < weights.size(); ++point) {
-        if (length_of(difference(normals[point], normals[0])) > flatness) throw curved_symmetry(entry, mesh, place);
+        if (length_of(difference(normals[point], normals[0])) > flatness) is_flat = false;
         sum = plus_scaled(sum, mesh.is_axisymmetric ? 1 : weights[point], normals[point]);  // the axis has no area
       }
-      faces.push_back({{batch.block, cell, batch.index}, unit_vector(sum), length_of(sum), place});
+      faces.push_back({{batch.block, cell, batch.index}, unit_vector(sum), length_of(sum), place, is_flat});
     }
   }
   return faces;
@@ -74,13 +68,18 @@ SymmetryPlane take_plane(const Mesh& mesh, const Point& first, std::vector<FlatF
   return plane;
 }
 
-}  // namespace
-
-std::vector<SymmetryPlane> symmetry_planes(const SolidBoundaryEntry& entry, const Mesh& mesh) {
+/// The planes; or else a place where the faces curve. Collective.
+std::variant<std::vector<SymmetryPlane>, Point> find_planes(const SolidBoundaryEntry& entry, const Mesh& mesh) {
   const Communicator& communicator = mesh.communicator;
   const std::vector<const Group*> groups = named_groups(mesh, entry.groups, mesh.dimension - 1, mesh.dimension - 1);
-  std::vector<FlatFace> faces;
-  communicator.together([&] { faces = flat_faces(entry, mesh, members_of(groups)); });
+  std::vector<FlatFace> faces = flat_faces(mesh, members_of(groups));
+  const auto curved = std::ranges::find(faces, false, &FlatFace::is_flat);
+  if (const int rank = communicator.min(curved == faces.end() ? communicator.size() : communicator.rank());
+      rank < communicator.size()) {
+    Point place = curved == faces.end() ? Point{} : curved->place;
+    communicator.broadcast(place, rank);
+    return place;
+  }
 
   std::vector<SymmetryPlane> planes;
   for (int rank = 0;
@@ -88,12 +87,30 @@ std::vector<SymmetryPlane> symmetry_planes(const SolidBoundaryEntry& entry, cons
     FlatFace first = faces.empty() ? FlatFace{} : faces.front();
     communicator.broadcast(first, rank);
     for (const SymmetryPlane& earlier : planes)
-      if (dot(earlier.normal, first.normal) > cosine_of_facets) throw curved_symmetry(entry, mesh, first.place);
+      if (dot(earlier.normal, first.normal) > cosine_of_facets) return first.place;
     planes.push_back(take_plane(mesh, first.normal, faces));
     planes.back().faces.has_inner_faces =
         std::any_of(groups.begin(), groups.end(), [](const Group* group) { return group->has_inner_faces; });
   }
   return planes;
+}
+
+}  // namespace
+
+std::vector<SymmetryPlane> symmetry_planes(const SolidBoundaryEntry& entry, const Mesh& mesh) {
+  auto found = find_planes(entry, mesh);
+  if (const Point* at = std::get_if<Point>(&found))
+    throw input_error(entry.place,
+                      fmt::format("symmetry needs flat faces, but these curve near {}", describe_point(mesh, *at)),
+                      "Name only faces that lie in planes. Planes at under 40 degrees to each other need an entry "
+                      "each. To slide on a curved surface, use `displacement: {normal: 0}`.");
+  return std::get<0>(std::move(found));
+}
+
+std::optional<std::vector<SymmetryPlane>> planes_if_flat(const SolidBoundaryEntry& entry, const Mesh& mesh) {
+  auto found = find_planes(entry, mesh);
+  if (std::holds_alternative<Point>(found)) return std::nullopt;
+  return std::get<0>(std::move(found));
 }
 
 }  // namespace lobatto

@@ -1,11 +1,16 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "mesh/mesh.h"
 #include "physics/solid/case.h"
 
 namespace lobatto {
+
+/// The outward normals of mirror planes that bound a body are at least a right angle apart. Normals less than 40
+/// degrees apart are taken for facets of a curved surface, whose nodes would be locked.
+inline constexpr double cosine_of_facets = 0.766;
 
 /// The faces that have one outward normal.
 struct SymmetryPlane {
@@ -16,5 +21,8 @@ struct SymmetryPlane {
 /// Groups the entry's faces by their outward normals. Every rank gets the same planes in the same order. Throws an
 /// Error if the faces follow a curved surface. Collective.
 std::vector<SymmetryPlane> symmetry_planes(const SolidBoundaryEntry& entry, const Mesh& mesh);
+
+/// The same, but gives nothing for a curved surface.
+std::optional<std::vector<SymmetryPlane>> planes_if_flat(const SolidBoundaryEntry& entry, const Mesh& mesh);
 
 }  // namespace lobatto

@@ -147,7 +147,10 @@ BearingLoad spread_bearing(const SolidBoundaryEntry& entry, const SolidModel& mo
   };
   if (!is_small(sideways)) {
     const auto mirror = std::ranges::find_if(model.supports, [&](const Support& support) {
-      return std::abs(dot(support.direction, direction)) < 1e-3 && is_small(rest_without(support));
+      const auto carries_force = [&](const Support& other) {
+        return other.groups == support.groups && std::abs(dot(other.direction, direction)) > 1e-3;
+      };
+      return is_small(rest_without(support)) && std::ranges::none_of(model.supports, carries_force);
     });
     if (mirror == model.supports.end())
       throw input_error(first.place(),

@@ -10,9 +10,11 @@ namespace lobatto {
 struct ElasticMaterial {
   Expression young;
   Expression poisson;
+  /// By kernels::OrthotropicColumn, as far as the stiffness depends on them. If there are any, they replace the above.
+  std::vector<Expression> orthotropy{};
 };
 
-/// The integral of scale (lambda div v div u + 2 mu strain v : strain u) over a mesh that fills its plane or space, at
+/// The integral of scale strain v : C : strain u over a mesh that fills its plane or space, at
 /// any degree. As in Diffusion, all degrees share the cell data. The mesh and `material_of` must outlive this object
 /// and its parts.
 class Elasticity {
@@ -21,17 +23,21 @@ class Elasticity {
   Elasticity(Backend& backend, const Mesh& mesh, const std::vector<ElasticMaterial>& materials,
              const std::vector<std::vector<int>>& material_of, bool plane_stress, double scale, bool store_all = false);
 
-  /// One sub-operator for each shape and class of geometry. Fewer points than `points` are used where they give the
-  /// same integrals.
+  /// One sub-operator for each shape, class of geometry and kind of material. Fewer points than `points` are used where
+  /// they give the same integrals.
   std::vector<SubOperator> parts(const Dofs& dofs, int points) const;
 
  private:
+  SubOperator part_on(const CellGroup& group, bool is_orthotropic, const Dofs& dofs, int points) const;
+
   Backend* backend_;
   double scale_;
-  std::vector<CellGroup> groups_;
+  std::vector<CellGroup> isotropic_, orthotropic_;
 };
 
 /// Gives a sub-operator the law of kernels/laws/elasticity.h for its cells.
 void set_elasticity_law(SubOperator& part, GeometryClass geometry);
+/// The same for kernels/laws/anisotropic_elasticity.h.
+void set_anisotropic_law(SubOperator& part, GeometryClass geometry);
 
 }  // namespace lobatto
