@@ -46,7 +46,8 @@ def random_polynomial(seed, dimension, degree):
 def test_a_polynomial_passes_exactly(lobatto, kinds, degrees, ranks):
     exact = random_polynomial(degrees[0], DIMENSIONS[kinds[0]], min(degrees))
     write_first(lobatto, unit_mesh(lobatto.folder, kinds[0], 3, warp=0.05), degrees[0], exact, ranks[0])
-    case = starting_from(unit_mesh(lobatto.folder, kinds[1], 2, warp=0.1), degrees[1], exact=exact)
+    seams = {"seams": "apart"} if ranks[0] == 1 else {}  # then each cell takes values of its own
+    case = starting_from(unit_mesh(lobatto.folder, kinds[1], 2, warp=0.1) | seams, degrees[1], exact=exact)
     assert lobatto.solve(case, ranks=ranks[1])["errors"]["l2"] < 1e-10
 
 
@@ -139,7 +140,7 @@ def test_it_need_cover_only_the_groups_that_use_it(lobatto):
 
     beside = with_solution(box(2, 3, lower=[0.5, 0]), 1, "y")
     beside["boundaries"].append({"groups": "xmin", "temperature": EARLIER})
-    assert lobatto.solve(beside)["errors"]["l2"] < 1e-6
+    assert lobatto.solve(beside)["errors"]["l2"] < 1e-10
 
 
 def test_the_last_step_of_the_last_stage_is_taken(lobatto):

@@ -3,10 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
 #include <utility>
 
-#include "base/large_vector.h"
 #include "base/log.h"
 #include "base/phase.h"
 #include "base/text.h"
@@ -109,27 +107,6 @@ void review(const TransferredField& field, const Value& entry, const Mesh& earli
                     entry.place.file, entry.place.line, field.gap, entry["from"].text, entry.expression().key()));
 }
 
-/// On a space in which each cell has nodes of its own.
-Solution discontinuous_solution(const Mesh& mesh, int degree, AtCellNodes<double> values) {
-  Space space;
-  space.mesh = &mesh;
-  space.degree = degree;
-  Solution solution;
-  for (std::vector<double>& block : values) {
-    if (solution.values.size() + block.size() > std::numeric_limits<std::int32_t>::max())
-      throw resource_error("a rank's cells have more than 2^31 nodes between them", "Use more ranks.");
-    space.cell_nodes.push_back(tabulated<std::int32_t>(
-        std::ssize(block), 1 << 16, [&](std::int64_t i) { return space.count + static_cast<std::int32_t>(i); }));
-    if (solution.values.empty())
-      solution.values = std::move(block);
-    else
-      solution.values.insert(solution.values.end(), block.begin(), block.end());
-    space.count = space.owned_count = static_cast<std::int32_t>(solution.values.size());
-  }
-  solution.space = std::make_shared<const Space>(std::move(space));
-  return solution;
-}
-
 Solution read_and_transfer(const Value& entry, const Case& input, const Mesh& mesh) {
   const Phase phase("FieldTransfer");
   const Communicator& communicator = mesh.communicator;
@@ -138,14 +115,14 @@ Solution read_and_transfer(const Value& entry, const Case& input, const Mesh& me
   StoredField stored(vtk::read_cells(found.index, found.array, found.scalar, communicator), communicator);
   const bool revolves = must_revolve(entry, found, stored.mesh(), mesh);
   const int degree = degree_of_transfer(mesh, input.degree.value, stored.degree());
-  TransferredField field =
-      transfer(stored, mesh, degree, NeededNodes(mesh, degree).of(slot_of(entry), input.document), revolves);
+  // The sides of a crack need have no vertex in common, at which a jump would show.
+  const bool may_jump = input.mesh.seams == Seams::apart || communicator.any(!mesh.periodic.empty()) || stored.jumps();
+  TransferredField field = transfer(stored, mesh, NeededNodes(mesh, degree).of(slot_of(entry), input.document),
+                                    {.degree = degree, .revolves = revolves, .may_jump = may_jump});
   review(field, entry, stored.mesh(), mesh, revolves);
   log::line("field", fmt::format("{} from {}{}: {:.6g} to {:.6g}", entry["field"].text, found.index_file.string(),
                                  revolves ? ", revolved about the y axis" : "", field.least, field.most));
-  Solution solution;
-  communicator.together([&] { solution = discontinuous_solution(mesh, degree, std::move(field.values)); });
-  return solution;
+  return std::move(field.solution);
 }
 
 /// The points of a sweep share one transfer.

@@ -2,15 +2,18 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <limits>
 #include <utility>
 
 #include "backends/cpu/host_basis.h"
+#include "base/exchange.h"
 #include "base/large_vector.h"
 #include "basis/series.h"
 #include "io/vtk/cell_layout.h"
 #include "kernels/points/chebyshev.h"
 #include "mesh/geometry/vectors.h"
+#include "mesh/topology/number_index.h"
 #include "model/earlier/cell_interpolation.h"
 
 namespace lobatto {
@@ -79,6 +82,35 @@ void lower_the_order(CellBlock& block, const Communicator& communicator) {
   }
 }
 
+/// The first value that was met at each of many places, and the most that a later one differed from it.
+class VertexValues {
+ public:
+  struct Entry {
+    std::int64_t place = 0;
+    double value = 0;
+  };
+
+  void add(const Entry& entry) {
+    const std::int32_t index = places_.add(entry.place);
+    if (index == std::ssize(entries)) entries.push_back(entry);
+    widest_jump = std::max(widest_jump, std::abs(entry.value - entries[index].value));
+  }
+
+  std::vector<Entry> entries;
+  double widest_jump = 0;
+
+ private:
+  NumberIndex places_;
+};
+
+/// Numbers the boxes of a fine lattice, whose planes are unlikely to pass through a mesh's vertices.
+std::int64_t lattice_place(const Point& offset, double spacing) {
+  std::uint64_t hash = 0;
+  for (const double coordinate : offset)
+    hash = (hash ^ (hash >> 29) ^ static_cast<std::uint64_t>(coordinate / spacing + 0.618)) * 0x9e3779b97f4a7c15;
+  return static_cast<std::int64_t>(hash >> 1);
+}
+
 }  // namespace
 
 StoredField::StoredField(std::vector<vtk::StoredCells> cells, const Communicator& communicator) {
@@ -96,8 +128,36 @@ StoredField::StoredField(std::vector<vtk::StoredCells> cells, const Communicator
     mesh_.dimension = dimension_of(stored.shape);
     degree_ = std::max(degree_, stored.order);
     values_.push_back(std::move(stored.values));
-    series_.push_back(make_series_basis(lagrange_element(stored.shape, stored.order)));
+    elements_.push_back(&lagrange_element(stored.shape, stored.order));
+    series_.push_back(make_series_basis(*elements_.back()));
   }
+}
+
+bool StoredField::jumps() const {
+  const Communicator& communicator = mesh_.communicator;
+  const BoundingBox box = bounding_box(mesh_);
+  const double spacing = 1.2345e-8 * length_of(difference(box.upper, box.lower));
+  if (!(spacing > 0)) return true;
+  VertexValues own, gathered;
+  for (std::size_t index = 0; index < mesh_.blocks.size(); ++index) {
+    const CellBlock& block = mesh_.blocks[index];
+    const Element& geometry = lagrange_element(block.shape, block.order);
+    const Element& element = *elements_[index];
+    const auto vertices = std::ssize(reference_cell(block.shape).vertices);
+    for (int cell = 0; cell < block.count; ++cell)
+      for (int vertex = 0; vertex < vertices; ++vertex)
+        own.add(
+            {lattice_place(difference(block.coordinates_of(cell)[geometry.closure(0, vertex)[0]], box.lower), spacing),
+             values_[index][cell * element.nodes().size() + element.closure(0, vertex)[0]]});
+  }
+  Mail<VertexValues::Entry> mail;
+  double largest = 0;
+  for (const VertexValues::Entry& entry : own.entries) {
+    mail[home_rank(entry.place, communicator)].push_back(entry);
+    largest = std::max(largest, std::abs(entry.value));
+  }
+  for (const VertexValues::Entry& entry : deliver(communicator, std::move(mail))) gathered.add(entry);
+  return communicator.max(std::max(own.widest_jump, gathered.widest_jump)) > 1e-11 * communicator.max(largest);
 }
 
 /// A search that reaches beyond the cells has more of them to try, so it is only for the points that need it.

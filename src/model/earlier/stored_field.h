@@ -27,6 +27,9 @@ class StoredField {
   const Mesh& mesh() const { return mesh_; }
   int degree() const { return degree_; }
 
+  /// Whether cells have unlike values at a vertex where they meet. Collective.
+  bool jumps() const;
+
   struct Samples {
     std::vector<double> values;
     std::vector<double> distances;  ///< from the cells; infinite beyond reach, where there is no value
@@ -41,6 +44,7 @@ class StoredField {
   Mesh mesh_;
   int degree_ = 1;
   std::vector<std::vector<double>> values_;           ///< [block][cell][node]
+  std::vector<const Element*> elements_;              ///< [block]
   std::vector<std::shared_ptr<const Basis>> series_;  ///< [block]
   std::optional<PointLocator> inside_, nearby_;
 };

@@ -2,19 +2,39 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+#include <numeric>
+#include <utility>
 
 #include "backends/cpu/host_basis.h"
 #include "base/election.h"
 #include "base/large_vector.h"
 #include "mesh/geometry/vectors.h"
 #include "model/earlier/cell_interpolation.h"
+#include "space/shared_spaces.h"
 
 namespace lobatto {
 namespace {
 
-/// The nodes, moved slightly towards the centre. The field is sampled there and extrapolated to the nodes, which is
-/// exact for the element's functions.
+/// A space in which each cell has nodes of its own. Collective.
+Space discontinuous_space(const Mesh& mesh, int degree) {
+  Space space;
+  space.mesh = &mesh;
+  space.degree = degree;
+  mesh.communicator.together([&] {
+    for (const CellBlock& block : mesh.blocks) {
+      const std::int64_t count = std::int64_t{block.count} * lagrange_element(block.shape, degree).size();
+      if (space.count + count > std::numeric_limits<std::int32_t>::max())
+        throw resource_error("a rank's cells have more than 2^31 nodes between them", "Use more ranks.");
+      std::vector<std::int32_t>& nodes = space.cell_nodes.emplace_back(count);
+      std::iota(nodes.begin(), nodes.end(), space.count);
+      space.owned_count = space.count += static_cast<std::int32_t>(count);
+    }
+  });
+  return space;
+}
+
+/// The nodes, moved slightly towards the centre. A field that may jump is sampled there and extrapolated to the nodes,
+/// which is exact for the element's functions.
 std::vector<Point> just_inside(const Element& element) {
   const Point centre = reference_centre(element.shape());
   std::vector<Point> points = element.nodes();
@@ -22,28 +42,55 @@ std::vector<Point> just_inside(const Element& element) {
   return points;
 }
 
-/// The field just inside the nodes of one block's cells, with NaN beyond its reach. Adds to the figures of `result`.
-std::vector<double> sample_block(StoredField& field, const CellBlock& block, int degree,
-                                 std::span<const char> is_needed, bool revolves, TransferredField& result) {
-  const GeometryMap map(block.shape, block.order, just_inside(lagrange_element(block.shape, degree)));
-  const std::int64_t cells_in_batch = (1 << 20) / map.size();
-  const int most_cells = field.mesh().communicator.max(block.count);
-  std::vector<double> values;
-  values.reserve(is_needed.size());
-  for (std::int64_t first = 0; first < most_cells; first += cells_in_batch) {
-    const std::int64_t cells = std::clamp<std::int64_t>(block.count - first, 0, cells_in_batch);
-    const auto position = [&](std::int64_t i) {
-      return map.position(block.coordinates_of(static_cast<int>(first + i / map.size())),
-                          static_cast<int>(i % map.size()));
-    };
-    const StoredField::Samples samples = field.at(tabulated<Point>(cells * map.size(), 1 << 12, [&](std::int64_t i) {
-      const Point at = position(i);
+std::vector<Point> positions_just_inside(const Space& space) {
+  std::vector<Point> positions = unfilled_vector<Point>(space.count);
+  for (std::size_t index = 0; index < space.cell_nodes.size(); ++index) {
+    const CellBlock& block = space.mesh->blocks[index];
+    const GeometryMap map(block.shape, block.order, just_inside(lagrange_element(block.shape, space.degree)));
+    for_each_index(block.count, 512, [&](std::int64_t cell) {
+      for (int node = 0; node < map.size(); ++node)
+        positions[space.cell_nodes[index][cell * map.size() + node]] =
+            map.position(block.coordinates_of(static_cast<int>(cell)), node);
+    });
+  }
+  return positions;
+}
+
+void extrapolate_to_nodes(const Space& space, std::vector<double>& values) {
+  for (std::size_t index = 0; index < space.cell_nodes.size(); ++index) {
+    const CellBlock& block = space.mesh->blocks[index];
+    const Element& element = lagrange_element(block.shape, space.degree);
+    const Basis basis = nodes_from_points(element, just_inside(element));
+    for_each_range(block.count, 1024, [&](std::int64_t begin, std::int64_t end) {
+      HostBasis<double> to_nodes(basis, 1, contract_plainly<double>);
+      std::vector<double> inside(element.size());
+      for (std::int64_t cell = begin; cell < end; ++cell) {
+        double* const own = &values[space.cell_nodes[index][cell * element.size()]];
+        std::copy_n(own, inside.size(), inside.begin());
+        to_nodes.evaluate(-1, inside.data(), own);
+      }
+    });
+  }
+}
+
+/// Appends the values at the positions to those of `result`, and adds to its figures. It goes in batches, which bound
+/// the memory of the search.
+void sample_field(StoredField& field, std::span<const Point> positions, std::span<const char> is_needed, bool revolves,
+                  TransferredField& result) {
+  constexpr std::int64_t batch = 1 << 19;
+  const std::int64_t most = field.mesh().communicator.max<std::int64_t>(std::ssize(positions));
+  std::vector<double>& values = result.solution.values;
+  values.reserve(positions.size());
+  for (std::int64_t first = 0; first < most; first += batch) {
+    const std::int64_t count = std::clamp<std::int64_t>(std::ssize(positions) - first, 0, batch);
+    const StoredField::Samples samples = field.at(tabulated<Point>(count, 1 << 14, [&](std::int64_t i) {
+      const Point& at = positions[first + i];
       return revolves ? Point{std::hypot(at[0], at[2]), at[1], 0} : at;
     }));
-    for (std::int64_t i = 0; i < std::ssize(samples.values); ++i) {
-      if (is_needed[values.size() + i] == 0) continue;
+    for (std::int64_t i = 0; i < count; ++i) {
+      if (is_needed[first + i] == 0) continue;
       if (std::isinf(samples.distances[i])) {
-        result.stray = result.strays++ == 0 ? position(i) : std::min(result.stray, position(i));
+        result.stray = result.strays++ == 0 ? positions[first + i] : std::min(result.stray, positions[first + i]);
         continue;
       }
       result.gap = std::max(result.gap, samples.distances[i]);
@@ -52,33 +99,9 @@ std::vector<double> sample_block(StoredField& field, const CellBlock& block, int
     }
     values.insert(values.end(), samples.values.begin(), samples.values.end());
   }
-  return values;
 }
 
-/// From just inside the nodes to the nodes. `filling` takes the place of values that are missing and not needed.
-void extrapolate(const Element& element, double filling, std::span<const char> is_needed, std::vector<double>& values) {
-  const Basis basis = nodes_from_points(element, just_inside(element));
-  const std::int64_t nodes = element.size();
-  for_each_range(std::ssize(values) / nodes, 1024, [&](std::int64_t begin, std::int64_t end) {
-    HostBasis<double> to_nodes(basis, 1, contract_plainly<double>);
-    std::vector<double> inside(nodes);
-    for (std::int64_t first = begin * nodes; first < end * nodes; first += nodes) {
-      for (std::int64_t i = 0; i < nodes; ++i)
-        inside[i] = std::isnan(values[first + i]) && is_needed[first + i] == 0 ? filling : values[first + i];
-      to_nodes.evaluate(-1, inside.data(), &values[first]);
-    }
-  });
-}
-
-}  // namespace
-
-TransferredField transfer(StoredField& field, const Mesh& mesh, int degree, const AtCellNodes<char>& is_needed,
-                          bool revolves) {
-  const Communicator& communicator = mesh.communicator;
-  constexpr double infinity = std::numeric_limits<double>::infinity();
-  TransferredField result{{}, infinity, -infinity};
-  for (std::size_t block = 0; block < mesh.blocks.size(); ++block)
-    result.values.push_back(sample_block(field, mesh.blocks[block], degree, is_needed[block], revolves, result));
+void reduce_figures(TransferredField& result, const Communicator& communicator) {
   result.least = communicator.min(result.least);
   result.most = communicator.max(result.most);
   if (result.least > result.most) result.least = result.most = 0;  // no cell needs it
@@ -86,9 +109,27 @@ TransferredField transfer(StoredField& field, const Mesh& mesh, int degree, cons
   if (const int rank = rank_with_least(communicator, result.strays > 0, result.stray); rank >= 0)
     communicator.broadcast(result.stray, rank);
   result.strays = communicator.sum(result.strays);
-  for (std::size_t block = 0; block < mesh.blocks.size(); ++block)
-    extrapolate(lagrange_element(mesh.blocks[block].shape, degree), result.least / 2 + result.most / 2,
-                is_needed[block], result.values[block]);
+}
+
+}  // namespace
+
+TransferredField transfer(StoredField& field, const Mesh& mesh, const AtCellNodes<char>& is_needed,
+                          const TransferSettings& settings) {
+  TransferredField result{{settings.may_jump ? std::make_shared<const Space>(discontinuous_space(mesh, settings.degree))
+                                             : shared_space(mesh, settings.degree)}};
+  const Space& space = *result.solution.space;
+  std::vector<char> needed(space.count);
+  for (std::size_t block = 0; block < is_needed.size(); ++block)
+    for (std::size_t i = 0; i < is_needed[block].size(); ++i)
+      if (is_needed[block][i] != 0) needed[space.cell_nodes[block][i]] = 1;
+
+  sample_field(field, settings.may_jump ? positions_just_inside(space) : node_coordinates(space), needed,
+               settings.revolves, result);
+  reduce_figures(result, mesh.communicator);
+  std::vector<double>& values = result.solution.values;
+  for (std::size_t node = 0; node < values.size(); ++node)
+    if (needed[node] == 0 && std::isnan(values[node])) values[node] = result.least / 2 + result.most / 2;
+  if (settings.may_jump) extrapolate_to_nodes(space, values);
   return result;
 }
 
