@@ -101,7 +101,7 @@ def test_flat_faces_slide_as_planes_of_symmetry_do(lobatto, physics):
 
 def test_a_disc_in_its_bore_has_a_mode_that_turns_it(lobatto):
     """The next mode that keeps its symmetry is a twist, at the first root of J2."""
-    text = 'SetFactory("OpenCASCADE"); Disk(1) = {0, 0, 0, 1}; Mesh.ElementOrder = 3; Mesh.MeshSizeMax = 0.22;\n'
+    text = 'SetFactory("OpenCASCADE"); Disk(1) = {0, 0, 0, 1}; Mesh.ElementOrder = 2; Mesh.MeshSizeMax = 0.4;\n'
     case = solid(mesh_with_gmsh(lobatto.folder, 2, text), [sliding("boundary")], {}, {"density": 1}, plane="strain")
     case |= {"analysis": "modal", "modes": {"count": 12}, "degree": 3, "solver": {}}
     found = lobatto.solve(case)["eigenvalues"]

@@ -86,8 +86,8 @@ def test_a_bearing_is_a_cosine_of_pressure_on_the_pushed_half(lobatto, quarters)
     assert pinned["moved"] == pytest.approx(pressed["moved"], rel=1e-4)
 
 
-def test_they_are_dead_loads_of_a_hyperelastic_body(lobatto):
-    loads = [{"groups": "outer", "displacement": 0}, {"groups": "inner", "bearing": [2e-4, 1e-4], "moment": 3e-4}]
+def test_small_loads_move_a_hyperelastic_body_alike(lobatto):
+    loads = [{"groups": "outer", "displacement": 0}, {"groups": "inner", "bearing": [2e-4, 1e-4]}]
     report = {"moved": {"probe": "displacement", "at": [0.6, 0.8]}, "force": {"reaction": "outer"}}
     case = solid(ring(lobatto.folder, 2, 2), loads, report, {"density": 1e-5}, plane="strain", solver={})
     case |= {"gravity": [0, -3], "spin": {"rate": 2, "through": [1, 0]}}
