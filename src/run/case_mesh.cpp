@@ -119,22 +119,7 @@ std::string describe(const JoinedSeams& seams) {
                      seams.gap > 0 ? fmt::format(", across gaps of up to {:.3g}", seams.gap) : "");
 }
 
-/// Expressions are compared with their parameters folded in.
-bool mean_the_same(const Value& a, const Value& b) {
-  const auto is_same = [](const kernels::Instruction& one, const kernels::Instruction& other) {
-    return one.operation == other.operation && one.argument == other.argument && one.number == other.number;
-  };
-  if (a.key != b.key) return false;
-  if (a.meaning && b.meaning) return std::ranges::equal(a.meaning->code(), b.meaning->code(), is_same);
-  return a.text == b.text && std::ranges::equal(a.children, b.children, mean_the_same);
-}
-
 }  // namespace
-
-bool has_same_mesh(const Case& one, const Case& other) {
-  return one.mesh.axisymmetric.has_value() == other.mesh.axisymmetric.has_value() &&
-         mean_the_same(one.document["mesh"], other.document["mesh"]);
-}
 
 void MeshNotes::log() const {
   for (const std::string& line : seams) log::line("seams", line);

@@ -24,7 +24,4 @@ struct CaseMesh {
 /// unless the case states what to do with them. Adds the groups of `mesh.groups`. Collective, and throws on every rank.
 CaseMesh load_case_mesh(const Case& input, const MeshSource& source, const Communicator& communicator);
 
-/// Whether the two cases load the same mesh with the same groups, whatever their parameters.
-bool has_same_mesh(const Case& one, const Case& other);
-
 }  // namespace lobatto
