@@ -81,7 +81,7 @@ def test_a_joint_and_radiation_around_a_rod(lobatto, inner):
 def test_fixed_faces_that_meet_share_the_flow(lobatto):
     exact = "x^2 - 2 * y^2"
     sides = ["xmin", "xmax", "ymin", "ymax"]
-    case = revolved(box(3, 2), 2, [{"conductivity": 1}], [{"groups": sides, "temperature": exact}])
+    case = revolved(box(3, 2), 2, [{"conductivity": 1}], [{"groups": sides[1:], "temperature": exact}])
     case["report"] = {side: {"heat_flow": side} for side in sides}
     flows = {"xmin": 0, "xmax": -4 * math.pi, "ymin": 0, "ymax": 4 * math.pi}
     assert lobatto.solve(case)["report"] == pytest.approx(flows, abs=1e-9)
@@ -168,6 +168,15 @@ def test_it_equals_the_revolved_mesh(lobatto):
 
     section = rows("section.msh", "base", "skin", 1, plane="axisymmetric")
     assert section == pytest.approx(rows("sector.msh", "foot", "hide", 1000), rel=1e-5)
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_the_axis_is_no_part_of_the_boundary(lobatto, ranks):
+    wrong_on_axis = {"groups": "boundary", "temperature": "(x == 0) * (y > 0) * (y < 1) - x^2 - y^2"}
+    case = revolved(box(2, 2), 2, [{"conductivity": 1, "source": 6}], [wrong_on_axis])
+    assert lobatto.solve(case | {"exact": "-x^2 - y^2"}, ranks=ranks)["errors"]["l2"] < 1e-10
+    case["boundaries"][0]["groups"] = ["xmin", "xmax"]
+    assert "'xmin' has faces on the axis" in only_error(lobatto.run(case, ranks=ranks), 2)
 
 
 def test_the_axis_has_no_area(lobatto):

@@ -106,6 +106,28 @@ def test_a_thermal_resistance_leaves_the_current_alone(lobatto):
     assert lobatto.solve(case)["report"] == pytest.approx({"peak": 2 + 3 * 2, "drop": 2}, rel=1e-7)
 
 
+@pytest.mark.parametrize(("thermal", "ranks"), [(0, 1), (3, 2)])
+def test_the_heat_of_an_electrical_joint_counts(lobatto, thermal, ranks):
+    """The joint sets free 20 W, and each half of the bar 2 W. All of it leaves on the right."""
+    case = fuse(2, mesh=jointed_mesh(lobatto.folder, "tet", 2), degree=2)
+    case["materials"] = [{"conductivity": 1, "electrical_conductivity": 1}]
+    case["boundaries"][0] = {"groups": "xmax", "temperature": 0}
+    joint = {"groups": "joint", "electrical_resistance": 5} | ({"thermal_resistance": thermal} if thermal else {})
+    case["boundaries"].append(joint)
+    case["report"]["lost"] = {"heat_flow": "xmax"}
+    expected = {"peak": 2 + 20 / 2 + thermal * (2 + 10), "drop": 12, "lost": 24}
+    assert lobatto.solve(case, ranks=ranks)["report"] == pytest.approx(expected, rel=1e-7)
+
+
+def test_an_electrical_joint_may_depend_on_the_temperature(lobatto):
+    """The bar conducts so well that the joint's T is half its heat, 1 + T."""
+    case = fuse(1, mesh=jointed_mesh(lobatto.folder, "quad", 2), degree=2)
+    case["materials"] = [{"conductivity": 1, "electrical_conductivity": 1e9}]
+    case["boundaries"][0] = {"groups": "xmax", "temperature": 0}
+    case["boundaries"].append({"groups": "joint", "electrical_resistance": "1 + T"})
+    assert lobatto.solve(case)["report"] == pytest.approx({"peak": 1, "drop": 2}, rel=1e-6)
+
+
 def clamped_bar(young):
     """It warms evenly by 50 a second, while its end is pushed in and its side is pressed."""
     solid = {"young": young, "poisson": 0, "expansion": 1e-5, "reference_temperature": 20}

@@ -56,6 +56,10 @@ void require_axial_period(const Mesh& mesh, double outer_radius, const Place& pl
 
 }  // namespace
 
+bool lies_on_axis(const Mesh& mesh, const Entity& face) {
+  return std::ranges::all_of(entity_coordinates(mesh, 1, face), [](const Point& node) { return node[0] == 0; });
+}
+
 void prepare_to_revolve(Mesh& mesh, const Place& place) {
   require_flat_section(mesh, place);
   const auto [lower, upper] = bounding_box(mesh);
@@ -68,6 +72,10 @@ void prepare_to_revolve(Mesh& mesh, const Place& place) {
     for (Point& node : block.coordinates)
       if (node[0] <= tolerance) node[0] = 0;
   require_axial_period(mesh, upper[0], place);
+  // The axis is inside the body, so it is none of its outer faces.
+  for (Group& group : mesh.groups)
+    if (group.name == "boundary" && group.dimension == 1)
+      std::erase_if(group.members, [&](const Entity& face) { return lies_on_axis(mesh, face); });
 }
 
 }  // namespace lobatto

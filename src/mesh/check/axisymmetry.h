@@ -9,4 +9,7 @@ namespace lobatto {
 /// case asks for axisymmetry. Collective, and throws on every rank.
 void prepare_to_revolve(Mesh& mesh, const Place& place);
 
+/// For a face of a mesh that has been prepared so.
+bool lies_on_axis(const Mesh& mesh, const Entity& face);
+
 }  // namespace lobatto

@@ -5,11 +5,18 @@
 #include <vector>
 
 #include "expression/expression.h"
+#include "mesh/mesh.h"
 
 namespace lobatto {
 
 class Backend;
 struct Solution;
+
+/// Inner faces in which heat arises, such as those with an electrical resistance.
+struct HeatedJoint {
+  std::vector<Entity> faces;  ///< this rank's, ascending
+  Expression flux;            ///< per area; only terms can evaluate it
+};
 
 /// The other physics of a coupled case, as heat sees them. Heat tells them every temperature that it tries, and takes
 /// the heat that they set free. All methods are collective.
@@ -22,6 +29,7 @@ class HeatCoupling {
 
   /// The heat per volume: a given field, or 0.
   virtual Expression source() const = 0;
+  virtual const std::vector<HeatedJoint>& joints() const = 0;
   virtual bool source_depends_on_temperature() const = 0;
   /// Its expressions that vary in time, for the steps to resolve.
   virtual std::vector<Expression> forcings() const = 0;

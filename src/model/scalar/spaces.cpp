@@ -56,14 +56,18 @@ const ScalarSpaces::Level& ScalarSpaces::at(int degree) {
 Binding ScalarSpaces::field_across(const Dofs& dofs, const CellSet& faces, const Rule& rule) const {
   const SplitSpace& split = *levels_.at(dofs.space().degree).split;
   if (&split.space != &dofs.space()) throw std::logic_error("contact needs a space that is split");
-  const Element& element = lagrange_element(faces.shape, split.space.degree);
+  return {restriction_across(dofs.device(), split, faces),
+          make_basis(lagrange_element(faces.shape, split.space.degree), rule)};
+}
+
+std::shared_ptr<const Restriction> restriction_across(Device& device, const SplitSpace& split, const CellSet& faces) {
+  const int count = lagrange_element(faces.shape, split.space.degree).size();
   std::vector<int> nodes;
   for (int member = 0; member < faces.size(); ++member) {
     const std::int32_t* first = split.nodes_across({faces.block, faces.cells[member], faces.faces[member]});
-    nodes.insert(nodes.end(), first, first + element.size());
+    nodes.insert(nodes.end(), first, first + count);
   }
-  return {std::make_shared<const Restriction>(Restriction{Array<int>(dofs.device(), nodes), element.size()}),
-          make_basis(element, rule)};
+  return std::make_shared<const Restriction>(Restriction{Array<int>(device, nodes), count});
 }
 
 Array<double> nodal_values_of(const Expression& expression, Dofs& dofs, const std::vector<bool>& is_split) {

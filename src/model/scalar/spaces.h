@@ -40,6 +40,9 @@ class ScalarSpaces {
   std::map<int, Level> levels_;
 };
 
+/// To the nodes on the other side of some of the space's seams.
+std::shared_ptr<const Restriction> restriction_across(Device& device, const SplitSpace& split, const CellSet& faces);
+
 /// An expression's values at the nodes, at time 0. The nodes that `is_split` marks evaluate it on their own side of the
 /// contact. Collective, and throws on every rank.
 Array<double> nodal_values_of(const Expression& expression, Dofs& dofs, const std::vector<bool>& is_split = {});

@@ -13,6 +13,7 @@
 
 #include "base/text.h"
 #include "mesh/groups.h"
+#include "model/binding/axis_values.h"
 #include "model/binding/periodic_values.h"
 #include "model/binding/unconstrained_parts.h"
 #include "model/sampling/describe.h"
@@ -185,6 +186,7 @@ Circuit bind_circuit(const ElectricCase& input, const Mesh& mesh) {
     for (const Located<std::string>& name : entry.groups)
       hold(circuit, name, entry.voltage.value_or(Expression(0, name.place)), terminal, input.degree.value);
   }
+  refuse_values_on_axis(circuit.fixed, mesh);
   add_resistances(circuit, input);
 
   const SplitSpace coarsest = make_split_space(mesh, 1, circuit.seams());
@@ -202,6 +204,7 @@ Circuit with_ports(Circuit circuit, const ElectricCase& input, const GroupNames&
     if (const std::vector<bool> held = entries_of_port(circuit, port);
         std::find(held.begin(), held.end(), true) == held.end())
       hold(circuit, port, Expression(0, port.place), Circuit::given, input.degree.value);
+  refuse_values_on_axis(circuit.fixed, *circuit.mesh);
   if (circuit.fixed.size() > entries_of_case) add_resistances(circuit, input);  // checks them against the new entries
 
   std::vector<int> terminal_of = ports_of_entries(circuit, ports);

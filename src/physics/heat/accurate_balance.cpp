@@ -6,6 +6,7 @@
 #include "model/fields/solution.h"
 #include "operators/vector_updates.h"
 #include "physics/heat/face_loads.h"
+#include "physics/heat/joint_heat.h"
 #include "solvers/linear_solver.h"
 
 namespace lobatto {
@@ -27,6 +28,7 @@ AccurateBalance::AccurateBalance(const HeatCase& input, HeatSpaces& spaces, doub
   at_points_.add_to(links, PointRole::ground, scale);
   Form point_loads{nullptr, dofs_, {}};
   at_points_.add_to(point_loads, PointRole::load, scale);
+  add_joint_heat(point_loads, spaces, input.quadrature.value, scale);
   cells_.emplace(whole.on_cells(), Usage::once);
   links_.emplace(links, Usage::once);
   point_loads_.emplace(point_loads, Usage::once);

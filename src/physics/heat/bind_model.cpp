@@ -5,6 +5,7 @@
 #include <iterator>
 
 #include "mesh/groups.h"
+#include "model/binding/axis_values.h"
 #include "model/binding/periodic_values.h"
 #include "model/binding/totals.h"
 #include "model/sampling/mapped_points.h"
@@ -105,6 +106,7 @@ HeatModel bind_heat_model(const HeatCase& input, const Mesh& mesh) {
         model.fixed.push_back(std::move(fixed));
     add_loads(input, entry, model);
   }
+  refuse_values_on_axis(model.fixed, mesh);
   add_contacts(input, model);
   require_periodic_values(model.fixed, mesh, input.time.end);
   model.points = CasePoints(input, input.points, heat_point_keys(), mesh);

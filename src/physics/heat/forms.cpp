@@ -9,6 +9,7 @@
 #include "model/forms/mass.h"
 #include "model/scalar/contact.h"
 #include "operators/bound_term.h"
+#include "physics/heat/joint_heat.h"
 #include "physics/heat/laws/laws.h"
 
 namespace lobatto {
@@ -149,6 +150,7 @@ Form HeatForms::load(const std::shared_ptr<Dofs>& dofs, int points) const {
   for (const Patch& patch : loads_)
     form.parts.push_back(load_part("the load", patch, *dofs, gauss_rule(patch.cells()->shape, points), scale_));
   at_points_.add_to(form, PointRole::load, scale_);
+  add_joint_heat(form, *spaces_, points, scale_);
   return form;
 }
 

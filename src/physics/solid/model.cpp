@@ -7,6 +7,7 @@
 
 #include "kernels/laws/solid_coefficients.h"
 #include "mesh/groups.h"
+#include "model/binding/axis_values.h"
 #include "model/binding/periodic_values.h"
 #include "model/sampling/checked_value.h"
 #include "model/sampling/describe.h"
@@ -99,8 +100,10 @@ void add_supports(const SolidBoundaryEntry& entry, int index, int degree, SolidM
     Point direction{};
     direction[axis] = 1;
     if (const auto& value = given.components[axis])
-      for (const FixedValue& fixed : bind_fixed_value(mesh, entry.groups, *value, degree))
+      for (const FixedValue& fixed : bind_fixed_value(mesh, entry.groups, *value, degree)) {
+        if (axis == 1) refuse_values_on_axis({&fixed, 1}, mesh);
         model.supports.push_back({fixed, direction, index});
+      }
   }
 }
 

@@ -19,6 +19,7 @@ Followers::Followers(const Case& whole, const Mesh& mesh)
     follower.model = each.bind(follower.part.input, mesh);
     if (!heats) continue;
     heater_ = &follower;
+    joints_ = ElectricJoints(follower.part.input, mesh);
     follower.heat = find_field(follower.model->observables().fields, {source_->name, place_});
   }
 }
@@ -43,7 +44,9 @@ std::shared_ptr<void> Followers::begin(Solution temperature, Backend& backend) {
     follower.analysis = analyses->back();
     follower.solution = std::make_shared<const Solution>(analyses->back()->empty_solution());
   }
-  if (heater_) source_->values = heat_ = std::make_shared<SolvedField>(heater_->heat.value(), heater_->solution);
+  if (heater_ == nullptr) return analyses;
+  source_->values = heat_ = std::make_shared<SolvedField>(heater_->heat.value(), heater_->solution);
+  joints_.set_voltage(heater_->solution);
   return analyses;
 }
 
@@ -73,6 +76,7 @@ bool Followers::follow(double time, const std::function<Solution()>& temperature
     return false;
   }
   heat_->update(heater_->solution);
+  joints_.set_voltage(heater_->solution);
   source_is_current_ = true;
   return true;
 }

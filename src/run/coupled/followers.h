@@ -6,6 +6,7 @@
 
 #include "model/case/heat_coupling.h"
 #include "model/given/solved_field.h"
+#include "run/coupled/joints.h"
 #include "run/coupled/parts.h"
 
 namespace lobatto {
@@ -28,8 +29,10 @@ class Followers final : public HeatCoupling {
   Followers(const Case& whole, const Mesh& mesh);
 
   const std::deque<Follower>& all() const { return all_; }
+  const ElectricJoints& electric_joints() const { return joints_; }
 
   Expression source() const override;
+  const std::vector<HeatedJoint>& joints() const override { return joints_.all(); }
   bool source_depends_on_temperature() const override;
   std::vector<Expression> forcings() const override;
   std::shared_ptr<void> begin(Solution temperature, Backend& backend) override;
@@ -46,6 +49,7 @@ class Followers final : public HeatCoupling {
   std::shared_ptr<GivenField> source_ = std::make_shared<GivenField>(GivenField{"joule_heat"});
   std::deque<Follower> all_;
   Follower* heater_ = nullptr;
+  ElectricJoints joints_;
   Place place_;
 
   std::shared_ptr<UniformField> time_;

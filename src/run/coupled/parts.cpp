@@ -39,7 +39,9 @@ class PartBuilder {
 
   void take_entries(Value& entries, const KeyRule& rule) {
     for (Value& entry : entries.children) {
-      if (Value* resistance = is_leader_ ? entry.find("thermal_resistance") : nullptr) resistance->key = "resistance";
+      if (Value* thermal = entry.find("thermal_resistance"); thermal && is_leader_) thermal->key = "resistance";
+      if (Value* electrical = entry.find("electrical_resistance"); electrical && own_.physics == "electric")
+        electrical->key = "resistance";
       std::erase_if(entry.children, [&](const Value& member) { return !is_own(member, rule); });
       for (Value& member : entry.children)
         if (!is_leader_) give_fields(member, *rule.member(member.key, own_), entries.key);
@@ -94,7 +96,7 @@ void refuse_what_is_unclear(const Case& whole) {
   for (const Value& entry : whole.document["boundaries"].children)
     if (const Value* resistance = entry.find("resistance"); resistance && has_current)
       throw input_error(resistance->place, "with both electric and heat, a resistance could be of either",
-                        "Write `thermal_resistance` for heat. For an electrical one, mesh a thin layer.");
+                        "Write `thermal_resistance` or `electrical_resistance`.");
   for (const Value& entry : whole.document["materials"].children)
     if (const Value* temperature = entry.find("temperature"); temperature && temperature->text != "T")
       throw input_error(temperature->place, "the temperature is solved for, so a material cannot have one of its own",

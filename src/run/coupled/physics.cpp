@@ -30,6 +30,7 @@ class CoupledModel final : public Model {
         leading_case_(part_of(input, input.physics->parts.front(), {}).input) {
     leading_case_.coupling = followers_.get();
     leader_ = leading_case_.physics->bind(leading_case_, mesh);
+    followers_->electric_joints().require_one_temperature(*leader_, mesh);
   }
 
   Observables observables() const override {
@@ -120,9 +121,13 @@ Physics coupling_of(const std::vector<std::string>& names, const std::vector<Phy
     coupled.fields = field_list({coupled.fields, part.fields});
     coupled.default_fields = field_list({coupled.default_fields, part.default_fields});
   }
+  const auto resistance = [](const char* key, const char* meaning) {
+    return schema::expression().with_temperature().above(0).as(key, meaning);
+  };
   if (std::ranges::count(names, "electric") > 0)
-    coupled.keys.boundary.parts.push_back(schema::expression().with_temperature().above(0).as(
-        "thermal_resistance", "On inner faces: the jump in temperature over the flux."));
+    coupled.keys.boundary =
+        schema::record({resistance("thermal_resistance", "The `resistance` of heat."),
+                        resistance("electrical_resistance", "That of electric. Its heat is added.")});
   return coupled;
 }
 
