@@ -8,6 +8,7 @@
 
 namespace lobatto {
 
+class CaseSweep;
 struct StagedCase;
 
 struct SlurmOptions {
@@ -81,7 +82,9 @@ struct SchemaOptions {
 
 ExitStatus run_command(const RunOptions& options);
 ExitStatus dry_run(const StagedCase& input, const RunOptions& options, const std::filesystem::path& output);
+ExitStatus dry_run(const CaseSweep& sweep, const RunOptions& options, const std::filesystem::path& output);
 ExitStatus slurm_run(const StagedCase& input, const RunOptions& options, const std::filesystem::path& output);
+ExitStatus slurm_run(const CaseSweep& sweep, const RunOptions& options, const std::filesystem::path& output);
 ExitStatus scale_command(const ScaleOptions& options);
 ExitStatus doctor_command(const DoctorOptions& options);
 /// Makes the folder of `doctor --validate`, and refuses one that holds anything else. Collective.

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <functional>
 #include <limits>
 #include <nlohmann/json.hpp>
 
@@ -7,9 +8,11 @@
 #include "base/log.h"
 #include "base/wording.h"
 #include "cluster/plan/plan.h"
+#include "cluster/plan/sweep_plan.h"
 #include "commands.h"
 #include "results/restart/folder_checks.h"
 #include "run/log.h"
+#include "run/sweep/sweep_folder.h"
 
 namespace lobatto {
 namespace {
@@ -29,7 +32,8 @@ void add_size(nlohmann::ordered_json& document, const Plan& plan, const Case& in
   document["warnings"] = plan.warnings;
 }
 
-std::string plan_json(const Plan& plan, const StagedCase& input, int dimension) {
+/// `points` are those of a sweep, or 0.
+std::string plan_json(const Plan& plan, const StagedCase& input, int dimension, std::size_t points) {
   nlohmann::ordered_json document{
       {"format", 1}, {"ranks", plan.ranks}, {"mesh", {{"dimension", dimension}, {"cells", whole_number(plan.cells)}}}};
   add_size(document, plan, input.stages.back().input);
@@ -38,6 +42,7 @@ std::string plan_json(const Plan& plan, const StagedCase& input, int dimension) 
     stage["name"] = input.stages[i].name;
     add_size(stage, plan.stages[i], input.stages[i].input);
   }
+  if (points > 0) document["points"] = points;
   return document.dump(2);
 }
 
@@ -51,10 +56,9 @@ std::string memory_of(const Plan& plan) {
 }
 
 /// It is only a notice, since the folder may have changed by the time of the run.
-void mention_refusal(const StagedCase& input, const RunOptions& options, const std::filesystem::path& output) {
+void mention_refusal(const std::function<void()>& check_folder) {
   try {
-    if (!options.overwrite) require_no_unfinished_run(input, output, options.restart);
-    require_inputs_spared(input, output);
+    if (Communicator::world().is_root()) check_folder();
   } catch (const Error& refusal) {
     log::notice(fmt::format("the run would be refused: {}\n  {}", refusal.cause(), refusal.remedy()));
   } catch (const std::filesystem::filesystem_error& failure) {
@@ -62,17 +66,18 @@ void mention_refusal(const StagedCase& input, const RunOptions& options, const s
   }
 }
 
-}  // namespace
+int planned_ranks(const RunOptions& options) {
+  return options.ranks > 0 ? options.ranks : Communicator::world().size();
+}
 
-ExitStatus dry_run(const StagedCase& input, const RunOptions& options, const std::filesystem::path& output) {
-  const Communicator world = Communicator::world();
-  const int ranks = options.ranks > 0 ? options.ranks : world.size();
-  const std::vector<CaseStatistics> statistics = case_statistics(input, world);
-  const bool on_gpu = means_gpu(options.backend, world);
+void print_plan(const StagedCase& input, const std::vector<CaseStatistics>& statistics, const RunOptions& options,
+                std::size_t points = 0) {
+  const int ranks = planned_ranks(options);
+  const bool on_gpu = means_gpu(options.backend, Communicator::world());
   const Plan plan = plan_run(input, statistics, input.mesh(), ranks, on_gpu);
   if (options.json) {
     log::set_quiet(false);
-    log::info(plan_json(plan, input, statistics.front().counts.dimension()));
+    log::info(plan_json(plan, input, statistics.front().counts.dimension(), points));
   } else {
     log::line("case", "fits its mesh; nothing was solved");
     log::line("mesh", fmt::format("{} on {}", many(plan.cells, "cell"), counted(ranks, "rank")));
@@ -87,7 +92,27 @@ ExitStatus dry_run(const StagedCase& input, const RunOptions& options, const std
       log::line("on GPUs", memory_of(plan_run(input, statistics, input.mesh(), ranks, true)));
   }
   for (const std::string& warning : plan.warnings) log::notice(warning);
-  if (world.is_root()) mention_refusal(input, options, output);
+}
+
+}  // namespace
+
+ExitStatus dry_run(const StagedCase& input, const RunOptions& options, const std::filesystem::path& output) {
+  print_plan(input, case_statistics(input, Communicator::world()), options);
+  mention_refusal([&] {
+    if (!options.overwrite) require_no_unfinished_run(input, output, options.restart);
+    require_inputs_spared(input, output);
+  });
+  return ExitStatus::done;
+}
+
+ExitStatus dry_run(const CaseSweep& sweep, const RunOptions& options, const std::filesystem::path& output) {
+  const Communicator world = Communicator::world();
+  const auto [point, input, statistics] =
+      largest_point(sweep, planned_ranks(options), means_gpu(options.backend, world), world);
+  log::line("sweep", fmt::format("{}; the largest is point {}: {}", many(sweep.size(), "point"), point + 1,
+                                 sweep.settings_of(point)));
+  print_plan(input, statistics, options, sweep.size());
+  mention_refusal([&] { require_usable_folder(sweep, output, {options.restart, options.overwrite}); });
   return ExitStatus::done;
 }
 

@@ -1,9 +1,12 @@
 #include <fmt/core.h>
 
+#include <functional>
+
 #include "backends/choice/open_backend.h"
 #include "base/file_contents.h"
 #include "base/log.h"
 #include "cluster/plan/plan.h"
+#include "cluster/plan/sweep_plan.h"
 #include "cluster/slurm/queue.h"
 #include "commands.h"
 #include "io/folder/folder_claim.h"
@@ -11,6 +14,7 @@
 #include "io/output_file.h"
 #include "results/restart/checkpoint_folder.h"
 #include "results/restart/folder_checks.h"
+#include "run/sweep/sweep_folder.h"
 
 namespace lobatto {
 namespace {
@@ -18,11 +22,19 @@ namespace {
 /// The job reads a copy, so the case may be edited while it waits.
 constexpr const char* job_case_name = "job-case.yaml";
 
+/// What a job is to run: a case or a sweep.
+struct JobInput {
+  std::string file;
+  std::string completed_text;
+  std::vector<InputFile> files;        ///< all others that it reads
+  std::function<void()> check_folder;  ///< as the job itself will
+  std::function<Plan(int ranks, bool on_gpu)> plan;
+};
+
 /// What the job itself would refuse after its wait in the queue, and what it cannot know: where its case came from.
-void require_nothing_lost(const StagedCase& input, const RunOptions& options, const std::filesystem::path& output) {
+void require_nothing_lost(const JobInput& input, const RunOptions& options, const std::filesystem::path& output) {
   recover_swap(output);
-  if (!options.overwrite) require_no_unfinished_run(input, output, options.restart);
-  require_inputs_spared(input, output);
+  input.check_folder();
 
   std::vector<std::filesystem::path> at_risk;
   for (const char* name : {SlurmJob::script_name, SlurmJob::binder_name, SlurmJob::log_name, SlurmJob::number_name})
@@ -31,7 +43,7 @@ void require_nothing_lost(const StagedCase& input, const RunOptions& options, co
     at_risk.push_back(output / job_case_name);
   if (contents_of(input.file) != input.completed_text)
     for (const std::string& name : layout::results_in(output)) at_risk.push_back(output / name);
-  std::vector<InputFile> inputs = files_read_by(input);
+  std::vector<InputFile> inputs = input.files;
   inputs.push_back({input.file, "case file", {input.file}});
   inputs.push_back({options.slurm.profile, "Slurm profile", {}});
   require_inputs_spared(inputs, at_risk);
@@ -42,9 +54,7 @@ std::filesystem::path state_to_overwrite(const std::filesystem::path& folder) {
   return unfinished.empty() ? checkpoint_state_file(folder) : unfinished.front();
 }
 
-}  // namespace
-
-ExitStatus slurm_run(const StagedCase& input, const RunOptions& options, const std::filesystem::path& output) {
+ExitStatus submit(const JobInput& input, const RunOptions& options, const std::filesystem::path& output) {
   const Communicator world = Communicator::world();
   if (world.size() > 1)
     throw input_error({}, "with --slurm, the job starts the ranks", "Run it without mpirun or srun.");
@@ -63,7 +73,7 @@ ExitStatus slurm_run(const StagedCase& input, const RunOptions& options, const s
     const FolderClaim claim(output);
     on_root(world, [&] { require_nothing_lost(input, options, output); });
     const std::string backend = site.backend_for(options.backend);
-    const Plan plan = plan_run(input, case_statistics(input, world), input.mesh(), ranks, means_gpu(backend, world));
+    const Plan plan = input.plan(ranks, means_gpu(backend, world));
     for (const std::string& warning : plan.warnings) log::notice(warning);
 
     Words arguments{job_case_name, "--backend", backend, "--output", "."};
@@ -84,6 +94,28 @@ ExitStatus slurm_run(const StagedCase& input, const RunOptions& options, const s
           ? "written; submit it with: sbatch " + shell_quoted({folder / SlurmJob::script_name})
           : fmt::format("{}, which writes to {}", submit_job(folder, site), (folder / SlurmJob::log_name).string()));
   return ExitStatus::done;
+}
+
+}  // namespace
+
+ExitStatus slurm_run(const StagedCase& input, const RunOptions& options, const std::filesystem::path& output) {
+  const auto check_folder = [&] {
+    if (!options.overwrite) require_no_unfinished_run(input, output, options.restart);
+    require_inputs_spared(input, output);
+  };
+  const auto plan = [&](int ranks, bool on_gpu) {
+    return plan_run(input, case_statistics(input, Communicator::world()), input.mesh(), ranks, on_gpu);
+  };
+  return submit({input.file, input.completed_text, files_read_by(input), check_folder, plan}, options, output);
+}
+
+ExitStatus slurm_run(const CaseSweep& sweep, const RunOptions& options, const std::filesystem::path& output) {
+  const auto check_folder = [&] { require_usable_folder(sweep, output, {options.restart, options.overwrite}); };
+  const auto plan = [&](int ranks, bool on_gpu) {
+    const LargestPoint largest = largest_point(sweep, ranks, on_gpu, Communicator::world());
+    return plan_run(largest.input, largest.statistics, largest.input.mesh(), ranks, on_gpu);
+  };
+  return submit({sweep.file(), sweep.completed_text(), sweep.input_files(), check_folder, plan}, options, output);
 }
 
 }  // namespace lobatto

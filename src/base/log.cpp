@@ -9,9 +9,13 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <optional>
+#include <set>
+#include <string>
 #include <utility>
 
 #include "base/communicator.h"
+#include "base/repeated_notices.h"
 
 namespace lobatto::log {
 namespace {
@@ -23,6 +27,7 @@ struct State {
   bool progress_on_screen = false;
   Clock::time_point last_progress;
   std::error_code stdout_failure;
+  std::optional<std::set<std::string>> notices;  ///< those so far, if they are not to be repeated
 };
 
 State& state() {
@@ -74,7 +79,10 @@ void info(std::string_view line) {
 
 void line(std::string_view topic, std::string_view text) { info(fmt::format("{:<9}{}", topic, text)); }
 
+void drop_repeated_notices() { state().notices.emplace(); }
+
 void notice(std::string_view line) {
+  if (auto& notices = state().notices; notices && !notices->emplace(line).second) return;
   if (speaks()) write_line(stderr, fmt::format("notice: {}", line));
 }
 

@@ -30,6 +30,10 @@ bool holds_map(const Value& value) {
 
 void write(YAML::Emitter& out, const Value& value) {
   if (value.kind == Value::Kind::scalar) return write_scalar(out, value.text, value.quoted);
+  if (value.kind == Value::Kind::nothing) {
+    out << YAML::Null;
+    return;
+  }
   const bool is_map = value.kind == Value::Kind::map;
   if (value.children.empty() || !holds_map(value)) out << YAML::Flow;
   out << (is_map ? YAML::BeginMap : YAML::BeginSeq);

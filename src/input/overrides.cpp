@@ -113,7 +113,15 @@ void apply_override(Value& document, const Schema& schema, const std::string& as
   if (equals == std::string::npos || std::find(steps.begin(), steps.end(), "") != steps.end() ||
       assignment.find_first_not_of(' ', equals + 1) == std::string::npos)
     throw input_error(place, "--set needs a key and a value", "Write, for one, --set solver.rtol=1e-10.");
+  replace_value(document, schema, assignment.substr(0, equals), parse_document(assignment.substr(equals + 1), place),
+                place);
+}
 
+void replace_value(Value& document, const Schema& schema, std::string_view path, Value replacement,
+                   const Place& place) {
+  std::vector<std::string> steps = split(path, '.');
+  if (steps.size() > 2 && lower_case(steps.front()) == "sweep")  // the keys of a sweep have dots of their own
+    steps = {steps.front(), std::string(path.substr(steps.front().size() + 1))};
   Study study = schema.study_of(document);  // according to the document so far
   const bool is_in_stages = lower_case(steps.front()) == "stages";
   Position at{&document, &schema.keys, Label::whole_case()};
@@ -124,7 +132,6 @@ void apply_override(Value& document, const Schema& schema, const std::string& as
     parent = at.value;
     at = step_into(at, is_in_stages && i == 1 ? index_of_stage(*at.value, steps[i], place) : steps[i], place, study);
   }
-  Value replacement = parse_document(assignment.substr(equals + 1), place);
   if (replacement.kind == Value::Kind::nothing) {
     parent->children.erase(parent->children.begin() + (at.value - parent->children.data()));
   } else {

@@ -11,4 +11,7 @@ namespace lobatto {
 /// values' place is the text of the option.
 void apply_override(Value& document, const Schema& schema, const std::string& assignment);
 
+/// The same for a key that has no empty part, and a value that has been parsed.
+void replace_value(Value& document, const Schema& schema, std::string_view path, Value replacement, const Place& place);
+
 }  // namespace lobatto

@@ -12,6 +12,16 @@ void append_numbers(const nlohmann::ordered_json& value, std::vector<double>& nu
   for (const auto& entry : value) append_numbers(entry, numbers);
 }
 
+ReportValue stored_report(const std::string& name, const nlohmann::ordered_json& value) {
+  ReportValue report;
+  report.name = name;
+  report.is_list = value.is_array();
+  if (report.is_list && !value.empty() && value.front().is_array())
+    report.columns = static_cast<int>(value.front().size());
+  append_numbers(value, report.values);
+  return report;
+}
+
 }  // namespace
 
 std::string staged_summary_json(const Summary& whole, std::span<const StageSummary> stages) {
@@ -34,17 +44,21 @@ void take_answers(const std::string& json, Summary& summary) {
   const auto document = nlohmann::ordered_json::parse(json);
   document.at("fallbacks").get_to(summary.fallbacks);
   summary.seconds.solve = document.at("seconds").at("solve");
-  if (document.contains("report_per")) return;
+  append_numbers(document.at("eigenvalues"), summary.eigenvalues);
+  append_numbers(document.at("frequencies"), summary.frequencies);
   for (const auto& item : document.at("report").items()) {
-    const auto& value = item.value();
-    ReportValue& report = summary.reports.emplace_back();
-    report.name = item.key();
-    report.is_list = value.is_array();
-    if (report.is_list && !value.empty() && value.front().is_array())
-      report.columns = static_cast<int>(value.front().size());
-    append_numbers(value, report.values);
-    if (document.at("report_at").contains(report.name)) append_numbers(document["report_at"][report.name], report.at);
+    if (!document.contains("report_per")) {
+      ReportValue& report = summary.reports.emplace_back(stored_report(item.key(), item.value()));
+      if (document.at("report_at").contains(report.name)) append_numbers(document["report_at"][report.name], report.at);
+      continue;
+    }
+    summary.mode_reports.resize(item.value().size());
+    for (std::size_t mode = 0; mode < item.value().size(); ++mode)
+      summary.mode_reports[mode].push_back(stored_report(item.key(), item.value()[mode]));
   }
+  if (!document.contains("errors")) return;
+  for (const auto& norm : document["errors"].items())
+    summary.errors[norm.key()] = stored_report(norm.key(), norm.value()).values.front();
 }
 
 }  // namespace lobatto

@@ -9,7 +9,7 @@ namespace lobatto {
 
 std::shared_ptr<StoredData> cached_data_from_host(Backend& backend, CellDataKey key,
                                                   std::function<std::vector<double>()> recipe) {
-  if (SetUpCache::of(*key.cells->mesh) == nullptr) return data_from_host(backend, std::move(recipe));
+  if (!SetUpCache::keeps_everything(*key.cells->mesh)) return data_from_host(backend, std::move(recipe));
   Device& device = backend.device();
   return std::make_shared<StoredData>(backend, [&device, key = std::move(key), recipe = std::move(recipe)] {
     const CellSet& set = *key.cells;

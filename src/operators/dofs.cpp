@@ -17,6 +17,7 @@ int checked_components(const Space& space, int components) {
 
 std::shared_ptr<const Restriction> cached_restriction(Device& device, const CellSet& cells,
                                                       const std::shared_ptr<const Space>& space) {
+  if (!SetUpCache::keeps_everything(*space->mesh)) return make_restriction(device, cells, *space);
   const Space* address = space.get();
   const CacheKey key("restriction", address, cells.block, cells.shape, cells.cells, cells.faces);
   // The entry holds the space, so that no other gets its address.

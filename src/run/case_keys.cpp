@@ -218,7 +218,7 @@ KeyRule stages() {
 
 KeyRule case_keys() {
   return joined({choice_of_study(), discretization(), keys_of_physics(&PhysicsKeys::top_level), body_and_analysis(),
-                 solver_and_results(), stages()});
+                 solver_and_results(), stages(), sweep_keys()});
 }
 
 }  // namespace lobatto::schema

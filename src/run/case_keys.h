@@ -13,6 +13,7 @@ KeyRule case_keys();
 KeyRule mesh_keys();
 KeyRule report_keys();
 KeyRule output_keys();
+KeyRule sweep_keys();
 
 /// One record with the keys that all physics add to one part of the case. Each key is marked with its physics.
 KeyRule keys_of_physics(KeyRule PhysicsKeys::*which);

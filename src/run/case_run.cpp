@@ -109,8 +109,11 @@ void CaseRun::hand_over_to(std::size_t index) {
   stages_[index].receive_fields();
   for (ReportValue& wanted : stages_[index].job().earlier_reports)
     for (std::size_t earlier = 0; earlier < index; ++earlier)
-      for (const ReportValue& report : stages_[earlier].summary().reports)
-        if (report.name == wanted.name) wanted.values = report.values;
+      for (ReportValue& report : stages_[earlier].summary().reports) {
+        if (report.name != wanted.name) continue;
+        wanted.values = report.values;
+        report.labels = wanted.labels;  // a stage that has been restored lacks them
+      }
 }
 
 bool CaseRun::restore(std::size_t index, Workspace& workspace) {

@@ -56,6 +56,7 @@ std::string case_json_schema() {
   auto& stage_keys = schema["properties"]["stages"]["items"]["properties"];
   for (const KeyRule& part : case_schema().keys.parts)
     if (!is_only_for_top_level(part.key)) stage_keys[part.key]["$ref"] = "#/properties/" + part.key;
+  schema["properties"]["sweep"]["additionalProperties"].erase("items");  // a swept value may be of any kind
   return schema.dump(2) + '\n';
 }
 

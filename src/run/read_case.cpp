@@ -222,7 +222,9 @@ void ignore_loads(Value& root, const Study& study) {
     log::notice("modes do not depend on loads or fixed values, so these count as 0: " + listed(keys));
 }
 
-StagedCase interpret(const CaseSource& source, std::vector<std::string> overrides) {
+}  // namespace
+
+CaseDocument parse_case(const CaseSource& source, std::vector<std::string> overrides) {
   const Place first_line{source.file, 1};
   Value root = parse_document(source.text, first_line);
   if (root.kind == Value::Kind::nothing && overrides.empty())
@@ -232,20 +234,30 @@ StagedCase interpret(const CaseSource& source, std::vector<std::string> override
     if (physics.upgrade != nullptr) physics.upgrade(root);
 
   const Schema& schema = case_schema();
-  const std::set<std::string> written = parameter_names(root);
+  std::set<std::string> written = parameter_names(root);
   // A stage may copy a key of the top level in order to change a part of it, so the top level is changed first.
   std::stable_partition(overrides.begin(), overrides.end(),
                         [](const std::string& assignment) { return !lower_case(assignment).starts_with("stages."); });
   for (const std::string& assignment : overrides) apply_override(root, schema, assignment);
   if (root.kind == Value::Kind::map) normalise_keys(root, schema.keys);
+  std::erase_if(root.children, [](const Value& member) {
+    return member.key == "sweep" && member.kind == Value::Kind::map && member.children.empty();
+  });
+  return {std::move(root), std::move(written)};
+}
+
+StagedCase complete_staged_case(CaseDocument document, const CaseSource& source) {
+  auto& [root, written] = document;
+  if (root.kind == Value::Kind::map) normalise_keys(root, case_schema().keys);
+  if (const Value* sweep = root.find("sweep"))
+    throw input_error(sweep->place, "the case has a sweep, and only `lobatto run` takes one",
+                      "To use the case without it, add --set sweep=null.");
   if (root.find("stages") != nullptr) return read_stages(std::move(root), source, written);
 
   Case input = complete_case(std::move(root), source);
   check_unused_overrides(input.document, written);
   return as_only_stage(std::move(input));
 }
-
-}  // namespace
 
 Case complete_case(Value root, const CaseSource& source, std::span<const CaseStage> earlier, const Value* mesh) {
   const Schema& schema = case_schema();
@@ -282,7 +294,7 @@ CaseSource read_case_source(const std::filesystem::path& file, const Communicato
 StagedCase interpret_case(const CaseSource& source, const std::vector<std::string>& overrides,
                           const Communicator& communicator) {
   StagedCase result;
-  communicator.together([&] { result = interpret(source, overrides); });
+  communicator.together([&] { result = complete_staged_case(parse_case(source, overrides), source); });
   return result;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -20,11 +21,23 @@ struct CaseSource {
 /// Reads the file on rank 0. Collective, and throws on every rank.
 CaseSource read_case_source(const std::filesystem::path& file, const Communicator& communicator);
 
-/// Applies the `--set a.b=VALUE` overrides, and validates every stage. Collective, and throws on every rank.
+/// A case file that has been parsed and has had its overrides, but has not been validated.
+struct CaseDocument {
+  Value root;
+  std::set<std::string> written;  ///< the parameters that the file itself defines
+};
+
+/// Applies the `--set a.b=VALUE` overrides. It does not communicate, like the next.
+CaseDocument parse_case(const CaseSource& source, std::vector<std::string> overrides);
+
+/// Validates every stage. It refuses `sweep`, which is for CaseSweep.
+StagedCase complete_staged_case(CaseDocument document, const CaseSource& source);
+
+/// Those two in turn. Collective, and throws on every rank.
 StagedCase interpret_case(const CaseSource& source, const std::vector<std::string>& overrides,
                           const Communicator& communicator);
 
-/// Both of those.
+/// The same for a file.
 StagedCase read_staged_case(const std::filesystem::path& file, const std::vector<std::string>& overrides,
                             const Communicator& communicator);
 

@@ -1,4 +1,4 @@
-// The keys of reports and output.
+// The keys of reports, output and sweeps.
 #include <fmt/ranges.h>
 
 #include <string>
@@ -73,6 +73,15 @@ KeyRule output_keys() {
           .as("samples", "Each writes the fields at its points to `NAME.csv`.")
           .by_default("{}"),
       boolean().as("matrix", "Writes the assembled matrix to `matrix.mtx`.").by_default("false").free_to_change(),
+  });
+}
+
+/// CaseSweep checks it, and each value is then validated by the rule of its key.
+KeyRule sweep_keys() {
+  return record({
+      KeyRule(Kind::named, {list(KeyRule(Kind::name)).at_least(1)})
+          .as("sweep", "Lists of values, by keys as for `--set`. Every combination is [solved](sweeps.md).")
+          .free_to_change(),
   });
 }
 

@@ -1,10 +1,13 @@
 #include "run/run.h"
 
+#include <optional>
+
 #include "base/phase.h"
 #include "io/vtk/shared_file.h"
 #include "results/restart/origin.h"
 #include "results/stop_signal.h"
 #include "run/log.h"
+#include "space/set_up_cache.h"
 
 namespace lobatto {
 
@@ -17,6 +20,8 @@ RunOutcome run_stages(const StagedCase& input, const std::string& backend_name, 
   vtk::check_file_limit(communicator);
   CaseRun run(input, output, communicator, flags);
   workspace.load(input);
+  std::optional<SetUpCache> cache;
+  if (input.stages.size() > 1) cache.emplace(workspace.mesh(), SetUpCache::Extent::host);
   RunOutcome outcome = run.solve(workspace, since_launch);
   if (!outcome.failure) log_end(outcome.summary, output);
   return outcome;

@@ -6,7 +6,7 @@ namespace lobatto {
 
 std::shared_ptr<WarmStart> warm_start_for(std::string_view role, const Dofs& dofs, const SolverSettings& settings) {
   const Space* space = &dofs.space();
-  if (SetUpCache::of(*space->mesh) == nullptr || settings.deterministic) return nullptr;
+  if (!SetUpCache::keeps_everything(*space->mesh) || settings.deterministic) return nullptr;
   const int components = dofs.components();
   const CacheKey key("warm start", role, space, components, dofs.fixed(), dofs.slanted().nodes,
                      dofs.slanted().projectors, settings.krylov, settings.preconditioner, settings.smoother,

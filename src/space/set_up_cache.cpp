@@ -16,7 +16,9 @@ std::vector<SetUpCache*>& open_caches() {
 
 }  // namespace
 
-SetUpCache::SetUpCache(const Mesh& mesh) : mesh_(&mesh) { open_caches().push_back(this); }
+SetUpCache::SetUpCache(const Mesh& mesh, Extent extent) : mesh_(&mesh), extent_(extent) {
+  open_caches().push_back(this);
+}
 
 SetUpCache::~SetUpCache() { std::erase(open_caches(), this); }
 

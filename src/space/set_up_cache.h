@@ -46,18 +46,23 @@ class CacheKey {
 /// and the backend of all those runs, must outlive it. For the main thread.
 class SetUpCache {
  public:
-  explicit SetUpCache(const Mesh& mesh);
+  enum class Extent {
+    host,       ///< spaces and the like, which add little to a run's memory
+    everything  ///< also arrays on the device, preconditioners and earlier solutions
+  };
+
+  SetUpCache(const Mesh& mesh, Extent extent);
   SetUpCache(const SetUpCache&) = delete;
   SetUpCache& operator=(const SetUpCache&) = delete;
   ~SetUpCache();
 
   /// Null if the mesh has none.
   static SetUpCache* of(const Mesh& mesh);
+  /// Whether it has one that may keep what is on the device.
+  static bool keeps_everything(const Mesh& mesh) { return of(mesh) && of(mesh)->extent_ == Extent::everything; }
 
   /// Drops what the run that has just ended did not use.
   void end_run();
-  void clear() { entries_.clear(); }
-  bool is_empty() const { return entries_.empty(); }
 
   /// Whether making an entry is collective. Then all ranks make it, unless all have it.
   enum class Making { alone, together };
@@ -76,6 +81,7 @@ class SetUpCache {
   void make_room_for(std::string_view name);
 
   const Mesh* mesh_;
+  Extent extent_;
   std::list<Entry> entries_;
   int made_together_ = 0;
 };

@@ -5,6 +5,7 @@
 #include <fstream>
 #include <string>
 
+#include "io/folder/file_moves.h"
 #include "io/output_file.h"
 
 // The list has its format on the first line, after a slash, and then a name on each line.
@@ -32,6 +33,9 @@ void list_stage_folders(const std::filesystem::path& output, const layout::Names
 }
 
 void clear_results(const std::filesystem::path& folder, OutputFolder::Earlier earlier) {
+  for (const std::string& name : stage_folders_in(folder))  // a point of a sweep has stages of its own
+    if (is_plain_folder(folder / name)) clear_results(folder / name, earlier);
+  if (earlier == OutputFolder::Earlier::replace) list_stage_folders(folder, {});
   OutputFolder(folder, Communicator::self()).publish(earlier);
   std::filesystem::remove(folder / layout::list);
   rmdir(folder.c_str());

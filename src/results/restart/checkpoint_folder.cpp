@@ -6,6 +6,7 @@
 #include "io/folder/file_moves.h"
 #include "io/folder/layout.h"
 #include "io/folder/stage_folders.h"
+#include "io/sweep/progress_file.h"
 #include "results/restart/kept_files.h"
 #include "results/restart/saved_totals.h"
 
@@ -52,6 +53,7 @@ std::vector<fs::path> checkpoint_files(const fs::path& output) {
   if (std::error_code absent; !fs::is_directory(state.parent_path(), absent)) return files;
   if (is_checkpoint_file(state)) files.push_back(state);
   if (is_present(checkpoint_log_file(output))) files.push_back(checkpoint_log_file(output));
+  if (is_present(sweep_progress_file(output))) files.push_back(sweep_progress_file(output));
   for (fs::path& file : drafts_of_checkpoint_file(state)) files.push_back(std::move(file));
   for (fs::path& file : KeptFiles({}, state.parent_path()).others()) files.push_back(std::move(file));
   return files;
@@ -83,6 +85,7 @@ void discard_saved_stage(const fs::path& folder) {
 }
 
 std::vector<fs::path> unfinished_run_files(const fs::path& output) {
+  if (has_unfinished_sweep(output)) return {sweep_progress_file(output)};
   std::vector<fs::path> states, saved_stages;
   if (has_unfinished_checkpoint(output)) states.push_back(checkpoint_state_file(output));
   for (const std::string& name : stage_folders_in(output)) {

@@ -22,7 +22,8 @@ void discard_checkpoint(const std::filesystem::path& output);
 void discard_saved_stage(const std::filesystem::path& folder);
 
 /// The files that an unfinished run has left to go on from, in the folder or in those of its stages: the state of each
-/// unfinished checkpoint, or else the saved stages of a run that was stopped between two.
+/// unfinished checkpoint, or else the saved stages of a run that was stopped between two. Of a sweep, it is the
+/// record of its progress.
 std::vector<std::filesystem::path> unfinished_run_files(const std::filesystem::path& output);
 
 }  // namespace lobatto

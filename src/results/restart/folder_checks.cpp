@@ -11,6 +11,7 @@
 
 #include "io/folder/output_folder.h"
 #include "io/folder/stage_folders.h"
+#include "io/sweep/progress_file.h"
 #include "mesh/load/load_mesh.h"
 #include "model/earlier/earlier_run.h"
 #include "results/recorder.h"
@@ -87,8 +88,10 @@ void require_no_unfinished_run(const StagedCase& input, const fs::path& output, 
       std::ranges::all_of(files, [&](const fs::path& file) { return goes_on_from(file, input, output); });
   if (files.empty() || (restart && can_go_on)) return;
   const bool is_of_stage = files.front() != checkpoint_state_file(output);
-  const char* const with_own_case =
-      is_of_stage ? "run its own case, with the same stages, with" : "run its own case, which has steps, with";
+  const char* const with_own_case = files.front() == sweep_progress_file(output)
+                                        ? "run its own case, with the same sweep, with"
+                                    : is_of_stage ? "run its own case, with the same stages, with"
+                                                  : "run its own case, which has steps, with";
   throw input_error({}, fmt::format("'{}' holds the checkpoint of a run that has not finished", output.string()),
                     fmt::format("To go on from it, {} --restart. To discard it and start afresh, use --overwrite. To "
                                 "keep it, name another folder with --output.",
