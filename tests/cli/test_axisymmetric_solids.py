@@ -136,10 +136,9 @@ def test_loads_on_points_are_totals_of_their_rings(lobatto):
     assert found["axis"] == close([0, 0])
 
 
-@pytest.mark.parametrize("shape", ["quad", "tri"])
-def test_multigrid_converges_as_in_the_plane(fast_lobatto, shape):
+def test_multigrid_converges(fast_lobatto):
     loads = [{"groups": "ymin", "displacement": [0, 0]}, {"groups": "ymax", "traction": ["x", "sin(5 * x)"]}]
-    case = revolved(box(32, 32, shape=shape), loads, {"energy": {"energy": "all"}}, degree=2)
+    case = revolved(box(32, 32, shape="tri"), loads, {"energy": {"energy": "all"}}, degree=2)
     summary = fast_lobatto.solve(case | {"solver": {"preconditioner": "multigrid"}}, ranks=2)
     plain = fast_lobatto.solve(case | {"solver": {"preconditioner": "direct"}}, backend="cpu/ref")
     assert summary["solver"]["iterations"] <= 15

@@ -36,6 +36,12 @@ def test_a_ring_turns_freely_even_on_facets(lobatto, dimension, order, degree, s
     assert energy < most * locked
 
 
+def test_an_octagon_holds_the_ring_with_a_notice(lobatto):
+    process = lobatto.run(twisted(ring(lobatto.folder, 2, 1, along=2), 2, [sliding("outer")]))
+    assert "count as meeting at an edge" in process.stderr
+    assert lobatto.summary()["report"]["energy"] > MU
+
+
 def test_entries_that_share_a_surface_do_not_lock_where_they_meet(lobatto):
     halves = [sliding(["outer0", "outer1"]), sliding(["outer2", "outer3"])]
     energy = lobatto.solve(twisted(ring(lobatto.folder, 2, 2), 2, halves), ranks=2)["report"]["energy"]

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/log.h"
 #include "kernels/laws/solid_coefficients.h"
 #include "mesh/groups.h"
 #include "model/binding/axis_values.h"
@@ -82,9 +83,21 @@ void add_planes(std::vector<SymmetryPlane> planes, const Expression& value, int 
 void add_sliding(const SolidBoundaryEntry& entry, const Expression& value, int index, SolidModel& model) {
   const Mesh& mesh = *model.mesh;
   const std::vector<Entity> faces = outer_faces(entry, value, mesh);
-  if (auto planes = planes_if_flat(entry, mesh)) return add_planes(std::move(*planes), value, index, model);
-  const std::vector<const Group*> groups = named_groups(mesh, entry.groups, mesh.dimension - 1, mesh.dimension - 1);
-  model.supports.push_back({{groups, value}, {}, index, std::make_shared<const SlidingSurface>(mesh, faces)});
+  bool has_blunt_edges = false;
+  if (auto planes = planes_if_flat(entry, mesh)) {
+    for (const SymmetryPlane& a : *planes)
+      for (const SymmetryPlane& b : *planes) has_blunt_edges = has_blunt_edges || is_blunt_edge(a.normal, b.normal);
+    add_planes(std::move(*planes), value, index, model);
+  } else {
+    const auto surface = std::make_shared<const SlidingSurface>(mesh, faces);
+    has_blunt_edges = surface->has_blunt_edges();
+    const int dimension = mesh.dimension - 1;
+    model.supports.push_back({{named_groups(mesh, entry.groups, dimension, dimension), value}, {}, index, surface});
+  }
+  if (has_blunt_edges)
+    log::notice(
+        "some sliding faces are 40 to 60 degrees apart, so they count as meeting at an edge, across which nothing "
+        "slides. If they stand for a round surface, mesh it more finely or with curved cells");
 }
 
 void add_supports(const SolidBoundaryEntry& entry, int index, int degree, SolidModel& model) {

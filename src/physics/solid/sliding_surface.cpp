@@ -122,9 +122,12 @@ SlidingSurface::SlidingSurface(const Mesh& mesh, std::span<const Entity> faces)
         const Point smooth = smooth_normal({at_node.begin(), at_node.end()}, face.normals[node]);
         face.doubt = std::max(face.doubt, length_of(difference(smooth, face.normals[node])));
         face.normals[node] = smooth;
+        for (const FacetNormal& other : at_node)
+          if (order_ == 1 && is_blunt_edge(smooth, other.normal)) has_blunt_edges_ = true;
       }
     }
   }
+  has_blunt_edges_ = mesh.communicator.any(has_blunt_edges_);
 }
 
 std::size_t SlidingSurface::index_of(const Entity& face) const {

@@ -30,6 +30,9 @@ class SlidingSurface {
   /// `faces` are outer faces, ascending. The mesh must outlive this object. Collective.
   SlidingSurface(const Mesh& mesh, std::span<const Entity> faces);
 
+  /// Whether some straight faces, on any rank, meet at an edge so blunt that they may be facets of a coarse mesh.
+  bool has_blunt_edges() const { return has_blunt_edges_; }
+
   /// This rank's, ascending.
   std::span<const Face> faces() const { return faces_; }
 
@@ -45,6 +48,7 @@ class SlidingSurface {
 
   const Mesh* mesh_;
   int order_ = 1;
+  bool has_blunt_edges_ = false;
   std::vector<Entity> entities_;
   std::vector<Face> faces_;
 };

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "mesh/mesh.h"
+#include "mesh/geometry/geometry.h"
 #include "physics/solid/case.h"
 
 namespace lobatto {
@@ -11,6 +11,9 @@ namespace lobatto {
 /// The outward normals of mirror planes that bound a body are at least a right angle apart. Normals less than 40
 /// degrees apart are taken for facets of a curved surface, whose nodes would be locked.
 inline constexpr double cosine_of_facets = 0.766;
+
+/// Whether two normals are too far apart for facets, but no further than those of a hexagon.
+inline bool is_blunt_edge(const Point& a, const Point& b) { return dot(a, b) <= cosine_of_facets && dot(a, b) > 0.49; }
 
 /// The faces that have one outward normal.
 struct SymmetryPlane {
