@@ -32,6 +32,40 @@ struct StopAt : StepLoop {
   }
 };
 
+/// Stops at the nearer end of a range the entries that have entered it, or passed over it.
+struct StopOnEntry : StepLoop {
+  const double* before;
+  double* after;
+  double low;
+  double high;
+
+  LOBATTO_HD void operator()(Index i) const {
+    if (before[i] < low && after[i] > low) after[i] = low;
+    if (before[i] > high && after[i] < high) after[i] = high;
+  }
+};
+
+/// y = x / (1 + stiffening)
+struct Soften : StepLoop {
+  double* y;
+  const double* x;
+  const double* stiffening;
+
+  LOBATTO_HD void operator()(Index i) const { y[i] = x[i] / (1 + stiffening[i]); }
+};
+
+/// y = s y + s (1 - s) x, where s = 1 / (1 + stiffening).
+struct SoftenAndFill : StepLoop {
+  double* y;
+  const double* x;
+  const double* stiffening;
+
+  LOBATTO_HD void operator()(Index i) const {
+    const double s = 1 / (1 + stiffening[i]);
+    y[i] = s * (y[i] + (1 - s) * x[i]);
+  }
+};
+
 /// The sums of the magnitudes of factor (x - offset), and of their eighth powers.
 struct PowerSums : StepLoop {
   static constexpr int sums = 2;

@@ -18,7 +18,8 @@ struct HierarchyCost {
 struct MemoryNeeds {
   int components = 1;  ///< at each node
   bool has_edge_elements = false;
-  bool is_symmetric = true;  ///< if not, the solver is GMRES
+  bool is_symmetric = true;     ///< if not, the solver is GMRES
+  bool has_convection = false;  ///< see LinearSystem::convection
   SmootherPlan smoother{};
   double smoothing_effort = 1;  ///< of a solid; see Dofs
 

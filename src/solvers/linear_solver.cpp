@@ -13,6 +13,7 @@
 #include "solvers/direct/factorised_cycle.h"
 #include "solvers/krylov/conjugate_gradients.h"
 #include "solvers/krylov/gmres.h"
+#include "solvers/krylov/gmres_steps.h"
 #include "solvers/krylov/petsc_system.h"
 
 namespace lobatto {
@@ -32,7 +33,10 @@ double two_norm(const Dofs& dofs, const Array<double>& vector) {
 }
 
 LinearSolver::LinearSolver(LinearSystem system, const SolverSettings& settings, std::shared_ptr<WarmStart> warm)
-    : system_(std::move(system)), settings_(settings), matrix_(system_.form), diagonal_(system_.form) {
+    : system_(std::move(system)),
+      settings_(settings),
+      matrix_(system_.form),
+      diagonal_(system_.convection.value_or(system_.form)) {
   reserve_blas_workspace(system_.form.test->communicator());
   // A caller's own preconditioner may refer to its model, and its operator may be singular: a guess would then show in
   // the solution.
@@ -46,7 +50,8 @@ void LinearSolver::choose_preconditioner() {
   if ((kind == PreconditionerKind::automatic || kind == PreconditionerKind::direct) &&
       (!system_.preconditioner || system_.to_factorise)) {
     const MethodChoice::SpaceAt space_at = [this](int degree) { return level(degree).test->shared_space(); };
-    choice_.emplace(*system_.form.test, system_.preconditioner ? nullptr : space_at, smoother_.plan, settings_);
+    choice_.emplace(*system_.form.test, system_.preconditioner || system_.convection ? nullptr : space_at,
+                    smoother_.plan, settings_, system_.convection.has_value());
   }
   memory_.method = choice_ ? choice_->first({}) : 0;
   replace_preconditioner();
@@ -68,9 +73,15 @@ PreconditionerUsed LinearSolver::preconditioner_used() const {
 
 std::unique_ptr<Preconditioner> LinearSolver::make_preconditioner() {
   const Precision precision = settings_.mixed_precision ? Precision::fp32 : Precision::fp64;
-  auto made =
-      system_.preconditioner && !is_direct() ? system_.preconditioner(precision) : named_preconditioner(precision);
-  return made && system_.adapt ? system_.adapt(std::move(made)) : std::move(made);
+  if (system_.convection && is_direct()) return make_direct(system_.form, choice_->plan(memory_.method));
+  const auto adapted = [this](std::unique_ptr<Preconditioner> inner) {
+    return inner && system_.adapt ? system_.adapt(std::move(inner)) : std::move(inner);
+  };
+  auto made = adapted(system_.preconditioner && !is_direct() ? system_.preconditioner(precision)
+                                                             : named_preconditioner(precision));
+  const bool is_cycle = is_multilevel() || settings_.preconditioner == PreconditionerKind::amg;
+  if (!system_.convection || !is_cycle || settings_.krylov == KrylovMethod::petsc) return made;
+  return make_gmres_steps(*system_.convection, std::move(made), adapted(make_jacobi(approximation())));
 }
 
 void LinearSolver::replace_preconditioner() {

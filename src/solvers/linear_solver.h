@@ -50,6 +50,10 @@ struct LinearSystem {
   std::function<std::unique_ptr<Preconditioner>(std::unique_ptr<Preconditioner>)> adapt = nullptr;
   /// Beside a preconditioner of the caller's own: the positive definite form that the direct solver factorises.
   std::function<Form()> to_factorise = nullptr;
+  /// Only for a form with convection, which no symmetric approximation can stand for: the form without its terms in
+  /// second derivatives, which are dear. The direct solver then factorises the whole form by LU, and a multigrid cycle
+  /// is followed by steps of GMRES on this one.
+  std::optional<Form> convection = std::nullopt;
   int gmres_cycle = 30;  ///< the iterations after which GMRES restarts at first
 };
 
@@ -69,6 +73,8 @@ class LinearSolver {
 
   Operator<double>& matrix() { return matrix_; }
   const Form& form() const { return system_.form; }
+  /// See LinearSystem::convection.
+  const std::optional<Form>& convection() const { return system_.convection; }
   const SolverSettings& settings() const { return settings_; }
   /// False if the preconditioner could not be set up.
   bool is_set_up() const { return krylov_ || petsc_; }

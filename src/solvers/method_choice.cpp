@@ -13,8 +13,8 @@
 namespace lobatto {
 namespace {
 
-ProblemCounts counts_of(const Dofs& dofs, bool has_levels, const SmootherPlan& smoother, bool deterministic,
-                        double memory_bytes) {
+ProblemCounts counts_of(const Dofs& dofs, bool has_levels, bool has_convection, const SmootherPlan& smoother,
+                        bool deterministic, double memory_bytes) {
   const Space& space = dofs.space();
   const Mesh& mesh = *space.mesh;
   const Communicator& communicator = dofs.communicator();
@@ -26,6 +26,7 @@ ProblemCounts counts_of(const Dofs& dofs, bool has_levels, const SmootherPlan& s
                        .node_degree = space.degree,
                        .is_solid = dofs.are_displacements(),
                        .has_levels = has_levels,
+                       .has_convection = has_convection,
                        .smoothing_effort = smoothing_cost(smoother, dofs.smoothing_effort()),
                        .stretch = smoother.stretch,
                        .has_lines = smoother.has_lines,
@@ -52,13 +53,14 @@ ProblemCounts counts_of(const Dofs& dofs, bool has_levels, const SmootherPlan& s
 }  // namespace
 
 MethodChoice::MethodChoice(const Dofs& dofs, SpaceAt space_at, const SmootherPlan& smoother,
-                           const SolverSettings& settings)
+                           const SolverSettings& settings, bool has_convection)
     : dofs_(&dofs),
       space_at_(std::move(space_at)),
       settings_(settings),
       is_free_(settings.preconditioner == PreconditionerKind::automatic && settings.krylov != KrylovMethod::petsc),
+      has_convection_(has_convection),
       memory_bytes_(dofs.communicator().min(host_memory_bytes())),
-      costs_(counts_of(dofs, space_at_ != nullptr, smoother, settings.deterministic, memory_bytes_)) {}
+      costs_(counts_of(dofs, space_at_ != nullptr, has_convection, smoother, settings.deterministic, memory_bytes_)) {}
 
 int MethodChoice::first(const Demand& demand) {
   if (settings_.preconditioner == PreconditionerKind::direct) return dofs_->space().degree;
@@ -98,8 +100,8 @@ const std::shared_ptr<Factorisation>& MethodChoice::ordered(int degree) {
   if (plans_.contains(degree)) return plans_.at(degree);
   direct::Elimination elimination =
       direct::plan_elimination(is_direct(degree) ? dofs_->space() : *space_at_(degree), dofs_->components());
-  direct::Package package =
-      direct::choose_package(elimination.size.flops, dofs_->communicator().size(), settings_.deterministic);
+  direct::Package package = direct::choose_package(elimination.size.flops, dofs_->communicator().size(),
+                                                   settings_.deterministic, has_convection_);
   return plans_[degree] = std::make_shared<Factorisation>(Factorisation{std::move(elimination), std::move(package)});
 }
 

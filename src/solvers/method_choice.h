@@ -22,7 +22,8 @@ class MethodChoice {
   using SpaceAt = std::function<std::shared_ptr<const Space>(int degree)>;
 
   /// `space_at` gives the spaces of multigrid's lower degrees. It is null if none of those may be factorised.
-  MethodChoice(const Dofs& dofs, SpaceAt space_at, const SmootherPlan& smoother, const SolverSettings& settings);
+  MethodChoice(const Dofs& dofs, SpaceAt space_at, const SmootherPlan& smoother, const SolverSettings& settings,
+               bool has_convection = false);
 
   /// Whether the settings leave the choice to it.
   bool is_free() const { return is_free_; }
@@ -54,6 +55,7 @@ class MethodChoice {
   SpaceAt space_at_;
   SolverSettings settings_;
   bool is_free_;
+  bool has_convection_;
   double memory_bytes_;
   CostModel costs_;
   std::map<int, std::shared_ptr<Factorisation>> plans_;  ///< by degree

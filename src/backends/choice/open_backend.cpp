@@ -46,6 +46,13 @@ Choice parse(const std::string& name) {
                     "Use auto, cpu, cpu/ref, or one of gpu/, cuda/ and hip/ followed by gen, shared, magma or ref.");
 }
 
+/// On a tensor rule, the fused kernels need bases that are products of lines.
+bool may_fuse(const TermSpec& spec) {
+  return spec.points || !spec.rule.tensor || std::ranges::none_of(spec.inputs, [](const FieldSpec& field) {
+           return field.basis && !field.basis->tensor && !field.basis->edge_lines;
+         });
+}
+
 std::unique_ptr<Backend> open_reference(const Communicator& communicator) {
   const Chain chain = [](const TermSpec&) { return std::vector{host_reference_strategy()}; };
   return std::make_unique<Backend>(Backend::Parts{"cpu/ref", make_host_device(), nullptr, 0, chain}, communicator);
@@ -59,7 +66,7 @@ std::unique_ptr<Backend> open_cpu(const Communicator& communicator) {
   const int vector_bytes = host_vector_bytes();
   const Chain chain = [=](const TermSpec& spec) {
     std::vector strategies{host_staged_strategy(vector_bytes)};
-    if (compiler && spec.usage == Usage::repeated && !(spec.points && spec.points->are_few))
+    if (compiler && spec.usage == Usage::repeated && may_fuse(spec) && !(spec.points && spec.points->are_few))
       strategies.insert(strategies.begin(), host_fused_strategy(compiler, vector_bytes));
     return strategies;
   };
@@ -94,7 +101,7 @@ std::unique_ptr<Backend> open_on(Vendor vendor, const std::string& asked, const 
   const Chain chain = [=](const TermSpec& spec) {
     std::vector<Strategy> strategies;
     if (spec.usage == Usage::repeated) {
-      if (strategy == "gen" && !(asked == "auto" && gemm_beats_fusion(spec)))
+      if (strategy == "gen" && may_fuse(spec) && !(asked == "auto" && gemm_beats_fusion(spec)))
         strategies.push_back(gen_strategy(device, shapes));
       if (strategy == "shared" || (strategy == "gen" && spec.rule.tensor))
         strategies.push_back(shared_strategy(device));

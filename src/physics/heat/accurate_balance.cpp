@@ -46,7 +46,7 @@ void AccurateBalance::set_current_state(const StageTime& stage_time, const Array
 double AccurateBalance::evaluate(const Array<double>& rise, Array<double>& r, Array<double>& of_cells) {
   const std::vector<double> on_host = rise.download();
   differences_.take(on_host);
-  cells_->apply_to_all_rows({}, of_cells);
+  cells_->apply_to_all_rows(rise, of_cells);
   if (storage_) add_multiple(of_cells, 1, *storage_);
 
   // A large conductance and its load nearly cancel, so they are summed before anything else is added.

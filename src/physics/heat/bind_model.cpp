@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <iterator>
 
 #include "mesh/groups.h"
@@ -13,6 +14,7 @@
 #include "model/scalar/tensor_coefficient.h"
 #include "physics/heat/anchors.h"
 #include "physics/heat/checks.h"
+#include "physics/heat/flow_checks.h"
 #include "physics/heat/given_temperatures.h"
 #include "physics/heat/model.h"
 
@@ -33,13 +35,27 @@ Expression spread(const Expression& power, const Mesh& mesh, std::span<const Bat
                       "For heat that varies from place to place, use a material's source or a boundary's heat_flux.");
 }
 
+/// Empty if it is 0.
+std::vector<Expression> bind_velocity(VectorExpression velocity, const Mesh& mesh) {
+  if (!velocity.empty() && std::ssize(velocity) != mesh.space_dimension)
+    throw input_error(
+        velocity[0].place(),
+        fmt::format("velocity is a list of {}, but the mesh lies in {}D space", velocity.size(), mesh.space_dimension),
+        fmt::format("Give a list of {}.", mesh.space_dimension));
+  if (std::ranges::all_of(velocity, std::mem_fn(&Expression::is_zero))) return {};
+  velocity.resize(3, Expression());
+  return velocity;
+}
+
 HeatMaterial bind_material(const HeatCase& input, const HeatMaterialEntry& entry, const Mesh& mesh,
                            std::span<const Batch> cells) {
   HeatMaterial material{bind_tensor(entry.conductivity, mesh), entry.source, entry.reaction};
   if (entry.reaction.is_constant()) check_not_negative(entry.reaction, mesh, {});
   if (entry.power) material.source = spread(*entry.power, mesh, cells, input.quadrature.value);
   if (input.coupling != nullptr) material.source = material.source.plus(input.coupling->source());
-  if (input.analysis == Analysis::steady) return material;
+  material.velocity = bind_velocity(entry.velocity, mesh);
+  material.latent_heat = entry.latent_heat;
+  if (input.analysis == Analysis::steady && !material.moves()) return material;
   material.density = entry.density.value();
   material.specific_heat = entry.specific_heat.value();
   return material;
@@ -89,6 +105,18 @@ VariableRanges ranges_of(const HeatCase& input, const HeatModel& model) {
            {-furthest_rise, furthest_rise}}};
 }
 
+/// Quadrature points are the more accurate for a wide melting range, and nodes are far faster for a narrow one.
+HeatMaterial::Storage latent_storage_of(const HeatMaterial& material, const VariableRanges& ranges) {
+  constexpr double steepest = 10;  // times the specific heat
+  if (!material.melts()) return HeatMaterial::Storage::none;
+  const auto [energy, solidus, liquidus] = *material.latent_heat;
+  const double specific_heat =
+      material.specific_heat({ranges[0].middle(), ranges[1].middle(), ranges[2].middle()}, 0, solidus);
+  const bool is_wide = energy <= steepest * specific_heat * (liquidus - solidus);
+  return is_wide || material.density.depends_on(kernels::variable_time) ? HeatMaterial::Storage::at_points
+                                                                        : HeatMaterial::Storage::at_nodes;
+}
+
 }  // namespace
 
 HeatModel bind_heat_model(const HeatCase& input, const Mesh& mesh) {
@@ -114,11 +142,15 @@ HeatModel bind_heat_model(const HeatCase& input, const Mesh& mesh) {
   if (model.is_nonlinear() && input.analysis == Analysis::modal)
     throw input_error(input.materials_place, "modes are those of a linear problem, and this one depends on T",
                       "Give each coefficient its value at the working temperature, and radiation as convection.");
-  if (model.is_nonlinear() || input.analysis == Analysis::transient) model.ranges = ranges_of(input, model);
+  if (model.is_nonlinear() || model.carries_heat() || input.analysis == Analysis::transient)
+    model.ranges = ranges_of(input, model);
+  if (input.analysis == Analysis::transient)
+    for (HeatMaterial& material : model.materials) material.latent_storage = latent_storage_of(material, model.ranges);
   if (input.analysis != Analysis::modal) set_reference_temperatures(input, model);
   for (std::size_t i = 0; i < cells.size(); ++i)
     check_symmetry(input.materials[i].conductivity, mesh, cells[i], model.typical_temperature);
   if (input.analysis == Analysis::steady) check_anchored(model, input.quadrature.value, input.boundaries_place);
+  check_flow(input, model);
   return model;
 }
 

@@ -8,6 +8,13 @@
 
 namespace lobatto {
 
+/// Taken up evenly between two temperatures.
+struct LatentHeat {
+  double energy = 0;  ///< per mass
+  double solidus = 0;
+  double liquidus = 0;
+};
+
 /// The keys that the analysis needs are present. The others may be absent, or 0.
 struct HeatMaterialEntry : GroupEntry {
   TensorEntry conductivity{};
@@ -16,6 +23,8 @@ struct HeatMaterialEntry : GroupEntry {
   Expression reaction = Expression();
   std::optional<Expression> density{};
   std::optional<Expression> specific_heat{};
+  VectorExpression velocity{};
+  std::optional<LatentHeat> latent_heat{};
 };
 
 struct Convection {

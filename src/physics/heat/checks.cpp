@@ -18,6 +18,7 @@ void check_material(const HeatMaterial& material, const Mesh& mesh, const Evalua
   check_tensor(material.conductivity, mesh, where);
   finite_value(material.source, mesh, where);
   check_not_negative(material.reaction, mesh, where);
+  for (const Expression& component : material.velocity) finite_value(component, mesh, where);
   if (material.density.is_zero()) return;
   check_positive(material.density, mesh, where);
   check_positive(material.specific_heat, mesh, where);

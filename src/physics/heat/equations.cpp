@@ -34,29 +34,38 @@ HeatEquations::HeatEquations(const HeatCase& input, const std::shared_ptr<HeatSp
   if (typical_shift != 0 && !model_->materials_vary())
     capacity_.emplace(forms_.capacity(level_->dofs, points_, forms_.scale()));
   // Steps need hundreds of residuals, which are worth a fused kernel. A CPU's cannot interpret expressions in SIMD, and
-  // at high degrees a GPU's lacks the shared memory.
-  const bool fuses = typical_shift != 0 && !dofs().device().is_host() && input.degree.value <= 4;
+  // at high degrees, or with the second derivatives of a moving material, a GPU's lacks the shared memory.
+  const bool fuses =
+      typical_shift != 0 && !dofs().device().is_host() && input.degree.value <= 4 && !model_->carries_heat();
   const Usage usage = fuses ? Usage::repeated : Usage::once;
-  if (typical_shift != 0 && !capacity_) varying_storage_.emplace(balance_.storage, usage);
+  if (typical_shift != 0 && !balance_.storage.parts.empty()) varying_storage_.emplace(balance_.storage, usage);
   if (model_->may_run_away()) feedback_.emplace(balance_.feedback, Usage::once);
   for (const HeatMaterial& material : model_->materials)
-    if (typical_shift == 0 && conductivity_jumps())
+    if (typical_shift == 0 && varying_.has_transitions())
       for (const Interval& peak : peaks_of(material.conductivity[0], model_->ranges))
         barriers_.push_back(peak.middle() - model_->datum);
   if (!varying_.is_empty()) varying_residual_.emplace(balance_.residual, usage);
+  if (!balance_.melting.empty()) melting_.emplace(Form{level_->dofs, level_->dofs, balance_.melting});
+  const Form finest = approximation(input.degree.value);
   Form jacobian = linear_form_;
   jacobian.parts.insert(jacobian.parts.end(), balance_.jacobian.begin(), balance_.jacobian.end());
-  LinearSystem system{
-      .form = std::move(jacobian),
-      .coarse_forms = [this](int degree) { return approximation(degree); },
-      .symmetric = model_->has_symmetric_jacobian(),
-      .approximation = approximation(input.degree.value),
-      .before_refresh =
-          [this] {
-            freeze({forms_.stage_time().time, forms_.stage_time().shift}, *linearized_at_);
-          },
-      .definite = !model_->is_nonlinear(),
-      .adapt = [this](std::unique_ptr<Preconditioner> inner) { return soft_contacts_.adapt(std::move(inner)); }};
+  const std::optional<Form> convection = model_->carries_heat() ? std::optional(jacobian) : std::nullopt;
+  jacobian.parts.insert(jacobian.parts.end(), balance_.second_order.begin(), balance_.second_order.end());
+  LinearSystem system{.form = std::move(jacobian),
+                      .coarse_forms = [this](int degree) { return approximation(degree); },
+                      .symmetric = model_->has_symmetric_jacobian(),
+                      .approximation = finest,
+                      .before_refresh =
+                          [this] {
+                            freeze({forms_.stage_time().time, forms_.stage_time().shift}, *linearized_at_);
+                          },
+                      .definite = !model_->is_nonlinear(),
+                      .adapt =
+                          [this, finest](std::unique_ptr<Preconditioner> inner) {
+                            inner = soft_contacts_.adapt(std::move(inner));
+                            return melting_ ? melting_->adapt(std::move(inner), finest) : std::move(inner);
+                          },
+                      .convection = convection};
   // The few long solves, after the step has changed, would otherwise set a transient's memory.
   if (typical_shift != 0 && may_be_multigrid(input.solver.preconditioner)) system.gmres_cycle = 14;
   solver_.emplace(std::move(system), input.solver);
@@ -72,6 +81,8 @@ Form HeatEquations::approximation(int degree) {
   for (SubOperator& part : frozen_varying_.approximation(*form.test, points, dofs(), frozen_data_))
     form.parts.push_back(std::move(part));
   soft_contacts_.add_parts(form, points);
+  // The Schwarz smoother would miss the terms that the metrics lack, which may be by far the largest.
+  if (model_->carries_heat()) form.metrics = nullptr;
   return form;
 }
 
@@ -124,21 +135,30 @@ void HeatEquations::set_steady(double time) {
 }
 
 void HeatEquations::stored_since_start(const Array<double>& x, Array<double>& stored) {
-  if (varying_storage_) return varying_storage_->apply_to_all_rows(x, stored);
+  if (!capacity_) return varying_storage_->apply_to_all_rows(x, stored);
   set_multiple(scratch_, -1, *start_);
   add_multiple(scratch_, 1, x);
   rescale(scratch_, forms_.stage_time().shift);
   capacity_->apply_to_all_rows(scratch_, stored);
+  if (!varying_storage_) return;
+  varying_storage_->apply_to_all_rows(x, scratch_);
+  add_multiple(stored, 1, scratch_);
 }
 
 bool HeatEquations::capacity_varies_in_time() const {
-  return std::ranges::any_of(model_->materials, [](const HeatMaterial& material) {
-    return material.density.depends_on(kernels::variable_time) ||
-           material.specific_heat.depends_on(kernels::variable_time);
+  const auto has_time = [](const Expression& one) { return one.depends_on(kernels::variable_time); };
+  return std::ranges::any_of(model_->materials, [&](const HeatMaterial& material) {
+    return has_time(material.density) || has_time(material.specific_heat) ||
+           std::ranges::any_of(material.velocity, has_time);
   });
 }
 
+bool HeatEquations::has_jumps() const {
+  return varying_.has_transitions() || (model_->melts() && model_->carries_heat());
+}
+
 void HeatEquations::set_smoothing(double width) {
+  smoothing_ = width;
   varying_.set_smoothing(width);
   frozen_varying_.set_smoothing(width);
 }
@@ -148,6 +168,15 @@ void HeatEquations::set_smoothing(double width) {
 void HeatEquations::limit_step(const Array<double>& x, Array<double>& trial) {
   for (const double barrier : barriers_)
     dofs().device().for_each(x.size(), kernels::StopAt{{}, x.data(), trial.data(), barrier});
+  // Outside a narrow melting range, the Jacobian knows nothing of the latent heat.
+  for (const HeatMaterial& material : model_->materials) {
+    const bool is_carried =
+        material.melts() && material.moves() && material.latent_storage == HeatMaterial::Storage::none;
+    if (!is_carried && material.latent_storage != HeatMaterial::Storage::at_nodes) continue;
+    const double low = material.latent_heat->solidus - model_->datum - smoothing_ / 2;
+    const double high = material.latent_heat->liquidus - model_->datum + smoothing_ / 2;
+    dofs().device().for_each(x.size(), kernels::StopOnEntry{{}, x.data(), trial.data(), low, high});
+  }
 }
 
 // Write the Jacobian as J = D - P, where P has the slopes that feed heat back, and solve J w = P 1. By the maximum
@@ -201,12 +230,16 @@ void HeatEquations::own_residual(const Array<double>& x, Array<double>& r) {
   varying_residual_->apply_to_all_rows(x, scratch_);
   add_multiple(r, 1, scratch_);
   solver_->operator_changed();
+  if (melting_) melting_->changed();
 }
 
 void HeatEquations::linearize(const Array<double>& x) {
   linearized_at_ = &x;
   // Tolerances depend on the diagonal. Measuring it at each new stage gives the same one as a restart from here would.
-  if (std::exchange(stage_is_new_, false) && solver_->settings().deterministic) solver_->measure_diagonal();
+  if (!std::exchange(stage_is_new_, false) || !solver_->settings().deterministic) return;
+  solver_->measure_diagonal();
+  // LU factors are of the Jacobian itself, which a checkpoint does not hold. So no stage may use those of another.
+  if (model_->carries_heat() && forms_.stage_time().shift != 0) solver_->refresh();
 }
 
 }  // namespace lobatto

@@ -8,6 +8,7 @@
 #include "physics/heat/fixed_values.h"
 #include "physics/heat/refinement.h"
 #include "physics/heat/varying_terms.h"
+#include "solvers/preconditioners/added_diagonal.h"
 #include "solvers/time/transient_system.h"
 
 namespace lobatto {
@@ -29,8 +30,9 @@ class HeatEquations final : public TransientSystem {
   bool capacity_varies_in_time() const override;
   bool is_stable() override;
   void limit_step(const Array<double>& x, Array<double>& trial) override;
-  bool conductivity_jumps() const { return varying_.has_transitions(); }
-  /// Smooths the conductivity's jumps over `width` degrees on either side.
+  /// Whether a conductivity jumps with T, or latent heat is carried.
+  bool has_jumps() const;
+  /// Smooths those jumps over `width` degrees on either side.
   void set_smoothing(double width);
   const Array<double>& fixed_values(double time) override { return fixed_.at(time); }
   void residual(const Array<double>& x, Array<double>& r) override;
@@ -72,17 +74,19 @@ class HeatEquations final : public TransientSystem {
   std::shared_ptr<Array<double>> start_, frozen_temperature_;
   std::shared_ptr<StoredData> frozen_data_;
   Form linear_form_;
-  VaryingHeatTerms::Balance balance_;
+  HeatBalance balance_;
   /// The residual is matrix_ x - known_ + varying_residual_(x).
   std::optional<Operator<double>> matrix_, varying_residual_, load_operator_;
-  std::optional<Operator<double>> capacity_, varying_storage_;  ///< a transient model has exactly one
+  std::optional<Operator<double>> capacity_, varying_storage_;  ///< a transient model has one, or with a flow both
   std::optional<Operator<double>> feedback_;                    ///< only if the model may run away
+  std::optional<AddedDiagonal> melting_;                        ///< the slope of the latent heat at nodes
   std::optional<LinearSolver> solver_;
   std::optional<HeatRefinement> refinement_;
   /// `known_` has all terms that do not depend on x. In a coupled case the load may, and is left out.
   Array<double> load_, known_, scratch_;
   Array<double> response_;
   std::vector<double> barriers_;  ///< the rises at peaks of the conductivity, where limit_step stops a step
+  double smoothing_ = 0;
   std::optional<double> load_time_;
   const Array<double>* linearized_at_ = nullptr;
   bool stage_is_new_ = false;

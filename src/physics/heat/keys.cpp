@@ -24,6 +24,15 @@ KeyRule total_power_key(const char* meaning, const char* density_key) {
           fmt::format("Give the total as a number. For heat that varies from place to place, use {}.", density_key));
 }
 
+KeyRule latent_heat_key() {
+  return record({
+                    constant().at_least(0).as("energy", "The heat per mass that melting takes.").required(),
+                    constant().as("from", "The temperature at which melting starts.").required(),
+                    constant().as("to", "The higher temperature at which it ends.").required(),
+                })
+      .as("latent_heat", "Heat that is taken up evenly over a range of T, and given back on cooling.");
+}
+
 KeyRule heat_material_keys() {
   return record({
                     tensor_key(thermal())
@@ -37,6 +46,10 @@ KeyRule heat_material_keys() {
                         .above(0)
                         .as("specific_heat", "The heat capacity per mass.")
                         .required_by({"transient", "modal"}),
+                    per_direction(expression())
+                        .as("velocity",
+                            "Of the material, which carries heat along. It needs `density` and `specific_heat`."),
+                    latent_heat_key(),
                 })
       .with_at_most_one_of({"source", "power"});
 }

@@ -46,26 +46,36 @@ MaterialTensors HeatModel::conductivities() const {
 
 bool HeatModel::is_nonlinear() const {
   if (is_coupled_both_ways()) return true;
-  return holds_for_any(expressions(), has_temperature) || holds_for_any(loads, std::mem_fn(&FaceLoad::is_nonlinear));
+  return melts() || holds_for_any(expressions(), has_temperature) ||
+         holds_for_any(loads, std::mem_fn(&FaceLoad::is_nonlinear));
 }
+
+bool HeatModel::carries_heat() const { return holds_for_any(materials, std::mem_fn(&HeatMaterial::moves)); }
+
+bool HeatModel::melts_at_nodes() const {
+  return holds_for_any(materials, [](auto& one) { return one.latent_storage == HeatMaterial::Storage::at_nodes; });
+}
+
+bool HeatModel::melts() const { return holds_for_any(materials, std::mem_fn(&HeatMaterial::melts)); }
 
 bool HeatModel::materials_vary() const {
   return holds_for_any(materials, [](const HeatMaterial& material) {
-    return any_coefficient(material, changes_during_run) || has_temperature(material.source);
+    return any_coefficient(material, changes_during_run) || has_temperature(material.source) ||
+           material.latent_storage == HeatMaterial::Storage::at_points;
   });
 }
 
 bool HeatModel::varies() const {
-  return materials_vary() || holds_for_any(loads, std::mem_fn(&FaceLoad::varies)) ||
+  return materials_vary() || carries_heat() || melts() || holds_for_any(loads, std::mem_fn(&FaceLoad::varies)) ||
          holds_for_any(contacts, [](auto& contact) { return changes_during_run(contact.resistance); });
 }
 
 std::vector<bool> HeatModel::needs_general_laws() const {
   std::vector<bool> needs;
   needs.reserve(materials.size());
-  for (const auto& [conductivity, source, reaction, density, specific_heat] : materials)
-    needs.push_back(conductivity.size() > 1 || conductivity[0].varies_in_space() || source.varies_in_space() ||
-                    reaction.varies_in_space() || density.varies_in_space() || specific_heat.varies_in_space());
+  for (const HeatMaterial& material : materials)
+    needs.push_back(material.conductivity.size() > 1 || material.source.varies_in_space() ||
+                    any_coefficient(material, [](const Expression& one) { return one.varies_in_space(); }));
   return needs;
 }
 
@@ -74,7 +84,8 @@ bool HeatModel::conductivity_may_jump_in_space() const {
 }
 
 bool HeatModel::has_symmetric_jacobian() const {
-  return !holds_for_any(materials, [](auto& one) { return holds_for_any(one.conductivity, has_temperature); }) &&
+  return !carries_heat() &&
+         !holds_for_any(materials, [](auto& one) { return holds_for_any(one.conductivity, has_temperature); }) &&
          !holds_for_any(contacts, [](auto& contact) { return has_temperature(contact.resistance); });
 }
 
@@ -95,6 +106,7 @@ std::vector<Expression> HeatModel::expressions() const {
   for (const HeatMaterial& material : materials) {
     all.insert(all.end(), material.conductivity.begin(), material.conductivity.end());
     all.insert(all.end(), {material.density, material.specific_heat});
+    all.insert(all.end(), material.velocity.begin(), material.velocity.end());
   }
   for (const Contact& contact : contacts) all.push_back(contact.resistance);
   for (const FixedValue& entry : fixed) all.push_back(entry.value);

@@ -17,8 +17,16 @@ struct HeatMaterial {
   std::vector<Expression> conductivity;
   Expression source;  ///< per volume; a total power is already divided by the volume
   Expression reaction;
-  Expression density = Expression();  ///< 0 in a steady analysis, like `specific_heat`
+  Expression density = Expression();  ///< 0 if it is at rest in a steady analysis, like `specific_heat`
   Expression specific_heat = Expression();
+  std::vector<Expression> velocity{};  ///< x, y and z; empty if it is at rest
+  std::optional<LatentHeat> latent_heat{};
+  /// Where a transient stores that heat.
+  enum class Storage { none, at_points, at_nodes } latent_storage = Storage::none;
+
+  bool moves() const { return !velocity.empty(); }
+  /// Whether its latent heat is in the equations: it is stored, or carried.
+  bool melts() const { return latent_heat && latent_heat->energy > 0 && !density.is_zero(); }
 };
 
 struct RadiationLoad {
@@ -59,14 +67,19 @@ struct HeatModel : ScalarModel {
   bool is_nonlinear() const;
   /// Whether the heat of a coupled physics depends on T.
   bool is_coupled_both_ways() const { return coupling != nullptr && coupling->source_depends_on_temperature(); }
-  /// Whether some term's part of the Jacobian changes with T or in time. Terms at points do not count.
+  /// Whether some material moves.
+  bool carries_heat() const;
+  bool melts() const;
+  bool melts_at_nodes() const;
+  /// Whether some term's part of the Jacobian changes with T or in time, or heat is carried. Terms at points do not
+  /// count.
   bool varies() const;
   /// Whether some material's part of the Jacobian changes with T or in time.
   bool materials_vary() const;
   /// [material]: it is anisotropic or varies in space, so that the laws of kernels/laws/affine_heat.h do not serve.
   std::vector<bool> needs_general_laws() const;
   bool conductivity_may_jump_in_space() const;
-  /// True unless a conductivity or resistance depends on T.
+  /// True unless a conductivity or resistance depends on T, or heat is carried.
   bool has_symmetric_jacobian() const;
   /// Whether some term may release more heat as T rises, so that a steady state may be unstable.
   bool may_run_away() const;

@@ -94,7 +94,7 @@ class NonlinearHeat final : public HeatSystem<NonlinearProblem> {
   }
 
   std::optional<double> widest_smoothing() const override {
-    if (!equations_.conductivity_jumps()) return std::nullopt;
+    if (!equations_.has_jumps()) return std::nullopt;
     const double given = heat().model.given.width();
     return given > 0 ? given : 100;
   }

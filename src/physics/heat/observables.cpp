@@ -1,11 +1,14 @@
 #include "physics/heat/observables.h"
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include <span>
 #include <string>
 
+#include "kernels/laws/heat_material.h"
 #include "model/fields/given_jumps.h"
+#include "model/fields/solution_sampler.h"
 #include "model/sampling/own_side.h"
 #include "model/scalar/boundary_flows.h"
 #include "model/scalar/flux_fields.h"
@@ -28,6 +31,23 @@ Field temperature_field(const HeatCase& input, const HeatModel& model) {
   return temperature;
 }
 
+/// It is 0 in a material with no latent heat.
+Field liquid_fraction_field(const HeatModel& model) {
+  const auto compute = [&model](SolutionSampler& solution, std::span<Lanes> result) {
+    const std::span<const Lanes> temperatures = solution.values();
+    for (int lane = 0; lane < lane_count; ++lane) {
+      const std::optional<LatentHeat>& latent =
+          model.materials[model.material_of[solution.block()][solution.cells()[lane]]].latent_heat;
+      for (std::size_t point = 0; point < temperatures.size(); ++point)
+        result[point].lane[lane] =
+            latent ? kernels::liquid_fraction(latent->solidus, latent->liquidus, temperatures[point].lane[lane]).value
+                   : 0;
+    }
+  };
+  // It jumps between materials. With `needs_gradient`, a field is sampled from both sides of a face.
+  return {.name = "liquid_fraction", .needs_gradient = true, .compute = compute};
+}
+
 }  // namespace
 
 Observables heat_observables(const HeatCase& input, const HeatModel& model) {
@@ -41,6 +61,8 @@ Observables heat_observables(const HeatCase& input, const HeatModel& model) {
   Field heat_flux = flux_field(model, model.conductivities(), "heat_flux");
   heat_flux.formulas = observables.formulas;
   add_with_components(heat_flux, observables.fields);
+  if (std::ranges::any_of(model.materials, [](const HeatMaterial& one) { return one.latent_heat.has_value(); }))
+    observables.fields.push_back(liquid_fraction_field(model));
 
   observables.bind_own_reports = [&model, quadrature](std::span<const ReportEntry> entries) {
     return bind_outflows(entries, model, model.conductivities(), quadrature,

@@ -9,6 +9,8 @@
 #include "physics/heat/observables.h"
 #include "physics/heat/systems.h"
 #include "solvers/earlier_solves.h"
+#include "solvers/krylov/gmres.h"
+#include "solvers/krylov/gmres_steps.h"
 
 namespace lobatto {
 namespace {
@@ -58,6 +60,13 @@ class BoundHeat final : public Model {
       needs.material_varies = model_.needs_general_laws();
       memory.affine_point_numbers = 2;
     }
+    if (model_.carries_heat()) {
+      const int dimension = model_.mesh->dimension;
+      memory.has_convection = true;
+      // The factors of the Jacobian's two parts, and those of the approximation in FP32.
+      memory.extra_numbers += (1 + dimension) * (1 + dimension) + dimension + 1.5 * kernels::symmetric_size(dimension);
+      memory.checking_vectors = 2 * (Gmres::longest_cycle + most_gmres_steps);
+    }
     return needs;
   }
 
@@ -87,7 +96,7 @@ Physics heat_physics() {
   return {.name = "heat",
           .analyses = {Analysis::steady, Analysis::transient, Analysis::modal},
           .keys = heat_keys(),
-          .fields = field_list({{"temperature"}, vector_field_names("heat_flux")}),
+          .fields = field_list({{"temperature"}, vector_field_names("heat_flux"), {"liquid_fraction"}}),
           .default_fields = {"temperature", "heat_flux"},
           .bind = bind_as<BoundHeat>,
           .check = [](const Case& input) { heat_case_of(input); },

@@ -68,6 +68,7 @@ StepBounds step_bounds(const HeatCase& input, const HeatModel& model) {
       bounds.peaks.push_back({peak.low - model.datum, peak.high - model.datum});
   std::sort(bounds.peaks.begin(), bounds.peaks.end());
   bounds.peaks.erase(std::unique(bounds.peaks.begin(), bounds.peaks.end()), bounds.peaks.end());
+  bounds.has_moving_peak = model.melts();  // a front is one, in the rate of melting
   for (const PointsEntry& entry : input.points)
     for (const Expression& coordinate : entry.at)
       bounds.has_moving_peak = bounds.has_moving_peak || moves_continuously(coordinate, model.ranges);

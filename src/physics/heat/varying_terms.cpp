@@ -2,10 +2,10 @@
 
 #include <utility>
 
-#include "expression/features/transitions.h"
 #include "kernels/laws/heat.h"
 #include "operators/bound_term.h"
 #include "physics/heat/laws/laws.h"
+#include "physics/heat/material_table.h"
 
 namespace lobatto {
 namespace {
@@ -17,54 +17,6 @@ std::vector<Expression> columns_of(const FaceLoad& load, double datum) {
     row.insert(row.end(), {radiation->emissivity, radiation->ambient, Expression(radiation->stefan_boltzmann),
                            Expression(radiation->absolute_zero)});
   return row;
-}
-
-/// A kernels::NumberList of the rises at these temperatures.
-Expression list_of_rises(std::vector<double> temperatures, double datum) {
-  for (double& temperature : temperatures) temperature -= datum;
-  std::vector<std::array<double, 2>> rows;
-  rows.reserve(temperatures.size());
-  for (const double rise : temperatures) rows.push_back({rise, 0});
-  return rows.empty() ? Expression() : Expression::table(rows, kernels::variable_temperature, {}, {});
-}
-
-std::vector<double> capacity_knots(const HeatMaterial& material, const VariableRanges& ranges) {
-  std::vector<double> knots = temperature_knots(material.density, ranges);
-  const std::vector<double> more = temperature_knots(material.specific_heat, ranges);
-  knots.insert(knots.end(), more.begin(), more.end());
-  std::sort(knots.begin(), knots.end());
-  return knots;
-}
-
-/// Both ends of each transition that a cell could be too coarse to resolve.
-std::vector<double> conductivity_transitions(const HeatMaterial& material, const HeatModel& model) {
-  const double widest = std::max(model.given.width(), 50.0) / 2;
-  std::vector<double> ends;
-  for (const Transition& transition : transitions_of(material.conductivity, model.ranges)) {
-    const Interval& range = transition.range;
-    // Rounding must not put an end on the wrong side of a jump.
-    const double margin = 1e-13 * (std::abs(range.low) + std::abs(model.datum));
-    if (range.width() < widest)
-      ends.insert(ends.end(), {std::max(range.low - margin, ends.empty() ? -1e300 : ends.back()), range.high + margin});
-  }
-  return ends;
-}
-
-/// Adds a residual term on these active fields, and returns its Jacobian, whose law the caller sets.
-SubOperator& add_balance(VaryingHeatTerms::Balance& balance, SubOperator residual, const std::vector<Binding>& fields) {
-  Backend& backend = balance.residual.test->backend();
-  const int numbers_a_cell = residual.rule.size() * residual.law.outputs.back().width();
-  const auto room = [&backend, cells = residual.cells->size(), numbers_a_cell] {
-    return point_data_array<double>(backend, cells, numbers_a_cell);
-  };
-  std::vector<Binding> with_factors = fields;
-  with_factors.push_back(stored(std::make_shared<StoredData>(backend, room, numbers_a_cell)));
-  balance.jacobian.push_back(
-      {"the Jacobian of " + residual.name, residual.cells, residual.rule, {}, with_factors, fields});
-  residual.inputs.insert(residual.inputs.end(), fields.begin(), fields.end());
-  residual.outputs = with_factors;
-  balance.residual.parts.push_back(std::move(residual));
-  return balance.jacobian.back();
 }
 
 }  // namespace
@@ -82,6 +34,8 @@ VaryingHeatTerms::VaryingHeatTerms(const HeatSpaces& spaces, double scale, Choic
     return table;
   };
   if (takes_all || model.materials_vary()) add_cells(twin);
+  if (model.melts_at_nodes() && !twin) melting_.emplace(spaces, scale);
+  if (model.carries_heat()) carried_.emplace(spaces, scale, twin ? &*twin->carried_ : nullptr);
   for (const FaceLoad& load : model.loads)
     if (!takes_all && load.varies())
       face_tables_.push_back(add(load.faces, columns_of(load, model.datum), kernels::face_absolute_zero + 1, faces_));
@@ -93,15 +47,8 @@ VaryingHeatTerms::VaryingHeatTerms(const HeatSpaces& spaces, double scale, Choic
 void VaryingHeatTerms::add_cells(const VaryingHeatTerms* twin) {
   const HeatModel& model = spaces_->model();
   const Mesh& mesh = *model.mesh;
-  std::vector<std::vector<Expression>> rows;  // in the order of kernels::CellColumn
-  for (const HeatMaterial& material : model.materials) {
-    rows.push_back({material.reaction, material.source, material.density, material.specific_heat, Expression(),
-                    Expression(model.datum), list_of_rises(capacity_knots(material, model.ranges), model.datum),
-                    list_of_rises(conductivity_transitions(material, model), model.datum), Expression()});
-    rows.back().insert(rows.back().end(), material.conductivity.begin(), material.conductivity.end());
-  }
   Backend& backend = spaces_->backend();
-  cell_table_ = std::make_shared<DeviceExpressions>(backend.device(), rows, kernels::cell_conductivity + 6);
+  cell_table_ = material_table(model, backend.device(), HeatTerms::cells);
   if (twin) {
     for (const Patch& patch : twin->cells_) cells_.push_back(patch.with(cell_table_));
     for (const Patch& patch : twin->with_transitions_) with_transitions_.push_back(patch.with(cell_table_));
@@ -113,10 +60,13 @@ void VaryingHeatTerms::add_cells(const VaryingHeatTerms* twin) {
                          ? Patch::of_affine_cells(backend, std::move(each.cells), cell_table_, materials)
                          : Patch(backend, std::move(each.cells), cell_table_, &materials));
   }
+  std::vector<bool> is_steep;
+  is_steep.reserve(model.materials.size());
+  for (const HeatMaterial& material : model.materials)
+    is_steep.push_back(!conductivity_transitions(material, model).empty());
   for (int block = 0; block < std::ssize(mesh.blocks); ++block) {
     const std::vector<int>& materials = model.material_of[block];
-    CellSet steep = select_cells(
-        mesh, block, [&](int cell) { return !rows[materials[cell]][kernels::cell_transitions].is_constant(); });
+    CellSet steep = select_cells(mesh, block, [&](int cell) -> bool { return is_steep[materials[cell]]; });
     if (mesh.communicator.any(steep.size() > 0))
       with_transitions_.emplace_back(backend, std::move(steep), cell_table_, &materials);
   }
@@ -124,19 +74,19 @@ void VaryingHeatTerms::add_cells(const VaryingHeatTerms* twin) {
 
 void VaryingHeatTerms::set_stage_time(const StageTime& stage_time) {
   for (const auto& table : face_tables_) table->set_variable(kernels::variable_time, stage_time.time);
-  if (!cell_table_) return;
-  cell_table_->set_variable(kernels::variable_time, stage_time.time);
-  for (const int column : {kernels::cell_density, kernels::cell_specific_heat})
-    cell_table_->set_variable(kernels::variable_time, stage_time.capacity_time, column);
-  cell_table_->set_constant(kernels::cell_shift, stage_time.shift);
+  if (cell_table_) set_material_times(*cell_table_, stage_time);
+  if (melting_) melting_->set_stage_time(stage_time);
+  if (carried_) carried_->set_stage_time(stage_time);
 }
 
-void VaryingHeatTerms::set_smoothing(double width) { cell_table_->set_constant(kernels::cell_blur, width); }
+void VaryingHeatTerms::set_smoothing(double width) {
+  if (cell_table_) cell_table_->set_constant(kernels::cell_blur, width);
+  if (carried_) carried_->set_smoothing(width);
+}
 
-VaryingHeatTerms::Balance VaryingHeatTerms::balance(const std::shared_ptr<Dofs>& dofs, int points,
-                                                    const std::shared_ptr<StoredData>& start,
-                                                    CellDifferences* differences) const {
-  Balance balance{{dofs, dofs, {}}, {}, {dofs, dofs, {}}, {nullptr, dofs, {}}};
+HeatBalance VaryingHeatTerms::balance(const std::shared_ptr<Dofs>& dofs, int points,
+                                      const std::shared_ptr<StoredData>& start, CellDifferences* differences) const {
+  HeatBalance balance{.residual = {dofs, dofs, {}}, .storage = {dofs, dofs, {}}, .feedback = {nullptr, dofs, {}}};
   const auto add_feedback = [&](const Patch& patch) {
     const SubOperator& slopes = balance.jacobian.back();
     balance.feedback.parts.push_back({"the feedback of " + balance.residual.parts.back().name,
@@ -158,7 +108,7 @@ VaryingHeatTerms::Balance VaryingHeatTerms::balance(const std::shared_ptr<Dofs>&
   for (const Patch& patch : cells_) {
     const SubOperator part = part_on(HeatLawKind::cell_balance, "conduction", patch);
     const Binding u = active_field(*dofs, *part.cells, part.rule);
-    set_transport_law(add_balance(balance, part, {u}), patch);
+    set_transport_law(balance.add(part, {u}), patch);
     balance.residual.parts.back().inputs.push_back({u.restriction, u.basis, start});
     add_feedback(patch);
     SubOperator& storage = balance.storage.parts.emplace_back(part_on(HeatLawKind::cell_storage, "storage", patch));
@@ -170,20 +120,22 @@ VaryingHeatTerms::Balance VaryingHeatTerms::balance(const std::shared_ptr<Dofs>&
     const Rule rule = gauss_rule(patch.cells()->shape, points);
     const SubOperator part = transition_part(
         TransitionLawKind::balance, term_name("jumps in conductivity", patch, *dofs), patch, rule, points, scale_);
-    set_flux_slopes_law(add_balance(balance, part, {active_field(*dofs, *part.cells, rule)}));
+    set_flux_slopes_law(balance.add(part, {active_field(*dofs, *part.cells, rule)}));
     add_level();
   }
   for (const Patch& patch : faces_) {
     const SubOperator part = part_on(HeatLawKind::face_balance, "heat loss", patch);
-    set_mass_law(add_balance(balance, part, {active_field(*dofs, *part.cells, part.rule)}));
+    set_mass_law(balance.add(part, {active_field(*dofs, *part.cells, part.rule)}));
     add_feedback(patch);
   }
   for (const Patch& patch : contacts_) {
     const SubOperator part = part_on(HeatLawKind::contact_balance, "contact", patch);
     const std::vector sides{active_field(*dofs, *part.cells, part.rule),
                             spaces_->field_across(*dofs, *part.cells, part.rule)};
-    add_balance(balance, part, sides).law = contact_law();
+    balance.add(part, sides).law = contact_law();
   }
+  if (melting_) melting_->add_to(balance, points, start);
+  if (carried_) carried_->add_to(balance, points, start);
   return balance;
 }
 
@@ -210,6 +162,7 @@ std::vector<SubOperator> VaryingHeatTerms::approximation(const Dofs& dofs, int p
     set_diffusion_law(add(TransitionLawKind::factors, "jumps in conductivity", patch), GeometryClass::general, 1,
                       false);
   for (const Patch& patch : faces_) set_mass_law(add(HeatLawKind::face_factor, "heat loss", patch));
+  if (carried_) carried_->add_approximation(parts, dofs, points, fine, temperature);
   return parts;
 }
 

@@ -90,7 +90,7 @@ petsc::Matrix matrix_over(CompressedRows& rows, const Package& package, MPI_Comm
     check(MatCreateSeqAIJWithArrays(communicator, n, n, rows.offsets.data(), rows.columns.data(), rows.values.data(),
                                     matrix.out()));
   }
-  check(MatSetOption(matrix.get(), MAT_SPD, PETSC_TRUE));
+  if (!package.is_lu) check(MatSetOption(matrix.get(), MAT_SPD, PETSC_TRUE));
   check(MatSetOptionsPrefixFactor(matrix.get(), "direct_"));
   return matrix;
 }
@@ -109,17 +109,17 @@ petsc::Owned<IS, ISDestroy> row_order(const Elimination& elimination, PetscInt r
   return order;
 }
 
-/// False if a pivot is not positive.
+/// False if a pivot is 0, or is negative in a Cholesky factor.
 bool factorise_numerically(Mat factor, Mat matrix, const MatFactorInfo& info, const Package& package) {
   check(MatFactorClearError(factor));
-  const PetscErrorCode code = MatCholeskyFactorNumeric(factor, matrix, &info);
-  if (code == PETSC_ERR_MAT_CH_ZRPVT) return false;
+  const PetscErrorCode code = (package.is_lu ? MatLUFactorNumeric : MatCholeskyFactorNumeric)(factor, matrix, &info);
+  if (code == PETSC_ERR_MAT_CH_ZRPVT || code == PETSC_ERR_MAT_LU_ZRPVT) return false;
   if (code == PETSC_ERR_LIB) throw std::bad_alloc();  // the packages refuse a sound matrix for no other reason
   check(code);
   MatFactorError error = MAT_FACTOR_NOERROR;
   check(MatFactorGetError(factor, &error));
   if (error == MAT_FACTOR_OUTMEMORY) throw std::bad_alloc();
-  if (error != MAT_FACTOR_NOERROR) return false;
+  if (error != MAT_FACTOR_NOERROR || package.is_lu) return error == MAT_FACTOR_NOERROR;
   PetscInt negative = 0, zero = 0, positive = 0;
   if (package.is_slow()) check(MatGetInertia(factor, &negative, &zero, &positive));
 #ifdef PETSC_HAVE_MUMPS
@@ -141,12 +141,14 @@ petsc::Matrix factor_of(CompressedRows rows, const Elimination& elimination, con
   const PackageSettings settings(package.is_distributed);
   const petsc::Matrix matrix = matrix_over(rows, package, communicator);
   petsc::Matrix factor;
-  check(MatGetFactor(matrix.get(), package.name.c_str(), MAT_FACTOR_CHOLESKY, factor.out()));
+  check(MatGetFactor(matrix.get(), package.name.c_str(), package.is_lu ? MAT_FACTOR_LU : MAT_FACTOR_CHOLESKY,
+                     factor.out()));
   MatFactorInfo info;
   check(MatFactorInfoInitialize(&info));
   info.fill = std::max(1.0, 2 * elimination.size.entries / static_cast<double>(rows.values.size() + 1));
-  check(MatCholeskyFactorSymbolic(factor.get(), matrix.get(), row_order(elimination, count_of(rows), package).get(),
-                                  &info));
+  const auto order = row_order(elimination, count_of(rows), package);
+  check(package.is_lu ? MatLUFactorSymbolic(factor.get(), matrix.get(), order.get(), order.get(), &info)
+                      : MatCholeskyFactorSymbolic(factor.get(), matrix.get(), order.get(), &info));
   // The bending of a plate 1/10,000 as thick as it is wide has about 1e-15 of the stiffness on the diagonal.
   for (const double fraction : {0.0, 2e-15, 1e-13}) {
     if (fraction > 0) raise_diagonal(matrix.get(), fraction);
@@ -188,7 +190,7 @@ void require_index_range(const SparseRows& matrix, const Elimination& eliminatio
 
 }  // namespace
 
-Package choose_package(double flops, int ranks, bool deterministic) {
+Package choose_package(double flops, int ranks, bool deterministic, bool is_lu) {
   // Below this, one rank with our order is done before MUMPS has analysed and shared out the matrix.
   constexpr double worth_sharing = 2e11;
   const bool may_share = ranks > 1 && !deterministic;
@@ -203,7 +205,9 @@ Package choose_package(double flops, int ranks, bool deterministic) {
                       fmt::format("With this PETSc, give one of: {}{}petsc.", has_cholmod ? "cholmod, " : "",
                                   has_mumps ? "mumps, " : ""));
   }
-  return {name, name == "mumps" && may_share};
+  const bool is_distributed = name == "mumps" && may_share;
+  if (is_lu && name == "cholmod") name = has_mumps ? "mumps" : "petsc";  // CHOLMOD has no LU
+  return {name, is_distributed, is_lu};
 }
 
 struct SparseCholesky::State {

@@ -13,15 +13,16 @@ namespace lobatto::direct {
 struct Package {
   std::string name;             ///< PETSc's: cholmod, mumps, or petsc for its own slow one
   bool is_distributed = false;  ///< if not, rank 0 does all the work, and the result repeats bit for bit
+  bool is_lu = false;           ///< for a matrix that is not symmetric
 
   bool is_slow() const { return name == "petsc"; }
 };
 
 /// The fastest that this PETSc has, or the one that -direct_mat_solver_type names. Throws an input Error.
-Package choose_package(double flops, int ranks, bool deterministic);
+Package choose_package(double flops, int ranks, bool deterministic, bool is_lu = false);
 
-/// The Cholesky factor of a symmetric positive definite matrix. PETSc options with the prefix direct_ steer it.
-/// Everything is collective.
+/// The Cholesky factor of a symmetric positive definite matrix, or the LU factors of any other whose pattern is about
+/// symmetric. PETSc options with the prefix direct_ steer it. Everything is collective.
 class SparseCholesky {
  public:
   /// If rounding makes a pivot negative, the diagonal is raised by a few roundings, so the factor may be only a

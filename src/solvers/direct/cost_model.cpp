@@ -11,6 +11,7 @@
 
 #include "basis/element.h"
 #include "solvers/direct/cholesky.h"
+#include "solvers/krylov/gmres_steps.h"
 
 namespace lobatto {
 namespace {
@@ -121,13 +122,14 @@ double CostModel::set_up(int method, const direct::FactorSize& size) const {
   if (method == 0) return smoothers + assembly(1) + rates_for(counts_).algebraic_set_up(unknowns(1) / counts_.ranks);
   const double flop = direct::choose_package(size.flops, 1, true).is_slow() ? 1e-9 : 3e-11;
   const double factor = 1e-6 * unknowns(method) + 25e-9 * matrix_entries(method) + 12e-9 * size.entries;
-  return smoothers + assembly(method) + (factor + flop * size.flops) / sharing(size);
+  return smoothers + triangles() * (assembly(method) + (factor + flop * size.flops) / sharing(size));
 }
 
 double CostModel::iteration(int method, const direct::FactorSize& size, const Demand& demand) const {
   const double steps = (counts_.is_solid ? 4 : 3) * counts_.smoothing_effort;
   const double vectors = std::max(demand.modes, 1);
-  const double outer = demand.modes > 0 ? 8 + 0.3 * demand.modes : 1.5;
+  const double inner_steps = counts_.has_convection && method == 0 ? 3 * most_gmres_steps : 0;
+  const double outer = demand.modes > 0 ? 8 + 0.3 * demand.modes : 1.5 + inner_steps;
   const double each = outer * apply(counts_.degree) + (2 * steps + 1.5) * smoothed_levels(method);
   if (method == 0)
     return vectors * (each + std::sqrt(counts_.smoothing_effort) *
@@ -163,17 +165,17 @@ double CostModel::total(int method, const direct::FactorSize& size, const Demand
 double CostModel::peak_bytes(int degree, const direct::FactorSize& size) const {
   const double entries = matrix_entries(degree);
   const double factorising = 14 * entries + bytes_an_entry * size.entries + 100 * unknowns(degree);
-  return std::max(25 * entries / counts_.ranks, factorising / sharing(size));
+  return std::max(25 * entries / counts_.ranks, triangles() * factorising / sharing(size));
 }
 
 double CostModel::kept_bytes(int degree, const direct::FactorSize& size, const Demand& demand) const {
   const int vectors = degree == counts_.degree ? std::max(demand.modes, 1) : 1;
-  return (bytes_an_entry * size.entries + (30 + 32 * vectors) * unknowns(degree)) / sharing(size);
+  return (triangles() * bytes_an_entry * size.entries + (30 + 32 * vectors) * unknowns(degree)) / sharing(size);
 }
 
 bool CostModel::fits(int degree, const direct::FactorSize& size) const {
   constexpr double most_entries = 1.7e9;  // for 32-bit indices
-  return std::max(size.entries, matrix_entries(degree)) / sharing(size) < most_entries &&
+  return std::max(triangles() * size.entries, matrix_entries(degree)) / sharing(size) < most_entries &&
          peak_bytes(degree, size) * sharing(size) < counts_.memory_bytes / 2;
 }
 

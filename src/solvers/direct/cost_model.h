@@ -21,6 +21,7 @@ struct ProblemCounts {
   int node_degree = 1;
   bool is_solid = false;
   bool has_levels = true;       ///< a lower degree can be factorised as multigrid's coarse solve
+  bool has_convection = false;  ///< the factorisation is then LU; see LinearSystem::convection
   double smoothing_effort = 1;  ///< the smoother's cost over that of Jacobi's on good cells
   double stretch = 1;           ///< the cells' mean distortion, which is about half their aspect ratio
   bool has_lines = false;       ///< the smoother has
@@ -76,6 +77,8 @@ class CostModel {
   double sharing(const direct::FactorSize& size) const;
   /// Of a solve by multigrid.
   double usual_iterations(int method) const;
+  /// LU has two triangles where Cholesky has one.
+  double triangles() const { return counts_.has_convection ? 2 : 1; }
   double apply(int degree) const;
   double assembly(int degree) const;
   /// One application of the operator on each level that is smoothed.

@@ -8,14 +8,15 @@
 namespace lobatto {
 namespace {
 
-/// A system whose Jacobian is its capacity alone, for which the diagonal is preconditioner enough.
+/// A system whose Jacobian is its capacity alone, for which the diagonal is preconditioner enough. Upwinding makes the
+/// capacity of a system with convection unsymmetric.
 class CapacitySystem final : public NonlinearSystem {
  public:
-  CapacitySystem(TransientSystem& system, const Form& jacobian)
-      : solver(jacobian, nullptr,
+  CapacitySystem(TransientSystem& system, const LinearSolver& whole)
+      : solver(whole.convection().value_or(whole.form()), nullptr,
                {.rtol = 1e-11,
                 .max_iterations = 5000,
-                .krylov = KrylovMethod::cg,
+                .krylov = whole.convection() ? KrylovMethod::gmres : KrylovMethod::cg,
                 .preconditioner = PreconditionerKind::jacobi}),
         system_(&system) {}
 
@@ -89,7 +90,7 @@ void ImplicitStep::find_first_storage(double shift, const std::function<void(Arr
   if (!std::isfinite(one_norm(*dofs_, scratch_))) return storage_.zero();  // the first step will fail, and say why
 
   const double huge = stage_instant(0, shift);
-  CapacitySystem capacity(*system_, solver_->form());
+  CapacitySystem capacity(*system_, *solver_);
   capacity.residual(x_, trial_);
   try {
     capacity.linearize(x_);
@@ -106,7 +107,7 @@ void ImplicitStep::take_jump(double time, double shift) {
   const double size = one_norm(*dofs_, system_->fixed_values(time)) + one_norm(*dofs_, x_) * 1e-6;
   if (!(one_norm(*dofs_, scratch_) > 1e-9 * size)) return;
   stage_instant(time, shift);
-  CapacitySystem capacity(*system_, solver_->form());
+  CapacitySystem capacity(*system_, *solver_);
   trial_.copy_from(x_);
   // If it does not converge, the next stage takes whatever is left of the jump.
   work_.iterations +=

@@ -6,6 +6,7 @@
 #include "kernels/laws/conductivity_transitions.h"
 #include "kernels/laws/heat.h"
 #include "kernels/laws/mass.h"
+#include "kernels/laws/nodal_melting.h"
 #include "model/forms/diffusion.h"
 
 namespace lobatto {
@@ -43,6 +44,7 @@ SubOperator heat_law_part(HeatLawKind kind, const std::string& name, const Patch
     case HeatLawKind::cell_storage: return on_cells<CellStorage, AffineStorage>(name, patch, rule, scale);
     case HeatLawKind::cell_factors: return on_cells<CellFactors, AffineFactors>(name, patch, rule, scale);
     case HeatLawKind::capacity_factor: return in_its_dimension<CapacityFactor, false>(name, patch, rule, scale);
+    case HeatLawKind::latent_load: return in_its_dimension<LatentLoad, false>(name, patch, rule, scale);
     case HeatLawKind::face_balance: return in_its_dimension<FaceBalance, true>(name, patch, rule, scale);
     case HeatLawKind::face_factor: return in_its_dimension<FaceFactor, true>(name, patch, rule, scale);
     case HeatLawKind::contact_balance: return in_its_dimension<ContactBalance, true>(name, patch, rule, scale);

@@ -13,6 +13,7 @@ enum class HeatLawKind {
   cell_storage,
   cell_factors,
   capacity_factor,
+  latent_load,
   face_balance,
   face_factor,
   contact_balance
