@@ -21,6 +21,8 @@ RefinedSolution LinearSolves::solve(LinearEquations& equations, const SparseVect
   add_product(-1, fixed, b);  // even for values of 0: a coefficient out of its range shows here as NaN
   require_finite(b);
   dofs.zero_fixed(b);
+  // If slanted supports take nearly all of the load, the rounding of that part would be left along their normals.
+  dofs.project_slanted(b);
   if (is_new) solver_->prepare();
   Array<double> x(dofs.device(), dofs.size());
   context_->end_set_up();

@@ -112,6 +112,7 @@ bool IterativeRefinement::correct(const Array<double>& r, double reduction, Arra
   Array<double> error(dofs().device(), dofs().size());
   load.copy_from(r);
   dofs().zero_fixed(load);
+  dofs().project_slanted(load);  // again, since the rounding of the reactions may be as large as what is left
   SolveResult solve{false, 0, 1, StopReason::breakdown};
   try {
     solve = solver_->solve(load, error, std::max(reduction, 1e-8));

@@ -68,6 +68,15 @@ def test_a_pressed_ring_in_a_rigid_sleeve_and_its_reactions(lobatto, dimension, 
         assert found["top"] == pytest.approx([0, 0, axial * 0.75 * math.pi], abs=1e-4)
 
 
+def test_a_heated_body_that_cannot_move_at_all(lobatto):
+    """The supports take all of the load, so that only rounding is left for the solver."""
+    walls = [sliding(["outer", "inner", "start", "end", "top", "bottom"])]
+    report = {"least": {"min": "principal_3"}, "most": {"max": "principal_1"}}
+    heated = {"expansion": 0.01, "temperature": 1}
+    case = solid(ring(lobatto.folder, 3, 2, quarters=1), walls, report, heated, solver={})
+    assert lobatto.solve(case)["report"] == pytest.approx(dict.fromkeys(report, -0.01 * (3 * LAMBDA + 2 * MU)))
+
+
 def test_the_stress_in_a_ball_that_its_socket_squeezes_converges(lobatto):
     def solve(size):
         mesh = mesh_with_gmsh(lobatto.folder, 3, BALL.replace("SIZE", str(size)))
