@@ -6,8 +6,8 @@ SetFactory("OpenCASCADE");
 Box(1) = {-6, 0, 0.3, 6, 3, 0.2};      // chip
 Box(2) = {-14, 0, 0, 17, 6, 0.3};      // drain pad
 Box(3) = {5, 0, 0, 9, 6, 0.3};         // source pad
-Box(4) = {-5.5, 0, 0.5, 14.5, 2.5, 0.4};  // clip
-Box(5) = {7, 0, 0.3, 2, 2.5, 0.2};     // its foot
+Box(4) = {-6, 0, 0.5, 15, 3, 0.4};     // clip
+Box(5) = {7, 0, 0.3, 2, 3, 0.2};       // its foot
 Box(6) = {-15, 0, -0.6, 30, 7, 0.6};   // ceramic
 Box(7) = {-14, 0, -0.9, 28, 6, 0.3};   // backing
 BooleanFragments{Volume{1:7}; Delete;}{}

@@ -4,7 +4,7 @@ degree: 2
 parameters: {amperes: 150, water: 60, assembled: 25}
 materials:
   - groups: chip
-    electrical_conductivity: 3300 * (298 / (T + 273))^2.3  # 2 milliohms when cold
+    electrical_conductivity: 2800 * (298 / (T + 273))^2.3  # 2 milliohms when cold
     conductivity: 148 * (300 / (T + 273))^1.3
     young: 130e9
     poisson: 0.28
@@ -36,3 +36,4 @@ stages:
       chip_stress: {probe: stress_xx, at: [-0.003, 0, 0.0004]}
       lowest: {min: displacement_z, groups: cooled}
       highest: {max: displacement_z, groups: cooled}
+      bow: {value: highest - lowest}

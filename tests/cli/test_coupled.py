@@ -214,3 +214,10 @@ MISTAKES = [
 @pytest.mark.parametrize(("change", "words"), MISTAKES, ids=[words for _, words in MISTAKES])
 def test_mistakes_are_named(lobatto, change, words):
     assert words in only_error(lobatto.run(fuse(1), *settings(**change)), 2)
+
+
+def test_the_tutorials_module_removes_the_power_that_it_takes_in(lobatto):
+    report = lobatto.solve(CONFIGS / "power-switch.yaml", "--set", "output.fields=[]")["report"]
+    assert report["removed"] == pytest.approx(75 * report["drop"], rel=1e-7)
+    manual = {"junction": 97.16, "drop": 0.5042, "chip_stress": 98.5e6, "bow": 19.0e-6}
+    assert {name: report[name] for name in manual} == pytest.approx(manual, rel=2e-3)
