@@ -24,7 +24,7 @@ JSON Schema, for editors.
 - Keys and choices may be in any letter case. The names of groups, parameters and reports keep theirs.
 - A meaning that starts with names in brackets is for those physics or analyses.
 - A group is a name or number in the mesh file, or a name under `mesh.groups`. `boundary` is all the outer faces, unless the mesh defines that name.
-- Units are your own, and must be consistent. Results in 2D are per unit thickness.
+- Units are your own, and must be consistent. Results in 2D are per unit thickness, unless they are axisymmetric.
 - The file may be UTF-8, UTF-16 or UTF-32, of up to 1 MiB. Anchors, aliases and `<<` merge keys work.
 
 )page";
@@ -40,8 +40,8 @@ A table may stand for any expression: `{{table: [[20, 50], [400, 42]]}}` is one 
 A table of time repeats if it has a `period`: `{{table: [[0, 0], [1, 50], [2, 0]], of: t, period: 10}}`. Its rows then lie
 from 0 to the period.
 
-`{{from: FOLDER, field: NAME}}` may stand for one too. It is [a field of an earlier run](stages.md#a-field-from-an-earlier-run), on
-any mesh.
+`{{from: FOLDER, field: NAME}}` may stand for one too. It is [a field of another run](coupling.md#fields-of-another-run), on
+any mesh. In a stage, an expression may also name [the fields of earlier stages](coupling.md#fields-of-earlier-stages).
 
 | From loosest to tightest | Notes |
 |---|---|

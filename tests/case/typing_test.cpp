@@ -139,7 +139,7 @@ TEST_F(BadCase, TopLevel) {
       {"times: {end: 1}", 3, "unknown key 'times'"},
       {"novelty: 1\nformat: 2", 4, "newer lobatto"},
       {"novelty: 1\nphysics: acoustics", 4, "physics cannot be 'acoustics'"},
-      {"plane: stress", 3, "plane is not a key of heat"},
+      {"gravity: [0, -1]", 3, "gravity is not a key of heat"},
       {"boundaries: [{groups: a, voltage: 1}]", 3, "Set `physics:` to electric or electrostatic"},
       {"report: {a: {conductance: [a, b]}}", 3, "Set `physics:` to electric,"},
       {"physics: elasticity", 2, "conductivity is not a key of elasticity"},
