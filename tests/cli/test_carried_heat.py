@@ -130,10 +130,11 @@ def flowing(folder, kind):
     case = everything(folder, kind)
     velocity = ["40 + 10 * t", "5 * x", "y"][: DIMENSIONS[kind]]
     case["materials"][0] |= {"velocity": velocity, "latent_heat": {"energy": 0.5, "from": 1.1, "to": 1.4}}
-    return case | {"time": {"end": 0.1, "step": 0.05, "initial": 1}}
+    case["materials"][1]["latent_heat"] = {"energy": 0.5, "from": 1.001, "to": 1.002}
+    return case | {"time": {"end": 0.02, "step": 0.01, "initial": 1}}
 
 
-@pytest.mark.parametrize("kind", ["quad", "tet"])
+@pytest.mark.parametrize("kind", ["quad", "tri"])
 def test_backends_and_ranks_agree(fast_lobatto, kind):
     case = flowing(fast_lobatto.folder, kind)
     expected = fast_lobatto.solve(case, backend="cpu/ref")["report"]

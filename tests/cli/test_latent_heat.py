@@ -65,6 +65,21 @@ def test_a_strand_freezes_as_it_is_drawn(lobatto, kind, half_range, ranks):
     assert report["front"] == pytest.approx(front, abs=0.01)
 
 
+@pytest.mark.parametrize("speed, inlet, analysis", [(30, 1, "steady"), (1e5, 0, "steady"), (1e3, 1, "transient")])
+def test_a_wire_freezes_along_half_its_length(lobatto, speed, inlet, analysis):
+    """It loses 4 for each volume that passes, of which 2 are latent. An inlet at 0 is just molten."""
+    material = UNIT | melting(2, -1e-4, 0) | {"velocity": [speed], "source": -4 * speed}
+    case = bar(30, 2, material, [{"groups": "xmin", "temperature": inlet}], analysis=analysis)
+    case["report"] = {"end": {"probe": "temperature", "at": [0.9]}, "liquid": {"mean": "liquid_fraction"}}
+    if analysis == "transient":
+        case["time"] = {"end": 3 / speed, "step": 0.2 / speed, "initial": inlet}
+    process = lobatto.run(case)
+    assert process.returncode == 0 and "this mesh cannot carry so narrow a melting range" in process.stderr
+    report = lobatto.summary()["report"]
+    assert report["end"] == pytest.approx(inlet + 2 - 3.6, abs=0.01)
+    assert report["liquid"] == pytest.approx((inlet + 1) / 4, abs=0.04)
+
+
 @pytest.mark.parametrize(
     "latent, others, message",
     [

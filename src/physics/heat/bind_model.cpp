@@ -16,6 +16,7 @@
 #include "physics/heat/checks.h"
 #include "physics/heat/flow_checks.h"
 #include "physics/heat/given_temperatures.h"
+#include "physics/heat/melting_range.h"
 #include "physics/heat/model.h"
 
 namespace lobatto {
@@ -105,18 +106,6 @@ VariableRanges ranges_of(const HeatCase& input, const HeatModel& model) {
            {-furthest_rise, furthest_rise}}};
 }
 
-/// Quadrature points are the more accurate for a wide melting range, and nodes are far faster for a narrow one.
-HeatMaterial::Storage latent_storage_of(const HeatMaterial& material, const VariableRanges& ranges) {
-  constexpr double steepest = 10;  // times the specific heat
-  if (!material.melts()) return HeatMaterial::Storage::none;
-  const auto [energy, solidus, liquidus] = *material.latent_heat;
-  const double specific_heat =
-      material.specific_heat({ranges[0].middle(), ranges[1].middle(), ranges[2].middle()}, 0, solidus);
-  const bool is_wide = energy <= steepest * specific_heat * (liquidus - solidus);
-  return is_wide || material.density.depends_on(kernels::variable_time) ? HeatMaterial::Storage::at_points
-                                                                        : HeatMaterial::Storage::at_nodes;
-}
-
 }  // namespace
 
 HeatModel bind_heat_model(const HeatCase& input, const Mesh& mesh) {
@@ -144,13 +133,12 @@ HeatModel bind_heat_model(const HeatCase& input, const Mesh& mesh) {
                       "Give each coefficient its value at the working temperature, and radiation as convection.");
   if (model.is_nonlinear() || model.carries_heat() || input.analysis == Analysis::transient)
     model.ranges = ranges_of(input, model);
-  if (input.analysis == Analysis::transient)
-    for (HeatMaterial& material : model.materials) material.latent_storage = latent_storage_of(material, model.ranges);
   if (input.analysis != Analysis::modal) set_reference_temperatures(input, model);
   for (std::size_t i = 0; i < cells.size(); ++i)
     check_symmetry(input.materials[i].conductivity, mesh, cells[i], model.typical_temperature);
   if (input.analysis == Analysis::steady) check_anchored(model, input.quadrature.value, input.boundaries_place);
   check_flow(input, model);
+  resolve_melting_ranges(input, model);
   return model;
 }
 
