@@ -19,6 +19,13 @@ struct FacetNormal {
   double weight = 0;
 };
 
+/// Of a list that ascends by node.
+template <class Item>
+std::span<const Item> items_of_node(const std::vector<Item>& items, std::int32_t node) {
+  return {std::ranges::lower_bound(items, node, {}, &Item::node),
+          std::ranges::upper_bound(items, node, {}, &Item::node)};
+}
+
 /// Adds the items that other ranks have for this rank's nodes, and sorts all in an order that no rank decides.
 template <class Item>
 void share_normals(const Space& space, double Item::*number, std::vector<Item>& items) {
@@ -31,7 +38,7 @@ void share_normals(const Space& space, double Item::*number, std::vector<Item>& 
   Mail<Item> mail;
   for (std::size_t neighbour = 0; neighbour < halo.ranks.size(); ++neighbour)
     for (int entry = halo.offsets[neighbour]; entry < halo.offsets[neighbour + 1]; ++entry)
-      for (const Item& item : std::ranges::equal_range(items, halo.nodes[entry], {}, &Item::node))
+      for (const Item& item : items_of_node(items, halo.nodes[entry]))
         mail[halo.ranks[neighbour]].emplace_back(item).node = entry - halo.offsets[neighbour];
   for (const auto& [rank, received] : exchange_mail(space.mesh->communicator, std::move(mail))) {
     const int first = halo.offsets[std::ranges::lower_bound(halo.ranks, rank) - halo.ranks.begin()];
@@ -118,8 +125,8 @@ SlidingSurface::SlidingSurface(const Mesh& mesh, std::span<const Entity> faces)
     for (const int cell : batch.cells) {
       Face& face = faces_[index_of({batch.block, cell, batch.index})];
       for (int node = 0; node < nodes.size(); ++node) {
-        const auto at_node = std::ranges::equal_range(facets, nodes(cell, node), {}, &FacetNormal::node);
-        const Point smooth = smooth_normal({at_node.begin(), at_node.end()}, face.normals[node]);
+        const std::span<const FacetNormal> at_node = items_of_node(facets, nodes(cell, node));
+        const Point smooth = smooth_normal(at_node, face.normals[node]);
         face.doubt = std::max(face.doubt, length_of(difference(smooth, face.normals[node])));
         face.normals[node] = smooth;
         for (const FacetNormal& other : at_node)
