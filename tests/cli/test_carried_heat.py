@@ -5,6 +5,7 @@ import random
 
 import pytest
 from cases import DIMENSIONS, box, unit_mesh, with_solution
+from mesh_files import run_gmsh
 from runner import CONFIGS, history, only_error, settings
 from thermal import bar, ends, everything
 
@@ -123,6 +124,37 @@ def test_properties_may_jump_with_the_temperature(lobatto, speed):
     case["report"] = {"outlet": {"mean": "temperature", "groups": "xmax"}, "back": {"heat_flow": "xmin"}}
     report = lobatto.solve(case)["report"]
     assert report["outlet"] + report["back"] / speed / 4 == pytest.approx(70, rel=2e-3)
+
+
+def test_a_reacting_stream_runs_away_only_if_it_stays_long_enough(lobatto):
+    """Along the stream, exp(-T) falls by the source's factor."""
+    material = {"conductivity": 1e-6, "velocity": [1], "source": "0.8 * exp(T)"} | UNIT
+    case = bar(10, 3, material, ends(0, 0)[:1], report={"outlet": {"probe": "temperature", "at": [1]}})
+    assert lobatto.solve(case)["report"]["outlet"] == pytest.approx(math.log(5), rel=1e-4)
+    material["source"] = "1.3 * exp(T)"
+    assert "stability is lost at 0.7" in only_error(lobatto.run(case), 3)
+
+
+def test_the_velocity_may_be_an_earlier_field(lobatto):
+    """A potential flow is a current."""
+    flow = {"name": "flow", "physics": "electric", "materials": [{"electrical_conductivity": 1}]}
+    flow["boundaries"] = [{"groups": "xmin", "voltage": 2}, {"groups": "xmax", "voltage": 0}]
+    material = {"conductivity": 1e-4, "source": 1, "velocity": ["current_density_x", "current_density_y"]} | UNIT
+    heat = {"name": "heat", "physics": "heat", "materials": [material], "boundaries": ends(0, 0)[:1]}
+    heat["report"] = {"middle": {"probe": "temperature", "at": [0.5, 0.5]}}
+    report = lobatto.solve({"mesh": box(6, 2), "degree": 2, "stages": [flow, heat]})["report"]
+    assert report["middle"] == pytest.approx(0.25, rel=1e-5)
+
+
+def test_a_wave_comes_round_a_periodic_mesh(lobatto):
+    sides = "Periodic Curve{2} = {4} Translate {1, 0, 0}; Transfinite Curve{1, 3} = 7; Transfinite Curve{2, 4} = 2;"
+    square = 'SetFactory("OpenCASCADE"); Rectangle(1) = {0, 0, 0, 1, 0.2}; Transfinite Surface{1};'
+    run_gmsh(lobatto.folder, f'{square} {sides} Mesh 2; Save "strip.msh";')
+    material = {"conductivity": 1e-9, "velocity": [1, 0]} | UNIT
+    case = bar(0, 4, material, [], mesh={"file": "strip.msh", "periodic": True})
+    case |= {"analysis": "transient", "exact": "sin(2 * pi * (x - t))"}
+    case["time"] = {"end": 0.3, "step": 0.01, "initial": case["exact"]}
+    assert lobatto.solve(case)["errors"]["l2"] < 2e-4
 
 
 def flowing(folder, kind):

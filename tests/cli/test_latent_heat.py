@@ -3,7 +3,7 @@
 import math
 
 import pytest
-from cases import box, root_of
+from cases import box, root_of, unit_mesh
 from runner import CONFIGS, history, only_error, settings
 from thermal import bar, ends
 
@@ -31,6 +31,14 @@ def test_one_step_over_the_whole_range_conserves_energy(lobatto, sign, specific_
     case["report"] = {"mean": {"mean": "temperature"}, "liquid": {"mean": "liquid_fraction"}}
     expected = {"mean": 50 + 30 * sign, "liquid": (1 + sign) / 2}
     assert lobatto.solve(case)["report"] == pytest.approx(expected, abs=1e-8)
+
+
+@pytest.mark.parametrize("kind, degree, width", [("hex", 1, 1e-3), ("mixed", 2, 1e-3), ("tet", 3, 1e-3), ("tet", 2, 1)])
+def test_every_shape_stores_all_its_latent_heat(lobatto, kind, degree, width):
+    material = UNIT | melting(2, 0.5, 0.5 + width) | {"source": "4 + 2 * (x - 0.5)"}
+    case = bar(0, degree, material, [], mesh=unit_mesh(lobatto.folder, kind, 2, 0.06), analysis="transient")
+    case |= {"time": {"end": 1.5, "step": 0.75, "initial": 0}, "report": {"mean": {"mean": "temperature"}}}
+    assert lobatto.solve(case)["report"]["mean"] == pytest.approx(4, rel=1e-7)
 
 
 def test_the_heat_put_into_a_melting_rod_is_stored(lobatto):

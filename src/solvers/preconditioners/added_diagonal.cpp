@@ -12,8 +12,8 @@ class AddedDiagonal::Adapted final : public Preconditioner {
       : added_(&added), inner_(std::move(inner)), jacobi_(make_jacobi(rest)), dofs_(rest.test) {}
 
   void prepare() override {
+    inner_->prepare();  // first, since it may choose some of the form's data, as for contacts
     jacobi_->prepare();
-    inner_->prepare();
     stiffening_ = dofs_->zeros<double>();
     scratch_ = dofs_->zeros<double>();
     version_ = -1;
