@@ -14,6 +14,7 @@ materials:
 boundaries:
   - {groups: ymin, temperature: 1 - x^2}
   - {groups: xmax, temperature: 0}
+solver: {rtol: 1e-11}  # the temperatures downstream are small
 report:
   first: {probe: temperature, at: [0, 0.6 * peclet]}
   second: {probe: temperature, at: [0, 0.8 * peclet]}

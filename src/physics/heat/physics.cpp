@@ -60,6 +60,10 @@ class BoundHeat final : public Model {
       needs.material_varies = model_.needs_general_laws();
       memory.affine_point_numbers = 2;
     }
+    if (model_.melts_at_nodes()) {
+      memory.extra_vectors += 4;  // of the preconditioner
+      ++memory.extra_numbers;     // the nodes' shares and slopes, which are fewer than the points
+    }
     if (model_.carries_heat()) {
       const int dimension = model_.mesh->dimension;
       memory.has_convection = true;
