@@ -109,6 +109,19 @@ def test_stages_and_coupled_physics_keep_it_apart_from_their_own_fields(lobatto)
     assert lobatto.solve({"mesh": box(3), "stages": stages})["report"] == pytest.approx({"a": 1 / 8, "b": 1 / 8})
 
 
+def test_the_points_of_a_sweep_share_it_while_their_groups_stay(lobatto):
+    write_first(lobatto, box(2, 2), 1, "x")
+    mesh = box(4, 4) | {"groups": {"pad": {"faces": "(y == 0) * (x <= width)"}}}
+    case = with_solution(mesh, 1, 0) | {"parameters": {"width": 1}, "report": {"out": {"heat_flow": "ymax"}}}
+    case["boundaries"] = [{"groups": "ymax", "temperature": 0}, {"groups": "pad", "heat_flux": EARLIER}]
+    process = lobatto.run(case | {"sweep": {"parameters.width": [0.5, 1], "materials.0.conductivity": [1, 2]}}, ranks=2)
+    assert process.returncode == 0, process.stderr
+    assert [point["report"]["out"] for point in lobatto.summary()["sweep"]] == pytest.approx([0.125, 0.125, 0.5, 0.5])
+    assert process.stdout.count("solution-000001.pvtu: ") == 2
+    error = only_error(lobatto.run(starting_from(box(2, 2), 1, EARLIER | {"from": "out"}), output="other"), 2)
+    assert "holds a sweep" in error
+
+
 def test_each_side_of_a_jump_keeps_its_value(lobatto):
     """The flux along two layers is 1 in the lower, and 3 in the upper."""
     layers = {"groups": {"upper": {"cells": "y > 0.5"}}}
