@@ -10,11 +10,11 @@ NO_FILES = {"output": {"fields": []}}
 LORENZ = 2.44e-8
 
 
-def wiedemann_franz(mesh, volts, boundaries=None):
+def wiedemann_franz(mesh, volts):
     material = {"conductivity": "300 + T / 3", "electrical_conductivity": f"(300 + T / 3) / ({LORENZ} * T)"}
-    ends = [{"groups": "ymin", "temperature": 300, "voltage": 0}, {"groups": "ymax", "temperature": 300, "voltage": volts}]
+    ends = [{"groups": end, "temperature": 300, "voltage": value} for end, value in (("ymin", 0), ("ymax", volts))]
     report = {"peak": {"max": "temperature"}, "amperes": {"current": "ymin"}, "lost": {"heat_flow": "boundary"}}
-    case = {"mesh": mesh, "physics": ["heat", "electric"], "materials": [material], "boundaries": boundaries or ends}
+    case = {"mesh": mesh, "physics": ["heat", "electric"], "materials": [material], "boundaries": ends}
     return case | {"report": report, "degree": 6}
 
 
@@ -187,7 +187,8 @@ def test_a_later_stage_takes_the_fields_of_a_coupled_one_after_a_restart(lobatto
     warm = {key: value for key, value in fuse(1).items() if key != "mesh"} | {"name": "warm"}
     hold = [{"groups": "boundary", "temperature": "voltage"}]
     later = {"name": "later", "analysis": "transient", "boundaries": hold, "checkpoint": {"every": 1}}
-    later |= {"time": {"end": 1, "step": 1, "initial": "voltage"}, "report": {"end": {"probe": "temperature", "at": [1]}}}
+    later["time"] = {"end": 1, "step": 1, "initial": "voltage"}
+    later["report"] = {"end": {"probe": "temperature", "at": [1]}}
     later["materials"] = [{"conductivity": 1, "density": 1, "specific_heat": 1}]
     case = {"mesh": {"box": {"cells": [4]}}, "stages": [warm, later]}
     lobatto.solve(case)

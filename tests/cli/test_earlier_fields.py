@@ -1,5 +1,6 @@
 """The fields of earlier stages in the expressions of later ones."""
 
+import itertools
 import math
 import random
 
@@ -30,7 +31,8 @@ def chain_of_polynomials(box, seed):
         | {"materials": [{"conductivity": "temperature", "source": "heat_flux_x"}], "exact": "x", "degree": 3},
     ]
     # A fixed value, a derived field on faces, and two fields in one expression.
-    third = stage("third", [{"groups": inner_sides, "temperature": "T"}, {"groups": "xmax", "heat_flux": "-heat_flux_x"}])
+    taken = [{"groups": inner_sides, "temperature": "T"}, {"groups": "xmax", "heat_flux": "-heat_flux_x"}]
+    third = stage("third", taken)
     third |= {"materials": [{"conductivity": 1, "source": f"temperature * (heat_flux_x + {slope}) - {laplacian}"}]}
     common = {"mesh": {"box": box}, "solver": {"rtol": 1e-12}} | NO_FILES
     return [common | {"stages": stages}, common | {"stages": [stages[0], third | {"exact": first}]}]
@@ -83,11 +85,12 @@ def test_the_latest_stage_wins_and_a_parameter_beats_a_field(lobatto):
 @pytest.mark.parametrize("ranks", [1, 2])
 def test_a_transient_starts_from_the_steady_state(lobatto, ranks):
     """A sine that its source has held up decays once that is gone. Its ends radiate, in kelvin, at no loss."""
-    ends = [{"groups": "boundary", "temperature": 300}, {"groups": "xmin", "radiation": {"emissivity": 1, "ambient": 300}}]
+    ends = [{"groups": "boundary", "temperature": 300, "radiation": {"emissivity": 1, "ambient": 300}}]
     material = {"conductivity": 1, "density": 1, "specific_heat": 1}
     held = stage("held", ends, materials=[material | {"source": "pi^2 * sin(pi * x)"}])
     free = stage("free", ends, materials=[material], analysis="transient", time={"end": 0.1, "step": 0.002}, degree=5)
-    case = {"mesh": {"box": {"cells": [4]}}, "degree": 6, "stages": [held, free | {"report": {"peak": {"max": "temperature"}}}]}
+    free["report"] = {"peak": {"max": "temperature"}}
+    case = {"mesh": {"box": {"cells": [4]}}, "degree": 6, "stages": [held, free]}
     lobatto.solve(case | NO_FILES, ranks=ranks)
     peaks = history(lobatto, "out/free")["peak"]
     assert peaks[0] == pytest.approx(301, abs=1e-5)
@@ -96,13 +99,15 @@ def test_a_transient_starts_from_the_steady_state(lobatto, ranks):
 
 @pytest.mark.parametrize("ranks", [1, 3])
 def test_each_side_of_a_thermal_contact_keeps_its_temperature(lobatto, ranks):
-    """The halves are at 120 and 20. With no Poisson's ratio and the sides held, the stress along them is -E alpha dT."""
+    """The halves are at 120 and 20. With no Poisson's ratio, the stress between the held sides is -E alpha dT."""
     joint = [{"groups": "xmin", "temperature": 120}, {"groups": "xmax", "temperature": 20}]
     joint += [{"groups": "joint", "resistance": 1e9}]
     mesh = jointed_mesh(lobatto.folder, "quad", 4) | {"groups": {"sides": {"faces": "abs(y - 0.5) > 0.499"}}}
-    extremes = {f"{kind}_{part}": {kind: "stress_yy", "groups": part} for kind in ("min", "max") for part in ("left", "right")}
+    pairs = itertools.product(("min", "max"), ("left", "right"))
+    extremes = {f"{kind}_{part}": {kind: "stress_yy", "groups": part} for kind, part in pairs}
     later = stage("later", joint, analysis="transient", time={"end": 1e-6, "step": 1e-6})
-    later |= {"report": {"warm": {"min": "temperature", "groups": "left"}, "cold": {"max": "temperature", "groups": "right"}}}
+    later["report"] = {"warm": {"min": "temperature", "groups": "left"}}
+    later["report"]["cold"] = {"max": "temperature", "groups": "right"}
     strain = stage("strain", [{"groups": ["xmin", "sides"], "symmetry": True}], physics="elasticity", report=extremes)
     case = {
         "mesh": mesh,
