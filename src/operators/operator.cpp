@@ -7,20 +7,30 @@
 namespace lobatto {
 namespace {
 
+/// Whether each of a block's cells is in exactly one of the sets.
+bool are_partition(const std::vector<const CellSet*>& sets, int cells) {
+  Index members = 0;
+  for (const CellSet* set : sets) members += set->size();
+  if (members != cells || sets.size() == 1) return members == cells;
+  std::vector<char> is_member(cells);
+  for (const CellSet* set : sets)
+    for (const int cell : set->cells) is_member[cell] = 1;
+  return std::ranges::find(is_member, 0) == is_member.end();
+}
+
 /// Whether every cell of the mesh has its inner nodes written by exactly one output, those at points apart.
 bool covers_cells_once(const Form& form) {
   const Space& space = form.test->space();
-  std::vector<std::vector<int>> writers;
-  for (const CellBlock& block : space.mesh->blocks) writers.emplace_back(block.count);
+  std::vector<std::vector<const CellSet*>> writers(space.mesh->blocks.size());
   for (const SubOperator& part : form.parts)
     for (const Binding& output : part.outputs) {
       if (!output.is_active() || !part.is_on_cells()) continue;
       if (!output.restriction->reaches_inner_nodes) return false;
-      for (const int cell : part.cells->cells) ++writers[part.cells->block][cell];
+      writers[part.cells->block].push_back(part.cells.get());
     }
-  return std::all_of(writers.begin(), writers.end(), [](const std::vector<int>& counts) {
-    return std::all_of(counts.begin(), counts.end(), [](int count) { return count == 1; });
-  });
+  for (std::size_t block = 0; block < writers.size(); ++block)
+    if (!are_partition(writers[block], space.mesh->blocks[block].count)) return false;
+  return true;
 }
 
 template <class Real>

@@ -30,7 +30,8 @@ class CacheKey {
     if constexpr (!std::ranges::range<Part>) {
       static_assert(std::is_trivially_copyable_v<Part>);
       pieces_.emplace_back(reinterpret_cast<const char*>(&part), sizeof part);
-    } else if constexpr (std::is_trivially_copyable_v<std::ranges::range_value_t<Part>>) {
+    } else if constexpr (!std::ranges::range<std::ranges::range_value_t<Part>>) {
+      static_assert(std::is_trivially_copyable_v<std::ranges::range_value_t<Part>>);
       pieces_.emplace_back(reinterpret_cast<const char*>(std::data(part)), std::size(part) * sizeof *std::data(part));
     } else {
       for (const auto& item : part) add(item);

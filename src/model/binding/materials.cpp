@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "mesh/groups.h"
 #include "model/sampling/describe.h"
@@ -75,10 +76,15 @@ MaterialMap assign_materials(std::span<const GroupEntry> materials, const Place&
 MaterialCells cells_by_material(const Mesh& mesh, const MaterialMap& material_of, std::size_t materials) {
   MaterialCells cells(materials);
   for (int block = 0; block < std::ssize(mesh.blocks); ++block) {
-    for (int cell = 0; cell < mesh.blocks[block].count; ++cell) {
-      std::vector<Batch>& batches = cells[material_of[block][cell]];
+    const std::vector<int>& of_cell = material_of[block];
+    for (auto first = of_cell.begin(); first != of_cell.end();) {
+      const auto end = std::find_if(first, of_cell.end(), [material = *first](int other) { return other != material; });
+      std::vector<Batch>& batches = cells[*first];
       if (batches.empty() || batches.back().block != block) batches.push_back({cells_of(mesh, block), {}});
-      batches.back().cells.push_back(cell);
+      std::vector<int>& list = batches.back().cells;
+      list.resize(list.size() + (end - first));
+      std::iota(list.end() - (end - first), list.end(), static_cast<int>(first - of_cell.begin()));
+      first = end;
     }
   }
   return cells;

@@ -10,6 +10,7 @@
 #include "kernels/frame.h"
 #include "mesh/geometry/affine_fit.h"
 #include "model/forms/patch.h"
+#include "space/set_up_cache.h"
 
 namespace lobatto {
 namespace {
@@ -92,20 +93,8 @@ void merge_rare_classes(std::vector<GeometryClass>& classes, const Communicator&
   }
 }
 
-}  // namespace
-
-std::vector<GeometryClass> classify_cells(const CellBlock& block) {
-  const AffineFit affine(block.shape, block.order);
-  return tabulated<GeometryClass>(block.count, 4096,
-                                  [&](std::int64_t cell) { return class_of(block, affine, static_cast<int>(cell)); });
-}
-
-std::string_view name_of(GeometryClass geometry) {
-  return geometry == GeometryClass::affine ? "affine" : geometry == GeometryClass::trilinear ? "trilinear" : "general";
-}
-
-std::vector<ClassOfCells> sort_cells(const Mesh& mesh, const std::vector<std::vector<int>>& material_of,
-                                     const std::vector<bool>& must_store) {
+std::vector<ClassOfCells> sort_into_classes(const Mesh& mesh, const std::vector<std::vector<int>>& material_of,
+                                            const std::vector<bool>& must_store) {
   const bool stores_all =
       mesh.is_axisymmetric || std::find(must_store.begin(), must_store.end(), false) == must_store.end();
   const bool stores_some = std::find(must_store.begin(), must_store.end(), true) != must_store.end();
@@ -123,6 +112,26 @@ std::vector<ClassOfCells> sort_cells(const Mesh& mesh, const std::vector<std::ve
     }
   }
   return sets;
+}
+
+}  // namespace
+
+std::vector<GeometryClass> classify_cells(const CellBlock& block) {
+  const AffineFit affine(block.shape, block.order);
+  return tabulated<GeometryClass>(block.count, 4096,
+                                  [&](std::int64_t cell) { return class_of(block, affine, static_cast<int>(cell)); });
+}
+
+std::string_view name_of(GeometryClass geometry) {
+  return geometry == GeometryClass::affine ? "affine" : geometry == GeometryClass::trilinear ? "trilinear" : "general";
+}
+
+std::vector<ClassOfCells> sort_cells(const Mesh& mesh, const std::vector<std::vector<int>>& material_of,
+                                     const std::vector<bool>& must_store) {
+  const auto sort = [&] { return sort_into_classes(mesh, material_of, must_store); };
+  if (!SetUpCache::keeps_everything(mesh)) return sort();
+  const std::vector<char> stored(must_store.begin(), must_store.end());
+  return *cached(mesh, CacheKey("classes of cells", material_of, stored), SetUpCache::Making::together, sort);
 }
 
 std::array<Vector, 8> multilinear_terms(const CellBlock& block, int cell) {

@@ -10,12 +10,20 @@
 #include "model/forms/cell_classes.h"
 #include "model/forms/device_field.h"
 #include "operators/cached_data.h"
+#include "space/set_up_cache.h"
 
 namespace lobatto {
 namespace {
 
 bool pushes(const kernels::Instruction& instruction, kernels::Variable variable) {
   return instruction.operation == kernels::Operation::push_variable && instruction.argument == variable;
+}
+
+std::shared_ptr<const Restriction> restriction_of_geometry(Device& device, const CellSet& set, int nodes) {
+  const int count = set.size();
+  const auto make = [&] { return discontinuous_restriction(device, count, nodes); };
+  if (!SetUpCache::keeps_everything(*set.mesh)) return make();
+  return *cached(*set.mesh, CacheKey("discontinuous restriction", count, nodes), SetUpCache::Making::alone, make);
 }
 
 }  // namespace
@@ -69,7 +77,7 @@ Patch::Patch(Backend& backend, CellSet cells, std::shared_ptr<const DeviceExpres
              const std::vector<int>* row_of_cell)
     : Patch(backend, std::make_shared<const CellSet>(std::move(cells)), std::move(expressions)) {
   const std::size_t nodes = lagrange_element(cells_->shape, cells_->cell_block().order).size();
-  geometry_nodes_ = discontinuous_restriction(backend.device(), cells_->size(), static_cast<int>(nodes));
+  geometry_nodes_ = restriction_of_geometry(backend.device(), *cells_, static_cast<int>(nodes));
   geometry_ = cached_data_from_host(backend, {"geometry nodes", cells_}, [set = cells_, nodes] {
     std::vector<double> relative = unfilled_vector<double>(3 * nodes * set->size());
     for_each_index(set->size(), 1024, [&](std::int64_t member) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <tuple>
 #include <utility>
 
@@ -88,11 +89,17 @@ std::vector<Entity> members_with_dimension(std::span<const Group* const> groups,
 }
 
 std::vector<Batch> batches_of(const Mesh& mesh, int dimension, std::span<const Entity> members) {
-  std::map<std::pair<int, int>, std::vector<int>> cells;
-  for (const Entity& member : members) cells[{member.block, member.index}].push_back(member.cell);
+  std::vector<std::vector<std::vector<int>>> cells(mesh.blocks.size());  // [block][index]
+  for (const Entity& member : members) {
+    std::vector<std::vector<int>>& of_block = cells[member.block];
+    if (member.index >= std::ssize(of_block)) of_block.resize(member.index + 1);
+    of_block[member.index].push_back(member.cell);
+  }
   std::vector<Batch> batches;
-  batches.reserve(cells.size());
-  for (auto& [kind, list] : cells) batches.push_back({{&mesh, kind.first, dimension, kind.second}, std::move(list)});
+  for (int block = 0; block < std::ssize(cells); ++block)
+    for (int index = 0; index < std::ssize(cells[block]); ++index)
+      if (!cells[block][index].empty())
+        batches.push_back({{&mesh, block, dimension, index}, std::move(cells[block][index])});
   return batches;
 }
 
@@ -108,8 +115,9 @@ std::vector<Batch> cell_batches(const Mesh& mesh, const std::function<bool(int b
   std::vector<Batch> batches;
   for (int block = 0; block < std::ssize(mesh.blocks); ++block) {
     Batch batch{cells_of(mesh, block), {}};
-    for (int cell = 0; cell < mesh.blocks[block].count; ++cell)
-      if (!wanted || wanted(block, cell)) batch.cells.push_back(cell);
+    batch.cells.resize(mesh.blocks[block].count);
+    std::iota(batch.cells.begin(), batch.cells.end(), 0);
+    if (wanted) std::erase_if(batch.cells, [&](int cell) { return !wanted(block, cell); });
     if (!batch.cells.empty()) batches.push_back(std::move(batch));
   }
   return batches;

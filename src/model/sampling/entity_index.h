@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <compare>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -9,7 +10,8 @@
 
 namespace lobatto {
 
-/// Maps each of this rank's entities to the numbered lists, such as loads or reports, that contain it.
+/// Maps each of this rank's entities to the numbered lists, such as loads or reports, that contain it. Copies
+/// share their entries.
 class EntityIndex {
  public:
   struct Entry {
@@ -47,13 +49,14 @@ class EntityIndex {
   explicit EntityIndex(Entries entries);
 
   /// Ascending, and each once.
-  std::span<const Entry> entries() const { return entries_; }
+  std::span<const Entry> entries() const { return entries_ ? *entries_ : std::span<const Entry>(); }
 
   /// The entries of one entity, by ascending list.
   std::span<const Entry> find(int dimension, const Entity& entity) const {
-    const auto first = std::lower_bound(entries_.begin(), entries_.end(), Entry{dimension, entity, 0});
+    const std::span<const Entry> all = entries();
+    const auto first = std::lower_bound(all.begin(), all.end(), Entry{dimension, entity, 0});
     const auto is_other = [&](const Entry& entry) { return entry.dimension != dimension || entry.entity != entity; };
-    return {first, std::find_if(first, entries_.end(), is_other)};
+    return {first, std::find_if(first, all.end(), is_other)};
   }
 
   bool has(int dimension, const Entity& entity) const { return !find(dimension, entity).empty(); }
@@ -63,15 +66,24 @@ class EntityIndex {
   }
 
  private:
-  std::vector<Entry> entries_;
+  std::shared_ptr<const std::vector<Entry>> entries_;
 };
+
+// The runs on a mesh with a SetUpCache share the indices that these two make.
+
+/// Of lists of faces.
+EntityIndex index_face_lists(const std::vector<std::span<const Entity>>& lists, const Mesh& mesh);
+
+/// Of lists of groups, which must be the mesh's own.
+EntityIndex index_group_lists(const std::vector<std::vector<const Group*>>& lists, const Mesh& mesh);
 
 /// Indexes a list of loads or contacts by their member `faces`.
 template <class OnFaces>
 EntityIndex index_faces(const std::vector<OnFaces>& list, const Mesh& mesh) {
-  EntityIndex::Entries entries;
-  for (int i = 0; i < std::ssize(list); ++i) entries.add(i, mesh.dimension - 1, list[i].faces);
-  return EntityIndex(std::move(entries));
+  std::vector<std::span<const Entity>> lists;
+  lists.reserve(list.size());
+  for (const OnFaces& one : list) lists.emplace_back(one.faces);
+  return index_face_lists(lists, mesh);
 }
 
 }  // namespace lobatto

@@ -1,6 +1,7 @@
 #include "model/supports/load_integrals.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <optional>
 #include <utility>
@@ -12,6 +13,7 @@
 #include "model/sampling/batch_loops.h"
 #include "model/sampling/lane_products.h"
 #include "model/sampling/mapped_points.h"
+#include "space/set_up_cache.h"
 
 namespace lobatto {
 namespace {
@@ -70,10 +72,12 @@ struct FaceRun {
 /// value, so the rounding remainders are kept too.
 class LoadIntegrals::FaceDensities {
  public:
-  FaceDensities(const Faces& faces, const NodalValues& solution, bool needs_positions)
+  FaceDensities(const Faces& faces, std::span<const std::int32_t> nodes, const NodalValues& solution,
+                bool needs_positions)
       : basis(ClosureNodes(faces.batch, *solution.space).element().tabulate(faces.rule.points).values),
         densities(faces.rule.points.size()),
         faces_(&faces),
+        nodes_(nodes),
         solution_(&solution),
         node_count_(basis.size() / densities.size()),
         origins_(densities.size()),
@@ -94,8 +98,7 @@ class LoadIntegrals::FaceDensities {
     nodal_remainders_.resize(nodal_values_.size(), 0.0);
     for (std::size_t face = begin, first = 0; face < end; face += lane_count, first += width) {
       LaneEntries nodes{};
-      for (int lane = 0; lane < lane_count; ++lane)
-        nodes[lane] = &faces_->nodes[std::min(face + lane, end - 1) * node_count_];
+      for (int lane = 0; lane < lane_count; ++lane) nodes[lane] = &nodes_[std::min(face + lane, end - 1) * node_count_];
       gather_nodes(solution_->values.data(), components, nodes, {&nodal_values_[first], width});
       if (!solution_->remainders.empty())
         gather_nodes(solution_->remainders.data(), components, nodes, {&nodal_remainders_[first], width});
@@ -145,6 +148,7 @@ class LoadIntegrals::FaceDensities {
   }
 
   const Faces* faces_;
+  std::span<const std::int32_t> nodes_;
   const NodalValues* solution_;
   std::size_t node_count_;
   std::optional<MappedPoints> map_;
@@ -159,6 +163,16 @@ class LoadIntegrals::FaceDensities {
 LoadIntegrals::LoadIntegrals(const Mesh& mesh, const EntityIndex& reported, const EntityIndex& loaded, int quadrature,
                              bool needs_positions)
     : needs_positions_(needs_positions) {
+  const std::array addresses{reported.entries().data(), loaded.entries().data()};
+  const auto make = [&] { return tabulate_faces(mesh, reported, loaded, quadrature); };
+  tables_ = SetUpCache::keeps_everything(mesh)
+                ? cached(mesh, CacheKey("loaded faces", addresses, quadrature), SetUpCache::Making::alone, make)
+                : std::make_shared<FaceTables>(make());
+}
+
+LoadIntegrals::FaceTables LoadIntegrals::tabulate_faces(const Mesh& mesh, const EntityIndex& reported,
+                                                        const EntityIndex& loaded, int quadrature) {
+  FaceTables tables{reported, loaded};
   const int dimension = mesh.dimension - 1;
   std::map<std::pair<int, int>, Faces> kinds;
   Entries later_loads = loaded.entries();
@@ -174,22 +188,24 @@ LoadIntegrals::LoadIntegrals(const Mesh& mesh, const EntityIndex& reported, cons
     append_lists(reports, faces.reports);
   }
   for (auto& [kind, some] : kinds) {
-    Faces& faces = faces_.emplace_back(std::move(some));
+    Faces& faces = tables.kinds.emplace_back(std::move(some));
     static_cast<EntityKind&>(faces.batch) = {&mesh, kind.first, dimension, kind.second};
     faces.rule = quadrature_with(faces.batch.entity().shape, quadrature);
     faces.weights.resize(faces.batch.cells.size() * faces.rule.size());
     weigh_faces(faces.batch, faces.rule, quadrature, faces.weights);
   }
+  return tables;
 }
 
 void LoadIntegrals::list_nodes(const Space& space) {
-  for (Faces& faces : faces_) {
-    if (!faces.nodes.empty()) continue;
+  if (!nodes_.empty()) return;
+  for (const Faces& faces : tables_->kinds) {
     const ClosureNodes nodes(faces.batch, space);
-    faces.nodes = unfilled_vector<std::int32_t>(faces.loads.size() * nodes.size());
+    std::vector<std::int32_t>& table =
+        nodes_.emplace_back(unfilled_vector<std::int32_t>(faces.loads.size() * nodes.size()));
     for_each_index(std::ssize(faces.loads), faces_per_task, [&](std::int64_t face) {
       for (int node = 0; node < nodes.size(); ++node)
-        faces.nodes[face * nodes.size() + node] = nodes(faces.batch.cells[face], node);
+        table[face * nodes.size() + node] = nodes(faces.batch.cells[face], node);
     });
   }
 }
@@ -197,7 +213,8 @@ void LoadIntegrals::list_nodes(const Space& space) {
 void LoadIntegrals::add_to(std::span<Resultant> totals, const NodalValues& solution, const Density& density,
                            const Pivot& pivot) {
   list_nodes(*solution.space);
-  for (const Faces& faces : faces_) {
+  for (std::size_t kind = 0; kind < nodes_.size(); ++kind) {
+    const Faces& faces = tables_->kinds[kind];
     std::vector<std::vector<FaceRun>> parts(range_count(std::ssize(faces.loads), faces_per_task));
     const auto integrate = [&](FaceDensities& at, std::int64_t range, std::int64_t begin, std::int64_t end) {
       std::vector<FaceRun> runs;
@@ -218,8 +235,8 @@ void LoadIntegrals::add_to(std::span<Resultant> totals, const NodalValues& solut
       parts[range] = std::move(runs);
     };
     for_each_range_with(
-        std::ssize(faces.loads), faces_per_task, [&] { return FaceDensities(faces, solution, needs_positions_); },
-        integrate);
+        std::ssize(faces.loads), faces_per_task,
+        [&] { return FaceDensities(faces, nodes_[kind], solution, needs_positions_); }, integrate);
     for (const std::vector<FaceRun>& runs : parts)
       for (const FaceRun& run : runs) credit_reports(run.reports, run.sum, totals);
   }
@@ -229,8 +246,9 @@ std::vector<double> LoadIntegrals::nodal_forces(const NodalValues& solution, con
   list_nodes(*solution.space);
   std::vector<double> forces(solution.values.size());
   const std::size_t components = solution.components;
-  for (const Faces& faces : faces_) {
-    const std::size_t count = faces.nodes.size() / faces.loads.size(), width = count * components;
+  for (std::size_t kind = 0; kind < nodes_.size(); ++kind) {
+    const Faces& faces = tables_->kinds[kind];
+    const std::size_t count = nodes_[kind].size() / faces.loads.size(), width = count * components;
     std::vector<double> shares(faces.loads.size() * width);  // [face][node][component]
     const auto integrate = [&](FaceDensities& at, std::int64_t, std::int64_t begin, std::int64_t end) {
       at.gather(begin, end);
@@ -243,10 +261,10 @@ std::vector<double> LoadIntegrals::nodal_forces(const NodalValues& solution, con
       }
     };
     for_each_range_with(
-        std::ssize(faces.loads), faces_per_task, [&] { return FaceDensities(faces, solution, needs_positions_); },
-        integrate);
+        std::ssize(faces.loads), faces_per_task,
+        [&] { return FaceDensities(faces, nodes_[kind], solution, needs_positions_); }, integrate);
     const double* share = shares.data();
-    for (const std::int32_t node : faces.nodes)
+    for (const std::int32_t node : nodes_[kind])
       for (std::size_t i = 0; i < components; ++i) forces[node * components + i] += *share++;
   }
   return forces;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -19,7 +20,7 @@ class LoadIntegrals {
   /// has no gradients. Threads call it at once.
   using Density = std::function<void(Entries loads, const FaceState& state, std::span<Point> densities)>;
 
-  /// `reported` lists the entities of each report, and `loaded` the faces of each load. Both must outlive this object.
+  /// `reported` lists the entities of each report, and `loaded` the faces of each load.
   /// Without `needs_positions`, densities are given the position 0 everywhere, and the moments mean nothing.
   LoadIntegrals(const Mesh& mesh, const EntityIndex& reported, const EntityIndex& loaded, int quadrature,
                 bool needs_positions = true);
@@ -38,13 +39,20 @@ class LoadIntegrals {
     Quadrature rule;
     std::vector<Entries> loads, reports;  ///< [face]
     std::vector<double> weights{};        ///< [face][point]
-    std::vector<std::int32_t> nodes{};    ///< [face][node]; empty until the first solution
+  };
+  /// What depends on the mesh and the two indices alone, so that the points of a sweep can share it.
+  struct FaceTables {
+    EntityIndex reported, loaded;  ///< the faces point into these
+    std::vector<Faces> kinds{};
   };
   class FaceDensities;
 
+  static FaceTables tabulate_faces(const Mesh& mesh, const EntityIndex& reported, const EntityIndex& loaded,
+                                   int quadrature);
   void list_nodes(const Space& space);
 
-  std::vector<Faces> faces_;
+  std::shared_ptr<const FaceTables> tables_;
+  std::vector<std::vector<std::int32_t>> nodes_;  ///< [kind][face][node]; empty until the first solution
   bool needs_positions_;
 };
 

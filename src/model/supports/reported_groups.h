@@ -19,15 +19,14 @@ class ReportedGroups {
  public:
   /// Throws an Error on every rank for a name that has no group.
   ReportedGroups(std::span<const ReportEntry> entries, const Mesh& mesh) : entries_(entries.begin(), entries.end()) {
-    EntityIndex::Entries members;
+    std::vector<std::vector<const Group*>> lists;
     for (int report = 0; report < std::ssize(entries_); ++report) {
-      const std::vector<const Group*> groups = boundary_groups(mesh, entries_[report].groups);
-      members.add(report, groups);
+      const std::vector<const Group*>& groups = lists.emplace_back(boundary_groups(mesh, entries_[report].groups));
       for (std::size_t i = 0; i < groups.size(); ++i)
         if (i == 0 || !groups[i]->origin.is_extra || groups[i]->name != groups[i - 1]->name)
           groups_.push_back({&entries_[report], groups[i]});
     }
-    members_ = EntityIndex(std::move(members));
+    members_ = index_group_lists(lists, mesh);
   }
   ReportedGroups(const ReportedGroups&) = delete;
   ReportedGroups& operator=(const ReportedGroups&) = delete;
