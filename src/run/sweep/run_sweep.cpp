@@ -14,6 +14,7 @@
 #include "base/phase.h"
 #include "base/wording.h"
 #include "io/vtk/shared_file.h"
+#include "model/earlier/fields_from_runs.h"
 #include "results/stop_signal.h"
 #include "run/bind_model.h"
 #include "run/case_mesh.h"
@@ -28,6 +29,7 @@ void check_fit(const StagedCase& input, const Mesh& mesh) {
   std::vector<ReportValue> reports;
   for (const CaseStage& stage : input.stages)
     in_stage(stage.name, [&] {
+      const FieldsFromRuns fields(stage.input, mesh);
       const std::unique_ptr<Model> model = bind_model(stage.input, mesh);
       Summary summary;
       Job job{stage.input, mesh, summary};
