@@ -21,6 +21,7 @@ PLATE = {
     "report": {"mean": {"mean": "temperature"}, "lost": {"heat_flow": "ymax"}, "fed": {"heat_flow": "xmin"}},
     "output": {"fields": []},
 }
+RING = PLATE | {"mesh": {"box": {"cells": [6, 5], "lower": [1, 0], "upper": [2, 1]}}}
 SOLID = PLATE | {
     "physics": "elasticity",
     "plane": "strain",
@@ -58,7 +59,7 @@ CASES = {
     "direct": (PLATE | {"solver": {"preconditioner": "direct"}}, FILM_AND_K),
     "petsc": (PLATE | {"solver": {"krylov": "petsc"}}, {"parameters.h": [1, 1.5]}),
     "supports": (PLATE, {"boundaries.0.groups": [["xmin", "ymin"], "xmin"], "quadrature": [4, 6]}),
-    "axisymmetric": (PLATE, {"plane": [None, "axisymmetric"], "parameters.k": [1, 2]}),
+    "axisymmetric": (RING, {"plane": [None, "axisymmetric"], "parameters.k": [1, 2]}),
     "nonlinear": (PLATE, {"materials.0.conductivity": [1, "1 + T / 10", "2 + T / 10"]}),
     "bistable": (BISTABLE, {"parameters.h": [0.1], "parameters.k": [1, -1, 1]}),
     "transient": (PLATE | {"analysis": "transient", "time": {"end": 0.2, "step": 0.1, "initial": 30}}, OF_K),
