@@ -189,10 +189,15 @@ struct SurfaceResponse {
     const Sloped coefficient = site(face_coefficient, temperature);
     const Sloped emissivity = site(face_emissivity, temperature);
     const double zero = site(face_absolute_zero);
-    const Sloped surroundings = site(face_surroundings, temperature) - zero;
+    const Sloped given = site(face_surroundings, temperature);
+    const Sloped surroundings = given - zero, absolute = t - zero;
+    // In factors, a surface that is about as warm as its surroundings keeps the digits of its rise.
+    const Sloped emitted = absolute.value < 0
+                               ? fourth_power(absolute) - fourth_power(surroundings)
+                               : (Sloped::variable(rise, 0) - (given - datum)) * (absolute + surroundings) *
+                                     (absolute * absolute + surroundings * surroundings);
     loss = coefficient * (Sloped::variable(rise, 0) - (site(face_ambient, temperature) - datum)) -
-           site(face_flux, temperature) +
-           emissivity * site(face_stefan_boltzmann) * (fourth_power(t - zero) - fourth_power(surroundings));
+           site(face_flux, temperature) + emissivity * site(face_stefan_boltzmann) * emitted;
     plain_slope = coefficient.value;
     valid = coefficient.value >= 0 && emissivity.value >= 0 && emissivity.value <= 1 && surroundings.value >= 0;
   }

@@ -116,6 +116,10 @@ double Expression::with_gradient(const Point& at, Point& gradient, double time) 
 std::vector<std::array<double, 2>> Expression::rows() const {
   std::vector<std::array<double, 2>> rows;
   if (is_constant() || code_[1].operation != Operation::table) return rows;
+  const auto is_function = [](const kernels::Instruction& one) {
+    return one.operation >= Operation::negate && one.operation < Operation::add;
+  };
+  if (std::ranges::any_of(code_, is_function)) return rows;  // of a table, which is not linear between its rows
   for (int row = 0; row < code_[1].argument; ++row)
     rows.push_back({code_[2 + 2 * row].number, code_[3 + 2 * row].number});
   return rows;

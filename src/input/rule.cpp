@@ -119,6 +119,11 @@ KeyRule&& KeyRule::required_by(std::vector<std::string> names) && {
   return std::move(*this);
 }
 
+KeyRule&& KeyRule::also_used_with(std::vector<std::string> keys) && {
+  activators = std::move(keys);
+  return std::move(*this);
+}
+
 KeyRule&& KeyRule::with_temperature() && {
   takes_temperature = true;
   return std::move(*this);

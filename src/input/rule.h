@@ -61,6 +61,9 @@ struct KeyRule {
   /// switch between them.
   KeyRule&& used_by(std::vector<std::string> names) &&;
   KeyRule&& required_by(std::vector<std::string> names) &&;
+  /// A key that is required_by() some analyses has no effect in the others, unless its record or the top level has one
+  /// of these keys.
+  KeyRule&& also_used_with(std::vector<std::string> keys) &&;
   /// The expression may use T, where the temperature is solved for.
   KeyRule&& with_temperature() &&;
   /// The expression may vary in time alone.
@@ -129,6 +132,7 @@ struct KeyRule {
   std::vector<std::string> physics;  ///< the physics that have the key; empty if all do
   std::vector<std::string> users;
   std::vector<std::string> requirers;
+  std::vector<std::string> activators;  ///< see also_used_with()
   std::vector<KeySet> key_sets;
 };
 

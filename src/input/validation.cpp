@@ -281,6 +281,7 @@ class Validator {
 
   void complete_record(Value& record, const KeyRule& rule, const Label& label) {
     normalise_keys(record, rule);
+    if (root_ == nullptr) root_ = &record;
     if (&rule == &study_.schema->keys) decide_study(record, rule, label);
     check_keys(record, rule, label, study_);
 
@@ -297,13 +298,24 @@ class Validator {
         completed.children.pop_back();  // a derived default is empty where the key has none
         continue;
       }
-      const bool mattered = std::exchange(matters_, matters_ && part.matters(study_));
+      const bool mattered =
+          std::exchange(matters_, matters_ && (part.matters(study_) || is_activated(part.key, rule, record)));
       const bool followed = std::exchange(follows_, follows_ || is_of_follower(part));
       complete(completed.children.back(), part, label.member(part.key));
       follows_ = followed;
       matters_ = mattered;
     }
     record.children = std::move(completed.children);
+  }
+
+  /// Coupled physics may each have a rule for the key.
+  bool is_activated(const std::string& key, const KeyRule& rule, const Value& record) const {
+    const auto is_given = [&](const std::string& other) {
+      return record.find(other) != nullptr || root_->find(other) != nullptr;
+    };
+    return std::ranges::any_of(rule.parts, [&](const KeyRule& part) {
+      return part.key == key && part.suits(study_) && std::ranges::any_of(part.activators, is_given);
+    });
   }
 
   bool is_of_follower(const KeyRule& rule) const {
@@ -326,6 +338,7 @@ class Validator {
 
   std::map<std::string, std::shared_ptr<GivenField>> fields_from_runs_;
   Study study_;
+  const Value* root_ = nullptr;
   Parameters parameters_;
   bool matters_ = true;   ///< whether the value being validated can change the result
   bool follows_ = false;  ///< whether it is for a part of a coupled physics that is given the temperature

@@ -35,8 +35,8 @@ class Model {
   virtual std::vector<CellMatrix> cell_matrices() const = 0;
 
   /// Throws an Error for the first coefficient or fixed value that is out of range, sampled at `points` points along
-  /// each direction of a cell. This is slow, so only a dry run calls it up front; a run detects bad values on the
-  /// device.
+  /// each direction of a cell. This is slow, so it is called up front only by a dry run, and for later stages on a
+  /// small mesh; a run detects bad values on the device.
   virtual void check_values(int points) const = 0;
 
   virtual Needs needs() const = 0;

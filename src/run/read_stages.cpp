@@ -17,6 +17,8 @@
 #include "input/validation.h"
 #include "io/folder/layout.h"
 #include "run/case_schema.h"
+#include "run/coupled/temperature_scale.h"
+#include "run/earlier_fields.h"
 
 namespace lobatto {
 namespace {
@@ -95,6 +97,13 @@ Value document_of_stage(const Value& root, std::size_t index, const Schema& sche
       if (std::optional<Value> own = default_for_stage(root, member, study))
         document.children.push_back(std::move(*own));
 
+  // Temperatures pass between the stages, so one stage's scale is that of all.
+  if (document.find("absolute_zero") == nullptr && schema.keys.member("absolute_zero", study)->suits(study))
+    if (const auto other =
+            std::ranges::find_if(stages, [](const Value& each) { return each.find("absolute_zero") != nullptr; });
+        other != stages.end())
+      document.children.push_back((*other)["absolute_zero"]);
+
   // A derived report of the top level may name those of any stage, so it goes to the last that takes them.
   const auto takes_reports = [](const Value& each) { return each.find("report") == nullptr; };
   if (Value* reports = document.find("report");
@@ -114,7 +123,14 @@ void require_known_studies(const Value& root, const std::vector<Value>& names, c
 }
 
 void check_against_earlier_stages(const Case& input, const std::vector<CaseStage>& earlier) {
+  for (const EarlierField& field : earlier_fields_in(input, earlier))
+    if (field.slot->name == "temperature") require_stated_temperatures(earlier[field.stage].input, input);
+  const std::optional<double> zero = optional_number(input.document, "absolute_zero");
   for (const auto& [name, other] : earlier) {
+    if (zero && optional_number(other.document, "absolute_zero").value_or(*zero) != *zero)
+      throw input_error(input.document["absolute_zero"].place,
+                        fmt::format("absolute_zero differs from that of stage {}", in_quotes(name)),
+                        "The stages of a case share one scale of temperature, so give it once, at the top level.");
     if (input.mesh.axisymmetric.has_value() != other.mesh.axisymmetric.has_value())
       throw input_error(
           input.document.find("plane") ? input.document["plane"].place : input.document.place,

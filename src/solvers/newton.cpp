@@ -113,7 +113,7 @@ void Newton::iterate(Array<double>& x, const NewtonSettings& settings, StepMixin
     LineSearch search = settings.linear || is_noise ? LineSearch::none : settings.line_search;
     if (mixing != nullptr && shift_left_ == 0) mixing->improve(x, step_);
     if (mixing != nullptr && search != LineSearch::none) search = LineSearch::lenient;
-    if (!search_line(x, search, norm)) return;
+    if ((mixing != nullptr && mixing->is_hopeless()) || !search_line(x, search, norm)) return;
     forcing = next_forcing(settings, norm, last_norm, targets.floor);
   }
 }

@@ -28,7 +28,9 @@ void StepMixing::improve(const Array<double>& x, Array<double>& step) {
   if (!std::isnormal(size)) return;
   rescale(change.x, 1 / size);
   rescale(change.step, 1 / size);
-  may_grow_ = may_grow_ || dofs_->dot(change.x, change.step) < 0.3 * dofs_->dot(change.x, change.x);
+  const double undone = dofs_->dot(change.x, change.step) / dofs_->dot(change.x, change.x);
+  may_grow_ = may_grow_ || undone < 0.3;
+  if (undone < 0) ++growing_changes_;
   if (changes_.size() == most_changes) changes_.pop_front();
   changes_.push_back(std::move(change));
 

@@ -15,6 +15,9 @@ class StepMixing {
   /// Replaces the step from x, which has the opposite sign, by the best combination of it and those before it.
   void improve(const Array<double>& x, Array<double>& step);
 
+  /// Whether the steps keep leading away from where they start, as they do beyond runaway.
+  bool is_hopeless() const { return growing_changes_ >= 4; }
+
   /// Whether a disturbance of the converged x grows, through what the Jacobian leaves out. The last residual must be
   /// that of x, and still is afterwards.
   bool is_unstable(NonlinearSystem& system, LinearSolver& solver, const Array<double>& x);
@@ -27,7 +30,8 @@ class StepMixing {
   const Dofs* dofs_;
   Change last_;
   std::deque<Change> changes_;  ///< from one iteration to the next
-  bool may_grow_ = false;       ///< the steps have undone little of some change
+  int growing_changes_ = 0;
+  bool may_grow_ = false;  ///< the steps have undone little of some change
 };
 
 }  // namespace lobatto

@@ -53,7 +53,7 @@ def test_a_driven_current_converges_right_up_to_runaway(lobatto, current):
 
 
 def test_beyond_runaway_there_is_no_answer_and_the_limit_is_told(lobatto):
-    error = only_error(lobatto.run(fuse(4), ranks=2), 3)
+    error = only_error(lobatto.run(fuse(4)), 3)
     limit = float(error.split("stability is lost at ")[1].split()[0])
     assert limit == pytest.approx((math.pi / 4) ** 2, rel=0.01)
 
@@ -86,6 +86,24 @@ def insulated(drive, time):
 def test_an_insulated_conductor_warms_by_its_exact_energy(lobatto, drive, peak):
     summary = lobatto.solve(insulated(drive, {"end": 1, "tolerance": 1e-6}))
     assert summary["report"]["peak"] == pytest.approx(peak, rel=2e-4)
+
+
+ZIGZAG = {"table": [[0, -1], [0.005, 1], [0.01, -1]], "of": "t", "period": 0.01}
+
+
+@pytest.mark.parametrize(
+    ("drive", "conductivity", "energy"),
+    [
+        ({"current": ZIGZAG}, 1, 1 / 3),
+        ({"voltage": {"table": [[0, -1], [0.1, 1]], "of": "t"}}, 1, 1 / 3),
+        ({"current": 1}, {"table": [[0, 1], [0.1, 0.01]], "of": "t"}, math.log(100) / 0.99),
+    ],
+)
+def test_steps_follow_the_heat_where_its_cause_is_straight(lobatto, drive, conductivity, energy):
+    """A large source hides the Joule heat from the steps' own estimate of their error."""
+    case = insulated(drive, {"end": 0.1, "tolerance": 1e-3})
+    case["materials"][0] |= {"electrical_conductivity": conductivity, "source": 1000}
+    assert lobatto.solve(case)["report"]["peak"] - 100 == pytest.approx(0.1 * energy, rel=5e-3)
 
 
 def test_a_constant_conductivity_follows_the_current_in_time(lobatto):
@@ -222,3 +240,15 @@ def test_the_tutorials_module_removes_the_power_that_it_takes_in(lobatto):
     assert report["removed"] == pytest.approx(75 * report["drop"], rel=1e-7)
     manual = {"junction": 97.16, "drop": 0.5042, "chip_stress": 98.5e6, "bow": 19.0e-6}
     assert {name: report[name] for name in manual} == pytest.approx(manual, rel=2e-3)
+
+
+SOLID_MISTAKES = [
+    ({"time.initial": None}, "time.initial is missing"),
+    ({"time.initial": 300, "boundaries.2.radiation": {"emissivity": 1, "ambient": 300}}, "reference_temperature of 20"),
+    ({"materials.0.young": "100 - T"}, "at t = 2, with temperatures from 120 to 120, young"),
+]
+
+
+@pytest.mark.parametrize(("change", "words"), SOLID_MISTAKES, ids=[words for _, words in SOLID_MISTAKES])
+def test_a_solid_needs_the_temperature_itself(lobatto, change, words):
+    assert words in only_error(lobatto.run(clamped_bar(1), *settings(**change)), 2)

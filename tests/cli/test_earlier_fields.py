@@ -6,7 +6,7 @@ import random
 
 import pytest
 from runner import CONFIGS, history, only_error
-from thermal import jointed_mesh
+from thermal import STEFAN_BOLTZMANN, jointed_mesh
 
 NO_FILES = {"output": {"fields": []}}
 STEEL = {"young": 200e9, "poisson": 0, "expansion": 1e-5, "reference_temperature": 20}
@@ -143,6 +143,7 @@ MISTAKES = [
     (FIRST + "  materials: [{conductivity: 1, power: temperature}]", 7, "cannot vary in space"),
     (FIRST + "  materials: [{conductivity: 1}]\n  exact: temperature", 8, "exact cannot use a computed field"),
     (SOLID + "  materials: [{young: 1, poisson: 0, expansion: 1}]", 8, "needs reference_temperature"),
+    (SOLID + "  gravity: [0, 1]\n  materials: [{young: 1, poisson: 0, density: 1 + t}]", 9, "depends on the time"),
 ]
 
 
@@ -163,3 +164,23 @@ def test_a_dry_run_needs_no_earlier_result(lobatto):
     process = lobatto.run(CONFIGS / "power-switch.yaml", "--dry-run")
     assert process.returncode == 0, process.stderr
     assert "warm" in process.stdout and "strain" in process.stdout
+
+
+def test_stages_share_their_scale_of_temperature(lobatto):
+    """The second stage alone would pass for kelvin. It radiates 1000 to surroundings at 300 degrees Celsius."""
+    glowing = [{"groups": "xmax", "radiation": {"emissivity": 1, "ambient": 300}}]
+    stages = [stage("a", glowing, absolute_zero=-273.15), stage("b", [*glowing, {"groups": "xmin", "heat_flux": 1000}])]
+    stages[1]["report"] = {"skin": {"min": "temperature"}}
+    case = {"mesh": {"box": {"cells": [2]}}, "materials": [{"conductivity": 50}], "stages": stages}
+    expected = (573.15**4 + 1000 / STEFAN_BOLTZMANN) ** 0.25 - 273.15
+    assert lobatto.solve(case)["report"]["skin"] == pytest.approx(expected, rel=1e-8)
+    stages[1]["absolute_zero"] = 0
+    assert "differs from that of stage 'a'" in only_error(lobatto.run(case), 2)
+
+
+def test_the_joule_heat_is_not_counted_twice(lobatto):
+    ends = [{"groups": "xmin", "voltage": 0, "temperature": 0}, {"groups": "xmax", "voltage": 1}]
+    case = {"mesh": {"box": {"cells": [2]}}, "boundaries": ends}
+    case["materials"] = [{"conductivity": 1, "electrical_conductivity": 1, "source": "joule_heat"}]
+    case["stages"] = [{"name": "a", "physics": "electric"}, {"name": "b", "physics": ["electric", "heat"]}]
+    assert "would count twice" in only_error(lobatto.run(case), 2)

@@ -131,3 +131,12 @@ def test_an_ambient_that_follows_the_surface_gives_the_first_guess(lobatto):
     loads = [{"groups": "xmin", "heat_flux": 10}, cooling]
     case = bar(8, 2, {"conductivity": "300 / T"}, loads, report={"skin": {"min": "temperature"}})
     assert lobatto.solve(case)["report"]["skin"] == pytest.approx(300 + 10 / 4.5, rel=1e-9)
+
+
+@pytest.mark.parametrize("guess", [{}, {"initial": 100}])
+def test_a_body_with_no_load_takes_the_temperature_of_its_surroundings(lobatto, guess):
+    case = {"mesh": {"box": {"cells": [4, 1, 1], "upper": [1, 0.1, 0.1]}}, "absolute_zero": -273.15, "solver": guess}
+    case["materials"] = [{"conductivity": 1}]
+    case["boundaries"] = [{"groups": "xmax", "radiation": {"emissivity": 1, "ambient": 205}}]
+    case["report"] = {"peak": {"max": "temperature"}}
+    assert lobatto.solve(case)["report"]["peak"] == pytest.approx(205, rel=1e-12)

@@ -41,11 +41,16 @@ KeyRule heat_material_keys() {
                     thermal().loading().as("source", "The heat generated per volume.").by_default("0"),
                     total_power_key("The heat generated in all, spread evenly over the cells.", "source"),
                     thermal().at_least(0).as("reaction", "The c of -div k grad T + c T = source.").by_default("0"),
-                    thermal().above(0).as("density", "The mass per volume.").required_by({"transient", "modal"}),
+                    thermal()
+                        .above(0)
+                        .as("density", "The mass per volume.")
+                        .required_by({"transient", "modal"})
+                        .also_used_with({"velocity"}),
                     thermal()
                         .above(0)
                         .as("specific_heat", "The heat capacity per mass.")
-                        .required_by({"transient", "modal"}),
+                        .required_by({"transient", "modal"})
+                        .also_used_with({"velocity"}),
                     per_direction(expression())
                         .as("velocity",
                             "Of the material, which carries heat along. It needs `density` and `specific_heat`."),

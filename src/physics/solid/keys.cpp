@@ -37,7 +37,11 @@ KeyRule material_axes_key() {
 
 KeyRule solid_material_keys() {
   return record({
-      property().above(0).as("density", "The mass per volume.").required_by({"modal"}),
+      property()
+          .above(0)
+          .as("density", "The mass per volume.")
+          .required_by({"modal"})
+          .also_used_with({"gravity", "spin"}),
       one_or_three(property().above(0), property().above(0))
           .as("young", "Young's modulus; if orthotropic, [x, y, z]. All but `mooney-rivlin` need it."),
       one_or_three(property().above(-1).below(0.5), property())

@@ -1,5 +1,7 @@
 #include "run/coupled/followers.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -8,7 +10,9 @@
 namespace lobatto {
 
 Followers::Followers(const Case& whole, const Mesh& mesh)
-    : place_(whole.physics_place), time_(std::make_shared<UniformField>()) {
+    : place_(whole.physics_place),
+      is_transient_(whole.analysis == Analysis::transient),
+      time_(std::make_shared<UniformField>()) {
   fields_.time->values = time_;
   for (const Physics& each : std::span(whole.physics->parts).subspan(1)) {
     Follower& follower = all_.emplace_back(Follower{part_of(whole, each, fields_)});
@@ -86,8 +90,17 @@ void Followers::settle(const Solution& temperature) {
   if (all_.size() == 1 && heater_ != nullptr) return;
   if (take_temperature({.space = temperature.space, .values = temperature.values}) && source_depends_on_temperature())
     source_is_current_ = false;
-  for (Follower& follower : all_)
-    if (&follower != heater_) solve(follower);
+  try {
+    for (Follower& follower : all_)
+      if (&follower != heater_) solve(follower);
+  } catch (const Error& error) {
+    if (error.status() != ExitStatus::bad_input) throw;
+    const std::string when = is_transient_ ? fmt::format("at t = {:.6g}, ", time_->value()) : "";
+    throw input_error(error.place(),
+                      fmt::format("{}with temperatures from {:.6g} to {:.6g}, {}", when, temperature_->least,
+                                  temperature_->most, error.cause()),
+                      error.remedy());
+  }
 }
 
 }  // namespace lobatto

@@ -51,6 +51,7 @@ class Followers final : public HeatCoupling {
   Follower* heater_ = nullptr;
   ElectricJoints joints_;
   Place place_;
+  bool is_transient_;
 
   std::shared_ptr<UniformField> time_;
   std::shared_ptr<const Solution> last_temperature_;

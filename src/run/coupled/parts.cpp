@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+
+#include "run/coupled/temperature_scale.h"
 
 namespace lobatto {
 namespace {
@@ -66,7 +69,7 @@ class PartBuilder {
     if (list == "points")
       throw input_error(value.place, fmt::format("with heat, the points of {} cannot change in time", own_.physics),
                         "Give the load as a traction or a pressure, or solve the physics in `stages`.");
-    if (has_time) part_.of_time.push_back(expression);
+    if (has_time) note_time_dependence(expression, key.is_load);
     part_.uses_temperature = part_.uses_temperature || has_temperature;
     if (key.key == "voltage" || key.key == "displacement")
       part_.changes.fixed_values = true;
@@ -76,6 +79,18 @@ class PartBuilder {
     // Such a material puts its own `temperature` in the place of T.
     if (list == "materials" && part_.input.physics->has_material_temperature && key.key != "temperature") return;
     expression = expression.with_temperature(Expression::of_field(fields_->temperature, value.place, "T"));
+  }
+
+  /// The heat goes with the square of a drive, and with a coefficient or its inverse. So it is curved in time even
+  /// where they are straight.
+  void note_time_dependence(const Expression& given, bool is_drive) {
+    const auto add = [&](const char* formula, const Expression& argument) {
+      part_.of_time.push_back(Expression::parse(formula, {}, given.place(), given.key()).with_temperature(argument));
+    };
+    part_.of_time.push_back(given);
+    add(is_drive ? "T^2" : "1 / T", given);
+    // A voltage may count from that of another electrode.
+    if (const double first = given.roughly({}); is_drive && std::isnormal(first)) add("T^2", given.minus(first));
   }
 
   static void make_steady(Case& input) {
@@ -101,6 +116,14 @@ void refuse_what_is_unclear(const Case& whole) {
     if (const Value* temperature = entry.find("temperature"); temperature && temperature->text != "T")
       throw input_error(temperature->place, "the temperature is solved for, so a material cannot have one of its own",
                         "Remove it. A fixed temperature belongs in `boundaries`, and a first one in `time.initial`.");
+  for (const Value& entry : whole.document["materials"].children)
+    if (const Value* source = entry.find("source");
+        source && has_current &&
+        std::ranges::count(source->expression().given_fields(), "joule_heat", &GivenField::name) > 0)
+      throw input_error(source->place,
+                        "with both electric and heat the Joule heat is added already, so it would count twice",
+                        "Take joule_heat out of this stage's source; the stage may have `materials` of its own.");
+  if (has_solid) require_stated_temperatures(whole, whole);
   for (const ReportEntry& report : whole.reports) {
     if (report.kind == ReportKind::energy && has_solid)
       throw input_error(report.place, "with both heat and elasticity, an energy could be of either",

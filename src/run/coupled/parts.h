@@ -20,7 +20,7 @@ struct CoupledPart {
   Case input;
   LinearChanges changes{};  ///< what depends on T or t
   bool uses_temperature = false;
-  std::vector<Expression> of_time{};  ///< those that depend on t, as the case has them
+  std::vector<Expression> of_time{};  ///< what depends on t, and how its heat does
 };
 
 /// The part of one physics. Throws an Error for what a coupled case cannot have.
