@@ -11,6 +11,7 @@
 #include "analysis/context.h"
 #include "analysis/failures.h"
 #include "base/log.h"
+#include "solvers/feedback.h"
 
 namespace lobatto {
 namespace {
@@ -31,7 +32,7 @@ class SteadyNewton {
     const std::optional<double> widest = problem_->widest_smoothing();
     NewtonResult result = widest ? solve_across_jumps(x, *widest) : iterate(x, {});
     problem_->equations().linearize(x);
-    if (result.solve.converged && !problem_->is_stable())
+    if (result.solve.converged && !is_stable(x))
       result.solve = {.relative_residual = result.solve.relative_residual, .reason = StopReason::unstable};
     return result;
   }
@@ -39,6 +40,12 @@ class SteadyNewton {
   const Array<double>* out_of_range() const { return newton_.out_of_range(); }
 
  private:
+  bool is_stable(const Array<double>& x) {
+    NonlinearSystem& equations = problem_->equations();
+    return problem_->is_stable() &&
+           !(equations.has_partial_jacobian() && has_growing_feedback(equations, problem_->solver(), x));
+  }
+
   NewtonResult iterate(Array<double>& x, NewtonSettings settings) {
     settings.linear = problem_->is_linear();
     problem_->find_shift(x, shift_);

@@ -8,6 +8,7 @@
 
 #include "operators/vector_updates.h"
 #include "solvers/earlier_solves.h"
+#include "solvers/feedback.h"
 #include "solvers/step_mixing.h"
 
 namespace lobatto {
@@ -60,7 +61,7 @@ NewtonResult Newton::solve(Array<double>& x, const NewtonSettings& settings, con
     std::optional<StepMixing> mixing;
     if (system_->has_partial_jacobian()) mixing.emplace(*dofs_);
     iterate(x, settings, mixing ? &*mixing : nullptr, result);
-    if (mixing && result.solve.converged && mixing->is_unstable(*system_, *solver_, x))
+    if (mixing && result.solve.converged && mixing->may_grow() && has_growing_feedback(*system_, *solver_, x))
       result.solve = {false, result.solve.iterations, result.solve.relative_residual, StopReason::unstable};
     if (settings.earlier && result.solve.converged) settings.earlier->finish(x);
   } catch (const BadDiagonal&) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "operators/vector_updates.h"
+#include "solvers/linear_solver.h"
 
 namespace lobatto {
 namespace {
@@ -48,31 +49,6 @@ void StepMixing::improve(const Array<double>& x, Array<double>& step) {
     add_multiple(step, weights[i], changes_[i].x);
     add_multiple(step, -weights[i], changes_[i].step);
   }
-}
-
-// The power method, on the map from a change of x to what is left of it after a step.
-bool StepMixing::is_unstable(NonlinearSystem& system, LinearSolver& solver, const Array<double>& x) {
-  if (!may_grow_) return false;
-  Array<double> change = copy_of(x), moved = copy_of(x), base = copy_of(x), response = copy_of(x);
-  dofs_->zero_fixed(change);
-  const double size = 1e-3 * two_norm(*dofs_, change);
-  system.residual(x, base);
-  double gain = 0;
-  for (int iteration = 0; iteration < 4; ++iteration) {
-    const double length = two_norm(*dofs_, change);
-    if (!std::isnormal(length)) break;
-    rescale(change, size / length);
-    moved.copy_from(x);
-    add_multiple(moved, 1, change);
-    system.residual(moved, response);
-    add_multiple(response, -1, base);
-    dofs_->zero_fixed(response);
-    if (!std::isfinite(one_norm(*dofs_, response)) || !solver.solve(response, moved, 1e-4).converged) break;
-    gain = 1 - dofs_->dot(change, moved) / (size * size);
-    add_multiple(change, -1, moved);
-  }
-  system.residual(x, base);
-  return gain >= 1;
 }
 
 }  // namespace lobatto

@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "solvers/newton.h"
+#include "operators/dofs.h"
 
 namespace lobatto {
 
@@ -18,9 +18,8 @@ class StepMixing {
   /// Whether the steps keep leading away from where they start, as they do beyond runaway.
   bool is_hopeless() const { return growing_changes_ >= 4; }
 
-  /// Whether a disturbance of the converged x grows, through what the Jacobian leaves out. The last residual must be
-  /// that of x, and still is afterwards.
-  bool is_unstable(NonlinearSystem& system, LinearSolver& solver, const Array<double>& x);
+  /// Whether they have undone so little of some change that a disturbance might grow.
+  bool may_grow() const { return may_grow_; }
 
  private:
   struct Change {
@@ -31,7 +30,7 @@ class StepMixing {
   Change last_;
   std::deque<Change> changes_;  ///< from one iteration to the next
   int growing_changes_ = 0;
-  bool may_grow_ = false;  ///< the steps have undone little of some change
+  bool may_grow_ = false;
 };
 
 }  // namespace lobatto

@@ -70,6 +70,23 @@ def test_an_unstable_balance_is_no_answer(lobatto):
         assert "unstable" in only_error(process, 3)
 
 
+def test_a_stable_balance_close_to_runaway_is_an_answer(lobatto):
+    case = fuse(0, mesh={"box": {"cells": [32]}}, degree=8)
+    case["materials"][0]["electrical_conductivity"] = "exp(T)"
+    case["boundaries"][2] = {"groups": "xmax", "voltage": 2.78}
+    assert lobatto.solve(case)["report"]["peak"] == pytest.approx(-math.log(1 - 2.78**2 / 8), rel=1e-3)
+
+
+def test_an_even_balance_that_would_turn_into_a_hot_spot_is_no_answer(lobatto):
+    """T = 2 balances. But the disturbance cos(q x) grows at T - 1 - q^2, and Newton's steps never meet it."""
+    case = fuse(0, mesh={"box": {"cells": [4], "upper": [10]}}, degree=3)
+    case["materials"][0] |= {"electrical_conductivity": "exp(-T)", "reaction": 1}
+    case["boundaries"] = [{"groups": "xmin", "voltage": 0}, {"groups": "xmax", "voltage": 10 * math.sqrt(2) * math.e}]
+    limit = float(only_error(lobatto.run(case), 3).split("stability is lost at ")[1].split()[0])
+    onset = 1 + (math.pi / 10) ** 2
+    assert limit == pytest.approx(onset * math.exp(onset) / (2 * math.e**2), rel=0.01)
+
+
 def insulated(drive, time):
     case = fuse(0, analysis="transient", time=time | {"initial": 0}, degree=2)
     case["boundaries"] = [{"groups": "xmin", "voltage": 0}, {"groups": "xmax"} | drive]
