@@ -42,6 +42,7 @@ CLAMPED = {"physics": "elasticity", "boundaries": [{"groups": "xmin", "displacem
 PULLED = CLAMPED | {"boundaries": [*CLAMPED["boundaries"], {"groups": "xmax", "pressure": -0.01}]}
 ENCLOSED = {"physics": "elasticity", "boundaries": [{"groups": "boundary", "displacement": ["x * y", 0, 0]}]}
 PLANE = {"physics": "elasticity", "plane": "strain", "boundaries": [{"groups": "xmin", "displacement": ["y^2", 0]}]}
+JOULE = {"physics": ["electric", "heat"], "boundaries": [{"groups": "boundary", "voltage": "x", "temperature": 0}]}
 MAXWELL = {"physics": "maxwell", "boundaries": [{"groups": "boundary", "tangential": [0, 0, 0]}]}
 
 # A case's keys, its material, and the meshes that give it different kernels.
@@ -59,6 +60,10 @@ PROBLEMS: list[tuple[Keys, Keys, list[Keys]]] = [
     (CLAMPED | {"analysis": "modal", "modes": {"count": 1}}, STEEL, [AFFINE, TET]),
     (PULLED | {"physics": "hyperelasticity"}, STEEL, [AFFINE, TET]),
     (PULLED | {"physics": "hyperelasticity"}, RUBBER, [AFFINE, TET]),
+    (PLANE | {"plane": "axisymmetric", "boundaries": [{"groups": "ymin", "displacement": [0, "x^2"]}]}, STEEL, FLAT),
+    (PULLED, STEEL | {"young": [1, 2, 3], "poisson": [0.1] * 3, "shear": [1] * 3}, [AFFINE, TET]),
+    (JOULE | {"analysis": "transient", "time": {"end": 1, "step": 1, "initial": 0}},
+     WARM | {"conductivity": "1 + T / 100", "electrical_conductivity": "1 / (1 + T / 100)"}, [TET]),
     (MAXWELL, {"permeability": 1, "current_density": [0, 0, 1]}, [AFFINE, WARPED, TET]),
 ]
 
