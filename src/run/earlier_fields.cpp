@@ -1,8 +1,11 @@
 #include "run/earlier_fields.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "model/physics.h"
+#include "model/sampling/named_groups.h"
 
 namespace lobatto {
 namespace {
@@ -22,7 +25,32 @@ void collect_earlier_fields(const Value& value, std::span<const CaseStage> earli
         found.push_back({slot, stage, value.place});
 }
 
+bool names_field(const Value& value, const std::shared_ptr<GivenField>& slot) {
+  return (value.meaning && std::ranges::count(value.meaning->given_fields(), slot) > 0) ||
+         std::ranges::any_of(value.children, [&](const Value& child) { return names_field(child, slot); });
+}
+
 }  // namespace
+
+void check_earlier_field(const EarlierField& field, const Model& source, const Case& input, const Mesh& mesh) {
+  const Field found = find_field(source.observables().fields, {field.slot->name, field.place});
+  if (!found.needs_gradient) return;
+  for (const Value& entry : entries_of(input.document, "boundaries")) {
+    if (!names_field(entry, field.slot)) continue;
+    for (const Group* group : boundary_groups(mesh, names_of(&entry["groups"]))) {
+      if (!group->has_inner_faces) continue;
+      // The solution itself jumps only at its contacts.
+      const std::vector<Entity> seams = source.needs().seams;
+      const auto is_seam = [&](const Entity& face) { return std::ranges::binary_search(seams, face); };
+      if (found.compute || mesh.communicator.any(std::ranges::any_of(group->members, is_seam)))
+        throw input_error(
+            entry.place,
+            fmt::format("this entry uses the earlier {} on inner faces, where that has a value on either side",
+                        found.name),
+            "Give a number or a formula there; a `mean` over those faces in the earlier stage finds one.");
+    }
+  }
+}
 
 GivenFields fields_of_earlier_stages(std::span<const CaseStage> earlier) {
   GivenFields fields;

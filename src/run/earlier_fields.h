@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "model/case/staged_case.h"
-#include "model/fields/observables.h"
+#include "model/model.h"
 
 namespace lobatto {
 
@@ -21,5 +21,9 @@ struct EarlierField {
 };
 
 std::vector<EarlierField> earlier_fields_in(const Case& input, std::span<const CaseStage> earlier);
+
+/// Throws an Error if the mesh has no such field, or if a condition reads it on inner faces where it has two values.
+/// `source` is the model of its stage. Collective.
+void check_earlier_field(const EarlierField& field, const Model& source, const Case& input, const Mesh& mesh);
 
 }  // namespace lobatto

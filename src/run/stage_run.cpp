@@ -26,7 +26,7 @@ StageRun::~StageRun() {
 }
 
 void StageRun::take_field(const EarlierField& field, const StageRun& source) {
-  find_field(source.model().observables().fields, {field.slot->name, field.place});
+  check_earlier_field(field, source.model(), job_.input, job_.mesh);
   taken_.push_back({field, &source});
 }
 

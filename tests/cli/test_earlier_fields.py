@@ -184,3 +184,19 @@ def test_the_joule_heat_is_not_counted_twice(lobatto):
     case["materials"] = [{"conductivity": 1, "electrical_conductivity": 1, "source": "joule_heat"}]
     case["stages"] = [{"name": "a", "physics": "electric"}, {"name": "b", "physics": ["electric", "heat"]}]
     assert "would count twice" in only_error(lobatto.run(case), 2)
+
+
+def test_a_field_with_two_values_on_a_face_is_refused_there(lobatto):
+    def stages(resistance):
+        ends = [{"groups": "xmin", "temperature": 0}, {"groups": "xmax", "heat_flux": 1}]
+        drive = [{"groups": "xmin", "voltage": 0}, {"groups": "xmax", "current": 1}]
+        return [
+            stage("a", ends + ([{"groups": "joint", "resistance": resistance}] if resistance else [])),
+            stage("b", [*drive, {"groups": "joint", "resistance": "T"}], physics="electric")
+            | {"report": {"drop": {"max": "voltage"}}},
+        ]
+
+    case = {"mesh": jointed_mesh(lobatto.folder, "quad", 2)}
+    case["materials"] = [{"conductivity": 1, "electrical_conductivity": 1}]
+    assert "on either side" in only_error(lobatto.run(case | {"stages": stages(3)}, ranks=2), 2)
+    assert lobatto.solve(case | {"stages": stages(0)})["report"]["drop"] == pytest.approx(1.5)
