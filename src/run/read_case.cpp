@@ -247,7 +247,7 @@ CaseDocument parse_case(const CaseSource& source, std::vector<std::string> overr
 }
 
 StagedCase complete_staged_case(CaseDocument document, const CaseSource& source) {
-  auto& [root, written] = document;
+  auto [root, written] = std::move(document);
   if (root.kind == Value::Kind::map) normalise_keys(root, case_schema().keys);
   if (const Value* sweep = root.find("sweep"))
     throw input_error(sweep->place, "the case has a sweep, and only `lobatto run` takes one",

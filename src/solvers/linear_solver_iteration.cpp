@@ -42,6 +42,9 @@ SolveResult give_up(SolveResult result, bool meets_rtol) {
   return result;
 }
 
+/// A weak target of 0 is none.
+double tighter(double target, double weak_target) { return weak_target > 0 ? std::min(target, weak_target) : target; }
+
 }  // namespace
 
 // Some of a set-up runs on the host, so it is worth more iterations on a GPU.
@@ -131,11 +134,11 @@ SolveResult LinearSolver::solve_scaled(Start start, double factor, const Array<d
     if (meets_rtol && (settled || norm <= weak_target)) return result(true, StopReason::rtol);
     if (settled) measure_diagonal();
     if (settled && norm <= round_off_floor(x)) return judge_round_off(iterations, norm / reference);
-    if (weak_target > 0) target = std::min(target, weak_target);
+    target = tighter(target, weak_target);
 
     if (iterations >= settings_.max_iterations) ending = Ending::out_of_iterations;
     if (std::min(norm, last_norm) > divergent_growth * reference * unscaled_growth()) ending = Ending::diverged;
-    const bool advanced = (ending == Ending::reached || ending == Ending::advanced) && iterations > before;
+    const bool advanced = ending <= Ending::advanced && iterations > before;
     if (!advanced && (iterations >= settings_.max_iterations || !recover(ending)))
       return give_up(result(false, reason_for(ending)), meets_rtol && !is_inherited_);
     if (ending == Ending::diverged) start_from_zero();

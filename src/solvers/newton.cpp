@@ -41,6 +41,11 @@ bool stalls_in_noise(const NonlinearSystem& system, const std::vector<double>& r
   return residuals.back() <= 4 * std::numeric_limits<double>::epsilon() * system.balanced_forces().value_or(0);
 }
 
+void accept_noise(const NonlinearSystem& system, NewtonResult& result) {
+  if (result.solve.reason == StopReason::none && stalls_in_noise(system, result.residuals))
+    result.solve.reason = StopReason::round_off;
+}
+
 }  // namespace
 
 Newton::Newton(NonlinearSystem& system, LinearSolver& solver)
@@ -92,8 +97,7 @@ void Newton::iterate(Array<double>& x, const NewtonSettings& settings, StepMixin
     const Targets targets = targets_at(x, std::max(result.first_norm, settings.reference), norm);
     result.solve.relative_residual = norm > 0 ? norm / targets.reference : 0;
     result.solve.reason = verdict(x, norm, targets, settled, result.iterations == 0);
-    if (result.solve.reason == StopReason::none && shift_left_ == 0 && stalls_in_noise(*system_, result.residuals))
-      result.solve.reason = StopReason::round_off;
+    if (shift_left_ == 0) accept_noise(*system_, result);
     result.solve.converged = result.solve.reason != StopReason::none;
     if (result.solve.converged) return;
     result.solve.reason = StopReason::newton_iterations;
@@ -111,12 +115,16 @@ void Newton::iterate(Array<double>& x, const NewtonSettings& settings, StepMixin
     const double last_norm = norm;
     const bool is_noise = norm <= targets.floor;  // no step can be expected to lower that
     result.solve.reason = StopReason::line_search;
-    LineSearch search = settings.linear || is_noise ? LineSearch::none : settings.line_search;
-    if (mixing != nullptr && shift_left_ == 0) mixing->improve(x, step_);
-    if (mixing != nullptr && search != LineSearch::none) search = LineSearch::lenient;
-    if ((mixing != nullptr && mixing->is_hopeless()) || !search_line(x, search, norm)) return;
+    const LineSearch search = settings.linear || is_noise ? LineSearch::none : settings.line_search;
+    if (!take_step(x, search, mixing, norm)) return;
     forcing = next_forcing(settings, norm, last_norm, targets.floor);
   }
+}
+
+bool Newton::take_step(Array<double>& x, LineSearch kind, StepMixing* mixing, double& norm) {
+  if (mixing == nullptr) return search_line(x, kind, norm);
+  if (shift_left_ == 0) mixing->improve(x, step_);
+  return !mixing->is_hopeless() && search_line(x, kind == LineSearch::none ? kind : LineSearch::lenient, norm);
 }
 
 double Newton::lift(bool replaces_last) {

@@ -93,6 +93,8 @@ class Newton {
   Targets targets_at(const Array<double>& x, double first_norm, double norm);
   /// Why x has converged; `none` if it has not. `settled` means that the last step was solved to the target.
   StopReason verdict(const Array<double>& x, double norm, const Targets& targets, bool settled, bool is_guess);
+  /// search_line, after any mixing of the step.
+  bool take_step(Array<double>& x, LineSearch kind, StepMixing* mixing, double& norm);
   /// Moves x along the step, and updates `norm`. False if no length serves.
   bool search_line(Array<double>& x, LineSearch kind, double& norm);
   /// Puts that part of the step into trial_, and evaluates it.

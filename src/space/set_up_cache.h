@@ -4,6 +4,7 @@
 #include <list>
 #include <memory>
 #include <ranges>
+#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -28,11 +29,11 @@ class CacheKey {
   template <class Part>
   void add(const Part& part) {
     if constexpr (!std::ranges::range<Part>) {
-      static_assert(std::is_trivially_copyable_v<Part>);
-      pieces_.emplace_back(reinterpret_cast<const char*>(&part), sizeof part);
+      add(std::span(&part, 1));
     } else if constexpr (!std::ranges::range<std::ranges::range_value_t<Part>>) {
       static_assert(std::is_trivially_copyable_v<std::ranges::range_value_t<Part>>);
-      pieces_.emplace_back(reinterpret_cast<const char*>(std::data(part)), std::size(part) * sizeof *std::data(part));
+      const auto bytes = std::as_bytes(std::span(std::data(part), std::size(part)));
+      pieces_.emplace_back(reinterpret_cast<const char*>(bytes.data()), bytes.size());
     } else {
       for (const auto& item : part) add(item);
     }

@@ -117,7 +117,7 @@ def test_the_points_of_a_sweep_share_it_while_their_groups_stay(lobatto):
     process = lobatto.run(case | {"sweep": {"parameters.width": [0.5, 1], "materials.0.conductivity": [1, 2]}}, ranks=2)
     assert process.returncode == 0, process.stderr
     assert [point["report"]["out"] for point in lobatto.summary()["sweep"]] == pytest.approx([0.125, 0.125, 0.5, 0.5])
-    assert process.stdout.count("solution-000001.pvtu: ") == 2
+    assert process.stdout.count("solution-000001.pvtu: ") == 3  # once to check the points, and once for each mesh
     error = only_error(lobatto.run(starting_from(box(2, 2), 1, EARLIER | {"from": "out"}), output="other"), 2)
     assert "holds a sweep" in error
 

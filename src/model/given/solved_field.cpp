@@ -142,7 +142,7 @@ Binding SolvedField::nodal(Backend& backend, const std::shared_ptr<const CellSet
 std::shared_ptr<StoredData> SolvedField::point_data(Backend& backend, const std::shared_ptr<const CellSet>& cells,
                                                     const Rule& rule) const {
   for (const Lent& each : lent_)
-    if (const auto data = each.data.lock();
+    if (auto data = each.data.lock();
         data && each.cells.lock() == cells && each.rule.factor.points == rule.factor.points)
       return data;
   std::shared_ptr<StoredData> data;

@@ -90,6 +90,10 @@ Point interpolated_normal(const SlidingSurface::Face& face, const double* basis)
   return unit_vector(sum);
 }
 
+bool has_blunt_edge(const Point& smooth, std::span<const FacetNormal> at_node) {
+  return std::ranges::any_of(at_node, [&](const FacetNormal& other) { return is_blunt_edge(smooth, other.normal); });
+}
+
 }  // namespace
 
 SlidingSurface::SlidingSurface(const Mesh& mesh, std::span<const Entity> faces)
@@ -129,8 +133,7 @@ SlidingSurface::SlidingSurface(const Mesh& mesh, std::span<const Entity> faces)
         const Point smooth = smooth_normal(at_node, face.normals[node]);
         face.doubt = std::max(face.doubt, length_of(difference(smooth, face.normals[node])));
         face.normals[node] = smooth;
-        for (const FacetNormal& other : at_node)
-          if (order_ == 1 && is_blunt_edge(smooth, other.normal)) has_blunt_edges_ = true;
+        has_blunt_edges_ = has_blunt_edges_ || (order_ == 1 && has_blunt_edge(smooth, at_node));
       }
     }
   }
