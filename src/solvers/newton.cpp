@@ -42,8 +42,11 @@ bool stalls_in_noise(const NonlinearSystem& system, const std::vector<double>& r
 }
 
 void accept_noise(const NonlinearSystem& system, NewtonResult& result) {
-  if (result.solve.reason == StopReason::none && stalls_in_noise(system, result.residuals))
-    result.solve.reason = StopReason::round_off;
+  // Where the solution is 0, every other target falls with the residual, until that underflows.
+  const bool has_vanished = result.residuals.back() < 1e-60 * result.first_norm;
+  if (result.solve.reason != StopReason::none || !(has_vanished || stalls_in_noise(system, result.residuals))) return;
+  result.solve.reason = StopReason::round_off;
+  if (has_vanished) result.solve.relative_residual = result.residuals.back() / result.first_norm;
 }
 
 }  // namespace

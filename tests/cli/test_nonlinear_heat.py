@@ -139,4 +139,6 @@ def test_a_body_with_no_load_takes_the_temperature_of_its_surroundings(lobatto, 
     case["materials"] = [{"conductivity": 1}]
     case["boundaries"] = [{"groups": "xmax", "radiation": {"emissivity": 1, "ambient": 205}}]
     case["report"] = {"peak": {"max": "temperature"}}
-    assert lobatto.solve(case)["report"]["peak"] == pytest.approx(205, rel=1e-12)
+    summary = lobatto.solve(case)
+    assert summary["report"]["peak"] == pytest.approx(205, rel=1e-12)
+    assert summary["solver"]["newton_iterations"] <= 20
