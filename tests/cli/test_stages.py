@@ -86,15 +86,16 @@ def test_stages_give_the_bits_of_separate_runs(fast_lobatto):
 
 def test_a_finished_stage_leaves_nothing_on_the_device(standin):
     case = {
-        "mesh": box(4, 4),
+        "mesh": box(64, 64),
         "degree": 1,
         "materials": [{"conductivity": 1, "source": 1}],
         "boundaries": [{"groups": "boundary", "temperature": 0}],
-        "solver": {"preconditioner": "jacobi"},
+        "solver": {"preconditioner": "jacobi", "rtol": 0.5},
         "stages": [{"name": name} for name in "abc"],
     }
     peaks = [stage["memory"]["device_bytes"] for stage in standin.solve(case, backend="hip/ref")["stages"]]
-    assert peaks[0] > 0 and peaks == [peaks[0]] * 3
+    partial_sums = 2**18 + 4  # the backend's own buffer, which the first sum allocates after the set-up's peak
+    assert peaks[0] > 10 * partial_sums and peaks[1] == peaks[2] <= peaks[0] + partial_sums
 
 
 def test_each_stage_takes_the_defaults_that_are_for_it(lobatto):
