@@ -4,20 +4,10 @@
 #include <optional>
 
 #include "analysis/linear_solves.h"
+#include "analysis/no_observer.h"
 
 namespace lobatto {
 namespace {
-
-/// A linear analysis has no steps to tell of.
-class NoObserver final : public Observer {
- public:
-  void note_unknowns(std::int64_t /*count*/, const std::shared_ptr<const Space>& /*space*/) override {}
-  std::optional<State> begin_steps(const Dofs& /*dofs*/, State /*empty_state*/, Totals& /*totals*/) override {
-    return std::nullopt;
-  }
-  bool reads_step(int /*number*/, bool /*is_last*/) const override { return false; }
-  std::optional<Error> record_step(const Step& /*step*/) override { return std::nullopt; }
-};
 
 std::unique_ptr<LinearProblem> linear_problem_of(const Model& model, Backend& backend) {
   return std::get<std::unique_ptr<LinearProblem>>(model.discretize(backend));

@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "analysis/analysis.h"
+#include "analysis/no_observer.h"
 #include "backends/gpu/gen.h"
 #include "backends/gpu/staged/strategies.h"
 #include "backends/jit/disk_cache.h"
@@ -22,14 +23,6 @@ namespace {
 
 using namespace lobatto;
 namespace fs = std::filesystem;
-
-class Unobserved final : public Observer {
- public:
-  void note_unknowns(std::int64_t /*count*/, const std::shared_ptr<const Space>& /*space*/) override {}
-  std::optional<State> begin_steps(const Dofs& /*dofs*/, State /*empty*/, Totals& /*totals*/) override { return {}; }
-  bool reads_step(int /*number*/, bool /*is_last*/) const override { return false; }
-  std::optional<Error> record_step(const Step& /*step*/) override { return {}; }
-};
 
 void write_kernel(const TermSpec& spec, GpuInfo gpu, const std::string& target, const fs::path& folder) {
   gpu.architecture = target;
@@ -63,7 +56,7 @@ int main(int argc, char** argv) try {
     const Case input = read_case(file, {}, self);
     const Mesh mesh = load_case_mesh(input, input.mesh, self).mesh;
     const auto model = bind_model(input, mesh);
-    Unobserved observer;
+    NoObserver observer;
     if (const Result result = analyse(input, *model, backend, observer); result.failure) throw Error(*result.failure);
   }
   return 0;

@@ -21,9 +21,12 @@ double balancing_rise(HeatEquations& equations, double start) {
   Array<double> r(dofs.device(), dofs.size());
   const auto loss = [&](double rise) {
     set_multiple(x, rise, ones);
-    rise == start ? equations.residual(x, r) : equations.own_residual(x, r);
+    equations.own_residual(x, r);
     return dofs.sum(dofs.owned_size(), kernels::OffsetSums{{}, r.data(), 0})[0];
   };
+  // The heat of any coupled physics stays that of the start, since each change would take a solve.
+  set_multiple(x, start, ones);
+  if (!equations.lead(x)) return start;
   const double first = loss(start);
   if (!std::isnormal(first)) return start;
 

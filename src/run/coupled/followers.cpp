@@ -5,14 +5,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "model/case/no_answer.h"
 #include "model/given/uniform_field.h"
 
 namespace lobatto {
 
-Followers::Followers(const Case& whole, const Mesh& mesh)
-    : place_(whole.physics_place),
-      is_transient_(whole.analysis == Analysis::transient),
-      time_(std::make_shared<UniformField>()) {
+Followers::Followers(const Case& whole, const Mesh& mesh) : whole_(&whole), time_(std::make_shared<UniformField>()) {
   fields_.time->values = time_;
   for (const Physics& each : std::span(whole.physics->parts).subspan(1)) {
     Follower& follower = all_.emplace_back(Follower{part_of(whole, each, fields_)});
@@ -24,12 +22,12 @@ Followers::Followers(const Case& whole, const Mesh& mesh)
     if (!heats) continue;
     heater_ = &follower;
     joints_ = ElectricJoints(follower.part.input, mesh);
-    follower.heat = find_field(follower.model->observables().fields, {source_->name, place_});
+    follower.heat = find_field(follower.model->observables().fields, {source_->name, whole.physics_place});
   }
 }
 
 Expression Followers::source() const {
-  return heater_ ? Expression::of_field(source_, place_, source_->name) : Expression();
+  return heater_ ? Expression::of_field(source_, whole_->physics_place, source_->name) : Expression();
 }
 
 bool Followers::source_depends_on_temperature() const { return heater_ != nullptr && heater_->part.uses_temperature; }
@@ -95,10 +93,9 @@ void Followers::settle(const Solution& temperature) {
       if (&follower != heater_) solve(follower);
   } catch (const Error& error) {
     if (error.status() != ExitStatus::bad_input) throw;
-    const std::string when = is_transient_ ? fmt::format("at t = {:.6g}, ", time_->value()) : "";
     throw input_error(error.place(),
-                      fmt::format("{}with temperatures from {:.6g} to {:.6g}, {}", when, temperature_->least,
-                                  temperature_->most, error.cause()),
+                      fmt::format("{}with temperatures from {:.6g} to {:.6g}, {}", at_time(*whole_, time_->value()),
+                                  temperature_->least, temperature_->most, error.cause()),
                       error.remedy());
   }
 }

@@ -26,6 +26,7 @@ class UniformField;
 /// tries, and any other at each that is reported.
 class Followers final : public HeatCoupling {
  public:
+  /// The case and the mesh must outlive it.
   Followers(const Case& whole, const Mesh& mesh);
 
   const std::deque<Follower>& all() const { return all_; }
@@ -45,13 +46,12 @@ class Followers final : public HeatCoupling {
   bool take_temperature(Solution temperature);
   void solve(Follower& follower);
 
+  const Case* whole_;
   LeadingFields fields_;
   std::shared_ptr<GivenField> source_ = std::make_shared<GivenField>(GivenField{"joule_heat"});
   std::deque<Follower> all_;
   Follower* heater_ = nullptr;
   ElectricJoints joints_;
-  Place place_;
-  bool is_transient_;
 
   std::shared_ptr<UniformField> time_;
   std::shared_ptr<const Solution> last_temperature_;

@@ -106,6 +106,8 @@ class PartBuilder {
   bool is_leader_;
 };
 
+}  // namespace
+
 void refuse_what_is_unclear(const Case& whole) {
   const bool has_current = whole.study.is_among({"electric"}), has_solid = whole.study.is_among({"elasticity"});
   for (const Value& entry : whole.document["boundaries"].children)
@@ -135,10 +137,7 @@ void refuse_what_is_unclear(const Case& whole) {
   }
 }
 
-}  // namespace
-
 CoupledPart part_of(const Case& whole, const Physics& physics, const LeadingFields& fields) {
-  refuse_what_is_unclear(whole);
   return PartBuilder(whole, physics, fields).build();
 }
 

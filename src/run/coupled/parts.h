@@ -23,7 +23,10 @@ struct CoupledPart {
   std::vector<Expression> of_time{};  ///< what depends on t, and how its heat does
 };
 
-/// The part of one physics. Throws an Error for what a coupled case cannot have.
+/// Throws an Error for keys whose meaning in a coupled case would be a guess.
+void refuse_what_is_unclear(const Case& whole);
+
+/// The part of one physics. Throws an Error for what that physics cannot have as a part.
 CoupledPart part_of(const Case& whole, const Physics& physics, const LeadingFields& fields);
 
 }  // namespace lobatto

@@ -104,6 +104,7 @@ class CoupledModel final : public Model {
 };
 
 void check_parts(const Case& input) {
+  refuse_what_is_unclear(input);
   for (const Physics& physics : input.physics->parts) physics.check(part_of(input, physics, {}).input);
 }
 
