@@ -44,7 +44,7 @@ const char* describe_fault(StepFault fault) {
 
 Explanation end_of_path(const LoadPathProblem& problem, double reached, StepFault fault) {
   const std::string load =
-      fmt::format("beyond {:.5g} times the load{}", reached, in_brackets(problem.describe_loads(reached)));
+      fmt::format("beyond {:.5g} times the load{}", reached, in_brackets(problem.describe_loads({reached})));
   const auto unstable = [&](const char* how, const char* remedy) {
     return Explanation{
         fmt::format("the equilibrium is unstable {}: stability is lost as {}", load, how),

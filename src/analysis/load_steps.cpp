@@ -57,7 +57,7 @@ class LoadStepping final : public Stepping {
   /// False if the step has been cut back.
   bool try_step() {
     const double load_factor = steps_.next();
-    const NewtonResult result = problem_->attempt(load_factor);
+    const NewtonResult result = problem_->attempt({load_factor});
     const std::optional<StepFault> fault =
         result.solve.converged ? problem_->examine(result, !steps_.can_cut_back()) : newton_fault(result.solve.reason);
     SolverTotals& totals = context_->solver_totals();

@@ -168,8 +168,14 @@ void require_known(const Study& study, const Value& root) {
 /// settings, and solve another problem.
 void require_stated_analysis(const Value& root, const Study& study) {
   if (root.find("analysis") != nullptr) return;
+  const auto is_analysis = [&](const std::string& name) {
+    return std::ranges::count(study.schema->studies, name, &Study::analysis) > 0;
+  };
+  const auto is_for_others = [&](const KeyRule& part) {
+    return part.suits(study) && !part.is_used(study) && std::ranges::all_of(part.users, is_analysis);
+  };
   for (const KeyRule& part : study.schema->keys.parts)
-    if (const Value* settings = root.find(part.key); settings && part.users.size() == 1 && !study.is_among(part.users))
+    if (const Value* settings = root.find(part.key); settings && is_for_others(part))
       throw input_error(settings->place, fmt::format("the case has `{}`, but does not state its analysis", part.key),
                         fmt::format("Add `analysis: {}` to use it, or `analysis: {}` to leave it aside.",
                                     part.users.front(), study.analysis));

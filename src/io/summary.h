@@ -55,6 +55,7 @@ struct Summary {
   std::vector<std::vector<ReportValue>> mode_reports;  ///< [mode][report]: in their place, in a modal run
   std::vector<double> eigenvalues;
   std::vector<double> frequencies;
+  std::vector<std::vector<double>> effective_masses;  ///< [mode][direction]
   struct Fit {
     std::int64_t points = 0;
     double rms = 0;

@@ -45,7 +45,8 @@ struct Physics {
 
   bool solves_temperature = false;        ///< its expressions may use T
   bool has_material_temperature = false;  ///< in a material's keys, T stands for that material's `temperature`
-  bool has_load_steps = false;            ///< its steady analysis applies the loads in steps
+  /// Whether the steady analysis of this validated case applies the loads in steps. Null if none does.
+  bool (*has_load_steps)(const Value& document) = nullptr;
   /// The physics has no governing equation, so a case selects it by `analysis: NAME` and leaves `physics` at its
   /// default.
   bool is_chosen_by_analysis = false;

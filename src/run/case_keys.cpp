@@ -57,6 +57,7 @@ KeyRule solver() {
   });
   std::vector<std::string> with_load_steps = users_of_steps();
   std::erase(with_load_steps, name_of(Analysis::transient));
+  std::erase(with_load_steps, name_of(Analysis::quasistatic));
   const KeyRule load_steps =
       integer(1, 1e6)
           .as("load_steps", "The equal steps in which the loads are applied. One that fails is cut back.")
@@ -161,7 +162,7 @@ KeyRule discretization() {
 }
 
 KeyRule body_and_analysis() {
-  const std::vector<std::string> physical{"steady", "transient", "modal"};
+  const std::vector<std::string> physical{"steady", "transient", "modal", "quasistatic", "buckling", "harmonic"};
   KeyRule keys = record({
       list(material()).at_least(1).as("materials", "Every cell gets exactly one.").used_by(physical).required(),
       list(boundary())
@@ -171,7 +172,7 @@ KeyRule body_and_analysis() {
           .used_by(physical)
           .by_default("[]"),
       points().as("points", "Loads, conductances, springs and masses at points.").used_by(physical).by_default("[]"),
-      time().as("time", "The time steps.").used_by({"transient"}).required(),
+      time().as("time", "The time steps.").used_by({"transient", "quasistatic"}).required(),
       record({integer(1, 1000).as("count", "How many of the lowest are found.").by_default("6")})
           .as("modes", "The eigenvalues and their modes.")
           .used_by({"modal"})
@@ -187,7 +188,7 @@ KeyRule solver_and_results() {
   return record({
       KeyRule(Kind::either, {expression(), per_direction(expression())})
           .as("exact", "The exact solution. It adds `errors.l2` and `errors.h1` to the summary.")
-          .used_by({"steady", "transient", "fit"})
+          .used_by({"steady", "transient", "quasistatic", "fit"})
           .free_to_change(),
       solver().as("solver", "How the equations are solved.").by_default("{}"),
       KeyRule(Kind::named, {report_keys()})

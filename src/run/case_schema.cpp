@@ -21,7 +21,7 @@ Study study_for(const Physics& physics, Analysis analysis) {
           .analysis = name_of(analysis),
           .fields = physics.fields,
           .default_fields = physics.default_fields,
-          .has_time = analysis == Analysis::transient,
+          .has_time = analysis == Analysis::transient || analysis == Analysis::quasistatic,
           .has_temperature =
               (physics.solves_temperature && analysis != Analysis::modal) || physics.has_material_temperature,
           .has_loads = analysis != Analysis::modal,

@@ -43,9 +43,9 @@ std::vector<std::string> independent_keys(const KeyRule& record) {
 }
 
 std::vector<std::string> users_of_steps() {
-  std::vector<std::string> users{name_of(Analysis::transient)};
+  std::vector<std::string> users{name_of(Analysis::transient), name_of(Analysis::quasistatic)};
   for (const Physics& physics : all_physics())
-    if (physics.has_load_steps) users.push_back(physics.name);
+    if (physics.has_load_steps != nullptr) users.push_back(physics.name);
   return users;
 }
 

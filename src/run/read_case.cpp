@@ -141,7 +141,7 @@ void read_places_of_entries(const Value& root, Case& result) {
 }
 
 void read_analysis(const Value& root, Case& result) {
-  if (result.analysis == Analysis::transient) result.time = time_of(root["time"]);
+  if (result.study.has_time) result.time = time_of(root["time"]);
   if (result.analysis == Analysis::modal) {
     result.mode_count = {root["modes"]["count"].integer(), root["modes"]["count"].place};
     if (result.solver.krylov != KrylovMethod::cg)
@@ -154,8 +154,9 @@ void read_analysis(const Value& root, Case& result) {
         throw input_error(component.place(), "exact cannot use a computed field, since its gradient is needed",
                           "Give a formula, or compare reports.");
   }
-  result.has_steps =
-      result.analysis == Analysis::transient || (result.analysis == Analysis::steady && result.physics->has_load_steps);
+  const auto has_load_steps = result.physics->has_load_steps;
+  result.has_steps = result.study.has_time ||
+                     (result.analysis == Analysis::steady && has_load_steps != nullptr && has_load_steps(root));
   result.load_steps = static_cast<int>(optional_number(root["solver"], "load_steps").value_or(1));
   if (const Value* checkpoint = root.find("checkpoint")) {
     if (const Value* every = checkpoint->find("every")) result.checkpoint.every = every->integer();

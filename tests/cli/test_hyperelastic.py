@@ -146,7 +146,7 @@ def test_a_bearing_keeps_its_total_and_a_moment_is_refused(lobatto):
     case = body({"file": str(CONFIGS / "lame-cylinder.msh")}, NEO, boundaries, "strain", held={"reaction": "planes"})
     assert lobatto.solve(case)["report"]["held"] == pytest.approx([-0.4, -0.4], rel=1e-8)
     boundaries[1] = {"groups": "inner", "moment": [0, 0, 0.1]}
-    assert "takes no moment on a boundary" in only_error(lobatto.run(case), 2)
+    assert "a moment on a boundary does not work with hyperelasticity" in only_error(lobatto.run(case), 2)
 
 
 def test_a_moment_has_the_deformed_lever(lobatto):

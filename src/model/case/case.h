@@ -20,13 +20,15 @@ struct Physics;
 /// Physical names or numbers, as the case spells them.
 using GroupNames = std::vector<Located<std::string>>;
 
-enum class Analysis { steady, transient, modal, fit };
+enum class Analysis { steady, transient, modal, fit, quasistatic, buckling, harmonic };
 
-inline constexpr std::array all_analyses{Analysis::steady, Analysis::transient, Analysis::modal, Analysis::fit};
+inline constexpr std::array all_analyses{Analysis::steady,      Analysis::transient, Analysis::modal,   Analysis::fit,
+                                         Analysis::quasistatic, Analysis::buckling,  Analysis::harmonic};
 
 /// As a case spells it.
 inline const char* name_of(Analysis analysis) {
-  return std::array{"steady", "transient", "modal", "fit"}.at(static_cast<std::size_t>(analysis));
+  return std::array{"steady", "transient", "modal", "fit", "quasistatic", "buckling", "harmonic"}.at(
+      static_cast<std::size_t>(analysis));
 }
 
 /// What every entry of `materials` and `boundaries` has. Each physics adds its own keys.

@@ -23,7 +23,7 @@ class NoAnswer : public Error {
       : Error(ExitStatus::not_converged, place, why.cause, why.remedy), reason_(reason) {}
   /// The message points at the case's `time` in a transient analysis, and otherwise at its `solver`.
   NoAnswer(StopReason reason, const Case& input, const Explanation& why)
-      : NoAnswer(reason, input.analysis == Analysis::transient ? input.time.place : input.solver_place, why) {}
+      : NoAnswer(reason, input.study.has_time ? input.time.place : input.solver_place, why) {}
 
   StopReason reason() const { return reason_; }
 
@@ -33,7 +33,7 @@ class NoAnswer : public Error {
 
 /// The start of a cause, such as "at t = 2, ". Empty unless the analysis is transient.
 inline std::string at_time(const Case& input, double time) {
-  return input.analysis == Analysis::transient ? fmt::format("at t = {:.6g}, ", time) : "";
+  return input.study.has_time ? fmt::format("at t = {:.6g}, ", time) : "";
 }
 
 }  // namespace lobatto

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -12,6 +13,15 @@
 #include "space/space.h"
 
 namespace lobatto {
+
+struct Solution;
+
+/// What a solution has besides its unknown, by name, such as a velocity. Each is on a space of its own on the same
+/// mesh. That may be discontinuous, and then needs only its mesh, its degree and its cells' nodes.
+using Attachments = std::map<std::string, std::shared_ptr<const Solution>, std::less<>>;
+
+/// The attachment with a material's own variables, such as its pressure or its plastic strain.
+inline constexpr const char* internal_variables = "internal variables";
 
 /// A view of a solution on the host. It owns neither the space nor the values.
 struct NodalValues {
@@ -25,6 +35,7 @@ struct NodalValues {
   /// The low-order parts that rounding has left out of `values`; may be empty. Gradients and flows through faces need
   /// these digits.
   std::span<const double> remainders = {};
+  const Attachments* attached = nullptr;
 };
 
 /// The solution at some points of one cell.
@@ -37,6 +48,7 @@ struct CellState {
   /// a coefficient jumps there.
   std::span<const Point> positions;
   double time = 0;
+  std::span<const double> internal = {};  ///< [point][component]: the internal_variables, if the solution has any
 };
 
 /// A scalar function of a vector or tensor, such as its norm. The search for extremes bounds it through the components,

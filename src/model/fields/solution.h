@@ -28,8 +28,9 @@ struct Solution {
 
   /// The values of reports that needed extra solves, by report name.
   std::map<std::string, std::vector<double>> solved_reports{};
+  Attachments attached{};
 
-  NodalValues nodal() const { return {space.get(), values, components, time, edges.get(), remainders}; }
+  NodalValues nodal() const { return {space.get(), values, components, time, edges.get(), remainders, &attached}; }
 
   /// Adds to one entry without losing the digits of either term. `remainders` must not be empty.
   void add_exactly(std::size_t entry, double term) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "mesh/geometry/vectors.h"
+#include "model/fields/solution.h"
 #include "model/sampling/focus.h"
 #include "model/sampling/many_points.h"
 
@@ -85,6 +86,7 @@ void SolutionSampler::select(const LaneCells& cells) {
   map_.select(cells);
   has_values_ = has_gradients_ = false;
   has_positions_ = {};
+  for (auto& [solution, attached] : attached_) attached.is_selected = false;
 }
 
 /// At singular points, the values of an edge element are 0.
@@ -183,7 +185,18 @@ CellState SolutionSampler::state(int lane) {
   lane_gradients_.resize(all.size());
   for (std::size_t entry = 0; entry < all.size(); ++entry)
     for (int i = 0; i < 3; ++i) lane_gradients_[entry][i] = all[entry][i].lane[lane];
-  return {block_, cells()[lane], lane_values_, lane_gradients_, at, time()};
+  take_lane(attached(internal_variables), lane, lane_internal_);
+  return {block_, cells()[lane], lane_values_, lane_gradients_, at, time(), lane_internal_};
+}
+
+std::span<const Lanes> SolutionSampler::attached(std::string_view name) {
+  if (solution_.attached == nullptr) return {};
+  const auto found = solution_.attached->find(name);
+  if (found == solution_.attached->end()) return {};
+  auto& [sampler, is_selected] = attached_[found->second.get()];
+  if (!sampler) sampler = std::make_unique<SolutionSampler>(found->second->nodal(), block_, *points_);
+  if (!std::exchange(is_selected, true)) sampler->select(cells());
+  return sampler->values();
 }
 
 std::span<const Lanes> SolutionSampler::other_field(const Field& field, const NodalValues& solution) {

@@ -51,6 +51,9 @@ class SolutionSampler {
   /// The values, gradients and positions for the cell in one lane, valid until the next call.
   CellState state(int lane);
 
+  /// [point][component]: the values of one of the solution's attachments. Empty if it has none of this name.
+  std::span<const Lanes> attached(std::string_view name);
+
   /// A field of another solution on the same mesh, at the same points of the same cells. Both must outlive this object.
   std::span<const Lanes> other_field(const Field& field, const NodalValues& solution);
 
@@ -76,9 +79,14 @@ class SolutionSampler {
   std::vector<Lanes> values_;
   std::vector<LanePoint> gradients_;
   std::array<std::vector<Point>, lane_count> positions_;
-  std::vector<double> lane_values_;
+  std::vector<double> lane_values_, lane_internal_;
   std::vector<Point> lane_gradients_;
   std::map<const Field*, FieldSampler> others_;
+  struct Attached {
+    std::unique_ptr<SolutionSampler> sampler;
+    bool is_selected = false;
+  };
+  std::map<const Solution*, Attached> attached_;
 };
 
 }  // namespace lobatto

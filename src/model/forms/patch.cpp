@@ -50,12 +50,16 @@ bool DeviceExpressions::depends_on(kernels::Variable variable) const {
   return std::any_of(given_.begin(), given_.end(), [&](const auto& one) { return pushes(one, variable); });
 }
 
-void DeviceExpressions::set_variable(kernels::Variable variable, double value) {
+void DeviceExpressions::substitute(kernels::Variable variable, double value) const {
   if (!depends_on(variable)) return;
   for (std::size_t i = 0; i < given_.size(); ++i)
     if (pushes(given_[i], variable)) host_code_[i] = {kernels::Operation::push_number, 0, value};
   code_.upload(host_code_);
-  if (variable != kernels::variable_temperature) return;
+}
+
+void DeviceExpressions::set_variable(kernels::Variable variable, double value) {
+  substitute(variable, value);
+  if (variable != kernels::variable_temperature || !depends_on(variable)) return;
   for (kernels::TableEntry& entry : host_entries_) entry.is_line = entry.is_line && entry.slope == 0;
   entries_.upload(host_entries_);
 }

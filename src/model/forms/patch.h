@@ -23,17 +23,21 @@ class DeviceExpressions {
   bool depends_on(kernels::Variable variable) const;
   /// Terms see the change when they next run. A variable that is never set is 0, unless the law supplies it.
   void set_variable(kernels::Variable variable, double value);
+  /// The same for t. It is no part of the expressions, so all who share them may set it.
+  void set_time(double time) const { substitute(kernels::variable_time, time); }
   /// Overrides the variable in one column, which every row must have. Call it after setting the variable everywhere.
   void set_variable(kernels::Variable variable, double value, int column);
   /// Replaces the value of a column that is constant in every row.
   void set_constant(int column, double value);
 
  private:
+  void substitute(kernels::Variable variable, double value) const;
+
   std::vector<kernels::Instruction> given_;
   /// `given_`, with the values that have been set in place of variables.
-  std::vector<kernels::Instruction> host_code_;
+  mutable std::vector<kernels::Instruction> host_code_;
   std::vector<kernels::TableEntry> host_entries_;
-  Array<kernels::Instruction> code_;
+  mutable Array<kernels::Instruction> code_;
   Array<kernels::TableEntry> entries_;
   int columns_;
   GivenFields fields_;
@@ -64,6 +68,10 @@ class Patch {
 
   /// For a law with a second table, which is `other`'s. The given fields of that table follow this patch's own.
   void also_read_fields_of(const Patch& other) { more_fields_ = other.expressions_->given_fields(); }
+
+  bool changes_in_time() const { return expressions_->depends_on(kernels::variable_time); }
+  /// For all patches that share its expressions.
+  void set_time(double time) const { expressions_->set_time(time); }
 
   Backend& backend() const { return *backend_; }
   const std::shared_ptr<const CellSet>& cells() const { return cells_; }

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "model/systems/load_level.h"
 #include "model/systems/state.h"
 #include "model/systems/system.h"
 #include "solvers/newton.h"
@@ -31,8 +32,8 @@ class LoadPathProblem : public System {
   virtual void prepare(std::optional<State> saved) = 0;
   virtual LinearSolver& solver() = 0;
 
-  /// Seeks the equilibrium at `load_factor`, starting from the last one. Call accept() or reject() afterwards.
-  virtual NewtonResult attempt(double load_factor) = 0;
+  /// Seeks the equilibrium at `level`, starting from the last one. Call accept() or reject() afterwards.
+  virtual NewtonResult attempt(const LoadLevel& level) = 0;
   /// The fault of an attempt that has converged, if it has one. Unless `is_smallest` says that the step cannot be
   /// shortened, a suspected fault is enough.
   virtual std::optional<StepFault> examine(const NewtonResult& result, bool is_smallest) = 0;
@@ -53,8 +54,8 @@ class LoadPathProblem : public System {
   /// The arrays that state() has, with no values.
   virtual State empty_state() const = 0;
 
-  /// Describes the first few loads at this factor, for a message: "force [-1349, 0] on tip". May be empty.
-  virtual std::vector<std::string> describe_loads(double load_factor) const = 0;
+  /// Describes the first few loads at this level, for a message: "force [-1349, 0] on tip". May be empty.
+  virtual std::vector<std::string> describe_loads(const LoadLevel& level) const = 0;
 };
 
 }  // namespace lobatto

@@ -64,13 +64,10 @@ void respond_cell_by_cell(const SolidModel& model, const SolidLaw& law, Quantity
                           std::span<Lanes> result) {
   for (int lane = 0; lane < solution.cells().count; ++lane) {
     const CellState state = solution.state(lane);
-    const int material = model.material_of[state.block][state.cell];
     const std::size_t components = result.size() / state.positions.size();
     for (std::size_t point = 0; point < state.positions.size(); ++point) {
       const double radius = solution.map().positions()[3 * point].lane[lane];
-      const Response response =
-          law.respond(material, state.positions[point], displacement_gradient(model, state, point, radius),
-                      law.load_factor_at(state.time));
+      const Response response = law.respond(material_point(model, state, point, radius));
       const double* numbers = quantity == Quantity::energy   ? &response.energy
                               : quantity == Quantity::stress ? response.stress.data()
                                                              : response.strain.data();
@@ -93,13 +90,16 @@ Field from_response(const SolidModel& model, const SolidLaw& law, const std::str
           .compute = compute};
 }
 
+void pad_vectors(std::span<const Lanes> values, int dimension, std::span<Lanes> result) {
+  for (std::size_t point = 0; 3 * point < result.size(); ++point)
+    for (int i = 0; i < 3; ++i) result[3 * point + i] = i < dimension ? values[point * dimension + i] : Lanes(0);
+}
+
 Field displacement_field(int dimension) {
   Field field{.name = "displacement", .components = 3, .reported_components = dimension};
   if (dimension == 3) return field;
   field.compute = [dimension](SolutionSampler& solution, std::span<Lanes> result) {
-    const std::span<const Lanes> values = solution.values();
-    for (std::size_t point = 0; 3 * point < result.size(); ++point)
-      for (int i = 0; i < 3; ++i) result[3 * point + i] = i < dimension ? values[point * dimension + i] : Lanes(0);
+    pad_vectors(solution.values(), dimension, result);
   };
   return field;
 }
@@ -120,6 +120,20 @@ DisplacementGradient displacement_gradient(const SolidModel& model, const CellSt
   std::copy_n(&state.gradients[point * dimension], dimension, gradient.begin());
   if (model.is_axisymmetric()) gradient[2][2] = model.hoop_strain(radius, state.values[2 * point], gradient[0][0]);
   return gradient;
+}
+
+MaterialPoint material_point(const SolidModel& model, const CellState& state, std::size_t point, double radius) {
+  const std::size_t width = state.internal.size() / state.positions.size();
+  return {model.material_of[state.block][state.cell], state.positions[point],
+          displacement_gradient(model, state, point, radius), model.level_at(state.time),
+          state.internal.subspan(point * width, width)};
+}
+
+void add_attached_vector(const std::string& name, int dimension, std::vector<Field>& fields) {
+  const auto compute = [name, dimension](SolutionSampler& solution, std::span<Lanes> result) {
+    pad_vectors(solution.attached(name), dimension, result);
+  };
+  add_with_components({.name = name, .components = 3, .reported_components = dimension, .compute = compute}, fields);
 }
 
 std::shared_ptr<const MaterialFormulas> solid_formulas(const SolidCase& input, const SolidModel& model) {

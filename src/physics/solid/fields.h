@@ -29,16 +29,24 @@ struct Response {
 
 enum class Quantity { stress, strain, energy };
 
+/// One point of a solution, as a material sees it.
+struct MaterialPoint {
+  int material = 0;
+  Point at{};
+  DisplacementGradient gradient{};
+  LoadLevel level;
+  std::span<const double> internal;  ///< see CellState::internal
+};
+
+/// `radius` is as for displacement_gradient.
+MaterialPoint material_point(const SolidModel& model, const CellState& state, std::size_t point, double radius);
+
 /// A material law on the host, as fields and reports see it.
 struct SolidLaw {
-  std::function<Response(int material, const Point& at, const DisplacementGradient& gradient, double load_factor)>
-      respond;
+  std::function<Response(const MaterialPoint& point)> respond;
   /// Optional: a faster way to one quantity of the responses at all of a sampler's points.
   std::function<void(Quantity quantity, SolutionSampler& solution, std::span<Lanes> result)> respond_in_lanes = nullptr;
   bool is_finite = false;  ///< finite strain: forces act at the deformed positions, and pressures follow the faces
-
-  /// At finite strain, a solution's time is its load factor.
-  double load_factor_at(double time) const { return is_finite ? time : 1; }
 };
 
 /// Linear elasticity with thermal strain. The model must outlive the result.
@@ -51,6 +59,9 @@ std::shared_ptr<const MaterialFormulas> solid_formulas(const SolidCase& input, c
 /// principal_1 to principal_3. The model must outlive them.
 std::vector<Field> solid_fields(const SolidModel& model, const SolidLaw& law,
                                 const std::shared_ptr<const MaterialFormulas>& formulas);
+
+/// The vector that is attached to a solution under this name, with its components and its magnitude.
+void add_attached_vector(const std::string& name, int dimension, std::vector<Field>& fields);
 
 Field strain_energy_field(const SolidModel& model, const SolidLaw& law);
 

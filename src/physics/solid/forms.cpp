@@ -106,6 +106,17 @@ SolidForms::SolidForms(const SolidModel& model, Backend& backend)
   add_material_patches();
   for (const SurfaceLoad& load : model.loads) add_surface_patches(load);
   for (const BearingLoad& load : model.bearings) add_bearing_patches(load);
+  has_changing_loads_ = model.points.varies(PointRole::load);
+  for (const auto* patches : {&forces_, &pressures_})
+    for (const Patch& patch : *patches) has_changing_loads_ = has_changing_loads_ || patch.changes_in_time();
+}
+
+void SolidForms::set_time(double time) {
+  if (std::exchange(time_, time) == time) return;
+  for (const auto* patches : {&forces_, &pressures_, &bearings_, &heated_, &heated_orthotropic_})
+    for (const Patch& patch : *patches) patch.set_time(time);
+  elasticity_.set_time(time);
+  at_points_.set_time(time);
 }
 
 void SolidForms::add_material_patches() {
@@ -212,14 +223,28 @@ Form SolidForms::dead_load(const std::shared_ptr<Dofs>& dofs, int points) const 
   return form;
 }
 
-Form SolidForms::load(const std::shared_ptr<Dofs>& dofs, int points) const {
+Form SolidForms::applied_load(const std::shared_ptr<Dofs>& dofs, int points) const {
   Form form = dead_load(dofs, points);
+  for (const Patch& faces : pressures_)
+    form.parts.push_back(with_dimension<2>(model_->dimension(), [&](auto dimension) {
+      return solid_load_part<kernels::NormalLoad<decltype(dimension)::value - 1>>("pressure", faces, *dofs, points,
+                                                                                  scale_);
+    }));
+  return form;
+}
+
+Form SolidForms::load(const std::shared_ptr<Dofs>& dofs, int points) const {
+  Form form = applied_load(dofs, points);
+  for (SubOperator& part : thermal_load(dofs, points).parts) form.parts.push_back(std::move(part));
+  return form;
+}
+
+Form SolidForms::thermal_load(const std::shared_ptr<Dofs>& dofs, int points) const {
+  Form form{nullptr, dofs, {}};
   with_strains_of(*model_->mesh, [&](auto dimension, auto has_hoop) {
     constexpr int dim = decltype(dimension)::value;
     using ThermalLoad = kernels::ThermalLoad<dim, decltype(has_hoop)::value>;
     using OrthotropicLoad = kernels::OrthotropicThermalLoad<dim, decltype(has_hoop)::value>;
-    for (const Patch& faces : pressures_)
-      form.parts.push_back(solid_load_part<kernels::NormalLoad<dim - 1>>("pressure", faces, *dofs, points, scale_));
     for (const Patch& cells : heated_)
       form.parts.push_back(solid_load_part<ThermalLoad>("thermal strain", cells, *dofs, points, scale_));
     for (const Patch& cells : heated_orthotropic_)

@@ -19,11 +19,18 @@ class SolidForms {
 
   double scale() const { return scale_; }
 
+  /// For all expressions. Operators see it when they next run, but stored data only once they are refreshed.
+  void set_time(double time);
+  bool has_changing_loads() const { return has_changing_loads_; }
+  bool has_changing_moduli() const { return elasticity_.changes_in_time(); }
+
   /// The restrained unknowns at another degree, on a new space.
   std::shared_ptr<Dofs> dofs_at(int degree) const;
 
   /// The springs to the ground, on faces and at points. The caller adds a material law's parts to this form.
   Form springs(const std::shared_ptr<Dofs>& dofs, int points) const;
+
+  std::vector<SubOperator> elasticity(const Dofs& dofs, int points) const { return elasticity_.parts(dofs, points); }
 
   /// Linear elasticity and the springs.
   Form stiffness(const std::shared_ptr<Dofs>& dofs, int points) const;
@@ -40,7 +47,11 @@ class SolidForms {
   /// spin of the undeformed body.
   Form dead_load(const std::shared_ptr<Dofs>& dofs, int points) const;
 
-  /// The dead loads, and the pressures and thermal strains of the linear theory.
+  /// The dead loads, and the pressures on the undeformed faces.
+  Form applied_load(const std::shared_ptr<Dofs>& dofs, int points) const;
+  /// The load of the thermal strains in linear elasticity.
+  Form thermal_load(const std::shared_ptr<Dofs>& dofs, int points) const;
+  /// The sum of those two.
   Form load(const std::shared_ptr<Dofs>& dofs, int points) const;
 
   /// The faces with a pressure. A patch's one expression times kernels::face_normal is the force per area.
@@ -61,6 +72,8 @@ class SolidForms {
   std::vector<Patch> bearings_;
   std::vector<Patch> heated_, heated_orthotropic_;
   std::vector<Patch> springs_;
+  double time_ = 0;
+  bool has_changing_loads_ = false;
 };
 
 }  // namespace lobatto

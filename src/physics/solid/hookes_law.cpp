@@ -44,10 +44,11 @@ struct HookeanPoint {
   }
 };
 
-HookeanPoint<double> hookean_point(const SolidMaterial& material, bool plane_stress, const Point& at) {
-  const double poisson = material.poisson(at);
-  const kernels::ElasticModuli moduli = kernels::elastic_moduli(material.young(at), poisson, plane_stress);
-  const double thermal = material.expansion.is_zero() ? 0 : material.thermal_strain(at);
+HookeanPoint<double> hookean_point(const SolidMaterial& material, bool plane_stress, const Point& at,
+                                   const LoadLevel& level) {
+  const double poisson = material.poisson(at, level.time);
+  const kernels::ElasticModuli moduli = kernels::elastic_moduli(material.young(at, level.time), poisson, plane_stress);
+  const double thermal = material.expansion.is_zero() ? 0 : level.factor * material.thermal_strain(at, level.time);
   return {moduli.mu, moduli.lambda, thermal, moduli.thermal * thermal, poisson / (1 - poisson)};
 }
 
@@ -56,10 +57,12 @@ class HookeanLanes {
  public:
   explicit HookeanLanes(const SolidModel& model) : model_(&model) {
     for (const SolidMaterial& material : model.materials) {
-      const bool varies = material.young.varies_in_space() || material.poisson.varies_in_space() ||
-                          material.expansion.varies_in_space() || material.temperature.varies_in_space() ||
-                          material.reference_temperature.varies_in_space();
-      uniform_.push_back(varies ? std::nullopt : std::optional(hookean_point(material, model.plane_stress, {})));
+      const auto any = [&](const auto& test) {
+        return test(material.young) || test(material.poisson) || test(material.expansion) ||
+               test(material.temperature) || test(material.reference_temperature);
+      };
+      const bool varies = any([](const Expression& value) { return !value.is_constant(); });
+      uniform_.push_back(varies ? std::nullopt : std::optional(hookean_point(material, model.plane_stress, {}, {1})));
     }
   }
 
@@ -69,17 +72,19 @@ class HookeanLanes {
   [[gnu::noinline]] bool evaluate(SolutionSampler& solution, std::size_t point, HookeanPoint<Lanes>& all) const {
     bool varies = false;
     HookeanPoint<double> one{};
+    const LoadLevel level = model_->level_at(solution.time());
     for (int lane = 0; lane < lane_count; ++lane) {
       const int index = model_->material_of[solution.block()][solution.cells()[lane]];
       varies = varies || !uniform_[index];
       if (uniform_[index])
         one = *uniform_[index];
       else if (lane < solution.cells().count)
-        one = hookean_point(model_->materials[index], model_->plane_stress, solution.positions(lane)[point]);
+        one = hookean_point(model_->materials[index], model_->plane_stress, solution.positions(lane)[point],
+                            {1, level.time});
       all.mu.lane[lane] = one.mu;
       all.lambda.lane[lane] = one.lambda;
-      all.thermal_strain.lane[lane] = one.thermal_strain;
-      all.thermal_pressure.lane[lane] = one.thermal_pressure;
+      all.thermal_strain.lane[lane] = level.factor * one.thermal_strain;
+      all.thermal_pressure.lane[lane] = level.factor * one.thermal_pressure;
       all.thinning.lane[lane] = one.thinning;
     }
     return varies;
@@ -127,16 +132,18 @@ LOBATTO_IN_LANES void find_responses(const HookeanLanes& materials, Quantity qua
 }
 
 struct OrthotropicPoint {
-  OrthotropicPoint(std::span<const Expression> row, const Point& at) : material(row_at(row, at)) {
-    material.thermal_strain(row_at(row, at), thermal.data());
+  OrthotropicPoint(std::span<const Expression> row, const Point& at, double time = 0)
+      : material(row_at(row, at, time)) {
+    material.thermal_strain(row_at(row, at, time), thermal.data());
   }
 
-  Response respond(const DisplacementGradient& g, bool plane_stress) const {
+  Response respond(const MaterialPoint& point, bool plane_stress) const {
+    const DisplacementGradient& g = point.gradient;
     // With engineering shears, until the end.
     SymmetricTensor elastic{g[0][0], g[1][1], g[2][2], g[0][1] + g[1][0], g[1][2] + g[2][1], g[0][2] + g[2][0]};
     Response response{.strain = elastic};
-    for (int k = 0; k < 6; ++k) elastic[k] -= thermal[k];
-    if (plane_stress) response.strain[2] = thermal[2];
+    for (int k = 0; k < 6; ++k) elastic[k] -= point.level.factor * thermal[k];
+    if (plane_stress) response.strain[2] = point.level.factor * thermal[2];
     for (int k = 0; k < 6; ++k) {
       response.stress[k] = material.stress(k, elastic.data());
       response.energy += response.stress[k] * elastic[k] / 2;
@@ -162,15 +169,16 @@ std::vector<std::optional<OrthotropicPoint>> uniform_orthotropies(const SolidMod
 }  // namespace
 
 SolidLaw hookes_law(const SolidModel& model) {
-  const auto respond = [&model, uniform = uniform_orthotropies(model)](int material, const Point& at,
-                                                                       const DisplacementGradient& gradient, double) {
-    if (const std::optional<OrthotropicPoint>& known = uniform[material])
-      return known->respond(gradient, model.plane_stress);
-    if (const std::vector<Expression>& row = model.materials[material].orthotropy; !row.empty())
-      return OrthotropicPoint(row, at).respond(gradient, model.plane_stress);
+  const auto respond = [&model, uniform = uniform_orthotropies(model)](const MaterialPoint& point) {
+    const SolidMaterial& material = model.materials[point.material];
+    if (const std::optional<OrthotropicPoint>& known = uniform[point.material])
+      return known->respond(point, model.plane_stress);
+    if (!material.orthotropy.empty())
+      return OrthotropicPoint(material.orthotropy, point.at, point.level.time).respond(point, model.plane_stress);
     Response response;
-    response.energy = hookean_point(model.materials[material], model.plane_stress, at)
-                          .respond(gradient.data(), model.plane_stress, response.strain.data(), response.stress.data());
+    response.energy =
+        hookean_point(material, model.plane_stress, point.at, point.level)
+            .respond(point.gradient.data(), model.plane_stress, response.strain.data(), response.stress.data());
     return response;
   };
   const auto is_orthotropic = [](const SolidMaterial& material) { return !material.orthotropy.empty(); };

@@ -40,7 +40,7 @@ KeyRule solid_material_keys() {
       property()
           .above(0)
           .as("density", "The mass per volume.")
-          .required_by({"modal"})
+          .required_by({"modal", "transient", "harmonic"})
           .also_used_with({"gravity", "spin"}),
       one_or_three(property().above(0), property().above(0))
           .as("young", "Young's modulus; if orthotropic, [x, y, z]. All but `mooney-rivlin` need it."),
@@ -97,6 +97,17 @@ KeyRule spin_key() {
       .as("spin", "A steady rotation, whose centrifugal force acts on `density` and on masses at points.");
 }
 
+KeyRule damping_key() {
+  return record({
+                    constant().at_least(0).as("mass", "Rayleigh's factor on the mass matrix, per unit time."),
+                    constant().at_least(0).as("stiffness", "Rayleigh's factor on the stiffness matrix, a time."),
+                    constant().at_least(0).below(1).as("ratio", "For `harmonic`: the same ratio in every mode."),
+                })
+      .with_any_of({"mass", "stiffness", "ratio"})
+      .as("damping", "Viscous damping.")
+      .used_by({"transient", "harmonic"});
+}
+
 }  // namespace
 
 PhysicsKeys solid_keys() {
@@ -107,6 +118,7 @@ PhysicsKeys solid_keys() {
               .loading()
               .as("gravity", "The acceleration of gravity. It acts on `density` and on masses at points."),
           spin_key(),
+          damping_key(),
       }),
       .material = solid_material_keys(),
       .boundary = solid_boundary_keys(),

@@ -153,6 +153,7 @@ SolidModel bind_solid_model(const SolidCase& input, const Mesh& mesh) {
   require_translational_periods(mesh);
   SolidModel model;
   model.mesh = &mesh;
+  model.has_load_factor = input.has_steps && !input.study.has_time;
   model.plane_stress = input.plane && input.plane->value == Plane::stress;
   if (mesh.is_axisymmetric) model.axis_radius = 1e-10 * bounding_box(mesh).upper[0];
   model.material_of = assign_materials(input, mesh);

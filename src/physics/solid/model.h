@@ -6,6 +6,7 @@
 #include "model/binding/fixed_nodes.h"
 #include "model/binding/materials.h"
 #include "model/points/case_points.h"
+#include "model/systems/load_level.h"
 #include "physics/solid/acceleration.h"
 #include "physics/solid/case.h"
 #include "physics/solid/sliding_surface.h"
@@ -23,7 +24,9 @@ struct SolidMaterial {
   Expression reference_temperature;
   std::vector<Expression> orthotropy{};  ///< by kernels::OrthotropicColumn; empty if the material is isotropic
 
-  double thermal_strain(const Point& at) const { return expansion(at) * (temperature(at) - reference_temperature(at)); }
+  double thermal_strain(const Point& at, double time) const {
+    return expansion(at, time) * (temperature(at, time) - reference_temperature(at, time));
+  }
 };
 
 /// The force per area on some faces: traction - pressure n - spring u, with n the outward normal.
@@ -72,7 +75,10 @@ struct SolidModel {
   std::vector<std::shared_ptr<const Group>> planes;  ///< owns the groups of the symmetry planes' supports
   CasePoints points;
   std::vector<GroundSpring> ground_springs;  ///< used only by require_constrained
+  bool has_load_factor = false;              ///< a solution's time is its load factor
 
+  /// That of a solution with this time.
+  LoadLevel level_at(double time) const { return has_load_factor ? LoadLevel{.factor = time} : LoadLevel{1, time}; }
   int dimension() const { return mesh->dimension; }
   bool is_axisymmetric() const { return mesh->is_axisymmetric; }
   bool is_on_axis(const Point& at) const { return is_axisymmetric() && at[0] <= axis_radius; }

@@ -22,8 +22,8 @@ inline std::span<const Expression> stiffness_columns(std::span<const Expression>
 }
 
 /// The row's values at a point, for kernels::Orthotropy.
-inline auto row_at(std::span<const Expression> row, const Point& at) {
-  return [row, at](int column) { return row[column](at); };
+inline auto row_at(std::span<const Expression> row, const Point& at, double time = 0) {
+  return [row, at, time](int column) { return row[column](at, time); };
 }
 
 /// Throws an Error if the row has no axes or no positive definite stiffness at a point. A null `at` checks the row only

@@ -4,11 +4,15 @@
 #include <string>
 #include <vector>
 
+#include "model/binding/bad_numbers.h"
 #include "model/model.h"
+#include "physics/solid/combinations.h"
 #include "physics/solid/elastic.h"
 #include "physics/solid/free_motions.h"
-#include "physics/solid/hyper/load_path.h"
+#include "physics/solid/hyper/body.h"
 #include "physics/solid/keys.h"
+#include "physics/solid/path/elastic_body.h"
+#include "physics/solid/path/load_path.h"
 #include "physics/solid/reports.h"
 #include "physics/solid/restraints.h"
 
@@ -79,24 +83,27 @@ class BoundElasticity final : public Model {
 
   AnySystem discretize(Backend& backend) const override {
     if (is_modal()) return make_solid_modes(input_, model_, backend);
-    return make_elastic_statics(input_, model_, backend);
+    if (!input_.has_steps) return make_elastic_statics(input_, model_, backend);
+    return make_load_path(input_, model_,
+                          {std::bind_front(&BoundElasticity::terms, this), [this] { explain_bad_numbers(); }}, backend);
   }
 
  private:
   bool is_modal() const { return input_.analysis == Analysis::modal; }
 
+  InternalForcesList terms(DiscreteSolid& solid) const {
+    InternalForcesList all;
+    all.push_back(make_elastic_body(solid));
+    return all;
+  }
+
+  void explain_bad_numbers() const {
+    throw_bad_coefficient(input_, "the moduli, the loads", [this](int points) { check_coefficients(model_, points); });
+  }
+
   SolidCase input_;
   SolidModel model_;
 };
-
-/// A moment is applied as a traction, which would lose its lever as the faces turn.
-void check_finite_loads(const SolidCase& input) {
-  for (const SolidBoundaryEntry& entry : input.boundaries)
-    if (!entry.moment.empty())
-      throw input_error(entry.moment.front().place(), "hyperelasticity takes no moment on a boundary",
-                        "Turn the faces with a `displacement` and report their `moment`; or give a `pressure` that "
-                        "varies over them, which turns as they do.");
-}
 
 class BoundHyperelasticity final : public Model {
  public:
@@ -131,12 +138,24 @@ class BoundHyperelasticity final : public Model {
     return needs;
   }
 
-  AnySystem discretize(Backend& backend) const override { return make_load_path(input_, model_, backend); }
+  AnySystem discretize(Backend& backend) const override {
+    const auto terms = [this](DiscreteSolid& solid) {
+      InternalForcesList all;
+      all.push_back(make_hyperelastic_body(model_, solid));
+      return all;
+    };
+    return make_load_path(input_, model_.solid, {terms, [this] { throw_bad_hyperelastic_coefficient(input_, model_); }},
+                          backend);
+  }
 
  private:
   SolidCase input_;
   HyperelasticModel model_;
 };
+
+void check_case(const Case& input, Kinematics kinematics) {
+  refuse_unbuilt_combinations(solid_case_of(input, kinematics), kinematics);
+}
 
 std::vector<std::string> tensor_field_names(const std::string& name) {
   return {name, name + "_xx", name + "_yy", name + "_zz", name + "_xy", name + "_yz", name + "_xz"};
@@ -158,8 +177,9 @@ Physics elasticity_physics() {
           .fields = solid_field_names(),
           .default_fields = {"displacement", "stress", "von_mises"},
           .bind = bind_as<BoundElasticity>,
-          .check = [](const Case& input) { solid_case_of(input, Kinematics::small_strain); },
-          .has_material_temperature = true};
+          .check = [](const Case& input) { check_case(input, Kinematics::small_strain); },
+          .has_material_temperature = true,
+          .has_load_steps = has_yield_or_contact};
 }
 
 Physics hyperelasticity_physics() {
@@ -169,9 +189,9 @@ Physics hyperelasticity_physics() {
           .fields = solid_field_names(),
           .default_fields = {"displacement", "stress", "von_mises"},
           .bind = bind_as<BoundHyperelasticity>,
-          .check = [](const Case& input) { check_finite_loads(solid_case_of(input, Kinematics::finite_strain)); },
+          .check = [](const Case& input) { check_case(input, Kinematics::finite_strain); },
           .has_material_temperature = true,
-          .has_load_steps = true};
+          .has_load_steps = [](const Value&) { return true; }};
 }
 
 }  // namespace lobatto

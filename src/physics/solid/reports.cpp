@@ -92,7 +92,7 @@ class SupportReports {
                                .total_at = force_on,
                                .estimate = std::bind_front(&SupportReports::estimate_traction, this),
                                .formulas = formulas_.get(),
-                               .value_factor = law_.load_factor_at(solution.time),
+                               .value_factor = model_->level_at(solution.time).factor,
                                .pivot = pivot_});
     sum_over_ranks(model_->mesh->communicator, totals);
 
@@ -147,20 +147,21 @@ class SupportReports {
     const CellState& cell = face.cell;
     const int material = model_->material_of[cell.block][cell.cell];
     const std::span<const EntityIndex::Entry> loads = loads_.find(model_->dimension() - 1, face.face);
-    const double load_factor = law_.load_factor_at(cell.time);
+    const LoadLevel level = model_->level_at(cell.time);
     double modulus = 0;
     for (std::size_t point = 0; point < densities.size(); ++point) {
-      const DisplacementGradient gradient = displacement_gradient(*model_, cell, point, face.positions[point][0]);
-      const Response response = law_.respond(material, cell.positions[point], gradient, load_factor);
+      const MaterialPoint here = material_point(*model_, cell, point, face.positions[point][0]);
+      const Response response = law_.respond(here);
       Point normal = face.normals[point];
       // At finite strain, `response.strain` is the Green strain.
       if (law_.is_finite)
-        normal = deformed_normal(gradient, model_->plane_stress ? std::sqrt(1 + 2 * response.strain[2]) : 1, normal);
+        normal =
+            deformed_normal(here.gradient, model_->plane_stress ? std::sqrt(1 + 2 * response.strain[2]) : 1, normal);
       const SymmetricTensor& s = response.stress;
       Point traction{dot({s[0], s[3], s[5]}, normal), dot({s[3], s[1], s[4]}, normal), dot({s[5], s[4], s[2]}, normal)};
       for (const EntityIndex::Entry& load : loads)
-        traction =
-            plus_scaled(traction, -load_factor, applied(model_->loads[load.list], face.positions[point], normal));
+        traction = plus_scaled(traction, -level.factor,
+                               applied(model_->loads[load.list], face.positions[point], level.time, normal));
       densities[point] = traction;
       modulus += model_->materials[material].young(cell.positions[point]);
     }
@@ -168,9 +169,9 @@ class SupportReports {
     return modulus / static_cast<double>(densities.size());
   }
 
-  Point applied(const SurfaceLoad& load, const Point& at, const Point& normal) const {
-    Point force = plus_scaled({}, -load.pressure(at), normal);
-    for (int i = 0; i < model_->dimension(); ++i) force[i] += load.traction[i](at);
+  Point applied(const SurfaceLoad& load, const Point& at, double time, const Point& normal) const {
+    Point force = plus_scaled({}, -load.pressure(at, time), normal);
+    for (int i = 0; i < model_->dimension(); ++i) force[i] += load.traction[i](at, time);
     return force;
   }
 

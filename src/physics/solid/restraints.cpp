@@ -85,7 +85,7 @@ void append_candidates(const Support& support, const FixedNodes& fixed, const Sp
 
 }  // namespace
 
-std::vector<Restraint> restrain_nodes(const SolidModel& model, const Space& space) {
+std::vector<Restraint> restrain_nodes(const SolidModel& model, const Space& space, double time) {
   constexpr Point radial{1, 0, 0};
   std::vector<Restraint> candidates;
   const std::vector<std::int32_t> is_on_axis = mark_axis(model, space);
@@ -93,7 +93,7 @@ std::vector<Restraint> restrain_nodes(const SolidModel& model, const Space& spac
     if (is_on_axis[node] != 0) candidates.push_back({.node = node, .entry = Restraint::of_axis, .direction = radial});
   for (auto support = model.supports.rbegin(); support != model.supports.rend(); ++support) {
     const FixedValue& given = *support;
-    const FixedNodes fixed = fix_nodes({&given, 1}, space);
+    const FixedNodes fixed = fix_nodes({&given, 1}, space, time);
     if (model.is_axisymmetric() && support->direction == radial)
       require_axis_at_rest(*support, fixed, is_on_axis, model);
     append_candidates(*support, fixed, space, candidates);

@@ -29,7 +29,7 @@ struct Restraint {
 
 /// This rank's restraints, by ascending node. Where supports conflict, the later entry applies. Collective, and throws
 /// on every rank.
-std::vector<Restraint> restrain_nodes(const SolidModel& model, const Space& space);
+std::vector<Restraint> restrain_nodes(const SolidModel& model, const Space& space, double time = 0);
 
 /// The displacement unknowns. Their zero_fixed() removes every component along a restraint. Collective.
 std::shared_ptr<Dofs> restrained_dofs(const SolidModel& model, std::span<const Restraint> restraints,

@@ -37,10 +37,10 @@ void check_hyperelastic_material(const SolidMaterialEntry& entry, const Mesh& me
   }
 }
 
-kernels::Rubber material_at(const HyperelasticExpressions& row, const Point& at) {
-  const double first = row[kernels::rubber_first](at);
-  const double second = row[kernels::rubber_second](at);
-  if (row.size() > kernels::rubber_bulk) return {true, first, second, row[kernels::rubber_bulk](at)};
+kernels::Rubber material_at(const HyperelasticExpressions& row, const Point& at, double time) {
+  const double first = row[kernels::rubber_first](at, time);
+  const double second = row[kernels::rubber_second](at, time);
+  if (row.size() > kernels::rubber_bulk) return {true, first, second, row[kernels::rubber_bulk](at, time)};
   return kernels::Rubber::neo_hookean(first, second);
 }
 
@@ -73,11 +73,11 @@ HyperelasticModel bind_hyperelastic_model(const SolidCase& input, const Mesh& me
 }
 
 SolidLaw hyperelastic_law(const HyperelasticModel& model) {
-  const auto respond = [&model](int material, const Point& at, const DisplacementGradient& gradient,
-                                double load_factor) {
-    const kernels::Rubber rubber = material_at(model.materials[material], at);
-    const double thermal = load_factor * model.solid.materials[material].thermal_strain(at);
-    auto h = Matrix3<double>::of([&](int i, int j) { return gradient[i][j]; });
+  const auto respond = [&model](const MaterialPoint& point) {
+    const auto& [material, at, gradient, level, internal] = point;
+    const kernels::Rubber rubber = material_at(model.materials[material], at, level.time);
+    const double thermal = level.factor * model.solid.materials[material].thermal_strain(at, level.time);
+    auto h = Matrix3<double>::of([&](int i, int j) { return point.gradient[i][j]; });
     const kernels::ThermalSplit split(rubber, h, thermal, model.solid.plane_stress);
     const kernels::StrainedRubber strained(rubber, split.elastic);
     Matrix3<double> stress = 1 / strained.j() * strained.kirchhoff();
@@ -99,27 +99,6 @@ void check_strain_energies(const SolidCase& input, const HyperelasticModel& mode
       for_each_point(cells[index], count,
                      [&](const Point& at) { check_hyperelastic_material(input.materials[index], mesh, &at); });
     });
-}
-
-std::vector<std::vector<double>> lightened_densities(const SolidModel& model) {
-  const MaterialCells cells = cells_by_material(*model.mesh, model.material_of, model.materials.size());
-  std::vector<double> moduli(model.materials.size());
-  for (std::size_t i = 0; i < moduli.size(); ++i)
-    for_each_point(cells[i], 2,
-                   [&](const Point& at) { moduli[i] = std::max(moduli[i], model.materials[i].young(at)); });
-  model.mesh->communicator.reduce(std::span(moduli), MPI_MAX);
-
-  std::vector<double> ascending = moduli;
-  std::sort(ascending.begin(), ascending.end());
-  std::vector<std::vector<double>> lists;
-  double last = 0;
-  for (const double stiff : ascending) {
-    if (stiff <= 3 * last) continue;  // too close to the last list to matter
-    last = stiff;
-    std::vector<double>& factors = lists.emplace_back();
-    for (const double modulus : moduli) factors.push_back(std::min(1.0, modulus / stiff));
-  }
-  return lists;
 }
 
 void throw_bad_hyperelastic_coefficient(const SolidCase& input, const HyperelasticModel& model) {

@@ -25,9 +25,4 @@ void check_strain_energies(const SolidCase& input, const HyperelasticModel& mode
 /// Throws the Error that names the coefficient behind a number that is not finite. Slow, and collective.
 [[noreturn]] void throw_bad_hyperelastic_coefficient(const SolidCase& input, const HyperelasticModel& model);
 
-/// Lists of factors for the materials' densities, each [material]. The first is all 1. Each later list takes the next
-/// stiffer material, and makes the softer ones lighter in proportion to their moduli, so that their modes are no
-/// slower. Collective.
-std::vector<std::vector<double>> lightened_densities(const SolidModel& model);
-
 }  // namespace lobatto

@@ -136,6 +136,17 @@ SubOperator Elasticity::part_on(const CellGroup& group, bool is_orthotropic, con
   return part;
 }
 
+bool Elasticity::changes_in_time() const {
+  const auto changes = [](const CellGroup& group) { return group.patch && group.patch->changes_in_time(); };
+  return std::ranges::any_of(isotropic_, changes) || std::ranges::any_of(orthotropic_, changes);
+}
+
+void Elasticity::set_time(double time) const {
+  for (const auto* groups : {&isotropic_, &orthotropic_})
+    for (const CellGroup& group : *groups)
+      if (group.patch) group.patch->set_time(time);
+}
+
 std::vector<SubOperator> Elasticity::parts(const Dofs& dofs, int points) const {
   std::vector<SubOperator> parts;
   parts.reserve(isotropic_.size() + orthotropic_.size());

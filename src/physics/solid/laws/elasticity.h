@@ -27,6 +27,10 @@ class Elasticity {
   /// they give the same integrals.
   std::vector<SubOperator> parts(const Dofs& dofs, int points) const;
 
+  bool changes_in_time() const;
+  /// For stored data that are computed or refreshed later.
+  void set_time(double time) const;
+
  private:
   SubOperator part_on(const CellGroup& group, bool is_orthotropic, const Dofs& dofs, int points) const;
 

@@ -27,7 +27,7 @@ class Hyperelasticity {
 
   /// The factor multiplies the pressures, the centrifugal force and the thermal strain.
   void set_load_factor(double factor) { current_state_.load(factor, false); }
-  double load_factor() const { return current_state_.load_factor; }
+  void set_time(double time) { materials_->set_time(time); }
 
   /// Makes the `current` Jacobians those at this displacement.
   void linearize(const Array<double>& displacement);

@@ -1,4 +1,4 @@
-#include "physics/solid/hyper/path_check.h"
+#include "physics/solid/path/path_check.h"
 
 #include <algorithm>
 #include <array>

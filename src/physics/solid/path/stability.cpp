@@ -1,4 +1,4 @@
-#include "physics/solid/hyper/stability.h"
+#include "physics/solid/path/stability.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "physics/solid/hyper/translation.h"
+#include "physics/solid/path/translation.h"
 
 #include <algorithm>
 #include <vector>

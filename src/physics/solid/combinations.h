@@ -1,0 +1,13 @@
+#pragma once
+
+#include "physics/solid/case.h"
+
+namespace lobatto {
+
+/// Throws an Error that names two features of the case which do not work together.
+void refuse_unbuilt_combinations(const SolidCase& input, Kinematics kinematics);
+
+/// Whether a validated case of small strain is nonlinear all the same, since it has yielding or contact.
+bool has_yield_or_contact(const Value& document);
+
+}  // namespace lobatto
