@@ -15,7 +15,7 @@ struct Result {
   std::optional<Solution> solution;
   std::vector<double> eigenvalues;
   std::vector<double> frequencies;
-  std::vector<std::vector<double>> effective_masses;  ///< [mode][direction]
+  std::vector<std::vector<double>> effective_masses;  ///< [mode][axis], of a solid
   std::optional<Summary::Fit> fit;
   std::optional<SparseRows> matrix;  ///< for `output.matrix`: the operator, with the identity at fixed entries
   Totals totals;

@@ -49,7 +49,9 @@ const std::string& Term::strategy() {
 
 void Term::apply(const TermArguments& arguments) {
   if (!ready_) backend_->prepare();
-  if (arguments.first_cell < arguments.end_cell) kernels_->apply(arguments, spec_.law.parameters.data());
+  if (arguments.first_cell >= arguments.end_cell) return;
+  if (spec_.first_pass) spec_.first_pass(arguments);
+  kernels_->apply(arguments, spec_.law.parameters.data());
 }
 
 Backend::Backend(Parts parts, const Communicator& communicator)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -56,6 +57,10 @@ struct PointsSpec {
   bool are_few = false;  ///< too few for a CPU to gain by compiling
 };
 
+/// For a law that couples the points of a cell: work that precedes each application of its term, on the same cells and
+/// inputs, and fills in some of the term's passive fields. It must not communicate.
+using FirstPass = std::function<void(const TermArguments&)>;
+
 /// A sum over cells of one shape of (restriction, basis, law, transposed basis, transposed restriction).
 struct TermSpec {
   std::string name;  ///< for the log, such as "conduction on hex, degree 4"
@@ -68,6 +73,7 @@ struct TermSpec {
   std::optional<BlockShape> block_shape = std::nullopt;  ///< for tuning; the backend chooses otherwise
   std::optional<PointsSpec> points = std::nullopt;
   bool has_slots = false;  ///< its outputs may have those of FieldArgument; the backend says so
+  FirstPass first_pass = nullptr;
 };
 
 /// What a GPU kernel's source starts with, if its outputs may have slots.

@@ -55,7 +55,8 @@ struct Summary {
   std::vector<std::vector<ReportValue>> mode_reports;  ///< [mode][report]: in their place, in a modal run
   std::vector<double> eigenvalues;
   std::vector<double> frequencies;
-  std::vector<std::vector<double>> effective_masses;  ///< [mode][direction]
+  std::vector<std::vector<double>> effective_masses;  ///< [mode][axis]
+  bool is_per_frequency = false;                      ///< `mode_reports` are those of the frequencies of a response
   struct Fit {
     std::int64_t points = 0;
     double rms = 0;

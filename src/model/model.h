@@ -18,7 +18,9 @@ namespace lobatto {
 /// A system, whose kind decides the analysis that runs it.
 using AnySystem =
     std::variant<std::unique_ptr<LinearProblem>, std::unique_ptr<FitProblem>, std::unique_ptr<NonlinearProblem>,
-                 std::unique_ptr<TransientProblem>, std::unique_ptr<LoadPathProblem>, std::unique_ptr<ModalProblem>>;
+                 std::unique_ptr<TransientProblem>, std::unique_ptr<LoadPathProblem>, std::unique_ptr<ModalProblem>,
+                 std::unique_ptr<PrestressedProblem>, std::unique_ptr<BucklingProblem>,
+                 std::unique_ptr<HarmonicProblem>>;
 
 /// A physics bound to a mesh. A model has no unknowns and no device memory, so a dry run can afford to make one. It
 /// must outlive everything that it returns. All methods are collective, and throw on every rank.

@@ -45,7 +45,8 @@ BoundTerm<Real>::BoundTerm(Backend& backend, SubOperator part, Usage usage)
     : part_(with_given_fields_as_inputs(std::move(part))) {
   term_ = backend.make_term({part_.name, part_.law, part_.rule, specs_of(part_.inputs, part_.law.inputs),
                              specs_of(part_.outputs, part_.law.outputs), precision_of<Real>, usage, part_.block_shape,
-                             part_.points ? std::optional(part_.points->spec()) : std::nullopt});
+                             part_.points ? std::optional(part_.points->spec()) : std::nullopt, /*has_slots=*/false,
+                             part_.first_pass});
 }
 
 template <class Real>

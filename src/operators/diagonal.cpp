@@ -104,6 +104,7 @@ SubOperator diagonal_of(const SubOperator& part, bool blocks) {
   sum.law = blocks ? *part.block_diagonal : *part.diagonal;
   sum.inputs.erase(sum.inputs.begin());
   sum.outputs.clear();
+  sum.first_pass = nullptr;
   const Basis& basis = *part.outputs[0].basis;
   for (auto& product : diagonal_bases(part.points ? samples_for_products(basis) : basis, part.law.outputs[0]))
     sum.outputs.push_back({part.outputs[0].restriction, part.points ? series_through(*product) : std::move(product)});

@@ -37,12 +37,18 @@ Dofs::Dofs(Backend& backend, std::shared_ptr<const Space> space, int components,
 
 Dofs::Dofs(Backend& backend, const std::shared_ptr<const Space>& space, std::vector<int> fixed, SlantedNodes slanted,
            double smoothing_effort)
-    : Dofs(backend, space, space->mesh->dimension, std::move(fixed)) {
+    : Dofs(backend, space, space->mesh->dimension) {
+  constrain(std::move(fixed), std::move(slanted));
+  are_displacements_ = true;
+  smoothing_effort_ = smoothing_effort;
+}
+
+void Dofs::constrain(std::vector<int> fixed, SlantedNodes slanted) {
+  fixed_ = std::move(fixed);
+  fixed_on_device_ = Array<int>(device(), fixed_);
   slanted_ = std::move(slanted);
   slanted_nodes_ = Array<int>(device(), slanted_.nodes);
   projectors_ = Array<double>(device(), slanted_.projectors);
-  are_displacements_ = true;
-  smoothing_effort_ = smoothing_effort;
 }
 
 std::shared_ptr<const Restriction> Dofs::restriction_to(const CellSet& cells) const {

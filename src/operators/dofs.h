@@ -11,6 +11,8 @@
 
 namespace lobatto {
 
+struct Links;
+
 /// Nodes that are held along directions other than the axes, as on a slanted symmetry plane.
 struct SlantedNodes {
   std::vector<int> nodes;          ///< ascending; none has a fixed entry
@@ -50,6 +52,12 @@ class Dofs {
   void set_deformation(Deformation deformation) { deformation_ = std::move(deformation); }
   const Deformation& deformation() const { return deformation_; }
   Halo& halo() { return halo_; }
+
+  /// Null, on every rank, unless some nodes follow others; see operators/links.h.
+  const std::shared_ptr<const Links>& links() const { return links_; }
+  void set_links(std::shared_ptr<const Links> links) { links_ = std::move(links); }
+  /// Replaces what is held. A preconditioner must then be set up again.
+  void constrain(std::vector<int> fixed, SlantedNodes slanted);
 
   /// All who ask for a whole block share one.
   std::shared_ptr<const Restriction> restriction_to(const CellSet& cells) const;
@@ -132,6 +140,7 @@ class Dofs {
   Array<double> projectors_;
   bool are_displacements_ = false;
   Deformation deformation_;
+  std::shared_ptr<const Links> links_;
   Halo halo_;
   mutable std::map<int, std::weak_ptr<const Restriction>> block_restrictions_;
 };

@@ -29,6 +29,8 @@ inline Binding active_field(const Dofs& dofs, const CellSet& cells, const Rule& 
 
 inline Binding stored(std::shared_ptr<StoredData> data) { return {nullptr, nullptr, std::move(data)}; }
 
+class LinkMatrix;
+class NodeCoupling;
 class PointSet;
 
 /// A law over one set of cells or faces, in no precision yet.
@@ -47,6 +49,10 @@ struct SubOperator {
   /// For a law that evaluates expressions: the fields that they name, each as one number at each point. They follow
   /// the law's own inputs (kernels/laws/given_fields.h).
   std::vector<Binding> given_fields{};
+  /// With this matrix W, the active input is (I - W) u, which at W's slaves is their value relative to their masters.
+  /// The active output is multiplied by the transpose.
+  std::shared_ptr<const LinkMatrix> jump = nullptr;
+  FirstPass first_pass = nullptr;  ///< in FP64 only
 
   bool is_on_cells() const { return !cells->is_faces() && !points; }
 
@@ -59,12 +65,22 @@ struct SubOperator {
   }
 };
 
+/// How a form meets the links of its Dofs.
+enum class Linking {
+  galerkin,      ///< from unknowns to the loads on them
+  prolongation,  ///< from unknowns to unknowns
+  restriction,   ///< from loads to loads
+  none           ///< it heeds neither links nor jumps
+};
+
 /// A composite operator's description: the sum of its parts. Every rank has the same parts, if only with no cells.
 struct Form {
   std::shared_ptr<Dofs> trial;  ///< null if no input is active
   std::shared_ptr<Dofs> test;
   std::vector<SubOperator> parts;
   CellMetrics metrics = nullptr;  ///< for scalar diffusion; the Schwarz smoother needs them
+  Linking linking = Linking::galerkin;
+  std::shared_ptr<NodeCoupling> coupling = nullptr;  ///< see operators/node_coupling.h
 
   /// The parts on whole cells, and those on faces or at points.
   Form on_cells() const {

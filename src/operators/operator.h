@@ -9,6 +9,8 @@
 namespace lobatto {
 
 template <class Real>
+class LinkedOperator;
+template <class Real>
 class OrderedSums;
 
 /// A form, applied matrix-free. Its parts run side by side; the cells on the partition boundary go first, and their
@@ -44,7 +46,8 @@ class Operator {
 
   std::shared_ptr<Dofs> test_;
   std::vector<BoundTerm<Real>> terms_;
-  std::shared_ptr<OrderedSums<Real>> ordered_;  ///< if the backend needs that
+  std::shared_ptr<OrderedSums<Real>> ordered_;    ///< if the backend needs that
+  std::shared_ptr<LinkedOperator<Real>> linked_;  ///< does all the work, if the form has links or jumps
   int stored_nodes_ = 0;  ///< the nodes below this get a plain store from one cell, and need no zeroing
 };
 

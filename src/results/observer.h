@@ -24,6 +24,8 @@ struct Step {
   const Solution& solution;  ///< only its time is needed, unless Observer::reads_step() is true
   const Totals& totals;
   std::function<State()> state = nullptr;  ///< for a checkpoint; modes have none
+  /// Of a harmonic response: the solution a quarter of a cycle before `solution`, which is the real part.
+  const Solution* imaginary = nullptr;
 };
 
 /// Receives the progress of an analysis, and hides files and POSIX signals from it. All methods are collective.

@@ -105,6 +105,9 @@ struct Field {
   std::shared_ptr<GivenJumps> given_jumps = nullptr;
   /// Optional, for a scalar: a term that writes it at a rule's points in some cells, from the solution on the device.
   std::function<SubOperator(Backend&, const CellSet&, const Rule&, const Binding& solution)> term = nullptr;
+  /// Once the solution has internal variables, the field has plateaus and kinks. Its extremes are then those at the
+  /// nodes.
+  bool is_capped = false;
 };
 
 /// The scalar field that is this measure of `whole`.

@@ -18,6 +18,13 @@ struct OrthotropyEntry {
   std::optional<Value> axes;
 };
 
+/// The keys of a material that yields. Its yield stress is `yield`, plus `hardening` times the plastic strain, plus the
+/// `curve` there.
+struct PlasticityEntry {
+  Expression yield, hardening, kinematic_hardening;
+  Expression curve;  ///< what a table adds to its first stress; the plastic strain stands in the place of T
+};
+
 /// A key that the case leaves out is absent here, or 0. The temperature has taken the place of T.
 struct SolidMaterialEntry : GroupEntry {
   /// Decides whether young and poisson apply, or c10, c01 and bulk.
@@ -29,6 +36,7 @@ struct SolidMaterialEntry : GroupEntry {
   Expression expansion, temperature, reference_temperature;
   /// If it is set, `young` above is only the first of the three, and `poisson` and `expansion` are 0.
   std::optional<OrthotropyEntry> orthotropy = std::nullopt;
+  std::optional<PlasticityEntry> plasticity = std::nullopt;
 };
 
 struct FixedDisplacement {
@@ -44,6 +52,8 @@ struct SolidBoundaryEntry : GroupEntry {
   bool symmetry = false;
   VectorExpression traction, force, moment, bearing;
   std::optional<Expression> pressure, spring;
+  bool rigid = false;
+  std::optional<Expression> preload = std::nullopt;
 };
 
 /// A case, with the keys of solids.

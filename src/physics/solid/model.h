@@ -13,6 +13,8 @@
 
 namespace lobatto {
 
+struct Connections;
+
 /// A key that the case leaves out is 0.
 struct SolidMaterial {
   Expression young;
@@ -23,6 +25,7 @@ struct SolidMaterial {
   Expression temperature;
   Expression reference_temperature;
   std::vector<Expression> orthotropy{};  ///< by kernels::OrthotropicColumn; empty if the material is isotropic
+  std::optional<PlasticityEntry> plasticity = std::nullopt;
 
   double thermal_strain(const Point& at, double time) const {
     return expansion(at, time) * (temperature(at, time) - reference_temperature(at, time));
@@ -75,7 +78,8 @@ struct SolidModel {
   std::vector<std::shared_ptr<const Group>> planes;  ///< owns the groups of the symmetry planes' supports
   CasePoints points;
   std::vector<GroundSpring> ground_springs;  ///< used only by require_constrained
-  bool has_load_factor = false;              ///< a solution's time is its load factor
+  std::shared_ptr<const Connections> connections;
+  bool has_load_factor = false;  ///< a solution's time is its load factor
 
   /// That of a solution with this time.
   LoadLevel level_at(double time) const { return has_load_factor ? LoadLevel{.factor = time} : LoadLevel{1, time}; }
