@@ -8,6 +8,7 @@
 #include "basis/nedelec.h"
 #include "basis/series.h"
 #include "kernels/loops/assembly.h"
+#include "operators/linked_form.h"
 #include "operators/vector_updates.h"
 #include "space/edge_space.h"
 
@@ -113,12 +114,21 @@ SubOperator diagonal_of(const SubOperator& part, bool blocks) {
 
 }  // namespace
 
-Diagonal::Diagonal(const Form& form, Kind kind) : components_(form.test->components()) {
+Diagonal::Diagonal(const Form& form, Kind kind) : components_(form.test->components()), kind_(kind) {
   const Dofs& dofs = *form.test;
   if (!form.trial || &form.trial->space() != &dofs.space() || form.trial->components() != components_)
     throw std::logic_error("only a square form has a diagonal");
+  if (is_linked(form)) {
+    links_ = dofs.links();
+    for (const auto& [jump, parts] : split_by_jump(form)) {
+      jumps_.push_back(jump);
+      of_jumps_.emplace_back(parts, kind);
+    }
+    return;
+  }
   const bool blocks = kind == Kind::point_blocks;
   Form sums{nullptr, form.test, {}};
+  sums.linking = Linking::none;
   if (blocks) sums.test = std::make_shared<Dofs>(dofs.backend(), dofs.shared_space(), components_ * components_);
   Form others{form.trial, form.test, {}};
   for (const SubOperator& part : form.parts) {
@@ -133,6 +143,7 @@ Diagonal::Diagonal(const Form& form, Kind kind) : components_(form.test->compone
 }
 
 Array<double> Diagonal::assemble() {
+  if (!of_jumps_.empty()) return assemble_linked();
   Dofs& dofs = sum_->test();
   Array<double> diagonal(dofs.device(), dofs.size());
   sum_->apply_to_all_rows({}, diagonal);
@@ -143,6 +154,18 @@ Array<double> Diagonal::assemble() {
   dofs.halo().finish(rest.data());
   add_multiple(diagonal, 1, rest);
   return diagonal;
+}
+
+Array<double> Diagonal::assemble_linked() {
+  const bool has_blocks = kind_ == Kind::point_blocks;
+  Array<double> sum = of_jumps_.front().assemble();
+  for (std::size_t i = 1; i < jumps_.size(); ++i) {
+    Array<double> of_jump = of_jumps_[i].assemble();
+    jumps_[i]->transform_diagonal(-1, has_blocks, of_jump);
+    add_multiple(sum, 1, of_jump);
+  }
+  if (links_) links_->resolved->transform_diagonal(1, has_blocks, sum);
+  return sum;
 }
 
 Array<double> Diagonal::assemble_by_columns() {

@@ -23,8 +23,9 @@ SlantedNodes held_nodes(const Dofs& dofs) {
 
 void project_blocks(const SlantedNodes& held, BlockMatrix& matrix) {
   if (held.nodes.empty()) return;
-  std::vector<int> places(matrix.shape.rows, -1);
-  for (int i = 0; i < std::ssize(held.nodes); ++i) places[held.nodes[i]] = i;
+  std::vector<int> places(std::max(matrix.shape.rows, matrix.shape.columns), -1);
+  for (int i = 0; i < std::ssize(held.nodes); ++i)
+    if (held.nodes[i] < matrix.shape.rows) places[held.nodes[i]] = i;
   const Array<int> projector_of(matrix.device(), places);
   const Array<double> projectors(matrix.device(), held.projectors);
   for_each_entry(matrix, kernels::ProjectBlocks{{}, matrix.writable(), projector_of.data(), projectors.data()});

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "operators/linked_operator.h"
 #include "operators/ordered_sums.h"
 
 namespace lobatto {
@@ -43,6 +44,10 @@ void zero_passive_vectors(const SubOperator& part) {
 
 template <class Real>
 Operator<Real>::Operator(const Form& form, Usage usage) : test_(form.test) {
+  if (is_linked(form)) {
+    linked_ = std::make_shared<LinkedOperator<Real>>(form, usage);
+    return;
+  }
   for (const SubOperator& part : form.parts) terms_.emplace_back(test_->backend(), part, usage);
   if (test_->backend().needs_ordered_sums()) {
     ordered_ = std::make_shared<OrderedSums<Real>>(test_, terms_);
@@ -53,6 +58,7 @@ Operator<Real>::Operator(const Form& form, Usage usage) : test_(form.test) {
 
 template <class Real>
 void Operator<Real>::prepare() {
+  if (linked_) return linked_->prepare();
   if (terms_.empty()) test_->backend().prepare();  // for the device's loops, which a term would have waited for
   for (BoundTerm<Real>& term : terms_) term.prepare();
   if (ordered_) ordered_->follow_strategies(terms_);
@@ -67,6 +73,7 @@ void Operator<Real>::apply(const Array<Real>& x, Array<Real>& y) {
 template <class Real>
 void Operator<Real>::apply_to_all_rows(const Array<Real>& x, Array<Real>& y) {
   prepare();
+  if (linked_) return linked_->apply(x, y);
   for (const BoundTerm<Real>& term : terms_) zero_passive_vectors<Real>(term.part());
   if (ordered_) return accumulate_in_order(x.data(), y.data(), true);
   const Index stored = Index{stored_nodes_} * test_->components();
@@ -77,6 +84,10 @@ void Operator<Real>::apply_to_all_rows(const Array<Real>& x, Array<Real>& y) {
 template <class Real>
 void Operator<Real>::add(const Array<Real>& x, Array<Real>& y) {
   prepare();
+  if (linked_) {
+    linked_->add(x, y);
+    return test_->zero_fixed(y);
+  }
   test_->zero_ghosts(y);  // so that the sum over the copies counts the old value once
   ordered_ ? accumulate_in_order(x.data(), y.data(), false) : accumulate(x.data(), y.data(), 0);
   test_->zero_fixed(y);
@@ -84,6 +95,7 @@ void Operator<Real>::add(const Array<Real>& x, Array<Real>& y) {
 
 template <class Real>
 std::vector<std::string> Operator<Real>::strategies() {
+  if (linked_) return linked_->strategies();
   std::vector<std::string> names;
   for (BoundTerm<Real>& term : terms_) names.push_back(term.term().strategy());
   return names;

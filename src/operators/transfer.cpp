@@ -58,6 +58,8 @@ Transfer transfer_between(const std::shared_ptr<Dofs>& coarse, const std::shared
   const LawHandle law = copy_law(fine->components());
   FirstEntries owned(fine->space().owned_count);
   Transfer transfer{{coarse, fine, {}}, {fine, coarse, {}}};
+  transfer.prolongation.linking = Linking::prolongation;
+  transfer.restriction.linking = Linking::restriction;
   for (int block = 0; block < std::ssize(mesh.blocks); ++block) {
     const auto cells = std::make_shared<const CellSet>(select_cells(mesh, block));
     const Element& element = lagrange_element(cells->shape, high);

@@ -49,9 +49,9 @@ void LinearSolver::choose_preconditioner() {
   if (is_multilevel() && !system_.preconditioner) smoother_ = choose_smoother(approximation(), settings_.smoother);
   if ((kind == PreconditionerKind::automatic || kind == PreconditionerKind::direct) &&
       (!system_.preconditioner || system_.to_factorise)) {
-    const MethodChoice::SpaceAt space_at = [this](int degree) { return level(degree).test->shared_space(); };
-    choice_.emplace(*system_.form.test, system_.preconditioner || system_.convection ? nullptr : space_at,
-                    smoother_.plan, settings_, system_.convection.has_value());
+    const MethodChoice::FormAt form_at = std::bind_front(&LinearSolver::level, this);
+    choice_.emplace(system_.form, system_.preconditioner || system_.convection ? nullptr : form_at, smoother_.plan,
+                    settings_, system_.convection.has_value());
   }
   memory_.method = choice_ ? choice_->first({}) : 0;
   replace_preconditioner();

@@ -8,6 +8,7 @@
 
 #include "base/log.h"
 #include "basis/element.h"
+#include "operators/linked_form.h"
 #include "solvers/direct/factorised_cycle.h"
 
 namespace lobatto {
@@ -52,15 +53,16 @@ ProblemCounts counts_of(const Dofs& dofs, bool has_levels, bool has_convection, 
 
 }  // namespace
 
-MethodChoice::MethodChoice(const Dofs& dofs, SpaceAt space_at, const SmootherPlan& smoother,
+MethodChoice::MethodChoice(const Form& form, FormAt form_at, const SmootherPlan& smoother,
                            const SolverSettings& settings, bool has_convection)
-    : dofs_(&dofs),
-      space_at_(std::move(space_at)),
+    : dofs_(form.test.get()),
+      links_(linked_pairs(form)),
+      form_at_(std::move(form_at)),
       settings_(settings),
       is_free_(settings.preconditioner == PreconditionerKind::automatic && settings.krylov != KrylovMethod::petsc),
       has_convection_(has_convection),
-      memory_bytes_(dofs.communicator().min(host_memory_bytes())),
-      costs_(counts_of(dofs, space_at_ != nullptr, has_convection, smoother, settings.deterministic, memory_bytes_)) {}
+      memory_bytes_(dofs_->communicator().min(host_memory_bytes())),
+      costs_(counts_of(*dofs_, form_at_ != nullptr, has_convection, smoother, settings.deterministic, memory_bytes_)) {}
 
 int MethodChoice::first(const Demand& demand) {
   if (settings_.preconditioner == PreconditionerKind::direct) return dofs_->space().degree;
@@ -70,7 +72,7 @@ int MethodChoice::first(const Demand& demand) {
 
 bool MethodChoice::allows(int method) {
   if (method <= 0) return method == 0;
-  return (is_direct(method) || (space_at_ && method < dofs_->space().degree)) && costs_.fits(method, size_of(method));
+  return (is_direct(method) || (form_at_ && method < dofs_->space().degree)) && costs_.fits(method, size_of(method));
 }
 
 // An exact solve at degree 1 may be cheaper than the algebraic cycle, but it does not cure a slow iteration.
@@ -98,8 +100,10 @@ double MethodChoice::set_up_iterations(int method) {
 
 const std::shared_ptr<Factorisation>& MethodChoice::ordered(int degree) {
   if (plans_.contains(degree)) return plans_.at(degree);
-  direct::Elimination elimination =
-      direct::plan_elimination(is_direct(degree) ? dofs_->space() : *space_at_(degree), dofs_->components());
+  direct::Elimination elimination = is_direct(degree)
+                                        ? direct::plan_elimination(dofs_->space(), dofs_->components(), links_)
+                                        : direct::plan_elimination(form_at_(degree).test->space(), dofs_->components(),
+                                                                   linked_pairs(form_at_(degree)));
   direct::Package package = direct::choose_package(elimination.size.flops, dofs_->communicator().size(),
                                                    settings_.deterministic, has_convection_);
   return plans_[degree] = std::make_shared<Factorisation>(Factorisation{std::move(elimination), std::move(package)});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <map>
 #include <memory>
@@ -19,10 +20,10 @@ struct Factorisation;
 /// arguments alone, so a restart chooses alike. Everything is collective.
 class MethodChoice {
  public:
-  using SpaceAt = std::function<std::shared_ptr<const Space>(int degree)>;
+  using FormAt = std::function<const Form&(int degree)>;
 
-  /// `space_at` gives the spaces of multigrid's lower degrees. It is null if none of those may be factorised.
-  MethodChoice(const Dofs& dofs, SpaceAt space_at, const SmootherPlan& smoother, const SolverSettings& settings,
+  /// `form_at` gives the forms of multigrid's lower degrees. It is null if none of those may be factorised.
+  MethodChoice(const Form& form, FormAt form_at, const SmootherPlan& smoother, const SolverSettings& settings,
                bool has_convection = false);
 
   /// Whether the settings leave the choice to it.
@@ -52,7 +53,8 @@ class MethodChoice {
   direct::FactorSize size_of(int method);
 
   const Dofs* dofs_;
-  SpaceAt space_at_;
+  std::vector<std::array<std::int64_t, 2>> links_;  ///< see plan_elimination
+  FormAt form_at_;
   SolverSettings settings_;
   bool is_free_;
   bool has_convection_;

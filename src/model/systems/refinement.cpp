@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "operators/cell_differences.h"
+#include "operators/links.h"
 #include "operators/vector_updates.h"
 
 namespace lobatto {
@@ -19,12 +20,13 @@ class LinearBalance final : public RefinableSystem {
   double accurate_residual(const Array<double>& x, Array<double>& r, Array<double>& of_cells) override {
     if (!cells_) {
       Form cells = solver_->form().on_cells();
+      cells.trial = nullptr;
       for (SubOperator& part : cells.parts) differences_.bind(part);
       cells_.emplace(cells);
       others_.emplace(solver_->form().off_cells());
       exact_load_ = make_exact_load_();
     }
-    differences_.take(x.download());
+    differences_.take(download_values(solver_->matrix().test(), x));
     cells_->apply_to_all_rows({}, of_cells);
     others_->apply_to_all_rows(x, r);
     add_multiple(r, -1, exact_load_);
@@ -44,6 +46,9 @@ class LinearBalance final : public RefinableSystem {
 }  // namespace
 
 Solution RefinedSolution::on_host(const Dofs& dofs, double datum) && {
+  unknowns_to_values(dofs, x);
+  if (dofs.links() && dofs.communicator().any(!remainder.empty()))
+    remainder = download_values(dofs, Array<double>(dofs.device(), remainder));
   Solution solution{.space = dofs.shared_space(),
                     .components = dofs.components(),
                     .values = x.download(),

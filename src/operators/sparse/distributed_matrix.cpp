@@ -16,16 +16,6 @@ struct RowMove {
   OwnedEntry to;
 };
 
-/// Blocks in any order. Several may have the same place.
-struct LooseBlocks {
-  struct Place {
-    int row;
-    OwnedEntry column;
-  };
-  std::vector<Place> places;
-  std::vector<double> values;
-};
-
 /// Returns what the ranks have sent here. `columns` name the local ones.
 LooseBlocks send_rows(const DistributedMatrix& matrix, const std::vector<RowMove>& moves,
                       const std::vector<OwnedEntry>& columns) {
@@ -123,6 +113,20 @@ DistributedMatrix product(const DistributedMatrix& left, const DistributedMatrix
   const LooseBlocks fetched = send_rows(right, deliver(communicator, std::move(requests)), right.column_owners());
   DistributedMatrix extended = with_blocks(right, right.rows(), row, fetched);
   return {product(left.local, extended.local), std::move(extended.ghosts), communicator};
+}
+
+DistributedMatrix sum_of(const DistributedMatrix& matrix, const LooseBlocks& blocks) {
+  return with_blocks(matrix, matrix.rows(), matrix.rows(), blocks);
+}
+
+LooseBlocks loose_blocks(const DistributedMatrix& matrix) {
+  HostRows rows = matrix.local.download();
+  const std::vector<OwnedEntry> columns = matrix.column_owners();
+  LooseBlocks blocks{{}, std::move(rows.values)};
+  for (int row = 0; row < matrix.rows(); ++row)
+    for (Index k = rows.offsets[row]; k < rows.offsets[row + 1]; ++k)
+      blocks.places.push_back({row, columns[rows.columns[k]]});
+  return blocks;
 }
 
 DistributedMatrix transposed(const DistributedMatrix& matrix) {

@@ -32,6 +32,20 @@ struct DistributedMatrix {
   std::vector<OwnedEntry> column_owners() const;
 };
 
+/// Blocks of a rank's rows, on the host, in any order. Several may have the same place.
+struct LooseBlocks {
+  struct Place {
+    int row;
+    OwnedEntry column;
+  };
+  std::vector<Place> places;
+  std::vector<double> values;
+};
+
+/// These two do not communicate.
+LooseBlocks loose_blocks(const DistributedMatrix& matrix);
+DistributedMatrix sum_of(const DistributedMatrix& matrix, const LooseBlocks& blocks);
+
 /// Its columns start with those of `right`.
 DistributedMatrix product(const DistributedMatrix& left, const DistributedMatrix& right);
 DistributedMatrix transposed(const DistributedMatrix& matrix);

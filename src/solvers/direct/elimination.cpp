@@ -54,6 +54,44 @@ CellTables tables_of(const std::vector<std::int64_t>& records, int node_count) {
   return cells;
 }
 
+/// A vertex that the cells of a node have in common, if there is one.
+int vertex_near(const CellTables& cells, std::span<const int> cells_of_node) {
+  const std::span<const int> candidates = cells.vertices[cells_of_node.front()];
+  return *std::ranges::max_element(candidates, {}, [&](int vertex) {
+    return std::ranges::count_if(cells_of_node,
+                                 [&](int cell) { return std::ranges::binary_search(cells.of_vertices[vertex], cell); });
+  });
+}
+
+void append_distinct(std::vector<int> items, Lists& lists) {
+  std::ranges::sort(items);
+  lists.items.insert(lists.items.end(), items.begin(), std::unique(items.begin(), items.end()));
+  lists.end_list();
+}
+
+/// Gives each cell the masters of its nodes, and a vertex near each, so that the order knows what the links couple.
+CellTables with_masters(const CellTables& cells, std::vector<std::array<std::int64_t, 2>> links) {
+  std::ranges::sort(links);
+  const Lists cells_of_nodes = transposed(cells.nodes, cells.node_count);
+  std::vector<int> near(cells.node_count, -1);
+  for (const auto& [slave, master] : links)
+    if (near[master] < 0) near[master] = vertex_near(cells, cells_of_nodes[static_cast<int>(master)]);
+  CellTables linked{{}, {}, {}, cells.node_count};
+  for (int cell = 0; cell < cells.nodes.count(); ++cell) {
+    std::vector<int> vertices(cells.vertices[cell].begin(), cells.vertices[cell].end());
+    std::vector<int> nodes(cells.nodes[cell].begin(), cells.nodes[cell].end());
+    for (const std::int64_t node : cells.nodes[cell])
+      for (const auto& link : std::ranges::equal_range(links, node, {}, [](const auto& one) { return one[0]; })) {
+        nodes.push_back(static_cast<int>(link[1]));
+        vertices.push_back(near[link[1]]);
+      }
+    append_distinct(std::move(vertices), linked.vertices);
+    append_distinct(std::move(nodes), linked.nodes);
+  }
+  linked.of_vertices = transposed(linked.vertices, cells.of_vertices.count());
+  return linked;
+}
+
 /// The representative of an item's set, where a representative links to itself.
 int root_of(std::vector<int>& links, int item) {
   while (links[item] != item) item = links[item] = links[links[item]];
@@ -144,16 +182,18 @@ Elimination best_elimination(const CellTables& cells, int components) {
 
 }  // namespace
 
-Elimination plan_elimination(const Space& space, int components) {
+Elimination plan_elimination(const Space& space, int components, std::vector<std::array<std::int64_t, 2>> links) {
   const Phase phase("Ordering");
   const Communicator& communicator = space.mesh->communicator;
   Mail<std::int64_t> mail;
   communicator.together([&] { mail[0] = cell_records(space); });
   std::vector<std::int64_t> records = deliver(communicator, std::move(mail));
+  links = deliver(communicator, Mail<std::array<std::int64_t, 2>>{{0, std::move(links)}});
   Elimination result;
   communicator.together([&] {
     if (!communicator.is_root()) return;
-    const CellTables cells = tables_of(std::exchange(records, {}), static_cast<int>(space.global_count));
+    CellTables cells = tables_of(std::exchange(records, {}), static_cast<int>(space.global_count));
+    if (!links.empty()) cells = with_masters(cells, std::move(links));
     result = best_elimination(cells, components);
   });
   result.degree = space.degree;

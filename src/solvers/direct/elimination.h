@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <vector>
 
 #include "space/space.h"
@@ -20,7 +22,8 @@ struct Elimination {
 };
 
 /// It orders the mesh's vertices, which are far fewer than the nodes, and eliminates each node as soon as all its cells
-/// have been summed. No matrix is needed. Rank 0 does the work. Collective.
-Elimination plan_elimination(const Space& space, int components);
+/// have been summed. No matrix is needed. Rank 0 does the work. Each of the `links` is the global numbers of
+/// a slave and a master, which any rank may give: the cells of the one count as having the other. Collective.
+Elimination plan_elimination(const Space& space, int components, std::vector<std::array<std::int64_t, 2>> links = {});
 
 }  // namespace lobatto::direct

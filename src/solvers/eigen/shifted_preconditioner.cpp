@@ -19,11 +19,10 @@ ShiftedPreconditioner::ShiftedPreconditioner(const Eigenproblem& problem, int wi
       smoother_(problem.coarse_forms && may_be_multigrid(settings.preconditioner)
                     ? choose_smoother(problem.stiffness, settings.smoother)
                     : SmootherChoice{}),
-      choice_(*problem.stiffness.test,
-              problem.coarse_forms
-                  ? MethodChoice::SpaceAt([this](int degree) { return level(degree).test->shared_space(); })
-                  : nullptr,
-              smoother_.plan, settings),
+      choice_(
+          problem.stiffness,
+          problem.coarse_forms ? MethodChoice::FormAt(std::bind_front(&ShiftedPreconditioner::level, this)) : nullptr,
+          smoother_.plan, settings),
       method_(choice_.first(demand_)) {}
 
 const Form& ShiftedPreconditioner::level(int degree) {

@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "base/threads.h"
+#include "kernels/loops/links.h"
 #include "operators/displacements.h"
+#include "operators/linked_form.h"
 #include "solvers/lines/node_lines.h"
 #include "solvers/preconditioners/preconditioner.h"
 
@@ -76,7 +78,9 @@ HaloPlan shared_rows(const lines::NodeLines& all, const LineLayout& layout, int 
 
 template <class Real>
 LineInverse<Real>::LineInverse(const Form& form, std::shared_ptr<const lines::ThinCells> thin)
-    : dofs_(form.test), thin_(std::move(thin)), assembler_(std::in_place, form, Usage::repeated) {}
+    : dofs_(form.test), thin_(std::move(thin)), assembler_(std::in_place, form, Usage::repeated) {
+  if (is_linked(form)) linked_diagonal_.emplace(form, Diagonal::Kind::point_blocks);
+}
 
 template <class Real>
 void LineInverse<Real>::prepare() {
@@ -109,6 +113,11 @@ Array<double> LineInverse<Real>::assemble_bands(const kernels::LinePlaces& place
   const int nodes = dofs_->space().count;
   BlockMatrix blocks = build_rows(device, {nodes, nodes, 0, 0}, kernels::LinePattern{{}, places});
   assembler_->assemble(blocks);
+  if (linked_diagonal_) {
+    const Array<double> diagonal = linked_diagonal_->assemble();
+    for_each_row(device, nodes,
+                 kernels::SetDiagonalBlocks{{}, blocks.writable(), diagonal.data(), dofs_->space().owned_count});
+  }
   project_blocks(held_nodes(*dofs_), blocks);
   auto bands = Array<double>::zeros(device, rows_.size() * width);
   for_each_row(device, nodes, kernels::BlocksToBands{{}, places, blocks.view(), bands.data(), width});

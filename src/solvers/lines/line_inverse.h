@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "kernels/loops/lines.h"
-#include "operators/local_assembler.h"
+#include "operators/diagonal.h"
 #include "solvers/lines/thin_cells.h"
 #include "solvers/preconditioners/block_inverse.h"
 
@@ -22,7 +22,10 @@ class LineInverse final : public BlockInverse<Real> {
   LineInverse(const Form& form, std::shared_ptr<const lines::ThinCells> thin);
 
   void prepare() override;
-  void release_form() override { assembler_.reset(); }
+  void release_form() override {
+    assembler_.reset();
+    linked_diagonal_.reset();
+  }
   void apply(double factor, const Array<Real>& b, Array<Real>& x) override;
   void step(const Step& how, const Array<Real>& b, const Array<Real>& product, const Array<Real>& x,
             Array<Real>& previous) override;
@@ -38,7 +41,8 @@ class LineInverse final : public BlockInverse<Real> {
   std::shared_ptr<Dofs> dofs_;
   std::shared_ptr<const lines::ThinCells> thin_;
   std::optional<LocalAssembler> assembler_;
-  Space row_space_;  ///< only its halo plan, which is over the rows
+  std::optional<Diagonal> linked_diagonal_;  ///< lines know nothing else of links
+  Space row_space_;                          ///< only its halo plan, which is over the rows
   std::optional<Halo> halo_;
   Array<kernels::LineGroup> groups_;
   Array<int> row_of_node_;
