@@ -122,7 +122,7 @@ struct EdgeFollowerData : PressedEdgeLaw {
                              In<double, U> u, Out<double, Data> data) const {
     const PressedEdgePoint point(*this, position, cell, rule.weight(), u);
     const StrainedRubber strained = point.body.strained();
-    const double compliance = 1 / (strained.stiffness_along_z() * point.body.scale);
+    const double compliance = 1 / (strained.stiffness_along(2) * point.body.scale);
     LOBATTO_UNROLL
     for (int trial = 0; trial < 4; ++trial) {
       const int component = trial / 2;

@@ -7,10 +7,6 @@
 
 namespace lobatto::kernels {
 
-/// The columns of a hyperelastic material. It is neo-Hookean if it has no bulk modulus, and the two before are then
-/// Young's modulus and Poisson's ratio.
-enum RubberColumn { rubber_expansion, rubber_hot, rubber_cold, rubber_first, rubber_second, rubber_bulk };
-
 /// What the laws on cells and on faces share. They take a displacement after the fields of a CoefficientLaw.
 /// On an axisymmetric mesh they need its value as well as its gradient, for the stretch of the hoop.
 template <int directions, int components, bool axisymmetric = false>
@@ -30,6 +26,7 @@ struct DeformedPoint {
   using Law = DeformedLaw<dim, dim, axisymmetric>;
   using Tensor = Matrix3<double>;
 
+  double pressure_unit;
   Rubber material;
   Tensor elastic;
   Tensor duals;  ///< the deformed gradients of the reference coordinates, scaled to a size that FP32 can hold
@@ -38,14 +35,18 @@ struct DeformedPoint {
   double thickness;  ///< the stretch along z
   double hoop = 0;   ///< if axisymmetric: 1 over the deformed radius, scaled like `duals`
 
+  /// `pressure` is the value of that unknown, or null if there is none.
   LOBATTO_HD DeformedPoint(const Law& law, In<double, typename Law::Position> position,
-                           In<double, typename Law::Cell> cell, double rule_weight, In<double, typename Law::U> u) {
+                           In<double, typename Law::Cell> cell, double rule_weight, In<double, typename Law::U> u,
+                           const double* pressure = nullptr) {
     const typename Law::Site site(law.table, position, cell);
     double numbers[rubber_bulk + 1];
     LOBATTO_NO_UNROLL
     for (int column = 0; column <= rubber_bulk; ++column) numbers[column] = site(column);
-    material = site.has(rubber_bulk) ? Rubber{true, numbers[rubber_first], numbers[rubber_second], numbers[rubber_bulk]}
-                                     : Rubber::neo_hookean(numbers[rubber_first], numbers[rubber_second]);
+    const bool plane_stress = dim == 2 && !axisymmetric && law.plane_stress;
+    pressure_unit = numbers[rubber_pressure_unit];
+    material = Rubber(numbers, site.has(rubber_bulk), plane_stress, pressure != nullptr);
+    if (pressure && !law.loading->is_relaxed) material.pressure = pressure_unit * *pressure;
     const double thermal =
         law.loading->factor * numbers[rubber_expansion] * (numbers[rubber_hot] - numbers[rubber_cold]);
 
@@ -56,7 +57,7 @@ struct DeformedPoint {
     }
     Tensor h = gradient * undeformed;
     if constexpr (axisymmetric) h[2][2] = u.value(0) / site.position()[0];
-    const ThermalSplit split(material, h, thermal, dim == 2 && !axisymmetric && law.plane_stress);
+    const ThermalSplit split(material, h, thermal, plane_stress);
     elastic = (law.loading->is_relaxed ? 0.0 : 1.0) * split.elastic;
     thickness = split.stretch * (1 + split.elastic[2][2]);
     duals = undeformed * (split.stretch * split.elastic.shifted(1)).inverse();
@@ -70,6 +71,17 @@ struct DeformedPoint {
   LOBATTO_HD StrainedRubber strained() const { return {material, elastic}; }
   /// The weight for a product of two gradients.
   LOBATTO_HD double tangent_weight() const { return weight / scale / scale; }
+
+  /// Sets v so that its product with a test function is the weight times grad v : tau.
+  LOBATTO_HD void set_forces(const Tensor& tau, Out<double, typename Law::U> v) const {
+    const Tensor force = tau * duals.transposed();
+    for (int c = 0; c < dim; ++c)
+      for (int d = 0; d < dim; ++d) v.derivative(d, c) = weight / scale * force[c][d];
+    if constexpr (axisymmetric) {
+      v.value(0) = weight / scale * tau[2][2] * hoop;
+      v.value(1) = 0;
+    }
+  }
 };
 
 /// The integral of grad v : tau.
@@ -83,13 +95,7 @@ struct HyperelasticForce : DeformedLaw<dim, dim, axisymmetric> {
                              Out<double, typename Law::U> v) const {
     const DeformedPoint<dim, axisymmetric> point(*this, position, cell, rule.weight(), u);
     const Matrix3<double> tau = point.strained().kirchhoff();
-    const Matrix3<double> force = tau * point.duals.transposed();
-    for (int c = 0; c < dim; ++c)
-      for (int d = 0; d < dim; ++d) v.derivative(d, c) = point.weight / point.scale * force[c][d];
-    if constexpr (axisymmetric) {
-      v.value(0) = point.weight / point.scale * tau[2][2] * point.hoop;
-      v.value(1) = 0;
-    }
+    point.set_forces(this->plane_stress ? without_stress_along_z(tau) : tau, v);
   }
 };
 
@@ -103,20 +109,21 @@ LOBATTO_HD void store_tangent(NeoHookeanTangent /*for*/, const DeformedPoint<3>&
   data[16] = weight * strained.softened_mu();
 }
 
-LOBATTO_HD void store_tangent(MooneyRivlinTangent /*for*/, const DeformedPoint<3>& point, bool /*plane_stress*/,
+template <class Model>
+LOBATTO_HD void store_tangent(StateTangent<Model> /*for*/, const DeformedPoint<3>& point, bool /*plane_stress*/,
                               double* data) {
-  const MooneyRivlinState<double> state = point.strained().mooney_rivlin(point.tangent_weight());
+  const TangentState<double> state = point.strained().state(point.tangent_weight());
   point.duals.store_by_rows(data);
   state.b.store_symmetric(data + 9);
-  data[15] = state.c10;
-  data[16] = state.c01;
+  data[15] = state.first;
+  data[16] = state.second;
   data[17] = state.pressure;
   data[18] = state.pressure_slope;
 }
 
 LOBATTO_HD void store_tangent(PlaneTangent /*for*/, const DeformedPoint<2>& point, bool plane_stress, double* data) {
   const StrainedRubber strained = point.strained();
-  const double compliance = plane_stress ? 1 / strained.stiffness_along_z() : 0;
+  const double compliance = plane_stress ? 1 / strained.stiffness_along(2) : 0;
   LOBATTO_UNROLL
   for (int trial = 0; trial < 4; ++trial) {
     Matrix3<double> h{};
@@ -146,7 +153,7 @@ LOBATTO_HD void store_tangent(AxisymmetricTangent /*for*/, const DeformedPoint<2
   }
 }
 
-/// The point data of one of the four laws above.
+/// The point data of one of the laws above.
 template <class Tangent>
 struct TangentData : DeformedLaw<Tangent::U::directions, Tangent::U::directions, Tangent::U::has_values> {
   static constexpr int dim = Tangent::U::directions;

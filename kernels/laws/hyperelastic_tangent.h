@@ -15,27 +15,6 @@ struct Loading {
   bool is_relaxed = false;  ///< the deformed body counts as free of strain, which makes its Jacobian positive definite
 };
 
-/// What the Mooney-Rivlin law needs of a deformation. The pressure is positive in tension, and times J.
-template <class T>
-struct MooneyRivlinState {
-  Matrix3<T> b;  ///< J^(-2/3) F Fᵀ
-  T c10, c01;
-  T pressure;
-  T pressure_slope;  ///< along ln J
-
-  /// d tau - tau hᵀ
-  LOBATTO_HD Matrix3<T> flux(const Matrix3<T>& h) const {
-    const T first = T(2) * (c10 + c01 * b.trace());
-    const T second = T(2) * c01;
-    const Matrix3<T> tau = (first * b - second * (b * b)).deviator().shifted(pressure);
-    const Matrix3<T> half = h.deviator() * b;
-    const Matrix3<T> db = half + half.transposed();
-    const Matrix3<T> mixed = db * b;
-    const Matrix3<T> change = second * (db.trace() * b - (mixed + mixed.transposed())) + first * db;
-    return change.deviator().shifted(pressure_slope * h.trace()) - tau * h.transposed();
-  }
-};
-
 /// The flux is mu h b + lambda tr(h) I + (mu - lambda ln J) hᵀ, and its first term is a Laplacian's. The data are the
 /// deformed gradients of the reference coordinates, that Laplacian's metric, and the other two factors.
 struct NeoHookeanTangent {
@@ -55,8 +34,18 @@ struct NeoHookeanTangent {
   }
 };
 
-/// The data are those gradients, then a MooneyRivlinState.
-struct MooneyRivlinTangent {
+/// What the other models need of a deformation.
+template <class T>
+struct TangentState {
+  Matrix3<T> b;  ///< F Fᵀ; in an isochoric model, times J^(-2/3)
+  T first, second;
+  T pressure;        ///< positive in tension; in an isochoric model, times J
+  T pressure_slope;  ///< along ln J, or along the trace of the Green strain
+};
+
+/// The data are those gradients, then a TangentState. Model::flux gives d tau - tau hᵀ.
+template <class Model>
+struct StateTangent {
   static constexpr const char* header = "kernels/laws/hyperelastic_tangent.h";
   using U = Gradient<3, 3>;
   using Data = PointData<19>;
@@ -66,8 +55,47 @@ struct MooneyRivlinTangent {
   template <class T>
   LOBATTO_HD void operator()(In<T, U> u, In<T, Data> data, Out<T, U> v) const {
     const auto duals = Matrix3<T>::by_rows(data.numbers);
-    const MooneyRivlinState<T> state{Matrix3<T>::symmetric(data.numbers + 9), data[15], data[16], data[17], data[18]};
-    (state.flux(Matrix3<T>::by_rows(u.numbers) * duals) * duals.transposed()).store_by_rows(v.numbers);
+    const TangentState<T> state{Matrix3<T>::symmetric(data.numbers + 9), data[15], data[16], data[17], data[18]};
+    (Model::flux(state, Matrix3<T>::by_rows(u.numbers) * duals) * duals.transposed()).store_by_rows(v.numbers);
+  }
+};
+
+/// `first` and `second` are c10 and c01.
+struct MooneyRivlinTangent : StateTangent<MooneyRivlinTangent> {
+  template <class T>
+  static LOBATTO_HD Matrix3<T> flux(const TangentState<T>& state, const Matrix3<T>& h) {
+    const Matrix3<T>& b = state.b;
+    const T first = T(2) * (state.first + state.second * b.trace());
+    const T second = T(2) * state.second;
+    const Matrix3<T> tau = (first * b - second * (b * b)).deviator().shifted(state.pressure);
+    const Matrix3<T> half = h.deviator() * b;
+    const Matrix3<T> db = half + half.transposed();
+    const Matrix3<T> mixed = db * b;
+    const Matrix3<T> change = second * (db.trace() * b - (mixed + mixed.transposed())) + first * db;
+    return change.deviator().shifted(state.pressure_slope * h.trace()) - tau * h.transposed();
+  }
+};
+
+/// `first` and `second` are the derivatives of the energy along the trace of b.
+struct YeohTangent : StateTangent<YeohTangent> {
+  template <class T>
+  static LOBATTO_HD Matrix3<T> flux(const TangentState<T>& state, const Matrix3<T>& h) {
+    const Matrix3<T> tau = (T(2) * state.first * state.b).deviator().shifted(state.pressure);
+    const Matrix3<T> half = h.deviator() * state.b;
+    const Matrix3<T> db = half + half.transposed();
+    const Matrix3<T> change = T(2) * state.second * db.trace() * state.b + T(2) * state.first * db;
+    return change.deviator().shifted(state.pressure_slope * h.trace()) - tau * h.transposed();
+  }
+};
+
+/// `first` is mu.
+struct SaintVenantTangent : StateTangent<SaintVenantTangent> {
+  template <class T>
+  static LOBATTO_HD Matrix3<T> flux(const TangentState<T>& state, const Matrix3<T>& h) {
+    const Matrix3<T>& b = state.b;
+    const Matrix3<T> hb = h * b;
+    const Matrix3<T> left = state.first * (hb + b * (h + h.transposed())) + (state.pressure - state.first) * h;
+    return left.shifted(state.pressure_slope * hb.trace()) * b;
   }
 };
 

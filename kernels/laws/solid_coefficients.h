@@ -3,6 +3,7 @@
 
 #include "kernels/laws/coefficients.h"
 #include "kernels/laws/elasticity.h"
+#include "kernels/laws/split_bulk.h"
 
 namespace lobatto::kernels {
 
@@ -12,12 +13,40 @@ struct ElasticModuli {
   double lambda;
   double thermal;  ///< the pressure that would undo a unit of thermal strain
   bool is_valid;
+  double compliance = 0;  ///< of the pressure, if that is an unknown
 };
 
 LOBATTO_HD ElasticModuli elastic_moduli(double young, double poisson, bool plane_stress) {
   const double thermal = young / (1 - (plane_stress ? 1 : 2) * poisson);
   return {young / (2 + 2 * poisson), thermal * poisson / (1 + poisson), thermal,
           young > 0 && poisson > -1 && (plane_stress ? poisson <= 0.5 : poisson < 0.5)};
+}
+
+/// What the displacement keeps beside a pressure unknown.
+LOBATTO_HD ElasticModuli kept_moduli(double young, double poisson) {
+  const double mu = young / (2 + 2 * poisson);
+  const SplitBulk bulk = split_bulk(mu, 3 * (1 - 2 * poisson) / young);
+  return {mu, bulk.kept - 2 * mu / 3, 3 * bulk.kept, young > 0 && poisson > -1 && poisson <= 0.5, bulk.compliance};
+}
+
+enum ElasticKind { elastic_plain, elastic_plane_stress, elastic_mixed };
+
+/// `kind` is an ElasticKind, as a table holds it.
+LOBATTO_HD ElasticModuli moduli_of_kind(double young, double poisson, double kind) {
+  const int index = static_cast<int>(kind);
+  return index == elastic_mixed ? kept_moduli(young, poisson)
+                                : elastic_moduli(young, poisson, index == elastic_plane_stress);
+}
+
+/// Sets v so that its product with a test function is `factor` times that function's divergence.
+template <class Site, class V>
+LOBATTO_HD void set_divergence(const Site& site, double factor, Out<double, V> v) {
+  constexpr int dim = V::directions;
+  for (int n = 0; n < dim * dim; ++n) v.derivative(n / dim, n % dim) = factor * site.frame().duals[n / dim][n % dim];
+  if constexpr (V::has_values) {
+    v.value(0) = factor / site.position()[0];
+    v.value(1) = 0;
+  }
 }
 
 /// Sets the factors of kernels/laws/elasticity.h, times `weight`. Returns the root that is in them.
@@ -45,7 +74,7 @@ struct SolidCoefficientLaw : CoefficientLaw<dim> {
   static constexpr const char* header = "kernels/laws/solid_coefficients.h";
 };
 
-/// The point data of StoredElasticity. Columns: Young's modulus, Poisson's ratio, and 1 for plane stress.
+/// The point data of StoredElasticity. Columns: Young's modulus, Poisson's ratio, and the ElasticKind.
 template <int dim, bool has_hoop>
 struct ElasticFactors : SolidCoefficientLaw<dim> {
   using Base = CoefficientLaw<dim>;
@@ -55,7 +84,7 @@ struct ElasticFactors : SolidCoefficientLaw<dim> {
   LOBATTO_HD void operator()(In<double, typename Base::Position> position, In<double, typename Base::Cell> cell,
                              In<double, Weight<dim>> point, Out<double, Factors> factors) const {
     const typename Base::Site site(this->table, position, cell);
-    const ElasticModuli moduli = elastic_moduli(site(0), site(1), site(2) != 0);
+    const ElasticModuli moduli = moduli_of_kind(site(0), site(1), site(2));
     [[maybe_unused]] const double root =
         elastic_factors(site.frame(), moduli, this->scale * point.weight(), factors.numbers);
     if constexpr (has_hoop) factors[elastic_factor_count(dim)] = root / site.position()[0];
@@ -73,13 +102,8 @@ struct ThermalLoad : SolidCoefficientLaw<dim> {
   LOBATTO_HD void operator()(In<double, typename Base::Position> position, In<double, typename Base::Cell> cell,
                              In<double, Weight<dim>> point, Out<double, V> v) const {
     const typename Base::Site site(this->table, position, cell);
-    const double pressure = elastic_moduli(site(0), site(1), site(2) != 0).thermal * site(3) * (site(4) - site(5));
-    const double factor = this->scale * point.weight() * site.frame().measure * pressure;
-    for (int n = 0; n < dim * dim; ++n) v.derivative(n / dim, n % dim) = factor * site.frame().duals[n / dim][n % dim];
-    if constexpr (has_hoop) {
-      v.value(0) = factor / site.position()[0];
-      v.value(1) = 0;
-    }
+    const double pressure = moduli_of_kind(site(0), site(1), site(2)).thermal * site(3) * (site(4) - site(5));
+    set_divergence(site, this->scale * point.weight() * site.frame().measure * pressure, v);
   }
 };
 

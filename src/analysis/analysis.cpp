@@ -11,7 +11,11 @@ Result analyse(const Case& input, const Model& model, Backend& backend, Observer
   backend.require_fixed_order(input.solver.deterministic);
   AnalysisContext context(input, backend, observer);
   const auto run = [&](const auto& system) {
-    observer.note_unknowns(system->dofs().global_size(), system->nodal_space());
+    const Dofs& dofs = system->dofs();
+    const auto space = system->nodal_space();
+    // A solid's pressures do not count.
+    observer.note_unknowns(dofs.are_displacements() ? space->global_count * dofs.components() : dofs.global_size(),
+                           space);
     try {
       context.succeeds([&] { analyse(*system, context); });
     } catch (const BadDiagonal&) {

@@ -7,19 +7,17 @@ namespace lobatto {
 SolidBenchmark::SolidBenchmark(const std::string& law, const std::shared_ptr<Dofs>& dofs, int points,
                                const std::vector<std::vector<int>>& material_of, bool stored_geometry) {
   using Tensor = kernels::Matrix3<double>;
-  const Expression young(2.8), poisson(0.4), none;
-  kernels::Rubber rubber = kernels::Rubber::neo_hookean(young({}), poisson({}));
+  const Expression young(2.8), poisson(0.4);
+  const HyperelasticExpressions row =
+      law == "mooney-rivlin" ? hyperelastic_row(kernels::RubberModel::mooney_rivlin,
+                                                {Expression(0.3), Expression(0.2), Expression(), Expression(14.0 / 3)})
+                             : hyperelastic_row(kernels::RubberModel::neo_hookean, {young, poisson});
   Tensor state{};
   if (law == "elasticity") {
     const std::vector<ElasticMaterial> materials{{young, poisson}};
     linear_.emplace(dofs->backend(), *dofs->space().mesh, materials, material_of, false, 1, stored_geometry);
     parts_ = linear_->parts(*dofs, points);
   } else {
-    HyperelasticExpressions row{none, none, none, young, poisson};
-    if (law == "mooney-rivlin") {
-      rubber = {true, 0.3, 0.2, 14.0 / 3};
-      row = {none, none, none, Expression(rubber.c10), Expression(rubber.c01), Expression(rubber.volume)};
-    }
     state = {{{{0.3, 0.1, -0.05}}, {{0.2, -0.1, 0.15}}, {{-0.1, 0.05, -0.05}}}};
     std::vector<double> displacement;
     displacement.reserve(dofs->size());
@@ -31,7 +29,7 @@ SolidBenchmark::SolidBenchmark(const std::string& law, const std::shared_ptr<Dof
     parts_ = finite_->jacobian(*dofs, points, Hyperelasticity::Data::frozen);
   }
   const Tensor h = Tensor::of([](int c, int d) { return (c + 1.0) * (d + 1); }) * state.shifted(1).inverse();
-  energy_ = (kernels::StrainedRubber(rubber, state).flux(h) * h.transposed()).trace();
+  energy_ = (kernels::StrainedRubber(rubber_at(row, {}, 0, false), state).flux(h) * h.transposed()).trace();
 }
 
 }  // namespace lobatto

@@ -17,6 +17,21 @@
 #include "solvers/krylov/petsc_system.h"
 
 namespace lobatto {
+namespace {
+
+/// Its approximation is then of one block, on Dofs of its own, and `adapt` does the rest.
+bool is_saddle_point(const LinearSystem& system) {
+  return system.approximation && system.approximation->test != system.form.test;
+}
+
+/// The form whose diagonal gives the size of the rows. A saddle point's blocks off the diagonal have none, and would be
+/// assembled to find that out.
+Form diagonal_blocks(const LinearSystem& system) {
+  if (!is_saddle_point(system)) return system.convection.value_or(system.form);
+  return system.form.without([](const SubOperator& part) { return !part.diagonal; });
+}
+
+}  // namespace
 
 double one_norm(const Dofs& dofs, const Array<double>& vector) {
   return dofs.sum(dofs.owned_size(), kernels::AbsoluteSum{{}, vector.data()})[0];
@@ -33,10 +48,7 @@ double two_norm(const Dofs& dofs, const Array<double>& vector) {
 }
 
 LinearSolver::LinearSolver(LinearSystem system, const SolverSettings& settings, std::shared_ptr<WarmStart> warm)
-    : system_(std::move(system)),
-      settings_(settings),
-      matrix_(system_.form),
-      diagonal_(system_.convection.value_or(system_.form)) {
+    : system_(std::move(system)), settings_(settings), matrix_(system_.form), diagonal_(diagonal_blocks(system_)) {
   reserve_blas_workspace(system_.form.test->communicator());
   // A caller's own preconditioner may refer to its model, and its operator may be singular: a guess would then show in
   // the solution.
@@ -50,8 +62,9 @@ void LinearSolver::choose_preconditioner() {
   if ((kind == PreconditionerKind::automatic || kind == PreconditionerKind::direct) &&
       (!system_.preconditioner || system_.to_factorise)) {
     const MethodChoice::FormAt form_at = std::bind_front(&LinearSolver::level, this);
-    choice_.emplace(system_.form, system_.preconditioner || system_.convection ? nullptr : form_at, smoother_.plan,
-                    settings_, system_.convection.has_value());
+    choice_.emplace(is_saddle_point(system_) ? approximation() : system_.form,
+                    system_.preconditioner || system_.convection ? nullptr : form_at, smoother_.plan, settings_,
+                    system_.convection.has_value());
   }
   memory_.method = choice_ ? choice_->first({}) : 0;
   replace_preconditioner();

@@ -7,6 +7,8 @@ import pytest
 
 NEO = {"young": 2.8, "poisson": 0.4}
 MOONEY = {"model": "mooney-rivlin", "c10": 0.3, "c01": 0.2, "bulk": 14 / 3}  # the same at small strain
+YEOH = {"model": "yeoh", "c10": 0.5, "c20": -0.05, "c30": 0.1, "bulk": 14 / 3}
+SAINT_VENANT = NEO | {"model": "saint-venant"}
 MATERIALS = pytest.mark.parametrize("material", [NEO, MOONEY], ids=["neo-hookean", "mooney-rivlin"])
 
 
@@ -14,9 +16,16 @@ def energy_of(material, f):
     """As textbooks write them."""
     j, c = numpy.linalg.det(f), f.T @ f
     i1, i2 = numpy.trace(c), (numpy.trace(c) ** 2 - numpy.trace(c @ c)) / 2
-    if material is NEO:
-        return 2 * cmath.log(j) ** 2 - cmath.log(j) + (i1 - 3) / 2
-    return 0.3 * (j ** (-2 / 3) * i1 - 3) + 0.2 * (j ** (-4 / 3) * i2 - 3) + 7 / 3 * (j - 1) ** 2
+    if "c10" in material:
+        x, y = j ** (-2 / 3) * i1 - 3, j ** (-4 / 3) * i2 - 3
+        terms = {"c10": x, "c20": x**2, "c30": x**3, "c01": y, "bulk": (j - 1) ** 2 / 2}
+        return sum(material.get(name, 0) * term for name, term in terms.items())
+    mu = material["young"] / (2 + 2 * material["poisson"])
+    lame = 2 * mu * material["poisson"] / (1 - 2 * material["poisson"])
+    if material.get("model") == "saint-venant":
+        green = (c - numpy.eye(3)) / 2
+        return mu * numpy.trace(green @ green) + lame / 2 * numpy.trace(green) ** 2
+    return lame / 2 * cmath.log(j) ** 2 - mu * cmath.log(j) + mu * (i1 - 3) / 2
 
 
 def cauchy_of(material, f):
@@ -36,6 +45,14 @@ def body(mesh, material, boundaries, plane=None, degree=2, **report):
         "report": {"energy": {"energy": "all"}} | report,
         "output": {"fields": []},
     } | ({"plane": plane} if plane else {})
+
+
+def assert_quadratic(summary):
+    """Of Newton's method, in the last step."""
+    tail = [residual for residual in summary["solver"]["newton_residuals"] if residual < 1e-2]
+    assert 2 <= len(tail) <= 4
+    for before, after in zip(tail, tail[1:]):
+        assert after <= max(30 * before**2, 1e-12)
 
 
 def radial_solution(material, radii, is_sphere=False, pressure=0.0, spin=0.0, swelling=lambda r: 1.0):

@@ -7,7 +7,7 @@ import xml.etree.ElementTree as xml
 import numpy
 import pytest
 from cases import DIMENSIONS, box, root_of, unit_mesh
-from rubbers import MATERIALS, MOONEY, NEO, body, cauchy_of, energy_of
+from rubbers import MATERIALS, MOONEY, NEO, SAINT_VENANT, YEOH, assert_quadratic, body, cauchy_of, energy_of
 from runner import CONFIGS, csv_rows, only_error
 
 SPACES = pytest.mark.parametrize("plane", [None, "strain", "stress"])
@@ -56,6 +56,14 @@ def test_a_patch_with_one_free_node_takes_one_step(lobatto):
 @pytest.mark.parametrize("material, plane", [(MOONEY, None), (MOONEY, "strain"), (MOONEY, "stress"), (NEO, "stress")])
 def test_stress_is_the_derivative_of_the_energy(lobatto, material, plane):
     check_uniform_state(lobatto, block(plane), material, plane)
+
+
+@pytest.mark.parametrize("material", [YEOH, SAINT_VENANT], ids=["yeoh", "saint-venant"])
+@pytest.mark.parametrize("plane", [None, "stress"])
+def test_the_other_models_have_their_stress_and_its_exact_tangent(lobatto, material, plane):
+    check_uniform_state(lobatto, block(plane), material, plane)
+    bent = body(block(plane), material, [clamp(plane), {"groups": "ymax", "pressure": "0.08 * (1 + x)"}], plane)
+    assert_quadratic(lobatto.solve(bent))
 
 
 @MATERIALS

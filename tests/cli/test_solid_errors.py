@@ -91,7 +91,7 @@ def test_periodic_sides_stop_rotation_and_must_be_parallel(lobatto):
         (solid(box(2, 2), [{"groups": "xmin", "displacement": {"z": 0}}], plane="stress"), "z component"),
         (solid(box(1, 1, 1), [CLAMP, {"groups": "xmax", "traction": [1, 0]}]), "traction has 2 components"),
         (solid(box(1, 1, 1), [CLAMP, {"groups": "xmax", "force": ["y", 0, 0]}]), "force"),
-        (solid(box(2, 2, 2), [CLAMP], material={"poisson": "0.2 + x / 2"}), "less than 0.5"),
+        (solid(box(2, 2, 2), [CLAMP], material={"poisson": "0.2 + x / 2"}), "at most 0.5"),
         (solid(box(2, 2, 2), [CLAMP], material={"young": "0.5 - x"}), "young is -"),
         (solid(box(2, 2, 2), [CLAMP], material={"body_force": [0, "log(x - 0.5)", 0]}), "not finite"),
         (solid(box(2, 2, 2), [CLAMP, {"groups": "ymax", "spring": "x - 0.5"}]), "spring is -"),

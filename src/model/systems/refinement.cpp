@@ -21,13 +21,14 @@ class LinearBalance final : public RefinableSystem {
     if (!cells_) {
       Form cells = solver_->form().on_cells();
       cells.trial = nullptr;
-      for (SubOperator& part : cells.parts) differences_.bind(part);
+      for (SubOperator& part : cells.parts)
+        if (part.inputs[0].restriction->reaches_inner_nodes) differences_.bind(part);  // a pressure is read as it is
       cells_.emplace(cells);
       others_.emplace(solver_->form().off_cells());
       exact_load_ = make_exact_load_();
     }
     differences_.take(download_values(solver_->matrix().test(), x));
-    cells_->apply_to_all_rows({}, of_cells);
+    cells_->apply_to_all_rows(x, of_cells);
     others_->apply_to_all_rows(x, r);
     add_multiple(r, -1, exact_load_);
     add_multiple(r, 1, of_cells);

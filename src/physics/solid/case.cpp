@@ -10,34 +10,49 @@
 namespace lobatto {
 namespace {
 
-Expression modulus_of(const Value& entry, const char* key, bool is_wanted) {
+enum class Need { refused, optional, required };
+
+Expression modulus_of(const Value& entry, const char* key, Need need) {
   const char* remedy =
-      "Give young and poisson; or, for hyperelasticity, `model: mooney-rivlin` with c10, c01 and bulk.";
+      "Give young and poisson; or, for hyperelasticity, `model: mooney-rivlin` with c10, c01 and bulk, or `model: "
+      "yeoh` "
+      "with c10, c20, c30 and bulk.";
   const Value* given = entry.find(key);
-  if (is_wanted && given == nullptr)
+  if (need == Need::required && given == nullptr)
     throw input_error(entry.place, fmt::format("this entry of materials needs {}", key), remedy);
-  if (!is_wanted && given != nullptr)
+  if (need == Need::refused && given != nullptr)
     throw input_error(given->place, fmt::format("this material's model has no {}", key), remedy);
   return expression_or_zero(entry, key);
 }
 
+void read_moduli(const Value& entry, SolidMaterialEntry& material) {
+  const auto read = [&](const char* key, bool applies, Need need) {
+    return modulus_of(entry, key, applies ? need : Need::refused);
+  };
+  material.c10 = read("c10", material.has_bulk_modulus(), Need::required);
+  material.c01 = read("c01", material.model == StrainEnergy::mooney_rivlin, Need::optional);
+  material.c20 = read("c20", material.model == StrainEnergy::yeoh, Need::optional);
+  material.c30 = read("c30", material.model == StrainEnergy::yeoh, Need::optional);
+  material.bulk = read("bulk", material.has_bulk_modulus(), Need::optional);
+  material.young = read("young", !material.has_bulk_modulus(), Need::required);
+  material.poisson = read("poisson", !material.has_bulk_modulus(), Need::required);
+}
+
 SolidMaterialEntry solid_material_of(const Value& entry, Kinematics kinematics) {
-  const bool is_mooney_rivlin = kinematics == Kinematics::finite_strain && entry["model"].text == "mooney-rivlin";
-  const Expression c10 = modulus_of(entry, "c10", is_mooney_rivlin);
-  const Expression c01 = modulus_of(entry, "c01", is_mooney_rivlin);
-  const Expression bulk = modulus_of(entry, "bulk", is_mooney_rivlin);
-  return {group_entry_of(entry),
-          is_mooney_rivlin ? StrainEnergy::mooney_rivlin : StrainEnergy::neo_hookean,
-          modulus_of(entry, "young", !is_mooney_rivlin),
-          modulus_of(entry, "poisson", !is_mooney_rivlin),
-          c10,
-          c01,
-          bulk,
-          optional_expression(entry, "density"),
-          expressions_of(entry.find("body_force")),
-          expression_or_zero(entry, "expansion"),
-          expression_or_zero(entry, "temperature"),
-          expression_or_zero(entry, "reference_temperature")};
+  SolidMaterialEntry material;
+  static_cast<GroupEntry&>(material) = group_entry_of(entry);
+  if (kinematics == Kinematics::finite_strain)
+    material.model = chosen<StrainEnergy>(entry["model"].text, {{"neo-hookean", StrainEnergy::neo_hookean},
+                                                                {"mooney-rivlin", StrainEnergy::mooney_rivlin},
+                                                                {"yeoh", StrainEnergy::yeoh},
+                                                                {"saint-venant", StrainEnergy::saint_venant}});
+  read_moduli(entry, material);
+  material.density = optional_expression(entry, "density");
+  material.body_force = expressions_of(entry.find("body_force"));
+  material.expansion = expression_or_zero(entry, "expansion");
+  material.temperature = expression_or_zero(entry, "temperature");
+  material.reference_temperature = expression_or_zero(entry, "reference_temperature");
+  return material;
 }
 
 SolidMaterialEntry any_material_of(Value entry, Kinematics kinematics) {

@@ -10,7 +10,7 @@ namespace lobatto {
 
 enum class Kinematics { small_strain, finite_strain };
 enum class Plane { stress, strain, axisymmetric };
-enum class StrainEnergy { neo_hookean, mooney_rivlin };
+enum class StrainEnergy { neo_hookean, mooney_rivlin, yeoh, saint_venant };
 
 /// The keys of an orthotropic material. Each list has three entries, unless it is empty.
 struct OrthotropyEntry {
@@ -27,7 +27,7 @@ struct PlasticityEntry {
 
 /// A key that the case leaves out is absent here, or 0. The temperature has taken the place of T.
 struct SolidMaterialEntry : GroupEntry {
-  /// Decides whether young and poisson apply, or c10, c01 and bulk.
+  /// Decides whether young and poisson apply, or c10 and its like with bulk. A bulk of 0 is an infinite one.
   StrainEnergy model = StrainEnergy::neo_hookean;
   Expression young, poisson;
   Expression c10, c01, bulk;
@@ -36,7 +36,10 @@ struct SolidMaterialEntry : GroupEntry {
   Expression expansion, temperature, reference_temperature;
   /// If it is set, `young` above is only the first of the three, and `poisson` and `expansion` are 0.
   std::optional<OrthotropyEntry> orthotropy = std::nullopt;
+  Expression c20{}, c30{};
   std::optional<PlasticityEntry> plasticity = std::nullopt;
+
+  bool has_bulk_modulus() const { return model == StrainEnergy::mooney_rivlin || model == StrainEnergy::yeoh; }
 };
 
 struct FixedDisplacement {

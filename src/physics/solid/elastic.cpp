@@ -8,6 +8,7 @@
 #include "model/binding/bad_numbers.h"
 #include "operators/vector_updates.h"
 #include "physics/solid/discrete.h"
+#include "physics/solid/mixed/linear_system.h"
 
 namespace lobatto {
 namespace {
@@ -19,6 +20,7 @@ class ElasticSystem : public Problem {
       : input_(&input), model_(&model), solid_(input, model, backend) {}
 
   Dofs& dofs() const override { return *solid_.dofs; }
+  std::shared_ptr<const Space> nodal_space() const override { return solid_.displacements->shared_space(); }
   double scale() const override { return solid_.forms.scale(); }
 
   void explain_bad_numbers() const override {
@@ -39,7 +41,7 @@ class ElasticSystem : public Problem {
 
   Solution on_host(RefinedSolution refined) const {
     keep_support_forces(*model_, solid_.restraints, refined.reactions);
-    return std::move(refined).on_host(dofs());
+    return solid_.taken_apart(std::move(refined).on_host(dofs()));
   }
 
  private:
@@ -52,12 +54,17 @@ class ElasticStatics final : public ElasticSystem<LinearProblem> {
  public:
   using ElasticSystem::ElasticSystem;
 
-  LinearSystem matrix() override { return {stiffness(), coarse_stiffness()}; }
+  LinearSystem matrix() override {
+    if (solid().mixed) return mixed_system(solid());
+    return {stiffness(), coarse_stiffness()};
+  }
 
   Array<double> load() override {
     std::deque<Operator<double>> parts;  // all are made before any runs, so that they compile together
     for (const SubOperator& part : solid().forms.load(solid().dofs, solid().points).parts)
       parts.emplace_back(Form{nullptr, solid().dofs, {part}}, Usage::once);
+    if (const std::vector<SubOperator> swelling = thermal_dilatation(solid()); !swelling.empty())
+      parts.emplace_back(Form{nullptr, solid().dofs, swelling}, Usage::once);
 
     Array<double> sum = dofs().zeros<double>();
     Array<double> term(dofs().device(), dofs().size());
@@ -87,6 +94,7 @@ class SolidModes final : public ElasticSystem<ModalProblem> {
   using ElasticSystem::ElasticSystem;
 
   Eigenproblem equations() override {
+    if (solid().mixed) return mixed_eigenproblem(solid());
     const auto masses = [this](const std::shared_ptr<Dofs>& on, double factor) {
       return solid().forms.mass(on, std::min(solid().points, on->space().degree + 2), factor);
     };

@@ -79,7 +79,8 @@ void respond_cell_by_cell(const SolidModel& model, const SolidLaw& law, Quantity
 
 Field from_response(const SolidModel& model, const SolidLaw& law, const std::string& name, Quantity quantity) {
   const auto compute = [&model, law, quantity](SolutionSampler& solution, std::span<Lanes> result) {
-    if (law.respond_in_lanes) return law.respond_in_lanes(quantity, solution, result);
+    if (law.respond_in_lanes && solution.attached(internal_variables).empty())
+      return law.respond_in_lanes(quantity, solution, result);
     respond_cell_by_cell(model, law, quantity, solution, result);
   };
   const int components = quantity == Quantity::energy ? 1 : 6;
@@ -139,8 +140,8 @@ void add_attached_vector(const std::string& name, int dimension, std::vector<Fie
 std::shared_ptr<const MaterialFormulas> solid_formulas(const SolidCase& input, const SolidModel& model) {
   std::vector<std::vector<Expression>> coefficients;
   for (const SolidMaterialEntry& entry : input.materials)
-    coefficients.push_back({entry.young, entry.poisson, entry.c10, entry.c01, entry.bulk, entry.expansion,
-                            entry.temperature, entry.reference_temperature});
+    coefficients.push_back({entry.young, entry.poisson, entry.c10, entry.c01, entry.c20, entry.c30, entry.bulk,
+                            entry.expansion, entry.temperature, entry.reference_temperature});
   for (std::size_t i = 0; i < coefficients.size(); ++i)
     if (!model.materials[i].orthotropy.empty()) coefficients[i] = model.materials[i].orthotropy;
   return std::make_shared<const MaterialFormulas>(model.material_of, coefficients, input.quadrature.value);

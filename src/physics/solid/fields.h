@@ -1,8 +1,10 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "model/fields/field.h"
@@ -36,6 +38,11 @@ struct MaterialPoint {
   DisplacementGradient gradient{};
   LoadLevel level;
   std::span<const double> internal;  ///< see CellState::internal
+
+  /// The pressure unknown, positive in tension, if the material has one.
+  std::optional<double> pressure() const {
+    return internal.size() == 1 && !std::isnan(internal[0]) ? std::optional(internal[0]) : std::nullopt;
+  }
 };
 
 /// `radius` is as for displacement_gradient.
@@ -44,7 +51,8 @@ MaterialPoint material_point(const SolidModel& model, const CellState& state, st
 /// A material law on the host, as fields and reports see it.
 struct SolidLaw {
   std::function<Response(const MaterialPoint& point)> respond;
-  /// Optional: a faster way to one quantity of the responses at all of a sampler's points.
+  /// Optional: a faster way to one quantity of the responses at all of a sampler's points, if the solution has no
+  /// internal variables.
   std::function<void(Quantity quantity, SolutionSampler& solution, std::span<Lanes> result)> respond_in_lanes = nullptr;
   bool is_finite = false;  ///< finite strain: forces act at the deformed positions, and pressures follow the faces
 };

@@ -19,11 +19,14 @@ namespace {
 
 using ExpressionRows = std::vector<std::vector<Expression>>;
 
-std::vector<ElasticMaterial> elastic_materials(const SolidModel& model) {
+std::vector<ElasticMaterial> elastic_materials(const SolidModel& model, std::span<const MixedMaterial> mixed) {
   std::vector<ElasticMaterial> materials;
   for (const SolidMaterial& material : model.materials) {
     const std::span<const Expression> orthotropy = stiffness_columns(material.orthotropy);
-    materials.push_back({material.young, material.poisson, {orthotropy.begin(), orthotropy.end()}});
+    materials.push_back({material.young,
+                         material.poisson,
+                         {orthotropy.begin(), orthotropy.end()},
+                         mixed[materials.size()].has_pressure()});
   }
   return materials;
 }
@@ -101,7 +104,9 @@ SolidForms::SolidForms(const SolidModel& model, Backend& backend)
     : model_(&model),
       backend_(&backend),
       scale_(stiffness_scale(model)),
-      elasticity_(backend, *model.mesh, elastic_materials(model), model.material_of, model.plane_stress, scale_),
+      mixed_(find_mixed_materials(model)),
+      elasticity_(backend, *model.mesh, elastic_materials(model, mixed_), model.material_of, model.plane_stress,
+                  scale_),
       at_points_(model.points, backend) {
   add_material_patches();
   for (const SurfaceLoad& load : model.loads) add_surface_patches(load);
@@ -133,8 +138,11 @@ void SolidForms::add_material_patches() {
     const std::span<const Expression> row = material.orthotropy;
     const bool expands = !row.empty() && any_nonzero(row.subspan(kernels::orthotropic_expansion, 3));
     orthotropic.push_back(expands ? material.orthotropy : std::vector<Expression>());
+    const kernels::ElasticKind kind = mixed_[expansions.size() - 1].has_pressure() ? kernels::elastic_mixed
+                                      : model_->plane_stress                       ? kernels::elastic_plane_stress
+                                                                                   : kernels::elastic_plain;
     if (!material.expansion.is_zero())
-      expansions.back() = {material.young,     material.poisson,     Expression(model_->plane_stress ? 1 : 0),
+      expansions.back() = {material.young,     material.poisson,     Expression(kind),
                            material.expansion, material.temperature, material.reference_temperature};
   }
   forces_ = material_patches(*model_, *backend_, forces);

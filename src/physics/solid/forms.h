@@ -6,6 +6,7 @@
 
 #include "model/points/point_forms.h"
 #include "physics/solid/laws/elasticity.h"
+#include "physics/solid/mixed/materials.h"
 #include "physics/solid/model.h"
 
 namespace lobatto {
@@ -18,6 +19,8 @@ class SolidForms {
   SolidForms(const SolidModel& model, Backend& backend);
 
   double scale() const { return scale_; }
+  /// The stiffness and the thermal load leave out the share of these materials' pressures; see DiscreteSolid.
+  const std::vector<MixedMaterial>& mixed_materials() const { return mixed_; }
 
   /// For all expressions. Operators see it when they next run, but stored data only once they are refreshed.
   void set_time(double time);
@@ -65,6 +68,7 @@ class SolidForms {
   const SolidModel* model_;
   Backend* backend_;
   double scale_;
+  std::vector<MixedMaterial> mixed_;
   Elasticity elasticity_;
   PointForms at_points_;
   std::vector<Patch> forces_;

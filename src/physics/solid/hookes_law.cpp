@@ -52,6 +52,19 @@ HookeanPoint<double> hookean_point(const SolidMaterial& material, bool plane_str
   return {moduli.mu, moduli.lambda, thermal, moduli.thermal * thermal, poisson / (1 - poisson)};
 }
 
+/// The pressure unknown's share of the stress acts as a thermal one does.
+Response mixed_response(const SolidMaterial& material, const MaterialPoint& point, double pressure) {
+  const double time = point.level.time;
+  const kernels::ElasticModuli kept =
+      kernels::kept_moduli(material.young(point.at, time), material.poisson(point.at, time));
+  const double thermal =
+      material.expansion.is_zero() ? 0 : point.level.factor * material.thermal_strain(point.at, time);
+  Response response;
+  response.energy = HookeanPoint<double>{kept.mu, kept.lambda, thermal, kept.thermal * thermal - pressure, 0}.respond(
+      point.gradient.data(), false, response.strain.data(), response.stress.data());
+  return response;
+}
+
 /// The materials of the cells in the lanes. Those that are uniform are evaluated once.
 class HookeanLanes {
  public:
@@ -175,6 +188,7 @@ SolidLaw hookes_law(const SolidModel& model) {
       return known->respond(point, model.plane_stress);
     if (!material.orthotropy.empty())
       return OrthotropicPoint(material.orthotropy, point.at, point.level.time).respond(point, model.plane_stress);
+    if (const std::optional<double> pressure = point.pressure()) return mixed_response(material, point, *pressure);
     Response response;
     response.energy =
         hookean_point(material, model.plane_stress, point.at, point.level)

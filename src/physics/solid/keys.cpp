@@ -43,9 +43,10 @@ KeyRule solid_material_keys() {
           .required_by({"modal", "transient", "harmonic"})
           .also_used_with({"gravity", "spin"}),
       one_or_three(property().above(0), property().above(0))
-          .as("young", "Young's modulus; if orthotropic, [x, y, z]. All but `mooney-rivlin` need it."),
-      one_or_three(property().above(-1).below(0.5), property())
-          .as("poisson", "Poisson's ratio; if orthotropic, [xy, yz, xz]. It goes with `young`."),
+          .as("young", "Young's modulus; if orthotropic, [x, y, z]. All but `mooney-rivlin` and `yeoh` need it."),
+      one_or_three(property().above(-1).at_most(0.5), property())
+          .as("poisson",
+              "Poisson's ratio, which is 0.5 if incompressible; if orthotropic, [xy, yz, xz]. It goes with `young`."),
       one_or_three(property().above(0), property().above(0))
           .as("shear", "The shear moduli [xy, yz, xz] of an orthotropic material."),
       material_axes_key(),
@@ -54,13 +55,16 @@ KeyRule solid_material_keys() {
           .loading()
           .as("expansion",
               "The secant coefficient: the thermal strain per degree above the reference. If orthotropic, [x, y, z]."),
-      choice({"neo-hookean", "mooney-rivlin"})
+      choice({"neo-hookean", "mooney-rivlin", "yeoh", "saint-venant"})
           .as("model", "The strain energy.")
           .used_by({"hyperelasticity"})
           .by_default("neo-hookean"),
-      property().as("c10", "For `mooney-rivlin`: the coefficient of the first invariant."),
+      property().as("c10", "For `mooney-rivlin` and `yeoh`: the coefficient of the first invariant."),
       property().as("c01", "For `mooney-rivlin`: that of the second."),
-      property().above(0).as("bulk", "For `mooney-rivlin`: the bulk modulus."),
+      property().as("c20", "For `yeoh`: that of the first invariant's square."),
+      property().as("c30", "For `yeoh`: that of its cube."),
+      property().above(0).as("bulk",
+                             "For `mooney-rivlin` and `yeoh`: the bulk modulus. Without it they are incompressible."),
       material_temperature_key(),
       reference_temperature_key(),
   });

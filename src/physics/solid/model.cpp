@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "base/log.h"
-#include "kernels/laws/solid_coefficients.h"
 #include "mesh/groups.h"
 #include "model/binding/axis_values.h"
 #include "model/binding/periodic_values.h"
@@ -15,6 +14,7 @@
 #include "model/sampling/mapped_points.h"
 #include "model/sampling/named_groups.h"
 #include "physics/solid/material_temperature.h"
+#include "physics/solid/mixed/materials.h"
 #include "physics/solid/orthotropic_material.h"
 #include "physics/solid/periods.h"
 #include "physics/solid/smoothing_steps.h"
@@ -48,19 +48,18 @@ Error out_of_range(const Expression& value, const Mesh& mesh, const Point& at, s
 
 /// A null `at` checks the constants alone.
 void check_solid_material(const SolidMaterial& material, const SolidModel& model, const Point* at) {
-  const auto check = [&](const Expression& value, bool (*is_valid)(double, bool), std::string_view remedy) {
+  const auto check = [&](const Expression& value, bool (*is_valid)(double), std::string_view remedy) {
     if (value.key().empty() || !(at || value.is_constant())) return;  // absent, or it varies and there is no point
     const Point place = at ? *at : Point{};
-    if (!is_valid(finite_value(value, *model.mesh, place), model.plane_stress))
-      throw out_of_range(value, *model.mesh, place, remedy);
+    if (!is_valid(finite_value(value, *model.mesh, place))) throw out_of_range(value, *model.mesh, place, remedy);
   };
   check(
-      material.young, [](double young, bool) { return young > 0; }, "Make it positive everywhere in its material.");
+      material.young, [](double young) { return young > 0; }, "Make it positive everywhere in its material.");
   check(
-      material.poisson, [](double poisson, bool thin) { return kernels::elastic_moduli(1, poisson, thin).is_valid; },
-      "Make it more than -1 and less than 0.5. For rubber, 0.49 serves.");
+      material.poisson, [](double poisson) { return poisson > -1 && poisson <= 0.5; },
+      "Make it more than -1 and at most 0.5, which is incompressible.");
   check(
-      material.density, [](double density, bool) { return density >= 0; }, "Make it positive.");
+      material.density, [](double density) { return density >= 0; }, "Make it positive.");
   check_orthotropy(material.orthotropy, *model.mesh, at);
   if (!at) return;
   for (const Expression* value : {&material.expansion, &material.temperature, &material.reference_temperature})
@@ -161,6 +160,9 @@ SolidModel bind_solid_model(const SolidCase& input, const Mesh& mesh) {
     model.materials.push_back({entry.young, entry.poisson, entry.density.value_or(Expression()),
                                whole_vector(entry.body_force, mesh), entry.expansion, entry.temperature,
                                entry.reference_temperature, orthotropic_row(entry, mesh, model.plane_stress)});
+    model.materials.back().compressibility = compressibility_of(input, entry);
+    model.materials.back().compressibility_varies =
+        !all_constant(std::array{entry.poisson, entry.c10, entry.c01, entry.bulk});
     check_solid_material(model.materials.back(), model, nullptr);
   }
   model.smoothing_step_factor = smoothing_step_factor(input, mesh, model.material_of);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -26,6 +27,9 @@ struct SolidMaterial {
   Expression reference_temperature;
   std::vector<Expression> orthotropy{};  ///< by kernels::OrthotropicColumn; empty if the material is isotropic
   std::optional<PlasticityEntry> plasticity = std::nullopt;
+  /// See compressibility_of.
+  std::function<double(const Point&)> compressibility = nullptr;
+  bool compressibility_varies = false;
 
   double thermal_strain(const Point& at, double time) const {
     return expansion(at, time) * (temperature(at, time) - reference_temperature(at, time));

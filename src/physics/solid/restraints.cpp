@@ -47,9 +47,10 @@ void for_each_restrained(std::span<const Restraint> restraints, const Visit& vis
 /// [node]: 1 on the axis of an axisymmetric mesh. Empty for any other mesh. Collective.
 std::vector<std::int32_t> mark_axis(const SolidModel& model, const Space& space) {
   if (!model.is_axisymmetric()) return {};
-  std::vector<std::int32_t> marks;
-  marks.reserve(space.count);
-  for (const Point& at : node_coordinates(space)) marks.push_back(model.is_on_axis(at) ? 1 : 0);
+  std::vector<std::int32_t> marks(space.count);
+  const std::vector<Point> positions = node_coordinates(space);
+  for (const std::vector<std::int32_t>& nodes : space.cell_nodes)  // a pressure's node is in no cell
+    for (const std::int32_t node : nodes) marks[node] = model.is_on_axis(positions[node]) ? 1 : 0;
   combine_shared(space, std::span(marks), Combine::max);
   return marks;
 }

@@ -5,16 +5,20 @@
 #include <cmath>
 
 #include "kernels/laws/solid_coefficients.h"
+#include "physics/solid/mixed/materials.h"
 #include "solvers/schwarz/choice.h"
 
 namespace lobatto {
 namespace {
 
-/// (lambda + 2 mu) / mu, which is 3.5 at Poisson's ratio 0.3 and 51 at 0.49. For an orthotropic material, its stiffest
+/// (lambda + 2 mu) / mu, which is 3.5 at Poisson's ratio 0.3 and 11 at 0.45. For an orthotropic material, its stiffest
 /// modulus over its softest in shear.
 double compression_ratio(const SolidCase& input, const SolidMaterialEntry& material, const Point& at) {
-  if (material.model == StrainEnergy::mooney_rivlin)
-    return material.bulk(at) / (2 * (material.c10(at) + material.c01(at))) + 4.0 / 3;
+  if (const auto compressibility = compressibility_of(input, material)) {
+    const double ratio = compressibility(at);
+    return is_nearly_incompressible(ratio) ? 0 : 1 / ratio + 4.0 / 3;  // the pressure unknown takes the excess
+  }
+  if (material.has_bulk_modulus()) return 4;  // the most that plane stress allows
   if (const std::optional<OrthotropyEntry>& given = material.orthotropy; given && !given->shear.empty()) {
     const auto along = [&](const VectorExpression& moduli) {
       return Point{moduli[0](at), moduli[1](at), moduli[2](at)};

@@ -50,6 +50,9 @@ KeyedRows cell_rows(const State::CellArray& array, int width, const Mesh& mesh) 
 }
 
 void read_cell_rows(const CheckpointFile& file, int width, const Mesh& mesh, State::CellArray& array) {
+  const bool has_defaults = mesh.communicator.any(
+      std::ranges::any_of(array.parts, [](const State::CellValues& part) { return !part.values.empty(); }));
+  if (has_defaults && file.width(table_name(array, width)) != width) return;
   if (file.width(table_name(array, width)) != width)
     throw damaged_checkpoint(file.path(), fmt::format("it lacks '{}' with {} values in a cell", array.name, width));
   std::vector<RowKey> keys;

@@ -19,7 +19,8 @@ class SavedState {
   /// Writes the state, with rank 0's `entries` beside it.
   Writers write(const std::filesystem::path& file, const State& state, CheckpointEntries entries) const;
 
-  /// Returns `state` with its numbers, and with the values of the arrays that it lists.
+  /// Returns `state` with its numbers, and with the values of the arrays that it lists. A cell array that comes
+  /// with values keeps them if the file lacks it.
   State read(const CheckpointFile& file, State state) const;
 
  private:

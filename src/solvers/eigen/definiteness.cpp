@@ -9,30 +9,42 @@
 namespace lobatto {
 namespace {
 
-/// Keeps conjugate gradients among the vectors that are orthogonal to some modes.
+/// Keeps conjugate gradients among the vectors that are orthogonal to some modes, and that a condensation allows.
 class Deflation final : public Preconditioner {
  public:
-  Deflation(VectorBlock modes, Operator<double>& mass, Preconditioner* inner)
-      : dofs_(&mass.test()), modes_(modes), inner_(inner) {
+  Deflation(const Dofs& dofs, Preconditioner* inner, Condensation* condensation)
+      : dofs_(&dofs), inner_(inner), condensation_(condensation) {}
+
+  void exclude(VectorBlock modes, Operator<double>& mass) {
+    modes_ = modes;
     for (const Array<double>& mode : modes) mass.apply(mode, inertias_.emplace_back(dofs_->zeros<double>()));
   }
 
   void prepare() override {}
   void apply(const Array<double>& r, double size, Array<double>& z) override {
     inner_ ? inner_->apply(r, size, z) : z.copy_from(r);
+    if (condensation_) condensation_->extend(z);
     for (std::size_t i = 0; i < modes_.size(); ++i) add_multiple(z, -dofs_->dot(inertias_[i], z), modes_[i]);
   }
 
-  /// Takes out the forces that work on the modes alone.
+  /// The multipliers' rows would be magnified into forces that swamp the rest.
+  void project_noise(Array<double>& r) const {
+    if (condensation_) condensation_->clear(r);
+    project_residual(r);
+  }
+
+  /// Takes out the forces that do no work on those vectors.
   void project_residual(Array<double>& r) const {
+    if (condensation_) condensation_->condense(r);
     for (std::size_t i = 0; i < modes_.size(); ++i) add_multiple(r, -dofs_->dot(modes_[i], r), inertias_[i]);
   }
 
  private:
   const Dofs* dofs_;
+  Preconditioner* inner_;
+  Condensation* condensation_;
   VectorBlock modes_;
   std::vector<Array<double>> inertias_;  ///< the mass times each mode
-  Preconditioner* inner_;
 };
 
 // While conjugate gradients meet only positive energies, their residual polynomial has only positive roots, so it
@@ -43,7 +55,7 @@ Definiteness search_negative_energy(Operator<double>& matrix, Preconditioner* pr
   constexpr double least_component = 5e-5;
   Dofs& dofs = matrix.test();
   Array<double> residual = dofs.noise<double>();
-  if (deflation) deflation->project_residual(residual);
+  if (deflation) deflation->project_noise(residual);
   Array<double> solution = dofs.zeros<double>();
   ConjugateGradients iteration(matrix, preconditioner);
   double norm = std::sqrt(dofs.dot(residual, residual));
@@ -60,13 +72,17 @@ Definiteness search_negative_energy(Operator<double>& matrix, Preconditioner* pr
 
 }  // namespace
 
-Definiteness definiteness_of(Operator<double>& matrix, Preconditioner* preconditioner, int max_iterations) {
-  return search_negative_energy(matrix, preconditioner, nullptr, max_iterations);
+Definiteness definiteness_of(Operator<double>& matrix, Preconditioner* preconditioner, int max_iterations,
+                             Condensation* condensation) {
+  if (condensation == nullptr) return search_negative_energy(matrix, preconditioner, nullptr, max_iterations);
+  Deflation deflation(matrix.test(), preconditioner, condensation);
+  return search_negative_energy(matrix, &deflation, &deflation, max_iterations);
 }
 
 Definiteness definiteness_beyond(VectorBlock modes, Operator<double>& mass, Operator<double>& matrix,
-                                 Preconditioner* preconditioner, int max_iterations) {
-  Deflation deflation(modes, mass, preconditioner);
+                                 Preconditioner* preconditioner, int max_iterations, Condensation* condensation) {
+  Deflation deflation(matrix.test(), preconditioner, condensation);
+  deflation.exclude(modes, mass);
   return search_negative_energy(matrix, &deflation, &deflation, max_iterations);
 }
 

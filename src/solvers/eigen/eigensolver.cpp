@@ -16,6 +16,7 @@
 #include "solvers/dense/blas_workspace.h"
 #include "solvers/eigen/search_space.h"
 #include "solvers/eigen/shifted_preconditioner.h"
+#include "solvers/eigen/subspace_iteration.h"
 #include "solvers/eigen/value_history.h"
 
 namespace lobatto {
@@ -237,6 +238,7 @@ Eigenpairs lowest_eigenpairs(const Eigenproblem& problem, int count, const Solve
   const Index unknowns = free_count(*problem.stiffness.test);
   if (unknowns == 0) return {{}, {}, {true, 0, 0, StopReason::rtol}};
   const Phase phase("Setup");
+  if (problem.saddle) return lowest_saddle_eigenpairs(*problem.saddle, count, settings, accurate);
   return Lobpcg(problem, count, unknowns, settings, accurate).run();
 }
 

@@ -13,6 +13,8 @@ namespace lobatto {
 /// `factor` times the mass form, on the Dofs of any level. Collective.
 using MassForms = std::function<Form(const std::shared_ptr<Dofs>& dofs, double factor)>;
 
+struct SaddleEigenproblem;
+
 /// K x = lambda M x, with 0 at the fixed entries. K and M are symmetric and positive semi-definite, on the same Dofs.
 struct Eigenproblem {
   Form stiffness;
@@ -30,6 +32,9 @@ struct Eigenproblem {
   /// Optional: removes from a vector its M-orthogonal projection on a null space of K whose modes are not wanted, such
   /// as the gradients. It must be accurate to a hundredth of rtol.
   std::function<void(Array<double>&)> project = nullptr;
+
+  /// If K has constraints, and so is indefinite: the same problem for another method, in place of the members above.
+  std::shared_ptr<const SaddleEigenproblem> saddle = nullptr;
 };
 
 struct Eigenpairs {

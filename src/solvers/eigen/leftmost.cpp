@@ -26,10 +26,12 @@ SmallMatrix orthonormal_columns(const SmallMatrix& matrix) {
 /// The basis is orthonormal in M. It holds Schur vectors, then their last steps, then new directions.
 class DavidsonSearch {
  public:
-  DavidsonSearch(Operator<double>& stiffness, Operator<double>& mass, Preconditioner* preconditioner, int count)
+  DavidsonSearch(Operator<double>& stiffness, Operator<double>& mass, Preconditioner* preconditioner,
+                 Condensation* condensation, int count)
       : stiffness_(&stiffness),
         mass_(&mass),
         preconditioner_(preconditioner),
+        condensation_(condensation),
         dofs_(&stiffness.test()),
         count_(count),
         width_(count + 2) {
@@ -65,6 +67,7 @@ class DavidsonSearch {
                                kernels::FillWithNoise<double>{{}, basis_[size_].data(), first_key});
       dofs_->spread_owned(basis_[size_]);
       dofs_->zero_fixed(basis_[size_]);
+      if (condensation_) condensation_->extend(basis_[size_]);
     }
   }
 
@@ -131,12 +134,14 @@ class DavidsonSearch {
       Array<double>& correction = basis_[size_++];
       stiffness_->apply(basis_[i], residual);
       add_multiple(residual, -1, spares_[count + i]);
+      if (condensation_) condensation_->condense(residual);
       const double norm = std::sqrt(dofs_->dot(residual, residual));
       if (preconditioner_ && norm > 0) {
         preconditioner_->apply(residual, norm, correction);
       } else {
         correction.copy_from(residual);
       }
+      if (condensation_) condensation_->extend(correction);
       if (i >= count_) continue;
       scale = std::max(scale, std::abs(values_[i]));
       const double energy = std::abs(dofs_->dot(residual, correction));
@@ -148,6 +153,7 @@ class DavidsonSearch {
   Operator<double>* stiffness_;
   Operator<double>* mass_;
   Preconditioner* preconditioner_;
+  Condensation* condensation_;
   Dofs* dofs_;
   int count_;
   int width_;  ///< the most Schur vectors
@@ -163,8 +169,8 @@ class DavidsonSearch {
 }  // namespace
 
 PartialSchur leftmost_eigenvalues(Operator<double>& stiffness, Operator<double>& mass, Preconditioner* preconditioner,
-                                  int count, int max_iterations) {
-  return DavidsonSearch(stiffness, mass, preconditioner, count).run(max_iterations);
+                                  int count, int max_iterations, Condensation* condensation) {
+  return DavidsonSearch(stiffness, mass, preconditioner, condensation, count).run(max_iterations);
 }
 
 }  // namespace lobatto

@@ -3,8 +3,7 @@
 #include <complex>
 #include <vector>
 
-#include "operators/operator.h"
-#include "solvers/preconditioners/preconditioner.h"
+#include "solvers/eigen/definiteness.h"
 
 namespace lobatto {
 
@@ -18,6 +17,6 @@ struct PartialSchur {
 /// be null, must be for a positive definite operator close to it. There are fewer values if the space is smaller, and
 /// none if they have not converged. Collective.
 PartialSchur leftmost_eigenvalues(Operator<double>& stiffness, Operator<double>& mass, Preconditioner* preconditioner,
-                                  int count, int max_iterations);
+                                  int count, int max_iterations, Condensation* condensation = nullptr);
 
 }  // namespace lobatto

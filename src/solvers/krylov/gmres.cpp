@@ -54,7 +54,7 @@ Array<double>& Gmres::vector_in(std::vector<Array<double>>& vectors, int index) 
 }
 
 bool Gmres::iterate(Array<double>& x, Array<double>& r) {
-  if (steps() == cycle_ && full_cycles_ == 2) cycle_ = longest_cycle;
+  if (steps() == cycle_ && full_cycles_ == 2) cycle_ = cycle_ > longest_cycle ? saddle_point_cycle : longest_cycle;
   if (steps() == cycle_) begin_next_cycle(x, r);
   const int step = steps();
   if (step == 0) set_multiple(vector_in(basis_, 0), 1 / norm_, r);

@@ -15,6 +15,8 @@ namespace lobatto {
 class Gmres final : public KrylovIteration {
  public:
   static constexpr int longest_cycle = 30;
+  /// In its place, for a system that starts with a longer cycle than that: restarts cost a saddle point dearly.
+  static constexpr int saddle_point_cycle = 150;
 
   /// `preconditioner` may be null. It restarts after `cycle` iterations, or after the longest cycle once a solve has
   /// shown that three of those are too few.

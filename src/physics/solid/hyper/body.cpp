@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "physics/solid/mixed/saddle_point.h"
+
 namespace lobatto {
 namespace {
 
@@ -9,7 +11,8 @@ class HyperelasticBody final : public InternalForces {
  public:
   HyperelasticBody(const HyperelasticModel& model, const DiscreteSolid& solid)
       : solid_(&solid),
-        body_(solid.dofs, model.materials, model.solid.material_of, model.solid.plane_stress, solid.forms.scale()),
+        body_(solid.dofs, model.materials, model.solid.material_of, model.solid.plane_stress, solid.forms.scale(),
+              solid.mixed.get()),
         spin_(spin_parts(model.solid)),
         forces_(force_form(), Usage::once) {}
 
@@ -26,6 +29,10 @@ class HyperelasticBody final : public InternalForces {
 
   std::vector<SubOperator> jacobian() override {
     symmetric_ = body_.jacobian(*solid_->dofs, solid_->points, Hyperelasticity::Data::current);
+    if (solid_->mixed) {
+      pressure_blocks_ = body_.pressure_blocks(solid_->points, Hyperelasticity::Data::current);
+      for (SubOperator& part : pressure_blocks_->parts()) symmetric_.push_back(std::move(part));
+    }
     symmetric_.insert(symmetric_.end(), spin_.jacobian.begin(), spin_.jacobian.end());
     std::vector<SubOperator> parts = symmetric_;
     for (const Patch& faces : solid_->forms.pressures())
@@ -37,6 +44,7 @@ class HyperelasticBody final : public InternalForces {
   }
 
   std::vector<SubOperator> symmetric_jacobian() override { return symmetric_; }
+  const PressureBlocks* pressure_blocks() const override { return pressure_blocks_ ? &*pressure_blocks_ : nullptr; }
 
   bool linearize(const Array<double>& u) override {
     body_.linearize(u);
@@ -46,7 +54,7 @@ class HyperelasticBody final : public InternalForces {
   // This leaves out the pressures' part of the Jacobian, which is small and not symmetric, and the spin's, which is
   // negative.
   std::vector<SubOperator> approximation(const std::shared_ptr<Dofs>& level, int points) override {
-    if (level == solid_->dofs || level->space().degree == 1)
+    if (level == solid_->displacements || level->space().degree == 1)
       level->set_deformation([this, space = &level->space()] { return body_.frozen_displacement(*space); });
     return body_.jacobian(*level, points, Hyperelasticity::Data::frozen);
   }
@@ -59,20 +67,25 @@ class HyperelasticBody final : public InternalForces {
     return true;
   }
 
-  void adjust(LinearSystem& system) override { system.definite = false; }
+  void adjust(LinearSystem& system) override {
+    system.definite = false;
+    if (!pressure_blocks_) return;
+    const int points = solid_->forms.level_points(solid_->mixed->pressures()->space().degree, solid_->points);
+    solve_as_saddle_point(system, *pressure_blocks_, body_.pressure_blocks(points, Hyperelasticity::Data::frozen));
+  }
 
   // "frozen displacement" is the state that the preconditioner was set up for.
-  void declare(State& state) const override { state.arrays.push_back({"frozen displacement"}); }
+  void declare(State& state) const override { solid_->declare(state, "frozen displacement"); }
 
   void save(State& state) const override {
     state.numbers["frozen load factor"] = body_.frozen_load_factor();
     state.numbers["is relaxed"] = body_.is_relaxed() ? 1 : 0;
-    state.array("frozen displacement") = body_.frozen_displacement(*solid_->space);
+    solid_->save(state, "frozen displacement", body_.frozen_unknowns());
   }
 
   void restore(State& state) override {
     body_.set_load_factor(state.number("frozen load factor"));
-    body_.linearize(Array<double>(solid_->dofs->device(), state.array("frozen displacement")));
+    body_.linearize(solid_->restored(state, "frozen displacement"));
     body_.freeze();
     if (state.number("is relaxed") != 0) body_.relax();
   }
@@ -97,6 +110,7 @@ class HyperelasticBody final : public InternalForces {
   Hyperelasticity::SpinParts spin_;
   Operator<double> forces_;
   std::vector<SubOperator> symmetric_;
+  std::optional<PressureBlocks> pressure_blocks_;
 };
 
 }  // namespace

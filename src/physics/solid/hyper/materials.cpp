@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "kernels/laws/hyperelastic.h"
@@ -21,12 +22,22 @@ void check_hyperelastic_material(const SolidMaterialEntry& entry, const Mesh& me
   const auto known = [&](const auto&... values) { return at || (values.is_constant() && ...); };
   const auto value = [&](const Expression& expression) { return finite_value(expression, mesh, at ? *at : Point{}); };
   const auto where = [&] { return at ? " at " + describe_point(mesh, *at) : ""; };
-  if (entry.model == StrainEnergy::mooney_rivlin && known(entry.c10, entry.c01)) {
+  if (entry.has_bulk_modulus() && known(entry.c10, entry.c01)) {
     const double sum = value(entry.c10) + value(entry.c01);
     if (sum <= 0)
-      throw input_error(entry.c10.place(), fmt::format("c10 + c01 is {:.9g}{}", sum, where()),
-                        "Make it positive: it is half the shear modulus.");
+      throw input_error(
+          entry.c10.place(),
+          fmt::format("{} is {:.9g}{}", entry.model == StrainEnergy::yeoh ? "c10" : "c10 + c01", sum, where()),
+          "Make it positive: it is half the shear modulus.");
   }
+  if (at && entry.model == StrainEnergy::yeoh)
+    for (const Expression* constant : {&entry.c20, &entry.c30}) value(*constant);
+  if (at && !entry.bulk.is_zero() && value(entry.bulk) <= 0)
+    throw input_error(entry.bulk.place(), fmt::format("bulk is {:.9g}{}", value(entry.bulk), where()),
+                      "Make it positive everywhere in its material.");
+  if (entry.model == StrainEnergy::saint_venant && known(entry.poisson) && value(entry.poisson) == 0.5)
+    throw input_error(entry.poisson.place(), "a saint-venant material cannot be incompressible",
+                      "It would keep the trace of its strain at 0, and not its volume. Use `model: neo-hookean`.");
   if (known(entry.expansion, entry.temperature, entry.reference_temperature)) {
     const double strain = value(entry.expansion) * (value(entry.temperature) - value(entry.reference_temperature));
     if (strain <= -1)
@@ -37,11 +48,19 @@ void check_hyperelastic_material(const SolidMaterialEntry& entry, const Mesh& me
   }
 }
 
-kernels::Rubber material_at(const HyperelasticExpressions& row, const Point& at, double time) {
-  const double first = row[kernels::rubber_first](at, time);
-  const double second = row[kernels::rubber_second](at, time);
-  if (row.size() > kernels::rubber_bulk) return {true, first, second, row[kernels::rubber_bulk](at, time)};
-  return kernels::Rubber::neo_hookean(first, second);
+HyperelasticExpressions row_of_entry(const SolidMaterialEntry& entry) {
+  using kernels::RubberModel;
+  constexpr std::array models{RubberModel::neo_hookean, RubberModel::mooney_rivlin, RubberModel::yeoh,
+                              RubberModel::saint_venant};
+  std::vector constants{entry.young, entry.poisson};
+  if (entry.has_bulk_modulus())
+    constants = {entry.c10, entry.model == StrainEnergy::yeoh ? entry.c20 : entry.c01, entry.c30};
+  if (!entry.bulk.is_zero()) constants.push_back(entry.bulk);
+  HyperelasticExpressions row = hyperelastic_row(models.at(static_cast<std::size_t>(entry.model)), constants);
+  row[kernels::rubber_expansion] = entry.expansion;
+  row[kernels::rubber_hot] = entry.temperature;
+  row[kernels::rubber_cold] = entry.reference_temperature;
+  return row;
 }
 
 SymmetricTensor packed(const Matrix3<double>& m) { return {m[0][0], m[1][1], m[2][2], m[0][1], m[1][2], m[0][2]}; }
@@ -59,15 +78,9 @@ HyperelasticModel bind_hyperelastic_model(const SolidCase& input, const Mesh& me
   for (SolidMaterialEntry& entry : linear.materials) {
     if (!has_densities) entry.density = Expression(1);
     check_hyperelastic_material(entry, mesh, nullptr);
-    HyperelasticExpressions& row =
-        rows.emplace_back(HyperelasticExpressions{entry.expansion, entry.temperature, entry.reference_temperature});
-    if (entry.model == StrainEnergy::neo_hookean) {
-      row.insert(row.end(), {entry.young, entry.poisson});
-    } else {
-      row.insert(row.end(), {entry.c10, entry.c01, entry.bulk});
-      // Stands in as the modulus that must be positive, and that sets the operator's scale.
-      entry.young = entry.bulk;
-    }
+    rows.push_back(row_of_entry(entry));
+    // That of an incompressible material. It sets the operator's scale.
+    if (entry.has_bulk_modulus()) entry.young = entry.c10.plus(entry.c01).times(6);
   }
   return {bind_solid_model(linear, mesh), std::move(rows)};
 }
@@ -75,7 +88,8 @@ HyperelasticModel bind_hyperelastic_model(const SolidCase& input, const Mesh& me
 SolidLaw hyperelastic_law(const HyperelasticModel& model) {
   const auto respond = [&model](const MaterialPoint& point) {
     const auto& [material, at, gradient, level, internal] = point;
-    const kernels::Rubber rubber = material_at(model.materials[material], at, level.time);
+    const kernels::Rubber rubber =
+        rubber_at(model.materials[material], at, level.time, model.solid.plane_stress, point.pressure());
     const double thermal = level.factor * model.solid.materials[material].thermal_strain(at, level.time);
     auto h = Matrix3<double>::of([&](int i, int j) { return point.gradient[i][j]; });
     const kernels::ThermalSplit split(rubber, h, thermal, model.solid.plane_stress);
@@ -83,7 +97,7 @@ SolidLaw hyperelastic_law(const HyperelasticModel& model) {
     Matrix3<double> stress = 1 / strained.j() * strained.kirchhoff();
     if (model.solid.plane_stress) {
       h[2][2] = split.stretch * split.elastic[2][2] + thermal;
-      stress[2][2] = 0;
+      stress = kernels::without_stress_along_z(stress);
     }
     return Response{packed(stress), packed(0.5 * (h + h.transposed() + h.transposed() * h)),
                     split.volume() * strained.energy()};

@@ -66,8 +66,11 @@ std::vector<CellGroup> isotropic_groups(Backend& backend, std::vector<ClassOfCel
   std::vector<std::vector<Expression>> table;
   std::vector<kernels::ElasticModuli> moduli;
   for (const ElasticMaterial& material : materials) {
-    table.push_back({material.young, material.poisson, Expression(plane_stress ? 1 : 0)});
-    moduli.push_back(kernels::elastic_moduli(material.young({}), material.poisson({}), plane_stress));
+    const kernels::ElasticKind kind = material.is_mixed ? kernels::elastic_mixed
+                                      : plane_stress    ? kernels::elastic_plane_stress
+                                                        : kernels::elastic_plain;
+    table.push_back({material.young, material.poisson, Expression(kind)});
+    moduli.push_back(kernels::moduli_of_kind(material.young({}), material.poisson({}), kind));
   }
   const auto append = [moduli, scale](const CellBlock& block, int cell, GeometryClass geometry, int material,
                                       std::vector<double>& data) {

@@ -12,6 +12,7 @@ struct ElasticMaterial {
   Expression poisson;
   /// By kernels::OrthotropicColumn, as far as the stiffness depends on them. If there are any, they replace the above.
   std::vector<Expression> orthotropy{};
+  bool is_mixed = false;  ///< it keeps only the part of its bulk modulus that the pressure unknown leaves
 };
 
 /// The integral of scale strain v : C : strain u over a mesh that fills its plane or space, at

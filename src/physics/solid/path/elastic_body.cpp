@@ -3,6 +3,8 @@
 #include <utility>
 
 #include "operators/vector_updates.h"
+#include "physics/solid/mixed/linear_system.h"
+#include "physics/solid/mixed/saddle_point.h"
 
 namespace lobatto {
 namespace {
@@ -10,10 +12,14 @@ namespace {
 class ElasticBody final : public InternalForces {
  public:
   explicit ElasticBody(const DiscreteSolid& solid)
-      : forms_(&solid.forms),
-        form_{solid.dofs, solid.dofs, solid.forms.elasticity(*solid.dofs, solid.points)},
+      : solid_(&solid),
+        forms_(&solid.forms),
+        pressures_(solid.mixed ? std::optional(solid.linear_pressure->blocks(*solid.mixed, solid.points))
+                               : std::nullopt),
+        form_(stiffness_form()),
         stiffness_(form_) {
-    const Form thermal = solid.forms.thermal_load(solid.dofs, solid.points);
+    Form thermal = solid.forms.thermal_load(solid.dofs, solid.points);
+    for (SubOperator& part : thermal_dilatation(solid)) thermal.parts.push_back(std::move(part));
     if (!thermal.parts.empty()) expansion_.emplace(thermal, Usage::once);
   }
 
@@ -38,7 +44,18 @@ class ElasticBody final : public InternalForces {
     return forms_->elasticity(*level, points);
   }
 
+  void adjust(LinearSystem& system) override {
+    if (pressures_) solve_as_saddle_point(system, *pressures_, approximate_pressure_blocks(*solid_));
+  }
+
  private:
+  Form stiffness_form() const {
+    Form form{solid_->dofs, solid_->dofs, forms_->elasticity(*solid_->dofs, solid_->points)};
+    if (pressures_)
+      for (SubOperator& part : pressures_->parts()) form.parts.push_back(std::move(part));
+    return form;
+  }
+
   void follow_moduli() {
     if (!forms_->has_changing_moduli() || std::exchange(moduli_time_, level_.time) == level_.time) return;
     stiffness_.prepare();
@@ -48,7 +65,9 @@ class ElasticBody final : public InternalForces {
     has_changed_ = true;
   }
 
+  const DiscreteSolid* solid_;
   const SolidForms* forms_;
+  std::optional<PressureBlocks> pressures_;
   Form form_;
   Operator<double> stiffness_;
   std::optional<Operator<double>> expansion_;

@@ -44,6 +44,7 @@ Equilibrium::Equilibrium(const SolidCase& input, const SolidModel& model, Discre
                          InternalForcesList terms)
     : input_(&input),
       model_(&model),
+      solid_(&solid),
       forms_(solid.forms),
       points_(solid.points),
       dofs_(solid.dofs),
@@ -54,7 +55,8 @@ Equilibrium::Equilibrium(const SolidCase& input, const SolidModel& model, Discre
       loads_(model, solid, traits_.is_finite_strain),
       jacobian_(jacobian()),
       solver_(linear_system(), input.solver),
-      stability_test_(solver_.matrix(), symmetric_part(), [this] { return masses(); }),
+      stability_test_(
+          solver_.matrix(), symmetric_part(), [this] { return masses(); }, terms_.front()->pressure_blocks()),
       newton_(*this, solver_),
       displacement_(dofs_->zeros<double>()),
       attempted_(dofs_->zeros<double>()) {
@@ -80,7 +82,7 @@ Form Equilibrium::jacobian() {
 
 LinearSystem Equilibrium::linear_system() {
   const auto level = [this](int degree) {
-    const auto dofs = degree == dofs_->space().degree ? dofs_ : forms_.dofs_at(degree);
+    const auto dofs = degree == dofs_->space().degree ? solid_->displacements : forms_.dofs_at(degree);
     const int points = forms_.level_points(degree, points_);
     Form form{dofs, dofs, {}};
     for (const auto& term : terms_)
@@ -121,14 +123,14 @@ void Equilibrium::find_translation() {
   if (!loads_.has_moving_supports() || !traits_.ignores_translation || input_->study.has_time) return;
   set_level({});
   linearize_terms(displacement_);
-  loads_.translate(common_translation(solver_.matrix(), loads_.given_at(0), harmless_translations(*model_)));
+  loads_.translate(common_translation(*solid_, solver_.matrix(), loads_.given_at(0), harmless_translations(*model_)));
 }
 
 void Equilibrium::restore(State& saved) {
   Point translation{};
   for (int axis = 0; axis < 3; ++axis) translation[axis] = saved.number_or(translation_names[axis], 0);
   loads_.translate(translation);
-  displacement_.upload(saved.array("displacement"));
+  displacement_ = solid_->restored(saved, "displacement");
   reached_ = {saved.number("load factor"), saved.number_or("load time", 0)};
   set_level(reached_);
   for (const auto& term : terms_) term->restore(saved);
@@ -151,7 +153,8 @@ void Equilibrium::start_from(const Array<double>& displacement, const LoadLevel&
 }
 
 State Equilibrium::empty_state() const {
-  State state{.arrays = {{"displacement"}}};
+  State state;
+  solid_->declare(state, "displacement");
   for (const auto& term : terms_) term->declare(state);
   return state;
 }
@@ -161,7 +164,7 @@ State Equilibrium::state() const {
   state.numbers["load factor"] = reached_.factor;
   state.numbers["load time"] = reached_.time;
   for (int axis = 0; axis < 3; ++axis) state.numbers[translation_names[axis]] = loads_.translation()[axis];
-  state.array("displacement") = displacement_.download();
+  solid_->save(state, "displacement", displacement_);
   for (const auto& term : terms_) term->save(state);
   return state;
 }
@@ -169,15 +172,16 @@ State Equilibrium::state() const {
 Solution Equilibrium::solution() {
   Solution solution{
       .space = dofs_->shared_space(), .components = dofs_->components(), .values = displacement_.download()};
+  Array<double> r(dofs_->device(), dofs_->size());
+  residual(displacement_, r);
+  solution.reactions = at_constrained_nodes(*dofs_, r, 1 / forms_.scale());
+  keep_support_forces(*model_, loads_.restraints(), solution.reactions);
+  solution = solid_->taken_apart(std::move(solution));
   if (loads_.translation() != Point{}) {
     const Point moved = plus_scaled({}, reached_.factor, loads_.translation());
     solution.remainders.resize(solution.values.size());
     for (std::size_t i = 0; i < solution.values.size(); ++i) solution.add_exactly(i, moved[i % solution.components]);
   }
-  Array<double> r(dofs_->device(), dofs_->size());
-  residual(displacement_, r);
-  solution.reactions = at_constrained_nodes(*dofs_, r, 1 / forms_.scale());
-  keep_support_forces(*model_, loads_.restraints(), solution.reactions);
   for (const auto& term : terms_) term->describe(solution);
   return solution;
 }

@@ -77,6 +77,7 @@ class Equilibrium final : public NonlinearSystem {
 
   const SolidCase* input_;
   const SolidModel* model_;
+  const DiscreteSolid* solid_;
   const SolidForms& forms_;
   int points_;
   std::shared_ptr<Dofs> dofs_;

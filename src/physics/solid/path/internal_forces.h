@@ -8,6 +8,8 @@
 
 namespace lobatto {
 
+class PressureBlocks;
+
 /// A share of the forces on a solid that depends on its displacement: its material's, those of contact, or its inertia.
 /// An Equilibrium balances their sum against the loads. All forces are multiplied by SolidForms::scale().
 ///
@@ -43,6 +45,8 @@ class InternalForces {
   virtual std::vector<SubOperator> jacobian() = 0;
   /// Their symmetric parts, with the same stored data, if the Jacobian is not symmetric.
   virtual std::vector<SubOperator> symmetric_jacobian() { return {}; }
+  /// Of a material with pressure unknowns: their blocks among those parts.
+  virtual const PressureBlocks* pressure_blocks() const { return nullptr; }
   /// Makes those parts the Jacobian at u. Returns whether they have changed.
   virtual bool linearize(const Array<double>& u) = 0;
 

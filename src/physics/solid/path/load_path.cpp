@@ -20,7 +20,7 @@ class StaticPath final : public LoadPathProblem {
         solid_(input, model, backend),
         equilibrium_(input, model, solid_, recipe_.terms(solid_)) {}
 
-  Dofs& dofs() const override { return *solid_.dofs; }
+  Dofs& dofs() const override { return *solid_.displacements; }
   double scale() const override { return solid_.forms.scale(); }
   void explain_bad_numbers() const override { recipe_.explain_bad_numbers(); }
 

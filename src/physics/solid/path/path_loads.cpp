@@ -28,6 +28,7 @@ void PathLoads::translate(const Point& translation) {
 void PathLoads::set_level(const LoadLevel& level) {
   level_ = level;
   solid_->forms.set_time(level.time);
+  if (solid_->linear_pressure) solid_->linear_pressure->set_time(level.time);
 }
 
 const Array<double>& PathLoads::full_load() {
@@ -39,7 +40,7 @@ const Array<double>& PathLoads::full_load() {
   if (translation_ != Point{})
     if (const Form springs = solid_->forms.springs(solid_->dofs, solid_->points); !springs.parts.empty()) {
       Array<double> forces(dofs.device(), dofs.size());
-      Operator<double>(springs, Usage::once).apply_to_all_rows(uniform_displacement(dofs, translation_), forces);
+      Operator<double>(springs, Usage::once).apply_to_all_rows(uniform_displacement(*solid_, translation_), forces);
       add_multiple(load_, -1, forces);
     }
   load_norm_ = std::sqrt(dofs.dot(load_, load_));
@@ -67,7 +68,7 @@ Array<double> PathLoads::shift(const LoadLevel& from, const LoadLevel& to) const
     blend(shift, -from.factor, given_at(from.time), to.factor);
     return shift;
   }
-  const Array<double> carried = uniform_displacement(dofs, translation_);
+  const Array<double> carried = uniform_displacement(*solid_, translation_);
   Array<double> constrained(dofs.device(), dofs.size());
   constrained.copy_from(carried);
   dofs.zero_fixed(constrained);

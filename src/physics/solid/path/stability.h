@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "physics/solid/mixed/condensation.h"
 #include "solvers/linear_solver.h"
 
 namespace lobatto {
@@ -26,19 +27,25 @@ class StabilityTest {
   /// Gives the true mass, then masses in which more and more of the softest materials are light.
   using Masses = std::function<std::vector<Form>()>;
 
-  /// `symmetric_part` is absent if K is symmetric. `masses` is called when first needed. Starts compiling.
-  StabilityTest(Operator<double>& jacobian, const std::optional<Form>& symmetric_part, Masses masses);
+  /// `symmetric_part` is absent if K is symmetric. `masses` is called when first needed. `pressures` are K's, or null
+  /// if it has none. Starts compiling.
+  StabilityTest(Operator<double>& jacobian, const std::optional<Form>& symmetric_part, Masses masses,
+                const PressureBlocks* pressures);
 
   /// `preconditioner` may be null. If the test does not converge within `max_iterations`, the result is `undecided`.
   Stability judge(Preconditioner* preconditioner, int max_iterations);
 
  private:
+  Stability judge_condensed(Preconditioner* preconditioner, int max_iterations);
   Stability judge_by_modes(Operator<double>& mass, int count, Preconditioner* preconditioner, int max_iterations);
 
   Operator<double>* jacobian_;
   std::optional<Operator<double>> symmetric_part_;
   Masses mass_forms_;
   std::deque<Operator<double>> masses_;
+  const PressureBlocks* pressures_;
+  std::unique_ptr<Condensation> condensation_;  ///< in use
+  int least_condensation_ = 0;                  ///< the last that has shown a stable equilibrium
 };
 
 }  // namespace lobatto

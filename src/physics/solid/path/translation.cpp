@@ -9,10 +9,15 @@
 
 namespace lobatto {
 
-Array<double> uniform_displacement(const Dofs& dofs, const Point& translation) {
+Array<double> uniform_displacement(const DiscreteSolid& solid, const Point& translation) {
+  const Dofs& dofs = *solid.displacements;
   std::vector<double> entries(dofs.size());
   for (std::size_t i = 0; i < entries.size(); ++i) entries[i] = translation[i % dofs.components()];
-  return {dofs.device(), entries};
+  Array<double> displacement(dofs.device(), entries);
+  if (!solid.mixed) return displacement;
+  Array<double> all = solid.dofs->zeros<double>();
+  solid.mixed->set_displacements(displacement, all);
+  return all;
 }
 
 std::vector<Point> harmless_translations(const SolidModel& model) {
@@ -22,13 +27,14 @@ std::vector<Point> harmless_translations(const SolidModel& model) {
   return {coordinate_axes.begin(), coordinate_axes.begin() + model.dimension()};
 }
 
-Point common_translation(Operator<double>& stiffness, const Array<double>& given, std::span<const Point> directions) {
+Point common_translation(const DiscreteSolid& solid, Operator<double>& stiffness, const Array<double>& given,
+                         std::span<const Point> directions) {
   if (directions.empty()) return {};
   Dofs& dofs = stiffness.test();
   const int n = static_cast<int>(directions.size());
   std::vector<Array<double>> motions;
   for (const Point& direction : directions)
-    dofs.zero_fixed(motions.emplace_back(uniform_displacement(dofs, direction)));
+    dofs.zero_fixed(motions.emplace_back(uniform_displacement(solid, direction)));
   SmallMatrix projected(n, n);
   SmallMatrix pull(n, 1);
   Array<double> forces(dofs.device(), dofs.size());

@@ -4,11 +4,14 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <utility>
 
 #include "kernels/laws/follower_pressure.h"
+#include "kernels/laws/mixed_hyperelastic.h"
 #include "mesh/geometry/vectors.h"
 #include "operators/bound_term.h"
+#include "physics/solid/laws/strain_kinds.h"
 
 namespace lobatto {
 namespace {
@@ -20,7 +23,51 @@ Law on_edge(const Patch& edges, const Point& along, const DeviceExpressions& mat
   return {{{}, edges.table(), {along[0], along[1]}, static_cast<int>(materials.given_fields().size())}};
 }
 
+using kernels::RubberModel;
+
+/// The position, the cell's data and the weight come first.
+constexpr int first_unknown = 3;
+
+RubberModel model_of(const HyperelasticExpressions& row) {
+  return static_cast<RubberModel>(static_cast<int>(row[kernels::rubber_model]({})));
+}
+
+std::shared_ptr<const DeviceExpressions> rubber_table(Device& device, std::vector<HyperelasticExpressions> rows,
+                                                      const MixedUnknowns* mixed) {
+  for (std::size_t i = 0; mixed != nullptr && i < rows.size(); ++i)
+    rows[i][kernels::rubber_pressure_unit] = Expression(mixed->materials()[i].pressure_unit);
+  return std::make_shared<const DeviceExpressions>(device, rows, kernels::rubber_bulk + 1);
+}
+
+/// Calls `work` with the law of the Jacobian for a model on this mesh.
+template <class Work>
+SubOperator with_tangent_of(RubberModel model, const Mesh& mesh, const Work& work) {
+  if (mesh.is_axisymmetric) return work(kernels::AxisymmetricTangent{});
+  if (mesh.dimension == 2) return work(kernels::PlaneTangent{});
+  if (model == RubberModel::mooney_rivlin) return work(kernels::MooneyRivlinTangent{});
+  if (model == RubberModel::yeoh) return work(kernels::YeohTangent{});
+  if (model == RubberModel::saint_venant) return work(kernels::SaintVenantTangent{});
+  return work(kernels::NeoHookeanTangent{});
+}
+
 }  // namespace
+
+HyperelasticExpressions hyperelastic_row(RubberModel model, const std::vector<Expression>& constants) {
+  HyperelasticExpressions row(kernels::rubber_first);
+  row[kernels::rubber_model] = Expression(static_cast<int>(model));
+  row.insert(row.end(), constants.begin(), constants.end());
+  return row;
+}
+
+kernels::Rubber rubber_at(const HyperelasticExpressions& row, const Point& at, double time, bool plane_stress,
+                          std::optional<double> pressure) {
+  std::array<double, kernels::rubber_bulk + 1> numbers{};
+  for (std::size_t column = kernels::rubber_model; column < row.size(); ++column)
+    numbers[column] = row[column](at, time);
+  kernels::Rubber rubber(numbers.data(), row.size() > kernels::rubber_bulk, plane_stress, pressure.has_value());
+  rubber.pressure = pressure.value_or(0);
+  return rubber;
+}
 
 Hyperelasticity::State::State(const Dofs& dofs)
     : displacement(std::make_shared<Array<double>>(dofs.zeros<double>())),
@@ -34,9 +81,11 @@ void Hyperelasticity::State::load(double factor, bool relaxed) {
 }
 
 Hyperelasticity::Hyperelasticity(std::shared_ptr<Dofs> dofs, const std::vector<HyperelasticExpressions>& materials,
-                                 const std::vector<std::vector<int>>& material_of, bool plane_stress, double scale)
+                                 const std::vector<std::vector<int>>& material_of, bool plane_stress, double scale,
+                                 const MixedUnknowns* mixed)
     : dofs_(std::move(dofs)),
-      materials_(std::make_shared<const DeviceExpressions>(dofs_->device(), materials, kernels::rubber_bulk + 1)),
+      mixed_(mixed),
+      materials_(rubber_table(dofs_->device(), materials, mixed)),
       material_of_(&material_of),
       plane_stress_(plane_stress),
       is_axisymmetric_(dofs_->space().mesh->is_axisymmetric),
@@ -45,14 +94,15 @@ Hyperelasticity::Hyperelasticity(std::shared_ptr<Dofs> dofs, const std::vector<H
       frozen_(*dofs_),
       linearized_loading_(dofs_->device(), std::array{kernels::Loading{}}) {
   const Mesh& mesh = *dofs_->space().mesh;
+  std::vector<std::pair<RubberModel, bool>> kinds;  // [material]
+  for (std::size_t i = 0; i < materials.size(); ++i)
+    kinds.emplace_back(model_of(materials[i]), mixed != nullptr && mixed->materials()[i].has_pressure());
   for (int block = 0; block < std::ssize(mesh.blocks); ++block)
-    for (const bool is_mooney_rivlin : {false, true}) {
+    for (const auto& kind : std::set(kinds.begin(), kinds.end())) {
       const std::vector<int>& rows = material_of[block];
-      CellSet cells = select_cells(mesh, block, [&](int cell) {
-        return (materials[rows[cell]].size() > kernels::rubber_bulk) == is_mooney_rivlin;
-      });
+      CellSet cells = select_cells(mesh, block, [&](int cell) { return kinds[rows[cell]] == kind; });
       if (mesh.communicator.any(cells.size() > 0))
-        cells_.push_back({Patch(dofs_->backend(), std::move(cells), materials_, &rows), is_mooney_rivlin});
+        cells_.push_back({Patch(dofs_->backend(), std::move(cells), materials_, &rows), kind.first, kind.second});
     }
 }
 
@@ -71,6 +121,7 @@ std::vector<double> Hyperelasticity::frozen_displacement(const Space& space) con
   const Space& own = dofs_->space();
   std::vector<double> all = frozen_.displacement->download();
   if (&space == &own) return all;
+  if (space.degree == own.degree) return mixed_->displacements_in(all);
   const int n = dofs_->components();
   std::vector<double> at_vertices(Index{space.count} * n);
   for (std::size_t block = 0; block < own.cell_nodes.size(); ++block) {
@@ -94,6 +145,8 @@ SubOperator Hyperelasticity::deformed(const std::string& name, const Patch& patc
   law.plane_stress = plane_stress_;
   SubOperator part = patch.bind(fmt::format("{} on {}", name, name_of(patch.cells()->shape)), rule, handle_of(law));
   part.inputs.push_back(active_field(*dofs_, *patch.cells(), rule));
+  if constexpr (Law::Inputs::size > first_unknown + 1)
+    part.inputs.push_back(mixed_->pressure_field(*patch.cells(), rule));
   return part;
 }
 
@@ -101,21 +154,25 @@ template <class Law>
 SubOperator Hyperelasticity::force_part(const std::string& name, const Patch& patch, const Rule& rule,
                                         const Law& law) const {
   SubOperator part = deformed(name, patch, rule, current_state_, law);
-  part.outputs = {part.inputs.back()};
+  part.outputs.assign(part.inputs.begin() + first_unknown, part.inputs.end());
   return part;
+}
+
+template <class DataLaw>
+std::shared_ptr<StoredData> Hyperelasticity::point_data(const std::string& name, const Patch& patch, const Rule& rule,
+                                                        Data data, const DataLaw& law) {
+  const State& state = data == Data::frozen ? frozen_ : current_state_;
+  SubOperator source = deformed("the data of " + name, patch, rule, state, law);
+  for (Binding& unknown : std::span(source.inputs).subspan(first_unknown)) unknown.data = state.data;
+  if (data == Data::frozen) return data_from_term(dofs_->backend(), std::move(source));
+  return current_.emplace_back(changing_data_from_term(dofs_->backend(), std::move(source), Usage::once));
 }
 
 template <class Tangent, class DataLaw>
 SubOperator Hyperelasticity::tangent_part(const std::string& name, const Patch& patch, const Dofs& dofs,
                                           const Rule& rule, Data data, const DataLaw& law) {
-  const State& state = data == Data::frozen ? frozen_ : current_state_;
-  SubOperator source = deformed("the data of " + name, patch, rule, state, law);
-  const Binding u = &dofs == dofs_.get() ? source.inputs.back() : active_field(dofs, *patch.cells(), rule);
-  source.inputs.back().data = state.data;
-  const auto numbers =
-      data == Data::frozen
-          ? data_from_term(dofs.backend(), std::move(source))
-          : current_.emplace_back(changing_data_from_term(dofs.backend(), std::move(source), Usage::once));
+  const auto numbers = point_data(name, patch, rule, data, law);
+  const Binding u = active_field(dofs, *patch.cells(), rule);
   SubOperator part{fmt::format("{} on {}, degree {}", name, name_of(patch.cells()->shape), dofs.space().degree),
                    patch.cells(),
                    rule,
@@ -131,33 +188,43 @@ std::vector<SubOperator> Hyperelasticity::forces(int points) const {
   for (const Cells& cells : cells_) {
     const std::string name = "the internal forces";
     const Rule rule = rule_on(cells.patch, points);
-    parts.push_back(with_dimension<2>(dofs_->components(), [&](auto dim) {
-      if (is_axisymmetric_) return force_part<kernels::HyperelasticForce<2, true>>(name, cells.patch, rule);
-      return force_part<kernels::HyperelasticForce<decltype(dim)::value>>(name, cells.patch, rule);
+    parts.push_back(with_strains_of(*dofs_->space().mesh, [&](auto dimension, auto hoop) {
+      constexpr int dim = decltype(dimension)::value;
+      constexpr bool has_hoop = decltype(hoop)::value;
+      return cells.is_mixed ? force_part<kernels::MixedHyperelasticForce<dim, has_hoop>>(name, cells.patch, rule)
+                            : force_part<kernels::HyperelasticForce<dim, has_hoop>>(name, cells.patch, rule);
     }));
   }
   return parts;
 }
 
 std::vector<SubOperator> Hyperelasticity::jacobian(const Dofs& dofs, int points, Data data) {
+  constexpr std::array names{"the neo-Hookean Jacobian", "the Mooney-Rivlin Jacobian", "the Yeoh Jacobian",
+                             "the Saint Venant Jacobian"};
   std::vector<SubOperator> parts;
   for (const Cells& cells : cells_) {
-    const char* name = cells.is_mooney_rivlin ? "the Mooney-Rivlin Jacobian" : "the neo-Hookean Jacobian";
-    const auto add = [&]<class Tangent>(Tangent /*law*/) {
-      parts.push_back(tangent_part<Tangent, kernels::TangentData<Tangent>>(name, cells.patch, dofs,
-                                                                           rule_on(cells.patch, points), data));
-    };
-    if (is_axisymmetric_) {
-      add(kernels::AxisymmetricTangent{});
-    } else if (dofs.components() == 2) {
-      add(kernels::PlaneTangent{});
-    } else if (cells.is_mooney_rivlin) {
-      add(kernels::MooneyRivlinTangent{});
-    } else {
-      add(kernels::NeoHookeanTangent{});
-    }
+    const char* name = names.at(static_cast<std::size_t>(cells.model));
+    const Rule rule = rule_on(cells.patch, points);
+    parts.push_back(with_tangent_of(cells.model, *dofs.space().mesh, [&]<class Tangent>(Tangent /*law*/) {
+      return cells.is_mixed
+                 ? tangent_part<Tangent, kernels::MixedTangentData<Tangent>>(name, cells.patch, dofs, rule, data)
+                 : tangent_part<Tangent, kernels::TangentData<Tangent>>(name, cells.patch, dofs, rule, data);
+    }));
   }
   return parts;
+}
+
+PressureBlocks Hyperelasticity::pressure_blocks(int points, Data data) {
+  PressureBlocks blocks(*mixed_);
+  for (const Cells& cells : cells_) {
+    if (!cells.is_mixed) continue;
+    const Rule rule = rule_on(cells.patch, points);
+    blocks.add(cells.patch.cells(), rule, with_strains_of(*dofs_->space().mesh, [&](auto dim, auto has_hoop) {
+                 using Law = kernels::DeformedPressureData<decltype(dim)::value, decltype(has_hoop)::value>;
+                 return point_data<Law>("the pressure unknown", cells.patch, rule, data);
+               }));
+  }
+  return blocks;
 }
 
 std::vector<Hyperelasticity::PressedCells> Hyperelasticity::pressed_cells(const Patch& edges, int points) const {
