@@ -26,11 +26,11 @@ def clamp(plane):
     return {"groups": "xmin", "displacement": [0, 0] if plane else [0, 0, 0]}
 
 
-def check_uniform_state(lobatto, mesh, material, plane, **options):
+def check_uniform_state(lobatto, mesh, material, plane, strain=0.3, **options):
     """A seeded gradient, given on the whole boundary."""
     n = 2 if plane else 3
     f = numpy.eye(3)
-    f[:n, :n] += numpy.random.default_rng(n).uniform(-0.3, 0.3, (n, n))
+    f[:n, :n] += numpy.random.default_rng(n).uniform(-strain, strain, (n, n))
     given = [" + ".join(f"({float(h)!r}) * {x}" for h, x in zip(row, "xyz")) for row in (f - numpy.eye(3))[:n]]
     tensors = {name: {"mean": name} for name in ("stress", "strain")}
     case = body(mesh, material, [{"groups": "boundary", "displacement": given}], plane, **tensors)
@@ -61,7 +61,7 @@ def test_stress_is_the_derivative_of_the_energy(lobatto, material, plane):
 @pytest.mark.parametrize("material", [YEOH, SAINT_VENANT], ids=["yeoh", "saint-venant"])
 @pytest.mark.parametrize("plane", [None, "stress"])
 def test_the_other_models_have_their_stress_and_its_exact_tangent(lobatto, material, plane):
-    check_uniform_state(lobatto, block(plane), material, plane)
+    check_uniform_state(lobatto, block(plane), material, plane, 0.1)  # Saint Venant's gives way if squeezed further
     bent = body(block(plane), material, [clamp(plane), {"groups": "ymax", "pressure": "0.08 * (1 + x)"}], plane)
     assert_quadratic(lobatto.solve(bent))
 
