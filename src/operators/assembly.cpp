@@ -7,6 +7,7 @@
 #include "kernels/loops/assembly.h"
 #include "operators/displacements.h"
 #include "operators/linked_form.h"
+#include "operators/node_coupling.h"
 #include "operators/sparse/download.h"
 
 namespace lobatto {
@@ -90,7 +91,7 @@ std::vector<OwnedEntry> ghost_owners(const Space& space) {
 }
 
 Assembler::Assembler(const Form& form, Usage usage)
-    : trial_(form.trial), test_(form.test), is_linked_(is_linked(form)) {
+    : trial_(form.trial), test_(form.test), is_linked_(is_linked(form)), coupling_(form.coupling) {
   if (is_linked_ && trial_ != test_) throw std::logic_error("only a square form is assembled with links");
   for (const auto& [jump, parts] : split_by_jump(form)) groups_.push_back({jump, LocalAssembler(parts, usage)});
 }
@@ -104,6 +105,7 @@ DistributedMatrix Assembler::assemble_linked(double factor) {
   DistributedMatrix basis = projection_of(dofs, held);
   if (dofs.links()) basis = product(dofs.links()->resolved->plus_identity(1), basis);
   matrix = in_basis(matrix, basis);
+  if (coupling_) matrix = sum_of(matrix, loose_blocks(coupling_->matrix(matrix, basis)));
   return with_held_diagonal(matrix, dofs, held, factor);
 }
 

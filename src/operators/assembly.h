@@ -36,6 +36,7 @@ class Assembler {
   std::shared_ptr<Dofs> trial_;
   std::shared_ptr<Dofs> test_;
   bool is_linked_;
+  std::shared_ptr<NodeCoupling> coupling_;
   std::vector<Group> groups_;  ///< the first has no jump
 };
 

@@ -9,6 +9,7 @@
 #include "basis/series.h"
 #include "kernels/loops/assembly.h"
 #include "operators/linked_form.h"
+#include "operators/node_coupling.h"
 #include "operators/vector_updates.h"
 #include "space/edge_space.h"
 
@@ -120,6 +121,7 @@ Diagonal::Diagonal(const Form& form, Kind kind) : components_(form.test->compone
     throw std::logic_error("only a square form has a diagonal");
   if (is_linked(form)) {
     links_ = dofs.links();
+    coupling_ = form.coupling;
     for (const auto& [jump, parts] : split_by_jump(form)) {
       jumps_.push_back(jump);
       of_jumps_.emplace_back(parts, kind);
@@ -164,6 +166,7 @@ Array<double> Diagonal::assemble_linked() {
     jumps_[i]->transform_diagonal(-1, has_blocks, of_jump);
     add_multiple(sum, 1, of_jump);
   }
+  if (coupling_) add_multiple(sum, 1, coupling_->diagonal(has_blocks));
   if (links_) links_->resolved->transform_diagonal(1, has_blocks, sum);
   return sum;
 }

@@ -32,6 +32,7 @@ class Diagonal {
   int components_;
   Kind kind_;
   std::shared_ptr<const Links> links_;
+  std::shared_ptr<NodeCoupling> coupling_;
   std::vector<std::shared_ptr<const LinkMatrix>> jumps_;  ///< of a linked form, one for each of `of_jumps_`
   std::vector<Diagonal> of_jumps_;
   std::optional<Operator<double>> sum_;

@@ -6,7 +6,7 @@ namespace lobatto {
 
 bool is_linked(const Form& form) {
   if (form.linking == Linking::none) return false;
-  return form.test->links() || (form.trial && form.trial->links()) ||
+  return form.coupling || form.test->links() || (form.trial && form.trial->links()) ||
          std::ranges::any_of(form.parts, [](const SubOperator& part) { return part.jump != nullptr; });
 }
 
@@ -14,6 +14,7 @@ std::vector<JumpForm> split_by_jump(const Form& form) {
   Form empty = form;
   empty.parts.clear();
   empty.linking = Linking::none;
+  empty.coupling = nullptr;
   std::vector<JumpForm> groups{{nullptr, empty}};
   for (const SubOperator& part : form.parts) {
     auto group = std::ranges::find(groups, part.jump, &JumpForm::jump);

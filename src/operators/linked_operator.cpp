@@ -1,10 +1,12 @@
 #include "operators/linked_operator.h"
 
+#include "operators/node_coupling.h"
+
 namespace lobatto {
 
 template <class Real>
 LinkedOperator<Real>::LinkedOperator(const Form& form, Usage usage)
-    : trial_(form.trial), test_(form.test), linking_(form.linking) {
+    : trial_(form.trial), test_(form.test), linking_(form.linking), coupling_(form.coupling) {
   for (const auto& [jump, parts] : split_by_jump(form)) groups_.push_back({jump, Operator<Real>(parts, usage)});
 }
 
@@ -48,6 +50,16 @@ void LinkedOperator<Real>::apply(const Array<Real>& x, Array<Real>& y) {
   groups_.front().terms.apply_to_all_rows(values, y);
   for (Group& group : std::span(groups_).subspan(1)) add_jump_terms(group, values, y);
   linking_ == Linking::prolongation ? values_to_unknowns(*test_, y) : pass_loads_to_masters(*test_, y);
+  if (coupling_) add_coupling(values, y);
+}
+
+template <class Real>
+void LinkedOperator<Real>::add_coupling(const Array<Real>& values, Array<Real>& y) {
+  if (!test_->links()) return coupling_->add(values, y, y);
+  sized_as(y, jump_loads_).zero();
+  coupling_->add(values, y, jump_loads_);
+  pass_loads_to_masters(*test_, jump_loads_);
+  test_->device().for_each(y.size(), kernels::Combine<Real>{{}, 1, jump_loads_.data(), 1, y.data()});
 }
 
 template <class Real>

@@ -30,11 +30,13 @@ class LinkedOperator {
   /// What the cells read.
   const Array<Real>& at_nodes(const Array<Real>& x);
   void add_jump_terms(Group& group, const Array<Real>& values, Array<Real>& y);
+  void add_coupling(const Array<Real>& values, Array<Real>& y);
   /// Gives a vector the size of another, if it has none yet.
   Array<Real>& sized_as(const Array<Real>& other, Array<Real>& vector) const;
 
   std::shared_ptr<Dofs> trial_, test_;
   Linking linking_;
+  std::shared_ptr<NodeCoupling> coupling_;
   std::vector<Group> groups_;  ///< the first has no jump
   Array<Real> values_, jumps_, jump_loads_, product_;
 };
