@@ -171,6 +171,7 @@ KeyRule body_and_analysis() {
               "loads, and the later fixed value wins.")
           .used_by(physical)
           .by_default("[]"),
+      contacts_key().used_by(physical),
       points().as("points", "Loads, conductances, springs and masses at points.").used_by(physical).by_default("[]"),
       time().as("time", "The time steps.").used_by({"transient", "quasistatic"}).required(),
       record({integer(1, 1000).as("count", "How many of the lowest are found.").by_default("6")})

@@ -11,6 +11,7 @@ namespace lobatto::schema {
 KeyRule case_keys();
 
 KeyRule mesh_keys();
+KeyRule contacts_key();
 KeyRule report_keys();
 KeyRule output_keys();
 KeyRule sweep_keys();

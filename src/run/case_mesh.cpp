@@ -8,7 +8,10 @@
 #include "base/wording.h"
 #include "mesh/groups.h"
 #include "mesh/load/load_mesh.h"
+#include "mesh/load/settle_seams.h"
 #include "mesh/read/findings.h"
+#include "model/case/contacts.h"
+#include "model/interfaces/contact_faces.h"
 #include "model/sampling/named_groups.h"
 #include "run/placed_groups.h"
 
@@ -113,10 +116,50 @@ void refuse_dropped_coordinates(const Case& input, const FileMesh& read) {
   }
 }
 
-std::string describe(const JoinedSeams& seams) {
+std::string describe(const JoinedSeams& seams, std::int64_t tied_faces) {
+  std::string tied = fmt::format("{} are unlike, and are tied", counted(tied_faces, "face"));
+  if (seams.nodes == 0 && tied_faces > 0) return tied;
+  if (seams.nodes == 0 && seams.left.count > 0) return "none to join: `contacts` names all the faces that touch";
   if (seams.nodes == 0) return "none to join: no parts touch, or nearly, without sharing nodes";
-  return fmt::format("joined {} to others{}", counted(seams.nodes, "node"),
-                     seams.gap > 0 ? fmt::format(", across gaps of up to {:.3g}", seams.gap) : "");
+  return fmt::format("joined {} to others{}{}", counted(seams.nodes, "node"),
+                     seams.gap > 0 ? fmt::format(", across gaps of up to {:.3g}", seams.gap) : "",
+                     tied_faces > 0 ? "; " + tied : "");
+}
+
+/// The entries of `contacts` that are between bodies.
+std::vector<ContactEntry> contacts_between_bodies(const Case& input) {
+  std::vector<ContactEntry> entries = contacts_of(input);
+  std::erase_if(entries, [](const ContactEntry& entry) { return entry.with.empty(); });
+  return entries;
+}
+
+/// This rank's faces of both sides of the entries, ascending.
+std::vector<Entity> faces_of_contacts(const Mesh& mesh, std::span<const ContactEntry> entries) {
+  GroupNames names;
+  for (const ContactEntry& entry : entries)
+    for (const GroupNames& side : {entry.groups, entry.with}) names.insert(names.end(), side.begin(), side.end());
+  return contact_faces(mesh, names);
+}
+
+/// Tied faces are inside the body. They stay in `boundary` if an entry uses that name to find them.
+void remove_ties_from_boundary(Mesh& mesh, std::vector<ContactEntry> entries) {
+  for (const ContactEntry& entry : entries)
+    for (const GroupNames& side : {entry.groups, entry.with})
+      if (std::ranges::count(side, "boundary", &Located<std::string>::value) > 0) return;
+  std::erase_if(entries, [](const ContactEntry& entry) { return !entry.is_tied; });
+  if (!entries.empty()) remove_from_boundary(mesh, faces_of_contacts(mesh, entries));
+}
+
+/// Null if the case has no faces to keep apart.
+KeepApart keeping_contacts_apart(const Case& input) {
+  if (contacts_between_bodies(input).empty()) return nullptr;
+  return [&input](FileMesh& read) {
+    add_placed_groups(entries_of(input.document["mesh"], "groups"), read.outer_faces, read.mesh);
+    std::vector<FacePair> apart;
+    for (const ContactEntry& entry : contacts_between_bodies(input))
+      apart.push_back({contact_faces(read.mesh, entry.groups), contact_faces(read.mesh, entry.with)});
+    return apart;
+  };
 }
 
 }  // namespace
@@ -129,20 +172,24 @@ void MeshNotes::log() const {
 
 CaseMesh load_case_mesh(const Case& input, const MeshSource& source, const Communicator& communicator) {
   MeshNotes notes;
-  Mesh mesh = load_mesh(source, communicator, [&](FileMesh& read) {
+  const auto review = [&](FileMesh& read) {
     refuse_dropped_coordinates(input, read);
     notes.groups = add_placed_groups(entries_of(input.document["mesh"], "groups"), read.outer_faces, read.mesh);
     if (source.box) return;
     refuse_unsolved_blocks(read.mesh);
     refuse_conditions_on_skin(input, read);
+    const std::vector<ContactEntry> contacts = contacts_between_bodies(input);
+    const std::int64_t tied_faces = settle_seams(source, read, faces_of_contacts(read.mesh, contacts));
+    remove_ties_from_boundary(read.mesh, contacts);
     refuse_empty_boundary(input, read.mesh);
     require_stated_seams(source, read);
     if (!source.periodic && !read.findings.paired_sides.empty()) require_stated_period(input, read);
-    if (source.seams == Seams::join) notes.seams.push_back(describe(read.findings.joined_seams));
+    if (source.seams == Seams::join) notes.seams.push_back(describe(read.findings.joined_seams, tied_faces));
     if (!source.periodic.value_or(false)) return;
     notes.periodic = describe_paired_sides(read);
     mention_dropped_pairs(input, read);
-  });
+  };
+  Mesh mesh = load_mesh(source, communicator, review, keeping_contacts_apart(input));
   return {std::move(mesh), std::move(notes)};
 }
 

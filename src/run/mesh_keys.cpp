@@ -55,27 +55,28 @@ KeyRule placed_group() {
 }  // namespace
 
 KeyRule mesh_keys() {
-  return record({
-                    KeyRule(Kind::name).as("file", "A Gmsh, Exodus II or Abaqus file, relative to the case file."),
-                    box().as("box", "A generated mesh, with the groups `xmin`, `xmax`, `ymin` and so on."),
-                    constant()
-                        .above(0)
-                        .as("scale", "Multiplies the mesh's coordinates. All else in the case uses the scaled ones.")
-                        .by_default("1"),
-                    integer(0, 30).as("refine", "How many times every edge is halved.").by_default("0"),
-                    boolean()
-                        .as("periodic",
-                            "Whether the sides that the file's `$Periodic` section pairs share their unknowns. A "
-                            "file with such sides needs it, unless all of them have a condition.")
-                        .implying("false"),
-                    choice({"join", "apart"})
-                        .as("seams",
-                            "Where parts touch, or nearly, without sharing nodes: `join` merges the nodes that "
-                            "coincide, which must leave no unlike faces, and `apart` keeps the crack or gap. A mesh "
-                            "with such parts needs it."),
-                    KeyRule(Kind::named, {placed_group()})
-                        .as("groups", "New groups, by place. They are chosen after `scale` and before `refine`."),
-                })
+  return record(
+             {
+                 KeyRule(Kind::name).as("file", "A Gmsh, Exodus II or Abaqus file, relative to the case file."),
+                 box().as("box", "A generated mesh, with the groups `xmin`, `xmax`, `ymin` and so on."),
+                 constant()
+                     .above(0)
+                     .as("scale", "Multiplies the mesh's coordinates. All else in the case uses the scaled ones.")
+                     .by_default("1"),
+                 integer(0, 30).as("refine", "How many times every edge is halved.").by_default("0"),
+                 boolean()
+                     .as("periodic",
+                         "Whether the sides that the file's `$Periodic` section pairs share their unknowns. A "
+                         "file with such sides needs it, unless all of them have a condition.")
+                     .implying("false"),
+                 choice({"join", "apart"})
+                     .as("seams",
+                         "Where parts touch, or nearly, without sharing nodes: `join` merges the nodes that "
+                         "coincide and ties unlike faces, and `apart` keeps the crack or gap. A mesh with such parts "
+                         "needs it, unless `contacts` names their faces."),
+                 KeyRule(Kind::named, {placed_group()})
+                     .as("groups", "New groups, by place. They are chosen after `scale` and before `refine`."),
+             })
       .with_one_of({"file", "box"});
 }
 

@@ -63,6 +63,12 @@ Case mesh_user_of(const StagedCase& input) {
   for (std::size_t i = 1; i < input.stages.size(); ++i) {
     const Case& next = input.stages[i].input;
     all.boundary_groups.insert(all.boundary_groups.end(), next.boundary_groups.begin(), next.boundary_groups.end());
+    if (const Value* contacts = next.document.find("contacts")) {
+      if (Value* earlier = all.document.find("contacts"))
+        earlier->children.insert(earlier->children.end(), contacts->children.begin(), contacts->children.end());
+      else
+        all.document.children.push_back(*contacts);
+    }
     for (std::size_t axis = 0; axis < all.first_with_coordinate.size(); ++axis)
       if (!all.first_with_coordinate[axis]) all.first_with_coordinate[axis] = next.first_with_coordinate[axis];
   }

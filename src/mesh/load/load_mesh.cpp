@@ -39,9 +39,10 @@ std::optional<MeshSlice> read_foreign_file(const MeshSource& source, const Commu
 
 using Review = std::function<void(FileMesh&)>;
 
-FileMesh mesh_in_file(const MeshSource& source, const Communicator& communicator) {
+FileMesh mesh_in_file(const MeshSource& source, const Communicator& communicator, const KeepApart& keep_apart) {
   std::optional<MeshSlice> slice = read_foreign_file(source, communicator);
-  return slice ? mesh_from_slices(std::move(*slice), source, communicator) : gmsh::read_mesh(source, communicator);
+  return slice ? mesh_from_slices(std::move(*slice), source, communicator, keep_apart)
+               : gmsh::read_mesh(source, communicator, keep_apart);
 }
 
 FileMesh mesh_of_box(const MeshSource& source, const Communicator& communicator) {
@@ -53,21 +54,23 @@ FileMesh mesh_of_box(const MeshSource& source, const Communicator& communicator)
   return {std::move(box), {}, std::move(outer_faces)};
 }
 
-Mesh reviewed_mesh(const MeshSource& source, const Communicator& communicator, const Review& review) {
-  FileMesh read = source.box ? mesh_of_box(source, communicator) : mesh_in_file(source, communicator);
+Mesh reviewed_mesh(const MeshSource& source, const Communicator& communicator, const Review& review,
+                   const KeepApart& keep_apart) {
+  FileMesh read = source.box ? mesh_of_box(source, communicator) : mesh_in_file(source, communicator, keep_apart);
   if (source.axisymmetric) prepare_to_revolve(read.mesh, *source.axisymmetric);
   review(read);
   return std::move(read.mesh);
 }
 
-Mesh partitioned_mesh(const MeshSource& source, const Communicator& communicator, const Review& review) {
+Mesh partitioned_mesh(const MeshSource& source, const Communicator& communicator, const Review& review,
+                      const KeepApart& keep_apart) {
   if (!(source.scale >= 1e-30 && source.scale <= 1e30))
     throw input_error(source.place, fmt::format("the mesh's scale is {}", source.scale),
                       "Give a positive number, from 1e-30 to 1e30.");
   if (source.refine < 0 || source.refine > 30)
     throw input_error(source.place, fmt::format("the mesh cannot be refined {} times", source.refine),
                       "Give 0 or a small number: each refinement halves the cells in every direction.");
-  Mesh mesh = reviewed_mesh(source, communicator, review);
+  Mesh mesh = reviewed_mesh(source, communicator, review, keep_apart);
   if (!source.box || petsc::user_gave("-petscpartitioner_type")) return distribute(std::move(mesh));
   put_partition_boundary_first(mesh);  // each rank has made its own part of a box
   return mesh;
@@ -75,9 +78,10 @@ Mesh partitioned_mesh(const MeshSource& source, const Communicator& communicator
 
 }  // namespace
 
-Mesh load_mesh(const MeshSource& source, const Communicator& communicator, const Review& review) {
+Mesh load_mesh(const MeshSource& source, const Communicator& communicator, const Review& review,
+               const KeepApart& keep_apart) {
   const Phase phase("Mesh");
-  Mesh mesh = refine(partitioned_mesh(source, communicator, review), source.refine, source.place);
+  Mesh mesh = refine(partitioned_mesh(source, communicator, review, keep_apart), source.refine, source.place);
   mesh.is_axisymmetric = source.axisymmetric.has_value();
   plex::view_from_options(mesh);
   return mesh;

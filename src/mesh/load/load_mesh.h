@@ -14,8 +14,8 @@ Mesh load_mesh(const MeshSource& source, const Communicator& communicator);
 
 /// As load_mesh(), but leaves the findings to `review`, which is called on every rank and may add groups. A box has no
 /// findings.
-Mesh load_mesh(const MeshSource& source, const Communicator& communicator,
-               const std::function<void(FileMesh&)>& review);
+Mesh load_mesh(const MeshSource& source, const Communicator& communicator, const std::function<void(FileMesh&)>& review,
+               const KeepApart& keep_apart = {});
 
 /// The files that load_mesh() reads.
 std::vector<std::filesystem::path> mesh_files(const MeshSource& source);

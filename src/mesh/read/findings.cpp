@@ -10,6 +10,15 @@ namespace lobatto {
 
 void require_stated_seams(const MeshSource& source, const FileMesh& read) {
   if (read.findings.open_seams.count == 0) return;
+  if (source.seams == Seams::join)
+    throw input_error(
+        source.place,
+        fmt::format("mesh.seams cannot join the parts of '{}': where they touch, their faces are unlike and cannot be "
+                    "tied ({})",
+                    read.mesh.source.file, describe(read.mesh, read.findings.open_seams)),
+        "A tie needs faces of solid cells that lie on each other, not shells, edges or parts that overlap. Mesh the "
+        "parts together, so that they share whole faces (Gmsh's BooleanFragments, or Cubit's imprint and merge), or "
+        "state `seams: apart` to keep a crack.");
   throw input_error(source.place,
                     fmt::format("parts of '{}' touch, or nearly, without sharing nodes ({})", read.mesh.source.file,
                                 describe(read.mesh, read.findings.open_seams)),

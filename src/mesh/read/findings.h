@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,7 @@ struct OpenSeams {
 struct JoinedSeams {
   std::int64_t nodes = 0;  ///< the vertices that were merged into others
   double gap = 0;          ///< the widest that was closed
+  OpenSeams left{};        ///< where parts still touch
 };
 
 /// One of two sides that a file pairs.
@@ -32,7 +34,7 @@ struct PairedSide {
 /// What reading a mesh found that the case may have to decide. It is the same on every rank, except for the lists of
 /// faces.
 struct MeshFindings {
-  OpenSeams open_seams;  ///< looked for only if the source does not state its seams
+  OpenSeams open_seams;  ///< those that are not joined; not looked for if the source says to keep them apart
   JoinedSeams joined_seams;
   std::vector<std::array<PairedSide, 2>> paired_sides;  ///< not read if the source is said not to be periodic
   /// This rank's outer faces that may have been paired too. Gmsh's format 2.2 leaves out sides that are in no group.
@@ -47,6 +49,13 @@ struct FileMesh {
   MeshFindings findings;
   std::vector<Entity> outer_faces{};  ///< this rank's, ascending; without periodic ones
 };
+
+/// Two lists of this rank's outer faces.
+using FacePair = std::array<std::vector<Entity>, 2>;
+
+/// Names the faces that `seams: join` must not join to each other, in a copy of the mesh to which it may add groups. It
+/// is called on every rank.
+using KeepApart = std::function<std::vector<FacePair>(FileMesh& unjoined)>;
 
 /// Throws an input error if there are open seams.
 void require_stated_seams(const MeshSource& source, const FileMesh& read);

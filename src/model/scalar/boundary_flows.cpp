@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "mesh/groups.h"
+#include "model/interfaces/ties.h"
 #include "model/sampling/own_side.h"
 #include "model/scalar/tensor_coefficient.h"
 #include "model/supports/reaction_splitter.h"
@@ -31,7 +32,8 @@ class FlowGroupCheck {
         words_(model.words),
         fixed_(&fixed),
         loads_(&loads),
-        contacts_(index_faces(model.contacts, *model.mesh)) {}
+        contacts_(index_faces(model.contacts, *model.mesh)),
+        ties_(model.ties.get()) {}
 
   /// Collective, and throws on every rank.
   void operator()(std::span<const NamedGroup> groups) const {
@@ -43,7 +45,7 @@ class FlowGroupCheck {
   }
 
  private:
-  enum Finding { has_condition = 1, has_resistance = 2, has_bare_inner_face = 4 };
+  enum Finding { has_condition = 1, has_resistance = 2, has_bare_inner_face = 4, has_bare_tied_face = 8 };
 
   bool is_bare(int dimension, const Entity& member) const {
     return !fixed_->has(dimension, member) && !loads_->has(dimension, member);
@@ -71,6 +73,9 @@ class FlowGroupCheck {
         findings |= has_condition;
       if (contacts_.has(group, member)) findings |= has_resistance;
       if (inner.has(group, member)) findings |= has_bare_inner_face;
+      if (ties_ != nullptr && group.dimension == mesh_->dimension - 1 && is_bare(group.dimension, member) &&
+          std::ranges::binary_search(ties_->faces(), member))
+        findings |= has_bare_tied_face;
     }
     return findings;
   }
@@ -88,6 +93,7 @@ class FlowGroupCheck {
     const std::string_view remedy = words_.for_inner_flow;
     if ((findings & has_resistance) != 0) throw refusal("it has faces with a resistance", remedy);
     if ((findings & has_bare_inner_face) != 0) throw refusal("it has inner faces with no boundary condition", remedy);
+    if ((findings & has_bare_tied_face) != 0) throw refusal("it has tied faces, which are inside the body", remedy);
   }
 
   const Mesh* mesh_;
@@ -95,6 +101,7 @@ class FlowGroupCheck {
   const EntityIndex* fixed_;
   const EntityIndex* loads_;
   EntityIndex contacts_;
+  const Ties* ties_;
 };
 
 class Outflows {

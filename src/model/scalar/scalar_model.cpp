@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "mesh/groups.h"
+#include "model/interfaces/ties.h"
 #include "model/sampling/named_groups.h"
 
 namespace lobatto {
@@ -51,6 +52,23 @@ void ScalarModel::add_contact(const GroupNames& groups, const Expression& resist
         fmt::format("Keep one or the other. {}", words.for_loaded_resistance));
   contacts.push_back(std::move(contact));
 }
+
+void ScalarModel::add_ties(const Case& input) {
+  for (const ContactEntry& entry : contacts_of(input)) {
+    if (!entry.is_tied)
+      throw input_error(entry.place, fmt::format("{} across faces that may slide or part is not built", words.flow),
+                        "Add `tied: true`. If nothing is to cross them, leave the entry out of this case or stage, and "
+                        "state `mesh.seams: apart`.");
+    if (entry.resistance && entry.resistance->depends_on(kernels::variable_time))
+      throw input_error(entry.resistance->place(), "the resistance of a tie cannot change in time",
+                        "Give it one value, or mesh the parts together and give their faces a `resistance`.");
+  }
+  std::vector<const Group*> held;
+  for (const FixedValue& entry : fixed) held.insert(held.end(), entry.groups.begin(), entry.groups.end());
+  ties = bind_ties(input, *mesh, held);
+}
+
+bool ScalarModel::has_resistive_ties() const { return ties && !ties->resistive().empty(); }
 
 std::vector<Entity> ScalarModel::seams() const {
   std::vector<Entity> faces;

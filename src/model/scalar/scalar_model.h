@@ -1,6 +1,7 @@
 // What all physics of the form -div K grad u = f have in common.
 #pragma once
 
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -8,6 +9,8 @@
 #include "model/binding/materials.h"
 
 namespace lobatto {
+
+class Ties;
 
 /// A physics' own terms, for messages.
 struct ScalarWords {
@@ -35,6 +38,7 @@ struct ScalarModel {
   MaterialMap material_of;
   std::vector<FixedValue> fixed;  ///< where entries overlap, the later one applies
   std::vector<Contact> contacts;
+  std::shared_ptr<const Ties> ties;  ///< null if there are none
   /// The unknown is the solution minus this datum, so that neither the stopping rule nor rounding depends on where the
   /// user's scale has its zero.
   double datum = 0;
@@ -44,6 +48,11 @@ struct ScalarModel {
   /// Call it after `fixed` is filled in. `loaded` has the faces of each load. Collective, and throws on every rank.
   void add_contact(const GroupNames& groups, const Expression& resistance,
                    const std::vector<std::vector<Entity>>& loaded = {});
+
+  /// Binds the case's `contacts`, and the mesh's tied seams. Call it after `fixed` is filled in. Collective, and throws
+  /// on every rank.
+  void add_ties(const Case& input);
+  bool has_resistive_ties() const;
 
   /// The faces of all contacts, ascending.
   std::vector<Entity> seams() const;

@@ -9,6 +9,9 @@
 #include "base/text.h"
 #include "mesh/groups.h"
 #include "model/sampling/checked_value.h"
+#include "model/scalar/tie_resistances.h"
+#include "operators/links.h"
+#include "operators/sparse_vector.h"
 #include "space/shared_spaces.h"
 
 namespace lobatto {
@@ -40,6 +43,16 @@ void check_sides_are_clear(const ScalarModel& model, const SplitSpace& split) {
                           fmt::format("Fix the {} of faces on one side, or on both.", model.words.unknown));
 }
 
+Array<double> as_unknowns(const Dofs& dofs, Array<double> values) {
+  if (!dofs.links()) return values;
+  values_to_unknowns(dofs, values);
+  SparseVector zeros;
+  std::ranges::set_intersection(dofs.links()->given->slaves(), dofs.fixed(), std::back_inserter(zeros.entries));
+  zeros.values.resize(zeros.entries.size());
+  zeros.overwrite_in(dofs, values);
+  return values;
+}
+
 }  // namespace
 
 const ScalarSpaces::Level& ScalarSpaces::at(int degree) {
@@ -50,7 +63,8 @@ const ScalarSpaces::Level& ScalarSpaces::at(int degree) {
   FixedNodes fixed = fix_nodes(model_->fixed, split->space, 0, is_split);
   for (double& value : fixed.values) value -= model_->datum;
   auto dofs = std::make_shared<Dofs>(*backend_, std::shared_ptr<const Space>(split, &split->space), 1, fixed.nodes);
-  return levels_[degree] = {split, std::move(is_split), std::move(fixed), std::move(dofs)};
+  auto jumps = tie_unknowns(*model_, *dofs);
+  return levels_[degree] = {split, std::move(is_split), std::move(fixed), std::move(dofs), std::move(jumps)};
 }
 
 Binding ScalarSpaces::field_across(const Dofs& dofs, const CellSet& faces, const Rule& rule) const {
@@ -73,7 +87,8 @@ std::shared_ptr<const Restriction> restriction_across(Device& device, const Spli
 Array<double> nodal_values_of(const Expression& expression, Dofs& dofs, const std::vector<bool>& is_split) {
   const Space& space = dofs.space();
   dofs.backend().prepare();  // compiles the kernels, since this may be the first use of the device
-  if (expression.is_constant()) return {dofs.device(), std::vector<double>(space.count, expression({}))};
+  if (expression.is_constant())
+    return as_unknowns(dofs, {dofs.device(), std::vector<double>(space.count, expression({}))});
   const std::vector<Point> points = node_coordinates(space);
   std::vector<double> values(space.count, -HUGE_VAL);
   // A given field is read cell by cell.
@@ -88,7 +103,7 @@ Array<double> nodal_values_of(const Expression& expression, Dofs& dofs, const st
   if (by_cells || dofs.communicator().any(!is_split.empty())) combine_shared(space, std::span(values), Combine::max);
   Array<double> vector(dofs.device(), values);
   dofs.spread_owned(vector);
-  return vector;
+  return as_unknowns(dofs, std::move(vector));
 }
 
 int scalar_level_points(const Mesh& mesh, int degree, int max_points, bool has_mass_term) {

@@ -19,6 +19,7 @@ class ScalarSpaces {
     std::vector<bool> is_split;  ///< [node]; empty without contacts
     FixedNodes fixed;            ///< with their values at time 0, less the datum
     std::shared_ptr<Dofs> dofs;
+    std::vector<std::shared_ptr<const LinkMatrix>> jumps;  ///< for each tie with a resistance; see SubOperator::jump
   };
 
   ScalarSpaces(const ScalarModel& model, Backend& backend)
@@ -29,6 +30,9 @@ class ScalarSpaces {
 
   /// Collective, and throws on every rank.
   const Level& at(int degree);
+
+  /// The level that has these Dofs.
+  const Level& level_of(const Dofs& dofs) const { return levels_.at(dofs.space().degree); }
 
   /// The active field on the other side of faces in contact. `dofs` must be those of a Level.
   Binding field_across(const Dofs& dofs, const CellSet& faces, const Rule& rule) const;
@@ -43,7 +47,8 @@ class ScalarSpaces {
 /// To the nodes on the other side of some of the space's seams.
 std::shared_ptr<const Restriction> restriction_across(Device& device, const SplitSpace& split, const CellSet& faces);
 
-/// An expression's values at the nodes, at time 0. The nodes that `is_split` marks evaluate it on their own side of the
+/// The unknowns for an expression's values at the nodes, at time 0. The slaves of ties follow their masters instead.
+/// The nodes that `is_split` marks evaluate it on their own side of the
 /// contact. Collective, and throws on every rank.
 Array<double> nodal_values_of(const Expression& expression, Dofs& dofs, const std::vector<bool>& is_split = {});
 

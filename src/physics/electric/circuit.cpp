@@ -16,6 +16,7 @@
 #include "model/binding/axis_values.h"
 #include "model/binding/periodic_values.h"
 #include "model/binding/unconstrained_parts.h"
+#include "model/interfaces/ties.h"
 #include "model/sampling/describe.h"
 #include "space/split_space.h"
 
@@ -97,7 +98,7 @@ std::set<std::pair<int, int>> conductors_in_parts(const Parts& parts, const Spac
 /// Every part needs a fixed voltage, or a chain of terminals to a part that has one.
 void require_grounded(const Circuit& circuit, const Space& space, const FixedNodes& fixed, const Place& place) {
   const Mesh& mesh = *circuit.mesh;
-  const Parts parts = connected_parts(mesh);
+  const Parts parts = tied_parts(mesh, circuit.ties.get());
   const auto pairs = conductors_in_parts(parts, space, conductors_at_nodes(circuit, space, fixed));
 
   // The parts, then the fixed voltages as one, then the terminals.
@@ -188,6 +189,7 @@ Circuit bind_circuit(const ElectricCase& input, const Mesh& mesh) {
   }
   refuse_values_on_axis(circuit.fixed, mesh);
   add_resistances(circuit, input);
+  circuit.add_ties(input);
 
   const SplitSpace coarsest = make_split_space(mesh, 1, circuit.seams());
   const FixedNodes fixed = fix_nodes(circuit.fixed, coarsest.space);
@@ -205,7 +207,10 @@ Circuit with_ports(Circuit circuit, const ElectricCase& input, const GroupNames&
         std::find(held.begin(), held.end(), true) == held.end())
       hold(circuit, port, Expression(0, port.place), Circuit::given, input.degree.value);
   refuse_values_on_axis(circuit.fixed, *circuit.mesh);
-  if (circuit.fixed.size() > entries_of_case) add_resistances(circuit, input);  // checks them against the new entries
+  if (circuit.fixed.size() > entries_of_case) {  // both depend on the new entries
+    add_resistances(circuit, input);
+    circuit.add_ties(input);
+  }
 
   std::vector<int> terminal_of = ports_of_entries(circuit, ports);
   std::vector<Terminal> terminals;

@@ -32,7 +32,8 @@ PotentialEquations<Base>::PotentialEquations(const ElectricModel& model, const C
                             [&](int material, const Point& at, double) { return model.tensors[material][0](at); })),
       diffusion_("the potential", backend, *circuit.mesh, diffusion_materials(model), circuit.material_of, scale_),
       metrics_(diffusion_metrics(*circuit.mesh, diffusion_materials(model), circuit.material_of, scale_)),
-      soft_contacts_(spaces_, *finest_, metrics_, scale_) {}
+      soft_contacts_(spaces_, *finest_, metrics_, scale_),
+      ties_(spaces_) {}
 
 template <class Base>
 void PotentialEquations<Base>::explain_bad_numbers() const {
@@ -49,9 +50,11 @@ void PotentialEquations<Base>::read_voltages() {
 template <class Base>
 Form PotentialEquations<Base>::approximation(int degree) {
   const std::shared_ptr<Dofs>& on = spaces_.at(degree).dofs;
-  const int points = scalar_level_points(*circuit_->mesh, degree, points_, !circuit_->contacts.empty());
+  const int points = scalar_level_points(*circuit_->mesh, degree, points_,
+                                         !circuit_->contacts.empty() || circuit_->has_resistive_ties());
   Form form{on, on, diffusion_.parts(*on, {points}), metrics_};
   soft_contacts_.add_parts(form, points);
+  ties_.add_to(form, points, scale_);
   return form;
 }
 
@@ -59,6 +62,7 @@ template <class Base>
 LinearSystem PotentialEquations<Base>::matrix() {
   LinearSystem system{.form = {finest_->dofs, finest_->dofs, diffusion_.parts(dofs(), {points_}), metrics_},
                       .coarse_forms = [this](int degree) { return approximation(degree); }};
+  ties_.add_to(system.form, points_, scale_);
   // Together with heat the conductivity changes, and the preconditioner is kept while it serves.
   const bool varies = !std::ranges::all_of(model_->tensors, [](const auto& tensor) { return all_constant(tensor); });
   if (varies && !model_->input.study.parts.empty()) system.approximation = approximation(dofs().space().degree);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "model/sampling/mapped_points.h"
+#include "model/scalar/tie_resistances.h"
 
 namespace lobatto {
 
@@ -34,6 +35,7 @@ void ElectricModel::check_coefficients(int points) const {
   for (const Contact& contact : circuit.contacts)
     check_at(batches_of(mesh, mesh.dimension - 1, contact.faces),
              [&](const EvaluationPoint& here) { check_positive(contact.resistance, mesh, here); });
+  check_tie_resistances(circuit, points);
 }
 
 }  // namespace lobatto

@@ -27,7 +27,13 @@ RefinedSolution TerminalSolves::at(const Circuit& circuit, const std::vector<dou
     else if (loading == Loading::without_load)
       values.values[i] = 0;
   }
-  return (*solve_)(*equations_, values, loading);
+  RefinedSolution solution = (*solve_)(*equations_, values, loading);
+  if (!circuit.ties) return solution;
+  // The slaves of ties have reactions too, which no conductor gives.
+  for (std::size_t i = 0; i < values.values.size(); ++i)
+    values.values[i] = solution.reactions.vector_at(values.entries[i], 1)[0];
+  solution.reactions = std::move(values);
+  return solution;
 }
 
 Network TerminalSolves::network(const Circuit& circuit, const UnitVisitor& visit) {

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "model/case/point_source.h"
+#include "model/interfaces/ties.h"
 #include "model/model.h"
 #include "physics/fit/system.h"
 
@@ -11,7 +12,9 @@ namespace {
 
 class BoundFit final : public Model {
  public:
-  BoundFit(const Case& input, const Mesh& mesh) : input_(&input), data_(input.document["fit"], mesh) {}
+  BoundFit(const Case& input, const Mesh& mesh) : input_(&input), data_(input.document["fit"], mesh) {
+    refuse_tied_seams(input, mesh);
+  }
 
   Observables observables() const override { return {{{.name = "value"}}, data_.one_material}; }
 

@@ -4,6 +4,8 @@
 #include <limits>
 
 #include "model/fields/solution.h"
+#include "model/scalar/tie_resistances.h"
+#include "operators/links.h"
 #include "operators/vector_updates.h"
 #include "physics/heat/face_loads.h"
 #include "physics/heat/joint_heat.h"
@@ -25,6 +27,7 @@ AccurateBalance::AccurateBalance(const HeatCase& input, HeatSpaces& spaces, doub
   const auto start = std::make_shared<StoredData>(spaces.backend(), start_);
   const Form whole = terms_.balance(dofs_, input.quadrature.value, start, &differences_).residual;
   Form links = whole.off_cells();
+  TieResistances(spaces).add_to(links, input.quadrature.value, scale);
   at_points_.add_to(links, PointRole::ground, scale);
   Form point_loads{nullptr, dofs_, {}};
   at_points_.add_to(point_loads, PointRole::load, scale);
@@ -39,12 +42,13 @@ void AccurateBalance::set_current_state(const StageTime& stage_time, const Array
   time_ = stage_time.time;
   storage_ = &storage;
   start_->copy_from(start);
+  unknowns_to_values(*dofs_, *start_);
   terms_.set_stage_time(stage_time);
   at_points_.set_time(stage_time.time);
 }
 
 double AccurateBalance::evaluate(const Array<double>& rise, Array<double>& r, Array<double>& of_cells) {
-  const std::vector<double> on_host = rise.download();
+  const std::vector<double> on_host = download_values(*dofs_, rise);
   differences_.take(on_host);
   cells_->apply_to_all_rows(rise, of_cells);
   if (storage_) add_multiple(of_cells, 1, *storage_);
@@ -65,6 +69,7 @@ double AccurateBalance::evaluate(const Array<double>& rise, Array<double>& r, Ar
   };
   const LoadIntegrals::Density loss = std::bind_front(find_heat_loss, std::cref(*model_));
   integrate(loss);
+  pass_loads_to_masters(*dofs_, term);
   add_multiple(r, scale_, term);
 
   if (!reports_flows_) return 0;

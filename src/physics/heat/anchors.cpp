@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "model/binding/unconstrained_parts.h"
+#include "model/interfaces/ties.h"
 #include "model/sampling/describe.h"
 #include "model/sampling/mapped_points.h"
 
@@ -63,7 +64,7 @@ std::vector<std::int32_t> anchored_parts(const HeatModel& model, int count, cons
 
 void check_anchored(const HeatModel& model, int count, const Place& place) {
   const Mesh& mesh = *model.mesh;
-  const Parts parts = connected_parts(mesh);
+  const Parts parts = tied_parts(mesh, model.ties.get());
   const std::vector<std::int32_t> anchored = anchored_parts(model, count, parts);
   const auto unanchored = std::count(anchored.begin(), anchored.end(), 0);
   if (unanchored == 0) return;

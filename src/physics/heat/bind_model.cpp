@@ -125,6 +125,7 @@ HeatModel bind_heat_model(const HeatCase& input, const Mesh& mesh) {
   }
   refuse_values_on_axis(model.fixed, mesh);
   add_contacts(input, model);
+  model.add_ties(input);
   require_periodic_values(model.fixed, mesh, input.time.end);
   model.points = CasePoints(input, input.points, heat_point_keys(), mesh);
 

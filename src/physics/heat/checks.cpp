@@ -10,6 +10,7 @@
 #include "model/sampling/checked_value.h"
 #include "model/sampling/mapped_points.h"
 #include "model/scalar/tensor_coefficient.h"
+#include "model/scalar/tie_resistances.h"
 
 namespace lobatto {
 namespace {
@@ -79,6 +80,7 @@ void check_coefficients(const HeatModel& model, int count, const NodalValues& st
   for (const Contact& contact : model.contacts)
     check(batches_of(mesh, mesh.dimension - 1, contact.faces),
           [&](const EvaluationPoint& here) { check_positive(contact.resistance, mesh, here); });
+  check_tie_resistances(model, count);
 }
 
 void check_all_coefficients(const HeatCase& input, const HeatModel& model, const NodalValues& state) {

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "model/fields/solution.h"
+#include "operators/links.h"
 #include "physics/heat/spaces.h"
 
 namespace lobatto {
@@ -22,7 +23,7 @@ struct DiscreteHeat {
   }
 
   Solution temperature_of(const Array<double>& rise, double time) const {
-    Solution solution{.space = level.dofs->shared_space(), .values = rise.download(), .time = time};
+    Solution solution{.space = level.dofs->shared_space(), .values = download_values(*level.dofs, rise), .time = time};
     solution.add_datum(model.datum);
     return solution;
   }

@@ -6,9 +6,24 @@
 
 #include "expression/features/transitions.h"
 #include "kernels/loops/steps.h"
+#include "operators/links.h"
 #include "operators/vector_updates.h"
 
 namespace lobatto {
+namespace {
+
+std::shared_ptr<Array<double>> room_for_values(const Dofs& dofs, const std::shared_ptr<Array<double>>& unknowns) {
+  return dofs.links() ? std::make_shared<Array<double>>(dofs.zeros<double>()) : unknowns;
+}
+
+void store_unknowns(const Dofs& dofs, const Array<double>& x, Array<double>& unknowns, Array<double>& values) {
+  unknowns.copy_from(x);
+  if (!dofs.links()) return;
+  values.copy_from(x);
+  unknowns_to_values(dofs, values);
+}
+
+}  // namespace
 
 HeatEquations::HeatEquations(const HeatCase& input, const std::shared_ptr<HeatSpaces>& spaces, double typical_shift)
     : model_(&spaces->model()),
@@ -22,9 +37,11 @@ HeatEquations::HeatEquations(const HeatCase& input, const std::shared_ptr<HeatSp
       fixed_(*model_, *level_),
       start_(std::make_shared<Array<double>>(dofs().zeros<double>())),
       frozen_temperature_(std::make_shared<Array<double>>(dofs().zeros<double>())),
-      frozen_data_(std::make_shared<StoredData>(spaces->backend(), frozen_temperature_)),
+      start_values_(room_for_values(dofs(), start_)),
+      frozen_values_(room_for_values(dofs(), frozen_temperature_)),
+      frozen_data_(std::make_shared<StoredData>(spaces->backend(), frozen_values_)),
       linear_form_(forms_.matrix(level_->dofs, points_)),
-      balance_(varying_.balance(level_->dofs, points_, std::make_shared<StoredData>(spaces->backend(), start_))),
+      balance_(varying_.balance(level_->dofs, points_, std::make_shared<StoredData>(spaces->backend(), start_values_))),
       load_(dofs().zeros<double>()),
       known_(dofs().zeros<double>()),
       scratch_(dofs().zeros<double>()) {
@@ -90,7 +107,7 @@ void HeatEquations::freeze(const StageTime& stage_time, const Array<double>& tem
   frozen_forms_.set_stage_time(stage_time);
   frozen_varying_.set_stage_time(stage_time);
   soft_contacts_.set_time(stage_time.time);
-  frozen_temperature_->copy_from(temperature);
+  store_unknowns(dofs(), temperature, *frozen_temperature_, *frozen_values_);
 }
 
 bool HeatEquations::prepare(const StageTime& stage_time, const Array<double>& frozen, const Array<double>& x,
@@ -119,7 +136,7 @@ void HeatEquations::set_stage(const Stage& stage, const Array<double>& start, co
   }
   if (time != last.time && model_->points.varies(PointRole::ground)) solver_->operator_changed();
   update_load();
-  start_->copy_from(start);
+  store_unknowns(dofs(), start, *start_, *start_values_);
   model_->coupling != nullptr ? known_.zero() : known_.copy_from(load_);
   add_multiple(known_, 1, carried);
   if (capacity_) {
@@ -208,7 +225,7 @@ void HeatEquations::update_load() {
 bool HeatEquations::lead(const Array<double>& x) {
   if (model_->coupling == nullptr) return true;
   const bool has_followed = model_->coupling->follow(forms_.stage_time().time, [&] {
-    Solution temperature{.space = dofs().shared_space(), .values = x.download()};
+    Solution temperature{.space = dofs().shared_space(), .values = download_values(dofs(), x)};
     for (double& value : temperature.values) value += model_->datum;
     return temperature;
   });

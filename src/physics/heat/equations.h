@@ -72,6 +72,8 @@ class HeatEquations final : public TransientSystem {
   SoftContacts soft_contacts_;
   FixedTemperatures fixed_;
   std::shared_ptr<Array<double>> start_, frozen_temperature_;
+  /// Their values at the nodes, for the terms that read them as data. Without ties they are the same arrays.
+  std::shared_ptr<Array<double>> start_values_, frozen_values_;
   std::shared_ptr<StoredData> frozen_data_;
   Form linear_form_;
   HeatBalance balance_;

@@ -93,7 +93,7 @@ NoAnswer explain_heat_failure(const DiscreteHeat& heat, const FailedState& faile
 }
 
 NoAnswer stability_limit(const DiscreteHeat& heat, const FailedState& failed) {
-  const NodalExtreme hottest = extreme_node(heat.level.dofs->space(), failed.x.download(), -1);
+  const NodalExtreme hottest = extreme_node(heat.level.dofs->space(), download_values(*heat.level.dofs, failed.x), -1);
   return {StopReason::unstable,
           heat.input,
           {fmt::format("Newton's method finds no stable steady state: stability is lost at {:.3g} times the heat that "
@@ -109,7 +109,7 @@ NoAnswer unstable_steady_state(const DiscreteHeat& heat, const Array<double>& in
       heat.input,
       {fmt::format("the steady state that was found is unstable: stability is lost around {}, where a small rise in "
                    "temperature sets free more heat than it loses",
-                   extreme_node(heat.level.dofs->space(), instability.download(), 1).place),
+                   extreme_node(heat.level.dofs->space(), download_values(*heat.level.dofs, instability), 1).place),
        "Try another first guess in solver.initial, or none. `analysis: transient` shows where the temperature goes."}};
 }
 

@@ -39,7 +39,8 @@ HeatForms::HeatForms(std::shared_ptr<HeatSpaces> spaces, double shift)
       model_(&spaces_->model()),
       stage_time_{0, shift},
       scale_(scale_of(*model_, shift)),
-      at_points_(model_->points, spaces_->backend()) {
+      at_points_(model_->points, spaces_->backend()),
+      ties_(*spaces_) {
   const Mesh& mesh = *model_->mesh;
   Backend& backend = spaces_->backend();
   const auto table = [&](const std::vector<Expression>& row) {
@@ -114,6 +115,7 @@ Form HeatForms::matrix(const std::shared_ptr<Dofs>& dofs, int points) const {
   for (const Patch& faces : convection_)
     form.parts.push_back(mass_part("convection", faces, *dofs, gauss_rule(faces.cells()->shape, points), scale_));
   for (const Patch& faces : contacts_) form.parts.push_back(contact_part(*spaces_, faces, *dofs, points, scale_));
+  ties_.add_to(form, points, scale_);
   at_points_.add_to(form, PointRole::ground, scale_);
   return form;
 }
@@ -121,8 +123,8 @@ Form HeatForms::matrix(const std::shared_ptr<Dofs>& dofs, int points) const {
 int HeatForms::level_points(int degree, int max_points) const {
   // Fewer points would miss a good conductor in some of the cells that its surface cuts.
   if (model_->conductivity_may_jump_in_space()) return max_points;
-  const bool has_mass =
-      model_->varies() || conduction_->has_reaction() || !convection_.empty() || !model_->contacts.empty();
+  const bool has_mass = model_->varies() || conduction_->has_reaction() || !convection_.empty() ||
+                        !model_->contacts.empty() || model_->has_resistive_ties();
   return scalar_level_points(*model_->mesh, degree, max_points, has_mass);
 }
 

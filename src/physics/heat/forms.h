@@ -6,6 +6,7 @@
 
 #include "model/forms/diffusion.h"
 #include "model/points/point_forms.h"
+#include "model/scalar/tie_resistances.h"
 #include "physics/heat/spaces.h"
 
 namespace lobatto {
@@ -68,6 +69,7 @@ class HeatForms {
   StageTime stage_time_;
   double scale_;
   PointForms at_points_;
+  TieResistances ties_;
   std::optional<Diffusion> conduction_;
   std::shared_ptr<CellMetrics> metrics_ = std::make_shared<CellMetrics>();  ///< shared, so that forms see changes
   std::vector<Patch> convection_;

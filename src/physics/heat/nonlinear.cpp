@@ -3,7 +3,6 @@
 #include <optional>
 #include <utility>
 
-#include "kernels/loops/krylov.h"
 #include "operators/vector_updates.h"
 #include "physics/heat/equations.h"
 #include "physics/heat/failures.h"
@@ -22,7 +21,7 @@ double balancing_rise(HeatEquations& equations, double start) {
   const auto loss = [&](double rise) {
     set_multiple(x, rise, ones);
     equations.own_residual(x, r);
-    return dofs.sum(dofs.owned_size(), kernels::OffsetSums{{}, r.data(), 0})[0];
+    return dofs.dot(ones, r);
   };
   // The heat of any coupled physics stays that of the start, since each change would take a solve.
   set_multiple(x, start, ones);

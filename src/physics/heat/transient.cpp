@@ -60,8 +60,9 @@ class TransientHeat final : public HeatSystem<TransientProblem> {
 
     const double change = saved.number_or("datum", 0) - heat().model.datum;
     stepper.position().level += change;
+    const std::vector<double> changes = nodal_values_of(Expression(change), dofs()).download();
     for (const char* name : {"rise", "frozen rise"})
-      for (double& value : saved.array(name)) value += change;
+      std::ranges::transform(saved.array(name), changes, saved.array(name).begin(), std::plus());
 
     ImplicitStep& step = stepper.state();
     Device& device = dofs().device();

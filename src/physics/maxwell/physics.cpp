@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "model/interfaces/ties.h"
 #include "model/model.h"
 #include "physics/maxwell/fields.h"
 #include "physics/maxwell/systems.h"
@@ -13,7 +14,9 @@ namespace {
 class BoundMaxwell final : public Model {
  public:
   BoundMaxwell(const Case& input, const Mesh& mesh)
-      : input_(maxwell_case_of(input)), model_(bind_maxwell_model(input_, mesh)) {}
+      : input_(maxwell_case_of(input)), model_(bind_maxwell_model(input_, mesh)) {
+    refuse_tied_seams(input, mesh);
+  }
 
   Observables observables() const override { return maxwell_observables(model_); }
 

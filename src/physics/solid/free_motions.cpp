@@ -9,6 +9,7 @@
 
 #include "mesh/geometry/vectors.h"
 #include "model/binding/unconstrained_parts.h"
+#include "model/interfaces/ties.h"
 #include "model/sampling/describe.h"
 #include "physics/solid/linkage.h"
 #include "physics/solid/periods.h"
@@ -165,7 +166,7 @@ void require_no_mechanism(const SolidModel& model, const Parts& pieces, const Pl
 
 void require_constrained(const SolidModel& model, const Place& place) {
   const Mesh& mesh = *model.mesh;
-  const Parts parts = connected_parts(mesh);
+  const Parts parts = tied_parts(mesh, model.ties.get());
   SupportStiffness stiffness(model, parts);
   for (const Period& period : periods_of(mesh)) stiffness.repeat(stiffness.part_of(period.vertex), period.shift);
   if (const std::string description = describe_free_part(model, parts, std::move(stiffness)); !description.empty()) {
@@ -173,7 +174,7 @@ void require_constrained(const SolidModel& model, const Place& place) {
     throw input_error(place, fmt::format("one of the mesh's {} separate parts{}", parts.count, description),
                       fmt::format("{} {}", how_to_constrain, how_to_join));
   }
-  const Parts pieces = connected_parts(mesh, Joining::faces);
+  const Parts pieces = tied_parts(mesh, model.ties.get(), Joining::faces);
   if (pieces.count > parts.count) require_no_mechanism(model, pieces, place);
 }
 

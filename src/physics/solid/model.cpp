@@ -9,6 +9,7 @@
 #include "mesh/groups.h"
 #include "model/binding/axis_values.h"
 #include "model/binding/periodic_values.h"
+#include "model/interfaces/ties.h"
 #include "model/sampling/checked_value.h"
 #include "model/sampling/describe.h"
 #include "model/sampling/mapped_points.h"
@@ -170,6 +171,9 @@ SolidModel bind_solid_model(const SolidCase& input, const Mesh& mesh) {
   for (int index = 0; index < std::ssize(input.boundaries); ++index)
     add_supports(input.boundaries[index], index, input.degree.value, model);
   require_periodic_supports(model);
+  std::vector<const Group*> held;
+  for (const Support& support : model.supports) held.insert(held.end(), support.groups.begin(), support.groups.end());
+  model.ties = bind_ties(input, mesh, held);
   for (const SolidBoundaryEntry& entry : input.boundaries) add_loads(entry, input.quadrature.value, model);
   model.spin = spin_of(input, mesh);
   const std::optional<AffineVector> acceleration = acceleration_of(input, model.spin, mesh);

@@ -14,6 +14,7 @@
 
 namespace lobatto {
 
+class Ties;
 struct Connections;
 
 /// A key that the case leaves out is 0.
@@ -83,7 +84,8 @@ struct SolidModel {
   CasePoints points;
   std::vector<GroundSpring> ground_springs;  ///< used only by require_constrained
   std::shared_ptr<const Connections> connections;
-  bool has_load_factor = false;  ///< a solution's time is its load factor
+  std::shared_ptr<const Ties> ties;  ///< null if there are none
+  bool has_load_factor = false;      ///< a solution's time is its load factor
 
   /// That of a solution with this time.
   LoadLevel level_at(double time) const { return has_load_factor ? LoadLevel{.factor = time} : LoadLevel{1, time}; }

@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "mesh/geometry/vectors.h"
+#include "model/interfaces/ties.h"
+#include "operators/links.h"
 
 namespace lobatto {
 namespace {
@@ -127,7 +129,9 @@ std::shared_ptr<Dofs> restrained_dofs(const SolidModel& model, std::span<const R
     for (int axis = 0; axis < n; ++axis)
       if (projector[axis * (n + 1)] < 0.5) fixed.push_back(node.front().node * n + axis);
   });
-  return std::make_shared<Dofs>(backend, space, std::move(fixed), std::move(slanted), model.smoothing_step_factor);
+  auto dofs = std::make_shared<Dofs>(backend, space, std::move(fixed), std::move(slanted), model.smoothing_step_factor);
+  link_nodes(*dofs, model.ties ? model.ties->terms(*dofs) : std::vector<LinkTerm>());
+  return dofs;
 }
 
 SparseVector given_displacements(std::span<const Restraint> restraints, int dimension) {

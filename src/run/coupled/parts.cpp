@@ -23,7 +23,7 @@ class PartBuilder {
 
   CoupledPart build() && {
     Case& input = part_.input;
-    for (const char* list : {"materials", "boundaries", "points"})
+    for (const char* list : {"materials", "boundaries", "contacts", "points"})
       if (Value* entries = input.document.find(list))
         take_entries(*entries, own_.schema->keys.member(list)->parts.front());
     input.boundary_groups.clear();
@@ -110,10 +110,11 @@ class PartBuilder {
 
 void refuse_what_is_unclear(const Case& whole) {
   const bool has_current = whole.study.is_among({"electric"}), has_solid = whole.study.is_among({"elasticity"});
-  for (const Value& entry : whole.document["boundaries"].children)
-    if (const Value* resistance = entry.find("resistance"); resistance && has_current)
-      throw input_error(resistance->place, "with both electric and heat, a resistance could be of either",
-                        "Write `thermal_resistance` or `electrical_resistance`.");
+  for (const char* list : {"boundaries", "contacts"})
+    for (const Value& entry : entries_of(whole.document, list))
+      if (const Value* resistance = entry.find("resistance"); resistance && has_current)
+        throw input_error(resistance->place, "with both electric and heat, a resistance could be of either",
+                          "Write `thermal_resistance` or `electrical_resistance`.");
   for (const Value& entry : whole.document["materials"].children)
     if (const Value* temperature = entry.find("temperature"); temperature && temperature->text != "T")
       throw input_error(temperature->place, "the temperature is solved for, so a material cannot have one of its own",

@@ -7,6 +7,7 @@
 #include <set>
 #include <string_view>
 
+#include "model/case/contacts.h"
 #include "run/workspace.h"
 
 namespace lobatto {
@@ -52,6 +53,11 @@ std::string mesh_signature(const StagedCase& input) {
   const Case user = mesh_user_of(input);
   std::string text = user.mesh.axisymmetric ? "axisymmetric " : "";
   append_signature(user.document["mesh"], Numbers::exact, text);
+  for (const ContactEntry& entry : contacts_of(user)) {
+    text += entry.is_tied ? "tied\n" : "contact\n";
+    for (const GroupNames& side : {entry.groups, entry.with})
+      for (const Located<std::string>& name : side) text += name.value + '\n';
+  }
   std::set<std::string> groups;
   for (const Located<std::string>& group : user.boundary_groups) groups.insert(group.value);
   for (const std::string& group : groups) text += group + '\n';

@@ -15,11 +15,34 @@ namespace {
 /// A vertex moves by less than half of its cells' width, so that two vertices of one cell are never merged.
 constexpr double furthest_merger = 0.45;
 
+/// For either list of the FacesApart, a bit for each pair that has a vertex there. Pairs share bits if there are many.
+using SideBits = std::array<std::uint64_t, 2>;
+
+/// [local vertex]
+std::vector<SideBits> sides_of_vertices(const Surface& surface, std::span<const FacesApart> apart) {
+  struct Mark {
+    std::int64_t vertex;
+    std::size_t pair, side;
+  };
+  std::vector<Mark> marks;
+  for (std::size_t pair = 0; pair < apart.size(); ++pair)
+    for (const std::size_t side : {0, 1})
+      for (const std::int64_t vertex : surface.vertices_of(apart[pair][side])) marks.push_back({vertex, pair, side});
+  std::vector<SideBits> bits(surface.mesh().global_vertices.size());
+  for (const Mark& mark : surface.topology().directory().send_to_ranks_with(marks, std::mem_fn(&Mark::vertex)))
+    bits[surface.topology().local_vertex(mark.vertex)][mark.side] |= std::uint64_t{1} << mark.pair % 64;
+  return bits;
+}
+
 struct VertexProbe {
   SurfaceVertex vertex;
   int rank = 0;
   int index = 0;
+  SideBits sides{};
 
+  bool is_apart_from(const VertexProbe& other) const {
+    return ((sides[0] & other.sides[1]) | (sides[1] & other.sides[0])) != 0;
+  }
   BoundingBox box() const { return widened({vertex.at, vertex.at}, furthest_merger * vertex.width); }
 };
 
@@ -32,12 +55,13 @@ struct NearPair {
   double width = 0;
 };
 
-std::vector<NearPair> near_pairs(const Surface& surface) {
+std::vector<NearPair> near_pairs(const Surface& surface, std::span<const FacesApart> apart) {
+  const std::vector<SideBits> sides = sides_of_vertices(surface, apart);
   const Communicator& communicator = surface.mesh().communicator;
   std::vector<VertexProbe> probes;
   std::vector<BoundingBox> boxes;
   for (const SurfaceVertex& vertex : surface.vertices()) {
-    probes.push_back({vertex, communicator.rank(), static_cast<int>(probes.size())});
+    probes.push_back({vertex, communicator.rank(), static_cast<int>(probes.size()), sides[vertex.local]});
     boxes.push_back({vertex.at, vertex.at});
   }
   const auto pair_up = [&](int index, std::span<const VertexProbe* const> near, Mail<NearPair>& pairs) {
@@ -45,7 +69,8 @@ std::vector<NearPair> near_pairs(const Surface& surface) {
     for (const VertexProbe* other : near) {
       const double distance = length_of(difference(own.at, other->vertex.at));
       const double width = std::min(own.width, other->vertex.width);
-      if (other->vertex.number != own.number && distance <= furthest_merger * width)
+      if (other->vertex.number != own.number && distance <= furthest_merger * width &&
+          !other->is_apart_from(probes[index]))
         pairs[communicator.rank()].push_back({index, other->rank, other->index, distance, width});
     }
   };
@@ -55,10 +80,7 @@ std::vector<NearPair> near_pairs(const Surface& surface) {
 /// The largest distance from a touching vertex to its nearest partner, ignoring those much wider than a hairline.
 double widest_hairline(const Surface& surface, const Touches& touches, std::span<const NearPair> pairs,
                        const Tolerances& tolerances) {
-  const DistributedTopology& topology = surface.topology();
-  std::vector<bool> is_at_touch(surface.mesh().global_vertices.size());
-  for (const std::int64_t vertex : topology.directory().send_to_ranks_with(touches.vertices, std::identity()))
-    is_at_touch[topology.local_vertex(vertex)] = true;
+  const std::vector<bool> is_at_touch = surface.marked(touches.vertices);
   constexpr double none = std::numeric_limits<double>::infinity();
   std::vector<double> nearest(surface.vertices().size(), none);
   for (const NearPair& pair : pairs)
@@ -101,10 +123,10 @@ void move_vertex(const CellGauge& gauge, std::span<Point> nodes, int vertex, con
 
 }  // namespace
 
-VertexMerger::VertexMerger(const Surface& surface, const Touches& touches)
+VertexMerger::VertexMerger(const Surface& surface, const Touches& touches, std::span<const FacesApart> apart)
     : communicator_(surface.mesh().communicator) {
   const Tolerances tolerances(bounding_box(surface.mesh()));
-  std::vector<NearPair> pairs = near_pairs(surface);
+  std::vector<NearPair> pairs = near_pairs(surface, apart);
   gap_ = widest_hairline(surface, touches, pairs, tolerances);
   std::erase_if(
       pairs, [&](const NearPair& pair) { return pair.distance > std::max(2 * gap_, tolerances.contact(pair.width)); });

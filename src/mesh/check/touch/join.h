@@ -8,12 +8,15 @@
 
 namespace lobatto::touch {
 
+/// Two lists of this rank's outer faces. No vertex of the one is merged with a vertex of the other.
+using FacesApart = std::array<std::vector<Entity>, 2>;
+
 /// Merges the vertices of a surface that coincide. Of each set, the one with the least number stays. The tolerance is
 /// twice the widest hairline that the touches show, so a joint is closed all over or not at all, and where the parts
 /// touch exactly, nothing else is closed. All is collective.
 class VertexMerger {
  public:
-  VertexMerger(const Surface& surface, const Touches& touches);
+  VertexMerger(const Surface& surface, const Touches& touches, std::span<const FacesApart> apart);
 
   /// How many vertices go, over all ranks.
   std::int64_t count() const { return count_; }

@@ -183,4 +183,19 @@ std::vector<double> Surface::widths_at_vertices() const {
   return widths;
 }
 
+std::vector<std::int64_t> Surface::vertices_of(std::span<const Entity> faces) const {
+  std::vector<std::int64_t> vertices;
+  for (const Entity& face : faces)
+    for (const std::int64_t vertex : global_corners(*mesh_, mesh_->dimension - 1, face))
+      if (vertex >= 0) vertices.push_back(vertex);
+  return vertices;
+}
+
+std::vector<bool> Surface::marked(const std::vector<std::int64_t>& vertices) const {
+  std::vector<bool> marks(mesh_->global_vertices.size());
+  for (const std::int64_t vertex : topology_->directory().send_to_ranks_with(vertices, std::identity()))
+    marks[topology_->local_vertex(vertex)] = true;
+  return marks;
+}
+
 }  // namespace lobatto::touch

@@ -105,6 +105,11 @@ class Surface {
   /// The facets' vertices, each on one rank.
   std::span<const SurfaceVertex> vertices() const { return vertices_; }
 
+  /// The global numbers of the vertices of some of this rank's outer faces; some repeat.
+  std::vector<std::int64_t> vertices_of(std::span<const Entity> faces) const;
+  /// [local vertex]: whether any rank lists its global number. Collective.
+  std::vector<bool> marked(const std::vector<std::int64_t>& vertices) const;
+
  private:
   /// [local vertex], for those of the facets.
   std::vector<double> widths_at_vertices() const;

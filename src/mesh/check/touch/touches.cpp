@@ -76,9 +76,11 @@ class TouchFinder {
     }
   }
 
-  Touches touches() const {
+  Touches touches(const std::vector<bool>& is_settled) const {
     Touches touches;
+    const auto counts = [&](std::int32_t vertex) { return is_settled.empty() || !is_settled[vertex]; };
     const auto add_facet = [&](const Facet& facet, const Point& at) {
+      if (!std::all_of(facet.local_vertices.begin(), facet.local_vertices.begin() + facet.corner_count, counts)) return;
       touches.on_facets.push_back(at);
       touches.vertices.insert(touches.vertices.end(), facet.vertices.begin(),
                               facet.vertices.begin() + facet.corner_count);
@@ -90,7 +92,7 @@ class TouchFinder {
     for (const PointProbe& probe : touching) {
       if (probe.vertex < 0) {
         add_facet(face_of(probe), probe.at);
-      } else {
+      } else if (counts(surface_->vertices()[probe.index].local)) {
         touches.at_vertices.push_back(probe.at);
         touches.vertices.push_back(probe.vertex);
       }
@@ -261,6 +263,8 @@ class TouchFinder {
 
 }  // namespace
 
-Touches find_touches(const Surface& surface, double known_gap) { return TouchFinder(surface, known_gap).touches(); }
+Touches find_touches(const Surface& surface, double known_gap, const std::vector<bool>& is_settled) {
+  return TouchFinder(surface, known_gap).touches(is_settled);
+}
 
 }  // namespace lobatto::touch

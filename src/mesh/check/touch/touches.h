@@ -14,7 +14,8 @@ struct Touches {
   std::vector<std::int64_t> vertices;  ///< those of both kinds, some perhaps several times
 };
 
-/// A gap up to `known_gap` wide counts as a hairline, however small the cells are. Collective.
-Touches find_touches(const Surface& surface, double known_gap = 0);
+/// A gap up to `known_gap` wide counts as a hairline, however small the cells are. The local vertices that
+/// `is_settled` marks, and the facets that have one, do not count. Collective.
+Touches find_touches(const Surface& surface, double known_gap = 0, const std::vector<bool>& is_settled = {});
 
 }  // namespace lobatto::touch

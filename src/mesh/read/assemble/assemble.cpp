@@ -37,7 +37,8 @@ void add_boundary(Mesh& mesh, std::vector<Entity> faces) {
 
 }  // namespace
 
-FileMesh mesh_from_slices(MeshSlice slice, const MeshSource& source, const Communicator& communicator) {
+FileMesh mesh_from_slices(MeshSlice slice, const MeshSource& source, const Communicator& communicator,
+                          const KeepApart& keep_apart) {
   const Phase phase("MeshCheck");
   std::optional<slices::NodeDirectory> nodes(std::in_place, slice, communicator);
   std::vector<slices::OddMiddle> odd_middles = slices::odd_middles(slice, *nodes, communicator);
@@ -54,17 +55,32 @@ FileMesh mesh_from_slices(MeshSlice slice, const MeshSource& source, const Commu
   for (int axis = 0; axis < 3; ++axis)
     findings.dropped_coordinates[axis] = source.scale * cells.dropped_coordinates[axis];
   if (!source.seams) findings.open_seams = open_seams(mesh, connections);
-  if (source.seams == Seams::join)
-    findings.joined_seams = join_seams(mesh, connections, source.place, [&](const slices::Renumbering& renumber) {
-      renumber_corners(cells, renumber);
-      renumber_corners(odd_middles, renumber);
-      if (nodes) nodes->renumber(renumber);
-    });
+  const auto add_groups = [&](slices::Cells& to) {
+    fill_groups(to, slice, connections.topology);
+    if (!slice.node_sets.empty())
+      add_node_sets(to.mesh, slice, *nodes, odd_middles, connections.topology, connections.outer_faces);
+  };
+  if (source.seams == Seams::join) {
+    std::vector<FacePair> apart;
+    if (keep_apart) {
+      slices::Cells copy = cells;
+      add_groups(copy);
+      add_boundary(copy.mesh, outer_faces);
+      FileMesh unjoined{std::move(copy.mesh), {}, outer_faces};
+      apart = keep_apart(unjoined);
+    }
+    findings.joined_seams =
+        join_seams(mesh, connections, source.place, std::move(apart), [&](const slices::Renumbering& renumber) {
+          renumber_corners(cells, renumber);
+          renumber_corners(odd_middles, renumber);
+          if (nodes) nodes->renumber(renumber);
+        });
+    findings.open_seams = findings.joined_seams.left;
+  }
   if (source.periodic.value_or(false) && !slice.periods.empty())
     mesh.periodic =
         periodic_entities(mesh, topology, outer_faces, pairings_of(slice, *nodes, mesh, topology.directory()));
-  fill_groups(cells, slice, topology);
-  if (!slice.node_sets.empty()) add_node_sets(mesh, slice, *nodes, odd_middles, topology, outer_faces);
+  add_groups(cells);
   if (!slice.periods.empty()) findings.paired_sides = paired_sides(slice, *nodes, mesh, connections);
   std::vector<Entity> unpaired = without_periodic_faces(mesh, std::move(outer_faces));
   // Gmsh drops no pairs from a file that has no groups at all.

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "mesh/check/touch/touches.h"
 #include "mesh/geometry/geometry.h"
 #include "mesh/read/slice.h"
 #include "mesh/topology/number_index.h"
@@ -70,11 +71,14 @@ struct Connections {
 /// Refuses cells that overlap at a face.
 Connections connections_of(const Mesh& mesh);
 
+/// Counts the touches of all ranks. The example is the same on any number of ranks.
+OpenSeams tally_of(const Mesh& mesh, const touch::Touches& touches);
+
 OpenSeams open_seams(const Mesh& mesh, const Connections& connections);
 
-/// Merges the nodes that coincide, and throws an input error at `place` if parts still touch after that. Only groups of
-/// cells may be filled so far. `renumber_the_rest` must update every other list of node ids.
-JoinedSeams join_seams(Mesh& mesh, Connections& connections, const Place& place,
+/// Merges the nodes that coincide, but for those of unlike faces and of the faces that are to stay `apart`. Only groups
+/// of cells may be filled so far. `renumber_the_rest` must update every other list of node ids.
+JoinedSeams join_seams(Mesh& mesh, Connections& connections, const Place& place, std::vector<FacePair> apart,
                        const std::function<void(const Renumbering&)>& renumber_the_rest);
 
 /// The indices into mesh.groups of the groups that elements with this label are in. Not collective.

@@ -119,9 +119,9 @@ MeshSlice read_slice(const MeshSource& source, Outline& outline, const Communica
 
 }  // namespace
 
-FileMesh read_mesh(const MeshSource& source, const Communicator& communicator) {
+FileMesh read_mesh(const MeshSource& source, const Communicator& communicator, const KeepApart& keep_apart) {
   Outline outline;
-  FileMesh read = mesh_from_slices(read_slice(source, outline, communicator), source, communicator);
+  FileMesh read = mesh_from_slices(read_slice(source, outline, communicator), source, communicator, keep_apart);
   const Mesh& mesh = read.mesh;
   const std::string& file = mesh.source.file;
   if (source.periodic.value_or(false) && communicator.all(mesh.periodic.empty())) throw unpaired_error(source, outline);

@@ -1,0 +1,19 @@
+// The outer faces that lie on each other where parts touch without sharing nodes.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "mesh/check/touch/touches.h"
+
+namespace lobatto {
+
+/// Among this rank's `candidates`, which ascend, those that lie on another at the touches. A gap up to `known_gap` wide
+/// counts as a hairline. Collective.
+std::vector<Entity> seam_faces(const touch::Surface& surface, const touch::Touches& touches,
+                               std::span<const Entity> candidates, double known_gap);
+
+/// This rank's faces at the touches that lie on others of another outline. Collective.
+std::vector<Entity> unlike_faces(const touch::Surface& surface, const touch::Touches& touches);
+
+}  // namespace lobatto
