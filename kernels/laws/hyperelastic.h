@@ -32,6 +32,7 @@ struct DeformedPoint {
   Tensor duals;  ///< the deformed gradients of the reference coordinates, scaled to a size that FP32 can hold
   double scale;  ///< of those
   double weight;
+  double swelling;   ///< the thermal growth of the volume, which is in that weight
   double thickness;  ///< the stretch along z
   double hoop = 0;   ///< if axisymmetric: 1 over the deformed radius, scaled like `duals`
 
@@ -63,7 +64,8 @@ struct DeformedPoint {
     duals = undeformed * (split.stretch * split.elastic.shifted(1)).inverse();
     scale = 1 / sqrt(duals.squared_norm());
     duals = scale * duals;
-    weight = Law::only_if(material.is_stable(), law.scale * rule_weight * site.frame().measure * split.volume());
+    swelling = split.volume();
+    weight = Law::only_if(material.is_stable(), law.scale * rule_weight * site.frame().measure * swelling);
     // A ring that has passed through the axis and turned over has a positive J, but is no answer.
     if constexpr (axisymmetric) hoop = Law::only_if(thickness > 0, scale / (site.position()[0] + u.value(0)));
   }

@@ -66,7 +66,7 @@ struct DeformedPressureData : MixedDeformedLaw<dim, axisymmetric> {
     for (int axis = 0; axis < dim; ++axis) stiffness += strained.stiffness_along(axis) / dim;
     const double weight = point.weight * point.pressure_unit * point.pressure_unit;
     data[Mixed::compliance] = weight * point.material.compliance;
-    data[Mixed::shear_compliance] = weight / point.material.mu();
+    data[Mixed::shear_compliance] = weight / (point.swelling * point.material.mu());  // the same at any load
     data[Mixed::wave_compliance] = weight / larger(stiffness, 2 * point.material.mu());
   }
 };

@@ -83,10 +83,11 @@ def radial_solution(material, radii, is_sphere=False, pressure=0.0, spin=0.0, sw
         balance = derivative @ radial + (1 + is_sphere) * (radial - hoop) / before + spin * after
         return numpy.array([radial[0] + pressure * stretches[0, 1] * stretches[0, 2], *balance[1:-1], radial[-1]])
 
-    after = before.copy()
+    after = before * swelling(radii[0])
+    stiffness = energy_of(material, 1.01 * numpy.eye(3)).real / 4.5e-4  # about the bulk modulus, which scales round-off
     for _ in range(20):
         left = residual(after)
-        if abs(left).max() < 1e-10:
+        if abs(left).max() < 2e-11 * max(5, stiffness):
             stretches, _, hoop = state_of(after)
             return [*after[[0, -1]], *(hoop / stretches[:, 0] / stretches[:, 2])[[0, -1]]]
         jacobian = numpy.transpose([(residual(after + 1e-9 * step) - left) / 1e-9 for step in numpy.eye(n + 1)])

@@ -14,6 +14,9 @@ class HyperelasticBody final : public InternalForces {
         body_(solid.dofs, model.materials, model.solid.material_of, model.solid.plane_stress, solid.forms.scale(),
               solid.mixed.get()),
         spin_(spin_parts(model.solid)),
+        pressure_blocks_(solid.mixed
+                             ? std::optional(body_.pressure_blocks(solid.points, Hyperelasticity::Data::current))
+                             : std::nullopt),
         forces_(force_form(), Usage::once) {}
 
   Traits traits() const override {
@@ -29,10 +32,8 @@ class HyperelasticBody final : public InternalForces {
 
   std::vector<SubOperator> jacobian() override {
     symmetric_ = body_.jacobian(*solid_->dofs, solid_->points, Hyperelasticity::Data::current);
-    if (solid_->mixed) {
-      pressure_blocks_ = body_.pressure_blocks(solid_->points, Hyperelasticity::Data::current);
+    if (pressure_blocks_)
       for (SubOperator& part : pressure_blocks_->parts()) symmetric_.push_back(std::move(part));
-    }
     symmetric_.insert(symmetric_.end(), spin_.jacobian.begin(), spin_.jacobian.end());
     std::vector<SubOperator> parts = symmetric_;
     for (const Patch& faces : solid_->forms.pressures())
@@ -100,6 +101,8 @@ class HyperelasticBody final : public InternalForces {
   Form force_form() const {
     Form form{solid_->dofs, solid_->dofs, spin_.forces};
     for (SubOperator& part : body_.forces(solid_->points)) form.parts.push_back(std::move(part));
+    if (pressure_blocks_)
+      for (SubOperator& part : pressure_blocks_->stabilisation()) form.parts.push_back(std::move(part));
     for (const Patch& faces : solid_->forms.pressures())
       for (SubOperator& part : body_.pressure_forces(faces, solid_->points)) form.parts.push_back(std::move(part));
     return form;
@@ -108,9 +111,9 @@ class HyperelasticBody final : public InternalForces {
   const DiscreteSolid* solid_;
   Hyperelasticity body_;
   Hyperelasticity::SpinParts spin_;
+  std::optional<PressureBlocks> pressure_blocks_;
   Operator<double> forces_;
   std::vector<SubOperator> symmetric_;
-  std::optional<PressureBlocks> pressure_blocks_;
 };
 
 }  // namespace

@@ -65,33 +65,58 @@ Form PressureBlocks::volume_changes() const {
 }
 
 template <bool is_scalar>
-void PressureBlocks::add_mass_parts(const Cells& cells, const Binding& pressure, const std::array<double, 3>& factors,
-                                    std::vector<SubOperator>& parts) const {
-  with_strains_of(*cells.cells->mesh, [&](auto dimension, auto hoop) {
+SubOperator PressureBlocks::mass_part(const Cells& cells, const Binding& pressure,
+                                      const std::array<double, 3>& factors) const {
+  SubOperator part = part_on(cells, "the compliance", pressure, pressure);
+  with_strains_of(*cells.cells->mesh, [&](auto dimension, auto has_hoop) {
     constexpr int dim = decltype(dimension)::value, components = is_scalar ? 1 : dim;
-    constexpr bool has_hoop = decltype(hoop)::value;
-    parts.emplace_back(part_on(cells, "the compliance", pressure, pressure))
-        .set_linear_law(kernels::PressureMass<dim, has_hoop, components>{{}, {factors[0], factors[1], factors[2]}});
-    if (!unknowns_->is_equal_order()) return;
-    kernels::PressureStabilisation<dim, has_hoop, components> law{};
+    part.set_linear_law(
+        kernels::PressureMass<dim, decltype(has_hoop)::value, components>{{}, {factors[0], factors[1], factors[2]}});
+  });
+  return part;
+}
+
+template <bool is_scalar>
+SubOperator PressureBlocks::stabilising_part(const Cells& cells, const Binding& pressure, double factor) const {
+  SubOperator part = part_on(cells, "the stabilisation of the pressure", pressure, pressure);
+  with_strains_of(*cells.cells->mesh, [&](auto dimension, auto has_hoop) {
+    constexpr int dim = decltype(dimension)::value, components = is_scalar ? 1 : dim;
+    kernels::PressureStabilisation<dim, decltype(has_hoop)::value, components> law{};
     for (int k = 0; k < dim * dim; ++k)
       law.covariance[kernels::symmetric_index(dim, k / dim, k % dim)] =
-          factors[0] * covariance_in(cells.cells->shape, k / dim, k % dim);
-    parts.emplace_back(part_on(cells, "the stabilisation of the pressure", pressure, pressure)).set_linear_law(law);
+          factor * covariance_in(cells.cells->shape, k / dim, k % dim);
+    part.set_linear_law(law);
   });
+  return part;
+}
+
+std::vector<SubOperator> PressureBlocks::stabilisation() const {
+  std::vector<SubOperator> parts;
+  if (!unknowns_->is_equal_order()) return parts;
+  parts.reserve(cells_.size());
+  for (const Cells& cells : cells_) parts.push_back(stabilising_part<false>(cells, cells.pressure, -1));
+  return parts;
 }
 
 std::vector<SubOperator> PressureBlocks::parts() const {
   std::vector<SubOperator> parts = forces().parts;
   for (SubOperator& part : volume_changes().parts) parts.push_back(std::move(part));
-  for (const Cells& cells : cells_) add_mass_parts<false>(cells, cells.pressure, {-1, 0, 0}, parts);
+  for (const Cells& cells : cells_) {
+    SubOperator& part = parts.emplace_back(mass_part<false>(cells, cells.pressure, {-1, 0, 0}));
+    // A solver estimates round-off from the diagonal. That of C may be 0, and the Schur complement's has the size of B.
+    part.diagonal = mass_part<false>(cells, cells.pressure, {1, 0, 1}).diagonal;
+  }
+  for (SubOperator& part : stabilisation()) parts.emplace_back(std::move(part)).diagonal.reset();
   return parts;
 }
 
 Form PressureBlocks::mass(const std::array<double, 3>& factors) const {
   Form form{unknowns_->pressures(), unknowns_->pressures(), {}};
-  for (const Cells& cells : cells_)
-    add_mass_parts<true>(cells, active_field(*form.test, *cells.cells, cells.rule), factors, form.parts);
+  for (const Cells& cells : cells_) {
+    const Binding pressure = active_field(*form.test, *cells.cells, cells.rule);
+    form.parts.push_back(mass_part<true>(cells, pressure, factors));
+    if (unknowns_->is_equal_order()) form.parts.push_back(stabilising_part<true>(cells, pressure, factors[0]));
+  }
   return form;
 }
 

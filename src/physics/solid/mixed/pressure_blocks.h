@@ -22,6 +22,8 @@ class PressureBlocks {
 
   /// Bᵀ, B and -C.
   std::vector<SubOperator> parts() const;
+  /// The share of -C that stabilises a pressure of the displacement's own degree. Empty at other degrees.
+  std::vector<SubOperator> stabilisation() const;
   /// Bᵀ
   Form forces() const;
   /// B
@@ -45,8 +47,9 @@ class PressureBlocks {
   /// `factors` are as in kernels::PressureMass.
   Form mass(const std::array<double, 3>& factors) const;
   template <bool is_scalar>
-  void add_mass_parts(const Cells& cells, const Binding& pressure, const std::array<double, 3>& factors,
-                      std::vector<SubOperator>& parts) const;
+  SubOperator mass_part(const Cells& cells, const Binding& pressure, const std::array<double, 3>& factors) const;
+  template <bool is_scalar>
+  SubOperator stabilising_part(const Cells& cells, const Binding& pressure, double factor) const;
   SubOperator part_on(const Cells& cells, const char* name, const Binding& input, const Binding& output) const;
 
   const MixedUnknowns* unknowns_;

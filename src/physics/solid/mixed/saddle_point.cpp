@@ -102,7 +102,11 @@ void require_determined_pressure(const SolidModel& model, const PressureBlocks& 
   unknowns.add_pressures(Array<double>(dofs.device(), uniform), pressure);
   forces_of.apply_to_all_rows(pressure, forces);
 
-  const Parts parts = connected_parts(*model.mesh);
+  Parts parts = connected_parts(*model.mesh);
+  if (dofs.links()) {  // they may pass one part's pressure on to another
+    for (std::vector<int>& of_cells : parts.part) std::ranges::fill(of_cells, 0);
+    parts.count = 1;
+  }
   const std::vector<int> of_nodes = parts_of_nodes(dofs.space(), parts);
   const std::vector<double> on_all = largest_in_parts(dofs, forces, of_nodes, parts.count);
   dofs.zero_fixed(forces);
