@@ -52,5 +52,8 @@ void analyse(NonlinearProblem& problem, AnalysisContext& context);
 void analyse(TransientProblem& problem, AnalysisContext& context);
 void analyse(LoadPathProblem& problem, AnalysisContext& context);
 void analyse(ModalProblem& problem, AnalysisContext& context);
+void analyse(PrestressedProblem& problem, AnalysisContext& context);
+void analyse(BucklingProblem& problem, AnalysisContext& context);
+void analyse(HarmonicProblem& problem, AnalysisContext& context);
 
 }  // namespace lobatto

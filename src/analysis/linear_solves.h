@@ -17,6 +17,9 @@ class LinearSolves {
   /// As LinearSolve.
   RefinedSolution solve(LinearEquations& equations, const SparseVector& fixed, Loading loading);
 
+  /// That of the last solve.
+  LinearSolver& solver() { return *solver_; }
+
   /// Call it after a given field in the matrix has changed.
   void renew_matrix();
 

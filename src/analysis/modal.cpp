@@ -1,31 +1,26 @@
-// The modal analysis: the lowest eigenpairs of K x = lambda M x.
-#include <fmt/core.h>
+// The modal analysis: the lowest eigenpairs of K x = lambda M x, about the unloaded body or a loaded one.
+#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <functional>
 #include <numbers>
 #include <optional>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
-#include "analysis/context.h"
 #include "analysis/failures.h"
+#include "analysis/loaded_body.h"
+#include "analysis/modes.h"
 #include "base/log.h"
 #include "base/wording.h"
-#include "operators/vector_updates.h"
+#include "operators/links.h"
+#include "solvers/eigen/definiteness.h"
 
 namespace lobatto {
 namespace {
-
-/// The sign, 1 or -1, that makes the entry of largest magnitude positive.
-double sign_of_peak(const Array<double>& shape, const Communicator& communicator) {
-  std::array<double, 2> peaks{};
-  for (const double entry : shape.download()) peaks = {std::max(peaks[0], entry), std::max(peaks[1], -entry)};
-  communicator.reduce(std::span<double>(peaks), MPI_MAX);
-  return peaks[0] >= peaks[1] ? 1 : -1;
-}
 
 void check_mode_count(const Located<int>& wanted, std::size_t found) {
   if (found == 0)
@@ -53,79 +48,103 @@ std::optional<Explanation> too_wide_a_spectrum(std::span<const double> values) {
                   within)};
 }
 
-/// The reactions of a mode: K x - lambda M x at the constrained nodes, in the user's units.
-class ModeReactions {
- public:
-  ModeReactions(const ModalProblem& problem, const Eigenproblem& equations)
-      : problem_(&problem), stiffness_(equations.stiffness), mass_(equations.mass) {}
-
-  SparseVector operator()(const Array<double>& shape, double eigenvalue) {
-    Array<double> forces(shape.device(), shape.size());
-    Array<double> inertia(shape.device(), shape.size());
-    stiffness_.apply_to_all_rows(shape, forces);
-    mass_.apply_to_all_rows(shape, inertia);
-    blend(forces, -eigenvalue / problem_->mass_scale(), inertia, 1 / problem_->scale());
-    return at_constrained_nodes(problem_->dofs(), forces);
+/// [mode][axis]: the square of each mode's share in a unit translation of the whole body.
+std::vector<std::vector<double>> effective_masses(const ModalProblem& problem, Operator<double>& mass,
+                                                  std::span<const Array<double>> shapes) {
+  const Dofs& dofs = problem.dofs();
+  const Mesh& mesh = *dofs.space().mesh;
+  std::vector<std::vector<double>> masses(shapes.size(), std::vector<double>(mesh.dimension));
+  Array<double> inertia(dofs.device(), dofs.size());
+  // A body of revolution has no translation along its radius.
+  for (int axis = mesh.is_axisymmetric ? 1 : 0; axis < mesh.dimension; ++axis) {
+    std::vector<double> translation(dofs.size());
+    for (Index entry = axis; entry < dofs.size(); entry += dofs.components()) translation[entry] = 1;
+    Array<double> unknowns(dofs.device(), translation);
+    values_to_unknowns(dofs, unknowns);
+    mass.apply(unknowns, inertia);
+    for (std::size_t i = 0; i < shapes.size(); ++i)
+      masses[i][axis] = std::pow(dofs.dot(shapes[i], inertia), 2) / problem.mass_scale();
   }
+  return masses;
+}
 
- private:
-  const ModalProblem* problem_;
-  Operator<double> stiffness_;
-  Operator<double> mass_;
-};
-
-/// Scales each shape to unit mass in the user's units.
-void record_modes(const ModalProblem& problem, const Eigenproblem& equations, std::vector<Array<double>> shapes,
-                  AnalysisContext& context) {
-  std::optional<ModeReactions> reactions;
-  if (context.input.has_report(ReportKind::of_physics)) reactions.emplace(problem, equations);
-  for (int i = 0; i < std::ssize(shapes); ++i) {
-    RefinedSolution mode{std::move(shapes[i])};
-    rescale(mode.x, sign_of_peak(mode.x, problem.dofs().communicator()) * std::sqrt(problem.mass_scale()));
-    if (reactions) mode.reactions = (*reactions)(mode.x, context.result.eigenvalues[i]);
-    Solution solution = problem.solution(std::move(mode));
-    solution.time = i + 1;
-    context.observer.record_step({.number = i + 1,
-                                  .is_last = i + 1 == std::ssize(shapes),
-                                  .solution = solution,
-                                  .totals = context.result.totals});
+void log_modes(const Result& result) {
+  log::info(fmt::format("  mode        eigenvalue         frequency{}",
+                        result.effective_masses.empty() ? "" : "   effective masses"));
+  for (std::size_t i = 0; i < result.eigenvalues.size(); ++i) {
+    std::string line = fmt::format("{:6} {:17.10g} {:17.10g}", i + 1, result.eigenvalues[i], result.frequencies[i]);
+    if (!result.effective_masses.empty())
+      line += fmt::format("   {:<10.4g}", fmt::join(result.effective_masses[i], " "));
+    log::info(line.substr(0, line.find_last_not_of(' ') + 1));
   }
+}
+
+/// `check` may refuse the modes that have converged.
+void find_modes(const ModalProblem& problem, const Eigenproblem& equations, AnalysisContext& context,
+                const std::function<void(const Eigenpairs&)>& check) {
+  const Case& input = context.input;
+  Result& result = context.result;
+  std::optional<Operator<double>> mass;  // it shares the eigensolver's stored data, and keeps them
+  if (problem.dofs().are_displacements()) mass.emplace(equations.mass);
+  context.end_set_up();
+
+  const Stopwatch clock;
+  Eigenpairs pairs = lowest_eigenpairs(equations, input.mode_count.value, input.solver, accuracy_of_modes(input));
+  context.count(pairs.solve);
+  context.note_preconditioner(pairs.preconditioner);
+  const double seconds = clock.seconds() - pairs.setup_seconds;
+  result.totals.solve_seconds += seconds;
+  result.setup_seconds += context.lap() - seconds;
+
+  if (!pairs.solve.converged) {
+    const std::optional<Explanation> spread = too_wide_a_spectrum(pairs.values);
+    throw spread ? NoAnswer(pairs.solve.reason, input.mode_count.place, *spread)
+                 : linear_failure(input, context.solver_totals(), problem);
+  }
+  check_mode_count(input.mode_count, pairs.values.size());
+  if (check) check(pairs);
+  for (const double value : pairs.values) {
+    result.eigenvalues.push_back(value * (problem.mass_scale() / problem.scale()));
+    result.frequencies.push_back(std::sqrt(result.eigenvalues.back()) / (2 * std::numbers::pi));
+  }
+  if (mass) result.effective_masses = effective_masses(problem, *mass, pairs.vectors);
+  mass.reset();
+  log_modes(result);
+  const auto to_unit_mass = [&](double peak) { return std::copysign(std::sqrt(problem.mass_scale()), peak); };
+  record_modes(problem, equations.stiffness, equations.mass, std::move(pairs), to_unit_mass, context);
+}
+
+NoAnswer has_buckled(const Case& input) {
+  return {StopReason::unstable,
+          input.document["modes"]["prestress"].place,
+          {"the body has buckled under these loads, so it cannot vibrate about that state",
+           "Lower the loads. `analysis: buckling` gives the fraction of them that it bears."}};
+}
+
+/// The eigensolver and its preconditioner need a stiffness that is positive definite.
+void require_stable(const Form& stiffness, LinearSolver& unloaded, const Case& input) {
+  Operator<double> matrix(stiffness);
+  if (definiteness_of(matrix, unloaded.preconditioner(), input.solver.max_iterations) == Definiteness::indefinite)
+    throw has_buckled(input);
 }
 
 }  // namespace
 
 void analyse(ModalProblem& problem, AnalysisContext& context) {
-  const Case& input = context.input;
-  Result& result = context.result;
   const Eigenproblem equations = problem.equations();
-  context.end_set_up();
-
-  const Stopwatch clock;
-  const bool reads_shapes = !input.reports.empty() || !input.output.samples.empty() || !input.exact.empty();
-  Eigenpairs pairs = lowest_eigenpairs(equations, input.mode_count.value, input.solver,
-                                       reads_shapes ? Accurate::vectors : Accurate::values);
-  context.count(pairs.solve);
-  context.note_preconditioner(pairs.preconditioner);
-  result.totals.solve_seconds = clock.seconds() - pairs.setup_seconds;
-  result.setup_seconds += context.lap() - result.totals.solve_seconds;
-
-  context.succeeds([&] {
-    if (!pairs.solve.converged) {
-      const std::optional<Explanation> spread = too_wide_a_spectrum(pairs.values);
-      throw spread ? NoAnswer(pairs.solve.reason, input.mode_count.place, *spread)
-                   : linear_failure(input, context.solver_totals(), problem);
-    }
-    check_mode_count(input.mode_count, pairs.values.size());
-    log::info("  mode        eigenvalue         frequency");
-    for (const double value : pairs.values) {
-      result.eigenvalues.push_back(value * (problem.mass_scale() / problem.scale()));
-      result.frequencies.push_back(std::sqrt(result.eigenvalues.back()) / (2 * std::numbers::pi));
-      log::info(fmt::format("{:6} {:17.10g} {:17.10g}", result.eigenvalues.size(), result.eigenvalues.back(),
-                            result.frequencies.back()));
-    }
-    record_modes(problem, equations, std::move(pairs.vectors), context);
-  });
+  context.succeeds([&] { find_modes(problem, equations, context, nullptr); });
   context.keep_matrix(equations.stiffness, problem);
+}
+
+void analyse(PrestressedProblem& problem, AnalysisContext& context) {
+  LoadedBody body(problem, context);
+  const Eigenproblem equations = with_loads(problem.equations(), body.forms(), 1);
+  context.keep_matrix(equations.stiffness, problem);
+  require_stable(equations.stiffness, *body.lend_solver(), context.input);
+  find_modes(problem, equations, context, [&](const Eigenpairs& pairs) {
+    if (!(pairs.values.front() > 0)) throw has_buckled(context.input);
+    for (const Array<double>& mode : pairs.vectors) body.require_conservative(mode, 1);
+  });
 }
 
 }  // namespace lobatto

@@ -41,7 +41,8 @@ std::string either_in_words(const KeyRule& either) {
 const KeyRule& alternative_for(const Value& value, const KeyRule& either) {
   const auto is_table = [](const Value& member) { return table_schema().member(member.key) != nullptr; };
   const bool has_record = either.parts.back().is_map();
-  if (has_record && value.kind == Value::Kind::map && !is_field_from_run(value) &&
+  const bool is_from_run = is_field_from_run(value) && either.parts.back().member("from") == nullptr;
+  if (has_record && value.kind == Value::Kind::map && !is_from_run &&
       std::none_of(value.children.begin(), value.children.end(), is_table))
     return either.parts.back();
   std::size_t depth = 0;

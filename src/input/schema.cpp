@@ -8,6 +8,7 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "input/rule_words.h"
+#include "input/unloading.h"
 
 namespace lobatto {
 namespace {
@@ -66,8 +67,12 @@ Study Schema::study_of(const Value& document) const {
     if (lower_case(member.key) == "physics") named.physics = physics_named(member);
     if (lower_case(member.key) == "analysis") named.analysis = lower_case(member.text);
   }
-  for (const Study& study : studies)
-    if (study.physics == named.physics && study.analysis == named.analysis) return study;
+  for (const Study& study : studies) {
+    if (study.physics != named.physics || study.analysis != named.analysis) continue;
+    Study found = study;
+    found.has_loads = found.has_loads || asks_for_prestress(document);
+    return found;
+  }
   return named;
 }
 

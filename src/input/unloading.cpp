@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "base/text.h"
+
 namespace lobatto {
 namespace {
 
@@ -24,6 +26,14 @@ void unload(Value& value, const KeyRule& rule, const Study& study, std::set<std:
 }
 
 }  // namespace
+
+bool asks_for_prestress(const Value& document) {
+  for (const Value& member : document.children)
+    for (const Value& option : member.children)
+      if (lower_case(member.key) == "modes" && lower_case(option.key) == "prestress")
+        return std::set<std::string>{"true", "yes", "on"}.contains(lower_case(option.text));
+  return false;
+}
 
 std::vector<std::string> remove_loads(Value& document, const Study& study) {
   std::set<std::string> changed;

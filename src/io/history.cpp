@@ -15,9 +15,9 @@ std::string column_name(const ReportValue& report, std::size_t entry) {
   return report.name + (report.is_list ? component_suffix(entry, report.values.size()) : "");
 }
 
-std::string history_header(std::span<const ReportValue> reports) {
-  std::string line = "step,time";
-  std::set<std::string> taken{"step", "time"};
+std::string history_header(std::span<const ReportValue> reports, const std::string& time_name) {
+  std::string line = "step," + time_name;
+  std::set<std::string> taken{"step", time_name};
   for (const ReportValue& report : reports) {
     for (std::size_t i = 0; i < report.values.size(); ++i) {
       std::string name = column_name(report, i);

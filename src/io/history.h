@@ -11,7 +11,7 @@ namespace lobatto {
 std::string column_name(const ReportValue& report, std::size_t entry);
 
 /// The first line of history.csv. A report that is a list has the columns NAME_x, NAME_y and NAME_z.
-std::string history_header(std::span<const ReportValue> reports);
+std::string history_header(std::span<const ReportValue> reports, const std::string& time_name = "time");
 
 /// One step's line, with numbers that read back to the bit.
 std::string history_row(int step, double time, std::span<const ReportValue> reports);

@@ -46,6 +46,8 @@ void take_answers(const std::string& json, Summary& summary) {
   summary.seconds.solve = document.at("seconds").at("solve");
   append_numbers(document.at("eigenvalues"), summary.eigenvalues);
   append_numbers(document.at("frequencies"), summary.frequencies);
+  if (document.contains("effective_masses")) document["effective_masses"].get_to(summary.effective_masses);
+  summary.is_per_frequency = document.value("report_per", "") == "frequency";
   for (const auto& item : document.at("report").items()) {
     if (!document.contains("report_per")) {
       ReportValue& report = summary.reports.emplace_back(stored_report(item.key(), item.value()));

@@ -37,7 +37,8 @@ void add_reports(Json& document, const std::vector<ReportValue>& reports) {
   document["report_at"] = positions;
 }
 
-void add_mode_reports(Json& document, const std::vector<std::vector<ReportValue>>& modes) {
+void add_mode_reports(Json& document, const Summary& summary) {
+  const std::vector<std::vector<ReportValue>>& modes = summary.mode_reports;
   Json::object_t values, positions;
   for (std::size_t i = 0; i < modes.front().size(); ++i) {
     Json value_list, position_list;
@@ -50,7 +51,7 @@ void add_mode_reports(Json& document, const std::vector<std::vector<ReportValue>
     values.emplace_back(modes.front()[i].name, value_list);
     if (has_position) positions.emplace_back(modes.front()[i].name, position_list);
   }
-  document["report_per"] = "mode";
+  document["report_per"] = summary.is_per_frequency ? "frequency" : "mode";
   document["report"] = values;
   document["report_at"] = positions;
 }
@@ -85,11 +86,11 @@ std::string summary_json(const Summary& summary) {
   if (solver.refinement_iterations > 0) document["solver"]["refinement_iterations"] = solver.refinement_iterations;
   if (!solver.newton_residuals.empty()) document["solver"]["newton_residuals"] = solver.newton_residuals;
   if (!summary.errors.empty()) document["errors"] = summary.errors;
-  summary.mode_reports.empty() ? add_reports(document, summary.reports)
-                               : add_mode_reports(document, summary.mode_reports);
+  summary.mode_reports.empty() ? add_reports(document, summary.reports) : add_mode_reports(document, summary);
   if (!summary.report_times.empty()) document["report_time"] = summary.report_times;
   document["eigenvalues"] = summary.eigenvalues;
   document["frequencies"] = summary.frequencies;
+  if (!summary.effective_masses.empty()) document["effective_masses"] = summary.effective_masses;
   if (summary.fit) document["fit"] = {{"points", summary.fit->points}, {"rms", summary.fit->rms}};
   document["seconds"] = {{"mesh", seconds.mesh},   {"compile", seconds.compile}, {"setup", seconds.setup},
                          {"solve", seconds.solve}, {"output", seconds.output},   {"total", seconds.total}};

@@ -64,10 +64,10 @@ void log_reports(const std::vector<ReportValue>& reports, const std::map<std::st
   log::info("");
 }
 
-void log_mode_reports(const std::vector<std::vector<ReportValue>>& modes) {
+void log_mode_reports(const std::vector<std::vector<ReportValue>>& modes, const char* size) {
   if (modes.empty() || modes.front().empty()) return;
   const std::size_t width = longest_name(modes.front());
-  log::line("reports", "of each mode's shape, scaled to unit mass; they are not the response to any load");
+  log::line("reports", fmt::format("of each mode's shape, scaled to {}; they are not the response to any load", size));
   log::info("");
   for (std::size_t i = 0; i < modes.front().size(); ++i)
     for (std::size_t mode = 0; mode < modes.size(); ++mode)
@@ -76,9 +76,26 @@ void log_mode_reports(const std::vector<std::vector<ReportValue>>& modes) {
   log::info("");
 }
 
+void log_largest_amplitudes(const Summary& summary, const Case& input) {
+  if (input.reports.empty()) return;
+  const std::vector<std::vector<ReportValue>>& rows = summary.mode_reports;
+  const std::size_t width =
+      std::ranges::max(input.reports, {}, [](auto& entry) { return entry.name.size(); }).name.size();
+  log::line("reports", "the largest amplitude of each; history.csv has every frequency, with the phases");
+  log::info("");
+  for (const ReportEntry& entry : input.reports) {
+    const auto column = std::ranges::find(rows.front(), entry.name, &ReportValue::name) - rows.front().begin();
+    const auto peak =
+        std::ranges::max_element(rows, {}, [&](auto& row) { return std::ranges::max(row[column].values); });
+    log::info(fmt::format("  {:<{}}  {}, at the frequency {:.8g}", entry.name, width, value_text((*peak)[column]),
+                          summary.frequencies[peak - rows.begin()]));
+  }
+  log::info("");
+}
+
 }  // namespace
 
-void log_answers(const Summary& summary) {
+void log_answers(const Summary& summary, const Case& input) {
   log::line("solver", fmt::format("{} to a relative residual of {:.2g}{}",
                                   counted(summary.solver.iterations, "iteration"), summary.solver.relative_residual,
                                   summary.solver.reason == StopReason::round_off ? ", which is round-off" : ""));
@@ -89,7 +106,9 @@ void log_answers(const Summary& summary) {
     log::line("errors", fmt::format("L2 {:.4e}, H1 {:.4e}{}", summary.errors.at("l2"), summary.errors.at("h1"),
                                     summary.mode_reports.empty() ? "" : ", of the last mode"));
   log_reports(summary.reports, summary.report_times);
-  log_mode_reports(summary.mode_reports);
+  if (summary.is_per_frequency) return log_largest_amplitudes(summary, input);
+  log_mode_reports(summary.mode_reports,
+                   input.analysis == Analysis::buckling ? "a largest component of 1" : "unit mass");
 }
 
 }  // namespace lobatto

@@ -11,6 +11,7 @@
 #include "base/wording.h"
 #include "io/history.h"
 #include "io/matrix_market.h"
+#include "model/case/spectral.h"
 #include "results/answers.h"
 #include "results/derived_reports.h"
 #include "results/error_norms.h"
@@ -21,6 +22,10 @@ namespace {
 
 constexpr const char* history_name = "history.csv";
 constexpr const char* matrix_name = "matrix.mtx";
+
+bool is_harmonic(const Job& job) { return job.input.analysis == Analysis::harmonic; }
+
+const char* time_name(const Job& job) { return is_harmonic(job) ? "frequency" : "time"; }
 
 /// Those of `fields` that the case asks to have written, each once.
 std::vector<Field> chosen_fields(const std::vector<Field>& fields, const OutputSettings& output) {
@@ -56,19 +61,20 @@ void check_exact(const Case& input, int needed) {
 Recorder::Recorder(Job& job, Observables observables)
     : job_(&job),
       observables_(std::move(observables)),
-      reports_(bind_reports(job.input, job.mesh, observables_)),
+      reports_(is_harmonic(job) ? nullptr : bind_reports(job.input, job.mesh, observables_)),
       written_(chosen_fields(observables_.fields, job.input.output)),
-      samples_(job.input.output.samples, job.mesh, written_.empty() ? whole_fields(observables_.fields) : written_),
+      samples_(job.input.output.samples, job.mesh, written_.empty() ? whole_fields(observables_.fields) : written_,
+               time_name(job)),
       files_(job.mesh, observables_, written_) {
   check_exact(job.input, observables_.components);
   check_running_extremes(job.input);
+  if (is_harmonic(job)) harmonic_reports_.emplace(job.input, job.mesh, observables_);
 }
 
 void Recorder::prepare(const std::shared_ptr<const Space>& space) {
   if (written_.empty() || !job_->mesh.communicator.all(thread_count() > 1)) return;
   files_.prepare(space, 0);
-  if (!job_->input.has_steps && job_->input.analysis != Analysis::modal)
-    files_.begin(job_->folder->staging(), "solution");
+  if (!job_->input.has_steps && !is_spectral(job_->input.analysis)) files_.begin(job_->folder->staging(), "solution");
 }
 
 void Recorder::record(const Solution& solution) {
@@ -87,6 +93,25 @@ void Recorder::record_step(int step, const Solution& solution, bool is_last) {
   const Phase phase("Output");
   const Stopwatch clock;
   add_to_history(step, solution);
+  write_step(step, solution, is_last);
+  job_->summary.seconds.output += clock.seconds();
+}
+
+void Recorder::record_frequency(int step, const Cycle& cycle, bool is_last) {
+  const Phase phase("Output");
+  const Stopwatch clock;
+  Summary& summary = job_->summary;
+  HarmonicReports::Values values = (*harmonic_reports_)(cycle);
+  derive_reports(job_->input, job_->earlier_reports, 0, values.amplitudes);
+  if (is_last) mention_undefined_reports(job_->input, values.amplitudes);
+  summary.is_per_frequency = true;
+  summary.frequencies.push_back(cycle.real().time);
+  add_row(step, cycle.real().time, summary.mode_reports.emplace_back(harmonic_reports_->listed(std::move(values))));
+  write_step(step, cycle.at(cycle.peak_angle()), is_last);
+  summary.seconds.output += clock.seconds();
+}
+
+void Recorder::write_step(int step, const Solution& solution, bool is_last) {
   if (is_last) announce(solution.nodal());
   const bool is_due = is_last || step % job_->input.output.every == 0;
   if (is_due) samples_.write(job_->folder->staging(), solution.nodal(), step, progress_.sample_bytes);
@@ -98,7 +123,6 @@ void Recorder::record_step(int step, const Solution& solution, bool is_last) {
   }
   if (unfinished_frame_ && files_.is_written()) finish_frame();  // so that a full disk stops the run soon
   if (is_last) stage_series();
-  job_->summary.seconds.output += clock.seconds();
 }
 
 bool Recorder::reads_step(int step, bool is_last) const {
@@ -132,15 +156,19 @@ void Recorder::record_matrix(const SparseRows& matrix) {
 void Recorder::add_to_history(int step, const Solution& solution) {
   Summary& summary = job_->summary;
   std::vector<ReportValue>& values =
-      job_->input.analysis == Analysis::modal ? summary.mode_reports.emplace_back() : summary.reports;
+      finds_modes(job_->input.analysis) ? summary.mode_reports.emplace_back() : summary.reports;
   values = reports_(solution);
   follow_extremes(job_->input, solution.time, values, progress_.extremes);
   derive_reports(job_->input, job_->earlier_reports, solution.time, values);
   auto extreme = progress_.extremes.begin();
   for (const ReportEntry& entry : job_->input.reports)
     if (is_over_time(entry)) summary.report_times[entry.name] = (extreme++)->time;
-  if (progress_.history.empty()) progress_.history = history_header(values);
-  progress_.history += history_row(step, solution.time, values);
+  add_row(step, solution.time, values);
+}
+
+void Recorder::add_row(int step, double time, std::span<const ReportValue> values) {
+  if (progress_.history.empty()) progress_.history = history_header(values, time_name(*job_));
+  progress_.history += history_row(step, time, values);
 }
 
 void Recorder::announce(const NodalValues& solution) {
@@ -150,7 +178,8 @@ void Recorder::announce(const NodalValues& solution) {
     job_->summary.errors = {{"l2", norms.l2}, {"h1", norms.h1}};
   }
   const Summary& summary = job_->summary;
-  log_answers(summary);
+  log_answers(summary, input);
+  if (is_harmonic(*job_)) return;
   mention_undefined_reports(input, summary.mode_reports.empty() ? summary.reports : summary.mode_reports.back());
 }
 

@@ -4,11 +4,13 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "io/vtk/series.h"
 #include "results/field_files.h"
+#include "results/harmonic_reports.h"
 #include "results/job.h"
 #include "results/reports.h"
 #include "results/running_extremes.h"
@@ -44,6 +46,10 @@ class Recorder {
   /// mode's number. Fill in the summary's `solver` before the last step.
   void record_step(int step, const Solution& solution, bool is_last);
 
+  /// Records the response at one frequency, which is the solutions' time. Its fields are written as they are at its
+  /// peak.
+  void record_frequency(int step, const Cycle& cycle, bool is_last);
+
   /// Whether record_step needs the values of the solution.
   bool reads_step(int step, bool is_last) const;
 
@@ -59,11 +65,14 @@ class Recorder {
 
  private:
   void add_to_history(int step, const Solution& solution);
+  void add_row(int step, double time, std::span<const ReportValue> values);
+  void write_step(int step, const Solution& solution, bool is_last);
   void announce(const NodalValues& solution);
 
   Job* job_;
   Observables observables_;
-  Reports reports_;
+  Reports reports_;  ///< null in a harmonic analysis, which has the next
+  std::optional<HarmonicReports> harmonic_reports_;
   std::vector<Field> written_;
   Samples samples_;
   FieldFiles files_;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/text.h"
+#include "model/case/spectral.h"
 #include "model/fields/turned_field.h"
 #include "results/derived_reports.h"
 #include "results/field_reports.h"
@@ -63,14 +64,15 @@ void check_report_formulas(const Case& input, const Mesh& mesh, const Observable
   reports.reserve(input.reports.size());
   for (const ReportEntry& entry : input.reports) reports.push_back(blank_report(entry, mesh, observables));
   check_derived_reports(input, earlier, reports);
-  if (input.analysis != Analysis::modal) earlier.insert(earlier.end(), reports.begin(), reports.end());
+  if (!is_spectral(input.analysis)) earlier.insert(earlier.end(), reports.begin(), reports.end());
 }
 
-Reports bind_reports(const Case& input, const Mesh& mesh, const Observables& observables) {
+Reports bind_reports(std::span<const ReportEntry> entries, int quadrature, const Mesh& mesh,
+                     const Observables& observables) {
   std::vector<FieldReport> reports;
   std::vector<ReportEntry> of_physics;
-  for (const ReportEntry& entry : input.reports) {
-    reports.push_back(bind_report(entry, mesh, observables, input.quadrature.value));
+  for (const ReportEntry& entry : entries) {
+    reports.push_back(bind_report(entry, mesh, observables, quadrature));
     if (!reports.back()) of_physics.push_back(entry);
   }
   Reports own = of_physics.empty() ? nullptr : observables.bind_own_reports(of_physics);

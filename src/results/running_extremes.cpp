@@ -3,15 +3,21 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/case/spectral.h"
+
 namespace lobatto {
 
 bool is_over_time(const ReportEntry& entry) { return entry.keys.find("over") != nullptr; }
 
 void check_running_extremes(const Case& input) {
-  for (const ReportEntry& entry : input.reports)
-    if (is_over_time(entry) && input.analysis == Analysis::modal)
+  for (const ReportEntry& entry : input.reports) {
+    if (is_over_time(entry) && finds_modes(input.analysis))
       throw input_error(entry.keys["over"].place, "modes do not follow each other in time, so they have no history",
                         "Remove `over`; the report then has a value for each mode.");
+    if (is_over_time(entry) && input.analysis == Analysis::harmonic)
+      throw input_error(entry.keys["over"].place, "a harmonic response has no history in time",
+                        "Remove `over`; the report then has its peak over the cycle, for each frequency.");
+  }
 }
 
 void follow_extremes(const Case& input, double time, std::span<ReportValue> reports,

@@ -78,8 +78,9 @@ struct Samples::Set {
   PlacedPoints placed;
 };
 
-Samples::Samples(const std::vector<SamplesEntry>& entries, const Mesh& mesh, std::vector<Field> fields)
-    : mesh_(&mesh), fields_(std::move(fields)) {
+Samples::Samples(const std::vector<SamplesEntry>& entries, const Mesh& mesh, std::vector<Field> fields,
+                 std::string time_name)
+    : mesh_(&mesh), fields_(std::move(fields)), time_name_(std::move(time_name)) {
   if (entries.empty()) return;
   check_sample_names(entries);
   for (const Field& field : fields_) width_ += field.reported_components;
@@ -101,7 +102,7 @@ Samples::Samples(const std::vector<SamplesEntry>& entries, const Mesh& mesh, std
 Samples::~Samples() = default;
 
 std::string Samples::header(const Set& set, bool is_series) const {
-  std::string line = std::string(is_series ? "step,time," : "") + (set.table.has_labels ? "name," : "");
+  std::string line = (is_series ? "step," + time_name_ + ',' : "") + (set.table.has_labels ? "name," : "");
   line += std::string_view("x,y,z").substr(0, 2 * mesh_->space_dimension - 1);
   if (set.is_line) line += ",distance";
   for (const Field& field : fields_)

@@ -15,7 +15,8 @@ namespace lobatto {
 class Samples {
  public:
   /// Reads and locates the points. Collective, and throws on every rank.
-  Samples(const std::vector<SamplesEntry>& entries, const Mesh& mesh, std::vector<Field> fields);
+  Samples(const std::vector<SamplesEntry>& entries, const Mesh& mesh, std::vector<Field> fields,
+          std::string time_name = "time");
   ~Samples();
 
   /// Appends a solution's rows. In a series, each row starts with the step and the time. `sizes` has the bytes of each
@@ -33,6 +34,7 @@ class Samples {
 
   const Mesh* mesh_;
   std::vector<Field> fields_;
+  std::string time_name_;
   int width_ = 0;  ///< the columns that the fields take
   std::vector<Set> sets_;
 };

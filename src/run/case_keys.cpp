@@ -161,6 +161,13 @@ KeyRule discretization() {
   });
 }
 
+KeyRule modes() {
+  KeyRule prestress =
+      boolean().as("prestress", "The body vibrates about its loaded state.").used_by({"modal"}).implying("false");
+  prestress.physics = {"elasticity"};
+  return record({integer(1, 1000).as("count", "How many of the lowest are found.").by_default("6"), prestress});
+}
+
 KeyRule body_and_analysis() {
   const std::vector<std::string> physical{"steady", "transient", "modal", "quasistatic", "buckling", "harmonic"};
   KeyRule keys = record({
@@ -174,10 +181,7 @@ KeyRule body_and_analysis() {
       contacts_key().used_by(physical),
       points().as("points", "Loads, conductances, springs and masses at points.").used_by(physical).by_default("[]"),
       time().as("time", "The time steps.").used_by({"transient", "quasistatic"}).required(),
-      record({integer(1, 1000).as("count", "How many of the lowest are found.").by_default("6")})
-          .as("modes", "The eigenvalues and their modes.")
-          .used_by({"modal"})
-          .by_default("{}"),
+      modes().as("modes", "The eigenvalues and their modes.").used_by({"modal", "buckling"}).by_default("{}"),
   });
   for (const Physics& physics : all_physics())
     if (physics.is_chosen_by_analysis)

@@ -4,16 +4,17 @@
 
 #include <algorithm>
 
+#include "model/case/spectral.h"
 #include "model/physics.h"
 #include "model/sampling/named_groups.h"
 
 namespace lobatto {
 namespace {
 
-/// A mode has no size, and so is no field for others.
+/// A mode has no size, and a harmonic response no one value, so neither is a field for others.
 bool gives_scalar(const Case& stage, const std::string& name) {
   const auto has = [&](const std::string& field) { return std::ranges::count(stage.physics->fields, field) > 0; };
-  return stage.analysis != Analysis::modal && has(name) && !has(name + "_x") && !has(name + "_xx");
+  return !is_spectral(stage.analysis) && has(name) && !has(name + "_x") && !has(name + "_xx");
 }
 
 void collect_earlier_fields(const Value& value, std::span<const CaseStage> earlier, std::vector<EarlierField>& found) {

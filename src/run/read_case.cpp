@@ -16,6 +16,7 @@
 #include "input/validation.h"
 #include "input/values.h"
 #include "model/case/point_source.h"
+#include "model/case/spectral.h"
 #include "model/earlier/earlier_run.h"
 #include "run/case_schema.h"
 #include "run/earlier_fields.h"
@@ -142,12 +143,15 @@ void read_places_of_entries(const Value& root, Case& result) {
 
 void read_analysis(const Value& root, Case& result) {
   if (result.study.has_time) result.time = time_of(root["time"]);
-  if (result.analysis == Analysis::modal) {
+  if (finds_modes(result.analysis)) {
     result.mode_count = {root["modes"]["count"].integer(), root["modes"]["count"].place};
     if (result.solver.krylov != KrylovMethod::cg)
-      throw input_error(result.solver_place, "a modal analysis iterates by LOBPCG, so solver.krylov has no use",
+      throw input_error(result.solver_place,
+                        result.analysis == Analysis::modal
+                            ? "a modal analysis iterates by LOBPCG, so solver.krylov has no use"
+                            : "a buckling analysis has an iteration of its own, so solver.krylov has no use",
                         "Remove it.");
-  } else {
+  } else if (result.analysis != Analysis::harmonic) {
     result.exact = expressions_of(root.find("exact"));
     for (const Expression& component : result.exact)
       if (!component.given_fields().empty())

@@ -23,7 +23,11 @@ std::optional<State> RunObserver::begin_steps(const Dofs& dofs, State empty_stat
 std::optional<Error> RunObserver::record_step(const Step& step) {
   record_totals(job_->summary, step.totals);
   std::optional<Error> stop = checkpoints_ ? checkpoints_->save_if_due(step) : std::nullopt;
-  recorder_->record_step(step.number, step.solution, step.is_last);
+  if (step.imaginary != nullptr) {
+    recorder_->record_frequency(step.number, {step.solution, *step.imaginary}, step.is_last);
+  } else {
+    recorder_->record_step(step.number, step.solution, step.is_last);
+  }
   if (step.is_last && last_solution_ != nullptr) *last_solution_ = step.solution;
   return stop;
 }

@@ -25,6 +25,7 @@ void record_result(Summary& summary, const Result& result) {
   summary.seconds.setup += result.setup_seconds;
   summary.eigenvalues = result.eigenvalues;
   summary.frequencies = result.frequencies;
+  summary.effective_masses = result.effective_masses;
   summary.fit = result.fit;
 }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "basis/element.h"
+#include "model/case/spectral.h"
 #include "model/forms/cell_classes.h"
 #include "solvers/eigen/eigensolver.h"
 
@@ -30,6 +31,8 @@ double stored_numbers(const Workload& work) {
 /// quarter of one for the diagonal.
 double kept_vectors(const Workload& work) {
   const double vectors = 3.25 + work.needs().extra_vectors;
+  if (work.input.analysis == Analysis::buckling) return vectors + 7 * block_width(work.input.mode_count.value);
+  if (work.input.analysis == Analysis::harmonic) return vectors + 70;  // a basis for about 20 resonances
   if (work.input.analysis != Analysis::modal) return vectors;
   return vectors + 5 * block_width(work.input.mode_count.value) - 2.25;  // LOBPCG's, in place of a linear solve's
 }
@@ -168,7 +171,7 @@ MemoryNeed predict_memory(const Workload& work) {
   }
   // The allocator keeps some of the assembly's memory through a factorisation. A series is written while its solver
   // still exists.
-  const bool keeps_solver = work.input.has_steps || work.input.analysis == Analysis::modal;
+  const bool keeps_solver = work.input.has_steps || is_spectral(work.input.analysis);
   const double writing =
       output_bytes(work) + (keeps_solver ? solving + (work.input.has_steps ? work.factor.kept_bytes : 0) : 0);
   return {host + std::max({arrays + std::max(set_up + temporary / 8, temporary), solving + late_host, writing}), 0};

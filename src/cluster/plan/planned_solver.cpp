@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "mesh/geometry/geometry.h"
+#include "model/case/spectral.h"
 #include "solvers/eigen/eigensolver.h"
 #include "solvers/method_choice.h"
 #include "space/edge_space.h"
@@ -73,7 +74,7 @@ PlannedFactor plan_factor(const Workload& work, int ranks) {
     const direct::FactorSize size = size_at(degree);
     return direct::FactorSize{0.95 * size.entries, 0.95 * size.flops};
   };
-  const Demand demand{.modes = work.input.analysis == Analysis::modal ? block_width(work.input.mode_count.value) : 0};
+  const Demand demand{.modes = finds_modes(work.input.analysis) ? block_width(work.input.mode_count.value) : 0};
   const int degree = starts_by_cost(work.input.solver) ? costs.first_choice(demand, hopeful_size_at) : work.degree();
   if (degree == 0) return {};
   return {degree, costs.peak_bytes(degree, size_at(degree)), costs.kept_bytes(degree, size_at(degree), demand)};

@@ -37,7 +37,8 @@ SweepJson entry_of_point(const SweepTable& table, std::size_t point, const Sweep
   SweepJson entry{{"set", SweepJson::object()}, {"status", name_of(result.status)}, {"report", SweepJson::object()}};
   for (std::size_t key = 0; key < table.keys.size(); ++key)
     entry["set"][table.keys[key]] = SweepJson::parse(table.values[point][key]);
-  for (const char* key : {"report", "report_at", "report_time", "errors", "eigenvalues", "frequencies", "dofs"})
+  for (const char* key :
+       {"report", "report_at", "report_time", "errors", "eigenvalues", "frequencies", "effective_masses", "dofs"})
     if (summary.contains(key) && !summary[key].empty()) entry[key] = summary[key];
   if (!result.error.empty()) entry["error"] = result.error;
   entry["folder"] = folder_of_point(point);

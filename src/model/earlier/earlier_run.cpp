@@ -52,7 +52,7 @@ FinishedRun finished_run_in(const fs::path& folder, const Place& place) {
                             : "Let that case converge first.");
     FinishedRun run{.folder = folder,
                     .has_steps = summary.at("solver").at("steps") > 0,
-                    .has_modes = !summary.at("eigenvalues").empty(),
+                    .has_modes = !summary.at("eigenvalues").empty() || !summary.at("frequencies").empty(),
                     .is_axisymmetric = summary.at("mesh").value("axisymmetric", false)};
     if (summary.contains("stages"))
       for (const auto& stage : summary["stages"]) run.stages.push_back(stage.at("name"));
@@ -121,8 +121,10 @@ FieldOfRun find_field_of_run(const Value& entry) {
       return fields[found - names.begin()];
   }
   if (names.empty())
-    throw input_error(place, fmt::format("the run in '{}' found modes, which have no size", whole.folder.string()),
-                      "Give the folder of a steady or transient run.");
+    throw input_error(
+        place,
+        fmt::format("the run in '{}' found modes, which have no size, or a harmonic response", whole.folder.string()),
+        "Give the folder of a steady or transient run.");
   if (std::ranges::any_of(fields, [&](const FieldOfRun& field) { return field.array.name == wanted.text; }))
     throw input_error(wanted.place,
                       fmt::format("{} has components, and an expression is one number", in_quotes(wanted.text)),

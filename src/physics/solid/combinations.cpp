@@ -2,8 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <optional>
 #include <string_view>
+
+#include "model/case/spectral.h"
+#include "physics/solid/mixed/materials.h"
 
 namespace lobatto {
 namespace {
@@ -38,14 +42,68 @@ void refuse(const Feature& first, const Feature& second, std::string_view remedy
     throw input_error(*first.place, fmt::format("{} does not work with {}", first.name, second.name), remedy);
 }
 
+Feature thermal_strain(const SolidCase& input) {
+  const auto is_not_zero = [](const Expression& value) { return !value.is_zero(); };
+  for (const SolidMaterialEntry& material : input.materials) {
+    const Expression &hot = material.temperature, &cold = material.reference_temperature;
+    const bool expands = !material.expansion.is_zero() ||
+                         (material.orthotropy && std::ranges::any_of(material.orthotropy->expansion, is_not_zero));
+    if (expands && !(hot.is_constant() && cold.is_constant() && hot({}) == cold({})))
+      return {"a thermal strain", material.place};
+  }
+  return {"a thermal strain", std::nullopt};
+}
+
+Feature top_level_key(const Value& document, const char* key, std::string_view name) {
+  const Value* given = document.find(key);
+  return {name, given != nullptr ? std::optional(given->place) : std::nullopt};
+}
+
+void refuse_in_spectral_analyses(const SolidCase& input) {
+  const Value& root = input.document;
+  const Feature harmonic = feature_if(input.analysis == Analysis::harmonic, "a harmonic analysis", input.physics_place);
+  const Feature buckling = feature_if(input.analysis == Analysis::buckling, "linear buckling", input.physics_place);
+  const Feature prestress = feature_if(has_prestress(input), "modes.prestress", input.physics_place);
+  for (const Feature& analysis : {harmonic, buckling, prestress}) {
+    refuse(yielding(root), analysis, "Remove `yield` to analyse the elastic body.");
+    refuse(sliding_contact(root), analysis, "Bond the faces with `tied: true`, or hold them with a support.");
+  }
+  const char* all_vary = "Remove it. All loads of a harmonic analysis vary at its frequencies.";
+  refuse(top_level_key(root, "spin", "a spin"), harmonic, all_vary);
+  refuse(key_in(root, "boundaries", "preload", "a bolt's preload"), harmonic, all_vary);
+  refuse(thermal_strain(input), harmonic,
+         "Remove `expansion`. A steady thermal strain does not change a linear response.");
+  if (!harmonic.place) return;
+  frequencies_of(input);
+  if (const Value* damping = root.find("damping"))
+    for (const char* rayleigh : {"mass", "stiffness"})
+      refuse(top_level_key(*damping, "ratio", "a damping ratio"),
+             top_level_key(*damping, rayleigh, "Rayleigh's damping"),
+             "Give either `ratio`, or `mass` and `stiffness`.");
+}
+
 }  // namespace
 
 bool has_yield_or_contact(const Value& document) { return yielding(document).place || sliding_contact(document).place; }
+
+void refuse_unbuilt_loaded_modes(const SolidCase& input, const SolidModel& model) {
+  const Feature analysis{has_prestress(input) ? "modes.prestress" : "linear buckling", input.physics_place};
+  // The force of a curved support turns as the faces slide, and that stiffness is not built.
+  for (const Support& support : model.supports)
+    refuse(feature_if(support.surface != nullptr, "sliding on curved faces", support.value.place()), analysis,
+           "Hold flat faces, or fix components of the displacement.");
+  const std::vector<MixedMaterial> mixed = find_mixed_materials(model);
+  for (std::size_t i = 0; i < mixed.size(); ++i)
+    refuse(feature_if(mixed[i].has_pressure(), "a nearly incompressible material", input.materials[i].place), analysis,
+           "Give it a Poisson's ratio of at most 0.45. `physics: hyperelasticity` also finds where a body buckles.");
+}
 
 void refuse_unbuilt_combinations(const SolidCase& input, Kinematics kinematics) {
   const Value& root = input.document;
   const Feature finite_strain =
       feature_if(kinematics == Kinematics::finite_strain, "hyperelasticity", input.physics_place);
+
+  refuse_in_spectral_analyses(input);
 
   // A moment is applied as a traction, which would lose its lever as the faces turn.
   refuse(key_in(root, "boundaries", "moment", "a moment on a boundary"), finite_strain,

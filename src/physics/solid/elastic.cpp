@@ -7,7 +7,6 @@
 
 #include "model/binding/bad_numbers.h"
 #include "operators/vector_updates.h"
-#include "physics/solid/discrete.h"
 #include "physics/solid/mixed/linear_system.h"
 
 namespace lobatto {
@@ -16,8 +15,8 @@ namespace {
 template <class Problem>
 class ElasticSystem : public Problem {
  public:
-  ElasticSystem(const Case& input, const SolidModel& model, Backend& backend)
-      : input_(&input), model_(&model), solid_(input, model, backend) {}
+  ElasticSystem(const Case& input, const SolidModel& model, std::shared_ptr<DiscreteSolid> solid)
+      : input_(&input), model_(&model), shared_(std::move(solid)), solid_(*shared_) {}
 
   Dofs& dofs() const override { return *solid_.dofs; }
   std::shared_ptr<const Space> nodal_space() const override { return solid_.displacements->shared_space(); }
@@ -47,7 +46,8 @@ class ElasticSystem : public Problem {
  private:
   const Case* input_;
   const SolidModel* model_;
-  DiscreteSolid solid_;
+  std::shared_ptr<DiscreteSolid> shared_;
+  DiscreteSolid& solid_;
 };
 
 class ElasticStatics final : public ElasticSystem<LinearProblem> {
@@ -106,12 +106,14 @@ class SolidModes final : public ElasticSystem<ModalProblem> {
 
 }  // namespace
 
-std::unique_ptr<LinearProblem> make_elastic_statics(const Case& input, const SolidModel& model, Backend& backend) {
-  return std::make_unique<ElasticStatics>(input, model, backend);
+std::unique_ptr<LinearProblem> make_elastic_statics(const Case& input, const SolidModel& model,
+                                                    std::shared_ptr<DiscreteSolid> solid) {
+  return std::make_unique<ElasticStatics>(input, model, std::move(solid));
 }
 
-std::unique_ptr<ModalProblem> make_solid_modes(const Case& input, const SolidModel& model, Backend& backend) {
-  return std::make_unique<SolidModes>(input, model, backend);
+std::unique_ptr<ModalProblem> make_solid_modes(const Case& input, const SolidModel& model,
+                                               std::shared_ptr<DiscreteSolid> solid) {
+  return std::make_unique<SolidModes>(input, model, std::move(solid));
 }
 
 }  // namespace lobatto

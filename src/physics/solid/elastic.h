@@ -6,14 +6,16 @@
 
 #include "model/systems/linear.h"
 #include "model/systems/modal.h"
-#include "physics/solid/model.h"
+#include "physics/solid/discrete.h"
 
 namespace lobatto {
 
 /// K u = f, with u given along the restraints.
-std::unique_ptr<LinearProblem> make_elastic_statics(const Case& input, const SolidModel& model, Backend& backend);
+std::unique_ptr<LinearProblem> make_elastic_statics(const Case& input, const SolidModel& model,
+                                                    std::shared_ptr<DiscreteSolid> solid);
 
 /// Free vibration: K u = omega^2 M u.
-std::unique_ptr<ModalProblem> make_solid_modes(const Case& input, const SolidModel& model, Backend& backend);
+std::unique_ptr<ModalProblem> make_solid_modes(const Case& input, const SolidModel& model,
+                                               std::shared_ptr<DiscreteSolid> solid);
 
 }  // namespace lobatto

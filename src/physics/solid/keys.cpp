@@ -101,6 +101,18 @@ KeyRule spin_key() {
       .as("spin", "A steady rotation, whose centrifugal force acts on `density` and on masses at points.");
 }
 
+KeyRule frequencies_key() {
+  const KeyRule range = record({
+      constant().at_least(0).as("from", "The first.").required(),
+      constant().at_least(0).as("to", "The last.").required(),
+      integer(1, 1e5).as("count", "How many there are, evenly spaced.").required(),
+  });
+  return KeyRule(Kind::either, {constant().at_least(0), list(constant().at_least(0)).at_least(1), range})
+      .as("frequencies", "Those at which the loads and given displacements vary, in cycles per unit time.")
+      .used_by({"harmonic"})
+      .required();
+}
+
 KeyRule damping_key() {
   return record({
                     constant().at_least(0).as("mass", "Rayleigh's factor on the mass matrix, per unit time."),
@@ -123,6 +135,7 @@ PhysicsKeys solid_keys() {
               .as("gravity", "The acceleration of gravity. It acts on `density` and on masses at points."),
           spin_key(),
           damping_key(),
+          frequencies_key(),
       }),
       .material = solid_material_keys(),
       .boundary = solid_boundary_keys(),

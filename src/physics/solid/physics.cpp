@@ -1,20 +1,24 @@
 #include "physics/solid/physics.h"
 
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "model/binding/bad_numbers.h"
+#include "model/case/spectral.h"
 #include "model/model.h"
 #include "physics/solid/combinations.h"
 #include "physics/solid/elastic.h"
 #include "physics/solid/free_motions.h"
 #include "physics/solid/hyper/body.h"
 #include "physics/solid/keys.h"
+#include "physics/solid/loaded_solid.h"
 #include "physics/solid/path/elastic_body.h"
 #include "physics/solid/path/load_path.h"
 #include "physics/solid/reports.h"
 #include "physics/solid/restraints.h"
+#include "physics/solid/spectral.h"
 
 namespace lobatto {
 namespace {
@@ -62,14 +66,22 @@ class BoundElasticity final : public Model {
  public:
   BoundElasticity(const Case& input, const Mesh& mesh)
       : input_(solid_case_of(input, Kinematics::small_strain)), model_(bind_solid_model(input_, mesh)) {
-    if (!is_modal()) require_constrained(model_, input.boundaries_place);
+    const bool has_static_state = input.study.has_loads && input.analysis != Analysis::harmonic;
+    if (has_static_state) require_constrained(model_, input.boundaries_place);
+    if (has_static_state && finds_modes(input.analysis)) {
+      refuse_unbuilt_loaded_modes(input_, model_);
+      unloaded_ = without_loads(model_);
+    }
   }
 
-  Observables observables() const override { return solid_observables(input_, model_, hookes_law(model_)); }
+  Observables observables() const override {
+    const SolidModel& model = unloaded_ ? *unloaded_ : model_;
+    return solid_observables(input_, model, hookes_law(model));
+  }
 
   std::vector<CellMatrix> cell_matrices() const override {
     // A hoop strain is made from values, as a mass is.
-    if (is_modal() || model_.is_axisymmetric()) return {CellMatrix::elasticity, CellMatrix::mass};
+    if (has_mass() || model_.is_axisymmetric()) return {CellMatrix::elasticity, CellMatrix::mass};
     return {CellMatrix::elasticity};
   }
 
@@ -77,19 +89,25 @@ class BoundElasticity final : public Model {
 
   Needs needs() const override {
     Needs needs = solid_needs(input_, model_);
-    if (is_modal()) needs.memory.extra_numbers = 1;
+    if (has_mass()) needs.memory.extra_numbers = 1;
+    if (unloaded_) needs.memory.extra_numbers += 2 * kernels::symmetric_size(model_.dimension());
     return needs;
   }
 
   AnySystem discretize(Backend& backend) const override {
-    if (is_modal()) return make_solid_modes(input_, model_, backend);
-    if (!input_.has_steps) return make_elastic_statics(input_, model_, backend);
+    if (input_.analysis == Analysis::buckling) return make_solid_buckling(input_, model_, backend);
+    if (input_.analysis == Analysis::harmonic) return make_driven_solid(input_, model_, backend);
+    if (has_prestress(input_)) return make_prestressed_modes(input_, model_, backend);
+    const auto solid = [&] { return std::make_shared<DiscreteSolid>(input_, model_, backend); };
+    if (is_modal()) return make_solid_modes(input_, model_, solid());
+    if (!input_.has_steps) return make_elastic_statics(input_, model_, solid());
     return make_load_path(input_, model_,
                           {std::bind_front(&BoundElasticity::terms, this), [this] { explain_bad_numbers(); }}, backend);
   }
 
  private:
   bool is_modal() const { return input_.analysis == Analysis::modal; }
+  bool has_mass() const { return is_modal() || input_.analysis == Analysis::harmonic; }
 
   InternalForcesList terms(DiscreteSolid& solid) const {
     InternalForcesList all;
@@ -103,6 +121,7 @@ class BoundElasticity final : public Model {
 
   SolidCase input_;
   SolidModel model_;
+  std::optional<SolidModel> unloaded_;  ///< for the modes of a loaded body
 };
 
 class BoundHyperelasticity final : public Model {
@@ -172,7 +191,7 @@ std::vector<std::string> solid_field_names() {
 
 Physics elasticity_physics() {
   return {.name = "elasticity",
-          .analyses = {Analysis::steady, Analysis::modal},
+          .analyses = {Analysis::steady, Analysis::modal, Analysis::buckling, Analysis::harmonic},
           .keys = solid_keys(),
           .fields = solid_field_names(),
           .default_fields = {"displacement", "stress", "von_mises"},

@@ -6,6 +6,7 @@
 // clang-format on
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <numeric>
 #include <stdexcept>
@@ -120,5 +121,18 @@ SmallMatrix orthonormal_combinations(const SmallSpectrum& gram, double least) {
   const Eigen::Index kept = (gram.values.array() > least).count();
   return gram.vectors.leftCols(kept).array().rowwise() / gram.values.head(kept).array().sqrt().transpose();
 }
+
+SmallMatrix orthonormalising(const SmallMatrix& gram, const Communicator& communicator) {
+  const SmallMatrix scales = normalising(gram, gram.rows());
+  return scales * orthonormal_combinations(spectrum_of(congruent(gram, scales), communicator), 1e-8);
+}
+
+SmallMatrix normalising(const SmallMatrix& gram, Eigen::Index end) {
+  SmallMatrix scales = SmallMatrix::Zero(gram.rows(), gram.rows());
+  for (int i = 0; i < gram.rows(); ++i) scales(i, i) = i >= end ? 1 : gram(i, i) > 0 ? 1 / std::sqrt(gram(i, i)) : 0;
+  return scales;
+}
+
+SmallMatrix congruent(const SmallMatrix& matrix, const SmallMatrix& by) { return by.transpose() * (matrix * by); }
 
 }  // namespace lobatto

@@ -48,4 +48,14 @@ SmallMatrix generalized_eigenvectors(SmallMatrix stiffness, SmallMatrix mass);
 /// each eigenvector over the root of its eigenvalue. Those with eigenvalues up to `least` are dropped as dependent.
 SmallMatrix orthonormal_combinations(const SmallSpectrum& gram, double least);
 
+/// The same from the Gram matrix itself. Vectors that lie within about 1e-4 of the span of the others are dropped,
+/// whatever their length. Collective.
+SmallMatrix orthonormalising(const SmallMatrix& gram, const Communicator& communicator);
+
+/// The diagonal matrix that gives length 1 to the vectors of a Gram matrix, up to column `end`.
+SmallMatrix normalising(const SmallMatrix& gram, Eigen::Index end);
+
+/// byᵀ matrix by
+SmallMatrix congruent(const SmallMatrix& matrix, const SmallMatrix& by);
+
 }  // namespace lobatto

@@ -51,7 +51,7 @@ class Deflation final : public Preconditioner {
 // cannot lower the residual's component along an eigenvector with a negative eigenvalue. Noise has a component of
 // about 1 along any vector, and the iteration goes on until the whole residual is far smaller than that.
 Definiteness search_negative_energy(Operator<double>& matrix, Preconditioner* preconditioner,
-                                    const Deflation* deflation, int max_iterations) {
+                                    const Deflation* deflation, int max_iterations, std::optional<Array<double>>* witness = nullptr) {
   constexpr double least_component = 5e-5;
   Dofs& dofs = matrix.test();
   Array<double> residual = dofs.noise<double>();
@@ -62,8 +62,11 @@ Definiteness search_negative_energy(Operator<double>& matrix, Preconditioner* pr
   iteration.restart(norm);
   for (int taken = 0; !(norm <= least_component); ++taken) {
     if (taken == max_iterations) return Definiteness::undecided;
-    if (!iteration.iterate(solution, residual))
-      return iteration.has_met_negative_energy() ? Definiteness::indefinite : Definiteness::undecided;
+    if (!iteration.iterate(solution, residual)) {
+      if (!iteration.has_met_negative_energy()) return Definiteness::undecided;
+      if (witness) *witness = iteration.release_direction();
+      return Definiteness::indefinite;
+    }
     if (deflation) deflation->project_residual(residual);
     norm = deflation ? std::sqrt(dofs.dot(residual, residual)) : iteration.residual_norm();
   }
@@ -80,10 +83,10 @@ Definiteness definiteness_of(Operator<double>& matrix, Preconditioner* precondit
 }
 
 Definiteness definiteness_beyond(VectorBlock modes, Operator<double>& mass, Operator<double>& matrix,
-                                 Preconditioner* preconditioner, int max_iterations, Condensation* condensation) {
+                                 Preconditioner* preconditioner, int max_iterations, Condensation* condensation, std::optional<Array<double>>* witness) {
   Deflation deflation(matrix.test(), preconditioner, condensation);
   deflation.exclude(modes, mass);
-  return search_negative_energy(matrix, &deflation, &deflation, max_iterations);
+  return search_negative_energy(matrix, &deflation, &deflation, max_iterations, witness);
 }
 
 }  // namespace lobatto

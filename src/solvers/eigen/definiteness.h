@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "operators/operator.h"
 #include "solvers/eigen/vector_block.h"
 #include "solvers/preconditioners/preconditioner.h"
@@ -31,9 +33,10 @@ class Condensation {
 Definiteness definiteness_of(Operator<double>& matrix, Preconditioner* preconditioner, int max_iterations,
                              Condensation* condensation = nullptr);
 
-/// The same, among the vectors that are orthogonal in `mass` to the `modes`, which are orthonormal in it.
+/// The same, among the vectors that are orthogonal in `mass` to the `modes`, which are orthonormal in it. If the
+/// operator is indefinite, a `witness` is set to a vector of negative energy.
 Definiteness definiteness_beyond(VectorBlock modes, Operator<double>& mass, Operator<double>& matrix,
                                  Preconditioner* preconditioner, int max_iterations,
-                                 Condensation* condensation = nullptr);
+Condensation* condensation = nullptr, std::optional<Array<double>>* witness = nullptr);
 
 }  // namespace lobatto

@@ -18,21 +18,6 @@ constexpr double dependent = 1e-13;
 /// The iteration amplifies what a projection has left of the null space, so the whole basis is projected this often.
 constexpr int iterations_between_projections = 10;
 
-/// The diagonal matrix that gives length 1 to the vectors of a Gram matrix, up to column `end`.
-SmallMatrix normalising(const SmallMatrix& gram, Eigen::Index end) {
-  SmallMatrix scales = SmallMatrix::Zero(gram.rows(), gram.rows());
-  for (int i = 0; i < gram.rows(); ++i) scales(i, i) = i >= end ? 1 : gram(i, i) > 0 ? 1 / std::sqrt(gram(i, i)) : 0;
-  return scales;
-}
-
-SmallMatrix congruent(const SmallMatrix& matrix, const SmallMatrix& by) { return by.transpose() * (matrix * by); }
-
-/// The coefficients of an orthonormal basis for the vectors of a Gram matrix.
-SmallMatrix orthonormalising(const SmallMatrix& gram, const Communicator& communicator) {
-  const SmallMatrix scales = normalising(gram, gram.rows());
-  return scales * orthonormal_combinations(spectrum_of(congruent(gram, scales), communicator), well_apart * well_apart);
-}
-
 }  // namespace
 
 SearchSpace::SearchSpace(const Eigenproblem& problem, int width)
@@ -44,18 +29,9 @@ SearchSpace::SearchSpace(const Eigenproblem& problem, int width)
 
 double SearchSpace::start(Array<double> diagonal) {
   diagonal_ = std::move(diagonal);
-  dofs_->communicator().together([&] {
-    for (int i = 0; i < 3 * width_; ++i) basis_.emplace_back(dofs_->device(), dofs_->size());
-    for (int i = 0; i < 2 * width_; ++i) spares_.emplace_back(dofs_->device(), dofs_->size());
-  });
-  for (; size_ < width_; ++size_) {
-    Array<double>& vector = basis_[size_];
-    const Index first_key = size_ * dofs_->global_size() + dofs_->space().first_global * dofs_->components();
-    dofs_->device().for_each(dofs_->owned_size(),
-                             kernels::BalancedNoise{{}, vector.data(), diagonal_.data(), first_key});
-    dofs_->spread_owned(vector);
-    dofs_->zero_fixed(vector);
-  }
+  basis_ = new_vectors(*dofs_, 3 * width_);
+  spares_ = new_vectors(*dofs_, 2 * width_);
+  for (; size_ < width_; ++size_) fill_with_balanced_noise(*dofs_, diagonal_, size_, basis_[size_]);
   stiffness_.apply(basis_[0], spares_[0]);
   mass_.apply(basis_[0], spares_[1]);
   const double highest = dofs_->dot(basis_[0], spares_[0]) / dofs_->dot(basis_[0], spares_[1]);

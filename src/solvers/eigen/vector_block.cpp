@@ -76,6 +76,21 @@ SmallMatrix upper_products(const Dofs& dofs, VectorBlock left, VectorBlock right
 
 }  // namespace
 
+std::vector<Array<double>> new_vectors(const Dofs& dofs, int count) {
+  std::vector<Array<double>> vectors;
+  dofs.communicator().together([&] {
+    for (int i = 0; i < count; ++i) vectors.emplace_back(dofs.device(), dofs.size());
+  });
+  return vectors;
+}
+
+void fill_with_balanced_noise(Dofs& dofs, const Array<double>& diagonal, int index, Array<double>& vector) {
+  const Index first_key = index * dofs.global_size() + dofs.space().first_global * dofs.components();
+  dofs.device().for_each(dofs.owned_size(), kernels::BalancedNoise{{}, vector.data(), diagonal.data(), first_key});
+  dofs.spread_owned(vector);
+  dofs.zero_fixed(vector);
+}
+
 SmallMatrix symmetric_products(const Dofs& dofs, VectorBlock left, VectorBlock right) {
   const int first = static_cast<int>(left.size() - right.size());
   SmallMatrix products = upper_products(dofs, left, right, first);

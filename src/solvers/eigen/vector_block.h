@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "operators/dofs.h"
 #include "solvers/dense/small_matrix.h"
@@ -9,6 +10,12 @@ namespace lobatto {
 
 /// Vectors on the same Dofs, seen as the columns of a matrix.
 using VectorBlock = std::span<Array<double>>;
+
+/// With undefined contents. Collective.
+std::vector<Array<double>> new_vectors(const Dofs& dofs, int count);
+
+/// Noise number `index`, in which every entry has about the same energy in an operator with this diagonal. Collective.
+void fill_with_balanced_noise(Dofs& dofs, const Array<double>& diagonal, int index, Array<double>& vector);
 
 /// leftᵀ right, where `right` is a symmetric operator times the last columns of `left`. Collective.
 SmallMatrix symmetric_products(const Dofs& dofs, VectorBlock left, VectorBlock right);

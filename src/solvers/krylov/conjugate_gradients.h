@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "operators/operator.h"
 #include "solvers/krylov/krylov_iteration.h"
 #include "solvers/preconditioners/preconditioner.h"
@@ -19,6 +21,8 @@ class ConjugateGradients final : public KrylovIteration {
   double residual_norm() const override { return norm_; }
   /// After a breakdown: whether the operator was to blame.
   bool has_met_negative_energy() const { return energy_ < 0; }
+  /// The last search direction. This ends the iteration.
+  Array<double> release_direction() { return std::move(direction_); }
 
  private:
   /// Both return r . z, for the preconditioned residual z = factor `unscaled`.
