@@ -42,9 +42,10 @@ const char* describe_fault(StepFault fault) {
   return "the body gives way";
 }
 
-Explanation end_of_path(const LoadPathProblem& problem, double reached, StepFault fault) {
-  const std::string load =
-      fmt::format("beyond {:.5g} times the load{}", reached, in_brackets(problem.describe_loads({reached})));
+Explanation end_of_path(const LoadPathProblem& problem, const LoadLevel& reached, StepFault fault) {
+  const std::string load = (reached.factor == 1 ? fmt::format("beyond t = {:.5g}", reached.time)
+                                                : fmt::format("beyond {:.5g} times the load", reached.factor)) +
+                           in_brackets(problem.describe_loads(reached));
   const auto unstable = [&](const char* how, const char* remedy) {
     return Explanation{
         fmt::format("the equilibrium is unstable {}: stability is lost as {}", load, how),

@@ -13,7 +13,7 @@ StepFault newton_fault(StopReason reason);
 const char* describe_fault(StepFault fault);
 
 /// For a fault that remains even in the smallest step beyond the load factor `reached`.
-Explanation end_of_path(const LoadPathProblem& problem, double reached, StepFault fault);
+Explanation end_of_path(const LoadPathProblem& problem, const LoadLevel& reached, StepFault fault);
 
 NoAnswer unstable_checkpoint(const Case& input, double reached);
 

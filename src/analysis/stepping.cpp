@@ -1,10 +1,26 @@
 #include "analysis/stepping.h"
 
+#include <fmt/core.h>
+
 #include <utility>
 
 #include "base/log.h"
 
 namespace lobatto {
+
+StepPlanner planner_for(const TimeSettings& time, std::vector<std::unique_ptr<Forcing>> forcings) {
+  if (time.step && !time.tolerance && time.end / *time.step > 1e9)
+    throw input_error(time.place,
+                      fmt::format("time.step would take {:.2g} steps to reach time.end", time.end / *time.step),
+                      "Use a longer step, or let time.tolerance choose the steps.");
+  return {schedule_of(time), std::move(forcings)};
+}
+
+void require_before_end(double saved, const TimeSettings& time) {
+  if (saved > time.end)
+    throw input_error(time.place, fmt::format("the checkpoint is at t = {:g}, which is after time.end", saved),
+                      "Give a later end, or start afresh with --overwrite in place of --restart.");
+}
 
 void take_steps(Stepping& stepping, const System& system, State empty_state, AnalysisContext& context) {
   Totals& totals = context.result.totals;

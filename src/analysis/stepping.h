@@ -25,6 +25,12 @@ class Stepping {
   virtual State state() = 0;
 };
 
+/// Throws an Error if the steps would be too many.
+StepPlanner planner_for(const TimeSettings& time, std::vector<std::unique_ptr<Forcing>> forcings);
+
+/// Throws an Error if the time of a checkpoint is after the end.
+void require_before_end(double saved, const TimeSettings& time);
+
 /// Takes steps and gives each to the observer, until the last step, a failure or a signal. Any failure goes into the
 /// result.
 void take_steps(Stepping& stepping, const System& system, State empty_state, AnalysisContext& context);

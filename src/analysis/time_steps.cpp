@@ -11,14 +11,6 @@
 namespace lobatto {
 namespace {
 
-StepPlanner planner_for(const TransientProblem& problem, const TimeSettings& time) {
-  if (time.step && !time.tolerance && time.end / *time.step > 1e9)
-    throw input_error(time.place,
-                      fmt::format("time.step would take {:.2g} steps to reach time.end", time.end / *time.step),
-                      "Use a longer step, or let time.tolerance choose the steps.");
-  return {schedule_of(time), problem.forcings()};
-}
-
 /// Calls visit(name, number) for each number of a position that is not in the totals.
 template <class Visit>
 void for_each_number(TimeStepper::Position& position, const Visit& visit) {
@@ -37,7 +29,7 @@ class TimeSteps final : public Stepping {
       : problem_(&problem),
         context_(&context),
         input_(&context.input),
-        stepper_(problem.equations(), problem.solver(), planner_for(problem, input_->time), problem.bounds(),
+        stepper_(problem.equations(), problem.solver(), planner_for(input_->time, problem.forcings()), problem.bounds(),
                  problem.initial_values()) {}
 
   void start(std::optional<State> saved) override {
@@ -98,10 +90,7 @@ class TimeSteps final : public Stepping {
     TimeStepper::Position& position = stepper_.position();
     for_each_number(position,
                     [&]<class T>(const char* name, T& number) { number = static_cast<T>(saved.number(name)); });
-    if (position.time > input_->time.end)
-      throw input_error(input_->time.place,
-                        fmt::format("the checkpoint is at t = {:g}, which is after time.end", position.time),
-                        "Give a later end, or start afresh with --overwrite in place of --restart.");
+    require_before_end(position.time, input_->time);
     const SolverTotals& totals = context_->solver_totals();
     position.rows = totals.steps;
     position.rejected_steps = totals.rejected_steps;

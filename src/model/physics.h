@@ -15,6 +15,7 @@ class Model;
 struct PhysicsKeys {
   KeyRule top_level = schema::record({});
   KeyRule solver = schema::record({});
+  KeyRule time = schema::record({});
   KeyRule material = schema::record({});
   /// Each key is a boundary condition, unless it is only_with() another key.
   KeyRule boundary = schema::record({});

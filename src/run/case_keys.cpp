@@ -12,8 +12,6 @@ std::string default_quadrature(const Value& root, const Study& /*study*/) {
   return std::to_string(root["degree"].integer() + 2);
 }
 
-std::string default_initial(const Value& /*time*/, const Study& study) { return study.given_temperature() ? "T" : ""; }
-
 KeyRule all_free_to_change(KeyRule keys) {
   for (KeyRule& part : keys.parts) part.is_free_to_change = true;
   return keys;
@@ -72,17 +70,12 @@ KeyRule time() {
       constant().above(0).as("end", "The analysis runs from 0 to this time.").required(),
       constant().above(0).as("step", "The time between rows of the history; with `tolerance`, the first step."),
   });
-  const KeyRule initial =
-      expression()
-          .as("initial", "The solution at time 0. It may be left out, for 0, if all the other given values start at 0.")
-          .by_default("an earlier stage's temperature", default_initial)
-          .implying("0");
   const KeyRule control = record({
       constant().above(0).below(1).as("tolerance", "The relative error a step. It turns on adaptive steps."),
       constant().above(0).as("max_step", "The longest step.").only_with({"tolerance"}),
       list(constant().at_least(0)).as("stops", "Times at which the history must have a row.").by_default("[]"),
   });
-  return joined({all_free_to_change(span), record({initial}), all_free_to_change(control)})
+  return joined({all_free_to_change(span), keys_of_physics(&PhysicsKeys::time), all_free_to_change(control)})
       .with_any_of({"step", "tolerance"});
 }
 

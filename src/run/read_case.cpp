@@ -123,12 +123,13 @@ OutputSettings output_of(const Value& value) {
 }
 
 TimeSettings time_of(const Value& value) {
+  const Value* initial = value.find("initial");
   return {value.place,
           value["end"].number(),
           optional_number(value, "step"),
           optional_number(value, "tolerance"),
           optional_number(value, "max_step"),
-          optional_expression(value, "initial"),
+          initial != nullptr ? initial->meaning : std::nullopt,
           numbers_of(&value["stops"])};
 }
 

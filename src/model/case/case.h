@@ -51,8 +51,8 @@ struct TimeSettings {
   Place place;
   double end = 0;
   std::optional<double> step, tolerance, max_step;  ///< either `step` or `tolerance` is set
-  std::optional<Expression> initial;
-  std::vector<double> stops;  ///< as the case lists them
+  std::optional<Expression> initial;                ///< if it is a scalar
+  std::vector<double> stops;                        ///< as the case lists them
 };
 
 struct CheckpointSettings {

@@ -215,9 +215,8 @@ CasePoints::CasePoints(const Case& input, const std::vector<PointsEntry>& entrie
   const auto may_leave = [](const auto& entry) { return entry->moves && entry->given.source.skips_outside; };
   if (std::any_of(entries_.begin(), entries_.end(), may_leave))
     boundary_ = std::make_shared<const PathBoundary>(mesh, input.time.end);
-  if (has(PointRole::mass) && input.analysis != Analysis::modal && input.analysis != Analysis::harmonic &&
-      !acceleration)
-    log::notice("masses at points count only in a modal analysis, or under `gravity` or `spin`");
+  if (has(PointRole::mass) && !input.study.is_among({"modal", "transient", "harmonic"}) && !acceleration)
+    log::notice("masses at points count only in dynamics, or under `gravity` or `spin`");
 }
 
 const PointLocator& CasePoints::locator() const { return boundary_ ? boundary_->locator() : *locator_; }

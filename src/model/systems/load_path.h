@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,6 +9,7 @@
 #include "model/systems/state.h"
 #include "model/systems/system.h"
 #include "solvers/newton.h"
+#include "solvers/time/forcing.h"
 
 namespace lobatto {
 
@@ -25,7 +27,8 @@ enum class StepFault {
   limit_load
 };
 
-/// A path of stable equilibria, as the loads and fixed values grow from 0 to their full size.
+/// A path of stable equilibria, as the loads and fixed values grow from 0 to their full size, or follow the time. In a
+/// transient, the body's inertia is among the forces.
 class LoadPathProblem : public System {
  public:
   /// Starts from the unloaded body, or from a checkpoint with the arrays of empty_state().
@@ -39,6 +42,17 @@ class LoadPathProblem : public System {
   virtual std::optional<StepFault> examine(const NewtonResult& result, bool is_smallest) = 0;
   virtual void accept() = 0;
   virtual void reject() = 0;
+
+  /// What the steps of a history must resolve.
+  virtual std::vector<std::unique_ptr<Forcing>> forcings() const = 0;
+  /// Throws an Error if a coefficient is out of its range at this time. It is slow.
+  virtual void check_values_at(double time) const = 0;
+  /// For a body with inertia: finds its velocity and acceleration at the start, or just after the loads have jumped.
+  virtual NewtonResult take_jump(double /*time*/, double /*next_step*/) {
+    return {{true, 0, 0, StopReason::rtol}, 0, {}};
+  }
+  /// For such a body: the error of an attempt that has converged, relative to the largest displacement so far.
+  virtual double step_error() { return 0; }
 
   /// Whether the last accepted step moved the body far more, per unit load, than the earlier steps.
   virtual bool is_giving_way() const = 0;

@@ -75,6 +75,15 @@ KeyRule heat_boundary_keys() {
       .with_at_most_one_of({"heat_flux", "power"});
 }
 
+std::string default_initial(const Value& /*time*/, const Study& study) { return study.given_temperature() ? "T" : ""; }
+
+KeyRule initial_key() {
+  return expression()
+      .as("initial", "The temperature at time 0. It may be left out, for 0, if all the other given values start at 0.")
+      .by_default("an earlier stage's temperature", default_initial)
+      .implying("0");
+}
+
 }  // namespace
 
 PhysicsKeys heat_keys() {
@@ -94,6 +103,7 @@ PhysicsKeys heat_keys() {
                   "Newton's first guess in a steady analysis. Without it, the mean of the given temperatures.")
               .free_to_change(),
       }),
+      .time = record({initial_key()}),
       .material = heat_material_keys(),
       .boundary = heat_boundary_keys(),
       .point = record({

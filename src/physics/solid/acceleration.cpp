@@ -24,7 +24,8 @@ std::optional<Spin> spin_of(const Case& input, const Mesh& mesh) {
   const Value* given = input.document.find("spin");
   if (given == nullptr) return std::nullopt;
   Spin spin;
-  spin.rate = (*given)["rate"].number();
+  const Expression& rate = (*given)["rate"].expression();
+  spin.rate = rate.is_constant() ? rate({}) : 1;
   if (mesh.is_axisymmetric) spin.axis = {0, 1, 0};
   if (const Value* through = given->find("through")) spin.through = spin_vector(*through, mesh);
   if (const Value* axis = given->find("axis")) {
@@ -53,6 +54,17 @@ std::optional<AffineVector> acceleration_of(const Case& input, const std::option
       spin ? AffineVector::away_from(spin->axis, spin->through, spin->rate * spin->rate) : AffineVector{};
   field.value = constant_vector(gravity);
   return spin || field.value != Point{} ? std::optional(field) : std::nullopt;
+}
+
+VectorExpression changing_acceleration(const Case& input, const std::optional<Spin>& spin, const Mesh& mesh) {
+  VectorExpression sum = whole_vector(expressions_of(input.document.find("gravity")), mesh);
+  const Expression rate = spin ? input.document["spin"]["rate"].expression() : Expression();
+  if (all_constant(sum) && rate.is_constant()) return {};
+  if (spin) {
+    const Expression square = Expression::parse("T^2", {}, rate.place(), rate.key()).with_temperature(rate);
+    AffineVector::away_from(spin->axis, spin->through, 1).add_to(sum, square);
+  }
+  return sum;
 }
 
 }  // namespace lobatto

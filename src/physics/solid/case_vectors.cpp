@@ -20,9 +20,9 @@ VectorExpression whole_vector(const VectorExpression& vector, const Mesh& mesh) 
   return vector;
 }
 
-Point constant_vector(const VectorExpression& vector) {
+Point constant_vector(const VectorExpression& vector, double time) {
   Point value{};
-  for (std::size_t i = 0; i < vector.size(); ++i) value.at(i) = vector[i]({});
+  for (std::size_t i = 0; i < vector.size(); ++i) value.at(i) = vector[i]({}, time);
   return value;
 }
 
@@ -58,6 +58,12 @@ VectorExpression AffineVector::expressions(int count, const Place& place, const 
     components.push_back(Expression::parse(text, numbers, place, key));
   }
   return components;
+}
+
+void AffineVector::add_to(VectorExpression& sum, const Expression& factor) const {
+  const VectorExpression own = expressions(static_cast<int>(sum.size()), factor.place(), factor.key());
+  for (std::size_t i = 0; i < sum.size(); ++i)
+    sum[i] = own[i].times(kernels::variable_temperature).with_temperature(factor).plus(sum[i]);
 }
 
 }  // namespace lobatto

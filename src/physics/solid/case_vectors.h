@@ -16,7 +16,7 @@ void require_length(const Place& place, std::string_view key, std::int64_t lengt
 VectorExpression whole_vector(const VectorExpression& vector, const Mesh& mesh);
 
 /// The value of a vector of constants, with 0 for the components that it lacks.
-Point constant_vector(const VectorExpression& vector);
+Point constant_vector(const VectorExpression& vector, double time = 0);
 
 /// The vector field value + gradient (x - origin).
 struct AffineVector {
@@ -32,6 +32,8 @@ struct AffineVector {
   Point operator()(const Point& at) const;
   /// The first components, as expressions that messages call `key`.
   VectorExpression expressions(int count, const Place& place, const std::string& key) const;
+  /// Adds its product with a factor that may change in time.
+  void add_to(VectorExpression& sum, const Expression& factor) const;
 };
 
 }  // namespace lobatto

@@ -37,6 +37,21 @@ Feature sliding_contact(const Value& document) {
 
 Feature yielding(const Value& document) { return key_in(document, "materials", "yield", "plasticity"); }
 
+/// The first expression at or below a value that depends on t.
+std::optional<Place> place_of_time(const Value* value) {
+  if (value == nullptr) return std::nullopt;
+  if (value->meaning)
+    return value->meaning->depends_on(kernels::variable_time) ? std::optional(value->place) : std::nullopt;
+  for (const Value& child : value->children)
+    if (std::optional<Place> place = place_of_time(&child)) return place;
+  return std::nullopt;
+}
+
+Feature key_of(const Value* record, const char* key, std::string_view name) {
+  const Value* given = record != nullptr ? record->find(key) : nullptr;
+  return {name, given != nullptr ? std::optional(given->place) : std::nullopt};
+}
+
 void refuse(const Feature& first, const Feature& second, std::string_view remedy) {
   if (first.place && second.place)
     throw input_error(*first.place, fmt::format("{} does not work with {}", first.name, second.name), remedy);
@@ -54,11 +69,6 @@ Feature thermal_strain(const SolidCase& input) {
   return {"a thermal strain", std::nullopt};
 }
 
-Feature top_level_key(const Value& document, const char* key, std::string_view name) {
-  const Value* given = document.find(key);
-  return {name, given != nullptr ? std::optional(given->place) : std::nullopt};
-}
-
 void refuse_in_spectral_analyses(const SolidCase& input) {
   const Value& root = input.document;
   const Feature harmonic = feature_if(input.analysis == Analysis::harmonic, "a harmonic analysis", input.physics_place);
@@ -69,7 +79,7 @@ void refuse_in_spectral_analyses(const SolidCase& input) {
     refuse(sliding_contact(root), analysis, "Bond the faces with `tied: true`, or hold them with a support.");
   }
   const char* all_vary = "Remove it. All loads of a harmonic analysis vary at its frequencies.";
-  refuse(top_level_key(root, "spin", "a spin"), harmonic, all_vary);
+  refuse(key_of(&root, "spin", "a spin"), harmonic, all_vary);
   refuse(key_in(root, "boundaries", "preload", "a bolt's preload"), harmonic, all_vary);
   refuse(thermal_strain(input), harmonic,
          "Remove `expansion`. A steady thermal strain does not change a linear response.");
@@ -77,9 +87,50 @@ void refuse_in_spectral_analyses(const SolidCase& input) {
   frequencies_of(input);
   if (const Value* damping = root.find("damping"))
     for (const char* rayleigh : {"mass", "stiffness"})
-      refuse(top_level_key(*damping, "ratio", "a damping ratio"),
-             top_level_key(*damping, rayleigh, "Rayleigh's damping"),
+      refuse(key_of(damping, "ratio", "a damping ratio"), key_of(damping, rayleigh, "Rayleigh's damping"),
              "Give either `ratio`, or `mass` and `stiffness`.");
+}
+
+void refuse_changing(const Expression& value, std::string_view what) {
+  if (value.depends_on(kernels::variable_time))
+    throw input_error(value.place(), fmt::format("{} cannot change in time", what), "Take t out of it.");
+}
+
+void refuse_in_histories(const SolidCase& input, const Feature& finite_strain) {
+  const Value& root = input.document;
+  const Feature inertia = feature_if(input.analysis == Analysis::transient, "a transient", input.time.place);
+  const Feature slow = feature_if(input.analysis == Analysis::quasistatic, "a quasistatic analysis", input.time.place);
+  refuse(key_of(root.find("time"), "tolerance", "time.tolerance"), slow, "Give a `step`. One that fails is cut back.");
+  refuse(key_of(&root, "spin", "spin"), inertia,
+         "A body that vibrates as it spins feels Coriolis forces, which are not built. Use `modes.prestress`.");
+  refuse({"a spin that changes in time", place_of_time(root.find("spin"))}, finite_strain, "Give a constant rate.");
+  refuse(key_of(root.find("damping"), "ratio", "damping.ratio"), inertia,
+         "Give `mass` and `stiffness`: at the angular frequency w, the ratio is (mass / w + stiffness * w) / 2.");
+  const Feature viscous = inertia.place ? key_of(root.find("damping"), "stiffness", "damping.stiffness") : Feature{};
+  for (const Feature& nonlinear : {finite_strain, yielding(root), sliding_contact(root)})
+    refuse(viscous, nonlinear, "Give `damping.mass`, and damp fast vibrations with a lower `time.spectral_radius`.");
+  for (const SolidBoundaryEntry& entry : input.boundaries)
+    refuse_changing(entry.spring.value_or(Expression()), "a spring");
+  for (const SolidMaterialEntry& entry : input.materials)
+    refuse_changing(entry.density.value_or(Expression()), "a density");
+  for (const PointsEntry& entry : input.points)
+    for (const Expression& coordinate : entry.at)
+      if (entry.ground || entry.mass) refuse_changing(coordinate, "the place of a spring or a mass");
+}
+
+void refuse_beside_heat(const SolidCase& input) {
+  const Value& document = input.document;
+  const Feature heat{"a solid that is solved together with heat", input.physics_place};
+  const Value* time = document.find("time");
+  for (const Feature& feature : {yielding(document), sliding_contact(document), key_of(&document, "damping", "damping"),
+                                 key_of(time, "initial_velocity", "time.initial_velocity"),
+                                 key_of(time, "spectral_radius", "time.spectral_radius"),
+                                 Feature{"a gravity that changes in time", place_of_time(document.find("gravity"))},
+                                 Feature{"a spin that changes in time", place_of_time(document.find("spin"))}})
+    refuse(feature, heat, "Such a solid is linear, and has no inertia. Solve the two in `stages`.");
+  for (const SolidBoundaryEntry& entry : input.boundaries)
+    refuse(feature_if(!all_constant(entry.bearing), "a bearing force that changes", entry.place), heat,
+           "Give it as a `pressure` or a `force`.");
 }
 
 }  // namespace
@@ -109,6 +160,8 @@ void refuse_unbuilt_combinations(const SolidCase& input, Kinematics kinematics) 
   refuse(key_in(root, "boundaries", "moment", "a moment on a boundary"), finite_strain,
          "Turn the faces with a `displacement` and report their `moment`; or give a `pressure` that varies over them, "
          "which turns as they do.");
+  refuse_in_histories(input, finite_strain);
+  if (!input.study.parts.empty()) refuse_beside_heat(input);
 }
 
 }  // namespace lobatto

@@ -1,8 +1,11 @@
 #include "physics/solid/discrete.h"
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
+#include "model/sampling/mapped_points.h"
+#include "operators/links.h"
 #include "physics/solid/mixed/saddle_point.h"
 
 namespace lobatto {
@@ -52,6 +55,29 @@ void DiscreteSolid::save(State& state, const std::string& name, const Array<doub
 Array<double> DiscreteSolid::restored(State& state, const std::string& name) const {
   if (!mixed) return {dofs->device(), state.array(name)};
   return {dofs->device(), mixed->put_together(state.array(name), pressures_in(state, name))};
+}
+
+Solution DiscreteSolid::on_host(const Array<double>& unknowns) const {
+  return taken_apart({.space = space, .components = dofs->components(), .values = download_values(*dofs, unknowns)});
+}
+
+Array<double> DiscreteSolid::interpolate(const VectorExpression& vector) const {
+  constexpr double unset = -std::numeric_limits<double>::infinity();
+  const std::vector<Batch> cells = cell_batches(*space->mesh);
+  std::vector<double> entries(dofs->size());
+  for (std::size_t axis = 0; axis < vector.size(); ++axis) {
+    std::vector<double> values(space->count, unset);
+    space->mesh->communicator.together([&] {
+      raise_values(
+          vector[axis], cells, *space, 0, {}, [](std::int32_t) { return true; }, values);
+    });
+    combine_shared(*space, std::span(values), Combine::max);
+    for (std::size_t node = 0; node < values.size(); ++node)
+      if (values[node] != unset) entries[node * vector.size() + axis] = values[node];
+  }
+  Array<double> unknowns(dofs->device(), entries);
+  values_to_unknowns(*dofs, unknowns);
+  return unknowns;
 }
 
 }  // namespace lobatto

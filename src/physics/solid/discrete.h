@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "model/fields/solution.h"
 #include "physics/solid/forms.h"
 #include "physics/solid/mixed/linear_pressure.h"
 #include "physics/solid/restraints.h"
@@ -33,6 +34,11 @@ struct DiscreteSolid {
   void declare(State& state, const std::string& name) const;
   void save(State& state, const std::string& name, const Array<double>& vector) const;
   Array<double> restored(State& state, const std::string& name) const;
+
+  /// A vector of the unknowns, such as a displacement or a velocity, as nodal values.
+  Solution on_host(const Array<double>& unknowns) const;
+  /// The unknowns that have these values at the nodes, at time 0. Throws an Error if one is not finite.
+  Array<double> interpolate(const VectorExpression& vector) const;
 
   int points;  ///< quadrature points along a direction
   std::shared_ptr<const Space> space;

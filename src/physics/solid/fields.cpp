@@ -112,6 +112,13 @@ void add_with_entries(const Field& tensor, std::vector<Field>& fields) {
     fields.push_back(component_of(tensor, tensor.name + suffixes[k], k));
 }
 
+void add_attached_vector(const std::string& name, int dimension, std::vector<Field>& fields) {
+  const auto compute = [name, dimension](SolutionSampler& solution, std::span<Lanes> result) {
+    pad_vectors(solution.attached(name), dimension, result);
+  };
+  add_with_components({.name = name, .components = 3, .reported_components = dimension, .compute = compute}, fields);
+}
+
 }  // namespace
 
 DisplacementGradient displacement_gradient(const SolidModel& model, const CellState& state, std::size_t point,
@@ -128,13 +135,6 @@ MaterialPoint material_point(const SolidModel& model, const CellState& state, st
   return {model.material_of[state.block][state.cell], state.positions[point],
           displacement_gradient(model, state, point, radius), model.level_at(state.time),
           state.internal.subspan(point * width, width)};
-}
-
-void add_attached_vector(const std::string& name, int dimension, std::vector<Field>& fields) {
-  const auto compute = [name, dimension](SolutionSampler& solution, std::span<Lanes> result) {
-    pad_vectors(solution.attached(name), dimension, result);
-  };
-  add_with_components({.name = name, .components = 3, .reported_components = dimension, .compute = compute}, fields);
 }
 
 std::shared_ptr<const MaterialFormulas> solid_formulas(const SolidCase& input, const SolidModel& model) {
@@ -166,6 +166,24 @@ std::vector<Field> solid_fields(const SolidModel& model, const SolidLaw& law,
     fields.push_back(measure_of(stress, "principal_" + std::to_string(i + 1),
                                 {kinds[i], [i](const double* s) { return principal_values(s)[i]; }}));
   return fields;
+}
+
+void add_motion_fields(const SolidModel& model, std::vector<Field>& fields) {
+  add_attached_vector("velocity", model.dimension(), fields);
+  add_attached_vector("acceleration", model.dimension(), fields);
+  const auto compute = [&model](SolutionSampler& solution, std::span<Lanes> result) {
+    for (int lane = 0; lane < lane_count; ++lane) {
+      const int material = model.material_of[solution.block()][solution.cells()[lane]];
+      solution.evaluate(model.materials[material].density, lane, result);
+    }
+    const Lanes* speed = solution.attached("velocity").data();
+    for (Lanes& energy : result) {
+      Lanes square(0);
+      for (int axis = 0; axis < model.dimension(); ++axis, ++speed) square += *speed * *speed;
+      energy = 0.5 * energy * square;
+    }
+  };
+  fields.push_back({.name = "kinetic_energy", .needs_gradient = true, .compute = compute});
 }
 
 Field strain_energy_field(const SolidModel& model, const SolidLaw& law) {

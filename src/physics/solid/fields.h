@@ -68,8 +68,8 @@ std::shared_ptr<const MaterialFormulas> solid_formulas(const SolidCase& input, c
 std::vector<Field> solid_fields(const SolidModel& model, const SolidLaw& law,
                                 const std::shared_ptr<const MaterialFormulas>& formulas);
 
-/// The vector that is attached to a solution under this name, with its components and its magnitude.
-void add_attached_vector(const std::string& name, int dimension, std::vector<Field>& fields);
+/// Appends the fields of a transient: velocity and acceleration with their components, and kinetic_energy.
+void add_motion_fields(const SolidModel& model, std::vector<Field>& fields);
 
 Field strain_energy_field(const SolidModel& model, const SolidLaw& law);
 

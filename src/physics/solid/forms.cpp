@@ -111,17 +111,25 @@ SolidForms::SolidForms(const SolidModel& model, Backend& backend)
   add_material_patches();
   for (const SurfaceLoad& load : model.loads) add_surface_patches(load);
   for (const BearingLoad& load : model.bearings) add_bearing_patches(load);
-  has_changing_loads_ = model.points.varies(PointRole::load);
+  has_changing_loads_ = model.points.varies(PointRole::load) || has_changing_bearings();
   for (const auto* patches : {&forces_, &pressures_})
     for (const Patch& patch : *patches) has_changing_loads_ = has_changing_loads_ || patch.changes_in_time();
 }
 
 void SolidForms::set_time(double time) {
   if (std::exchange(time_, time) == time) return;
-  for (const auto* patches : {&forces_, &pressures_, &bearings_, &heated_, &heated_orthotropic_})
+  for (const auto* patches : {&forces_, &pressures_, &heated_, &heated_orthotropic_})
     for (const Patch& patch : *patches) patch.set_time(time);
   elasticity_.set_time(time);
   at_points_.set_time(time);
+  if (!has_changing_bearings()) return;
+  bearings_.clear();
+  for (const BearingLoad& load : model_->bearings)
+    add_bearing_patches(load.at_time ? load.at_time(*model_, time) : load);
+}
+
+bool SolidForms::has_changing_bearings() const {
+  return std::ranges::any_of(model_->bearings, [](const BearingLoad& load) { return load.at_time != nullptr; });
 }
 
 void SolidForms::add_material_patches() {

@@ -25,6 +25,8 @@ class SolidForms {
   /// For all expressions. Operators see it when they next run, but stored data only once they are refreshed.
   void set_time(double time);
   bool has_changing_loads() const { return has_changing_loads_; }
+  /// If so, the forms of the loads must be made anew at each time.
+  bool has_changing_bearings() const;
   bool has_changing_moduli() const { return elasticity_.changes_in_time(); }
 
   /// The restrained unknowns at another degree, on a new space.

@@ -71,8 +71,8 @@ KeyRule solid_material_keys() {
 }
 
 KeyRule solid_boundary_keys() {
-  const KeyRule total =
-      constant().advising("Give the total as numbers. For a load that varies from place to place, use traction.");
+  const KeyRule total = expression().uniform().advising(
+      "Give the total as numbers. For a load that varies from place to place, use traction.");
   return record({
                     displacement_key(),
                     boolean().as("symmetry", "Fixes the normal displacement of a plane at 0."),
@@ -93,12 +93,16 @@ KeyRule solid_boundary_keys() {
 KeyRule spin_key() {
   return record(
              {
-                 constant().loading().as("rate", "The angular velocity, in radians per unit time.").required(),
+                 expression()
+                     .uniform()
+                     .loading()
+                     .as("rate", "The angular velocity, in radians per unit time.")
+                     .required(),
                  per_direction(constant())
                      .as("axis", "The direction of the axis. A 3D mesh needs it; on a plane mesh it is z if left out."),
                  per_direction(constant()).as("through", "A point of the axis; the origin, if left out."),
              })
-      .as("spin", "A steady rotation, whose centrifugal force acts on `density` and on masses at points.");
+      .as("spin", "A rotation, whose centrifugal force acts on `density` and on masses at points.");
 }
 
 KeyRule frequencies_key() {
@@ -124,19 +128,35 @@ KeyRule damping_key() {
       .used_by({"transient", "harmonic"});
 }
 
+KeyRule start_keys() {
+  return record({
+      per_direction(expression()).as("initial", "The displacement at time 0; if left out, 0.").used_by({"transient"}),
+      per_direction(expression()).as("initial_velocity", "The velocity then; if left out, 0.").used_by({"transient"}),
+      constant()
+          .at_least(0)
+          .at_most(1)
+          .as("spectral_radius",
+              "What a step leaves of a vibration that is far too fast for it; 0.5 if left out. With 1, no energy is "
+              "lost.")
+          .used_by({"transient"})
+          .free_to_change(),
+  });
+}
+
 }  // namespace
 
 PhysicsKeys solid_keys() {
   return {
       .top_level = record({
           plane_key(),
-          per_direction(constant())
+          per_direction(expression().uniform())
               .loading()
               .as("gravity", "The acceleration of gravity. It acts on `density` and on masses at points."),
           spin_key(),
           damping_key(),
           frequencies_key(),
       }),
+      .time = start_keys(),
       .material = solid_material_keys(),
       .boundary = solid_boundary_keys(),
       .point = record({
@@ -144,7 +164,7 @@ PhysicsKeys solid_keys() {
               .loading()
               .as("force", "The force. In a file, its columns are `fx`, `fy` and `fz`."),
           constant().at_least(0).as("stiffness", "A spring to ground, in every direction."),
-          constant().at_least(0).as("mass", "A mass, for a modal analysis, `gravity` and `spin`."),
+          constant().at_least(0).as("mass", "A mass, for vibration, `gravity` and `spin`."),
       }),
       .report = record({
           groups().as("reaction", "The force of these supports on the body."),

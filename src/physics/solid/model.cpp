@@ -142,7 +142,13 @@ void add_surface_load(const SolidBoundaryEntry& entry, SolidModel& model) {
 void add_loads(const SolidBoundaryEntry& entry, int count, SolidModel& model) {
   if (!entry.force.empty()) model.loads.push_back(spread_force(entry, *model.mesh, count));
   if (!entry.moment.empty()) model.loads.push_back(spread_moment(entry, *model.mesh, count));
-  if (!entry.bearing.empty()) model.bearings.push_back(spread_bearing(entry, model, count));
+  if (!entry.bearing.empty()) {
+    BearingLoad& load = model.bearings.emplace_back(spread_bearing(entry, model, count, 0));
+    if (!all_constant(entry.bearing))
+      load.at_time = [entry, count](const SolidModel& own, double time) {
+        return spread_bearing(entry, own, count, time);
+      };
+  }
   if (!entry.traction.empty() || entry.pressure || entry.spring) add_surface_load(entry, model);
 }
 
@@ -177,12 +183,34 @@ SolidModel bind_solid_model(const SolidCase& input, const Mesh& mesh) {
   for (const SolidBoundaryEntry& entry : input.boundaries) add_loads(entry, input.quadrature.value, model);
   model.spin = spin_of(input, mesh);
   const std::optional<AffineVector> acceleration = acceleration_of(input, model.spin, mesh);
-  if (acceleration)
+  model.acceleration = changing_acceleration(input, model.spin, mesh);
+  const bool is_steady = model.acceleration.empty();
+  if (acceleration && is_steady)
     model.acceleration = acceleration->expressions(mesh.dimension, input.physics_place, "gravity or spin");
   model.points = CasePoints(input, input.points, solid_point_keys(), mesh,
                             acceleration ? CasePoints::Acceleration(*acceleration) : nullptr);
+  if (!is_steady && model.points.has(PointRole::mass))
+    throw input_error(input.points.front().source.place,
+                      "a mass at a point does not work with a gravity or a spin that changes in time",
+                      "Mesh the mass as a small, dense part.");
   for (const PointItem& spring : model.points.anchors())
     model.ground_springs.push_back({{spring.place.block, spring.place.cell}, spring.at});
+  return model;
+}
+
+SolidModel at_instant(SolidModel model, double time) {
+  const auto fix = [&](Expression& value) { value = value.with(kernels::variable_time, Expression(time)); };
+  for (SolidMaterial& material : model.materials) {
+    for (Expression* value : {&material.young, &material.poisson, &material.expansion, &material.temperature,
+                              &material.reference_temperature})
+      fix(*value);
+    std::ranges::for_each(material.body_force, fix);
+    std::ranges::for_each(material.orthotropy, fix);
+  }
+  for (SurfaceLoad& load : model.loads) {
+    std::ranges::for_each(load.traction, fix);
+    fix(load.pressure);
+  }
   return model;
 }
 

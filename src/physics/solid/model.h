@@ -16,6 +16,7 @@ namespace lobatto {
 
 class Ties;
 struct Connections;
+struct SolidModel;
 
 /// A key that the case leaves out is 0.
 struct SolidMaterial {
@@ -51,6 +52,7 @@ struct BearingLoad {
   std::vector<Entity> faces;
   Point peak{};
   Point slant{};  ///< small: it cancels the sideways force that an uneven mesh would get
+  std::function<BearingLoad(const SolidModel&, double time)> at_time = nullptr;  ///< if it changes. Collective
 };
 
 /// Fixes the displacement along one direction: an axis, or the normal of a plane or of a curved surface.
@@ -102,6 +104,9 @@ struct SolidModel {
 /// Checks the case against the mesh: dimensions, groups, one material for each cell, constant coefficients and flat
 /// symmetry planes. An unconstrained body passes; see require_constrained. Collective, and throws on every rank.
 SolidModel bind_solid_model(const SolidCase& input, const Mesh& mesh);
+
+/// The model with this time in the place of t in its materials and surface loads.
+SolidModel at_instant(SolidModel model, double time);
 
 /// Evaluates every coefficient at the points of quadrature_with(shape, count) on its cells or faces, and throws an
 /// Error that names the first one out of range. It is slow, and runs to explain a fault that the device has detected.

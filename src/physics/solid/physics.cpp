@@ -66,7 +66,7 @@ class BoundElasticity final : public Model {
  public:
   BoundElasticity(const Case& input, const Mesh& mesh)
       : input_(solid_case_of(input, Kinematics::small_strain)), model_(bind_solid_model(input_, mesh)) {
-    const bool has_static_state = input.study.has_loads && input.analysis != Analysis::harmonic;
+    const bool has_static_state = input.study.has_loads && !input.study.is_among({"harmonic", "transient"});
     if (has_static_state) require_constrained(model_, input.boundaries_place);
     if (has_static_state && finds_modes(input.analysis)) {
       refuse_unbuilt_loaded_modes(input_, model_);
@@ -107,7 +107,7 @@ class BoundElasticity final : public Model {
 
  private:
   bool is_modal() const { return input_.analysis == Analysis::modal; }
-  bool has_mass() const { return is_modal() || input_.analysis == Analysis::harmonic; }
+  bool has_mass() const { return input_.study.is_among({"modal", "harmonic", "transient"}); }
 
   InternalForcesList terms(DiscreteSolid& solid) const {
     InternalForcesList all;
@@ -129,13 +129,14 @@ class BoundHyperelasticity final : public Model {
   BoundHyperelasticity(const Case& input, const Mesh& mesh)
       : input_(solid_case_of(input, Kinematics::finite_strain)), model_(bind_hyperelastic_model(input_, mesh)) {
     refuse_curved_sliding(model_.solid);
-    require_constrained(model_.solid, input.boundaries_place);
+    if (input.analysis != Analysis::transient) require_constrained(model_.solid, input.boundaries_place);
   }
 
   Observables observables() const override { return solid_observables(input_, model_.solid, hyperelastic_law(model_)); }
 
   std::vector<CellMatrix> cell_matrices() const override {
-    if (model_.solid.is_axisymmetric()) return {CellMatrix::elasticity, CellMatrix::mass};
+    if (model_.solid.is_axisymmetric() || input_.analysis == Analysis::transient)
+      return {CellMatrix::elasticity, CellMatrix::mass};
     return {CellMatrix::elasticity};
   }
 
@@ -184,14 +185,18 @@ std::vector<std::string> solid_field_names() {
   return field_list({vector_field_names("displacement"),
                      tensor_field_names("stress"),
                      tensor_field_names("strain"),
-                     {"von_mises", "tresca", "principal_1", "principal_2", "principal_3"}});
+                     {"von_mises", "tresca", "principal_1", "principal_2", "principal_3"},
+                     vector_field_names("velocity"),
+                     vector_field_names("acceleration"),
+                     {"kinetic_energy"}});
 }
 
 }  // namespace
 
 Physics elasticity_physics() {
   return {.name = "elasticity",
-          .analyses = {Analysis::steady, Analysis::modal, Analysis::buckling, Analysis::harmonic},
+          .analyses = {Analysis::steady, Analysis::modal, Analysis::buckling, Analysis::harmonic, Analysis::quasistatic,
+                       Analysis::transient},
           .keys = solid_keys(),
           .fields = solid_field_names(),
           .default_fields = {"displacement", "stress", "von_mises"},
@@ -203,7 +208,7 @@ Physics elasticity_physics() {
 
 Physics hyperelasticity_physics() {
   return {.name = "hyperelasticity",
-          .analyses = {Analysis::steady},
+          .analyses = {Analysis::steady, Analysis::quasistatic, Analysis::transient},
           .keys = solid_keys(),
           .fields = solid_field_names(),
           .default_fields = {"displacement", "stress", "von_mises"},

@@ -190,7 +190,8 @@ class SupportReports {
 
 Observables solid_observables(const SolidCase& input, const SolidModel& model, const SolidLaw& law) {
   const auto formulas = solid_formulas(input, model);
-  const std::vector<Field> fields = solid_fields(model, law, formulas);
+  std::vector<Field> fields = solid_fields(model, law, formulas);
+  if (input.analysis == Analysis::transient) add_motion_fields(model, fields);
   const auto bind_own = [&model, law, formulas, fields, degree = input.degree.value,
                          quadrature = input.quadrature.value](std::span<const ReportEntry> entries) -> Reports {
     const Kinematics kinematics = law.is_finite ? Kinematics::finite_strain : Kinematics::small_strain;

@@ -14,6 +14,7 @@
 #include "model/sampling/describe.h"
 #include "model/sampling/face_normals.h"
 #include "model/sampling/named_groups.h"
+#include "physics/solid/rigid_modes.h"
 
 namespace lobatto {
 namespace {
@@ -63,11 +64,11 @@ void refuse_if_axisymmetric(const Expression& load, const Mesh& mesh) {
                       "Mesh the body in 3D. For a load that is the same all the way round, give a traction.");
 }
 
-Point moment_vector(const VectorExpression& given, const Mesh& mesh) {
-  if (mesh.dimension == 3) return constant_vector(whole_vector(given, mesh));
-  const Point vector = constant_vector(given);
-  if (given.size() == 1) return {0, 0, vector[0]};
-  if (given.size() == 3 && vector[0] == 0 && vector[1] == 0) return vector;
+/// Its three components.
+VectorExpression moment_vector(const VectorExpression& given, const Mesh& mesh) {
+  if (mesh.dimension == 3) return whole_vector(given, mesh);
+  if (given.size() == 1) return {Expression(), Expression(), given[0]};
+  if (given.size() == 3 && given[0].is_zero() && given[1].is_zero()) return given;
   throw input_error(given.front().place(), "on a 2D mesh a moment is about z", "Give it as one number.");
 }
 
@@ -89,9 +90,9 @@ SurfaceLoad spread_force(const SolidBoundaryEntry& entry, const Mesh& mesh, int 
 SurfaceLoad spread_moment(const SolidBoundaryEntry& entry, const Mesh& mesh, int count) {
   const Expression& first = entry.moment.front();
   refuse_if_axisymmetric(first, mesh);
-  const Point moment = moment_vector(entry.moment, mesh);
+  const VectorExpression moment = moment_vector(entry.moment, mesh);
   SurfaceLoad load = load_on_groups(entry, "moment", mesh);
-  if (moment == Point{}) return load;
+  if (std::ranges::all_of(moment, &Expression::is_zero)) return load;
   const std::vector<Batch> batches = batches_of(mesh, load.dimension, load.faces);
   const auto [measure, x, y, z] = integrals_on<4>(mesh, batches, count, [](const Point& at, const Point&) {
     return std::array{1.0, at[0], at[1], at[2]};
@@ -107,25 +108,33 @@ SurfaceLoad spread_moment(const SolidBoundaryEntry& entry, const Mesh& mesh, int
   // A straight curve has no lever about itself, and one point has none at all.
   const Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d> axes(Eigen::Map<const Eigen::Matrix3d>(inertia.data()));
   const double least = std::max(1e-12 * axes.eigenvalues().maxCoeff(), 1e-28 * measure * dot(centroid, centroid));
-  Point turn{};
-  for (int k = 0; k < 3; ++k) {
-    const Point axis{axes.eigenvectors()(0, k), axes.eigenvectors()(1, k), axes.eigenvectors()(2, k)};
-    if (axes.eigenvalues()[k] > least)
-      turn = plus_scaled(turn, dot(axis, moment) / axes.eigenvalues()[k], axis);
-    else if (std::abs(dot(axis, moment)) > 1e-6 * length_of(moment))
-      throw input_error(first.place(), fmt::format("these {} give the moment no lever", kind_of_group(load.dimension)),
-                        "Apply it to faces: nodes have no rotations of their own.");
-  }
-  load.traction = AffineVector::around(turn, centroid).expressions(mesh.dimension, first.place(), first.key());
+  const auto traction_of = [&](const Point& total) {
+    Point turn{};
+    for (int k = 0; k < 3; ++k) {
+      const Point axis{axes.eigenvectors()(0, k), axes.eigenvectors()(1, k), axes.eigenvectors()(2, k)};
+      if (axes.eigenvalues()[k] > least)
+        turn = plus_scaled(turn, dot(axis, total) / axes.eigenvalues()[k], axis);
+      else if (std::abs(dot(axis, total)) > 1e-6 * length_of(total))
+        throw input_error(first.place(),
+                          fmt::format("these {} give the moment no lever", kind_of_group(load.dimension)),
+                          "Apply it to faces: nodes have no rotations of their own.");
+    }
+    return AffineVector::around(turn, centroid);
+  };
+  if (all_constant(moment))
+    load.traction = traction_of(constant_vector(moment)).expressions(mesh.dimension, first.place(), first.key());
+  else
+    for (int k = 0; k < 3; ++k)
+      if (!moment[k].is_zero()) traction_of(coordinate_axes.at(k)).add_to(load.traction, moment[k]);
   return load;
 }
 
-BearingLoad spread_bearing(const SolidBoundaryEntry& entry, const SolidModel& model, int count) {
+BearingLoad spread_bearing(const SolidBoundaryEntry& entry, const SolidModel& model, int count, double time) {
   constexpr double unevenness = 0.05;  // the most that a coarse mesh of a bore pushes sideways, relative to the force
   const Mesh& mesh = *model.mesh;
   const Expression& first = entry.bearing.front();
   refuse_if_axisymmetric(first, mesh);
-  const Point force = constant_vector(whole_vector(entry.bearing, mesh));
+  const Point force = constant_vector(whole_vector(entry.bearing, mesh), time);
   BearingLoad load{outer_faces(entry, first, mesh)};
   if (force == Point{}) return load;
 

@@ -14,7 +14,7 @@ SurfaceLoad spread_force(const SolidBoundaryEntry& entry, const Mesh& mesh, int 
 SurfaceLoad spread_moment(const SolidBoundaryEntry& entry, const Mesh& mesh, int count);
 
 /// The entry's `bearing`. The supports tell whether a plane of symmetry may have cut the bore in half.
-BearingLoad spread_bearing(const SolidBoundaryEntry& entry, const SolidModel& model, int count);
+BearingLoad spread_bearing(const SolidBoundaryEntry& entry, const SolidModel& model, int count, double time);
 
 /// The entry's faces. Throws an Error if some lie inside the body, where `load` would have no direction.
 std::vector<Entity> outer_faces(const GroupEntry& entry, const Expression& load, const Mesh& mesh);

@@ -204,6 +204,7 @@ void Equilibrium::residual(const Array<double>& x, Array<double>& r) {
     add_multiple(r, 1, share_);
   }
   loads_.subtract_from(r);
+  if (weight_ != 1) rescale(r, weight_);
   if (loads_.has_moving_supports() || is_heated_) residual_norm_ = std::sqrt(dofs_->dot(r, r)) + loads_.norm();
 }
 
@@ -232,28 +233,39 @@ void Equilibrium::linearize(const Array<double>& x) {
   });
   if (jacobians_ == 1) solver_.measure_diagonal();
   awaits_first_step_ = tests_stability_ && is_attempting_ && jacobians_ == 1;
-  if (std::exchange(has_failed_, false)) solver_.refresh();
+  if (std::exchange(needs_refresh_, false)) solver_.refresh();
 }
 
-NewtonResult Equilibrium::solve(const LoadLevel& from, const LoadLevel& to) {
-  const Array<double> shift = loads_.shift(from, to);
-  set_level(to);
+NewtonResult Equilibrium::solve(const LoadLevel& level, const Array<double>* shift) {
+  set_level(level);
   NewtonSettings settings = load_step_newton;
   settings.linear = traits_.is_linear;
   for (const auto& term : terms_) term->adjust(settings);
   jacobians_ = 0;
   is_attempting_ = true;
-  NewtonResult result = newton_.solve(attempted_, settings, &shift);
+  NewtonResult result = newton_.solve(attempted_, settings, shift);
   is_attempting_ = awaits_first_step_ = false;
   return result;
 }
 
-NewtonResult Equilibrium::attempt(const LoadLevel& level) {
+void Equilibrium::begin_attempt() {
   attempted_.copy_from(displacement_);
-  return solve(reached_, level);
+  level_ = reached_;
 }
 
-NewtonResult Equilibrium::attempt_further(const LoadLevel& level) { return solve(LoadLevel(level_), level); }
+NewtonResult Equilibrium::attempt(const LoadLevel& level) {
+  begin_attempt();
+  const Array<double> shift = loads_.shift(reached_, level);
+  return solve(level, &shift);
+}
+
+NewtonResult Equilibrium::advance(const LoadLevel& level, const Array<double>& velocity) {
+  set_multiple(share_, level.time - level_.time, velocity);
+  dofs_->zero_fixed(share_);
+  add_multiple(attempted_, 1, share_);
+  if (loads_.has_moving_supports()) add_multiple(attempted_, 1, loads_.shift(level_, level));
+  return solve(level, nullptr);
+}
 
 void Equilibrium::accept() {
   for (const auto& term : terms_) term->accept(attempted_);
@@ -266,7 +278,7 @@ void Equilibrium::accept() {
 }
 
 void Equilibrium::reject() {
-  has_failed_ = !traits_.is_linear;
+  needs_refresh_ = !traits_.is_linear;  // the preconditioner may have been set up at a diverged iterate
   set_level(reached_);
 }
 

@@ -27,26 +27,34 @@ class Equilibrium final : public NonlinearSystem {
   LinearSolver& solver() { return solver_; }
 
   NewtonResult attempt(const LoadLevel& level);
-  /// The same, starting from the last attempt, which has converged. The history stays that of the last accepted one.
-  NewtonResult attempt_further(const LoadLevel& level);
   std::optional<StepFault> examine(const NewtonResult& result, bool is_smallest);
   void accept();
   void reject();
 
   bool is_stable() { return !tests_stability_ || stability_at(displacement_) == Stability::stable; }
   bool is_giving_way() const { return is_giving_way_; }
-  bool is_linear() const { return traits_.is_linear; }
 
   /// The last accepted equilibrium.
   Solution solution();
   void linearize_at_equilibrium();
 
+  // The methods from here to residual() are for time steps.
+  InternalForces& term(std::size_t index) { return *terms_[index]; }
   const Array<double>& displacement() const { return displacement_; }
   const Array<double>& attempted() const { return attempted_; }
   const LoadLevel& reached() const { return reached_; }
   const PathLoads& loads() const { return loads_; }
   /// Takes this for the last accepted state, although it is in no equilibrium.
   void start_from(const Array<double>& displacement, const LoadLevel& level);
+  /// Makes the last accepted state the attempted one.
+  void begin_attempt();
+  /// Takes the attempt on to a later time, guessing that the body keeps this velocity. The history stays as it is.
+  NewtonResult advance(const LoadLevel& level, const Array<double>& velocity);
+  void abandon_attempt() { set_level(reached_); }
+  /// A factor on the residual.
+  void set_weight(double weight) { weight_ = weight; }
+  /// Has it set up again at the next Jacobian.
+  void renew_preconditioner() { needs_refresh_ = true; }
 
   void residual(const Array<double>& x, Array<double>& r) override;
   void linearize(const Array<double>& x) override;
@@ -62,7 +70,7 @@ class Equilibrium final : public NonlinearSystem {
   void at_jacobians_load(const std::function<void()>& action);
   void find_translation();
   void restore(State& saved);
-  NewtonResult solve(const LoadLevel& from, const LoadLevel& to);
+  NewtonResult solve(const LoadLevel& level, const Array<double>* shift);
 
   // These are in equilibrium_checks.cpp.
   std::optional<Form> symmetric_part();
@@ -105,7 +113,8 @@ class Equilibrium final : public NonlinearSystem {
   bool awaits_first_step_ = false;
   bool stays_relaxed_ = false;
   bool is_giving_way_ = false;
-  bool has_failed_ = false;  ///< the preconditioner may have been set up at a diverged iterate
+  bool needs_refresh_ = false;
+  double weight_ = 1;
 };
 
 }  // namespace lobatto

@@ -11,14 +11,18 @@ namespace lobatto {
 PathLoads::PathLoads(const SolidModel& model, DiscreteSolid& solid, bool is_finite_strain)
     : model_(&model),
       solid_(&solid),
-      loading_(is_finite_strain ? solid.forms.dead_load(solid.dofs, solid.points)
-                                : solid.forms.applied_load(solid.dofs, solid.points),
-               Usage::once),
+      is_finite_strain_(is_finite_strain),
+      loading_(make_loading()),
       supports_change_(std::ranges::any_of(
           model.supports, [](const Support& support) { return support.value.depends_on(kernels::variable_time); })),
       has_moving_supports_(
           supports_change_ ||
           !given_displacements(solid.restraints, model.dimension()).is_zero(model.mesh->communicator)) {}
+
+Operator<double> PathLoads::make_loading() const {
+  const auto form_of = is_finite_strain_ ? &SolidForms::dead_load : &SolidForms::applied_load;
+  return Operator<double>((solid_->forms.*form_of)(solid_->dofs, solid_->points), Usage::once);
+}
 
 void PathLoads::translate(const Point& translation) {
   translation_ = translation;
@@ -36,6 +40,7 @@ const Array<double>& PathLoads::full_load() {
   load_time_ = level_.time;
   Dofs& dofs = *solid_->dofs;
   if (load_.size() == 0) load_ = dofs.zeros<double>();
+  if (solid_->forms.has_changing_bearings()) loading_ = make_loading();
   loading_.apply_to_all_rows({}, load_);
   if (translation_ != Point{})
     if (const Form springs = solid_->forms.springs(solid_->dofs, solid_->points); !springs.parts.empty()) {

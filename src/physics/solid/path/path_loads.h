@@ -34,10 +34,12 @@ class PathLoads {
   Array<double> shift(const LoadLevel& from, const LoadLevel& to) const;
 
  private:
+  Operator<double> make_loading() const;
   const Array<double>& full_load();
 
   const SolidModel* model_;
   DiscreteSolid* solid_;
+  bool is_finite_strain_;
   Operator<double> loading_;
   bool supports_change_;
   bool has_moving_supports_;
