@@ -91,7 +91,7 @@ const KeyRule& table_schema() {
           .at_least(1)
           .as("table", "Rows of the variable, rising, and the value.")
           .required(),
-      KeyRule(Kind::name).as("of", "The variable: T or t.").by_default("T"),
+      KeyRule(Kind::name).as("of", "The variable: T or t; or, for `yield`, plastic_strain.").by_default("T"),
       constant().above(0).as("period", "A table of t repeats after this time. Its rows lie from 0 to the period."),
   });
   return rule;

@@ -97,8 +97,7 @@ double admitted_number(const KeyRule& rule) { return rule.admits(1) ? 1 : rule.m
 Expression periodic_table(const Value& table, const std::vector<std::array<double, 2>>& rows, const Label& label) {
   const Value& period = table["period"];
   if (table["of"].text != "t")
-    throw input_error(period.place,
-                      fmt::format("the table of {} has a period, but is one of the temperature", label.name),
+    throw input_error(period.place, fmt::format("the table of {} has a period, but is not one of the time", label.name),
                       "Add `of: t`, since only a table of the time can repeat.");
   if (rows.front()[0] < 0 || rows.back()[0] > period.number() * (1 + 1e-12))
     throw input_error(period.place,
@@ -109,12 +108,15 @@ Expression periodic_table(const Value& table, const std::vector<std::array<doubl
   return Expression::table(rows, kernels::variable_temperature, table.place, label.name).with_temperature(phase);
 }
 
-/// `table` has been validated.
+/// `table` has been validated. The rule's choices are further variables that it may be of. Such a table means its first
+/// value, and the key's physics reads the rest.
 Expression table_of(const Value& table, const KeyRule& rule, const Label& label) {
   const Value& of = table["of"];
-  if (of.text != "T" && of.text != "t")
+  const bool is_own_variable = std::ranges::find(rule.choices, of.text) != rule.choices.end();
+  if (of.text != "T" && of.text != "t" && !is_own_variable)
     throw input_error(of.place, fmt::format("a table cannot be of {}", in_quotes(of.text)),
-                      "Give T for the temperature, or t for the time.");
+                      fmt::format("Give {}T for the temperature, or t for the time.",
+                                  rule.choices.empty() ? "" : rule.choices.front() + ", "));
   std::vector<std::array<double, 2>> rows;
   for (const Value& row : table["table"].children) {
     if (!rows.empty() && row.children[0].number() <= rows.back()[0])
@@ -126,6 +128,7 @@ Expression table_of(const Value& table, const KeyRule& rule, const Label& label)
     rows.push_back({row.children[0].number(), row.children[1].number()});
   }
   if (table.find("period") != nullptr) return periodic_table(table, rows, label);
+  if (is_own_variable) return Expression(rows.front()[1], table.place, label.name);
   return Expression::table(rows, of.text == "T" ? kernels::variable_temperature : kernels::variable_time, table.place,
                            label.name);
 }

@@ -107,6 +107,7 @@ SubOperator diagonal_of(const SubOperator& part, bool blocks) {
   sum.inputs.erase(sum.inputs.begin());
   sum.outputs.clear();
   sum.first_pass = nullptr;
+  sum.inputs.resize(sum.law.inputs.size());  // without the last fields, which that pass fills
   const Basis& basis = *part.outputs[0].basis;
   for (auto& product : diagonal_bases(part.points ? samples_for_products(basis) : basis, part.law.outputs[0]))
     sum.outputs.push_back({part.outputs[0].restriction, part.points ? series_through(*product) : std::move(product)});

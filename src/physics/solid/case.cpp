@@ -6,6 +6,7 @@
 
 #include "physics/solid/material_temperature.h"
 #include "physics/solid/orthotropic_material.h"
+#include "physics/solid/plastic/material.h"
 
 namespace lobatto {
 namespace {
@@ -116,8 +117,11 @@ SolidCase solid_case_of(const Case& input, Kinematics kinematics) {
         chosen<Plane>(plane->text,
                       {{"stress", Plane::stress}, {"strain", Plane::strain}, {"axisymmetric", Plane::axisymmetric}}),
         plane->place};
-  for (const Value& entry : entries_of(root, "materials"))
-    solid.materials.push_back(any_material_of(at_its_temperature(entry), kinematics));
+  for (const Value& entry : entries_of(root, "materials")) {
+    const Value material = at_its_temperature(entry);
+    solid.materials.push_back(any_material_of(material, kinematics));
+    if (input.has_steps) solid.materials.back().plasticity = plasticity_of(material);
+  }
   require_densities(solid);
   for (const Value& entry : entries_of(root, "boundaries")) solid.boundaries.push_back(solid_boundary_of(entry));
   solid.points = points_entries_of(root, solid_point_keys());

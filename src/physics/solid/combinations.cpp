@@ -8,6 +8,7 @@
 
 #include "model/case/spectral.h"
 #include "physics/solid/mixed/materials.h"
+#include "physics/solid/plastic/material.h"
 
 namespace lobatto {
 namespace {
@@ -133,6 +134,15 @@ void refuse_beside_heat(const SolidCase& input) {
            "Give it as a `pressure` or a `force`.");
 }
 
+void refuse_with_yielding(const SolidCase& input, const Feature& finite_strain) {
+  const Feature plasticity = yielding(input.document);
+  refuse(plasticity, finite_strain, "Use `physics: elasticity`, which yields at small strain.");
+  for (const SolidMaterialEntry& material : input.materials)
+    refuse(feature_if(material.plasticity.has_value(), "plasticity", material.place),
+           feature_if(material.orthotropy.has_value(), "orthotropy in the same material", {}),
+           "Give one young, poisson and expansion, and no shear. Other materials may be orthotropic.");
+}
+
 }  // namespace
 
 bool has_yield_or_contact(const Value& document) { return yielding(document).place || sliding_contact(document).place; }
@@ -149,6 +159,13 @@ void refuse_unbuilt_loaded_modes(const SolidCase& input, const SolidModel& model
            "Give it a Poisson's ratio of at most 0.45. `physics: hyperelasticity` also finds where a body buckles.");
 }
 
+void refuse_unbuilt_plasticity(const SolidCase& input, const SolidModel& model) {
+  if (!has_plasticity(model)) return;
+  const bool is_mixed = std::ranges::any_of(find_mixed_materials(model), &MixedMaterial::has_pressure);
+  refuse(yielding(input.document), feature_if(is_mixed, "a nearly incompressible elastic material", {}),
+         "Give that material a `yield` that it never reaches, and a poisson below 0.5.");
+}
+
 void refuse_unbuilt_combinations(const SolidCase& input, Kinematics kinematics) {
   const Value& root = input.document;
   const Feature finite_strain =
@@ -160,6 +177,7 @@ void refuse_unbuilt_combinations(const SolidCase& input, Kinematics kinematics) 
   refuse(key_in(root, "boundaries", "moment", "a moment on a boundary"), finite_strain,
          "Turn the faces with a `displacement` and report their `moment`; or give a `pressure` that varies over them, "
          "which turns as they do.");
+  refuse_with_yielding(input, finite_strain);
   refuse_in_histories(input, finite_strain);
   if (!input.study.parts.empty()) refuse_beside_heat(input);
 }

@@ -79,7 +79,7 @@ void respond_cell_by_cell(const SolidModel& model, const SolidLaw& law, Quantity
 
 Field from_response(const SolidModel& model, const SolidLaw& law, const std::string& name, Quantity quantity) {
   const auto compute = [&model, law, quantity](SolutionSampler& solution, std::span<Lanes> result) {
-    if (law.respond_in_lanes && solution.attached(internal_variables).empty())
+    if (law.respond_in_lanes && (law.is_capped || solution.attached(internal_variables).empty()))
       return law.respond_in_lanes(quantity, solution, result);
     respond_cell_by_cell(model, law, quantity, solution, result);
   };
@@ -88,7 +88,8 @@ Field from_response(const SolidModel& model, const SolidLaw& law, const std::str
           .components = components,
           .reported_components = std::min(components, 2 * model.dimension()),
           .needs_gradient = true,
-          .compute = compute};
+          .compute = compute,
+          .is_capped = law.is_capped && quantity == Quantity::stress};
 }
 
 void pad_vectors(std::span<const Lanes> values, int dimension, std::span<Lanes> result) {
@@ -142,8 +143,11 @@ std::shared_ptr<const MaterialFormulas> solid_formulas(const SolidCase& input, c
   for (const SolidMaterialEntry& entry : input.materials)
     coefficients.push_back({entry.young, entry.poisson, entry.c10, entry.c01, entry.c20, entry.c30, entry.bulk,
                             entry.expansion, entry.temperature, entry.reference_temperature});
-  for (std::size_t i = 0; i < coefficients.size(); ++i)
+  for (std::size_t i = 0; i < coefficients.size(); ++i) {
     if (!model.materials[i].orthotropy.empty()) coefficients[i] = model.materials[i].orthotropy;
+    if (const std::optional<PlasticityEntry>& keys = model.materials[i].plasticity)
+      coefficients[i].insert(coefficients[i].end(), {keys->yield, keys->hardening, keys->kinematic_hardening});
+  }
   return std::make_shared<const MaterialFormulas>(model.material_of, coefficients, input.quadrature.value);
 }
 

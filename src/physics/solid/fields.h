@@ -52,9 +52,10 @@ MaterialPoint material_point(const SolidModel& model, const CellState& state, st
 struct SolidLaw {
   std::function<Response(const MaterialPoint& point)> respond;
   /// Optional: a faster way to one quantity of the responses at all of a sampler's points, if the solution has no
-  /// internal variables.
+  /// pressure unknown.
   std::function<void(Quantity quantity, SolutionSampler& solution, std::span<Lanes> result)> respond_in_lanes = nullptr;
   bool is_finite = false;  ///< finite strain: forces act at the deformed positions, and pressures follow the faces
+  bool is_capped = false;  ///< the stress stays within a yield surface; see Field::is_capped
 };
 
 /// Linear elasticity with thermal strain. The model must outlive the result.

@@ -27,6 +27,7 @@ std::vector<ElasticMaterial> elastic_materials(const SolidModel& model, std::spa
                          material.poisson,
                          {orthotropy.begin(), orthotropy.end()},
                          mixed[materials.size()].has_pressure()});
+    materials.back().is_left_out = material.plasticity.has_value();
   }
   return materials;
 }
@@ -149,7 +150,7 @@ void SolidForms::add_material_patches() {
     const kernels::ElasticKind kind = mixed_[expansions.size() - 1].has_pressure() ? kernels::elastic_mixed
                                       : model_->plane_stress                       ? kernels::elastic_plane_stress
                                                                                    : kernels::elastic_plain;
-    if (!material.expansion.is_zero())
+    if (!material.expansion.is_zero() && !material.plasticity)
       expansions.back() = {material.young,     material.poisson,     Expression(kind),
                            material.expansion, material.temperature, material.reference_temperature};
   }

@@ -2,6 +2,7 @@
 
 #include "model/case/cylindrical_axes.h"
 #include "physics/solid/material_temperature.h"
+#include "physics/solid/plastic/material.h"
 
 namespace lobatto {
 namespace {
@@ -36,7 +37,7 @@ KeyRule material_axes_key() {
 }
 
 KeyRule solid_material_keys() {
-  return record({
+  KeyRule keys = record({
       property()
           .above(0)
           .as("density", "The mass per volume.")
@@ -68,6 +69,8 @@ KeyRule solid_material_keys() {
       material_temperature_key(),
       reference_temperature_key(),
   });
+  for (KeyRule& key : plasticity_keys()) keys.parts.push_back(std::move(key));
+  return keys;
 }
 
 KeyRule solid_boundary_keys() {

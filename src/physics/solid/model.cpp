@@ -14,10 +14,12 @@
 #include "model/sampling/describe.h"
 #include "model/sampling/mapped_points.h"
 #include "model/sampling/named_groups.h"
+#include "physics/solid/combinations.h"
 #include "physics/solid/material_temperature.h"
 #include "physics/solid/mixed/materials.h"
 #include "physics/solid/orthotropic_material.h"
 #include "physics/solid/periods.h"
+#include "physics/solid/plastic/material.h"
 #include "physics/solid/smoothing_steps.h"
 #include "physics/solid/symmetry_planes.h"
 #include "physics/solid/total_loads.h"
@@ -61,6 +63,17 @@ void check_solid_material(const SolidMaterial& material, const SolidModel& model
       "Make it more than -1 and at most 0.5, which is incompressible.");
   check(
       material.density, [](double density) { return density >= 0; }, "Make it positive.");
+  if (const std::optional<PlasticityEntry>& plasticity = material.plasticity) {
+    check(
+        plasticity->yield, [](double yield) { return yield > 0; }, "Make it positive everywhere in its material.");
+    if (!model.plane_stress)
+      check(
+          material.poisson, [](double poisson) { return poisson < 0.5; },
+          "With `yield`, make it less than 0.5; 0.499 serves.");
+    for (const Expression* slope : {&plasticity->hardening, &plasticity->kinematic_hardening})
+      check(
+          *slope, [](double value) { return value >= 0; }, "Make it 0 or more: a material may not soften.");
+  }
   check_orthotropy(material.orthotropy, *model.mesh, at);
   if (!at) return;
   for (const Expression* value : {&material.expansion, &material.temperature, &material.reference_temperature})
@@ -170,8 +183,11 @@ SolidModel bind_solid_model(const SolidCase& input, const Mesh& mesh) {
     model.materials.back().compressibility = compressibility_of(input, entry);
     model.materials.back().compressibility_varies =
         !all_constant(std::array{entry.poisson, entry.c10, entry.c01, entry.bulk});
+    model.materials.back().plasticity = entry.plasticity;
     check_solid_material(model.materials.back(), model, nullptr);
   }
+  refuse_locking_cells(model, input.degree);
+  refuse_unbuilt_plasticity(input, model);
   model.smoothing_step_factor = smoothing_step_factor(input, mesh, model.material_of);
   for (const Value& material : entries_of(input.document, "materials")) note_idle_temperature(material);
   for (int index = 0; index < std::ssize(input.boundaries); ++index)

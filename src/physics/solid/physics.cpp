@@ -16,6 +16,9 @@
 #include "physics/solid/loaded_solid.h"
 #include "physics/solid/path/elastic_body.h"
 #include "physics/solid/path/load_path.h"
+#include "physics/solid/plastic/body.h"
+#include "physics/solid/plastic/material.h"
+#include "physics/solid/plastic/response.h"
 #include "physics/solid/reports.h"
 #include "physics/solid/restraints.h"
 #include "physics/solid/spectral.h"
@@ -76,7 +79,7 @@ class BoundElasticity final : public Model {
 
   Observables observables() const override {
     const SolidModel& model = unloaded_ ? *unloaded_ : model_;
-    return solid_observables(input_, model, hookes_law(model));
+    return solid_observables(input_, model, has_plasticity(model) ? plastic_law(model) : hookes_law(model));
   }
 
   std::vector<CellMatrix> cell_matrices() const override {
@@ -91,6 +94,7 @@ class BoundElasticity final : public Model {
     Needs needs = solid_needs(input_, model_);
     if (has_mass()) needs.memory.extra_numbers = 1;
     if (unloaded_) needs.memory.extra_numbers += 2 * kernels::symmetric_size(model_.dimension());
+    if (has_plasticity(model_)) add_plastic_needs(model_, needs.memory);
     return needs;
   }
 
@@ -111,7 +115,8 @@ class BoundElasticity final : public Model {
 
   InternalForcesList terms(DiscreteSolid& solid) const {
     InternalForcesList all;
-    all.push_back(make_elastic_body(solid));
+    if (has_plasticity(model_)) all.push_back(make_plastic_body(model_, solid));
+    if (!std::ranges::all_of(model_.materials, &may_yield)) all.push_back(make_elastic_body(solid));
     return all;
   }
 
@@ -198,7 +203,7 @@ Physics elasticity_physics() {
           .analyses = {Analysis::steady, Analysis::modal, Analysis::buckling, Analysis::harmonic, Analysis::quasistatic,
                        Analysis::transient},
           .keys = solid_keys(),
-          .fields = solid_field_names(),
+          .fields = field_list({solid_field_names(), {"plastic_strain"}}),
           .default_fields = {"displacement", "stress", "von_mises"},
           .bind = bind_as<BoundElasticity>,
           .check = [](const Case& input) { check_case(input, Kinematics::small_strain); },

@@ -16,6 +16,7 @@
 #include "model/supports/reaction_splitter.h"
 #include "model/supports/reported_groups.h"
 #include "physics/solid/linearization.h"
+#include "physics/solid/plastic/response.h"
 
 namespace lobatto {
 namespace {
@@ -192,6 +193,7 @@ Observables solid_observables(const SolidCase& input, const SolidModel& model, c
   const auto formulas = solid_formulas(input, model);
   std::vector<Field> fields = solid_fields(model, law, formulas);
   if (input.analysis == Analysis::transient) add_motion_fields(model, fields);
+  if (!law.is_finite) fields.push_back(plastic_strain_field(model));
   const auto bind_own = [&model, law, formulas, fields, degree = input.degree.value,
                          quadrature = input.quadrature.value](std::span<const ReportEntry> entries) -> Reports {
     const Kinematics kinematics = law.is_finite ? Kinematics::finite_strain : Kinematics::small_strain;

@@ -52,6 +52,8 @@ class EntityBounds {
     // bound is wider. With a coefficient formula it may be anything between the nodes, so it is sampled there too.
     const Field& field = objective.whole;
     if (batch.dimension > 0) lebesgue_ = lebesgue_bound(*element_) + (field.needs_gradient ? 1 : 0);
+    const Attachments* attached = objective.solution.attached;
+    stays_at_nodes_ = field.is_capped && attached != nullptr && attached->contains(internal_variables);
     if (batch.dimension > 0 && field.formulas && field.formulas->any_varies()) {
       const Shape shape = batch.entity().shape;
       const std::array points{from_cube(shape, check_points.back()), from_cube(shape, {0.79, 0.23, 0.71})};
@@ -74,8 +76,8 @@ class EntityBounds {
     for (int lane = 0; lane < lane_count; ++lane) {
       const double jump = jumps_.empty() ? 0 : largest_jump(cells[lane]);
       const bool is_mostly_jump = jump > heights_.width(lane) / 2;
-      ranges[lane].bound = is_mostly_jump ? ranges[lane].top_node : bound(lane);
-      ranges[lane].overshoot = jump / 2;
+      ranges[lane].bound = is_mostly_jump || stays_at_nodes_ ? ranges[lane].top_node : bound(lane);
+      ranges[lane].overshoot = stays_at_nodes_ ? HUGE_VAL : jump / 2;
     }
     return ranges;
   }
@@ -129,6 +131,7 @@ class EntityBounds {
   const Objective* objective_;
   const Element* element_;
   double lebesgue_ = 1;
+  bool stays_at_nodes_ = false;
   FieldSampler at_nodes_;
   std::optional<FieldSampler> between_;
   ClosureNodes cell_nodes_;

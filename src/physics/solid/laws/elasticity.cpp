@@ -49,7 +49,8 @@ std::vector<ClassOfCells> sets_of_kind(std::span<const ClassOfCells> sets, bool 
   for (const auto& [geometry, all] : sets) {
     const Mesh& mesh = *all.mesh;
     CellSet cells = select_cells(mesh, all.block, [&, &set = all](int cell) {
-      return materials[material_of[set.block][cell]].orthotropy.empty() != is_orthotropic &&
+      const ElasticMaterial& material = materials[material_of[set.block][cell]];
+      return !material.is_left_out && material.orthotropy.empty() != is_orthotropic &&
              std::ranges::binary_search(set.cells, cell);
     });
     const bool has_own_law = !is_orthotropic || (geometry == GeometryClass::affine && mesh.dimension == 3);
@@ -110,7 +111,10 @@ Elasticity::Elasticity(Backend& backend, const Mesh& mesh, const std::vector<Ela
     must_store.push_back(store_all || !material.young.is_constant() || !material.poisson.is_constant() ||
                          !all_constant(material.orthotropy));
   std::vector<ClassOfCells> sets = sort_cells(mesh, material_of, must_store);
-  if (std::ranges::any_of(materials, [](const ElasticMaterial& material) { return !material.orthotropy.empty(); })) {
+  const auto is_apart = [](const ElasticMaterial& material) {
+    return material.is_left_out || !material.orthotropy.empty();
+  };
+  if (std::ranges::any_of(materials, is_apart)) {
     orthotropic_ =
         orthotropic_groups(backend, sets_of_kind(sets, true, materials, material_of), materials, material_of, scale);
     sets = sets_of_kind(sets, false, materials, material_of);

@@ -12,7 +12,8 @@ struct ElasticMaterial {
   Expression poisson;
   /// By kernels::OrthotropicColumn, as far as the stiffness depends on them. If there are any, they replace the above.
   std::vector<Expression> orthotropy{};
-  bool is_mixed = false;  ///< it keeps only the part of its bulk modulus that the pressure unknown leaves
+  bool is_mixed = false;     ///< it keeps only the part of its bulk modulus that the pressure unknown leaves
+  bool is_left_out = false;  ///< its cells have another law
 };
 
 /// The integral of scale strain v : C : strain u over a mesh that fills its plane or space, at

@@ -104,6 +104,8 @@ LinearSystem Equilibrium::linear_system() {
   // Giving up helps only after the first Jacobian: a shorter step has the same first one, but different later ones.
   system.may_give_up = [this] { return is_attempting_ && jacobians_ > 1; };
   for (const auto& term : terms_) term->adjust(system);
+  if (Form exact = *system.approximation; terms_.front()->make_exact(exact))
+    system.to_factorise = [exact] { return exact; };
   return system;
 }
 
@@ -143,6 +145,10 @@ bool Equilibrium::prepare(State* saved) {
   if (!std::isfinite(one_norm(*dofs_, attempted_))) return false;
   saved ? restore(*saved) : find_translation();
   set_level(reached_);
+  if (!saved && !traits_.is_finite_strain) {
+    terms_.front()->linearize(displacement_);  // the material at rest, for the first preconditioner
+    terms_.front()->freeze();
+  }
   solver_.prepare();
   return true;
 }
@@ -245,6 +251,10 @@ NewtonResult Equilibrium::solve(const LoadLevel& level, const Array<double>* shi
   is_attempting_ = true;
   NewtonResult result = newton_.solve(attempted_, settings, shift);
   is_attempting_ = awaits_first_step_ = false;
+  if (traits_.is_finite_strain) return result;
+  has_run_away_ = !result.solve.converged && jacobians_ > 0 && newton_.out_of_range() != nullptr;
+  if (result.solve.reason == StopReason::line_search)
+    result.solve.reason = StopReason::newton_iterations;  // no cell inverts
   return result;
 }
 

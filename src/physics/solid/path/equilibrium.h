@@ -32,7 +32,7 @@ class Equilibrium final : public NonlinearSystem {
   void reject();
 
   bool is_stable() { return !tests_stability_ || stability_at(displacement_) == Stability::stable; }
-  bool is_giving_way() const { return is_giving_way_; }
+  bool is_giving_way() const { return is_giving_way_ || has_run_away_; }
 
   /// The last accepted equilibrium.
   Solution solution();
@@ -113,6 +113,7 @@ class Equilibrium final : public NonlinearSystem {
   bool awaits_first_step_ = false;
   bool stays_relaxed_ = false;
   bool is_giving_way_ = false;
+  bool has_run_away_ = false;  ///< at small strain, the last attempt has failed with its displacement out of range
   bool needs_refresh_ = false;
   double weight_ = 1;
 };

@@ -58,6 +58,9 @@ class InternalForces {
   /// Makes the approximation positive definite until the next freeze(). Returns false if it is so already.
   virtual bool relax() { return false; }
 
+  /// For a factorisation: puts the Jacobian's own parts in the place of their approximation. Returns whether it has.
+  virtual bool make_exact(Form& /*approximation*/) const { return false; }
+
   /// The last word on how the equations are solved.
   virtual void adjust(LinearSystem& /*system*/) {}
   virtual void adjust(NewtonSettings& /*settings*/) const {}
