@@ -6,7 +6,9 @@
 
 namespace lobatto {
 
-NamedEntities::NamedEntities(const Space& space, const std::vector<NodeLayout>& layouts) : listed_(space.count) {
+NamedEntities::NamedEntities(const Space& space, const std::vector<NodeLayout>& layouts, Periods periods)
+    : listed_(space.count) {
+  if (periods == Periods::apart) return;
   for (const PeriodicEntity& periodic : space.mesh->periodic) {
     const Entity& at = periodic.entity;
     const NodeLayout& layout = layouts[at.block];

@@ -5,7 +5,7 @@
 
 #include "mesh/topology/node_layout.h"
 #include "mesh/topology/rendezvous.h"
-#include "space/space.h"
+#include "space/split_space.h"
 
 namespace lobatto {
 
@@ -14,7 +14,7 @@ namespace lobatto {
 class NamedEntities {
  public:
   /// Starts with the periodic ones, under their aliases.
-  NamedEntities(const Space& space, const std::vector<NodeLayout>& layouts);
+  NamedEntities(const Space& space, const std::vector<NodeLayout>& layouts, Periods periods = Periods::joined);
 
   /// `vertices` are numbers for entity.vertices. Does nothing if the entity's nodes are listed already.
   void add(const EntityNodes& entity, const GlobalName& vertices, const std::int32_t* cell_nodes);

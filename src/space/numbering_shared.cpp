@@ -73,12 +73,12 @@ void move_ghosts_last(Space& space) {
 
 }  // namespace
 
-HaloPlan find_shared_nodes(const Space& space, const std::vector<NodeLayout>& layouts) {
+HaloPlan find_shared_nodes(const Space& space, const std::vector<NodeLayout>& layouts, Periods periods) {
   const Mesh& mesh = *space.mesh;
   HaloPlan halo;
   if (mesh.communicator.size() == 1) return halo;
   const std::vector<bool> shared = find_shared_vertices(mesh);
-  NamedEntities candidates(space, layouts);
+  NamedEntities candidates(space, layouts, periods);
   for (std::size_t block = 0; block < layouts.size(); ++block)
     add_candidates(space, block, layouts[block], shared, candidates);
   for (const Match& match : match_names(mesh.communicator, candidates.names()))

@@ -142,9 +142,11 @@ std::vector<Mergers> merge_pieces(std::vector<PieceLink> links, const Communicat
   return rounds;
 }
 
-Parts find_parts(const Mesh& mesh, Joining joining) {
+}  // namespace
+
+Parts connected_parts(const Space& space) {
+  const Mesh& mesh = *space.mesh;
   const Communicator& communicator = mesh.communicator;
-  const Space space = joining == Joining::faces ? make_space(mesh, 1, face_layout) : make_space(mesh, 1);
   const std::vector<std::int32_t> roots = local_roots(space);
   const std::vector<Mergers> rounds = merge_pieces(links_across_ranks(space, roots), communicator);
 
@@ -177,10 +179,10 @@ Parts find_parts(const Mesh& mesh, Joining joining) {
   return parts;
 }
 
-}  // namespace
-
 Parts connected_parts(const Mesh& mesh, Joining joining) {
-  const auto find = [&] { return find_parts(mesh, joining); };
+  const auto find = [&] {
+    return connected_parts(joining == Joining::faces ? make_space(mesh, 1, face_layout) : make_space(mesh, 1));
+  };
   if (SetUpCache::of(mesh) == nullptr) return find();
   return *cached(mesh, CacheKey("parts", joining), SetUpCache::Making::together, find);
 }

@@ -16,6 +16,11 @@ struct Parts {
 /// With `faces`, cells that share only an edge or a vertex are not joined by that.
 enum class Joining { nodes, faces };
 
+struct Space;
+
+/// The parts that the nodes of this space join. Collective.
+Parts connected_parts(const Space& space);
+
 /// Collective.
 Parts connected_parts(const Mesh& mesh, Joining joining = Joining::nodes);
 

@@ -8,7 +8,8 @@
 namespace lobatto {
 
 /// As make_split_space.
-std::shared_ptr<const SplitSpace> shared_split_space(const Mesh& mesh, int degree, std::span<const Entity> seams);
+std::shared_ptr<const SplitSpace> shared_split_space(const Mesh& mesh, int degree, std::span<const Entity> seams,
+                                                     Periods periods = Periods::joined);
 
 /// As make_space.
 std::shared_ptr<const Space> shared_space(const Mesh& mesh, int degree);

@@ -74,7 +74,7 @@ Space make_space(const Mesh& mesh, int degree) {
   return make_space(mesh, degree, [degree](Shape shape) { return node_layout(shape, degree); });
 }
 
-Space make_space(const Mesh& mesh, int degree, const std::function<NodeLayout(Shape)>& layout_of) {
+Space make_space(const Mesh& mesh, int degree, const std::function<NodeLayout(Shape)>& layout_of, Periods periods) {
   Space space;
   space.mesh = &mesh;
   space.degree = degree;
@@ -85,9 +85,9 @@ Space make_space(const Mesh& mesh, int degree, const std::function<NodeLayout(Sh
     space.interior_count = numbers.interior_count;
     space.count = numbers.count;
     space.cell_nodes = std::move(numbers.of_cells);
-    join_periodic_nodes(space, layouts);
+    if (periods == Periods::joined) join_periodic_nodes(space, layouts);
   });
-  space.halo = find_shared_nodes(space, layouts);
+  space.halo = find_shared_nodes(space, layouts, periods);
   assign_owners(space);
   return space;
 }

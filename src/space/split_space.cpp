@@ -9,6 +9,7 @@
 
 #include "base/exchange.h"
 #include "basis/element.h"
+#include "space/numbering.h"
 
 namespace lobatto {
 namespace {
@@ -225,8 +226,9 @@ std::vector<bool> SplitSpace::split_nodes() const {
   return flags;
 }
 
-SplitSpace make_split_space(const Mesh& mesh, int degree, std::span<const Entity> seams) {
-  Space whole = make_space(mesh, degree);
+SplitSpace make_split_space(const Mesh& mesh, int degree, std::span<const Entity> seams, Periods periods) {
+  const auto layout_of = [degree](Shape shape) { return node_layout(shape, degree); };
+  Space whole = periods == Periods::joined ? make_space(mesh, degree) : make_space(mesh, degree, layout_of, periods);
   if (mesh.communicator.all(seams.empty())) return {std::move(whole), {}, {}, {}, {}, {0}};
   return Splitter(std::move(whole), seams).finish();
 }

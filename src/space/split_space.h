@@ -8,6 +8,9 @@
 
 namespace lobatto {
 
+/// Whether periodic partners are one node. The components of a vector differ between partners that are turned.
+enum class Periods { joined, apart };
+
 /// A space that may jump across some inner faces, its seams. Two cells share a node if they are joined around it
 /// through faces that are no seams, so the space is continuous where a seam ends inside the mesh.
 ///
@@ -28,6 +31,7 @@ struct SplitSpace {
 };
 
 /// `seams` ascend, have a cell on either side, and appear once over all ranks. Collective.
-SplitSpace make_split_space(const Mesh& mesh, int degree, std::span<const Entity> seams);
+SplitSpace make_split_space(const Mesh& mesh, int degree, std::span<const Entity> seams,
+                            Periods periods = Periods::joined);
 
 }  // namespace lobatto

@@ -96,7 +96,9 @@ SolidBoundaryEntry solid_boundary_of(const Value& entry) {
           expressions_of(entry.find("moment")),
           expressions_of(entry.find("bearing")),
           optional_expression(entry, "pressure"),
-          optional_expression(entry, "spring")};
+          optional_expression(entry, "spring"),
+          entry.find("rigid") != nullptr && entry["rigid"].is_true(),
+          optional_expression(entry, "preload")};
 }
 
 void require_densities(const SolidCase& input) {

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "model/case/spectral.h"
+#include "physics/solid/connections/connections.h"
 #include "physics/solid/mixed/materials.h"
 #include "physics/solid/plastic/material.h"
 
@@ -82,6 +83,8 @@ void refuse_in_spectral_analyses(const SolidCase& input) {
   const char* all_vary = "Remove it. All loads of a harmonic analysis vary at its frequencies.";
   refuse(key_of(&root, "spin", "a spin"), harmonic, all_vary);
   refuse(key_in(root, "boundaries", "preload", "a bolt's preload"), harmonic, all_vary);
+  refuse(key_in(root, "boundaries", "preload", "a bolt's preload"), buckling,
+         "Remove it. The load factors would multiply it too.");
   refuse(thermal_strain(input), harmonic,
          "Remove `expansion`. A steady thermal strain does not change a linear response.");
   if (!harmonic.place) return;
@@ -145,6 +148,13 @@ void refuse_with_yielding(const SolidCase& input, const Feature& finite_strain) 
 
 }  // namespace
 
+void refuse_with_cyclic_symmetry(const SolidCase& input) {
+  const bool is_static = input.analysis == Analysis::steady || input.analysis == Analysis::quasistatic;
+  const std::string analysis = fmt::format("`analysis: {}`", name_of(input.analysis));
+  refuse(feature_if(!is_static, analysis, input.physics_place), {"cyclic symmetry", input.physics_place},
+         "A sector has only those modes in which all sectors move alike. Mesh the whole body.");
+}
+
 bool has_yield_or_contact(const Value& document) { return yielding(document).place || sliding_contact(document).place; }
 
 void refuse_unbuilt_loaded_modes(const SolidCase& input, const SolidModel& model) {
@@ -153,6 +163,10 @@ void refuse_unbuilt_loaded_modes(const SolidCase& input, const SolidModel& model
   for (const Support& support : model.supports)
     refuse(feature_if(support.surface != nullptr, "sliding on curved faces", support.value.place()), analysis,
            "Hold flat faces, or fix components of the displacement.");
+  // Likewise, the forces on a rigid face would change their levers.
+  for (const RigidFace& face : model.connections->rigid_faces)
+    refuse(feature_if(can_turn(face, model), "a rigid face that is free to turn", face.place), analysis,
+           "Hold it with a `displacement`, or mesh a stiff plate in its place.");
   const std::vector<MixedMaterial> mixed = find_mixed_materials(model);
   for (std::size_t i = 0; i < mixed.size(); ++i)
     refuse(feature_if(mixed[i].has_pressure(), "a nearly incompressible material", input.materials[i].place), analysis,
@@ -172,6 +186,9 @@ void refuse_unbuilt_combinations(const SolidCase& input, Kinematics kinematics) 
       feature_if(kinematics == Kinematics::finite_strain, "hyperelasticity", input.physics_place);
 
   refuse_in_spectral_analyses(input);
+  refuse(key_in(root, "boundaries", "preload", "a bolt's preload"),
+         feature_if(input.analysis == Analysis::transient, "a transient analysis", input.physics_place),
+         "Remove `preload`, or use `analysis: quasistatic`.");
 
   // A moment is applied as a traction, which would lose its lever as the faces turn.
   refuse(key_in(root, "boundaries", "moment", "a moment on a boundary"), finite_strain,

@@ -15,4 +15,7 @@ void refuse_unbuilt_plasticity(const SolidCase& input, const SolidModel& model);
 /// Whether a validated case of small strain is nonlinear all the same, since it has yielding or contact.
 bool has_yield_or_contact(const Value& document);
 
+/// The same, once the mesh is known to have periodic sides that are turned.
+void refuse_with_cyclic_symmetry(const SolidCase& input);
+
 }  // namespace lobatto

@@ -9,7 +9,6 @@
 #include "physics/solid/forms.h"
 #include "physics/solid/mixed/linear_pressure.h"
 #include "physics/solid/restraints.h"
-#include "space/shared_spaces.h"
 
 namespace lobatto {
 
@@ -17,7 +16,7 @@ namespace lobatto {
 struct DiscreteSolid {
   DiscreteSolid(const Case& input, const SolidModel& model, Backend& backend)
       : points(input.quadrature.value),
-        space(shared_space(*model.mesh, input.degree.value)),
+        space(solid_space(model, input.degree.value)),
         restraints(restrain_nodes(model, *space)),
         forms(model, backend),
         dofs(restrained_dofs(model, restraints, space, backend)),

@@ -7,6 +7,7 @@
 
 #include "model/binding/bad_numbers.h"
 #include "operators/vector_updates.h"
+#include "physics/solid/connections/tightening.h"
 #include "physics/solid/mixed/linear_system.h"
 
 namespace lobatto {
@@ -29,6 +30,7 @@ class ElasticSystem : public Problem {
 
  protected:
   const Case& input() const { return *input_; }
+  const SolidModel& model() const { return *model_; }
   const DiscreteSolid& solid() const { return solid_; }
   Form stiffness() const { return solid_.forms.stiffness(solid_.dofs, solid_.points); }
 
@@ -82,7 +84,8 @@ class ElasticStatics final : public ElasticSystem<LinearProblem> {
   }
 
   Solution solve(const LinearSolve& solve) override {
-    return on_host(solve(*this, given_displacements(solid().restraints, dofs().components()), Loading::with_load));
+    const SparseVector given = given_after_tightening(model(), solid().restraints, *this, solve);
+    return on_host(solve(*this, given, Loading::with_load));
   }
 
  private:

@@ -12,7 +12,6 @@
 #include "physics/solid/laws/strain_kinds.h"
 #include "physics/solid/orthotropic_material.h"
 #include "physics/solid/restraints.h"
-#include "space/shared_spaces.h"
 
 namespace lobatto {
 namespace {
@@ -178,7 +177,7 @@ void SolidForms::add_bearing_patches(const BearingLoad& load) {
 }
 
 std::shared_ptr<Dofs> SolidForms::dofs_at(int degree) const {
-  const auto space = shared_space(*model_->mesh, degree);
+  const auto space = solid_space(*model_, degree);
   return restrained_dofs(*model_, restrain_nodes(*model_, *space), space, *backend_);
 }
 

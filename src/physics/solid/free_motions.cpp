@@ -11,6 +11,7 @@
 #include "model/binding/unconstrained_parts.h"
 #include "model/interfaces/ties.h"
 #include "model/sampling/describe.h"
+#include "physics/solid/connections/connections.h"
 #include "physics/solid/linkage.h"
 #include "physics/solid/periods.h"
 #include "physics/solid/sliding_motions.h"
@@ -130,10 +131,41 @@ constexpr std::string_view how_to_constrain = "Hold it against each with a displ
 constexpr std::string_view how_to_join =
     "Parts that should touch must share their faces: in Gmsh, join them with BooleanFragments or Coherence.";
 
+/// Makes one part of those that a rigid face touches. Collective.
+Parts joined_by_rigid_faces(Parts parts, const SolidModel& model) {
+  for (const RigidFace& face : model.connections->rigid_faces) {
+    std::vector<std::int64_t> touched;
+    for (const Batch& batch : face.faces)
+      for (const int cell : batch.cells) touched.push_back(parts.part[batch.block][cell]);
+    touched = distinct_numbers(model.mesh->communicator, touched);
+    for (std::vector<int>& block : parts.part)
+      for (int& part : block) {
+        const auto above = std::upper_bound(touched.begin() + 1, touched.end(), part);
+        part = static_cast<int>(above[-1] == part ? touched.front() : part - (above - touched.begin() - 1));
+      }
+    parts.count -= static_cast<int>(touched.size()) - 1;
+  }
+  return parts;
+}
+
+/// Collective.
+void add_periods(const SolidModel& model, SupportStiffness& stiffness) {
+  const std::optional<CyclicAxis>& cycle = model.connections->cycle;
+  for (const Period& period : periods_of(*model.mesh)) {
+    const int part = stiffness.part_of(period.vertex);
+    cycle ? stiffness.guide(part, cycle->through, cycle->axis) : stiffness.repeat(part, period.shift);
+  }
+}
+
 void require_no_mechanism(const SolidModel& model, const Parts& pieces, const Place& place) {
   const Mesh& mesh = *model.mesh;
   SupportStiffness supports(model, pieces);
-  const std::vector<Joint> joints = joints_between(mesh, pieces);
+  std::vector<Joint> joints = joints_between(mesh, pieces);
+  if (model.connections->cycle) {
+    add_periods(model, supports);
+    supports.close_support();
+    std::erase_if(joints, [](const Joint& joint) { return joint.positions[0] != joint.positions[1]; });
+  }
 
   // First look for a piece that can move while all others stand still, since its motions are easy to name.
   SupportStiffness pinned = supports;
@@ -164,17 +196,44 @@ void require_no_mechanism(const SolidModel& model, const Parts& pieces, const Pl
 
 }  // namespace
 
+void require_clamped(const SolidModel& model) {
+  const Mesh& mesh = *model.mesh;
+  Parts parts = connected_parts(make_split_space(mesh, 1, model.connections->cuts).space);
+  parts = joined_by_rigid_faces(model.ties ? model.ties->joined(std::move(parts)) : std::move(parts), model);
+  SupportStiffness stiffness(model, parts);
+  stiffness.add_curved_supports(model);
+  stiffness.gather(mesh.communicator);
+  for (const Bolt& bolt : model.connections->bolts) {
+    std::vector<std::int64_t> sides;
+    for (const Batch& batch : bolt.sides)
+      for (const int cell : batch.cells) sides.push_back(parts.part[batch.block][cell]);
+    sides = distinct_numbers(mesh.communicator, sides);
+    const auto is_loose = [&](std::int64_t part) {
+      const RigidModeGram gram = stiffness.of(static_cast<int>(part));
+      double along = 0;
+      for (int k = 0; k < 9; ++k) along += bolt.axis[k / 3] * gram[k / 3 * 6 + k % 3] * bolt.axis[k % 3];
+      return along < 1e-8;
+    };
+    if (sides.size() > 1 && std::ranges::any_of(sides, is_loose))
+      throw input_error(
+          bolt.place,
+          fmt::format("the bolt at {} clamps nothing: the part on one side of its cut is free to move along it",
+                      describe_point(mesh, bolt.centre)),
+          "Join its head and its nut to the parts that they bear on, or hold both its ends.");
+  }
+}
+
 void require_constrained(const SolidModel& model, const Place& place) {
   const Mesh& mesh = *model.mesh;
-  const Parts parts = tied_parts(mesh, model.ties.get());
+  const Parts parts = joined_by_rigid_faces(tied_parts(mesh, model.ties.get()), model);
   SupportStiffness stiffness(model, parts);
-  for (const Period& period : periods_of(mesh)) stiffness.repeat(stiffness.part_of(period.vertex), period.shift);
+  add_periods(model, stiffness);
   if (const std::string description = describe_free_part(model, parts, std::move(stiffness)); !description.empty()) {
     if (parts.count == 1) throw input_error(place, "the body" + description, std::string(how_to_constrain));
     throw input_error(place, fmt::format("one of the mesh's {} separate parts{}", parts.count, description),
                       fmt::format("{} {}", how_to_constrain, how_to_join));
   }
-  const Parts pieces = tied_parts(mesh, model.ties.get(), Joining::faces);
+  const Parts pieces = joined_by_rigid_faces(tied_parts(mesh, model.ties.get(), Joining::faces), model);
   if (pieces.count > parts.count) require_no_mechanism(model, pieces, place);
 }
 

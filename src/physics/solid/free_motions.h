@@ -4,6 +4,10 @@
 
 namespace lobatto {
 
+/// Throws an Error if the supports leave what lies on one side of a bolt's cut free to move along the bolt, so that
+/// tightening it would meet no resistance. It knows of ties, but not of contact. Collective.
+void require_clamped(const SolidModel& model);
+
 /// Throws an Error at `place` if some motion strains no cell and is resisted by no support, spring or periodic side.
 /// That may be a rigid motion of the body or of one of its parts, or a mechanism of pieces that share only edges or
 /// points. Collective.

@@ -89,6 +89,9 @@ KeyRule solid_boundary_keys() {
                     expression().loading().as("pressure",
                                               "Positive pushes in. At large deformation it follows the surface."),
                     expression().at_least(0).as("spring", "The stiffness to ground per area, in every direction."),
+                    boolean().as("rigid", "Makes the faces move as one body."),
+                    constant().loading().as(
+                        "preload", "The force that a bolt is tightened to, across inner faces that cut its shank."),
                 })
       .with_at_most_one_of({"traction", "force"});
 }
@@ -172,6 +175,7 @@ PhysicsKeys solid_keys() {
       .report = record({
           groups().as("reaction", "The force of these supports on the body."),
           groups().as("moment", "Their moment."),
+          groups().as("bolt_force", "The tension in the bolts that these faces cut, in all."),
           energy_report_key("The strain energy"),
           KeyRule(Kind::field)
               .as("linearize",

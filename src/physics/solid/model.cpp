@@ -15,10 +15,11 @@
 #include "model/sampling/mapped_points.h"
 #include "model/sampling/named_groups.h"
 #include "physics/solid/combinations.h"
+#include "physics/solid/connections/connections.h"
+#include "physics/solid/free_motions.h"
 #include "physics/solid/material_temperature.h"
 #include "physics/solid/mixed/materials.h"
 #include "physics/solid/orthotropic_material.h"
-#include "physics/solid/periods.h"
 #include "physics/solid/plastic/material.h"
 #include "physics/solid/smoothing_steps.h"
 #include "physics/solid/symmetry_planes.h"
@@ -102,7 +103,7 @@ void add_sliding(const SolidBoundaryEntry& entry, const Expression& value, int i
       for (const SymmetryPlane& b : *planes) has_blunt_edges = has_blunt_edges || is_blunt_edge(a.normal, b.normal);
     add_planes(std::move(*planes), value, index, model);
   } else {
-    const auto surface = std::make_shared<const SlidingSurface>(mesh, faces);
+    const auto surface = std::make_shared<const SlidingSurface>(mesh, faces, model.connections->periods());
     has_blunt_edges = surface->has_blunt_edges();
     const int dimension = mesh.dimension - 1;
     model.supports.push_back({{named_groups(mesh, entry.groups, dimension, dimension), value}, {}, index, surface});
@@ -169,7 +170,6 @@ void add_loads(const SolidBoundaryEntry& entry, int count, SolidModel& model) {
 
 SolidModel bind_solid_model(const SolidCase& input, const Mesh& mesh) {
   check_solid_mesh(input, mesh);
-  require_translational_periods(mesh);
   SolidModel model;
   model.mesh = &mesh;
   model.has_load_factor = input.has_steps && !input.study.has_time;
@@ -190,11 +190,16 @@ SolidModel bind_solid_model(const SolidCase& input, const Mesh& mesh) {
   refuse_unbuilt_plasticity(input, model);
   model.smoothing_step_factor = smoothing_step_factor(input, mesh, model.material_of);
   for (const Value& material : entries_of(input.document, "materials")) note_idle_temperature(material);
+  model.connections = std::make_shared<const Connections>(bind_connections(input, mesh));
+  if (model.connections->cycle) refuse_with_cyclic_symmetry(input);
   for (int index = 0; index < std::ssize(input.boundaries); ++index)
     add_supports(input.boundaries[index], index, input.degree.value, model);
-  require_periodic_supports(model);
+  if (!model.connections->cycle) require_periodic_supports(model);
   std::vector<const Group*> held;
   for (const Support& support : model.supports) held.insert(held.end(), support.groups.begin(), support.groups.end());
+  for (const RigidFace& face : model.connections->rigid_faces)
+    std::ranges::copy(named_groups(mesh, input.boundaries[face.entry].groups, mesh.dimension - 1, mesh.dimension - 1),
+                      std::back_inserter(held));
   model.ties = bind_ties(input, mesh, held);
   for (const SolidBoundaryEntry& entry : input.boundaries) add_loads(entry, input.quadrature.value, model);
   model.spin = spin_of(input, mesh);
@@ -211,6 +216,7 @@ SolidModel bind_solid_model(const SolidCase& input, const Mesh& mesh) {
                       "Mesh the mass as a small, dense part.");
   for (const PointItem& spring : model.points.anchors())
     model.ground_springs.push_back({{spring.place.block, spring.place.cell}, spring.at});
+  if (model.connections->has_preload() && !has_sliding_contact(input)) require_clamped(model);
   return model;
 }
 

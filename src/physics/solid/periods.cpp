@@ -33,7 +33,7 @@ std::vector<Period> mismatches(const Mesh& mesh, int dimension, const VectorOf& 
 
 }  // namespace
 
-void require_translational_periods(const Mesh& mesh) {
+bool has_turned_periods(const Mesh& mesh) {
   double longest = 0;
   const auto along = [&](const PeriodicEntity& edge, const std::vector<Point>& nodes) {
     const Point chord = difference(nodes.back(), nodes.front());
@@ -42,10 +42,29 @@ void require_translational_periods(const Mesh& mesh) {
   };
   double worst = 0;
   for (const Period& edge : mismatches(mesh, 1, along)) worst = std::max(worst, length_of(edge.shift));
-  if (mesh.communicator.max(worst) <= 1e-4 * mesh.communicator.max(longest)) return;
-  throw input_error(
-      mesh.source, "the mesh has periodic sides that are turned against each other",
-      "A solid's periodic sides must be parallel. Mesh the whole ring, or a sector between symmetry planes.");
+  return mesh.communicator.max(worst) > 1e-4 * mesh.communicator.max(longest);
+}
+
+std::vector<PartnerFaces> partner_faces(const Mesh& mesh) {
+  const int dimension = mesh.dimension - 1;
+  std::vector<PartnerFaces> faces;
+  for (int corner = 0; corner < mesh.dimension; ++corner) {
+    std::vector<Point> own;
+    const auto position = [&](const PeriodicEntity& face, const std::vector<Point>& /*nodes*/) {
+      const SubEntity& entity = sub_entity(mesh, dimension, face.entity);
+      std::vector<std::int64_t> aliases(face.aliases.begin(), face.aliases.begin() + std::ssize(entity.vertices));
+      std::ranges::sort(aliases);
+      const int vertex = entity.vertices[std::ranges::find(face.aliases, aliases[corner]) - face.aliases.begin()];
+      return own.emplace_back(entity_coordinates(mesh, 0, {face.entity.block, face.entity.cell, vertex}).front());
+    };
+    const std::vector<Period> shifts = mismatches(mesh, dimension, position);
+    faces.resize(own.size());
+    for (std::size_t i = 0; i < own.size(); ++i) {
+      faces[i].own.at(corner) = own[i];
+      faces[i].partner.at(corner) = difference(own[i], shifts[i].shift);
+    }
+  }
+  return faces;
 }
 
 std::vector<Period> periods_of(const Mesh& mesh) {

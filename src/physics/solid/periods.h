@@ -1,14 +1,23 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "mesh/mesh.h"
 
 namespace lobatto {
 
-/// Throws an Error unless each periodic side is a translation of its partner. Partners share one displacement vector,
-/// which would be wrong under a rotation. Collective.
-void require_translational_periods(const Mesh& mesh);
+/// Whether some periodic side is no translation of its partner. Collective.
+bool has_turned_periods(const Mesh& mesh);
+
+/// Three corners of a periodic face, or in 2D two, and the matching ones of its partner or of itself.
+struct PartnerFaces {
+  std::array<Point, 3> own{};
+  std::array<Point, 3> partner{};
+};
+
+/// For each of this rank's periodic faces. Collective.
+std::vector<PartnerFaces> partner_faces(const Mesh& mesh);
 
 /// The shift between one of this rank's periodic vertices and its partner.
 struct Period {

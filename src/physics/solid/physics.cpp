@@ -52,7 +52,7 @@ Needs solid_needs(const SolidCase& input, const SolidModel& model) {
 }
 
 void check_solid_values(const SolidModel& model, int points) {
-  restrain_nodes(model, make_space(*model.mesh, 1));
+  restrain_nodes(model, *solid_space(model, 1));
   check_coefficients(model, points);
 }
 

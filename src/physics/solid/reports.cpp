@@ -15,6 +15,7 @@
 #include "model/supports/load_integrals.h"
 #include "model/supports/reaction_splitter.h"
 #include "model/supports/reported_groups.h"
+#include "physics/solid/connections/reactions.h"
 #include "physics/solid/linearization.h"
 #include "physics/solid/plastic/response.h"
 
@@ -59,6 +60,7 @@ class SupportReports {
       : model_(&model),
         law_(std::move(law)),
         formulas_(std::move(formulas)),
+        reactions_(model),
         reported_(entries, *model.mesh),
         loads_(index_surface_loads(model, /*springs_only=*/false)),
         springs_(index_surface_loads(model, /*springs_only=*/true)),
@@ -88,13 +90,16 @@ class SupportReports {
       add_springs(springs, face, 1, densities);
     };
     spring_integrals_.add_to(totals, solution.nodal(), of_springs, pivot_);
-    const auto force_on = [&](std::int32_t node) { return solution.reactions.vector_at(node, model_->dimension()); };
+    const SparseVector reactions = reactions_.of_supports(solution);
+    const auto force_on = [&](std::int32_t node) { return reactions.vector_at(node, model_->dimension()); };
     splitter_->add_to(totals, {.solution = solution.nodal(),
                                .total_at = force_on,
                                .estimate = std::bind_front(&SupportReports::estimate_traction, this),
                                .formulas = formulas_.get(),
                                .value_factor = model_->level_at(solution.time).factor,
                                .pivot = pivot_});
+    for (const auto& [face, moment] : reactions_.couples(solution))
+      credit_reports(reported_.members().find(model_->dimension() - 1, face), {{}, moment}, totals);
     sum_over_ranks(model_->mesh->communicator, totals);
 
     std::vector<ReportValue> values;
@@ -179,6 +184,7 @@ class SupportReports {
   const SolidModel* model_;
   SolidLaw law_;
   std::shared_ptr<const MaterialFormulas> formulas_;
+  ConnectedReactions reactions_;
   ReportedGroups reported_;
   EntityIndex loads_;
   EntityIndex springs_;
@@ -198,10 +204,12 @@ Observables solid_observables(const SolidCase& input, const SolidModel& model, c
                          quadrature = input.quadrature.value](std::span<const ReportEntry> entries) -> Reports {
     const Kinematics kinematics = law.is_finite ? Kinematics::finite_strain : Kinematics::small_strain;
     std::vector<ReportEntry> of_supports;
-    std::map<std::size_t, LinearizationReport> lines;  // by their place among the entries
+    std::map<std::size_t, std::function<ReportValue(const Solution&)>> lines;  // by their place among the entries
     for (std::size_t i = 0; i < entries.size(); ++i) {
       if (entries[i].keys.find("linearize") != nullptr) {
         lines[i] = bind_linearization(entries[i], fields, *model.mesh, degree, kinematics);
+      } else if (entries[i].keys.find("bolt_force") != nullptr) {
+        lines[i] = bind_bolt_force(entries[i], model);
       } else {
         of_supports.push_back(entries[i]);
       }

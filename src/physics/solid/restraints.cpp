@@ -6,6 +6,7 @@
 #include "mesh/geometry/vectors.h"
 #include "model/interfaces/ties.h"
 #include "operators/links.h"
+#include "physics/solid/connections/connections.h"
 
 namespace lobatto {
 namespace {
@@ -86,9 +87,33 @@ void append_candidates(const Support& support, const FixedNodes& fixed, const Sp
   }
 }
 
+/// No node of a rigid face becomes a tie's slave, not even one of its masters. Collective.
+std::vector<LinkTerm> tie_terms(const SolidModel& model, const Dofs& dofs) {
+  if (!model.ties) return {};
+  if (model.connections->rigid_faces.empty()) return model.ties->terms(dofs);
+  std::vector<int> fixed = dofs.fixed();
+  for (const RigidFace& face : model.connections->rigid_faces)
+    for (const int node : nodes_on(face.faces, dofs.space()))
+      for (int axis = 0; axis < dofs.components(); ++axis) fixed.push_back(node * dofs.components() + axis);
+  std::ranges::sort(fixed);
+  fixed.erase(std::unique(fixed.begin(), fixed.end()), fixed.end());
+  return model.ties->terms(Dofs(dofs.backend(), dofs.shared_space(), std::move(fixed), SlantedNodes()));
+}
+
 }  // namespace
 
+std::shared_ptr<const Space> solid_space(const SolidModel& model, int degree) {
+  const auto split = shared_split_space(*model.mesh, degree, model.connections->cuts, model.connections->periods());
+  return {split, &split->space};
+}
+
 std::vector<Restraint> restrain_nodes(const SolidModel& model, const Space& space, double time) {
+  std::vector<Restraint> restraints = supported_nodes(model, space, time);
+  connect_nodes(model, space, restraints);
+  return restraints;
+}
+
+std::vector<Restraint> supported_nodes(const SolidModel& model, const Space& space, double time) {
   constexpr Point radial{1, 0, 0};
   std::vector<Restraint> candidates;
   const std::vector<std::int32_t> is_on_axis = mark_axis(model, space);
@@ -130,7 +155,12 @@ std::shared_ptr<Dofs> restrained_dofs(const SolidModel& model, std::span<const R
       if (projector[axis * (n + 1)] < 0.5) fixed.push_back(node.front().node * n + axis);
   });
   auto dofs = std::make_shared<Dofs>(backend, space, std::move(fixed), std::move(slanted), model.smoothing_step_factor);
-  link_nodes(*dofs, model.ties ? model.ties->terms(*dofs) : std::vector<LinkTerm>());
+  std::vector<LinkTerm> connections;
+  if (!model.connections->is_empty()) {
+    std::vector<Restraint> supports = supported_nodes(model, *space);
+    connections = connect_nodes(model, *space, supports);
+  }
+  link_nodes(*dofs, tie_terms(model, *dofs), std::move(connections));
   return dofs;
 }
 

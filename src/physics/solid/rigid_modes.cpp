@@ -98,6 +98,14 @@ void SupportStiffness::repeat(int part, const Point& shift) {
   }
 }
 
+void SupportStiffness::guide(int part, const Point& through, const Point& axis) {
+  const PartExtent& extent = extents_[part];
+  for (const double side : {-0.5, 0.5}) {
+    const Point at = plus_scaled(through, dot(difference(extent.centre, through), axis) + side * extent.size, axis);
+    for (const Point& other : coordinate_axes) add(part, extent.displacement(at, cross(axis, other)));
+  }
+}
+
 void SupportStiffness::add(int part, const RigidMode& row) {
   OpenSum& sum = open_[part];
   for (int i = 0; i < 6; ++i)

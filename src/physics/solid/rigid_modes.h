@@ -49,6 +49,9 @@ class SupportStiffness {
   /// Constrains the part to have the same displacement at any two points that are `shift` apart.
   void repeat(int part, const Point& shift);
 
+  /// Lets the part only move along a line, and turn about it.
+  void guide(int part, const Point& through, const Point& axis);
+
   /// Averages the rows added since the last call, so that they count as one support however many nodes it has.
   void close_support();
 

@@ -96,10 +96,10 @@ bool has_blunt_edge(const Point& smooth, std::span<const FacetNormal> at_node) {
 
 }  // namespace
 
-SlidingSurface::SlidingSurface(const Mesh& mesh, std::span<const Entity> faces)
+SlidingSurface::SlidingSurface(const Mesh& mesh, std::span<const Entity> faces, Periods periods)
     : mesh_(&mesh), entities_(faces.begin(), faces.end()), faces_(faces.size()) {
   for (const CellBlock& block : mesh.blocks) order_ = std::max(order_, block.order);
-  const Space space = make_space(mesh, order_);
+  const Space space = make_split_space(mesh, order_, {}, periods).space;
   const std::vector<Batch> batches = batches_of(mesh, mesh.dimension - 1, faces);
   std::vector<FacetNormal> facets;
   for (const Batch& batch : batches) {

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "space/space.h"
+#include "space/split_space.h"
 
 namespace lobatto {
 
@@ -28,7 +28,7 @@ class SlidingSurface {
   };
 
   /// `faces` are outer faces, ascending. The mesh must outlive this object. Collective.
-  SlidingSurface(const Mesh& mesh, std::span<const Entity> faces);
+  SlidingSurface(const Mesh& mesh, std::span<const Entity> faces, Periods periods);
 
   /// Whether some straight faces, on any rank, meet at an edge so blunt that they may be facets of a coarse mesh.
   bool has_blunt_edges() const { return has_blunt_edges_; }

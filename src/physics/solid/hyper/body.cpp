@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "operators/links.h"
 #include "physics/solid/mixed/saddle_point.h"
 
 namespace lobatto {
@@ -86,7 +87,9 @@ class HyperelasticBody final : public InternalForces {
 
   void restore(State& state) override {
     body_.set_load_factor(state.number("frozen load factor"));
-    body_.linearize(solid_->restored(state, "frozen displacement"));
+    Array<double> frozen = solid_->restored(state, "frozen displacement");
+    values_to_unknowns(*solid_->dofs, frozen);
+    body_.linearize(frozen);
     body_.freeze();
     if (state.number("is relaxed") != 0) body_.relax();
   }

@@ -6,7 +6,9 @@
 #include <utility>
 
 #include "mesh/geometry/vectors.h"
+#include "operators/links.h"
 #include "operators/vector_updates.h"
+#include "physics/solid/connections/connections.h"
 #include "physics/solid/path/translation.h"
 
 namespace lobatto {
@@ -53,6 +55,7 @@ Equilibrium::Equilibrium(const SolidCase& input, const SolidModel& model, Discre
       tests_stability_(traits_.is_finite_strain && input.analysis != Analysis::transient),
       is_heated_(has_thermal_strain(input)),
       loads_(model, solid, traits_.is_finite_strain),
+      bolt_locks_(model),
       jacobian_(jacobian()),
       solver_(linear_system(), input.solver),
       stability_test_(
@@ -83,6 +86,7 @@ Form Equilibrium::jacobian() {
 LinearSystem Equilibrium::linear_system() {
   const auto level = [this](int degree) {
     const auto dofs = degree == dofs_->space().degree ? solid_->displacements : forms_.dofs_at(degree);
+    bolt_locks_.add(dofs);
     const int points = forms_.level_points(degree, points_);
     Form form{dofs, dofs, {}};
     for (const auto& term : terms_)
@@ -122,7 +126,7 @@ bool Equilibrium::linearize_terms(const Array<double>& x) {
 }
 
 void Equilibrium::find_translation() {
-  if (!loads_.has_moving_supports() || !traits_.ignores_translation || input_->study.has_time) return;
+  if (!loads_.has_moving_supports() || !traits_.ignores_translation || input_->study.has_time || dofs_->links()) return;
   set_level({});
   linearize_terms(displacement_);
   loads_.translate(common_translation(*solid_, solver_.matrix(), loads_.given_at(0), harmless_translations(*model_)));
@@ -149,7 +153,12 @@ bool Equilibrium::prepare(State* saved) {
     terms_.front()->linearize(displacement_);  // the material at rest, for the first preconditioner
     terms_.front()->freeze();
   }
+  const bool tightens = !saved && model_->connections->has_preload();
+  bolt_locks_.add(dofs_);
+  if (tightens) bolt_locks_.open();
   solver_.prepare();
+  if (tightens) tighten_bolts();
+  bolt_locks_.close();
   return true;
 }
 
@@ -176,13 +185,15 @@ State Equilibrium::state() const {
 }
 
 Solution Equilibrium::solution() {
-  Solution solution{
-      .space = dofs_->shared_space(), .components = dofs_->components(), .values = displacement_.download()};
+  Solution solution{.space = dofs_->shared_space(),
+                    .components = dofs_->components(),
+                    .values = download_values(*dofs_, displacement_)};
   Array<double> r(dofs_->device(), dofs_->size());
   residual(displacement_, r);
   solution.reactions = at_constrained_nodes(*dofs_, r, 1 / forms_.scale());
   keep_support_forces(*model_, loads_.restraints(), solution.reactions);
   solution = solid_->taken_apart(std::move(solution));
+  if (traits_.is_finite_strain) require_small_turns(*model_->connections, solution);
   if (loads_.translation() != Point{}) {
     const Point moved = plus_scaled({}, reached_.factor, loads_.translation());
     solution.remainders.resize(solution.values.size());

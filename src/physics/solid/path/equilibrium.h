@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "physics/solid/connections/tightening.h"
 #include "physics/solid/path/internal_forces.h"
 #include "physics/solid/path/path_loads.h"
 #include "physics/solid/path/stability.h"
@@ -72,6 +73,9 @@ class Equilibrium final : public NonlinearSystem {
   void restore(State& saved);
   NewtonResult solve(const LoadLevel& level, const Array<double>* shift);
 
+  /// Tightens the bolts, in steps if need be, and locks them. Throws NoAnswer. It is in equilibrium_bolts.cpp.
+  void tighten_bolts();
+
   // These are in equilibrium_checks.cpp.
   std::optional<Form> symmetric_part();
   std::vector<Form> masses() const;
@@ -94,6 +98,7 @@ class Equilibrium final : public NonlinearSystem {
   bool tests_stability_;
   bool is_heated_;
   PathLoads loads_;
+  BoltLocks bolt_locks_;
   std::vector<std::vector<SubOperator>> term_jacobians_;
   Form jacobian_;
   LinearSolver solver_;

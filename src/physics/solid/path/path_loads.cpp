@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "operators/vector_updates.h"
+#include "physics/solid/connections/tightening.h"
 #include "physics/solid/path/translation.h"
 
 namespace lobatto {
@@ -52,7 +53,11 @@ const Array<double>& PathLoads::full_load() {
   return load_;
 }
 
-void PathLoads::subtract_from(Array<double>& r) { add_multiple(r, -level_.factor, full_load()); }
+void PathLoads::subtract_from(Array<double>& r) {
+  add_multiple(r, -level_.factor, full_load());
+  if (tightening_ != 0)
+    tightening_loads(*model_, restraints(), -tightening_ * solid_->forms.scale()).add_to(*solid_->dofs, r);
+}
 
 double PathLoads::norm() {
   full_load();

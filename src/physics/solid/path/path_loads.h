@@ -22,6 +22,8 @@ class PathLoads {
 
   /// For the two methods below, and for the expressions of all the solid's forms.
   void set_level(const LoadLevel& level);
+  /// The part of the bolts' preloads that acts, whatever the level. It is 0 unless they are being tightened.
+  void set_tightening(double fraction) { tightening_ = fraction; }
   /// In every row.
   void subtract_from(Array<double>& r);
   double norm();
@@ -45,6 +47,7 @@ class PathLoads {
   bool has_moving_supports_;
   Point translation_{};
   LoadLevel level_;
+  double tightening_ = 0;
   Array<double> load_;               ///< includes the springs' force against the translation
   std::optional<double> load_time_;  ///< of `load_`
   double load_norm_ = 0;

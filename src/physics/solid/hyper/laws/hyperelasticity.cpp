@@ -11,6 +11,7 @@
 #include "kernels/laws/mixed_hyperelastic.h"
 #include "mesh/geometry/vectors.h"
 #include "operators/bound_term.h"
+#include "operators/links.h"
 #include "physics/solid/laws/strain_kinds.h"
 
 namespace lobatto {
@@ -113,6 +114,7 @@ void Hyperelasticity::freeze() {
 
 void Hyperelasticity::linearize(const Array<double>& displacement) {
   current_state_.displacement->copy_from(displacement);
+  unknowns_to_values(*dofs_, *current_state_.displacement);
   for (const auto& data : current_) data->refresh();
   linearized_loading_.copy_from(*current_state_.loading);
 }
