@@ -72,13 +72,14 @@ PERIODIC = """
 """
 
 
-def test_periodic_sides_stop_rotation_and_must_be_parallel(lobatto):
+def test_periodic_sides_stop_rotation_unless_they_are_turned(lobatto):
     pin = [{"groups": "pin", "displacement": [0, 0]}]
     strip = mesh_with_gmsh(lobatto.folder, 2, PERIODIC % ("1, 1", "2, 1", "Translate {0, 1, 0}"))
     case = solid(strip | {"periodic": True}, pin, {"f": {"reaction": "pin"}}, {"body_force": [1, 0]}, plane="stress")
     assert lobatto.solve(case, ranks=2)["report"]["f"] == pytest.approx([-1, 0], abs=1e-9)
     mesh_with_gmsh(lobatto.folder, 2, PERIODIC % ("0, 1", "0, 2", "Rotate {{0, 0, 1}, {0, 0, 0}, Pi / 2}"))
-    assert "turned against each other" in only_error(lobatto.run(case, ranks=2), 2)
+    case["report"] = {"torque": {"moment": "pin", "about": [0, 0]}}
+    assert lobatto.solve(case, ranks=2)["report"]["torque"] == pytest.approx(7 / 6)
 
 
 @pytest.mark.parametrize(
