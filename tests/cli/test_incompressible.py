@@ -172,7 +172,7 @@ def test_an_incompressible_column_buckles_at_eulers_load(lobatto):
 
 
 def test_modes_do_not_lock(lobatto):
-    """A square that slides along its sides, but for one along which it is free, and a free one."""
+    """Of a square that slides along its sides, and of a free one."""
     material = {"young": 3, "poisson": 0.4999999, "density": 1}
     case = solid(box(4, 4), [{"groups": "boundary", "symmetry": True}], {}, material, plane="strain", degree=3)
     case |= {"analysis": "modal", "modes": {"count": 4}, "solver": {}}
@@ -181,6 +181,31 @@ def test_modes_do_not_lock(lobatto):
     free = lobatto.solve(case | {"boundaries": [], "materials": [material | {"poisson": 0.5}]})["eigenvalues"]
     assert free[:3] == [0, 0, 0]
     assert free[3] > 5
+
+
+def moving(mesh, boundaries, report, material, time):
+    material = {"young": 3, "poisson": 0.5, "density": 1} | material
+    return solid(mesh, boundaries, report, material, plane="strain", analysis="transient", time=time, solver={})
+
+
+def test_a_short_time_step_takes_no_more_iterations_on_a_finer_mesh(lobatto):
+    """A pressure on top of a cup spreads at once, as a harmonic function."""
+    pushed = [{"groups": ["xmin", "xmax", "ymin"], "symmetry": True}, {"groups": "ymax", "pressure": "cos(pi * x)"}]
+    report = {"s": {"probe": "stress_yy", "at": [0, 0.5]}}
+    counts = []
+    for n, ranks in (6, 1), (24, 2):
+        summary = lobatto.solve(moving(box(n, n), pushed, report, {}, {"end": 3e-3, "step": 1e-3}), ranks=ranks)
+        assert summary["report"]["s"] == pytest.approx(-math.cosh(math.pi / 2) / math.cosh(math.pi), rel=0.05)
+        counts.append(summary["solver"]["iterations"])
+    assert counts[1] < 1.5 * counts[0]
+
+
+@pytest.mark.parametrize("poisson", [0.48, 0.5])
+def test_a_damped_block_creeps(lobatto, poisson):
+    pulled = [{"groups": ["xmin", "ymin"], "symmetry": True}, {"groups": "xmax", "traction": [1, 0]}]
+    material, time = {"poisson": poisson, "density": 1e-6}, {"end": 1, "step": 0.05, "spectral_radius": 0}
+    case = moving(box(2, 2), pulled, {"u": {"max": "displacement_x"}}, material, time) | {"damping": {"stiffness": 2}}
+    assert lobatto.solve(case)["report"]["u"] == pytest.approx((1 - poisson**2) / 3 * (1 - math.exp(-0.5)), rel=1e-3)
 
 
 @pytest.mark.parametrize("backend", ["cpu", "hip/gen"])

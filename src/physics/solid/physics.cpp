@@ -95,6 +95,7 @@ class BoundElasticity final : public Model {
     if (has_mass()) needs.memory.extra_numbers = 1;
     if (unloaded_) needs.memory.extra_numbers += 2 * kernels::symmetric_size(model_.dimension());
     if (has_plasticity(model_)) add_plastic_needs(model_, needs.memory);
+    add_needs_of_pressures(input_, model_, needs.memory);
     return needs;
   }
 
@@ -160,6 +161,7 @@ class BoundHyperelasticity final : public Model {
     memory.stores_all_cells = memory.has_own_finest_level = true;
     memory.extra_vectors = 8.1;
     memory.checking_vectors = 6;  // for the tests of each step's stability and path
+    add_needs_of_pressures(input_, model_.solid, memory);
     return needs;
   }
 

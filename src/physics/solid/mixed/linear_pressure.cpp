@@ -22,13 +22,8 @@ LinearPressure::LinearPressure(const SolidModel& model, std::span<const MixedMat
     rows[i].insert(rows[i].end(), {material.expansion, material.temperature, material.reference_temperature});
     expands_ = true;
   }
-  const auto table = std::make_shared<const DeviceExpressions>(backend.device(), rows, kernels::mixed_columns);
-  const Mesh& mesh = *model.mesh;
-  for (int block = 0; block < std::ssize(mesh.blocks); ++block) {
-    const std::vector<int>& material_of = model.material_of[block];
-    CellSet cells = select_cells(mesh, block, [&](int cell) { return materials[material_of[cell]].has_pressure(); });
-    if (mesh.communicator.any(cells.size() > 0)) patches_.emplace_back(backend, std::move(cells), table, &material_of);
-  }
+  patches_ = mixed_patches(model, materials, backend,
+                           std::make_shared<const DeviceExpressions>(backend.device(), rows, kernels::mixed_columns));
 }
 
 PressureBlocks LinearPressure::blocks(const MixedUnknowns& unknowns, int points) const {

@@ -37,10 +37,14 @@ LinearSystem mixed_system(const DiscreteSolid& solid, double shift) {
   return system;
 }
 
+Form whole_stiffness(const DiscreteSolid& solid) {
+  Form form = solid.forms.stiffness(solid.dofs, solid.points);
+  if (!solid.mixed) return form;
+  return joined_with(std::move(form), solid.linear_pressure->blocks(*solid.mixed, solid.points).parts());
+}
+
 Eigenproblem mixed_eigenproblem(const DiscreteSolid& solid) {
-  const PressureBlocks blocks = solid.linear_pressure->blocks(*solid.mixed, solid.points);
-  const SaddleEigenproblem saddle{joined_with(solid.forms.stiffness(solid.dofs, solid.points), blocks.parts()),
-                                  solid.forms.mass(solid.dofs, solid.points, 1),
+  const SaddleEigenproblem saddle{whole_stiffness(solid), solid.forms.mass(solid.dofs, solid.points, 1),
                                   [&solid](double shift) { return mixed_system(solid, shift); },
                                   [&solid](Array<double>& vector) { solid.zero_pressures(vector); }};
   return {.stiffness = saddle.stiffness, .mass = saddle.mass, .saddle = std::make_shared<SaddleEigenproblem>(saddle)};

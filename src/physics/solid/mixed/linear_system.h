@@ -10,6 +10,9 @@ namespace lobatto {
 /// The stiffness plus `shift` times the mass, with its preconditioner.
 LinearSystem mixed_system(const DiscreteSolid& solid, double shift = 0);
 
+/// The stiffness, with the blocks of any pressures.
+Form whole_stiffness(const DiscreteSolid& solid);
+
 /// Free vibration.
 Eigenproblem mixed_eigenproblem(const DiscreteSolid& solid);
 

@@ -4,6 +4,8 @@
 #include <functional>
 #include <vector>
 
+#include "model/forms/patch.h"
+#include "model/needs.h"
 #include "physics/solid/model.h"
 
 namespace lobatto {
@@ -19,12 +21,20 @@ struct MixedMaterial {
   /// The pressure at which its unknown is 1, or 0 if it has none. It is a power of two that gives the pressure's
   /// equations about the size of the displacement's.
   double pressure_unit = 0;
-  bool is_incompressible = false;  ///< entirely, and everywhere
+  bool is_incompressible = false;                     ///< entirely, and everywhere
+  double cell_size = 1, density = 1, compliance = 0;  ///< typical values; the last is 1 over the bulk modulus
 
   bool has_pressure() const { return pressure_unit > 0; }
 };
 
 /// [material]. A material has a pressure if it is nearly incompressible at the centre of any of its cells. Collective.
 std::vector<MixedMaterial> find_mixed_materials(const SolidModel& model);
+
+/// The cells that have a pressure, block by block. `table` has a row for each material. Collective.
+std::vector<Patch> mixed_patches(const SolidModel& model, std::span<const MixedMaterial> materials, Backend& backend,
+                                 const std::shared_ptr<const DeviceExpressions>& table);
+
+/// Adds what any pressures need, as if all cells had them. Collective.
+void add_needs_of_pressures(const SolidCase& input, const SolidModel& model, MemoryNeeds& memory);
 
 }  // namespace lobatto

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "operators/vector_updates.h"
+#include "physics/solid/mixed/pressure_waves.h"
 #include "solvers/preconditioners/chebyshev.h"
 #include "space/parts.h"
 
@@ -22,8 +23,19 @@ class BlockTriangular final : public Preconditioner {
         // The mass matrices of simplices are ever further from their diagonals as the degree rises.
         of_pressures_(schur, 3 + schur.test->space().degree, 20.0 + 5 * std::pow(schur.test->space().degree, 2)) {}
 
+  /// Adds the inverse of the Schur complement's limit for short steps to that of its limit for long ones.
+  void add_inertia(std::shared_ptr<PressureWaves> waves, const double* shift) {
+    of_waves_ = make_assembled_amg(waves->form());
+    waves_ = std::move(waves);
+    present_shift_ = shift;
+  }
+
   void prepare() override {
     of_displacements_->prepare();
+    if (waves_) {
+      waves_->set_shift(shift_ = *present_shift_);
+      of_waves_->prepare();
+    }
     of_pressures_.prepare(/*lanczos_steps=*/10);
     forces_.prepare();
     left_ = unknowns_->all()->zeros<double>();
@@ -37,6 +49,11 @@ class BlockTriangular final : public Preconditioner {
     of_pressures_.smooth_from_zero(volumes_, pressures_);
     z.zero();
     unknowns_->add_pressures(pressures_, z);
+    if (waves_) {
+      of_waves_->apply(volumes_, size, pressures_);
+      rescale(pressures_, shift_);
+      unknowns_->add_pressures(pressures_, z);
+    }
 
     forces_.apply(z, left_);
     blend(left_, 1, r, -1);
@@ -50,6 +67,10 @@ class BlockTriangular final : public Preconditioner {
   std::unique_ptr<Preconditioner> of_displacements_;
   Operator<double> forces_;
   Chebyshev<double> of_pressures_;
+  std::shared_ptr<PressureWaves> waves_;
+  std::unique_ptr<Preconditioner> of_waves_;
+  const double* present_shift_ = nullptr;
+  double shift_ = 0;  ///< at the set-up
   Array<double> left_, load_, displacements_, volumes_, pressures_;
 };
 
@@ -84,6 +105,15 @@ void solve_as_saddle_point(LinearSystem& system, const PressureBlocks& blocks, c
   system.adapt = [&unknowns = blocks.unknowns(), forces = blocks.forces(),
                   schur = approximate.schur_approximation()](std::unique_ptr<Preconditioner> inner) {
     return std::make_unique<BlockTriangular>(unknowns, std::move(inner), forces, schur);
+  };
+}
+
+void allow_for_inertia(LinearSystem& system, const MixedUnknowns& unknowns, double scale, const double* shift) {
+  system.adapt = [without = std::move(system.adapt), waves = std::make_shared<PressureWaves>(unknowns, scale),
+                  shift](std::unique_ptr<Preconditioner> inner) {
+    std::unique_ptr<Preconditioner> made = without(std::move(inner));
+    dynamic_cast<BlockTriangular&>(*made).add_inertia(waves, shift);
+    return made;
   };
 }
 

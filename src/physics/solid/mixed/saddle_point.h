@@ -13,6 +13,10 @@ namespace lobatto {
 /// approximation's are computed whenever the preconditioner is set up.
 void solve_as_saddle_point(LinearSystem& system, const PressureBlocks& blocks, const PressureBlocks& approximate);
 
+/// Keeps those iterations few in short time steps. `shift` is the factor of the mass in the approximation, and is read
+/// at each set-up. `scale` is that of the forms. Call it right after solve_as_saddle_point. Collective.
+void allow_for_inertia(LinearSystem& system, const MixedUnknowns& unknowns, double scale, const double* shift);
+
 /// Throws an Error if supports enclose an incompressible body, which leaves the level of its pressure undetermined.
 /// `blocks` are those of the undeformed body. Collective.
 void require_determined_pressure(const SolidModel& model, const PressureBlocks& blocks, const Place& supports);

@@ -27,7 +27,8 @@ std::shared_ptr<const Space> with_node_for_gaps(Space space) {
 
 MixedUnknowns::MixedUnknowns(const SolidModel& model, std::vector<MixedMaterial> materials,
                              std::shared_ptr<Dofs> displacements)
-    : materials_(std::move(materials)),
+    : model_(&model),
+      materials_(std::move(materials)),
       dimension_(model.dimension()),
       split_(pressure_space(model, materials_, displacements->space().degree)),
       displacements_(std::move(displacements)),

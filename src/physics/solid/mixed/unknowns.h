@@ -22,6 +22,7 @@ class MixedUnknowns {
   /// `displacements` are the unknowns without pressures. The model must outlive this object. Collective.
   MixedUnknowns(const SolidModel& model, std::vector<MixedMaterial> materials, std::shared_ptr<Dofs> displacements);
 
+  const SolidModel& model() const { return *model_; }
   const std::shared_ptr<Dofs>& all() const { return all_; }
   const std::shared_ptr<Dofs>& displacements() const { return displacements_; }
   const std::shared_ptr<Dofs>& pressures() const { return pressures_; }
@@ -57,6 +58,7 @@ class MixedUnknowns {
   Index entry_of(int pressure_node) const { return Index{places_.of_second(pressure_node)} * dimension_; }
   double unit_of(int pressure_node) const { return materials_[split_->materials[pressure_node]].pressure_unit; }
 
+  const SolidModel* model_;
   std::vector<MixedMaterial> materials_;
   int dimension_;
   std::shared_ptr<const MaterialSpace> split_;

@@ -7,6 +7,8 @@
 
 #include "kernels/laws/mass.h"
 #include "operators/vector_updates.h"
+#include "physics/solid/mixed/linear_system.h"
+#include "physics/solid/mixed/saddle_point.h"
 
 namespace lobatto {
 
@@ -21,7 +23,7 @@ Inertia::Inertia(const DiscreteSolid& solid, double alpha, double beta)
       known_displacement_(solid.dofs->zeros<double>()),
       known_velocity_(solid.dofs->zeros<double>()),
       trial_{solid.dofs->zeros<double>(), solid.dofs->zeros<double>()} {
-  if (beta > 0) stiffness_.emplace(solid.forms.stiffness(solid.dofs, solid.points));
+  if (beta > 0) stiffness_.emplace(whole_stiffness(solid));
 }
 
 void Inertia::set_shift(double shift) {
@@ -45,6 +47,9 @@ void Inertia::find_rates(const Array<double>& u, Rates& rates) const {
   rates.acceleration.copy_from(rates.velocity);
   add_multiple(rates.acceleration, -1, known_velocity_);
   rescale(rates.acceleration, shift_);
+  // A pressure has no mass, and only the damping of the stiffness reads its rate.
+  solid_->zero_pressures(rates.acceleration);
+  if (!stiffness_) solid_->zero_pressures(rates.velocity);
 }
 
 void Inertia::forces(const Array<double>& u, Array<double>& r) {
@@ -78,6 +83,10 @@ std::vector<SubOperator> Inertia::shifted(Form mass, const Array<double>& factor
 std::vector<SubOperator> Inertia::approximation(const std::shared_ptr<Dofs>& level, int /*points*/) {
   const int points = std::min(solid_->points, level->space().degree + 2);
   return shifted(solid_->forms.mass(level, points, solid_->forms.scale()), frozen_factor_on_device_);
+}
+
+void Inertia::adjust(LinearSystem& system) {
+  if (solid_->mixed) allow_for_inertia(system, *solid_->mixed, solid_->forms.scale(), &frozen_factor_);
 }
 
 void Inertia::save(State& state) const {

@@ -42,6 +42,7 @@ class Inertia final : public InternalForces {
   bool linearize(const Array<double>& /*u*/) override { return std::exchange(has_changed_, false); }
   std::vector<SubOperator> approximation(const std::shared_ptr<Dofs>& level, int points) override;
   void freeze() override { set_frozen_factor(factor_); }
+  void adjust(LinearSystem& system) override;
   void save(State& state) const override;
   void restore(State& state) override;
 

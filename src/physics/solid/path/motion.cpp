@@ -82,8 +82,6 @@ NewtonResult Motion::solve_stage(double time, const Array<double>& velocity, Ine
   if (inertia_->has_outgrown_approximation()) balance.renew_preconditioner();
   NewtonResult result = balance.advance({1, time}, velocity);
   inertia_->find_rates(balance.attempted(), rates);
-  solid().zero_pressures(rates.velocity);
-  solid().zero_pressures(rates.acceleration);
   return result;
 }
 
