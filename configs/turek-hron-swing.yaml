@@ -10,7 +10,7 @@ materials:
   - {model: saint-venant, young: 1.4e6, poisson: 0.4, density: 1000}
 boundaries:
   - {groups: root, displacement: [0, 0]}
-time: {end: 1, step: 0.005}
+time: {end: 0.455, step: 0.005}  # half a period
 report:
   tip: {probe: displacement, at: [0.6, 0.2]}
 output: {fields: []}

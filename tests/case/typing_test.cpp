@@ -181,10 +181,8 @@ TEST_F(BadCase, TopLevel) {
 TEST_F(BadCase, AFeatureThatWeLackIsNoSlipInTyping) {
   const std::string solid = "physics: elasticity\nmesh: {file: a}\nmaterials: [{young: 1, poisson: 0}]\n";
   const std::pair<std::string, std::string> cases[] = {
-      {solid + "contacts: []", "does not support contact"},
-      {solid + "analysis: buckling", "does not support that analysis"},
-      {solid + "boundaries: [{groups: a, preload: 1}]", "does not support that kind of load"},
-      {solid + "boundaries: [{groups: a, friction: 0.3}]", "does not support contact"},
+      {solid + "creep: 1", "does not support creep"},
+      {solid + "analysis: explicit", "does not support explicit dynamics"},
       {smallest_case + "solver: {tolerance: 0.1}", "There is one only in time."},
       {"mesh: {file: a}\nmaterials: [{conductivity: 1, emissivity: 1}]", "only in boundaries.radiation"}};
   for (const auto& entry : cases) {
