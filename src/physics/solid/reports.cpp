@@ -169,7 +169,7 @@ class SupportReports {
         traction = plus_scaled(traction, -level.factor,
                                applied(model_->loads[load.list], face.positions[point], level.time, normal));
       densities[point] = traction;
-      modulus += model_->materials[material].young(cell.positions[point]);
+      modulus += model_->materials[material].young(cell.positions[point], level.time);
     }
     add_springs(springs_.find(model_->dimension() - 1, face.face), face, -1, densities);
     return modulus / static_cast<double>(densities.size());
