@@ -59,7 +59,16 @@ std::vector<OuterFace> outer_faces_of(const Mesh& mesh, std::span<const Entity> 
 }
 
 FaceMap::FaceMap(const OuterFace& face) : face_(&face) {
-  if (face.shape != Shape::point) map_.emplace(face.shape, face.order).select(face.nodes);
+  if (face.shape == Shape::point) return;
+  map_.emplace(face.shape, face.order).select(face.nodes);
+  const Jacobian at_origin = (*map_)({}).jacobian;
+  const Point &first = at_origin.tangents[0], &second = at_origin.tangents[1];
+  const std::vector<Point>& references = map_->element().nodes();
+  for (std::size_t node = 0; node < references.size(); ++node) {
+    const Point straight = plus_scaled(plus_scaled({}, references[node][0], first), references[node][1], second);
+    const Point bend = difference(difference(face.nodes[node], face.nodes[0]), straight);
+    is_affine_ = is_affine_ && length_of(bend) < 1e-11 * length_of(first);
+  }
 }
 
 Point FaceMap::normal(const Jacobian& jacobian) const {

@@ -42,11 +42,12 @@ class FaceMap {
   CellMap::Image operator()(const Point& reference) const { return map_ ? (*map_)(reference) : CellMap::Image{}; }
   /// Outward, of length 1.
   Point normal(const Jacobian& jacobian) const;
-  bool is_affine() const { return !map_ || map_->bend() < 1e-11; }
+  bool is_affine() const { return is_affine_; }
 
  private:
   const OuterFace* face_;
   std::optional<CellMap> map_;  ///< a point has none
+  bool is_affine_ = true;
 };
 
 }  // namespace lobatto

@@ -246,7 +246,8 @@ class MomentEquations {
   /// Appends the solution of least norm. It leaves out the equations that would need large changes, and fails if the
   /// first is among those.
   bool solve(std::vector<MortarTerm>& terms) const {
-    constexpr double least_pivot = 0.05;
+    // Larger weights would make the masters stiff, and slow the smoothers.
+    constexpr double least_first_pivot = 0.2, least_pivot = 0.01, most_weight = 3;
     std::vector<dense::Row> lefts, rights;
     for (std::size_t test = 0; test < tests_.size(); ++test) {
       dense::Row left, right = rights_[test];
@@ -257,10 +258,8 @@ class MomentEquations {
         dense::add_scaled(right.data(), -share, rights[earlier]);
       }
       const double pivot = std::sqrt(inner(left, left));
-      if (pivot < (test == 0 ? 4 : 1) * least_pivot) {
-        if (test == 0) return false;
-        continue;
-      }
+      if (test == 0 && pivot < least_first_pivot) return false;
+      if (test > 0 && (pivot < least_pivot || added_weight(left, right) > most_weight * pivot * pivot)) continue;
       scale_row(lefts.emplace_back(std::move(left)), 1 / pivot);
       scale_row(rights.emplace_back(std::move(right)), 1 / pivot);
     }
@@ -281,6 +280,15 @@ class MomentEquations {
     dense::Row moments;  ///< [test]
     double square = 0;   ///< the integral of its shape function's
   };
+
+  /// The most that the product of the two rows adds to the sum of any slave's weights, without their signs.
+  double added_weight(const dense::Row& left, const dense::Row& right) const {
+    double largest = 0, sum = 0;
+    auto entry = left.begin();
+    for (const auto& [node, slave] : slaves_) largest = std::max(largest, std::abs(*entry++) / std::sqrt(slave.square));
+    for (const double weight : right) sum += std::abs(weight);
+    return largest * sum;
+  }
 
   void add(const FaceCorner& corner, int node, int entry, const dense::Row& defect) {
     for (std::size_t test = 0; test < tests_.size(); ++test)

@@ -67,6 +67,16 @@ std::string describe_tie(const Mesh& mesh, const TieEntry& entry, const TieFigur
   return figures.widest_gap > 0 ? fmt::format("{}, across gaps of up to {:.3g}", text, figures.widest_gap) : text;
 }
 
+ResistiveTie resistive_tie(const TieEntry& entry, FacePairing pairing) {
+  ResistiveTie tie{std::move(pairing), {}, {}, entry.resistance.value()};
+  for (const OuterFace& face : tie.pairing.slaves())
+    if (!tie.pairing.segments(face.index).empty()) tie.faces.push_back(face.entity);
+  std::vector<Entity> all;
+  std::ranges::set_union(entry.sides[0], entry.sides[1], std::back_inserter(all));
+  std::ranges::set_difference(all, tie.faces, std::back_inserter(tie.other_faces));
+  return tie;
+}
+
 /// [node]: whether the Dofs fix this component of it.
 std::vector<bool> fixed_along(const Dofs& dofs, int component) {
   std::vector<bool> is_fixed(dofs.space().count);
@@ -163,9 +173,7 @@ Ties::Ties(const Case& input, const Mesh& mesh, std::span<const Group* const> he
                         "later entry ties the same faces, that one holds.");
     log::line("tie", describe_tie(mesh, entries[entry], figures[entry]));
     if (!entries[entry].resistance) continue;
-    resistive_.push_back({part_with([&](int other) { return other == entry; }), {}, *entries[entry].resistance});
-    for (const OuterFace& face : pairing.slaves())
-      if (!resistive_.back().pairing.segments(face.index).empty()) resistive_.back().faces.push_back(face.entity);
+    resistive_.push_back(resistive_tie(entries[entry], part_with([&](int other) { return other == entry; })));
   }
   if (resistive_.size() < entries.size()) bonded_ = part_with([&](int entry) { return !entries[entry].resistance; });
   for (const OuterFace& face : pairing.slaves())

@@ -15,7 +15,8 @@ namespace lobatto {
 /// A tie across which a scalar jumps by the resistance times the flux.
 struct ResistiveTie {
   FacePairing pairing;
-  std::vector<Entity> faces;  ///< this rank's slave faces, ascending
+  std::vector<Entity> faces;        ///< this rank's slave faces, ascending
+  std::vector<Entity> other_faces;  ///< the entry's other faces on this rank, ascending
   Expression resistance;
 
   /// W, such that (I - W) u is the jump at the nodes of those faces. Collective.

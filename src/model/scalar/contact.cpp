@@ -85,7 +85,11 @@ class SoftContacts::Adapted final : public Preconditioner {
 
 SoftContacts::SoftContacts(const ScalarSpaces& spaces, const ScalarSpaces::Level& fine, CellMetrics metrics,
                            double scale)
-    : spaces_(&spaces), fine_(&fine), metrics_(std::move(metrics)), scale_(scale) {
+    : spaces_(&spaces),
+      fine_(&fine),
+      metrics_(std::move(metrics)),
+      scale_(scale),
+      ties_(spaces, fine, metrics_, scale) {
   const ScalarModel& model = spaces.scalar_model();
   for (const Contact& contact : model.contacts) {
     const auto table = std::make_shared<DeviceExpressions>(
@@ -103,6 +107,7 @@ void SoftContacts::set_time(double time) {
 }
 
 void SoftContacts::add_parts(Form& form, int points) const {
+  ties_.add_parts(form, points);
   for (const Joint& joint : joints_)
     form.parts.push_back(contact_part(
         *spaces_, joint.faces, *form.test, points, scale_,
@@ -110,6 +115,7 @@ void SoftContacts::add_parts(Form& form, int points) const {
 }
 
 std::unique_ptr<Preconditioner> SoftContacts::adapt(std::unique_ptr<Preconditioner> inner) {
+  inner = ties_.adapt(std::move(inner));
   if (joints_.empty()) return inner;
   return std::make_unique<Adapted>(*this, std::move(inner));
 }

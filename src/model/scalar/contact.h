@@ -5,6 +5,7 @@
 
 #include "model/forms/patch.h"
 #include "model/scalar/spaces.h"
+#include "model/scalar/tie_resistances.h"
 #include "solvers/preconditioners/preconditioner.h"
 
 namespace lobatto {
@@ -51,6 +52,7 @@ class SoftContacts {
   double scale_;
   double time_ = 0;
   std::vector<Joint> joints_;
+  SoftTies ties_;
 };
 
 }  // namespace lobatto

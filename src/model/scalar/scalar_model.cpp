@@ -34,8 +34,8 @@ void ScalarModel::add_contact(const GroupNames& groups, const Expression& resist
   const std::vector<Batch> sides = batches_from_all_sides(*mesh, dimension, contact.faces);
   if (mesh->communicator.any(std::any_of(sides.begin(), sides.end(), [](const Batch& one) { return one.sides != 2; })))
     throw input_error(place, "resistance is for faces between two cells, and some of these are not",
-                      fmt::format("{} Parts in contact must share their faces: in Gmsh, join them with "
-                                  "BooleanFragments or Coherence.",
+                      fmt::format("{} Between parts that do not share their faces, give the resistance in an entry of "
+                                  "`contacts` that has `tied: true`.",
                                   words.for_outer_resistance));
   for (const Contact& other : contacts)
     if (share_a_face(*mesh, contact.faces, other.faces))

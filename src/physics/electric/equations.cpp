@@ -32,8 +32,7 @@ PotentialEquations<Base>::PotentialEquations(const ElectricModel& model, const C
                             [&](int material, const Point& at, double) { return model.tensors[material][0](at); })),
       diffusion_("the potential", backend, *circuit.mesh, diffusion_materials(model), circuit.material_of, scale_),
       metrics_(diffusion_metrics(*circuit.mesh, diffusion_materials(model), circuit.material_of, scale_)),
-      soft_contacts_(spaces_, *finest_, metrics_, scale_),
-      ties_(spaces_) {}
+      soft_contacts_(spaces_, *finest_, metrics_, scale_) {}
 
 template <class Base>
 void PotentialEquations<Base>::explain_bad_numbers() const {
@@ -54,7 +53,6 @@ Form PotentialEquations<Base>::approximation(int degree) {
                                          !circuit_->contacts.empty() || circuit_->has_resistive_ties());
   Form form{on, on, diffusion_.parts(*on, {points}), metrics_};
   soft_contacts_.add_parts(form, points);
-  ties_.add_to(form, points, scale_);
   return form;
 }
 
@@ -62,12 +60,12 @@ template <class Base>
 LinearSystem PotentialEquations<Base>::matrix() {
   LinearSystem system{.form = {finest_->dofs, finest_->dofs, diffusion_.parts(dofs(), {points_}), metrics_},
                       .coarse_forms = [this](int degree) { return approximation(degree); }};
-  ties_.add_to(system.form, points_, scale_);
   // Together with heat the conductivity changes, and the preconditioner is kept while it serves.
   const bool varies = !std::ranges::all_of(model_->tensors, [](const auto& tensor) { return all_constant(tensor); });
   if (varies && !model_->input.study.parts.empty()) system.approximation = approximation(dofs().space().degree);
-  if (circuit_->contacts.empty()) return system;
+  if (circuit_->contacts.empty() && !circuit_->has_resistive_ties()) return system;
 
+  TieResistances(spaces_).add_to(system.form, points_, scale_);
   Backend& backend = spaces_.backend();
   for (const Contact& contact : circuit_->contacts) {
     const auto table =

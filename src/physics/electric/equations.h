@@ -2,7 +2,6 @@
 
 #include "model/forms/diffusion.h"
 #include "model/scalar/contact.h"
-#include "model/scalar/tie_resistances.h"
 #include "model/systems/linear.h"
 #include "physics/electric/model.h"
 
@@ -39,7 +38,6 @@ class PotentialEquations : public Base {
   Diffusion diffusion_;
   CellMetrics metrics_;
   SoftContacts soft_contacts_;
-  TieResistances ties_;
   std::optional<FixedNodes> renewed_;
 };
 

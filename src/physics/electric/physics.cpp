@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "model/model.h"
+#include "model/interfaces/tied_model.h"
 #include "physics/electric/observables.h"
 #include "physics/electric/problem.h"
 
@@ -12,10 +12,11 @@ namespace lobatto {
 namespace {
 
 template <Medium medium>
-class BoundElectric final : public Model {
+class BoundElectric final : public TiedModel {
  public:
   BoundElectric(const Case& input, const Mesh& mesh) : model_(electric_case_of(input, medium), mesh) {}
 
+  const Ties* ties() const override { return model_.circuit.ties.get(); }
   Observables observables() const override { return electric_observables(model_); }
   std::vector<CellMatrix> cell_matrices() const override { return {CellMatrix::diffusion}; }
   void check_values(int points) const override { model_.check_coefficients(points); }
@@ -24,7 +25,7 @@ class BoundElectric final : public Model {
     const Circuit& circuit = model_.circuit;
     Needs needs = diffusion_needs(model_.input, *circuit.mesh, circuit.material_of, model_.tensors);
     needs.seams = circuit.seams();
-    if (!circuit.contacts.empty()) needs.memory.has_own_finest_level = true;
+    if (!circuit.contacts.empty() || circuit.has_resistive_ties()) needs.memory.has_own_finest_level = true;
     // The solution, its remainder and a correction wait on the host while the terminals' solves run.
     if (!circuit.terminals.empty() || !model_.matrices.empty()) needs.memory.checking_vectors = 3;
     return needs;

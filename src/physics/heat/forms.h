@@ -58,7 +58,10 @@ class HeatForms {
   /// The cell metrics, which follow later calls of set_stage_time().
   CellMetrics metrics() const;
   /// Leaves the contacts out, for a preconditioner that uses SoftContacts instead.
-  void drop_contacts() { contacts_.clear(); }
+  void drop_contacts() {
+    contacts_.clear();
+    ties_.clear();
+  }
 
  private:
   void add_sources();

@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include "model/model.h"
+#include "model/interfaces/tied_model.h"
 #include "physics/heat/checks.h"
 #include "physics/heat/keys.h"
 #include "physics/heat/observables.h"
@@ -15,10 +15,11 @@
 namespace lobatto {
 namespace {
 
-class BoundHeat final : public Model {
+class BoundHeat final : public TiedModel {
  public:
   BoundHeat(const Case& input, const Mesh& mesh) : input_(heat_case_of(input)), model_(bind_heat_model(input_, mesh)) {}
 
+  const Ties* ties() const override { return model_.ties.get(); }
   Observables observables() const override { return heat_observables(input_, model_); }
 
   std::vector<CellMatrix> cell_matrices() const override {
@@ -84,7 +85,7 @@ class BoundHeat final : public Model {
     if (input_.analysis == Analysis::modal) return make_heat_modes(std::move(heat));
     if (input_.analysis == Analysis::transient) return make_transient_heat(std::move(heat));
     // A linear model with contacts needs the preconditioner of the nonlinear equations, and takes one Newton step.
-    if (model_.varies() || !model_.contacts.empty() || model_.coupling != nullptr)
+    if (model_.varies() || !model_.contacts.empty() || model_.has_resistive_ties() || model_.coupling != nullptr)
       return make_nonlinear_heat(std::move(heat));
     return make_linear_heat(std::move(heat));
   }

@@ -21,7 +21,7 @@ Followers::Followers(const Case& whole, const Mesh& mesh) : whole_(&whole), time
     follower.model = each.bind(follower.part.input, mesh);
     if (!heats) continue;
     heater_ = &follower;
-    joints_ = ElectricJoints(follower.part.input, mesh);
+    joints_ = ElectricJoints(follower.part.input, *follower.model, mesh);
     follower.heat = find_field(follower.model->observables().fields, {source_->name, whole.physics_place});
   }
 }
@@ -48,8 +48,8 @@ std::shared_ptr<void> Followers::begin(Solution temperature, Backend& backend) {
   }
   if (heater_ == nullptr) return analyses;
   source_->values = heat_ = std::make_shared<SolvedField>(heater_->heat.value(), heater_->solution);
-  joints_.set_voltage(heater_->solution);
-  return analyses;
+  return std::make_shared<std::array<std::shared_ptr<void>, 2>>(
+      std::array<std::shared_ptr<void>, 2>{analyses, joints_.begin(heater_->solution, backend)});
 }
 
 bool Followers::take_temperature(Solution temperature) {
