@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "operators/node_coupling.h"
+
 namespace lobatto {
 
 bool is_linked(const Form& form) {
@@ -26,6 +28,7 @@ std::vector<JumpForm> split_by_jump(const Form& form) {
 
 std::vector<std::array<std::int64_t, 2>> linked_pairs(const Form& form) {
   std::vector<std::array<std::int64_t, 2>> pairs;
+  if (form.coupling) pairs = form.coupling->pairs();
   const auto add = [&](const LinkMatrix& matrix) {
     for (const LinkTerm& term : matrix.terms()) pairs.push_back({term.slave, term.master});
   };

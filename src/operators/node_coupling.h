@@ -1,5 +1,9 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
+#include <vector>
+
 #include "operators/sparse/distributed_matrix.h"
 
 namespace lobatto {
@@ -20,6 +24,9 @@ class NodeCoupling {
 
   /// In the layout of Diagonal, and without what depends on the parts.
   virtual Array<double> diagonal(bool has_blocks) = 0;
+
+  /// Some pairs of global nodes, which over all ranks stand for what it may couple; see linked_pairs.
+  virtual std::vector<std::array<std::int64_t, 2>> pairs() const = 0;
 
   /// The term's matrix between the unknowns, given that of the parts. `basis` takes unknowns to values at the nodes.
   virtual DistributedMatrix matrix(const DistributedMatrix& of_parts, const DistributedMatrix& basis) = 0;

@@ -153,6 +153,8 @@ void refuse_with_cyclic_symmetry(const SolidCase& input) {
   const std::string analysis = fmt::format("`analysis: {}`", name_of(input.analysis));
   refuse(feature_if(!is_static, analysis, input.physics_place), {"cyclic symmetry", input.physics_place},
          "A sector has only those modes in which all sectors move alike. Mesh the whole body.");
+  refuse(sliding_contact(input.document), {"cyclic symmetry", input.physics_place},
+         "Use planes of symmetry, or mesh the whole body.");
 }
 
 bool has_yield_or_contact(const Value& document) { return yielding(document).place || sliding_contact(document).place; }
@@ -189,6 +191,10 @@ void refuse_unbuilt_combinations(const SolidCase& input, Kinematics kinematics) 
   refuse(key_in(root, "boundaries", "preload", "a bolt's preload"),
          feature_if(input.analysis == Analysis::transient, "a transient analysis", input.physics_place),
          "Remove `preload`, or use `analysis: quasistatic`.");
+
+  const bool has_mass = input.analysis == Analysis::transient || input.analysis == Analysis::modal;
+  refuse(sliding_contact(root), feature_if(has_mass, "inertia", input.physics_place),
+         "Use `analysis: steady` or `quasistatic`, or bond the faces with `tied: true`.");
 
   // A moment is applied as a traction, which would lose its lever as the faces turn.
   refuse(key_in(root, "boundaries", "moment", "a moment on a boundary"), finite_strain,

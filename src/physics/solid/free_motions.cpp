@@ -223,12 +223,22 @@ void require_clamped(const SolidModel& model) {
   }
 }
 
-void require_constrained(const SolidModel& model, const Place& place) {
-  const Mesh& mesh = *model.mesh;
-  const Parts parts = joined_by_rigid_faces(tied_parts(mesh, model.ties.get()), model);
+Parts rigid_parts(const SolidModel& model) {
+  return joined_by_rigid_faces(tied_parts(*model.mesh, model.ties.get()), model);
+}
+
+SupportStiffness support_stiffness(const SolidModel& model, const Parts& parts) {
   SupportStiffness stiffness(model, parts);
   add_periods(model, stiffness);
-  if (const std::string description = describe_free_part(model, parts, std::move(stiffness)); !description.empty()) {
+  stiffness.close_support();
+  return stiffness;
+}
+
+void require_constrained(const SolidModel& model, const Place& place) {
+  const Mesh& mesh = *model.mesh;
+  const Parts parts = rigid_parts(model);
+  if (const std::string description = describe_free_part(model, parts, support_stiffness(model, parts));
+      !description.empty()) {
     if (parts.count == 1) throw input_error(place, "the body" + description, std::string(how_to_constrain));
     throw input_error(place, fmt::format("one of the mesh's {} separate parts{}", parts.count, description),
                       fmt::format("{} {}", how_to_constrain, how_to_join));

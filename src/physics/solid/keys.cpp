@@ -176,6 +176,7 @@ PhysicsKeys solid_keys() {
           groups().as("reaction", "The force of these supports on the body."),
           groups().as("moment", "Their moment."),
           groups().as("bolt_force", "The tension in the bolts that these faces cut, in all."),
+          groups().as("contact_force", "The force of contact on the body, through these faces."),
           energy_report_key("The strain energy"),
           KeyRule(Kind::field)
               .as("linearize",

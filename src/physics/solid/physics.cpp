@@ -9,8 +9,10 @@
 #include "model/case/spectral.h"
 #include "model/model.h"
 #include "physics/solid/combinations.h"
+#include "physics/solid/contact/forces.h"
+#include "physics/solid/contact/held_bodies.h"
+#include "physics/solid/contact/reports.h"
 #include "physics/solid/elastic.h"
-#include "physics/solid/free_motions.h"
 #include "physics/solid/hyper/body.h"
 #include "physics/solid/keys.h"
 #include "physics/solid/loaded_solid.h"
@@ -70,7 +72,7 @@ class BoundElasticity final : public Model {
   BoundElasticity(const Case& input, const Mesh& mesh)
       : input_(solid_case_of(input, Kinematics::small_strain)), model_(bind_solid_model(input_, mesh)) {
     const bool has_static_state = input.study.has_loads && !input.study.is_among({"harmonic", "transient"});
-    if (has_static_state) require_constrained(model_, input.boundaries_place);
+    if (has_static_state) require_held(input_, model_);
     if (has_static_state && finds_modes(input.analysis)) {
       refuse_unbuilt_loaded_modes(input_, model_);
       unloaded_ = without_loads(model_);
@@ -79,7 +81,8 @@ class BoundElasticity final : public Model {
 
   Observables observables() const override {
     const SolidModel& model = unloaded_ ? *unloaded_ : model_;
-    return solid_observables(input_, model, has_plasticity(model) ? plastic_law(model) : hookes_law(model));
+    const SolidLaw law = has_plasticity(model) ? plastic_law(model) : hookes_law(model);
+    return with_contact(solid_observables(input_, model, law), input_, *model.mesh);
   }
 
   std::vector<CellMatrix> cell_matrices() const override {
@@ -96,6 +99,7 @@ class BoundElasticity final : public Model {
     if (unloaded_) needs.memory.extra_numbers += 2 * kernels::symmetric_size(model_.dimension());
     if (has_plasticity(model_)) add_plastic_needs(model_, needs.memory);
     add_needs_of_pressures(input_, model_, needs.memory);
+    add_contact_needs(input_, needs.memory);
     return needs;
   }
 
@@ -118,6 +122,7 @@ class BoundElasticity final : public Model {
     InternalForcesList all;
     if (has_plasticity(model_)) all.push_back(make_plastic_body(model_, solid));
     if (!std::ranges::all_of(model_.materials, &may_yield)) all.push_back(make_elastic_body(solid));
+    add_contact_forces(input_, model_, solid, all);
     return all;
   }
 
@@ -135,10 +140,12 @@ class BoundHyperelasticity final : public Model {
   BoundHyperelasticity(const Case& input, const Mesh& mesh)
       : input_(solid_case_of(input, Kinematics::finite_strain)), model_(bind_hyperelastic_model(input_, mesh)) {
     refuse_curved_sliding(model_.solid);
-    if (input.analysis != Analysis::transient) require_constrained(model_.solid, input.boundaries_place);
+    if (input.analysis != Analysis::transient) require_held(input_, model_.solid);
   }
 
-  Observables observables() const override { return solid_observables(input_, model_.solid, hyperelastic_law(model_)); }
+  Observables observables() const override {
+    return with_contact(solid_observables(input_, model_.solid, hyperelastic_law(model_)), input_, *model_.solid.mesh);
+  }
 
   std::vector<CellMatrix> cell_matrices() const override {
     if (model_.solid.is_axisymmetric() || input_.analysis == Analysis::transient)
@@ -162,6 +169,7 @@ class BoundHyperelasticity final : public Model {
     memory.extra_vectors = 8.1;
     memory.checking_vectors = 6;  // for the tests of each step's stability and path
     add_needs_of_pressures(input_, model_.solid, memory);
+    add_contact_needs(input_, memory);
     return needs;
   }
 
@@ -169,6 +177,7 @@ class BoundHyperelasticity final : public Model {
     const auto terms = [this](DiscreteSolid& solid) {
       InternalForcesList all;
       all.push_back(make_hyperelastic_body(model_, solid));
+      add_contact_forces(input_, model_.solid, solid, all);
       return all;
     };
     return make_load_path(input_, model_.solid, {terms, [this] { throw_bad_hyperelastic_coefficient(input_, model_); }},
@@ -192,7 +201,7 @@ std::vector<std::string> solid_field_names() {
   return field_list({vector_field_names("displacement"),
                      tensor_field_names("stress"),
                      tensor_field_names("strain"),
-                     {"von_mises", "tresca", "principal_1", "principal_2", "principal_3"},
+                     {"von_mises", "tresca", "principal_1", "principal_2", "principal_3", "contact_pressure"},
                      vector_field_names("velocity"),
                      vector_field_names("acceleration"),
                      {"kinetic_energy"}});

@@ -58,8 +58,10 @@ Equilibrium::Equilibrium(const SolidCase& input, const SolidModel& model, Discre
       bolt_locks_(model),
       jacobian_(jacobian()),
       solver_(linear_system(), input.solver),
+      stability_jacobian_(jacobian_for_stability()),
       stability_test_(
-          solver_.matrix(), symmetric_part(), [this] { return masses(); }, terms_.front()->pressure_blocks()),
+          stability_jacobian_ ? *stability_jacobian_ : solver_.matrix(), symmetric_part(), [this] { return masses(); },
+          terms_.front()->pressure_blocks()),
       newton_(*this, solver_),
       displacement_(dofs_->zeros<double>()),
       attempted_(dofs_->zeros<double>()) {
@@ -69,8 +71,9 @@ Equilibrium::Equilibrium(const SolidCase& input, const SolidModel& model, Discre
   if (tests_stability_) first_step_ = dofs_->zeros<double>();
 }
 
-Form Equilibrium::with_springs(Form form, int points) const {
+Form Equilibrium::completed(Form form, int points, FormRole role) const {
   for (SubOperator& part : forms_.springs(form.test, points).parts) form.parts.push_back(std::move(part));
+  terms_.back()->couple(form, role);
   return form;
 }
 
@@ -80,7 +83,7 @@ Form Equilibrium::jacobian() {
     const std::vector<SubOperator>& parts = term_jacobians_.emplace_back(term->jacobian());
     form.parts.insert(form.parts.end(), parts.begin(), parts.end());
   }
-  return with_springs(std::move(form), points_);
+  return completed(std::move(form), points_, FormRole::jacobian);
 }
 
 LinearSystem Equilibrium::linear_system() {
@@ -91,7 +94,7 @@ LinearSystem Equilibrium::linear_system() {
     Form form{dofs, dofs, {}};
     for (const auto& term : terms_)
       for (SubOperator& part : term->approximation(dofs, points)) form.parts.push_back(std::move(part));
-    return with_springs(std::move(form), points);
+    return completed(std::move(form), points, FormRole::approximation);
   };
   LinearSystem system{jacobian_, level, traits_.is_symmetric, level(dofs_->space().degree)};
   system.make_definite = [this] {
@@ -222,13 +225,17 @@ void Equilibrium::residual(const Array<double>& x, Array<double>& r) {
   }
   loads_.subtract_from(r);
   if (weight_ != 1) rescale(r, weight_);
-  if (loads_.has_moving_supports() || is_heated_) residual_norm_ = std::sqrt(dofs_->dot(r, r)) + loads_.norm();
+  if (overstates_forces()) residual_norm_ = std::sqrt(dofs_->dot(r, r)) + loads_.norm();
+  terms_.back()->complete(x, r, is_attempting_);
 }
 
 // With a moving support or a thermal strain, the first residual is the force that would hold the rest of the body
-// still. That can be any multiple of the reactions, so it is no measure for convergence. With inertia, it is.
+// still. That can be any multiple of the reactions, so it is no measure for convergence. With inertia, it is. The
+// same goes for the force that would close a gap.
+bool Equilibrium::overstates_forces() const { return loads_.has_moving_supports() || is_heated_ || jacobian_.coupling; }
+
 std::optional<double> Equilibrium::balanced_forces() const {
-  if ((!loads_.has_moving_supports() && !is_heated_) || input_->analysis == Analysis::transient) return std::nullopt;
+  if (!overstates_forces() || input_->analysis == Analysis::transient) return std::nullopt;
   return residual_norm_;
 }
 
@@ -250,7 +257,8 @@ void Equilibrium::linearize(const Array<double>& x) {
   });
   if (jacobians_ == 1) solver_.measure_diagonal();
   awaits_first_step_ = tests_stability_ && is_attempting_ && jacobians_ == 1;
-  if (std::exchange(needs_refresh_, false)) solver_.refresh();
+  const bool is_outdated = terms_.back()->outdates_preconditioner();
+  if (std::exchange(needs_refresh_, false) || is_outdated) solver_.refresh();
 }
 
 NewtonResult Equilibrium::solve(const LoadLevel& level, const Array<double>* shift) {
@@ -258,6 +266,7 @@ NewtonResult Equilibrium::solve(const LoadLevel& level, const Array<double>* shi
   NewtonSettings settings = load_step_newton;
   settings.linear = traits_.is_linear;
   for (const auto& term : terms_) term->adjust(settings);
+  if (shift != nullptr) terms_.back()->begin_attempt(displacement_, *shift);
   jacobians_ = 0;
   is_attempting_ = true;
   NewtonResult result = newton_.solve(attempted_, settings, shift);

@@ -62,13 +62,15 @@ class Equilibrium final : public NonlinearSystem {
   std::optional<double> balanced_forces() const override;
 
  private:
-  Form with_springs(Form form, int points) const;
+  /// Adds the springs and any coupling.
+  Form completed(Form form, int points, FormRole role) const;
   Form jacobian();
   LinearSystem linear_system();
   void set_level(const LoadLevel& level);
   /// Returns whether the Jacobian has changed.
   bool linearize_terms(const Array<double>& x);
   void at_jacobians_load(const std::function<void()>& action);
+  bool overstates_forces() const;
   void find_translation();
   void restore(State& saved);
   NewtonResult solve(const LoadLevel& level, const Array<double>* shift);
@@ -77,6 +79,7 @@ class Equilibrium final : public NonlinearSystem {
   void tighten_bolts();
 
   // These are in equilibrium_checks.cpp.
+  std::optional<Operator<double>> jacobian_for_stability();
   std::optional<Form> symmetric_part();
   std::vector<Form> masses() const;
   /// Whether the attempt's total change points against its first Newton step.
@@ -102,7 +105,8 @@ class Equilibrium final : public NonlinearSystem {
   std::vector<std::vector<SubOperator>> term_jacobians_;
   Form jacobian_;
   LinearSolver solver_;
-  std::optional<LinearSolver> spare_solver_;  ///< used if PETSc owns the main preconditioner
+  std::optional<LinearSolver> spare_solver_;            ///< used if PETSc owns the main preconditioner
+  std::optional<Operator<double>> stability_jacobian_;  ///< if it is not the solver's
   StabilityTest stability_test_;
   std::optional<Operator<double>> springs_;
   Newton newton_;

@@ -44,6 +44,13 @@ std::vector<std::vector<double>> lightened_densities(const SolidModel& model) {
 
 }  // namespace
 
+std::optional<Operator<double>> Equilibrium::jacobian_for_stability() {
+  if (!tests_stability_ || !jacobian_.coupling) return std::nullopt;
+  Form form = jacobian_;
+  terms_.back()->couple(form, FormRole::stability);
+  return Operator<double>(form);
+}
+
 std::optional<Form> Equilibrium::symmetric_part() {
   if (!tests_stability_ || traits_.is_symmetric) return std::nullopt;
   Form form{dofs_, dofs_, {}};
@@ -51,7 +58,7 @@ std::optional<Form> Equilibrium::symmetric_part() {
     for (SubOperator& part :
          terms_[i]->traits().is_symmetric ? std::vector(term_jacobians_[i]) : terms_[i]->symmetric_jacobian())
       form.parts.push_back(std::move(part));
-  return with_springs(std::move(form), points_);
+  return completed(std::move(form), points_, FormRole::stability);
 }
 
 std::vector<Form> Equilibrium::masses() const {

@@ -10,6 +10,9 @@ namespace lobatto {
 
 class PressureBlocks;
 
+/// The Jacobian, what stands for it in the test of stability, or a level of the preconditioner.
+enum class FormRole { jacobian, stability, approximation };
+
 /// A share of the forces on a solid that depends on its displacement: its material's, those of contact, or its inertia.
 /// An Equilibrium balances their sum against the loads. All forces are multiplied by SolidForms::scale().
 ///
@@ -60,6 +63,17 @@ class InternalForces {
 
   /// For a factorisation: puts the Jacobian's own parts in the place of their approximation. Returns whether it has.
   virtual bool make_exact(Form& /*approximation*/) const { return false; }
+
+  // Contact depends on all the other forces. Only the last term may use these.
+
+  /// Sets the coupling of a form that has the parts of all terms.
+  virtual void couple(Form& /*form*/, FormRole /*role*/) {}
+  /// An attempt at the present level follows. The accepted equilibrium is at u, and the supports will move by `shift`.
+  virtual void begin_attempt(const Array<double>& /*u*/, const Array<double>& /*shift*/) {}
+  /// Adds to r, which has all other forces less the loads. Outside an attempt, u is the accepted equilibrium.
+  virtual void complete(const Array<double>& /*u*/, Array<double>& /*r*/, bool /*is_attempting*/) {}
+  /// Whether the last linearize() is too far from the frozen state for the preconditioner to be worth a try.
+  virtual bool outdates_preconditioner() { return false; }
 
   /// The last word on how the equations are solved.
   virtual void adjust(LinearSystem& /*system*/) {}
