@@ -53,6 +53,15 @@ Needs solid_needs(const SolidCase& input, const SolidModel& model) {
   return needs;
 }
 
+/// The rates at three instants, a stage's known and trial vectors, and the mass.
+void add_needs_of_inertia(const Case& input, MemoryNeeds& memory) {
+  if (input.analysis != Analysis::transient) return;
+  memory.extra_vectors = std::max(memory.extra_vectors, 5.0) + 11;
+  memory.checking_vectors = 0;
+  memory.extra_numbers += 1.5;
+  memory.has_own_finest_level = true;
+}
+
 void check_solid_values(const SolidModel& model, int points) {
   restrain_nodes(model, *solid_space(model, 1));
   check_coefficients(model, points);
@@ -95,9 +104,10 @@ class BoundElasticity final : public Model {
 
   Needs needs() const override {
     Needs needs = solid_needs(input_, model_);
-    if (has_mass()) needs.memory.extra_numbers = 1;
+    if (has_mass() && !input_.has_steps) needs.memory.extra_numbers = 1;
     if (unloaded_) needs.memory.extra_numbers += 2 * kernels::symmetric_size(model_.dimension());
     if (has_plasticity(model_)) add_plastic_needs(model_, needs.memory);
+    add_needs_of_inertia(input_, needs.memory);
     add_needs_of_pressures(input_, model_, needs.memory);
     add_contact_needs(input_, needs.memory);
     return needs;
@@ -168,6 +178,7 @@ class BoundHyperelasticity final : public Model {
     memory.stores_all_cells = memory.has_own_finest_level = true;
     memory.extra_vectors = 8.1;
     memory.checking_vectors = 6;  // for the tests of each step's stability and path
+    add_needs_of_inertia(input_, memory);
     add_needs_of_pressures(input_, model_.solid, memory);
     add_contact_needs(input_, memory);
     return needs;
