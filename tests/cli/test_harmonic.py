@@ -18,7 +18,8 @@ TIP = {"tip": {"probe": "displacement_x", "at": [1, 0]}}
 
 def bar(frequencies, boundaries=(FIXED, PULLED), report=TIP, cells=8, **others):
     case = solid(box(cells, 1, upper=[1, 0.1]), list(boundaries), report, {"poisson": 0, "density": 1})
-    return case | {"analysis": "harmonic", "frequencies": frequencies, "plane": "stress", "degree": 6, "solver": {}} | others
+    case |= {"analysis": "harmonic", "frequencies": frequencies, "plane": "stress", "degree": 6, "solver": {}}
+    return case | others
 
 
 def response(columns, name, suffix=""):
@@ -56,6 +57,17 @@ def test_a_shaken_bar_on_several_ranks(lobatto):
     k = omega / np.sqrt(modulus)
     assert response(columns, "tip") == pytest.approx(2 / np.cos(k), rel=1e-6)
     assert response(columns, "root", "_x") == pytest.approx(-0.2 * modulus * k * np.tan(k), rel=1e-6, abs=1e-6)
+
+
+def test_a_very_thin_strip_bends_as_a_beam(lobatto):
+    """Its loads are below the round-off in the forces between its nodes."""
+    thickness, k = 1e-4, np.array([1, 6, 12])
+    stiffness = YOUNG * thickness**3 / 12
+    frequencies = k**2 * math.sqrt(stiffness / thickness) / (2 * math.pi)
+    ends, sway = [FIXED, {"groups": "xmax", "force": [0, 1]}], {"tip": {"probe": "displacement_y", "at": [1, 0]}}
+    lobatto.solve(bar(frequencies.tolist(), ends, sway, mesh=box(12, 1, upper=[1, thickness])))
+    exact = (np.sin(k) * np.cosh(k) - np.cos(k) * np.sinh(k)) / (stiffness * k**3 * (1 + np.cos(k) * np.cosh(k)))
+    assert response(history(lobatto), "tip") == pytest.approx(exact, rel=1e-4)
 
 
 def test_a_free_bar_moves_as_a_mass_and_then_resonates(lobatto):

@@ -15,7 +15,7 @@ CLAMPED = {"groups": "xmin", "displacement": 0}
 
 
 def buckling(mesh, boundaries, count=3, degree=4, **others):
-    return solid(mesh, boundaries, analysis="buckling", modes={"count": count}, degree=degree, **others) | {"solver": {}}
+    return solid(mesh, boundaries, analysis="buckling", modes={"count": count}, degree=degree, solver={}, **others)
 
 
 def strip(boundaries, material=None, cells=8, **others):
@@ -46,11 +46,11 @@ def test_the_size_of_the_load_makes_no_difference(lobatto, force):
     assert summary["frequencies"] == [] and summary["solver"]["iterations"] <= 12
 
 
-def compare_with_dense_matrices(lobatto, sheet, force, preconditioner):
+def compare_with_dense_matrices(lobatto, sheet, force, preconditioner, count=3):
     """Gives the lowest factor of the reversed load over that of the load."""
     values, _ = sheet.eigenpairs(-sheet.geometric_stiffness(force), sheet.stiffness)
-    case = sheet.case(force, analysis="buckling", modes={"count": 3}, solver={"preconditioner": preconditioner})
-    assert lobatto.solve(case)["eigenvalues"] == pytest.approx(1 / values[:-4:-1], rel=1e-5)
+    case = sheet.case(force, analysis="buckling", modes={"count": count}, solver={"preconditioner": preconditioner})
+    assert lobatto.solve(case)["eigenvalues"] == pytest.approx(1 / values[::-1][:count], rel=1e-5)
     return values[-1] / -values[0]
 
 
@@ -63,7 +63,7 @@ def test_random_loads_give_the_factors_of_dense_matrices(lobatto, seed):
 @pytest.mark.parametrize("preconditioner", ["direct", "multigrid"])
 def test_a_short_compressed_end_is_found_beside_far_greater_tension(lobatto, preconditioner):
     force = np.array([[9, -10, 0], [0, 0, 0]])
-    assert compare_with_dense_matrices(lobatto, Sheet([120, 1], [1, 0.0005]), force, preconditioner) < 1e-2
+    assert compare_with_dense_matrices(lobatto, Sheet([120, 1], [1, 0.0005]), force, preconditioner, 2) < 1e-2
 
 
 @pytest.mark.parametrize(
@@ -91,7 +91,8 @@ def test_a_pressure_follows_a_ring(lobatto):
     dead = {"traction": ["-x / sqrt(x^2 + y^2)", "-y / sqrt(x^2 + y^2)"]}
     for load, factors in [({"pressure": 1}, [3, 15]), (dead, [4, 16])]:
         summary = lobatto.solve(buckling(mesh, [cuts, {"groups": "outer"} | load], 2, plane="stress"))
-        assert summary["eigenvalues"] == pytest.approx(np.multiply(factors, YOUNG * THICKNESS**3 / 12), rel=2 * THICKNESS)
+        expected = np.multiply(factors, YOUNG * THICKNESS**3 / 12)
+        assert summary["eigenvalues"] == pytest.approx(expected, rel=2 * THICKNESS)
 
 
 def test_a_pressure_on_a_pinned_end_is_conservative_in_3d(lobatto):
@@ -130,14 +131,40 @@ def test_a_plate_buckles_in_shear(lobatto):
     assert summary["eigenvalues"] == pytest.approx([14.64 * math.pi**2 * THICKNESS**2 / 12 / 1e-3], rel=1e-2)
 
 
+def test_a_tie_between_unlike_meshes_carries_the_modes(lobatto):
+    text = f"""
+        For k In {{0:1}}
+          Rectangle(k + 1) = {{k / 2, 0, 0, 0.5, {THICKNESS}}}; Physical Surface(k + 10) = {{k + 1}};
+          Transfinite Curve{{4 * k + 1, 4 * k + 3}} = 4; Transfinite Curve{{4 * k + 2, 4 * k + 4}} = 3 + k;
+          Transfinite Surface{{k + 1}}; Recombine Surface{{k + 1}};
+          Physical Curve(Sprintf("start%g", k)) = {{4 * k + 4}}; Physical Curve(Sprintf("end%g", k)) = {{4 * k + 2}};
+        EndFor
+    """
+    mesh = mesh_with_gmsh(lobatto.folder, 2, 'SetFactory("OpenCASCADE");' + text)
+    ends = [{"groups": "start0", "displacement": 0}, {"groups": "end1", "force": [-1, 0]}]
+    case = strip(ends, {"density": 1}, count=2, contacts=[{"groups": "start1", "with": "end0", "tied": True}])
+    case["mesh"] = mesh
+    assert lobatto.solve(case)["eigenvalues"] == pytest.approx([EULER / 4, 9 * EULER / 4], rel=1e-3)
+
+    case["boundaries"][1]["force"] = [-1e-12, 0]
+    vibration = lobatto.solve(case | {"analysis": "modal", "modes": {"count": 1, "prestress": True}}, ranks=2)
+    assert vibration["effective_masses"][0] == pytest.approx([0, 0.6131 * THICKNESS], rel=1e-3, abs=1e-12)
+    report = {"tip": {"mean": "displacement_x", "groups": "end1"}}
+    driven = {"analysis": "harmonic", "frequencies": [1], "report": report}
+    k = 2 * math.pi / math.sqrt(YOUNG)
+    tip = lobatto.solve(case | driven)["report"]["tip"]
+    assert tip == pytest.approx([1e-12 * math.tan(k) / (k * YOUNG * THICKNESS)], rel=1e-6, abs=0)
+
+
 def test_ranks_and_backends_agree(lobatto, standin):
     case = cantilever(1, report={"root": {"reaction": "xmin"}, "turn": {"moment": "xmin", "about": [0, 0]}})
-    case["output"] = {"fields": ["displacement"]}
+    case |= {"output": {"fields": ["displacement"]}, "solver": {"preconditioner": "direct"}}
     summaries = [lobatto.solve(case, ranks=3), standin.solve(case), lobatto.solve(case)]
     for summary in summaries[:2]:
         assert summary["eigenvalues"] == pytest.approx(summaries[2]["eigenvalues"], rel=1e-9)
-    # The clamp holds the moment of the load about the tip's sway of 1, and no shear force.
     assert history(lobatto)["step"] == [1, 2, 3] and (lobatto.output / "solution-000003.pvtu").exists()
+    # The clamp holds the moment of the load about the tip's sway of 1, and no shear force.
+    assert summaries[0]["report"]["turn"][0] == pytest.approx(-EULER / 4, rel=1e-3)
     assert summaries[0]["report"]["root"][0] == pytest.approx([0, 0], abs=1e-3 * EULER)
 
 

@@ -22,7 +22,7 @@ class LoadedState {
   /// The rest, on the problem's own Dofs. It has no parts if all loads are sure to be conservative.
   virtual Form skew_stiffness() const = 0;
 
-  /// The factor on the loads at which the strains would be about 1, so that no result beyond it has a meaning. It is
+  /// The factor on the loads at which the strains would be so large that no result beyond it has a meaning. It is
   /// infinite if there are no loads.
   virtual double largest_factor() const = 0;
 };

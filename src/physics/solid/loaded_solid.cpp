@@ -58,13 +58,15 @@ class LoadedSolid final : public LoadedState {
     return form;
   }
 
+  // At this strain the stresses are near the shear modulus, and any compressed spot has modes as fine as the mesh.
   // A rigid motion leaves strains that are only the solver's error, so the displacement sets a limit too.
   double largest_factor() const override {
+    constexpr double largest_strain = 0.3;
     double peak = 0;
     for (const double value : state_.values) peak = std::max(peak, std::abs(value));
     const BoundingBox box = bounding_box(*model_->mesh);
     const double travel = model_->mesh->communicator.max(peak) / length_of(difference(box.upper, box.lower));
-    return 1 / std::max(typical_strain(*model_, field("stress"), field("strain"), state_), 1e-3 * travel);
+    return largest_strain / std::max(typical_strain(*model_, field("stress"), field("strain"), state_), 1e-3 * travel);
   }
 
  private:

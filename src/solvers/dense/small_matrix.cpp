@@ -30,6 +30,17 @@ void broadcast_entries(Dense& dense, const Communicator& communicator) {
   MPI_Bcast(dense.data(), static_cast<int>(dense.size()), MPI_DOUBLE, 0, communicator.handle());
 }
 
+/// Replaces the matrix by its eigenvectors, and returns the eigenvalues, ascending.
+Eigen::VectorXd diagonalise_pencil(SmallMatrix& matrix, SmallMatrix definite) {
+  PetscBLASInt problem_type = 1, size = rows_of(definite), room = work_per_row * size, status = 0;
+  Eigen::VectorXd values(size);
+  std::vector<double> work(room);
+  LAPACKsygv_(&problem_type, "V", "U", &size, matrix.data(), &size, definite.data(), &size, values.data(), work.data(),
+              &room, &status);
+  require_success(status);
+  return values;
+}
+
 }  // namespace
 
 SmallMatrix times_transposed(const SmallMatrix& left, const SmallMatrix& right) {
@@ -84,6 +95,17 @@ SmallSpectrum spectrum_of(SmallMatrix matrix, const Communicator& communicator) 
   return {std::move(values), std::move(matrix)};
 }
 
+SmallSpectrum generalized_spectrum_of(const SmallMatrix& matrix, const SmallMatrix& definite,
+                                      const Communicator& communicator) {
+  SmallSpectrum spectrum{Eigen::VectorXd(matrix.rows()), -matrix};  // LAPACK's order is ascending
+  communicator.together([&] {
+    if (communicator.is_root()) spectrum.values = -diagonalise_pencil(spectrum.vectors, definite);
+  });
+  broadcast_entries(spectrum.values, communicator);
+  broadcast_entries(spectrum.vectors, communicator);
+  return spectrum;
+}
+
 GeneralSpectrum general_spectrum_of(SmallMatrix matrix, const Communicator& communicator) {
   PetscBLASInt size = rows_of(matrix);
   GeneralSpectrum spectrum{{}, SmallMatrix(size, size)};
@@ -109,11 +131,7 @@ GeneralSpectrum general_spectrum_of(SmallMatrix matrix, const Communicator& comm
 }
 
 SmallMatrix generalized_eigenvectors(SmallMatrix stiffness, SmallMatrix mass) {
-  PetscBLASInt problem_type = 1, size = rows_of(mass), room = work_per_row * size, status = 0;
-  std::vector<double> values(size), work(room);
-  LAPACKsygv_(&problem_type, "V", "U", &size, stiffness.data(), &size, mass.data(), &size, values.data(), work.data(),
-              &room, &status);
-  require_success(status);
+  diagonalise_pencil(stiffness, std::move(mass));
   return stiffness;
 }
 

@@ -33,6 +33,10 @@ struct SmallSpectrum {
 /// Of a finite symmetric matrix. Collective: all ranks get rank 0's answer, so that they agree to the bit.
 SmallSpectrum spectrum_of(SmallMatrix matrix, const Communicator& communicator);
 
+/// The same for matrix x = value definite x. The vectors are orthonormal in `definite`.
+SmallSpectrum generalized_spectrum_of(const SmallMatrix& matrix, const SmallMatrix& definite,
+                                      const Communicator& communicator);
+
 struct GeneralSpectrum {
   std::vector<std::complex<double>> values;  ///< by ascending real part
   SmallMatrix vectors;                       ///< a conjugate pair has the real part of its vector, then the imaginary

@@ -86,7 +86,11 @@ Array<double> FrequencyResponse::evaluate(const Forces& forces, double* floor) {
   SmallMatrix coefficients(forces.x.size(), 2);
   coefficients << forces.x, forces.y;
   std::vector<Array<double>> parts = space_.combinations(ritz_.vectors * coefficients);
-  if (floor) *floor = system_.solver->round_off_floor(parts[0]);
+  // That is about eps times the root of x . D x, for the diagonal D. The floor of the 2-norm would be no guide, since
+  // in a thin plate it lies above the loads.
+  if (floor)
+    *floor = std::sqrt(20 * std::numeric_limits<double>::epsilon() * system_.solver->round_off_floor(parts[0]) *
+                       two_norm(*dofs_, parts[0]));
   add_multiple(parts[0], forces.lifting_x, system_.lifting);
   add_multiple(parts[1], forces.lifting_y, system_.lifting);
   Array<double> sum(dofs_->device(), dofs_->size());
@@ -150,7 +154,6 @@ StopReason FrequencyResponse::converge(SolveResult& total) {
     double floor = 0;
     Array<double> residual = evaluate(mixed_residual(), &floor);
     keep_free_rows(residual);
-    const bool is_at_floor = two_norm(*dofs_, residual) <= floor;
     const double norm = extend(std::move(residual), total);
     if (std::isnan(norm)) return total.reason;
     total.relative_residual = norm;
@@ -158,11 +161,11 @@ StopReason FrequencyResponse::converge(SolveResult& total) {
     if (norm < to_halve / 2) std::tie(to_halve, last_halving) = std::pair(norm, round);
 
     // The floor is an estimate, so a small residual that has come to rest has reached it.
-    const bool is_round_off = is_at_floor || (round - last_halving > patience && norm < 1e-6);
+    const bool is_round_off = norm <= floor || (round - last_halving > patience && norm < std::max(1e-6, 100 * floor));
     passed = norm <= tolerance() || is_round_off ? passed + 1 : 0;
     if (passed == samples) return norm <= tolerance() ? StopReason::rtol : StopReason::round_off;
     // In a large basis the projection costs more than a solve, so it is made less often.
-    if (passed == 0 && !extend_by_inertia(space_.size() / 32, total)) return total.reason;
+    if (passed == 0 && !extend_by_inertia(space_.size() / 16, total)) return total.reason;
   }
   return StopReason::max_iterations;
 }

@@ -69,7 +69,7 @@ class FrequencyResponse {
   /// Adds the real part of `weight` times the residual at a frequency.
   void add_residual(double omega, std::span<const Complex> coefficients, Complex weight, Forces& sum) const;
   Forces no_forces() const;
-  /// In every row. `floor`, if given, is set to the round-off in its norm.
+  /// In every row. `floor`, if given, is set to the round-off in its energy norm.
   Array<double> evaluate(const Forces& forces, double* floor = nullptr);
 
   /// A random combination of the residuals at all frequencies, each over the size of its response.

@@ -23,10 +23,10 @@ bool Subspace::extend(std::vector<Array<double>> directions) {
     if (pass == 2) break;
 
     SmallMatrix apart = normalising(gram_, pass == 0 ? size() : held).rightCols(count);
-    if (held > 0)
-      apart.topRows(held) = -solution_of(gram_.topLeftCorner(held, held), gram_.topRows(held) * apart, communicator);
+    // The Gram matrix of the old vectors is so near to the identity that a few steps invert it.
+    for (int step = 0; step < 4; ++step) apart.topRows(held) -= SmallMatrix(gram_.topRows(held) * apart);
     const SmallSpectrum spectrum = spectrum_of(congruent(gram_, apart), communicator);
-    if (pass > 0 && spectrum.values.minCoeff() > 0.5 && apart.topRows(held).norm() < 1e-3) break;
+    if (pass > 0 && (spectrum.values.array() - 1).matrix().norm() + apart.topRows(held).norm() < 1e-4) break;
     directions = combinations(apart * orthonormal_combinations(spectrum, pass == 0 ? round_off : lost));
     vectors_.resize(held);
     gram_.conservativeResize(held, held);
@@ -37,11 +37,7 @@ bool Subspace::extend(std::vector<Array<double>> directions) {
 
 SmallSpectrum Subspace::ritz_pairs() const {
   if (vectors_.empty()) return {};
-  const Communicator& communicator = stiffness_->test().communicator();
-  const SmallMatrix basis = orthonormalising(gram_, communicator);
-  SmallSpectrum spectrum = spectrum_of(congruent(other_products_, basis), communicator);
-  spectrum.vectors = basis * spectrum.vectors;
-  return spectrum;
+  return generalized_spectrum_of(other_products_, gram_, stiffness_->test().communicator());
 }
 
 std::vector<Array<double>> Subspace::combinations(const SmallMatrix& coefficients) {
