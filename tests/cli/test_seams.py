@@ -16,8 +16,6 @@ from test_exodus import EXODUS_CELLS, exodus_contents, write_netcdf
 from test_node_sets import ELEMENTS
 from test_unjoined_meshes import tube
 
-UNLIKE = "Ties between unlike meshes are not built"
-
 
 def two_blocks(folder, kind, gap=0.0, n=(2, 2), **options):
     parts = [block(kind, n[0]), block(kind, n[1], shifted(1 + gap))]
@@ -76,30 +74,37 @@ def test_a_sound_mesh_has_nothing_to_join(lobatto):
     assert process.returncode == 0 and "none to join" in process.stdout
 
 
-@pytest.mark.parametrize(
-    "kind, gap, n, ranks", [("quad", 0, (2, 4), 1), ("hex", 1e-4, (2, 3), 3), ("tri", -0.3, (2, 2), 1)]
-)
-def test_unlike_faces_are_not_joined(lobatto, kind, gap, n, ranks):
+@pytest.mark.parametrize("kind, gap, n, ranks", [("quad", 0, (2, 4), 1), ("hex", 1e-4, (2, 3), 3)])
+def test_unlike_faces_are_tied(lobatto, kind, gap, n, ranks):
+    """They are no part of `boundary`, and the gap has no resistance."""
     case = conduction(two_blocks(lobatto.folder, kind, gap, n), seams="join")
-    assert UNLIKE in only_error(lobatto.run(case, ranks=ranks), 2)
+    case["report"]["outer"] = {"integral": "temperature", "groups": "boundary"}
+    expected = {"flow": 1 / 2, "outer": 2 * DIMENSIONS[kind] - 1}
+    assert lobatto.solve(case, ranks=ranks)["report"] == pytest.approx(expected, rel=1e-9)
 
 
 UPRIGHT_PRISMS = block("prism", 1, lambda x, y, z: (z, x, y))
 
 
+@pytest.mark.parametrize("other", [block("prism", 1, lambda x, y, z: (1 + z, 1 - x, y)), block("hex", 1, shifted(1))])
+def test_unlike_faces_between_matching_nodes_are_tied(lobatto, other):
+    mesh = write_parts(lobatto.folder, "prism", [UPRIGHT_PRISMS, other], {"hot": [0], "cold": [2]})
+    case = conduction(mesh, seams="join") | {"degree": 1, "exact": "1 - x / 2"}
+    assert lobatto.solve(case)["errors"]["h1"] < 1e-10
+
+
 @pytest.mark.parametrize(
     "kind, parts",
     [
-        ("prism", [UPRIGHT_PRISMS, block("prism", 1, lambda x, y, z: (1 + z, 1 - x, y))]),  # other diagonals
-        ("prism", [UPRIGHT_PRISMS, block("hex", 1, shifted(1))]),
+        ("tri", [block("tri", 2), block("tri", 2, shifted(0.3))]),
         ("quad", [tube(8, 0), tube(16, 1.0001)]),
         ("quad", [tube(8, 0), tube(13, 1)]),
         ("quad", [block("quad", 1), block("tri", 1)]),
     ],
 )
-def test_some_matching_nodes_are_not_enough(lobatto, kind, parts):
+def test_shells_and_overlapping_parts_are_not_tied(lobatto, kind, parts):
     process = lobatto.run(conduction(write_parts(lobatto.folder, kind, parts), seams="join"))
-    assert process.returncode == 2 and UNLIKE in process.stderr
+    assert process.returncode == 2 and "Mesh the parts together" in process.stderr
 
 
 def sectors(order, gap):
