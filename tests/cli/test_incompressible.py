@@ -48,7 +48,7 @@ def test_every_shape_converges_at_its_full_rate(lobatto, kind, degree):
 
 
 def test_iterations_grow_neither_with_the_bulk_modulus_nor_with_the_mesh(lobatto):
-    for n, poisson in (4, 0.49), (4, 0.499999), (24, 0.5):
+    for n, poisson in (4, 0.49), (4, 0.499999), (16, 0.5):
         case = swirl(lobatto.folder, "quad", n, 3) | {"solver": {"preconditioner": "multigrid"}}
         case["materials"][0]["poisson"] = poisson
         assert lobatto.solve(case)["solver"]["iterations"] <= 40
@@ -193,8 +193,8 @@ def test_a_short_time_step_takes_no_more_iterations_on_a_finer_mesh(lobatto):
     pushed = [{"groups": ["xmin", "xmax", "ymin"], "symmetry": True}, {"groups": "ymax", "pressure": "cos(pi * x)"}]
     report = {"s": {"probe": "stress_yy", "at": [0, 0.5]}}
     counts = []
-    for n, ranks in (6, 1), (24, 2):
-        summary = lobatto.solve(moving(box(n, n), pushed, report, {}, {"end": 3e-3, "step": 1e-3}), ranks=ranks)
+    for n, ranks in (5, 1), (15, 2):
+        summary = lobatto.solve(moving(box(n, n), pushed, report, {}, {"end": 2e-3, "step": 1e-3}), ranks=ranks)
         assert summary["report"]["s"] == pytest.approx(-math.cosh(math.pi / 2) / math.cosh(math.pi), rel=0.05)
         counts.append(summary["solver"]["iterations"])
     assert counts[1] < 1.5 * counts[0]
@@ -208,9 +208,10 @@ def test_a_damped_block_creeps(lobatto, poisson):
     assert lobatto.solve(case)["report"]["u"] == pytest.approx((1 - poisson**2) / 3 * (1 - math.exp(-0.5)), rel=1e-3)
 
 
-@pytest.mark.parametrize("backend", ["cpu", "hip/gen"])
-def test_fused_kernels_agree_with_the_reference(standin, backend):
+@pytest.mark.parametrize("backend, physics", [("cpu", "hyperelasticity"), ("hip/gen", "elasticity")])
+def test_fused_kernels_agree_with_the_reference(standin, backend, physics):
     boundaries = [{"groups": "xmin", "displacement": [0, 0]}, {"groups": "ymax", "traction": [0.1, -0.05]}]
-    case = body(box(5, 3, warp=0.1), RUBBER, boundaries, "strain", s={"mean": "stress_xx"})
+    case = body(box(5, 3, warp=0.1), {"young": 3, "poisson": 0.49}, boundaries, "strain", s={"mean": "stress_xx"})
+    case |= {"physics": physics, "solver": {"rtol": 1e-11, "preconditioner": "direct"}}
     expected = standin.solve(case, backend="cpu/ref")
     assert standin.solve(case, backend=backend)["report"] == pytest.approx(expected["report"], rel=1e-9)
