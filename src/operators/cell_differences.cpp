@@ -19,11 +19,14 @@ Binding CellDifferences::bind(SubOperator& part) {
 
 void CellDifferences::take(std::span<const double> vector) {
   const std::size_t components = dofs_->components();
+  // A uniform radial displacement strains the hoop, so it must stay.
+  const bool has_hoop = dofs_->are_displacements() && dofs_->space().mesh->is_axisymmetric;
   for (const Cells& cells : sets_) {
     std::vector<double> differences, levels;
     for (std::size_t place = 0; place < cells.nodes.size(); ++place) {
       const double* node = &vector[cells.nodes[place] * components];
       if (place % cells.cell_nodes == 0) levels.insert(levels.end(), node, node + components);
+      if (has_hoop) levels[levels.size() - components] = 0;
       for (std::size_t i = 0; i < components; ++i)
         differences.push_back(node[i] - levels[levels.size() - components + i]);
     }

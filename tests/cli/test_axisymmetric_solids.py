@@ -159,3 +159,14 @@ def test_multigrid_converges(fast_lobatto):
 )
 def test_what_is_refused(lobatto, supports, others, message):
     assert message in only_error(lobatto.run(revolved(box(2, 2), supports, {}, {"density": 1}, **others)), 2)
+
+
+@pytest.mark.parametrize("poisson", [0.3, 0.5])
+def test_a_large_shift_along_the_axis_changes_no_strain(lobatto, poisson):
+    def bore_after(shift):
+        boundaries = [{"groups": "ymin", "displacement": {"y": shift}}, {"groups": "xmin", "pressure": 0.001}]
+        report = {"u": {"probe": "displacement_x", "at": [1, 0]}}
+        case = solid(box(4, 2, lower=[1, 0], upper=[2, 1]), boundaries, report, {"poisson": poisson})
+        return lobatto.solve(case | {"plane": "axisymmetric"})["report"]["u"]
+
+    assert bore_after(1e9) == pytest.approx(bore_after(0), rel=1e-6)
