@@ -188,13 +188,13 @@ def moving(mesh, boundaries, report, material, time):
     return solid(mesh, boundaries, report, material, plane="strain", analysis="transient", time=time, solver={})
 
 
-def test_a_short_time_step_takes_no_more_iterations_on_a_finer_mesh(lobatto):
+def test_a_short_time_step_takes_few_more_iterations_on_a_far_finer_mesh(lobatto):
     """A pressure on top of a cup spreads at once, as a harmonic function."""
     pushed = [{"groups": ["xmin", "xmax", "ymin"], "symmetry": True}, {"groups": "ymax", "pressure": "cos(pi * x)"}]
     report = {"s": {"probe": "stress_yy", "at": [0, 0.5]}}
     counts = []
-    for n, ranks in (5, 1), (15, 2):
-        summary = lobatto.solve(moving(box(n, n), pushed, report, {}, {"end": 2e-3, "step": 1e-3}), ranks=ranks)
+    for n, ranks in (6, 1), (24, 2):
+        summary = lobatto.solve(moving(box(n, n), pushed, report, {}, {"end": 3e-3, "step": 1e-3}), ranks=ranks)
         assert summary["report"]["s"] == pytest.approx(-math.cosh(math.pi / 2) / math.cosh(math.pi), rel=0.05)
         counts.append(summary["solver"]["iterations"])
     assert counts[1] < 1.5 * counts[0]
