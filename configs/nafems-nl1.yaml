@@ -1,5 +1,6 @@
-# NAFEMS benchmark NL1: one cell in plane strain, whose two strains go round a square. After each of the eight steps the
-# von Mises stress is 5, 5.862, 5.482, 6.362, 6.640, 7.322, 4.230 and 5.673.
+# NAFEMS benchmark NL1: one cell in plane strain, whose two strains go round a square. At t = 1 to 8 the published
+# von Mises stresses are 5, 5.862, 5.482, 6.362, 6.640, 7.322, 4.230 and 5.673. With very small steps, the last five
+# are 6.3614, 6.6353, 7.3131, 4.1896 and 5.6235.
 mesh:
   box: {cells: [1, 1]}
 physics: elasticity
@@ -16,6 +17,7 @@ boundaries:
   - groups: ymax
     displacement:
       y: {table: [[2, 0], [4, 5e-5], [6, 5e-5], [8, 0]], of: t}
-time: {end: 8, step: 1}
+time: {end: 8, step: 0.01}
 report:
   stress: {mean: von_mises}
+output: {fields: []}
