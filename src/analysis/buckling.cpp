@@ -15,11 +15,11 @@ namespace {
 
 NoAnswer nothing_buckles(const Case& input, double largest) {
   if (!std::isfinite(largest))
-    return {StopReason::none,
+    return {StopReason::no_buckling,
             input.boundaries_place,
             {"nothing buckles, since the body carries no load",
              "Give a load, a displacement or a thermal strain. The eigenvalues are the factors on all of them."}};
-  return {StopReason::none,
+  return {StopReason::no_buckling,
           input.boundaries_place,
           {fmt::format("nothing buckles: the body is stable up to {:.2g} times these loads, far beyond small strain",
                        largest),

@@ -12,6 +12,7 @@ std::string_view name_of(StopReason reason) {
     case StopReason::stagnation: return "stagnation";
     case StopReason::breakdown: return "breakdown";
     case StopReason::cancellation: return "cancellation";
+    case StopReason::no_buckling: return "no_buckling";
     case StopReason::not_finite: return "not_finite";
     case StopReason::newton_iterations: return "newton_iterations";
     case StopReason::line_search: return "line_search";

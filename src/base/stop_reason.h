@@ -29,6 +29,8 @@ enum class StopReason {
   step_size,  ///< no step was short enough
   below_absolute_zero,
   unstable,  ///< the state that was found is unstable, or grows without bound. Keep it last
+
+  no_buckling  ///< the search for load factors has ended, and none is positive
 };
 
 /// The name in summary.json and in checkpoints.

@@ -182,7 +182,7 @@ def test_ranks_and_backends_agree(lobatto, standin):
 def test_a_load_that_buckles_nothing_ends_clearly(lobatto, case, words):
     message = only_error(lobatto.run(case), 3)
     assert "nothing buckles" in message and words in message
-    assert lobatto.summary()["eigenvalues"] == []
+    assert lobatto.summary()["eigenvalues"] == [] and lobatto.summary()["solver"]["reason"] == "no_buckling"
 
 
 def test_a_small_mesh_gives_all_the_factors_that_it_has(lobatto):
