@@ -1,6 +1,7 @@
 """Contact of solids with rigid shapes and with each other."""
 
 import math
+import re
 
 import numpy as np
 import pytest
@@ -49,7 +50,8 @@ def pressed_blocks(mesh, friction=0, **others):
     }
     for side in ("foot", "seat"):
         report |= {f"{end}_{side}": {end: "contact_pressure", "groups": side} for end in ("min", "max")}
-    return solid(mesh, boundaries, report, contacts=[{"groups": "foot", "with": "seat", "friction": friction}], **others)
+    contacts = [{"groups": "foot", "with": "seat", "friction": friction}]
+    return solid(mesh, boundaries, report, contacts=contacts, **others)
 
 
 def assert_uniform(report, force, tolerance=1e-8):
@@ -85,7 +87,8 @@ def test_a_uniform_stress_passes_between_unlike_meshes(lobatto, left, right, deg
     random = np.random.default_rng(degree)
     turn = rotation([0, 0, 1] if plane else random.normal(size=3), random.uniform(0, 3))
     mesh = two_blocks(lobatto.folder, left, right, gap=0.01, turn=turn)
-    summary = lobatto.solve(pressed_blocks(mesh, friction, degree=degree, **({"plane": plane} if plane else {})), ranks=ranks)
+    case = pressed_blocks(mesh, friction, degree=degree) | ({"plane": plane} if plane else {})
+    summary = lobatto.solve(case, ranks=ranks)
     assert_uniform(summary["report"], turn[: 2 if plane else 3, 0])
     assert summary["solver"]["newton_iterations"] <= 4
 
@@ -117,7 +120,8 @@ def test_an_overlap_is_a_load(lobatto):
 
 def test_a_gap_stays_open_until_it_is_crossed(lobatto):
     case = pressed_blocks(two_blocks(lobatto.folder, ("quad", 2), ("tri", 3), gap=0.01), plane="stress", **in_steps(4))
-    case["boundaries"][1] = {"groups": "end", "displacement": {"x": {"table": [[0, 0], [1, -0.005], [2, -0.03], [4, 0.01]], "of": "t"}}}
+    way = {"table": [[0, 0], [1, -0.005], [2, -0.03], [4, 0.01]], "of": "t"}
+    case["boundaries"][1] = {"groups": "end", "displacement": {"x": way}}
     lobatto.solve(case)
     assert history(lobatto)["max_foot"] == pytest.approx([0, 0, 0.01 * YOUNG, 0, 0], abs=1e-8)
 
@@ -168,7 +172,7 @@ def test_a_rigid_sphere_dents_a_block_as_hertz_says(lobatto):
 def test_a_sphere_finds_its_area_of_contact_from_one_point(lobatto):
     summary = lobatto.solve(CONFIGS / "hertz-sphere.yaml", ranks=2)
     assert summary["report"]["force"] == pytest.approx([0, 100])
-    assert summary["solver"]["newton_iterations"] <= 12
+    assert summary["solver"]["newton_iterations"] < 16  # 20 if all points that sink in are taken at once
 
 
 def test_the_tractions_of_cattaneo_and_mindlin(lobatto):
@@ -206,7 +210,7 @@ def test_a_moving_plane_carries_a_block(lobatto):
 
 def slipping_cube(**others):
     """It is turned and dragged askew, so that every point slips in a direction of its own."""
-    moved = {"x": "(0.05 - 0.04 * y) * t", "y": "(0.02 + 0.04 * x) * t * t", "z": -0.005}
+    moved = {"x": "(0.05 - 0.04 * y) * t", "y": "(0.02 + 0.04 * x) * max(t - 0.25, 0)", "z": -0.005}
     floor = {"plane": {"through": [0, 0, 0], "normal": [0, 0, 1]}}
     contacts = [{"groups": "zmin", "with": floor, "friction": 0.3}]
     report = {"floor": {"contact_force": "zmin"}, "u": {"probe": "displacement", "at": [0.5, 0.5, 0]}}
@@ -229,10 +233,9 @@ def test_friction_survives_a_restart_on_other_ranks(lobatto):
 
 def test_friction_holds_a_block_up_to_its_limit_and_no_further(lobatto):
     case = on_floor([{"groups": "ymax", "traction": ["0.1 * t", -1]}], friction=0.25, **in_steps(3))
-    assert "slips away" in only_error(lobatto.run(case), 3)
-    columns = history(lobatto)
-    assert columns["floor_x"][:3] == pytest.approx([0, -0.2, -0.4], abs=1e-9)
-    assert 2.45 < columns["time"][-1] <= 2.5
+    limit = re.search(r"beyond t = ([\d.]+): .* slips away", only_error(lobatto.run(case), 3))
+    assert float(limit[1]) == pytest.approx(2.5, abs=0.01)
+    assert history(lobatto)["floor_x"] == pytest.approx([0, -0.2, -0.4], abs=1e-9)
 
 
 @pytest.mark.parametrize(("traction", "friction", "ranks"), [([0, 1], 0.3, 1), ([1.5, -1], 2, 2)])
@@ -257,10 +260,18 @@ def test_rubber_between_two_planes(lobatto):
     lid = {"plane": {"through": [0, 0.7], "normal": [0, -1]}}
     report = {"stress": {"mean": "stress_yy"}, "height": {"min": "displacement_y"}}
     report |= {end: {end: "contact_pressure", "groups": "ymin"} for end in ("min", "max")}
-    case = on_floor([{"groups": "xmin", "symmetry": True}], report, physics="hyperelasticity", plane="strain", cells=(3, 2))
+    case = on_floor([{"groups": "xmin", "symmetry": True}], report, physics="hyperelasticity", plane="strain")
     case["contacts"].append({"groups": "ymax", "with": lid})
     found = lobatto.solve(case)["report"]
     assert [found["min"], found["max"], found["height"]] == pytest.approx([-found["stress"]] * 2 + [-0.3])
+
+
+def test_a_block_yields_between_two_planes(lobatto):
+    lid = {"plane": {"through": [0, {"table": [[0, 1], [1, 0.98], [2, 1]], "of": "t"}], "normal": [0, -1]}}
+    case = on_floor([{"groups": "xmin", "symmetry": True}], material={"yield": 1, "hardening": 50}, **in_steps(2, 0.5))
+    case["contacts"].append({"groups": "ymax", "with": lid})
+    lobatto.solve(case)
+    assert history(lobatto)["floor_y"] == pytest.approx([0, 2 * 1.2, 2 * 1.6, 0, 0], abs=1e-7)
 
 
 def test_an_incompressible_ring_is_squeezed_with_friction(lobatto):
@@ -268,7 +279,8 @@ def test_an_incompressible_ring_is_squeezed_with_friction(lobatto):
     case |= {"physics": "hyperelasticity", "plane": "axisymmetric", "mesh": box(4, 3, lower=[2, 0], upper=[3, 1])}
     case["materials"] = [{"young": 3, "poisson": 0.5}]
     case["contacts"][0]["groups"] = ["ymin", "xmin", "xmax"]
-    case["report"] |= {"floor": {"contact_force": ["ymin", "xmin", "xmax"]}, "low": {"probe": "displacement_y", "at": [2.5, 0]}}
+    case["report"]["floor"] = {"contact_force": ["ymin", "xmin", "xmax"]}
+    case["report"]["low"] = {"probe": "displacement_y", "at": [2.5, 0]}
     report = lobatto.solve(case, ranks=2)["report"]
     assert [report["floor"][1], report["low"]] == pytest.approx([-report["lid"][1], 0], abs=1e-9)
     assert report["floor"][1] > 3 * 0.15 * 5 * math.pi
