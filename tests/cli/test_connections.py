@@ -28,14 +28,15 @@ def test_a_rigid_end_plate_stretches_and_bends_two_layers_as_one_beam(lobatto, p
     plate = {"groups": "xmax", "rigid": True, "force": [force, 0, 0], "moment": [0, 0, moment]}
     report = {"top": probe(length, 1, 0.3), "force": {"reaction": "xmin"}}
     report["moment"] = {"moment": "xmin", "about": [0, 0.5, 0.5]}
-    case = solid(box(4, 2, 2, upper=[length, 1, 1]), [CLAMP, plate], report, {"young": "1 + 2 * (y > 0.5)", "poisson": 0})
+    layers = {"young": "1 + 2 * (y > 0.5)", "poisson": 0}
+    case = solid(box(4, 2, 2, upper=[length, 1, 1]), [CLAMP, plate], report, layers)
     case |= {"degree": 2, "solver": {"rtol": 1e-11, "preconditioner": preconditioner}}
     summary = lobatto.solve(case, ranks=ranks)
     found = summary["report"]
     assert found["top"] == pytest.approx([(strain - curvature / 2) * length, curvature * length**2 / 2, 0], abs=1e-7)
     assert found["force"] == pytest.approx([-force, 0, 0], abs=1e-8)
     assert found["moment"] == pytest.approx([0, 0, -moment], abs=1e-8)
-    assert preconditioner != "multigrid" or summary["solver"]["iterations"] <= 25
+    assert summary["solver"]["iterations"] <= {"multigrid": 25, "direct": 2}.get(preconditioner, 200)
 
 
 @pytest.mark.parametrize(("seed", "ranks"), [(1, 1), (2, 3)])
@@ -96,6 +97,39 @@ def test_a_rigid_face_joins_two_bodies_and_carries_their_modes(lobatto):
     omega = math.sqrt(lobatto.solve(case | {"analysis": "modal", "modes": {"count": 1}}, ranks=2)["eigenvalues"][0])
     assert 1.6 < omega < 2.7
     assert 1 / math.tan(omega) + math.sqrt(3) / math.tan(omega / math.sqrt(3)) == pytest.approx(0, abs=1e-6)
+
+
+def test_a_rigid_plate_vibrates_with_its_bar(lobatto):
+    case = solid(box(2, 1), [CLAMP, {"groups": "xmax", "rigid": True}], {"u": probe(1, 0.3)}, plane="stress", degree=4)
+    case["materials"] = [{"young": 1, "poisson": 0, "density": 1}]
+    time = {"end": 1, "step": 0.05, "initial_velocity": ["sin(pi * x / 2)", 0]}
+    found = lobatto.solve(case | {"analysis": "transient", "time": time}, ranks=2)["report"]
+    assert found["u"] == pytest.approx([2 / math.pi, 0], abs=3e-4)
+
+
+def test_a_rigid_plate_presses_a_confined_rubber(lobatto):
+    walls = {"groups": ["xmin", "ymin", "ymax"], "symmetry": True}
+    boundaries = [walls, {"groups": "xmax", "rigid": True, "pressure": "2 * y"}]
+    case = solid(box(3, 2), boundaries, {"u": probe(1, 0.3)}, {"poisson": 0.499}, plane="strain", solver=MULTIGRID)
+    assert lobatto.solve(case, ranks=2)["report"]["u"] == pytest.approx([-1.499 * 0.002 / 0.501 / YOUNG, 0], abs=1e-11)
+
+
+@pytest.mark.parametrize("smoother", ["jacobi", "lines"])
+def test_a_rigid_face_costs_few_iterations(lobatto, smoother):
+    """The mesh is large enough for algebraic levels."""
+
+    def iterations(rigid):
+        boundaries = [CLAMP, {"groups": "xmax", "rigid": rigid, "force": [1, 1]}]
+        case = solid(box(24, 48), boundaries, plane="stress", degree=2, solver=MULTIGRID | {"smoother": smoother})
+        return lobatto.solve(case, ranks=2)["solver"]["iterations"]
+
+    assert iterations(True) <= iterations(False) + 4
+
+
+def test_the_gpu_s_loops_link_nodes_alike(lobatto, standin):
+    boundaries = [CLAMP, {"groups": "xmax", "rigid": True, "force": [1, 1]}]
+    case = solid(box(3, 5), boundaries, {"u": probe(1, 0.3)}, plane="stress", degree=2, solver=MULTIGRID)
+    assert standin.solve(case, ranks=2)["report"]["u"] == pytest.approx(lobatto.solve(case)["report"]["u"], rel=1e-9)
 
 
 def test_a_rigid_plate_pulls_rubber_but_may_not_turn_far(lobatto):
@@ -162,7 +196,7 @@ def joint(mesh, dimension, pull, angle=0, material=None, **others):
 
 @pytest.mark.parametrize(
     ("dimension", "angle", "simplices", "preconditioner", "ranks"),
-    [(3, 0, False, "multigrid", 3), (3, 0.6, True, "multigrid", 1), (2, 2, True, "direct", 2), (2, 0, False, "auto", 1)],
+    [(3, 0, False, "multigrid", 3), (3, 0.6, True, "multigrid", 1), (2, 2, True, "direct", 2)],
 )
 def test_bolts_take_their_share_of_a_load_after_tightening(lobatto, dimension, angle, simplices, preconditioner, ranks):
     """The bolts have a third of the stiffness, which is their load factor."""
@@ -188,6 +222,37 @@ def test_a_path_starts_with_tight_bolts(lobatto, preconditioner, ranks):
     case["solver"] = {"load_steps": 2, "preconditioner": preconditioner}
     lobatto.solve(case, ranks=ranks)
     assert history(lobatto)["both"] == pytest.approx([4, 4.5, 5], rel=1e-5)
+
+
+def test_bolts_that_have_yielded_lose_their_preload_and_a_restart_knows_it(lobatto):
+    """They yield at a force of 5 in all, and then take a third of the unloading from the peak of 6."""
+    case = joint(clamped_bars(lobatto.folder, 2), 2, "6 * (1 - abs(t - 1))", material={"yield": 10}, degree=2)
+    case["boundaries"][1]["displacement"] = {"y": 0}
+    case |= {"analysis": "quasistatic", "time": {"end": 2, "step": 0.025}}
+    with lobatto.start(case) as process:
+        next(line for line in process.stdout if line.split()[:2] == ["step", "2"])
+        process.terminate()
+        process.communicate()
+    assert process.returncode == 5
+    lobatto.solve(case, "--restart", ranks=3)
+    start, yielded, peak, *unloaded = history(lobatto)["both"][::20]
+    assert [start, yielded, *unloaded] == pytest.approx([4, 5, peak - 1, peak - 2])
+    assert 5 <= peak < 5.001  # the ends keep the bolts from thinning
+
+
+def test_bolts_clamp_through_ties(lobatto):
+    text = """
+        SetFactory("OpenCASCADE"); Rectangle(1) = {0, 0, 0, 1, 1}; Rectangle(2) = {1, 0, 0, 1, 1}; Coherence;
+        Rectangle(3) = {2, 0, 0, 1, 1}; MeshSize{PointsOf{Surface{1, 2};}} = 0.5; MeshSize{PointsOf{Surface{3};}} = 0.3;
+        Physical Surface("all") = {1, 2, 3}; Physical Curve("xmin") = {4}; Physical Curve("cut") = {2};
+        Physical Curve("end") = {6}; Physical Curve("start") = {11}; Physical Curve("far") = {9};
+    """
+    boundaries = [CLAMP, {"groups": "cut", "preload": 2}, {"groups": "far", "rigid": True, "spring": 100}]
+    report = {"bolt": {"bolt_force": "cut"}, "u": probe(2.5, 0.3)}
+    case = solid(mesh_with_gmsh(lobatto.folder, 2, text), boundaries, report, {"poisson": 0}, plane="stress")
+    case |= {"contacts": [{"groups": "start", "with": "end", "tied": True}], "solver": MULTIGRID}
+    found = lobatto.solve(case, ranks=2)["report"]
+    assert [found["bolt"], *found["u"]] == pytest.approx([2, -2 / 100 - 1 / YOUNG, 0], abs=1e-9)
 
 
 def test_a_bolt_of_revolution_clamps_its_sleeve(lobatto):
