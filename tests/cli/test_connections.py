@@ -156,6 +156,12 @@ def test_bad_connections_are_refused(lobatto, boundaries, message):
     assert message in only_error(lobatto.run(solid(box(2, 2), boundaries, plane="stress"), ranks=2), 2)
 
 
+def test_buckling_refuses_a_rigid_face_that_can_turn(lobatto):
+    plate = {"groups": "xmax", "rigid": True, "force": [-1, 0]}
+    case = solid(box(2, 2), [CLAMP, plate], plane="stress", analysis="buckling")
+    assert "a rigid face that is free to turn does not work with linear buckling" in only_error(lobatto.run(case), 2)
+
+
 # Bolts
 
 
@@ -228,14 +234,10 @@ def test_bolts_that_have_yielded_lose_their_preload_and_a_restart_knows_it(lobat
     """They yield at a force of 5 in all, and then take a third of the unloading from the peak of 6."""
     case = joint(clamped_bars(lobatto.folder, 2), 2, "6 * (1 - abs(t - 1))", material={"yield": 10}, degree=2)
     case["boundaries"][1]["displacement"] = {"y": 0}
-    case |= {"analysis": "quasistatic", "time": {"end": 2, "step": 0.025}}
-    with lobatto.start(case) as process:
-        next(line for line in process.stdout if line.split()[:2] == ["step", "2"])
-        process.terminate()
-        process.communicate()
-    assert process.returncode == 5
-    lobatto.solve(case, "--restart", ranks=3)
-    start, yielded, peak, *unloaded = history(lobatto)["both"][::20]
+    case |= {"analysis": "quasistatic", "time": {"end": 1, "step": 0.25}, "checkpoint": {"every": 2}}
+    lobatto.solve(case)
+    lobatto.solve(case, "--restart", "--set", "time.end=2", ranks=3)
+    start, yielded, peak, *unloaded = history(lobatto)["both"][::2]
     assert [start, yielded, *unloaded] == pytest.approx([4, 5, peak - 1, peak - 2])
     assert 5 <= peak < 5.001  # the ends keep the bolts from thinning
 
@@ -253,6 +255,20 @@ def test_bolts_clamp_through_ties(lobatto):
     case |= {"contacts": [{"groups": "start", "with": "end", "tied": True}], "solver": MULTIGRID}
     found = lobatto.solve(case, ranks=2)["report"]
     assert [found["bolt"], *found["u"]] == pytest.approx([2, -2 / 100 - 1 / YOUNG, 0], abs=1e-9)
+
+
+@pytest.mark.parametrize(("preconditioner", "ranks"), [("multigrid", 2), ("direct", 1)])
+def test_a_bolt_carries_all_the_load_once_its_joint_has_opened(lobatto, preconditioner, ranks):
+    """The sleeve only stands on the ground, and lifts off at a pull of 6."""
+    case = joint(clamped_bars(lobatto.folder, 2), 2, 9, degree=2)
+    case["mesh"]["groups"] = {"nuts": {"faces": "(x < 1e-6) * (abs(y) > 0.6)"}}
+    case["boundaries"][0]["groups"] = "nuts"
+    case["contacts"] = [{"groups": "foot", "with": {"plane": {"through": [0, 0], "normal": [1, 0]}}, "friction": 0.2}]
+    case["report"]["foot"] = {"contact_force": "foot"}
+    case["solver"] = {"load_steps": 2, "preconditioner": preconditioner}
+    found = lobatto.solve(case, ranks=ranks)["report"]
+    assert history(lobatto)["both"] == pytest.approx([4, 5.5, 9])
+    assert found["foot"] == pytest.approx([0, 0], abs=1e-7)
 
 
 def test_a_bolt_of_revolution_clamps_its_sleeve(lobatto):
