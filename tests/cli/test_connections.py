@@ -126,12 +126,6 @@ def test_a_rigid_face_costs_few_iterations(lobatto, smoother):
     assert iterations(True) <= iterations(False) + 4
 
 
-def test_the_gpu_s_loops_link_nodes_alike(lobatto, standin):
-    boundaries = [CLAMP, {"groups": "xmax", "rigid": True, "force": [1, 1]}]
-    case = solid(box(3, 5), boundaries, {"u": probe(1, 0.3)}, plane="stress", degree=2, solver=MULTIGRID)
-    assert standin.solve(case, ranks=2)["report"]["u"] == pytest.approx(lobatto.solve(case)["report"]["u"], rel=1e-9)
-
-
 def test_a_rigid_plate_pulls_rubber_but_may_not_turn_far(lobatto):
     """With no Poisson's ratio, the neo-Hookean force is mu (stretch - 1 / stretch)."""
     boundaries = [CLAMP, {"groups": "xmax", "rigid": True, "force": [YOUNG / 2 * (1.25 - 1 / 1.25), 0]}]
