@@ -24,7 +24,7 @@ std::string_view name_of(StopReason reason) {
 }
 
 std::optional<StopReason> stop_reason_named(std::string_view name) {
-  for (int i = 0; i <= static_cast<int>(StopReason::unstable); ++i)
+  for (int i = 0; i <= static_cast<int>(StopReason::no_buckling); ++i)
     if (name_of(static_cast<StopReason>(i)) == name) return static_cast<StopReason>(i);
   return std::nullopt;
 }

@@ -28,9 +28,9 @@ enum class StopReason {
   // Failures of a run in steps of time or load.
   step_size,  ///< no step was short enough
   below_absolute_zero,
-  unstable,  ///< the state that was found is unstable, or grows without bound. Keep it last
+  unstable,  ///< the state that was found is unstable, or grows without bound
 
-  no_buckling  ///< the search for load factors has ended, and none is positive
+  no_buckling  ///< the search for load factors has ended, and none is positive. Keep it last
 };
 
 /// The name in summary.json and in checkpoints.
