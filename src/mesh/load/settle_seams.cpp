@@ -17,19 +17,22 @@ std::int64_t settle_seams(const MeshSource& source, FileMesh& read, std::span<co
   const slices::Connections connections = slices::connections_of(mesh);
   const touch::Surface surface(mesh, connections.topology, connections.outer_faces);
   const double known_gap = 2 * read.findings.joined_seams.gap;
-  std::vector<Entity> settled(named.begin(), named.end()), tied;
+  std::vector<Entity> settled(named.begin(), named.end());
+  SeamFaces tied;
   if (joins) {
     std::vector<Entity> others;
     std::ranges::set_difference(read.outer_faces, named, std::back_inserter(others));
     tied = seam_faces(surface, find_touches(surface, known_gap), others, known_gap);
-    settled.insert(settled.end(), tied.begin(), tied.end());
+    settled.insert(settled.end(), tied.all.begin(), tied.all.end());
   }
   read.findings.open_seams =
       slices::tally_of(mesh, find_touches(surface, known_gap, surface.marked(surface.vertices_of(settled))));
-  const auto count = mesh.communicator.sum<std::int64_t>(std::ssize(tied));
+  const auto count = mesh.communicator.sum<std::int64_t>(std::ssize(tied.all));
   if (count == 0) return 0;
-  remove_from_boundary(mesh, tied);
-  mesh.groups.push_back({std::string(tied_seams_name), 0, mesh.dimension - 1, false, std::move(tied)});
+  remove_from_boundary(mesh, tied.all);
+  mesh.groups.push_back({std::string(tied_seams_name), 0, mesh.dimension - 1, false, std::move(tied.all)});
+  if (mesh.communicator.any(!tied.faceted.empty()))
+    mesh.groups.push_back({std::string(curved_seams_name), 0, mesh.dimension - 1, false, std::move(tied.faceted)});
   return count;
 }
 

@@ -11,6 +11,8 @@ namespace lobatto {
 
 /// The name of the group of the faces that `mesh.seams: join` leaves to be tied.
 inline constexpr std::string_view tied_seams_name = "tied seams";
+/// And that of those among them that lie on curved surfaces.
+inline constexpr std::string_view curved_seams_name = "curved tied seams";
 
 /// They allow for the gaps between the flat facets of two meshes of one curved surface. Refinement does not close
 /// those, so the limits are those of the mesh before it.

@@ -1,18 +1,33 @@
 #include "model/interfaces/tie_entries.h"
 
 #include <algorithm>
-#include <ranges>
+#include <cmath>
 
 #include "base/exchange.h"
+#include "mesh/check/touch/tolerances.h"
 #include "mesh/pairing/tied_faces.h"
 #include "model/interfaces/contact_faces.h"
 
 namespace lobatto {
+namespace {
 
-const Group* tied_seams_of(const Mesh& mesh) {
-  const auto found = std::ranges::find_if(
-      mesh.groups, [](const Group& group) { return group.name == tied_seams_name && group.tag == 0; });
+const Group* group_of_seams(const Mesh& mesh, std::string_view name) {
+  const auto found =
+      std::ranges::find_if(mesh.groups, [&](const Group& group) { return group.name == name && group.tag == 0; });
   return found == mesh.groups.end() ? nullptr : &*found;
+}
+
+}  // namespace
+
+const Group* tied_seams_of(const Mesh& mesh) { return group_of_seams(mesh, tied_seams_name); }
+
+std::function<bool(const OuterFace&, const OuterFace&, double)> meant_gaps(const Mesh& mesh, int refinements) {
+  return [curved = group_of_seams(mesh, curved_seams_name), tolerances = touch::Tolerances(bounding_box(mesh)),
+          refinements](const OuterFace& slave, const OuterFace& master, double gap) {
+    if (curved != nullptr && std::ranges::binary_search(curved->members, slave.entity)) return false;
+    // The margin is for cells that refinement has made flatter.
+    return std::abs(gap) > 1.5 * tolerances.hairline(std::ldexp(std::max(slave.depth, master.depth), refinements));
+  };
 }
 
 std::vector<TieEntry> tie_entries(const Case& input, const Mesh& mesh) {

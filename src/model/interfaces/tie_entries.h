@@ -22,6 +22,10 @@ const Group* tied_seams_of(const Mesh& mesh);
 /// Those seams, and then the tied entries of `contacts`. Throws on every rank.
 std::vector<TieEntry> tie_entries(const Case& input, const Mesh& mesh);
 
+/// Whether a segment of those seams spans a gap that is meant, as beside a shim: it is flat, and wider than a hairline.
+std::function<bool(const OuterFace& slave, const OuterFace& master, double gap)> meant_gaps(const Mesh& mesh,
+                                                                                            int refinements);
+
 /// Finds the entry that ties a segment.
 class EntriesOfSegments {
  public:

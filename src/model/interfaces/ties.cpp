@@ -60,6 +60,33 @@ std::vector<TieFigures> figures_of(const FacePairing& pairing, const EntriesOfSe
   return figures;
 }
 
+/// Whether the segment's slave face would get values from the masters at any degree.
+bool holds_a_node(const FacePairing& pairing, const OuterFace& face, const FaceSegment& segment) {
+  return covered_share(pairing, face.index) > 0.7 ||
+         std::ranges::any_of(reference_cell(face.shape).vertices, [&](const Point& vertex) {
+           return pairing.opposite(face.index, segment, vertex).has_value();
+         });
+}
+
+/// Throws an Error unless the entry ties some nodes.
+void require_overlap(const FacePairing& pairing, const EntriesOfSegments& entry_of, int entry, const Place& place) {
+  bool meets = false, holds = false;
+  for (const OuterFace& face : pairing.slaves())
+    for (const FaceSegment& segment : pairing.segments(face.index)) {
+      if (holds || entry_of(pairing, face.index, segment) != entry) continue;
+      meets = true;
+      holds = holds_a_node(pairing, face, segment);
+    }
+  const Communicator& communicator = pairing.mesh().communicator;
+  if (!communicator.any(meets))
+    throw input_error(place, "this entry ties nothing: none of its faces lie on those of `with`",
+                      "The sides must face each other, across a gap of under an eighth of a face's width. Where a "
+                      "later entry ties the same faces, that one holds.");
+  if (!communicator.any(holds))
+    throw input_error(place, "the tied faces overlap by too little for cells of their size",
+                      "Refine the mesh, so that the overlap is at least a cell wide.");
+}
+
 std::string describe_tie(const Mesh& mesh, const TieEntry& entry, const TieFigures& figures) {
   std::string text = fmt::format("line {}: {}", entry.place.line, counted(std::llround(figures.faces), "face"));
   if (mesh.dimension > 1)
@@ -154,7 +181,13 @@ Ties::Ties(const Case& input, const Mesh& mesh, std::span<const Group* const> he
   const std::vector<Entity> faces(named.begin(), named.end());
   FacePairing& pairing = all_.emplace(mesh, faces, faces, tie_limits(input.mesh.refine));
   const EntriesOfSegments entry_of(pairing, entries);
-  pairing.remove_segments([&](int slave, const FaceSegment& segment) { return entry_of(pairing, slave, segment) < 0; });
+  const bool has_seams = tied_seams_of(mesh) != nullptr;
+  const auto is_meant = meant_gaps(mesh, input.mesh.refine);
+  pairing.remove_segments([&](int slave, const FaceSegment& segment) {
+    const int entry = entry_of(pairing, slave, segment);
+    return entry < 0 || (entry == 0 && has_seams &&
+                         is_meant(pairing.slaves()[slave], pairing.masters()[segment.master], segment.gap));
+  });
   for (const OuterFace& face : pairing.slaves())
     if (covered_share(pairing, face.index) > 0.5) faces_.push_back(face.entity);
   keep_one_side(pairing, membership_in(mesh, held));
@@ -167,10 +200,7 @@ Ties::Ties(const Case& input, const Mesh& mesh, std::span<const Group* const> he
   };
   const std::vector<TieFigures> figures = figures_of(pairing, entry_of, entries.size());
   for (int entry = 0; entry < std::ssize(entries); ++entry) {
-    if (figures[entry].faces == 0)
-      throw input_error(entries[entry].place, "this entry ties nothing: none of its faces lie on those of `with`",
-                        "The sides must face each other, across a gap of under an eighth of a face's width. Where a "
-                        "later entry ties the same faces, that one holds.");
+    require_overlap(pairing, entry_of, entry, entries[entry].place);
     log::line("tie", describe_tie(mesh, entries[entry], figures[entry]));
     if (!entries[entry].resistance) continue;
     resistive_.push_back(resistive_tie(entries[entry], part_with([&](int other) { return other == entry; })));

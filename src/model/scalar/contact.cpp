@@ -9,6 +9,7 @@
 #include "kernels/laws/contact.h"
 #include "kernels/loops/contact.h"
 #include "model/sampling/mapped_points.h"
+#include "model/scalar/steepness.h"
 #include "operators/bound_term.h"
 
 namespace lobatto {
@@ -127,8 +128,7 @@ std::vector<double> SoftContacts::stiffness_at_nodes() const {
   for (int block = 0; block < std::ssize(space.cell_nodes); ++block) {
     const Shape shape = space.mesh->blocks[block].shape;
     const std::size_t size = lagrange_element(shape, space.degree).size();
-    // Basis functions are steeper on shapes that are not tensor products.
-    const double weight = shape == Shape::tetrahedron ? 16 : is_tensor(shape) ? 1 : 4;
+    const double weight = steepness_on(shape);
     for (int cell = 0; cell < space.mesh->blocks[block].count; ++cell) {
       const auto nodes = std::span(space.cell_nodes[block]).subspan(cell * size, size);
       if (std::none_of(nodes.begin(), nodes.end(), [&](int node) { return is_split[node]; })) continue;

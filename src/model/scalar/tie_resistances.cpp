@@ -8,6 +8,7 @@
 #include "model/interfaces/ties.h"
 #include "model/sampling/evaluation_point.h"
 #include "model/sampling/mapped_points.h"
+#include "model/scalar/steepness.h"
 #include "operators/links.h"
 
 namespace lobatto {
@@ -20,9 +21,10 @@ double softening_of(const ResistiveTie& tie, const ScalarModel& model, int degre
   std::array<double, 2> sums{};  // of the cells, and of the tie
   for (const Batch& batch : batches_of(mesh, mesh.dimension - 1, tie.faces)) {
     MappedRule rule(batch, 2);
+    const double steepness = 4 * steepness_on(batch.cell_block().shape) * degree * degree / mesh.dimension;
     for (const int cell : batch.cells) {
       const CellMetric metric = metrics(batch.block, cell);
-      sums[0] += (metric.tensor[0][0] + metric.tensor[1][1] + metric.tensor[2][2]) * degree * degree / mesh.dimension;
+      sums[0] += (metric.tensor[0][0] + metric.tensor[1][1] + metric.tensor[2][2]) * steepness;
       const std::span<const double> weights = rule.weights(cell);
       const std::span<const Point> positions = rule.positions(cell);
       for (std::size_t point = 0; point < weights.size(); ++point)
@@ -30,7 +32,7 @@ double softening_of(const ResistiveTie& tie, const ScalarModel& model, int degre
     }
   }
   mesh.communicator.reduce(std::span<double>(sums), MPI_SUM);
-  return sums[1] > 2 * sums[0] ? 2 * sums[0] / sums[1] : 1;
+  return sums[1] > sums[0] ? sums[0] / sums[1] : 1;
 }
 
 /// P - I, where P takes this share off the jump at each slave that is free.
