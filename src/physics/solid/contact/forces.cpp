@@ -62,9 +62,10 @@ class ContactForces final : public InternalForces {
 
   void adjust(LinearSystem& system) override { system.symmetric = false; }
 
-  // Each iterate finds more of the points that touch, and a shorter step would not.
+  // Each iterate finds more of the points that touch, and a shorter step would not. A thin strip peels off by about
+  // its thickness in each.
   void adjust(NewtonSettings& settings) const override {
-    settings.max_iterations = is_finite_strain_ ? 50 : 100;
+    settings.max_iterations = is_finite_strain_ ? 50 : 200;
     settings.line_search = LineSearch::none;
   }
 
