@@ -55,7 +55,8 @@ class ContactForces final : public InternalForces {
       return;
     }
     const auto motions = points_.motions(form.test);
-    if (role == FormRole::approximation && !measured_ && form.test->space().degree == points_.dofs().space().degree)
+    if (role == FormRole::approximation && !measured_ && !active_set_ &&
+        form.test->space().degree == points_.dofs().space().degree)
       measured_.emplace(Measured{Diagonal(form), motions});
     form.coupling = contact_springs(motions, role == FormRole::stability ? springs_ : frozen_springs_);
   }
@@ -172,6 +173,7 @@ class ContactForces final : public InternalForces {
   /// Gives the first preconditioner the springs of a first iterate under the forces `others`.
   void start(const Array<double>& u, const Array<double>& others) {
     active_set_.emplace(*model_, points_, stiffness_at_points(), is_finite_strain_);
+    measured_.reset();  // the preconditioner's stored data are computed anew only if nothing holds them
     Array<double> r = points_.dofs().zeros<double>();
     active_set_->begin(level_, u, r);
     r.copy_from(others);

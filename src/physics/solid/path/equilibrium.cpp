@@ -147,6 +147,11 @@ void Equilibrium::restore(State& saved) {
 }
 
 bool Equilibrium::prepare(State* saved) {
+  if (jacobian_.coupling && !traits_.is_finite_strain) {
+    set_level({});
+    terms_.front()->linearize(displacement_);  // contact measures the stiffness of the material at rest
+    terms_.front()->freeze();
+  }
   set_level({.factor = 1});
   residual(displacement_, attempted_);
   if (!std::isfinite(one_norm(*dofs_, attempted_))) return false;
