@@ -274,6 +274,19 @@ def test_a_block_yields_between_two_planes(lobatto):
     assert history(lobatto)["floor_y"] == pytest.approx([0, 2 * 1.2, 2 * 1.6, 0, 0], abs=1e-7)
 
 
+def test_a_sphere_leaves_a_dent(lobatto):
+    """Under it, the mean pressure of full yielding is about three times the yield stress (Tabor)."""
+    ball = {"sphere": {"centre": [0, "-5 + 0.02 * min(t, 2 - t)"], "radius": 5}}
+    report = {"dent": {"probe": "displacement_y", "at": [0, 0]}}
+    case = on_floor([{"groups": "ymax", "displacement": [0, 0]}], report, 0.1, ball, **in_steps(2, 0.5))
+    case |= {"plane": "axisymmetric", "mesh": box(10, 6, upper=[2, 1.5])}
+    case["materials"] = [{"young": 200e3, "poisson": 0.3, "yield": 300, "hardening": 1000}]
+    report = lobatto.solve(case)["report"]
+    assert report["floor"] == [0, 0]
+    assert 0.015 < report["dent"] < 0.02
+    assert history(lobatto)["floor_y"][2] / (2 * math.pi * 5 * 0.02) == pytest.approx(3 * 300, rel=0.25)
+
+
 def test_an_incompressible_ring_is_squeezed_with_friction(lobatto):
     case = on_floor([{"groups": "ymax", "displacement": [0, -0.15]}], {"lid": {"reaction": "ymax"}}, friction=0.3)
     case |= {"physics": "hyperelasticity", "plane": "axisymmetric", "mesh": box(4, 3, lower=[2, 0], upper=[3, 1])}

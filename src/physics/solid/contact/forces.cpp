@@ -67,7 +67,6 @@ class ContactForces final : public InternalForces {
   // its thickness in each.
   void adjust(NewtonSettings& settings) const override {
     settings.max_iterations = is_finite_strain_ ? 50 : 200;
-    settings.line_search = LineSearch::none;
   }
 
   void begin_attempt(const Array<double>& u, const Array<double>& shift) override {
