@@ -149,3 +149,26 @@ def test_turek_and_hrons_flag_swings(fast_lobatto):
 )
 def test_what_is_not_built_is_refused_by_name(lobatto, change, words):
     assert words in only_error(lobatto.run(bar({"end": 1, "step": 1}) | change), 2)
+
+
+@pytest.mark.parametrize("radius", [0.5, 1])
+def test_a_shaken_support_feels_the_mass_times_its_acceleration(lobatto, radius):
+    time = {"end": 12, "step": 0.3, "initial_velocity": [1, 0], "spectral_radius": radius}
+    case = bar(time, report={"held": {"reaction": "xmin"}}) | {"materials": [UNIT | {"young": 1e6}]}
+    lobatto.solve(case | {"boundaries": [{"groups": "xmin", "displacement": ["sin(t)", 0]}]})
+    assert largest_error(lobatto, lambda t: -0.25 * np.sin(t), "held_x") < 2.5e-3
+
+
+def test_an_incompressible_body_has_its_pressure_from_the_start(lobatto):
+    walls = [{"groups": ["xmin", "xmax", "ymin"], "symmetry": True}, {"groups": "ymax", "pressure": 1}]
+    case = solid({"box": {"cells": [2, 2]}}, walls, {"stress": {"mean": "stress_xx"}}, {"poisson": 0.5, "density": 1})
+    lobatto.solve(case | {"plane": "strain", "analysis": "transient", "time": {"end": 0.1, "step": 0.05}})
+    assert history(lobatto)["stress"] == pytest.approx([-1] * 3, rel=1e-6)
+
+
+def test_an_initial_strain_has_yielded_in_the_first_row(lobatto):
+    ends = [{"groups": "xmax", "displacement": [0.1, 0]}, {"groups": ["ymin", "ymax"], "symmetry": True}]
+    case = bar({"end": 1, "step": 1, "initial": ["0.1 * x", 0]}, ends, {"energy": {"energy": "all"}})
+    lobatto.solve(case | {"materials": [UNIT | {"yield": 0.01}]})
+    first, last = history(lobatto)["energy"]
+    assert first == pytest.approx(last, rel=1e-6) and first < 1e-4

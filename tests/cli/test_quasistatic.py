@@ -87,3 +87,12 @@ def test_a_modulus_that_leaves_its_range_is_named(lobatto):
 def test_a_tolerance_is_refused(lobatto):
     case = in_time(solid(BOX, [HELD], plane="stress")) | {"time": {"end": 1, "tolerance": 1e-3}}
     assert "time.tolerance does not work with a quasistatic analysis" in only_error(lobatto.run(case), 2)
+
+
+@pytest.mark.parametrize("hardening", [500, 2000, 5000])
+def test_a_yielded_body_rests_while_its_load_is_held(lobatto, hardening):
+    loads = [{"groups": ["xmin", "ymin"], "symmetry": True}, {"groups": "ymax", "pressure": "350 * min(t, 1)"}]
+    material = {"young": 200e3, "yield": 250, "hardening": hardening}
+    case = solid({"box": {"cells": [2, 2]}}, loads, {"top": {"min": "displacement_y"}}, material, plane="stress")
+    lobatto.solve(in_time(case | {"solver": {}}, 3, 0.5))
+    assert history(lobatto)["top"][2:] == pytest.approx([-350 / 200e3 - 100 / hardening] * 5, rel=1e-6)

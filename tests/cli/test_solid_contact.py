@@ -315,3 +315,22 @@ def test_an_incompressible_ring_is_squeezed_with_friction(lobatto):
 def test_bad_input(lobatto, change, words):
     case = on_floor([{"groups": "xmin", "symmetry": True}], material={"density": 1}) | change
     assert words in only_error(lobatto.run(case), 2)
+
+
+def against_a_wall(side, normal, boundaries, material=None, gap=0):
+    wall = {"plane": {"through": [1 + gap, 0], "normal": normal}}
+    case = solid({"box": {"cells": [2, 2]}}, boundaries, material=material, plane="strain")
+    return case | {"contacts": [{"groups": side, "with": wall}], "solver": {}}
+
+
+@pytest.mark.parametrize("rigid", ["ymin", "xmax"])
+def test_faces_that_meet_a_rigid_one_are_refused(lobatto, rigid):
+    boundaries = [{"groups": rigid, "rigid": True}, {"groups": "xmin", "symmetry": True}]
+    case = against_a_wall("ymin", [0, 1], [*boundaries, {"groups": "ymax", "pressure": 1}])
+    assert "contact does not work with faces that meet" in only_error(lobatto.run(case), 2)
+
+
+def test_an_overfilled_groove_has_no_equilibrium(lobatto):
+    boundaries = [{"groups": ["xmin", "ymin"], "symmetry": True}, {"groups": "ymax", "displacement": {"y": -0.05}}]
+    message = only_error(lobatto.run(against_a_wall("xmax", [-1, 0], boundaries, {"poisson": 0.5}, gap=0.01)), 3)
+    assert float(re.search(r"beyond ([\d.]+) times", message)[1]) == pytest.approx(0.2, rel=1e-2)

@@ -237,6 +237,12 @@ std::vector<LinkTerm> Ties::terms(const Dofs& dofs) const {
   return merged_terms(std::move(by_component));
 }
 
+bool Ties::has_slave_among(std::span<const Entity> faces) const {
+  return all_->mesh().communicator.any(std::ranges::any_of(all_->slaves(), [&](const OuterFace& face) {
+    return covered_share(*all_, face.index) > 0.5 && std::ranges::binary_search(faces, face.entity);
+  }));
+}
+
 Parts Ties::joined(Parts parts) const {
   const FacePairing& pairing = *all_;
   const auto part_of = [&](const FaceSummary& face) { return parts.part[face.entity.block][face.entity.cell]; };

@@ -38,6 +38,9 @@ class Ties {
   /// This rank's faces of either side that are mostly covered, ascending.
   const std::vector<Entity>& faces() const { return faces_; }
 
+  /// Whether any of these faces, which are ascending, has to follow the other side.
+  bool has_slave_among(std::span<const Entity> faces) const;
+
   /// Makes one part of those that are tied together.
   Parts joined(Parts parts) const;
 

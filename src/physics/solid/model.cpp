@@ -166,6 +166,24 @@ void add_loads(const SolidBoundaryEntry& entry, int count, SolidModel& model) {
   if (!entry.traction.empty() || entry.pressure || entry.spring) add_surface_load(entry, model);
 }
 
+/// A side that is held or rigid leads, where there is a choice.
+std::shared_ptr<const Ties> bind_solid_ties(const SolidCase& input, const SolidModel& model) {
+  const Mesh& mesh = *model.mesh;
+  const auto groups_of = [&](const RigidFace& face) {
+    return named_groups(mesh, input.boundaries[face.entry].groups, mesh.dimension - 1, mesh.dimension - 1);
+  };
+  std::vector<const Group*> held;
+  for (const Support& support : model.supports) held.insert(held.end(), support.groups.begin(), support.groups.end());
+  for (const RigidFace& face : model.connections->rigid_faces)
+    std::ranges::copy(groups_of(face), std::back_inserter(held));
+  std::shared_ptr<const Ties> ties = bind_ties(input, mesh, held);
+  for (const RigidFace& face : model.connections->rigid_faces)
+    if (ties && ties->has_slave_among(members_of(groups_of(face))))
+      throw input_error(face.place, "a `rigid` face does not work with a tie to one that is rigid or held",
+                        "Name both sides in this entry, in place of the tie.");
+  return ties;
+}
+
 }  // namespace
 
 SolidModel bind_solid_model(const SolidCase& input, const Mesh& mesh) {
@@ -195,12 +213,7 @@ SolidModel bind_solid_model(const SolidCase& input, const Mesh& mesh) {
   for (int index = 0; index < std::ssize(input.boundaries); ++index)
     add_supports(input.boundaries[index], index, input.degree.value, model);
   if (!model.connections->cycle) require_periodic_supports(model);
-  std::vector<const Group*> held;
-  for (const Support& support : model.supports) held.insert(held.end(), support.groups.begin(), support.groups.end());
-  for (const RigidFace& face : model.connections->rigid_faces)
-    std::ranges::copy(named_groups(mesh, input.boundaries[face.entry].groups, mesh.dimension - 1, mesh.dimension - 1),
-                      std::back_inserter(held));
-  model.ties = bind_ties(input, mesh, held);
+  model.ties = bind_solid_ties(input, model);
   for (const SolidBoundaryEntry& entry : input.boundaries) add_loads(entry, input.quadrature.value, model);
   model.spin = spin_of(input, mesh);
   const std::optional<AffineVector> acceleration = acceleration_of(input, model.spin, mesh);

@@ -32,6 +32,7 @@ class SubspaceIteration {
     result_.solve.converged = result_.solve.reason == StopReason::rtol || result_.solve.reason == StopReason::round_off;
     result_.preconditioner = solver_->preconditioner_used();
     for (int i = 0; i < wanted(); ++i) {
+      if (values_[i] < -1e-6 * highest_) continue;  // a tiny mesh has run out of modes, and this is a pressure alone
       result_.values.push_back(values_[i] > 1e-14 * highest_ ? values_[i] : 0);
       result_.vectors.push_back(std::move(vectors_[i]));
     }

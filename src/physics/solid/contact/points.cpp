@@ -1,6 +1,7 @@
 #include "physics/solid/contact/points.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "mesh/geometry/vectors.h"
@@ -25,6 +26,16 @@ std::vector<PointBlock> free_directions(const Dofs& dofs) {
   if (dofs.links())
     for (const int node : dofs.links()->given->slaves()) free[node] = {};
   return free;
+}
+
+/// Whether any node of the faces follows others. It could not be pushed by itself. Collective.
+bool are_linked(const Dofs& dofs, std::span<const Entity> faces) {
+  if (!dofs.links()) return false;
+  std::vector<bool> follows(dofs.space().count);
+  for (const int node : dofs.links()->given->slaves()) follows[node] = true;
+  return dofs.communicator().any(std::ranges::any_of(faces, [&](const Entity& face) {
+    return std::ranges::any_of(nodes_of_face(dofs.space(), face), [&](int node) -> bool { return follows[node]; });
+  }));
 }
 
 /// 1 at the surface's nodes, on every rank that has them.
@@ -52,10 +63,15 @@ void ContactPoints::add_pair(const ContactPair& pair, std::span<const PointBlock
   const Space& space = dofs_->space();
   PairSurfaces& surfaces = surfaces_.emplace_back();
   surfaces.pair = &pair;
+  const std::array is_linked{are_linked(*dofs_, pair.faces), are_linked(*dofs_, pair.others)};
+  if (is_linked[0] && (pair.is_rigid() || is_linked[1]))
+    throw input_error(
+        pair.entry.place, "contact does not work with faces that meet a tie, a bolt's cut or a `rigid` face",
+        "Between bodies, one of the two sides may. Name faces that keep clear of them, or mesh the parts together.");
   if (pair.is_rigid()) {
     surfaces.slave.emplace(space, pair.faces, quadrature);
   } else {
-    ContactSides sides = choose_sides(pair, space, free);
+    ContactSides sides = choose_sides(pair, space, free, is_linked);
     surfaces.master.emplace(space, sides.masters, quadrature);
     surfaces.mortar.emplace(surfaces.slave.emplace(space, sides.slaves, quadrature), std::move(sides.pairing));
   }
@@ -63,7 +79,7 @@ void ContactPoints::add_pair(const ContactPair& pair, std::span<const PointBlock
   number_points(surfaces, free);
   if (dofs_->communicator().all(points_.size() == before))
     throw input_error(pair.entry.place, "no node of this contact is free to be pushed",
-                      "Contact does not act on faces that are fixed, tied or `rigid`. Between bodies, the faces must "
+                      "Contact does not act on faces that are fixed. Between bodies, the faces must "
                       "have about a cell in common.");
 }
 

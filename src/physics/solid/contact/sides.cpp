@@ -85,7 +85,8 @@ double held_part(const Space& space, std::span<const Entity> faces, std::span<co
 
 }  // namespace
 
-ContactSides choose_sides(const ContactPair& pair, const Space& space, std::span<const PointBlock> free) {
+ContactSides choose_sides(const ContactPair& pair, const Space& space, std::span<const PointBlock> free,
+                          std::array<bool, 2> must_be_master) {
   const Mesh& mesh = *space.mesh;
   ContactSides sides = paired_sides(mesh, pair.faces, pair.others);
   if (is_unpaired(sides.pairing))
@@ -93,7 +94,7 @@ ContactSides choose_sides(const ContactPair& pair, const Space& space, std::span
                       "Name faces that look at each other. Between bodies they can slide only a little.");
   const double more_held = held_part(space, pair.faces, free) - held_part(space, pair.others, free);
   const bool swaps = std::abs(more_held) > 0.5 ? more_held > 0 : fineness_of_masters(sides.pairing) > 1.3;
-  if (!swaps) return sides;
+  if (must_be_master[1] || (!swaps && !must_be_master[0])) return sides;
   return paired_sides(mesh, pair.others, pair.faces);
 }
 

@@ -141,6 +141,7 @@ void Equilibrium::restore(State& saved) {
   loads_.translate(translation);
   displacement_ = solid_->restored(saved, "displacement");
   reached_ = {saved.number("load factor"), saved.number_or("load time", 0)};
+  largest_imbalance_ = saved.number_or("largest imbalance", 0);
   set_level(reached_);
   for (const auto& term : terms_) term->restore(saved);
   solver_.restore(saved.solver_memory());
@@ -173,6 +174,16 @@ bool Equilibrium::prepare(State* saved) {
 void Equilibrium::start_from(const Array<double>& displacement, const LoadLevel& level) {
   displacement_.copy_from(displacement);
   set_level(reached_ = level);
+  for (const auto& term : terms_) term->accept(displacement_);
+}
+
+void Equilibrium::abandon_attempt() {
+  add_multiple(attempted_, -1, displacement_);
+  share_.copy_from(attempted_);
+  solid_->zero_pressures(share_);
+  add_multiple(attempted_, -1, share_);
+  add_multiple(displacement_, 1, attempted_);
+  set_level(reached_);
 }
 
 State Equilibrium::empty_state() const {
@@ -185,6 +196,7 @@ State Equilibrium::empty_state() const {
 State Equilibrium::state() const {
   State state = empty_state();
   state.numbers["load factor"] = reached_.factor;
+  state.numbers["largest imbalance"] = largest_imbalance_;
   state.numbers["load time"] = reached_.time;
   for (int axis = 0; axis < 3; ++axis) state.numbers[translation_names[axis]] = loads_.translation()[axis];
   solid_->save(state, "displacement", displacement_);
@@ -270,12 +282,20 @@ NewtonResult Equilibrium::solve(const LoadLevel& level, const Array<double>* shi
   set_level(level);
   NewtonSettings settings = load_step_newton;
   settings.linear = traits_.is_linear;
+  // While the loads are held, the first residual is what the last step has left.
+  const bool may_hold = input_->analysis == Analysis::quasistatic;
+  if (may_hold) settings.reference = largest_imbalance_;
   for (const auto& term : terms_) term->adjust(settings);
   if (shift != nullptr) terms_.back()->begin_attempt(displacement_, *shift);
   jacobians_ = 0;
   is_attempting_ = true;
   NewtonResult result = newton_.solve(attempted_, settings, shift);
   is_attempting_ = awaits_first_step_ = false;
+  // Where contact encloses an incompressible body, the pressure runs away, and its round-off then hides any residual.
+  if (solid_->mixed && jacobian_.coupling && result.solve.reason == StopReason::round_off &&
+      result.residuals.back() > 1e-3 * std::max(result.first_norm, largest_imbalance_))
+    result.solve = {false, result.solve.iterations, result.solve.relative_residual, StopReason::breakdown};
+  if (may_hold && result.solve.converged) largest_imbalance_ = std::max(largest_imbalance_, result.first_norm);
   if (traits_.is_finite_strain) return result;
   has_run_away_ = !result.solve.converged && jacobians_ > 0 && newton_.out_of_range() != nullptr;
   if (result.solve.reason == StopReason::line_search)

@@ -51,7 +51,8 @@ class Equilibrium final : public NonlinearSystem {
   void begin_attempt();
   /// Takes the attempt on to a later time, guessing that the body keeps this velocity. The history stays as it is.
   NewtonResult advance(const LoadLevel& level, const Array<double>& velocity);
-  void abandon_attempt() { set_level(reached_); }
+  /// Keeps nothing of it but any pressure unknowns, which follow the loads at once.
+  void abandon_attempt();
   /// A factor on the residual.
   void set_weight(double weight) { weight_ = weight; }
   /// Has it set up again at the next Jacobian.
@@ -125,6 +126,7 @@ class Equilibrium final : public NonlinearSystem {
   bool has_run_away_ = false;  ///< at small strain, the last attempt has failed with its displacement out of range
   bool needs_refresh_ = false;
   double weight_ = 1;
+  double largest_imbalance_ = 0;  ///< at the start of any step so far
 };
 
 }  // namespace lobatto

@@ -22,6 +22,7 @@ class Inertia final : public InternalForces {
 
   /// Begins a stage. The caller then fills in u0 and v0.
   void set_shift(double shift);
+  double shift() const { return shift_; }
   Array<double>& known_displacement() { return known_displacement_; }
   Array<double>& known_velocity() { return known_velocity_; }
   /// Those of the stage, at its solution u.

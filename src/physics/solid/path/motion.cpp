@@ -76,8 +76,29 @@ void Motion::prepare(std::optional<State> saved) {
   solid().dofs->zero_fixed(present_.velocity);
 }
 
+// The scheme's own rates would be of first order there, and would drift where it does not damp.
+void Motion::follow_supports(double time, double span) {
+  const PathLoads& loads = equilibrium().loads();
+  if (!loads.supports_change()) return;
+  // Backward differences, so that they reach over no corner of the formulas.
+  constexpr std::array first{11.0 / 6, -3.0, 1.5, -1.0 / 3}, second{2.0, -5.0, 4.0, -1.0};
+  const double spacing = span / 4, lag = 1 / inertia_->shift();
+  Array<double>&displacement = inertia_->known_displacement(), &velocity = inertia_->known_velocity();
+  solid().dofs->zero_fixed(displacement);
+  solid().dofs->zero_fixed(velocity);
+  const Array<double> last = loads.given_at(time);
+  for (int k = 1; k < 4; ++k) {
+    Array<double> change = loads.given_at(time - k * spacing);
+    add_multiple(change, -1, last);
+    add_multiple(displacement, -lag * first.at(k) / spacing, change);
+    add_multiple(velocity, (first.at(k) - lag * second.at(k) / spacing) / spacing, change);
+  }
+  add_multiple(displacement, 1, last);
+}
+
 NewtonResult Motion::solve_stage(double time, const Array<double>& velocity, Inertia::Rates& rates) {
   Equilibrium& balance = equilibrium();
+  follow_supports(time, 1 / inertia_->shift());
   balance.set_weight(inertia_->weight());
   if (inertia_->has_outgrown_approximation()) balance.renew_preconditioner();
   NewtonResult result = balance.advance({1, time}, velocity);
@@ -85,8 +106,8 @@ NewtonResult Motion::solve_stage(double time, const Array<double>& velocity, Ine
   return result;
 }
 
-// Two very short steps of backward Euler. The first takes up any impulse, as that of a support that starts to move. The
-// second then has an acceleration that suits the loads, the contacts and an incompressible material alike.
+// Two very short steps of backward Euler. The first takes up any impulse, as where the initial velocity would
+// compress an incompressible material. The second then has the acceleration and the pressure that suit the loads.
 NewtonResult Motion::take_jump(double time, double next_step) {
   const double length = instant * next_step;
   Equilibrium& balance = equilibrium();

@@ -35,6 +35,8 @@ class Motion final : public StaticPath {
 
   /// The nodal values of one of the vectors in `time`.
   Array<double> initial(const char* key) const;
+  /// Gives the constrained entries the rates of the supports' formulas, from their values over the last `span`.
+  void follow_supports(double time, double span);
   /// Solves the stage that the inertia has been set up for, guessing that the body keeps this velocity.
   NewtonResult solve_stage(double time, const Array<double>& velocity, Inertia::Rates& rates);
 

@@ -29,6 +29,7 @@ class PathLoads {
   double norm();
 
   std::span<const Restraint> restraints() const { return solid_->restraints; }
+  bool supports_change() const { return supports_change_; }
   bool has_moving_supports() const { return has_moving_supports_; }
   /// The given displacements at the full load, with 0 along every free direction.
   Array<double> given_at(double time) const;

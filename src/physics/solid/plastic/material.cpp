@@ -38,8 +38,7 @@ std::vector<KeyRule> plasticity_keys() {
       property()
           .above(0)
           .among({plastic_strain_name})
-          .as("yield", "The von Mises stress at which it yields. It may be a table `of: plastic_strain`.")
-          .used_by({"steady", "quasistatic", "transient"}),
+          .as("yield", "The von Mises stress at which it yields. It may be a table `of: plastic_strain`."),
       slope().as("hardening", "The slope of the yield stress against the plastic strain."),
       slope().as("kinematic_hardening", "The same for the middle of the elastic range, which moves with the flow.")};
 }
