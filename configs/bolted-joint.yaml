@@ -1,10 +1,10 @@
 # One half of a bolted lap joint, which is tightened and then pulled. N and mm. See docs/tutorial-bolted.md.
-parameters: {tension: 30000, grip: 0.3, pull: 6000}  # those of the whole joint
+parameters: {tension: 30000, grip: 0.3, pull: 12000}  # those of the whole joint
 mesh:
   file: bolted-joint.msh
 physics: elasticity
 analysis: quasistatic
-time: {end: 1, step: 0.5}
+time: {end: 1, step: 0.25}
 materials:
   - {young: 210000, poisson: 0.3}
 contacts:
