@@ -334,3 +334,9 @@ def test_an_overfilled_groove_has_no_equilibrium(lobatto):
     boundaries = [{"groups": ["xmin", "ymin"], "symmetry": True}, {"groups": "ymax", "displacement": {"y": -0.05}}]
     message = only_error(lobatto.run(against_a_wall("xmax", [-1, 0], boundaries, {"poisson": 0.5}, gap=0.01)), 3)
     assert float(re.search(r"beyond ([\d.]+) times", message)[1]) == pytest.approx(0.2, rel=1e-2)
+
+
+def test_a_contact_that_is_given_twice_is_refused(lobatto):
+    case = against_a_wall("xmax", [-1, 0], [{"groups": "xmin", "displacement": [0.01, 0]}])
+    case["contacts"].append(case["contacts"][0] | {"friction": 0.1})
+    assert "has this contact already" in only_error(lobatto.run(case), 2)

@@ -39,11 +39,29 @@ void check_shape(const ContactPair& pair, const Mesh& mesh) {
   pair.shape_at(0);
 }
 
+/// Collective.
+bool share_faces(std::span<const Entity> first, std::span<const Entity> second, const Mesh& mesh) {
+  const auto is_in_second = [&](const Entity& face) { return std::ranges::binary_search(second, face); };
+  return mesh.communicator.any(std::ranges::any_of(first, is_in_second));
+}
+
 void check_sides(const ContactPair& pair, const Mesh& mesh) {
-  const auto is_other = [&](const Entity& face) { return std::ranges::binary_search(pair.others, face); };
-  if (mesh.communicator.any(std::ranges::any_of(pair.faces, is_other)))
+  if (share_faces(pair.faces, pair.others, mesh))
     throw input_error(pair.entry.place, "some faces are on both sides of this contact",
                       "Name the two sides apart. The contact of a surface with itself is not built.");
+}
+
+/// Whether two entries put the same faces against the same thing. Collective.
+bool repeats(const ContactPair& a, const ContactPair& b, double end, const Mesh& mesh) {
+  if (a.is_rigid() != b.is_rigid()) return false;
+  if (!a.is_rigid())
+    return (share_faces(a.faces, b.faces, mesh) && share_faces(a.others, b.others, mesh)) ||
+           (share_faces(a.faces, b.others, mesh) && share_faces(a.others, b.faces, mesh));
+  const auto coincide_at = [&](double time) {
+    const PlacedShape one = a.shape_at(time), other = b.shape_at(time);
+    return one.origin == other.origin && one.normal == other.normal && one.radius == other.radius;
+  };
+  return coincide_at(0) && coincide_at(end) && share_faces(a.faces, b.faces, mesh);
 }
 
 }  // namespace
@@ -83,6 +101,11 @@ std::vector<ContactPair> bind_contact_pairs(const Case& input, const Mesh& mesh)
     ContactPair pair{entry, contact_faces(mesh, entry.groups), {}};
     if (!pair.is_rigid()) pair.others = contact_faces(mesh, entry.with);
     pair.is_rigid() ? check_shape(pair, mesh) : check_sides(pair, mesh);
+    for (const ContactPair& earlier : pairs)
+      if (repeats(pair, earlier, input.time.end, mesh))
+        throw input_error(entry.place,
+                          fmt::format("the entry on line {} has this contact already", earlier.entry.place.line),
+                          "Give each pair of faces one entry.");
     pairs.push_back(std::move(pair));
   }
   return pairs;
