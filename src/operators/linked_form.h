@@ -10,7 +10,8 @@
 
 namespace lobatto {
 
-/// Whether the form is more than the sum of its parts: it has a coupling, its Dofs have links, or a part acts on a jump.
+/// Whether the form is more than the sum of its parts: it has a coupling, its Dofs have links, or a part acts on a
+/// jump.
 bool is_linked(const Form& form);
 
 /// The parts of a form that act on one jump, or on none, as a form that heeds no links.

@@ -51,7 +51,8 @@ class Deflation final : public Preconditioner {
 // cannot lower the residual's component along an eigenvector with a negative eigenvalue. Noise has a component of
 // about 1 along any vector, and the iteration goes on until the whole residual is far smaller than that.
 Definiteness search_negative_energy(Operator<double>& matrix, Preconditioner* preconditioner,
-                                    const Deflation* deflation, int max_iterations, std::optional<Array<double>>* witness = nullptr) {
+                                    const Deflation* deflation, int max_iterations,
+                                    std::optional<Array<double>>* witness = nullptr) {
   constexpr double least_component = 5e-5;
   Dofs& dofs = matrix.test();
   Array<double> residual = dofs.noise<double>();
@@ -83,7 +84,8 @@ Definiteness definiteness_of(Operator<double>& matrix, Preconditioner* precondit
 }
 
 Definiteness definiteness_beyond(VectorBlock modes, Operator<double>& mass, Operator<double>& matrix,
-                                 Preconditioner* preconditioner, int max_iterations, Condensation* condensation, std::optional<Array<double>>* witness) {
+                                 Preconditioner* preconditioner, int max_iterations, Condensation* condensation,
+                                 std::optional<Array<double>>* witness) {
   Deflation deflation(matrix.test(), preconditioner, condensation);
   deflation.exclude(modes, mass);
   return search_negative_energy(matrix, &deflation, &deflation, max_iterations, witness);

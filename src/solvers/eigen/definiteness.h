@@ -37,6 +37,6 @@ Definiteness definiteness_of(Operator<double>& matrix, Preconditioner* precondit
 /// operator is indefinite, a `witness` is set to a vector of negative energy.
 Definiteness definiteness_beyond(VectorBlock modes, Operator<double>& mass, Operator<double>& matrix,
                                  Preconditioner* preconditioner, int max_iterations,
-Condensation* condensation = nullptr, std::optional<Array<double>>* witness = nullptr);
+                                 Condensation* condensation = nullptr, std::optional<Array<double>>* witness = nullptr);
 
 }  // namespace lobatto

@@ -65,9 +65,7 @@ class ContactForces final : public InternalForces {
 
   // Each iterate finds more of the points that touch, and a shorter step would not. A thin strip peels off by about
   // its thickness in each.
-  void adjust(NewtonSettings& settings) const override {
-    settings.max_iterations = is_finite_strain_ ? 50 : 200;
-  }
+  void adjust(NewtonSettings& settings) const override { settings.max_iterations = is_finite_strain_ ? 50 : 200; }
 
   void begin_attempt(const Array<double>& u, const Array<double>& shift) override {
     active_set_->begin(level_, u, shift);
