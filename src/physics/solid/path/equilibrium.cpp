@@ -314,11 +314,11 @@ NewtonResult Equilibrium::attempt(const LoadLevel& level) {
   return solve(level, &shift);
 }
 
-NewtonResult Equilibrium::advance(const LoadLevel& level, const Array<double>& velocity) {
+NewtonResult Equilibrium::advance(const LoadLevel& level, const Array<double>& velocity, const Array<double>& shift) {
   set_multiple(share_, level.time - level_.time, velocity);
   dofs_->zero_fixed(share_);
   add_multiple(attempted_, 1, share_);
-  if (loads_.has_moving_supports()) add_multiple(attempted_, 1, loads_.shift(level_, level));
+  add_multiple(attempted_, 1, shift);
   return solve(level, nullptr);
 }
 

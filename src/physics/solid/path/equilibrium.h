@@ -49,8 +49,9 @@ class Equilibrium final : public NonlinearSystem {
   void start_from(const Array<double>& displacement, const LoadLevel& level);
   /// Makes the last accepted state the attempted one.
   void begin_attempt();
-  /// Takes the attempt on to a later time, guessing that the body keeps this velocity. The history stays as it is.
-  NewtonResult advance(const LoadLevel& level, const Array<double>& velocity);
+  /// Takes the attempt on to a later time, guessing that the body keeps this velocity. The constrained entries move by
+  /// `shift`. The history stays as it is.
+  NewtonResult advance(const LoadLevel& level, const Array<double>& velocity, const Array<double>& shift);
   /// Keeps nothing of it but any pressure unknowns, which follow the loads at once.
   void abandon_attempt();
   /// A factor on the residual.

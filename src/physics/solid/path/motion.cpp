@@ -76,7 +76,7 @@ void Motion::prepare(std::optional<State> saved) {
   solid().dofs->zero_fixed(present_.velocity);
 }
 
-// The scheme's own rates would be of first order there, and would drift where it does not damp.
+// A support that starts with the body must not strike it.
 void Motion::follow_supports(double time, double span) {
   const PathLoads& loads = equilibrium().loads();
   if (!loads.supports_change()) return;
@@ -96,12 +96,31 @@ void Motion::follow_supports(double time, double span) {
   add_multiple(displacement, 1, last);
 }
 
-NewtonResult Motion::solve_stage(double time, const Array<double>& velocity, Inertia::Rates& rates) {
+// With the formula's own value at the inner stage, a support and any stiff body on it would have an acceleration of
+// first order, which drifts where the scheme does not damp. So that value is chosen to give them the formula's
+// acceleration.
+Array<double> Motion::inner_shift(double end, const Array<double>& whole) {
+  const PathLoads& loads = equilibrium().loads();
+  if (!loads.supports_change()) return solid().dofs->zeros<double>();
+  const auto [first, inner, own] = scheme_.weights;
+  const double share = own / (2 * inner);
+  Array<double> shift = loads.shift({1, end}, {1, end + length_});  // less `whole`, this is the second difference
+  blend(shift, share * (1 + own * own), whole, -share * own * own);
+  add_multiple(shift, (2 * own - share) * length_, present_.velocity);
+  add_multiple(shift, own * (own - share * (first + inner)) * length_ * length_, present_.acceleration);
+  Array<double>& free = inner_.velocity;
+  free.copy_from(shift);
+  solid().dofs->zero_fixed(free);
+  add_multiple(shift, -1, free);
+  return shift;
+}
+
+NewtonResult Motion::solve_stage(double time, const Array<double>& velocity, const Array<double>& shift,
+                                 Inertia::Rates& rates) {
   Equilibrium& balance = equilibrium();
-  follow_supports(time, 1 / inertia_->shift());
   balance.set_weight(inertia_->weight());
   if (inertia_->has_outgrown_approximation()) balance.renew_preconditioner();
-  NewtonResult result = balance.advance({1, time}, velocity);
+  NewtonResult result = balance.advance({1, time}, velocity, shift);
   inertia_->find_rates(balance.attempted(), rates);
   return result;
 }
@@ -112,14 +131,15 @@ NewtonResult Motion::take_jump(double time, double next_step) {
   const double length = instant * next_step;
   Equilibrium& balance = equilibrium();
   balance.begin_attempt();
-  const auto step = [&](double end, const Array<double>& velocity, Inertia::Rates& rates) {
+  const auto step = [&](double start, double end, const Array<double>& velocity, Inertia::Rates& rates) {
     inertia_->set_shift(1 / length);
     inertia_->known_displacement().copy_from(balance.attempted());
     inertia_->known_velocity().copy_from(velocity);
-    return solve_stage(end, velocity, rates);
+    follow_supports(end, length);
+    return solve_stage(end, velocity, balance.loads().shift({1, start}, {1, end}), rates);
   };
-  NewtonResult result = step(time + length, present_.velocity, inner_);
-  if (result.solve.converged) result = after(result, step(time + 2 * length, inner_.velocity, next_));
+  NewtonResult result = step(balance.reached().time, time + length, present_.velocity, inner_);
+  if (result.solve.converged) result = after(result, step(time + length, time + 2 * length, inner_.velocity, next_));
   if (result.solve.converged) {
     std::swap(present_, next_);
     add_multiple(present_.velocity, -2 * length, present_.acceleration);
@@ -147,11 +167,14 @@ NewtonResult Motion::attempt(const LoadLevel& level) {
   displacement.copy_from(balance.displacement());
   velocity.copy_from(present_.velocity);
   add_rates(own, present_);
-  NewtonResult result = solve_stage(start + scheme_.inner_time * length_, present_.velocity, inner_);
+  Array<double> shift = balance.loads().shift(balance.reached(), level);
+  const Array<double> first_shift = inner_shift(level.time, shift);
+  add_multiple(shift, -1, first_shift);
+  NewtonResult result = solve_stage(start + scheme_.inner_time * length_, present_.velocity, first_shift, inner_);
   if (!result.solve.converged) return result;
   add_rates(first - own, present_);
   add_rates(inner, inner_);
-  return after(result, solve_stage(level.time, inner_.velocity, next_));
+  return after(result, solve_stage(level.time, inner_.velocity, shift, next_));
 }
 
 // The step's error is in proportion to the second divided difference of the velocity.

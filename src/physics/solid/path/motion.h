@@ -37,8 +37,11 @@ class Motion final : public StaticPath {
   Array<double> initial(const char* key) const;
   /// Gives the constrained entries the rates of the supports' formulas, from their values over the last `span`.
   void follow_supports(double time, double span);
+  /// How far the supports move up to the inner stage, if they move by `whole` in the step that ends at this time.
+  Array<double> inner_shift(double end, const Array<double>& whole);
   /// Solves the stage that the inertia has been set up for, guessing that the body keeps this velocity.
-  NewtonResult solve_stage(double time, const Array<double>& velocity, Inertia::Rates& rates);
+  NewtonResult solve_stage(double time, const Array<double>& velocity, const Array<double>& shift,
+                           Inertia::Rates& rates);
 
   Inertia* inertia_;
   Scheme scheme_;

@@ -72,7 +72,7 @@ Array<double> PathLoads::given_at(double time) const {
 
 Array<double> PathLoads::shift(const LoadLevel& from, const LoadLevel& to) const {
   const Dofs& dofs = *solid_->dofs;
-  if (!has_moving_supports_) return dofs.zeros<double>();
+  if (!has_moving_supports_ || (!supports_change_ && from.factor == to.factor)) return dofs.zeros<double>();
   Array<double> shift = given_at(to.time);
   if (supports_change_) {
     blend(shift, -from.factor, given_at(from.time), to.factor);
