@@ -127,11 +127,14 @@ def test_a_restart_on_other_ranks_goes_on_as_the_whole_run_does(lobatto):
 
 
 def test_turek_and_hrons_flag_swings(fast_lobatto):
-    fast_lobatto.solve(CONFIGS / "turek-hron-swing.yaml", *settings(time__end=2.1))
+    fast_lobatto.solve(CONFIGS / "turek-hron-swing.yaml", *settings(time__end=10))
     rows = {name: np.array(column) for name, column in history(fast_lobatto).items()}
-    x, y, t = 1e3 * rows["tip_x"], 1e3 * rows["tip_y"], rows["time"]
+    # The benchmark's values are those of its last period. Earlier ones differ a little, as the modes beat.
+    t = rows["time"]
+    x, y = (1e3 * rows[name][t > 10 - 1 / 1.0995] for name in ("tip_x", "tip_y"))
     assert [(x.max() + x.min()) / 2, np.ptp(x) / 2] == pytest.approx([-14.305, 14.305], rel=0.02)
     assert [(y.max() + y.min()) / 2, np.ptp(y) / 2] == pytest.approx([-63.607, 65.160], rel=0.02)
+    y = 1e3 * rows["tip_y"]
     falls = [np.interp(63.6, -y[i:][:2], t[i:][:2]) for i in np.flatnonzero((y[:-1] > -63.6) & (y[1:] <= -63.6))]
     assert (len(falls) - 1) / (falls[-1] - falls[0]) == pytest.approx(1.0995, rel=0.02)
 

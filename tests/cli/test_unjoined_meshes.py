@@ -140,7 +140,10 @@ def test_a_shaft_in_curved_cells(lobatto, clearance):
 
 
 def test_the_examples_need_no_key(lobatto):
+    cases = [case.read_text() for case in CONFIGS.glob("*.yaml")]
     for file in CONFIGS.glob("*.msh"):
+        if any(file.name in case and "\ncontacts:" in case for case in cases):
+            continue  # its parts are meant to be apart
         assert description_of(lobatto, {"file": str(file)})["needs"] == [], file
 
 

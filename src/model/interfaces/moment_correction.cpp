@@ -56,6 +56,7 @@ struct SmoothSector {
             one.corrects && one.integral > 0.1 * corner.projection().mass[node][node])
           integrals[corner.projection().nodes[node]] = one.integral;
     std::vector<Donor> all;
+    all.reserve(integrals.size());
     for (const auto& [node, integral] : integrals) all.push_back({node, integral});
     return all;
   }
@@ -307,9 +308,9 @@ class MomentEquations {
 };
 
 std::vector<int> vertex_nodes(Shape shape, int degree) {
-  std::vector<int> nodes;
-  for (int vertex = 0; vertex < std::ssize(reference_cell(shape).vertices); ++vertex)
-    nodes.push_back(lagrange_element(shape, degree).closure(0, vertex)[0]);
+  std::vector<int> nodes(reference_cell(shape).vertices.size());
+  for (int vertex = 0; vertex < std::ssize(nodes); ++vertex)
+    nodes[vertex] = lagrange_element(shape, degree).closure(0, vertex)[0];
   return nodes;
 }
 

@@ -233,6 +233,7 @@ std::vector<LinkTerm> Ties::terms(const Dofs& dofs) const {
   if (dofs.communicator().all(std::ranges::count(kept, kept.front()) == dofs.components())) kept.resize(1);
 
   std::vector<std::vector<MortarTerm>> by_component;
+  by_component.reserve(kept.size());
   for (const std::vector<bool>& is_kept : kept) by_component.push_back(mortar_rows(projections, space, is_kept).terms);
   return merged_terms(std::move(by_component));
 }

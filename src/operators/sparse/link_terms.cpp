@@ -66,8 +66,8 @@ std::vector<LinkTerm> summed_at_owners(const Space& space, std::vector<LinkTerm>
 }
 
 std::span<const LinkTerm> terms_of_slave(std::span<const LinkTerm> terms, std::int64_t slave) {
-  const auto found = std::ranges::equal_range(terms, slave, {}, &LinkTerm::slave);
-  return {found.begin(), found.end()};
+  return {std::ranges::lower_bound(terms, slave, {}, &LinkTerm::slave),
+          std::ranges::upper_bound(terms, slave, {}, &LinkTerm::slave)};
 }
 
 }  // namespace lobatto

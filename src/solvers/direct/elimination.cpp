@@ -81,9 +81,10 @@ CellTables with_masters(const CellTables& cells, std::vector<std::array<std::int
     std::vector<int> vertices(cells.vertices[cell].begin(), cells.vertices[cell].end());
     std::vector<int> nodes(cells.nodes[cell].begin(), cells.nodes[cell].end());
     for (const std::int64_t node : cells.nodes[cell])
-      for (const auto& link : std::ranges::equal_range(links, node, {}, [](const auto& one) { return one[0]; })) {
-        nodes.push_back(static_cast<int>(link[1]));
-        vertices.push_back(near[link[1]]);
+      for (auto link = std::ranges::lower_bound(links, node, {}, [](const auto& one) { return one[0]; });
+           link != links.end() && (*link)[0] == node; ++link) {
+        nodes.push_back(static_cast<int>((*link)[1]));
+        vertices.push_back(near[(*link)[1]]);
       }
     append_distinct(std::move(vertices), linked.vertices);
     append_distinct(std::move(nodes), linked.nodes);

@@ -188,6 +188,7 @@ void connect_bolts(const SolidModel& model, ConnectedNodes& all) {
       if (all.is_owned(node)) require_open_cut(bolts[cut.bolt], cut, node, all);
   });
   std::vector<CutNode> carriers;
+  carriers.reserve(bolts.size());
   for (const Bolt& bolt : bolts)
     carriers.push_back(choose_carrier(bolt, static_cast<int>(carriers.size()), fronts, all));
 
