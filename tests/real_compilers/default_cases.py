@@ -77,4 +77,6 @@ def default_cases(degrees: Iterable[int]) -> Iterator[Keys]:
         for keys, material, meshes in PROBLEMS:
             solver = {"preconditioner": "multigrid", "rtol": 0.1} | keys.get("solver", {})
             for mesh in meshes:
+                if "yield" in material and mesh is TET and degree == 1:
+                    continue  # it would lock, and is refused
                 yield keys | {"mesh": mesh, "degree": degree, "materials": [material], "solver": solver}
