@@ -175,3 +175,10 @@ def test_an_initial_strain_has_yielded_in_the_first_row(lobatto):
     lobatto.solve(case | {"materials": [UNIT | {"yield": 0.01}]})
     first, last = history(lobatto)["energy"]
     assert first == pytest.approx(last, rel=1e-6) and first < 1e-4
+
+
+def test_a_support_that_starts_with_the_body_does_not_strike_it(lobatto):
+    time = {"end": 0.2, "step": 0.05, "initial_velocity": [1, 0]}
+    case = bar(time, report={"peak": {"max": "von_mises", "over": "time"}})
+    found = lobatto.solve(case | {"boundaries": [{"groups": "xmin", "displacement": ["t", 0]}]})["report"]
+    assert found == pytest.approx({"tip": 0.2, "peak": 0}, abs=1e-8)
