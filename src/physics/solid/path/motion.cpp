@@ -55,8 +55,8 @@ Array<double> Motion::initial(const char* key) const {
 }
 
 void Motion::prepare(std::optional<State> saved) {
-  inertia_->hold(present_);
   if (saved) {
+    inertia_->hold(present_);
     present_.velocity = solid().restored(*saved, "velocity");
     present_.acceleration = solid().restored(*saved, "acceleration");
     amplitude_ = saved->number("amplitude");
@@ -77,12 +77,12 @@ void Motion::prepare(std::optional<State> saved) {
 }
 
 // A support that starts with the body must not strike it.
-void Motion::follow_supports(double time, double span) {
+void Motion::follow_supports(double time) {
   const PathLoads& loads = equilibrium().loads();
   if (!loads.supports_change()) return;
   // Backward differences, so that they reach over no corner of the formulas.
   constexpr std::array first{11.0 / 6, -3.0, 1.5, -1.0 / 3}, second{2.0, -5.0, 4.0, -1.0};
-  const double spacing = span / 4, lag = 1 / inertia_->shift();
+  const double lag = 1 / inertia_->shift(), spacing = lag / 4;
   Array<double>&displacement = inertia_->known_displacement(), &velocity = inertia_->known_velocity();
   solid().dofs->zero_fixed(displacement);
   solid().dofs->zero_fixed(velocity);
@@ -125,6 +125,11 @@ NewtonResult Motion::solve_stage(double time, const Array<double>& velocity, con
   return result;
 }
 
+void Motion::end_stages() {
+  equilibrium().set_weight(1);
+  inertia_->hold(present_);
+}
+
 // Two very short steps of backward Euler. The first takes up any impulse, as where the initial velocity would
 // compress an incompressible material. The second then has the acceleration and the pressure that suit the loads.
 NewtonResult Motion::take_jump(double time, double next_step) {
@@ -135,7 +140,7 @@ NewtonResult Motion::take_jump(double time, double next_step) {
     inertia_->set_shift(1 / length);
     inertia_->known_displacement().copy_from(balance.attempted());
     inertia_->known_velocity().copy_from(velocity);
-    follow_supports(end, length);
+    follow_supports(end);
     return solve_stage(end, velocity, balance.loads().shift({1, start}, {1, end}), rates);
   };
   NewtonResult result = step(balance.reached().time, time + length, present_.velocity, inner_);
@@ -145,8 +150,7 @@ NewtonResult Motion::take_jump(double time, double next_step) {
     add_multiple(present_.velocity, -2 * length, present_.acceleration);
   }
   balance.abandon_attempt();
-  balance.set_weight(1);
-  inertia_->hold(present_);
+  end_stages();
   return result;
 }
 
@@ -194,14 +198,12 @@ double Motion::step_error() {
 void Motion::accept() {
   StaticPath::accept();
   std::swap(present_, next_);
-  equilibrium().set_weight(1);
-  inertia_->hold(present_);
+  end_stages();
 }
 
 void Motion::reject() {
   StaticPath::reject();
-  equilibrium().set_weight(1);
-  inertia_->hold(present_);
+  end_stages();
 }
 
 Solution Motion::solution() {

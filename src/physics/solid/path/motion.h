@@ -35,13 +35,15 @@ class Motion final : public StaticPath {
 
   /// The nodal values of one of the vectors in `time`.
   Array<double> initial(const char* key) const;
-  /// Gives the constrained entries the rates of the supports' formulas, from their values over the last `span`.
-  void follow_supports(double time, double span);
+  /// Gives the constrained entries the rates of the supports' formulas, from their values over the stage.
+  void follow_supports(double time);
   /// How far the supports move up to the inner stage, if they move by `whole` in the step that ends at this time.
   Array<double> inner_shift(double end, const Array<double>& whole);
   /// Solves the stage that the inertia has been set up for, guessing that the body keeps this velocity.
   NewtonResult solve_stage(double time, const Array<double>& velocity, const Array<double>& shift,
                            Inertia::Rates& rates);
+  /// Makes the forces those of the present rates again.
+  void end_stages();
 
   Inertia* inertia_;
   Scheme scheme_;
