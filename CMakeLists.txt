@@ -21,7 +21,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Embed.cmake)
 include(cmake/Modules.cmake)
 
-foreach(module base basis mesh space backends operators solvers io expression input model results analysis physics run bench cluster)
+foreach(module base basis mesh space backends operators solvers io expression input model results estimate analysis physics run bench cluster)
   add_subdirectory(src/${module})
 endforeach()
 add_subdirectory(app)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -7,6 +8,8 @@
 #include "space/sparse_rows.h"
 
 namespace lobatto {
+
+class AdjointSolver;
 
 /// What an analysis has found.
 struct Result {
@@ -18,6 +21,8 @@ struct Result {
   std::vector<std::vector<double>> effective_masses;  ///< [mode][axis], of a solid
   std::optional<Summary::Fit> fit;
   std::optional<SparseRows> matrix;  ///< for `output.matrix`: the operator, with the identity at fixed entries
+  /// Keeps the solver on the device, for the estimates of the errors. May be null.
+  std::shared_ptr<AdjointSolver> adjoint;
   Totals totals;
   double setup_seconds = 0;
 };

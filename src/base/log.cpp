@@ -24,6 +24,7 @@ using Clock = std::chrono::steady_clock;
 
 struct State {
   bool quiet = false;
+  bool drops_notices = false;
   bool progress_on_screen = false;
   Clock::time_point last_progress;
   std::error_code stdout_failure;
@@ -73,6 +74,15 @@ void write_line(std::FILE* stream, std::string_view line) {
 
 void set_quiet(bool quiet) { state().quiet = quiet; }
 
+Silence::Silence(bool drops_notices)
+    : was_quiet_(std::exchange(state().quiet, true)),
+      dropped_notices_(std::exchange(state().drops_notices, drops_notices || state().drops_notices)) {}
+
+Silence::~Silence() {
+  state().quiet = was_quiet_;
+  state().drops_notices = dropped_notices_;
+}
+
 void info(std::string_view line) {
   if (!state().quiet && speaks()) write_line(stdout, line);
 }
@@ -82,6 +92,7 @@ void line(std::string_view topic, std::string_view text) { info(fmt::format("{:<
 void drop_repeated_notices() { state().notices.emplace(); }
 
 void notice(std::string_view line) {
+  if (state().drops_notices) return;
   if (auto& notices = state().notices; notices && !notices->emplace(line).second) return;
   if (speaks()) write_line(stderr, fmt::format("notice: {}", line));
 }

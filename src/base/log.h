@@ -9,6 +9,18 @@ namespace lobatto::log {
 /// Silences info() and progress().
 void set_quiet(bool quiet);
 
+/// While one lives, nothing but notices is printed; or nothing at all, if it `drops_notices`.
+class Silence {
+ public:
+  explicit Silence(bool drops_notices = true);
+  Silence(const Silence&) = delete;
+  Silence& operator=(const Silence&) = delete;
+  ~Silence();
+
+ private:
+  bool was_quiet_, dropped_notices_;
+};
+
 /// A line on stdout.
 void info(std::string_view line);
 

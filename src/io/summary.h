@@ -14,6 +14,7 @@ namespace lobatto {
 enum class RunStatus {
   converged,
   diverged,
+  inaccurate,   ///< it has been solved, but its reports lack the digits that they must have
   interrupted,  ///< by a signal, with a checkpoint written
   unfinished    ///< a later stage is still being solved, or has ended with an error or been killed
 };
@@ -30,6 +31,16 @@ struct SolverTotals {
   std::vector<double> newton_residuals;  ///< of the last solve, over its first
   std::string preconditioner{};          ///< of the last solve; empty if there was none
   int factorised_degree = 0;             ///< of multigrid's coarsest level, if that was factorised
+};
+
+/// One of the solves by which a run has found its degree and its mesh.
+struct AdaptationPass {
+  int degree = 0;
+  std::int64_t cells = 0;
+  std::int64_t dofs = 0;
+  std::vector<ReportValue> reports{};
+  std::vector<double> eigenvalues{};
+  std::vector<ErrorEstimate> eigenvalue_errors{};
 };
 
 /// What summary.json holds; docs/output.md describes each entry.
@@ -54,6 +65,8 @@ struct Summary {
   std::map<std::string, double> report_times;          ///< by name: when each report with `over: time` had its extreme
   std::vector<std::vector<ReportValue>> mode_reports;  ///< [mode][report]: in their place, in a modal run
   std::vector<double> eigenvalues;
+  std::vector<ErrorEstimate> eigenvalue_errors;  ///< one for each, or none
+  std::vector<AdaptationPass> adaptation;        ///< empty if there was only one pass, and no `accuracy`
   std::vector<double> frequencies;
   std::vector<std::vector<double>> effective_masses;  ///< [mode][axis]
   bool is_per_frequency = false;                      ///< `mode_reports` are those of the frequencies of a response
@@ -64,6 +77,7 @@ struct Summary {
   std::optional<Fit> fit;
   struct {
     double mesh = 0, compile = 0, setup = 0, solve = 0, output = 0, total = 0;
+    double estimate = 0;  ///< with any other passes
   } seconds;
   struct {
     std::int64_t host_bytes = 0, device_bytes = 0;

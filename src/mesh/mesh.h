@@ -3,6 +3,7 @@
 #include <array>
 #include <compare>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -95,7 +96,10 @@ struct PeriodicEntity {
   std::array<std::int64_t, 4> aliases{};  ///< one for each of SubEntity::vertices, in that order; all different
 };
 
-/// One rank's part of a conforming mesh, in plain arrays. Every rank has the same blocks and groups in the same order.
+struct Facets;
+struct HangingEntities;
+
+/// One rank's part of a mesh, in plain arrays. Every rank has the same blocks and groups in the same order.
 /// Cells that fill their space have positive Jacobians.
 struct Mesh {
   Communicator communicator = Communicator::self();
@@ -109,6 +113,10 @@ struct Mesh {
   std::vector<std::int64_t> global_vertices;  ///< a number for each local vertex, the same on every rank that has it
   std::vector<Group> groups;                  ///< with `boundary`
   std::vector<PeriodicEntity> periodic;       ///< on both sides of each period, once for every local cell that has it
+  /// Null, on every rank, if the mesh is conforming. Local refinement alone makes it otherwise.
+  std::shared_ptr<const HangingEntities> hanging;
+  /// Null, on every rank, unless the file's cells only approximate a smooth wall.
+  std::shared_ptr<const Facets> facets;
 
   /// Indices into `groups`, sorted for searching. The first search by name builds them, so the groups must be final by
   /// then.

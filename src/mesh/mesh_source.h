@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -20,6 +21,8 @@ struct Box {
 /// What becomes of parts that touch without sharing nodes.
 enum class Seams { join, apart };
 
+struct Meshing;
+
 /// Where a mesh comes from: a file or a box.
 struct MeshSource {
   Place place;  ///< of the case's entry, for errors about it
@@ -30,7 +33,8 @@ struct MeshSource {
   std::optional<bool> periodic = std::nullopt;  ///< absent if the case does not say
   std::optional<Seams> seams = std::nullopt;
   std::optional<Place> axisymmetric = std::nullopt;  ///< where the case says so, if it does
-  bool is_only_inspected = false;  ///< what would make a solution wrong then gets a notice, and is no error
+  bool is_only_inspected = false;              ///< what would make a solution wrong then gets a notice, and is no error
+  std::shared_ptr<Meshing> meshing = nullptr;  ///< only if the file is a geometry, which Gmsh meshes
 };
 
 }  // namespace lobatto

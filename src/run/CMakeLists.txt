@@ -1,1 +1,1 @@
-lobatto_module(run lobatto_analysis lobatto_physics)
+lobatto_module(run lobatto_analysis lobatto_estimate lobatto_physics)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -60,6 +61,22 @@ struct CheckpointSettings {
   std::optional<double> minutes;
 };
 
+/// How the errors of the reports are estimated.
+enum class Estimation {
+  automatic,  ///< thorough if the case is small, else quick
+  quick,      ///< from the solution itself
+  thorough,   ///< by solving again, more finely
+  none
+};
+
+struct AccuracySettings {
+  Place place;
+  std::optional<double> wanted;  ///< the relative error to adapt to
+  std::optional<std::int64_t> max_dofs;
+  Estimation estimation = Estimation::automatic;
+  bool chooses_degree = false;  ///< the case names none
+};
+
 enum class ReportKind {
   probe,
   max,
@@ -111,6 +128,7 @@ struct Case {
   MeshSource mesh;
   Located<int> degree;
   Located<int> quadrature;
+  AccuracySettings accuracy;
   Parameters parameters;
   Place materials_place;
   Place boundaries_place;      ///< the file's first line, if the case has no `boundaries`

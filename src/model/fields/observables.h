@@ -14,6 +14,8 @@ namespace lobatto {
 /// Evaluates some reports, in their order. Collective.
 using Reports = std::function<std::vector<ReportValue>(const Solution&)>;
 
+class OwnAdjoints;
+
 /// What a model can tell of its solutions.
 struct Observables {
   std::vector<Field> fields;
@@ -24,6 +26,11 @@ struct Observables {
   std::function<Reports(std::span<const ReportEntry>)> bind_own_reports = nullptr;
   /// Field files do not average across their jumps.
   std::shared_ptr<const MaterialFormulas> formulas = nullptr;
+  /// The field whose product with the solution's gradient is twice the energy density, such as the stress. Its jumps
+  /// between cells show the error.
+  std::optional<Field> flux = std::nullopt;
+  /// The adjoint problems of the reports of the kind `of_physics`.
+  std::shared_ptr<const OwnAdjoints> own_adjoints = nullptr;
 };
 
 }  // namespace lobatto

@@ -1,0 +1,1 @@
+lobatto_module(estimate lobatto_results)
