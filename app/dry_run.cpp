@@ -11,7 +11,7 @@
 #include "cluster/plan/sweep_plan.h"
 #include "commands.h"
 #include "results/restart/folder_checks.h"
-#include "run/log.h"
+#include "run/stage/log.h"
 #include "run/sweep/sweep_folder.h"
 
 namespace lobatto {

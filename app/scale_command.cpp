@@ -25,7 +25,7 @@ class StudyDriver {
  public:
   explicit StudyDriver(const ScaleOptions& options)
       : options_(options),
-        input_(read_staged_case(options.case_file, options.overrides, Communicator::world())),
+        input_(read_case_of_study(options.case_file, options.overrides)),
         statistics_(case_statistics(input_, Communicator::world())) {
     if (options.slurm.profile.empty()) {
       launcher_ = find_launcher();
@@ -115,7 +115,7 @@ class StudyDriver {
 
   /// Of `lobatto run`, in the point's folder.
   Words arguments(int ranks) const {
-    Words words{fs::path("..") / ScalingStudy::case_name, "--backend", study_.backend};
+    Words words{fs::path("..") / ScalingStudy::case_name, "--backend", study_.backend, "--set", "estimate=none"};
     if (const MeshSource mesh = mesh_for(ranks); study_.weak && mesh.box) {
       std::string cells;
       for (const int count : mesh.box->cells) cells += (cells.empty() ? "" : ", ") + std::to_string(count);

@@ -70,9 +70,6 @@ void analyse(BucklingProblem& problem, AnalysisContext& context) {
     log::notice(fmt::format("modes.count is {}, but only {} can be found up to {:.2g}, far beyond small strain",
                             input.mode_count.value, counted(std::ssize(pairs.values), "load factor"), largest));
   context.result.eigenvalues = pairs.values;
-  log::info("  mode       load factor");
-  for (std::size_t i = 0; i < pairs.values.size(); ++i)
-    log::info(fmt::format("{:6} {:17.10g}", i + 1, pairs.values[i]));
   record_modes(
       problem, stiffness, body.state().stiffness(stiffness.test, -1), std::move(pairs),
       [](double peak) { return 1 / peak; }, context);

@@ -1,5 +1,5 @@
 // The modal analysis: the lowest eigenpairs of K x = lambda M x, about the unloaded body or a loaded one.
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
@@ -68,17 +68,6 @@ std::vector<std::vector<double>> effective_masses(const ModalProblem& problem, O
   return masses;
 }
 
-void log_modes(const Result& result) {
-  log::info(fmt::format("  mode        eigenvalue         frequency{}",
-                        result.effective_masses.empty() ? "" : "   effective masses"));
-  for (std::size_t i = 0; i < result.eigenvalues.size(); ++i) {
-    std::string line = fmt::format("{:6} {:17.10g} {:17.10g}", i + 1, result.eigenvalues[i], result.frequencies[i]);
-    if (!result.effective_masses.empty())
-      line += fmt::format("   {:<10.4g}", fmt::join(result.effective_masses[i], " "));
-    log::info(line.substr(0, line.find_last_not_of(' ') + 1));
-  }
-}
-
 /// `check` may refuse the modes that have converged.
 void find_modes(const ModalProblem& problem, const Eigenproblem& equations, AnalysisContext& context,
                 const std::function<void(const Eigenpairs&)>& check) {
@@ -109,7 +98,6 @@ void find_modes(const ModalProblem& problem, const Eigenproblem& equations, Anal
   }
   if (mass) result.effective_masses = effective_masses(problem, *mass, pairs.vectors);
   mass.reset();
-  log_modes(result);
   const auto to_unit_mass = [&](double peak) { return std::copysign(std::sqrt(problem.mass_scale()), peak); };
   record_modes(problem, equations.stiffness, equations.mass, std::move(pairs), to_unit_mass, context);
 }

@@ -48,6 +48,7 @@ Accurate accuracy_of_modes(const Case& input) {
 
 void record_modes(const ModalProblem& problem, const Form& a, const Form& b, Eigenpairs pairs,
                   const std::function<double(double peak)>& factor_for, AnalysisContext& context) {
+  context.observer.note_eigenvalues(context.result.eigenvalues);
   std::optional<ModeReactions> reactions;
   if (context.input.has_report(ReportKind::of_physics)) reactions.emplace(problem, a, b);
   for (int i = 0; i < std::ssize(pairs.vectors); ++i) {

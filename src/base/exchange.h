@@ -74,20 +74,20 @@ std::vector<T> deliver(const Communicator& communicator, Mail<T> outgoing) {
 template <class Question, class RankOf, class Reply>
 auto ask_ranks(const Communicator& communicator, const std::vector<Question>& questions, const RankOf& rank_of,
                const Reply& reply) {
-  using Answer = std::decay_t<std::invoke_result_t<Reply, const Question&>>;
+  using Response = std::decay_t<std::invoke_result_t<Reply, const Question&>>;
   Mail<Question> asked;
   for (const Question& question : questions) asked[rank_of(question)].push_back(question);
-  Mail<Answer> replies;
+  Mail<Response> replies;
   for (const auto& [rank, list] : exchange_mail(communicator, std::move(asked))) {
-    std::vector<Answer>& out = replies[rank];
+    std::vector<Response>& out = replies[rank];
     out.reserve(list.size());
     for (const Question& question : list) out.push_back(reply(question));
   }
   replies = exchange_mail(communicator, std::move(replies));
   if (replies.size() == 1) return std::move(replies.begin()->second);
-  std::vector<Answer> answers(questions.size());
+  std::vector<Response> answers(questions.size());
   for (std::size_t i = questions.size(); i-- > 0;) {
-    std::vector<Answer>& list = replies[rank_of(questions[i])];
+    std::vector<Response>& list = replies[rank_of(questions[i])];
     answers[i] = list.back();
     list.pop_back();
   }

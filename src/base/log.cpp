@@ -89,7 +89,9 @@ void info(std::string_view line) {
 
 void line(std::string_view topic, std::string_view text) { info(fmt::format("{:<9}{}", topic, text)); }
 
-void drop_repeated_notices() { state().notices.emplace(); }
+void drop_repeated_notices() {
+  if (!state().notices) state().notices.emplace();
+}
 
 void notice(std::string_view line) {
   if (state().drops_notices) return;

@@ -15,8 +15,8 @@ struct StageSummary {
 /// The summary.json of a case with stages: that of `whole`, but with the reports of all stages, and with their list.
 std::string staged_summary_json(const Summary& whole, std::span<const StageSummary> stages);
 
-/// Reads from a summary.json what later stages, the whole run's summary and a sweep's table need: the reports, the
-/// eigenvalues, the errors, the fallbacks and the solve time.
+/// Reads from a summary.json what later stages, the whole run's summary and a sweep's table need: the degree, the
+/// reports, the eigenvalues, the errors, the fallbacks and the solve time.
 void take_answers(const std::string& json, Summary& summary);
 
 }  // namespace lobatto

@@ -4,12 +4,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "base/log.h"
 #include "base/wording.h"
+#include "results/derived_reports.h"
+#include "results/digits.h"
 
 namespace lobatto {
 namespace {
@@ -29,22 +32,46 @@ std::string place_text(std::vector<double> at, int digits) {
 
 /// Each row of a matrix after the first starts a line, with this indent.
 std::string value_text(const ReportValue& report, std::size_t indent = 0) {
-  constexpr int digits = 8;
+  const ErrorEstimate& error = report.error;
+  const std::vector<double> errors = error.exists() ? error.total() : std::vector<double>();
+  const auto entries = [&](std::size_t first, std::size_t count, bool is_list) {
+    return text_with_errors(std::span(report.values).subspan(first, count),
+                            errors.empty() ? std::span(errors) : std::span(errors).subspan(first, count), is_list);
+  };
+  const std::string place = report.at.empty() ? "" : " at " + place_text(report.at, 4);
+  if (error.singularity)
+    return fmt::format("singular{}; this mesh gives {:.3g}", place, fmt::join(report.values, ", "));
+  std::vector<std::string> parts;
   if (report.columns > 0) {
-    std::vector<std::string> rows;
     for (std::size_t first = 0; first < report.values.size(); first += report.columns)
-      rows.push_back(tuple(std::span(report.values).subspan(first, report.columns), digits));
-    return fmt::format("{}", fmt::join(rows, '\n' + std::string(indent, ' ')));
+      parts.push_back(entries(first, report.columns, true));
+    return fmt::format("{}", fmt::join(parts, '\n' + std::string(indent, ' ')));
   }
-  if (!report.labels.empty()) {
-    std::vector<std::string> entries;
-    for (std::size_t i = 0; i < report.labels.size(); ++i)
-      entries.push_back(fmt::format("{} {:.{}g}", report.labels[i], report.values[i], digits));
-    return fmt::format("{}", fmt::join(entries, ", "));
+  for (std::size_t i = 0; i < report.labels.size(); ++i) parts.push_back(report.labels[i] + ' ' + entries(i, 1, false));
+  if (!parts.empty()) return fmt::format("{}", fmt::join(parts, ", "));
+  return entries(0, report.values.size(), report.is_list) + place;
+}
+
+void log_eigenvalues(const Summary& summary, bool are_load_factors) {
+  if (summary.eigenvalues.empty()) return;
+  log::info(are_load_factors
+                ? "  mode   load factor"
+                : fmt::format("  mode   {:<28}frequency{}", "eigenvalue",
+                              summary.effective_masses.empty() ? "" : std::string(19, ' ') + "effective masses"));
+  for (std::size_t i = 0; i < summary.eigenvalues.size(); ++i) {
+    std::vector<double> error;
+    if (i < summary.eigenvalue_errors.size()) error = summary.eigenvalue_errors[i].total();
+    std::string line =
+        fmt::format("{:6}   {:<27} ", i + 1, text_with_errors({&summary.eigenvalues[i], 1}, error, false));
+    if (!are_load_factors) {
+      const double frequency = summary.frequencies[i];
+      for (double& bar : error) bar = std::sqrt(summary.eigenvalues[i] + bar) / (2 * std::numbers::pi) - frequency;
+      line += fmt::format("{:<27} ", text_with_errors({&frequency, 1}, error, false));
+    }
+    if (!summary.effective_masses.empty())
+      line += fmt::format("{:<10.4g}", fmt::join(summary.effective_masses[i], " "));
+    log::info(line.substr(0, line.find_last_not_of(' ') + 1));
   }
-  const std::string value =
-      report.is_list ? tuple(report.values, digits) : fmt::format("{:.{}g}", report.values.front(), digits);
-  return report.at.empty() ? value : value + " at " + place_text(report.at, digits / 2);
 }
 
 std::size_t longest_name(const std::vector<ReportValue>& reports) {
@@ -96,6 +123,7 @@ void log_largest_amplitudes(const Summary& summary, const Case& input) {
 }  // namespace
 
 void log_answers(const Summary& summary, const Case& input) {
+  log_eigenvalues(summary, input.analysis == Analysis::buckling);
   log::line("solver", fmt::format("{} to a relative residual of {:.2g}{}",
                                   counted(summary.solver.iterations, "iteration"), summary.solver.relative_residual,
                                   summary.solver.reason == StopReason::round_off ? ", which is round-off" : ""));
@@ -109,6 +137,7 @@ void log_answers(const Summary& summary, const Case& input) {
   if (summary.is_per_frequency) return log_largest_amplitudes(summary, input);
   log_mode_reports(summary.mode_reports,
                    input.analysis == Analysis::buckling ? "a largest component of 1" : "unit mass");
+  mention_undefined_reports(input, summary.mode_reports.empty() ? summary.reports : summary.mode_reports.back());
 }
 
 }  // namespace lobatto

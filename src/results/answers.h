@@ -5,7 +5,7 @@
 
 namespace lobatto {
 
-/// Prints how the solve ended, the errors and the reports.
+/// Prints the eigenvalues, how the solve ended, the errors and the reports.
 void log_answers(const Summary& summary, const Case& input);
 
 }  // namespace lobatto

@@ -15,7 +15,7 @@ struct Job {
   const Case& input;
   const Mesh& mesh;
   Summary& summary;
-  const OutputFolder* folder = nullptr;  ///< a dry run has none
+  const OutputFolder* folder = nullptr;  ///< a dry run has none, and neither has a trial
   bool restart = false;                  ///< go on from the folder's checkpoint, if it has one
   bool overwrite = false;                ///< discard the folder's checkpoint, even if its run has not finished
 

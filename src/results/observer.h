@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 
 #include "io/summary.h"
 #include "model/fields/solution.h"
@@ -45,6 +46,9 @@ class Observer {
 
   /// Whether record_step needs the values of the solution.
   virtual bool reads_step(int number, bool is_last) const = 0;
+
+  /// Comes before the steps of the modes.
+  virtual void note_eigenvalues(std::span<const double> /*values*/) {}
 
   /// Records a step. Pass only steps that have converged, since they are stored as answers. Returns the Error to stop
   /// with, if a signal has asked the run to stop. Throws NoAnswer if a report has no valid value.

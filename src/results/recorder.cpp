@@ -11,8 +11,8 @@
 #include "base/wording.h"
 #include "io/history.h"
 #include "io/matrix_market.h"
+#include "io/output_file.h"
 #include "model/case/spectral.h"
-#include "results/answers.h"
 #include "results/derived_reports.h"
 #include "results/error_norms.h"
 #include "results/lower_bound.h"
@@ -65,7 +65,7 @@ Recorder::Recorder(Job& job, Observables observables)
       written_(chosen_fields(observables_.fields, job.input.output)),
       samples_(job.input.output.samples, job.mesh, written_.empty() ? whole_fields(observables_.fields) : written_,
                time_name(job)),
-      files_(job.mesh, observables_, written_) {
+      files_(std::in_place, job.mesh, observables_, written_) {
   check_exact(job.input, observables_.components);
   check_running_extremes(job.input);
   if (is_harmonic(job)) harmonic_reports_.emplace(job.input, job.mesh, observables_);
@@ -73,20 +73,39 @@ Recorder::Recorder(Job& job, Observables observables)
 
 void Recorder::prepare(const std::shared_ptr<const Space>& space) {
   if (written_.empty() || !job_->mesh.communicator.all(thread_count() > 1)) return;
-  files_.prepare(space, 0);
-  if (!job_->input.has_steps && !is_spectral(job_->input.analysis)) files_.begin(job_->folder->staging(), "solution");
+  files_->prepare(space, 0);
+  if (!job_->input.has_steps && !is_spectral(job_->input.analysis)) files_->begin(job_->folder->staging(), "solution");
 }
 
 void Recorder::record(const Solution& solution) {
   const Phase phase("Output");
   const Stopwatch clock;
   add_to_history(0, solution);
-  announce(solution.nodal());  // before the files, so that a full disk does not lose the answers
-  if (!written_.empty()) files_.write(job_->folder->staging(), "solution", solution);
+  measure_errors(solution.nodal());
+  job_->summary.seconds.output += clock.seconds();
+}
+
+void Recorder::write(const Solution& solution) {
+  if (job_->folder == nullptr) return;
+  const Phase phase("Output");
+  const Stopwatch clock;
+  if (!written_.empty()) files_->write(job_->folder->staging(), "solution", solution);
   samples_.write(job_->folder->staging(), solution.nodal(), std::nullopt, progress_.sample_bytes);
-  if (!written_.empty()) files_.finish();
+  if (!written_.empty()) files_->finish();
   stage_series();
   job_->summary.seconds.output += clock.seconds();
+}
+
+void Recorder::discard() {
+  finish_frame();
+  files_.reset();
+  if (job_->folder == nullptr) return;
+  const Communicator& communicator = job_->mesh.communicator;
+  communicator.barrier();  // no rank is writing any more
+  on_root(communicator, [&] {
+    for (const std::filesystem::path& file : result_files_in(job_->folder->staging(), job_->input))
+      std::filesystem::remove(file);
+  });
 }
 
 void Recorder::record_step(int step, const Solution& solution, bool is_last) {
@@ -112,17 +131,17 @@ void Recorder::record_frequency(int step, const Cycle& cycle, bool is_last) {
 }
 
 void Recorder::write_step(int step, const Solution& solution, bool is_last) {
-  if (is_last) announce(solution.nodal());
+  if (is_last) measure_errors(solution.nodal());
+  if (job_->folder == nullptr) return;
   const bool is_due = is_last || step % job_->input.output.every == 0;
   if (is_due) samples_.write(job_->folder->staging(), solution.nodal(), step, progress_.sample_bytes);
   if (is_due && !written_.empty()) {
     finish_frame();
     const std::string name = fmt::format("solution-{:06}", step);
-    files_.write(job_->folder->staging(), name, solution);
+    files_->write(job_->folder->staging(), name, solution);
     unfinished_frame_ = {solution.time, name + ".pvtu"};
   }
-  if (unfinished_frame_ && files_.is_written()) finish_frame();  // so that a full disk stops the run soon
-  if (is_last) stage_series();
+  if (unfinished_frame_ && files_->is_written()) finish_frame();  // so that a full disk stops the run soon
 }
 
 bool Recorder::reads_step(int step, bool is_last) const {
@@ -134,13 +153,14 @@ bool Recorder::reads_step(int step, bool is_last) const {
 void Recorder::finish_frame() {
   const std::optional<vtk::Frame> frame = std::exchange(unfinished_frame_, std::nullopt);
   if (!frame) return;
-  const std::vector<std::string> files = files_.finish();
+  const std::vector<std::string> files = files_->finish();
   if (job_->mesh.communicator.is_root())
     progress_.frame_files.insert(progress_.frame_files.end(), files.begin(), files.end());
   progress_.frames.push_back(*frame);
 }
 
 void Recorder::stage_series() {
+  if (job_->folder == nullptr) return;
   finish_frame();
   if (!progress_.history.empty()) job_->folder->stage(history_name, progress_.history);
   if (!progress_.frames.empty()) job_->folder->stage("solution.pvd", vtk::series_text(progress_.frames));
@@ -171,16 +191,11 @@ void Recorder::add_row(int step, double time, std::span<const ReportValue> value
   progress_.history += history_row(step, time, values);
 }
 
-void Recorder::announce(const NodalValues& solution) {
+void Recorder::measure_errors(const NodalValues& solution) {
   const Case& input = job_->input;
-  if (!input.exact.empty()) {
-    const ErrorNorms norms = error_norms(solution, input.exact, input.quadrature.value);
-    job_->summary.errors = {{"l2", norms.l2}, {"h1", norms.h1}};
-  }
-  const Summary& summary = job_->summary;
-  log_answers(summary, input);
-  if (is_harmonic(*job_)) return;
-  mention_undefined_reports(input, summary.mode_reports.empty() ? summary.reports : summary.mode_reports.back());
+  if (input.exact.empty()) return;
+  const ErrorNorms norms = error_norms(solution, input.exact, input.quadrature.value);
+  job_->summary.errors = {{"l2", norms.l2}, {"h1", norms.h1}};
 }
 
 std::vector<std::filesystem::path> result_files_in(const std::filesystem::path& folder, const Case& input) {

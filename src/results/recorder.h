@@ -20,7 +20,8 @@
 namespace lobatto {
 
 /// Turns solutions into the summary's reports and errors, and into the files of the output folder. Pass only solutions
-/// that have converged, since they are stored as answers. All methods are collective, and throw on every rank.
+/// that have converged, since they are stored as answers. A job with no folder gets no files. All methods are
+/// collective, and throw on every rank.
 class Recorder {
  public:
   /// What has been recorded of a series.
@@ -39,8 +40,13 @@ class Recorder {
   /// Starts on the parts of the field files that depend only on the space, while the solver runs.
   void prepare(const std::shared_ptr<const Space>& space);
 
-  /// Records the one solution of a steady analysis.
+  /// Evaluates the reports of the one solution of a steady analysis.
   void record(const Solution& solution);
+  /// Stages its files.
+  void write(const Solution& solution);
+
+  /// Removes all that it has staged, to make way for another pass. Nothing but the destructor may follow.
+  void discard();
 
   /// Records one of a series of time steps, load steps or modes. `solution.time` is the time, the load factor or the
   /// mode's number. Fill in the summary's `solver` before the last step.
@@ -67,7 +73,7 @@ class Recorder {
   void add_to_history(int step, const Solution& solution);
   void add_row(int step, double time, std::span<const ReportValue> values);
   void write_step(int step, const Solution& solution, bool is_last);
-  void announce(const NodalValues& solution);
+  void measure_errors(const NodalValues& solution);
 
   Job* job_;
   Observables observables_;
@@ -75,7 +81,7 @@ class Recorder {
   std::optional<HarmonicReports> harmonic_reports_;
   std::vector<Field> written_;
   Samples samples_;
-  FieldFiles files_;
+  std::optional<FieldFiles> files_;
   std::optional<vtk::Frame> unfinished_frame_;
   Progress progress_;
 };

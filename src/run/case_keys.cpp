@@ -2,6 +2,7 @@
 
 #include "model/case/point_source.h"
 #include "run/registry.h"
+#include "run/stage/degree.h"
 
 namespace lobatto::schema {
 namespace {
@@ -9,7 +10,8 @@ namespace {
 // Keys are completed in the order of their record, so a default may depend on the keys before it.
 
 std::string default_quadrature(const Value& root, const Study& /*study*/) {
-  return std::to_string(root["degree"].integer() + 2);
+  const Value* degree = root.find("degree");
+  return std::to_string((degree != nullptr ? degree->integer() : first_degree) + 2);
 }
 
 KeyRule all_free_to_change(KeyRule keys) {
@@ -147,10 +149,33 @@ KeyRule discretization() {
           .as("parameters", "Named numbers for expressions. They may use each other, in any order.")
           .by_default("{}"),
       mesh_keys().as("mesh", "Where the mesh comes from.").required().free_to_change(),
-      integer(1, 12).as("degree", "The polynomial degree.").by_default("2").free_to_change(),
+      integer(1, 12)
+          .as("degree",
+              "The polynomial degree. Without it, the run takes the lowest from 2 at which its reports are within 1%.")
+          .free_to_change(),
       integer(1, 20)
-          .as("quadrature", "The quadrature points along each direction; too few for the element are refused.")
+          .as("quadrature",
+              "The quadrature points along each direction; too few for the element are refused. Without `degree`, "
+              "they are those at degree 2, and rise with the degree.")
           .by_default("degree + 2", default_quadrature),
+      constant()
+          .at_least(1e-12)
+          .below(1)
+          .advising("It is a fraction: 0.01 stands for 1%.")
+          .as("accuracy",
+              "The relative error wanted in every report and eigenvalue. The run refines the mesh, and raises the "
+              "degree unless the case names one, until it is met.")
+          .free_to_change(),
+      constant()
+          .at_least(1)
+          .at_most(1e15)
+          .as("max_dofs", "The most unknowns that the run may choose. By default, it is what fits the memory.")
+          .free_to_change(),
+      choice({"auto", "quick", "thorough", "none"})
+          .as("estimate",
+              "How errors are estimated: `quick` from the solution itself, or `thorough` by solving again more "
+              "finely. The default, `auto`, is thorough for small cases.")
+          .free_to_change(),
   });
 }
 

@@ -6,13 +6,16 @@
 #include <utility>
 
 #include "base/log.h"
+#include "base/repeated_notices.h"
 #include "io/output_file.h"
 #include "results/restart/checkpoint_folder.h"
 #include "results/restart/identity.h"
 #include "results/restart/saved_stage.h"
 #include "results/stop_signal.h"
-#include "run/log.h"
-#include "run/summary.h"
+#include "run/accuracy/passes.h"
+#include "run/stage/degree.h"
+#include "run/stage/log.h"
+#include "run/stage/summary.h"
 
 namespace lobatto {
 namespace {
@@ -36,6 +39,7 @@ CaseRun::CaseRun(const StagedCase& input, const std::filesystem::path& output, c
     : input_(&input), communicator_(communicator), flags_(flags), folders_(input, output, communicator, flags) {}
 
 RunOutcome CaseRun::solve(Workspace& workspace, Stopwatch clock) {
+  log::drop_repeated_notices();  // each pass would give the same ones
   bind_stages(workspace);
   if (flags_.overwrite) folders_.take_over();
   bool may_restore = flags_.restart;
@@ -72,7 +76,7 @@ void CaseRun::bind_stages(Workspace& workspace) {
     in_stage(stage.name, [&] {
       const std::size_t index = stages_.size();
       Job& job =
-          stages_.emplace_back(stage, workspace.mesh(), workspace.begin_summary(stage.input), folders_.of_stage(index))
+          stages_.emplace_back(stage, workspace.mesh(), workspace.begin_summary(stage.input), &folders_.of_stage(index))
               .job();
       job.earlier_reports = reports;
       check_report_formulas(stage.input, job.mesh, stages_.back().model().observables(), reports);
@@ -97,6 +101,7 @@ void CaseRun::check_checkpoint(std::size_t index, const Mesh& mesh) {
   const CheckpointFile file(checkpoint_state_file(folder), communicator_);
   const std::optional<std::string> change = changed_earlier_stage(file.entries(), std::span(inputs_).first(index));
   Job& job = stages_[index].job();
+  if (!change && job.input.accuracy.chooses_degree) stages_[index].set_degree(degree_of_checkpoint(file, mesh));
   if (!change) return require_same_case(file, mesh_fingerprint(mesh), job.input, inputs_[index].digests);
   if (communicator_.any(communicator_.is_root() && has_unfinished_checkpoint(folder)))
     throw checkpoint_of_another_problem(file, "another case: " + *change);
@@ -107,13 +112,7 @@ void CaseRun::check_checkpoint(std::size_t index, const Mesh& mesh) {
 
 void CaseRun::hand_over_to(std::size_t index) {
   stages_[index].receive_fields();
-  for (ReportValue& wanted : stages_[index].job().earlier_reports)
-    for (std::size_t earlier = 0; earlier < index; ++earlier)
-      for (ReportValue& report : stages_[earlier].summary().reports) {
-        if (report.name != wanted.name) continue;
-        wanted.values = report.values;
-        report.labels = wanted.labels;  // a stage that has been restored lacks them
-      }
+  for (std::size_t earlier = 0; earlier < index; ++earlier) stages_[index].receive_reports(stages_[earlier]);
 }
 
 bool CaseRun::restore(std::size_t index, Workspace& workspace) {
@@ -132,7 +131,7 @@ std::optional<Error> CaseRun::solve_stage(std::size_t index, Workspace& workspac
   StageRun& run = stages_[index];
   const bool is_last = index + 1 == stages_.size();
   if (stages_.size() > 1) defer_termination(stage.input.has_steps || !is_last);
-  std::optional<Error> failure = run.solve(workspace.backend(), /*keeps_solution=*/!is_last);
+  std::optional<Error> failure = solve_in_passes(stages_, index, workspace.backend());
   workspace.finish_summary(run.summary(), clock.lap());
   std::string text = summary_json(run.summary());
   folders_.publish_stage(index, text, !failure);

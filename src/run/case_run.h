@@ -10,7 +10,7 @@
 #include "io/staged_summary.h"
 #include "results/restart/stage_identity.h"
 #include "run/run_folders.h"
-#include "run/stage_run.h"
+#include "run/stage/stage_run.h"
 #include "run/workspace.h"
 
 namespace lobatto {

@@ -19,9 +19,10 @@
 #include "model/case/spectral.h"
 #include "model/earlier/earlier_run.h"
 #include "run/case_schema.h"
-#include "run/earlier_fields.h"
 #include "run/read_stages.h"
 #include "run/registry.h"
+#include "run/stage/degree.h"
+#include "run/stage/earlier_fields.h"
 
 namespace lobatto {
 namespace {
@@ -201,6 +202,21 @@ void list_point_files(const Value& root, Case& result) {
       });
 }
 
+AccuracySettings accuracy_of(const Value& root) {
+  AccuracySettings settings{root.place, optional_number(root, "accuracy"), optional_number(root, "max_dofs")};
+  if (settings.wanted) settings.place = root["accuracy"].place;
+  if (const Value* how = root.find("estimate")) {
+    settings.estimation = how->text == "quick"      ? Estimation::quick
+                          : how->text == "thorough" ? Estimation::thorough
+                          : how->text == "none"     ? Estimation::none
+                                                    : Estimation::automatic;
+    if (settings.wanted && settings.estimation == Estimation::none)
+      throw input_error(how->place, "`accuracy` needs the estimates of the errors", "Remove `estimate: none`.");
+  }
+  settings.chooses_degree = root.find("degree") == nullptr && settings.estimation != Estimation::none;
+  return settings;
+}
+
 Case case_of(const Value& root, const Study& study) {
   Case result;
   result.study = study;
@@ -210,7 +226,10 @@ Case case_of(const Value& root, const Study& study) {
   result.mesh = mesh_of(root["mesh"]);
   if (const Value* plane = root.find("plane"); plane && plane->text == "axisymmetric")
     result.mesh.axisymmetric = plane->place;
-  result.degree = {root["degree"].integer(), root["degree"].place};
+  const Value* degree = root.find("degree");
+  result.degree = {degree != nullptr ? degree->integer() : first_degree,
+                   degree != nullptr ? degree->place : root.place};
+  result.accuracy = accuracy_of(root);
   result.quadrature = {root["quadrature"].integer(), root["quadrature"].place};
   result.solver = solver_of(root["solver"]);
   result.solver_place = root["solver"].place;

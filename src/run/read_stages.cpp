@@ -18,7 +18,7 @@
 #include "io/folder/layout.h"
 #include "run/case_schema.h"
 #include "run/coupled/temperature_scale.h"
-#include "run/earlier_fields.h"
+#include "run/stage/earlier_fields.h"
 
 namespace lobatto {
 namespace {
@@ -205,8 +205,9 @@ Value completed_document(const Value& root, Value top_level, const std::vector<V
                          const std::vector<CaseStage>& stages) {
   const Case& first = stages.front().input;
   *top_level.find("mesh") = first.document["mesh"];  // its path is absolute
-  const bool shares_degree = std::ranges::all_of(
-      stages, [&](const CaseStage& stage) { return stage.input.degree.value == first.degree.value; });
+  const bool shares_degree = std::ranges::all_of(stages, [&](const CaseStage& stage) {
+    return stage.input.document.find("degree") != nullptr && stage.input.degree.value == first.degree.value;
+  });
   if (shares_degree) top_level.children.push_back(first.document["degree"]);
 
   Value list = root["stages"];

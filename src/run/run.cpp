@@ -6,7 +6,7 @@
 #include "io/vtk/shared_file.h"
 #include "results/restart/origin.h"
 #include "results/stop_signal.h"
-#include "run/log.h"
+#include "run/stage/log.h"
 #include "space/set_up_cache.h"
 
 namespace lobatto {

@@ -7,8 +7,8 @@
 #include "base/stopwatch.h"
 #include "mesh/geometry/geometry.h"
 #include "run/case_mesh.h"
-#include "run/log.h"
-#include "run/summary.h"
+#include "run/stage/log.h"
+#include "run/stage/summary.h"
 
 namespace lobatto {
 
@@ -53,8 +53,8 @@ void Workspace::finish_summary(Summary& summary, double total_seconds) {
   seconds.compile = backend_->compile_seconds() - counted_compile_seconds_;
   counted_compile_seconds_ = backend_->compile_seconds();
   seconds.total = total_seconds;
-  for (double* phase :
-       {&seconds.mesh, &seconds.compile, &seconds.setup, &seconds.solve, &seconds.output, &seconds.total})
+  for (double* phase : {&seconds.mesh, &seconds.compile, &seconds.setup, &seconds.solve, &seconds.output,
+                        &seconds.estimate, &seconds.total})
     *phase = communicator_.max(*phase);
 }
 

@@ -15,9 +15,9 @@
 #include "backends/jit/disk_cache.h"
 #include "base/environment.h"
 #include "base/log.h"
-#include "run/bind_model.h"
 #include "run/case_mesh.h"
 #include "run/read_case.h"
+#include "run/stage/bind_model.h"
 
 namespace {
 

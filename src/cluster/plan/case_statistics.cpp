@@ -13,8 +13,8 @@
 #include "model/earlier/fields_from_runs.h"
 #include "model/forms/cell_classes.h"
 #include "results/recorder.h"
-#include "run/bind_model.h"
-#include "run/summary.h"
+#include "run/stage/bind_model.h"
+#include "run/stage/summary.h"
 #include "run/workspace.h"
 #include "space/split_space.h"
 

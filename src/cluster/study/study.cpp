@@ -10,9 +10,11 @@
 #include <utility>
 
 #include "base/file_contents.h"
+#include "base/suggest.h"
 #include "cluster/study/points.h"
 #include "io/output_file.h"
 #include "results/restart/input_files.h"
+#include "run/stage/degree.h"
 
 namespace lobatto {
 namespace {
@@ -82,6 +84,20 @@ void refuse_users_files(const ScalingStudy& study) {
 }
 
 }  // namespace
+
+StagedCase read_case_of_study(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
+  const CaseSource source = read_case_source(file, Communicator::world());
+  CaseDocument document = parse_case(source, overrides);
+  Value& root = document.root;
+  const auto stop_adapting = [](Value& keys) {
+    std::erase_if(keys.children, [](const Value& key) { return lower_case(key.key) == "accuracy"; });
+  };
+  stop_adapting(root);
+  if (Value* stages = root.find("stages")) std::ranges::for_each(stages->children, stop_adapting);
+  if (root.kind == Value::Kind::map && root.find("degree") == nullptr)
+    root.children.push_back(parse_document(fmt::format("degree: {}", first_degree), root.place)["degree"]);
+  return complete_staged_case(std::move(document), source);
+}
 
 std::optional<ScalingStudy> read_study(const std::filesystem::path& folder) {
   const std::filesystem::path file = folder / state_name;

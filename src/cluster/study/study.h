@@ -34,6 +34,9 @@ struct ScalingStudy {
   static std::string run_name(int repeat) { return "run-" + std::to_string(repeat); }
 };
 
+/// The case, with a fixed degree and no `accuracy`, since every point of a study must do the same work.
+StagedCase read_case_of_study(const std::filesystem::path& file, const std::vector<std::string>& overrides);
+
 /// Nothing if the folder holds no study.
 std::optional<ScalingStudy> read_study(const std::filesystem::path& folder);
 

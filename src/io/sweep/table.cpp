@@ -37,8 +37,8 @@ SweepJson entry_of_point(const SweepTable& table, std::size_t point, const Sweep
   SweepJson entry{{"set", SweepJson::object()}, {"status", name_of(result.status)}, {"report", SweepJson::object()}};
   for (std::size_t key = 0; key < table.keys.size(); ++key)
     entry["set"][table.keys[key]] = SweepJson::parse(table.values[point][key]);
-  for (const char* key :
-       {"report", "report_at", "report_time", "errors", "eigenvalues", "frequencies", "effective_masses", "dofs"})
+  for (const char* key : {"report", "report_error", "report_at", "report_time", "errors", "eigenvalues",
+                          "eigenvalue_errors", "frequencies", "effective_masses", "degree", "dofs"})
     if (summary.contains(key) && !summary[key].empty()) entry[key] = summary[key];
   if (!result.error.empty()) entry["error"] = result.error;
   entry["folder"] = folder_of_point(point);
@@ -52,7 +52,7 @@ void add_point_to_whole(const SweepJson& point, SweepJson& whole) {
     if (std::count(whole["fallbacks"].begin(), whole["fallbacks"].end(), fallback) == 0)
       whole["fallbacks"].push_back(fallback);
   for (const auto& phase : whole["seconds"].items())
-    phase.value() = phase.value().get<double>() + point.at("seconds").at(phase.key()).get<double>();
+    phase.value() = phase.value().get<double>() + point.at("seconds").value(phase.key(), 0.0);
   for (const auto& count : whole["solver"].items())
     count.value() = count.value().get<std::int64_t>() + point.at("solver").at(count.key()).get<std::int64_t>();
   for (const auto& peak : whole["memory"].items())
@@ -62,16 +62,23 @@ void add_point_to_whole(const SweepJson& point, SweepJson& whole) {
 }  // namespace
 
 void add_cells(const Summary& summary, const std::string& stage, PointResult& result) {
-  const auto add = [&](std::string name, double number) {
+  const auto add = [&](std::string name, const auto& number) {
     const auto is_taken = [&] {
       return std::ranges::any_of(result.cells, [&](auto& cell) { return cell.first == name; });
     };
     while (is_taken()) name += '_';
     result.cells.emplace_back(std::move(name), fmt::format("{}", number));
   };
+  std::vector<std::pair<std::string, std::string>> estimates;  // they come last, so that they take no report's name
+  const auto add_estimate = [&](const std::string& name, const ErrorEstimate& error, std::size_t entry) {
+    if (error.singularity || error.exists())
+      estimates.emplace_back(name + "_error", error.singularity ? "singular" : fmt::format("{}", error.total()[entry]));
+  };
   const auto add_report = [&](const ReportValue& report, const std::string& suffix) {
-    for (std::size_t entry = 0; entry < report.values.size(); ++entry)
+    for (std::size_t entry = 0; entry < report.values.size(); ++entry) {
       add(column_name(report, entry) + suffix, report.values[entry]);
+      add_estimate(column_name(report, entry) + suffix, report.error, entry);
+    }
   };
   for (const ReportValue& report : summary.reports) add_report(report, "");
   for (std::size_t mode = 0; mode < summary.mode_reports.size(); ++mode)
@@ -83,6 +90,9 @@ void add_cells(const Summary& summary, const std::string& stage, PointResult& re
     for (std::size_t mode = 0; mode < numbers->size(); ++mode)
       add(fmt::format("{}{}_{}", prefix, name, mode + 1), (*numbers)[mode]);
   for (const auto& [norm, error] : summary.errors) add(fmt::format("{}error_{}", prefix, norm), error);
+  for (std::size_t mode = 0; mode < summary.eigenvalue_errors.size(); ++mode)
+    add_estimate(fmt::format("{}eigenvalue_{}", prefix, mode + 1), summary.eigenvalue_errors[mode], 0);
+  for (const auto& [name, text] : estimates) add(name, text);
 }
 
 std::string sweep_csv(const SweepTable& table) {

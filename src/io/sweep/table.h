@@ -18,8 +18,8 @@ struct SweepTable {
   std::vector<PointResult> results;              ///< [point]
 };
 
-/// Adds the numbers of a stage's summary to a point's cells: its reports, and any eigenvalues or errors. `stage` is the
-/// stage's name, or empty.
+/// Adds the numbers of a stage's summary to a point's cells: its reports, any eigenvalues or errors, and their
+/// estimates. `stage` is the stage's name, or empty.
 void add_cells(const Summary& summary, const std::string& stage, PointResult& result);
 
 std::string sweep_csv(const SweepTable& table);

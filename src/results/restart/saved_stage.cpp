@@ -1,6 +1,7 @@
 #include "results/restart/saved_stage.h"
 
 #include <fmt/core.h>
+#include <yaml-cpp/yaml.h>
 
 #include <utility>
 
@@ -8,6 +9,7 @@
 #include "base/log.h"
 #include "io/folder/file_moves.h"
 #include "io/folder/layout.h"
+#include "io/staged_summary.h"
 #include "results/restart/checkpoint_folder.h"
 #include "results/restart/identity.h"
 #include "results/restart/origin.h"
@@ -21,10 +23,17 @@ namespace {
 constexpr const char* stage_format_entry = "stage format";
 constexpr const char* stage_format = "1";
 
+/// The degree is compared with that of the stored summary, since a case may leave it open.
+std::string without_degree(const std::string& text) {
+  YAML::Node root = YAML::Load(text);
+  root.remove("degree");
+  return YAML::Dump(root);
+}
+
 bool is_of_stages(const CheckpointFile& file, std::span<const StageInputs> stages, const Mesh& mesh) {
   const auto& [stage, digests] = stages.back();
   return file.entry(stage_format_entry) == stage_format && file.entry("mesh") == mesh_fingerprint(mesh) &&
-         file.entry("completed case") == portable_text(stage->input, digests) &&
+         without_degree(file.entry("completed case")) == without_degree(portable_text(stage->input, digests)) &&
          !changed_earlier_stage(file.entries(), stages.first(stages.size() - 1));
 }
 
@@ -87,7 +96,11 @@ std::optional<SavedStage> restore_stage(const std::filesystem::path& folder, std
     const std::string& summary = file.entry("summary");
     if (communicator.any(communicator.is_root() && contents_of(folder / layout::summary) != summary))
       return std::nullopt;
-    std::optional<Solution> solution = solution_in(file, mesh, stages.back().stage->input.degree.value, model);
+    const Case& input = stages.back().stage->input;
+    Summary answers;
+    take_answers(summary, answers);
+    if (answers.degree != input.degree.value && !input.accuracy.chooses_degree) return std::nullopt;
+    std::optional<Solution> solution = solution_in(file, mesh, answers.degree, model);
     if (!solution) return std::nullopt;
     return SavedStage{std::move(*solution), summary};
   } catch (const Error& error) {

@@ -16,8 +16,8 @@
 #include "io/vtk/shared_file.h"
 #include "model/earlier/fields_from_runs.h"
 #include "results/stop_signal.h"
-#include "run/bind_model.h"
 #include "run/case_mesh.h"
+#include "run/stage/bind_model.h"
 #include "run/sweep/sweep_folder.h"
 #include "space/set_up_cache.h"
 
@@ -132,7 +132,8 @@ class SweepRun {
       if (communicator_.is_root()) result.summary = contents_of(folder_.path_of(point) / layout::summary);
     }
     for (std::size_t stage = 0; stage < input.stages.size(); ++stage)
-      if (const Summary& summary = run.stages()[stage].summary(); summary.status == RunStatus::converged)
+      if (const Summary& summary = run.stages()[stage].summary();
+          summary.status == RunStatus::converged || summary.status == RunStatus::inaccurate)
         add_cells(summary, input.stages[stage].name, result);
     return result;
   }

@@ -1,4 +1,4 @@
-#include "run/bind_model.h"
+#include "run/stage/bind_model.h"
 
 #include <fmt/core.h>
 

@@ -1,9 +1,9 @@
-#include "run/run_observer.h"
+#include "run/stage/run_observer.h"
 
 #include <utility>
 
-#include "run/log.h"
-#include "run/summary.h"
+#include "run/stage/log.h"
+#include "run/stage/summary.h"
 
 namespace lobatto {
 
@@ -14,10 +14,15 @@ void RunObserver::note_unknowns(std::int64_t count, const std::shared_ptr<const 
 }
 
 std::optional<State> RunObserver::begin_steps(const Dofs& dofs, State empty_state, Totals& totals) {
+  if (job_->folder == nullptr) return std::nullopt;
   checkpoints_.emplace(*job_, *recorder_, dofs.space(), dofs.components());
   std::optional<State> saved = checkpoints_->restore(std::move(empty_state));
   totals = {job_->summary.solver, job_->summary.seconds.solve};
   return saved;
+}
+
+void RunObserver::note_eigenvalues(std::span<const double> values) {
+  job_->summary.eigenvalues.assign(values.begin(), values.end());
 }
 
 std::optional<Error> RunObserver::record_step(const Step& step) {
@@ -27,6 +32,7 @@ std::optional<Error> RunObserver::record_step(const Step& step) {
     recorder_->record_frequency(step.number, {step.solution, *step.imaginary}, step.is_last);
   } else {
     recorder_->record_step(step.number, step.solution, step.is_last);
+    estimator_->see_step(step.number, step.solution, step.is_last);
   }
   if (step.is_last && last_solution_ != nullptr) *last_solution_ = step.solution;
   return stop;

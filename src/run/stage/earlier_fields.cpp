@@ -1,4 +1,4 @@
-#include "run/earlier_fields.h"
+#include "run/stage/earlier_fields.h"
 
 #include <fmt/core.h>
 

@@ -17,6 +17,12 @@ void record_result(Summary& summary, const Result& result);
 /// history still has them.
 void record_ending(Summary& summary, const std::optional<Error>& failure);
 
+/// Clears what a solve has found, to make way for another pass. Its time counts as that of the estimates.
+void forget_answers(Summary& summary);
+
+/// What the summary's `adaptation` keeps of the present answers.
+AdaptationPass pass_of(const Summary& summary);
+
 /// Adds an earlier stage's times and fallbacks to the summary of the whole run.
 void add_earlier_stage(Summary& whole, const Summary& stage);
 

@@ -1,4 +1,4 @@
-#include "run/log.h"
+#include "run/stage/log.h"
 
 #include <fmt/core.h>
 
@@ -53,9 +53,11 @@ void log_results(const std::filesystem::path& folder) {
 
 void log_end(const Summary& summary, const std::filesystem::path& folder) {
   const auto& seconds = summary.seconds;
-  log::line("time",
-            fmt::format("{:.2f} s: mesh {:.2f}, compile {:.2f}, set-up {:.2f}, solve {:.2f}, output {:.2f}",
-                        seconds.total, seconds.mesh, seconds.compile, seconds.setup, seconds.solve, seconds.output));
+  log::line(
+      "time",
+      fmt::format("{:.2f} s: mesh {:.2f}, compile {:.2f}, set-up {:.2f}, solve {:.2f}, output {:.2f}, estimate {:.2f}",
+                  seconds.total, seconds.mesh, seconds.compile, seconds.setup, seconds.solve, seconds.output,
+                  seconds.estimate));
   log::line("memory", describe_memory(summary.memory.host_bytes, summary.memory.device_bytes, summary.ranks));
   log_results(folder);
 }

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string_view>
+
+#include "estimate/evidence.h"
+#include "results/job.h"
+
+namespace lobatto {
+
+/// Makes the quick estimates of one stage's answers as its solutions arrive, and puts them in the job's summary. All
+/// methods are collective.
+class StageEstimator {
+ public:
+  struct Purpose {
+    bool needs_whole = false;  ///< a later stage takes a field from this one
+    bool guides_refinement = false;
+  };
+
+  /// The job must outlive this.
+  StageEstimator(Job& job, Observables observables, Purpose purpose)
+      : job_(&job), observables_(std::move(observables)), purpose_(purpose) {}
+
+  /// For the one solution of a steady analysis, once its reports are in the summary.
+  void see_solution(const Solution& solution, AdjointSolver* adjoint);
+
+  /// The same for each time step, load step or mode. The values of a step that is not the last may be missing.
+  void see_step(int number, const Solution& solution, bool is_last);
+
+  /// After the last step. `history` is the text of history.csv.
+  void end_series(std::string_view history);
+
+  /// As Evidence::whole, for the final solution.
+  const ErrorEstimate& whole() const { return whole_; }
+
+ private:
+  void estimate(const Solution& solution, std::vector<Answer> answers, AdjointSolver* adjoint);
+
+  Job* job_;
+  Observables observables_;
+  Purpose purpose_;
+  ErrorEstimate whole_;
+};
+
+}  // namespace lobatto
