@@ -257,6 +257,47 @@ TEST_F(ParallelGenerated, RebalancingKeepsPeriodicSidesJoined) {
   expect_joined_across_periods(space);
 }
 
+TEST_F(ParallelGenerated, BisectionKeepsPeriodicSidesJoined) {
+  generate(std::string(torus));
+  MeshSource periodic = source("tets");
+  periodic.periodic = true;
+  AdaptedMesh adapted{load(periodic)};
+  for (int pass = 0; pass < 3; ++pass) {
+    AdaptedMesh fine = refine_marked(adapted, scattered_marks(adapted.mesh, pass, 20 << 2 * pass));
+    expect_conforming_refinement(adapted.mesh, fine.mesh);
+    const Space space = make_space(fine.mesh, 4);
+    expect_joined_across_periods(space);
+    EXPECT_EQ(space.global_count, 4 * make_space(fine.mesh, 1).global_count + 10 * global_cell_count(fine.mesh));
+    adapted = std::move(fine);
+  }
+}
+
+TEST_F(ParallelGenerated, BisectionKeepsCurvedCellsAndGroupsOfEveryDimension) {
+  generate(R"(
+SetFactory("OpenCASCADE");
+Cylinder(1) = {0, 0, 0, 0, 0, 1, 1, Pi / 2};
+Cylinder(2) = {0, 0, 1, 0, 0, 1, 1, Pi / 2};
+BooleanFragments{Volume{1, 2}; Delete;}{}
+Physical Point("corners") = Point{:};
+Physical Curve("edges") = Curve{:};
+Physical Surface("faces") = Surface{:};
+Mesh.MeshSizeMin = 0.6; Mesh.ElementOrder = 3;
+Mesh 2; Save "shell.msh";
+Physical Volume("lower") = {1};
+Physical Volume("upper") = {2};
+Mesh 3; Save "solid.msh";
+)");
+  for (const char* name : {"shell", "solid"}) {
+    SCOPED_TRACE(name);
+    AdaptedMesh adapted{load(source(name))};
+    for (int pass = 0; pass < 2; ++pass) {
+      AdaptedMesh fine = refine_marked(adapted, scattered_marks(adapted.mesh, pass, 20 << 2 * pass));
+      expect_conforming_refinement(adapted.mesh, fine.mesh);
+      adapted = std::move(fine);
+    }
+  }
+}
+
 /// PETSc's measure of the labelled points of one depth that this rank owns, summed over the ranks.
 double labelled_measure(DM dm, const char* name, int depth) {
   DMLabel label = nullptr;

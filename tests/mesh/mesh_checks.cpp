@@ -9,7 +9,7 @@
 #include "mesh/geometry/geometry.h"
 #include "mesh/groups.h"
 #include "mesh/load/load_mesh.h"
-#include "mesh/topology/topology.h"
+#include "mesh/topology/distributed_topology.h"
 #include "space/space.h"
 
 namespace lobatto::test {
@@ -65,6 +65,15 @@ void expect_conforming(Mesh mesh) {
   EXPECT_LE(gap, 1e-13 * std::sqrt(dot(box.lower, box.lower) + dot(box.upper, box.upper)));
 }
 
+/// That of the faces with one cell. A hanging vertex would add to it.
+double outer_measure(const Mesh& mesh) {
+  Mail<Entity> faces;
+  DistributedTopology(mesh).for_each_face([&](std::span<const IncidentCell> sides) {
+    if (sides.size() == 1) faces[sides[0].rank].push_back(sides[0].entity);
+  });
+  return mesh.communicator.sum(local_measure(mesh, mesh.dimension - 1, deliver(mesh.communicator, std::move(faces))));
+}
+
 }  // namespace
 
 MeshSource box_source(std::vector<int> cells, Shape shape) {
@@ -101,6 +110,30 @@ void expect_sound(const Mesh& mesh) {
               group.members.end());
   expect_partition_boundary_first(mesh);
   expect_conforming(mesh);
+}
+
+CellTable scattered_marks(const Mesh& mesh, int seed, int one_in) {
+  CellTable marks;
+  for (const CellBlock& block : mesh.blocks) {
+    const Point centre = reference_centre(block.shape);
+    const GeometryMap map(block.shape, block.order, std::span(&centre, 1));
+    std::vector<int>& halvings = marks.emplace_back();
+    for (int cell = 0; cell < block.count; ++cell) {
+      const double wave = std::sin(seed + dot(map.position(block.coordinates_of(cell), 0), {91.7, 57.3, 33.1}));
+      const int draw = static_cast<int>(1e4 * (1 + wave)) % (8 * one_in);
+      halvings.push_back(draw == 0 ? 2 : draw < 8 ? 1 : 0);
+    }
+  }
+  return marks;
+}
+
+void expect_conforming_refinement(const Mesh& coarse, const Mesh& fine) {
+  expect_sound(fine);
+  EXPECT_GT(global_cell_count(fine), global_cell_count(coarse));
+  EXPECT_NEAR(measure(fine), measure(coarse), 1e-9);
+  EXPECT_NEAR(outer_measure(fine), outer_measure(coarse), 1e-9);
+  for (std::size_t group = 0; group < coarse.groups.size(); ++group)
+    EXPECT_NEAR(measure(fine, fine.groups.at(group)), measure(coarse, coarse.groups[group]), 1e-9);
 }
 
 }  // namespace lobatto::test

@@ -38,7 +38,8 @@ void sort_members(const Mesh& mesh, std::vector<Entity>& members) {
   members = rows_of(members, count, by_cell.indices);
 }
 
-/// [local vertex]. Collective.
+}  // namespace
+
 std::vector<bool> shared_or_periodic_vertices(const Mesh& mesh) {
   const VertexDirectory directory(mesh);
   std::vector<bool> marked(mesh.global_vertices.size());
@@ -47,8 +48,6 @@ std::vector<bool> shared_or_periodic_vertices(const Mesh& mesh) {
     if (periodic.dimension == 0) marked[corners_of(mesh, 0, periodic.entity)[0]] = true;
   return marked;
 }
-
-}  // namespace
 
 void keep_cells(Mesh& mesh, const CellTable& cells) {
   CellTable new_index;  // -1 for the cells that go

@@ -27,6 +27,9 @@ std::vector<T> rows_of(const std::vector<T>& table, int count, const std::vector
 /// in the order that the cells meet them, and CellBlock::partition_boundary_count becomes 0.
 void keep_cells(Mesh& mesh, const CellTable& cells);
 
+/// [local vertex]. Collective.
+std::vector<bool> shared_or_periodic_vertices(const Mesh& mesh);
+
 /// Puts first the cells with a shared or periodic vertex, sets CellBlock::partition_boundary_count, and otherwise keeps
 /// the order. Returns the index that each cell had. Collective.
 CellTable put_partition_boundary_first(Mesh& mesh);

@@ -52,9 +52,14 @@ void rebalance(Mesh& mesh, std::span<CellData> data, const CellTable& weights) {
     for (std::size_t table = 0; table < data.size(); ++table)
       for (int block = 0; block < blocks; ++block) migration.move(block, widths[table][block], data[table][block]);
   }
+  put_partition_boundary_first(mesh, data);
+}
+
+void put_partition_boundary_first(Mesh& mesh, std::span<CellData> data) {
+  if (mesh.communicator.size() == 1 && mesh.periodic.empty()) return;
   const CellTable order = put_partition_boundary_first(mesh);
   for (CellData& table : data)
-    for (int block = 0; block < blocks; ++block)
+    for (int block = 0; block < std::ssize(mesh.blocks); ++block)
       table[block] = rows_of(table[block], mesh.blocks[block].count, order[block]);
 }
 

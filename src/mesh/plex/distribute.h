@@ -19,4 +19,7 @@ Mesh distribute(Mesh mesh);
 /// positive number for each cell, or is empty on every rank to weigh the cells by shape. Collective.
 void rebalance(Mesh& mesh, std::span<CellData> data, const CellTable& weights = {});
 
+/// The last step of that, in which no cell leaves its rank. Collective.
+void put_partition_boundary_first(Mesh& mesh, std::span<CellData> data);
+
 }  // namespace lobatto

@@ -27,23 +27,16 @@ std::vector<NodeSite> node_sites(Shape shape) {
   return sites;
 }
 
-/// The global numbers are left at 0.
-FineVertices number_on_rank(const Mesh& mesh) {
+NodeNumbers number_on_rank(const Mesh& mesh) {
   std::vector<NodeLayout> layouts;
   for (const CellBlock& block : mesh.blocks) layouts.push_back(node_layout(block.shape, 2));
-  NodeNumbers numbers = number_nodes(mesh, layouts, 2);
-  return {std::move(numbers.of_cells), std::vector<std::int64_t>(numbers.count), std::vector<bool>(numbers.count)};
+  return number_nodes(mesh, layouts, 2);
 }
 
-/// The fine vertices that other ranks may have too, each named by the coarse vertices that it lies between.
-struct Candidates {
-  std::vector<std::int32_t> vertices;
-  std::vector<GlobalName> names;
-};
-
-Candidates candidates_for_sharing(const Mesh& mesh, const FineVertices& fine) {
-  Candidates candidates;
-  std::vector<bool> is_listed(fine.global_numbers.size());
+/// Each is named by the coarse vertices that it lies between.
+SharingCandidates candidates_for_sharing(const Mesh& mesh, const NodeNumbers& fine) {
+  SharingCandidates candidates;
+  std::vector<bool> is_listed(fine.count);
   for (int block = 0; block < std::ssize(mesh.blocks); ++block) {
     const std::vector<NodeSite> sites = node_sites(mesh.blocks[block].shape);
     for (std::size_t entry = 0; entry < sites.size() * mesh.blocks[block].partition_boundary_count; ++entry) {
@@ -63,9 +56,18 @@ Candidates candidates_for_sharing(const Mesh& mesh, const FineVertices& fine) {
 
 FineVertices number_fine_vertices(const Mesh& coarse) {
   const Communicator& communicator = coarse.communicator;
-  FineVertices fine;
-  communicator.together([&] { fine = number_on_rank(coarse); });
-  const Candidates candidates = communicator.size() > 1 ? candidates_for_sharing(coarse, fine) : Candidates();
+  NodeNumbers nodes;
+  communicator.together([&] { nodes = number_on_rank(coarse); });
+  FineVertices fine =
+      number_new_vertices(communicator, 0, nodes.count,
+                          communicator.size() > 1 ? candidates_for_sharing(coarse, nodes) : SharingCandidates());
+  fine.of_cells = std::move(nodes.of_cells);
+  return fine;
+}
+
+FineVertices number_new_vertices(const Communicator& communicator, std::int64_t first, std::size_t count,
+                                 const SharingCandidates& candidates) {
+  FineVertices fine{{}, std::vector<std::int64_t>(count), std::vector<bool>(count)};
   const std::vector<Match> matches = match_names(communicator, candidates.names);
 
   // The lowest rank that has a vertex owns it, and tells the others its number.
@@ -75,7 +77,7 @@ FineVertices number_fine_vertices(const Mesh& coarse) {
     fine.is_shared[candidates.vertices[match.mine]] = true;
     if (match.rank < communicator.rank()) numbers[candidates.vertices[match.mine]] = ghost;
   }
-  std::int64_t next = communicator.offset(std::ssize(numbers) - std::ranges::count(numbers, ghost));
+  std::int64_t next = first + communicator.offset(std::ssize(numbers) - std::ranges::count(numbers, ghost));
   for (std::int64_t& number : numbers)
     if (number != ghost) number = next++;
   struct GhostNumber {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "mesh/mesh.h"
+#include "mesh/topology/rendezvous.h"
 
 namespace lobatto {
 
@@ -17,5 +18,16 @@ struct FineVertices {
 
 /// Collective.
 FineVertices number_fine_vertices(const Mesh& coarse);
+
+/// The new vertices that other ranks may have too, each with a name that all ranks give it.
+struct SharingCandidates {
+  std::vector<std::int32_t> vertices{};
+  std::vector<GlobalName> names{};
+};
+
+/// Numbers this rank's `count` new vertices, and all others, from `first` on. FineVertices::of_cells stays empty.
+/// Collective.
+FineVertices number_new_vertices(const Communicator& communicator, std::int64_t first, std::size_t count,
+                                 const SharingCandidates& candidates);
 
 }  // namespace lobatto

@@ -33,11 +33,8 @@ void require_room(const Mesh& mesh, int times, const Place& place) {
 /// Refines one rank's cells once.
 class Refiner {
  public:
-  Refiner(const Mesh& coarse, const FineVertices& vertices) : coarse_(&coarse), vertices_(&vertices) {
-    fine_.communicator = coarse.communicator;
-    fine_.source = coarse.source;
-    fine_.dimension = coarse.dimension;
-    fine_.space_dimension = coarse.space_dimension;
+  Refiner(const Mesh& coarse, const FineVertices& vertices)
+      : coarse_(&coarse), vertices_(&vertices), fine_(without_cells(coarse)) {
     fine_.global_vertices = vertices.global_numbers;
     for (const CellBlock& block : coarse.blocks) add_family(block);
     place_children();
@@ -173,17 +170,18 @@ class Refiner {
   }
 
   void add_periodic(const PeriodicEntity& coarse) {
-    std::array<std::int64_t, 8> aliases{};  // by the parent's vertex
-    std::size_t corner = 0;
-    for (const int vertex : sub_entity(*coarse_, coarse.dimension, coarse.entity).vertices)
-      aliases[vertex] = coarse.aliases[corner++];
+    const std::vector<int>& corners = sub_entity(*coarse_, coarse.dimension, coarse.entity).vertices;
     const RefinementPattern& pattern = pattern_of(coarse.entity);
     for (const Piece& piece : pattern.pieces[coarse.dimension][coarse.entity.index]) {
       PeriodicEntity fine{piece.dimension, entity_of(coarse.entity, piece)};
-      corner = 0;
+      std::size_t corner = 0;
       for (const int vertex : sub_entity(fine_, piece.dimension, fine.entity).vertices) {
-        const Midpoint& ends = pattern.children[piece.child].vertices[vertex];
-        fine.aliases[corner++] = (aliases[ends[0]] + aliases[ends[1]]) / 2;
+        std::array<double, 4> weights{};
+        for (const int end : pattern.children[piece.child].vertices[vertex])
+          weights.at(std::ranges::find(corners, end) - corners.begin()) += 0.5;
+        // The centre of a quadrilateral is named by either diagonal.
+        if (corners.size() == 4 && (weights[0] * weights[3] > 0 || weights[1] * weights[2] > 0)) weights.fill(0.25);
+        fine.aliases[corner++] = alias_between(coarse.aliases, weights);
       }
       fine_.periodic.push_back(fine);
     }
@@ -197,12 +195,22 @@ class Refiner {
 
 }  // namespace
 
+Mesh without_cells(const Mesh& mesh) {
+  Mesh empty;
+  empty.communicator = mesh.communicator;
+  empty.source = mesh.source;
+  empty.dimension = mesh.dimension;
+  empty.space_dimension = mesh.space_dimension;
+  empty.is_axisymmetric = mesh.is_axisymmetric;
+  empty.facets = mesh.facets;
+  return empty;
+}
+
 Mesh refine(Mesh mesh, int times, const Place& place) {
   if (times == 0) return mesh;
   const Phase phase("MeshRefine");
   const Communicator communicator = mesh.communicator;
   communicator.together([&] { require_room(mesh, times, place); });
-  spread_aliases(mesh, times);
   for (int level = 0; level < times; ++level) {
     const FineVertices vertices = number_fine_vertices(mesh);
     communicator.together([&] { mesh = Refiner(mesh, vertices).take(); });

@@ -8,4 +8,7 @@ namespace lobatto {
 /// that would not fit is refused at `place` before any work. Collective.
 Mesh refine(Mesh mesh, int times, const Place& place);
 
+/// What a refinement of the mesh starts from: all that it shares with the mesh as a whole, and no blocks or groups.
+Mesh without_cells(const Mesh& mesh);
+
 }  // namespace lobatto

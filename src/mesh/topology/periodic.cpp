@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "base/election.h"
@@ -12,6 +13,20 @@ namespace lobatto {
 namespace {
 
 using Aliases = std::array<std::int64_t, 4>;
+
+constexpr std::int64_t alias_modulus = (std::int64_t{1} << 61) - 1;
+
+/// Consecutive numbers would have equal means. This is the mixing step of SplitMix64.
+Aliases scrambled(Aliases aliases) {
+  for (std::int64_t& alias : aliases) {
+    if (alias == 0) continue;
+    auto bits = static_cast<std::uint64_t>(alias);
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+    alias = PeriodicEntity::first_alias + static_cast<std::int64_t>((bits ^ bits >> 31) % alias_modulus);
+  }
+  return aliases;
+}
 
 /// An entity and a partner of it, with their corners in matching order.
 struct Tie {
@@ -162,22 +177,23 @@ std::vector<PeriodicEntity> periodic_entities(const Mesh& mesh, const Distribute
     const int dimension = named.key[1] < 0 ? 0 : named.key[2] < 0 ? 1 : 2;
     for (const Entity& entity : topology.find_here(dimension, named.key))
       entities.push_back(
-          {dimension, entity, reordered(named.aliases, named.key, global_corners(mesh, dimension, entity))});
+          {dimension, entity, reordered(scrambled(named.aliases), named.key, global_corners(mesh, dimension, entity))});
   }
   return entities;
 }
 
-void spread_aliases(Mesh& mesh, int refinements) {
-  const std::int64_t steps = std::int64_t{1} << refinements;
-  const std::int64_t row = steps + 1;
-  const std::int64_t points = mesh.dimension == 3 ? row * row : row;
-  for (PeriodicEntity& periodic : mesh.periodic) {
-    for (std::int64_t& alias : periodic.aliases) {
-      if (alias == 0) continue;
-      const std::int64_t set = (alias - PeriodicEntity::first_alias) / 4, corner = alias % 4;
-      alias = PeriodicEntity::first_alias + set * points + steps * (corner % 2 + corner / 2 * row);
+std::int64_t alias_between(const Aliases& aliases, const std::array<double, 4>& weights) {
+  std::int64_t sum = 0;
+  for (int i = 0; i < 4; ++i) {
+    std::int64_t share = aliases[i] - PeriodicEntity::first_alias;
+    double weight = weights[i];
+    while (weight > 0) {
+      if (weight >= 1) sum = (sum + share) % alias_modulus;
+      weight = 2 * (weight - std::floor(weight));
+      share = (share + share % 2 * alias_modulus) / 2;
     }
   }
+  return PeriodicEntity::first_alias + sum;
 }
 
 }  // namespace lobatto

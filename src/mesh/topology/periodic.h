@@ -15,14 +15,14 @@ struct VertexPairing {
 };
 
 /// Mesh::periodic: the outer faces that the pairings map onto each other, with their edges and
-/// vertices. The aliases of the n-th set of partners are PeriodicEntity::first_alias + 4 n + i, where i numbers the
-/// vertices of their reference cell. Collective, and throws on every rank.
+/// vertices. Collective, and throws on every rank.
 std::vector<PeriodicEntity> periodic_entities(const Mesh& mesh, const DistributedTopology& topology,
                                               std::span<const Entity> outer_faces,
                                               std::span<const VertexPairing> pairings);
 
-/// Spaces those aliases out, so that the points of a set of partners after so many refinements form a lattice of whole
-/// numbers. A new vertex's alias is then the mean of its parents', which needs no communication.
-void spread_aliases(Mesh& mesh, int refinements);
+/// The alias of a new vertex, which is a weighted mean of an entity's vertices. The weights must be exact binary
+/// fractions. Aliases are pseudo-random numbers modulo the prime 2^61 - 1, and this is their mean in that arithmetic.
+/// So a point gets the same alias in any cell and by any sequence of refinements, with no communication.
+std::int64_t alias_between(const std::array<std::int64_t, 4>& aliases, const std::array<double, 4>& weights);
 
 }  // namespace lobatto
