@@ -31,8 +31,8 @@ class DerivedErrors {
   DerivedErrors(const Case& input, std::span<const ReportValue> earlier, double time, std::span<ReportValue> own)
       : input_(&input), time_(time), own_(own), first_own_(earlier.size()), all_(earlier.begin(), earlier.end()) {
     for (std::size_t i = 0; i < own.size(); ++i) {
-      if (is_derived(i)) (own[i].error = {})[ErrorSource::space] = {0};
       all_.push_back(own[i]);
+      if (is_derived(i)) (own[i].error = {})[ErrorSource::space] = {0};
     }
   }
 
@@ -42,12 +42,22 @@ class DerivedErrors {
       if (operand >= first_own_ && is_derived(operand - first_own_)) continue;
       for (std::size_t entry = 0; entry < all_[operand].values.size(); ++entry) add(operand, entry, is_unknown);
     }
-    for (std::size_t i = 0; i < own_.size(); ++i)
+    for (std::size_t i = 0; i < own_.size(); ++i) {
       if (is_unknown[i]) own_[i].error.parts = {};
+      if (is_derived(i)) keep_measured_parts(all_[first_own_ + i].error, own_[i].error);
+    }
   }
 
  private:
   bool is_derived(std::size_t index) const { return input_->reports[index].kind == ReportKind::value; }
+
+  /// A finer solve has seen how far the operands' errors cancel.
+  static void keep_measured_parts(const ErrorEstimate& before, ErrorEstimate& derived) {
+    if (!before.is_from_finer_solve || derived.singularity) return;
+    derived.is_from_finer_solve = true;
+    derived[ErrorSource::space] = before[ErrorSource::space];
+    if (!before[ErrorSource::steps].empty()) derived[ErrorSource::steps] = before[ErrorSource::steps];
+  }
 
   /// For each report, the larger of its changes as one number moves up and down by `shift`.
   std::vector<double> changes(double& number, double shift) {

@@ -1,38 +1,115 @@
 #include "estimate/stage_estimator.h"
 
+#include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "base/phase.h"
 #include "base/stopwatch.h"
+#include "estimate/history_errors.h"
 #include "estimate/quick_estimates.h"
 #include "model/case/spectral.h"
+#include "model/physics.h"
+#include "results/running_extremes.h"
 
 namespace lobatto {
+namespace {
 
-void StageEstimator::estimate(const Solution& solution, std::vector<Answer> answers, AdjointSolver* adjoint) {
-  if (job_->input.accuracy.estimation == Estimation::none || (answers.empty() && !purpose_.needs_whole)) return;
+double amplitude_of(const Solution& solution, const Mesh& mesh) {
+  double largest = 0;
+  for (const double value : solution.values) largest = std::max(largest, std::abs(value));
+  return mesh.communicator.max(largest);
+}
+
+double energy_error_in(const ErrorEstimate& whole) { return whole.exists() ? whole[ErrorSource::space].front() : 0; }
+
+}  // namespace
+
+ErrorEstimate StageEstimator::estimate(const Solution& solution, std::vector<Answer> answers, AdjointSolver* adjoint) {
+  if (job_->input.accuracy.estimation == Estimation::none) return {};
   const Phase phase("Estimate");
   const Stopwatch clock;
   std::erase_if(answers, [](const Answer& answer) { return answer.entry && answer.entry->kind == ReportKind::value; });
-  whole_ = {};
+  ErrorEstimate whole;
   Evidence evidence{job_->input,        job_->mesh, observables_, solution,
-                    std::move(answers), whole_,     adjoint,      purpose_.guides_refinement};
+                    std::move(answers), whole,      adjoint,      purpose_.guides_refinement};
   estimate_quickly(evidence);
   job_->summary.seconds.estimate += clock.seconds();
+  return whole;
 }
 
 void StageEstimator::see_solution(const Solution& solution, AdjointSolver* adjoint) {
-  estimate(solution, answers_of(job_->summary, job_->input), adjoint);
+  std::vector<Answer> answers = answers_of(job_->summary, job_->input);
+  if (!answers.empty() || purpose_.needs_whole) whole_ = estimate(solution, std::move(answers), adjoint);
 }
 
 void StageEstimator::see_step(int number, const Solution& solution, bool is_last) {
   const Case& input = job_->input;
   if (finds_modes(input.analysis))
-    estimate(solution, answers_of_mode(job_->summary, input, number - 1), nullptr);
-  else if (is_last && input.has_steps)
-    see_solution(solution, nullptr);
+    whole_ = estimate(solution, answers_of_mode(job_->summary, input, number - 1), nullptr);
+  else if (input.has_steps && is_last)
+    see_last_step(solution);
+  else if (input.has_steps && number > 0 && !input.reports.empty() && input.accuracy.estimation != Estimation::none)
+    keep_if_needed(solution);
 }
 
-void StageEstimator::end_series(std::string_view /*history*/) {}
+void StageEstimator::keep_if_needed(const Solution& solution) {
+  std::shared_ptr<const Solution> copy;
+  const auto keep = [&] { return copy ? copy : copy = std::make_shared<Solution>(solution); };
+  for (const auto& [name, time] : job_->summary.report_times)
+    if (time == solution.time) at_extremes_[name] = keep();
+  if (job_->input.analysis != Analysis::transient || job_->input.physics->solves_temperature) return;
+  if (const double amplitude = amplitude_of(solution, job_->mesh); amplitude > 1.5 * widest_amplitude_) {
+    widest_amplitude_ = amplitude;
+    widest_swing_ = keep();
+  }
+}
+
+/// An extreme that came before the run was restarted, or in the first row, is judged by the last solution.
+void StageEstimator::see_last_step(const Solution& solution) {
+  std::vector<Answer> answers = answers_of(job_->summary, job_->input);
+  if (answers.empty() && !purpose_.needs_whole) return;
+  std::erase_if(at_extremes_,
+                [&](const auto& kept) { return job_->summary.report_times[kept.first] == solution.time; });
+  std::map<double, std::vector<Answer>> earlier;  // by their time
+  std::erase_if(answers, [&](const Answer& answer) {
+    const auto kept = at_extremes_.find(answer.entry->name);
+    if (kept != at_extremes_.end()) earlier[kept->second->time].push_back(answer);
+    return kept != at_extremes_.end();
+  });
+  for (const auto& [time, extremes] : earlier) estimate(*at_extremes_[extremes.front().entry->name], extremes, nullptr);
+  at_extremes_.clear();
+
+  whole_ = estimate(solution, std::move(answers), nullptr);
+  const bool is_near_rest = widest_swing_ && amplitude_of(solution, job_->mesh) < widest_amplitude_ / 2;
+  energy_error_ = energy_error_in(is_near_rest ? estimate(*widest_swing_, {}, nullptr) : whole_);
+  widest_swing_.reset();
+}
+
+void StageEstimator::end_series(std::string_view history) {
+  const Case& input = job_->input;
+  if (input.reports.empty() || input.accuracy.estimation == Estimation::none) return;
+  const std::vector<std::vector<double>> columns = columns_of_history(history);
+  // With two iterations, the one load step has been elastic.
+  const bool is_one_elastic_step = !input.study.has_time && job_->summary.solver.newton_iterations <= 2;
+  const bool steps_matter = input.analysis == Analysis::transient || (depends_on_path(input) && !is_one_elastic_step);
+  std::size_t column = 1;
+  for (const Answer& answer : answers_of(job_->summary, input)) {
+    ErrorEstimate& error = *answer.error;
+    const std::size_t first = std::exchange(column, column + answer.values.size());
+    const bool is_extreme = is_over_time(*answer.entry);
+    if (!error.exists() || !(steps_matter || is_extreme)) continue;
+    for (std::size_t entry = 0; entry < answer.values.size(); ++entry) {
+      const History own{columns.front(), columns.at(first + entry)};
+      const bool has_passed = is_extreme && job_->summary.report_times[answer.entry->name] != own.times.back();
+      const PathErrors path =
+          has_passed ? PathErrors{step_error_of_extreme(own)} : path_errors(own, input, std::min(energy_error_, 1.0));
+      error[ErrorSource::steps].push_back(path.of_steps);
+      error[ErrorSource::space][entry] += path.of_rates;
+      // A value that has died away, or swings through 0, is judged against what it has been.
+      error.scale = std::max(error.scale, own.typical_size());
+    }
+  }
+}
 
 }  // namespace lobatto

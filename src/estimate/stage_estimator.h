@@ -1,5 +1,8 @@
 #pragma once
 
+#include <map>
+#include <memory>
+#include <string>
 #include <string_view>
 
 #include "estimate/evidence.h"
@@ -33,12 +36,23 @@ class StageEstimator {
   const ErrorEstimate& whole() const { return whole_; }
 
  private:
-  void estimate(const Solution& solution, std::vector<Answer> answers, AdjointSolver* adjoint);
+  /// Returns Evidence::whole.
+  ErrorEstimate estimate(const Solution& solution, std::vector<Answer> answers, AdjointSolver* adjoint);
+  /// Copies the solution of a step, if the estimates at the end may need it.
+  void keep_if_needed(const Solution& solution);
+  void see_last_step(const Solution& solution);
 
   Job* job_;
   Observables observables_;
   Purpose purpose_;
   ErrorEstimate whole_;
+
+  /// By the name of a report with `over: time`: the solution that had its extreme.
+  std::map<std::string, std::shared_ptr<const Solution>> at_extremes_;
+  /// A vibration may end as it passes through rest, where only its errors are left. This is one of its widest swings.
+  std::shared_ptr<const Solution> widest_swing_;
+  double widest_amplitude_ = 0;
+  double energy_error_ = 0;  ///< the space's part of Evidence::whole, for a solution that is typical of the series
 };
 
 }  // namespace lobatto

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "base/log.h"
-#include "base/stopwatch.h"
+#include "run/accuracy/extrapolation.h"
 #include "run/accuracy/finer_solves.h"
 #include "run/accuracy/room.h"
 #include "run/accuracy/verdict.h"
@@ -49,15 +49,15 @@ std::optional<Error> solve_in_passes(std::deque<StageRun>& stages, std::size_t i
   for (;;) {
     if (std::optional<Error> failure = run.solve(backend, /*keeps_solution=*/index + 1 < stages.size()))
       return run.finish(std::move(failure));
-    if (is_estimated_thoroughly(stages, index)) {
-      const Stopwatch clock;
-      const double compiled = backend.compile_seconds();
-      estimate_by_finer_solves(stages, index, backend);
-      summary.seconds.estimate += clock.seconds() - (backend.compile_seconds() - compiled);
-    }
+    const bool higher_degree_helps = estimate_by_finer_solves(stages, index, backend);
+    correct_by_earlier_passes(summary, run.input());
     run.complete_estimates();
     const std::optional<Answer> worst = run.input().accuracy.chooses_degree ? answer_to_improve(run) : std::nullopt;
-    const bool goes_on = worst && may_raise_degree(run, backend);
+    const bool goes_on = worst && higher_degree_helps && may_raise_degree(run, backend);
+    if (!goes_on && run.input().accuracy.chooses_degree && lacks_correct_digit(summary, run.input())) {
+      confirm_by_finer_solves(stages, index, backend);
+      run.complete_estimates();
+    }
     if (goes_on || !summary.adaptation.empty()) summary.adaptation.push_back(pass_of(summary));
     if (!goes_on) break;
     log::line("degree", fmt::format("{} is {}, which is not within 1%", worst->name, text_of(*worst)));

@@ -82,6 +82,11 @@ std::string remedy_for(const Answer& answer, const Mesh& mesh) {
   return "Lower solver.rtol.";
 }
 
+bool lacks_correct_digit(Summary& summary, const Case& input) {
+  return std::ranges::any_of(answers_of(summary, input),
+                             [](const Answer& answer) { return relative_error(answer) > no_correct_digit; });
+}
+
 std::optional<Error> judge_answers(Summary& summary, const Case& input, const Mesh& mesh) {
   const std::vector<Answer> answers = answers_of(summary, input);
   std::vector<Answer> all = listed_answers_of(summary, input);

@@ -52,6 +52,7 @@ class StageRun {
   /// At the present degree.
   const CaseStage& stage() const { return stage_; }
   const Case& input() const { return stage_.input; }
+  const Mesh& mesh() const { return job_.mesh; }
   const Model& model() const { return *model_; }
   /// The final solution, once the stage has been solved or restored.
   const std::optional<Solution>& solution() const { return solution_; }
