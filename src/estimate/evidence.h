@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "estimate/answer.h"
@@ -8,6 +9,7 @@
 namespace lobatto {
 
 class AdjointSolver;
+struct CellErrors;
 
 /// One solution, and the answers that have been read from it. The estimators fill in the answers' errors, and `whole`.
 struct Evidence {
@@ -22,6 +24,8 @@ struct Evidence {
   AdjointSolver* adjoint = nullptr;  ///< null if the analysis has none
   /// The estimates will decide where to refine. They may then take more time, such as an adjoint for each answer.
   bool guides_refinement = false;
+  /// Set by estimate_space_errors, unless the physics has no flux.
+  std::shared_ptr<const CellErrors> cell_errors = nullptr;
 };
 
 }  // namespace lobatto
