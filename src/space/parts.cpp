@@ -4,10 +4,14 @@
 #include <atomic>
 #include <map>
 #include <numeric>
+#include <set>
+#include <utility>
 
 #include "base/exchange.h"
 #include "base/large_vector.h"
 #include "basis/symmetry.h"
+#include "mesh/hanging.h"
+#include "space/merged_parts.h"
 #include "space/numbering.h"
 #include "space/numbering_halo.h"
 #include "space/set_up_cache.h"
@@ -142,7 +146,41 @@ std::vector<Mergers> merge_pieces(std::vector<PieceLink> links, const Communicat
   return rounds;
 }
 
+/// Collective.
+Parts joined_by_faces(const Mesh& mesh) {
+  Parts parts = connected_parts(make_space(mesh, 1, face_layout));
+  if (!mesh.hanging) return parts;
+  const auto part_of = [&](const Entity& face) { return parts.part[face.block][face.cell]; };
+  const std::vector<HangingFace>& faces = mesh.hanging->faces;
+  const std::vector<int> of_masters = ask_ranks(
+      mesh.communicator, faces, [](const HangingFace& face) { return face.rank; },
+      [&](const HangingFace& face) { return part_of(face.master); });
+  std::set<std::int64_t> pairs;
+  for (std::size_t i = 0; i < faces.size(); ++i)
+    pairs.insert(std::int64_t{part_of(faces[i].face)} * parts.count + of_masters[i]);
+  return merged_parts(std::move(parts), distinct_numbers(mesh.communicator, {pairs.begin(), pairs.end()}));
+}
+
 }  // namespace
+
+Parts merged_parts(Parts parts, std::span<const std::int64_t> pairs) {
+  std::vector<int> lower(parts.count);  // a part of the same set, or else its own number
+  std::iota(lower.begin(), lower.end(), 0);
+  const auto lowest = [&](std::int64_t part) {
+    while (lower[part] != part) part = lower[part] = lower[lower[part]];
+    return static_cast<int>(part);
+  };
+  for (const std::int64_t pair : pairs) {
+    const int first = lowest(pair / parts.count), second = lowest(pair % parts.count);
+    lower[std::max(first, second)] = std::min(first, second);
+  }
+  std::vector<int> numbers(std::exchange(parts.count, 0));
+  for (int part = 0; part < std::ssize(numbers); ++part)
+    numbers[part] = lower[part] == part ? parts.count++ : numbers[lower[part]];
+  for (std::vector<int>& block : parts.part)
+    for (int& part : block) part = numbers[part];
+  return parts;
+}
 
 Parts connected_parts(const Space& space) {
   const Mesh& mesh = *space.mesh;
@@ -181,7 +219,7 @@ Parts connected_parts(const Space& space) {
 
 Parts connected_parts(const Mesh& mesh, Joining joining) {
   const auto find = [&] {
-    return connected_parts(joining == Joining::faces ? make_space(mesh, 1, face_layout) : make_space(mesh, 1));
+    return joining == Joining::faces ? joined_by_faces(mesh) : connected_parts(make_space(mesh, 1));
   };
   if (SetUpCache::of(mesh) == nullptr) return find();
   return *cached(mesh, CacheKey("parts", joining), SetUpCache::Making::together, find);

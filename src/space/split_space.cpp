@@ -9,6 +9,7 @@
 
 #include "base/exchange.h"
 #include "basis/element.h"
+#include "mesh/hanging.h"
 #include "space/numbering.h"
 
 namespace lobatto {
@@ -99,6 +100,7 @@ class Splitter {
     for (std::size_t i = 0; i < corners.size(); ++i)
       name.at(i) = periodic != aliases_.end() ? periodic->second.at(i)
                                               : mesh_.global_vertices[block.vertices_of(face.cell)[corners[i]]];
+    if (const HangingFace* hanging = mesh_.hanging ? mesh_.hanging->find_face(face) : nullptr) name = hanging->name;
     std::sort(name.begin(), name.end());
     return name;
   }

@@ -11,6 +11,7 @@
 #include "model/sampling/checked_value.h"
 #include "model/sampling/mapped_points.h"
 #include "model/sampling/own_side.h"
+#include "space/hanging_nodes.h"
 
 namespace lobatto {
 namespace {
@@ -21,7 +22,8 @@ bool holds_middles(const FixedValue& entry) {
   return !entry.groups.empty() && entry.groups.front()->origin.holds_middles;
 }
 
-/// For each node, the last entry that fixes it, or -1.
+/// For each node, the last entry that fixes it, or -1. A hanging node gets its value from its masters, which are in the
+/// same groups.
 std::vector<std::int32_t> deciding_entries(std::span<const FixedValue> entries, const Space& space) {
   std::vector<std::int32_t> entry_of = large_vector<std::int32_t>(space.count, -1);
   for (int entry = 0; entry < std::ssize(entries); ++entry) {
@@ -33,6 +35,10 @@ std::vector<std::int32_t> deciding_entries(std::span<const FixedValue> entries, 
     }
   }
   combine_shared(space, std::span(entry_of), Combine::max);
+  if (!space.mesh->hanging) return entry_of;
+  const std::vector<bool> hangs = HangingNodes::flags(space);
+  for (std::int32_t node = 0; node < space.count; ++node)
+    if (hangs[node]) entry_of[node] = -1;
   return entry_of;
 }
 

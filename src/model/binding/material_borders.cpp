@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/exchange.h"
+#include "mesh/hanging.h"
 
 namespace lobatto {
 namespace {
@@ -29,6 +30,7 @@ std::vector<SideOfFace> unpaired(std::vector<SideOfFace> sides) {
 void add_sides(const Mesh& mesh, int block, int cell, int material, std::vector<SideOfFace>& sides) {
   const std::vector<SubEntity>& faces = reference_cell(mesh.blocks[block].shape).entities[mesh.dimension - 1];
   for (int index = 0; index < std::ssize(faces); ++index) {
+    if (is_unmatched(mesh, {block, cell, index})) continue;  // both sides are of one material
     SideOfFace side{{-1, -1, -1, -1, material}, mesh.communicator.rank(), {block, cell, index}};
     std::ranges::transform(faces[index].vertices, side.key.begin(), [&](int vertex) {
       return mesh.global_vertices[mesh.blocks[block].vertices_of(cell)[vertex]];

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <set>
 
 #include "base/log.h"
@@ -15,6 +14,7 @@
 #include "mesh/pairing/tied_faces.h"
 #include "model/interfaces/mortar_rows.h"
 #include "model/interfaces/tie_entries.h"
+#include "space/merged_parts.h"
 
 namespace lobatto {
 namespace {
@@ -135,26 +135,6 @@ std::vector<LinkTerm> merged_terms(std::vector<std::vector<MortarTerm>> by_compo
     if (length_of(weights) > 1e-15) terms.push_back(term);
   }
   return terms;
-}
-
-/// Each pair is one part times the number of parts, plus the other.
-Parts merged_parts(Parts parts, std::span<const std::int64_t> pairs) {
-  std::vector<int> lower(parts.count);  // a part of the same set, or else its own number
-  std::iota(lower.begin(), lower.end(), 0);
-  const auto lowest = [&](std::int64_t part) {
-    while (lower[part] != part) part = lower[part] = lower[lower[part]];
-    return static_cast<int>(part);
-  };
-  for (const std::int64_t pair : pairs) {
-    const int first = lowest(pair / parts.count), second = lowest(pair % parts.count);
-    lower[std::max(first, second)] = std::min(first, second);
-  }
-  std::vector<int> numbers(std::exchange(parts.count, 0));
-  for (int part = 0; part < std::ssize(numbers); ++part)
-    numbers[part] = lower[part] == part ? parts.count++ : numbers[lower[part]];
-  for (std::vector<int>& block : parts.part)
-    for (int& part : block) part = numbers[part];
-  return parts;
 }
 
 }  // namespace

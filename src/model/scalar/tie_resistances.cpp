@@ -9,7 +9,7 @@
 #include "model/sampling/evaluation_point.h"
 #include "model/sampling/mapped_points.h"
 #include "model/scalar/steepness.h"
-#include "operators/links.h"
+#include "operators/hanging_links.h"
 
 namespace lobatto {
 namespace {
@@ -75,12 +75,12 @@ class WithClosedJumps final : public Preconditioner {
 }  // namespace
 
 std::vector<std::shared_ptr<const LinkMatrix>> tie_unknowns(const ScalarModel& model, Dofs& dofs) {
+  link_hanging_nodes(dofs, model.ties ? model.ties->terms(dofs) : std::vector<LinkTerm>());
   if (!model.ties) return {};
   std::vector<std::shared_ptr<const LinkMatrix>> jumps;
   for (const ResistiveTie& tie : model.ties->resistive())
     jumps.push_back(
         std::make_shared<const LinkMatrix>(dofs.device(), dofs.shared_space(), 1, tie.jump_terms(dofs.space())));
-  link_nodes(dofs, model.ties->terms(dofs));
   return jumps;
 }
 

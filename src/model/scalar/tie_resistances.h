@@ -10,7 +10,8 @@
 
 namespace lobatto {
 
-/// Links the nodes of the model's ties, and returns the jump of each that has a resistance. Collective.
+/// Links the hanging nodes and those of the model's ties, and returns the jump of each tie that has a resistance.
+/// Collective.
 std::vector<std::shared_ptr<const LinkMatrix>> tie_unknowns(const ScalarModel& model, Dofs& dofs);
 
 /// The integral of scale [v] [u] / R over the ties that have a resistance R. Collective.

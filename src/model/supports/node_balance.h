@@ -46,6 +46,9 @@ class NodeBalance {
 
   void add(const Claim& claim);
 
+  /// The sum of the claims' estimates, each along its own directions.
+  const Point& estimates() const { return estimates_; }
+
   /// The parts of all the claims add up to `total`.
   Division divide(const Point& total) const;
 

@@ -135,19 +135,32 @@ void ReactionSplitter::add_estimates(const ReactionState& state, std::span<NodeB
       claims[index].weight *= stiffnesses[index];
 }
 
-std::vector<NodeBalance::Division> ReactionSplitter::divide(const ReactionState& state,
-                                                            std::span<const NodeBalance::Claim> claims) const {
+std::vector<NodeBalance> ReactionSplitter::balances_of(std::span<const NodeBalance::Claim> claims) const {
   std::vector<NodeBalance> balances(nodes_->contested.size());
   for (std::size_t index = 0; index < claims.size(); ++index)
     balances[nodes_->shares[index].contested].add(claims[index]);
   constexpr int width = sizeof(NodeBalance) / sizeof(double);
   combine_shared(nodes_->contested_space,
                  std::span(reinterpret_cast<double*>(balances.data()), width * balances.size()), Combine::sum, width);
-  std::vector<NodeBalance::Division> divisions;
-  divisions.reserve(balances.size());
+  return balances;
+}
+
+/// A master's reaction includes what acts on the fine faces at its hanging nodes. Those that are contested take their
+/// estimates out of it, so that the rest is as on a conforming mesh.
+std::function<Point(std::int32_t node)> ReactionSplitter::totals_at_nodes(const ReactionState& state,
+                                                                          std::span<const NodeBalance> balances) const {
+  const std::optional<HangingNodes>& hanging = nodes_->hanging;
+  if (!hanging || !nodes_->any_contested) return state.total_at;
+  std::vector<double> taken(std::size_t{3} * state.solution.space->count);
   for (std::size_t index = 0; index < balances.size(); ++index)
-    divisions.push_back(balances[index].divide(state.total_at(nodes_->contested[index])));
-  return divisions;
+    if (const std::int32_t node = nodes_->contested[index]; hanging->hangs(node))
+      std::ranges::copy(balances[index].estimates(), &taken[std::size_t{3} * node]);
+  std::vector<double> passed = taken;
+  hanging->pass_to_masters(passed, 3);
+  return [&state, &hanging, taken = std::move(taken), passed = std::move(passed)](std::int32_t node) {
+    return hanging->hangs(node) ? vector_at(taken, node, 3)
+                                : difference(state.total_at(node), vector_at(passed, node, 3));
+  };
 }
 
 void ReactionSplitter::add_to(std::span<Resultant> totals, const ReactionState& state) {
@@ -158,14 +171,21 @@ void ReactionSplitter::add_to(std::span<Resultant> totals, const ReactionState& 
     const Point displacement = vector_at(solution.values, constrained.node, solution.components);
     resultants[constrained.support].add(force, state.pivot.lever(constrained.at, displacement));
   };
-  for (const SupportNode& constrained : nodes_->whole) give(constrained, state.total_at(constrained.node));
+  std::vector<NodeBalance::Claim> claims;
+  std::vector<NodeBalance> balances;
   if (nodes_->any_contested) {
-    std::vector<NodeBalance::Claim> claims = claims_of_shares(state);
+    claims = claims_of_shares(state);
     add_estimates(state, claims);
-    const std::vector<NodeBalance::Division> divisions = divide(state, claims);
-    for (std::size_t index = 0; index < claims.size(); ++index)
-      give(nodes_->shares[index], divisions[nodes_->shares[index].contested].part_of(claims[index]));
+    balances = balances_of(claims);
   }
+  const auto total_at = totals_at_nodes(state, balances);
+  for (const SupportNode& constrained : nodes_->whole) give(constrained, total_at(constrained.node));
+  std::vector<NodeBalance::Division> divisions;
+  divisions.reserve(balances.size());
+  for (std::size_t index = 0; index < balances.size(); ++index)
+    divisions.push_back(balances[index].divide(total_at(nodes_->contested[index])));
+  for (std::size_t index = 0; index < claims.size(); ++index)
+    give(nodes_->shares[index], divisions[nodes_->shares[index].contested].part_of(claims[index]));
   for (std::size_t index = 0; index < resultants.size(); ++index)
     credit_reports(nodes_->supports[index].reports, resultants[index], totals);
 }

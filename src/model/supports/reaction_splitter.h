@@ -59,8 +59,9 @@ class ReactionSplitter {
  private:
   std::vector<NodeBalance::Claim> claims_of_shares(const ReactionState& state) const;
   void add_estimates(const ReactionState& state, std::span<NodeBalance::Claim> claims) const;
-  std::vector<NodeBalance::Division> divide(const ReactionState& state,
-                                            std::span<const NodeBalance::Claim> claims) const;
+  std::vector<NodeBalance> balances_of(std::span<const NodeBalance::Claim> claims) const;
+  std::function<Point(std::int32_t node)> totals_at_nodes(const ReactionState& state,
+                                                          std::span<const NodeBalance> balances) const;
 
   std::vector<Constraint> constraints_;
   EntityIndex constrained_;

@@ -93,6 +93,7 @@ class SupportSummary {
     combine_shared(constrained, std::span(least_), Combine::min, columns);
   }
 
+  bool is_constrained(std::int32_t node) const { return numbers_[node] >= 0; }
   bool is_contested(std::int32_t node) const {
     if (numbers_[node] < 0) return false;
     const std::int64_t highest = -least(node, minus_fingerprint);
@@ -119,10 +120,24 @@ double least_ring_measure(const Mesh& mesh, const SupportEntity& support) {
   return support.dimension == 2 ? 0 : 1e-9 * in_plane * in_plane;
 }
 
+/// [node]. Collective.
+std::vector<bool> contested_nodes(const Space& space, const SupportSummary& summary,
+                                  const std::optional<HangingNodes>& hanging) {
+  std::vector<bool> contested(space.count);
+  for (std::int32_t node = 0; node < space.count; ++node) contested[node] = summary.is_contested(node);
+  if (!hanging) return contested;
+  std::vector<double> marks(contested.begin(), contested.end());
+  hanging->absolute().interpolate(marks);
+  for (std::int32_t node = 0; node < space.count; ++node)
+    contested[node] = marks[node] > 0 && summary.is_constrained(node);
+  return contested;
+}
+
 /// Fills in `whole` and `shares`, except for Share::contested.
-void list_support_nodes(const Space& space, const SupportSummary& summary, int quadrature, SupportNodes& found) {
+void list_support_nodes(const Space& space, const SupportSummary& summary, const std::vector<bool>& contested,
+                        int quadrature, SupportNodes& found) {
   const Mesh& mesh = *space.mesh;
-  std::vector<bool> taken(space.count);
+  std::vector<bool> taken = HangingNodes::flags(space);
   for_each_kind(
       space, found.supports, [&](const EntityKind& kind, std::pair<int, int> range, std::span<const int> indices) {
         const ClosureNodes nodes(kind, space);
@@ -134,7 +149,7 @@ void list_support_nodes(const Space& space, const SupportSummary& summary, int q
           double measure = 0;
           for (int i = range.first; i < range.second; ++i) {
             const SupportNode constrained{index, nodes(cell, i), positions[i]};
-            if (summary.is_contested(constrained.node)) {
+            if (contested[constrained.node]) {
               if (measure == 0) {
                 const std::span<const double> weights = rule.weights(cell);
                 measure = std::reduce(weights.begin(), weights.end());
@@ -172,15 +187,15 @@ SupportNodes find_support_nodes(const Space& space, const EntityIndex& constrain
   const auto is_reported = [](const SupportEntity& support) { return !support.reports.empty(); };
   if (!communicator.any(std::any_of(found.supports.begin(), found.supports.end(), is_reported))) return found;
 
-  std::vector<bool> contested(space.count);
+  if (space.mesh->hanging) found.hanging.emplace(space);
+  std::vector<bool> contested;
   {
     const SupportSummary summary(space, found.supports);
-    list_support_nodes(space, summary, quadrature, found);
-    for (std::int32_t node = 0; node < space.count; ++node) {
-      contested[node] = summary.is_contested(node);
-      if (contested[node]) found.contested.push_back(node);
-    }
+    contested = contested_nodes(space, summary, found.hanging);
+    list_support_nodes(space, summary, contested, quadrature, found);
   }
+  for (std::int32_t node = 0; node < space.count; ++node)
+    if (contested[node]) found.contested.push_back(node);
   found.any_contested = communicator.any(!found.contested.empty());
   if (!found.any_contested) return found;
 

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "model/sampling/entity_index.h"
 #include "model/supports/support_sides.h"
+#include "space/hanging_nodes.h"
 
 namespace lobatto {
 
@@ -27,7 +29,8 @@ struct SupportNode {
 /// Which supports meet at which nodes of a space. This does not change from one solution to the next.
 ///
 /// A node is contested if some report includes one of its supports but not another, or if it is periodic, so that its
-/// supports give it different lever arms. Only at contested nodes does it matter how the reaction is divided.
+/// supports give it different lever arms. Only at contested nodes does it matter how the reaction is divided. A
+/// hanging node has no reaction of its own, and counts as contested if one of its masters is.
 struct SupportNodes {
   /// One support's share in a contested node.
   struct Share : SupportNode {
@@ -45,6 +48,7 @@ struct SupportNodes {
   Space contested_space;
   std::vector<std::int32_t> contested;  ///< the contested nodes' numbers in the full space, ascending
   std::vector<SupportSides> sides;      ///< around the contested nodes
+  std::optional<HangingNodes> hanging;  ///< if the mesh has any
   bool any_contested = false;           ///< on any rank
   bool any_meets_lower = false;         ///< on any rank
 };

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/exchange.h"
+#include "mesh/hanging.h"
 #include "mesh/topology/distributed_topology.h"
 
 namespace lobatto {
@@ -41,6 +42,7 @@ Mail<FaceView> marked_faces(const Space& space, const std::vector<bool>& marked,
         const std::vector<int>& closure = element.closure(dimension, index);
         if (std::none_of(closure.begin(), closure.end(), [&](int node) { return marked[nodes[node]]; })) continue;
         const Entity face{block, cell, index};
+        if (is_unmatched(mesh, face)) continue;  // it is in no group, and bounds none
         const GlobalName name = sorted_name(global_corners(mesh, dimension, face));
         views[home_rank(name[0], mesh.communicator)].push_back({name, mesh.communicator.rank(), face,
                                                                 find_support(dimension, face),

@@ -28,8 +28,8 @@ RefinedSolution TerminalSolves::at(const Circuit& circuit, const std::vector<dou
       values.values[i] = 0;
   }
   RefinedSolution solution = (*solve_)(*equations_, values, loading);
-  if (!circuit.ties) return solution;
-  // The slaves of ties have reactions too, which no conductor gives.
+  if (!equations_->dofs().links()) return solution;
+  // Hanging nodes and the slaves of ties have reactions too, which no conductor gives.
   for (std::size_t i = 0; i < values.values.size(); ++i)
     values.values[i] = solution.reactions.vector_at(values.entries[i], 1)[0];
   solution.reactions = std::move(values);

@@ -5,7 +5,7 @@
 
 #include "mesh/geometry/vectors.h"
 #include "model/interfaces/ties.h"
-#include "operators/links.h"
+#include "operators/hanging_links.h"
 #include "physics/solid/connections/connections.h"
 
 namespace lobatto {
@@ -82,7 +82,9 @@ void append_candidates(const Support& support, const FixedNodes& fixed, const Sp
   }
   // Two entries may share one smooth surface. Where they meet, each has a normal that is off by its doubt.
   for (const auto& [node, normal, doubt] : support.surface->normals_at(space)) {
-    const double value = fixed.values[std::ranges::lower_bound(fixed.nodes, node) - fixed.nodes.begin()];
+    const auto found = std::ranges::lower_bound(fixed.nodes, node);
+    if (found == fixed.nodes.end() || *found != node) continue;  // it hangs
+    const double value = fixed.values[found - fixed.nodes.begin()];
     candidates.push_back({node, support.entry, normal, value, std::min(0.02 + 3 * doubt, 0.55)});
   }
 }
@@ -134,7 +136,8 @@ std::vector<Restraint> supported_nodes(const SolidModel& model, const Space& spa
 }
 
 std::shared_ptr<Dofs> restrained_dofs(const SolidModel& model, std::span<const Restraint> restraints,
-                                      const std::shared_ptr<const Space>& space, Backend& backend) {
+                                      const std::shared_ptr<const Space>& space, Backend& backend,
+                                      std::vector<LinkTerm> ties) {
   const int n = model.dimension();
   std::vector<int> fixed;
   SlantedNodes slanted;
@@ -160,7 +163,8 @@ std::shared_ptr<Dofs> restrained_dofs(const SolidModel& model, std::span<const R
     std::vector<Restraint> supports = supported_nodes(model, *space);
     connections = connect_nodes(model, *space, supports);
   }
-  link_nodes(*dofs, tie_terms(model, *dofs), std::move(connections));
+  std::ranges::copy(tie_terms(model, *dofs), std::back_inserter(ties));
+  link_hanging_nodes(*dofs, std::move(ties), std::move(connections));
   return dofs;
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "operators/dofs.h"
+#include "operators/sparse/link_terms.h"
 #include "operators/sparse_vector.h"
 #include "physics/solid/model.h"
 
@@ -41,9 +42,10 @@ std::vector<Restraint> restrain_nodes(const SolidModel& model, const Space& spac
 std::vector<Restraint> supported_nodes(const SolidModel& model, const Space& space, double time = 0);
 
 /// The displacement unknowns, with their links. Their zero_fixed() removes every component along a restraint.
-/// Collective.
+/// `ties` are those of any nodes that no cell has. Collective.
 std::shared_ptr<Dofs> restrained_dofs(const SolidModel& model, std::span<const Restraint> restraints,
-                                      const std::shared_ptr<const Space>& space, Backend& backend);
+                                      const std::shared_ptr<const Space>& space, Backend& backend,
+                                      std::vector<LinkTerm> ties = {});
 
 /// The given displacements, with 0 along every free direction.
 SparseVector given_displacements(std::span<const Restraint> restraints, int dimension);

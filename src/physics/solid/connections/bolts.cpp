@@ -15,6 +15,7 @@
 #include "model/sampling/face_normals.h"
 #include "model/sampling/named_groups.h"
 #include "physics/solid/connections/connections.h"
+#include "space/hanging_nodes.h"
 
 namespace lobatto {
 namespace {
@@ -94,7 +95,7 @@ struct CutNode {
   }
 };
 
-/// This rank's nodes on the fronts of the cuts. Collective, and throws on every rank.
+/// This rank's nodes on the fronts of the cuts, but for those that hang. Collective, and throws on every rank.
 std::map<int, CutNode> front_nodes(const SolidModel& model, const ConnectedNodes& all) {
   const Space& space = all.space;
   const std::vector<Bolt>& bolts = model.connections->bolts;
@@ -116,7 +117,9 @@ std::map<int, CutNode> front_nodes(const SolidModel& model, const ConnectedNodes
       }
     }
   combine_shared(space, std::span(keys_of_nodes), Combine::max);
-  const std::vector<int> nodes = indices_where(space.count, [&](int node) { return keys_of_nodes[node] >= 0; });
+  const std::vector<bool> hangs = HangingNodes::flags(space);
+  const std::vector<int> nodes =
+      indices_where(space.count, [&](int node) { return keys_of_nodes[node] >= 0 && !hangs[node]; });
   std::vector<std::int64_t> keys(nodes.size());
   std::ranges::transform(nodes, keys.begin(), [&](int node) { return keys_of_nodes[node]; });
   const std::vector<CutNode> sums = sums_by_key(all.communicator(), shares, keys);

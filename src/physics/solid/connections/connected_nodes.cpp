@@ -5,6 +5,7 @@
 #include "base/large_vector.h"
 #include "mesh/geometry/vectors.h"
 #include "physics/solid/rigid_modes.h"
+#include "space/hanging_nodes.h"
 
 namespace lobatto {
 
@@ -68,7 +69,8 @@ std::vector<int> nodes_on(std::span<const Batch> faces, const Space& space) {
       for (int node = 0; node < nodes.size(); ++node) marks[nodes(cell, node)] = 1;
   }
   combine_shared(space, std::span(marks), Combine::max);
-  return indices_where(space.count, [&](int node) { return marks[node] != 0; });
+  const std::vector<bool> hangs = HangingNodes::flags(space);
+  return indices_where(space.count, [&](int node) { return marks[node] != 0 && !hangs[node]; });
 }
 
 std::vector<std::int64_t> numbers_in(const Space& other, const Space& space) {

@@ -44,7 +44,7 @@ LinkTerm outer_term(std::int64_t slave, std::int64_t master, const Point& left, 
 /// The part of a vector that is square to some orthonormal ones.
 Point square_to(Point vector, std::span<const Point> others);
 
-/// This rank's nodes that lie on any rank's faces, ascending. Collective.
+/// This rank's nodes that lie on any rank's faces and do not hang, ascending. Collective.
 std::vector<int> nodes_on(std::span<const Batch> faces, const Space& space);
 
 /// [node]: its global number in another space of the same degree, or -1 if none of this rank's cells has it.

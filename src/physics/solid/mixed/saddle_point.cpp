@@ -4,7 +4,9 @@
 #include <cmath>
 #include <utility>
 
+#include "operators/links.h"
 #include "operators/vector_updates.h"
+#include "physics/solid/connections/connections.h"
 #include "physics/solid/mixed/pressure_waves.h"
 #include "solvers/preconditioners/chebyshev.h"
 #include "space/parts.h"
@@ -130,10 +132,11 @@ void require_determined_pressure(const SolidModel& model, const PressureBlocks& 
   }
   Array<double> pressure = dofs.zeros<double>(), forces = dofs.zeros<double>();
   unknowns.add_pressures(Array<double>(dofs.device(), uniform), pressure);
+  values_to_unknowns(dofs, pressure);
   forces_of.apply_to_all_rows(pressure, forces);
 
   Parts parts = connected_parts(*model.mesh);
-  if (dofs.links()) {  // they may pass one part's pressure on to another
+  if (model.ties || !model.connections->is_empty()) {  // their links may pass one part's pressure on to another
     for (std::vector<int>& of_cells : parts.part) std::ranges::fill(of_cells, 0);
     parts.count = 1;
   }

@@ -4,6 +4,8 @@
 #include <limits>
 #include <utility>
 
+#include "base/exchange.h"
+#include "operators/hanging_links.h"
 #include "physics/solid/restraints.h"
 #include "space/shared_spaces.h"
 
@@ -23,6 +25,20 @@ std::shared_ptr<const Space> with_node_for_gaps(Space space) {
   return std::make_shared<const Space>(std::move(space));
 }
 
+/// The terms by which hanging pressures follow their masters, in the numbers of the joined space. Collective.
+std::vector<LinkTerm> links_of_pressures(const Space& pressures, const JoinedNodes& places, const Space& all) {
+  if (!all.mesh->hanging) return {};
+  const HangingNodes hanging(pressures);
+  const auto number_of = [&](std::int32_t node) { return node < 0 ? -1 : all.global_number(places.of_second(node)); };
+  const std::vector<std::int64_t> masters = ask_ranks(
+      all.mesh->communicator, hanging.masters(), [](const HangingNodes::Master& master) { return master.rank; },
+      [&](const HangingNodes::Master& master) { return number_of(master.node); });
+  std::vector<LinkTerm> links;
+  for (const HangingNodes::Term& term : hanging.terms())
+    links.push_back({number_of(term.node), masters[term.master], term.weight});
+  return links;
+}
+
 }  // namespace
 
 MixedUnknowns::MixedUnknowns(const SolidModel& model, std::vector<MixedMaterial> materials,
@@ -40,6 +56,7 @@ MixedUnknowns::MixedUnknowns(const SolidModel& model, std::vector<MixedMaterial>
   std::vector<int> entries(split_->space.count);
   for (int node = 0; node < split_->space.count; ++node) entries[node] = static_cast<int>(entry_of(node));
   entries_ = Array<int>(all_->device(), entries);
+  link_hanging_nodes(*pressures_);
 }
 
 std::shared_ptr<Dofs> MixedUnknowns::make_all(const SolidModel& model) const {
@@ -53,7 +70,8 @@ std::shared_ptr<Dofs> MixedUnknowns::make_all(const SolidModel& model) const {
       restraints.push_back({.node = places_.of_second(node), .direction = direction, .dual = direction});
     }
   std::ranges::inplace_merge(restraints, restraints.begin() + of_supports, {}, &Restraint::node);
-  return restrained_dofs(model, restraints, space, displacements_->backend());
+  return restrained_dofs(model, restraints, space, displacements_->backend(),
+                         links_of_pressures(split_->space, places_, *space));
 }
 
 Binding MixedUnknowns::pressure_field(const CellSet& cells, const Rule& rule) const {
