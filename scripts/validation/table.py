@@ -9,6 +9,18 @@ from typing import Any
 CONFIGS = Path(__file__).resolve().parents[2] / "configs"
 
 
+def entry_at(summary: Any, path: str) -> Any:
+    """A number indexes a list. A null or a word stands for all its entries."""
+    for step in path.split("."):
+        if isinstance(summary, (list, dict)):
+            summary = summary[int(step)] if isinstance(summary, list) else summary[step]
+    return summary
+
+
+def overrides_of(values: dict[str, Any]) -> list[str]:
+    return [word for key, value in values.items() for word in ("--set", f"{key}={json.dumps(value)}")]
+
+
 @dataclass
 class Check:
     quantity: str
@@ -17,11 +29,10 @@ class Check:
     relative: float = 0
     absolute: float = 0
     factor: float = 1
+    uncertainty: float | None = None
 
     def result(self, summary: Any) -> float:
-        for step in self.path.split("."):
-            summary = summary[int(step) if isinstance(summary, list) else step]
-        return self.factor * float(summary)
+        return self.factor * float(entry_at(summary, self.path))
 
     def error(self, summary: Any) -> float:
         """Relative or absolute, as the tolerance is."""
@@ -42,10 +53,12 @@ class Case:
     set: dict[str, Any] = field(default_factory=dict)
     picture: str = ""
     is_large: bool = False
+    is_exact: bool = True
+    uncertainty: float = 0
 
     @property
     def overrides(self) -> list[str]:
-        return [word for key, value in self.set.items() for word in ("--set", f"{key}={json.dumps(value)}")]
+        return overrides_of(self.set)
 
 
 def read_cases() -> list[Case]:
