@@ -30,27 +30,6 @@ constexpr double unlimited_seconds = std::numeric_limits<double>::infinity();
 /// The second degree above only makes the estimate surer, so it never gets more than this.
 constexpr double seconds_for_second_degree = 2;
 
-bool has_error_of_steps(const Case& input) {
-  return input.analysis == Analysis::transient || depends_on_path(input) ||
-         (input.has_steps && std::ranges::any_of(input.reports, is_over_time));
-}
-
-/// Halves the steps at least.
-Case with_shorter_steps(Case input, const Summary& solved) {
-  input.load_steps = 2 * (input.study.has_time ? input.load_steps : std::max(input.load_steps, solved.solver.steps));
-  if (!input.study.has_time) return input;
-  TimeSettings& time = input.time;
-  if (time.tolerance) {
-    *time.tolerance /= 8;
-    time.max_step = time.max_step.value_or(time.end / 10) / 2;
-  }
-  if (time.step) time.step = std::min(*time.step, time.end) / 2;
-  // A step that has been divided would be divided in much the same way at half its length.
-  if (!time.tolerance && solved.solver.rejected_steps > 0)
-    while (*time.step > time.end / 24) *time.step /= 2;
-  return input;
-}
-
 /// Whether an answer has no quick estimate. A derived report gets its own later.
 bool lacks_estimate(const Summary& summary, const Case& input) {
   const auto lacks = [](const ErrorEstimate& error) { return !error.exists() && !error.singularity; };
@@ -241,6 +220,26 @@ bool can_afford_higher_degree(const std::deque<StageRun>& stages, std::size_t in
 }
 
 }  // namespace
+
+bool has_error_of_steps(const Case& input) {
+  return input.analysis == Analysis::transient || depends_on_path(input) ||
+         (input.has_steps && std::ranges::any_of(input.reports, is_over_time));
+}
+
+Case with_shorter_steps(Case input, const Summary& solved) {
+  input.load_steps = 2 * (input.study.has_time ? input.load_steps : std::max(input.load_steps, solved.solver.steps));
+  if (!input.study.has_time) return input;
+  TimeSettings& time = input.time;
+  if (time.tolerance) {
+    *time.tolerance /= 8;
+    time.max_step = time.max_step.value_or(time.end / 10) / 2;
+  }
+  if (time.step) time.step = std::min(*time.step, time.end) / 2;
+  // A step that has been divided would be divided in much the same way at half its length.
+  if (!time.tolerance && solved.solver.rejected_steps > 0)
+    while (*time.step > time.end / 24) *time.step /= 2;
+  return input;
+}
 
 bool is_estimated_thoroughly(const std::deque<StageRun>& stages, std::size_t index) {
   return can_afford_higher_degree(stages, index, seconds_allowed(stages[index]));

@@ -7,6 +7,12 @@
 
 namespace lobatto {
 
+/// Whether the answers depend on the length of the steps in time or load.
+bool has_error_of_steps(const Case& input);
+
+/// With at most half the steps' length in the run that `solved` tells of.
+Case with_shorter_steps(Case input, const Summary& solved);
+
 /// Whether the stage, which has been solved, is to be solved again more finely for its estimates. Unless the case asks
 /// for that, it must be small, by counts that are the same on every backend and number of ranks.
 bool is_estimated_thoroughly(const std::deque<StageRun>& stages, std::size_t index);
