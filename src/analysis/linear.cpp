@@ -5,6 +5,7 @@
 
 #include "analysis/failures.h"
 #include "analysis/linear_solves.h"
+#include "operators/links.h"
 #include "operators/vector_updates.h"
 #include "solvers/warm_start.h"
 
@@ -49,13 +50,26 @@ RefinedSolution LinearSolves::solve(LinearEquations& equations, const SparseVect
   return refined;
 }
 
+// A scalar problem's unknowns count from a datum. The projection finds it, if the constants are in the basis.
+void LinearSolves::start_near(Array<double> guess) {
+  const Dofs& dofs = problem_->dofs();
+  has_guess_ = true;
+  dofs.zero_fixed(guess);
+  solutions_.add(dofs, guess);
+  if (dofs.are_displacements() || problem_->nodal_space() != dofs.shared_space()) return;
+  Array<double> ones(dofs.device(), std::vector<double>(dofs.size(), 1));
+  values_to_unknowns(dofs, ones);
+  dofs.zero_fixed(ones);
+  solutions_.add(dofs, ones);
+}
+
 void LinearSolves::make_solver() {
   const Case& input = context_->input;
   const std::string_view role = equations_ == problem_ ? std::string_view(input.study.physics) : "auxiliary";
   LinearSystem system = equations_->matrix();
   has_approximation_ = system.approximation.has_value();
   solver_.emplace(std::move(system), input.solver,
-                  is_repeated_ ? nullptr : warm_start_for(role, equations_->dofs(), input.solver));
+                  is_repeated_ || has_guess_ ? nullptr : warm_start_for(role, equations_->dofs(), input.solver));
 }
 
 void LinearSolves::renew_matrix() {
@@ -68,10 +82,10 @@ void LinearSolves::renew_matrix() {
 }
 
 SolveResult LinearSolves::iterate(const Array<double>& b, Array<double>& x) {
-  if (!keeps_solutions()) return solver_->solve(b, x);
+  if (!keeps_solutions() && !(has_guess_ && equations_ == problem_)) return solver_->solve(b, x);
   const bool has_guess = solutions_.project(solver_->matrix(), /*is_symmetric=*/true, b, x);
   const SolveResult result = has_guess ? solver_->solve_from_guess(b, x) : solver_->solve(b, x);
-  if (result.converged) solutions_.add(equations_->dofs(), x);
+  if (result.converged && keeps_solutions()) solutions_.add(equations_->dofs(), x);
   return result;
 }
 
@@ -92,6 +106,7 @@ NoAnswer LinearSolves::failure() const {
 
 void analyse(LinearProblem& problem, AnalysisContext& context) {
   LinearSolves solves(problem, context);
+  for (Array<double>& guess : context.observer.guesses(problem.dofs())) solves.start_near(std::move(guess));
   context.result.solution = problem.solve(std::bind_front(&LinearSolves::solve, &solves));
 }
 

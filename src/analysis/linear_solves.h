@@ -14,6 +14,9 @@ class LinearSolves {
   LinearSolves(const LinearProblem& problem, AnalysisContext& context, bool is_repeated = false)
       : problem_(&problem), context_(&context), is_repeated_(is_repeated) {}
 
+  /// The solves of the problem's own equations will start from this approximate solution.
+  void start_near(Array<double> guess);
+
   /// As LinearSolve.
   RefinedSolution solve(LinearEquations& equations, const SparseVector& fixed, Loading loading);
 
@@ -39,6 +42,7 @@ class LinearSolves {
   LinearEquations* equations_ = nullptr;
   std::optional<LinearSolver> solver_;
   bool has_approximation_ = false;
+  bool has_guess_ = false;
   SolutionBasis solutions_;
 };
 

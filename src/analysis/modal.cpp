@@ -18,6 +18,7 @@
 #include "base/wording.h"
 #include "operators/links.h"
 #include "solvers/eigen/definiteness.h"
+#include "solvers/eigen/guessed_start.h"
 
 namespace lobatto {
 namespace {
@@ -75,10 +76,12 @@ void find_modes(const ModalProblem& problem, const Eigenproblem& equations, Anal
   Result& result = context.result;
   std::optional<Operator<double>> mass;  // it shares the eigensolver's stored data, and keeps them
   if (problem.dofs().are_displacements()) mass.emplace(equations.mass);
+  std::vector<Array<double>> guesses = context.observer.guesses(problem.dofs());
   context.end_set_up();
 
   const Stopwatch clock;
-  Eigenpairs pairs = lowest_eigenpairs(equations, input.mode_count.value, input.solver, accuracy_of_modes(input));
+  Eigenpairs pairs =
+      lowest_eigenpairs(equations, input.mode_count.value, input.solver, accuracy_of_modes(input), std::move(guesses));
   context.count(pairs.solve);
   context.note_preconditioner(pairs.preconditioner);
   const double seconds = clock.seconds() - pairs.setup_seconds;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <string>
@@ -11,6 +12,9 @@
 #include "analysis/context.h"
 #include "analysis/failures.h"
 #include "base/log.h"
+#include "model/systems/datum.h"
+#include "operators/links.h"
+#include "operators/vector_updates.h"
 #include "solvers/feedback.h"
 
 namespace lobatto {
@@ -37,6 +41,14 @@ class SteadyNewton {
     return result;
   }
 
+  /// The same for the whole load, from an x that is nearly right. Its small residual must not tighten the target.
+  NewtonResult solve_from_nearby(Array<double>& x) {
+    reference_ = std::numeric_limits<double>::infinity();
+    NewtonResult result = solve(1, x);
+    reference_ = 0;
+    return result;
+  }
+
   const Array<double>* out_of_range() const { return newton_.out_of_range(); }
 
  private:
@@ -48,6 +60,7 @@ class SteadyNewton {
 
   NewtonResult iterate(Array<double>& x, NewtonSettings settings) {
     settings.linear = problem_->is_linear();
+    settings.reference = reference_;
     problem_->find_shift(x, shift_);
     NewtonResult result = newton_.solve(x, settings, &shift_);
     totals_->iterations += result.solve.iterations;
@@ -87,6 +100,7 @@ class SteadyNewton {
   SolverTotals* totals_;
   Newton newton_;
   Array<double> shift_;
+  double reference_ = 0;
 };
 
 /// The last stable state that was found as the loads were raised.
@@ -118,6 +132,19 @@ StableLimit follow_stable_states(const NonlinearProblem& whole, SolverTotals& to
   return limit;
 }
 
+/// The solution of an earlier pass, if there is one.
+std::optional<Array<double>> nearby_state(NonlinearProblem& problem, Observer& observer) {
+  Dofs& dofs = problem.dofs();
+  std::vector<Array<double>> guesses = observer.guesses(dofs);
+  if (guesses.empty()) return std::nullopt;
+  if (const auto* system = dynamic_cast<const CountsFromDatum*>(&problem)) {
+    Array<double> level(dofs.device(), std::vector(dofs.size(), system->datum()));
+    values_to_unknowns(dofs, level);
+    add_multiple(guesses.front(), -1, level);
+  }
+  return std::move(guesses.front());
+}
+
 void log_newton_residuals(const SolverTotals& totals) {
   if (totals.newton_residuals.empty()) return;
   log::line("Newton", fmt::format("residuals {:.1e}", fmt::join(totals.newton_residuals, " ")));
@@ -129,11 +156,17 @@ void analyse(NonlinearProblem& problem, AnalysisContext& context) {
   SolverTotals& totals = context.solver_totals();
   problem.set_load_factor(1);
   Array<double> x = problem.first_guess();
-  if (!problem.prepare(x)) throw bad_start(context.input, problem, x, 0);
+  std::optional<Array<double>> nearby = nearby_state(problem, context.observer);
+  if (nearby && !problem.prepare(*nearby)) nearby.reset();
+  if (!nearby && !problem.prepare(x)) throw bad_start(context.input, problem, x, 0);
   SteadyNewton newton(problem, totals);
   context.end_set_up();
 
-  NewtonResult result = newton.solve(1, x);
+  NewtonResult result;
+  if (nearby) result = newton.solve_from_nearby(*nearby);
+  if (nearby && result.solve.converged) x.swap(*nearby);
+  nearby.reset();
+  if (!result.solve.converged) result = newton.solve(1, x);
   StableLimit limit;
   if (!result.solve.converged && result.solve.reason != StopReason::not_finite)
     limit = follow_stable_states(problem, totals);

@@ -16,6 +16,7 @@
 
 #include "base/communicator.h"
 #include "base/repeated_notices.h"
+#include "base/transcript.h"
 
 namespace lobatto::log {
 namespace {
@@ -26,6 +27,7 @@ struct State {
   bool quiet = false;
   bool drops_notices = false;
   bool progress_on_screen = false;
+  Transcript* transcript = nullptr;
   Clock::time_point last_progress;
   std::error_code stdout_failure;
   std::optional<std::set<std::string>> notices;  ///< those so far, if they are not to be repeated
@@ -83,8 +85,18 @@ Silence::~Silence() {
   state().drops_notices = dropped_notices_;
 }
 
+Recording::Recording(Transcript& transcript) : outer_(std::exchange(state().transcript, &transcript)) {}
+
+Recording::~Recording() { state().transcript = outer_; }
+
+void play(const Transcript& transcript) {
+  for (const HeldLine& held : transcript) held.is_notice ? notice(held.text) : info(held.text);
+}
+
 void info(std::string_view line) {
-  if (!state().quiet && speaks()) write_line(stdout, line);
+  if (state().quiet) return;
+  if (state().transcript != nullptr) return state().transcript->push_back({std::string(line)});
+  if (speaks()) write_line(stdout, line);
 }
 
 void line(std::string_view topic, std::string_view text) { info(fmt::format("{:<9}{}", topic, text)); }
@@ -95,6 +107,7 @@ void drop_repeated_notices() {
 
 void notice(std::string_view line) {
   if (state().drops_notices) return;
+  if (state().transcript != nullptr) return state().transcript->push_back({std::string(line), true});
   if (auto& notices = state().notices; notices && !notices->emplace(line).second) return;
   if (speaks()) write_line(stderr, fmt::format("notice: {}", line));
 }

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "io/summary.h"
 #include "model/fields/solution.h"
@@ -39,6 +40,10 @@ class Observer {
 
   /// Comes before any solve. `space` is that of the solutions to come.
   virtual void note_unknowns(std::int64_t count, const std::shared_ptr<const Space>& space) = 0;
+
+  /// The solution, or the modes, of an earlier pass on a coarser space. They are unknowns in the user's units, and
+  /// have not had the constraints applied. There may be none.
+  virtual std::vector<Array<double>> guesses(Dofs& /*dofs*/) { return {}; }
 
   /// Begins a series of steps. If the run continues from a checkpoint, this sets `totals` and returns `empty_state`
   /// with its numbers and arrays filled in. The analysis must then record that step again.

@@ -75,9 +75,8 @@ void CaseRun::bind_stages(Workspace& workspace) {
   for (const CaseStage& stage : input_->stages)
     in_stage(stage.name, [&] {
       const std::size_t index = stages_.size();
-      Job& job =
-          stages_.emplace_back(stage, workspace.mesh(), workspace.begin_summary(stage.input), &folders_.of_stage(index))
-              .job();
+      Job& job = stages_.emplace_back(stage, workspace.mesh(), Summary(), &folders_.of_stage(index)).job();
+      workspace.begin_summary(job.summary, job.input, job.mesh);
       job.earlier_reports = reports;
       check_report_formulas(stage.input, job.mesh, stages_.back().model().observables(), reports);
       job.restart = flags_.restart;

@@ -6,6 +6,7 @@
 #include "base/exchange.h"
 #include "base/stopwatch.h"
 #include "mesh/geometry/geometry.h"
+#include "run/accuracy/room.h"
 #include "run/case_mesh.h"
 #include "run/stage/log.h"
 #include "run/stage/summary.h"
@@ -28,6 +29,7 @@ void Workspace::load(const StagedCase& input) {
   if (!backend_) {
     device_.wait();
     backend_ = open_backend(backend_name_, communicator_);
+    note_memory_at_rest();
     common_.backend = backend_->name();
     common_.devices = distinct_texts(communicator_, {backend_->device().name()});
     common_.seconds.setup = phase.lap() - backend_->compile_seconds();
@@ -36,12 +38,16 @@ void Workspace::load(const StagedCase& input) {
   loaded.notes.log();
 }
 
-Summary Workspace::begin_summary(const Case& input) {
-  Summary summary = common_;
-  common_.seconds = {};
+void Workspace::begin_summary(Summary& summary, const Case& input, const Mesh& mesh) {
+  summary.ranks = common_.ranks;
+  summary.backend = common_.backend;
+  summary.devices = common_.devices;
+  summary.mesh = common_.mesh;
+  if (&mesh != &*mesh_) summary.mesh.cells = global_cell_count(mesh);
+  summary.seconds.mesh += std::exchange(common_.seconds.mesh, 0);
+  summary.seconds.setup += std::exchange(common_.seconds.setup, 0);
   summary.degree = input.degree.value;
   summary.parameters = input.parameters;
-  return summary;
 }
 
 void Workspace::finish_summary(Summary& summary, double total_seconds) {

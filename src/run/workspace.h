@@ -24,8 +24,9 @@ class Workspace {
   const Mesh& mesh() const { return *mesh_; }
   Backend& backend() const { return *backend_; }
 
-  /// A summary with what the case, the mesh and the backend say. The first after load() has the time that it took.
-  Summary begin_summary(const Case& input);
+  /// Fills in what the case, the mesh and the backend say. The mesh is the workspace's, or a refinement of it. The
+  /// first summary after load() gets the time that it took.
+  void begin_summary(Summary& summary, const Case& input, const Mesh& mesh);
 
   /// Adds the fallbacks, the memory, and the wait for the compiler since the last call. Turns this rank's times into
   /// the slowest rank's.

@@ -12,6 +12,7 @@
 
 #include "backends/gpu/cuda.h"
 #include "backends/gpu/driver.h"
+#include "backends/gpu/gpu_memory.h"
 #include "backends/gpu/hip.h"
 #include "backends/gpu/loops.h"
 #include "backends/gpu/message_path.h"
@@ -56,6 +57,13 @@ class DriverDevice final : public GpuDevice {
   int stream_slot() const override { return slot_; }
   void* native_stream() const override { return streams_[slot_].get(); }
   std::size_t peak_bytes() const override { return peak_bytes_; }
+
+  GpuMemory memory() {
+    spare_.trim_to(0);
+    std::size_t free = 0, total = 0;
+    call(driver_.free_and_total_bytes, &free, &total);
+    return {info_.address, free, held_bytes_};
+  }
 
   void* allocate(std::size_t bytes) override {
     if (bytes == 0) return nullptr;
@@ -312,6 +320,8 @@ int visible_devices(const Driver& driver) {
 }
 
 }  // namespace
+
+GpuMemory memory_of_gpu(Device& device) { return dynamic_cast<DriverDevice&>(device).memory(); }
 
 bool start_gpu(Vendor vendor, int place) {
   try {

@@ -3,6 +3,7 @@
 #include <optional>
 #include <utility>
 
+#include "model/systems/datum.h"
 #include "operators/vector_updates.h"
 #include "physics/heat/equations.h"
 #include "physics/heat/failures.h"
@@ -53,7 +54,7 @@ std::unique_ptr<const HeatModel> with_ramped_heat(const HeatModel& whole) {
   return model;
 }
 
-class NonlinearHeat final : public HeatSystem<NonlinearProblem> {
+class NonlinearHeat final : public HeatSystem<NonlinearProblem>, public CountsFromDatum {
  public:
   /// `ramped_model` owns the model of `discrete`, if that model comes from with_ramped_heat().
   explicit NonlinearHeat(DiscreteHeat discrete, std::unique_ptr<const HeatModel> ramped_model = nullptr)
@@ -83,6 +84,7 @@ class NonlinearHeat final : public HeatSystem<NonlinearProblem> {
     return nodal_values_of(Expression(model.fixed.empty() ? balancing_rise(equations_, mean) : mean), dofs());
   }
 
+  double datum() const override { return heat().model.datum; }
   bool has_given_guess() const override { return heat().input.first_guess.has_value(); }
   bool prepare(const Array<double>& x) override { return equations_.prepare({}, x, x); }
 

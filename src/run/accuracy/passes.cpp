@@ -38,7 +38,7 @@ bool may_raise_degree(StageRun& run, Backend& backend) {
   return degree < highest_degree(mesh) &&
          growth_with_degree(mesh, first_degree, degree + 1) <= most_growth_by_default &&
          (!most_dofs || growth * static_cast<double>(run.summary().dofs) <= static_cast<double>(*most_dofs)) &&
-         growth <= room_to_grow(backend);
+         growth <= room_to_grow(backend, run.summary().dofs);
 }
 
 }  // namespace

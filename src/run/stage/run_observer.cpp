@@ -13,6 +13,10 @@ void RunObserver::note_unknowns(std::int64_t count, const std::shared_ptr<const 
   recorder_->prepare(space);
 }
 
+std::vector<Array<double>> RunObserver::guesses(Dofs& dofs) {
+  return handover_->guesses ? std::exchange(handover_->guesses, nullptr)(dofs) : std::vector<Array<double>>();
+}
+
 std::optional<State> RunObserver::begin_steps(const Dofs& dofs, State empty_state, Totals& totals) {
   if (job_->folder == nullptr) return std::nullopt;
   checkpoints_.emplace(*job_, *recorder_, dofs.space(), dofs.components());
@@ -34,6 +38,7 @@ std::optional<Error> RunObserver::record_step(const Step& step) {
     recorder_->record_step(step.number, step.solution, step.is_last);
     estimator_->see_step(step.number, step.solution, step.is_last);
   }
+  if (handover_->keeps_modes) handover_->modes.push_back(step.solution);
   if (step.is_last && last_solution_ != nullptr) *last_solution_ = step.solution;
   return stop;
 }

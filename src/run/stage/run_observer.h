@@ -7,6 +7,7 @@
 #include "estimate/stage_estimator.h"
 #include "results/observer.h"
 #include "results/restart/checkpoints.h"
+#include "run/stage/handover.h"
 
 namespace lobatto {
 
@@ -14,10 +15,12 @@ namespace lobatto {
 class RunObserver final : public Observer {
  public:
   /// All must outlive this. `last_solution`, unless it is null, gets a copy of the last step's solution.
-  RunObserver(Job& job, Recorder& recorder, StageEstimator& estimator, std::optional<Solution>* last_solution)
-      : job_(&job), recorder_(&recorder), estimator_(&estimator), last_solution_(last_solution) {}
+  RunObserver(Job& job, Recorder& recorder, StageEstimator& estimator, Handover& handover,
+              std::optional<Solution>* last_solution)
+      : job_(&job), recorder_(&recorder), estimator_(&estimator), handover_(&handover), last_solution_(last_solution) {}
 
   void note_unknowns(std::int64_t count, const std::shared_ptr<const Space>& space) override;
+  std::vector<Array<double>> guesses(Dofs& dofs) override;
   std::optional<State> begin_steps(const Dofs& dofs, State empty_state, Totals& totals) override;
   bool reads_step(int number, bool is_last) const override { return recorder_->reads_step(number, is_last); }
   void note_eigenvalues(std::span<const double> values) override;
@@ -27,6 +30,7 @@ class RunObserver final : public Observer {
   Job* job_;
   Recorder* recorder_;
   StageEstimator* estimator_;
+  Handover* handover_;
   std::optional<Solution>* last_solution_;
   std::optional<Checkpoints> checkpoints_;
 };

@@ -69,7 +69,7 @@ void StageRun::bind() {
 
 std::optional<Error> StageRun::solve(Backend& backend, bool keeps_solution) {
   StageEstimator estimator(job_, model_->observables(), purpose_);
-  RunObserver observer(job_, *recorder_, estimator, keeps_solution ? &solution_ : nullptr);
+  RunObserver observer(job_, *recorder_, estimator, handover_, keeps_solution ? &solution_ : nullptr);
   Result result = analyse(job_.input, *model_, backend, observer);
   record_result(summary_, result);
   matrix_ = std::move(result.matrix);

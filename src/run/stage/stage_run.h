@@ -11,6 +11,7 @@
 #include "model/model.h"
 #include "results/recorder.h"
 #include "run/stage/earlier_fields.h"
+#include "run/stage/handover.h"
 #include "space/sparse_rows.h"
 
 namespace lobatto {
@@ -42,6 +43,8 @@ class StageRun {
   void complete_estimates();
   /// Forgets any solution and its files, and binds the model at this degree.
   void set_degree(int degree);
+  /// Removes the files that it has staged. It cannot be finished after that.
+  void discard_files() { recorder_->discard(); }
   /// After the last solve(), prints the answers and stages all results but the summary. Returns any new failure, or
   /// else that of the solve.
   std::optional<Error> finish(std::optional<Error> failure);
@@ -60,6 +63,7 @@ class StageRun {
   const ErrorEstimate& whole_error() const { return whole_error_; }
   /// Set it before solve().
   StageEstimator::Purpose& purpose() { return purpose_; }
+  Handover& handover() { return handover_; }
   Job& job() { return job_; }
   Summary& summary() { return summary_; }
   const Summary& summary() const { return summary_; }
@@ -85,6 +89,7 @@ class StageRun {
   std::optional<SparseRows> matrix_;
   std::vector<TakenField> taken_;
   StageEstimator::Purpose purpose_;
+  Handover handover_;
   ErrorEstimate whole_error_;
 };
 

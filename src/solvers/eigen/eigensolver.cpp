@@ -14,6 +14,7 @@
 #include "operators/diagonal.h"
 #include "operators/vector_updates.h"
 #include "solvers/dense/blas_workspace.h"
+#include "solvers/eigen/guessed_start.h"
 #include "solvers/eigen/search_space.h"
 #include "solvers/eigen/shifted_preconditioner.h"
 #include "solvers/eigen/subspace_iteration.h"
@@ -40,11 +41,12 @@ class Lobpcg {
         preconditioner_(problem, width_, settings),
         histories_(width_) {}
 
-  Eigenpairs run() {
+  Eigenpairs run(std::vector<Array<double>> guesses) {
+    has_guesses_ = !guesses.empty();
     reserve_blas_workspace(problem_->stiffness.test->communicator());
     Diagonal diagonal(problem_->stiffness);
     if (!may_be_singular()) preconditioner_.start_unshifted();  // to compile with the rest
-    highest_ = space_.start(diagonal.assemble());
+    highest_ = space_.start(diagonal.assemble(), std::move(guesses));
     // A compact body's first eigenvalue is about a thousand times this shift.
     const double across = std::pow(unknowns_, 1.0 / problem_->stiffness.test->space().mesh->dimension);
     if (may_be_singular()) shift_ = std::max(1e-3 / (across * across), 1e-12) * highest_;
@@ -126,6 +128,17 @@ class Lobpcg {
     return found;
   }
 
+  /// Guesses converge so soon that a lower mode which they lack may not have emerged from the noise yet. So the next
+  /// pair must be seen to lie above them.
+  bool may_hide_a_mode(int first_active) const {
+    constexpr int most_iterations = 40;
+    if (!has_guesses_ || first_active != wanted() ||
+        result_.solve.iterations >= std::min(most_iterations, settings_.max_iterations))
+      return false;
+    const double next = space_.pairs()[first_active].value, gap = next - space_.pairs()[first_active - 1].value;
+    return !(value_error(first_active) < std::min(1e-3 * next, 0.01 * gap));
+  }
+
   /// The largest of the wanted eigenvalues' relative falls in the last step. Unlike the residuals, it shrinks steadily.
   double step(const std::vector<int>& active) {
     const std::vector<RitzPair> before = space_.pairs();
@@ -160,7 +173,7 @@ class Lobpcg {
       }
       // The floor is an estimate, so residuals that have come to rest near it have reached it.
       const std::vector<int> active = unconverged(solve.iterations - last_halving > patience ? 100 : 1);
-      if (active.empty() || active[0] >= wanted())
+      if (active.empty() || (active[0] >= wanted() && !may_hide_a_mode(active[0])))
         return solve.relative_residual <= settings_.rtol ? StopReason::rtol : StopReason::round_off;
       if (solve.iterations >= settings_.max_iterations) return StopReason::max_iterations;
       log::progress(fmt::format("iteration {}: {} of {} modes, residual {:.2e}", solve.iterations + 1, active[0],
@@ -226,6 +239,7 @@ class Lobpcg {
   std::vector<ValueHistory> histories_;  ///< of the pairs
   Forecast forecast_;
   double seconds_ = 0;  ///< that the iterations have cost, by estimate
+  bool has_guesses_ = false;
   double highest_ = 0;
   double shift_ = 0;
   Eigenpairs result_;
@@ -235,11 +249,16 @@ class Lobpcg {
 
 Eigenpairs lowest_eigenpairs(const Eigenproblem& problem, int count, const SolverSettings& settings,
                              Accurate accurate) {
+  return lowest_eigenpairs(problem, count, settings, accurate, {});
+}
+
+Eigenpairs lowest_eigenpairs(const Eigenproblem& problem, int count, const SolverSettings& settings, Accurate accurate,
+                             std::vector<Array<double>> guesses) {
   const Index unknowns = free_count(*problem.stiffness.test);
   if (unknowns == 0) return {{}, {}, {true, 0, 0, StopReason::rtol}};
   const Phase phase("Setup");
   if (problem.saddle) return lowest_saddle_eigenpairs(*problem.saddle, count, settings, accurate);
-  return Lobpcg(problem, count, unknowns, settings, accurate).run();
+  return Lobpcg(problem, count, unknowns, settings, accurate).run(std::move(guesses));
 }
 
 }  // namespace lobatto

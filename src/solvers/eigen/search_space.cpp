@@ -27,7 +27,7 @@ SearchSpace::SearchSpace(const Eigenproblem& problem, int width)
       stiffness_(problem.stiffness),
       mass_(problem.mass) {}
 
-double SearchSpace::start(Array<double> diagonal) {
+double SearchSpace::start(Array<double> diagonal, std::vector<Array<double>> guesses) {
   diagonal_ = std::move(diagonal);
   basis_ = new_vectors(*dofs_, 3 * width_);
   spares_ = new_vectors(*dofs_, 2 * width_);
@@ -38,6 +38,7 @@ double SearchSpace::start(Array<double> diagonal) {
   if (!(std::isnormal(highest) && highest > 0)) throw BadDiagonal();
 
   unit_ = highest;
+  for (int i = 0; i < std::min<int>(width_, std::ssize(guesses)); ++i) basis_[i].swap(guesses[i]);
   project(columns(0, size_));
   if (!condition_directions(0)) throw BadDiagonal();
   choose_ritz_vectors({});

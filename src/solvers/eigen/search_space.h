@@ -25,9 +25,9 @@ class SearchSpace {
   /// Starts compiling. `width` is the most Ritz vectors that it will keep.
   SearchSpace(const Eigenproblem& problem, int width);
 
-  /// Starts from noise, and gives its Rayleigh quotient, which is typical of the highest eigenvalues. `diagonal` is
-  /// that of K. Throws BadDiagonal.
-  double start(Array<double> diagonal);
+  /// Starts from any guesses and from noise, and gives the Rayleigh quotient of the noise, which is typical of the
+  /// highest eigenvalues. `diagonal` is that of K. Throws BadDiagonal.
+  double start(Array<double> diagonal, std::vector<Array<double>> guesses = {});
 
   /// Of the Ritz vectors, ascending but for round-off. There are fewer than `width` if the whole space has fewer.
   const std::vector<RitzPair>& pairs() const { return pairs_; }
