@@ -1,7 +1,68 @@
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "estimate/cells/cell_errors.h"
+#include "estimate/facets/wall_effects.h"
 #include "estimate/quick_estimates.h"
+#include "mesh/geometry/vectors.h"
 
 namespace lobatto {
+namespace {
 
-void estimate_facet_errors(Evidence& /*evidence*/) {}
+/// The energy density at a wall is often above its mean in the cell there.
+constexpr double wall_density_factor = 1.5;
+/// A value that is small beside its like still has some of their error.
+constexpr double least_share_of_scale = 0.3;
+
+/// The field that an answer is a value of, if it is one.
+const Field* field_of_value(const Evidence& evidence, const Answer& answer) {
+  constexpr std::array kinds{ReportKind::probe, ReportKind::max, ReportKind::min, ReportKind::mean};
+  if (answer.entry == nullptr || std::ranges::count(kinds, answer.entry->kind) == 0) return nullptr;
+  const std::vector<Field>& fields = evidence.observables.fields;
+  const auto field = std::ranges::find(fields, answer.entry->field.value, &Field::name);
+  return field == fields.end() ? nullptr : &*field;
+}
+
+std::optional<Point> place_of_value(const Answer& answer) {
+  const std::span<const double> at = answer.entry->kind == ReportKind::probe ? answer.entry->at : answer.at;
+  if (at.empty()) return std::nullopt;
+  Point point{};
+  std::ranges::copy(at.first(std::min(at.size(), point.size())), point.begin());
+  return point;
+}
+
+/// The error of an answer that comes through the solution. `of_energy` is the relative one of the energy.
+double error_by_walls(const Evidence& evidence, const Answer& answer, const WallEffects& walls, double of_energy,
+                      double size) {
+  const Field* field = field_of_value(evidence, answer);
+  if (field == nullptr) return of_energy * size;
+  if (field->needs_gradient || evidence.solution.edges) {
+    const std::optional<Point> at = place_of_value(answer);
+    return std::hypot(of_energy, at ? walls.on_gradient(*at) : 0) * size;
+  }
+  // The walls change a temperature's differences, and not its level.
+  const CellErrors& cells = *evidence.cell_errors;
+  return of_energy * (field->compute ? size : std::min(size, length_of(difference(cells.highest, cells.lowest))));
+}
+
+}  // namespace
+
+void estimate_facet_errors(Evidence& evidence) {
+  if (!evidence.mesh.facets) return;
+  const double of_shape = evidence.mesh.facets->shape_error;
+  std::optional<WallEffects> walls;
+  if (evidence.cell_errors) walls.emplace(evidence);
+  const double of_energy = walls ? wall_density_factor * walls->on_energy() : 0;
+  evidence.whole[ErrorSource::facets] = {of_energy};
+  for (const Answer& answer : evidence.answers) {
+    double size = 0;
+    for (const double value : answer.values) size = std::hypot(size, value);
+    size = std::max(size, least_share_of_scale * answer.error->scale);
+    const double error = of_shape * size + (walls ? error_by_walls(evidence, answer, *walls, of_energy, size) : 0);
+    const auto count = static_cast<double>(answer.values.size());
+    (*answer.error)[ErrorSource::facets].assign(answer.values.size(), std::isfinite(error) ? error / std::sqrt(count) : 0);
+  }
+}
 
 }  // namespace lobatto

@@ -6,6 +6,7 @@
 #include "base/phase.h"
 #include "mesh/check/quality.h"
 #include "mesh/check/soundness.h"
+#include "mesh/facets/find_facets.h"
 #include "mesh/plex/curve_order.h"
 #include "mesh/read/assemble/steps.h"
 
@@ -87,6 +88,7 @@ FileMesh mesh_from_slices(MeshSlice slice, const MeshSource& source, const Commu
   if (slice.lists_only_grouped_periods && !mesh.groups.empty())
     findings.possibly_paired = slices::ungrouped_faces(mesh, unpaired);
   add_boundary(mesh, unpaired);
+  mesh.facets = find_facets(mesh, topology, unpaired);
   return {std::move(cells.mesh), std::move(findings), std::move(unpaired)};
 }
 

@@ -1,0 +1,117 @@
+#include "estimate/facets/wall_effects.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numbers>
+
+#include "base/exchange.h"
+#include "base/large_vector.h"
+#include "estimate/cells/cell_errors.h"
+#include "mesh/geometry/vectors.h"
+
+namespace lobatto {
+namespace {
+
+/// Some of the descendants of a cell of the mesh file.
+struct Descendants {
+  std::int64_t source_id = 0;
+  int material = 0;
+  double energy = 0, volume = 0, least_volume = 0;
+
+  void add(const Descendants& more) {
+    energy += more.energy;
+    volume += more.volume;
+    least_volume = std::min(least_volume, more.least_volume);
+  }
+};
+
+/// Joins neighbours in the list that have one source.
+void append(std::vector<Descendants>& list, const Descendants& cells) {
+  if (list.empty() || list.back().source_id != cells.source_id) return list.push_back(cells);
+  list.back().add(cells);
+}
+
+/// For the cells whose facets this rank has, and a few others; ascending. Collective.
+std::vector<Descendants> descendants_at_walls(const Evidence& evidence) {
+  const Mesh& mesh = evidence.mesh;
+  const auto& materials = evidence.observables.materials;
+  Mail<Descendants> mail;
+  for (int block = 0; block < std::ssize(mesh.blocks); ++block) {
+    const std::vector<std::int64_t>& ids = mesh.blocks[block].source_ids;
+    for (const int cell : indices_where(mesh.blocks[block].count, [&](int i) { return mesh.facets->may_have(ids[i]); })) {
+      const CellError& own = (*evidence.cell_errors)[{block, cell}];
+      append(mail[home_rank(ids[cell], mesh.communicator)],
+             {ids[cell], materials.empty() ? 0 : materials[block][cell], std::abs(own.energy), own.volume, own.volume});
+    }
+  }
+  std::vector<Descendants> arrived = deliver(mesh.communicator, std::move(mail)), joined;
+  std::ranges::stable_sort(arrived, {}, &Descendants::source_id);
+  for (const Descendants& cells : arrived) append(joined, cells);
+  return joined;
+}
+
+}  // namespace
+
+WallEffects::WallEffects(const Evidence& evidence)
+    : mesh_(&evidence.mesh),
+      degree_(evidence.solution.space->degree),
+      is_solid_(evidence.solution.components > 1 && !evidence.solution.edges),
+      energy_(std::abs(evidence.cell_errors->energy)) {
+  const std::vector<Descendants> cells = descendants_at_walls(evidence);
+  std::map<int, int> materials;  // by region
+  for (const WallFacet& facet : mesh_->facets->facets) {
+    const auto own = std::ranges::lower_bound(cells, facet.source_id, {}, &Descendants::source_id);
+    if (own == cells.end() || own->source_id != facet.source_id || !(own->least_volume > 0)) continue;
+    facets_.push_back({&facet, own->energy, own->volume, std::pow(own->volume / own->least_volume, 1.0 / mesh_->dimension)});
+    if (facet.other_region >= 0) materials[facet.region] = own->material;
+  }
+  // A face between two groups of one material is no wall.
+  std::vector<std::int64_t> pairs;
+  pairs.reserve(materials.size());
+  for (const auto& [region, material] : materials) pairs.push_back(std::int64_t{region} << 32 | material);
+  for (const std::int64_t pair : distinct_numbers(mesh_->communicator, pairs))
+    materials[static_cast<int>(pair >> 32)] = static_cast<int>(pair & 0x7fffffff);
+  std::erase_if(facets_, [&](const LoadedFacet& loaded) {
+    const auto beyond = materials.find(loaded.facet->other_region);
+    return beyond != materials.end() && beyond->second == materials.at(loaded.facet->region);
+  });
+}
+
+/// A force along a thin wall acts off a facet's middle plane by 2/3 of the sag, which bends it. This is the stress of
+/// that bending over the stress of the force.
+double WallEffects::bending_of(const WallFacet& facet) const {
+  return is_solid_ && facet.thickness > 0 ? 4 * facet.sag / facet.thickness : 0;
+}
+
+double WallEffects::on_energy() const {
+  double change = 0;
+  for (const LoadedFacet& loaded : facets_) {
+    const WallFacet& facet = *loaded.facet;
+    const double gap = facet.gap * (mesh_->is_axisymmetric ? 2 * std::numbers::pi * std::abs(facet.centre[0]) : 1);
+    const double bent = std::pow(bending_of(facet), 2) / 15;  // the mean square over the facet and through the wall
+    change += loaded.energy * (gap / loaded.volume + bent / (1 + bent));
+  }
+  return energy_ > 0 ? mesh_->communicator.sum(change) / energy_ : 0;
+}
+
+double WallEffects::on_gradient(const Point& at) const {
+  double largest = 0;
+  for (const LoadedFacet& loaded : facets_) {
+    const WallFacet& facet = *loaded.facet;
+    const Point offset = difference(at, facet.centre);
+    const double distance = std::max(std::abs(dot(offset, facet.inward)), length_of(offset) - facet.radius);
+    const double lengths = distance / (2 * facet.radius);
+    // Near a kink the gradient is a power of the distance, and the cells resolve it to their size over degree^2.
+    const double exponent = (is_solid_ ? 2 : 1) * facet.kink / std::numbers::pi;
+    const double at_kink = facet.inward == Point{}
+                               ? facet.kink / 3
+                               : -std::expm1(-0.6 * exponent * (1 + std::log(loaded.resolution * degree_ * degree_)));
+    const double bending = distance <= facet.thickness ? bending_of(facet) : 0;
+    const double of_sag = facet.sag * facet.kink / facet.radius / std::pow(1 + facet.kink * lengths, 3);
+    largest = std::max(largest, at_kink * std::exp(-4 * lengths) + bending / (1 + bending) + of_sag);
+  }
+  return mesh_->communicator.max(largest);
+}
+
+}  // namespace lobatto
