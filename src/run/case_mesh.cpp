@@ -13,6 +13,7 @@
 #include "model/case/contacts.h"
 #include "model/interfaces/contact_faces.h"
 #include "model/sampling/named_groups.h"
+#include "run/cell_sizes.h"
 #include "run/placed_groups.h"
 
 namespace lobatto {
@@ -190,7 +191,7 @@ CaseMesh load_case_mesh(const Case& input, const MeshSource& source, const Commu
     mention_dropped_pairs(input, read);
   };
   Mesh mesh = load_mesh(source, communicator, review, keeping_contacts_apart(input));
-  return {std::move(mesh), std::move(notes)};
+  return {refined_to_sizes(input, std::move(mesh)), std::move(notes)};
 }
 
 }  // namespace lobatto

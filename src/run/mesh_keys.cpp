@@ -64,6 +64,9 @@ KeyRule mesh_keys() {
                      .as("scale", "Multiplies the mesh's coordinates. All else in the case uses the scaled ones.")
                      .by_default("1"),
                  integer(0, 30).as("refine", "How many times every edge is halved.").by_default("0"),
+                 expression().as("refine_to",
+                                 "A length, which may vary with x, y and z. After `refine`, cells are halved where "
+                                 "they have a longer edge."),
                  boolean()
                      .as("periodic",
                          "Whether the sides that the file's `$Periodic` section pairs share their unknowns. A "

@@ -82,6 +82,9 @@ CaseStatistics statistics_of_stage(const Case& input, const Model& model, const 
 
 std::vector<CaseStatistics> case_statistics(const StagedCase& input, const Communicator& communicator) {
   const double program_bytes = 1e7 * std::round(static_cast<double>(peak_resident_bytes()) / 1e7 + 1);
+  if (const Value* sizes = input.stages.front().input.document["mesh"].find("refine_to"))
+    throw input_error(sizes->place, "the size of a run with mesh.refine_to cannot be planned",
+                      "Run it with `degree: 1` to see how many cells it has, or plan it with mesh.refine instead.");
   MeshSource source = input.mesh();
   source.refine = 0;
   if (source.box) {

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <utility>
 
 #include "base/phase.h"
 #include "mesh/adapt/bisection/bisection.h"
+#include "mesh/adapt/halving/halving.h"
+#include "mesh/adapt/halving/lineage.h"
 #include "mesh/adapt/subdivision.h"
 #include "mesh/footprint.h"
 #include "mesh/geometry/vectors.h"
@@ -18,12 +21,6 @@ constexpr double least_relative_size = 1e-11;
 constexpr int most_halvings = 16;
 /// The most cells on a rank, over the mean, that are worth no new partition.
 constexpr double tolerated_imbalance = 1.1;
-
-bool has_only_simplices(const Mesh& mesh) {
-  return std::ranges::all_of(mesh.blocks, [&](const CellBlock& block) {
-    return std::ssize(reference_cell(block.shape).vertices) == mesh.dimension + 1;
-  });
-}
 
 int possible_halvings(std::span<const Point> nodes, int wanted) {
   const BoundingBox box = bounding_box(nodes);
@@ -59,31 +56,59 @@ bool is_out_of_balance(const Mesh& mesh) {
   return communicator.max(cells) > tolerated_imbalance * communicator.sum(cells) / communicator.size() + 1;
 }
 
+/// Makes the children, and replaces the fields by theirs. Collective.
+AdaptedMesh subdivided(const Mesh& coarse, Subdivision subdivision, std::span<CarriedField> fields) {
+  AdaptedMesh fine;
+  coarse.communicator.together([&] {
+    fine.mesh = mesh_of_children(coarse, subdivision);
+    for (CarriedField& field : fields) field.values = values_on_children(coarse, subdivision, field);
+  });
+  fine.lineage = std::move(subdivision.lineage);
+  return fine;
+}
+
+/// One level after another. Collective.
+AdaptedMesh halved(const Mesh& coarse, CellTable halvings, std::span<CarriedField> fields) {
+  const auto has_work = [](const std::vector<int>& counts) { return std::ranges::any_of(counts, std::identity()); };
+  AdaptedMesh fine = subdivided(coarse, halving::halve(coarse, halvings), fields);
+  while (coarse.communicator.any(std::ranges::any_of(halvings, has_work))) {
+    fine.mesh.hanging = halving::find_hanging(fine.mesh, std::move(fine.lineage));
+    fine = subdivided(fine.mesh, halving::halve(fine.mesh, halvings), fields);
+  }
+  return fine;
+}
+
 }  // namespace
 
-bool can_refine_locally(const Mesh& mesh) { return has_only_simplices(mesh); }
+bool has_only_simplices(const Mesh& mesh) {
+  return std::ranges::all_of(mesh.blocks, [&](const CellBlock& block) {
+    return std::ssize(reference_cell(block.shape).vertices) == mesh.dimension + 1;
+  });
+}
+
+bool can_refine_locally(const Mesh& mesh) {
+  return has_only_simplices(mesh) || mesh.communicator.all(mesh.periodic.empty());
+}
 
 AdaptedMesh refine_marked(const AdaptedMesh& coarse, CellTable halvings, std::span<CarriedField> fields) {
   const Phase phase("MeshAdapt");
-  const Communicator& communicator = coarse.mesh.communicator;
-  communicator.together([&] { settle_halvings(coarse.mesh, halvings); });
-  Subdivision subdivision = bisect(coarse, halvings);
+  coarse.mesh.communicator.together([&] { settle_halvings(coarse.mesh, halvings); });
+  const bool is_bisected = has_only_simplices(coarse.mesh);
+  AdaptedMesh fine = is_bisected ? subdivided(coarse.mesh, bisect(coarse, halvings), fields)
+                                 : halved(coarse.mesh, std::move(halvings), fields);
 
-  AdaptedMesh fine;
   std::vector<CellData> data;
-  communicator.together([&] {
-    fine.mesh = mesh_of_children(coarse.mesh, subdivision);
-    for (const CarriedField& field : fields) data.push_back(values_on_children(coarse.mesh, subdivision, field));
-  });
-  data.push_back(std::exchange(subdivision, {}).lineage);
+  for (CarriedField& field : fields) data.push_back(std::move(field.values));
+  data.push_back(std::move(fine.lineage));
   if (is_out_of_balance(fine.mesh)) {
     rebalance(fine.mesh, data);
   } else {
     put_partition_boundary_first(fine.mesh, data);
   }
   for (std::size_t i = 0; i < fields.size(); ++i) fields[i].values = std::move(data[i]);
-  fine.lineage = std::move(data.back());
-  return fine;
+  if (is_bisected) return {std::move(fine.mesh), std::move(data.back())};
+  fine.mesh.hanging = halving::find_hanging(fine.mesh, std::move(data.back()));
+  return {std::move(fine.mesh)};
 }
 
 }  // namespace lobatto

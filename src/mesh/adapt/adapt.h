@@ -20,7 +20,10 @@ struct CarriedField {
   CellData values{};  ///< [block][cell][node of lagrange_element(shape, degree)][component]
 };
 
-/// Whether refine_marked() serves this mesh's shapes. Every rank gets the same answer.
+/// Such a mesh is bisected, and stays conforming. Any other gets hanging vertices, and keeps its lineage with them.
+bool has_only_simplices(const Mesh& mesh);
+
+/// Whether refine_marked() serves this mesh. Nothing can hang on periodic sides. Collective.
 bool can_refine_locally(const Mesh& mesh);
 
 /// Halves the size of each cell at least halvings[block][cell] times, and that of other cells as far as the mesh needs

@@ -27,7 +27,7 @@ void for_each_placement(const Subdivision& subdivision, const ChildBlock& block,
 }
 
 /// [child's node][parent's node]
-std::vector<double> child_weights(const Element& parent, const Element& child, const Placement& placement) {
+std::vector<double> child_weights(const Element& parent, const Element& child, const ChildPlacement& placement) {
   std::vector<Point> points = child.nodes();
   const GeometryMap into_parent(child.shape(), 1, points);
   for (int point = 0; point < into_parent.size(); ++point)
@@ -52,7 +52,7 @@ std::vector<double> values_on_block(const Mesh& coarse, const Subdivision& subdi
   };
   const std::size_t width = static_cast<std::size_t>(nodes_of(block.shape)) * field.components;
   std::vector<double> values = unfilled_vector<double>(width * block.parents.size());
-  for_each_placement(subdivision, block, [&](const Placement& placement, std::span<const int> cells) {
+  for_each_placement(subdivision, block, [&](const ChildPlacement& placement, std::span<const int> cells) {
     const Shape shape = coarse.blocks[placement.parent_block].shape;
     const int nodes = nodes_of(shape);
     const bool is_copy = field.degree == 0 || placement.corners == reference_cell(shape).vertices;
@@ -76,7 +76,7 @@ std::vector<Point> coordinates_of_children(const Mesh& coarse, const Subdivision
   const Element& geometry = lagrange_element(children.shape, children.order);
   const std::size_t width = geometry.size();
   std::vector<Point> coordinates = unfilled_vector<Point>(width * children.parents.size());
-  for_each_placement(subdivision, children, [&](const Placement& placement, std::span<const int> cells) {
+  for_each_placement(subdivision, children, [&](const ChildPlacement& placement, std::span<const int> cells) {
     const CellBlock& parents = coarse.blocks[placement.parent_block];
     const Element& parent = lagrange_element(parents.shape, parents.order);
     const Interpolation interpolation(child_weights(parent, geometry, placement), parent.size());

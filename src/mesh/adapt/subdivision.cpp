@@ -31,7 +31,7 @@ struct ChildCorner {
   VertexBits support = 0;
 };
 
-std::vector<ChildCorner> child_corners(Shape parent, const Placement& placement) {
+std::vector<ChildCorner> child_corners(Shape parent, const ChildPlacement& placement) {
   const Element& element = lagrange_element(parent, 1);
   const std::vector<double> values = element.tabulate(placement.corners).values;
   std::vector<ChildCorner> corners(placement.corners.size());
@@ -50,7 +50,7 @@ class Inheritance {
   Inheritance(const Mesh& coarse, const Subdivision& subdivision, const Mesh& fine)
       : coarse_(&coarse), subdivision_(&subdivision), fine_(&fine), corners_(subdivision.placements.size()) {
     for_each_index(std::ssize(corners_), 256, [&](std::int64_t i) {
-      const Placement& placement = subdivision.placements[i];
+      const ChildPlacement& placement = subdivision.placements[i];
       corners_[i] = child_corners(coarse.blocks[placement.parent_block].shape, placement);
     });
     for (const CellBlock& block : coarse.blocks) first_parents_.push_back(first_parents_.back() + block.count);

@@ -8,7 +8,7 @@
 namespace lobatto {
 
 /// Where a child lies in its parent. Many children share one placement.
-struct Placement {
+struct ChildPlacement {
   int parent_block = 0;
   int block = 0;  ///< the child's
   /// The child's vertices in the parent's reference cell, in an order that keeps the orientation. Their coordinates are
@@ -21,14 +21,14 @@ struct Placement {
 struct ChildBlock {
   Shape shape = Shape::point;
   int order = 1;
-  std::vector<int> parents{};            ///< [cell]: its index in the block Placement::parent_block
+  std::vector<int> parents{};            ///< [cell]: its index in the block ChildPlacement::parent_block
   std::vector<int> placements{};         ///< [cell]: into Subdivision::placements
   std::vector<std::int32_t> vertices{};  ///< as CellBlock::vertices
 };
 
 /// How a method of refinement cuts this rank's cells. Periodic partners must be cut alike.
 struct Subdivision {
-  std::vector<Placement> placements;
+  std::vector<ChildPlacement> placements;
   std::vector<ChildBlock> blocks;             ///< the same shapes and orders on every rank
   std::vector<std::int64_t> global_vertices;  ///< as Mesh::global_vertices; each is some child's
   CellData lineage;                           ///< of the fine cells

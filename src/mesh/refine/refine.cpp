@@ -3,6 +3,7 @@
 #include <oneapi/tbb/parallel_sort.h>
 
 #include <algorithm>
+#include <stdexcept>
 #include <utility>
 
 #include "base/large_vector.h"
@@ -208,6 +209,7 @@ Mesh without_cells(const Mesh& mesh) {
 
 Mesh refine(Mesh mesh, int times, const Place& place) {
   if (times == 0) return mesh;
+  if (mesh.hanging) throw std::logic_error("uniform refinement needs a conforming mesh");
   const Phase phase("MeshRefine");
   const Communicator communicator = mesh.communicator;
   communicator.together([&] { require_room(mesh, times, place); });

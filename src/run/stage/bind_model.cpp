@@ -7,6 +7,7 @@
 
 #include "basis/element.h"
 #include "model/physics.h"
+#include "run/stage/hanging_cases.h"
 
 namespace lobatto {
 namespace {
@@ -32,6 +33,7 @@ void check_declared_fields(const Physics& physics, const Model& model) {
 
 std::unique_ptr<Model> bind_model(const Case& input, const Mesh& mesh) {
   check_degree(input.degree, mesh);
+  if (mesh.hanging) require_no_obstacle_to_hanging(input, mesh);
   std::unique_ptr<Model> model = input.physics->bind(input, mesh);
   check_quadrature(input, mesh, model->cell_matrices());
   check_declared_fields(*input.physics, *model);

@@ -29,7 +29,7 @@ class Patterns {
     first_children_[pattern] = static_cast<int>(markings_.size());
     const Marking marking = markings_[pattern];
     for (int end = 0; end < 2; ++end) {
-      Placement placement = placements_[pattern];
+      ChildPlacement placement = placements_[pattern];
       Point& moved = placement.corners[marking.edge[end]];
       for (int axis = 0; axis < 3; ++axis)
         moved[axis] = (moved[axis] + placement.corners[marking.edge[1 - end]][axis]) / 2;
@@ -39,10 +39,10 @@ class Patterns {
   }
 
   const Marking& marking(int pattern) const { return markings_[pattern]; }
-  std::vector<Placement> take_placements() { return std::move(placements_); }
+  std::vector<ChildPlacement> take_placements() { return std::move(placements_); }
 
  private:
-  int add(Placement placement, const Marking& marking) {
+  int add(ChildPlacement placement, const Marking& marking) {
     placements_.push_back(std::move(placement));
     markings_.push_back(marking);
     first_children_.push_back(-1);
@@ -51,7 +51,7 @@ class Patterns {
 
   const Mesh* mesh_;
   std::vector<int> wholes_;  ///< [block][code]
-  std::vector<Placement> placements_;
+  std::vector<ChildPlacement> placements_;
   std::vector<Marking> markings_;
   std::vector<int> first_children_;
 };

@@ -10,4 +10,10 @@ namespace lobatto {
 /// Empty if nothing does. Collective.
 std::string obstacle_to_hanging_nodes(const Case& input, const Mesh& mesh);
 
+/// Throws an Error at `mesh.refine_to` if something does. Collective.
+void require_no_obstacle_to_hanging(const Case& input, const Mesh& mesh);
+
+/// Ties pair faces across gaps that are measured by `mesh.refine`, so they allow no local refinement of any kind.
+bool has_ties(const Case& input, const Mesh& mesh);
+
 }  // namespace lobatto
