@@ -56,6 +56,8 @@ struct DoctorOptions {
 
 struct MeshOptions {
   std::string file;
+  double size = 0;  ///< 0 for the default
+  bool apart = false;
   bool json = false;
 };
 

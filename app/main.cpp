@@ -96,8 +96,14 @@ void add_run(CLI::App& app, RunOptions& options) {
 }
 
 void add_mesh(CLI::App& app, MeshOptions& options) {
-  CLI::App* command = app.add_subcommand("mesh", "Describe a mesh file: its cells, size, quality and groups");
-  command->add_option("FILE", options.file, "A Gmsh, Exodus II or Abaqus mesh")->required()->type_name("");
+  CLI::App* command = app.add_subcommand("mesh", "Describe a mesh or a geometry: its cells, size, quality and groups");
+  command->add_option("FILE", options.file, "A Gmsh, Exodus II or Abaqus mesh, or a .geo, STEP, IGES or BREP geometry")
+      ->required()
+      ->type_name("");
+  command->add_option("--size", options.size, "A geometry's largest cell, as mesh.size gives it")
+      ->check(between("1e-30", "1e30"))
+      ->type_name("X");
+  command->add_flag("--apart", options.apart, "Do not glue a geometry's solids, as with mesh.seams: apart");
   add_json(*command, options.json);
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "commands.h"
+#include "geometry_listing.h"
 #include "mesh/check/quality.h"
 #include "mesh/geometry/geometry.h"
 #include "mesh/groups.h"
@@ -32,6 +33,8 @@ struct Figures {
   OpenSeams seams{};
   std::vector<std::array<int, 2>> paired_tags{};
   std::vector<std::string> paired_lines{};
+  std::shared_ptr<const MeshedGeometry> geometry{};  ///< if the file is one
+  std::vector<GeometryEntity> entities{};
 };
 
 /// A node set's groups of one dimension share a row.
@@ -95,7 +98,8 @@ std::string as_json(const Mesh& mesh, const Figures& figures) {
     document["seams"] = {{"count", figures.seams.count}, {"at", coordinates(mesh, figures.seams.example)}};
   document["periodic"] = figures.paired_tags;
   document["needs"] = Json::array();
-  if (figures.seams.count > 0) document["needs"].push_back("mesh.seams");
+  if (figures.geometry) document["geometry"] = geometry_json(figures.geometry->unit, figures.entities, mesh);
+  if (figures.seams.count > 0 && !figures.geometry) document["needs"].push_back("mesh.seams");
   if (!figures.paired_tags.empty()) document["needs"].push_back("mesh.periodic");
   return document.dump(2, ' ', false, Json::error_handler_t::replace);
 }
@@ -128,6 +132,7 @@ std::string as_text(const Mesh& mesh, const Figures& figures) {
   const auto add = [&](std::string_view label, const std::string& value) {
     text += fmt::format("{:<14}{}\n", label, value);
   };
+  if (figures.geometry) add("geometry", figures.geometry->description);
   add("dimension", mesh.dimension == mesh.space_dimension
                        ? std::to_string(mesh.dimension)
                        : fmt::format("{}, in {}D space", mesh.dimension, mesh.space_dimension));
@@ -143,7 +148,8 @@ std::string as_text(const Mesh& mesh, const Figures& figures) {
                                 name_of(worst.shape), point_text(mesh, worst.centre), worst.quality));
   if (figures.seams.count > 0) {
     add("seams", fmt::format("parts touch, or nearly, without sharing nodes ({})", describe(mesh, figures.seams)));
-    add("", "a case needs mesh.seams: join, or apart");
+    add("", figures.geometry ? "a case joins them, unless it says mesh.seams: apart"
+                             : "a case needs mesh.seams: join, or apart");
   }
   for (const std::string& line : figures.paired_lines) add("periodic", line);
   if (!figures.paired_lines.empty())
@@ -152,7 +158,7 @@ std::string as_text(const Mesh& mesh, const Figures& figures) {
         return group.dimension < mesh.dimension && group.name != "boundary";
       }))
     add("faces", "none are named; a case can name them by place, under mesh.groups");
-  return text + group_table(figures);
+  return text + (figures.entities.empty() ? group_table(figures) : entity_tables(figures.entities, mesh));
 }
 
 }  // namespace
@@ -161,6 +167,13 @@ ExitStatus mesh_command(const MeshOptions& options) {
   MeshSource source;
   source.file = options.file;
   source.is_only_inspected = true;
+  if (is_geometry(source.file)) {
+    source.meshing = std::make_shared<Meshing>();
+    if (options.size > 0) source.meshing->size = options.size;
+    if (options.apart) source.seams = Seams::apart;
+  } else if (options.size > 0 || options.apart) {
+    throw input_error({}, "--size and --apart are for a geometry, and this is a mesh already", "Leave them out.");
+  }
   MeshFindings findings;
   std::vector<std::string> paired_lines;
   const Mesh mesh = load_mesh(source, Communicator::world(), [&](const FileMesh& read) {
@@ -168,6 +181,8 @@ ExitStatus mesh_command(const MeshOptions& options) {
     paired_lines = describe_paired_sides(read);
   });
   Figures figures = figures_of(mesh);
+  if (source.meshing) figures.geometry = source.meshing->result;
+  if (figures.geometry) figures.entities = measured_entities(*figures.geometry, mesh);
   figures.seams = findings.open_seams;
   figures.paired_lines = std::move(paired_lines);
   for (const auto& [side, original] : findings.paired_sides) figures.paired_tags.push_back({side.tag, original.tag});

@@ -13,9 +13,8 @@ namespace {
 void refuse_meshes(const std::string& text, const Place& place) {
   if (text.starts_with("$MeshFormat") || (place.file.ends_with(".inp") && text.starts_with('*')))
     throw input_error(place, "this is a mesh, not a case file", "Write a .yaml case that names it as mesh.file.");
-  if (place.file.ends_with(".geo"))
-    throw input_error(place, "this is a Gmsh geometry, not a case file",
-                      "Mesh it (gmsh -3 FILE.geo), and write a .yaml case that names the mesh as mesh.file.");
+  if (place.file.ends_with(".geo") || text.starts_with("ISO-10303"))
+    throw input_error(place, "this is a geometry, not a case file", "Write a .yaml case that names it as mesh.file.");
 }
 
 void refuse_control_characters(const std::string& text, const std::string& file) {

@@ -247,6 +247,20 @@ Error no_such_group(const Mesh& mesh, std::string_view name, const Place& place,
       remedy);
 }
 
+/// A geometry numbers its solids and its faces alike from 1, which is not the user's choice.
+void refuse_number_of_two_entities(const Mesh& mesh, std::string_view name, const Place& place, const Group& found,
+                                   int lowest) {
+  const auto is_entity = [&](const Group* group) {
+    return std::ranges::any_of(std::array{"solid", "face", "edge", "vertex"},
+                               [&](const char* word) { return group->name == fmt::format("{}_{}", word, name); });
+  };
+  if (found.dimension != mesh.dimension || lowest == mesh.dimension || !is_entity(&found)) return;
+  for (const Group* side : groups_numbered(mesh, found.tag))
+    if (side->dimension == mesh.dimension - 1 && is_entity(side))
+      throw input_error(place, fmt::format("the group {} may be {} or {} here", name, found.name, side->name),
+                        "Write one of those two names.");
+}
+
 }  // namespace
 
 std::vector<const Group*> matching_groups(const Mesh& mesh, std::string_view name, int lowest, int highest) {
@@ -262,6 +276,7 @@ std::vector<const Group*> find_groups(const Mesh& mesh, std::string_view name, c
     throw no_such_group(mesh, name, place, lowest, highest, others.empty() ? nullptr : others.front());
   }
   require_no_fault(found, place);
+  refuse_number_of_two_entities(mesh, name, place, *found.front(), lowest);
   for (const Group* group : found) {
     if (group->origin.holds_middles) throw misplaced_middles(*group, place, "be used here");
     if (group->dimension < lowest || group->dimension > highest)

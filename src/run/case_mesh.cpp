@@ -6,6 +6,7 @@
 
 #include "base/log.h"
 #include "base/wording.h"
+#include "mesh/cad/meshing.h"
 #include "mesh/groups.h"
 #include "mesh/load/load_mesh.h"
 #include "mesh/load/settle_seams.h"
@@ -127,6 +128,17 @@ std::string describe(const JoinedSeams& seams, std::int64_t tied_faces) {
                      tied_faces > 0 ? "; " + tied : "");
 }
 
+/// A geometry's parts are joined unasked, though the case may have meant a crack.
+void note_seams(const Case& input, const JoinedSeams& seams, std::int64_t tied_faces, MeshNotes& notes) {
+  if (input.document["mesh"].find("seams") != nullptr)
+    notes.seams.push_back(describe(seams, tied_faces));
+  else if (seams.nodes > 0 || tied_faces > 0)
+    log::notice(
+        fmt::format("{}: parts touch, or nearly, and are taken as one body: {}. For a crack or a gap, set "
+                    "`mesh.seams: apart`.",
+                    input.mesh.file.string(), describe(seams, tied_faces)));
+}
+
 /// The entries of `contacts` that are between bodies.
 std::vector<ContactEntry> contacts_between_bodies(const Case& input) {
   std::vector<ContactEntry> entries = contacts_of(input);
@@ -166,6 +178,7 @@ KeepApart keeping_contacts_apart(const Case& input) {
 }  // namespace
 
 void MeshNotes::log() const {
+  for (const std::string& line : geometry) log::line("geometry", line);
   for (const std::string& line : seams) log::line("seams", line);
   for (const std::string& line : periodic) log::line("periodic", line);
   for (const std::string& line : groups) log::line("group", line);
@@ -185,7 +198,8 @@ CaseMesh load_case_mesh(const Case& input, const MeshSource& source, const Commu
     refuse_empty_boundary(input, read.mesh);
     require_stated_seams(source, read);
     if (!source.periodic && !read.findings.paired_sides.empty()) require_stated_period(input, read);
-    if (source.seams == Seams::join) notes.seams.push_back(describe(read.findings.joined_seams, tied_faces));
+    if (source.seams == Seams::join) note_seams(input, read.findings.joined_seams, tied_faces, notes);
+    if (source.meshing) notes.geometry.push_back(source.meshing->result->description);
     if (!source.periodic.value_or(false)) return;
     notes.periodic = describe_paired_sides(read);
     mention_dropped_pairs(input, read);

@@ -10,7 +10,7 @@ namespace lobatto {
 /// Lines for the log that say what was done with a mesh file's seams and paired sides, and what the case's own
 /// groups hold.
 struct MeshNotes {
-  std::vector<std::string> seams, periodic, groups;
+  std::vector<std::string> geometry, seams, periodic, groups;
 
   void log() const;
 };

@@ -57,7 +57,14 @@ KeyRule placed_group() {
 KeyRule mesh_keys() {
   return record(
              {
-                 KeyRule(Kind::name).as("file", "A Gmsh, Exodus II or Abaqus file, relative to the case file."),
+                 KeyRule(Kind::name)
+                     .as("file",
+                         "A Gmsh, Exodus II or Abaqus mesh, or a `.geo`, STEP, IGES or BREP geometry that Gmsh is to "
+                         "mesh. It is relative to the case file."),
+                 constant().above(0).as(
+                     "size",
+                     "The largest cell of a geometry, in the file's units. By default, what a `.geo` file says, or a "
+                     "tenth of the body's diagonal. Cells are smaller where it is curved."),
                  box().as("box", "A generated mesh, with the groups `xmin`, `xmax`, `ymin` and so on."),
                  constant()
                      .above(0)
@@ -76,7 +83,7 @@ KeyRule mesh_keys() {
                      .as("seams",
                          "Where parts touch, or nearly, without sharing nodes: `join` merges the nodes that "
                          "coincide and ties unlike faces, and `apart` keeps the crack or gap. A mesh with such parts "
-                         "needs it, unless `contacts` names their faces."),
+                         "needs it, unless `contacts` names their faces. A geometry's parts are joined by default."),
                  KeyRule(Kind::named, {placed_group()})
                      .as("groups", "New groups, by place. They are chosen after `scale` and before `refine`."),
              })

@@ -18,6 +18,7 @@
 #include "model/case/point_source.h"
 #include "model/case/spectral.h"
 #include "model/earlier/earlier_run.h"
+#include "run/case_meshing.h"
 #include "run/case_schema.h"
 #include "run/read_stages.h"
 #include "run/registry.h"
@@ -230,6 +231,7 @@ Case case_of(const Value& root, const Study& study) {
   result.degree = {degree != nullptr ? degree->integer() : first_degree,
                    degree != nullptr ? degree->place : root.place};
   result.accuracy = accuracy_of(root);
+  plan_meshing(root["mesh"], result);
   result.quadrature = {root["quadrature"].integer(), root["quadrature"].place};
   result.solver = solver_of(root["solver"]);
   result.solver_place = root["solver"].place;
@@ -277,7 +279,7 @@ StagedCase complete_staged_case(CaseDocument document, const CaseSource& source)
   if (const Value* sweep = root.find("sweep"))
     throw input_error(sweep->place, "the case has a sweep, and only `lobatto run` takes one",
                       "To use the case without it, add --set sweep=null.");
-  if (root.find("stages") != nullptr) return read_stages(std::move(root), source, written);
+  if (root.find("stages") != nullptr) return with_shared_meshing(read_stages(std::move(root), source, written));
 
   Case input = complete_case(std::move(root), source);
   check_unused_overrides(input.document, written);

@@ -9,6 +9,7 @@
 #include "io/folder/stage_folders.h"
 #include "io/folder/swap.h"
 #include "io/output_file.h"
+#include "mesh/cad/meshing.h"
 #include "results/restart/checkpoint_folder.h"
 #include "results/restart/folder_checks.h"
 
@@ -83,9 +84,23 @@ void RunFolders::set_earlier_run_aside(std::size_t first_stage) {
   clear_other_stages(Earlier::keep_quietly);
 }
 
+void RunFolders::stage_mesh() const {
+  const Meshing* meshing = input_->mesh().meshing.get();
+  if (meshing == nullptr) return;
+  on_root(communicator_, [&] {
+    if (!meshing->result) return;
+    const layout::Names results = layout::results_in(path());
+    std::string name = "mesh.msh";
+    for (int number = 2; is_present(path() / name) && !results.contains(name); ++number)
+      name = fmt::format("mesh{}.msh", number);
+    write_file(whole_.staging() / name, meshing->result->mesh_file);
+  });
+}
+
 void RunFolders::publish_stage(std::size_t stage, const std::string& summary, bool has_converged) {
   OutputFolder& folder = stages_.empty() ? whole_ : stages_[stage];
   folder.stage(layout::summary, summary);
+  if (stages_.empty()) stage_mesh();
   take_over();
   if (!stages_.empty() && !std::exchange(has_published_, true)) set_earlier_run_aside(stage);
   const Earlier earlier = has_converged ? Earlier::replace : stages_.empty() ? Earlier::keep : Earlier::keep_quietly;
@@ -95,6 +110,7 @@ void RunFolders::publish_stage(std::size_t stage, const std::string& summary, bo
 
 void RunFolders::publish_whole(const std::string& summary, Ending ending) {
   whole_.stage(layout::summary, summary);
+  stage_mesh();
   whole_.publish(ending == Ending::converged ? Earlier::replace : Earlier::update);
   if (ending == Ending::not_yet) whole_.stage_again();
   if (ending == Ending::converged) clear_other_stages(Earlier::replace);

@@ -45,6 +45,8 @@ class RunFolders {
   /// Sets aside, or removes, the results of the stages that an earlier run had and this case has not.
   void clear_other_stages(OutputFolder::Earlier earlier) const;
   void set_earlier_run_aside(std::size_t first_stage);
+  /// Stages the mesh that Gmsh has made, if any, as mesh.msh; or as mesh2.msh and so on, if the user has such a file.
+  void stage_mesh() const;
 
   const StagedCase* input_;
   Communicator communicator_;

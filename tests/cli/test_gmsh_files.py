@@ -67,7 +67,7 @@ def test_a_whole_mesh_may_be_tagged_as_partition_1(lobatto):
 @pytest.mark.parametrize(
     "name, text, message",
     [
-        ("part.STEP", "ISO-10303-21;\nHEADER;\n", "a STEP geometry, not a mesh"),
+        ("part.msh", "ISO-10303-21;\nHEADER;\n", "a STEP geometry, not a mesh"),
         ("part.stl", "solid part\n", "a surface for graphics or printing"),
         ("part.msh", '(0 "Fluent")\n(2 3)\n', "a Fluent mesh"),
     ],

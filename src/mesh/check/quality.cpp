@@ -150,10 +150,9 @@ void orient_cells(Mesh& mesh) {
   }
 }
 
-std::optional<InvalidCell> first_invalid_cell(const Mesh& mesh) {
+std::vector<InvalidCell> distorted_cells(const Mesh& mesh, double share) {
   constexpr int most_steps = 16;
-  std::optional<InvalidCell> first;
-  std::int64_t first_id = std::numeric_limits<std::int64_t>::max();
+  std::vector<InvalidCell> found;
   for (int b = 0; b < static_cast<int>(mesh.blocks.size()); ++b) {
     const CellBlock& block = mesh.blocks[b];
     const GeometryMap coarse = sampled(block, block.order);
@@ -168,15 +167,19 @@ std::optional<InvalidCell> first_invalid_cell(const Mesh& mesh) {
         std::call_once(has_fine, [&] { fine = sampled(block, std::min(4 * block.order, most_steps)); });
         range.least = std::min(range.least, density_range(*fine, nodes, mesh.space_dimension).least);
       }
-      if (range.least > range.noise && std::isfinite(range.greatest)) return;
+      if (range.least > range.noise + share * range.greatest && std::isfinite(range.greatest)) return;
       invalid.push_back({{b, static_cast<int>(cell)}, range.least < -range.noise});
     };
-    for (const InvalidCell& invalid : collected<InvalidCell>(block.count, 1024, check))
-      if (block.source_ids[invalid.cell.cell] <= first_id) {
-        first = invalid;
-        first_id = block.source_ids[invalid.cell.cell];
-      }
+    for (const InvalidCell& invalid : collected<InvalidCell>(block.count, 1024, check)) found.push_back(invalid);
   }
+  return found;
+}
+
+std::optional<InvalidCell> first_invalid_cell(const Mesh& mesh) {
+  std::optional<InvalidCell> first;
+  const auto id_of = [&](const InvalidCell& one) { return mesh.blocks[one.cell.block].source_ids[one.cell.cell]; };
+  for (const InvalidCell& invalid : distorted_cells(mesh, 0))
+    if (!first || id_of(invalid) <= id_of(*first)) first = invalid;
   return first;
 }
 

@@ -15,6 +15,9 @@ struct InvalidCell {
   bool tangled = false;  ///< its Jacobian is negative somewhere; if not, it only vanishes
 };
 
+/// This rank's cells whose least Jacobian is not above this share, below a half, of their greatest.
+std::vector<InvalidCell> distorted_cells(const Mesh& mesh, double share);
+
 /// Of this rank's cells whose Jacobian is not positive throughout, the first in the mesh file. A cell of a surface or
 /// space curve must not turn back on itself. Jacobians are sampled, and more finely in cells where they vary.
 std::optional<InvalidCell> first_invalid_cell(const Mesh& mesh);

@@ -6,6 +6,7 @@
 #include "base/petsc.h"
 #include "base/phase.h"
 #include "base/suggest.h"
+#include "mesh/cad/read_geometry.h"
 #include "mesh/check/axisymmetry.h"
 #include "mesh/generate/box.h"
 #include "mesh/plex/distribute.h"
@@ -40,6 +41,7 @@ std::optional<MeshSlice> read_foreign_file(const MeshSource& source, const Commu
 using Review = std::function<void(FileMesh&)>;
 
 FileMesh mesh_in_file(const MeshSource& source, const Communicator& communicator, const KeepApart& keep_apart) {
+  if (source.meshing) return cad::read_geometry(source, communicator, keep_apart);
   std::optional<MeshSlice> slice = read_foreign_file(source, communicator);
   return slice ? mesh_from_slices(std::move(*slice), source, communicator, keep_apart)
                : gmsh::read_mesh(source, communicator, keep_apart);
@@ -81,14 +83,18 @@ Mesh partitioned_mesh(const MeshSource& source, const Communicator& communicator
 Mesh load_mesh(const MeshSource& source, const Communicator& communicator, const Review& review,
                const KeepApart& keep_apart) {
   const Phase phase("Mesh");
-  Mesh mesh = refine(partitioned_mesh(source, communicator, review, keep_apart), source.refine, source.place);
+  Mesh mesh = partitioned_mesh(source, communicator, review, keep_apart);
+  const int refined_by_gmsh = source.meshing ? source.meshing->result->refinements : 0;
+  mesh = refine(std::move(mesh), source.refine - refined_by_gmsh, source.place);
   mesh.is_axisymmetric = source.axisymmetric.has_value();
   plex::view_from_options(mesh);
   return mesh;
 }
 
 Mesh load_mesh(const MeshSource& source, const Communicator& communicator) {
-  return load_mesh(source, communicator, [&](const FileMesh& read) {
+  MeshSource completed = source;
+  if (!source.meshing && is_geometry(source.file)) completed.meshing = std::make_shared<Meshing>();
+  return load_mesh(completed, communicator, [&](const FileMesh& read) {
     require_stated_seams(source, read);
     // Only the calling program knows whether it will give the paired sides conditions.
     if (!source.periodic && !read.findings.paired_sides.empty())
@@ -99,7 +105,9 @@ Mesh load_mesh(const MeshSource& source, const Communicator& communicator) {
 std::vector<std::filesystem::path> mesh_files(const MeshSource& source) {
   if (source.box) return {};
   std::vector files{source.file};
-  if (is_abaqus(source.file, open_mesh_file(source, Communicator::self())->text()))
+  if (source.meshing)
+    for (const std::filesystem::path& file : files_included_by(source.file)) files.push_back(file);
+  else if (is_abaqus(source.file, open_mesh_file(source, Communicator::self())->text()))
     for (const std::string& file : foreign::abaqus_includes(source)) files.emplace_back(file);
   return files;
 }

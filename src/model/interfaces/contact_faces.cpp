@@ -17,7 +17,8 @@ std::vector<Entity> contact_faces(const Mesh& mesh, const GroupNames& names) {
       if (group->has_inner_faces)
         throw input_error(place,
                           fmt::format("{} has faces between two cells, which are joined already", in_quotes(name)),
-                          "Name the outer faces of parts that were meshed apart. For a resistance between parts that "
+                          "Name the outer faces of parts that were meshed apart, as `mesh.seams: apart` does with a "
+                          "CAD file's. For a resistance between parts that "
                           "share their faces, give those a `resistance` in `boundaries`.");
       groups.push_back(group);
     }

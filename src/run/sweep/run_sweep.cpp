@@ -14,6 +14,7 @@
 #include "base/phase.h"
 #include "base/wording.h"
 #include "io/vtk/shared_file.h"
+#include "mesh/cad/meshing.h"
 #include "model/earlier/fields_from_runs.h"
 #include "results/stop_signal.h"
 #include "run/case_mesh.h"
@@ -101,11 +102,15 @@ class SweepRun {
   }
 
   void load_mesh_of(std::size_t point, const StagedCase& input) {
-    if (loaded_mesh_ == sweep_->likeness(point).mesh) return;
+    if (loaded_mesh_ == sweep_->likeness(point).mesh) {
+      if (meshed_) input.mesh().meshing->result = meshed_;
+      return;
+    }
     loaded_mesh_.reset();
     cache_.reset();
     workspace_.load(input);
     loaded_mesh_ = sweep_->likeness(point).mesh;
+    meshed_ = input.mesh().meshing ? input.mesh().meshing->result : nullptr;
     cache_.emplace(workspace_.mesh(), SetUpCache::Extent::everything);
   }
 
@@ -185,6 +190,7 @@ class SweepRun {
   Workspace workspace_;
   std::optional<SetUpCache> cache_;  ///< of the workspace's mesh
   std::optional<std::size_t> loaded_mesh_;
+  std::shared_ptr<const MeshedGeometry> meshed_;  ///< if that mesh is a geometry's, for each point's folder
   SweepFolder folder_;
   std::vector<std::size_t> to_solve_;
 };

@@ -7,6 +7,7 @@
 #include <set>
 #include <string_view>
 
+#include "mesh/cad/meshing.h"
 #include "model/case/contacts.h"
 #include "run/workspace.h"
 
@@ -53,6 +54,8 @@ std::string mesh_signature(const StagedCase& input) {
   const Case user = mesh_user_of(input);
   std::string text = user.mesh.axisymmetric ? "axisymmetric " : "";
   append_signature(user.document["mesh"], Numbers::exact, text);
+  if (const Meshing* meshing = user.mesh.meshing.get())
+    text += fmt::format("{} {} {}\n", meshing->degree, meshing->degree_may_rise, meshing->accuracy.value_or(0));
   for (const ContactEntry& entry : contacts_of(user)) {
     text += entry.is_tied ? "tied\n" : "contact\n";
     for (const GroupNames& side : {entry.groups, entry.with})

@@ -12,8 +12,6 @@
 namespace lobatto::gmsh {
 namespace {
 
-constexpr std::string_view mesh_it =
-    "Meshing is not built in. Mesh it first (gmsh -3 FILE), and name the .msh file that this writes.";
 constexpr std::string_view convert_it =
     "Convert it (gmsh FILE -save -o NEW.msh), or export it for Gmsh, Exodus II or Abaqus.";
 constexpr std::string_view export_it = "Export it for Gmsh, Exodus II or Abaqus; meshio can convert many formats.";
@@ -26,12 +24,10 @@ struct OtherFormat {
 };
 
 constexpr OtherFormat other_formats[] = {
-    {".geo", "", "this is a Gmsh geometry, not a mesh", mesh_it},
-    {".step .stp", "ISO-10303", "this is a STEP geometry, not a mesh", mesh_it},
-    {".iges .igs", "", "this is an IGES geometry, not a mesh", mesh_it},
-    {".brep", "DBRep_", "this is an OpenCASCADE geometry, not a mesh", mesh_it},
+    {"", "ISO-10303", "this is a STEP geometry, not a mesh", "Give it the extension .step, and it is meshed."},
+    {"", "DBRep_", "this is an OpenCASCADE geometry, not a mesh", "Give it the extension .brep, and it is meshed."},
     {".x_t .x_b .sat .sldprt .ipt .f3d .fcstd .dwg .dxf", "", "this is a CAD model, not a mesh",
-     "Meshing is not built in. Export it as STEP, mesh that (gmsh -3 FILE.step), and name the .msh file."},
+     "Export it as STEP, and name that file."},
     {".stl .obj .ply .off", "", "this is a surface for graphics or printing, in a format that is not supported",
      "Mesh the body inside it with Gmsh, and name the .msh file."},
     {".vtk .unv .bdf .nas .mesh .p3d", "# vtk", "this mesh is in a format that is not supported", convert_it},

@@ -86,10 +86,12 @@ Error unpaired_error(const MeshSource& source, const Outline& outline) {
           : "Pair its sides in Gmsh, with Periodic Curve or Periodic Surface, or remove mesh.periodic.");
 }
 
-/// The fault that is reported is the first in the file, as if one rank had read it all.
-MeshSlice read_slice(const MeshSource& source, Outline& outline, const Communicator& communicator) {
+/// The fault that is reported is the first in the file, as if one rank had read it all. If only the root has the
+/// `file`, its slice is the whole.
+MeshSlice read_slice(const MappedFile* file, const MeshSource& source, Outline& outline,
+                     const Communicator& communicator) {
   const Phase phase("MeshRead");
-  const std::unique_ptr<MappedFile> file = open_mesh_file(source, communicator);
+  const bool is_shared = communicator.all(file != nullptr);
   MeshSlice slice;
   slice.file = source.file.string();
   FirstError first;
@@ -102,8 +104,10 @@ MeshSlice read_slice(const MeshSource& source, Outline& outline, const Communica
   slice.group_tags = outline.group_tags;
   slice.group_names = outline.group_names;
   slice.periods = outline.periods;
-  const std::vector<Run> runs = deal_runs(outline, communicator);
-  communicator.together([&] { read_runs(*file, runs, slice, first); });
+  const std::vector<Run> runs = is_shared ? deal_runs(outline, communicator) : outline.runs;
+  communicator.together([&] {
+    if (file != nullptr) read_runs(*file, runs, slice, first);
+  });
   first.raise(communicator);
   const std::int64_t first_node = communicator.offset(std::ssize(slice.node_numbers));
   for (std::size_t i = 0; i < slice.periods.size(); ++i) {
@@ -117,11 +121,12 @@ MeshSlice read_slice(const MeshSource& source, Outline& outline, const Communica
   return slice;
 }
 
-}  // namespace
-
-FileMesh read_mesh(const MeshSource& source, const Communicator& communicator, const KeepApart& keep_apart) {
+FileMesh mesh_in(std::unique_ptr<MappedFile> contents, const MeshSource& source, const Communicator& communicator,
+                 const KeepApart& keep_apart) {
   Outline outline;
-  FileMesh read = mesh_from_slices(read_slice(source, outline, communicator), source, communicator, keep_apart);
+  MeshSlice slice = read_slice(contents.get(), source, outline, communicator);
+  contents.reset();
+  FileMesh read = mesh_from_slices(std::move(slice), source, communicator, keep_apart);
   const Mesh& mesh = read.mesh;
   const std::string& file = mesh.source.file;
   if (source.periodic.value_or(false) && communicator.all(mesh.periodic.empty())) throw unpaired_error(source, outline);
@@ -132,6 +137,30 @@ FileMesh read_mesh(const MeshSource& source, const Communicator& communicator, c
                     "a mistake, put them in a physical group and mesh them.",
                     file, kind_of_group(outline.model_dimension), mesh.dimension));
   return read;
+}
+
+}  // namespace
+
+FileMesh read_mesh(const MeshSource& source, const Communicator& communicator, const KeepApart& keep_apart) {
+  return mesh_in(open_mesh_file(source, communicator), source, communicator, keep_apart);
+}
+
+FileMesh read_mesh_of_root(const std::filesystem::path& file, const MeshSource& source,
+                           const Communicator& communicator, const KeepApart& keep_apart) {
+  std::unique_ptr<MappedFile> contents;
+  communicator.together([&] {
+    if (communicator.is_root()) contents = std::make_unique<MappedFile>(file);
+  });
+  return mesh_in(std::move(contents), source, communicator, keep_apart);
+}
+
+MeshSlice read_whole_file(const std::filesystem::path& file, const std::string& name) {
+  MeshSource source;
+  source.file = name;
+  source.periodic = false;
+  const MappedFile contents(file);
+  Outline outline;
+  return read_slice(&contents, source, outline, Communicator::self());
 }
 
 }  // namespace lobatto::gmsh
