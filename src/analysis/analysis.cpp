@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "analysis/context.h"
+#include "model/systems/adjoint_solver.h"
 
 namespace lobatto {
 
@@ -23,7 +24,11 @@ Result analyse(const Case& input, const Model& model, Backend& backend, Observer
       throw;
     }
   };
-  std::visit(run, model.discretize(backend));
+  const auto discretized = std::make_shared<AnySystem>(model.discretize(backend));
+  std::visit(run, *discretized);
+  std::shared_ptr<AdjointSolver>& adjoint = context.result.adjoint;
+  if (adjoint) adjoint->keep(discretized);
+  if (input.reports.empty() || input.accuracy.estimation == Estimation::none) adjoint.reset();
   return std::move(context.result);
 }
 

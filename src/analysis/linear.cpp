@@ -5,6 +5,7 @@
 
 #include "analysis/failures.h"
 #include "analysis/linear_solves.h"
+#include "model/systems/adjoint_solver.h"
 #include "operators/links.h"
 #include "operators/vector_updates.h"
 #include "solvers/warm_start.h"
@@ -105,9 +106,15 @@ NoAnswer LinearSolves::failure() const {
 }
 
 void analyse(LinearProblem& problem, AnalysisContext& context) {
-  LinearSolves solves(problem, context);
-  for (Array<double>& guess : context.observer.guesses(problem.dofs())) solves.start_near(std::move(guess));
-  context.result.solution = problem.solve(std::bind_front(&LinearSolves::solve, &solves));
+  const auto solves = std::make_shared<LinearSolves>(problem, context);
+  for (Array<double>& guess : context.observer.guesses(problem.dofs())) solves->start_near(std::move(guess));
+  bool is_plain = true;  // else several solves are combined, as for terminals, and so would the adjoints have to be
+  context.result.solution = problem.solve([&](LinearEquations& equations, const SparseVector& fixed, Loading loading) {
+    is_plain = is_plain && &equations == &problem && loading == Loading::with_load;
+    return solves->solve(equations, fixed, loading);
+  });
+  if (is_plain) context.result.adjoint = AdjointSolver::of(solves->solver(), problem.scale());
+  if (context.result.adjoint) context.result.adjoint->keep(solves);
 }
 
 }  // namespace lobatto

@@ -12,6 +12,7 @@
 #include "analysis/context.h"
 #include "analysis/failures.h"
 #include "base/log.h"
+#include "model/systems/adjoint_solver.h"
 #include "model/systems/datum.h"
 #include "operators/links.h"
 #include "operators/vector_updates.h"
@@ -196,6 +197,7 @@ void analyse(NonlinearProblem& problem, AnalysisContext& context) {
     throw newton_failure(context.input, problem, {result.solve.reason, x, newton.out_of_range()}, result.iterations);
   context.result.solution = problem.solution(std::move(refined));
   context.keep_matrix(problem.solver().form(), problem);
+  context.result.adjoint = AdjointSolver::of(problem.solver(), problem.scale());
 }
 
 }  // namespace lobatto

@@ -21,24 +21,6 @@ std::vector<const Group*> groups_of(const ReportEntry& entry, const Mesh& mesh) 
   return named_groups(mesh, entry.groups, entry.kind == ReportKind::energy ? mesh.dimension : 0, mesh.dimension);
 }
 
-/// The entities that a report covers. With `from_all_sides`, for a field that jumps between cells, each is listed for
-/// every cell that contains it.
-std::vector<Batch> region_of(const ReportEntry& entry, const Mesh& mesh, bool from_all_sides) {
-  if (entry.groups.empty()) return cell_batches(mesh);
-  const std::vector<const Group*> groups = groups_of(entry, mesh);
-  std::vector<Batch> region;
-  if (!from_all_sides) region = batches_of(mesh, groups);
-  for (int dimension = 0; from_all_sides && dimension <= mesh.dimension; ++dimension) {
-    const std::vector<Entity> members = members_with_dimension(groups, dimension);
-    if (mesh.communicator.all(members.empty())) continue;
-    for (Batch& batch : batches_from_all_sides(mesh, dimension, members)) region.push_back(std::move(batch));
-  }
-  if (mesh.communicator.all(region.empty()))
-    throw input_error(entry.place, fmt::format("the groups of report {} are empty", in_quotes(entry.name)),
-                      "Name groups that have members; `lobatto mesh` lists their sizes.");
-  return region;
-}
-
 ReportValue value_of(const std::string& name, const Field& field, std::vector<double> components) {
   components.resize(field.reported_components);
   return {.name = name, .values = std::move(components), .is_list = field.components > 1, .at = {}};
@@ -116,6 +98,22 @@ FieldReport bind_integral(const ReportEntry& entry, const Field& field, const Me
 }
 
 }  // namespace
+
+std::vector<Batch> region_of(const ReportEntry& entry, const Mesh& mesh, bool from_all_sides) {
+  if (entry.groups.empty()) return cell_batches(mesh);
+  const std::vector<const Group*> groups = groups_of(entry, mesh);
+  std::vector<Batch> region;
+  if (!from_all_sides) region = batches_of(mesh, groups);
+  for (int dimension = 0; from_all_sides && dimension <= mesh.dimension; ++dimension) {
+    const std::vector<Entity> members = members_with_dimension(groups, dimension);
+    if (mesh.communicator.all(members.empty())) continue;
+    for (Batch& batch : batches_from_all_sides(mesh, dimension, members)) region.push_back(std::move(batch));
+  }
+  if (mesh.communicator.all(region.empty()))
+    throw input_error(entry.place, fmt::format("the groups of report {} are empty", in_quotes(entry.name)),
+                      "Name groups that have members; `lobatto mesh` lists their sizes.");
+  return region;
+}
 
 FieldReport bind_field_report(const ReportEntry& entry, const Field& field, const Mesh& mesh, int quadrature) {
   if (entry.kind == ReportKind::integral || entry.kind == ReportKind::energy)

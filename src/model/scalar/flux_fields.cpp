@@ -68,6 +68,15 @@ LOBATTO_IN_LANES void find_fluxes(const LaneTensors& tensors, std::span<const La
   }
 }
 
+/// From the fluxes -K g in the first half of `result`.
+LOBATTO_IN_LANES void pair_with_gradients(std::span<const LanePoint> gradients, std::span<Lanes> result) {
+  for (std::size_t point = gradients.size(); point-- > 0;)
+    for (int i = 0; i < 3; ++i) {
+      result[6 * point + i] = -result[3 * point + i];
+      result[6 * point + 3 + i] = gradients[point][i];
+    }
+}
+
 Field from_flux(const ScalarModel& model, MaterialTensors tensors, const std::string& name,
                 std::optional<double> factor) {
   const auto compute = [&model, all = std::make_shared<const MaterialTensors>(std::move(tensors)), factor](
@@ -98,6 +107,16 @@ Field scalar_field(const ScalarModel& model, const std::string& name) {
 
 Field flux_field(const ScalarModel& model, MaterialTensors tensors, const std::string& name) {
   return from_flux(model, std::move(tensors), name, std::nullopt);
+}
+
+Field flux_with_gradient(const ScalarModel& model, MaterialTensors tensors, const std::string& name) {
+  Field field = flux_field(model, std::move(tensors), name);
+  field.components = 6;
+  field.compute = [fluxes = std::move(field.compute)](SolutionSampler& solution, std::span<Lanes> result) {
+    fluxes(solution, result);
+    pair_with_gradients(solution.gradients(), result);
+  };
+  return field;
 }
 
 Field dissipation_field(const ScalarModel& model, MaterialTensors tensors, const std::string& name, double factor) {

@@ -14,6 +14,9 @@ Field scalar_field(const ScalarModel& model, const std::string& name);
 /// The vector -K g.
 Field flux_field(const ScalarModel& model, MaterialTensors tensors, const std::string& name);
 
+/// K g, and then g: see Observables::flux. `name` is that of the field -K g, if there is one.
+Field flux_with_gradient(const ScalarModel& model, MaterialTensors tensors, const std::string& name);
+
 /// `factor` times K g . g.
 Field dissipation_field(const ScalarModel& model, MaterialTensors tensors, const std::string& name, double factor);
 

@@ -1,11 +1,13 @@
 #include "physics/electric/observables.h"
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "model/fields/given_jumps.h"
+#include "model/fields/own_adjoints.h"
 #include "model/sampling/own_side.h"
 #include "model/scalar/boundary_flows.h"
 #include "model/scalar/flux_fields.h"
@@ -35,6 +37,16 @@ Reports bind_conductor_reports(std::span<const ReportEntry> entries, const Elect
   };
 }
 
+/// A terminal of one group has its total given.
+bool is_total_balanced(const Circuit& circuit, const ReportEntry& report) {
+  std::vector<EntityList> outlets;
+  for (std::size_t i = 0; i < circuit.fixed.size(); ++i)
+    if (circuit.terminal_of[i] == Circuit::given || std::ranges::count(circuit.terminal_of, circuit.terminal_of[i]) > 1)
+      append_members(circuit.fixed[i].groups, outlets);
+  return !is_matrix_report(report) &&
+         (avoids(report, *circuit.mesh, outlets) || covers(report, *circuit.mesh, outlets));
+}
+
 }  // namespace
 
 Observables electric_observables(const ElectricModel& model) {
@@ -60,6 +72,9 @@ Observables electric_observables(const ElectricModel& model) {
     add_with_components(with_formulas(flux_field(circuit, model.tensors, "current_density")), observables.fields);
     observables.fields.push_back(with_formulas(dissipation_field(circuit, model.tensors, "joule_heat", 1)));
   }
+  observables.flux = with_formulas(flux_with_gradient(circuit, model.tensors, "current_density"));
+  observables.own_adjoints = std::make_shared<const OwnAdjoints>(
+      OwnAdjoints{[&circuit](const ReportEntry& report, int /*entry*/) { return is_total_balanced(circuit, report); }});
   return observables;
 }
 

@@ -11,6 +11,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "model/fields/own_adjoints.h"
 #include "physics/electric/equations.h"
 #include "physics/electric/terminal_solves.h"
 
@@ -47,16 +48,21 @@ class ElectricProblem final : public PotentialEquations<LinearProblem> {
 
   Solution solve(const LinearSolve& solve) override {
     const Circuit& circuit = electric_->circuit;
-    TerminalSolves solves(*this, fixed(), solve);
+    Solution units{dofs().shared_space()};
+    std::vector<double>* unit_sum = electric_->matrices.empty() ? nullptr : &units.values;
+    if (unit_sum) unit_sum->resize(dofs().size());
+    TerminalSolves solves(*this, fixed(), solve, unit_sum);
     Solution solution =
         circuit.terminals.empty() ? solves.at(circuit, {}, Loading::with_load).on_host(dofs()) : with_terminals(solves);
     solution.add_datum(circuit.datum);
 
     for (const ElectricModel::Matrix& matrix : electric_->matrices) {
       const bool has_same_nodes = matrix.circuit.fixed.size() == circuit.fixed.size();
-      const Network network = has_same_nodes ? solves.network(matrix.circuit) : separate_network(matrix.circuit, solve);
+      const Network network =
+          has_same_nodes ? solves.network(matrix.circuit) : separate_network(matrix.circuit, solve, unit_sum);
       solution.solved_reports[matrix.name] = network.matrix(matrix.ports);
     }
+    if (unit_sum) solution.attached[port_solutions] = std::make_shared<const Solution>(std::move(units));
     return solution;
   }
 
@@ -66,9 +72,9 @@ class ElectricProblem final : public PotentialEquations<LinearProblem> {
   }
 
  private:
-  Network separate_network(const Circuit& circuit, const LinearSolve& solve) {
+  Network separate_network(const Circuit& circuit, const LinearSolve& solve, std::vector<double>* unit_sum) {
     auto& equations = separate_equations_.emplace_back(*electric_, circuit, dofs().backend());
-    return TerminalSolves(equations, equations.fixed(), solve).network(circuit);
+    return TerminalSolves(equations, equations.fixed(), solve, unit_sum).network(circuit);
   }
 
   bool has_space_charge() const {

@@ -4,6 +4,8 @@
 #include <span>
 #include <utility>
 
+#include "operators/links.h"
+
 namespace lobatto {
 namespace {
 
@@ -47,11 +49,19 @@ Network TerminalSolves::network(const Circuit& circuit, const UnitVisitor& visit
       voltages[terminal] = 1;
       RefinedSolution unit = at(circuit, voltages, Loading::without_load);
       responses_[entries] = by_entry(circuit, unit.reactions);
+      add_to_unit_sum(unit.x, by_terminal(circuit, responses_[entries])[terminal]);
       if (visit) visit(terminal, std::move(unit));
     }
     responses.push_back(by_terminal(circuit, responses_[entries]));
   }
   return Network(responses);
+}
+
+void TerminalSolves::add_to_unit_sum(const Array<double>& unit, double energy) {
+  if (unit_sum_ == nullptr || !(energy > 0)) return;
+  const std::vector<double> values = download_values(equations_->dofs(), unit);
+  const double factor = (responses_.size() % 2 == 0 ? -1 : 1) / std::sqrt(energy);
+  for (std::size_t node = 0; node < values.size(); ++node) (*unit_sum_)[node] += factor * values[node];
 }
 
 std::vector<double> TerminalSolves::totals(const Circuit& circuit, const SparseVector& reactions) const {

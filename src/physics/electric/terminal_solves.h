@@ -17,8 +17,10 @@ class TerminalSolves {
   /// Is given each solution with one terminal at 1 and all other conductors at 0.
   using UnitVisitor = std::function<void(int terminal, RefinedSolution unit)>;
 
-  TerminalSolves(LinearEquations& equations, const FixedNodes& fixed, const LinearSolve& solve)
-      : equations_(&equations), fixed_(&fixed), solve_(&solve) {}
+  /// Those solutions are added to `unit_sum`, if there is one, with equal energies and alternating signs.
+  TerminalSolves(LinearEquations& equations, const FixedNodes& fixed, const LinearSolve& solve,
+                 std::vector<double>* unit_sum = nullptr)
+      : equations_(&equations), fixed_(&fixed), solve_(&solve), unit_sum_(unit_sum) {}
 
   /// With the load, the fixed voltages are the case's; without it they are 0.
   RefinedSolution at(const Circuit& circuit, const std::vector<double>& voltages, Loading loading) const;
@@ -39,12 +41,14 @@ class TerminalSolves {
   void add_to_terminals(const Circuit& circuit, const std::vector<double>& lack, SparseVector& reactions) const;
 
  private:
+  void add_to_unit_sum(const Array<double>& unit, double energy);
   /// What each entry of the circuit's `fixed` puts in.
   std::vector<double> by_entry(const Circuit& circuit, const SparseVector& reactions) const;
 
   LinearEquations* equations_;
   const FixedNodes* fixed_;
   const LinearSolve* solve_;
+  std::vector<double>* unit_sum_;
   std::map<std::vector<bool>, std::vector<double>> responses_;  ///< by_entry, by the entries that were at 1
 };
 

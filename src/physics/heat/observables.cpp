@@ -8,6 +8,7 @@
 
 #include "kernels/laws/heat_material.h"
 #include "model/fields/given_jumps.h"
+#include "model/fields/own_adjoints.h"
 #include "model/fields/solution_sampler.h"
 #include "model/sampling/own_side.h"
 #include "model/scalar/boundary_flows.h"
@@ -48,6 +49,25 @@ Field liquid_fraction_field(const HeatModel& model) {
   return {.name = "liquid_fraction", .needs_gradient = true, .compute = compute};
 }
 
+/// Whether heat leaves or is stored in the materials, or their sources depend on the temperature.
+bool exchanges_heat_inside(const HeatCase& input, const HeatModel& model) {
+  const auto exchanges = [](const HeatMaterial& one) {
+    return one.moves() || !one.reaction.is_zero() || one.source.depends_on(kernels::variable_temperature);
+  };
+  return input.analysis != Analysis::steady || model.coupling != nullptr || model.points.has(PointRole::ground) ||
+         std::ranges::any_of(model.materials, exchanges);
+}
+
+bool is_flow_balanced(const HeatCase& input, const HeatModel& model, const ReportEntry& report) {
+  std::vector<EntityList> outlets;  // where the flow depends on the solution
+  for (const FixedValue& entry : model.fixed) append_members(entry.groups, outlets);
+  for (const FaceLoad& load : model.loads)
+    if (load.radiation || !load.coefficient.is_zero() || load.flux.depends_on(kernels::variable_temperature))
+      outlets.push_back({model.mesh->dimension - 1, load.faces});
+  return avoids(report, *model.mesh, outlets) ||
+         (!exchanges_heat_inside(input, model) && covers(report, *model.mesh, outlets));
+}
+
 }  // namespace
 
 Observables heat_observables(const HeatCase& input, const HeatModel& model) {
@@ -69,6 +89,10 @@ Observables heat_observables(const HeatCase& input, const HeatModel& model) {
                          {index_faces(model.loads, *model.mesh), std::bind_front(find_heat_loss, std::cref(model)),
                           loads_vary_in_space(model)});
   };
+  observables.flux = flux_with_gradient(model, model.conductivities(), heat_flux.name);
+  observables.flux->formulas = observables.formulas;
+  observables.own_adjoints = std::make_shared<const OwnAdjoints>(OwnAdjoints{
+      [&input, &model](const ReportEntry& report, int /*entry*/) { return is_flow_balanced(input, model, report); }});
   return observables;
 }
 

@@ -30,6 +30,24 @@ LOBATTO_IN_LANES void find_magnetic_energies(std::span<const LanePoint> gradient
   }
 }
 
+/// H and B. `result` starts with the permeabilities.
+LOBATTO_IN_LANES void find_magnetic_fields(std::span<const LanePoint> gradients, std::span<Lanes> result) {
+  for (std::size_t point = gradients.size() / 3; point-- > 0;) {
+    const LanePoint flux = lane_curl(&gradients[3 * point]);
+    const Lanes reluctivity = 1 / result[point];
+    for (int i = 0; i < 3; ++i) {
+      result[6 * point + i] = reluctivity * flux[i];
+      result[6 * point + 3 + i] = flux[i];
+    }
+  }
+}
+
+void find_permeabilities(const MaxwellModel& model, SolutionSampler& solution, std::span<Lanes> result) {
+  for (int lane = 0; lane < lane_count; ++lane)
+    solution.evaluate(model.material(solution.block(), solution.cells()[lane]).permeability, lane,
+                      result.first(solution.point_count()));
+}
+
 /// Even the potential's normal component jumps between cells, so both fields set `needs_gradient`.
 Field vector_field(std::string name, void (*compute)(SolutionSampler&, std::span<Lanes>)) {
   return {
@@ -53,11 +71,19 @@ Observables maxwell_observables(const MaxwellModel& model) {
   add_with_components(vector_field("potential", find_potentials), observables.fields);
   add_with_components(vector_field("flux_density", find_flux_densities), observables.fields);
   const auto energy = [&model](SolutionSampler& solution, std::span<Lanes> result) {
-    for (int lane = 0; lane < lane_count; ++lane)
-      solution.evaluate(model.material(solution.block(), solution.cells()[lane]).permeability, lane, result);
+    find_permeabilities(model, solution, result);
     find_magnetic_energies(solution.gradients(), result);
   };
   observables.energy_density = Field{.name = "energy_density", .needs_gradient = true, .compute = energy};
+  const auto fields = [&model](SolutionSampler& solution, std::span<Lanes> result) {
+    find_permeabilities(model, solution, result);
+    find_magnetic_fields(solution.gradients(), result);
+  };
+  observables.flux = Field{.name = "magnetic_field",
+                           .components = 6,
+                           .needs_gradient = true,
+                           .compute = fields,
+                           .formulas = observables.formulas};
   return observables;
 }
 

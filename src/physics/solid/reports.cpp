@@ -16,6 +16,7 @@
 #include "model/supports/reaction_splitter.h"
 #include "model/supports/reported_groups.h"
 #include "physics/solid/connections/reactions.h"
+#include "physics/solid/error_measures.h"
 #include "physics/solid/linearization.h"
 #include "physics/solid/plastic/response.h"
 
@@ -228,7 +229,9 @@ Observables solid_observables(const SolidCase& input, const SolidModel& model, c
           .components = model.dimension(),
           .energy_density = strain_energy_field(model, law),
           .bind_own_reports = bind_own,
-          .formulas = formulas};
+          .formulas = formulas,
+          .flux = stress_with_strain(model, find_field(fields, {"stress", {}}), law.is_finite),
+          .own_adjoints = solid_adjoints(input, model, law.is_finite)};
 }
 
 }  // namespace lobatto

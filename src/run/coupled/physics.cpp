@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "model/fields/own_adjoints.h"
 #include "model/fields/solution_sampler.h"
 #include "run/coupled/followers.h"
 
@@ -35,9 +36,14 @@ class CoupledModel final : public Model {
 
   Observables observables() const override {
     Observables all = leader_->observables();
-    for (const Follower& follower : followers_->all())
-      for (const Field& field : follower.model->observables().fields)
+    OwnAdjoints adjoints = *all.own_adjoints;
+    for (const Follower& follower : followers_->all()) {
+      adjoints.followers.push_back(
+          {&follower.part.input, follower.model->observables(), &follower.solution, follower.heat.has_value()});
+      for (const Field& field : adjoints.followers.back().observables.fields)
         all.fields.push_back(as_field_of_leader(field, follower));
+    }
+    all.own_adjoints = std::make_shared<const OwnAdjoints>(std::move(adjoints));
     all.bind_own_reports = [this](std::span<const ReportEntry> entries) { return bind_reports_of_parts(entries); };
     return all;
   }

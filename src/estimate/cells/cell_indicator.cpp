@@ -1,0 +1,123 @@
+#include "estimate/cells/cell_indicator.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace lobatto {
+namespace {
+
+/// Along a line the flux's error is a Legendre polynomial, which gives this exactly. The figures for simplices are
+/// fitted to smooth solutions on unstructured meshes.
+double mean_over_corners(Shape shape, int degree) {
+  if (is_tensor(shape)) return 1.0 / (2 * degree + 1);
+  const double planar = 2.4 / ((degree + 1) * (degree + 1));
+  return shape == Shape::triangle || shape == Shape::prism ? planar : planar * 2 / (degree + 1);
+}
+
+double ratio_or_zero(double numerator, double denominator) { return denominator > 0 ? numerator / denominator : 0; }
+
+}  // namespace
+
+CellIndicator::CellIndicator(const SurveyPlan& plan, const VertexScatter& scatter)
+    : plan_(&plan),
+      scatter_(&scatter),
+      degree_(plan.solution->space->degree),
+      dimension_(dimension_of(plan.shape)),
+      mean_over_corners_(mean_over_corners(plan.shape, degree_)) {}
+
+/// A Legendre polynomial of degree p that is 1 at the ends of a line of length h has the slope p (p + 1) / h there.
+Products<double> CellIndicator::from_residuals(const double* residuals, double thickness) const {
+  const int rows = plan_->layout.residuals / 2;
+  const double length = thickness / (degree_ * (degree_ + 1));
+  Products<double> squares;
+  for (int row = 0; row < rows; ++row)
+    squares.add(length * length, {0, residuals[row] * residuals[row], residuals[rows + row] * residuals[rows + row]});
+  squares.energy = std::sqrt(squares.flux) * std::sqrt(squares.gradient);
+  return squares;
+}
+
+/// With no neighbour to compare with, the modes are taken to go on falling as they have.
+Products<double> CellIndicator::from_top_modes(double top_energy, const OwnMeasures& own) const {
+  const double share = ratio_or_zero(top_energy, own.energy);
+  Products<double> squares;
+  squares.add(0.25 * share * std::pow(share, 1.0 / std::max(1, degree_ - 1)) / mean_over_corners_,
+              {own.energy, own.flux_square, own.gradient_square});
+  return squares;
+}
+
+Products<double> CellIndicator::along_axis(int axis, const double* numbers, const OwnMeasures& own,
+                                           const std::int32_t* nodes) const {
+  const AxisLayout& layout = plan_->layout;
+  const double* normal = numbers + AxisLayout::normal;
+  Products<double> largest;
+  bool has_neighbour = false;
+  std::array<double, 6> deviations{};
+  for (int end = 0; end < 2; ++end) {
+    const std::vector<int>& corners = plan_->faces[axis][end];
+    const double weight = 1 / static_cast<double>(corners.size());
+    std::copy_n(numbers + layout.on_face(end), layout.residuals, deviations.begin());
+    double outward = 0;  // the normals of cells that face each other cancel
+    for (const int corner : corners) {
+      const double* means = scatter_->means(nodes[corner]);
+      for (int i = 0; i < layout.residuals; ++i) deviations[i] -= weight * means[i];
+      for (int i = 0; i < 3; ++i) outward += weight * (2 * end - 1) * normal[i] * means[layout.residuals + i];
+    }
+    has_neighbour = has_neighbour || outward < 0.7;
+    const Products<double> squares = from_residuals(deviations.data(), numbers[AxisLayout::thickness]);
+    if (squares.energy > largest.energy) largest = squares;
+  }
+  if (has_neighbour) return largest;
+  if (plan_->flux->components == 6) return from_top_modes(numbers[AxisLayout::top_energy], own);
+  // A wall that bends has all its stress in the top modes. Its loads vary little across it, so the divergence should
+  // not either.
+  for (int i = 0; i < layout.residuals; ++i)
+    deviations[i] = (numbers[layout.on_face(1) + i] - numbers[layout.on_face(0) + i]) / 2;
+  return from_residuals(deviations.data(), numbers[AxisLayout::thickness]);
+}
+
+/// The length in the directions in which the flux varies most.
+double CellIndicator::size_of(const OwnMeasures& own, const double* axes) const {
+  const AxisLayout& layout = plan_->layout;
+  if (layout.axes == 0) return dimension_ == 3 ? std::cbrt(own.density) : std::pow(own.density, 1.0 / dimension_);
+  double weights = 0, squares = 0;
+  for (const double* axis = axes; axis < axes + std::ptrdiff_t{layout.axes} * layout.size(); axis += layout.size()) {
+    weights += axis[AxisLayout::top_energy];
+    squares += axis[AxisLayout::top_energy] * axis[AxisLayout::thickness] * axis[AxisLayout::thickness];
+  }
+  if (plan_->shape != Shape::prism) return std::sqrt(ratio_or_zero(squares, weights));
+  squares += std::max(0.0, own.top_energy - weights) * own.density / axes[AxisLayout::thickness];
+  return std::sqrt(ratio_or_zero(squares, own.top_energy));
+}
+
+CellError CellIndicator::operator()(const OwnMeasures& own, const double* axes, const std::int32_t* nodes,
+                                    Products<double>& squares) const {
+  Products<double> sum, at_corners;
+  int shared = 0;
+  for (std::size_t corner = 0; corner < plan_->corners.size(); ++corner) {
+    if (scatter_->count(nodes[corner]) < 2) continue;
+    sum.add(1, scatter_->variance(nodes[corner]));
+    ++shared;
+  }
+  sum.energy = std::abs(sum.energy);
+  at_corners.add(1.0 / std::max(shared, 1), shared > 0 ? sum : from_top_modes(own.top_energy, own));
+  const AxisLayout& layout = plan_->layout;
+  for (int i = 0; i < layout.axes; ++i)
+    at_corners.add(1, along_axis(layout.first_axis + i, axes + std::ptrdiff_t{i} * layout.size(), own, nodes));
+
+  // The flux has a spike at a singular vertex, which says more than the cell's error is, and far more than that of its
+  // neighbours. Even there the modes that are missing hold only a few times the energy of the top ones.
+  const double unbounded = mean_over_corners_ * at_corners.energy;
+  const double error = degree_ > 1 ? std::min(unbounded, own.top_energy) : unbounded;
+  const double kept = ratio_or_zero(error, unbounded);
+  squares.add(own.volume * kept, at_corners);
+  const double gradient_error = std::sqrt(kept * at_corners.gradient);
+  return {.volume = own.volume,
+          .energy = own.volume * own.energy,
+          .error = own.volume * error,
+          .decay = degree_ > 1 ? ratio_or_zero(error, own.top_energy) : 0,
+          .flux_error = std::sqrt(kept * at_corners.flux),
+          .gradient_error = std::min(1.0, ratio_or_zero(gradient_error, std::sqrt(own.gradient_square))),
+          .value_error = gradient_error * size_of(own, axes) * mean_over_corners_ / 2};
+}
+
+}  // namespace lobatto
