@@ -82,6 +82,7 @@ void CaseRun::bind_stages(Workspace& workspace) {
       job.restart = flags_.restart;
       job.overwrite = flags_.overwrite;
       job.before_checkpoint = [this] { save_finished_stages(); };
+      if (const std::optional<int> degree = degree_of_checkpoint(job)) stages_.back().set_degree(*degree);
       if (!input_->has_stages()) return;
       for (const EarlierField& field : earlier_fields_in(stage.input, std::span(input_->stages).first(index)))
         stages_.back().take_field(field, stages_[field.stage]);
@@ -100,7 +101,6 @@ void CaseRun::check_checkpoint(std::size_t index, const Mesh& mesh) {
   const CheckpointFile file(checkpoint_state_file(folder), communicator_);
   const std::optional<std::string> change = changed_earlier_stage(file.entries(), std::span(inputs_).first(index));
   Job& job = stages_[index].job();
-  if (!change && job.input.accuracy.chooses_degree) stages_[index].set_degree(degree_of_checkpoint(file, mesh));
   if (!change) return require_same_case(file, mesh_fingerprint(mesh), job.input, inputs_[index].digests);
   if (communicator_.any(communicator_.is_root() && has_unfinished_checkpoint(folder)))
     throw checkpoint_of_another_problem(file, "another case: " + *change);

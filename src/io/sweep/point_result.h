@@ -10,6 +10,7 @@ enum class PointStatus {
   pending,
   converged,
   diverged,
+  inaccurate,
   failed,  ///< with an error, such as a coefficient out of its range, or too little memory
   interrupted
 };
@@ -24,7 +25,9 @@ struct PointResult {
   std::vector<std::pair<std::string, std::string>> cells{};  ///< the names and numbers of its columns in sweep.csv
 
   /// Whether solving it again would give the same.
-  bool is_settled() const { return status == PointStatus::converged || status == PointStatus::diverged; }
+  bool is_settled() const {
+    return status == PointStatus::converged || status == PointStatus::diverged || status == PointStatus::inaccurate;
+  }
 };
 
 /// The name of its folder, for a point that counts from 0.

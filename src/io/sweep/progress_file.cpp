@@ -28,6 +28,7 @@ std::string text_of_line(const ProgressLine& line) {
 std::string line_of_point(std::size_t point, const PointResult& result) {
   return text_of_line({{"point", point},
                        {"converged", result.status == PointStatus::converged},
+                       {"inaccurate", result.status == PointStatus::inaccurate},
                        {"error", result.error},
                        {"cells", result.cells},
                        {"summary", result.summary}});
@@ -51,6 +52,7 @@ void take_progress_line(const ProgressLine& line, SweepProgress& progress) {
   }
   PointResult& result = progress.points[line.at("point").get<std::size_t>()];
   result.status = line.at("converged").get<bool>() ? PointStatus::converged : PointStatus::diverged;
+  if (line.value("inaccurate", false)) result.status = PointStatus::inaccurate;
   line.at("error").get_to(result.error);
   line.at("cells").get_to(result.cells);
   line.at("summary").get_to(result.summary);

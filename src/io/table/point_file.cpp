@@ -6,6 +6,7 @@
 #include <cmath>
 #include <exception>
 #include <limits>
+#include <map>
 #include <optional>
 
 #include "base/log.h"
@@ -78,6 +79,7 @@ struct RowShare {
   TableHeader header;
   std::string text;
   int first_line = 0;
+  std::string head{};  ///< the start of the file, with the header
 };
 
 RowShare read_share(const Communicator& communicator, const std::filesystem::path& file, const Place& named_at,
@@ -91,7 +93,7 @@ RowShare read_share(const Communicator& communicator, const std::filesystem::pat
     stream->read(head);
   });
   communicator.broadcast(head);
-  RowShare share{find_table_header(head, columns, file.string()), {}};
+  RowShare share{find_table_header(head, columns, file.string()), {}, 0, head};
   const Place first_row{file.string(), share.header.line + 1};
 
   std::exception_ptr failure;
@@ -110,6 +112,22 @@ RowShare read_share(const Communicator& communicator, const std::filesystem::pat
   });
   share.first_line =
       first_row.line + static_cast<int>(communicator.offset(std::count(share.text.begin(), share.text.end(), '\n')));
+  return share;
+}
+
+/// A pipe can be read only once, and each pass of a run needs its points. So its rows are kept.
+RowShare rows_of_file(const Communicator& communicator, const std::filesystem::path& file, const Place& named_at,
+                      const std::vector<WantedColumn>& columns) {
+  static std::map<std::filesystem::path, RowShare> of_pipes;
+  if (const auto kept = of_pipes.find(file); kept != of_pipes.end()) {
+    RowShare share = kept->second;
+    share.header = find_table_header(share.head, columns, file.string());
+    return share;
+  }
+  std::error_code absent;
+  const bool is_pipe = communicator.any(communicator.is_root() && !std::filesystem::is_regular_file(file, absent));
+  RowShare share = read_share(communicator, file, named_at, columns);
+  if (is_pipe) of_pipes.emplace(file, share);
   return share;
 }
 
@@ -260,7 +278,7 @@ void check_unused_columns(const TableHeader& header, const PointColumns& wanted,
 
 PointTable read_point_file(const Communicator& communicator, const std::filesystem::path& file, const Place& named_at,
                            const PointColumns& wanted) {
-  const RowShare share = read_share(communicator, file, named_at, numeric_columns(wanted));
+  const RowShare share = rows_of_file(communicator, file, named_at, numeric_columns(wanted));
   ShareParser parser(share, wanted, file.string());
   PointTable table;
   communicator.together([&] { table = parser.parse(0); });

@@ -5,7 +5,8 @@
 #include <limits>
 
 #include "basis/element.h"
-#include "io/checkpoint/checkpoint_file.h"
+#include "results/job.h"
+#include "results/restart/checkpoint_folder.h"
 
 namespace lobatto {
 
@@ -24,10 +25,15 @@ int highest_degree(const Mesh& mesh) {
 
 double growth_with_degree(const Mesh& mesh, int from, int to) { return std::pow(1.0 * to / from, mesh.dimension); }
 
-int degree_of_checkpoint(const CheckpointFile& file, const Mesh& mesh) {
-  for (int degree = highest_degree(mesh); degree > first_degree; --degree)
+std::optional<int> degree_of_checkpoint(const Job& job) {
+  if (!job.restart || !job.input.has_steps || !job.input.accuracy.chooses_degree) return std::nullopt;
+  const Communicator& communicator = job.mesh.communicator;
+  const std::filesystem::path path = checkpoint_state_file(job.folder->path());
+  if (!communicator.any(communicator.is_root() && is_checkpoint_file(path))) return std::nullopt;
+  const CheckpointFile file(path, communicator);
+  for (int degree = highest_degree(job.mesh); degree > first_degree; --degree)
     if (file.entry("degree") == std::to_string(degree)) return degree;
-  return first_degree;
+  return std::nullopt;
 }
 
 }  // namespace lobatto

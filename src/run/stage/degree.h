@@ -1,10 +1,12 @@
 #pragma once
 
+#include <optional>
+
 #include "model/case/case.h"
 
 namespace lobatto {
 
-class CheckpointFile;
+struct Job;
 
 /// Where a case that names no degree starts.
 inline constexpr int first_degree = 2;
@@ -18,7 +20,7 @@ int highest_degree(const Mesh& mesh);
 /// About the factor by which the unknowns grow from one degree to another.
 double growth_with_degree(const Mesh& mesh, int from, int to);
 
-/// The degree at which a run that chooses its own has stopped. It is within the mesh's range, whatever the file says.
-int degree_of_checkpoint(const CheckpointFile& file, const Mesh& mesh);
+/// If the job restarts and chooses its degree, the one that it had got to. Nothing if that is the first. Collective.
+std::optional<int> degree_of_checkpoint(const Job& job);
 
 }  // namespace lobatto

@@ -126,7 +126,8 @@ class SweepRun {
       if (outcome.failure && outcome.failure->status() == ExitStatus::interrupted) {
         result.status = PointStatus::interrupted;
       } else if (outcome.failure) {
-        result.status = PointStatus::diverged;
+        result.status =
+            outcome.summary.status == RunStatus::inaccurate ? PointStatus::inaccurate : PointStatus::diverged;
         result.error = announce(point, *outcome.failure);
       }
     } catch (const Error& error) {
@@ -176,10 +177,12 @@ class SweepRun {
     if (status == RunStatus::converged) return std::nullopt;
     const std::string points = counted(static_cast<std::int64_t>(sweep_->size()), "point");
     if (status == RunStatus::interrupted)
-      return Error(ExitStatus::interrupted, {},
-                   fmt::format("stopped by a signal, with {} of {} solved",
-                               count(PointStatus::converged) + count(PointStatus::diverged), points),
-                   "To go on, run the same command with --restart.");
+      return Error(
+          ExitStatus::interrupted, {},
+          fmt::format("stopped by a signal, with {} of {} solved",
+                      count(PointStatus::converged) + count(PointStatus::diverged) + count(PointStatus::inaccurate),
+                      points),
+          "To go on, run the same command with --restart.");
     return Error(ExitStatus::not_converged, {},
                  fmt::format("no answer at {} of {}", sweep_->size() - count(PointStatus::converged), points),
                  "sweep.csv has the status of each point, and summary.json the cause of each failure.");
