@@ -52,7 +52,8 @@ void estimate_facet_errors(Evidence& evidence) {
   if (!evidence.mesh.facets) return;
   const double of_shape = evidence.mesh.facets->shape_error;
   std::optional<WallEffects> walls;
-  if (evidence.cell_errors) walls.emplace(evidence);
+  if (evidence.cell_errors)
+    walls.emplace(evidence.mesh, evidence.observables.materials, evidence.solution, *evidence.cell_errors);
   const double of_energy = walls ? wall_density_factor * walls->on_energy() : 0;
   evidence.whole[ErrorSource::facets] = {of_energy};
   for (const Answer& answer : evidence.answers) {
@@ -61,7 +62,8 @@ void estimate_facet_errors(Evidence& evidence) {
     size = std::max(size, least_share_of_scale * answer.error->scale);
     const double error = of_shape * size + (walls ? error_by_walls(evidence, answer, *walls, of_energy, size) : 0);
     const auto count = static_cast<double>(answer.values.size());
-    (*answer.error)[ErrorSource::facets].assign(answer.values.size(), std::isfinite(error) ? error / std::sqrt(count) : 0);
+    (*answer.error)[ErrorSource::facets].assign(answer.values.size(),
+                                                std::isfinite(error) ? error / std::sqrt(count) : 0);
   }
 }
 

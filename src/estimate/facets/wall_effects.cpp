@@ -7,7 +7,6 @@
 
 #include "base/exchange.h"
 #include "base/large_vector.h"
-#include "estimate/cells/cell_errors.h"
 #include "mesh/geometry/vectors.h"
 
 namespace lobatto {
@@ -33,14 +32,14 @@ void append(std::vector<Descendants>& list, const Descendants& cells) {
 }
 
 /// For the cells whose facets this rank has, and a few others; ascending. Collective.
-std::vector<Descendants> descendants_at_walls(const Evidence& evidence) {
-  const Mesh& mesh = evidence.mesh;
-  const auto& materials = evidence.observables.materials;
+std::vector<Descendants> descendants_at_walls(const Mesh& mesh, std::span<const std::vector<int>> materials,
+                                              const CellErrors& energies) {
   Mail<Descendants> mail;
   for (int block = 0; block < std::ssize(mesh.blocks); ++block) {
     const std::vector<std::int64_t>& ids = mesh.blocks[block].source_ids;
-    for (const int cell : indices_where(mesh.blocks[block].count, [&](int i) { return mesh.facets->may_have(ids[i]); })) {
-      const CellError& own = (*evidence.cell_errors)[{block, cell}];
+    for (const int cell :
+         indices_where(mesh.blocks[block].count, [&](int i) { return mesh.facets->may_have(ids[i]); })) {
+      const CellError& own = energies[{block, cell}];
       append(mail[home_rank(ids[cell], mesh.communicator)],
              {ids[cell], materials.empty() ? 0 : materials[block][cell], std::abs(own.energy), own.volume, own.volume});
     }
@@ -53,28 +52,30 @@ std::vector<Descendants> descendants_at_walls(const Evidence& evidence) {
 
 }  // namespace
 
-WallEffects::WallEffects(const Evidence& evidence)
-    : mesh_(&evidence.mesh),
-      degree_(evidence.solution.space->degree),
-      is_solid_(evidence.solution.components > 1 && !evidence.solution.edges),
-      energy_(std::abs(evidence.cell_errors->energy)) {
-  const std::vector<Descendants> cells = descendants_at_walls(evidence);
-  std::map<int, int> materials;  // by region
+WallEffects::WallEffects(const Mesh& mesh, std::span<const std::vector<int>> materials, const Solution& solution,
+                         const CellErrors& energies)
+    : mesh_(&mesh),
+      degree_(solution.space->degree),
+      is_solid_(solution.components > 1 && !solution.edges),
+      energy_(std::abs(energies.energy)) {
+  const std::vector<Descendants> cells = descendants_at_walls(mesh, materials, energies);
+  std::map<int, int> by_region;  // the materials
   for (const WallFacet& facet : mesh_->facets->facets) {
     const auto own = std::ranges::lower_bound(cells, facet.source_id, {}, &Descendants::source_id);
     if (own == cells.end() || own->source_id != facet.source_id || !(own->least_volume > 0)) continue;
-    facets_.push_back({&facet, own->energy, own->volume, std::pow(own->volume / own->least_volume, 1.0 / mesh_->dimension)});
-    if (facet.other_region >= 0) materials[facet.region] = own->material;
+    facets_.push_back(
+        {&facet, own->energy, own->volume, std::pow(own->volume / own->least_volume, 1.0 / mesh_->dimension)});
+    if (facet.other_region >= 0) by_region[facet.region] = own->material;
   }
   // A face between two groups of one material is no wall.
   std::vector<std::int64_t> pairs;
-  pairs.reserve(materials.size());
-  for (const auto& [region, material] : materials) pairs.push_back(std::int64_t{region} << 32 | material);
+  pairs.reserve(by_region.size());
+  for (const auto& [region, material] : by_region) pairs.push_back(std::int64_t{region} << 32 | material);
   for (const std::int64_t pair : distinct_numbers(mesh_->communicator, pairs))
-    materials[static_cast<int>(pair >> 32)] = static_cast<int>(pair & 0x7fffffff);
+    by_region[static_cast<int>(pair >> 32)] = static_cast<int>(pair & 0x7fffffff);
   std::erase_if(facets_, [&](const LoadedFacet& loaded) {
-    const auto beyond = materials.find(loaded.facet->other_region);
-    return beyond != materials.end() && beyond->second == materials.at(loaded.facet->region);
+    const auto beyond = by_region.find(loaded.facet->other_region);
+    return beyond != by_region.end() && beyond->second == by_region.at(loaded.facet->region);
   });
 }
 

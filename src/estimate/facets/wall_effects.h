@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "estimate/evidence.h"
+#include "estimate/cells/cell_errors.h"
 #include "mesh/facets/facets.h"
 
 namespace lobatto {
@@ -10,8 +10,9 @@ namespace lobatto {
 /// What a mesh's facets do to one solution. All methods are collective.
 class WallEffects {
  public:
-  /// The evidence must have facets and cell errors.
-  explicit WallEffects(const Evidence& evidence);
+  /// The mesh must have facets. `materials` is as in Observables.
+  WallEffects(const Mesh& mesh, std::span<const std::vector<int>> materials, const Solution& solution,
+              const CellErrors& energies);
 
   /// The relative change of the energy if the walls were smooth. To first order, moving a wall changes the energy by
   /// its density there times the volume that is swept (Hadamard).

@@ -13,10 +13,10 @@ struct WallFacet {
   int region = 0;              ///< stands for the groups that its cell is in
   int other_region = -1;       ///< the same beyond the face; -1 if it is an outer one
   Point centre{};
-  Point inward{};        ///< a unit normal; 0 for a cell
-  double radius = 0;     ///< of a sphere about the centre that holds its corners
-  double kink = 0;       ///< the largest angle to a neighbour that the smooth wall lacks, in radians
-  double gap = 0;        ///< the volume that it wrongly adds or leaves out, less what the far side of a thin wall makes up
+  Point inward{};     ///< a unit normal; 0 for a cell
+  double radius = 0;  ///< of a sphere about the centre that holds its corners
+  double kink = 0;    ///< the largest angle to a neighbour that the smooth wall lacks, in radians
+  double gap = 0;     ///< the volume that it wrongly adds or leaves out, less what the far side of a thin wall makes up
   double thickness = 0;  ///< of the body behind it, if that is thin and curves with it; else 0
   double sag = 0;        ///< its greatest distance from the smooth wall
 };

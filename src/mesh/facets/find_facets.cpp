@@ -121,7 +121,7 @@ void add_cells(const Mesh& mesh, const DistributedTopology& topology, Facets& fo
   std::vector<Piece> cells = walls::cells_as_walls(mesh);
   const double area = keep_kinked(mesh, topology, cells);
   for (Piece& cell : cells) {
-    cell.facet.gap = cell.measure * length_of(cell.bulge) * curvature_of(cell);
+    cell.facet.gap = 2 * cell.measure * length_of(cell.bulge) * curvature_of(cell);
     found.facets.push_back(cell.facet);
     found.shape_error += cell.facet.gap / area;
   }

@@ -64,7 +64,8 @@ class Neighbours {
 
   static Name name_of_side(const Piece& piece, int side) {
     if (side >= piece.side_count()) return {no_corner};
-    const std::vector<int>& ends = reference_cell(piece.shape).entities[piece.shape == Shape::line ? 0 : 1][side].vertices;
+    const std::vector<int>& ends =
+        reference_cell(piece.shape).entities[piece.shape == Shape::line ? 0 : 1][side].vertices;
     const auto [low, high] = std::minmax(piece.vertices[ends.front()], piece.vertices[ends.back()]);
     return {low, high, piece.facet.other_region < 0 ? 0 : piece.facet.region};
   }
@@ -103,8 +104,9 @@ std::vector<Kink> possible_kinks(std::span<const Piece> pieces, const Neighbours
     Point conormal;
     double turning;
   };
-  const auto beyond = neighbours.across(
-      [&](int side) { return Beyond{pieces[side / 4].sides[side % 4].conormal, pieces[side / 4].turning}; });
+  const auto beyond = neighbours.across([&](int side) {
+    return Beyond{pieces[side / 4].sides[side % 4].conormal, pieces[side / 4].turning};
+  });
   return tabulated<Kink>(std::ssize(beyond), 4096, [&](std::int64_t side) {
     const std::optional<Beyond>& other = beyond[side];
     if (!other) return Kink();

@@ -33,9 +33,8 @@ class PieceGauge {
     const std::span<const Point> of_cell = block_->coordinates_of(cell);
     nodes.clear();
     for (const int node : *nodes_) nodes.push_back(of_cell[node]);
-    Piece piece{.shape = entity_->shape,
-                .order = block_->order,
-                .vertices = corners_in(block_->vertices_of(cell), *entity_)};
+    Piece piece{
+        .shape = entity_->shape, .order = block_->order, .vertices = corners_in(block_->vertices_of(cell), *entity_)};
     const Jacobian at_centre = map_.jacobian(nodes, piece.side_count());
     piece.measure = at_centre.density() * (piece.shape == Shape::triangle ? 0.5 : 1);
     const std::array<Point, 3> inverse = at_centre.inverse();
@@ -187,10 +186,9 @@ std::vector<Piece> faces_of_walls(const Mesh& mesh, const DistributedTopology& t
   if (regions.empty()) return measure_pieces(mesh, dimension, outer_faces);
   const auto region_of = [&](const Entity& entity) { return regions[entity.block][entity.cell]; };
   const std::vector<Entity> candidates = faces_among_regions(mesh, topology, regions);
-  const std::vector<IncidentCell> cells =
-      topology.find(dimension, tabulated<GlobalName>(std::ssize(candidates), 4096, [&](std::int64_t i) {
-                      return global_corners(mesh, dimension, candidates[i]);
-                    }));
+  const std::vector<IncidentCell> cells = topology.find(
+      dimension, tabulated<GlobalName>(std::ssize(candidates), 4096,
+                                       [&](std::int64_t i) { return global_corners(mesh, dimension, candidates[i]); }));
   const std::vector<int> found = ask_ranks(
       mesh.communicator, cells, [](const IncidentCell& cell) { return cell.rank; },
       [&](const IncidentCell& cell) { return region_of(cell.entity); });
