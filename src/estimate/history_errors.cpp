@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <limits>
 #include <numeric>
 
 #include "base/text.h"
@@ -49,20 +50,60 @@ double root_mean_square(std::span<const double> numbers) {
   return numbers.empty() ? 0 : std::sqrt(squares / static_cast<double>(numbers.size()));
 }
 
+/// The errors of the steps added up, each as far as it has not decayed at this rate by the end.
+double sum_of_step_errors(const History& history, double decay_rate) {
+  const std::vector<double> third = derivatives_of(history, 3);
+  double sum = 0;
+  for (std::size_t i = 0; i < third.size(); ++i)
+    sum += std::exp(-decay_rate * (history.times.back() - history.times[i + 3])) * error_constant * std::abs(third[i]) *
+           std::pow(mean_step(history, i, 3), 3);
+  return sum;
+}
+
+/// The rate of decay or the angular frequency that the history shows.
+double typical_rate(const History& history) {
+  const double speed = root_mean_square(derivatives_of(history, 1));
+  return speed > 0 ? root_mean_square(derivatives_of(history, 2)) / speed : std::numeric_limits<double>::max();
+}
+
 /// The errors of the steps from a time s on add up to error_constant h^2 (y''(end) - y''(s)). Those of early steps are
-/// mostly in modes that have decayed since, so s is late, and the sum is scaled to the whole time. The median over s
-/// passes over the corners of the loads, which the steps land on.
-double diffusive_step_error(const History& history) {
-  constexpr double gross_error = 0.03;  // the stepper divides a step that errs by more
-  const History late = late_part(history, 4);
+/// mostly in modes that have decayed since, so s is late. Unless the loads make the report swing, the sum is then
+/// scaled to the whole time. The median over s passes over the corners of the loads, which the steps land on.
+double late_step_error(const History& late) {
   std::vector<double> changes = derivatives_of(late, 2);
-  if (changes.size() < 2) return gross_error * history.range();
+  if (changes.size() < 2) return std::numeric_limits<double>::infinity();
   const double last = changes.back();
   changes.pop_back();
   for (double& change : changes) change = std::abs(change - last);
   const auto median = changes.begin() + std::ssize(changes) / 2;
   std::ranges::nth_element(changes, median);
-  return std::min(6 * error_constant * mean_square_step(late) * *median, gross_error * history.range());
+  const bool swings = std::abs(late.values.back() - late.values.front()) < 0.9 * late.range();
+  return (swings ? 2 : 6) * error_constant * mean_square_step(late) * *median;
+}
+
+/// The steps integrate a table exactly, but not a formula.
+bool has_formula_in_time(const Value& value) {
+  if (value.meaning) return value.kind == Value::Kind::scalar && value.meaning->depends_on(kernels::variable_time);
+  return std::ranges::any_of(value.children, has_formula_in_time);
+}
+
+/// What the steps have put in too much or too little of a load stays in the body until it has leaked out.
+double stored_step_error(const History& history, const History& late, const Case& input) {
+  const auto has_formula = [&](const char* key) {
+    return std::ranges::any_of(entries_of(input.document, key), has_formula_in_time);
+  };
+  if (!has_formula("materials") && !has_formula("boundaries") && !has_formula("points")) return 0;
+  const bool leaks = std::ranges::any_of(entries_of(input.document, "boundaries"), [](const Value& entry) {
+    return entry.find("temperature") || entry.find("convection") || entry.find("radiation");
+  });
+  return sum_of_step_errors(history, leaks ? typical_rate(late) : 0) / 2;
+}
+
+double diffusive_step_error(const History& history, const Case& input) {
+  constexpr double gross_error = 0.015;  // of the change; the stepper divides a step that errs by much more
+  const History late = late_part(history, 4);
+  return std::max(std::min(late_step_error(late), gross_error * late_part(history, 2).range()),
+                  std::min(stored_step_error(history, late, input), gross_error / 3 * history.range()));
 }
 
 /// If y relaxes as exp(-r t), an error in r changes it by t y' times that relative error. Up to r t = 2, this is no
@@ -82,8 +123,7 @@ double decay_sensitivity(const History& history) {
 double damping_rate(const History& history, const Case& input) {
   const Value* damping = input.document.find("damping");
   if (damping == nullptr) return 0;
-  const double speed = root_mean_square(derivatives_of(history, 1));
-  const double frequency = speed > 0 ? root_mean_square(derivatives_of(history, 2)) / speed : 0;
+  const double frequency = std::min(typical_rate(history), 1 / mean_step(history, 0, 1));
   return (optional_number(*damping, "mass").value_or(0) +
           optional_number(*damping, "stiffness").value_or(0) * frequency * frequency) /
          2;
@@ -94,26 +134,44 @@ PathErrors vibration_errors(const History& history, const Case& input, double en
   const double range = history.range();
   if (history.times.size() < 4) return {.of_steps = range / 4};
   const double damping = damping_rate(late_part(history, 4), input);
-  const auto kept = [&](std::size_t row) { return std::exp(-damping * (history.times.back() - history.times[row])); };
-  const std::vector<double> jerks = derivatives_of(history, 3);
-  double of_steps = 0, travel = 0;
-  for (std::size_t i = 0; i < jerks.size(); ++i)
-    of_steps += kept(i + 3) * error_constant * std::abs(jerks[i]) * std::pow(mean_step(history, i, 3), 3);
+  double travel = 0;
   for (std::size_t i = 1; i < history.values.size(); ++i)
-    travel += kept(i) * std::abs(history.values[i] - history.values[i - 1]);
-  return {.of_steps = std::min(1.5 * of_steps, range), .of_rates = std::min(energy_error / 2 * travel, range)};
+    travel += std::exp(-damping * (history.times.back() - history.times[i])) *
+              std::abs(history.values[i] - history.values[i - 1]);
+  return {.of_steps = std::min(1.5 * sum_of_step_errors(history, damping), range),
+          .of_rates = std::min(energy_error / 2 * travel, range)};
 }
 
-/// The backward Euler rule is exact while the stresses keep their direction, and errs by up to half the second
-/// difference where they turn. Later flow erases the errors of earlier steps. A lone bend is where yielding begins or
-/// the load turns back, which costs little.
-double load_step_error(const History& history) {
-  const History late = late_part(history, 3);
-  std::vector<double> bends = derivatives_of(late, 2);
-  for (std::size_t i = 0; i < bends.size(); ++i) bends[i] = std::abs(bends[i]) * std::pow(mean_step(late, i, 2), 2);
-  double error = 0.01 * std::accumulate(bends.begin(), bends.end(), 0.0);
-  for (std::size_t i = 2; i < bends.size(); ++i) error += 0.25 * std::min({bends[i - 2], bends[i - 1], bends[i]});
-  return bends.empty() ? 0.005 * history.range() : error;
+/// The backward Euler rule errs by a share of the change in one step, which grows with the angle through which the
+/// stresses turn. The history does not show that angle, so the shares are those of typical cases. The rule is exact
+/// where the history is straight, or has only a corner.
+double load_step_error(const History& whole, const Case& input) {
+  constexpr double share_if_loads_grow_together = 0.007, share_in_any_order = 0.05;
+  const History history = input.study.has_time ? whole : late_part(whole, 3);
+  const std::vector<double> bends = derivatives_of(history, 2);
+  const std::size_t run = std::min<std::size_t>(bends.size(), 3);  // a corner between two rows makes two bends
+  double largest = 0;
+  for (std::size_t first = 0; first + run <= bends.size(); ++first) {
+    bool is_curved = true;
+    for (std::size_t i = first; i < first + run; ++i)
+      is_curved = is_curved && std::abs(bends[i]) * std::pow(mean_step(history, i, 2), 2) > 1e-6 * whole.range();
+    for (std::size_t i = first; is_curved && i <= first + run && i + 1 < history.values.size(); ++i)
+      largest = std::max(largest, std::abs(history.values[i + 1] - history.values[i]));
+  }
+  return largest * (input.study.has_time ? share_in_any_order : share_if_loads_grow_together);
+}
+
+/// How far the parabola through a row that is a local extreme, and through its neighbours, goes beyond it. If the next
+/// row is level with it, that may be a plateau, and so the rows before tell how the history bends.
+double overshoot_at(const History& history, std::size_t row) {
+  const auto bend_around = [&](std::size_t middle) {
+    return derivatives_of({history.times.subspan(middle - 1, 3), history.values.subspan(middle - 1, 3)}, 2).front();
+  };
+  const double before = mean_step(history, row - 1, 1), rise = history.values[row] - history.values[row - 1];
+  if (std::abs(history.values[row + 1] - history.values[row]) <= 1e-6 * std::abs(rise))
+    return row < 2 ? 0 : std::abs(bend_around(row - 1)) * before * before / 8;
+  const double bend = bend_around(row), slope = rise / before + bend * before / 2;
+  return slope * slope / std::abs(2 * bend);
 }
 
 }  // namespace
@@ -152,25 +210,27 @@ bool depends_on_path(const Case& input) {
                              std::ranges::any_of(entries_of(input.document, "contacts"), rubs));
 }
 
+bool vibrates(const Case& input) { return input.analysis == Analysis::transient && !input.physics->solves_temperature; }
+
 PathErrors path_errors(const History& history, const Case& input, double energy_error) {
-  if (input.analysis != Analysis::transient) return {.of_steps = depends_on_path(input) ? load_step_error(history) : 0};
-  if (!input.physics->solves_temperature) return vibration_errors(history, input, energy_error);
-  return {.of_steps = diffusive_step_error(history), .of_rates = energy_error * decay_sensitivity(history)};
+  if (input.analysis != Analysis::transient)
+    return {.of_steps = depends_on_path(input) ? load_step_error(history, input) : 0};
+  if (vibrates(input)) return vibration_errors(history, input, energy_error);
+  return {.of_steps = diffusive_step_error(history, input), .of_rates = energy_error * decay_sensitivity(history)};
 }
 
-double step_error_of_extreme(const History& history) {
+double step_error_of_extreme(const History& history, double sign, const Case& input) {
   const std::span<const double> values = history.values;
-  std::size_t last = values.size() - 1;
-  while (last > 0 && values[last - 1] == values[last]) --last;
-  if (last == 0) return 0;
-  // The last rows that each set a record show how the peak bends, and so how far it may rise between two rows.
-  const auto is_record = [&](std::size_t row) { return values[row] != values[row - 1]; };
-  std::size_t end = last;
-  while (end >= 3 && !(is_record(end) && is_record(end - 1) && is_record(end - 2))) --end;
-  if (end < 3) return 0.03 * history.range();
-  const History rise{history.times.subspan(end - 3, 4), values.subspan(end - 3, 4)};
-  const std::vector<double> bends = derivatives_of(rise, 2);
-  return std::max(std::abs(bends[0]), std::abs(bends[1])) * std::pow(mean_step(history, last - 1, 1), 2) / 4;
+  const auto height = [&](double value) { return sign * value; };
+  const std::size_t peak = std::ranges::max_element(values, {}, height) - values.begin();
+  double between_rows = 0;
+  for (std::size_t row = 1; row + 1 < values.size(); ++row)
+    if (height(values[row]) > height(values[row - 1]) && height(values[row]) >= height(values[row + 1]))
+      between_rows = std::max(between_rows, height(values[row] - values[peak]) + 2 * overshoot_at(history, row));
+  if (peak == 0) return between_rows;
+  const double until_then = path_errors({history.times.first(peak + 1), values.first(peak + 1)}, input, 0).of_steps;
+  // Most of a vibration's error is in its phase, which moves a peak but leaves its height.
+  return between_rows + (vibrates(input) && peak + 1 < values.size() ? until_then / 4 : until_then);
 }
 
 }  // namespace lobatto

@@ -25,6 +25,9 @@ std::vector<std::vector<double>> columns_of_history(std::string_view text);
 /// Whether the case yields or has friction, so that the length of its load steps matters.
 bool depends_on_path(const Case& input);
 
+/// Whether it is the transient of a body with inertia.
+bool vibrates(const Case& input);
+
 /// The errors in the last value of a history that the way there has left.
 struct PathErrors {
   double of_steps = 0;
@@ -36,7 +39,7 @@ struct PathErrors {
 /// the eigenvalues of the modes that make it up.
 PathErrors path_errors(const History& history, const Case& input, double energy_error);
 
-/// The error of the steps in a report with `over: time`, whose history is the extreme so far.
-double step_error_of_extreme(const History& history);
+/// The error of the steps in the largest value of a history, or in the least if `sign` is -1.
+double step_error_of_extreme(const History& history, double sign, const Case& input);
 
 }  // namespace lobatto

@@ -9,7 +9,6 @@
 #include "estimate/history_errors.h"
 #include "estimate/quick_estimates.h"
 #include "model/case/spectral.h"
-#include "model/physics.h"
 #include "results/running_extremes.h"
 
 namespace lobatto {
@@ -58,7 +57,7 @@ void StageEstimator::keep_if_needed(const Solution& solution) {
   const auto keep = [&] { return copy ? copy : copy = std::make_shared<Solution>(solution); };
   for (const auto& [name, time] : job_->summary.report_times)
     if (time == solution.time) at_extremes_[name] = keep();
-  if (job_->input.analysis != Analysis::transient || job_->input.physics->solves_temperature) return;
+  if (!vibrates(job_->input)) return;
   if (const double amplitude = amplitude_of(solution, job_->mesh); amplitude > 1.5 * widest_amplitude_) {
     widest_amplitude_ = amplitude;
     widest_swing_ = keep();
@@ -86,6 +85,14 @@ void StageEstimator::see_last_step(const Solution& solution) {
   widest_swing_.reset();
 }
 
+/// The history has the extreme so far. That stands in for the values of the steps before a restart.
+double StageEstimator::step_error_over_time(const ReportEntry& entry, const History& history) const {
+  std::vector<double> values(history.values.begin(), history.values.end());
+  const std::vector<double>& passing = job_->passing_values.at(entry.name);
+  std::copy_n(passing.rbegin(), std::min(passing.size(), values.size() - 1), values.rbegin());
+  return step_error_of_extreme({history.times, values}, entry.kind == ReportKind::max ? 1 : -1, job_->input);
+}
+
 void StageEstimator::end_series(std::string_view history) {
   const Case& input = job_->input;
   if (input.reports.empty() || input.accuracy.estimation == Estimation::none) return;
@@ -101,9 +108,8 @@ void StageEstimator::end_series(std::string_view history) {
     if (!error.exists() || !(steps_matter || is_extreme)) continue;
     for (std::size_t entry = 0; entry < answer.values.size(); ++entry) {
       const History own{columns.front(), columns.at(first + entry)};
-      const bool has_passed = is_extreme && job_->summary.report_times[answer.entry->name] != own.times.back();
-      const PathErrors path =
-          has_passed ? PathErrors{step_error_of_extreme(own)} : path_errors(own, input, std::min(energy_error_, 1.0));
+      const PathErrors path = is_extreme ? PathErrors{step_error_over_time(*answer.entry, own)}
+                                         : path_errors(own, input, std::min(energy_error_, 1.0));
       error[ErrorSource::steps].push_back(path.of_steps);
       error[ErrorSource::space][entry] += path.of_rates;
       // A value that has died away, or swings through 0, is judged against what it has been.

@@ -10,6 +10,8 @@
 
 namespace lobatto {
 
+struct History;
+
 /// Makes the quick estimates of one stage's answers as its solutions arrive, and puts them in the job's summary. All
 /// methods are collective.
 class StageEstimator {
@@ -41,6 +43,7 @@ class StageEstimator {
   /// Copies the solution of a step, if the estimates at the end may need it.
   void keep_if_needed(const Solution& solution);
   void see_last_step(const Solution& solution);
+  double step_error_over_time(const ReportEntry& entry, const History& history) const;
 
   Job* job_;
   Observables observables_;

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <functional>
+#include <map>
+#include <string>
 #include <vector>
 
 #include "io/checkpoint/checkpoint_file.h"
@@ -23,6 +25,8 @@ struct Job {
       earlier_reports{};               ///< of the stages before this one; their values are set just before the solve
   CheckpointEntries earlier_stages{};  ///< identifies those stages, since a checkpoint depends on them too
   std::function<void()> before_checkpoint = nullptr;  ///< collective
+  /// By name: what each report with `over: time` has been at each step since this start of the run.
+  std::map<std::string, std::vector<double>> passing_values{};
 };
 
 }  // namespace lobatto

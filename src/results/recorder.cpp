@@ -178,6 +178,8 @@ void Recorder::add_to_history(int step, const Solution& solution) {
   std::vector<ReportValue>& values =
       finds_modes(job_->input.analysis) ? summary.mode_reports.emplace_back() : summary.reports;
   values = reports_(solution);
+  for (std::size_t i = 0; i < values.size(); ++i)
+    if (is_over_time(job_->input.reports[i])) job_->passing_values[values[i].name].push_back(values[i].values.front());
   follow_extremes(job_->input, solution.time, values, progress_.extremes);
   derive_reports(job_->input, job_->earlier_reports, solution.time, values);
   auto extreme = progress_.extremes.begin();
