@@ -20,30 +20,30 @@ TARGETS = 0.95, 0.80  # the shares that must be not too small, and not too large
 
 HEAD = """# Estimates against true errors
 
-`scripts/estimate-table` runs the [validation cases](validation.md), divides the [estimate](estimates.md) of each checked
-result by its true error, and writes this page. The targets are a ratio of at least 1/3 for 95% of the results, and of at most
-10 for 80%. These results are from `{backend}`.
+`scripts/estimate-table` runs the [validation cases](validation.md), divides the [estimate](estimates.md) of each
+checked result by its true error, and writes this page. The targets are a ratio of at least 1/3 for 95% of the results,
+and of at most 10 for 80%. These results are from `{backend}`.
 
-Each case runs on a *coarse* mesh, which is its own at degree 2; on that mesh *refined* once; and at its *own* degree, if that
-is another. Its steps stay as they are. Each runs with the default, `estimate: auto`, and with `estimate: quick`, which is what
-a large case gets.
+Each case runs on a *coarse* mesh, which is its own at degree 2; on that mesh *refined* once; and at its *own* degree,
+if that is another. Its steps stay as they are. Each runs with the default, `estimate: auto`, and with
+`estimate: quick`, which is what a large case gets.
 
 | `estimate` | results | count | at least 1/3 | at most 10 | median |
 |---|---|---|---|---|---|
 {shares}
 
 - A reference is in doubt by its rounding, by the solver's default tolerance of 1e-8, or by the `uncertainty` that
-  [validation.toml](../configs/validation.toml) gives a theory such as that of beams. An error is *measured* if it is over three
-  times that doubt.
+  [validation.toml](../configs/validation.toml) gives a theory such as that of beams. An error is *measured* if it is
+  over three times that doubt.
 - Any other error is known only to lie in a range. It counts among *all*, and misses a target if the whole range does.
-- A result that is called `singular` counts as too large. A result with no estimate, or a run with no answer, is in no share:
-  {missing}.
+- A result that is called `singular` counts as too large.
+- A result with no estimate, or a run with no answer, is in no share: {missing}.
 - Left out, since their references are not exact answers: {left_out}.
 
 ## The cases
 
-A cell has the least and the greatest ratio of a run. Those that miss a target are bold. A dot means that no error is measured
-and no target is missed, and a dash that there is no estimate.
+A cell has the least and the greatest ratio of a run. Those that miss a target are bold. A dot means that no error is
+measured and no target is missed, and a dash that there is no estimate.
 
 | case | {columns} |
 |---|{rule}
