@@ -81,8 +81,9 @@ double late_step_error(const History& late) {
   return (swings ? 2 : 6) * error_constant * mean_square_step(late) * *median;
 }
 
-/// The steps integrate a table exactly, but not a formula.
+/// Whether it has a load that the steps do not integrate exactly, as they do a table.
 bool has_formula_in_time(const Value& value) {
+  if (value.key == "temperature") return false;
   if (value.meaning) return value.kind == Value::Kind::scalar && value.meaning->depends_on(kernels::variable_time);
   return std::ranges::any_of(value.children, has_formula_in_time);
 }
@@ -96,7 +97,8 @@ double stored_step_error(const History& history, const History& late, const Case
   const bool leaks = std::ranges::any_of(entries_of(input.document, "boundaries"), [](const Value& entry) {
     return entry.find("temperature") || entry.find("convection") || entry.find("radiation");
   });
-  return sum_of_step_errors(history, leaks ? typical_rate(late) : 0) / 2;
+  const double kept = std::min(std::abs(history.values.back()), std::abs(history.values.back() - history.values[0]));
+  return kept > 0 ? kept / history.range() * sum_of_step_errors(history, leaks ? typical_rate(late) : 0) / 2 : 0;
 }
 
 double diffusive_step_error(const History& history, const Case& input) {
