@@ -202,6 +202,41 @@ def test_a_solid_has_its_shear_mode(lobatto):
     assert summary["eigenvalues"] == pytest.approx([MU * math.pi**2 / 4], rel=1e-7)
 
 
+@pytest.mark.parametrize(("degree", "reaction", "ranks"), [(1, 3, 1), (2, 0, 3), (3, 3, 2)])
+def test_edge_elements_reproduce_polynomials(lobatto, degree, reaction, ranks):
+    """The first two fields have no double curl, and the third has -2 along each axis."""
+    exact = {1: ["1 - y", "x + z", "2 - y"], 2: ["y * z", "-x * z", "x + 2 * x * y"], 3: ["y^2", "z^2", "x^2"]}[degree]
+    current = [f"{-2 * (degree == 3)} + {reaction} * ({entry})" for entry in exact]
+    case = {
+        "mesh": scrambled_cube(lobatto.folder, "hex", 2) | towards([[0.1, 0, 0.2]], 0.13),
+        "physics": "maxwell",
+        "degree": degree,
+        "materials": [{"permeability": 1, "reaction": reaction, "current_density": current}],
+        "boundaries": [{"groups": "boundary", "tangential": exact}],
+        "exact": exact,
+        "solver": {"preconditioner": "multigrid", "rtol": 1e-11},
+    }
+    summary = solved(lobatto, case, ranks=ranks)
+    assert max(summary["errors"].values()) < 1e-7 and summary["solver"]["iterations"] < 45
+
+
+@pytest.mark.parametrize(("walls", "ranks"), [("boundary", 1), (None, 2)])
+def test_a_ring_has_no_mode_without_a_curl(lobatto, walls, ranks):
+    """Its modes are those of the uniform mesh, as nearly as that has them."""
+    mesh = scrambled_cube(lobatto.folder, "hex", 3, volume_of=lambda i, j, k: None if i == j == 1 else 1)
+    case = {
+        "physics": "maxwell",
+        "degree": 1,
+        "analysis": "modal",
+        "modes": {"count": 2},
+        "materials": [{"permeability": 1, "permittivity": 1}],
+        "boundaries": [{"groups": walls, "tangential": [0, 0, 0]}] if walls else [],
+    }
+    uniform = lobatto.solve(PLAIN | case | {"mesh": mesh})["eigenvalues"]
+    refined = solved(lobatto, case | {"mesh": mesh | at_random(9, 3, 0.1)}, ranks=ranks)["eigenvalues"]
+    assert refined == pytest.approx(uniform, rel=0.15)
+
+
 @pytest.mark.parametrize(("dimension", "degree", "smoother"), [(2, 4, "schwarz"), (2, 3, "lines"), (3, 2, "jacobi")])
 def test_multigrid_keeps_its_pace_over_thirty_levels(lobatto, dimension, degree, smoother):
     def iterations(sizes):

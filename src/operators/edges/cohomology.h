@@ -16,7 +16,8 @@ struct Cohomology {
   std::vector<std::vector<double>> fields;
 };
 
-/// For the edge space and the Lagrange space of degree 1. Both ends of a held edge are held. Collective.
+/// For the edge space and the Lagrange space of degree 1. Both ends of a held edge are held, and nothing that hangs is.
+/// Collective.
 ///
 /// It counts, and so has no tolerance to choose. The fields are 0 on a spanning forest; a face with one edge left then
 /// gives that edge; where none does, an edge starts a new field. At the end the sums of fields are kept that are

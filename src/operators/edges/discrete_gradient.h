@@ -7,7 +7,8 @@
 namespace lobatto {
 
 /// The gradient, from a Lagrange space to the edge space of its degree. Each unknown of that is the difference of two
-/// nodal values, so this needs no basis. Both ends of a fixed edge must be fixed. Real is double or float.
+/// nodal values, so this needs no basis. Both ends of a fixed edge must be fixed. On a mesh with hanging nodes, it
+/// takes unknowns to unknowns. Real is double or float.
 class DiscreteGradient {
  public:
   DiscreteGradient(std::shared_ptr<Dofs> nodes, std::shared_ptr<Dofs> edges);
@@ -18,7 +19,7 @@ class DiscreteGradient {
   /// [edge][tail, head]
   const Array<int>& ends() const { return ends_; }
 
-  /// y += factor G x
+  /// y += factor G x. Collective.
   template <class Real>
   void add(double factor, const Array<Real>& x, Array<Real>& y) const;
 
@@ -30,6 +31,7 @@ class DiscreteGradient {
   std::shared_ptr<Dofs> nodes_;
   std::shared_ptr<Dofs> edges_;
   Array<int> ends_;
+  Array<int> hanging_edges_;
   Array<int> offsets_;  ///< into `indices_`, for every node
   Array<int> indices_;  ///< among the ends of the edges that this rank owns
 };

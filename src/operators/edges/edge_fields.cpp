@@ -58,6 +58,8 @@ Transfer make_edge_transfer(const std::shared_ptr<Dofs>& coarse, const std::shar
   const LawHandle law = handle_of(kernels::Copy<1>{});
   FirstEntries owned(space.owned_count);
   Transfer transfer{{coarse, fine, {}}, {fine, coarse, {}}};
+  transfer.prolongation.linking = Linking::prolongation;
+  transfer.restriction.linking = Linking::restriction;
   for (int block = 0; block < std::ssize(space.mesh->blocks); ++block) {
     const auto cells = std::make_shared<const CellSet>(select_cells(*space.mesh, block));
     const NedelecElement& element = nedelec_element(cells->shape, space.degree);

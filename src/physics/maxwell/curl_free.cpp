@@ -83,8 +83,7 @@ CurlFreeFields::CurlFreeFields(MaxwellForms& forms, const std::vector<Expression
 }
 
 std::shared_ptr<Dofs> CurlFreeFields::potentials(int degree) {
-  const std::shared_ptr<const Space>& nodes = forms_->nodes(degree);
-  return std::make_shared<Dofs>(dofs_->backend(), nodes, 1, nodes_within(*nodes, grounded_));
+  return potentials_zero_on(grounded_, forms_->nodes(degree), dofs_->backend());
 }
 
 void CurlFreeFields::prepare() {
@@ -95,6 +94,7 @@ void CurlFreeFields::prepare() {
   load_ = dofs_->zeros<double>();
   for (const std::vector<double>& values : std::exchange(lowest_, {})) {
     Array<double> field(dofs_->device(), values);
+    forms_->edges(1)->zero_fixed(field);  // the unknowns of hanging edges
     if (prolongation_) {
       const Array<double> lowest = std::exchange(field, dofs_->zeros<double>());
       prolongation_->apply(lowest, field);

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <functional>
 #include <limits>
+#include <utility>
 
 #include "base/large_vector.h"
 #include "kernels/oriented.h"
 #include "model/sampling/checked_value.h"
 #include "model/sampling/mapped_points.h"
+#include "operators/hanging_links.h"
 #include "space/edge_space.h"
 
 namespace lobatto {
@@ -50,9 +52,12 @@ void mark_edges(const Space& edges, std::span<const Batch> batches, int mark, st
   }
 }
 
-std::vector<int> marked_anywhere(const Space& space, std::vector<std::int32_t> marks) {
+std::vector<int> marked_anywhere(const Space& space, const HangingNodes& hanging, std::vector<std::int32_t> marks) {
   combine_shared(space, std::span(marks), Combine::max);
-  return indices_where(space.count, [&](int node) { return marks[node] != 0; });
+  if (!space.mesh->hanging) return indices_where(space.count, [&](int node) { return marks[node] != 0; });
+  std::vector<double> passed(marks.begin(), marks.end());
+  hanging.absolute().pass_to_masters(passed);
+  return indices_where(space.count, [&](int node) { return passed[node] > 0; });
 }
 
 /// Sets integrals[node] to the larger of itself and the integral of `value` along that edge. Cells that share an edge
@@ -96,16 +101,34 @@ std::vector<int> nodes_within(const Space& nodes, std::span<const Batch> batches
     for (const int cell : batch.cells)
       for (int node = 0; node < closure.size(); ++node) marks[closure(cell, node)] = 1;
   }
-  return marked_anywhere(nodes, std::move(marks));
+  return marked_anywhere(nodes, HangingNodes(nodes), std::move(marks));
 }
 
 std::vector<int> edges_within(const Space& edges, std::span<const Batch> batches) {
   std::vector<std::int32_t> marks = large_vector<std::int32_t>(edges.count);
   mark_edges(edges, batches, 1, marks);
-  return marked_anywhere(edges, std::move(marks));
+  return marked_anywhere(edges, HangingNodes::of_edges(edges), std::move(marks));
 }
 
-std::vector<double> tangential_values(const MaxwellModel& model, const Space& edges, std::span<const int> fixed) {
+std::shared_ptr<Dofs> potentials_zero_on(std::span<const Batch> batches, std::shared_ptr<const Space> nodes,
+                                         Backend& backend) {
+  std::vector<int> fixed = nodes_within(*nodes, batches);
+  auto dofs = std::make_shared<Dofs>(backend, std::move(nodes), 1, std::move(fixed));
+  link_hanging_nodes(*dofs);
+  return dofs;
+}
+
+std::shared_ptr<Dofs> edges_zero_on(std::span<const Batch> batches, std::shared_ptr<const Space> edges,
+                                    Backend& backend) {
+  std::vector<int> fixed = edges_within(*edges, batches);
+  auto dofs = std::make_shared<Dofs>(backend, std::move(edges), 1, std::move(fixed));
+  link_nodes(*dofs, hanging_links(HangingNodes::of_edges(dofs->space()), dofs->space()));
+  return dofs;
+}
+
+std::vector<double> tangential_values(const MaxwellModel& model, const Dofs& dofs) {
+  const Space& edges = dofs.space();
+  const std::vector<int>& fixed = dofs.fixed();
   const auto is_zero = [](const TangentialValue& given) {
     return std::all_of(given.value.begin(), given.value.end(), std::mem_fn(&Expression::is_zero));
   };
@@ -128,6 +151,8 @@ std::vector<double> tangential_values(const MaxwellModel& model, const Space& ed
     }
   });
   combine_shared(edges, std::span(integrals), Combine::max);
+  if (dofs.links())
+    for (const int edge : dofs.links()->given->slaves()) integrals[edge] = unset;
   for (std::size_t i = 0; i < fixed.size(); ++i) values[i] = integrals[fixed[i]] == unset ? 0 : integrals[fixed[i]];
   return values;
 }

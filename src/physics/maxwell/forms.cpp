@@ -131,7 +131,7 @@ const std::shared_ptr<Dofs>& MaxwellForms::edges(int degree) {
   std::shared_ptr<Dofs>& made = edges_[degree];
   if (made) return made;
   const auto space = std::make_shared<const Space>(make_edge_space(*model_->mesh, degree));
-  return made = std::make_shared<Dofs>(*backend_, space, 1, edges_within(*space, model_->walls()));
+  return made = edges_zero_on(model_->walls(), space, *backend_);
 }
 
 const std::shared_ptr<const Space>& MaxwellForms::nodes(int degree) {
@@ -163,8 +163,7 @@ EdgeLevel MaxwellForms::level(int degree) {
     points = std::max(points, matrix.exact_points(block.shape, degree));
   EdgeLevel made{matrix.form(edges(degree), points), nullptr, std::nullopt};
   if (degree > 1 && !on_gradients_) return made;
-  const auto potentials =
-      std::make_shared<Dofs>(*backend_, nodes(degree), 1, nodes_within(*nodes(degree), model_->walls()));
+  const auto potentials = potentials_zero_on(model_->walls(), nodes(degree), *backend_);
   made.gradient = std::make_shared<const DiscreteGradient>(potentials, edges(degree));
   if (on_gradients_) made.on_gradients = Form{potentials, potentials, on_gradients_->parts(*potentials, {points})};
   return made;

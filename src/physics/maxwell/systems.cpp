@@ -12,6 +12,7 @@
 #include "base/log.h"
 #include "base/wording.h"
 #include "model/binding/bad_numbers.h"
+#include "operators/links.h"
 #include "operators/vector_updates.h"
 #include "physics/maxwell/curl_free.h"
 #include "physics/maxwell/fixed_edges.h"
@@ -40,7 +41,7 @@ class EdgeSystem : public Problem {
   MaxwellForms& forms() { return forms_; }
 
   Solution on_host(const Array<double>& x) const {
-    return {.space = nodes_, .components = 3, .values = x.download(), .edges = dofs_->shared_space()};
+    return {.space = nodes_, .components = 3, .values = download_values(*dofs_, x), .edges = dofs_->shared_space()};
   }
 
  private:
@@ -90,9 +91,7 @@ class Magnetostatics final : public EdgeSystem<LinearProblem> {
   }
 
  private:
-  SparseVector boundary_values() {
-    return {dofs().fixed(), tangential_values(forms().model(), dofs().space(), dofs().fixed())};
-  }
+  SparseVector boundary_values() { return {dofs().fixed(), tangential_values(forms().model(), dofs())}; }
 
   /// The first solve stops at a residual that is small beside the curl of the boundary values alone. Where those values
   /// are mostly a gradient, that curl dwarfs the currents. So x is corrected until its residual is small beside the

@@ -16,7 +16,9 @@ std::string obstacle_to_hanging_nodes(const Case& input, const Mesh& mesh) {
   if (input.analysis != Analysis::steady && input.analysis != Analysis::modal)
     return fmt::format("a {} analysis", name_of(input.analysis));
   if (input.has_steps) return "load steps";
-  if (input.study.physics == "maxwell") return "edge elements";
+  const auto is_hexahedral = [](const CellBlock& block) { return block.shape == Shape::hexahedron; };
+  if (input.study.physics == "maxwell" && !std::ranges::all_of(mesh.blocks, is_hexahedral))
+    return "edge elements on mixed cells";
   return {};
 }
 

@@ -1,11 +1,13 @@
 #include "solvers/edges/auxiliary_spaces.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <utility>
 
 #include "mesh/geometry/vectors.h"
 #include "operators/assembly.h"
+#include "operators/links.h"
 #include "solvers/amg/level_checks.h"
 #include "space/edge_space.h"
 
@@ -59,6 +61,20 @@ DistributedMatrix from_ends(const DiscreteGradient& gradient, const std::vector<
   return {{edges.device(), shape, rows}, ghosts, edges.communicator()};
 }
 
+/// Takes a map from the values at the nodes to one from their unknowns, with none for those that are `left_out`.
+DistributedMatrix from_unknowns(DistributedMatrix map, const Dofs& nodes, std::span<const int> left_out) {
+  if (!nodes.links()) return map;
+  const int count = nodes.space().owned_count;
+  HostRows kept;
+  for (int node = 0; node < count; ++node) {
+    if (!std::ranges::binary_search(left_out, node)) kept.columns.push_back(node);
+    kept.offsets.push_back(std::ssize(kept.columns));
+  }
+  kept.values.assign(kept.columns.size(), 1);
+  const DistributedMatrix choice{{nodes.device(), {count, count}, kept}, {}, nodes.communicator()};
+  return product(map, product(nodes.links()->resolved->plus_identity(1), choice));
+}
+
 }  // namespace
 
 AuxiliarySpaces make_auxiliary_spaces(DistributedMatrix matrix, const DiscreteGradient& gradient,
@@ -68,21 +84,27 @@ AuxiliarySpaces make_auxiliary_spaces(DistributedMatrix matrix, const DiscreteGr
   const std::vector<int> ends = gradient.ends().download();
   std::vector<char> is_fixed(nodes.size());
   for (const int node : nodes.fixed()) is_fixed[node] = 1;
+  const std::span<const int> hanging = nodes.links() ? nodes.links()->given->slaves() : std::span<const int>();
+  for (const int node : hanging) is_fixed[node] = 0;
   const auto difference_of_ends = [&](int /*edge*/, int node, bool is_head) {
     return is_fixed[node] != 0 ? 0.0 : is_head ? 1.0 : -1.0;
   };
-  AuxiliarySpaces spaces{
-      amg::without_zeros(std::move(matrix)), {}, from_ends(gradient, ends, ghosts, difference_of_ends), std::nullopt};
+  AuxiliarySpaces spaces{amg::without_zeros(std::move(matrix)),
+                         {},
+                         from_unknowns(from_ends(gradient, ends, ghosts, difference_of_ends), nodes, nodes.fixed()),
+                         std::nullopt};
   if (on_gradients) spaces.on_gradients = with_raised_diagonal(amg::without_zeros(std::move(*on_gradients)));
 
   const std::vector<Point> vectors = edge_vectors(gradient.edges()->space());
   const BoundingBox box = bounding_box(*nodes.space().mesh);
   const double unit = length_of(difference(box.upper, box.lower));
-  for (int axis = 0; axis < 3; ++axis)
-    spaces.components.push_back(from_ends(gradient, ends, ghosts, [&](int edge, int /*node*/, bool /*is_head*/) {
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto half_length = [&](int edge, int /*node*/, bool /*is_head*/) {
       const bool is_rounding = std::abs(vectors[edge][axis]) < 1e-10 * length_of(vectors[edge]);
       return is_rounding ? 0 : vectors[edge][axis] / (2 * unit);
-    }));
+    };
+    spaces.components.push_back(from_unknowns(from_ends(gradient, ends, ghosts, half_length), nodes, hanging));
+  }
   return spaces;
 }
 
