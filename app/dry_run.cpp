@@ -11,6 +11,7 @@
 #include "cluster/plan/sweep_plan.h"
 #include "commands.h"
 #include "results/restart/folder_checks.h"
+#include "run/adapt/scope.h"
 #include "run/stage/log.h"
 #include "run/sweep/sweep_folder.h"
 
@@ -87,6 +88,8 @@ void print_plan(const StagedCase& input, const std::vector<CaseStatistics>& stat
       log::line("space", fmt::format("{} at degree {}{}", many(plan.stages[i].dofs, "DoF"), stage.input.degree.value,
                                      stage.name.empty() ? "" : ", in stage " + stage.name));
     }
+    if (!adapted_stages(input).empty())
+      log::line("accuracy", "these figures are of the first pass; later ones grow up to max_dofs, or the memory");
     log::line("memory", memory_of(plan));
     if (!on_gpu && options.backend == "auto")  // a login node has no GPU, though the job may
       log::line("on GPUs", memory_of(plan_run(input, statistics, input.mesh(), ranks, true)));

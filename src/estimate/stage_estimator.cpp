@@ -33,6 +33,7 @@ ErrorEstimate StageEstimator::estimate(const Solution& solution, std::vector<Ans
   Evidence evidence{job_->input,        job_->mesh, observables_, solution,
                     std::move(answers), whole,      adjoint,      purpose_.guides_refinement};
   estimate_quickly(evidence);
+  if (purpose_.guides_refinement && evidence.cell_errors) cell_errors_.push_back(evidence.cell_errors);
   job_->summary.seconds.estimate += clock.seconds();
   return whole;
 }

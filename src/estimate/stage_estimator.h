@@ -36,6 +36,8 @@ class StageEstimator {
 
   /// As Evidence::whole, for the final solution.
   const ErrorEstimate& whole() const { return whole_; }
+  /// Of the solution, or of each mode, if the estimates guide refinement.
+  const std::vector<std::shared_ptr<const CellErrors>>& cell_errors() const { return cell_errors_; }
 
  private:
   /// Returns Evidence::whole.
@@ -49,6 +51,7 @@ class StageEstimator {
   Observables observables_;
   Purpose purpose_;
   ErrorEstimate whole_;
+  std::vector<std::shared_ptr<const CellErrors>> cell_errors_;
 
   /// By the name of a report with `over: time`: the solution that had its extreme.
   std::map<std::string, std::shared_ptr<const Solution>> at_extremes_;

@@ -13,6 +13,8 @@
 #include "results/restart/saved_stage.h"
 #include "results/stop_signal.h"
 #include "run/accuracy/passes.h"
+#include "run/adapt/adaptation.h"
+#include "run/adapt/scope.h"
 #include "run/stage/degree.h"
 #include "run/stage/log.h"
 #include "run/stage/summary.h"
@@ -38,16 +40,20 @@ CaseRun::CaseRun(const StagedCase& input, const std::filesystem::path& output, c
                  RunFlags flags)
     : input_(&input), communicator_(communicator), flags_(flags), folders_(input, output, communicator, flags) {}
 
+CaseRun::~CaseRun() = default;
+
 RunOutcome CaseRun::solve(Workspace& workspace, Stopwatch clock) {
   log::drop_repeated_notices();  // each pass would give the same ones
-  bind_stages(workspace);
+  if (!adapted_stages(*input_).empty()) adapt(workspace);
+  const bool is_solved = adaptation_ && adaptation_->has_solved_run();
+  is_solved ? adopt_stages(workspace) : bind_stages(workspace);
   if (flags_.overwrite) folders_.take_over();
-  bool may_restore = flags_.restart;
+  bool may_restore = flags_.restart && !is_solved;
   for (std::size_t index = 0;; ++index) {
     const std::string& name = input_->stages[index].name;
     const bool is_last = index + 1 == stages_.size();
     if (input_->has_stages()) log::line("stage", fmt::format("{} of {}: {}", index + 1, stages_.size(), name));
-    in_stage(name, [&] { hand_over_to(index); });
+    if (!is_solved) in_stage(name, [&] { hand_over_to(index); });
     may_restore = may_restore && !is_last && in_stage(name, [&] { return restore(index, workspace); });
     if (may_restore) continue;
 
@@ -55,6 +61,7 @@ RunOutcome CaseRun::solve(Workspace& workspace, Stopwatch clock) {
     if (failure) failure = error_in_stage(name, *failure);
     if (!input_->has_stages()) return {stages_[index].summary(), summaries_[index].json, failure};
 
+    failure = deferring_shortfall(index, std::move(failure));
     RunOutcome outcome = outcome_after(index, failure);
     using Ending = RunFolders::Ending;
     folders_.publish_whole(outcome.summary_text, failure   ? Ending::failed
@@ -70,12 +77,40 @@ RunOutcome CaseRun::solve(Workspace& workspace, Stopwatch clock) {
   }
 }
 
+std::optional<Error> CaseRun::deferring_shortfall(std::size_t index, std::optional<Error> failure) {
+  if (!adaptation_ || (failure && stages_[index].summary().status != RunStatus::inaccurate)) return failure;
+  if (!shortfall_) shortfall_ = std::move(failure);
+  return index + 1 == stages_.size() ? shortfall_ : std::nullopt;
+}
+
+void CaseRun::adapt(Workspace& workspace) {
+  std::vector<const OutputFolder*> folders;
+  for (std::size_t index = 0; index < input_->stages.size(); ++index) folders.push_back(&folders_.of_stage(index));
+  // A series would stop at its next checkpoint, but the passes have none.
+  const bool has_steps = std::ranges::any_of(input_->stages, [](const CaseStage& one) { return one.input.has_steps; });
+  if (has_steps) defer_termination(false);
+  if (flags_.restart) log::line("restart", "passes have no checkpoints, so they are made again");
+  adaptation_ = std::make_unique<Adaptation>(*input_, workspace.mesh(), workspace.backend(), std::move(folders));
+  if (has_steps) defer_termination(true);
+}
+
+void CaseRun::adopt_stages(Workspace& workspace) {
+  stages_ = adaptation_->release();
+  for (std::size_t index = 0; index < stages_.size(); ++index) {
+    const CaseStage& stage = input_->stages[index];
+    workspace.begin_summary(stages_[index].summary(), stages_[index].input(), adaptation_->mesh());
+    if (input_->has_stages()) inputs_.push_back({&stage, point_file_digests(stage.input, communicator_)});
+  }
+}
+
 void CaseRun::bind_stages(Workspace& workspace) {
+  const Mesh& mesh = adaptation_ ? adaptation_->mesh() : workspace.mesh();
   std::vector<ReportValue> reports;
   for (const CaseStage& stage : input_->stages)
     in_stage(stage.name, [&] {
       const std::size_t index = stages_.size();
-      Job& job = stages_.emplace_back(stage, workspace.mesh(), Summary(), &folders_.of_stage(index)).job();
+      const CaseStage& as_solved = adaptation_ ? adaptation_->stages()[index] : stage;
+      Job& job = stages_.emplace_back(as_solved, mesh, Summary(), &folders_.of_stage(index)).job();
       workspace.begin_summary(job.summary, job.input, job.mesh);
       job.earlier_reports = reports;
       check_report_formulas(stage.input, job.mesh, stages_.back().model().observables(), reports);
@@ -90,7 +125,7 @@ void CaseRun::bind_stages(Workspace& workspace) {
         stages_.back().model().check_values(2);
       job.earlier_stages = identity_of_earlier(inputs_);
       inputs_.push_back({&stage, point_file_digests(stage.input, communicator_)});
-      if (flags_.restart && stage.input.has_steps) check_checkpoint(index, workspace.mesh());
+      if (flags_.restart && stage.input.has_steps) check_checkpoint(index, mesh);
     });
 }
 
@@ -116,8 +151,8 @@ void CaseRun::hand_over_to(std::size_t index) {
 
 bool CaseRun::restore(std::size_t index, Workspace& workspace) {
   std::optional<SavedStage> saved = restore_stage(folders_.of_stage(index).path(), std::span(inputs_).first(index + 1),
-                                                  workspace.mesh(), stages_[index].model());
-  if (!saved) return false;
+                                                  stages_[index].mesh(), stages_[index].model());
+  if (!saved || (adaptation_ && !adaptation_->accepts(index, saved->solution))) return false;
   log::line("restart", "this stage has been solved already");
   stages_[index].restore(std::move(saved->solution), saved->summary, workspace.backend());
   summaries_.push_back({input_->stages[index].name, std::move(saved->summary)});
@@ -130,7 +165,9 @@ std::optional<Error> CaseRun::solve_stage(std::size_t index, Workspace& workspac
   StageRun& run = stages_[index];
   const bool is_last = index + 1 == stages_.size();
   if (stages_.size() > 1) defer_termination(stage.input.has_steps || !is_last);
-  std::optional<Error> failure = solve_in_passes(stages_, index, workspace.backend());
+  std::optional<Error> failure = adaptation_ && index < adaptation_->adapted_count()
+                                     ? adaptation_->finish(stages_, index)
+                                     : solve_in_passes(stages_, index, workspace.backend());
   workspace.finish_summary(run.summary(), clock.lap());
   std::string text = summary_json(run.summary());
   folders_.publish_stage(index, text, !failure);
@@ -183,6 +220,8 @@ std::optional<Error> CaseRun::stop_if_asked(std::size_t index) {
 RunOutcome CaseRun::outcome_after(std::size_t index, const std::optional<Error>& failure) const {
   Summary whole = stages_[index].summary();
   if (index + 1 < stages_.size() && !failure) whole.status = RunStatus::unfinished;
+  if (failure && shortfall_ && whole.status == RunStatus::converged) whole.status = RunStatus::inaccurate;
+  if (adaptation_) whole.adaptation = adaptation_->whole_passes();
   if (failure && failure->status() == ExitStatus::interrupted) whole.status = RunStatus::interrupted;
   for (std::size_t earlier = index; earlier-- > 0;) {
     const Summary& stage = stages_[earlier].summary();

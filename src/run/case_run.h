@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,6 +15,8 @@
 #include "run/workspace.h"
 
 namespace lobatto {
+
+class Adaptation;
 
 /// How a run has ended, if it got as far as a summary.
 struct RunOutcome {
@@ -30,16 +33,26 @@ class CaseRun {
   /// Claims the folder, which needs no mesh yet. The case must outlive this.
   CaseRun(const StagedCase& input, const std::filesystem::path& output, const Communicator& communicator,
           RunFlags flags);
+  CaseRun(const CaseRun&) = delete;
+  CaseRun& operator=(const CaseRun&) = delete;
+  ~CaseRun();
 
-  /// Binds all stages to the workspace's mesh, and then solves them until one fails or a signal stops the run. Call it
-  /// once. The workspace must outlive this object, and `clock` has been running since the run began.
+  /// Binds all stages to the workspace's mesh, or to the refinement of it that `accuracy` asks for, and then solves
+  /// them until one fails or a signal stops the run. Call it once. The workspace must outlive this object, and `clock`
+  /// has been running since the run began.
   RunOutcome solve(Workspace& workspace, Stopwatch clock);
 
   /// With their models and final solutions.
   const std::deque<StageRun>& stages() const { return stages_; }
 
  private:
+  void adapt(Workspace& workspace);
   void bind_stages(Workspace& workspace);
+  /// Takes the stages of the last pass, which are solved already.
+  void adopt_stages(Workspace& workspace);
+  /// A stage that has missed its accuracy does not keep the later ones from being solved. Its failure then ends the
+  /// run.
+  std::optional<Error> deferring_shortfall(std::size_t index, std::optional<Error> failure);
   void check_checkpoint(std::size_t index, const Mesh& mesh);
   /// Gives a stage what it may use of those before it, which have all been solved or restored.
   void hand_over_to(std::size_t index);
@@ -55,6 +68,8 @@ class CaseRun {
   Communicator communicator_;
   RunFlags flags_;
   RunFolders folders_;
+  std::unique_ptr<Adaptation> adaptation_;  ///< null without `accuracy`
+  std::optional<Error> shortfall_;
   std::deque<StageRun> stages_;
   std::vector<StageInputs> inputs_;
   std::vector<StageSummary> summaries_;  ///< of the stages that have ended

@@ -218,6 +218,14 @@ AccuracySettings accuracy_of(const Value& root) {
   return settings;
 }
 
+/// The default tolerance gives way to a finer accuracy. The completed case spells the default out, so it is known by
+/// its text.
+void tighten_for_accuracy(const Value& solver, Case& result) {
+  const std::string& usual = result.study.schema->keys.member("solver")->member("rtol")->default_text;
+  if (result.accuracy.wanted && solver["rtol"].text == usual)
+    result.solver.rtol = std::min(result.solver.rtol, *result.accuracy.wanted / 100);
+}
+
 Case case_of(const Value& root, const Study& study) {
   Case result;
   result.study = study;
@@ -234,6 +242,7 @@ Case case_of(const Value& root, const Study& study) {
   plan_meshing(root["mesh"], result);
   result.quadrature = {root["quadrature"].integer(), root["quadrature"].place};
   result.solver = solver_of(root["solver"]);
+  tighten_for_accuracy(root["solver"], result);
   result.solver_place = root["solver"].place;
   read_places_of_entries(root, result);
   read_analysis(root, result);

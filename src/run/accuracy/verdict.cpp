@@ -93,7 +93,7 @@ std::optional<Error> judge_answers(Summary& summary, const Case& input, const Me
   all.insert(all.begin(), answers.begin(), answers.end());
   mention_singularities(answers);
   mention_missing_estimates(all, input);
-  if (answers.empty()) return std::nullopt;
+  if (answers.empty() || input.accuracy.wanted) return std::nullopt;  // the passes judge those
 
   const Answer worst = std::ranges::max(answers, {}, [](const Answer& answer) { return relative_error(answer); });
   const bool has_digit = relative_error(worst) <= no_correct_digit;

@@ -89,6 +89,7 @@ std::optional<Error> StageRun::solve(Backend& backend, bool keeps_solution) {
   result.adjoint.reset();
   backend.release_scratch();
   whole_error_ = estimator.whole();
+  handover_.cell_errors = estimator.cell_errors();
   return result.failure;
 }
 

@@ -1,0 +1,129 @@
+#include "run/adapt/track.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "run/accuracy/compared_answers.h"
+
+namespace lobatto {
+namespace {
+
+/// On all that is inferred from the changes between passes.
+constexpr double margin_on_changes = 1.5;
+
+double size_of(std::span<const double> entries) {
+  return std::accumulate(entries.begin(), entries.end(), 0.0, [](double a, double b) { return std::hypot(a, b); });
+}
+
+double reducible_size(const ErrorEstimate& error) {
+  return size_of(error[ErrorSource::space]) + size_of(error[ErrorSource::data]) +
+         size_of(error[ErrorSource::earlier_stages]);
+}
+
+double entry_or_zero(const std::vector<double>& part, std::size_t entry) {
+  return entry < part.size() ? part[entry] : 0;
+}
+
+/// The least that a pass reduces an error by. At a crack, errors fall as the cells' size over the degree squared.
+double slowest_ratio(const Track::Pass& pass) {
+  if (pass.move.refines == Move::Cells::all) return 0.5;
+  return pass.is_finer_everywhere ? std::pow((pass.degree - 1.0) / pass.degree, 2) : 0.75;
+}
+
+}  // namespace
+
+void Stall::observe(double error, double work) {
+  // A finer mesh may come upon what the coarse one has missed altogether, such as a narrow source.
+  const bool is_discovery = error > 10 * least_ && discoveries_ < 2;
+  if (is_discovery) ++discoveries_;
+  if (is_discovery || error < 0.7 * least_) {
+    least_ = error;
+    work_at_least_ = work;
+    passes_since_ = 0;
+  } else {
+    ++passes_since_;
+  }
+  // Cheap passes deserve more patience: the mesh may not yet be fine enough for the error to begin to fall.
+  const bool is_dear = work > 2e5 && work > 8 * work_at_least_;
+  has_set_in_ = passes_since_ >= (is_dear ? 4 : 8);
+}
+
+void Track::learn(const Goal& goal, const Pass& pass) {
+  const ErrorEstimate& error = *goal.answer.error;
+  quick_ = error[ErrorSource::space];
+  const double last_estimate = std::exchange(estimate_, error.exists() ? reducible_size(error) : 0);
+  if (pass.move.shortens_steps) {
+    steps_.assign(pass.changes.begin(), pass.changes.end());
+  } else {
+    learn_of_space(pass, last_estimate);
+  }
+  set_errors(goal);
+}
+
+void Track::learn_of_space(const Pass& pass, double last_estimate) {
+  const double last_change = std::exchange(change_, size_of(pass.changes));
+  is_confirmed_ = pass.is_finer_everywhere && !pass.changes.empty();
+  const bool has_estimates = std::isnormal(estimate_) && std::isnormal(last_estimate);
+  ratio_ = has_estimates ? estimate_ / last_estimate : last_change > 0 ? change_ / last_change : 0;
+  if (has_estimates && ratio_ < 0.7 && !pass.changes.empty())
+    factors_ = {factors_[1], std::clamp(margin_on_changes * change_ / (last_estimate - estimate_), 0.25, 100.0)};
+
+  // The changes to come are taken for a geometric series. Two passes may agree by chance, so its ratio has a floor.
+  const double slowest = slowest_ratio(pass), fastest = has_estimates ? 0.3 : 0.4;
+  const double ratio = std::max(ratio_ > 0 ? std::min(ratio_, slowest) : slowest, fastest);
+  tail_.clear();
+  for (const double change : pass.changes) tail_.push_back(margin_on_changes * change * ratio / (1 - ratio));
+}
+
+void Track::learn_from_finer_solves(const Goal& goal) {
+  const double measured = reducible_size(*goal.answer.error);
+  if (std::isnormal(measured / estimate_)) factors_.fill(std::clamp(measured / estimate_, 0.25, 100.0));
+  tail_ = (*goal.answer.error)[ErrorSource::space];
+  is_confirmed_ = true;
+}
+
+void Track::settle_for_last_change(const Goal& goal) {
+  if (is_confirmed_ || tail_.empty()) return;
+  is_confirmed_ = true;
+  set_errors(goal);
+}
+
+void Track::set_errors(const Goal& goal) const {
+  ErrorEstimate& error = *goal.answer.error;
+  if (error.singularity) return;
+  const std::size_t entries = goal.answer.values.size();
+  if (!steps_.empty()) {
+    std::vector<double>& part = error[ErrorSource::steps];
+    part.resize(entries);
+    for (std::size_t i = 0; i < entries; ++i) part[i] = std::max(entry_or_zero(steps_, i), part[i] / 8);
+  }
+  if (quick_.empty() && !is_confirmed_) return;
+  std::vector<double> part(entries);
+  for (std::size_t i = 0; i < entries; ++i) {
+    const double explained =
+        entry_or_zero(error[ErrorSource::data], i) + entry_or_zero(error[ErrorSource::earlier_stages], i);
+    part[i] = std::max(factor() * entry_or_zero(quick_, i), is_confirmed_ ? entry_or_zero(tail_, i) - explained : 0);
+  }
+  replace_space_error(error, std::move(part));
+}
+
+void Track::watch_progress(const Goal& goal, const Move& move, double work) {
+  const ErrorEstimate& error = *goal.answer.error;
+  if (!error.exists() || goal.need_of_space() <= 1) {
+    space_stall_ = {};
+  } else if (!move.shortens_steps) {
+    // The bar itself rises and falls with the kind of pass.
+    space_stall_.observe(likely_need(goal) > 1 && estimate_ > 0 ? estimate_ : reducible_size(error), work);
+  }
+  if (move.shortens_steps) steps_stall_.observe(size_of(steps_), work);
+}
+
+double Track::likely_need(const Goal& goal) const {
+  const double need = goal.need_of_space(), bar = reducible_size(*goal.answer.error);
+  const double likely = 3 * std::max(factor(), 1.0) * estimate_;
+  return estimate_ > 0 && likely < bar ? need * likely / bar : need;
+}
+
+}  // namespace lobatto
