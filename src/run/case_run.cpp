@@ -8,6 +8,8 @@
 #include "base/log.h"
 #include "base/repeated_notices.h"
 #include "io/output_file.h"
+#include "mesh/cad/meshing.h"
+#include "mesh/geometry/geometry.h"
 #include "results/restart/checkpoint_folder.h"
 #include "results/restart/identity.h"
 #include "results/restart/saved_stage.h"
@@ -15,6 +17,7 @@
 #include "run/accuracy/passes.h"
 #include "run/adapt/adaptation.h"
 #include "run/adapt/scope.h"
+#include "run/case_mesh.h"
 #include "run/stage/degree.h"
 #include "run/stage/log.h"
 #include "run/stage/summary.h"
@@ -29,6 +32,9 @@ constexpr double seconds_worth_saving = 10;
 /// A solve finds values that are out of range on the device. Those of later stages are also looked for on the host
 /// before the first solve, as a dry run does, if the mesh has so few cells for each rank that this takes no time.
 constexpr std::int64_t most_cells_checked_early = 20'000;
+
+/// How many times a geometry is meshed again for the sake of `accuracy`.
+constexpr int most_closeness = 3;
 
 bool asks_for_checkpoints(const CaseStage& stage) {
   return stage.input.checkpoint.every || stage.input.checkpoint.minutes;
@@ -90,7 +96,16 @@ void CaseRun::adapt(Workspace& workspace) {
   const bool has_steps = std::ranges::any_of(input_->stages, [](const CaseStage& one) { return one.input.has_steps; });
   if (has_steps) defer_termination(false);
   if (flags_.restart) log::line("restart", "passes have no checkpoints, so they are made again");
-  adaptation_ = std::make_unique<Adaptation>(*input_, workspace.mesh(), workspace.backend(), std::move(folders));
+  adaptation_ = std::make_unique<Adaptation>(*input_, workspace.mesh(), workspace.backend(), folders);
+  Meshing* meshing = input_->mesh().meshing.get();
+  while (adaptation_->is_limited_by_facets() && meshing != nullptr && meshing->closeness < most_closeness) {
+    adaptation_->drop_pass();
+    adaptation_.reset();
+    log::line("accuracy", "the cells follow the curved walls too loosely, so the geometry is meshed again");
+    ++meshing->closeness;
+    closer_mesh_ = load_case_mesh(mesh_user_of(*input_), input_->mesh(), communicator_).mesh;
+    adaptation_ = std::make_unique<Adaptation>(*input_, *closer_mesh_, workspace.backend(), folders);
+  }
   if (has_steps) defer_termination(true);
 }
 
@@ -168,6 +183,7 @@ std::optional<Error> CaseRun::solve_stage(std::size_t index, Workspace& workspac
   std::optional<Error> failure = adaptation_ && index < adaptation_->adapted_count()
                                      ? adaptation_->finish(stages_, index)
                                      : solve_in_passes(stages_, index, workspace.backend());
+  if (closer_mesh_) run.summary().mesh.volume = measure(*closer_mesh_);
   workspace.finish_summary(run.summary(), clock.lap());
   std::string text = summary_json(run.summary());
   folders_.publish_stage(index, text, !failure);

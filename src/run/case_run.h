@@ -68,6 +68,7 @@ class CaseRun {
   Communicator communicator_;
   RunFlags flags_;
   RunFolders folders_;
+  std::optional<Mesh> closer_mesh_;         ///< if `accuracy` has had the geometry meshed again
   std::unique_ptr<Adaptation> adaptation_;  ///< null without `accuracy`
   std::optional<Error> shortfall_;
   std::deque<StageRun> stages_;

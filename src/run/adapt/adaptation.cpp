@@ -224,6 +224,9 @@ void Adaptation::log_pass(int number) {
 }
 
 void Adaptation::judge() {
+  is_limited_by_facets_ = std::ranges::any_of(progress_.goals(), [](const Goal& goal) {
+    return goal.miss() > 1 && goal.answer.error->largest_source() == ErrorSource::facets;
+  });
   for (std::size_t stage = 0; stage < adapted_count_; ++stage)
     shortfalls_.push_back(shortfall_of(pass_->stages()[stage], stage, progress_, limit_));
 }

@@ -27,6 +27,11 @@ class Adaptation {
   /// Later stages are solved as in any run.
   std::size_t adapted_count() const { return adapted_count_; }
 
+  /// Whether cells that follow the curved walls more closely would help an answer that has missed.
+  bool is_limited_by_facets() const { return is_limited_by_facets_; }
+  /// Removes any files that it has staged.
+  void drop_pass();
+
   /// Whether release() has all stages, solved and with their files staged.
   bool has_solved_run() const { return pass_ != nullptr; }
   std::deque<StageRun> release() { return pass_->release(); }
@@ -45,7 +50,6 @@ class Adaptation {
   void make_passes();
   /// Returns why it has no answer.
   std::optional<Error> solve_pass(bool may_be_last);
-  void drop_pass();
   void review(const Move& move);
   /// What the pass that has just been solved, or has failed, has run into.
   Limit limit_met_by(const std::optional<Error>& failure) const;
@@ -69,6 +73,7 @@ class Adaptation {
   Progress progress_;
   Limit limit_;
   std::vector<std::optional<Error>> shortfalls_;  ///< for each stage
+  bool is_limited_by_facets_ = false;
   double seconds_of_other_passes_ = 0;
 };
 

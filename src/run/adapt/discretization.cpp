@@ -75,10 +75,10 @@ Discretization Discretization::refined(GradedMarks marks, CarriedSolutions& solu
 }
 
 Discretization Discretization::refined_everywhere(CarriedSolutions& solutions) const {
-  if (refined_ && !refined_->adapted.lineage.empty()) {
+  if (mesh().hanging || (refined_ && !refined_->adapted.lineage.empty())) {
     CellTable all;
     for (const CellBlock& block : mesh().blocks) all.emplace_back(block.count, 1);
-    return on(refine_marked(refined_->adapted, std::move(all), solutions.fields()));
+    return on(refine_marked(refined_ ? refined_->adapted : AdaptedMesh{mesh()}, std::move(all), solutions.fields()));
   }
   solutions = {};
   Discretization next = on({refine(mesh(), 1, stages_.front().input.accuracy.place)});

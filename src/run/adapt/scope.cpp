@@ -2,12 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "mesh/adapt/adapt.h"
-#include "model/case/contacts.h"
 #include "model/case/spectral.h"
-#include "model/interfaces/tie_entries.h"
+#include "run/stage/hanging_cases.h"
 
 namespace lobatto {
 namespace {
@@ -31,9 +28,12 @@ std::string why_uniform(const StagedCase& input, const Mesh& mesh) {
   for (const CaseStage& stage : adapted_stages(input))
     if (std::string analysis = analysis_without_adjoint(stage.input); !analysis.empty()) return analysis;
   // The gap that a tie spans is a share of its faces' size in the file, which only uniform refinement can tell.
-  const auto has_contacts = [](const CaseStage& stage) { return !contacts_of(stage.input).empty(); };
-  if (tied_seams_of(mesh) != nullptr || std::ranges::any_of(input.stages, has_contacts)) return "ties or contact";
-  if (!can_refine_locally(mesh)) return "this mesh's shapes of cells";
+  for (const CaseStage& stage : input.stages) {
+    if (has_ties(stage.input, mesh)) return "ties";
+    if (has_only_simplices(mesh)) continue;
+    if (const std::string obstacle = obstacle_to_hanging_nodes(stage.input, mesh); !obstacle.empty())
+      return obstacle + " on cells that would need hanging nodes";
+  }
   return "";
 }
 
