@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cmath>
+#include <vector>
+
+#include "estimate/equation/equation.h"
+
+namespace lobatto {
+
+/// What a case says of one face, at a point of it.
+struct FaceCondition {
+  Point fixed_axes{};  ///< 1 along each axis in which the unknown is fixed; along all, for a scalar
+  bool fixes_normal = false;
+  double fixed_value = NAN;  ///< of a scalar, if it is the same all over the face
+
+  Point load{};  ///< a force, or a flux in the first entry. A total stands for its density
+  bool is_loaded = false;
+  bool has_uneven_load = false;
+  double ambient = NAN;  ///< if the face exchanges heat
+
+  bool hangs = false;  ///< it is an inner face, but a finer or a coarser one lies against it
+  bool is_tied = false;
+  bool may_touch = false;  ///< it has a sliding contact
+  bool is_periodic = false;
+
+  bool fixes_any() const { return fixes_normal || fixed_axes != Point{}; }
+};
+
+/// An entry of `boundaries`, with the groups that it means to one equation.
+struct BoundEntry {
+  const Value* keys = nullptr;
+  std::vector<const Group*> held{};    ///< where it fixes the unknown, or makes a terminal
+  std::vector<const Group*> loaded{};  ///< where it has any other condition
+};
+
+/// The conditions of one equation, which must outlive this object.
+class Conditions {
+ public:
+  explicit Conditions(const Equation& equation);
+
+  const Equation& equation() const { return *equation_; }
+  const Mesh& mesh() const { return equation_->evidence().mesh; }
+  const std::vector<BoundEntry>& entries() const { return entries_; }
+  /// If not, faces may meet that do not share their vertices.
+  bool is_conforming() const { return !mesh().hanging && tied_.empty() && touching_.empty(); }
+
+  /// An inner face has its conditions on one of its sides alone.
+  FaceCondition on_face(const Entity& face, const Point& at) const;
+  /// Whether the unknown is given all over the cell.
+  bool holds(const Entity& cell) const;
+  /// Whether the entry leaves no component of the unknown free.
+  bool holds_all(const BoundEntry& entry) const;
+
+ private:
+  void add_fixed(const Value& entry, FaceCondition& condition) const;
+  void add_loads(const Value& entry, const Point& at, FaceCondition& condition) const;
+  bool is_load(const Value& member) const;
+
+  const Equation* equation_;
+  std::vector<BoundEntry> entries_;
+  std::vector<const Group*> tied_, touching_;
+};
+
+/// Whether one of the groups has this dimension and this member.
+bool has_member(std::span<const Group* const> groups, int dimension, const Entity& entity);
+
+}  // namespace lobatto
