@@ -81,7 +81,8 @@ def solve(case: Case, changes: dict[str, Any], folder: Path, options: argparse.N
 
 
 def has_own_degree(case: Case) -> bool:
-    return not re.search(r"^degree: 2\b", (CONFIGS / case.file).read_text(encoding="utf-8"), re.MULTILINE)
+    named = re.search(r"^degree: (\d+)", (CONFIGS / case.file).read_text(encoding="utf-8"), re.MULTILINE)
+    return named is not None and named[1] != "2"
 
 
 def is_miss(each: Comparison) -> bool:

@@ -98,7 +98,7 @@ double stored_step_error(const History& history, const History& late, const Case
     return entry.find("temperature") || entry.find("convection") || entry.find("radiation");
   });
   const double kept = std::min(std::abs(history.values.back()), std::abs(history.values.back() - history.values[0]));
-  return kept > 0 ? kept / history.range() * sum_of_step_errors(history, leaks ? typical_rate(late) : 0) / 2 : 0;
+  return kept > 0 ? kept / history.range() * sum_of_step_errors(history, leaks ? typical_rate(late) : 0) : 0;
 }
 
 double diffusive_step_error(const History& history, const Case& input) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "model/case/spectral.h"
 #include "run/accuracy/compared_answers.h"
 
 namespace lobatto {
@@ -17,12 +18,14 @@ double quick_error(const ErrorEstimate& error, std::size_t entry) {
   return error.exists() && std::isfinite(error[ErrorSource::space][entry]) ? error[ErrorSource::space][entry] : 0;
 }
 
-/// Two degrees may agree by chance, or by a symmetry, so one change alone cannot overrule the quick estimate entirely.
-/// But no chance makes them agree to the solver's tolerance.
-double least_error(const ComparedAnswer& answer, std::size_t entry, const Case& input) {
+/// Two degrees may agree by chance, or by a symmetry, so one change alone leaves this share of the quick estimate.
+constexpr double share_against_chance = 1.0 / 8;
+
+/// That share of the quick estimate; but no chance makes two degrees agree to the solver's tolerance.
+double least_error(const ComparedAnswer& answer, std::size_t entry, const Case& input, double share) {
   const double size = std::max(std::abs(answer.values[entry]), answer.error->scale);
   const bool is_exact = answer.changes.front()[entry] <= input.solver.rtol * size;
-  return is_exact ? 0 : quick_error(*answer.error, entry) / 8;
+  return is_exact ? 0 : quick_error(*answer.error, entry) * share;
 }
 
 /// Sets the part `space` to error_of(entry).
@@ -60,22 +63,36 @@ Summary answers_in(const AdaptationPass& pass) {
 
 }  // namespace
 
-void estimate_from_higher_degrees(Summary& summary, std::span<const Summary> higher, const Case& input) {
+bool degrees_may_mislead(const Summary& summary, const Case& input) {
+  return (summary.mesh.dimension == 3 || summary.mesh.is_axisymmetric) && !is_spectral(input.analysis) &&
+         !entries_of(input.document, "points").empty();
+}
+
+void estimate_from_higher_degrees(Summary& summary, std::span<const Summary> higher, const Summary* refined,
+                                  const Case& input) {
   const double tail = slowest_tail(input.degree.value + static_cast<int>(higher.size()));
-  for (const ComparedAnswer& answer : compare_answers(summary, higher, input)) {
+  const bool is_blind = !refined && degrees_may_mislead(summary, input);
+  const double share = is_blind ? 1 : higher.size() == 1 && !refined ? share_against_chance : 0;
+  std::vector others(higher.begin(), higher.end());
+  if (refined) others.push_back(*refined);
+  for (const ComparedAnswer& answer : compare_answers(summary, others, input)) {
     set_space_error(answer, [&](std::size_t entry) {
-      const double first = answer.changes.front()[entry], last = answer.changes.back()[entry];
-      if (higher.size() == 1) return std::max((1 + std::max(tail, 1.0)) * first, least_error(answer, entry, input));
-      return std::max(1.4 * std::max(first, last), last + tail * std::abs(last - first));
+      const double first = answer.changes.front()[entry], last = answer.changes[higher.size() - 1][entry];
+      const double by_degrees = higher.size() == 1
+                                    ? (1 + std::max(tail, 1.0)) * first
+                                    : std::max(1.4 * std::max(first, last), last + tail * std::abs(last - first));
+      const double by_cells = refined ? 2 * answer.changes.back()[entry] : 0;
+      return std::max({by_degrees, by_cells, least_error(answer, entry, input, share)});
     });
     answer.error->is_from_finer_solve = true;
   }
 }
 
 void estimate_from_lower_degrees(Summary& summary, std::span<const Summary> lower, const Case& input) {
+  const double share = degrees_may_mislead(summary, input) ? 1 : share_against_chance;
   for (const ComparedAnswer& answer : compare_answers(summary, lower, input)) {
     set_space_error(answer, [&](std::size_t entry) {
-      return std::max(tail_of_changes(answer, entry), least_error(answer, entry, input));
+      return std::max(tail_of_changes(answer, entry), least_error(answer, entry, input, share));
     });
     answer.error->is_from_finer_solve = true;
   }
@@ -101,8 +118,8 @@ void correct_by_earlier_passes(Summary& summary, const Case& input) {
     lower.push_back(answers_in(*pass));
   }
   if (lower.empty()) return;
-  const std::vector<ComparedAnswer> answers = compare_answers(summary, lower, input);
-  for (const ComparedAnswer& answer : answers) {
+  const double share = degrees_may_mislead(summary, input) ? 1 : 2 * share_against_chance;
+  for (const ComparedAnswer& answer : compare_answers(summary, lower, input)) {
     if (answer.error->is_from_finer_solve || answer.error->singularity) continue;
     const ErrorEstimate& before = error_in(lower.front(), summary, answer.error);
     set_space_error(answer, [&](std::size_t entry) {
@@ -110,7 +127,7 @@ void correct_by_earlier_passes(Summary& summary, const Case& input) {
       const double quick = quick_error(*answer.error, entry), change = answer.changes[0][entry];
       // The change has been about the error of the last pass. If the estimate of that was too small, so is this one.
       const double least = change * quick / std::max({quick_error(before, entry), quick, 1e-300});
-      const double most = std::max(2 * slowest_tail(summary.degree) * change, quick / (lower.size() > 1 ? 8 : 4));
+      const double most = std::max(2 * slowest_tail(summary.degree) * change, share * quick);
       return std::max(least, std::min(quick, most));
     });
   }

@@ -8,8 +8,13 @@
 
 namespace lobatto {
 
-/// `higher` are solves at the next degree, or the next two.
-void estimate_from_higher_degrees(Summary& summary, std::span<const Summary> higher, const Case& input);
+/// On the lines of a 3D mesh through a point load, the solution has an error that no degree removes, and that only
+/// smaller cells reveal. Without a solve on those, the degrees cannot lower a quick estimate.
+bool degrees_may_mislead(const Summary& summary, const Case& input);
+
+/// `higher` are solves at the next degree, or the next two. `refined` is one with halved cells, or null.
+void estimate_from_higher_degrees(Summary& summary, std::span<const Summary> higher, const Summary* refined,
+                                  const Case& input);
 
 /// `lower` are solves at the degree below, and maybe at the one below that.
 void estimate_from_lower_degrees(Summary& summary, std::span<const Summary> lower, const Case& input);

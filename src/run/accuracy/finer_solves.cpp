@@ -10,6 +10,7 @@
 #include "base/log.h"
 #include "base/stopwatch.h"
 #include "estimate/history_errors.h"
+#include "mesh/refine/refine.h"
 #include "results/running_extremes.h"
 #include "results/stop_signal.h"
 #include "run/accuracy/compared_answers.h"
@@ -51,7 +52,8 @@ double seconds_allowed(const StageRun& run) {
 struct Refinement {
   int degrees = 0;
   bool shortens_steps = false;
-  bool refines_earlier_stages = false;  ///< in their degree and their steps
+  bool halves_cells = false;
+  int earlier_degrees = 0;  ///< of the earlier stages, whose steps are then shortened too
 };
 
 /// The solves that one stage's answers are compared with.
@@ -70,7 +72,8 @@ class OtherSolves {
       // A stage that has been restored has no counts, and is taken to be as large as this one.
       const Summary& solved = stage.summary().dofs > 0 ? stage.summary() : run.summary();
       const Refinement own = of_stage(i, refinement);
-      seconds += seconds_to_solve(stage.input(), solved, {own.degrees, own.shortens_steps ? 2.0 : 1.0});
+      seconds += seconds_to_solve(stage.input(), solved,
+                                  {own.degrees, growth_of_cells(refinement), own.shortens_steps ? 2.0 : 1.0});
     }
     return seconds;
   }
@@ -79,7 +82,8 @@ class OtherSolves {
   std::optional<Summary> solve(const Refinement& refinement, Backend& backend) const {
     const Mesh& mesh = (*stages_)[index_].mesh();
     std::vector<CaseStage> changed;
-    double growth = 1;
+    double growth = growth_of_cells(refinement);
+    if (refinement.halves_cells && mesh.hanging) return std::nullopt;
     for (std::size_t i = first_; i <= index_; ++i) {
       const StageRun& stage = (*stages_)[i];
       const Refinement own = of_stage(i, refinement);
@@ -88,26 +92,33 @@ class OtherSolves {
       growth = std::max(growth, growth_with_degree(mesh, degree, degree + own.degrees));
       Case input = at_degree(stage.input(), degree + own.degrees);
       input.accuracy.estimation = Estimation::none;
+      if (refinement.halves_cells) ++input.mesh.refine;  // ties read it
       changed.push_back(
           {stage.stage().name, own.shortens_steps ? with_shorter_steps(std::move(input), stage.summary()) : input});
     }
     if (mesh.communicator.any(is_stop_requested()) || (growth > 1 && growth > room_to_grow(backend)))
       return std::nullopt;
-    return answers_of_trial(std::move(changed), mesh, backend);
+    return answers_of_trial(std::move(changed), mesh, refinement.halves_cells, backend);
   }
 
  private:
-  Refinement of_stage(std::size_t stage, const Refinement& refinement) const {
-    if (stage == index_) return refinement;
-    if (!refinement.refines_earlier_stages) return {};
-    const StageRun& earlier = (*stages_)[stage];
-    return {earlier.input().degree.value < highest_degree(earlier.mesh()) ? 1 : -1,
-            has_error_of_steps(earlier.input())};
+  double growth_of_cells(const Refinement& refinement) const {
+    return refinement.halves_cells ? 1 << (*stages_)[index_].mesh().dimension : 1;
   }
 
-  static std::optional<Summary> answers_of_trial(std::vector<CaseStage> stages, const Mesh& mesh, Backend& backend) {
+  Refinement of_stage(std::size_t stage, const Refinement& refinement) const {
+    if (stage == index_) return refinement;
+    if (refinement.earlier_degrees == 0) return {};
+    const StageRun& earlier = (*stages_)[stage];
+    const int room = highest_degree(earlier.mesh()) - earlier.input().degree.value;
+    return {room > 0 ? std::min(refinement.earlier_degrees, room) : -1, has_error_of_steps(earlier.input())};
+  }
+
+  static std::optional<Summary> answers_of_trial(std::vector<CaseStage> stages, const Mesh& mesh, bool halves_cells,
+                                                 Backend& backend) {
     try {
-      Trial trial(std::move(stages), mesh);
+      const std::optional<Mesh> refined = halves_cells ? std::optional(refine(mesh, 1, mesh.source)) : std::nullopt;
+      Trial trial(std::move(stages), refined ? *refined : mesh);
       if (trial.solve(backend)) return std::nullopt;
       return std::move(trial.stages().back().summary());
     } catch (const Error& error) {
@@ -165,12 +176,14 @@ class ThoroughEstimate {
     return true;
   }
 
-  /// A higher degree need not find what their quadrature has missed of a formula.
+  /// It takes two degrees, since one may add nothing by a symmetry. Neither finds what the earlier stages' quadrature
+  /// has missed of a formula, or what their facets have done.
   void estimate_earlier_stages() {
-    if (!estimate_part(ErrorSource::earlier_stages, {.refines_earlier_stages = true})) return;
+    if (!estimate_part(ErrorSource::earlier_stages, {.earlier_degrees = 2})) return;
     double missed = 0;
     for (std::size_t i = 0; i < index_; ++i)
-      for (const double fraction : (*stages_)[i].whole_error()[ErrorSource::data]) missed += fraction;
+      for (const ErrorSource source : {ErrorSource::data, ErrorSource::facets})
+        for (const double fraction : (*stages_)[i].whole_error()[source]) missed += fraction;
     for (const ComparedAnswer& answer : compare_answers(summary(), {}, input())) {
       std::vector<double>& part = (*answer.error)[ErrorSource::earlier_stages];
       for (std::size_t entry = 0; entry < part.size(); ++entry) part[entry] += missed * std::abs(answer.values[entry]);
@@ -186,9 +199,11 @@ class ThoroughEstimate {
       if (const std::optional<Summary> lower = others_.solve({.degrees = -1}, *backend_))
         return estimate_fit(summary(), *lower, *higher, input());
     std::vector solves{std::move(*higher)};
+    const std::optional<Summary> refined =
+        degrees_may_mislead(summary(), input()) ? solve_if_affordable({.halves_cells = true}) : std::nullopt;
     seconds_left_ = std::min(seconds_left_, seconds_for_second_degree);
     if (std::optional<Summary> second = solve_if_affordable({.degrees = 2})) solves.push_back(std::move(*second));
-    estimate_from_higher_degrees(summary(), solves, input());
+    estimate_from_higher_degrees(summary(), solves, refined ? &*refined : nullptr, input());
     return true;
   }
 

@@ -28,7 +28,8 @@ double seconds_to_solve(const Case& input, const Summary& solved, SolveChange ch
   constexpr double to_start = 3e-3, to_set_up_unknown = 2e-6, to_solve_unknown = 0.5e-6, to_begin_step = 3e-5;
   const int dimension = solved.mesh.dimension;
   const double degree = input.degree.value + change.degrees;
-  const double unknowns = static_cast<double>(solved.dofs) * std::pow(degree / input.degree.value, dimension);
+  const double unknowns =
+      static_cast<double>(solved.dofs) * change.cells * std::pow(degree / input.degree.value, dimension);
   const double density = std::pow(std::max(degree / 4, 1.0), dimension - 1);  // of the matrix of a cell
   const double solves = linear_solves_in(input, solved) * change.steps;
   return to_start + unknowns * density * (to_set_up_unknown + to_solve_unknown * dimension * solves) +

@@ -8,6 +8,7 @@ namespace lobatto {
 /// How a solve differs from one that has been made.
 struct SolveChange {
   int degrees = 0;   ///< more than it had
+  double cells = 1;  ///< times as many
   double steps = 1;  ///< times as many
 };
 
