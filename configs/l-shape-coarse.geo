@@ -2,6 +2,7 @@
 // gmsh -2 l-shape-coarse.geo -o l-shape-triangles.msh
 // gmsh -2 l-shape-coarse.geo -o l-shape-quadrilaterals.msh -setnumber boxes 1
 // gmsh -3 l-shape-coarse.geo -o l-shape-tetrahedra.msh -setnumber height 1
+// gmsh -3 l-shape-coarse.geo -o l-shape-hexahedra.msh -setnumber height 1 -setnumber boxes 1
 
 DefineConstant[boxes = 0, height = 0];
 

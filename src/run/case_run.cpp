@@ -75,7 +75,7 @@ RunOutcome CaseRun::solve(Workspace& workspace, Stopwatch clock) {
                                                            : Ending::not_yet);
     in_stage(name, [&] { discard_needless_checkpoints(index, !failure); });
     if (failure || is_last) return outcome;
-    if (const std::optional<Error> stop = stop_if_asked(index)) {
+    if (const std::optional<Error> stop = is_solved ? std::nullopt : stop_if_asked(index)) {
       outcome = outcome_after(index, stop);
       folders_.publish_whole(outcome.summary_text, Ending::failed);
       return outcome;
@@ -92,9 +92,9 @@ std::optional<Error> CaseRun::deferring_shortfall(std::size_t index, std::option
 void CaseRun::adapt(Workspace& workspace) {
   std::vector<const OutputFolder*> folders;
   for (std::size_t index = 0; index < input_->stages.size(); ++index) folders.push_back(&folders_.of_stage(index));
-  // A series would stop at its next checkpoint, but the passes have none.
-  const bool has_steps = std::ranges::any_of(input_->stages, [](const CaseStage& one) { return one.input.has_steps; });
-  if (has_steps) defer_termination(false);
+  // Steps and stages stop at their next checkpoint, but the passes have none to wait for.
+  const bool has_checkpoints = input_->stages.size() > 1 || input_->stages.front().input.has_steps;
+  if (has_checkpoints) defer_termination(false);
   if (flags_.restart) log::line("restart", "passes have no checkpoints, so they are made again");
   adaptation_ = std::make_unique<Adaptation>(*input_, workspace.mesh(), workspace.backend(), folders);
   Meshing* meshing = input_->mesh().meshing.get();
@@ -106,7 +106,7 @@ void CaseRun::adapt(Workspace& workspace) {
     closer_mesh_ = load_case_mesh(mesh_user_of(*input_), input_->mesh(), communicator_).mesh;
     adaptation_ = std::make_unique<Adaptation>(*input_, *closer_mesh_, workspace.backend(), folders);
   }
-  if (has_steps) defer_termination(true);
+  if (has_checkpoints) defer_termination(true);
 }
 
 void CaseRun::adopt_stages(Workspace& workspace) {

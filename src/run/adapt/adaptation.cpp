@@ -24,6 +24,9 @@ constexpr int most_passes = 60;
 /// A pass after one that has missed by more is unlikely to be the last, and so stages no files.
 constexpr double within_reach = 30;
 
+/// No pass makes the unknowns grow by a larger factor.
+constexpr double ample_room = 10;
+
 double largest_need(std::span<const OpenGoal> goals) {
   return goals.empty() ? 0 : std::ranges::max(goals, {}, &OpenGoal::need).need;
 }
@@ -86,7 +89,7 @@ void Adaptation::make_passes() {
   for (int number = 1;; ++number) {
     Progress before = progress_;
     review(move);
-    const bool may_be_last = largest_need(progress_.open_goals()) <= within_reach;
+    const bool is_near = largest_need(progress_.open_goals()) <= within_reach;
     if (number == most_passes) limit_ = {Limit::Kind::passes};
     std::optional<NextPass> next = number < most_passes ? next_pass(move) : std::nullopt;
     if (!next) progress_.settle_for_last_changes();
@@ -97,7 +100,7 @@ void Adaptation::make_passes() {
     drop_pass();
     Discretization last = std::exchange(present_, std::move(next->discretization));
     guesses_ = std::move(next->guesses);
-    limit_ = limit_met_by(solve_pass(may_be_last));
+    limit_ = limit_met_by(solve_pass(/*may_be_last=*/is_near || room_ < ample_room));
     if (limit_.kind != Limit::Kind::none) {
       drop_pass();
       present_ = std::move(last);
@@ -180,7 +183,8 @@ std::optional<NextPass> Adaptation::next_pass(const Move& last_move) {
   std::int64_t dofs = 0;
   for (const StageRun& run : stages) dofs = std::max(dofs, run.summary().dofs);
   const double in_memory = room_to_grow(*backend_, dofs), allowed = room_within_max_dofs();
-  const Planner planner(present_, stages, last_move, std::min(in_memory, allowed));
+  room_ = std::min(in_memory, allowed);
+  const Planner planner(present_, stages, last_move, room_);
   if (progress_.needs_shorter_steps()) return planner.shorter_steps();
 
   std::vector<OpenGoal> open = progress_.open_goals();
@@ -196,10 +200,9 @@ std::optional<NextPass> Adaptation::next_pass(const Move& last_move) {
   if (open.empty()) return std::nullopt;
   std::optional<NextPass> next = why_uniform_.empty() ? planner.local_pass(open) : planner.uniform_pass(open);
   if (next) return next;
-  constexpr double ample_room = 10;
-  limit_ = {std::min(in_memory, allowed) > ample_room ? Limit::Kind::precision
-            : allowed < in_memory                     ? Limit::Kind::max_dofs
-                                                      : Limit::Kind::memory};
+  limit_ = {room_ > ample_room    ? Limit::Kind::precision
+            : allowed < in_memory ? Limit::Kind::max_dofs
+                                  : Limit::Kind::memory};
   return std::nullopt;
 }
 

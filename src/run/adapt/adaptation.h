@@ -71,6 +71,7 @@ class Adaptation {
   CarriedSolutions guesses_;
   std::unique_ptr<Trial> pass_;
   Progress progress_;
+  double room_ = 0;  ///< the factor by which the unknowns of the last pass might grow
   Limit limit_;
   std::vector<std::optional<Error>> shortfalls_;  ///< for each stage
   bool is_limited_by_facets_ = false;

@@ -164,7 +164,8 @@ GradedMarks ErrorMap::mark(Among among, int restraint) const {
       bulk(std::clamp(1 - aim / error, 0.5, 0.9) * std::pow(0.7, std::max(restraint - 1, 0)), is_wanted);
   const double target = aim / std::max(marked.cells, 1.0);
   const int dimension = mesh_->dimension;
-  const int most_graded = std::max((dimension < 3 ? 5 : 3) - restraint, 1);
+  // In 3D each halving doubles the cells along an edge, and a low degree cannot tell a fillet from a corner.
+  const int most_graded = std::max((dimension < 3 ? 5 : std::min(degree_ - 1, 3)) - restraint, 1);
 
   GradedMarks marks{{}, foci_};
   for (int block = 0; block < std::ssize(shares_); ++block) {
@@ -174,9 +175,8 @@ GradedMarks ErrorMap::mark(Among among, int restraint) const {
       if (!is_wanted(is_rough) || shares_[block][cell] < marked.least) continue;
       const double octaves = std::log2(shares_[block][cell] / target);
       const bool is_graded = is_rough && has_focus(foci_, *mesh_, block, cell);
-      const bool is_far_off = restraint == 0 && octaves > degree_ + dimension && dimension < 3;
       const int needed = static_cast<int>(std::ceil(octaves / rate_at_singularity));
-      halvings[cell] = std::clamp(needed, 1, is_graded ? most_graded : is_far_off ? 2 : 1);
+      halvings[cell] = std::clamp(needed, 1, is_graded ? most_graded : 1);
     }
   }
   return marks;

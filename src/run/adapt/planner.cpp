@@ -15,7 +15,7 @@ namespace {
 constexpr double wide_spread = 0.08, far_off = 30;
 
 /// Beyond this, the estimates of one pass are too poor a guide. Small meshes may always get so many more cells.
-constexpr double most_growth_of_cells = 4, free_cells = 200;
+constexpr double most_growth_of_cells = 3, most_growth_with_degree = 1.7, free_cells = 200;
 
 /// Less room than this is worth no pass.
 constexpr double least_room = 1.05;
@@ -56,18 +56,21 @@ std::optional<NextPass> Planner::refine_within(const ErrorMap& errors, ErrorMap:
   constexpr int most_restraint = 12;
   const Mesh& mesh = present_->mesh();
   const auto cells = static_cast<double>(global_cell_count(mesh));
-  const double most_cells = std::min(room * cells, most_growth_of_cells * cells + free_cells);
-  double closure = 1;  // the cells that refinement has added, over those that were marked for
+  const double growth = among == ErrorMap::Among::all ? most_growth_of_cells : most_growth_with_degree;
+  const double most_cells = std::min(room * cells, growth * cells + free_cells);
+  // The cells that refinement adds, over those that the marks ask for. It is a guess until the first try.
+  double closure = has_only_simplices(mesh) ? mesh.dimension : 1;
   for (int restraint = 0; room >= least_room && restraint <= most_restraint; ++restraint) {
     GradedMarks marks = errors.mark(among, restraint);
     const double added = cells_after(mesh, marks) - cells;
     if (added == 0) break;
-    if (cells + closure * added > (restraint < most_restraint ? most_cells : room * cells)) continue;
+    const bool is_last_try = restraint == most_restraint;
+    if (is_last_try ? cells + added > room * cells : cells + closure * added > most_cells) continue;
     CarriedSolutions guesses(*solved_);
     Discretization finer = present_->refined(std::move(marks), guesses);
     const auto reached = static_cast<double>(global_cell_count(finer.mesh()));
     if (reached == cells) break;
-    if (reached <= room * cells)
+    if (reached <= (is_last_try ? room * cells : std::min(room * cells, 1.5 * most_cells)))
       return NextPass{{.refines = Move::Cells::marked}, std::move(finer), std::move(guesses)};
     closure = (reached - cells) / added;
   }
@@ -78,7 +81,9 @@ std::optional<NextPass> Planner::local_pass(std::span<const OpenGoal> goals) con
   const std::optional<ErrorMap> errors = ErrorMap::of(goals, *solved_);
   if (!errors) return uniform_pass(goals);
   const double smooth = errors->smooth_error(), rough = errors->rough_error();
-  const bool suits_degree = smooth > 1 && (smooth > far_off || errors->smooth_spread() > wide_spread);
+  // Degree 3 beats the first even beside a singularity, and tells far better which cells are rough.
+  const bool is_first = solved_->back().input().degree.value == first_degree && present_->chooses_all_degrees();
+  const bool suits_degree = is_first || (smooth > 1 && (smooth > far_off || errors->smooth_spread() > wide_spread));
   const bool was_misjudged = smooth > rough && has_degree_disappointed(goals);
   // A stage that names its degree would get nothing from it.
   const bool all_gain = present_->chooses_all_degrees() || !last_move_.raises_degree;
@@ -87,8 +92,9 @@ std::optional<NextPass> Planner::local_pass(std::span<const OpenGoal> goals) con
     if (next || !can_raise_degree(0) || !all_gain) return next;
     return higher_degree();
   }
-  std::optional<NextPass> next =
-      rough > 0.5 ? refine_within(*errors, ErrorMap::Among::rough, room_ / growth_by_degree()) : std::nullopt;
+  std::optional<NextPass> next = rough > 0.5 && !is_first
+                                     ? refine_within(*errors, ErrorMap::Among::rough, room_ / growth_by_degree())
+                                     : std::nullopt;
   if (!next) return higher_degree();
   next->move.raises_degree = true;
   next->discretization = next->discretization.at_higher_degree();

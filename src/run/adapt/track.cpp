@@ -10,8 +10,8 @@
 namespace lobatto {
 namespace {
 
-/// On all that is inferred from the changes between passes.
-constexpr double margin_on_changes = 1.5;
+/// On what the changes between passes say of the quick estimate, and of the error that is left.
+constexpr double margin_on_changes = 1.5, margin_on_tails = 1.25;
 
 double size_of(std::span<const double> entries) {
   return std::accumulate(entries.begin(), entries.end(), 0.0, [](double a, double b) { return std::hypot(a, b); });
@@ -26,10 +26,14 @@ double entry_or_zero(const std::vector<double>& part, std::size_t entry) {
   return entry < part.size() ? part[entry] : 0;
 }
 
-/// The least that a pass reduces an error by. At a crack, errors fall as the cells' size over the degree squared.
-double slowest_ratio(const Track::Pass& pass) {
-  if (pass.move.refines == Move::Cells::all) return 0.5;
-  return pass.is_finer_everywhere ? std::pow((pass.degree - 1.0) / pass.degree, 2) : 0.75;
+/// The error that is left after a pass, over the change that the pass has made: the rest of a geometric series. After a
+/// pass that is finer everywhere, its ratio is the slowest that is to be feared. That is a crack's, whose errors fall
+/// as the cells' size over the degree squared. A fast fall so far proves nothing, since it may hide a slow one.
+double tail_over_change(const Track::Pass& pass, double ratio_of_estimates) {
+  double ratio = ratio_of_estimates > 0 ? std::clamp(ratio_of_estimates, 0.35, 0.8) : 0.8;
+  if (pass.is_finer_everywhere)
+    ratio = pass.move.refines == Move::Cells::all ? 0.5 : std::pow((pass.degree - 1.0) / pass.degree, 2);
+  return margin_on_tails * ratio / (1 - ratio);
 }
 
 }  // namespace
@@ -65,23 +69,28 @@ void Track::learn(const Goal& goal, const Pass& pass) {
 void Track::learn_of_space(const Pass& pass, double last_estimate) {
   const double last_change = std::exchange(change_, size_of(pass.changes));
   is_confirmed_ = pass.is_finer_everywhere && !pass.changes.empty();
+  was_foreseen_ = change_ <= 2 * std::max(factor(), 1.0) * last_estimate;
   const bool has_estimates = std::isnormal(estimate_) && std::isnormal(last_estimate);
-  ratio_ = has_estimates ? estimate_ / last_estimate : last_change > 0 ? change_ / last_change : 0;
+  const bool only_raises = pass.move.raises_degree && pass.move.refines == Move::Cells::kept;
+  const bool are_alike = std::exchange(has_only_raised_, only_raises) && only_raises;
+  ratio_ = has_estimates ? estimate_ / last_estimate : 0;
   if (has_estimates && ratio_ < 0.7 && !pass.changes.empty())
     factors_ = {factors_[1], std::clamp(margin_on_changes * change_ / (last_estimate - estimate_), 0.25, 100.0)};
+  if ((are_alike || !has_estimates) && last_change > 0) ratio_ = std::max(ratio_, change_ / last_change);
 
-  // The changes to come are taken for a geometric series. Two passes may agree by chance, so its ratio has a floor.
-  const double slowest = slowest_ratio(pass), fastest = has_estimates ? 0.3 : 0.4;
-  const double ratio = std::max(ratio_ > 0 ? std::min(ratio_, slowest) : slowest, fastest);
-  tail_.clear();
-  for (const double change : pass.changes) tail_.push_back(margin_on_changes * change * ratio / (1 - ratio));
+  tail_.assign(pass.changes.begin(), pass.changes.end());
+  for (double& entry : tail_) entry *= tail_over_change(pass, ratio_);
 }
 
 void Track::learn_from_finer_solves(const Goal& goal) {
-  const double measured = reducible_size(*goal.answer.error);
-  if (std::isnormal(measured / estimate_)) factors_.fill(std::clamp(measured / estimate_, 0.25, 100.0));
-  tail_ = (*goal.answer.error)[ErrorSource::space];
+  ErrorEstimate& error = *goal.answer.error;
+  tail_ = error[ErrorSource::space];
+  for (double& entry : tail_) entry *= margin_on_tails;
+  replace_space_error(error, tail_);
+  if (const double measured = reducible_size(error) / estimate_; std::isnormal(measured))
+    factors_.fill(std::clamp(measured, 0.25, 100.0));
   is_confirmed_ = true;
+  was_foreseen_ = false;
 }
 
 void Track::settle_for_last_change(const Goal& goal) {
@@ -123,7 +132,7 @@ void Track::watch_progress(const Goal& goal, const Move& move, double work) {
 double Track::likely_need(const Goal& goal) const {
   const double need = goal.need_of_space(), bar = reducible_size(*goal.answer.error);
   const double likely = 3 * std::max(factor(), 1.0) * estimate_;
-  return estimate_ > 0 && likely < bar ? need * likely / bar : need;
+  return was_foreseen_ && estimate_ > 0 && likely < bar ? need * likely / bar : need;
 }
 
 }  // namespace lobatto

@@ -58,7 +58,7 @@ class Track {
   bool has_measured_steps() const { return !steps_.empty(); }
   bool has_stalled() const { return space_stall_.has_set_in(); }
   bool have_steps_stalled() const { return steps_stall_.has_set_in(); }
-  /// The quick estimate of this pass over that of the last, or else the same of the changes; 0 if it is unknown.
+  /// The error of this pass over that of the last, by the quick estimates or by the changes; 0 if it is unknown.
   double ratio() const { return ratio_; }
 
   /// Goal::need_of_space(), less what is there only because the last pass was far coarser than this one.
@@ -77,6 +77,8 @@ class Track {
   std::vector<double> tail_;             ///< the error that the last change implies
   std::vector<double> steps_;            ///< the change that the last halving of the steps has made
   bool is_confirmed_ = false;
+  bool was_foreseen_ = false;     ///< the last change has been no larger than the estimate before it
+  bool has_only_raised_ = false;  ///< the degree, in the last pass
   Stall space_stall_, steps_stall_;
 };
 
