@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "mesh/hanging.h"
 #include "mesh/topology/distributed_topology.h"
 
 namespace lobatto::plex {
@@ -21,16 +22,35 @@ struct GhostFace {
   PetscSFNode owner{};
 };
 
+/// Enters each hanging face as one between its cell and its master's, so that the partitioner keeps them together.
+/// Collective.
+void add_hanging_faces(const Mesh& mesh, const DistributedTopology& topology, const CellRuns& runs, Mail<OwnedFace>& faces) {
+  std::vector<GlobalName> names;
+  for (const HangingFace& face : mesh.hanging->faces)
+    names.insert(names.end(), {global_corners(mesh, mesh.dimension - 1, face.face), face.name});
+  std::vector<PetscInt> cells(names.size());
+  std::vector<int> counts(names.size());
+  for (const IncidentCell& side : topology.find(mesh.dimension - 1, names)) {
+    cells[side.question] = static_cast<PetscInt>(side.cell);
+    ++counts[side.question];
+  }
+  // Where shells branch, several fine cells have the face, and the same pair would be entered for each.
+  for (std::size_t i = 0; i < cells.size(); i += 2)
+    if (counts[i] == 1) faces[runs.rank_of(cells[i])].push_back({cells[i], cells[i + 1]});
+}
+
 /// Where three or more shells or lines meet, their common face is entered once for each consecutive pair of them:
 /// PETSc would make an unsymmetric graph of such a face if it lay between ranks.
 std::vector<OwnedFace> owned_faces(const Mesh& mesh, const CellRuns& runs) {
   Mail<OwnedFace> faces;
-  DistributedTopology(mesh).for_each_face([&](std::span<const IncidentCell> sides) {
+  const DistributedTopology topology(mesh);
+  topology.for_each_face([&](std::span<const IncidentCell> sides) {
     const auto cell = [&](std::size_t side) { return static_cast<PetscInt>(sides[side].cell); };
     if (sides.size() == 1) faces[runs.rank_of(cell(0))].push_back({cell(0), -1});
     for (std::size_t side = 1; side < sides.size(); ++side)
       faces[runs.rank_of(cell(side))].push_back({cell(side), cell(side - 1)});
   });
+  if (mesh.hanging) add_hanging_faces(mesh, topology, runs, faces);
   return deliver(mesh.communicator, std::move(faces));
 }
 

@@ -8,7 +8,6 @@
 #include "operators/edges/hanging_edges.h"
 #include "operators/restriction.h"
 #include "space/edge_space.h"
-#include "space/hanging_nodes.h"
 
 namespace lobatto {
 namespace {
@@ -37,26 +36,10 @@ class NextOpenNode {
   int next_ = 0;
 };
 
-/// Reaches the hanging nodes whose masters have all been reached, as deeper than any node so far. Collective.
-template <class Reach>
-void reach_hanging(const Space& nodes, const HangingNodes& hanging, std::span<const std::int64_t> depths,
-                   const Reach& reach) {
-  std::vector<double> open(nodes.count);
-  std::int64_t deepest = 0;
-  for (int node = 0; node < nodes.count; ++node) {
-    open[node] = depths[node] == unreached ? 1 : 0;
-    if (depths[node] != unreached) deepest = std::max(deepest, depths[node]);
-  }
-  hanging.interpolate(open);  // no weight is negative at degree 1
-  deepest = nodes.mesh->communicator.max(deepest);
-  for (int node = 0; node < nodes.count; ++node)
-    if (hanging.hangs(node) && open[node] == 0) reach(node, deepest + 1);
-}
-
-/// How far each node is from a held node or a root, near enough that every other has a neighbour that is nearer. A
-/// hanging node is further than its masters instead.
-std::vector<std::int64_t> depths_of(const Space& nodes, const HangingNodes& hanging, std::span<const int> ends,
-                                    std::span<const int> held) {
+/// How far each node is from a held node or a root, near enough that every other has a neighbour that is nearer. No
+/// root hangs.
+std::vector<std::int64_t> depths_of(const Space& nodes, std::span<const int> ends, std::span<const int> held) {
+  const std::vector<bool> hangs = HangingNodes::flags(nodes);
   const Incidence around = incidence_of(ends);
   const std::vector<int> shared = shared_nodes_of(nodes);
   std::vector<std::int64_t> depths(nodes.count, unreached);
@@ -67,32 +50,28 @@ std::vector<std::int64_t> depths_of(const Space& nodes, const HangingNodes& hang
     depths[node] = depth;
     queue.push_back(node);
   };
-  const auto reach_neighbours = [&](int node) {
-    for (int k = around.offsets[node]; k < around.offsets[node + 1]; ++k)
-      if (const int other = ends[around.indices[k] ^ 1]; !hanging.hangs(other)) reach(other, depths[node] + 1);
-  };
   for (const int node : held) reach(node, 0);
 
   NextOpenNode next_root(nodes);
   std::size_t next = 0;
   do {
     while (nodes.mesh->communicator.any(next < queue.size())) {
-      for (; next < queue.size(); ++next) reach_neighbours(queue[next]);
+      for (; next < queue.size(); ++next)
+        for (int k = around.offsets[queue[next]]; k < around.offsets[queue[next] + 1]; ++k)
+          reach(ends[around.indices[k] ^ 1], depths[queue[next]] + 1);
       combine_shared(nodes, std::span(depths), Combine::min);
       for (const int node : shared) reach(node, depths[node]);
-      if (nodes.mesh->hanging) reach_hanging(nodes, hanging, depths, reach);
     }
-  } while (
-      next_root([&](int node) { return listed[node] != 0 || hanging.hangs(node); }, [&](int node) { reach(node, 0); }));
+  } while (next_root([&](int node) { return listed[node] != 0 || hangs[node]; }, [&](int node) { reach(node, 0); }));
   return depths;
 }
 
-/// The edges that join each node that does not hang to one that is nearer.
-std::vector<int> forest_of(const Space& edges, const Space& nodes, const HangingNodes& hanging,
-                           std::span<const int> ends, const std::vector<std::int64_t>& depths) {
+/// The edges that join each node to one that is nearer.
+std::vector<int> forest_of(const Space& edges, const Space& nodes, std::span<const int> ends,
+                           const std::vector<std::int64_t>& depths) {
   std::vector<std::int64_t> links(nodes.count, unreached);
   for (int end = 0; end < std::ssize(ends); ++end)
-    if (depths[ends[end ^ 1]] < depths[ends[end]] && !hanging.hangs(ends[end]))
+    if (depths[ends[end ^ 1]] < depths[ends[end]])
       links[ends[end]] = std::min(links[ends[end]], edges.global_number(end / 2));
   combine_shared(nodes, std::span(links), Combine::min);
   std::vector<int> forest;
@@ -127,9 +106,9 @@ std::vector<int> face_loops(const Space& edges) {
 /// Writes every edge of a curl-free field as a sum of free ones, with a field for each of these.
 class Elimination {
  public:
-  explicit Elimination(const Space& edges)
+  Elimination(const Space& edges, const HangingEdges& hanging)
       : edges_(edges),
-        hanging_(edges),
+        hanging_(hanging),
         loops_(face_loops(edges)),
         around_(incidence_of(loops_, true)),
         shared_(shared_nodes_of(edges)),
@@ -193,7 +172,7 @@ class Elimination {
     }
   }
 
-  /// [field][field]: the sums of the products of circulations over the faces, and of jumps over the hanging edges.
+  /// [field][field]: the sums over the faces of the products of circulations.
   std::vector<double> curl_products() const {
     const std::size_t count = fields_.size();
     std::vector<double> products(count * count);
@@ -205,10 +184,11 @@ class Elimination {
     };
     for (std::size_t first = 0; count > 0 && first < loops_.size(); first += loop_size)
       add_products([&](std::size_t i) { return circulation(fields_[i], &loops_[first]); });
-    std::vector<std::vector<double>> jumps;
-    for (const std::vector<double>& field : fields_) jumps.push_back(hanging_.jumps(field));
-    for (std::size_t edge = 0; count > 0 && edge < jumps[0].size(); ++edge)
-      add_products([&](std::size_t i) { return jumps[i][edge]; });
+    std::vector<std::vector<double>> others;
+    others.reserve(count);
+    for (const std::vector<double>& field : fields_) others.push_back(hanging_.circulations(field));
+    for (std::size_t loop = 0; count > 0 && loop < others[0].size(); ++loop)
+      add_products([&](std::size_t i) { return others[i][loop]; });
     edges_.mesh->communicator.reduce(std::span(products), MPI_SUM);
     return products;
   }
@@ -234,7 +214,7 @@ class Elimination {
   }
 
   const Space& edges_;
-  HangingEdges hanging_;
+  const HangingEdges& hanging_;
   std::vector<int> loops_;
   Incidence around_;
   std::vector<int> shared_;
@@ -247,16 +227,18 @@ class Elimination {
 
 }  // namespace
 
-Cohomology find_cohomology(const Space& edges, const Space& nodes, std::span<const int> held_edges,
-                           std::span<const int> held_nodes) {
+Cohomology find_cohomology(const Space& edges, const Space& nodes, std::vector<int> held_edges,
+                           std::vector<int> held_nodes) {
   const std::vector<int> ends = segment_ends(edges, nodes);
-  const HangingNodes hanging(nodes);
-  std::vector<std::int64_t> depths = depths_of(nodes, hanging, ends, held_nodes);
-  Elimination elimination(edges);
+  const HangingEdges hanging(edges, nodes, ends);
+  hanging.extend_held(held_edges, held_nodes);
+  std::vector<std::int64_t> depths = depths_of(nodes, ends, held_nodes);
+  Elimination elimination(edges, hanging);
   for (const int edge : held_edges) elimination.settle(edge);
-  for (const int edge : forest_of(edges, nodes, hanging, ends, depths)) elimination.settle(edge);
+  for (const int edge : forest_of(edges, nodes, ends, depths)) elimination.settle(edge);
 
   Cohomology found{{}, std::move(elimination).curl_free_fields()};
+  for (std::vector<double>& field : found.fields) hanging.make_conforming(field);
   for (const int node : held_nodes) depths[node] = unreached;
   for (int node = 0; node < nodes.count; ++node)
     if (depths[node] == 0) found.roots.push_back(node);

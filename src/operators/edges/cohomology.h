@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <vector>
 
 #include "space/space.h"
@@ -22,7 +21,7 @@ struct Cohomology {
 /// It counts, and so has no tolerance to choose. The fields are 0 on a spanning forest; a face with one edge left then
 /// gives that edge; where none does, an edge starts a new field. At the end the sums of fields are kept that are
 /// curl-free on every face (Dłotko and Specogna, 2010).
-Cohomology find_cohomology(const Space& edges, const Space& nodes, std::span<const int> held_edges,
-                           std::span<const int> held_nodes);
+Cohomology find_cohomology(const Space& edges, const Space& nodes, std::vector<int> held_edges,
+                           std::vector<int> held_nodes);
 
 }  // namespace lobatto
