@@ -101,6 +101,7 @@ AdaptedMesh refine_marked(const AdaptedMesh& coarse, CellTable halvings, std::sp
   for (CarriedField& field : fields) data.push_back(std::move(field.values));
   data.push_back(std::move(fine.lineage));
   if (is_out_of_balance(fine.mesh)) {
+    if (!is_bisected) fine.mesh.hanging = halving::find_hanging(fine.mesh, data.back());  // for the partitioner
     rebalance(fine.mesh, data);
   } else {
     put_partition_boundary_first(fine.mesh, data);
