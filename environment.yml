@@ -23,3 +23,4 @@ dependencies:
   - icu
   - libunistring
   - tbb-devel
+  - gmsh  # only run, to mesh geometry

@@ -46,17 +46,44 @@ std::string entity_table(std::span<const GeometryEntity> entities, int dimension
          rows;
 }
 
+/// Collective.
+BoundingBox box_of_nodes(const Mesh& mesh, const Group& group) {
+  BoundingBox box = bounding_box(std::span<const Point>());
+  for (const Entity& member : group.members) {
+    const BoundingBox own = bounding_box(entity_coordinates(mesh, group.dimension, member));
+    enlarge(box, own.lower, own.upper);
+  }
+  mesh.communicator.reduce(std::span<double>(box.lower), MPI_MIN);
+  mesh.communicator.reduce(std::span<double>(box.upper), MPI_MAX);
+  return box;
+}
+
+/// Gmsh's box is exact for planes and cylinders, but may be far too wide for a spline. That of the nodes is a little
+/// too narrow where they miss a crest.
+void tighten_box(GeometryEntity& entity, const BoundingBox& nodes, int axes) {
+  const double slack = 0.02 * length_of(difference(nodes.upper, nodes.lower));
+  for (int axis = 0; axis < axes; ++axis) {
+    if (entity.lower[axis] < nodes.lower[axis] - slack) entity.lower[axis] = nodes.lower[axis];
+    if (entity.upper[axis] > nodes.upper[axis] + slack) entity.upper[axis] = nodes.upper[axis];
+  }
+}
+
 }  // namespace
 
 std::vector<GeometryEntity> measured_entities(const MeshedGeometry& geometry, const Mesh& mesh) {
-  std::map<std::string, double> measures;
-  for (const Group& group : mesh.groups) measures[group.name] = measure(mesh, group);
+  std::map<std::string, std::pair<double, BoundingBox>> of_groups;
+  for (const Group& group : mesh.groups) of_groups[group.name] = {measure(mesh, group), box_of_nodes(mesh, group)};
   std::vector<GeometryEntity> entities;
-  for (const GeometryEntity& entity : geometry.entities)
-    if (const auto found = measures.find(group_of(entity)); found != measures.end()) {
-      entities.push_back(entity);
-      if (entity.measure == 0) entities.back().measure = found->second;
+  for (GeometryEntity entity : geometry.entities) {
+    const auto found = of_groups.find(group_of(entity));
+    if (found == of_groups.end()) continue;
+    tighten_box(entity, found->second.second, mesh.space_dimension);
+    if (entity.measure == 0) {
+      entity.measure = found->second.first;
+      entity.centre = plus_scaled(entity.lower, 0.5, difference(entity.upper, entity.lower));
     }
+    entities.push_back(std::move(entity));
+  }
   return entities;
 }
 

@@ -41,7 +41,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS openmpi-bin)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS g++)  # compiles the fastest CPU kernels
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++, gmsh")  # for the fastest CPU kernels, and to mesh geometry
 # What programs that use the library are built with.
 file(STRINGS scripts/packages.txt lines REGEX "^build ")
 list(TRANSFORM lines REPLACE "^build " "")

@@ -1,5 +1,6 @@
 // An angle bracket with two bolt holes in its wall and a pin hole in its arm, in millimetres. It is symmetric about
 // y = 0, so only half is meshed. Make the mesh with: gmsh -3 bracket.geo
+// and the CAD file with: gmsh bracket.geo -0 -o bracket.step
 SetFactory("OpenCASCADE");
 
 Box(1) = {0, 0, 0, 80, 25, 60};

@@ -17,6 +17,8 @@ void plan_meshing(const Value& mesh, Case& input) {
                                                          .degree = input.degree.value,
                                                          .degree_may_rise = input.accuracy.chooses_degree,
                                                          .accuracy = input.accuracy.wanted});
+  if (input.study.is_among({"elasticity", "hyperelasticity"}))
+    input.mesh.meshing->solid_degree = input.accuracy.chooses_degree ? 0 : input.degree.value;
   if (!input.mesh.seams) input.mesh.seams = Seams::join;
 }
 
@@ -28,6 +30,9 @@ StagedCase with_shared_meshing(StagedCase input) {
     shared->degree = std::max(shared->degree, own.degree);
     shared->degree_may_rise = shared->degree_may_rise || own.degree_may_rise;
     if (own.accuracy) shared->accuracy = std::min(*own.accuracy, shared->accuracy.value_or(*own.accuracy));
+    if (const int solid = own.solid_degree.value_or(-1), so_far = shared->solid_degree.value_or(0);
+        solid >= 0 && (so_far == 0 || (solid > 0 && solid < so_far)))
+      shared->solid_degree = solid;
     stage.input.mesh.meshing = shared;
   }
   return input;

@@ -132,7 +132,9 @@ void CaseRun::bind_stages(Workspace& workspace) {
       job.restart = flags_.restart;
       job.overwrite = flags_.overwrite;
       job.before_checkpoint = [this] { save_finished_stages(); };
-      if (const std::optional<int> degree = degree_of_checkpoint(job)) stages_.back().set_degree(*degree);
+      if (const int degree = degree_of_checkpoint(job).value_or(starting_degree(job.input, job.mesh));
+          degree != job.input.degree.value)
+        stages_.back().set_degree(degree);
       if (!input_->has_stages()) return;
       for (const EarlierField& field : earlier_fields_in(stage.input, std::span(input_->stages).first(index)))
         stages_.back().take_field(field, stages_[field.stage]);

@@ -48,7 +48,7 @@ def test_the_algebraic_levels_do_not_depend_on_the_ranks_or_the_device(lobatto, 
 
 
 @pytest.mark.skipif(not EVERYTHING, reason="LOBATTO_CONFORMANCE=all runs it")
-def test_the_tutorial(lobatto):
+def test_the_bracket(lobatto):
     report = lobatto.solve(CONFIGS / "bracket.yaml", *settings(degree=2, output__fields=[]))["report"]
     assert [report["on_bolt"][2], report["on_supports"][1]] == pytest.approx([500, -500 * 62], rel=1e-5)
     assert report["sag"] == pytest.approx(-0.1757, rel=1e-2)

@@ -58,9 +58,11 @@ Body body_of(GmshProcess& gmsh) {
   return body;
 }
 
-std::vector<GeometryEntity> survey(GmshProcess& gmsh, int dimension, std::span<const int> numbers,
-                                   bool knows_measures) {
-  const bool has_measure = knows_measures && dimension > 0;
+std::vector<GeometryEntity> survey(GmshProcess& gmsh, int dimension, std::span<const int> numbers, Detail detail) {
+  std::vector<GeometryEntity> entities;
+  for (const int number : numbers) entities.push_back({dimension, number});
+  if (detail == Detail::none) return entities;
+  const bool has_measure = detail == Detail::all && dimension > 0;
   std::string script;
   for (const int number : numbers) {
     const std::string entity = fmt::format("{}{{{}}}", gmsh_word(dimension), number);
@@ -70,16 +72,14 @@ std::vector<GeometryEntity> survey(GmshProcess& gmsh, int dimension, std::span<c
     if (has_measure) script += fmt::format("Printf(StrReplace({}, \"\n\", \" \")) >> \"reply\";\n", entity);
   }
   const std::vector<std::string> lines = gmsh.run(script).lines;
-  std::vector<GeometryEntity> entities;
   std::size_t line = 0;
-  for (const int number : numbers) {
-    GeometryEntity& entity = entities.emplace_back(GeometryEntity{dimension, number});
+  for (GeometryEntity& entity : entities) {
     const std::vector<double> box = numbers_in_reply(lines.at(line++));
     const std::vector<double> mass = has_measure ? numbers_in_reply(lines.at(line++)) : std::vector<double>();
     for (int axis = 0; axis < 3; ++axis) {
       entity.lower[axis] = box.at(axis);
       entity.upper[axis] = box.at(3 + axis);
-      entity.centre[axis] = has_measure ? mass.at(1 + axis) : (box[axis] + box[3 + axis]) / 2;
+      if (has_measure) entity.centre[axis] = mass.at(1 + axis);
     }
     if (!has_measure) continue;
     entity.measure = std::abs(mass.front());
@@ -102,15 +102,15 @@ void add_name(GeometryEntity& entity, std::string_view name) {
   if (std::ranges::count(entity.names, text) == 0) entity.names.push_back(std::move(text));
 }
 
-void add_groups(GmshProcess& gmsh, std::span<const GeometryEntity> entities) {
+void add_groups(GmshProcess& gmsh, std::span<const GeometryEntity> entities, int last_own_tag) {
   std::string script;
   std::map<std::pair<int, std::string>, std::vector<int>> named;
   int last_tag = 0;
   for (const GeometryEntity& entity : entities) {
-    script += fmt::format("Physical {0}(\"{1}_{2}\", {2}) = {{{2}}};\n", gmsh_word(entity.dimension),
-                          entity_word(entity.dimension), entity.number);
+    script += fmt::format("Physical {0}(\"{1}_{2}\", {3}) = {{{2}}};\n", gmsh_word(entity.dimension),
+                          entity_word(entity.dimension), entity.number, last_own_tag + entity.number);
     for (const std::string& name : entity.names) named[{entity.dimension, name}].push_back(entity.number);
-    last_tag = std::max(last_tag, entity.number);
+    last_tag = std::max(last_tag, last_own_tag + entity.number);
   }
   for (const auto& [group, members] : named)
     script += fmt::format("Physical {}(\"{}\", {}) = {{{}}};\n", gmsh_word(group.first), group.second, ++last_tag,

@@ -27,11 +27,14 @@ struct Body {
 
 Body body_of(GmshProcess& gmsh);
 
-/// With the names that Gmsh has read, and their places. Only OpenCASCADE `knows_measures`.
-std::vector<GeometryEntity> survey(GmshProcess& gmsh, int dimension, std::span<const int> numbers, bool knows_measures);
+/// What a survey asks Gmsh for. Only OpenCASCADE knows all: measures, centroids and names too.
+enum class Detail { none, box, all };
 
-/// Makes a physical group of each entity, named like face_7, and one for each name that the entities have.
-void add_groups(GmshProcess& gmsh, std::span<const GeometryEntity> entities);
+std::vector<GeometryEntity> survey(GmshProcess& gmsh, int dimension, std::span<const int> numbers, Detail detail);
+
+/// Makes a physical group of each entity, named like face_7, and one for each name that the entities have. An
+/// entity's group has its number plus `last_own_tag`.
+void add_groups(GmshProcess& gmsh, std::span<const GeometryEntity> entities, int last_own_tag = 0);
 
 /// Gives it the name, unless that is one of those that CAD programs write for no name.
 void add_name(GeometryEntity& entity, std::string_view name);

@@ -10,6 +10,7 @@
 #include "base/log.h"
 #include "base/wording.h"
 #include "mesh/cad/draft.h"
+#include "mesh/cad/order.h"
 #include "mesh/geometry/geometry.h"
 #include "mesh/read/findings.h"
 
@@ -18,7 +19,6 @@ namespace {
 
 using Spots = std::vector<Draft::Spot>;
 
-constexpr int highest_readable_order = 8;
 /// A cell whose Jacobian varies by more than the inverse of this is worth the optimiser's time.
 constexpr double poor_share = 0.05;
 
@@ -44,19 +44,6 @@ Mesh.HighOrderPassMax = 10;
 Mesh.HighOrderThresholdMax = 10;
 )";
 
-/// The error in the slope of a polynomial of this order through equidistant points of an arc. A stress or a flux on a
-/// wall errs by a few times as much.
-double slope_error(double turn, int order) { return std::pow(turn / order, order) / (order + 1); }
-
-/// Linear fields, and so rigid rotations, are exact only at a degree that is no lower than the order. So the order goes
-/// above the degree only for the sake of `accuracy`.
-int order_for(const Meshing& meshing, int dimension, double turn) {
-  const int highest = dimension == 3 ? 6 : highest_readable_order, automatic = dimension == 3 ? 4 : 6;
-  int order = std::max({2, meshing.degree, meshing.degree_may_rise ? automatic : 0});
-  while (meshing.accuracy && order < highest && 5 * slope_error(turn, order) > *meshing.accuracy) ++order;
-  return std::min(order + meshing.closeness, highest);
-}
-
 class Mesher {
  public:
   Mesher(GmshProcess& gmsh, const Model& model, const MeshSource& source, const Meshing& meshing)
@@ -68,7 +55,7 @@ class Mesher {
                         fmt::format("Ask for at most {}, or leave the order out.", highest_readable_order));
     set_sizes();
     mesh_straight();
-    if (model_->own_order == 1) {
+    if (model_->own_order == 1 || (model_->own_order == 0 && needs_straight_cells(*meshing_))) {
       refine_in_gmsh(save(), 1, std::numbers::pi);
       return finished(save());
     }
@@ -102,7 +89,7 @@ class Mesher {
       script += fmt::format("Mesh.MeshSizeMax = {} / Mesh.MeshSizeFactor;\n", in_model);
     }
     script += fmt::format("Mesh.MeshSizeFromCurvature = Ceil(Mesh.MeshSizeFromCurvature * {});\n",
-                          std::pow(1.5, meshing_->closeness));
+                          curvature_factor(*meshing_));
     // The curvature has no bound at the tip of a cone, or on a faulty face.
     if (format_of(source_->file) != Format::geo)
       script += "Mesh.MeshSizeMin = Min(Mesh.MeshSizeMax, General.BoundingBoxSize / 10) / 300;\n";

@@ -17,7 +17,7 @@ struct GeometryEntity {
   std::string kind{};                ///< such as "plane" or "cylinder"; empty if Gmsh does not tell
   std::vector<std::string> names{};  ///< those that the file gives it
   double measure = 0;                ///< 0 in a .geo file
-  Point centre{};                    ///< the centroid; in a .geo file, the middle of the box
+  Point centre{};                    ///< the centroid, if it has a measure
   Point lower{}, upper{};
 };
 
@@ -37,7 +37,11 @@ struct Meshing {
   int degree = 0;                    ///< the highest that the case names
   bool degree_may_rise = true;       ///< some stage names none
   std::optional<double> accuracy{};  ///< the finest that the case asks for
-  /// Each step gives half as many cells again around a circle, and one more order, when the mesh is loaded again.
+  /// If the case has a solid: the lowest degree that one is solved at, or 0 if none is named. A degree below the cells'
+  /// order cannot follow a rigid rotation, which then gives false stresses.
+  std::optional<int> solid_degree{};
+  /// Each step gives half as many cells again around a circle, and mostly one more order, when the mesh is loaded
+  /// again.
   int closeness = 0;
 
   std::shared_ptr<const MeshedGeometry> result{};

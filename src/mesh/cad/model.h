@@ -26,7 +26,4 @@ Model open_script(GmshProcess& gmsh, const MeshSource& source, const Meshing& me
 /// Reads a STEP, IGES or BREP file, sews loose faces into solids, and glues the solids that touch.
 Model open_cad_file(GmshProcess& gmsh, const MeshSource& source, Format format);
 
-/// The cells around a full circle, unless a script says otherwise.
-inline constexpr int cells_around_circle = 12;
-
 }  // namespace lobatto::cad

@@ -10,6 +10,7 @@
 #include "base/suggest.h"
 #include "base/wording.h"
 #include "mesh/cad/model.h"
+#include "mesh/cad/order.h"
 #include "mesh/cad/step_file.h"
 #include "mesh/geometry/vectors.h"
 
@@ -101,8 +102,10 @@ void carry_names(const Entities& before, Entities& after, std::set<std::string>&
   for (const GeometryEntity& old : before) {
     if (old.names.empty()) continue;
     const auto same = std::ranges::find_if(after, [&](const GeometryEntity& now) { return is_same_entity(old, now); });
-    for (const std::string& name : old.names)
-      same == after.end() ? static_cast<void>(lost.insert(name)) : add_name(*same, name);
+    if (same == after.end())
+      lost.insert(old.names.begin(), old.names.end());
+    else
+      for (const std::string& name : old.names) add_name(*same, name);
   }
   for (GeometryEntity& entity : after)
     std::erase_if(entity.names, [&](const std::string& name) { return lost.contains(name); });
@@ -114,14 +117,12 @@ double total_measure(const Entities& entities) {
   return total;
 }
 
-/// [dimension]. The cells and their sides are measured and named; the rest only if they are to be listed.
+/// [dimension]. Solids and faces are measured and named; the rest only if they are to be listed.
 std::array<Entities, 4> survey_body(GmshProcess& gmsh, const Body& body, bool is_listed) {
   std::array<Entities, 4> entities;
   for (int of = 0; of <= body.dimension; ++of) {
-    if (is_listed || of >= std::min(body.dimension, 2))
-      entities.at(of) = survey(gmsh, of, body.numbers.at(of), true);
-    else
-      for (const int number : body.numbers.at(of)) entities.at(of).push_back({of, number});
+    const bool is_needed = is_listed || of >= std::min(body.dimension, 2);
+    entities.at(of) = survey(gmsh, of, body.numbers.at(of), is_needed ? Detail::all : Detail::none);
   }
   return entities;
 }
@@ -176,11 +177,10 @@ Model open_cad_file(GmshProcess& gmsh, const MeshSource& source, Format format) 
   for (int of = model.body.dimension; of >= 0; --of)
     model.entities.insert(model.entities.end(), entities.at(of).begin(), entities.at(of).end());
   add_groups(gmsh, model.entities);
-  gmsh.run(fmt::format(R"(Mesh.ScalingFactor = {};
-Mesh.MeshSizeFromCurvature = {};
+  gmsh.run(curvature_settings() + fmt::format(R"(Mesh.ScalingFactor = {};
 Mesh.MeshSizeFromPoints = 0;
 Mesh.MeshSizeMax = General.BoundingBoxSize / 10;)",
-                       model.to_file_units, cells_around_circle));
+                                              model.to_file_units));
   return model;
 }
 

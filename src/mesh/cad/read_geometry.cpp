@@ -52,7 +52,7 @@ std::string description_of(GmshProcess& gmsh, const Model& model, const MeshSour
   };
   const std::vector<double> version = gmsh.evaluate({"GMSH_MAJOR_VERSION", "GMSH_MINOR_VERSION", "GMSH_PATCH_VERSION"});
   std::string unit = model.unit ? ", in " + model.unit->name : "";
-  if (model.unit && source.scale != 1) unit += fmt::format(" before mesh.scale");
+  if (model.unit && source.scale != 1) unit += " before mesh.scale";
   return fmt::format("{} with {}{}; meshed by Gmsh {:g}.{:g}.{:g}", count(model.body.dimension),
                      count(model.body.dimension - 1), unit, version[0], version[1], version[2]);
 }

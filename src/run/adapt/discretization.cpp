@@ -22,6 +22,7 @@ int highest_degree_of(const Case& input, const Mesh& mesh) {
 
 Discretization::Discretization(const StagedCase& input, const Mesh& mesh) : first_mesh_(&mesh), stages_(input.stages) {
   for (std::size_t stage = 0; stage < adapted_stages(input).size(); ++stage) {
+    stages_[stage].input = at_degree(stages_[stage].input, starting_degree(stages_[stage].input, mesh));
     AccuracySettings& accuracy = stages_[stage].input.accuracy;
     chooses_degree_.push_back(std::exchange(accuracy.chooses_degree, false));
     accuracy.estimation = Estimation::automatic;  // the passes are the thorough estimate, and later stages need these

@@ -17,6 +17,15 @@ Case at_degree(Case input, int degree) {
   return input;
 }
 
+int starting_degree(const Case& input, const Mesh& mesh) {
+  int degree = input.degree.value;
+  if (!input.accuracy.chooses_degree || !input.mesh.meshing || !input.study.is_among({"elasticity", "hyperelasticity"}))
+    return degree;
+  for (const CellBlock& block : mesh.blocks)
+    degree = std::max(degree, std::min(block.order, mesh.dimension == 3 ? 4 : 6));
+  return degree;
+}
+
 int highest_degree(const Mesh& mesh) {
   int highest = std::numeric_limits<int>::max();
   for (const CellBlock& block : mesh.blocks) highest = std::min(highest, max_degree(block.shape));

@@ -14,6 +14,10 @@ inline constexpr int first_degree = 2;
 /// The quadrature moves by as much as the degree. The document stays as it is.
 Case at_degree(Case input, int degree);
 
+/// Where a case starts on this mesh. A solid that is left to choose starts at the order of its geometry's cells, since
+/// a lower degree cannot follow a rigid rotation, and gives false stresses on curved walls.
+int starting_degree(const Case& input, const Mesh& mesh);
+
 /// The highest that all the mesh's cells have.
 int highest_degree(const Mesh& mesh);
 

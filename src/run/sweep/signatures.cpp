@@ -55,7 +55,8 @@ std::string mesh_signature(const StagedCase& input) {
   std::string text = user.mesh.axisymmetric ? "axisymmetric " : "";
   append_signature(user.document["mesh"], Numbers::exact, text);
   if (const Meshing* meshing = user.mesh.meshing.get())
-    text += fmt::format("{} {} {}\n", meshing->degree, meshing->degree_may_rise, meshing->accuracy.value_or(0));
+    text += fmt::format("{} {} {} {}\n", meshing->solid_degree.value_or(-1), meshing->degree, meshing->degree_may_rise,
+                        meshing->accuracy.value_or(0));
   for (const ContactEntry& entry : contacts_of(user)) {
     text += entry.is_tied ? "tied\n" : "contact\n";
     for (const GroupNames& side : {entry.groups, entry.with})
