@@ -163,17 +163,29 @@ double load_step_error(const History& whole, const Case& input) {
   return largest * (input.study.has_time ? share_in_any_order : share_if_loads_grow_together);
 }
 
+double bend_around(const History& history, std::size_t row) {
+  return derivatives_of({history.times.subspan(row - 1, 3), history.values.subspan(row - 1, 3)}, 2).front();
+}
+
 /// How far the parabola through a row that is a local extreme, and through its neighbours, goes beyond it. If the next
 /// row is level with it, that may be a plateau, and so the rows before tell how the history bends.
 double overshoot_at(const History& history, std::size_t row) {
-  const auto bend_around = [&](std::size_t middle) {
-    return derivatives_of({history.times.subspan(middle - 1, 3), history.values.subspan(middle - 1, 3)}, 2).front();
-  };
   const double before = mean_step(history, row - 1, 1), rise = history.values[row] - history.values[row - 1];
   if (std::abs(history.values[row + 1] - history.values[row]) <= 1e-6 * std::abs(rise))
-    return row < 2 ? 0 : std::abs(bend_around(row - 1)) * before * before / 8;
-  const double bend = bend_around(row), slope = rise / before + bend * before / 2;
+    return row < 2 ? 0 : std::abs(bend_around(history, row - 1)) * before * before / 8;
+  const double bend = bend_around(history, row), slope = rise / before + bend * before / 2;
   return slope * slope / std::abs(2 * bend);
+}
+
+/// The mesh and the steps round off the corner that a wave front makes. If a peak bends far more sharply than the rise
+/// before it would let a sine, this is how much higher the corner of that rise would be.
+double rounding_of_corner(const History& history, std::size_t peak, double sign) {
+  std::size_t start = peak;
+  while (start > 0 && sign * history.values[start - 1] < sign * history.values[start]) --start;
+  const double duration = history.times[peak] - history.times[start];
+  const double slope = std::abs(history.values[peak] - history.values[start]) / duration;
+  const double turning_time = slope / std::abs(bend_around(history, peak));
+  return duration > 15 * turning_time ? slope * turning_time / 2 : 0;
 }
 
 }  // namespace
@@ -231,8 +243,9 @@ double step_error_of_extreme(const History& history, double sign, const Case& in
       between_rows = std::max(between_rows, height(values[row] - values[peak]) + 2 * overshoot_at(history, row));
   if (peak == 0) return between_rows;
   const double until_then = path_errors({history.times.first(peak + 1), values.first(peak + 1)}, input, 0).of_steps;
+  if (!vibrates(input) || peak + 1 == values.size()) return between_rows + until_then;
   // Most of a vibration's error is in its phase, which moves a peak but leaves its height.
-  return between_rows + (vibrates(input) && peak + 1 < values.size() ? until_then / 4 : until_then);
+  return between_rows + until_then / 4 + rounding_of_corner(history, peak, sign);
 }
 
 }  // namespace lobatto

@@ -4,7 +4,8 @@
 #include <cmath>
 #include <utility>
 
-#include "model/case/spectral.h"
+#include "basis/element.h"
+#include "estimate/space/reported_field.h"
 #include "run/accuracy/compared_answers.h"
 
 namespace lobatto {
@@ -26,6 +27,17 @@ double least_error(const ComparedAnswer& answer, std::size_t entry, const Case& 
   const double size = std::max(std::abs(answer.values[entry]), answer.error->scale);
   const bool is_exact = answer.changes.front()[entry] <= input.solver.rtol * size;
   return is_exact ? 0 : quick_error(*answer.error, entry) * share;
+}
+
+double share_kept(const ComparedAnswer& answer, const ErrorList& hidden, double usual) {
+  return std::ranges::count(hidden, answer.error) > 0 ? 1 : usual;
+}
+
+/// Whether no more than two of its cell's vertices have a share in it. Collective.
+bool lies_on_edge(const Location& place, const Mesh& mesh) {
+  if (place.rank != mesh.communicator.rank()) return mesh.communicator.any(false);
+  const Tabulation shares = lagrange_element(mesh.blocks[place.block].shape, 1).tabulate({&place.reference, 1});
+  return mesh.communicator.any(std::ranges::count_if(shares.values, [](double share) { return share > 0.02; }) <= 2);
 }
 
 /// Sets the part `space` to error_of(entry).
@@ -63,19 +75,24 @@ Summary answers_in(const AdaptationPass& pass) {
 
 }  // namespace
 
-bool degrees_may_mislead(const Summary& summary, const Case& input) {
-  return (summary.mesh.dimension == 3 || summary.mesh.is_axisymmetric) && !is_spectral(input.analysis) &&
-         !entries_of(input.document, "points").empty();
+ErrorList errors_hidden_from_degrees(Summary& summary, const Case& input, const Mesh& mesh) {
+  ErrorList hidden;
+  if ((mesh.dimension < 3 && !mesh.is_axisymmetric) || entries_of(input.document, "points").empty()) return hidden;
+  for (const Answer& answer : answers_of(summary, input)) {
+    if (answer.entry == nullptr) continue;
+    const std::span<const double> at = answer.entry->kind == ReportKind::probe ? answer.entry->at : answer.at;
+    if (!at.empty() && lies_on_edge(locate_for(*answer.entry, mesh, at), mesh)) hidden.push_back(answer.error);
+  }
+  return hidden;
 }
 
 void estimate_from_higher_degrees(Summary& summary, std::span<const Summary> higher, const Summary* refined,
-                                  const Case& input) {
+                                  const Case& input, const ErrorList& hidden) {
   const double tail = slowest_tail(input.degree.value + static_cast<int>(higher.size()));
-  const bool is_blind = !refined && degrees_may_mislead(summary, input);
-  const double share = is_blind ? 1 : higher.size() == 1 && !refined ? share_against_chance : 0;
   std::vector others(higher.begin(), higher.end());
   if (refined) others.push_back(*refined);
   for (const ComparedAnswer& answer : compare_answers(summary, others, input)) {
+    const double share = refined ? 0 : share_kept(answer, hidden, higher.size() == 1 ? share_against_chance : 0);
     set_space_error(answer, [&](std::size_t entry) {
       const double first = answer.changes.front()[entry], last = answer.changes[higher.size() - 1][entry];
       const double by_degrees = higher.size() == 1
@@ -88,9 +105,10 @@ void estimate_from_higher_degrees(Summary& summary, std::span<const Summary> hig
   }
 }
 
-void estimate_from_lower_degrees(Summary& summary, std::span<const Summary> lower, const Case& input) {
-  const double share = degrees_may_mislead(summary, input) ? 1 : share_against_chance;
+void estimate_from_lower_degrees(Summary& summary, std::span<const Summary> lower, const Case& input,
+                                 const ErrorList& hidden) {
   for (const ComparedAnswer& answer : compare_answers(summary, lower, input)) {
+    const double share = share_kept(answer, hidden, share_against_chance);
     set_space_error(answer, [&](std::size_t entry) {
       return std::max(tail_of_changes(answer, entry), least_error(answer, entry, input, share));
     });
@@ -111,16 +129,17 @@ bool estimate_fit(Summary& summary, const Summary& lower, const Summary& higher,
   return gain > 0;
 }
 
-void correct_by_earlier_passes(Summary& summary, const Case& input) {
+void correct_by_earlier_passes(Summary& summary, const Case& input, const Mesh& mesh) {
   std::vector<Summary> lower;
   for (auto pass = summary.adaptation.rbegin(); pass != summary.adaptation.rend() && lower.size() < 2; ++pass) {
     if (pass->cells != summary.mesh.cells || pass->degree != summary.degree - 1 - std::ssize(lower)) break;
     lower.push_back(answers_in(*pass));
   }
   if (lower.empty()) return;
-  const double share = degrees_may_mislead(summary, input) ? 1 : 2 * share_against_chance;
+  const ErrorList hidden = errors_hidden_from_degrees(summary, input, mesh);
   for (const ComparedAnswer& answer : compare_answers(summary, lower, input)) {
     if (answer.error->is_from_finer_solve || answer.error->singularity) continue;
+    const double share = share_kept(answer, hidden, 2 * share_against_chance);
     const ErrorEstimate& before = error_in(lower.front(), summary, answer.error);
     set_space_error(answer, [&](std::size_t entry) {
       if (!answer.error->exists()) return tail_of_changes(answer, entry);

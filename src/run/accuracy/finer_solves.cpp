@@ -191,23 +191,23 @@ class ThoroughEstimate {
   }
 
   bool estimate_space(std::optional<Summary> higher) {
+    const ErrorList hidden = errors_hidden_from_degrees(summary(), input(), run().mesh());
     if (!higher) {
-      estimate_downwards();
+      estimate_downwards(hidden);
       return false;
     }
     if (input().analysis == Analysis::fit)
       if (const std::optional<Summary> lower = others_.solve({.degrees = -1}, *backend_))
         return estimate_fit(summary(), *lower, *higher, input());
     std::vector solves{std::move(*higher)};
-    const std::optional<Summary> refined =
-        degrees_may_mislead(summary(), input()) ? solve_if_affordable({.halves_cells = true}) : std::nullopt;
+    const std::optional<Summary> refined = hidden.empty() ? std::nullopt : solve_if_affordable({.halves_cells = true});
     seconds_left_ = std::min(seconds_left_, seconds_for_second_degree);
     if (std::optional<Summary> second = solve_if_affordable({.degrees = 2})) solves.push_back(std::move(*second));
-    estimate_from_higher_degrees(summary(), solves, refined ? &*refined : nullptr, input());
+    estimate_from_higher_degrees(summary(), solves, refined ? &*refined : nullptr, input(), hidden);
     return true;
   }
 
-  void estimate_downwards() {
+  void estimate_downwards(const ErrorList& hidden) {
     std::vector<Summary> lower;
     // Degree 1 is too far off to tell the rate of convergence.
     for (int below = 1; below <= (input().degree.value > 3 ? 2 : 1); ++below) {
@@ -218,7 +218,7 @@ class ThoroughEstimate {
     if (lower.empty()) return;
     log::line("accuracy", fmt::format("degree {} has no answer to compare with, so the errors are judged by degree {}",
                                       input().degree.value + 1, input().degree.value - 1));
-    estimate_from_lower_degrees(summary(), lower, input());
+    estimate_from_lower_degrees(summary(), lower, input(), hidden);
   }
 
   std::deque<StageRun>* stages_;

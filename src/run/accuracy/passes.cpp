@@ -50,7 +50,7 @@ std::optional<Error> solve_in_passes(std::deque<StageRun>& stages, std::size_t i
     if (std::optional<Error> failure = run.solve(backend, /*keeps_solution=*/index + 1 < stages.size()))
       return run.finish(std::move(failure));
     const bool higher_degree_helps = estimate_by_finer_solves(stages, index, backend);
-    correct_by_earlier_passes(summary, run.input());
+    correct_by_earlier_passes(summary, run.input(), run.mesh());
     run.complete_estimates();
     const std::optional<Answer> worst = run.input().accuracy.chooses_degree ? answer_to_improve(run) : std::nullopt;
     const bool goes_on = worst && higher_degree_helps && may_raise_degree(run, backend);
