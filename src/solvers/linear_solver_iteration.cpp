@@ -42,6 +42,14 @@ SolveResult give_up(SolveResult result, bool meets_rtol) {
   return result;
 }
 
+/// Whether x is nearer than 0 to the solution for `factor` b, in the energy norm. The solution on a coarser mesh is far
+/// nearer, though its residual may well be larger than b. Collective.
+bool lowers_energy(const Dofs& dofs, double factor, const Array<double>& b, const Array<double>& x,
+                   const Array<double>& residual) {
+  const double work = factor * dofs.dot(b, x);
+  return std::abs(dofs.dot(residual, x)) < work / 2;
+}
+
 /// A weak target of 0 is none.
 double tighter(double target, double weak_target) { return weak_target > 0 ? std::min(target, weak_target) : target; }
 
@@ -113,7 +121,8 @@ SolveResult LinearSolver::solve_scaled(Start start, double factor, const Array<d
   if (start == Start::guess) {
     rescale(x, factor);
     norm = recompute_residual(factor, b, x);
-    if (!(norm < reference)) start_from_zero();
+    if (!(norm < reference) && !(uses_cg() && lowers_energy(matrix_.test(), factor, b, x, residual_)))
+      start_from_zero();
   }
   // Even a guess that meets the target is improved tenfold. Its residual may be smooth, and hide a large error.
   while (true) {
