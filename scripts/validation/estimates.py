@@ -10,7 +10,11 @@ LEAST_RATIO, MOST_RATIO = 1 / 3, 10
 SOLVER_TOLERANCE = 1e-8  # the default; no result is expected to be closer
 
 # The overrides of each mesh. The last is the case as the validation page has it.
-LEVELS: dict[str, dict[str, Any]] = {"coarse": {"degree": 2}, "refined": {"degree": 2, "mesh.refine": 1}, "own": {}}
+LEVELS: dict[str, dict[str, Any]] = {
+    "coarse": {"degree": 2, "accuracy": None},
+    "refined": {"degree": 2, "accuracy": None, "mesh.refine": 1},
+    "own": {},
+}
 
 
 @dataclass

@@ -127,10 +127,11 @@ std::optional<Error> Adaptation::solve_pass(bool may_be_last) {
     guesses_ = {};
     failure = pass_->solve(*backend_);
   } catch (const std::exception&) {
-    // One rank may run out of memory alone, and the others then wait for it in vain.
-    const bool can_go_back = !progress_.summaries().empty() && mesh().communicator.size() == 1;
-    if (!can_go_back || current_error().status() != ExitStatus::out_of_resources) throw;
     failure = current_error();
+    // One rank may run out of memory alone, and the others then wait for it in vain.
+    const bool is_shared = failure->status() == ExitStatus::bad_input ||
+                           (failure->status() == ExitStatus::out_of_resources && mesh().communicator.size() == 1);
+    if (!is_shared || progress_.summaries().empty()) throw;
   }
   for (const std::string& fallback : backend_->fallbacks()) log::notice(fallback);  // the pass's own log may be dropped
   return failure;
@@ -227,6 +228,8 @@ void Adaptation::log_pass(int number) {
 }
 
 void Adaptation::judge() {
+  if (!progress_.is_confirmed())
+    log::line("accuracy", "no higher degree could check the last pass, so its errors are less sure");
   is_limited_by_facets_ = std::ranges::any_of(progress_.goals(), [](const Goal& goal) {
     return goal.miss() > 1 && goal.answer.error->largest_source() == ErrorSource::facets;
   });

@@ -6,6 +6,7 @@
 
 #include "mesh/geometry/geometry.h"
 #include "run/stage/degree.h"
+#include "space/shared_spaces.h"
 
 namespace lobatto {
 namespace {
@@ -58,6 +59,9 @@ std::optional<NextPass> Planner::refine_within(const ErrorMap& errors, ErrorMap:
   const auto cells = static_cast<double>(global_cell_count(mesh));
   const double growth = among == ErrorMap::Among::all ? most_growth_of_cells : most_growth_with_degree;
   const double most_cells = std::min(room * cells, growth * cells + free_cells);
+  const auto nodes_of = [&](const Mesh& on) {
+    return static_cast<double>(shared_space(on, solved_->back().input().degree.value)->global_count);
+  };
   // The cells that refinement adds, over those that the marks ask for. It is a guess until the first try.
   double closure = has_only_simplices(mesh) ? mesh.dimension : 1;
   for (int restraint = 0; room >= least_room && restraint <= most_restraint; ++restraint) {
@@ -70,9 +74,11 @@ std::optional<NextPass> Planner::refine_within(const ErrorMap& errors, ErrorMap:
     Discretization finer = present_->refined(std::move(marks), guesses);
     const auto reached = static_cast<double>(global_cell_count(finer.mesh()));
     if (reached == cells) break;
-    if (reached <= (is_last_try ? room * cells : std::min(room * cells, 1.5 * most_cells)))
+    // Hanging nodes make the unknowns grow faster than the cells, so near the limit they are counted.
+    const double dof_growth = 2 * reached <= room * cells ? reached / cells : nodes_of(finer.mesh()) / nodes_of(mesh);
+    if (dof_growth <= room && (is_last_try || reached <= 1.5 * most_cells))
       return NextPass{{.refines = Move::Cells::marked}, std::move(finer), std::move(guesses)};
-    closure = (reached - cells) / added;
+    closure = std::max(reached - cells, (dof_growth - 1) * cells) / added;
   }
   return std::nullopt;
 }

@@ -91,6 +91,12 @@ bool Progress::needs_shorter_steps() const {
          });
 }
 
+bool Progress::is_confirmed() const {
+  return std::ranges::all_of(goals_, [&](const Goal& goal) {
+    return goal.own_error || !can_be_met(goal) || goal.miss() > 1 || track_of(goal).has_full_evidence();
+  });
+}
+
 std::vector<AdaptationPass> Progress::whole_passes() const {
   if (summaries_.empty()) return {};
   std::vector<AdaptationPass> passes = summaries_.back().adaptation;

@@ -34,6 +34,8 @@ class Progress {
   const Track& track_of(const Goal& goal) const { return tracks_.at(key_of(goal)); }
   std::vector<OpenGoal> open_goals() const;
   bool needs_shorter_steps() const;
+  /// False if a goal that seems to be met rests on local refinement alone.
+  bool is_confirmed() const;
 
   /// Of the last pass that has been recorded; none before the first.
   const std::vector<Summary>& summaries() const { return summaries_; }

@@ -69,6 +69,7 @@ void Track::learn(const Goal& goal, const Pass& pass) {
 void Track::learn_of_space(const Pass& pass, double last_estimate) {
   const double last_change = std::exchange(change_, size_of(pass.changes));
   is_confirmed_ = pass.is_finer_everywhere && !pass.changes.empty();
+  has_settled_ = false;
   was_foreseen_ = change_ <= 2 * std::max(factor(), 1.0) * last_estimate;
   const bool has_estimates = std::isnormal(estimate_) && std::isnormal(last_estimate);
   const bool only_raises = pass.move.raises_degree && pass.move.refines == Move::Cells::kept;
@@ -95,7 +96,8 @@ void Track::learn_from_finer_solves(const Goal& goal) {
 
 void Track::settle_for_last_change(const Goal& goal) {
   if (is_confirmed_ || tail_.empty()) return;
-  is_confirmed_ = true;
+  is_confirmed_ = has_settled_ = true;
+  for (double& factor : factors_) factor = std::max(factor, 1.0);
   set_errors(goal);
 }
 

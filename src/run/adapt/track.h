@@ -55,6 +55,8 @@ class Track {
   void watch_progress(const Goal& goal, const Move& move, double work);
 
   bool is_confirmed() const { return is_confirmed_; }
+  /// The same, without settle_for_last_change().
+  bool has_full_evidence() const { return is_confirmed_ && !has_settled_; }
   bool has_measured_steps() const { return !steps_.empty(); }
   bool has_stalled() const { return space_stall_.has_set_in(); }
   bool have_steps_stalled() const { return steps_stall_.has_set_in(); }
@@ -77,6 +79,7 @@ class Track {
   std::vector<double> tail_;             ///< the error that the last change implies
   std::vector<double> steps_;            ///< the change that the last halving of the steps has made
   bool is_confirmed_ = false;
+  bool has_settled_ = false;
   bool was_foreseen_ = false;     ///< the last change has been no larger than the estimate before it
   bool has_only_raised_ = false;  ///< the degree, in the last pass
   Stall space_stall_, steps_stall_;
