@@ -22,7 +22,7 @@ HEAD = """# Estimates against true errors
 
 `scripts/estimate-table` runs the [validation cases](validation.md), divides the [estimate](estimates.md) of each
 checked result by its true error, and writes this page. The targets are a ratio of at least 1/3 for 95% of the results,
-and of at most 10 for 80%. These results are from `{backend}`.
+and of at most 10 for 80%. These results are from {backends}.
 
 Each case runs on a *coarse* mesh, which is its own at degree 2; on that mesh *refined* once; and at its *own* degree,
 if that is another. Its steps stay as they are. Each runs with the default, `estimate: auto`, and with
@@ -56,7 +56,7 @@ Results = dict[tuple[str, str, str], list[Comparison]]  # by the case's name, th
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/estimate-table", epilog="A partial run does not write the page.")
     parser.add_argument("program", help=argparse.SUPPRESS)
-    parser.add_argument("--backend", default="cpu")
+    parser.add_argument("--backend", help="by default cpu for the large cases, and cpu/ref for the rest")
     parser.add_argument("--cases", default="", metavar="REGEX", help="only those whose names have it")
     parser.add_argument("--small", action="store_true", help="leave out the large cases")
     parser.add_argument("--estimates", nargs="+", default=["auto", "quick"], choices=["auto", "quick", "thorough"])
@@ -71,7 +71,8 @@ def solve(case: Case, changes: dict[str, Any], folder: Path, options: argparse.N
     file, program = folder / "summary.json", Path(shutil.which(options.program) or options.program)
     if not file.exists() or file.stat().st_mtime < program.stat().st_mtime:
         file.unlink(missing_ok=True)
-        command = [str(program), "run", str(CONFIGS / case.file), "--backend", options.backend, "--output", str(folder)]
+        backend = options.backend or ("cpu" if case.is_large else "cpu/ref")  # the latter compiles nothing
+        command = [str(program), "run", str(CONFIGS / case.file), "--backend", backend, "--output", str(folder)]
         overrides = [*case.overrides, *overrides_of(changes | {"output.fields": []})]
         process = subprocess.run([*command, "--overwrite", *overrides], capture_output=True, text=True, check=False)
         if process.returncode != 0:
@@ -153,7 +154,7 @@ def page(cases: list[Case], results: Results, options: argparse.Namespace) -> st
     columns = list(itertools.product(options.estimates, options.levels))
     rows = [[case.name, *(cell(results.get((case.name, *column))) for column in columns)] for case in cases]
     return HEAD.format(
-        backend=options.backend,
+        backends=f"`{options.backend}`" if options.backend else "`cpu` and `cpu/ref`",
         shares="\n".join(row for estimate in options.estimates for row in share_rows(results, estimate)),
         missing=", and ".join(count_missing(results, estimate) for estimate in options.estimates),
         left_out=", ".join(case.name for case in read_cases() if not case.is_exact),

@@ -204,11 +204,7 @@ double History::typical_size() const {
 
 std::vector<std::vector<double>> columns_of_history(std::string_view text) {
   std::vector<std::vector<double>> columns;
-  // A report's name may hold a line break, inside quotes.
-  std::size_t start = 0;
-  for (bool is_quoted = false; start < text.size() && (is_quoted || text[start] != '\n'); ++start)
-    is_quoted = is_quoted != (text[start] == '"');
-  for (const std::string& line : split(text.substr(start), '\n')) {
+  for (const std::string& line : split(text.substr(text.find('\n') + 1), '\n')) {
     const std::vector<std::string> cells = split(line, ',');
     if (cells.size() > columns.size() + 1) columns.resize(cells.size() - 1);
     for (std::size_t i = 1; i < cells.size(); ++i)

@@ -65,7 +65,18 @@ void StageEstimator::keep_if_needed(const Solution& solution) {
   }
 }
 
-/// An extreme that came before the run was restarted, or in the first row, is judged by the last solution.
+/// An extreme that came before the run was restarted has been judged by the last solution, which may have died away
+/// since. Its error grows in proportion, but to no more than that of a gradient.
+void StageEstimator::scale_to_lost_extreme(const Answer& answer) const {
+  if (!is_over_time(*answer.entry) || !answer.error->exists() || job_->summary.report_times[answer.entry->name] == 0)
+    return;
+  const double extreme = std::abs(answer.values.front());
+  const double last = std::abs(job_->passing_values.at(answer.entry->name).back());
+  double& error = (*answer.error)[ErrorSource::space].front();
+  if (extreme > last)
+    error = std::max(error, std::fmin(error * extreme / last, std::sqrt(energy_error_in(whole_)) * extreme));
+}
+
 void StageEstimator::see_last_step(const Solution& solution) {
   std::vector<Answer> answers = answers_of(job_->summary, job_->input);
   if (answers.empty() && !purpose_.needs_whole) return;
@@ -80,7 +91,8 @@ void StageEstimator::see_last_step(const Solution& solution) {
   for (const auto& [time, extremes] : earlier) estimate(*at_extremes_[extremes.front().entry->name], extremes, nullptr);
   at_extremes_.clear();
 
-  whole_ = estimate(solution, std::move(answers), nullptr);
+  whole_ = estimate(solution, answers, nullptr);
+  for (const Answer& answer : answers) scale_to_lost_extreme(answer);
   const bool is_near_rest = widest_swing_ && amplitude_of(solution, job_->mesh) < widest_amplitude_ / 2;
   energy_error_ = energy_error_in(is_near_rest ? estimate(*widest_swing_, {}, nullptr) : whole_);
   widest_swing_.reset();

@@ -54,7 +54,8 @@ std::optional<Error> solve_in_passes(std::deque<StageRun>& stages, std::size_t i
     run.complete_estimates();
     const std::optional<Answer> worst = run.input().accuracy.chooses_degree ? answer_to_improve(run) : std::nullopt;
     const bool goes_on = worst && higher_degree_helps && may_raise_degree(run, backend);
-    if (!goes_on && run.input().accuracy.chooses_degree && lacks_correct_digit(summary, run.input())) {
+    if (!goes_on && higher_degree_helps && run.input().accuracy.chooses_degree &&
+        lacks_correct_digit(summary, run.input())) {
       confirm_by_finer_solves(stages, index, backend);
       run.complete_estimates();
     }

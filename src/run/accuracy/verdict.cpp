@@ -18,6 +18,9 @@ namespace {
 /// With a relative error over this, even the first digit is in doubt.
 constexpr double no_correct_digit = 0.5;
 
+constexpr const char* remedy_for_fit =
+    "If the points are few or scattered, give fit.smoothing a value or use a coarser mesh; if not, use a finer one.";
+
 /// The centre of the cell with the largest share, if any has one. Collective.
 std::optional<Point> place_of_largest(const CellNumbers& shares, const Mesh& mesh) {
   double largest = 0;
@@ -98,7 +101,7 @@ std::optional<Error> judge_answers(Summary& summary, const Case& input, const Me
   const Answer worst = std::ranges::max(answers, {}, [](const Answer& answer) { return relative_error(answer); });
   const bool has_digit = relative_error(worst) <= no_correct_digit;
   if (has_digit && (!input.accuracy.chooses_degree || relative_error(worst) <= 0.01)) return std::nullopt;
-  const std::string remedy = remedy_for(worst, mesh);
+  const std::string remedy = input.analysis == Analysis::fit ? remedy_for_fit : remedy_for(worst, mesh);
   const std::string cause =
       fmt::format("{} {} at degree {}: it is {}", worst.name, has_digit ? "is not within 1%" : "has no correct digit",
                   summary.degree, text_of(worst));
