@@ -103,11 +103,11 @@ double WallEffects::on_gradient(const Point& at) const {
     const Point offset = difference(at, facet.centre);
     const double distance = std::max(std::abs(dot(offset, facet.inward)), length_of(offset) - facet.radius);
     const double lengths = distance / (2 * facet.radius);
-    // Near a kink the gradient is a power of the distance, and the cells resolve it to their size over degree^2.
+    // Near a kink the gradient is a power of the distance, and the cells resolve it to about twice their size over
+    // degree^2. A shell's gradient only turns with its cells.
     const double exponent = (is_solid_ ? 2 : 1) * facet.kink / std::numbers::pi;
-    const double at_kink = facet.inward == Point{}
-                               ? facet.kink / 3
-                               : -std::expm1(-0.6 * exponent * (1 + std::log(loaded.resolution * degree_ * degree_)));
+    const double resolved = std::max(2.0, loaded.resolution * degree_ * degree_ / 2);
+    const double at_kink = facet.inward == Point{} ? facet.kink / 3 : -std::expm1(-exponent * std::log(resolved));
     const double bending = distance <= facet.thickness ? bending_of(facet) : 0;
     const double of_sag = facet.sag * facet.kink / facet.radius / std::pow(1 + facet.kink * lengths, 3);
     largest = std::max(largest, at_kink * std::exp(-4 * lengths) + bending / (1 + bending) + of_sag);

@@ -117,11 +117,12 @@ void add_faces(const Mesh& mesh, const DistributedTopology& topology, std::vecto
   }
 }
 
+/// A shell that sags by s where its radius is R lacks 2 s / R of its area, and curvature_of() is about 1 / (2 R).
 void add_cells(const Mesh& mesh, const DistributedTopology& topology, Facets& found) {
   std::vector<Piece> cells = walls::cells_as_walls(mesh);
   const double area = keep_kinked(mesh, topology, cells);
   for (Piece& cell : cells) {
-    cell.facet.gap = 2 * cell.measure * length_of(cell.bulge) * curvature_of(cell);
+    cell.facet.gap = 4 * cell.measure * length_of(cell.bulge) * curvature_of(cell);
     found.facets.push_back(cell.facet);
     found.shape_error += cell.facet.gap / area;
   }

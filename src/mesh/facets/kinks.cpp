@@ -96,6 +96,9 @@ class Neighbours {
 struct Kink {
   Point direction{};  ///< a unit vector, towards which the smooth wall bulges
   double angle = 0;
+  /// At a crease of about a right angle: the kink to the piece's mirror image, if the other face is a plane of
+  /// symmetry.
+  double mirrored = 0;
 };
 
 /// [side]. Curved pieces follow their wall, so a kink that is not small beside their own turning is a crease.
@@ -116,36 +119,52 @@ std::vector<Kink> possible_kinks(std::span<const Piece> pieces, const Neighbours
     if (!(length > (is_curved ? least_curved_kink : least_straight_kink))) return Kink();
     const double angle = 2 * std::asin(std::min(1.0, length / 2));
     const double most = !is_curved ? steepest_kink : turning > least_turning ? turning : 0;
-    return angle <= most ? Kink{unit_vector(sum), angle} : Kink();
+    if (angle <= most) return Kink{unit_vector(sum), angle};
+    const double mirrored = std::abs(std::numbers::pi - 2 * angle);
+    return Kink{.mirrored = mirrored <= steepest_kink ? mirrored : 0};
   });
 }
 
-/// Between straight pieces, a kink is a crease unless a piece beside it has like kinks at all its vertices.
-void discount_creases(const Mesh& mesh, const DistributedTopology& topology, std::span<const Piece> pieces,
-                      const Neighbours& neighbours, std::span<Kink> kinks) {
+/// [piece]: the least, over its vertices, of the largest angle_of(kink) at the vertex. Collective.
+template <class AngleOf>
+std::vector<double> least_at_vertices(const Mesh& mesh, const DistributedTopology& topology,
+                                      std::span<const Piece> pieces, std::span<const Kink> kinks,
+                                      const AngleOf& angle_of) {
   std::vector<double> at_vertices(mesh.global_vertices.size());
   for (std::size_t side = 0; side < kinks.size(); ++side) {
-    if (kinks[side].angle == 0) continue;
+    const double angle = angle_of(kinks[side]);
+    if (angle == 0) continue;
     const Piece& piece = pieces[side / 4];
     for (const int end : reference_cell(piece.shape).entities[dimension_of(piece.shape) - 1][side % 4].vertices)
-      at_vertices[piece.vertices[end]] = std::max(at_vertices[piece.vertices[end]], kinks[side].angle);
+      at_vertices[piece.vertices[end]] = std::max(at_vertices[piece.vertices[end]], angle);
   }
   share_largest(mesh, topology, at_vertices);
-  const auto least_at_vertices = [&](int side) {
+  return tabulated<double>(std::ssize(pieces), 4096, [&](std::int64_t piece) {
     double least = steepest_kink;
-    for (const std::int32_t vertex : pieces[side / 4].vertices)
+    for (const std::int32_t vertex : pieces[piece].vertices)
       if (vertex != no_corner) least = std::min(least, at_vertices[vertex]);
     return least;
-  };
-  const std::vector<std::optional<double>> beyond = neighbours.across(least_at_vertices);
+  });
+}
+
+/// Between straight pieces, a kink is a crease unless a piece beside it has like kinks at all its vertices. A steep one
+/// needs that of both pieces.
+void discount_creases(const Mesh& mesh, const DistributedTopology& topology, std::span<const Piece> pieces,
+                      const Neighbours& neighbours, std::span<Kink> kinks) {
+  if (mesh.communicator.all(std::ranges::none_of(kinks, [](const Kink& kink) { return kink.angle > 0; }))) return;
+  const std::vector<double> plain =
+      least_at_vertices(mesh, topology, pieces, kinks, [](const Kink& kink) { return kink.angle; });
+  const std::vector<double> with_mirrors =
+      least_at_vertices(mesh, topology, pieces, kinks, [](const Kink& kink) { return kink.angle + kink.mirrored; });
+  const auto beyond = neighbours.across([&](int side) { return std::array{plain[side / 4], with_mirrors[side / 4]}; });
   for_each_index(std::ssize(kinks), 4096, [&](std::int64_t side) {
     double& angle = kinks[side].angle;
     if (angle == 0) return;
-    const double own = least_at_vertices(static_cast<int>(side)), other = beyond[side].value_or(0);
+    const std::array<double, 2> other = beyond[side].value_or(std::array{0.0, 0.0});
     if (angle > steepest_shallow_kink) {
-      if (angle > 2 * std::min(own, other)) angle = 0;
-    } else if (angle > 4 * std::max(own, other)) {
-      angle = std::max(own, other);
+      if (angle > 2.5 * std::min(with_mirrors[side / 4], other[1])) angle = 0;
+    } else if (const double usual = std::max(plain[side / 4], other[0]); angle > 4 * usual) {
+      angle = usual;
     }
   });
 }
@@ -156,8 +175,9 @@ void sum_kinks(Piece& piece, std::span<const Kink> kinks, bool is_curved) {
   WallFacet& facet = piece.facet;
   double widest = 0;
   for (int side = 0; side < piece.side_count(); ++side) {
-    const auto [direction, angle] = kinks[side];
-    if (angle > 0) piece.bulge = plus_scaled(piece.bulge, share * angle * piece.sides[side].width, direction);
+    const double angle = kinks[side].angle;
+    if (angle > 0)
+      piece.bulge = plus_scaled(piece.bulge, share * angle * piece.sides[side].width, kinks[side].direction);
     facet.kink = std::max(facet.kink, angle);
     widest = std::fmax(widest, piece.sides[side].width);
   }
