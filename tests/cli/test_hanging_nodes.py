@@ -86,7 +86,8 @@ def test_a_curved_shell_conducts_exactly(lobatto):
     """Half a cylinder, along which the temperature is linear."""
     text = """Point(1) = {1, 0, 0}; e[] = Extrude {0, 0, 1} { Point{1}; Layers{2}; };
         s[] = Extrude {{0, 0, 1}, {0, 0, 0}, 2} { Curve{e[1]}; Layers{3}; Recombine; }; Mesh.ElementOrder = 2;"""
-    mesh = mesh_with_gmsh(lobatto.folder, 2, text + "Physical Surface(1) = {s[1]};\n") | towards([[0.6, 0.8, 0.4]], 0.02)
+    mesh = mesh_with_gmsh(lobatto.folder, 2, text + "Physical Surface(1) = {s[1]};\n")
+    mesh |= towards([[0.6, 0.8, 0.4]], 0.02)
     assert solved(lobatto, with_solution(mesh, 2, "z") | {"quadrature": 8}, ranks=2)["errors"]["l2"] < 1e-9
 
 
@@ -131,7 +132,8 @@ def test_a_current_through_layers_and_a_joint_obeys_ohms_law(lobatto, kind, rank
 def test_supports_that_meet_bear_their_own_tractions(lobatto):
     gradient = np.array([[1, 2, -1], [0.5, -3, 1], [2, 0, 1.5]]) * 1e-3
     exact = [linear(row) for row in gradient]
-    report = {name: {"reaction": name} for name in ("xmin", "ymin", "zmax")} | {"m": {"moment": "ymin", "about": [0] * 3}}
+    report = {name: {"reaction": name} for name in ("xmin", "ymin", "zmax")}
+    report["m"] = {"moment": "ymin", "about": [0, 0, 0]}
     case = solid(box(2, 2, 2) | at_random(5, 3, 0.1), [{"groups": "boundary", "displacement": exact}], report)
     found, stress = solved(lobatto, case | {"degree": 2} | MULTIGRID, ranks=2)["report"], hooke(gradient)
     for name, force in [("xmin", -stress[0]), ("ymin", -stress[1]), ("zmax", stress[2])]:
@@ -157,7 +159,8 @@ def test_a_block_between_slanted_mirrors_is_stretched_evenly(lobatto, poisson, r
 def test_a_ring_slides_on_its_curved_wall(lobatto):
     """Lamé's solution for a pressure of 1 at r = 1, with r = 2 held radially, and Poisson's ratio 0."""
     mesh = ring(lobatto.folder, 3, 2, quarters=1, across=2, layers=1) | towards([[1.6, 1.2, 0.2]], 0.1)
-    held = [{"groups": ["start", "end", "bottom"], "symmetry": True}, {"groups": "outer", "displacement": {"normal": 0}}]
+    held = [{"groups": ["start", "end", "bottom"], "symmetry": True}]
+    held.append({"groups": "outer", "displacement": {"normal": 0}})
     report = {"u": {"probe": "displacement_x", "at": [1, 0, 0.1]}}
     case = solid(mesh, [*held, {"groups": "inner", "pressure": 1}], report, {"poisson": 0}, degree=2)
     assert solved(lobatto, case)["report"]["u"] == pytest.approx(0.6 / YOUNG, rel=2e-3)
