@@ -13,7 +13,7 @@ namespace lobatto::test {
 namespace {
 
 struct Row {
-  Trial trial;
+  TermTrial trial;
   std::vector<Precision> precisions;
   TrialResults reference = reference_results(trial);
 };

@@ -17,7 +17,7 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 
 /// Runs the trial on `asked`, expects it to end up on `used`, and gives the reasons.
-std::vector<std::string> fallbacks_of(const Trial& trial, const std::string& asked, const std::string& used) {
+std::vector<std::string> fallbacks_of(const TermTrial& trial, const std::string& asked, const std::string& used) {
   const auto backend = open_gpu_backend(asked);
   TrialRun run(*backend, trial, Precision::fp64);
   run.expect(on_vendor_of(*backend, used), reference_results(trial));
@@ -25,7 +25,7 @@ std::vector<std::string> fallbacks_of(const Trial& trial, const std::string& ask
 }
 
 TEST(Fallback, ACellWithTooManyLinesGoesToRef) {
-  const Trial trial = square_trial(Shape::hexahedron, 1, 33);
+  const TermTrial trial = square_trial(Shape::hexahedron, 1, 33);
   for (const char* strategy : {"shared", "magma"})
     EXPECT_THAT(fallbacks_of(trial, strategy, "ref"),
                 ElementsAre(AllOf(HasSubstr(trial.spec.name), HasSubstr("a cell needs 1089 threads"))));
@@ -43,8 +43,8 @@ class ForcedFallback : public testing::Test {
     if (!open_gpu_backend("ref")->device().name().starts_with("HIP stand-in")) GTEST_SKIP() << "this is a real GPU";
   }
 
-  const Trial hexahedra = rectangular_trial(Shape::hexahedron, 1);
-  const Trial tetrahedra = rectangular_trial(Shape::tetrahedron, 1);
+  const TermTrial hexahedra = rectangular_trial(Shape::hexahedron, 1);
+  const TermTrial tetrahedra = rectangular_trial(Shape::tetrahedron, 1);
 };
 
 TEST_F(ForcedFallback, EachStrategyGivesWayToTheNext) {
@@ -61,7 +61,7 @@ TEST_F(ForcedFallback, EachStrategyGivesWayToTheNext) {
     }
     const Variable broken(fault, "fused_tensor|SharedTensor|multiply_columns|BatchedTensor|BatchedDense");
     EXPECT_THAT(fallbacks_of(hexahedra, "gen", "ref"), testing::Contains(gen_to_shared));
-    for (const Trial* trial : {&hexahedra, &tetrahedra})
+    for (const TermTrial* trial : {&hexahedra, &tetrahedra})
       for (const std::string strategy : {"shared", "magma"})
         EXPECT_THAT(fallbacks_of(*trial, strategy, "ref"), testing::Contains(HasSubstr("instead of hip/" + strategy)));
   }

@@ -33,7 +33,7 @@ class FirstUse : public testing::Test {
   }
 
   const Variable kind{"HIP_STANDIN_KIND", new_kind_of_card()};
-  const Trial hexahedra = rectangular_trial(Shape::hexahedron, 1);
+  const TermTrial hexahedra = rectangular_trial(Shape::hexahedron, 1);
 };
 
 TEST_F(FirstUse, AWrongKernelGivesWayAndIsRemembered) {

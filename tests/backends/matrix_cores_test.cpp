@@ -7,7 +7,7 @@
 namespace lobatto::test {
 namespace {
 
-void check(const Trial& trial, Precision precision, const MmaBlock& block) {
+void check(const TermTrial& trial, Precision precision, const MmaBlock& block) {
   const std::shared_ptr<GpuDevice> device = open_gpu(Vendor::hip, Communicator::world());
   const Strategy mma{"mma", [&](const TermSpec& spec) {
                        return std::make_unique<FusedTerm>(spec, gpu_mma_kernel(spec, block), device);

@@ -13,7 +13,7 @@ using PointNumbers = std::vector<double>;
 
 class DenseLoops {
  public:
-  DenseLoops(const Trial& trial, Shape shape, int count)
+  DenseLoops(const TermTrial& trial, Shape shape, int count)
       : trial_(&trial), shape_(shape), rule_(quadrature_with(shape, count)), points_(rule_.points.size()) {}
 
   TrialResults results() const {
@@ -114,7 +114,7 @@ class DenseLoops {
     }
   }
 
-  const Trial* trial_;
+  const TermTrial* trial_;
   Shape shape_;
   Quadrature rule_;
   std::size_t points_;

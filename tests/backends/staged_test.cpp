@@ -16,7 +16,7 @@
 namespace lobatto::test {
 namespace {
 
-void expect_runs_on(const std::string& strategy, const Trial& trial, Precision precision = Precision::fp64) {
+void expect_runs_on(const std::string& strategy, const TermTrial& trial, Precision precision = Precision::fp64) {
   const auto backend = open_gpu_backend(strategy);
   TrialRun run(*backend, trial, precision);
   run.expect(on_vendor_of(*backend, strategy), reference_results(trial));
@@ -43,7 +43,7 @@ TEST(Staged, ChunksOfAnySizeGiveTheSameAnswer) {
 }
 
 TEST(Staged, TermsShareBoundedScratch) {
-  const Trial trial = rectangular_trial(Shape::hexahedron, 1);
+  const TermTrial trial = rectangular_trial(Shape::hexahedron, 1);
   const auto scratch_bytes = [&] {
     const auto backend = open_gpu_backend("ref");
     TrialRun first(*backend, trial, Precision::fp64);
@@ -63,7 +63,7 @@ TEST(Staged, TermsOnSeveralStreamsKeepApart) {
   const Variable scratch("LOBATTO_SCRATCH_KIB", "70");
   const Variable gemm("LOBATTO_GEMM_NODES", "10");
   const auto backend = open_gpu_backend("magma");
-  const Trial trials[] = {rectangular_trial(Shape::hexahedron, 1), rectangular_trial(Shape::tetrahedron, 1)};
+  const TermTrial trials[] = {rectangular_trial(Shape::hexahedron, 1), rectangular_trial(Shape::tetrahedron, 1)};
   constexpr int count = 6;
   std::deque<TrialRun> runs;
   for (int i = 0; i < count; ++i) runs.emplace_back(*backend, trials[i % 2], Precision::fp64);
@@ -76,7 +76,7 @@ TEST(Staged, TermsOnSeveralStreamsKeepApart) {
 TEST(Staged, TermsThatRunOnceMayHaveAnyTables) {
   const auto backend = open_gpu_backend("shared");
   for (const Shape shape : {Shape::line, Shape::quadrilateral, Shape::hexahedron, Shape::pyramid}) {
-    Trial trial = rectangular_trial(shape, 1);
+    TermTrial trial = rectangular_trial(shape, 1);
     trial.spec.usage = Usage::once;
     double angle = 0;
     for (auto* fields : {&trial.spec.inputs, &trial.spec.outputs})
@@ -102,7 +102,7 @@ TEST(Staged, MagmaTakesEitherPathAtAnySize) {
 }
 
 TEST(Staged, ABadSettingIsNamed) {
-  const Trial trial = square_trial(Shape::line, 1);
+  const TermTrial trial = square_trial(Shape::line, 1);
   for (const char* name : {"LOBATTO_SCRATCH_KIB", "LOBATTO_GEMM_NODES"})
     for (const char* value : {"many", "-1", "1.5", "99999999999"}) {
       const Variable variable(name, value);

@@ -24,8 +24,8 @@ FieldType weight(Shape shape) { return {FieldKind::weight, 1 + dimension_of(shap
 constexpr FieldType at_points{FieldKind::point_data, 3, true, 0};
 constexpr FieldType of_cells{FieldKind::cell_data, 2, true, 0};
 
-Trial trial_of(std::string name, Shape shape, const Rule& rule, const std::vector<FieldChoice>& inputs,
-               const std::vector<FieldChoice>& outputs) {
+TermTrial trial_of(std::string name, Shape shape, const Rule& rule, const std::vector<FieldChoice>& inputs,
+                   const std::vector<FieldChoice>& outputs) {
   TermSpec spec{std::move(name), {}, rule, {}, {}};
   const auto add = [&](const FieldChoice& field, std::vector<FieldType>& types, std::vector<FieldSpec>& specs) {
     types.push_back(field.type);
@@ -39,13 +39,13 @@ Trial trial_of(std::string name, Shape shape, const Rule& rule, const std::vecto
 
 }  // namespace
 
-Trial square_trial(Shape shape, int degree, int count) {
+TermTrial square_trial(Shape shape, int degree, int count) {
   const FieldChoice slope{shape == Shape::point ? values() : gradient(shape), degree};
   return trial_of(fmt::format("a square term on {}, degree {}", name_of(shape), degree), shape,
                   gauss_rule(shape, count > 0 ? count : degree + 2), {slope, {at_points}}, {slope});
 }
 
-Trial rectangular_trial(Shape shape, int degree) {
+TermTrial rectangular_trial(Shape shape, int degree) {
   return trial_of(fmt::format("a rectangular term on {}, degree {}", name_of(shape), degree), shape,
                   gauss_rule(shape, degree + 2),
                   {{with_gradient(shape, 2), degree, true},
@@ -60,13 +60,13 @@ Trial rectangular_trial(Shape shape, int degree) {
                    {values(3), degree, true}});
 }
 
-Trial small_trial(Shape shape) {
+TermTrial small_trial(Shape shape) {
   return trial_of(fmt::format("a small term on {}", name_of(shape)), shape, gauss_rule(shape, 2),
                   {{with_gradient(shape), 2, true}, {of_cells}, {values(2), 1}, {at_points}, {weight(shape)}},
                   {{values(2), 1, true}, {with_gradient(shape), 1}});
 }
 
-Trial transfer_trial(Shape shape, int degree) {
+TermTrial transfer_trial(Shape shape, int degree) {
   return trial_of(fmt::format("a transfer on {}, degree {}", name_of(shape), degree), shape,
                   nodal_rule(lagrange_element(shape, degree)), {{values(2), degree, true}, {values(), 1}},
                   {{values(2), 1}, {values(), degree, true}});

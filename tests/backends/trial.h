@@ -14,22 +14,22 @@ inline constexpr Shape all_shapes[] = {Shape::point,       Shape::line,       Sh
 
 /// Like diffusion: a gradient and point data in, a gradient out, with degree + 2 points a direction unless `count` says
 /// otherwise. On a point, which has no gradient, values take its place.
-Trial square_trial(Shape shape, int degree, int count = 0);
+TermTrial square_trial(Shape shape, int degree, int count = 0);
 
 /// Inputs and outputs of every kind, on three bases with more points than nodes and fewer, and with gaps. It has
 /// degree + 2 points a direction.
-Trial rectangular_trial(Shape shape, int degree);
+TermTrial rectangular_trial(Shape shape, int degree);
 
 /// Inputs of every kind and two nodal outputs, at so few nodes and points that a GPU gives a simplex to one thread.
-Trial small_trial(Shape shape);
+TermTrial small_trial(Shape shape);
 
 /// Like the transfers between degrees: the points are the nodes of one input and one output, which have gaps.
-Trial transfer_trial(Shape shape, int degree);
+TermTrial transfer_trial(Shape shape, int degree);
 
 /// A trial's term and arrays on one backend. Making it starts the compiler and does not wait.
 class TrialRun {
  public:
-  TrialRun(Backend& backend, const Trial& trial, Precision precision);
+  TrialRun(Backend& backend, const TermTrial& trial, Precision precision);
 
   /// Queues the work; call it once.
   void apply();

@@ -7,7 +7,7 @@
 
 namespace lobatto::test {
 
-TrialRun::TrialRun(Backend& backend, const Trial& trial, Precision precision)
+TrialRun::TrialRun(Backend& backend, const TermTrial& trial, Precision precision)
     : arrays_(backend.device(), trial, precision, backend.lanes(precision)) {
   TermSpec spec = trial.spec;
   spec.precision = precision;

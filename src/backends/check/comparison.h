@@ -27,7 +27,7 @@ class ReferenceComparison {
   static double tolerance(Precision precision) { return precision == Precision::fp64 ? 1e-10 : 1e-4; }
 
  private:
-  Trial trial_;
+  TermTrial trial_;
   TrialResults reference_;
   TrialResults scales_;
 };

@@ -19,7 +19,7 @@ class TrialMaker {
     trial_.ranges = {{0, 3}, {most_lanes, trial_.cells}};
   }
 
-  Trial make() && {
+  TermTrial make() && {
     const TermSpec& spec = trial_.spec;
     if (spec.points) scatter_points();
     for (std::size_t i = 0; i < spec.inputs.size(); ++i)
@@ -74,15 +74,15 @@ class TrialMaker {
 
   int below(int bound) { return static_cast<int>(random_() % bound); }
 
-  Trial trial_;
+  TermTrial trial_;
   std::mt19937 random_{2718};  // NOLINT(cert-msc32-c,cert-msc51-cpp): a failure must repeat
 };
 
 }  // namespace
 
-Trial make_trial(TermSpec spec) { return TrialMaker(std::move(spec)).make(); }
+TermTrial make_trial(TermSpec spec) { return TrialMaker(std::move(spec)).make(); }
 
-Trial perturbed(Trial trial, double share, unsigned seed) {
+TermTrial perturbed(TermTrial trial, double share, unsigned seed) {
   std::mt19937 random(seed);
   std::uniform_real_distribution<double> factor(1 - share, 1 + share);
   for (TrialField& input : trial.inputs)

@@ -15,7 +15,7 @@ struct TrialField {
   int exclusive_count = 0;
 };
 
-struct Trial {
+struct TermTrial {
   TermSpec spec;
   int cells = 0;
   std::vector<std::pair<int, int>> ranges;  ///< the cells that the term is applied to
@@ -26,9 +26,9 @@ struct Trial {
 };
 
 /// The same spec gives the same trial.
-Trial make_trial(TermSpec spec);
+TermTrial make_trial(TermSpec spec);
 
 /// The trial with each input changed at random, by about `share` of itself.
-Trial perturbed(Trial trial, double share, unsigned seed);
+TermTrial perturbed(TermTrial trial, double share, unsigned seed);
 
 }  // namespace lobatto

@@ -46,7 +46,7 @@ std::vector<double> numbers_at(const std::vector<std::byte>& bytes, const std::v
 
 }  // namespace
 
-TrialArrays::TrialArrays(Device& device, const Trial& trial, Precision precision, int lanes)
+TrialArrays::TrialArrays(Device& device, const TermTrial& trial, Precision precision, int lanes)
     : device_(&device), trial_(&trial), precision_(precision), lanes_(lanes) {
   const TermSpec& spec = trial.spec;
   for (std::size_t i = 0; i < trial.inputs.size(); ++i)
@@ -116,7 +116,7 @@ TrialResults TrialArrays::results() const {
   return results;
 }
 
-TrialResults reference_results(const Trial& trial) {
+TrialResults reference_results(const TermTrial& trial) {
   TermSpec spec = trial.spec;
   spec.precision = Precision::fp64;
   const auto host = make_host_device();

@@ -16,7 +16,7 @@ using TrialResults = std::vector<std::vector<double>>;
 class TrialArrays {
  public:
   /// `lanes` is that of Backend::lanes.
-  TrialArrays(Device& device, const Trial& trial, Precision precision, int lanes = 1);
+  TrialArrays(Device& device, const TermTrial& trial, Precision precision, int lanes = 1);
 
   /// Calls `term` for each of the trial's ranges of cells. Do it once.
   void apply(const std::function<void(const TermArguments&)>& term) const;
@@ -32,7 +32,7 @@ class TrialArrays {
   std::vector<Index> places_of(const TrialField& field, const FieldType& type) const;
 
   Device* device_;
-  const Trial* trial_;
+  const TermTrial* trial_;
   Precision precision_;
   int lanes_;
   std::vector<Array<std::byte>> arrays_;
@@ -41,6 +41,6 @@ class TrialArrays {
 };
 
 /// What cpu/ref gives in FP64.
-TrialResults reference_results(const Trial& trial);
+TrialResults reference_results(const TermTrial& trial);
 
 }  // namespace lobatto
