@@ -77,7 +77,8 @@ class BlockSurvey {
         measures_(unfilled_vector<OwnMeasures>(block_->count)),
         axes_(unfilled_vector<double>(block_->count * per_cell_)) {}
 
-  int sample_size() const { return plan_.flux->components + (per_cell_ > 0 ? plan_.layout.sample_size() : 0); }
+  int sample_size() const { return plan_.flux->components + plan_.layout.sample_size(); }
+  int residual_size() const { return plan_.layout.residuals / 2; }
 
   /// Goes through the cells in rounds, so that their samples take little memory.
   void survey(std::span<const std::int32_t> nodes, std::size_t sample_size, VertexScatter& scatter) {
@@ -173,7 +174,7 @@ CellErrors measure_cell_errors(const Case& input, const Observables& observables
   int sample_size = 0;
   for (int block = 0; block < std::ssize(mesh.blocks); ++block)
     sample_size = std::max(sample_size, blocks.emplace_back(flux, solution, block).sample_size());
-  VertexScatter scatter(vertices, flux.components / 2, sample_size);
+  VertexScatter scatter(vertices, flux.components / 2, blocks.front().residual_size(), sample_size);
   mesh.communicator.together([&] {
     for (std::size_t block = 0; block < blocks.size(); ++block)
       blocks[block].survey(vertices.cell_nodes[block], sample_size, scatter);

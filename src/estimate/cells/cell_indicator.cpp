@@ -6,17 +6,20 @@
 namespace lobatto {
 namespace {
 
-/// Along a line the flux's error is a Legendre polynomial, which gives this exactly. The figures for simplices are
-/// fitted to smooth solutions on unstructured meshes.
+/// Fitted to the corner between a clamped face and a free one.
+constexpr double edge_factor = 8;
+
+double ratio_or_zero(double numerator, double denominator) { return denominator > 0 ? numerator / denominator : 0; }
+
+}  // namespace
+
+// Along a line the flux's error is a Legendre polynomial, which gives this exactly. The figures for simplices are
+// fitted to smooth solutions on unstructured meshes.
 double mean_over_corners(Shape shape, int degree) {
   if (is_tensor(shape)) return 1.0 / (2 * degree + 1);
   const double planar = 2.4 / ((degree + 1) * (degree + 1));
   return shape == Shape::triangle || shape == Shape::prism ? planar : planar * 2 / (degree + 1);
 }
-
-double ratio_or_zero(double numerator, double denominator) { return denominator > 0 ? numerator / denominator : 0; }
-
-}  // namespace
 
 CellIndicator::CellIndicator(const SurveyPlan& plan, const VertexScatter& scatter)
     : plan_(&plan),
@@ -45,12 +48,29 @@ Products<double> CellIndicator::from_top_modes(double top_energy, const OwnMeasu
   return squares;
 }
 
-Products<double> CellIndicator::along_axis(int axis, const double* numbers, const OwnMeasures& own,
-                                           const std::int32_t* nodes) const {
+Products<double> CellIndicator::from_vertices(const OwnMeasures& own, double size, const std::int32_t* nodes) const {
+  Products<double> sum, residuals, mean;
+  int shared = 0;
+  for (std::size_t corner = 0; corner < plan_->corners.size(); ++corner) {
+    if (scatter_->count(nodes[corner]) < 2) continue;
+    sum.add(1, scatter_->variance(nodes[corner]));
+    if (plan_->layout.axes == 0) residuals.add(1, scatter_->residual_variance(nodes[corner]));
+    ++shared;
+  }
+  if (shared == 0) return from_top_modes(own.top_energy, own);
+  sum.energy = std::abs(sum.energy);
+  residuals.energy = std::sqrt(residuals.flux) * std::sqrt(residuals.gradient);
+  const double length = size / (degree_ * (degree_ + 1));
+  sum.add(length * length, residuals);
+  mean.add(1.0 / shared, sum);
+  return mean;
+}
+
+Products<double> CellIndicator::from_neighbours(int axis, const double* numbers, const std::int32_t* nodes,
+                                                int& outer_ends) const {
   const AxisLayout& layout = plan_->layout;
   const double* normal = numbers + AxisLayout::normal;
   Products<double> largest;
-  bool has_neighbour = false;
   std::array<double, 6> deviations{};
   for (int end = 0; end < 2; ++end) {
     const std::vector<int>& corners = plan_->faces[axis][end];
@@ -62,17 +82,42 @@ Products<double> CellIndicator::along_axis(int axis, const double* numbers, cons
       for (int i = 0; i < layout.residuals; ++i) deviations[i] -= weight * means[i];
       for (int i = 0; i < 3; ++i) outward += weight * (2 * end - 1) * normal[i] * means[layout.residuals + i];
     }
-    has_neighbour = has_neighbour || outward < 0.7;
+    outer_ends += outward > 0.7 ? 1 : 0;
     const Products<double> squares = from_residuals(deviations.data(), numbers[AxisLayout::thickness]);
     if (squares.energy > largest.energy) largest = squares;
   }
-  if (has_neighbour) return largest;
-  if (plan_->flux->components == 6) return from_top_modes(numbers[AxisLayout::top_energy], own);
-  // A wall that bends has all its stress in the top modes. Its loads vary little across it, so the divergence should
-  // not either.
+  return largest;
+}
+
+/// A solid's loads vary little across a cell, so the divergence of its stress should not either.
+Products<double> CellIndicator::from_imbalance(const double* numbers) const {
+  const AxisLayout& layout = plan_->layout;
+  std::array<double, 6> changes{};
   for (int i = 0; i < layout.residuals; ++i)
-    deviations[i] = (numbers[layout.on_face(1) + i] - numbers[layout.on_face(0) + i]) / 2;
-  return from_residuals(deviations.data(), numbers[AxisLayout::thickness]);
+    changes[i] = (numbers[layout.on_face(1) + i] - numbers[layout.on_face(0) + i]) / 2;
+  return from_residuals(changes.data(), numbers[AxisLayout::thickness]);
+}
+
+/// Across a wall that is one cell thick there is nothing to compare with. If it bends, all its stress is in the top
+/// modes, and rightly so. Nor do the neighbours show much of a singularity along a solid's edge, as where it is
+/// clamped.
+Products<double> CellIndicator::from_axes(const double* axes, const OwnMeasures& own, const std::int32_t* nodes) const {
+  const AxisLayout& layout = plan_->layout;
+  const bool is_solid = plan_->flux->components > 6;
+  Products<double> sum, at_edge;
+  int outer_axes = 0;
+  for (int i = 0; i < layout.axes; ++i, axes += layout.size()) {
+    int outer_ends = 0;
+    const Products<double> compared = from_neighbours(layout.first_axis + i, axes, nodes, outer_ends);
+    if (outer_ends < 2)
+      sum.add(1, compared);
+    else
+      sum.add(1, is_solid ? from_imbalance(axes) : from_top_modes(axes[AxisLayout::top_energy], own));
+    if (is_solid && outer_ends == 1) at_edge.add(1, from_imbalance(axes));
+    outer_axes += outer_ends == 1 ? 1 : 0;
+  }
+  if (outer_axes > 1) sum.add(edge_factor, at_edge);
+  return sum;
 }
 
 /// The length in the directions in which the flux varies most.
@@ -91,18 +136,9 @@ double CellIndicator::size_of(const OwnMeasures& own, const double* axes) const 
 
 CellError CellIndicator::operator()(const OwnMeasures& own, const double* axes, const std::int32_t* nodes,
                                     Products<double>& squares) const {
-  Products<double> sum, at_corners;
-  int shared = 0;
-  for (std::size_t corner = 0; corner < plan_->corners.size(); ++corner) {
-    if (scatter_->count(nodes[corner]) < 2) continue;
-    sum.add(1, scatter_->variance(nodes[corner]));
-    ++shared;
-  }
-  sum.energy = std::abs(sum.energy);
-  at_corners.add(1.0 / std::max(shared, 1), shared > 0 ? sum : from_top_modes(own.top_energy, own));
-  const AxisLayout& layout = plan_->layout;
-  for (int i = 0; i < layout.axes; ++i)
-    at_corners.add(1, along_axis(layout.first_axis + i, axes + std::ptrdiff_t{i} * layout.size(), own, nodes));
+  const double size = size_of(own, axes);
+  Products<double> at_corners = from_vertices(own, size, nodes);
+  at_corners.add(1, from_axes(axes, own, nodes));
 
   // The flux has a spike at a singular vertex, which says more than the cell's error is, and far more than that of its
   // neighbours. Even there the modes that are missing hold only a few times the energy of the top ones.
@@ -111,13 +147,16 @@ CellError CellIndicator::operator()(const OwnMeasures& own, const double* axes, 
   const double kept = ratio_or_zero(error, unbounded);
   squares.add(own.volume * kept, at_corners);
   const double gradient_error = std::sqrt(kept * at_corners.gradient);
+  const double decay = degree_ > 1 ? ratio_or_zero(error, own.top_energy) : 0;
+  // A smooth error waves within the cell. That at a singularity does not, and so adds up to more.
+  const double reach = size * (mean_over_corners_ / 2 + decay * std::sqrt(mean_over_corners_));
   return {.volume = own.volume,
           .energy = own.volume * own.energy,
           .error = own.volume * error,
-          .decay = degree_ > 1 ? ratio_or_zero(error, own.top_energy) : 0,
+          .decay = decay,
           .flux_error = std::sqrt(kept * at_corners.flux),
           .gradient_error = std::min(1.0, ratio_or_zero(gradient_error, std::sqrt(own.gradient_square))),
-          .value_error = gradient_error * size_of(own, axes) * mean_over_corners_ / 2};
+          .value_error = gradient_error * reach};
 }
 
 }  // namespace lobatto

@@ -5,6 +5,9 @@
 
 namespace lobatto {
 
+/// The mean square of the flux's error in a cell, over its square at the corners.
+double mean_over_corners(Shape shape, int degree);
+
 /// Finds the error in cells of one block, from their own measures and the scatter at their vertices. The arguments must
 /// outlive it.
 class CellIndicator {
@@ -16,7 +19,11 @@ class CellIndicator {
                        Products<double>& squares) const;
 
  private:
-  Products<double> along_axis(int axis, const double* numbers, const OwnMeasures& own, const std::int32_t* nodes) const;
+  Products<double> from_vertices(const OwnMeasures& own, double size, const std::int32_t* nodes) const;
+  Products<double> from_axes(const double* axes, const OwnMeasures& own, const std::int32_t* nodes) const;
+  /// Also counts the axis' ends that have no neighbour.
+  Products<double> from_neighbours(int axis, const double* numbers, const std::int32_t* nodes, int& outer_ends) const;
+  Products<double> from_imbalance(const double* numbers) const;
   Products<double> from_residuals(const double* residuals, double thickness) const;
   Products<double> from_top_modes(double top_energy, const OwnMeasures& own) const;
   double size_of(const OwnMeasures& own, const double* axes) const;
@@ -24,7 +31,7 @@ class CellIndicator {
   const SurveyPlan* plan_;
   const VertexScatter* scatter_;
   int degree_, dimension_;
-  double mean_over_corners_;  ///< the mean square of an error, over its square at the corners
+  double mean_over_corners_;
 };
 
 }  // namespace lobatto

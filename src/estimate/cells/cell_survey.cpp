@@ -31,11 +31,16 @@ LOBATTO_HD const LaneMap::Metric& metric_at(CellMetrics metrics, int point) {
 }
 
 /// `slopes` is [direction][corner][component], and `residuals` has `stride` numbers for each corner.
+/// Corners that `slopes` leaves out are like the first.
 LOBATTO_IN_LANES void find_residuals(const SurveyPlan& plan, CellMetrics metrics, std::span<const Lanes> slopes,
                                      Lanes* residuals, std::size_t stride) {
-  const std::size_t components = plan.flux->components, per_direction = plan.corners.size() * components;
-  const std::size_t dimension = slopes.size() / per_direction, rows = plan.layout.residuals / 2;
+  const std::size_t dimension = dimension_of(plan.shape), per_direction = slopes.size() / dimension;
+  const std::size_t components = plan.flux->components, rows = plan.layout.residuals / 2;
   for (std::size_t corner = 0; corner < plan.corners.size(); ++corner, residuals += stride) {
+    if (corner * components >= per_direction) {
+      for (std::size_t i = 0; i < 2 * rows; ++i) residuals[i] = (residuals - stride)[i];
+      continue;
+    }
     const LaneMap::Metric& metric = metric_at(metrics, plan.corners[corner]);
     std::fill_n(residuals, 2 * rows, Lanes(0));
     for (const ResidualTerm& term : plan.terms) {
@@ -134,24 +139,29 @@ SurveyPlan::SurveyPlan(const Field& the_flux, const Solution& the_solution, int 
   middle = static_cast<int>(std::ranges::min_element(nodes, {}, distance) - nodes.begin());
   layout.first_axis = first_line_axis(shape);
   layout.axes = solution->space->degree > 1 ? dimension_of(shape) - layout.first_axis : 0;
-  layout.residuals = terms.size() > 3 ? 6 : 2;
+  const Space& space = *solution->space;
+  const auto has_axes = [](const CellBlock& one) { return first_line_axis(one.shape) < dimension_of(one.shape); };
+  if (space.degree % 2 == 0 || (space.degree > 1 && std::ranges::any_of(space.mesh->blocks, has_axes)))
+    layout.residuals = terms.size() > 3 ? 6 : 2;
 }
 
 CellSurvey::CellSurvey(const SurveyPlan& plan)
     : plan_(&plan),
       sampler_(*plan.flux, plan.solution->nodal(), plan.block, plan.modes.element().nodes()),
-      width_(plan.flux->components + (plan.layout.axes > 0 ? plan.layout.sample_size() : 0)),
+      width_(plan.flux->components + plan.layout.sample_size()),
       samples_(plan.corners.size() * width_),
       axes_(static_cast<std::size_t>(plan.layout.axes) * plan.layout.size()) {
-  if (plan.layout.axes == 0) return;
-  to_corners_.emplace(plan.modes.element(), reference_cell(plan.shape).vertices, plan.flux->components);
-  slopes_.resize(dimension_of(plan.shape) * plan.corners.size() * plan.flux->components);
+  if (plan.layout.residuals == 0) return;
+  std::span<const Point> corners = reference_cell(plan.shape).vertices;
+  if (plan.modes.element().size() == dimension_of(plan.shape) + 1) corners = corners.first(1);  // the flux is linear
+  to_corners_.emplace(plan.modes.element(), corners, plan.flux->components);
+  slopes_.resize(dimension_of(plan.shape) * corners.size() * plan.flux->components);
 }
 
 void CellSurvey::operator()(const LaneCells& cells, const Results& results) {
   const std::span<const Lanes> values = sampler_(cells);
   survey_corners(values);
-  if (to_corners_) survey_axes(values);
+  if (to_corners_) survey_residuals(values);
   survey_modes(values, cells, results.measures);
   spread_lanes(samples_, width_, cells.count, results.sample_size, results.samples);
   spread_lanes(axes_, axes_.size(), cells.count, axes_.size(), results.axes);
@@ -163,14 +173,14 @@ void CellSurvey::survey_corners(std::span<const Lanes> values) {
   for (std::size_t corner = 0; corner < plan_->corners.size(); ++corner) {
     const std::span<Lanes> sample = std::span(samples_).subspan(corner * width_, width_);
     std::copy_n(&values[plan_->corners[corner] * components], components, sample.begin());
-    if (width_ > components) std::fill(sample.end() - 3, sample.end(), Lanes(0));
+    if (plan_->layout.axes > 0) std::fill(sample.end() - 3, sample.end(), Lanes(0));
     if (mesh.dimension == mesh.space_dimension) continue;
     keep_length(sample.first(components / 2));
     keep_length(sample.subspan(components / 2, components / 2));
   }
 }
 
-void CellSurvey::survey_axes(std::span<const Lanes> values) {
+void CellSurvey::survey_residuals(std::span<const Lanes> values) {
   const AxisLayout& layout = plan_->layout;
   const CellMetrics metrics = sampler_.solution().map().metrics();
   Lanes* residuals = &samples_[plan_->flux->components];

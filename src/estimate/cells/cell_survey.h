@@ -19,18 +19,18 @@ struct OwnMeasures {
   double top_energy;  ///< of the top modes
 };
 
-/// On a tensor cell of even degree the leading error of the flux does not jump between cells, but its divergence does
-/// (Babuska and Yu). So cells with line axes keep these numbers for each, from degree 2 on.
+/// On a regular mesh of even degree the leading error of the flux does not jump between cells, but its divergence does
+/// (Babuska and Yu). Cells with line axes may be long and thin, so they keep these numbers for each, from degree 2 on.
 struct AxisLayout {
   int first_axis = 0, axes = 0;  ///< none, on other cells
-  int residuals = 0;             ///< the components of the flux's divergence or curl, and then of the gradient's
+  int residuals = 0;             ///< the components of the flux's divergence or curl, and then of the gradient's; or 0
 
   static constexpr int normal = 0, thickness = 3, top_energy = 4;
   /// The mean residuals on the face at one end of the axis.
   int on_face(int end) const { return 5 + end * residuals; }
   int size() const { return on_face(2); }
   /// A corner's sample ends with its residuals, and the sum of the outward normals of its faces along those axes.
-  int sample_size() const { return residuals + 3; }
+  int sample_size() const { return residuals + (axes > 0 ? 3 : 0); }
 };
 
 /// A term of a divergence or a curl.
@@ -73,7 +73,7 @@ class CellSurvey {
 
  private:
   void survey_corners(std::span<const Lanes> values);
-  void survey_axes(std::span<const Lanes> values);
+  void survey_residuals(std::span<const Lanes> values);
   void survey_modes(std::span<const Lanes> values, const LaneCells& cells, OwnMeasures* measures);
 
   const SurveyPlan* plan_;

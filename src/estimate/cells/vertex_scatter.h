@@ -20,11 +20,11 @@ struct Products {
 };
 
 /// The means of what the cells give at each vertex, and how widely their fluxes and gradients scatter there. A sample
-/// has a flux, a gradient of the same length, and then other numbers.
+/// has a flux and a gradient; and then perhaps their residuals, such as the divergences, and other numbers.
 class VertexScatter {
  public:
   /// The space must outlive this.
-  VertexScatter(const Space& vertices, int flux_size, int sample_size);
+  VertexScatter(const Space& vertices, int flux_size, int residual_size, int sample_size);
 
   /// `samples` is [corner][number], and `nodes` has the corners' vertices. Each vertex takes its samples in this order,
   /// whatever the number of threads.
@@ -38,16 +38,22 @@ class VertexScatter {
     const double* numbers = row(node);
     return {numbers[1] / numbers[0], numbers[2] / numbers[0], numbers[3] / numbers[0]};
   }
-  /// Of the other numbers.
+  /// The same for the residuals, which have no energy.
+  Products<double> residual_variance(std::int32_t node) const {
+    const double* numbers = row(node);
+    return {0, numbers[4] / numbers[0], numbers[5] / numbers[0]};
+  }
+  /// From the residuals on.
   const double* means(std::int32_t node) const { return row(node) + header + 2 * flux_size_; }
 
- private:
-  static constexpr std::size_t header = 4;  ///< the count, and the sums of the products of the deviations
+  /// A vertex has its count, the sums of the products of the deviations, and then its means.
+  static constexpr std::size_t sum_count = 5, header = 1 + sum_count;
 
+ private:
   const double* row(std::int32_t node) const { return &rows_[node * width_]; }
 
   const Space* vertices_;
-  std::size_t flux_size_, width_;
+  std::size_t flux_size_, residual_size_, width_;
   std::vector<double> rows_;
 };
 

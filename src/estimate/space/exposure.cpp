@@ -28,11 +28,12 @@ class Exposures {
   /// A mode of vibration has unit mass, so that its energy is its eigenvalue.
   Exposure of_eigenvalue() const {
     if (evidence_->input.analysis == Analysis::buckling) return {.scale = value_, .size = value_};
-    return {.scale = errors_->energy_scale, .size = size_for(errors_->error)};
+    return {.scale = errors_->energy_scale, .size = size_for(errors_->error), .is_own_adjoint = true};
   }
 
   Exposure of_energy() const {
-    if (entry().groups.empty()) return {.scale = errors_->energy_scale / 2, .size = size_for(errors_->error / 2)};
+    if (entry().groups.empty())
+      return {.scale = errors_->energy_scale / 2, .size = size_for(errors_->error / 2), .is_own_adjoint = true};
     Exposure exposure{.scale = errors_->energy_scale / 2, .size = value_};
     add_local(
         region_of(entry(), *mesh_, false), [](const CellError& cell, double) { return cell.error / 2; }, exposure);
@@ -61,7 +62,7 @@ class Exposures {
     // The errors between the nodes cancel over a volume, and those of the unknown itself over a face too.
     if (reported.kind == FieldKind::unknown && dimension >= std::max(1, mesh_->dimension - 1)) return exposure;
     if (dimension < mesh_->dimension) {
-      const double share = factor / measure * (dimension == 0 ? 1 : 0.5);
+      const double share = factor / measure * (dimension == 0 ? 1 : 0.5 / evidence_->solution.space->degree);
       add_local(
           region, [=](const CellError& cell, double own) { return share * own * reported.error_in(cell, mean); },
           exposure);

@@ -12,7 +12,8 @@ struct Exposure {
   /// If the adjoint is resolved as well as the solution, the whole mesh causes an error of this size times the relative
   /// error of the energy.
   double size = 0;
-  double local = 0;  ///< what the cells where the answer is read add to that
+  bool is_own_adjoint = false;  ///< as an energy or an eigenvalue is
+  double local = 0;             ///< what the cells where the answer is read add to that
   std::function<void(double factor, CellNumbers& shares)> add_local_shares = nullptr;
   std::vector<double> weights{};  ///< [entry]: its part of the error; 0 if it is exact
   Location place{};               ///< of a probe or an extreme

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "basis/jacobi.h"
+#include "estimate/cells/cell_indicator.h"
 #include "model/sampling/batch_loops.h"
 #include "results/field_reports.h"
 
@@ -24,15 +25,28 @@ double share_at(const Point& reference, int dimension, int degree, double decay)
   return largest + std::sqrt(decay) / 2;
 }
 
+/// The gradient's error is largest at the faces of a tensor cell, and at the vertices of others.
+double gradient_share_at(const Point& reference, Shape shape, int degree) {
+  double nearness = std::ranges::max(lagrange_element(shape, 1).tabulate({&reference, 1}).values);
+  for (int axis = first_line_axis(shape); axis < dimension_of(shape); ++axis)
+    nearness = std::max(nearness, std::abs(2 * reference[axis] - 1));
+  const double inside = 0.8 * std::sqrt(mean_over_corners(shape, degree));
+  return inside + (1 - inside) * std::pow(nearness, 2 * degree);
+}
+
 double error_at(const Location& place, bool is_probe, const ReportedField& reported, const Evidence& evidence,
                 const CellErrors& errors) {
   const Entity cell{place.block, place.cell};
-  if (reported.kind == ReportedField::Kind::other)
-    return reported.error_in(errors[cell], magnitude_in(reported.field, evidence.solution, cell));
-  const double error = reported.error_in(errors[cell], 0);
+  const bool is_other = reported.kind == ReportedField::Kind::other;
+  const double error =
+      reported.error_in(errors[cell], is_other ? magnitude_in(reported.field, evidence.solution, cell) : 0);
   const int degree = evidence.solution.space->degree;
-  if (reported.kind == ReportedField::Kind::flux || !is_tensor(evidence.mesh.blocks[cell.block].shape)) return error;
-  if (!is_probe && degree == 1) return error;  // the true extreme need not be at a node
+  const Shape shape = evidence.mesh.blocks[cell.block].shape;
+  if (reported.kind != ReportedField::Kind::unknown) {
+    const double of_component = reported.field.measure && reported.whole_components > 1 ? 0.7 : 1;
+    return is_probe ? error * of_component * gradient_share_at(place.reference, shape, degree) : error;
+  }
+  if (!is_tensor(shape) || (!is_probe && degree == 1)) return error;  // the true extreme need not be at a node
   return error * share_at(place.reference, evidence.mesh.dimension, degree, errors[cell].decay);
 }
 

@@ -40,7 +40,8 @@ ReportedField::ReportedField(const Evidence& evidence, const ReportEntry& entry)
 double ReportedField::error_in(const CellError& cell, double magnitude) const {
   if (kind == Kind::unknown) return cell.value_error;
   if (kind == Kind::flux) return cell.flux_error;
-  const double power = whole_components == 1 ? 2 : 1;  // most scalars are densities of energy
+  double power = whole_components == 1 ? 2 : 1;  // most scalars are densities of energy
+  if (!field.needs_gradient) power = 0.5;        // it is continuous, as a velocity or a contact's pressure is
   return power * cell.gradient_error * magnitude;
 }
 

@@ -8,7 +8,9 @@
 #include "base/large_vector.h"
 #include "estimate/quick_estimates.h"
 #include "estimate/space/adjoint_errors.h"
+#include "model/case/spectral.h"
 #include "model/fields/own_adjoints.h"
+#include "space/shared_spaces.h"
 
 namespace lobatto {
 namespace {
@@ -28,6 +30,38 @@ CellNumbers shares_of_energy(const CellErrors& errors, double total) {
   return shares;
 }
 
+/// The relative error of the energy, without the cells at point loads and their neighbours. However fine the mesh, the
+/// error there is as large as the solution, and yet it hardly reaches other places.
+double relative_error_elsewhere(const Evidence& evidence, const CellErrors& errors) {
+  const Mesh& mesh = evidence.mesh;
+  const OwnAdjoints* own = evidence.observables.own_adjoints.get();
+  if (!own || !own->cells_under_point_loads || finds_modes(evidence.input.analysis)) return errors.relative_error;
+  const std::vector<Entity> loaded = own->cells_under_point_loads(evidence.solution.time);
+  if (mesh.communicator.all(loaded.empty())) return errors.relative_error;
+
+  const std::shared_ptr<const Space> vertices = shared_space(mesh, 1);
+  const auto vertices_of = [&](int block, int cell) {
+    const std::size_t corners = reference_cell(mesh.blocks[block].shape).vertices.size();
+    return std::span(vertices->cell_nodes[block]).subspan(cell * corners, corners);
+  };
+  std::vector<std::int32_t> is_near(vertices->count);
+  for (const Entity& cell : loaded)
+    for (const std::int32_t vertex : vertices_of(cell.block, cell.cell)) is_near[vertex] = 1;
+  combine_shared(*vertices, std::span(is_near), Combine::max);
+  std::array<double, 3> sums{};
+  auto& [volume, energy, error] = sums;
+  for (int block = 0; block < std::ssize(mesh.blocks); ++block)
+    for (int cell = 0; cell < mesh.blocks[block].count; ++cell) {
+      if (std::ranges::any_of(vertices_of(block, cell), [&](std::int32_t at) { return is_near[at] != 0; })) continue;
+      volume += errors.cells[block][cell].volume;
+      energy += errors.cells[block][cell].energy;
+      error += errors.cells[block][cell].error;
+    }
+  mesh.communicator.reduce(std::span<double>(sums), MPI_SUM);
+  if (volume < errors.volume / 2 || !(energy > 0)) return errors.relative_error;
+  return std::min(errors.relative_error, error / energy);
+}
+
 /// The estimates of the answers that are read from one solution.
 class SolutionEstimate {
  public:
@@ -35,9 +69,12 @@ class SolutionEstimate {
       : evidence_(&evidence),
         errors_(
             std::make_shared<const CellErrors>(measure_cell_errors(evidence.input, evidence.observables, solution))),
+        relative_error_(relative_error_elsewhere(evidence, *errors_)),
         unknowns_(static_cast<double>(solution.space->global_count) * solution.components) {}
 
   const std::shared_ptr<const CellErrors>& errors() const { return errors_; }
+  /// That of the energy, as far as it spreads through the body.
+  double spreading_error() const { return relative_error_; }
 
   /// `inherited` is the relative error of the fields that the solution has taken from other physics.
   void estimate(const Answer& answer, double inherited) {
@@ -45,7 +82,7 @@ class SolutionEstimate {
     ErrorEstimate& error = *answer.error;
     error.scale = exposure.scale;
     const double rest = exposure.local + inherited * exposure.size;
-    double spread = errors_->relative_error * exposure.size;
+    double spread = (exposure.is_own_adjoint ? errors_->relative_error : relative_error_) * exposure.size;
     if (!std::isfinite(spread + rest)) return;
     set_error(exposure, spread + rest, error);
 
@@ -74,22 +111,23 @@ class SolutionEstimate {
   }
 
   /// An adjoint takes about a fifth of a job. That is lost in the start-up of a small one, and well spent where it may
-  /// spare a solve at a higher degree. `part` is that of the answer's error which it would replace.
+  /// spare a solve at a higher degree, or an answer's only digit. `part` is that of the answer's error which it would
+  /// replace.
   bool can_afford_adjoint(const Answer& answer, double part) {
     if (evidence_->guides_refinement) return true;
     constexpr double free_unknowns = 30000;
     constexpr int most_adjoints = 4;
     const double error = relative_error(answer);
-    const bool may_spare_a_solve =
-        evidence_->input.accuracy.chooses_degree && error > notable_error && error * (1 - part) < notable_error;
-    if (adjoints_ == most_adjoints || !(may_spare_a_solve || (adjoints_ + 1) * unknowns_ <= free_unknowns))
-      return false;
+    const double limit = evidence_->input.accuracy.chooses_degree ? notable_error : 10 * notable_error;
+    const bool may_matter = error > limit && error * (1 - part) < limit;
+    if (adjoints_ == most_adjoints || !(may_matter || (adjoints_ + 1) * unknowns_ <= free_unknowns)) return false;
     ++adjoints_;
     return true;
   }
 
   const Evidence* evidence_;
   std::shared_ptr<const CellErrors> errors_;
+  double relative_error_;
   double unknowns_;
   int adjoints_ = 0;  ///< so far
 };
@@ -98,7 +136,7 @@ class SolutionEstimate {
 void estimate_one_physics(Evidence& evidence, double inherited) {
   SolutionEstimate own(evidence, evidence.solution);
   evidence.cell_errors = own.errors();
-  if (const double whole = safety * own.errors()->relative_error; std::isfinite(whole)) {
+  if (const double whole = safety * own.spreading_error(); std::isfinite(whole)) {
     evidence.whole[ErrorSource::space] = {whole + safety * inherited};
     evidence.whole.scale = 1;
     evidence.whole.cells = std::make_shared<CellNumbers>(shares_of_energy(*own.errors(), whole));

@@ -17,6 +17,10 @@ class OwnAdjoints {
   /// motion, which every mesh holds exactly. Collective.
   std::function<bool(const ReportEntry& report, int entry)> is_balanced = nullptr;
 
+  /// This rank's cells that have a load at a point, or in 3D along a curve, at this time. The solution has no finite
+  /// energy there, but the adjoints of other places are smooth. Collective.
+  std::function<std::vector<Entity>(double time)> cells_under_point_loads = nullptr;
+
   /// Another physics of a coupled case.
   struct Follower {
     const Case* input;

@@ -10,6 +10,7 @@
 #include "model/fields/given_jumps.h"
 #include "model/fields/own_adjoints.h"
 #include "model/fields/solution_sampler.h"
+#include "model/points/loaded_cells.h"
 #include "model/sampling/own_side.h"
 #include "model/scalar/boundary_flows.h"
 #include "model/scalar/flux_fields.h"
@@ -92,7 +93,8 @@ Observables heat_observables(const HeatCase& input, const HeatModel& model) {
   observables.flux = flux_with_gradient(model, model.conductivities(), heat_flux.name);
   observables.flux->formulas = observables.formulas;
   observables.own_adjoints = std::make_shared<const OwnAdjoints>(OwnAdjoints{
-      [&input, &model](const ReportEntry& report, int /*entry*/) { return is_flow_balanced(input, model, report); }});
+      [&input, &model](const ReportEntry& report, int /*entry*/) { return is_flow_balanced(input, model, report); },
+      [&model](double time) { return cells_under_loads(model.points, time); }});
   return observables;
 }
 

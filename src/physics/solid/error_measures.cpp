@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "model/fields/solution_sampler.h"
+#include "model/points/loaded_cells.h"
 #include "physics/solid/connections/connections.h"
 
 namespace lobatto {
@@ -90,10 +91,16 @@ Field stress_with_strain(const SolidModel& model, Field stress, bool is_finite) 
 }
 
 std::shared_ptr<const OwnAdjoints> solid_adjoints(const Case& input, const SolidModel& model, bool is_finite) {
-  return std::make_shared<const OwnAdjoints>(
-      OwnAdjoints{[&input, &model, is_finite](const ReportEntry& report, int entry) {
-        return has_plain_balance(input, model, is_finite) && is_resultant_balanced(model, is_finite, report, entry);
-      }});
+  const auto is_balanced = [&input, &model, is_finite](const ReportEntry& report, int entry) {
+    return has_plain_balance(input, model, is_finite) && is_resultant_balanced(model, is_finite, report, entry);
+  };
+  const auto loaded_cells = [&model](double time) {
+    std::vector<Entity> cells = cells_under_loads(model.points, model.level_at(time).time);
+    for (const SurfaceLoad& load : model.loads)
+      if (load.dimension < model.dimension() - 1) cells.insert(cells.end(), load.faces.begin(), load.faces.end());
+    return cells;
+  };
+  return std::make_shared<const OwnAdjoints>(OwnAdjoints{is_balanced, loaded_cells});
 }
 
 }  // namespace lobatto
