@@ -7,7 +7,7 @@ namespace lobatto {
 namespace {
 
 /// Fitted to the corner between a clamped face and a free one.
-constexpr double edge_factor = 8;
+constexpr double edge_factor = 4;
 
 double ratio_or_zero(double numerator, double denominator) { return denominator > 0 ? numerator / denominator : 0; }
 
@@ -61,7 +61,7 @@ Products<double> CellIndicator::from_vertices(const OwnMeasures& own, double siz
   sum.energy = std::abs(sum.energy);
   residuals.energy = std::sqrt(residuals.flux) * std::sqrt(residuals.gradient);
   const double length = size / (degree_ * (degree_ + 1));
-  sum.add(length * length, residuals);
+  sum.add(length * length / 2, residuals);
   mean.add(1.0 / shared, sum);
   return mean;
 }
@@ -90,12 +90,12 @@ Products<double> CellIndicator::from_neighbours(int axis, const double* numbers,
 }
 
 /// A solid's loads vary little across a cell, so the divergence of its stress should not either.
-Products<double> CellIndicator::from_imbalance(const double* numbers) const {
+Products<double> CellIndicator::from_imbalance(const double* numbers, double length) const {
   const AxisLayout& layout = plan_->layout;
   std::array<double, 6> changes{};
   for (int i = 0; i < layout.residuals; ++i)
     changes[i] = (numbers[layout.on_face(1) + i] - numbers[layout.on_face(0) + i]) / 2;
-  return from_residuals(changes.data(), numbers[AxisLayout::thickness]);
+  return from_residuals(changes.data(), length);
 }
 
 /// Across a wall that is one cell thick there is nothing to compare with. If it bends, all its stress is in the top
@@ -106,17 +106,20 @@ Products<double> CellIndicator::from_axes(const double* axes, const OwnMeasures&
   const bool is_solid = plan_->flux->components > 6;
   Products<double> sum, at_edge;
   int outer_axes = 0;
+  double thinnest = HUGE_VAL;
   for (int i = 0; i < layout.axes; ++i, axes += layout.size()) {
     int outer_ends = 0;
     const Products<double> compared = from_neighbours(layout.first_axis + i, axes, nodes, outer_ends);
     if (outer_ends < 2)
       sum.add(1, compared);
     else
-      sum.add(1, is_solid ? from_imbalance(axes) : from_top_modes(axes[AxisLayout::top_energy], own));
-    if (is_solid && outer_ends == 1) at_edge.add(1, from_imbalance(axes));
+      sum.add(1, is_solid ? from_imbalance(axes, axes[AxisLayout::thickness])
+                          : from_top_modes(axes[AxisLayout::top_energy], own));
+    if (is_solid && outer_ends == 1) at_edge.add(1, from_imbalance(axes, 1));
+    thinnest = std::min(thinnest, axes[AxisLayout::thickness]);
     outer_axes += outer_ends == 1 ? 1 : 0;
   }
-  if (outer_axes > 1) sum.add(edge_factor, at_edge);
+  if (outer_axes > 1) sum.add(edge_factor * thinnest * thinnest, at_edge);
   return sum;
 }
 
@@ -139,6 +142,10 @@ CellError CellIndicator::operator()(const OwnMeasures& own, const double* axes, 
   const double size = size_of(own, axes);
   Products<double> at_corners = from_vertices(own, size, nodes);
   at_corners.add(1, from_axes(axes, own, nodes));
+  // The vertices tell little of a cell of high degree, and nothing where the flux must be 0 at them.
+  const double tail = own.top_energy * std::min(1.0, ratio_or_zero(own.top_energy, own.middle_energy));
+  if (const double lack = tail / mean_over_corners_ - at_corners.energy; lack > 0)
+    at_corners.add(lack / own.energy, {own.energy, own.flux_square, own.gradient_square});
 
   // The flux has a spike at a singular vertex, which says more than the cell's error is, and far more than that of its
   // neighbours. Even there the modes that are missing hold only a few times the energy of the top ones.
@@ -149,7 +156,7 @@ CellError CellIndicator::operator()(const OwnMeasures& own, const double* axes, 
   const double gradient_error = std::sqrt(kept * at_corners.gradient);
   const double decay = degree_ > 1 ? ratio_or_zero(error, own.top_energy) : 0;
   // A smooth error waves within the cell. That at a singularity does not, and so adds up to more.
-  const double reach = size * (mean_over_corners_ / 2 + decay * std::sqrt(mean_over_corners_));
+  const double reach = size * (mean_over_corners_ / 2 + decay * std::sqrt(mean_over_corners_) / 2);
   return {.volume = own.volume,
           .energy = own.volume * own.energy,
           .error = own.volume * error,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "basis/jacobi.h"
 #include "basis/modes.h"
@@ -64,19 +65,26 @@ CellModes::CellModes(Shape shape, int degree) : passes_(is_tensor(shape) ? dimen
         matrix_[mode * order_ + node] += weight * basis[point * order_ + node];
     }
 
-  const std::vector<std::vector<double>> low = weighted_modes(factor, low_degree, rule);
-  for (int mode = 0; mode < element_->size(); ++mode) {
-    unsigned top_axes = 0;
-    for (int axis = first_line_axis(shape), rest = mode; axis < dimension_of(shape); ++axis, rest /= own_degree + 1)
-      if (rest % (own_degree + 1) > low_degree) top_axes |= 1U << axis;
-    add_mode(mode, is_tensor(shape) ? top_axes != 0 : !is_among(modes[mode], low), top_axes);
+  // A bit for each line axis along which the mode has a higher degree.
+  const auto axes_above = [&](int mode, int limit) {
+    unsigned axes = 0;
+    for (int axis = first_line_axis(shape); axis < dimension_of(shape); ++axis, mode /= own_degree + 1)
+      if (mode % (own_degree + 1) > limit) axes |= 1U << axis;
+    return axes;
+  };
+  std::vector<Band> bands(element_->size(), Band::low);
+  for (const auto& [band, limit] : {std::pair(Band::middle, degree - 4), std::pair(Band::top, low_degree)}) {
+    if (limit < 0) continue;
+    const std::vector<std::vector<double>> lower = weighted_modes(factor, limit, rule);
+    for (int mode = 0; mode < element_->size(); ++mode)
+      if (is_tensor(shape) ? axes_above(mode, limit) != 0 : !is_among(modes[mode], lower)) bands[mode] = band;
   }
+  for (int mode = 0; mode < element_->size(); ++mode) add_mode(mode, bands[mode], axes_above(mode, low_degree));
 }
 
-void CellModes::add_mode(int mode, bool is_top, unsigned top_axes) {
-  auto set = sets_.begin();
-  if (is_top) set = std::find_if(set + 1, sets_.end(), [&](const Set& one) { return one.top_axes == top_axes; });
-  if (set == sets_.end()) set = sets_.insert(set, {{}, top_axes});
+void CellModes::add_mode(int mode, Band band, unsigned top_axes) {
+  auto set = std::ranges::find_if(sets_, [&](const Set& one) { return one.band == band && one.top_axes == top_axes; });
+  if (set == sets_.end()) set = sets_.insert(set, {band, {}, top_axes});
   set->modes.push_back(mode);
 }
 

@@ -22,9 +22,12 @@ class CellModes {
   const Element& element() const { return *element_; }
   double reference_volume() const { return reference_volume_; }
 
-  /// The modes, in sets. The first has those that a solution of one degree less has too, or else the constant. The
-  /// others have the top modes, which may be so along some of the line axes.
+  /// The top modes are those that a solution of one degree less lacks, but never the constant. The middle ones are of
+  /// the two degrees below, from degree 4 on.
+  enum class Band { low, middle, top };
+  /// The modes of one band. Top modes are also told apart by the line axes along which they are so.
   struct Set {
+    Band band;
     std::vector<int> modes;
     unsigned top_axes = 0;  ///< a bit for each
   };
@@ -34,14 +37,14 @@ class CellModes {
   void transform(std::vector<Lanes>& numbers, std::vector<Lanes>& scratch) const;
 
  private:
-  void add_mode(int mode, bool is_top, unsigned top_axes);
+  void add_mode(int mode, Band band, unsigned top_axes);
 
   const Element* element_;
   double reference_volume_ = 0;
   int passes_;                  ///< one for each axis of a tensor cell, else one in all
   std::size_t order_ = 0;       ///< of the matrix
   std::vector<double> matrix_;  ///< [mode][node]
-  std::vector<Set> sets_{1};
+  std::vector<Set> sets_;
 };
 
 }  // namespace lobatto

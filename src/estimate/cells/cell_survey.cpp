@@ -77,7 +77,7 @@ LOBATTO_IN_LANES void describe_axis(const SurveyPlan& plan, int axis, const Lane
 
 struct ModeSums {
   Products<Lanes> all;
-  Lanes top = 0;
+  Lanes middle = 0, top = 0;
   LanePoint top_along{0, 0, 0};
 };
 
@@ -96,7 +96,8 @@ LOBATTO_IN_LANES void sum_modes(const CellModes& modes, std::span<const Lanes> c
     sums.all.energy += energy;
     sums.all.flux += flux;
     sums.all.gradient += gradient;
-    if (&set != &modes.sets().front()) sums.top += energy;
+    if (set.band == CellModes::Band::middle) sums.middle += energy;
+    if (set.band == CellModes::Band::top) sums.top += energy;
     for (unsigned axis = 0; axis < 3; ++axis)
       if ((set.top_axes >> axis & 1U) != 0) sums.top_along[axis] += energy;
   }
@@ -213,7 +214,8 @@ void CellSurvey::survey_modes(std::span<const Lanes> values, const LaneCells& ce
   }
   for (int lane = 0; lane < cells.count; ++lane)
     measures[lane] = {volume.lane[lane],        density.lane[lane],           sums.all.energy.lane[lane],
-                      sums.all.flux.lane[lane], sums.all.gradient.lane[lane], sums.top.lane[lane]};
+                      sums.all.flux.lane[lane], sums.all.gradient.lane[lane], sums.middle.lane[lane],
+                      sums.top.lane[lane]};
 }
 
 }  // namespace lobatto

@@ -16,7 +16,7 @@ struct OwnMeasures {
   double volume;
   double density;  ///< as Jacobian::density
   double energy, flux_square, gradient_square;
-  double top_energy;  ///< of the top modes
+  double middle_energy, top_energy;  ///< of those bands of modes
 };
 
 /// On a regular mesh of even degree the leading error of the flux does not jump between cells, but its divergence does

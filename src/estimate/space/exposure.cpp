@@ -8,6 +8,7 @@
 #include "mesh/geometry/vectors.h"
 #include "model/fields/own_adjoints.h"
 #include "model/sampling/mapped_points.h"
+#include "model/sampling/named_groups.h"
 #include "results/field_reports.h"
 
 namespace lobatto {
@@ -111,6 +112,7 @@ class Exposures {
     const OwnAdjoints* own = evidence_->observables.own_adjoints.get();
     for (int i = 0; i < std::ssize(answer_->values); ++i)
       exposure.weights.push_back(own && own->is_balanced(entry(), i) ? 0 : even_weight());
+    if (evidence_->input.analysis == Analysis::transient) add_layer_errors(lever, exposure);
     return exposure;
   }
 
@@ -123,6 +125,16 @@ class Exposures {
 
   const ReportEntry& entry() const { return *answer_->entry; }
   double size_for(double error) const { return errors_->relative_error > 0 ? error / errors_->relative_error : 0; }
+
+  /// In a transient, a flow's adjoint has a layer at its faces, which is resolved no better than the solution's there.
+  void add_layer_errors(double lever, Exposure& exposure) const {
+    const int dimension = mesh_->dimension - 1;
+    const std::vector<Entity> faces = members_with_dimension(boundary_groups(*mesh_, entry().groups), dimension);
+    const auto density = [lever](const CellError& cell, double area) {
+      return lever * area * cell.flux_error * cell.gradient_error;
+    };
+    add_local(batches_of(*mesh_, dimension, faces), density, exposure);
+  }
 
   Exposure of_field(const ReportedField& reported, double value) const {
     if (reported.kind != FieldKind::unknown) {
