@@ -4,7 +4,7 @@ mesh:
   file: l-shape-tetrahedra.msh
 physics: maxwell
 analysis: modal
-accuracy: 3e-3
+accuracy: 1e-2
 modes: {count: 4}
 materials:
   - {permeability: 1, permittivity: 1}

@@ -33,9 +33,6 @@ constexpr double seconds_worth_saving = 10;
 /// before the first solve, as a dry run does, if the mesh has so few cells for each rank that this takes no time.
 constexpr std::int64_t most_cells_checked_early = 20'000;
 
-/// How many times a geometry is meshed again for the sake of `accuracy`.
-constexpr int most_closeness = 3;
-
 bool asks_for_checkpoints(const CaseStage& stage) {
   return stage.input.checkpoint.every || stage.input.checkpoint.minutes;
 }
@@ -97,12 +94,10 @@ void CaseRun::adapt(Workspace& workspace) {
   if (has_checkpoints) defer_termination(false);
   if (flags_.restart) log::line("restart", "passes have no checkpoints, so they are made again");
   adaptation_ = std::make_unique<Adaptation>(*input_, workspace.mesh(), workspace.backend(), folders);
-  Meshing* meshing = input_->mesh().meshing.get();
-  while (adaptation_->is_limited_by_facets() && meshing != nullptr && meshing->closeness < most_closeness) {
-    adaptation_->drop_pass();
+  while (adaptation_->needs_closer_mesh()) {
     adaptation_.reset();
     log::line("accuracy", "the cells follow the curved walls too loosely, so the geometry is meshed again");
-    ++meshing->closeness;
+    ++input_->mesh().meshing->closeness;
     closer_mesh_ = load_case_mesh(mesh_user_of(*input_), input_->mesh(), communicator_).mesh;
     adaptation_ = std::make_unique<Adaptation>(*input_, *closer_mesh_, workspace.backend(), folders);
   }

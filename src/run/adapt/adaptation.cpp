@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "base/stopwatch.h"
 #include "base/wording.h"
+#include "mesh/cad/meshing.h"
 #include "model/case/spectral.h"
 #include "run/accuracy/compared_answers.h"
 #include "run/accuracy/finer_solves.h"
@@ -26,6 +27,10 @@ constexpr double within_reach = 30;
 
 /// No pass makes the unknowns grow by a larger factor.
 constexpr double ample_room = 10;
+
+/// A geometry is meshed again, up to so many times, while its cells take more of the error that is allowed.
+constexpr int most_closeness = 3;
+constexpr double most_share_of_facets = 0.4;
 
 double largest_need(std::span<const OpenGoal> goals) {
   return goals.empty() ? 0 : std::ranges::max(goals, {}, &OpenGoal::need).need;
@@ -89,6 +94,11 @@ void Adaptation::make_passes() {
   for (int number = 1;; ++number) {
     Progress before = progress_;
     review(move);
+    if (is_limited_by_meshing()) {
+      needs_closer_mesh_ = true;
+      log_pass(number);
+      return drop_pass();
+    }
     const bool is_near = largest_need(progress_.open_goals()) <= within_reach;
     if (number == most_passes) limit_ = {Limit::Kind::passes};
     std::optional<NextPass> next = number < most_passes ? next_pass(move) : std::nullopt;
@@ -145,6 +155,14 @@ void Adaptation::drop_pass() {
 void Adaptation::review(const Move& move) {
   progress_.review(pass_->stages(), move);
   if (progress_.goals().empty()) throw nothing_to_adapt_to(present_.stages()[adapted_count_ - 1].input);
+}
+
+bool Adaptation::is_limited_by_meshing() const {
+  const Meshing* meshing = input_->mesh().meshing.get();
+  return meshing != nullptr && meshing->closeness < most_closeness &&
+         std::ranges::any_of(progress_.goals(), [](const Goal& goal) {
+           return !goal.answer.error->singularity && goal.miss(ErrorSource::facets) > most_share_of_facets;
+         });
 }
 
 Limit Adaptation::limit_met_by(const std::optional<Error>& failure) const {
@@ -230,9 +248,6 @@ void Adaptation::log_pass(int number) {
 void Adaptation::judge() {
   if (!progress_.is_confirmed())
     log::line("accuracy", "no higher degree could check the last pass, so its errors are less sure");
-  is_limited_by_facets_ = std::ranges::any_of(progress_.goals(), [](const Goal& goal) {
-    return goal.miss() > 1 && goal.answer.error->largest_source() == ErrorSource::facets;
-  });
   for (std::size_t stage = 0; stage < adapted_count_; ++stage)
     shortfalls_.push_back(shortfall_of(pass_->stages()[stage], stage, progress_, limit_));
 }

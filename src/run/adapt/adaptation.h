@@ -27,10 +27,8 @@ class Adaptation {
   /// Later stages are solved as in any run.
   std::size_t adapted_count() const { return adapted_count_; }
 
-  /// Whether cells that follow the curved walls more closely would help an answer that has missed.
-  bool is_limited_by_facets() const { return is_limited_by_facets_; }
-  /// Removes any files that it has staged.
-  void drop_pass();
+  /// Whether it has given up, since the case's geometry must first be meshed more closely. Nothing else is then of use.
+  bool needs_closer_mesh() const { return needs_closer_mesh_; }
 
   /// Whether release() has all stages, solved and with their files staged.
   bool has_solved_run() const { return pass_ != nullptr; }
@@ -50,7 +48,9 @@ class Adaptation {
   void make_passes();
   /// Returns why it has no answer.
   std::optional<Error> solve_pass(bool may_be_last);
+  void drop_pass();
   void review(const Move& move);
+  bool is_limited_by_meshing() const;
   /// What the pass that has just been solved, or has failed, has run into.
   Limit limit_met_by(const std::optional<Error>& failure) const;
   void end_with_earlier_pass(const Move& move);
@@ -74,7 +74,7 @@ class Adaptation {
   double room_ = 0;  ///< the factor by which the unknowns of the last pass might grow
   Limit limit_;
   std::vector<std::optional<Error>> shortfalls_;  ///< for each stage
-  bool is_limited_by_facets_ = false;
+  bool needs_closer_mesh_ = false;
   double seconds_of_other_passes_ = 0;
 };
 

@@ -97,7 +97,6 @@ void Track::learn_from_finer_solves(const Goal& goal) {
 void Track::settle_for_last_change(const Goal& goal) {
   if (is_confirmed_ || tail_.empty()) return;
   is_confirmed_ = has_settled_ = true;
-  for (double& factor : factors_) factor = std::max(factor, 1.0);
   set_errors(goal);
 }
 
@@ -111,11 +110,13 @@ void Track::set_errors(const Goal& goal) const {
     for (std::size_t i = 0; i < entries; ++i) part[i] = std::max(entry_or_zero(steps_, i), part[i] / 8);
   }
   if (quick_.empty() && !is_confirmed_) return;
+  // What has not been checked everywhere gets a wider bar.
+  const double on_quick = has_settled_ ? 2 * std::max(factor(), 1.0) : factor();
   std::vector<double> part(entries);
   for (std::size_t i = 0; i < entries; ++i) {
     const double explained =
         entry_or_zero(error[ErrorSource::data], i) + entry_or_zero(error[ErrorSource::earlier_stages], i);
-    part[i] = std::max(factor() * entry_or_zero(quick_, i), is_confirmed_ ? entry_or_zero(tail_, i) - explained : 0);
+    part[i] = std::max(on_quick * entry_or_zero(quick_, i), is_confirmed_ ? entry_or_zero(tail_, i) - explained : 0);
   }
   replace_space_error(error, std::move(part));
 }
