@@ -148,7 +148,8 @@ PathErrors vibration_errors(const History& history, const Case& input, double en
 /// stresses turn. The history does not show that angle, so the shares are those of typical cases. The rule is exact
 /// where the history is straight, or has only a corner.
 double load_step_error(const History& whole, const Case& input) {
-  constexpr double share_if_loads_grow_together = 0.007, share_in_any_order = 0.05;
+  constexpr double share_if_loads_grow_together = 0.007, share_in_any_order = 0.12;
+  constexpr double share_of_range = 0.04;  // a step that is far longer than the elastic range errs no more for that
   const History history = input.study.has_time ? whole : late_part(whole, 3);
   const std::vector<double> bends = derivatives_of(history, 2);
   const std::size_t run = std::min<std::size_t>(bends.size(), 3);  // a corner between two rows makes two bends
@@ -160,7 +161,8 @@ double load_step_error(const History& whole, const Case& input) {
     for (std::size_t i = first; is_curved && i <= first + run && i + 1 < history.values.size(); ++i)
       largest = std::max(largest, std::abs(history.values[i + 1] - history.values[i]));
   }
-  return largest * (input.study.has_time ? share_in_any_order : share_if_loads_grow_together);
+  const double share = input.study.has_time ? share_in_any_order : share_if_loads_grow_together;
+  return std::min(share * largest, share_of_range * whole.range());
 }
 
 double bend_around(const History& history, std::size_t row) {
