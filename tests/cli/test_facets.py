@@ -71,6 +71,12 @@ def test_a_thick_ring_stays_covered_as_it_is_refined(lobatto, order, size):
         assert_covered(solved(lobatto, under_pressure(mesh | {"refine": refine}, 2)), lame_ring(2))
 
 
+def test_the_automatic_degree_does_not_chase_the_peaks_at_kinks(lobatto):
+    summary = lobatto.solve(under_pressure(meshed(lobatto, 2, QUARTER_RING % 2, 0.2), 2))
+    assert summary["report"]["hoop"] == pytest.approx(lame_ring(2)["hoop"], rel=0.1)
+    assert summary["report_error"]["hoop"] > abs(summary["report"]["hoop"] - lame_ring(2)["hoop"])
+
+
 def test_the_facets_of_a_thin_ring_bend_it(lobatto):
     mesh = meshed(lobatto, 2, QUARTER_RING % 1.02 + EIGHT_QUADRILATERALS, 1)
     summary = solved(lobatto, under_pressure(mesh | {"refine": 2}, 2))

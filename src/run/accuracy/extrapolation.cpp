@@ -86,12 +86,21 @@ ErrorList errors_hidden_from_degrees(Summary& summary, const Case& input, const 
   return hidden;
 }
 
+bool follows_kinks(std::span<const double> values, const ErrorEstimate& error) {
+  if (!error.exists() || error[ErrorSource::facets].empty()) return false;
+  double size = error.scale;
+  for (const double value : values) size = std::max(size, std::abs(value));
+  return std::ranges::max(error[ErrorSource::facets]) >
+         std::max(0.04 * size, std::ranges::max(error[ErrorSource::space]) / 3);
+}
+
 void estimate_from_higher_degrees(Summary& summary, std::span<const Summary> higher, const Summary* refined,
                                   const Case& input, const ErrorList& hidden) {
   const double tail = slowest_tail(input.degree.value + static_cast<int>(higher.size()));
   std::vector others(higher.begin(), higher.end());
   if (refined) others.push_back(*refined);
   for (const ComparedAnswer& answer : compare_answers(summary, others, input)) {
+    if (follows_kinks(answer.values, *answer.error)) continue;
     const double share = refined ? 0 : share_kept(answer, hidden, higher.size() == 1 ? share_against_chance : 0);
     set_space_error(answer, [&](std::size_t entry) {
       const double first = answer.changes.front()[entry], last = answer.changes[higher.size() - 1][entry];

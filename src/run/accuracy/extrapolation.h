@@ -17,6 +17,10 @@ using ErrorList = std::vector<const ErrorEstimate*>;
 /// smaller cells, the degrees cannot lower their quick estimates. Collective.
 ErrorList errors_hidden_from_degrees(Summary& summary, const Case& input, const Mesh& mesh);
 
+/// Whether kinks between facets make up much of an answer. A higher degree then follows the peaks at those kinks, away
+/// from the true answer, so its change is no measure of the space's error.
+bool follows_kinks(std::span<const double> values, const ErrorEstimate& error);
+
 /// `higher` are solves at the next degree, or the next two. `refined` is one with halved cells, or null.
 void estimate_from_higher_degrees(Summary& summary, std::span<const Summary> higher, const Summary* refined,
                                   const Case& input, const ErrorList& hidden);

@@ -24,7 +24,8 @@ std::optional<Answer> answer_to_improve(StageRun& run) {
   std::vector<Answer> answers = answers_of(run.summary(), run.input());
   std::erase_if(answers, [](const Answer& answer) {
     const double whole = relative_error(answer);
-    return whole <= default_accuracy || reducible_error(answer) < whole / 3;
+    return whole <= default_accuracy || reducible_error(answer) < whole / 3 ||
+           follows_kinks(answer.values, *answer.error);
   });
   if (answers.empty()) return std::nullopt;
   return std::ranges::max(answers, {}, reducible_error);

@@ -11,6 +11,7 @@
 #include "mesh/geometry/geometry.h"
 #include "model/sampling/describe.h"
 #include "results/digits.h"
+#include "run/accuracy/extrapolation.h"
 
 namespace lobatto {
 namespace {
@@ -71,7 +72,7 @@ std::string remedy_for(const Answer& answer, const Mesh& mesh) {
   const std::optional<Point> place = error.cells ? place_of_largest(*error.cells, mesh) : std::nullopt;
   const std::string where = place ? " around " + describe_point(mesh, *place) : "";
   constexpr const char* refine = "Refine it there, or set `accuracy: 0.01` and the run will.";
-  switch (error.largest_source()) {
+  switch (follows_kinks(answer.values, error) ? ErrorSource::facets : error.largest_source()) {
     case ErrorSource::space: return fmt::format("The mesh is too coarse{}. {}", where, refine);
     case ErrorSource::data: return fmt::format("The mesh is too coarse for a formula of the case{}. {}", where, refine);
     case ErrorSource::steps:
