@@ -122,6 +122,13 @@ def test_the_faces_of_an_iges_file_are_sewn_into_a_solid(lobatto):
     assert mesh["volume"] == pytest.approx(3 * pi, rel=1e-4)
 
 
+def test_faces_that_end_in_a_point_are_sewn_too(lobatto):
+    script = CAD + "Sphere(1) = {0, 0, 0, 1, 0, Pi / 2};\nBox(2) = {2, 0, 0, 1, 1, 1};\nRectangle(20) = {0, 3, 0, 1, 1};\n"
+    process = look_at(lobatto, exported(lobatto, script + "Delete{Volume{:};}\n"), "--json")
+    assert process.returncode == 0 and "and not the other 1" in process.stderr
+    assert json.loads(process.stdout)["volume"] == pytest.approx(2 * pi / 3 + 1, rel=1e-4)
+
+
 def test_a_flat_cad_file_can_be_revolved(lobatto):
     half_disk = DISK + "Rectangle(2) = {-1, -1, 0, 1, 2};\nBooleanDifference{Surface{1}; Delete;}{Surface{2}; Delete;}\n"
     case = heated(exported(lobatto, half_disk, "ball.brep"), size=0.5) | {"plane": "axisymmetric", "degree": 4}
@@ -275,3 +282,32 @@ def test_a_gmsh_that_is_absent_or_crashes_is_one_error(lobatto):
     assert "apt install gmsh" in only_error(lobatto.run(case), 2)
     (lobatto.folder / saved(lobatto, "#!/bin/sh\necho out of luck\nulimit -c 0\nkill -SEGV $$\n", "my gmsh")).chmod(0o755)
     assert "crashed with signal 11; its last words were: out of luck" in only_error(lobatto.run(case), 2)
+
+
+def test_the_tutorials_bracket(fast_lobatto):
+    """The fillet's stress is CalculiX 2.20's, as the greatest nodal value on that face, with C3D10 elements that Gmsh
+    made of bracket.step. With sizes of 1.2, 0.8, 0.55, 0.4 and 0.3 mm along the peak (26,000 to 193,000 DoFs) it was
+    127.1, 128.8, 129.0, 129.1 and 128.8 MPa. The sag was then 0.4657 to 0.4664 mm, and still rose."""
+    summary = fast_lobatto.solve(CONFIGS / "bracket-cad.yaml", *settings(accuracy=0.01, output__fields=[]))
+    report, error = summary["report"], summary["report_error"]
+    assert error["peak"] == "singular" and error["fillet"] < 0.01 * report["fillet"]
+    assert report["fillet"] == pytest.approx(129.0, rel=0.01)
+    assert report["fillet"] == pytest.approx(129.0, abs=3 * error["fillet"] + 0.2)
+    assert report["sag"] == pytest.approx(-0.4664, rel=0.01)
+
+
+def test_a_rotation_adds_no_stress_on_curved_walls(lobatto):
+    case = {
+        "mesh": {"file": saved(lobatto, PLATE), "size": 50},
+        "physics": "elasticity",
+        "plane": "stress",
+        "materials": [{"young": 1, "poisson": 0.3}],
+        "boundaries": [{"groups": [2, 3], "displacement": ["x / 1000 - y", "y / 1000 + x"]}],
+        "report": {"energy": {"energy": "all"}, "corner": {"probe": "displacement_y", "at": [10, 0]}},
+        "solver": {"rtol": 1e-12},
+        "output": {"fields": []},
+    }
+    turned = lobatto.solve(case)["report"]
+    case["boundaries"][0]["displacement"] = ["x / 1000", "y / 1000"]
+    still = lobatto.solve(case)["report"]
+    assert turned == pytest.approx({"energy": still["energy"], "corner": still["corner"] + 10}, rel=1e-5)

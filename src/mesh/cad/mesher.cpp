@@ -84,7 +84,7 @@ class Mesher {
     std::string script = fixed_settings;
     if (const std::optional<double> size = meshing_->size) {
       // A script's lengths are those before its own Mesh.ScalingFactor.
-      const double in_model = model_->unit ? *size / model_->to_file_units : *size;
+      const double in_model = format_of(source_->file) == Format::geo ? *size : *size / model_->to_file_units;
       refuse_too_many_cells(in_model);
       script += fmt::format("Mesh.MeshSizeMax = {} / Mesh.MeshSizeFactor;\n", in_model);
     }

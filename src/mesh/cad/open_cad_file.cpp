@@ -11,6 +11,7 @@
 #include "base/wording.h"
 #include "mesh/cad/model.h"
 #include "mesh/cad/order.h"
+#include "mesh/cad/sewing.h"
 #include "mesh/cad/step_file.h"
 #include "mesh/geometry/vectors.h"
 
@@ -37,19 +38,6 @@ void import_shapes(GmshProcess& gmsh, const std::string& command, Format format)
                                                          : "BREP",
                                 reply.error->cause()),
                     "If it is cut off, copy it again. If not, export it again, as plain text and not compressed.");
-}
-
-/// IGES files, and some others, have only the faces of a solid. Returns whether they have become solids.
-bool sew_faces(GmshProcess& gmsh, const std::string& import_command) {
-  gmsh.run(R"(lobatto_gap = 1e-5 * General.BoundingBoxSize;
-lobatto_tolerance = Geometry.Tolerance;
-NewModel;
-Geometry.Tolerance = lobatto_gap;
-Geometry.OCCSewFaces = 1;
-Geometry.OCCMakeSolids = 1;
-)" + import_command +
-           "Geometry.Tolerance = lobatto_tolerance;\n");
-  return !numbers_of_list(gmsh, "Volume{:}").empty();
 }
 
 bool lies_flat(GmshProcess& gmsh) {
@@ -137,14 +125,19 @@ void glue(GmshProcess& gmsh, Body& body, std::array<Entities, 4>& entities, bool
                       "Unite them in your CAD program. Or set `mesh.seams: apart`, and tie them with `contacts`.");
   body = body_of(gmsh);
   const std::array<Entities, 4> before = std::exchange(entities, survey_body(gmsh, body, is_listed));
-  if (total_measure(entities.at(dimension)) < (1 - 1e-5) * total_measure(before.at(dimension)))
-    log::notice(fmt::format("{0}: some {1}s overlap, and each overlap has become a {1} of its own", file,
-                            entity_word(dimension)));
   std::set<std::string> lost;
   for (int of = 0; of <= dimension; ++of) carry_names(before.at(of), entities.at(of), lost);
   if (!lost.empty())
     log::notice(fmt::format("{}: gluing has cut what these names stood for, so use the numbers of the pieces: {}", file,
                             listed({lost.begin(), lost.end()})));
+}
+
+void tell_of_overlap(const std::string& file, int dimension, bool is_sewn) {
+  if (is_sewn)
+    throw input_error({file}, "it has only faces, and some enclose others, so a cavity cannot be told from a solid",
+                      "Export the part as solids, to STEP.");
+  log::notice(fmt::format("{0}: some {1}s overlap, and each overlap has become a {1} of its own", file,
+                          entity_word(dimension)));
 }
 
 }  // namespace
@@ -153,8 +146,10 @@ Model open_cad_file(GmshProcess& gmsh, const MeshSource& source, Format format) 
   const std::string import_command = link_for_import(gmsh, format);
   import_shapes(gmsh, import_command, format);
   Model model{body_of(gmsh)};
+  std::optional<double> sewn_scaling;
   if (model.body.dimension == 2 && !lies_flat(gmsh)) {
-    if (!sew_faces(gmsh, import_command))
+    sewn_scaling = sew_faces(gmsh, import_command);
+    if (!sewn_scaling)
       log::notice(source.file.string() + ": its faces enclose no solid, so they are meshed as a surface");
     model.body = body_of(gmsh);
   }
@@ -169,9 +164,13 @@ Model open_cad_file(GmshProcess& gmsh, const MeshSource& source, Format format) 
   } else if (format == Format::iges) {
     model.unit = unit_of_iges(contents_of(source.file)).value_or(unit_of_length(1));
   }
-  if (model.unit) model.to_file_units = 1 / model.unit->millimetres;
-  if (entities.at(model.body.dimension).size() > 1 && source.seams != Seams::apart)
+  model.to_file_units = 1 / (sewn_scaling.value_or(1) * (model.unit ? model.unit->millimetres : 1));
+  if (entities.at(model.body.dimension).size() > 1 && source.seams != Seams::apart) {
+    const double apart = total_measure(entities.at(model.body.dimension));
     glue(gmsh, model.body, entities, source.is_only_inspected);
+    if (total_measure(entities.at(model.body.dimension)) < (1 - 1e-5) * apart)
+      tell_of_overlap(source.file.string(), model.body.dimension, sewn_scaling.has_value());
+  }
 
   model.measure = total_measure(entities.at(model.body.dimension));
   for (int of = model.body.dimension; of >= 0; --of)
