@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Draws a field of a result, as ParaView would, on a body whose displacement is magnified to show:
 
-xvfb-run -a scripts/picture.py bracket-output/solution.pvtu von_mises bracket.png
+xvfb-run -a scripts/picture.py bracket-cad-output/solution.pvtu von_mises bracket.png
 
 It needs the packages python3-vtk9, python3-matplotlib and xvfb.
 """
@@ -76,7 +76,8 @@ def legend(table: vtk.vtkLookupTable, title: str, label_format: str) -> vtk.vtkS
 def scene(surface: vtk.vtkPolyData, field: str, title: str, label_format: str = " %.3g") -> vtk.vtkRenderer:
     """A vector is coloured by its length. With no title there is no legend."""
     array = surface.GetPointData().GetArray(field)
-    table = colour_table(*array.GetRange(-1 if array.GetNumberOfComponents() > 1 else 0))
+    low, high = array.GetRange(-1 if array.GetNumberOfComponents() > 1 else 0)
+    table = colour_table(0 if -0.01 * high < low < 0 else low, high)  # between its points, a norm may dip below 0
     mapper = vtk.vtkPolyDataMapper()
     mapper.SetInputData(surface)
     mapper.SetScalarModeToUsePointFieldData()

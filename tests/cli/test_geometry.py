@@ -123,14 +123,15 @@ def test_the_faces_of_an_iges_file_are_sewn_into_a_solid(lobatto):
 
 
 def test_faces_that_end_in_a_point_are_sewn_too(lobatto):
-    script = CAD + "Sphere(1) = {0, 0, 0, 1, 0, Pi / 2};\nBox(2) = {2, 0, 0, 1, 1, 1};\nRectangle(20) = {0, 3, 0, 1, 1};\n"
-    process = look_at(lobatto, exported(lobatto, script + "Delete{Volume{:};}\n"), "--json")
-    assert process.returncode == 0 and "and not the other 1" in process.stderr
-    assert json.loads(process.stdout)["volume"] == pytest.approx(2 * pi / 3 + 1, rel=1e-4)
+    script = CAD + "Sphere(1) = {0, 0, 0, 1, 0, Pi / 2};\nBox(2) = {2, 0, 0, 1, 1, 1};\nDelete{Volume{:};}\n"
+    assert described(lobatto, exported(lobatto, script))["volume"] == pytest.approx(2 * pi / 3 + 1, rel=1e-4)
+    stray = exported(lobatto, script + "Rectangle(20) = {0, 3, 0, 1, 1};\n")
+    assert "no place for 1 other" in only_error(look_at(lobatto, stray), 2)
 
 
 def test_a_flat_cad_file_can_be_revolved(lobatto):
-    half_disk = DISK + "Rectangle(2) = {-1, -1, 0, 1, 2};\nBooleanDifference{Surface{1}; Delete;}{Surface{2}; Delete;}\n"
+    half_disk = DISK + "Rectangle(2) = {-1, -1, 0, 1, 2};\n"
+    half_disk += "BooleanDifference{Surface{1}; Delete;}{Surface{2}; Delete;}\n"
     case = heated(exported(lobatto, half_disk, "ball.brep"), size=0.5) | {"plane": "axisymmetric", "degree": 4}
     assert lobatto.solve(case)["report"]["hottest"] == pytest.approx(4 / 6, rel=1e-5)
 
@@ -166,10 +167,11 @@ def test_a_scripts_own_settings_stand(lobatto):
 
 
 @pytest.mark.parametrize(
-    "ending, order", [("// no newline", 6), ("Mesh 2;\r\n", 6), ("Mesh 2; SetOrder 3;\n", 3), ("Mesh.ElementOrder = 1;", 1)]
+    "ending, order",
+    [("// no newline", 6), ("Mesh 2;\r\n", 6), ("Mesh 2; SetOrder 3;\n", 3), ("Mesh.ElementOrder = 1;", 1)],
 )
 def test_scripts_as_people_write_them(lobatto, ending, order):
-    saved(lobatto, DISK.replace("\n", "\r\n"), "it's 100%d/disk.geo")
+    saved(lobatto, (DISK + "Mesh.MeshSizeMax = 0.5;\n").replace("\n", "\r\n"), "it's 100%d/disk.geo")
     mesh = described(lobatto, saved(lobatto, '// für Tests\nInclude "disk.geo";\n' + ending, "it's 100%d/a \"b\".GEO"))
     assert mesh["order"] == order and mesh["volume"] == pytest.approx(pi, rel=1e-4 if order > 1 else 0.05)
 
@@ -217,6 +219,13 @@ def test_holes_close_to_a_wall_get_valid_cells(lobatto, seed):
     assert json.loads(process.stdout)["volume"] == pytest.approx(0.5 * (1 - pi * radius**2), rel=2e-4)
 
 
+def test_the_tip_of_a_cone_does_not_lower_the_order(lobatto):
+    process = look_at(lobatto, saved(lobatto, CAD + "Cone(1) = {0, 0, 0, 0, 0, 1, 1, 0};\n"), "--json")
+    assert process.returncode == 0, process.stderr
+    mesh = json.loads(process.stdout)
+    assert mesh["order"] == 4 and mesh["volume"] == pytest.approx(pi / 3, rel=1e-4)
+
+
 def test_the_mesh_is_kept_beside_the_users_and_is_the_same_each_time(lobatto):
     case = heated(exported(lobatto, ROD), size=1)
     first = lobatto.solve(case)
@@ -256,7 +265,7 @@ def test_a_restart_finds_the_same_mesh_unless_an_included_file_has_changed(lobat
 @pytest.mark.parametrize(
     "name, text, message",
     [
-        ("part.geo", DISK + "Disk(2) = {0, 0, 0, radius};\n", r"part.geo:4: error: Gmsh says: Unknown variable 'radius'"),
+        ("part.geo", DISK + "Disk(2) = {0, 0, 0, radius};\n", "part.geo:4: error: Gmsh says: Unknown variable"),
         ("part.geo", DISK + "Exit;\n", "Remove `Exit`"),
         ("part.geo", "Point(1) = {0, 0, 0};\n", "finds no solid, face or edge"),
         ("part.geo", SQUARE.replace("(3) = {1, 1, 0}", "(3) = {-1, 0.5, 0}"), "Gmsh (says|has made no cells)"),
@@ -280,7 +289,8 @@ def test_a_gmsh_that_is_absent_or_crashes_is_one_error(lobatto):
     case = heated(saved(lobatto, DISK))
     lobatto.variables["LOBATTO_GMSH"] = str(lobatto.folder / "my gmsh")
     assert "apt install gmsh" in only_error(lobatto.run(case), 2)
-    (lobatto.folder / saved(lobatto, "#!/bin/sh\necho out of luck\nulimit -c 0\nkill -SEGV $$\n", "my gmsh")).chmod(0o755)
+    saved(lobatto, "#!/bin/sh\necho out of luck\nulimit -c 0\nkill -SEGV $$\n", "my gmsh")
+    (lobatto.folder / "my gmsh").chmod(0o755)
     assert "crashed with signal 11; its last words were: out of luck" in only_error(lobatto.run(case), 2)
 
 

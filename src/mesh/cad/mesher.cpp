@@ -11,7 +11,7 @@
 #include "base/wording.h"
 #include "mesh/cad/draft.h"
 #include "mesh/cad/order.h"
-#include "mesh/geometry/geometry.h"
+#include "mesh/geometry/vectors.h"
 #include "mesh/read/findings.h"
 
 namespace lobatto::cad {
@@ -44,6 +44,19 @@ Mesh.HighOrderPassMax = 10;
 Mesh.HighOrderThresholdMax = 10;
 )";
 
+/// Gmsh's own curves have a noisy curvature, which takes minutes to integrate to the usual precision.
+constexpr std::string_view curvature_settings = R"(
+Mesh.MeshSizeFromCurvature = Ceil((Mesh.MeshSizeFromCurvature < 0 ? {} : Mesh.MeshSizeFromCurvature) * {});
+Mesh.LcIntegrationPrecision = Max(Mesh.LcIntegrationPrecision, Mesh.MeshSizeFromCurvature > 0 ? 1e-5 : 0);
+)";
+
+/// Such cells are at the tip of a cone, or in a sliver of a face, where smaller ones do no better.
+bool are_tiny(const Spots& spots, const Draft& draft) {
+  const BoundingBox box = bounding_box(draft.cells());
+  const double tiny = 3e-3 * length_of(difference(box.upper, box.lower));
+  return std::ranges::all_of(spots, [&](const Draft::Spot& spot) { return spot.size < tiny; });
+}
+
 class Mesher {
  public:
   Mesher(GmshProcess& gmsh, const Model& model, const MeshSource& source, const Meshing& meshing)
@@ -65,10 +78,10 @@ class Mesher {
       if (round == 0 && quadratic.greatest_turn() < 1e-9)
         return model_->own_order == 0 ? CurvedMesh{straight, 0, log_} : finished(at_order(model_->own_order));
       Spots invalid = optimised(quadratic);
-      if (invalid.empty()) {
+      if (invalid.empty() || (source_->refine == 0 && are_tiny(invalid, quadratic))) {
         Draft curved = refined_and_curved(quadratic);
         invalid = curved.distorted(0);
-        if (invalid.empty()) return finished(curved);
+        if (invalid.empty() || (are_tiny(invalid, curved) && straightened(curved, invalid))) return finished(curved);
       }
       if (round == 2 || model_->is_meshed) return settle_for_less(invalid);
       mesh_finer_at(invalid);
@@ -77,6 +90,11 @@ class Mesher {
 
  private:
   int dimension() const { return model_->body.dimension; }
+
+  int order_at(double turn) const {
+    return model_->own_order > 0 ? model_->own_order
+                                 : order_for(*meshing_, dimension(), std::ldexp(turn, -source_->refine));
+  }
 
   CurvedMesh finished(const Draft& draft) const { return {draft.file(), refinements_, log_}; }
 
@@ -88,11 +106,11 @@ class Mesher {
       refuse_too_many_cells(in_model);
       script += fmt::format("Mesh.MeshSizeMax = {} / Mesh.MeshSizeFactor;\n", in_model);
     }
-    script += fmt::format("Mesh.MeshSizeFromCurvature = Ceil(Mesh.MeshSizeFromCurvature * {});\n",
-                          curvature_factor(*meshing_));
-    // The curvature has no bound at the tip of a cone, or on a faulty face.
-    if (format_of(source_->file) != Format::geo)
-      script += "Mesh.MeshSizeMin = Min(Mesh.MeshSizeMax, General.BoundingBoxSize / 10) / 300;\n";
+    script += fmt::format(curvature_settings, cells_around_circle, curvature_factor(*meshing_));
+    // The curvature has no bound at the tip of a cone. A script may want very small cells, above all in the plane.
+    script += format_of(source_->file) == Format::geo
+                  ? "Mesh.MeshSizeMin = Max(Mesh.MeshSizeMin, 1e-5 * (General.MaxZ - General.MinZ));\n"
+                  : "Mesh.MeshSizeMin = Min(Mesh.MeshSizeMax, General.BoundingBoxSize / 10) / 300;\n";
     gmsh_->run(script);
     has_own_fields_ = gmsh_->evaluate({"newf"}).front() > 1;
   }
@@ -203,12 +221,11 @@ Mesh.SubdivisionAlgorithm = lobatto_subdivision;)");
   /// In 3D the optimiser takes too long above order 2. The inner edges that it has bent there stay bent.
   Draft refined_and_curved(const Draft& quadratic) {
     const double turn = std::min(quadratic.greatest_turn(), std::numbers::pi / 3);
-    order_ = model_->own_order > 0 ? model_->own_order
-                                   : order_for(*meshing_, dimension(), std::ldexp(turn, -source_->refine));
-    refine_in_gmsh(quadratic, order_, turn);
-    if (order_ == 2 && refinements_ == 0) return quadratic;
-    Draft curved = at_order(order_);
-    if (dimension() < 3 || order_ == 2) optimised(curved);
+    const int order = order_at(turn);
+    refine_in_gmsh(quadratic, order, turn);
+    if (order == 2 && refinements_ == 0) return quadratic;
+    Draft curved = at_order(order);
+    if (dimension() < 3 || order == 2) optimised(curved);
     return curved;
   }
 
@@ -242,23 +259,29 @@ Mesh.SubdivisionAlgorithm = lobatto_subdivision;)");
     return script;
   }
 
+  /// Whether that has made all the cells valid.
+  bool straightened(Draft& draft, const Spots& invalid) const {
+    draft.straighten_invalid_cells();
+    if (!draft.distorted(0).empty()) return false;
+    log::notice(
+        fmt::format("{}: {} near {} would be tangled, so the mesh is straighter there than the geometry. Do not trust "
+                    "a stress or a flux at that place.",
+                    name_, counted(std::ssize(invalid), "cell"), point_text(draft.cells(), invalid.front().centre)));
+    return true;
+  }
+
   CurvedMesh settle_for_less(const Spots& tangled) {
     Draft draft = at_order(2);
     const Spots invalid = optimised(draft);
     const auto place_of = [&](const Spots& spots) { return point_text(draft.cells(), spots.front().centre); };
-    if (order_ != 2)
+    if (!invalid.empty() && !straightened(draft, invalid))
+      throw input_error(
+          {name_},
+          fmt::format("Gmsh's cell at {} is flat or tangled, even if it is straight", place_of(draft.distorted(0))),
+          "Mend the geometry there, or try another mesh.size.");
+    if (order_at(std::numbers::pi / 6) != 2)
       log::notice(fmt::format("{}: its cells are of order 2, since at a higher one some stay tangled, as at {}", name_,
                               place_of(tangled)));
-    if (invalid.empty()) return finished(draft);
-    draft.straighten_invalid_cells();
-    if (const Spots left = draft.distorted(0); !left.empty())
-      throw input_error({name_},
-                        fmt::format("Gmsh's cell at {} is flat or tangled, even if it is straight", place_of(left)),
-                        "Mend the geometry there, or try another mesh.size.");
-    log::notice(
-        fmt::format("{}: {} could not be untangled, as at {}. They are straighter than the geometry, so do not "
-                    "trust stresses or fluxes there.",
-                    name_, counted(std::ssize(invalid), "cell"), place_of(invalid)));
     return finished(draft);
   }
 
@@ -270,7 +293,7 @@ Mesh.SubdivisionAlgorithm = lobatto_subdivision;)");
   std::vector<std::string> log_;
   bool has_own_fields_ = false;
   int fields_ = 0, drafts_ = 0;
-  int order_ = 0, refinements_ = 0;
+  int refinements_ = 0;
 };
 
 }  // namespace

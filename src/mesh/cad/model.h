@@ -10,6 +10,7 @@
 namespace lobatto::cad {
 
 /// A geometry that Gmsh has read, with all its physical groups. Lengths are those of Gmsh's model.
+/// Its option Mesh.MeshSizeFromCurvature is negative, unless a script has set it.
 struct Model {
   Body body;
   std::vector<GeometryEntity> entities{};  ///< those that have been made groups

@@ -10,7 +10,6 @@
 #include "base/suggest.h"
 #include "base/wording.h"
 #include "mesh/cad/model.h"
-#include "mesh/cad/order.h"
 #include "mesh/cad/sewing.h"
 #include "mesh/cad/step_file.h"
 #include "mesh/geometry/vectors.h"
@@ -176,10 +175,11 @@ Model open_cad_file(GmshProcess& gmsh, const MeshSource& source, Format format) 
   for (int of = model.body.dimension; of >= 0; --of)
     model.entities.insert(model.entities.end(), entities.at(of).begin(), entities.at(of).end());
   add_groups(gmsh, model.entities);
-  gmsh.run(curvature_settings() + fmt::format(R"(Mesh.ScalingFactor = {};
+  gmsh.run(fmt::format(R"(Mesh.ScalingFactor = {};
+Mesh.MeshSizeFromCurvature = -1;
 Mesh.MeshSizeFromPoints = 0;
 Mesh.MeshSizeMax = General.BoundingBoxSize / 10;)",
-                                              model.to_file_units));
+                       model.to_file_units));
   return model;
 }
 

@@ -6,7 +6,6 @@
 #include "base/file_contents.h"
 #include "base/log.h"
 #include "mesh/cad/model.h"
-#include "mesh/cad/order.h"
 
 namespace lobatto::cad {
 namespace {
@@ -49,8 +48,8 @@ Model open_script(GmshProcess& gmsh, const MeshSource& source, const Meshing& me
   if (text.starts_with("\xEF\xBB\xBF") || text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
     throw input_error({source.file.string(), 1}, "the script starts with a byte-order mark, which Gmsh cannot read",
                       "Save it as UTF-8 without one.");
-  // These come first, since the script may mesh the geometry itself. An order that is still 0 was not set.
-  std::string script = curvature_settings() + "Mesh.ElementOrder = 0;\n";
+  // The first two values show afterwards whether the script has set its own. It may also mesh the geometry itself.
+  std::string script = "Mesh.MeshSizeFromCurvature = -1;\nMesh.ElementOrder = 0;\n";
   if (meshing.size) script += fmt::format("Mesh.MeshSizeMax = {};\n", *meshing.size);
   pass_on_warnings(gmsh, gmsh.run(script + "Include StrCat(lobatto_file);\nSyncModel;\n"));
   Model model{body_of(gmsh)};

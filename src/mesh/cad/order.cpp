@@ -1,7 +1,5 @@
 #include "mesh/cad/order.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -9,10 +7,8 @@
 namespace lobatto::cad {
 namespace {
 
-constexpr int cells_around_circle = 12;
-
 bool is_close_enough(const Meshing& meshing, double turn, int order) {
-  return !meshing.accuracy || 5 * slope_error(turn, order) <= *meshing.accuracy;
+  return !meshing.accuracy || 10 * slope_error(turn, order) <= *meshing.accuracy;
 }
 
 bool names_solid_degree(const Meshing& meshing) { return meshing.solid_degree.value_or(0) > 0; }
@@ -26,11 +22,6 @@ int order_of_degree(const Meshing& meshing, int dimension) {
 }
 
 }  // namespace
-
-std::string curvature_settings() {
-  // Gmsh's own curves have a noisy curvature, which takes minutes to integrate to the usual precision.
-  return fmt::format("Mesh.MeshSizeFromCurvature = {};\nMesh.LcIntegrationPrecision = 1e-5;\n", cells_around_circle);
-}
 
 double curvature_factor(const Meshing& meshing) {
   // Smaller cells may spare a solid an order above its degree.

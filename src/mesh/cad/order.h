@@ -7,10 +7,10 @@ namespace lobatto::cad {
 
 inline constexpr int highest_readable_order = 8;
 
-/// A script that sizes the cells to the curvature.
-std::string curvature_settings();
+/// Unless a script says otherwise.
+inline constexpr int cells_around_circle = 12;
 
-/// Multiplies the number of cells around a circle.
+/// Multiplies that number.
 double curvature_factor(const Meshing& meshing);
 
 /// The error in the slope of a polynomial of this order through equidistant points of an arc, which turns through this

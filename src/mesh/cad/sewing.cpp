@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/log.h"
 #include "base/wording.h"
 #include "mesh/cad/entities.h"
 #include "mesh/geometry/vectors.h"
@@ -49,7 +48,6 @@ std::optional<double> sew_faces(GmshProcess& gmsh, const std::string& import_com
   const double scaling = sewing_diagonal / gmsh.evaluate({"General.BoundingBoxSize"}).front();
   import_scaled(scaling);
   const std::vector<int> originals = numbers_of_list(gmsh, "Surface{:}");
-  std::vector<int> open_solids;
   std::int64_t loose_faces = 0;
   int solids = 0;
   // Each round sews one connected set.
@@ -65,19 +63,19 @@ std::optional<double> sew_faces(GmshProcess& gmsh, const std::string& import_com
       break;
     }
     for (const GeometryEntity& face : survey(gmsh, 2, faces, Detail::all)) remove_original_of(face, left);
-    if (is_closed_shell(gmsh, faces)) continue;
-    open_solids.push_back(solids);
-    loose_faces += std::ssize(faces);
+    if (!is_closed_shell(gmsh, faces)) loose_faces += std::ssize(faces);
   }
-  if (std::ssize(open_solids) == solids) {
+  if (loose_faces >= std::ssize(originals)) {
     import_scaled(1);
     return std::nullopt;
   }
-  gmsh.run(fmt::format("Recursive Delete {{ Surface{{{}}}; }}\n", script_list(originals)));
-  if (!open_solids.empty()) gmsh.run(fmt::format("Recursive Delete {{ Volume{{{}}}; }}\n", script_list(open_solids)));
+  // They may be a cavity, or another solid, that could not be sewn.
   if (loose_faces > 0)
-    log::notice(fmt::format("{}: only the faces that enclose a solid are used, and not the other {}",
-                            gmsh.geometry().string(), grouped(loose_faces)));
+    throw input_error(
+        {gmsh.geometry().string()},
+        fmt::format("some of its faces enclose solids, but there is no place for {}", counted(loose_faces, "other")),
+        "Export the part as solids, to STEP; or delete the faces that are no part of it.");
+  gmsh.run(fmt::format("Recursive Delete {{ Surface{{{}}}; }}\n", script_list(originals)));
   return scaling;
 }
 
