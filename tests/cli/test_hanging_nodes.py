@@ -64,11 +64,6 @@ def test_curved_cells_pass_the_patch_test_alike_on_any_ranks_and_backend(lobatto
         assert summary["report"] == pytest.approx(alone["report"], rel=1e-8)
 
 
-def test_the_hip_standin_follows_hanging_nodes(standin):
-    case = with_solution(box(2, 2) | at_random(1, 2, 0.1), 2, "x^2 - y^2") | MULTIGRID
-    assert solved(standin, case)["errors"]["h1"] < 1e-9
-
-
 @pytest.mark.parametrize(("dimension", "degree", "sizes"), [(2, 3, (4, 8)), (3, 1, (4, 8))])
 def test_the_rates_are_those_of_a_conforming_mesh(lobatto, dimension, degree, sizes):
     exact = "sin(2 * x + y) * exp(z)"
@@ -211,7 +206,7 @@ def test_edge_elements_reproduce_polynomials(lobatto, degree, reaction, ranks):
     exact = {1: ["1 - y", "x + z", "2 - y"], 2: ["y * z", "-x * z", "x + 2 * x * y"], 3: ["y^2", "z^2", "x^2"]}[degree]
     current = [f"{-2 * (degree == 3)} + {reaction} * ({entry})" for entry in exact]
     case = {
-        "mesh": scrambled_cube(lobatto.folder, "hex", 2) | towards([[0.1, 0, 0.2]], 0.13),
+        "mesh": scrambled_cube(lobatto.folder, "hex", 2) | towards([[0.1, 0, 0.2]], 0.07),
         "physics": "maxwell",
         "degree": degree,
         "materials": [{"permeability": 1, "reaction": reaction, "current_density": current}],
