@@ -100,8 +100,8 @@ std::vector<CellResponse> responses_in(const Equation& equation, std::span<const
         const double resistivity = 1 / equation.moduli({batch.block, cell}, positions[point]).modulus;
         sum.energy += weights[point] * flux * resistivity * flux / 2;
         sum.resistivity += share * resistivity;
-        for (int row = 0; row < 3; ++row)
-          sum.mean_flux.rows[row] = plus_scaled(sum.mean_flux.rows[row], share, fluxes[point].rows[row]);
+        sum.mean_flux.add(share, fluxes[point]);
+        sum.weighted.emplace_back().add(std::sqrt(weights[point] * resistivity / 2), fluxes[point]);
       }
     }
   }
@@ -147,6 +147,7 @@ BodyScales::BodyScales(const Equation& equation)
   const std::vector<Drawn> sample =
       draw_sample(boxes, rough_measures(boxes, dimension), sampled_cells, mesh.communicator);
   std::vector<Entity> cells;
+  cells.reserve(sample.size());
   for (const Drawn& drawn : sample) cells.push_back(all[drawn.index]);
   const std::vector<CellResponse> responses = responses_in(equation, cells, 3);
   std::array<double, 5> sums{};

@@ -10,7 +10,8 @@ struct CellResponse {
   double volume = 0;
   double energy = 0;
   Flux mean_flux{};
-  double resistivity = 0;  ///< the mean of 1 over the modulus
+  std::vector<Flux> weighted{};  ///< at each point, scaled so that their squares add up to the energy
+  double resistivity = 0;        ///< the mean of 1 over the modulus
 };
 
 /// By a rule with `count` points a direction.

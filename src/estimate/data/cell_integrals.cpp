@@ -113,7 +113,8 @@ EntityIntegrator::Part EntityIntegrator::part_of(const BoundingBox& in_cube) con
   Part part{in_cube, open_box(bounding_box(std::span(positions).first(lattice.size())))};
   part.enclosure = formula_->over(part.in_space);
   if (!part.enclosure.is_rough(count_ - 1)) return part;
-  part.doubt = std::min(part.enclosure.range.width(), 1e150) * cube_(point_in_box(in_cube, {0.5, 0.5, 0.5})).jacobian.density();
+  part.doubt =
+      std::min(part.enclosure.range.width(), 1e150) * cube_(point_in_box(in_cube, {0.5, 0.5, 0.5})).jacobian.density();
   for (int axis = 0; axis < dimension_; ++axis) part.doubt *= in_cube.upper[axis] - in_cube.lower[axis];
   return part;
 }
@@ -153,7 +154,8 @@ void EntityIntegrator::integrate(const Part& part, int number, FormulaIntegrals&
   }
   for (int point = 0; point < rule.size(); ++point) {
     Point at = rule.points[point];
-    for (int axis = 0; has_jump && axis < dimension_; ++axis) at[axis] = 0.5 + std::copysign(spread[axis], at[axis] - 0.5);
+    for (int axis = 0; has_jump && axis < dimension_; ++axis)
+      at[axis] = 0.5 + std::copysign(spread[axis], at[axis] - 0.5);
     const CellMap::Image image = cube_(point_in_box(part.in_cube, at));
     const Point position = plus_scaled(origin_, 1, image.offset);
     integrals.add(rule.weights[point] * volume * image.jacobian.density() * weight_at(position), origin_, image.offset,
@@ -170,7 +172,9 @@ ResolvedIntegrals EntityIntegrator::resolved(const SpatialFormula& formula, std:
   origin_ = nodes.front();
 
   std::vector parts{part_of({{}, reference_cell(cube_.element().shape()).vertices.back()})};
-  for (int halving = 0; halving < most_halvings && parts.front().doubt > 0; ++halving) {
+  // What is left of a jump after thirty halvings is negligible. The bounds on a steep formula may start far too wide.
+  const double enough = parts.front().enclosure.steepness > count_ ? 0 : 1e-9 * parts.front().doubt;
+  for (int halving = 0; halving < most_halvings && parts.front().doubt > enough; ++halving) {
     std::ranges::pop_heap(parts, {}, &Part::doubt);
     const std::array<Part, 2> halves = halves_of(parts.back());
     parts.pop_back();
@@ -183,9 +187,9 @@ ResolvedIntegrals EntityIntegrator::resolved(const SpatialFormula& formula, std:
   BoundingBox rough = bounding_box(std::span<const Point>());
   for (int i = 0; i < std::ssize(parts); ++i) {
     integrate(parts[i], i, integrals);
-    if (parts[i].doubt > 0) enlarge(rough, parts[i].in_space.lower, parts[i].in_space.upper);
+    if (parts[i].doubt > 0) enlarge(rough, parts[i].in_cube.lower, parts[i].in_cube.upper);
   }
-  integrals.feature_size = length_of(difference(rough.upper, rough.lower));
+  integrals.feature_span = std::abs(std::ranges::max(difference(rough.upper, rough.lower)));
   return integrals;
 }
 

@@ -28,7 +28,7 @@ struct FormulaIntegrals {
 };
 
 struct ResolvedIntegrals : FormulaIntegrals {
-  double feature_size = 0;  ///< the diagonal of a box around all that is rough
+  double feature_span = 0;  ///< of all that is rough, as a fraction of the entity along the axis where it is most
 };
 
 /// Integrates over any entities of one shape and geometry order, which are given by their nodes.

@@ -17,6 +17,7 @@ std::vector<double> span_ends(const Expression& expression, const Equation& equa
   constexpr std::size_t most_ends = 12;
   const double end = equation.time();
   std::vector<double> ends;
+  ends.reserve(most_ends);
   for (int i = 0; i <= even_spans; ++i) ends.push_back(end * i / even_spans);
   const auto [lower, upper] = bounding_box(equation.evidence().mesh);
   const Interval temperature{equation.temperature(), equation.temperature()};
@@ -31,7 +32,8 @@ std::vector<double> span_ends(const Expression& expression, const Equation& equa
   return ends;
 }
 
-void add_error(ErrorEstimate& estimate, std::size_t entries, double error, const Disturbance& disturbance, const Mesh& mesh) {
+void add_error(ErrorEstimate& estimate, std::size_t entries, double error, const Disturbance& disturbance,
+               const Mesh& mesh) {
   if (!(error > 0)) return;
   std::vector<double>& part = estimate[ErrorSource::data];
   part.resize(entries);
@@ -57,10 +59,12 @@ class DataAudit {
     std::vector<Disturbance> found;
     if (const Survey survey = surveyor.at(is_initial ? 0 : equation_.time(), effort); !survey.is_empty)
       found.push_back(disturbance_of(formula, survey, equation_, body()));
-    const bool has_history = formula.role != FormulaRole::stiffness && formula.role != FormulaRole::weight && !is_initial &&
-                             equation_.time() > 0 && formula.expression->depends_on(kernels::variable_time);
+    const bool has_history = formula.role != FormulaRole::stiffness && formula.role != FormulaRole::weight &&
+                             !is_initial && equation_.time() > 0 &&
+                             formula.expression->depends_on(kernels::variable_time);
     if (has_history)
-      if (Disturbance mean = mean_over_time(formula, surveyor, effort / 4); mean.load > 0) found.push_back(std::move(mean));
+      if (Disturbance mean = mean_over_time(formula, surveyor, effort / 4); mean.load > 0)
+        found.push_back(std::move(mean));
 
     const Mesh& mesh = evidence_->mesh;
     for (const Disturbance& disturbance : found) {

@@ -10,7 +10,8 @@
 namespace lobatto {
 namespace {
 
-/// Sums signed amounts in a few blocks of the body. Those that lie close together may cancel, and others may not.
+/// Sums signed amounts in a few blocks of the body. Those in a block cancel. Those of unlike sign in different blocks
+/// do not, but are taken as independent.
 class BlockSums {
  public:
   explicit BlockSums(const BoundingBox& box) : box_(box) {}
@@ -26,11 +27,14 @@ class BlockSums {
   }
 
   /// Collective.
-  double magnitude(const Communicator& communicator) && {
+  double magnitude(const Communicator& communicator) {
     communicator.reduce(std::span<double>(sums_), MPI_SUM);
-    double total = 0;
-    for (const double sum : sums_) total += std::abs(sum);
-    return total;
+    double net = 0, scatter = 0;
+    for (const double sum : sums_) {
+      net += sum;
+      scatter = std::hypot(scatter, sum);
+    }
+    return std::max(std::abs(net), scatter);
   }
 
  private:
@@ -55,6 +59,7 @@ std::vector<std::pair<Entity, double>> shares_of(const Survey& survey, std::span
   const double ratio = doubted > 0 ? missed / doubted : 0, total = examined + ratio * passed_over;
   std::vector<std::pair<Entity, double>> shares;
   if (!(total > 0)) return shares;
+  shares.reserve(amounts.size() + survey.passed_over.size());
   for (std::size_t i = 0; i < amounts.size(); ++i) shares.emplace_back(survey.examined[i].entity, amounts[i] / total);
   for (const RoughEntity& one : survey.passed_over) shares.emplace_back(one.entity, ratio * one.doubt / total);
   return shares;
@@ -74,14 +79,15 @@ class MissedLoads {
     const std::vector<Answer>& answers = equation_->evidence().answers;
     Disturbance found{.at_probes = std::vector<NearField>(answers.size())};
     BlockSums loads(body_->box);
-    double dipoles = 0, largest_factor = 0;
+    std::vector dipoles(3, loads);
+    double largest_factor = 0;
     std::vector<double> amounts;
     for (const ExaminedEntity& one : survey_->examined) {
       const Source source = source_of(one);
       loads.add(one.centre(), one.weight * source.far_load);
-      dipoles += one.weight * source.far_dipole;
+      for (int axis = 0; axis < 3; ++axis) dipoles[axis].add(one.centre(), one.weight * source.far_dipole[axis]);
       largest_factor = std::max(largest_factor, source.far_factor);
-      amounts.push_back(std::abs(source.far_load) + source.far_dipole);
+      amounts.push_back(std::abs(source.far_load) + length_of(source.far_dipole));
       const NearField peak = field_of(source, one, source.width);
       found.near_energy += one.weight * peak.unknown * (std::abs(source.load) + source.dipole / source.width) / 2;
       found.width = std::min(found.width, source.width);
@@ -91,7 +97,8 @@ class MissedLoads {
           raise_to(found.at_probes[i], field_of(source, one, distance(answers[i].entry->at, one, source)), 1);
     }
     const Communicator& communicator = mesh_->communicator;
-    found.load = std::move(loads).magnitude(communicator) + communicator.sum(dipoles);
+    found.load = loads.magnitude(communicator);
+    for (BlockSums& along_axis : dipoles) found.load = std::hypot(found.load, along_axis.magnitude(communicator));
     found.seen_load = communicator.max(largest_factor) * survey_->seen_magnitude;
     found.width = communicator.min(found.width);
     found.near_energy = communicator.sum(found.near_energy);
@@ -107,7 +114,8 @@ class MissedLoads {
     double load = 0, dipole = 0;
     double width = 0;
     /// The loads that would change the whole body as much as its mean and its first moment do.
-    double far_load = 0, far_dipole = 0;
+    double far_load = 0;
+    Point far_dipole{};
     double far_factor = 0;  ///< `far_load` for each unit of the formula's integral
   };
 
@@ -139,13 +147,13 @@ class MissedLoads {
 
   Source source_of(const ExaminedEntity& one) const {
     const double factor = factor_at(one), missed = factor * one.missed();
-    const double moment = factor * length_of(difference(one.found.dipole(), one.seen.dipole()));
+    const Point moment = plus_scaled({}, factor, difference(one.found.dipole(), one.seen.dipole()));
     const double width = std::max(std::pow(one.found.concentrated_measure() / depth_at(one), 1.0 / survey_->dimension),
                                   1e-9 * one.size());
     if (formula_->role != FormulaRole::fixed_value && formula_->role != FormulaRole::thermal_strain)
-      return {missed, moment, width, missed, 2 * moment / body_->length, factor};
+      return {missed, length_of(moment), width, missed, plus_scaled({}, 2 / body_->length, moment), factor};
     const double arm = formula_->role == FormulaRole::fixed_value ? body_->thickness / 2 : body_->length / 2;
-    return {0, std::abs(missed), width, missed / arm, 2 * moment / (arm * body_->length), factor / arm};
+    return {0, std::abs(missed), width, missed / arm, plus_scaled({}, 2 / (arm * body_->length), moment), factor / arm};
   }
 
   /// The feature lies somewhere in its entity.
@@ -200,7 +208,7 @@ std::array<double, 2> energy_changes(const DataFormula& formula, const ExaminedE
   const Mesh& mesh = equation.evidence().mesh;
   const Interval range = hull(one.seen.range, one.found.range);
   const bool is_modulus = formula.key == equation.names().modulus;
-  if (!(range.width() > 0)) return {};
+  if (!(range.width() > 0) || !(cell.energy > 0)) return {};
   if (range.low <= 0 || formula.key == "poisson" || formula.record->find("x") != nullptr) {
     const double size = is_modulus ? 1 / cell.resistivity : std::max(-range.low, range.high);
     return {0, cell.energy * std::abs(one.found.mean() - one.seen.mean()) / size};
@@ -208,19 +216,28 @@ std::array<double, 2> energy_changes(const DataFormula& formula, const ExaminedE
   const bool is_inverse = is_modulus && equation.is(EquationKind::curl);
   const auto mean = [&](const FormulaIntegrals& f) { return is_inverse ? 1 / f.harmonic_mean() : f.mean(); };
   const auto harmonic = [&](const FormulaIntegrals& f) { return is_inverse ? 1 / f.mean() : f.harmonic_mean(); };
-  const Point normal = layer_normal({formula.expression, equation.time(), equation.temperature()}, one, mesh.space_dimension);
+  const Point normal =
+      layer_normal({formula.expression, equation.time(), equation.temperature()}, one, mesh.space_dimension);
   const double crossing = length_of(cell.mean_flux.through(normal, equation.names().kind));
-  const double across = cell.mean_flux.size() > 0 ? std::min(1.0, std::pow(crossing / cell.mean_flux.size(), 2)) : 1;
+  double across = 0;
+  for (const Flux& flux : cell.weighted)
+    across += std::pow(length_of(flux.through(normal, equation.names().kind)), 2) / cell.energy;
+  // Where the solve has seen the soft side, a flux that seems to graze it only follows a curved interface.
+  const double grazing = harmonic(one.seen) < 3 * harmonic(one.found) ? 0.3 : 0;
+  across = std::clamp((across - grazing) / (1 - grazing), 0.0, 1.0);
 
   // A polynomial cannot bend at a jump, so the solve acts as if the layers were mixed.
   const double in_series = (one.has_jump ? mean(one.seen) : harmonic(one.seen)) / harmonic(one.found) - 1;
   const double in_parallel = mean(one.found) / mean(one.seen) - 1;
   double softer = std::max(in_series, 0.0) * across * cell.energy;
-  if (is_modulus) softer = std::min(softer, cell.volume * crossing * crossing / (2 * harmonic(one.found)));
+  // The layers take no more energy than the mean flux gives them, unless they are bent.
+  if (is_modulus)
+    softer =
+        std::min(softer, across * std::max(cell.volume * crossing * crossing / (2 * harmonic(one.found)), cell.energy));
   softer += std::max(-in_parallel, 0.0) * (1 - across) * cell.energy;
   const double stiffer = (std::max(-in_series, 0.0) * across + std::max(in_parallel, 0.0) * (1 - across)) * cell.energy;
   // The flux goes round a small inclusion, whatever its contrast.
-  const double part = one.found.feature_size / one.size();
+  const double part = one.found.feature_span;
   const double most = mesh.dimension > 1 && part < 0.5 ? 4 * std::pow(part, mesh.dimension) * cell.energy : HUGE_VAL;
   return {std::min(softer, most), std::min(stiffer, most)};
 }
@@ -229,6 +246,7 @@ Disturbance missed_stiffness(const DataFormula& formula, const Survey& survey, c
                              const BodyScales& body) {
   const Communicator& communicator = equation.evidence().mesh.communicator;
   std::vector<Entity> cells;
+  cells.reserve(survey.examined.size());
   for (const ExaminedEntity& one : survey.examined) cells.push_back(one.entity);
   const std::vector<CellResponse> responses = responses_in(equation, cells, equation.evidence().input.quadrature.value);
   std::array<double, 3> sums{};
@@ -250,6 +268,10 @@ Disturbance missed_stiffness(const DataFormula& formula, const Survey& survey, c
     found.gradient_excess = std::max(survey.seen_range.low / survey.found_range.low - 2, 0.0);
     found.flux_excess = std::max(survey.found_range.high / survey.seen_range.high - 2, 0.0);
     if (equation.is(EquationKind::curl)) std::swap(found.gradient_excess, found.flux_excess);
+    // Beside any inclusion, both fields may double.
+    const double beside = std::min(1.0, found.gradient_excess + found.flux_excess);
+    found.gradient_excess = std::max(found.gradient_excess, beside);
+    found.flux_excess = std::max(found.flux_excess, beside);
   }
   return found;
 }
@@ -264,7 +286,7 @@ Disturbance missed_weight(const DataFormula& formula, const Survey& survey, cons
     sums.add(one.centre(), one.weight * one.missed());
     amounts.push_back(std::abs(one.missed()));
   }
-  const double missed = std::move(sums).magnitude(communicator);
+  const double missed = sums.magnitude(communicator);
   const double whole = formula.key == "density" ? survey.seen_magnitude : std::max(survey.seen_magnitude, missed);
   return {.softening = whole > 0 ? 2 * missed / whole : 0, .shares = shares_of(survey, amounts, communicator)};
 }

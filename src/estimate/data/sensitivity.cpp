@@ -10,7 +10,7 @@ namespace {
 
 /// The error of the unknown or of the flux is at most this fraction of its size, if most of the formula has been seen.
 double seen_bound(const Disturbance& missed) {
-  return 2 * missed.load < missed.seen_load ? 2 * missed.load / missed.seen_load : HUGE_VAL;
+  return 2 * missed.load < missed.seen_load ? 1.5 * missed.load / missed.seen_load : HUGE_VAL;
 }
 
 double bounded_by_seen(double error, double size, const Disturbance& missed) {
@@ -29,11 +29,12 @@ double coefficient_fraction(const Disturbance& missed, bool can_grow) {
 }
 
 /// At one point, for a field whose value there is about `value`.
-double field_error(FieldRole role, double value, const NearField& near, const Disturbance& missed, const BodyScales& body) {
+double field_error(FieldRole role, double value, const NearField& near, const Disturbance& missed,
+                   const BodyScales& body) {
   const double fraction = coefficient_fraction(missed, body.has_loads);
   if (role == FieldRole::unknown) {
     const double far = missed.load > 0 ? missed.load * body.compliance(missed.width) : 0;
-    return bounded_by_seen(far, body.largest, missed) + near.unknown + fraction * body.range;
+    return bounded_by_seen(far, std::max(value, body.largest / 3), missed) + near.unknown + fraction * body.range;
   }
   const double flux = role == FieldRole::flux       ? value
                       : role == FieldRole::gradient ? value * body.modulus
@@ -45,10 +46,12 @@ double field_error(FieldRole role, double value, const NearField& near, const Di
   return role == FieldRole::flux ? error : error / body.modulus;
 }
 
-double error_of_physics_report(const ReportEntry& entry, double value, const Disturbance& missed, const BodyScales& body) {
+double error_of_physics_report(const ReportEntry& entry, double value, const Disturbance& missed,
+                               const BodyScales& body) {
   const bool is_matrix = entry.keys.find("conductance") != nullptr || entry.keys.find("capacitance") != nullptr;
   const double arm = entry.keys.find("moment") != nullptr ? body.length : 1;
-  return (is_matrix ? 0 : arm * missed.load) + coefficient_fraction(missed, body.has_loads && !is_matrix) * value;
+  return (is_matrix ? 0 : bounded_by_seen(arm * missed.load, std::max(value, arm * missed.seen_load / 3), missed)) +
+         coefficient_fraction(missed, body.has_loads && !is_matrix) * value;
 }
 
 }  // namespace
@@ -72,7 +75,8 @@ double error_of_answer(std::size_t index, const Disturbance& disturbance, const 
   const FieldRole role = is_own ? equation.role_of(answer) : FieldRole::other;
   const bool is_energy = entry.kind == ReportKind::energy;
   if (is_energy || (role == FieldRole::power && entry.kind == ReportKind::integral))
-    return (is_energy ? 1 : 2) * energy_of_load(disturbance, body) + coefficient_fraction(disturbance, body.has_loads) * value;
+    return (is_energy ? 1 : 2) * energy_of_load(disturbance, body) +
+           coefficient_fraction(disturbance, body.has_loads) * value;
   if (is_own && role == FieldRole::other && entry.kind == ReportKind::of_physics)
     return error_of_physics_report(entry, value, disturbance, body);
   if (role == FieldRole::other) return relative_change(disturbance, body) * std::max(value, answer.error->scale);
@@ -84,7 +88,8 @@ double error_of_answer(std::size_t index, const Disturbance& disturbance, const 
   }
   if (entry.kind == ReportKind::probe && !disturbance.at_probes.empty())
     return field_error(role, value, disturbance.at_probes[index], disturbance, body);
-  if (entry.kind != ReportKind::max && entry.kind != ReportKind::min) return field_error(role, value, {}, disturbance, body);
+  if (entry.kind != ReportKind::max && entry.kind != ReportKind::min)
+    return field_error(role, value, {}, disturbance, body);
   const double excess = (role == FieldRole::gradient || role == FieldRole::power ? disturbance.gradient_excess : 0) +
                         (role == FieldRole::flux || role == FieldRole::power ? disturbance.flux_excess : 0);
   return field_error(role, value, disturbance.at_peak, disturbance, body) + excess * value;

@@ -8,6 +8,10 @@
 
 namespace lobatto {
 
+void Flux::add(double factor, const Flux& other) {
+  for (int row = 0; row < 3; ++row) rows[row] = plus_scaled(rows[row], factor, other.rows[row]);
+}
+
 double Flux::size() const { return std::hypot(length_of(rows[0]), length_of(rows[1]), length_of(rows[2])); }
 
 Point Flux::through(const Point& normal, EquationKind kind) const {
@@ -32,8 +36,8 @@ std::span<const Flux> CellFluxes::operator()(int cell) {
     if (is_tensor_field)
       rows = {Point{v[0], v[3], v[5]}, Point{v[3], v[1], v[4]}, Point{v[5], v[4], v[2]}};
     else
-      rows[0] = plus_scaled({}, is_gradient_ ? equation_->moduli({block_, cell}, at[point]).modulus : 1,
-                            {v[0], v[1], v[2]});
+      rows[0] =
+          plus_scaled({}, is_gradient_ ? equation_->moduli({block_, cell}, at[point]).modulus : 1, {v[0], v[1], v[2]});
   }
   return fluxes_;
 }

@@ -12,6 +12,7 @@ namespace lobatto {
 struct Flux {
   std::array<Point, 3> rows{};
 
+  void add(double factor, const Flux& other);
   double size() const;
   /// The part that is continuous across a face with this unit normal, such as a traction or a tangential H.
   Point through(const Point& normal, EquationKind kind) const;

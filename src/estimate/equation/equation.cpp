@@ -118,7 +118,7 @@ FieldRole Equation::role_of(const Answer& answer) const {
   if (read == nullptr) return FieldRole::other;
   const std::string& whole = read->measure ? read->measure->whole_name : read->name;
   for (const auto& [name, role] : names_->derived_fields)
-    if (name == whole) return role;
+    if (name == whole || name == read->name) return role;
   return whole == names_->unknown ? FieldRole::unknown : FieldRole::other;
 }
 
@@ -160,6 +160,7 @@ Moduli Equation::moduli(const Entity& cell, const Point& at) const {
 
 std::vector<const Physics*> governing_physics(const Case& input) {
   std::vector<const Physics*> all;
+  all.reserve(input.physics->parts.size());
   for (const Physics& part : input.physics->parts) all.push_back(&part);
   if (all.empty() && input.analysis != Analysis::fit && !equation_names(*input.physics).unknown.empty())
     all.push_back(input.physics);

@@ -29,6 +29,12 @@ bool is_on_axis(const Mesh& mesh, const Entity& face) {
 
 }  // namespace
 
+Point FaceCondition::free_part(Point flux, const Point& normal) const {
+  if (fixes_normal) flux = plus_scaled(flux, -dot(flux, normal), normal);
+  for (int axis = 0; axis < 3; ++axis) flux[axis] *= 1 - fixed_axes[axis];
+  return flux;
+}
+
 bool has_member(std::span<const Group* const> groups, int dimension, const Entity& entity) {
   return std::ranges::any_of(groups, [&](const Group* group) {
     return held_dimension(*group) == dimension && std::ranges::binary_search(group->members, entity);
@@ -113,6 +119,19 @@ FaceCondition Conditions::on_face(const Entity& face, const Point& at) const {
   condition.is_periodic = std::ranges::any_of(
       mesh().periodic, [&](const PeriodicEntity& one) { return one.dimension == dimension && one.entity == face; });
   return condition;
+}
+
+Point Conditions::unsupported_part(Point load, const Point& at, std::span<const TouchingCell> cells) const {
+  FaceCondition held;
+  for (const BoundEntry& entry : entries_)
+    if (!entry.held.empty() && lies_on(mesh(), entry.held, at)) add_fixed(*entry.keys, held);
+  std::vector<Point> normals;
+  for (const TouchingCell& touch : cells)
+    for (const TouchingCell::Face& face : touch.faces)
+      if (on_face(face.entity, at).fixes_normal) normals.push_back(face.normal);
+  load = held.free_part(load, {});
+  for (const Point& normal : from_all_ranks(mesh().communicator, normals)) load = held.free_part(load, normal);
+  return load;
 }
 
 bool Conditions::holds_all(const BoundEntry& entry) const {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "estimate/equation/equation.h"
+#include "estimate/singular/neighbourhood.h"
 
 namespace lobatto {
 
@@ -24,6 +25,8 @@ struct FaceCondition {
   bool is_periodic = false;
 
   bool fixes_any() const { return fixes_normal || fixed_axes != Point{}; }
+  /// A flux or a load, without the components that the support takes.
+  Point free_part(Point flux, const Point& normal) const;
 };
 
 /// An entry of `boundaries`, with the groups that it means to one equation.
@@ -48,13 +51,14 @@ class Conditions {
   FaceCondition on_face(const Entity& face, const Point& at) const;
   /// Whether the unknown is given all over the cell.
   bool holds(const Entity& cell) const;
-  /// Whether the entry leaves no component of the unknown free.
-  bool holds_all(const BoundEntry& entry) const;
+  /// The part of a load at a point that no support or rigid face takes. `cells` are this rank's there. Collective.
+  Point unsupported_part(Point load, const Point& at, std::span<const TouchingCell> cells) const;
 
  private:
   void add_fixed(const Value& entry, FaceCondition& condition) const;
   void add_loads(const Value& entry, const Point& at, FaceCondition& condition) const;
   bool is_load(const Value& member) const;
+  bool holds_all(const BoundEntry& entry) const;
 
   const Equation* equation_;
   std::vector<BoundEntry> entries_;

@@ -222,6 +222,7 @@ std::optional<Corner> corner_of_fan(const Fan& fan, const Equation& equation) {
 
 std::optional<Corner> corner_at(const Spot& spot, std::span<const TouchingCell> cells, const Conditions& conditions) {
   std::vector<FanBlade> blades;
+  blades.reserve(cells.size());
   for (const TouchingCell& touch : cells) blades.push_back(blade_of(touch, spot, conditions).value_or(FanBlade()));
   blades = from_all_ranks(conditions.mesh().communicator, std::move(blades));
   // With a cell missing, its neighbours' faces would pass for outer ones.

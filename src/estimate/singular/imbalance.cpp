@@ -19,13 +19,6 @@ struct FaceReading {
   double noise = 0;
 };
 
-/// Without the components that a support takes.
-Point free_part(Point flux, const FaceCondition& condition, const Point& normal) {
-  if (condition.fixes_normal) flux = plus_scaled(flux, -dot(flux, normal), normal);
-  for (int axis = 0; axis < 3; ++axis) flux[axis] *= 1 - condition.fixed_axes[axis];
-  return flux;
-}
-
 std::array<Point, 3> reading_points(const EntityKind& face, const Point& spot) {
   const Shape shape = face.cell_block().shape, own = face.entity().shape;
   const Point centre = point_in_cell(shape, face.entity(), reference_centre(own));
@@ -56,7 +49,7 @@ void read_faces(const TouchingCell& touch, const Spot& spot, const Conditions& c
     for (Point& through : reading.through) {
       const Point normal =
           normal_of(map.jacobian(mesh.blocks[touch.cell.block].coordinates_of(touch.cell.cell), point), outward);
-      through = free_part(fluxes[point++].through(normal, equation.names().kind), reading.condition, normal);
+      through = reading.condition.free_part(fluxes[point++].through(normal, equation.names().kind), normal);
     }
     readings.push_back(reading);
   }

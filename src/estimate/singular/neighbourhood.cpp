@@ -122,9 +122,13 @@ Point normal_of(const Jacobian& jacobian, const Point& reference_normal) {
 }
 
 Neighbourhood::Neighbourhood(const Mesh& mesh, const Point& place, bool is_conforming)
-    : mesh_(&mesh), is_conforming_(is_conforming), cells_(cells_meeting(mesh, {place, place})), box_(bounding_box(std::span<const Point>())) {
+    : mesh_(&mesh),
+      is_conforming_(is_conforming),
+      cells_(cells_meeting(mesh, {place, place})),
+      box_(bounding_box(std::span<const Point>())) {
   hosts_ = cells_at({place});
   std::vector<BoundingBox> boxes;
+  boxes.reserve(hosts_.size());
   for (const TouchingCell& host : hosts_)
     boxes.push_back(bounding_box(mesh.blocks[host.cell.block].coordinates_of(host.cell.cell)));
   for (const BoundingBox& box : from_all_ranks(mesh.communicator, boxes)) {
@@ -156,6 +160,7 @@ std::optional<Point> Neighbourhood::reference_of(const Spot& spot, const Entity&
 
 std::vector<TouchingCell> Neighbourhood::cells_at(const Spot& spot) const {
   std::vector<CellMap> maps;
+  maps.reserve(mesh_->blocks.size());
   for (const CellBlock& block : mesh_->blocks) maps.emplace_back(block.shape, block.order);
   std::vector<TouchingCell> touches;
   for (const Entity& cell : cells_) {

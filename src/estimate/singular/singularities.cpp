@@ -74,11 +74,11 @@ class Inquiry {
   bool is_probe() const { return answer_->entry->kind == ReportKind::probe; }
   double sign() const { return answer_->entry->kind == ReportKind::min ? -1 : 1; }
 
-  /// A load on a support or on a rigid face does not strain the body around it.
-  bool is_carried(const Concentration& load) const {
-    return load.load != Point{} && std::ranges::any_of(conditions_->entries(), [&](const BoundEntry& entry) {
-             return conditions_->holds_all(entry) && lies_on(*mesh_, entry.held, load.at);
-           });
+  /// False outside the mesh, and for a load that a support takes. `cells` are this rank's at its place.
+  bool acts(const Concentration& one, std::span<const TouchingCell> cells) const {
+    if (mesh_->communicator.all(cells.empty())) return false;
+    return one.load == Point{} ||
+           length_of(conditions_->unsupported_part(one.load, one.at, cells)) > 1e-6 * length_of(one.load);
   }
 
   std::optional<Finding> of_flow() const {
@@ -92,7 +92,7 @@ class Inquiry {
     std::erase_if(list, [](const Concentration& one) { return is_support(one.cause); });
     for (const Concentration& jump : jumps_of_fixed_values(*conditions_)) list.push_back(jump);
     for (const Concentration& one : nearest_few(std::move(list), {}, *mesh_))
-      if (is_in_region(one.at) && !is_carried(one) && Neighbourhood(*mesh_, one.at, true).size() > 0)
+      if (is_in_region(one.at) && acts(one, Neighbourhood(*mesh_, one.at, true).cells_at({one.at})))
         return Finding{one.cause, one.at};
     return std::nullopt;
   }
@@ -161,11 +161,11 @@ class Inquiry {
   }
 
   bool explains(const Concentration& one, const Neighbourhood& around) {
-    if (!is_close(one.at, around) || !is_in_region(one.at) || is_carried(one)) return false;
+    if (!is_close(one.at, around) || !is_in_region(one.at)) return false;
     const std::vector<TouchingCell> cells = around.cells_at({one.at});
     const bool yields = std::ranges::any_of(
         cells, [&](const TouchingCell& touch) { return equation_->moduli(touch.cell, touch.inside).yields; });
-    if (mesh_->communicator.all(cells.empty()) || is_capped(mesh_->communicator.any(yields))) return false;
+    if (!acts(one, cells) || is_capped(mesh_->communicator.any(yields))) return false;
     if (!is_support(one.cause)) return true;
     // A support that only stops a rigid motion carries nothing.
     return (is_probe() || height_at({one.at}, around) >= least_height * height_) &&

@@ -18,8 +18,8 @@ constexpr double sharpest_facet = 40 * pi / 180;
 /// Beyond this ratio of moduli the exponents hardly change, and the determinants would lose their digits.
 constexpr double greatest_contrast = 1e3;
 
-/// On a ray: u_r, u_theta, and then s_r,theta and s_theta,theta over the exponent. For a scalar, the first and the third
-/// are its value and its flux.
+/// On a ray: u_r, u_theta, and then s_r,theta and s_theta,theta over the exponent. For a scalar, the first and the
+/// third are its value and its flux.
 using RayState = std::array<Complex, 4>;
 
 RayState across_scalar_sector(const RayState& from, const WedgeSector& sector, Complex exponent) {
@@ -103,7 +103,7 @@ double least_exponent(Wedge wedge, bool is_plane) {
   const double first = turn_from(low, function);
   const auto has_root_below = [&](double end) { return turn_from(end, function) - first > pi / 2; };
   if (!has_root_below(high)) return 1;
-  while (high - low > 0.04) (has_root_below((low + high) / 2) ? high : low) = (low + high) / 2;
+  for (int halving = 0; halving < 5; ++halving) (has_root_below((low + high) / 2) ? high : low) = (low + high) / 2;
   return (low + high) / 2;
 }
 
