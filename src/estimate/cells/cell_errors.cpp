@@ -160,7 +160,8 @@ void set_totals(SurveyTotals totals, const Solution& solution, CellErrors& error
   const double gradient_scale = std::max(std::sqrt(gradient / volume), 1e-3 * slope);
   errors.flux_scale = std::max(std::sqrt(flux / volume), 0.1 * modulus * gradient_scale);
   errors.energy_scale = std::max(energy, 0.01 * modulus * gradient_scale * gradient_scale * volume);
-  const double least_energy = 1e-12 * modulus * slope * slope * volume;
+  // A body may move with no stress, or be stressed with no strain. Its energy is then noise, like its error.
+  const double least_energy = 1e-12 * modulus * slope * slope * volume + (modulus > 0 ? 1e-6 * flux / modulus : 0);
   errors.relative_error = error > 0 ? error / std::max({energy, error, least_energy}) : error;
 }
 

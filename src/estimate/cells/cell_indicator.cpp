@@ -101,7 +101,8 @@ Products<double> CellIndicator::from_imbalance(const double* numbers, double len
 /// Across a wall that is one cell thick there is nothing to compare with. If it bends, all its stress is in the top
 /// modes, and rightly so. Nor do the neighbours show much of a singularity along a solid's edge, as where it is
 /// clamped.
-Products<double> CellIndicator::from_axes(const double* axes, const OwnMeasures& own, const std::int32_t* nodes) const {
+Products<double> CellIndicator::from_axes(const double* axes, const OwnMeasures& own, const std::int32_t* nodes,
+                                          bool& is_thin) const {
   const AxisLayout& layout = plan_->layout;
   const bool is_solid = plan_->flux->components > 6;
   Products<double> sum, at_edge;
@@ -118,6 +119,7 @@ Products<double> CellIndicator::from_axes(const double* axes, const OwnMeasures&
     if (is_solid && outer_ends == 1) at_edge.add(1, from_imbalance(axes, 1));
     thinnest = std::min(thinnest, axes[AxisLayout::thickness]);
     outer_axes += outer_ends == 1 ? 1 : 0;
+    is_thin = is_thin || outer_ends == 2;
   }
   if (outer_axes > 1) sum.add(edge_factor * thinnest * thinnest, at_edge);
   return sum;
@@ -141,9 +143,11 @@ CellError CellIndicator::operator()(const OwnMeasures& own, const double* axes, 
                                     Products<double>& squares) const {
   const double size = size_of(own, axes);
   Products<double> at_corners = from_vertices(own, size, nodes);
-  at_corners.add(1, from_axes(axes, own, nodes));
-  // The vertices tell little of a cell of high degree, and nothing where the flux must be 0 at them.
-  const double tail = own.top_energy * std::min(1.0, ratio_or_zero(own.top_energy, own.middle_energy));
+  bool is_thin = false;
+  at_corners.add(1, from_axes(axes, own, nodes, is_thin));
+  // The vertices tell little of a cell of high degree, and may tell nothing if they are all on the walls.
+  const double fall = std::min(1.0, ratio_or_zero(own.top_energy, own.middle_energy));
+  const double tail = own.top_energy * (is_thin ? std::min(1.0, 2 * std::sqrt(fall)) : fall);
   if (const double lack = tail / mean_over_corners_ - at_corners.energy; lack > 0)
     at_corners.add(lack / own.energy, {own.energy, own.flux_square, own.gradient_square});
 

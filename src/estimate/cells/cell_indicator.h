@@ -20,7 +20,9 @@ class CellIndicator {
 
  private:
   Products<double> from_vertices(const OwnMeasures& own, double size, const std::int32_t* nodes) const;
-  Products<double> from_axes(const double* axes, const OwnMeasures& own, const std::int32_t* nodes) const;
+  /// Sets `is_thin` if the cell has no neighbour at either end of some axis.
+  Products<double> from_axes(const double* axes, const OwnMeasures& own, const std::int32_t* nodes,
+                             bool& is_thin) const;
   /// Also counts the axis' ends that have no neighbour.
   Products<double> from_neighbours(int axis, const double* numbers, const std::int32_t* nodes, int& outer_ends) const;
   Products<double> from_imbalance(const double* numbers, double length) const;

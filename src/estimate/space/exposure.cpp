@@ -142,8 +142,11 @@ class Exposures {
           reported.kind == FieldKind::flux ? errors_->flux_scale : sampled_scale(reported.field, evidence_->solution);
       return {.scale = scale, .size = std::max(value, scale / 2)};
     }
-    // A scalar has no natural zero. A displacement that is small, as near a support, has less of the error.
-    const double part = reported.whole_components == 1 || range_ == 0 ? 1 : std::clamp(value / range_, 0.03, 1.0);
+    // A displacement that is small, as near a support, has less of the error. A scalar has no natural zero, but its
+    // extremes lie where the loads are, and have the most.
+    const bool is_extreme = entry().kind == ReportKind::max || entry().kind == ReportKind::min;
+    double part = is_extreme ? 1 : 0.25;
+    if (reported.whole_components > 1 && range_ > 0) part = std::clamp(value / range_, 0.03, 1.0);
     return {.scale = std::max(length_of(errors_->lowest), length_of(errors_->highest)) / 2,
             .size = range_ * std::sqrt(part)};
   }

@@ -115,7 +115,7 @@ class SolutionEstimate {
   /// replace.
   bool can_afford_adjoint(const Answer& answer, double part) {
     if (evidence_->guides_refinement) return true;
-    constexpr double free_unknowns = 30000;
+    constexpr double free_unknowns = 15000;
     constexpr int most_adjoints = 4;
     const double error = relative_error(answer);
     const double limit = evidence_->input.accuracy.chooses_degree ? notable_error : 10 * notable_error;
