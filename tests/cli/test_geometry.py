@@ -172,7 +172,8 @@ def test_a_scripts_own_settings_stand(lobatto):
 )
 def test_scripts_as_people_write_them(lobatto, ending, order):
     saved(lobatto, (DISK + "Mesh.MeshSizeMax = 0.5;\n").replace("\n", "\r\n"), "it's 100%d/disk.geo")
-    mesh = described(lobatto, saved(lobatto, '// für Tests\nInclude "disk.geo";\n' + ending, "it's 100%d/a \"b\".GEO"))
+    script = '\ufeff// für Tests\nInclude "disk.geo";\n' + ending
+    mesh = described(lobatto, saved(lobatto, script, "it's 100%d/a \"b\".GEO"))
     assert mesh["order"] == order and mesh["volume"] == pytest.approx(pi, rel=1e-4 if order > 1 else 0.05)
 
 
@@ -268,11 +269,11 @@ def test_a_restart_finds_the_same_mesh_unless_an_included_file_has_changed(lobat
         ("part.geo", DISK + "Disk(2) = {0, 0, 0, radius};\n", "part.geo:4: error: Gmsh says: Unknown variable"),
         ("part.geo", DISK + "Exit;\n", "Remove `Exit`"),
         ("part.geo", "Point(1) = {0, 0, 0};\n", "finds no solid, face or edge"),
-        ("part.geo", SQUARE.replace("(3) = {1, 1, 0}", "(3) = {-1, 0.5, 0}"), "Gmsh (says|has made no cells)"),
+        ("part.geo", SQUARE + "Surface Loop(1) = {1};\nVolume(1) = {1};\n", "Gmsh (says|has made no cells)"),
         ("part.step", "ISO-10303-21;\nHEADER;\n", "not a whole STEP file"),
         ("part.brep", "", "the file is empty"),
     ],
-    ids=["variable", "exit", "nothing", "crossing", "cut off", "empty"],
+    ids=["variable", "exit", "nothing", "open", "cut off", "empty"],
 )
 def test_a_faulty_geometry_is_one_error(lobatto, name, text, message):
     ranks = 2 if "radius" in text else 1

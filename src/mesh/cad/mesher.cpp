@@ -146,7 +146,7 @@ class Mesher {
     if (has_cells_already()) return;
     GmshProcess::Reply reply = gmsh_->attempt(fmt::format("Mesh {};", dimension()));
     // Facets of two walls that are close together may cut each other.
-    for (int again = 0; again < 2 && reply.error && !model_->is_meshed; ++again) {
+    for (int again = 0; again < 2 && reply.error && dimension() == 3 && !model_->is_meshed; ++again) {
       const GmshProcess::Reply finer = gmsh_->attempt(
           fmt::format("Mesh.Algorithm = 1;\nMesh.MeshSizeFromCurvature *= 2;\nDelete Meshes;\nMesh {};", dimension()));
       if (finer.error) continue;

@@ -45,9 +45,9 @@ void complete_groups(GmshProcess& gmsh, Model& model, bool is_listed) {
 
 Model open_script(GmshProcess& gmsh, const MeshSource& source, const Meshing& meshing) {
   const std::string text = contents_of(source.file);
-  if (text.starts_with("\xEF\xBB\xBF") || text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
-    throw input_error({source.file.string(), 1}, "the script starts with a byte-order mark, which Gmsh cannot read",
-                      "Save it as UTF-8 without one.");
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+    throw input_error({source.file.string(), 1}, "the script is in UTF-16, which Gmsh cannot read",
+                      "Save it as UTF-8.");
   // The first two values show afterwards whether the script has set its own. It may also mesh the geometry itself.
   std::string script = "Mesh.MeshSizeFromCurvature = -1;\nMesh.ElementOrder = 0;\n";
   if (meshing.size) script += fmt::format("Mesh.MeshSizeMax = {};\n", *meshing.size);
