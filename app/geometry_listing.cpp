@@ -38,7 +38,7 @@ std::string entity_table(std::span<const GeometryEntity> entities, int dimension
     for (const std::string& name : entity.names) names += (names.empty() ? "" : ", ") + name;
     has_names = has_names || !names.empty();
     rows += row(group_of(entity), entity.kind.empty() ? "-" : entity.kind, fmt::format("{:.5g}", entity.measure),
-                "(" + rounded_coordinates(entity.centre, mesh, noise, ", ") + ")",
+                fmt::format("({})", rounded_coordinates(entity.centre, mesh, noise, ", ")),
                 rounded_coordinates(difference(entity.upper, entity.lower), mesh, noise, " x "), names);
   }
   return row("group", "kind", std::array{"count", "length", "area", "volume"}.at(dimension), "centre", "extent",
