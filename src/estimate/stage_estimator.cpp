@@ -8,6 +8,7 @@
 #include "base/stopwatch.h"
 #include "estimate/history_errors.h"
 #include "estimate/quick_estimates.h"
+#include "estimate/space/reported_field.h"
 #include "model/case/spectral.h"
 #include "results/running_extremes.h"
 
@@ -77,6 +78,13 @@ void StageEstimator::scale_to_lost_extreme(const Answer& answer) const {
     error = std::max(error, std::fmin(error * extreme / last, std::sqrt(energy_error_in(whole_)) * extreme));
 }
 
+/// An extreme may be that of a body at rest, as at the start. It is then judged against what the field has become.
+void StageEstimator::widen_scale(const Answer& answer, const Solution& last) const {
+  double& scale = answer.error->scale;
+  scale = std::max(scale, sampled_scale(find_field(observables_.fields, answer.entry->field), last));
+  for (const double value : job_->passing_values.at(answer.entry->name)) scale = std::max(scale, std::abs(value) / 2);
+}
+
 void StageEstimator::see_last_step(const Solution& solution) {
   std::vector<Answer> answers = answers_of(job_->summary, job_->input);
   if (answers.empty() && !purpose_.needs_whole) return;
@@ -93,6 +101,8 @@ void StageEstimator::see_last_step(const Solution& solution) {
 
   whole_ = estimate(solution, answers, nullptr);
   for (const Answer& answer : answers) scale_to_lost_extreme(answer);
+  for (const Answer& answer : answers_of(job_->summary, job_->input))
+    if (is_over_time(*answer.entry)) widen_scale(answer, solution);
   const bool is_near_rest = widest_swing_ && amplitude_of(solution, job_->mesh) < widest_amplitude_ / 2;
   energy_error_ = energy_error_in(is_near_rest ? estimate(*widest_swing_, {}, nullptr) : whole_);
   widest_swing_.reset();

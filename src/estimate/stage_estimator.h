@@ -45,6 +45,7 @@ class StageEstimator {
   /// Copies the solution of a step, if the estimates at the end may need it.
   void keep_if_needed(const Solution& solution);
   void scale_to_lost_extreme(const Answer& answer) const;
+  void widen_scale(const Answer& answer, const Solution& last) const;
   void see_last_step(const Solution& solution);
   double step_error_over_time(const ReportEntry& entry, const History& history) const;
 

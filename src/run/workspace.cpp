@@ -4,6 +4,7 @@
 
 #include "backends/choice/open_backend.h"
 #include "base/exchange.h"
+#include "base/log.h"
 #include "base/stopwatch.h"
 #include "mesh/geometry/geometry.h"
 #include "run/accuracy/room.h"
@@ -51,6 +52,7 @@ void Workspace::begin_summary(Summary& summary, const Case& input, const Mesh& m
 }
 
 void Workspace::finish_summary(Summary& summary, double total_seconds) {
+  for (const std::string& reason : backend_->fallbacks()) log::notice(reason);  // those of trials have not been told
   summary.fallbacks.insert(summary.fallbacks.begin(), backend_->fallbacks().begin(), backend_->fallbacks().end());
   summary.fallbacks = distinct_texts(communicator_, summary.fallbacks);
   summary.memory = {communicator_.max(peak_resident_bytes()),

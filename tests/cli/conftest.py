@@ -6,6 +6,8 @@ LOBATTO_TEST_BACKENDS  the backends to test, such as cuda/gen,cuda/ref; by defau
 LOBATTO_MPIEXEC        the launcher (default mpiexec)
 LOBATTO_SHARED_MESHES  the public meshes (default ../shared/meshes); their tests skip without them
 LOBATTO_TEST_SEVERAL_RANKS  if set, the tests that start only one rank are skipped
+
+A module whose coarse meshes would drive the degree up, and take long, sets `ESTIMATES = False`.
 """
 
 import inspect
@@ -42,12 +44,12 @@ def pytest_runtest_setup(item: pytest.Function) -> None:
 
 @pytest.fixture(params=CHOSEN or ["cpu/ref"])
 def lobatto(request, tmp_path):
-    return Runner(request.param, tmp_path)
+    return Runner(request.param, tmp_path, estimates=getattr(request.module, "ESTIMATES", True))
 
 
 @pytest.fixture(params=CHOSEN or ["cpu"])
 def fast_lobatto(request, tmp_path):
-    return Runner(request.param, tmp_path)
+    return Runner(request.param, tmp_path, estimates=getattr(request.module, "ESTIMATES", True))
 
 
 @pytest.fixture

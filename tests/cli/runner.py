@@ -47,6 +47,7 @@ class Runner:
     backend: str
     folder: Path
     variables: dict = field(default_factory=dict)  # added to the environment
+    estimates: bool = True  # if not, a case that names no degree stays at 2
 
     @property
     def output(self):
@@ -62,6 +63,7 @@ class Runner:
 
     def command(self, case, *arguments, ranks=1, backend=None, output="out", wrapper=()):
         options = ["--backend", backend or self.backend] + (["--output", str(output)] if output else [])
+        options += [] if self.estimates else ["--set", "estimate=none"]
         return [*launcher(ranks), *wrapper, PROGRAM, "run", str(self.write(case)), *options, *arguments]
 
     def run(self, case, *arguments, before_start=None, **options):

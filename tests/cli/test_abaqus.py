@@ -7,6 +7,8 @@ import pytest
 from mesh_files import between, described, look_at, sizes, write_deck
 from runner import only_error
 
+ESTIMATES = False
+
 # A quarter of a tube, in hexahedra and prisms, with a layer of tetrahedra on top of the prisms.
 TUBE = """
 Point(1) = {1, 0, 0};

@@ -3,6 +3,8 @@
 import pytest
 from thermal import everything, jointed_mesh
 
+ESTIMATES = False
+
 
 def on_straight_cells(folder, kind, degree=2):
     return everything(folder, kind, degree) | {"mesh": jointed_mesh(folder, kind, 2)}

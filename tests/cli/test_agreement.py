@@ -4,6 +4,8 @@ import pytest
 from cases import cube, poisson, unit_mesh
 from runner import settings
 
+ESTIMATES = False
+
 
 def hexahedra(_):
     """Every kind of term and report."""

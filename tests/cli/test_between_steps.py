@@ -9,6 +9,8 @@ from cases import root_of
 from runner import history, only_error
 from thermal import STEFAN_BOLTZMANN, bar
 
+ESTIMATES = False
+
 MEAN = {"mean": {"mean": "temperature"}}
 FIXED, ADAPTIVE = {"step": 10}, {"tolerance": 1e-3}
 

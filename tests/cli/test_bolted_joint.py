@@ -3,6 +3,8 @@
 import pytest
 from runner import CONFIGS, history
 
+ESTIMATES = False
+
 
 def test_the_plates_grip_and_then_slip(fast_lobatto):
     fast_lobatto.solve(CONFIGS / "bolted-joint.yaml")

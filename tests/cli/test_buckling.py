@@ -9,6 +9,8 @@ from cases import box, write_gmsh
 from runner import history, only_error
 from solids import mesh_with_gmsh
 
+ESTIMATES = False
+
 DEPTH = 0.02  # of strips with E I = L = 1
 AXIAL_STIFFNESS = 12 / DEPTH**2
 CLAMP = {"groups": "xmin", "displacement": [0, 0]}

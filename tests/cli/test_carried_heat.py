@@ -9,6 +9,8 @@ from mesh_files import run_gmsh
 from runner import CONFIGS, history, only_error, settings
 from thermal import bar, ends, everything
 
+ESTIMATES = False
+
 UNIT = {"density": 1, "specific_heat": 1}
 
 

@@ -88,6 +88,20 @@ def test_a_report_with_no_correct_digit_is_no_result(lobatto):
     assert named.returncode == 0 and "no correct digit" in named.stderr
 
 
+@pytest.mark.parametrize("cells", [2, 40, 400, 4000])
+def test_the_quick_estimate_sees_a_layer_that_is_thinner_than_a_cell(lobatto, cells):
+    summary = lobatto.solve(boundary_layer(mesh={"box": {"cells": [cells]}}, degree=3, estimate="quick"))
+    error, bar = abs(summary["report"]["q"] + 2000), summary["report_error"]["q"]
+    assert error <= 3 * bar and (cells < 4000 or bar < 0.1)
+
+
+def test_an_extreme_of_a_body_at_rest_is_judged_against_what_follows(lobatto):
+    case = shock(report={"low": {"min": "temperature", "over": "time"}})
+    case["time"]["initial"] = 0
+    case["materials"][0]["source"] = 1
+    assert lobatto.solve(case)["report"]["low"] == pytest.approx(0, abs=1e-9)
+
+
 def test_a_report_that_should_be_zero_is_judged_by_its_like(lobatto):
     report = {"across": {"probe": "heat_flux_x", "at": [0.5, 0.3]}}
     summary = lobatto.solve(sine(mesh={"box": {"cells": [5, 5], "shape": "tri"}}, report=report))

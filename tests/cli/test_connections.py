@@ -8,6 +8,8 @@ from cases import box, write_gmsh
 from runner import SHARED_MESHES, history, only_error
 from solids import LAMBDA, MU, YOUNG, mesh_with_gmsh, ring, rotation, solid, turned_block
 
+ESTIMATES = False
+
 MULTIGRID = {"rtol": 1e-11, "preconditioner": "multigrid"}
 CLAMP = {"groups": "xmin", "displacement": 0}
 

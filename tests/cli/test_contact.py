@@ -8,6 +8,8 @@ from cases import root_of
 from runner import only_error, settings
 from thermal import ends, jointed_mesh
 
+ESTIMATES = False
+
 LAYERS = [{"groups": "left", "conductivity": 1}, {"groups": "right", "conductivity": 10}]
 
 

@@ -6,6 +6,8 @@ import pytest
 from cases import DIMENSIONS, unit_mesh, with_solution
 from runner import CONFIGS, settings
 
+ESTIMATES = False
+
 
 def assert_rates(lobatto, case_for, sizes, degree):
     changes = settings(degree=degree, output__fields=[])

@@ -9,6 +9,8 @@ from runner import needs_plain_memory, only_error, settings
 from solids import solid, turned_block
 from thermal import everything
 
+ESTIMATES = False
+
 SIDES = ["xmin", "xmax", "ymin", "ymax"]
 
 

@@ -8,6 +8,8 @@ from cases import DIMENSIONS, unit_mesh
 from runner import CONFIGS, history, only_error, settings
 from solids import solid
 
+ESTIMATES = False
+
 OMEGA = math.pi / 2  # of the first mode of a unit bar with unit wave speed
 UNIT = {"young": 1, "poisson": 0, "density": 1}
 

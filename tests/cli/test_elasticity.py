@@ -10,6 +10,8 @@ from solids import POISSON, STEEL, YOUNG, hooke, in_vtk_order, linear, mesh_with
 from test_matrix import read_matrix
 from test_vtk import positions, read, values
 
+ESTIMATES = False
+
 GRADIENT = np.random.default_rng(6).normal(size=(3, 3))
 
 

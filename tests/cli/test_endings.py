@@ -6,6 +6,8 @@ import pytest
 from cases import cube, poisson, unit_mesh, with_solution
 from runner import only_error, settings
 
+ESTIMATES = False
+
 PRECONDITIONERS = ["multigrid", "amg", "jacobi", "none"]
 PETSC = settings(solver__krylov="petsc")
 

@@ -12,6 +12,8 @@ from runner import SHARED_MESHES, only_error
 from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkIOExodus import vtkExodusIIReader
 
+ESTIMATES = False
+
 CUBE = [(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0), (0, 0, 1), (1, 0, 1), (1, 1, 1), (0, 1, 1)]
 # The vertices, the other nodes as the vertices that they lie between, and the number of sides.
 EXODUS_CELLS = {

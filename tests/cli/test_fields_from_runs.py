@@ -9,6 +9,8 @@ from cases import DIMENSIONS, box, unit_mesh, with_solution
 from runner import only_error, settings
 from solids import mesh_with_gmsh, solid
 
+ESTIMATES = False
+
 EARLIER = {"from": "first", "field": "temperature"}
 UNIT = {"conductivity": 1, "density": 1, "specific_heat": 1}
 

@@ -7,6 +7,8 @@ import pytest
 from mesh_files import between, described, look_at, run_gmsh
 from runner import only_error
 
+ESTIMATES = False
+
 
 @pytest.mark.parametrize("scale, shift", [(1e-9, 0), (1, 4e6)])
 def test_a_gmsh_mesh_with_every_oddity(lobatto, scale, shift):

@@ -9,6 +9,8 @@ from runner import csv_rows, history, only_error
 from sheets import HOOKE, Sheet
 from solids import YOUNG, solid
 
+ESTIMATES = False
+
 SPEED = math.sqrt(YOUNG)
 FIRST = SPEED / 4  # the first natural frequency of the bar
 FIXED = {"groups": "xmin", "displacement": 0}

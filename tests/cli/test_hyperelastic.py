@@ -10,6 +10,8 @@ from cases import DIMENSIONS, box, root_of, unit_mesh
 from rubbers import MATERIALS, MOONEY, NEO, SAINT_VENANT, YEOH, assert_quadratic, body, cauchy_of, energy_of
 from runner import CONFIGS, csv_rows, only_error
 
+ESTIMATES = False
+
 SPACES = pytest.mark.parametrize("plane", [None, "strain", "stress"])
 COMPONENTS = [(0, 0), (1, 1), (2, 2), (0, 1), (1, 2), (0, 2)]
 

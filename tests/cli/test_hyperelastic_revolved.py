@@ -10,6 +10,8 @@ from rubbers import MATERIALS, MOONEY, NEO, body, cauchy_of, energy_of, radial_s
 from runner import CONFIGS, only_error
 from solids import mesh_with_gmsh
 
+ESTIMATES = False
+
 RING = {"file": str(CONFIGS / "lame-cylinder.msh")}  # a quarter, with radii 1 and 2
 TUBE = box(4, 1, lower=[1, 0], upper=[2, 0.5])
 ENDS = {"groups": ["ymin", "ymax"], "displacement": {"y": 0}}

@@ -10,6 +10,8 @@ from rubbers import NEO, assert_quadratic, body, cauchy_of, energy_of, radial_so
 from runner import only_error
 from solids import linear, solid
 
+ESTIMATES = False
+
 SHAPES = [kind for kind in DIMENSIONS if kind != "line"]
 RUBBER = {"model": "mooney-rivlin", "c10": 0.3, "c01": 0.2}
 FILLED = {"model": "yeoh", "c10": 0.5, "c20": -0.05, "c30": 0.1}

@@ -9,6 +9,8 @@ import pytest
 from cases import GMSH_TYPES, split_cube, write_gmsh
 from solids import STEEL, linear, rotation
 
+ESTIMATES = False
+
 # A turn of each cell about its own axis, by the number of its vertices.
 TURNS = {4: [1, 2, 0, 3], 5: [1, 2, 3, 0, 4], 6: [1, 2, 0, 4, 5, 3], 8: [1, 2, 3, 0, 5, 6, 7, 4]}
 SHEAR = np.array([[1.5, 0.2, 0], [0, 1, 0.3], [0.1, 0, 0.8]])

@@ -4,6 +4,8 @@ import pytest
 from cases import cube, poisson
 from runner import CONFIGS, settings
 
+ESTIMATES = False
+
 MULTIGRID = settings(solver__preconditioner="multigrid")
 
 

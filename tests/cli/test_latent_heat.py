@@ -7,6 +7,8 @@ from cases import box, root_of, unit_mesh
 from runner import CONFIGS, history, only_error, settings
 from thermal import bar, ends
 
+ESTIMATES = False
+
 UNIT = {"conductivity": 1, "density": 1, "specific_heat": 1}
 
 

@@ -9,6 +9,8 @@ from runner import history, only_error
 from sheets import Sheet
 from solids import POISSON, YOUNG, mesh_with_gmsh, ring, solid
 
+ESTIMATES = False
+
 THICKNESS = 0.005
 EULER = math.pi**2 * YOUNG * THICKNESS**3 / 12  # of a pinned strip of length 1
 CLAMPED = {"groups": "xmin", "displacement": 0}

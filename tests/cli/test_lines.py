@@ -5,6 +5,8 @@ from cases import GMSH_TYPES, box, node_lines, split_cube, write_gmsh
 from runner import settings
 from solids import solid
 
+ESTIMATES = False
+
 
 def layers(folder, kind, n=6, thickness=0.01):
     """n cells across a board that has a side of 1."""

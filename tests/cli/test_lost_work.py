@@ -15,6 +15,8 @@ from runner import PROGRAM, history, only_error, settings, snapshot
 from test_checkpoints import EVERYTHING, STATE, results, wait_for
 from test_released import unpack
 
+ESTIMATES = False
+
 STEADY = poisson({"box": {"cells": [2]}}, 1)
 DIVERGING = settings(solver__preconditioner="none", solver__max_iterations=1, degree=4)
 needs_strace = pytest.mark.skipif(

@@ -5,6 +5,8 @@ import pytest
 from cases import cube, unit_mesh, with_solution
 from runner import only_error, settings
 
+ESTIMATES = False
+
 
 def read_matrix(lobatto):
     header, sizes, *entries = (lobatto.output / "matrix.mtx").read_text().splitlines()

@@ -8,6 +8,8 @@ from cases import cube, unit_mesh
 from runner import only_error, settings
 from scrambled_cube import scrambled_cube
 
+ESTIMATES = False
+
 WALL = [{"groups": "boundary", "tangential": [0, 0, 0]}]
 SWIRL = ["sin(2*y + z)", "sin(2*z + x)", "sin(2*x + y)"]  # no divergence; curl curl makes it 5 times as large
 BUBBLE = ["sin(pi*y) * sin(pi*z)", "sin(pi*z) * sin(pi*x)", "sin(pi*x) * sin(pi*y)"]  # likewise, 2 pi^2 times

@@ -9,6 +9,8 @@ from cases import write_gmsh
 from runner import only_error
 from solids import solid
 
+ESTIMATES = False
+
 CORNERS = [(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0), (0, 0, 1), (1, 0, 1), (1, 1, 1), (0, 1, 1)]
 GMSH_TYPES = {(2, 3): 2, (2, 4): 3, (3, 8): 5}
 

@@ -9,6 +9,8 @@ import pytest
 from cases import DIMENSIONS, box, unit_mesh, write_gmsh
 from runner import CONFIGS, csv_rows, only_error, settings
 
+ESTIMATES = False
+
 PI2 = math.pi**2
 HELD = [{"groups": "boundary", "temperature": 0}]
 

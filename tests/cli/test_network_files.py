@@ -9,6 +9,8 @@ import pytest
 from runner import STANDIN, Runner, csv_rows, history, only_error, snapshot
 from test_lost_work import warming
 
+ESTIMATES = False
+
 LIBRARY = STANDIN / "libnfs_standin.so"
 pytestmark = pytest.mark.skipif(not LIBRARY.exists(), reason=f"the NFS stand-in is not in {STANDIN}")
 

@@ -7,6 +7,8 @@ import pytest
 from mesh_files import sizes, write_deck
 from runner import only_error
 
+ESTIMATES = False
+
 SQUARE = [(0, 0), (1, 0), (1, 1), (0, 1)]
 CUBE = [(*corner, z) for z in (0, 1) for corner in SQUARE]
 TETRAHEDRA = [np.cumsum([(0, 0, 0), *np.eye(3, dtype=int)[list(axes)]], 0) for axes in itertools.permutations(range(3))]

@@ -8,6 +8,8 @@ from cases import box, unit_mesh
 from runner import only_error
 from solids import YOUNG, in_vtk_order, linear, ring, rotation, solid
 
+ESTIMATES = False
+
 PAIRS = [(0, 1), (1, 2), (0, 2)]
 PLY = {"young": [140, 10, 12], "poisson": [0.3, 0.4, 0.25], "shear": [5, 3.5, 6]}
 CLAMP = {"groups": "xmin", "displacement": 0}

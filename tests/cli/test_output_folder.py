@@ -25,13 +25,13 @@ def test_summary(lobatto):
     expected = {"format": 1, "ranks": 2, "degree": 3, "dofs": 343, "parameters": {"k": 2}, "eigenvalues": []}
     assert {key: summary[key] for key in expected} == expected
     others = "version status backend devices fallbacks mesh solver errors report report_at frequencies seconds memory"
-    assert summary.keys() == {*expected, *others.split()}
+    assert summary.keys() == {*expected, *others.split(), "report_error", "report_error_sources", "eigenvalue_errors"}
     assert summary["mesh"] == pytest.approx({"dimension": 3, "cells": 8, "volume": 1})
     solver_keys = "preconditioner iterations relative_residual reason newton_iterations steps"
     assert summary["solver"].keys() == set(solver_keys.split())
     assert summary["errors"].keys() == {"l2", "h1"}
     assert summary["report_at"]["peak"] == pytest.approx([0.5, 0.5, 0.5])
-    assert summary["seconds"].keys() == {"mesh", "compile", "setup", "solve", "output", "total"}
+    assert summary["seconds"].keys() == {"mesh", "compile", "setup", "solve", "output", "estimate", "total"}
     assert all(0 <= seconds <= summary["seconds"]["total"] for seconds in summary["seconds"].values())
     assert summary["memory"]["host_bytes"] > 1e6
     assert (summary["memory"]["device_bytes"] == 0) == lobatto.backend.startswith("cpu")

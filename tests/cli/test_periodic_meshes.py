@@ -8,6 +8,8 @@ from assemblies import description_of
 from runner import only_error
 from solids import mesh_with_gmsh
 
+ESTIMATES = False
+
 WAVE = "sin(2 * pi * x)"
 STRIP = """SetFactory("OpenCASCADE"); Rectangle(1) = {0, 0, 0, 1, 0.5}; Periodic Curve{2} = {4} Translate {1, 0, 0};
     Physical Surface("all") = {1}; Physical Curve("left") = {4}; Physical Curve("right") = {2};

@@ -10,6 +10,8 @@ from runner import CONFIGS, history, only_error, settings
 from scrambled_cube import scrambled_cube
 from solids import LAMBDA, MU, POISSON, YOUNG, in_vtk_order, linear, mesh_with_gmsh, ring, solid
 
+ESTIMATES = False
+
 CURVE = [[0, 1], [0.002, 1], [0.004, 1.6], [0.02, 1.9]]  # a plateau, and then a steep rise
 METAL = {"yield": {"table": CURVE, "of": "plastic_strain"}, "hardening": 7, "kinematic_hardening": 11}
 SPACES = pytest.mark.parametrize("plane", [None, "strain", "stress", "axisymmetric"])

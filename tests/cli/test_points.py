@@ -8,6 +8,8 @@ import pytest
 from cases import write_gmsh
 from runner import PROGRAM, only_error, settings
 
+ESTIMATES = False
+
 
 def write_points(lobatto, header, rows):
     lines = [header, *(",".join(map(repr, row)) for row in rows)]

@@ -7,6 +7,8 @@ from cases import DIMENSIONS, unit_mesh
 from runner import only_error
 from solids import solid
 
+ESTIMATES = False
+
 SIMPLICES = ["tri", "tet"]
 
 

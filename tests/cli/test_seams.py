@@ -16,6 +16,8 @@ from test_exodus import EXODUS_CELLS, exodus_contents, write_netcdf
 from test_node_sets import ELEMENTS
 from test_unjoined_meshes import tube
 
+ESTIMATES = False
+
 
 def two_blocks(folder, kind, gap=0.0, n=(2, 2), **options):
     parts = [block(kind, n[0]), block(kind, n[1], shifted(1 + gap))]

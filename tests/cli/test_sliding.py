@@ -8,6 +8,8 @@ from cases import box
 from runner import only_error
 from solids import LAMBDA, MU, mesh_with_gmsh, ring, solid, turned_block
 
+ESTIMATES = False
+
 BALL = """
     SetFactory("OpenCASCADE"); Sphere(1) = {0, 0, 0, 1, 0, Pi / 2, Pi / 2};
     Physical Volume("octant") = {1}; Mesh.ElementOrder = 2; Mesh.MeshSizeMin = SIZE; Mesh.MeshSizeMax = SIZE;

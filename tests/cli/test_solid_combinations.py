@@ -4,6 +4,8 @@ import pytest
 from runner import CONFIGS, only_error, settings
 from solids import solid
 
+ESTIMATES = False
+
 BOX = {"box": {"cells": [2, 2]}}
 LOADS = [{"groups": "xmin", "displacement": [0, 0]}, {"groups": "xmax", "force": [2, 0]}]
 

@@ -10,6 +10,8 @@ from cases import DIMENSIONS, GMSH_TYPES, box, write_gmsh
 from runner import CONFIGS, history, only_error, settings
 from solids import POISSON, YOUNG, rotation, solid
 
+ESTIMATES = False
+
 SIMPLE_TYPES = {2: 1, 3: 2, 4: 3}
 FLOOR = {"plane": {"through": [0, 0], "normal": [0, 1]}}
 

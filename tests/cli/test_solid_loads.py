@@ -8,6 +8,8 @@ from cases import box
 from runner import only_error
 from solids import MU, YOUNG, ring, solid, turned_block
 
+ESTIMATES = False
+
 CLAMP = {"groups": "xmin", "displacement": 0}
 
 

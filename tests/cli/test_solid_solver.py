@@ -7,6 +7,8 @@ from cases import box
 from runner import CONFIGS, settings
 from solids import STEEL, solid, turned_block
 
+ESTIMATES = False
+
 EVERYTHING = os.environ.get("LOBATTO_CONFORMANCE") == "all"
 
 

@@ -7,6 +7,8 @@ import pytest
 from runner import csv_rows
 from thermal import ends, jointed_mesh
 
+ESTIMATES = False
+
 PLATE = {
     "parameters": {"h": 1, "k": 1},
     "mesh": {"box": {"cells": [6, 5], "shape": "tri"}},

@@ -7,6 +7,8 @@ import pytest
 from runner import history, only_error
 from thermal import STEFAN_BOLTZMANN, bar, ends
 
+ESTIMATES = False
+
 MIDDLE = {"middle": {"probe": "temperature", "at": [0.5]}}
 SOLID = {"conductivity": 1, "density": 1, "specific_heat": 1}
 

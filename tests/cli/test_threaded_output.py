@@ -5,6 +5,8 @@ import resource
 import pytest
 from runner import snapshot
 
+ESTIMATES = False
+
 SOLID = {
     "mesh": {"box": {"cells": [11, 10, 9], "shape": "tet", "warp": 0.05}},
     "physics": "elasticity",

@@ -10,6 +10,8 @@ from runner import history, only_error
 from solids import hooke, in_vtk_order, linear, mesh_with_gmsh, rotation, solid
 from unlike_meshes import TIE, cuboid, outside, two_cuboids, write_cuboids
 
+ESTIMATES = False
+
 PAIRS = [("tri", "quad"), ("hex", "hex"), ("tet", "tet"), ("hex", "tet"), ("line", "line"), ("prism", "pyramid")]
 
 

@@ -8,6 +8,8 @@ import test_vtk as vtk
 from runner import CONFIGS, history, only_error, settings
 from thermal import bar, ends, everything
 
+ESTIMATES = False
+
 UNIT = {"conductivity": 1, "density": 1, "specific_heat": 1}
 HELD = {"held": {"integral": "temperature"}}
 

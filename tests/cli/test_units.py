@@ -6,6 +6,8 @@ import pytest
 from runner import history
 from thermal import STEFAN_BOLTZMANN, jointed_mesh
 
+ESTIMATES = False
+
 
 def random_case(folder, seed, zero=0.0, degree=1.0, metre=1.0, second=1.0, joule=1.0):
     """The same physical case for each seed. A temperature reads zero + degree * kelvin, and so on."""

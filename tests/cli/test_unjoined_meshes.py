@@ -10,6 +10,8 @@ from cases import DIMENSIONS
 from runner import CONFIGS, PROGRAM
 from solids import mesh_with_gmsh, rotation
 
+ESTIMATES = False
+
 
 def seams_of(lobatto, kind, parts, ranks=1, **options):
     return description_of(lobatto, write_parts(lobatto.folder, kind, parts, **options), ranks)["seams"]

@@ -5,6 +5,8 @@ import pytest
 from cases import DIMENSIONS, unit_mesh, with_solution
 from runner import CONFIGS, SHARED_MESHES, settings
 
+ESTIMATES = False
+
 try:
     from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
     from vtkmodules.vtkCommonCore import reference, vtkOutputWindow, vtkPoints, vtkStringOutputWindow

@@ -83,8 +83,10 @@ class BlockSurvey {
   /// Goes through the cells in rounds, so that their samples take little memory.
   void survey(std::span<const std::int32_t> nodes, std::size_t sample_size, VertexScatter& scatter) {
     const std::int64_t grain = cells_per_task(4 * plan_.modes.element().nodes().size());
-    const std::int64_t round = std::min<std::int64_t>(block_->count, grain * (4 * thread_count() - 3));
     const std::size_t corners = plan_.corners.size();
+    constexpr std::size_t numbers_per_thread = 1 << 16;  // they stay in its cache
+    const auto tasks = std::max<std::int64_t>(4, numbers_per_thread / (grain * corners * sample_size));
+    const std::int64_t round = std::min<std::int64_t>(block_->count, grain * (tasks * (thread_count() - 1) + 1));
     std::vector<double> samples = unfilled_vector<double>(round * corners * sample_size);
     tbb::enumerable_thread_specific<CellSurvey> surveys([this] { return CellSurvey(plan_); });
     for (std::int64_t start = 0; start < block_->count; start += round) {

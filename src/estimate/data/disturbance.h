@@ -17,11 +17,11 @@ struct NearField {
 
 /// All but `shares` is the same on every rank.
 struct Disturbance {
-  double load = 0;       ///< the missed load, less what cancels among neighbours
-  double seen_load = 0;  ///< the formula's whole load as the solve has it
+  double load = 0;          ///< the missed load, less what cancels among neighbours
+  double seen_load = 0;     ///< the formula's whole load as the solve has it
   double width = HUGE_VAL;  ///< of the narrowest feature
   double near_energy = 0;
-  NearField at_peak{};               ///< where the load is highest, as far as the solve has not seen its like
+  NearField at_peak{};                 ///< where the load is highest, as far as the solve has not seen its like
   std::vector<NearField> at_probes{};  ///< for each answer
 
   /// The changes of the energy, as fractions of it, by coefficients that are in truth softer or stiffer.

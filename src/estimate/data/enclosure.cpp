@@ -47,7 +47,8 @@ double steepness_near_zero(const BoxEnclosure& a) { return scaled_swing(a.swing,
 BoxEnclosure enclose_power(const Interval& range, const BoxEnclosure& a, double exponent) {
   if (exponent > 0 && exponent == std::floor(exponent)) {
     const double steepness = scaled_swing(a.swing, exponent / largest_in(a.range));
-    return combined(range, scaled_swing(steepness, largest_in(range)), exponent > highest_smooth_power ? steepness : 0, a);
+    return combined(range, scaled_swing(steepness, largest_in(range)), exponent > highest_smooth_power ? steepness : 0,
+                    a);
   }
   const double steepness = steepness_near_zero(a);
   return combined(range, scaled_swing(steepness, std::abs(exponent) * largest_in(range)),
@@ -71,9 +72,11 @@ BoxEnclosure enclose_function(const Instruction& instruction, const BoxEnclosure
     case Operation::sinh:
     case Operation::cosh: return combined(range, scaled_swing(a.swing, size), a.swing, a);
     case Operation::tanh:
-    case Operation::erf: return nearest > least_exponent / 2 ? BoxEnclosure{range} : combined(range, a.swing, 2 * a.swing, a);
+    case Operation::erf:
+      return nearest > least_exponent / 2 ? BoxEnclosure{range} : combined(range, a.swing, 2 * a.swing, a);
     case Operation::atan: return combined(range, a.swing / (1 + nearest * nearest), 2 * a.swing / (1 + nearest), a);
-    case Operation::tan: return combined(range, scaled_swing(a.swing, 1 + size * size), scaled_swing(a.swing, 1 + size), a);
+    case Operation::tan:
+      return combined(range, scaled_swing(a.swing, 1 + size * size), scaled_swing(a.swing, 1 + size), a);
     case Operation::asin:
     case Operation::acos: return combined(range, range.width(), a.swing / std::max(1 - largest_in(a.range), 1e-30), a);
     default: return combined(range, a.swing, a.swing, a);
@@ -93,7 +96,8 @@ BoxEnclosure enclose_operator(Operation operation, const BoxEnclosure& a, const 
     case Operation::add:
     case Operation::subtract: return combined(range, a.swing + b.swing, 0, a, b);
     case Operation::multiply:
-      return combined(range, scaled_swing(a.swing, largest_in(b.range)) + scaled_swing(b.swing, largest_in(a.range)), 0, a, b);
+      return combined(range, scaled_swing(a.swing, largest_in(b.range)) + scaled_swing(b.swing, largest_in(a.range)), 0,
+                      a, b);
     case Operation::divide:
       return combined(range, scaled_swing(a.swing + scaled_swing(b.swing, size), 1 / least_in(b.range)),
                       steepness_near_zero(b), a, b);
@@ -163,7 +167,8 @@ BoxEnclosure enclose_code(const Instruction* code, const Instruction* end, const
     } else if (operation == Operation::skip_if_false) {
       code = enclose_choice(code, *top, variables);
     } else {
-      *++top = operation == Operation::push_variable ? variables[code->argument] : BoxEnclosure{{code->number, code->number}};
+      *++top = operation == Operation::push_variable ? variables[code->argument]
+                                                     : BoxEnclosure{{code->number, code->number}};
     }
   }
   return *top;

@@ -11,7 +11,9 @@ namespace lobatto {
 namespace {
 
 FormulaRole role_in_material(const KeyRule& rule, const EquationNames& names) {
-  const auto is_among = [&](std::initializer_list<std::string_view> keys) { return std::ranges::count(keys, rule.key) > 0; };
+  const auto is_among = [&](std::initializer_list<std::string_view> keys) {
+    return std::ranges::count(keys, rule.key) > 0;
+  };
   if (is_among({"temperature", "reference_temperature", "expansion"})) return FormulaRole::thermal_strain;
   if (rule.is_load) return FormulaRole::load;
   const bool is_weight = is_among({"density", "specific_heat", "velocity", "reaction", "permittivity"});
@@ -24,7 +26,9 @@ FormulaRole role_on_boundary(const KeyRule& rule, const EquationNames& names) {
   return rule.is_load ? FormulaRole::load : FormulaRole::weight;
 }
 
-FormulaRole role_at_start(const KeyRule& /*rule*/, const EquationNames& /*names*/) { return FormulaRole::initial_value; }
+FormulaRole role_at_start(const KeyRule& /*rule*/, const EquationNames& /*names*/) {
+  return FormulaRole::initial_value;
+}
 
 /// Walks a case's document beside the rules of one physics.
 class FormulaWalk {
@@ -75,7 +79,8 @@ std::vector<DataFormula> doubtful_formulas(const Case& input, const Physics& phy
     walk.add(entry, physics.keys.material, role_in_material, {.material = material++});
   for (const Value& entry : entries_of(input.document, "boundaries"))
     walk.add(entry, physics.keys.boundary, role_on_boundary, {.faces = names_of(entry.find("groups"))});
-  const bool starts = input.analysis == Analysis::transient && (input.physics == &physics || physics.solves_temperature);
+  const bool starts =
+      input.analysis == Analysis::transient && (input.physics == &physics || physics.solves_temperature);
   if (starts) walk.add(input.document["time"], physics.keys.time, role_at_start, {});
   return std::move(walk.formulas);
 }

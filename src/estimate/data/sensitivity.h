@@ -7,7 +7,8 @@
 namespace lobatto {
 
 /// For each entry of the evidence's answer with this index. Collective.
-double error_of_answer(std::size_t index, const Disturbance& disturbance, const Equation& equation, const BodyScales& body);
+double error_of_answer(std::size_t index, const Disturbance& disturbance, const Equation& equation,
+                       const BodyScales& body);
 
 /// The change of the energy, as a fraction of it; at most 1.
 double relative_change(const Disturbance& disturbance, const BodyScales& body);

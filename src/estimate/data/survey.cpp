@@ -44,7 +44,8 @@ class Surveyor::Integrators {
     const Evidence& evidence = surveyor_->equation_->evidence();
     const FormulaRole role = surveyor_->formula_->role;
     const int count = evidence.input.quadrature.value;
-    const bool is_nodal = (role == FormulaRole::fixed_value && !evidence.solution.edges) || role == FormulaRole::initial_value;
+    const bool is_nodal =
+        (role == FormulaRole::fixed_value && !evidence.solution.edges) || role == FormulaRole::initial_value;
     Quadrature rule = is_nodal ? nodal_rule(shape, evidence.solution.space->degree) : quadrature_with(shape, count);
     return all_.try_emplace(kind, shape, kind.second, std::move(rule), count, mesh.is_axisymmetric).first->second;
   }
@@ -111,7 +112,8 @@ void Surveyor::examine(const SpatialFormula& formula, int halvings, std::vector<
 void Surveyor::add_totals(const SpatialFormula& formula, std::span<const RoughEntity> rough, Survey& survey) const {
   const Communicator& communicator = mesh_->communicator;
   std::vector<ExaminedEntity> smooth;
-  for (const auto [index, weight] : draw_sample(boxes_, rough_measures(boxes_, dimension_), most_examined, communicator))
+  for (const auto [index, weight] :
+       draw_sample(boxes_, rough_measures(boxes_, dimension_), most_examined, communicator))
     if (!std::ranges::binary_search(rough, entities_[index], {}, &RoughEntity::entity))
       smooth.push_back({{entities_[index]}, weight});
   examine(formula, 0, smooth);
@@ -138,7 +140,8 @@ Survey Surveyor::at(double time, double effort) const {
       collected<RoughEntity>(range_count(count, run), 1, [&](std::int64_t i, std::vector<RoughEntity>& list) {
         find_rough(formula, i * run, std::min(count, (i + 1) * run), list);
       });
-  Survey survey{.dimension = dimension_, .examined = {}, .passed_over = {}, .is_empty = communicator.all(rough.empty())};
+  Survey survey{
+      .dimension = dimension_, .examined = {}, .passed_over = {}, .is_empty = communicator.all(rough.empty())};
   if (survey.is_empty) return survey;
 
   std::vector<BoundingBox> boxes;

@@ -50,7 +50,8 @@ class Surveyor {
  private:
   class Integrators;
 
-  void find_rough(const SpatialFormula& formula, std::size_t begin, std::size_t end, std::vector<RoughEntity>& rough) const;
+  void find_rough(const SpatialFormula& formula, std::size_t begin, std::size_t end,
+                  std::vector<RoughEntity>& rough) const;
   void examine(const SpatialFormula& formula, int halvings, std::vector<ExaminedEntity>& entities) const;
   void add_totals(const SpatialFormula& formula, std::span<const RoughEntity> rough, Survey& survey) const;
 

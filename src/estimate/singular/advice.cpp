@@ -26,7 +26,8 @@ std::pair<std::string, std::string> cause_and_cure(SingularCause cause, const Eq
     case SingularCause::unlike_materials:
       return {fmt::format("{} {} where unlike materials meet", corner[0] == 'e' ? "an" : "a", corner),
               "Round or taper the joint as the real part does."};
-    case SingularCause::rim_of_contact: return {"a sharp edge that presses on a face", "Give the edge its real radius."};
+    case SingularCause::rim_of_contact:
+      return {"a sharp edge that presses on a face", "Give the edge its real radius."};
     case SingularCause::rim_of_load:
       return {is_solid ? "the rim of a shear load" : "a jump in the given flux", "Let the load fade out smoothly."};
     case SingularCause::jump_of_fixed_value:
@@ -45,7 +46,8 @@ std::pair<std::string, std::string> cause_and_cure(SingularCause cause, const Eq
 
 }  // namespace
 
-Singularity described_singularity(SingularCause cause, const Point& at, const Answer& answer, const Equation& equation) {
+Singularity described_singularity(SingularCause cause, const Point& at, const Answer& answer,
+                                  const Equation& equation) {
   auto [words, remedy] = cause_and_cure(cause, equation);
   if (answer.entry->kind == ReportKind::probe)
     remedy += " Or move the probe away from it.";

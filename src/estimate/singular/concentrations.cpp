@@ -82,7 +82,8 @@ std::vector<Concentration> concentrated_conditions(const Conditions& conditions,
   const Equation& equation = conditions.equation();
   std::vector<Concentration> list;
   if (!equation.physics().keys.point.parts.empty())
-    for (const Value& entry : entries_of(equation.evidence().input.document, "points")) add_points(entry, equation, list);
+    for (const Value& entry : entries_of(equation.evidence().input.document, "points"))
+      add_points(entry, equation, list);
   const bool has_loads = !finds_modes(equation.evidence().input.analysis);
   for (const BoundEntry& entry : conditions.entries()) {
     add_groups(conditions.mesh(), entry.held, {}, near, list);

@@ -39,7 +39,7 @@ FixedComponent fixed_component(const Conditions& conditions, int axis) {
   for (const BoundEntry& entry : conditions.entries()) {
     const Value* value = entry.keys->find(conditions.equation().names().fixed);
     if (value != nullptr && !value->meaning)
-      value = value->kind == Value::Kind::map             ? value->find(std::string_view("xyz").substr(axis, 1))
+      value = value->kind == Value::Kind::map      ? value->find(std::string_view("xyz").substr(axis, 1))
               : axis < std::ssize(value->children) ? &value->children[axis]
                                                    : nullptr;
     if (value == nullptr) continue;
@@ -70,7 +70,8 @@ class JumpSearch {
   }
 
   void add_jumps(std::vector<Concentration>& list) && {
-    const double least = std::max(least_jump * (extremes_[0] + extremes_[1]), 1e-9 * std::max(extremes_[0], extremes_[1]));
+    const double least =
+        std::max(least_jump * (extremes_[0] + extremes_[1]), 1e-9 * std::max(extremes_[0], extremes_[1]));
     for (const auto& [at, step] : steps_)
       if (step > least) list.push_back({SingularCause::jump_of_fixed_value, at});
     std::vector<FixedCorner> corners = deliver(mesh_->communicator, std::move(corners_));
@@ -87,7 +88,9 @@ class JumpSearch {
     const CellBlock& block = mesh_->blocks[face.block];
     const Element& geometry = lagrange_element(block.shape, block.order);
     const std::vector<int>& corners = sub_entity(*mesh_, dimension, face).vertices;
-    const auto position = [&](int corner) { return block.coordinates_of(face.cell)[geometry.closure(0, corner).front()]; };
+    const auto position = [&](int corner) {
+      return block.coordinates_of(face.cell)[geometry.closure(0, corner).front()];
+    };
     Point centre{};
     for (const int corner : corners) centre = plus_scaled(centre, 1.0 / corners.size(), position(corner));
     const auto inside = [&](int corner) {

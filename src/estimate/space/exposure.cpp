@@ -7,6 +7,7 @@
 #include "estimate/space/point_errors.h"
 #include "mesh/geometry/vectors.h"
 #include "model/fields/own_adjoints.h"
+#include "model/physics.h"
 #include "model/sampling/mapped_points.h"
 #include "model/sampling/named_groups.h"
 #include "results/field_reports.h"
@@ -15,6 +16,21 @@ namespace lobatto {
 namespace {
 
 using FieldKind = ReportedField::Kind;
+
+/// Whether some material takes up heat as it warms. The solution may then have layers that are far thinner than a cell.
+bool has_heat_sink(const Case& input) {
+  if (!input.physics->solves_temperature) return false;
+  if (input.analysis == Analysis::transient) return true;
+  return std::ranges::any_of(entries_of(input.document, "materials"), [](const Value& material) {
+    const Value *reaction = material.find("reaction"), *source = material.find("source");
+    return (reaction != nullptr && !reaction->expression().is_zero()) ||
+           (source != nullptr && source->expression().depends_on(kernels::variable_temperature));
+  });
+}
+
+/// The flux's jumps say nothing of how much thinner than its cell such a layer is. This is the relative error of what
+/// the cell holds, which is 1 or more once the flux there is off by a third.
+double error_of_thin_layer(const CellError& cell) { return std::min(3.0, std::pow(3 * cell.gradient_error, 4)); }
 
 class Exposures {
  public:
@@ -33,6 +49,14 @@ class Exposures {
   }
 
   Exposure of_energy() const {
+    if (has_heat_sink(evidence_->input)) {
+      Exposure exposure{.scale = errors_->energy_scale / 2, .size = value_};
+      const auto density = [](const CellError& cell, double) {
+        return (cell.error + error_of_thin_layer(cell) * cell.energy) / 2;
+      };
+      add_local(region_of(entry(), *mesh_, false), density, exposure);
+      return exposure;
+    }
     if (entry().groups.empty())
       return {.scale = errors_->energy_scale / 2, .size = size_for(errors_->error / 2), .is_own_adjoint = true};
     Exposure exposure{.scale = errors_->energy_scale / 2, .size = value_};
@@ -112,7 +136,10 @@ class Exposures {
     const OwnAdjoints* own = evidence_->observables.own_adjoints.get();
     for (int i = 0; i < std::ssize(answer_->values); ++i)
       exposure.weights.push_back(own && own->is_balanced(entry(), i) ? 0 : even_weight());
-    if (evidence_->input.analysis == Analysis::transient) add_layer_errors(lever, exposure);
+    if (evidence_->input.analysis == Analysis::transient)
+      add_layer_errors(lever, exposure);
+    else if (has_heat_sink(evidence_->input))
+      add_thin_layer_errors(exposure);
     return exposure;
   }
 
@@ -128,12 +155,24 @@ class Exposures {
 
   /// In a transient, a flow's adjoint has a layer at its faces, which is resolved no better than the solution's there.
   void add_layer_errors(double lever, Exposure& exposure) const {
-    const int dimension = mesh_->dimension - 1;
-    const std::vector<Entity> faces = members_with_dimension(boundary_groups(*mesh_, entry().groups), dimension);
     const auto density = [lever](const CellError& cell, double area) {
       return lever * area * cell.flux_error * cell.gradient_error;
     };
-    add_local(batches_of(*mesh_, dimension, faces), density, exposure);
+    add_local(outlet(), density, exposure);
+  }
+
+  void add_thin_layer_errors(Exposure& exposure) const {
+    const std::vector<Batch> faces = outlet();
+    const double area = sum_over(faces, [](const CellError&, double own) { return own; });
+    const double flux = area > 0 ? value_ / area : 0;
+    add_local(
+        faces, [flux](const CellError& cell, double own) { return flux * own * error_of_thin_layer(cell); }, exposure);
+  }
+
+  /// The faces of a flow.
+  std::vector<Batch> outlet() const {
+    const int dimension = mesh_->dimension - 1;
+    return batches_of(*mesh_, dimension, members_with_dimension(boundary_groups(*mesh_, entry().groups), dimension));
   }
 
   Exposure of_field(const ReportedField& reported, double value) const {

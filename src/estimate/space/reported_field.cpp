@@ -92,8 +92,9 @@ Location locate_for(const ReportEntry& entry, const Mesh& mesh, std::span<const 
   Point point{};
   std::copy_n(coordinates.begin(), std::min<std::size_t>(coordinates.size(), mesh.space_dimension), point.begin());
   std::vector<std::vector<char>> wanted;
-  for (const CellBlock& block : mesh.blocks) wanted.emplace_back(block.count, entry.groups.empty() ? 1 : 0);
-  if (!entry.groups.empty())
+  const bool has_region = !entry.groups.empty() && entry.kind != ReportKind::of_physics;  // a line's is its field
+  for (const CellBlock& block : mesh.blocks) wanted.emplace_back(block.count, has_region ? 0 : 1);
+  if (has_region)
     for (const Batch& batch : region_of(entry, mesh, /*from_all_sides=*/true))
       for (const int cell : batch.cells) wanted[batch.block][cell] = 1;
   for (std::size_t block = 0; block < wanted.size(); ++block)

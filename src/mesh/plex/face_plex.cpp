@@ -24,7 +24,8 @@ struct GhostFace {
 
 /// Enters each hanging face as one between its cell and its master's, so that the partitioner keeps them together.
 /// Collective.
-void add_hanging_faces(const Mesh& mesh, const DistributedTopology& topology, const CellRuns& runs, Mail<OwnedFace>& faces) {
+void add_hanging_faces(const Mesh& mesh, const DistributedTopology& topology, const CellRuns& runs,
+                       Mail<OwnedFace>& faces) {
   std::vector<GlobalName> names;
   for (const HangingFace& face : mesh.hanging->faces)
     names.insert(names.end(), {global_corners(mesh, mesh.dimension - 1, face.face), face.name});

@@ -166,11 +166,11 @@ struct CasePoints::Entry {
     communicator.broadcast(location);
     if (!location.found() && !given.source.skips_outside)
       place_points(locator, table, {fmt::format("at t = {:g}, the point", time)});  // throws the Error
-    const PointStatus status = given.source.skips_outside
-                                   ? all.boundary().status(given, {&time, 1}, {&location, 1}).front()
-                                   : PointStatus::active;
-    const bool is_active = status == PointStatus::active;
-    if (status != PointStatus::inactive && location.distance > notice_distance &&
+    const PathStatus status = given.source.skips_outside
+                                  ? all.boundary().status(given, {&time, 1}, {&location, 1}).front()
+                                  : PathStatus::active;
+    const bool is_active = status == PathStatus::active;
+    if (status != PathStatus::inactive && location.distance > notice_distance &&
         !std::exchange(is_active ? has_logged_move : has_logged_skip, true))
       log::notice(fmt::format("{}:{}: at t = {:g}, the point is {:.2g} outside the mesh, and is {}", table.place.file,
                               table.place.line, time, location.distance, is_active ? "moved onto it" : "skipped"));

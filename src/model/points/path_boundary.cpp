@@ -67,8 +67,8 @@ Point PathBoundary::on_level(Point at) const {
   return at;
 }
 
-PointStatus PathBoundary::status_at(const PointsEntry& entry, double time, const Location& location) const {
-  if (location.distance == 0) return PointStatus::active;
+PathStatus PathBoundary::status_at(const PointsEntry& entry, double time, const Location& location) const {
+  if (location.distance == 0) return PathStatus::active;
   const CellBlock& block = mesh().blocks[location.block];
   Slack slack;
   for (const std::int32_t vertex : block.vertices_of(location.cell)) slack = wider_slack(slack, slacks_[vertex]);
@@ -84,23 +84,23 @@ PointStatus PathBoundary::status_at(const PointsEntry& entry, double time, const
     const Point way = difference(position_at(entry, other_time), at);
     return std::abs(dot(way, away)) <= (slack.sine * location.distance + noise) * length_of(way);
   };
-  if (!runs_along(time + time_increment_) && !runs_along(time - time_increment_)) return PointStatus::inactive;
-  return location.distance <= slack.distance ? PointStatus::active : PointStatus::near_surface;
+  if (!runs_along(time + time_increment_) && !runs_along(time - time_increment_)) return PathStatus::inactive;
+  return location.distance <= slack.distance ? PathStatus::active : PathStatus::near_surface;
 }
 
-std::vector<PointStatus> PathBoundary::status(const PointsEntry& entry, std::span<const double> times,
-                                              std::span<const Location> locations) const {
+std::vector<PathStatus> PathBoundary::status(const PointsEntry& entry, std::span<const double> times,
+                                             std::span<const Location> locations) const {
   const Communicator& communicator = mesh().communicator;
   std::vector<int> found(times.size());
   for (std::size_t i = 0; i < times.size(); ++i)
     if (locations[i].rank == communicator.rank()) found[i] = static_cast<int>(status_at(entry, times[i], locations[i]));
   communicator.reduce(std::span(found), MPI_MAX);
-  std::vector<PointStatus> all(found.size());
-  std::ranges::transform(found, all.begin(), [](int one) { return static_cast<PointStatus>(one); });
+  std::vector<PathStatus> all(found.size());
+  std::ranges::transform(found, all.begin(), [](int one) { return static_cast<PathStatus>(one); });
   return all;
 }
 
-std::vector<PointStatus> PathBoundary::status(const PointsEntry& entry, std::span<const double> times) const {
+std::vector<PathStatus> PathBoundary::status(const PointsEntry& entry, std::span<const double> times) const {
   std::vector<Point> positions;
   if (mesh().communicator.is_root())
     for (const double time : times) positions.push_back(position_at(entry, time));

@@ -11,7 +11,7 @@ namespace lobatto {
 /// The position of the single point that an entry gives with `at`.
 Point position_at(const PointsEntry& entry, double time);
 
-enum class PointStatus {
+enum class PathStatus {
   inactive,
   near_surface,  ///< inactive too, though it moves along the surface and close to it
   active
@@ -36,10 +36,10 @@ class PathBoundary {
   Point on_level(Point at) const;
 
   /// The status of the entry's point at each of these times. All ranks must pass the same times. Collective.
-  std::vector<PointStatus> status(const PointsEntry& entry, std::span<const double> times) const;
+  std::vector<PathStatus> status(const PointsEntry& entry, std::span<const double> times) const;
   /// The same, when all ranks already know the point's location at each time.
-  std::vector<PointStatus> status(const PointsEntry& entry, std::span<const double> times,
-                                  std::span<const Location> locations) const;
+  std::vector<PathStatus> status(const PointsEntry& entry, std::span<const double> times,
+                                 std::span<const Location> locations) const;
 
   /// How far the true surface may deviate from the facets.
   struct Slack {
@@ -48,7 +48,7 @@ class PathBoundary {
   };
 
  private:
-  PointStatus status_at(const PointsEntry& entry, double time, const Location& location) const;
+  PathStatus status_at(const PointsEntry& entry, double time, const Location& location) const;
 
   PointLocator locator_;
   double time_increment_;  ///< the time increment for finding a velocity by differences

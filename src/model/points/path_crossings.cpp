@@ -151,15 +151,15 @@ class CrossingSearch {
 
   /// Locates the first change of status between each two consecutive times.
   void add_changes(std::span<const double> times) {
-    const std::vector<PointStatus> found = boundary_->status(*entry_, times);
+    const std::vector<PathStatus> found = boundary_->status(*entry_, times);
     for (std::size_t i = 1; i < times.size(); ++i) {
-      const bool was_active = found[i - 1] == PointStatus::active;
-      const auto has_changed = [&](PointStatus one) { return (one == PointStatus::active) != was_active; };
+      const bool was_active = found[i - 1] == PathStatus::active;
+      const auto has_changed = [&](PathStatus one) { return (one == PathStatus::active) != was_active; };
       if (!has_changed(found[i])) continue;
       double from = times[i - 1], to = times[i];
       for (int round = 0; round < 16 && to - from > 1e-14 * to; ++round) {
         const std::vector<double> between = evenly_spaced(from, to, 16);
-        const std::vector<PointStatus> finer = boundary_->status(*entry_, between);
+        const std::vector<PathStatus> finer = boundary_->status(*entry_, between);
         const auto first = std::find_if(finer.begin() + 1, finer.end() - 1, has_changed) - finer.begin();
         from = between[first - 1];
         to = between[first];

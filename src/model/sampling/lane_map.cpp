@@ -56,8 +56,18 @@ LOBATTO_IN_LANES void keep_affine(const LaneTangents& affine, const Lanes& curvi
       for (int i = 0; i < 3; ++i, ++next) next->lane = is_curved ? next->lane : affine[axis][i].lane;
 }
 
-LOBATTO_HD LanePoint lane_scaled(const LanePoint& a, Lanes factor) {
-  return {a[0] * factor, a[1] * factor, a[2] * factor};
+/// Whole points are copied in halves of registers, which stalls the loads that follow. These two move whole ones.
+LOBATTO_HD LanePoint load_point(const Lanes* from) {
+  return {Lanes::of(from[0].lane), Lanes::of(from[1].lane), Lanes::of(from[2].lane)};
+}
+
+/// Returns the square of the result's length.
+LOBATTO_HD Lanes store_scaled(const LanePoint& a, const Lanes& factor, LanePoint& to) {
+  const Lanes x = a[0] * factor, y = a[1] * factor, z = a[2] * factor;
+  to[0].lane = x.lane;
+  to[1].lane = y.lane;
+  to[2].lane = z.lane;
+  return x * x + y * y + z * z;
 }
 
 /// Returns whether all maps are regular. `tangents` is [direction][point][coordinate].
@@ -66,25 +76,23 @@ LOBATTO_HD bool invert_in(const Lanes* tangents, std::span<LaneMap::Metric> metr
   const std::size_t stride = 3 * metrics.size();
   Lanes total = 0;
   for (LaneMap::Metric& metric : metrics) {
-    const auto tangent = [&](int axis) {
-      const Lanes* row = tangents + axis * stride;
-      return LanePoint{row[0], row[1], row[2]};
-    };
-    const LanePoint a = tangent(0), none{0, 0, 0};
-    Lanes size = lane_dot(a, a);
+    const LanePoint a = load_point(tangents), none{0, 0, 0};
+    Lanes size = lane_dot(a, a), inverse_size = 0;
     if constexpr (dimension == 1) {
-      metric = {{lane_scaled(a, 1 / size), none, none}, sqrt(size)};
+      inverse_size = store_scaled(a, 1 / size, metric.inverse[0]);
+      metric.inverse[1] = metric.inverse[2] = none;
+      metric.density = sqrt(size);
     } else {
-      const LanePoint b = tangent(1), normal = lane_cross(a, b), c = dimension == 3 ? tangent(2) : normal;
+      const LanePoint b = load_point(tangents + stride), normal = lane_cross(a, b);
+      const LanePoint c = load_point(dimension == 3 ? tangents + 2 * stride : normal.data());
       const Lanes determinant = lane_dot(normal, c), factor = 1 / determinant;
-      metric.inverse[0] = lane_scaled(lane_cross(b, c), factor);
-      metric.inverse[1] = lane_scaled(lane_cross(c, a), factor);
-      metric.inverse[2] = dimension == 3 ? lane_scaled(normal, factor) : none;
-      metric.density = dimension == 3 ? greater(determinant, -determinant) : sqrt(determinant);
+      inverse_size = store_scaled(lane_cross(b, c), factor, metric.inverse[0]) +
+                     store_scaled(lane_cross(c, a), factor, metric.inverse[1]) +
+                     store_scaled(dimension == 3 ? normal : none, factor, metric.inverse[2]);
+      metric.density.lane = (dimension == 3 ? greater(determinant, -determinant) : sqrt(determinant)).lane;
       size += dimension == 3 ? lane_dot(b, b) + lane_dot(c, c) : lane_dot(b, b);
     }
-    const auto& [x, y, z] = metric.inverse;
-    *conditions = size * (lane_dot(x, x) + lane_dot(y, y) + lane_dot(z, z));
+    conditions->lane = (size * inverse_size).lane;
     total += *conditions++;
     tangents += 3;
   }

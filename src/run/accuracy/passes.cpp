@@ -69,6 +69,8 @@ std::optional<Error> solve_in_passes(std::deque<StageRun>& stages, std::size_t i
     run.job().overwrite = true;
   }
   if (std::optional<Error> failure = run.finish(std::nullopt)) return failure;
+  for (const Answer& answer : answers_of(summary, run.input()))  // for the place, if a finer solve alone saw the error
+    if (!answer.error->cells) answer.error->cells = run.whole_error().cells;
   return judge_answers(summary, run.input(), run.job().mesh);
 }
 

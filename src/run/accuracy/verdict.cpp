@@ -95,7 +95,7 @@ std::optional<Error> judge_answers(Summary& summary, const Case& input, const Me
   const std::vector<Answer> answers = answers_of(summary, input);
   std::vector<Answer> all = listed_answers_of(summary, input);
   all.insert(all.begin(), answers.begin(), answers.end());
-  mention_singularities(answers);
+  mention_singularities(all);
   mention_missing_estimates(all, input);
   if (answers.empty() || input.accuracy.wanted) return std::nullopt;  // the passes judge those
 
