@@ -127,7 +127,8 @@ def share_rows(results: Results, estimate: str) -> list[str]:
     ratios = sorted(each.ratio for each in measured)
     median = f"{ratios[len(ratios) // 2]:.1f}" if ratios else ""
     return [
-        "| `{}` | {} | {} | {:.1%} | {:.1%} | {} |".format(estimate, name, len(some), *shares_of(some), middle)
+        f"| `{estimate}` | {name} | {len(some)} | " + "".join(f"{share:.1%} | " for share in shares_of(some))
+        + f"{middle} |"
         for name, some, middle in [("measured", measured, median), ("all", everything, "")]
     ]
 
@@ -152,7 +153,7 @@ def cell(run: list[Comparison] | None) -> str:
 
 def page(cases: list[Case], results: Results, options: argparse.Namespace) -> str:
     columns = list(itertools.product(options.estimates, options.levels))
-    rows = [[case.name, *(cell(results.get((case.name, *column))) for column in columns)] for case in cases]
+    rows = [[case.name, *(cell(results.get((case.name, how, level))) for how, level in columns)] for case in cases]
     return HEAD.format(
         backends=f"`{options.backend}`" if options.backend else "`cpu` and `cpu/ref`",
         shares="\n".join(row for estimate in options.estimates for row in share_rows(results, estimate)),

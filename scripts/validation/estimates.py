@@ -52,7 +52,7 @@ def doubt_of(case: Case, check: Check) -> float:
     if size == 0:
         return check.absolute
     digits = len(f"{size:.14e}".split("e")[0].replace(".", "").rstrip("0"))
-    rounding = 0.5 * 10 ** (math.floor(math.log10(size)) + 1 - digits) if digits >= 5 else 0
+    rounding = 0.5 * 10.0 ** (math.floor(math.log10(size)) + 1 - digits) if digits >= 5 else 0
     stated = case.uncertainty if check.uncertainty is None else check.uncertainty
     return max(rounding, stated * size, SOLVER_TOLERANCE * size)
 

@@ -4,16 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "base/text.h"
+#include "estimate/sizes.h"
 
 namespace lobatto {
 namespace {
-
-double length_of(std::span<const double> entries) {
-  return std::accumulate(entries.begin(), entries.end(), 0.0, [](double a, double b) { return std::hypot(a, b); });
-}
 
 /// A harmonic run has a phase after each report, which has no entry of its own.
 void add_report_answers(std::span<ReportValue> reports, const Case& input, std::vector<Answer>& answers) {
@@ -53,9 +49,9 @@ std::vector<Answer> listed_answers_of(Summary& summary, const Case& input) {
 }
 
 double relative_error(const Answer& answer, std::span<const double> errors) {
-  const double error = length_of(errors), value = length_of(answer.values);
+  const double error = length_of_entries(errors), value = length_of_entries(answer.values);
   if (error == 0 || !std::isfinite(value)) return 0;
-  const bool may_be_zero = value <= 3 * length_of(answer.error->total());
+  const bool may_be_zero = value <= 3 * length_of_entries(answer.error->total());
   return error / (may_be_zero ? std::max(value, answer.error->scale) : value);
 }
 

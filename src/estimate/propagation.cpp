@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "estimate/answer.h"
+#include "estimate/sizes.h"
 #include "results/derived_reports.h"
 
 namespace lobatto {
@@ -12,8 +13,7 @@ namespace {
 
 void set_fraction(const Answer& answer, ErrorSource source, double fraction) {
   if (!answer.error->exists()) return;
-  double size = 0;
-  for (const double value : answer.values) size = std::hypot(size, value);
+  double size = length_of_entries(answer.values);
   // A value that should be 0 has the rounding of its like.
   if (size < 1e-3 * answer.error->scale) size = answer.error->scale;
   (*answer.error)[source].assign(answer.values.size(), fraction * size);

@@ -8,7 +8,7 @@
 #include "base/stopwatch.h"
 #include "estimate/history_errors.h"
 #include "estimate/quick_estimates.h"
-#include "estimate/space/reported_field.h"
+#include "estimate/sizes.h"
 #include "model/case/spectral.h"
 #include "results/running_extremes.h"
 

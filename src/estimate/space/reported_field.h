@@ -4,6 +4,7 @@
 
 #include "estimate/cells/cell_errors.h"
 #include "estimate/evidence.h"
+#include "estimate/sizes.h"
 #include "mesh/search/locate.h"
 
 namespace lobatto {
@@ -21,11 +22,6 @@ struct ReportedField {
   Kind kind = Kind::other;  ///< that of the vector or tensor that it is a measure of
   int whole_components;
 };
-
-double length_of_entries(std::span<const double> entries);
-
-/// The root mean square of the field's vector or tensor, from a sample of the cells. Collective.
-double sampled_scale(const Field& field, const Solution& solution);
 
 /// The length of that vector or tensor at the corners of one of this rank's cells, at most.
 double magnitude_in(const Field& field, const Solution& solution, const Entity& cell);
