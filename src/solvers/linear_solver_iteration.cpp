@@ -121,9 +121,10 @@ SolveResult LinearSolver::solve_scaled(Start start, double factor, const Array<d
   if (start == Start::guess) {
     rescale(x, factor);
     norm = recompute_residual(factor, b, x);
-    if (!(norm < reference) && !(uses_cg() && lowers_energy(matrix_.test(), factor, b, x, residual_)))
-      start_from_zero();
   }
+  if (start == Start::guess && !(norm < reference) &&
+      !(uses_cg() && lowers_energy(matrix_.test(), factor, b, x, residual_)))
+    start_from_zero();
   // Even a guess that meets the target is improved tenfold. Its residual may be smooth, and hide a large error.
   while (true) {
     const int before = iterations;

@@ -157,3 +157,37 @@ def test_a_scaling_study_never_adapts(lobatto):
     command = [lobatto.command(sine(accuracy=1e-6))[0], "scale", "input.yaml", "--ranks", "1", "--repeats", "1"]
     assert lobatto.execute([*command, "--backend", lobatto.backend, "--output", "study"]).returncode == 0
     assert csv_rows(lobatto.folder / "study" / "scaling.csv")[0]["dofs"] == 25
+
+
+@pytest.mark.parametrize("degree, layers", [(2, 1), (3, 1), (3, 2), (5, 1)])
+def test_the_quick_estimate_sees_that_a_clamped_wall_is_too_stiff(lobatto, degree, layers):
+    """Kirchhoff's circular plate sags by q R^4 / (64 D); shear adds 0.005% at this thickness."""
+    case = {
+        "mesh": {"box": {"cells": [10, layers], "upper": [300, 1]}},
+        "physics": "elasticity",
+        "plane": "axisymmetric",
+        "degree": degree,
+        "estimate": "quick",
+        "materials": [{"young": 210e3, "poisson": 0.3}],
+        "boundaries": [{"groups": "xmax", "displacement": [0, 0]}, {"groups": "ymax", "pressure": 1e-4}],
+        "report": {"sag": {"min": "displacement_y"}},
+    }
+    summary = lobatto.solve(case)
+    error = abs(summary["report"]["sag"] + 1e-4 * 300**4 / (64 * 210e3 / (12 * 0.91)))
+    assert error / 3 <= summary["report_error"]["sag"] <= 10 * error
+
+
+def test_a_harmonic_response_chooses_its_degree_too(lobatto):
+    """A bar that is driven at omega moves by (p c / (E omega)) tan(omega L / c)."""
+    case = {
+        "mesh": {"box": {"cells": [2, 1], "upper": [1, 0.1]}},
+        "physics": "elasticity",
+        "plane": "stress",
+        "analysis": "harmonic",
+        "frequencies": [7 / (2 * math.pi)],
+        "materials": [{"young": 1, "poisson": 0, "density": 1}],
+        "boundaries": [{"groups": "xmin", "displacement": [0, 0]}, {"groups": "xmax", "traction": [1, 0]}],
+        "report": {"tip": {"probe": "displacement_x", "at": [1, 0.05]}},
+    }
+    summary = lobatto.solve(case)
+    assert summary["degree"] > 2 and summary["report"]["tip"] == pytest.approx([math.tan(7) / 7], rel=0.01)

@@ -107,7 +107,7 @@ Products<double> CellIndicator::from_axes(const double* axes, const OwnMeasures&
   const bool is_solid = plan_->flux->components > 6;
   Products<double> sum, at_edge;
   int outer_axes = 0;
-  double thinnest = HUGE_VAL;
+  double thinnest = HUGE_VAL, longest = 0;
   for (int i = 0; i < layout.axes; ++i, axes += layout.size()) {
     int outer_ends = 0;
     const Products<double> compared = from_neighbours(layout.first_axis + i, axes, nodes, outer_ends);
@@ -118,10 +118,17 @@ Products<double> CellIndicator::from_axes(const double* axes, const OwnMeasures&
                           : from_top_modes(axes[AxisLayout::top_energy], own));
     if (is_solid && outer_ends == 1) at_edge.add(1, from_imbalance(axes, 1));
     thinnest = std::min(thinnest, axes[AxisLayout::thickness]);
+    longest = std::max(longest, axes[AxisLayout::thickness]);
     outer_axes += outer_ends == 1 ? 1 : 0;
     is_thin = is_thin || outer_ends == 2;
   }
-  if (outer_axes > 1) sum.add(edge_factor * thinnest * thinnest, at_edge);
+  // Where a thin wall is clamped it cannot contract. A cell spreads that over its whole length, and is too stiff.
+  const double wall_factor = (2 * degree_ + 1) * degree_ * (degree_ + 1) / 3.0;
+  if (is_thin)
+    sum.add(wall_factor * thinnest * thinnest, at_edge);
+  else if (outer_axes > 1)
+    sum.add(std::max(edge_factor, wall_factor * std::min(6.0, (longest / thinnest - 1) / 2)) * thinnest * thinnest,
+            at_edge);
   return sum;
 }
 

@@ -9,7 +9,7 @@
 namespace lobatto {
 namespace {
 
-using CellMetrics = std::span<const LaneMap::Metric>;
+using LaneMetrics = std::span<const LaneMap::Metric>;
 
 std::vector<ResidualTerm> residual_terms(const Field& flux, const Solution& solution) {
   if (solution.edges) return {{0, 2, 1, 1}, {0, 1, 2, -1}, {1, 0, 2, 1}, {1, 2, 0, -1}, {2, 1, 0, 1}, {2, 0, 1, -1}};
@@ -26,13 +26,13 @@ std::vector<ResidualTerm> residual_terms(const Field& flux, const Solution& solu
   return terms;
 }
 
-LOBATTO_HD const LaneMap::Metric& metric_at(CellMetrics metrics, int point) {
+LOBATTO_HD const LaneMap::Metric& metric_at(LaneMetrics metrics, int point) {
   return metrics[metrics.size() > 1 ? point : 0];
 }
 
 /// `slopes` is [direction][corner][component], and `residuals` has `stride` numbers for each corner.
 /// Corners that `slopes` leaves out are like the first.
-LOBATTO_IN_LANES void find_residuals(const SurveyPlan& plan, CellMetrics metrics, std::span<const Lanes> slopes,
+LOBATTO_IN_LANES void find_residuals(const SurveyPlan& plan, LaneMetrics metrics, std::span<const Lanes> slopes,
                                      Lanes* residuals, std::size_t stride) {
   const std::size_t dimension = dimension_of(plan.shape), per_direction = slopes.size() / dimension;
   const std::size_t components = plan.flux->components, rows = plan.layout.residuals / 2;
@@ -183,7 +183,7 @@ void CellSurvey::survey_corners(std::span<const Lanes> values) {
 
 void CellSurvey::survey_residuals(std::span<const Lanes> values) {
   const AxisLayout& layout = plan_->layout;
-  const CellMetrics metrics = sampler_.solution().map().metrics();
+  const LaneMetrics metrics = sampler_.solution().map().metrics();
   Lanes* residuals = &samples_[plan_->flux->components];
   to_corners_->derivatives(values, slopes_);
   find_residuals(*plan_, metrics, slopes_, residuals, width_);
@@ -203,7 +203,7 @@ void CellSurvey::survey_modes(std::span<const Lanes> values, const LaneCells& ce
     axes_[i * layout.size() + AxisLayout::top_energy] = sums.top_along[layout.first_axis + i];
 
   LaneMap& map = sampler_.solution().map();
-  const CellMetrics metrics = map.metrics();
+  const LaneMetrics metrics = map.metrics();
   Lanes density = 0, radius = 0;
   for (const int corner : plan_->corners) density += metric_at(metrics, corner).density;
   density = density / static_cast<double>(plan_->corners.size());

@@ -13,10 +13,10 @@
 namespace lobatto {
 namespace {
 
-using walls::Piece;
-
 /// That of the smooth wall, roughly.
-double curvature_of(const Piece& piece) { return std::max(piece.turning, piece.facet.kink / 2) / piece.facet.radius; }
+double curvature_of(const walls::Piece& piece) {
+  return std::max(piece.turning, piece.facet.kink / 2) / piece.facet.radius;
+}
 
 /// A ray from a facet's centre into the body.
 struct Sounding {
@@ -38,10 +38,10 @@ struct Echo {
   Point bulge;      ///< of the far side
 };
 
-std::vector<Echo> far_sides(const Communicator& communicator, std::span<const Piece> pieces) {
+std::vector<Echo> far_sides(const Communicator& communicator, std::span<const walls::Piece> pieces) {
   std::vector<BoundingBox> boxes;
   std::vector<Sounding> soundings;
-  for (const Piece& piece : pieces) {
+  for (const walls::Piece& piece : pieces) {
     const WallFacet& facet = piece.facet;
     // Behind a curved piece, only a very thin wall feels the facets.
     const double reach = piece.turning > walls::least_turning ? 0.5 : std::clamp(0.7 / facet.kink, 2.0, 8.0);
@@ -68,12 +68,12 @@ std::vector<Echo> far_sides(const Communicator& communicator, std::span<const Pi
 }
 
 /// Where both sides of a thin wall sag alike, it keeps its thickness.
-void measure_gaps_of_faces(const Communicator& communicator, std::span<Piece> pieces) {
-  for (Piece& piece : pieces) piece.facet.gap = piece.measure * length_of(piece.bulge);
+void measure_gaps_of_faces(const Communicator& communicator, std::span<walls::Piece> pieces) {
+  for (walls::Piece& piece : pieces) piece.facet.gap = piece.measure * length_of(piece.bulge);
   std::vector<Echo> echoes = far_sides(communicator, pieces);
   std::ranges::sort(echoes, {}, [](const Echo& echo) { return std::tuple(-echo.distance, echo.bulge); });
   for (const Echo& echo : echoes) {  // the nearest comes last
-    Piece& piece = pieces[echo.piece];
+    walls::Piece& piece = pieces[echo.piece];
     const double own = length_of(piece.bulge), unmatched = length_of(difference(piece.bulge, echo.bulge)) / 2;
     piece.facet.gap = piece.measure * std::min(own, unmatched + own * echo.distance * curvature_of(piece) / 2);
     if (echo.spans_body) piece.facet.thickness = echo.distance;
@@ -95,21 +95,21 @@ double rough_volume(const Mesh& mesh) {
 }
 
 /// Keeps the pieces that have kinks. Returns the measure that the outer ones had. Collective.
-double keep_kinked(const Mesh& mesh, const DistributedTopology& topology, std::vector<Piece>& pieces) {
+double keep_kinked(const Mesh& mesh, const DistributedTopology& topology, std::vector<walls::Piece>& pieces) {
   double measure = 0;
-  for (const Piece& piece : pieces) measure += piece.facet.other_region < 0 ? piece.measure : 0;
+  for (const walls::Piece& piece : pieces) measure += piece.facet.other_region < 0 ? piece.measure : 0;
   walls::measure_kinks(mesh, topology, pieces);
-  std::erase_if(pieces, [](const Piece& piece) { return piece.facet.kink == 0; });
+  std::erase_if(pieces, [](const walls::Piece& piece) { return piece.facet.kink == 0; });
   return mesh.communicator.sum(measure);
 }
 
-void add_faces(const Mesh& mesh, const DistributedTopology& topology, std::vector<Piece> faces, Facets& found) {
+void add_faces(const Mesh& mesh, const DistributedTopology& topology, std::vector<walls::Piece> faces, Facets& found) {
   const Communicator& communicator = mesh.communicator;
   const double area = keep_kinked(mesh, topology, faces);
   if (communicator.all(faces.empty())) return;
   measure_gaps_of_faces(communicator, faces);
   const double volume = rough_volume(mesh);
-  for (const Piece& face : faces) {
+  for (const walls::Piece& face : faces) {
     found.facets.push_back(face.facet);
     if (face.facet.other_region < 0)
       found.shape_error +=
@@ -119,9 +119,9 @@ void add_faces(const Mesh& mesh, const DistributedTopology& topology, std::vecto
 
 /// A shell that sags by s where its radius is R lacks 2 s / R of its area, and curvature_of() is about 1 / (2 R).
 void add_cells(const Mesh& mesh, const DistributedTopology& topology, Facets& found) {
-  std::vector<Piece> cells = walls::cells_as_walls(mesh);
+  std::vector<walls::Piece> cells = walls::cells_as_walls(mesh);
   const double area = keep_kinked(mesh, topology, cells);
-  for (Piece& cell : cells) {
+  for (walls::Piece& cell : cells) {
     cell.facet.gap = 4 * cell.measure * length_of(cell.bulge) * curvature_of(cell);
     found.facets.push_back(cell.facet);
     found.shape_error += cell.facet.gap / area;

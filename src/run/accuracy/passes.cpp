@@ -21,7 +21,8 @@ constexpr double default_accuracy = 0.01, most_growth_by_default = 11;
 
 /// An answer that is not within that accuracy, and that a higher degree would improve.
 std::optional<Answer> answer_to_improve(StageRun& run) {
-  std::vector<Answer> answers = answers_of(run.summary(), run.input());
+  Summary& summary = run.summary();
+  std::vector<Answer> answers = (summary.is_per_frequency ? listed_answers_of : answers_of)(summary, run.input());
   std::erase_if(answers, [](const Answer& answer) {
     const double whole = relative_error(answer);
     return whole <= default_accuracy || reducible_error(answer) < whole / 3 ||
