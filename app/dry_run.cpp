@@ -10,6 +10,7 @@
 #include "cluster/plan/plan.h"
 #include "cluster/plan/sweep_plan.h"
 #include "commands.h"
+#include "model/case/spectral.h"
 #include "results/restart/folder_checks.h"
 #include "run/adapt/scope.h"
 #include "run/stage/log.h"
@@ -17,6 +18,10 @@
 
 namespace lobatto {
 namespace {
+
+bool may_raise_degree(const CaseStage& stage) {
+  return stage.input.accuracy.chooses_degree && (!stage.input.reports.empty() || finds_modes(stage.input.analysis));
+}
 
 bool fits_an_integer(LargeCount count) { return count <= std::numeric_limits<std::int64_t>::max(); }
 
@@ -90,6 +95,8 @@ void print_plan(const StagedCase& input, const std::vector<CaseStatistics>& stat
     }
     if (!adapted_stages(input).empty())
       log::line("accuracy", "these figures are of the first pass; later ones grow up to max_dofs, or the memory");
+    else if (std::ranges::any_of(input.stages, may_raise_degree))
+      log::line("degree", "the case names none, so these figures may grow tenfold, as far as the memory allows");
     log::line("memory", memory_of(plan));
     if (!on_gpu && options.backend == "auto")  // a login node has no GPU, though the job may
       log::line("on GPUs", memory_of(plan_run(input, statistics, input.mesh(), ranks, true)));

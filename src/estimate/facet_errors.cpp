@@ -5,7 +5,9 @@
 #include "estimate/cells/cell_errors.h"
 #include "estimate/facets/wall_effects.h"
 #include "estimate/quick_estimates.h"
+#include "estimate/sizes.h"
 #include "mesh/geometry/vectors.h"
+#include "model/physics.h"
 
 namespace lobatto {
 namespace {
@@ -46,6 +48,33 @@ double error_by_walls(const Evidence& evidence, const Answer& answer, const Wall
   return of_energy * (field->compute ? size : std::min(size, length_of(difference(cells.highest, cells.lowest))));
 }
 
+bool is_nothing(const Value& value) {
+  return value.meaning ? value.meaning->is_zero() : std::ranges::all_of(value.children, is_nothing);
+}
+
+/// Whether the case has a load for each area or volume, whose total changes with the shape.
+bool has_spread_load(const Case& input) {
+  constexpr std::array<std::string_view, 8> others{"power",       "force",        "current", "charge",
+                                                   "temperature", "displacement", "voltage", "convection"};
+  for (const char* list : {"materials", "boundaries"})
+    for (const Value& entry : entries_of(input.document, list))
+      for (const Value& key : entry.children) {
+        const KeyRule* rule = input.study.schema->keys.member(list)->parts.front().member(key.key, input.study);
+        if (rule != nullptr && rule->is_load && std::ranges::count(others, key.key) == 0 && !is_nothing(key))
+          return true;
+      }
+  return input.document.find("gravity") != nullptr || input.document.find("spin") != nullptr;
+}
+
+/// Whether it is a flow or a force that balances given totals, whatever the shape.
+bool balances_totals(const Answer& answer, const Case& input) {
+  const std::vector<double>& of_space = (*answer.error)[ErrorSource::space];
+  if (answer.entry == nullptr || answer.entry->kind != ReportKind::of_physics || answer.entry->keys.find("moment") ||
+      input.physics->parts.size() > 1 || has_spread_load(input))
+    return false;
+  return !of_space.empty() && std::ranges::count(of_space, 0.0) == std::ssize(of_space);
+}
+
 }  // namespace
 
 void estimate_facet_errors(Evidence& evidence) {
@@ -57,9 +86,8 @@ void estimate_facet_errors(Evidence& evidence) {
   const double of_energy = walls ? wall_density_factor * walls->on_energy() : 0;
   evidence.whole[ErrorSource::facets] = {of_energy};
   for (const Answer& answer : evidence.answers) {
-    double size = 0;
-    for (const double value : answer.values) size = std::hypot(size, value);
-    size = std::max(size, least_share_of_scale * answer.error->scale);
+    if (balances_totals(answer, evidence.input)) continue;
+    const double size = std::max(length_of_entries(answer.values), least_share_of_scale * answer.error->scale);
     const double error = of_shape * size + (walls ? error_by_walls(evidence, answer, *walls, of_energy, size) : 0);
     const auto count = static_cast<double>(answer.values.size());
     (*answer.error)[ErrorSource::facets].assign(answer.values.size(),

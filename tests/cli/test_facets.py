@@ -3,6 +3,7 @@
 import math
 
 import pytest
+from runner import CONFIGS
 from solids import mesh_with_gmsh
 
 OCC = 'SetFactory("OpenCASCADE");\n'
@@ -129,3 +130,9 @@ def test_a_shallow_crease_and_a_chamfer_are_true_shapes(lobatto, dimension):
         "report": {"peak": {"max": "temperature"}},
     }
     assert facet_errors(solved(lobatto, case)) == {"peak": 0}
+
+
+def test_a_flow_that_balances_a_given_power_has_no_error_of_facets(lobatto):
+    summary = lobatto.solve(CONFIGS / "heat-sink.yaml", "--set", "degree=2", "--set", "output.fields=[]")
+    assert abs(summary["report"]["heat_to_air"] - 45) <= summary["report_error"]["heat_to_air"] < 1e-5
+    assert summary["report_error_sources"]["hot_spot"]["facets"] > 0.01

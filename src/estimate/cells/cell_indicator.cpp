@@ -98,6 +98,16 @@ Products<double> CellIndicator::from_imbalance(const double* numbers, double len
   return from_residuals(changes.data(), length);
 }
 
+/// A prism has no axes along its wall. But if it is thin, the divergence of its stress is itself nearly all error.
+Products<double> CellIndicator::from_wall_imbalance(const double* numbers, const OwnMeasures& own) const {
+  const AxisLayout& layout = plan_->layout;
+  const double thickness = numbers[AxisLayout::thickness], width = std::sqrt(own.density / thickness);
+  std::array<double, 6> means{};
+  for (int i = 0; i < layout.residuals; ++i)
+    means[i] = (numbers[layout.on_face(1) + i] + numbers[layout.on_face(0) + i]) / 2;
+  return from_residuals(means.data(), std::max(0.0, 1 - 2 * thickness / width));
+}
+
 /// Across a wall that is one cell thick there is nothing to compare with. If it bends, all its stress is in the top
 /// modes, and rightly so. Nor do the neighbours show much of a singularity along a solid's edge, as where it is
 /// clamped.
@@ -116,6 +126,7 @@ Products<double> CellIndicator::from_axes(const double* axes, const OwnMeasures&
     else
       sum.add(1, is_solid ? from_imbalance(axes, axes[AxisLayout::thickness])
                           : from_top_modes(axes[AxisLayout::top_energy], own));
+    if (is_solid && outer_ends == 2 && plan_->shape == Shape::prism) at_edge = from_wall_imbalance(axes, own);
     if (is_solid && outer_ends == 1) at_edge.add(1, from_imbalance(axes, 1));
     thinnest = std::min(thinnest, axes[AxisLayout::thickness]);
     longest = std::max(longest, axes[AxisLayout::thickness]);

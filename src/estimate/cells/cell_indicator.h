@@ -26,6 +26,7 @@ class CellIndicator {
   /// Also counts the axis' ends that have no neighbour.
   Products<double> from_neighbours(int axis, const double* numbers, const std::int32_t* nodes, int& outer_ends) const;
   Products<double> from_imbalance(const double* numbers, double length) const;
+  Products<double> from_wall_imbalance(const double* numbers, const OwnMeasures& own) const;
   Products<double> from_residuals(const double* residuals, double thickness) const;
   Products<double> from_top_modes(double top_energy, const OwnMeasures& own) const;
   double size_of(const OwnMeasures& own, const double* axes) const;
