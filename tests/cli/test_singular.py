@@ -221,6 +221,68 @@ def test_a_singular_peak_does_not_drive_refinement(lobatto, kind):
     assert len(both["adaptation"]) > 1 and both["dofs"] == alone["dofs"]
 
 
+@pytest.mark.parametrize("offset", [1e3, 1e5])
+def test_an_offset_hides_no_corner_from_later_passes(lobatto, offset):
+    ends = [{"groups": "right", "temperature": offset + 1}, {"groups": "top", "temperature": offset}]
+    case = completed(heat(ell(lobatto.folder, "tri"), ends, FLUX), accuracy=1e-5, solver={"rtol": 1e-10})
+    summary = lobatto.solve(case | {"report": {"it": FLUX, "flow": {"heat_flow": "top"}}})
+    assert summary["report_error"]["it"] == "singular" and len(summary["adaptation"]) > 2
+    assert is_singular(lobatto, heat(ell(lobatto.folder, "tri", 8), ends, FLUX))
+
+
+@pytest.mark.parametrize("coefficient", [0.5, 1000, "1000 * (1 + x)"])
+def test_a_fixed_temperature_clashes_with_convection(lobatto, coefficient):
+    film = {"groups": "ymax", "convection": {"coefficient": coefficient, "ambient": 0}}
+    case = heat(box(2, 2), [HOT_AND_COLD[0], film], FLUX)
+    assert is_singular(lobatto, case) and is_singular(lobatto, case, degree=6)
+    film["convection"]["ambient"] = 1
+    assert not is_singular(lobatto, heat(box(2, 2), [*HOT_AND_COLD, film], {"probe": "heat_flux_x", "at": [0, 1]}))
+
+
+def test_a_peak_beside_a_loaded_point_support_is_its_own(lobatto):
+    points = [{"at": [0, 1], "force": [0, -1]}, {"at": [10, 0], "stiffness": 1e9}]
+    loads = [{"groups": "xmin", "symmetry": True}]
+    case = solid(box(20, 2, upper=[10, 1]), loads, {"max": "stress_xx"}, plane="stress", points=points)
+    assert is_singular(lobatto, case, degree=6)
+
+
+def strip_load(load):
+    """At the rim of a strip load of 1, the exact extremes are -1 and 1 / pi (Timoshenko and Goodier, section 36)."""
+    mesh = box(10, 5, upper=[10, 5], groups={"strip": {"faces": "(y == 5) * (x <= 2)"}})
+    reports = {"down": {"min": "stress_yy"}, "shear": {"max": "stress_xy"}, "deep": STRESS}
+    return completed(solid(mesh, [*ROLLERS, load], None)) | {"report": reports}
+
+
+@pytest.mark.parametrize(
+    "load",
+    [
+        {"groups": "strip", "pressure": 1},
+        {"groups": "strip", "force": [0, -2]},
+        {"groups": "ymax", "pressure": "x < 2"},
+    ],
+)
+def test_the_error_covers_the_overshoot_at_the_rim_of_a_pressure(lobatto, load):
+    summary = lobatto.solve(strip_load(load) | {"degree": 4, "estimate": "thorough"})
+    values, errors = summary["report"], summary["report_error"]
+    assert 0.03 < abs(values["down"] + 1) < errors["down"] < 0.3
+    assert abs(values["shear"] - 1 / math.pi) < errors["shear"] < 0.3
+    assert errors["deep"] < 0.01
+
+
+def test_the_error_covers_the_overshoot_at_the_corner_of_a_patch(lobatto):
+    mesh = box(3, 3, 2, upper=[3, 3, 2], groups={"patch": {"faces": "(z == 2) * (x <= 2) * (y <= 2)"}})
+    loads = [{"groups": ["xmin", "ymin", "zmin"], "symmetry": True}, {"groups": "patch", "pressure": 1}]
+    summary = lobatto.solve(completed(solid(mesh, loads, {"min": "stress_zz"}, plane=None), degree=3), ranks=2)
+    assert 0.15 < abs(summary["report"]["it"] + 1) < summary["report_error"]["it"] < 0.5
+
+
+def test_an_overshoot_does_not_stand_in_the_way_of_accuracy(lobatto):
+    process = lobatto.run(strip_load({"groups": "strip", "pressure": 1}) | {"accuracy": 0.01})
+    assert process.returncode == 0, process.stderr
+    assert "'down' is singular: it is bounded" in process.stderr and "jump in the pressure at (2, 5)" in process.stderr
+    assert "'deep' is singular" not in process.stderr
+
+
 def test_a_hanging_node_is_no_corner(lobatto):
     mesh = box(2, 2, 2) | {"refine_to": "x + y + z < 0.8 ? 0.3 : 1"}
     case = heat(mesh, [{"groups": "boundary", "temperature": "exp(3 * x) * sin(3 * y)"}], None)

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <memory>
 #include <optional>
 
 #include "estimate/data/sensitivity.h"
@@ -39,11 +38,7 @@ void add_error(ErrorEstimate& estimate, std::size_t entries, double error, const
   part.resize(entries);
   for (double& entry : part) entry += error;
   if (!std::isfinite(error)) return;
-  if (estimate.cells.use_count() != 1)  // other estimates may share them
-    estimate.cells = std::make_shared<CellNumbers>(estimate.cells ? *estimate.cells : CellNumbers());
-  CellNumbers& cells = *estimate.cells;
-  cells.resize(mesh.blocks.size());
-  for (std::size_t block = 0; block < cells.size(); ++block) cells[block].resize(mesh.blocks[block].count);
+  CellNumbers& cells = own_shares(estimate, mesh);
   for (const auto& [entity, share] : disturbance.shares) cells[entity.block][entity.cell] += share * error;
 }
 

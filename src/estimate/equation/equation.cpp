@@ -180,6 +180,15 @@ bool is_pointwise(const Answer& answer) {
   return kind == ReportKind::max || kind == ReportKind::min || kind == ReportKind::probe;
 }
 
+CellNumbers& own_shares(ErrorEstimate& estimate, const Mesh& mesh) {
+  if (estimate.cells.use_count() != 1)
+    estimate.cells = std::make_shared<CellNumbers>(estimate.cells ? *estimate.cells : CellNumbers());
+  CellNumbers& cells = *estimate.cells;
+  cells.resize(mesh.blocks.size());
+  for (std::size_t block = 0; block < cells.size(); ++block) cells[block].resize(mesh.blocks[block].count);
+  return cells;
+}
+
 std::vector<const Expression*> expressions_in(const Value& value) {
   if (value.meaning) return {&*value.meaning};
   std::vector<const Expression*> all;

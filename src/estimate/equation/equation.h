@@ -86,6 +86,9 @@ bool belongs_to(const Answer& answer, const Physics& physics, const Case& input)
 /// Whether it is the largest or least value of a field, or that at a point.
 bool is_pointwise(const Answer& answer);
 
+/// The cells' shares in an error, ready to be added to: other estimates no longer share them.
+CellNumbers& own_shares(ErrorEstimate& estimate, const Mesh& mesh);
+
 /// The numbers and formulas in a value of a case, in its order.
 std::vector<const Expression*> expressions_in(const Value& value);
 

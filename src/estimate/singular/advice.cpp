@@ -30,6 +30,7 @@ std::pair<std::string, std::string> cause_and_cure(SingularCause cause, const Eq
       return {"a sharp edge that presses on a face", "Give the edge its real radius."};
     case SingularCause::rim_of_load:
       return {is_solid ? "the rim of a shear load" : "a jump in the given flux", "Let the load fade out smoothly."};
+    case SingularCause::rim_of_pressure: return {"a jump in the pressure", "Let the pressure fade out smoothly."};
     case SingularCause::jump_of_fixed_value:
       return {fmt::format("a jump in the fixed {}", unknown),
               "Leave a gap between the two values, or let one pass smoothly into the other."};
@@ -59,7 +60,12 @@ Singularity described_singularity(SingularCause cause, const Point& at, const An
     remedy += " Or report on `groups` that lie away from it, or use `linearize` or `mean`.";
   else
     remedy += " Or report on `groups` that lie away from it, or use `mean`.";
-  return {{at.begin(), at.begin() + equation.evidence().mesh.space_dimension}, words, remedy};
+  const char* trend = cause == SingularCause::rim_of_pressure
+                          ? "it is bounded, but has no single value and overshoots on every mesh"
+                          : "it grows without bound as the mesh is refined";
+  return {{at.begin(), at.begin() + equation.evidence().mesh.space_dimension},
+          fmt::format("{}, at {}", trend, words),
+          remedy};
 }
 
 }  // namespace lobatto

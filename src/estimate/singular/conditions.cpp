@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "estimate/data/body.h"
 #include "mesh/geometry/vectors.h"
 #include "mesh/groups.h"
 #include "mesh/hanging.h"
@@ -21,6 +22,10 @@ void add_groups_below_cells(const Mesh& mesh, const GroupNames& names, std::vect
 bool is_switched_on(const Value& entry, std::string_view key) {
   const Value* member = entry.find(key);
   return member != nullptr && member->text != "false";
+}
+
+bool has_unknown_density(const Value& load, const Equation& equation) {
+  return equation.is(EquationKind::solid) ? load.key != "traction" && load.key != "pressure" : load.key == "power";
 }
 
 bool is_on_axis(const Mesh& mesh, const Entity& face) {
@@ -101,8 +106,17 @@ void Conditions::add_loads(const Value& entry, const Point& at, FaceCondition& c
       if (has_loads && is_density && member.find("ambient") == nullptr && i < 3) condition.load[i] += value;
     }
     if (member.key == "moment" || member.key == "bearing") condition.has_uneven_load = true;
-    if (member.find("ambient") != nullptr) condition.ambient = equation_->number(member, "ambient", at);
+    if (has_unknown_density(member, *equation_)) condition.has_unknown_density = true;
+    if (member.find("ambient") != nullptr) add_exchange(member, at, condition);
   }
+  if (has_loads && equation_->is(EquationKind::solid)) condition.pressure += equation_->number(entry, "pressure", at);
+}
+
+void Conditions::add_exchange(const Value& record, const Point& at, FaceCondition& condition) const {
+  const double film = film_coefficient(*equation_, record, at);
+  condition.ambient = equation_->number(record, "ambient", at);
+  condition.film += film;
+  condition.from_ambient += film * condition.ambient;
 }
 
 FaceCondition Conditions::on_face(const Entity& face, const Point& at) const {

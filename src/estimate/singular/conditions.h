@@ -15,9 +15,13 @@ struct FaceCondition {
   double fixed_value = NAN;  ///< of a scalar, if it is the same all over the face
 
   Point load{};  ///< a force, or a flux in the first entry. A total stands for its density
+  double pressure = 0;
   bool is_loaded = false;
+  bool has_unknown_density = false;  ///< a load is a total, or follows from the solution
   bool has_uneven_load = false;
   double ambient = NAN;  ///< if the face exchanges heat
+  double film = 0;       ///< that heat per area is `from_ambient` less `film` times the temperature
+  double from_ambient = 0;
 
   bool hangs = false;  ///< it is an inner face, but a finer or a coarser one lies against it
   bool is_tied = false;
@@ -57,6 +61,7 @@ class Conditions {
  private:
   void add_fixed(const Value& entry, FaceCondition& condition) const;
   void add_loads(const Value& entry, const Point& at, FaceCondition& condition) const;
+  void add_exchange(const Value& record, const Point& at, FaceCondition& condition) const;
   bool is_load(const Value& member) const;
   bool holds_all(const BoundEntry& entry) const;
 

@@ -181,6 +181,24 @@ SingularCause cause_of(const Fan& fan, Wedge wedge, const Equation& equation) {
   return opening == straight_angle ? SingularCause::crack : SingularCause::inner_corner;
 }
 
+bool differ(double a, double b) { return std::abs(a - b) > 0.01 * (std::abs(a) + std::abs(b)); }
+
+/// Along a face with an even fixed value, there is no flux that could pass through a face at right angles to it.
+std::optional<Corner> clash_with_fixed_value(const FanBlade::Side& side, double fixed) {
+  const FaceCondition& free = side.condition;
+  if (!std::isfinite(fixed) || !(free.load[0] != 0 || std::abs(free.ambient - fixed) > 0)) return std::nullopt;
+  const double given = free.load[0] + free.from_ambient - free.film * fixed;
+  return Corner{SingularCause::rim_of_support, 1, side.ray, free.has_unknown_density ? 0 : std::abs(given)};
+}
+
+std::optional<Corner> jump_in_pressure(const FanBlade::Side& side, const FaceCondition& other) {
+  const FaceCondition& own = side.condition;
+  const double jump = own.pressure - other.pressure - dot(difference(own.load, other.load), side.normal);
+  const bool is_known = !own.has_unknown_density && !other.has_unknown_density;
+  if (jump == 0 && (is_known || own.is_loaded == other.is_loaded)) return std::nullopt;
+  return Corner{SingularCause::rim_of_pressure, 1, side.ray, is_known ? std::abs(jump) : NAN};
+}
+
 /// A uniform gradient meets the conditions of a straight wall, or of a right angle between a fixed face and a free one,
 /// only if their loads agree. If they do not, the solution has a term r log r.
 std::optional<Corner> clash_of_loads(const Fan& fan, const Wedge& wedge, const Equation& equation) {
@@ -191,19 +209,18 @@ std::optional<Corner> clash_of_loads(const Fan& fan, const Wedge& wedge, const E
   const auto is_opening = [&](double angle) { return std::abs(opening_of(wedge) - angle) < 1e-9; };
   if (free.fixes_any()) return std::nullopt;
   if (other.fixes_any()) {
-    const bool has_flux = free.load[0] != 0 || std::abs(free.ambient - other.fixed_value) > 0;
-    const bool clashes = equation.is(EquationKind::diffusion) && is_opening(straight_angle / 2) &&
-                         std::isfinite(other.fixed_value) && has_flux;
-    return clashes ? std::optional(Corner{SingularCause::rim_of_support, 1, side.ray}) : std::nullopt;
+    const bool may_clash = equation.is(EquationKind::diffusion) && is_opening(straight_angle / 2);
+    return may_clash ? clash_with_fixed_value(side, other.fixed_value) : std::nullopt;
   }
+  if (!is_opening(straight_angle)) return std::nullopt;
   Point jump = difference(free.load, other.load);
   // A jump in pressure leaves the stress bounded. Facets turn a part of it into shear.
   const double least = equation.is(EquationKind::solid) ? 0.4 * length_of(jump) : 0;
   if (equation.is(EquationKind::solid)) jump = plus_scaled(jump, -dot(jump, side.normal), side.normal);
   const bool jumps = length_of(jump) > std::max(least, 0.01 * (length_of(free.load) + length_of(other.load))) ||
-                     std::isnan(free.ambient) != std::isnan(other.ambient);
-  return jumps && is_opening(straight_angle) ? std::optional(Corner{SingularCause::rim_of_load, 1, side.ray})
-                                             : std::nullopt;
+                     differ(free.film, other.film) || differ(free.from_ambient, other.from_ambient);
+  if (jumps) return Corner{SingularCause::rim_of_load, 1, side.ray};
+  return equation.is(EquationKind::solid) ? jump_in_pressure(side, other) : std::nullopt;
 }
 
 std::optional<Corner> corner_of_fan(const Fan& fan, const Equation& equation) {

@@ -26,7 +26,7 @@ std::array<Point, 3> reading_points(const EntityKind& face, const Point& spot) {
   return {just_inside(shape, spot), just_inside(shape, far_end), just_inside(shape, centre)};
 }
 
-void read_faces(const TouchingCell& touch, const Spot& spot, const Conditions& conditions, double noise,
+void read_faces(const TouchingCell& touch, const Spot& spot, const Conditions& conditions, const Noise& noise,
                 std::vector<FaceReading>& readings) {
   const Mesh& mesh = conditions.mesh();
   const Equation& equation = conditions.equation();
@@ -42,9 +42,8 @@ void read_faces(const TouchingCell& touch, const Spot& spot, const Conditions& c
   const double modulus = equation.moduli(touch.cell, touch.inside).modulus;
   int point = 0;
   for (const TouchingCell::Face& face : touch.faces) {
-    FaceReading reading{face.name, conditions.on_face(face.entity, spot.at),
-                        {},        fluxes[point].size(),
-                        modulus,   noise * modulus / touch.size};
+    FaceReading reading{face.name, conditions.on_face(face.entity, spot.at), {}, fluxes[point].size(),
+                        modulus,   modulus * noise.in_gradient(touch.size)};
     const Point outward = outward_reference_normal({&mesh, touch.cell.block, mesh.dimension - 1, face.entity.index});
     for (Point& through : reading.through) {
       const Point normal =
@@ -69,10 +68,31 @@ std::optional<std::array<Point, 2>> counterpart_of(const FaceReading& reading, c
   return std::array{load, load};
 }
 
+/// The largest size and the widest range of the unknown's components, from a sample of the cells. Collective.
+std::pair<double, double> sampled_sizes(const Equation& equation) {
+  constexpr int samples = 32;
+  const Evidence& evidence = equation.evidence();
+  const Field& unknown = *equation.field(equation.names().unknown);
+  std::vector<double> ends(2 * static_cast<std::size_t>(unknown.components),
+                           -HUGE_VAL);  // the highest, and -the lowest
+  for (int index = 0; index < std::ssize(evidence.mesh.blocks); ++index) {
+    const CellBlock& block = evidence.mesh.blocks[index];
+    FieldSampler sampler(unknown, evidence.solution.nodal(), index, std::vector<Point>{reference_centre(block.shape)});
+    for (int cell = 0; cell < block.count; cell += 1 + block.count / samples) {
+      const std::span<const double> values = sampler(cell);
+      for (std::size_t i = 0; i < ends.size(); ++i) ends[i] = std::max(ends[i], (i % 2 == 0 ? 1 : -1) * values[i / 2]);
+    }
+  }
+  evidence.mesh.communicator.reduce(std::span<double>(ends), MPI_MAX);
+  double range = 0;
+  for (std::size_t i = 0; i < ends.size(); i += 2) range = std::max(range, ends[i] + ends[i + 1]);
+  return {std::ranges::max(ends), range};
+}
+
 }  // namespace
 
 Imbalance imbalance_at(const Spot& spot, std::span<const TouchingCell> cells, const Conditions& conditions,
-                       double noise) {
+                       const Noise& noise) {
   std::vector<FaceReading> readings;
   for (const TouchingCell& touch : cells) read_faces(touch, spot, conditions, noise, readings);
   readings = from_all_ranks(conditions.mesh().communicator, std::move(readings));
@@ -84,26 +104,36 @@ Imbalance imbalance_at(const Spot& spot, std::span<const TouchingCell> cells, co
       if (one.name == reading.name && &one != &reading) other = &one;
       if (one.modulus < 2 * reading.modulus) flux = std::max(flux, one.flux);  // a stiffer cell would hide a soft one
     }
+    if (reading.condition.is_loaded) worst.load = std::max(worst.load, length_of(reading.through[2]));
     const auto counterpart = counterpart_of(reading, other);
     if (!counterpart || !(flux > reading.noise)) continue;
     const auto miss = [&](int i) { return length_of(plus_scaled(reading.through[i], 1, (*counterpart)[i])); };
-    worst = {std::max(worst.at_spot, (miss(0) - reading.noise) / flux), std::max(worst.at_far_ends, miss(1) / flux)};
+    worst.at_spot = std::max(worst.at_spot, (miss(0) - reading.noise) / flux);
+    worst.at_far_ends = std::max(worst.at_far_ends, miss(1) / flux);
   }
   return worst;
 }
 
-double noise_of(const Equation& equation) {
-  constexpr int samples = 32;
-  const Evidence& evidence = equation.evidence();
+double flux_at(std::span<const TouchingCell> cells, const Equation& equation) {
+  const Mesh& mesh = equation.evidence().mesh;
   double largest = 0;
-  for (int index = 0; index < std::ssize(evidence.mesh.blocks); ++index) {
-    const CellBlock& block = evidence.mesh.blocks[index];
-    FieldSampler sampler(*equation.field(equation.names().unknown), evidence.solution.nodal(), index,
-                         std::vector<Point>{reference_centre(block.shape)});
-    for (int cell = 0; cell < block.count; cell += 1 + block.count / samples)
-      for (const double value : sampler(cell)) largest = std::max(largest, std::abs(value));
+  for (const TouchingCell& touch : cells) {
+    const Point point = just_inside(mesh.blocks[touch.cell.block].shape, touch.reference);
+    CellFluxes sampler(equation, touch.cell.block, {&point, 1});
+    largest = std::max(largest, sampler(touch.cell.cell).front().size());
   }
-  return std::clamp(30 * evidence.input.solver.rtol, 1e-11, 1e-4) * evidence.mesh.communicator.max(largest);
+  return mesh.communicator.max(largest);
+}
+
+Noise noise_of(const Equation& equation) {
+  constexpr double margin = 30;
+  const Evidence& evidence = equation.evidence();
+  const auto [largest, range] = sampled_sizes(equation);
+  const double tolerance = std::clamp(margin * evidence.input.solver.rtol, 1e-11, 1e-4);
+  // An offset, as of a voltage, gets no margin, unless the unknown may be nothing but that.
+  const double size = range > tolerance * largest ? std::max(range, largest / margin) : largest;
+  const auto [lower, upper] = bounding_box(evidence.mesh);
+  return {tolerance * size, 1e-13 * largest, 0.03 * length_of(difference(upper, lower))};
 }
 
 }  // namespace lobatto

@@ -1,13 +1,18 @@
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <optional>
 #include <tuple>
 
+#include "base/log.h"
 #include "estimate/quick_estimates.h"
 #include "estimate/singular/advice.h"
 #include "estimate/singular/concentrations.h"
 #include "estimate/singular/imbalance.h"
+#include "estimate/singular/overshoot.h"
+#include "estimate/sizes.h"
 #include "mesh/geometry/vectors.h"
 #include "mesh/search/box_tree.h"
 #include "model/fields/turned_field.h"
@@ -123,7 +128,9 @@ class Inquiry {
     if (is_derivative && !is_probe() && !(height_ > 0)) return std::nullopt;
     for (const Concentration& one : list)
       if (explains(one, around)) return Finding{one.cause, one.at};
-    return is_derivative ? at_corners(around) : std::nullopt;
+    if (!is_derivative) return std::nullopt;
+    const std::optional<Finding> corner = at_corners(around);
+    return corner ? corner : at_rim_of_pressure(around);
   }
 
   /// Whether the unknown grows, at such a load, in the sense that the answer looks for.
@@ -167,9 +174,11 @@ class Inquiry {
         cells, [&](const TouchingCell& touch) { return equation_->moduli(touch.cell, touch.inside).yields; });
     if (!acts(one, cells) || is_capped(mesh_->communicator.any(yields))) return false;
     if (!is_support(one.cause)) return true;
+    // A component swings about in the cells at a support, and may have the other sign at the support itself.
+    const bool is_high = is_probe() || height_at({one.at}, around) >= least_height * height_ ||
+                         flux_at(cells, *equation_) >= flux_at(around.cells_at({place_}), *equation_);
     // A support that only stops a rigid motion carries nothing.
-    return (is_probe() || height_at({one.at}, around) >= least_height * height_) &&
-           imbalance({one.at}, cells).at_spot > 0.3;
+    return is_high && imbalance({one.at}, cells).at_spot > 0.3;
   }
 
   /// Whether the field reads the part of the gradient that is unbounded.
@@ -182,12 +191,15 @@ class Inquiry {
   std::optional<SingularCause> cause_at(const Spot& spot, const Neighbourhood& around) {
     const std::vector<TouchingCell> cells = around.cells_at(spot);
     const std::optional<Corner> corner = corner_at(spot, cells, *conditions_);
-    if (!corner || !is_seen(*corner)) return std::nullopt;
+    if (!corner || corner->cause == SingularCause::rim_of_pressure || !is_seen(*corner)) return std::nullopt;
     // A smooth solution misses too, on a coarse mesh, but by less, and by as much at either end of a face.
-    const auto [at_spot, at_far_ends] = imbalance(spot, cells);
+    const auto [at_spot, at_far_ends, load] = imbalance(spot, cells);
     const double strength = corner->exponent < 1 ? std::max(1 - corner->exponent, 0.05) : 0.25;
     const bool is_excited = at_spot > 0.5 * strength || (at_spot > 0.1 * strength && at_spot > 1.5 * at_far_ends);
-    return is_excited ? std::optional(corner->cause) : std::nullopt;
+    // The solution may be too coarse to show a clash that the case states, as under a large film coefficient.
+    const bool is_stated =
+        corner->clash > 0 && corner->clash > 0.1 * strength * std::max(load, flux_at(cells, *equation_));
+    return is_excited || is_stated ? std::optional(corner->cause) : std::nullopt;
   }
 
   /// The vertices that the answer may belong to, the highest first.
@@ -215,6 +227,38 @@ class Inquiry {
     return std::nullopt;
   }
 
+  std::optional<Overshoot> overshoot_near(const Neighbourhood& around) const {
+    const bool has_edges = mesh_->dimension == 3;
+    std::vector<Spot> spots = has_edges ? around.edges_through_place() : std::vector<Spot>();
+    for (const Spot& vertex : around.vertices())
+      if (is_close(vertex.at, around) && is_on_loaded_face(around.cells_at(vertex), *conditions_))
+        for (const Spot& spot : has_edges ? around.edges_from(vertex) : std::vector{vertex}) spots.push_back(spot);
+    for (const Spot& spot : spots)
+      if (std::optional<Overshoot> overshoot = overshoot_at(spot, around, *conditions_, *answer_)) return overshoot;
+    return std::nullopt;
+  }
+
+  /// The overshoot there is a part of the error. It is a finding only if it stands in the way of the accuracy.
+  std::optional<Finding> at_rim_of_pressure(const Neighbourhood& around) const {
+    const Case& input = equation_->evidence().input;
+    if (!equation_->is(EquationKind::solid) || !input.study.has_loads) return std::nullopt;
+    const std::optional<Overshoot> overshoot = overshoot_near(around);
+    if (!overshoot) return std::nullopt;
+    const double fraction = overshoot->error / length_of_entries(answer_->values);
+    // At a low degree, the overshoot may hide a true peak elsewhere, which the next degree will show.
+    const bool is_final =
+        overshoot->is_isolated && (input.document.find("degree") != nullptr || input.degree.value > 2);
+    if (input.accuracy.wanted && is_final && fraction > *input.accuracy.wanted / 2)
+      return Finding{SingularCause::rim_of_pressure, overshoot->at};
+    allow_for(*overshoot, *answer_, *mesh_);
+    if (!input.accuracy.wanted && fraction > 0.01)
+      log::notice(
+          fmt::format("{} lies beside a jump in the pressure at ({:.4g}), where the stress overshoots on every "
+                      "mesh. Its error allows for that.",
+                      answer_->name, fmt::join(std::span(overshoot->at).first(mesh_->space_dimension), ", ")));
+    return std::nullopt;
+  }
+
   const Answer* answer_;
   const Conditions* conditions_;
   const Equation* equation_;
@@ -224,7 +268,7 @@ class Inquiry {
   Field field_;
   Point place_{};
   double height_ = 0;  ///< of the field at the place
-  std::optional<double> noise_;
+  std::optional<Noise> noise_;
 };
 
 void examine(const Answer& answer, const Equation& equation) {

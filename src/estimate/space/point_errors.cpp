@@ -5,6 +5,7 @@
 
 #include "basis/jacobi.h"
 #include "estimate/cells/cell_indicator.h"
+#include "estimate/singular/pressure_rims.h"
 #include "model/sampling/batch_loops.h"
 #include "results/field_reports.h"
 
@@ -91,6 +92,18 @@ class Rivals {
   double sign_, extreme_;
 };
 
+/// Where a pressure jumps, the stress is bounded, and the computed one overshoots it. The error there never falls, but
+/// hides no peak. Collective.
+void drop_rivals_at_pressure_rims(const Answer& answer, const Location& place, const Evidence& evidence,
+                                  std::vector<CellShare>& shares) {
+  const bool has_peak = place.rank == evidence.mesh.communicator.rank();
+  std::vector<Entity> rivals;
+  for (const CellShare& share : shares)
+    if (!has_peak || share.cell != Entity{place.block, place.cell}) rivals.push_back(share.cell);
+  const std::vector<Entity> dropped = small_cells_at_pressure_rims(rivals, answer, evidence);
+  std::erase_if(shares, [&](const CellShare& share) { return std::ranges::binary_search(dropped, share.cell); });
+}
+
 }  // namespace
 
 PointErrors point_errors(const Answer& answer, const ReportedField& reported, const Location& place,
@@ -114,6 +127,7 @@ PointErrors point_errors(const Answer& answer, const ReportedField& reported, co
     for (const Batch& batch : region) rivals.find(batch, evidence.guides_refinement ? 0 : local.error, local.shares);
   });
   if (is_unknown) return local;
+  if (evidence.input.accuracy.wanted) drop_rivals_at_pressure_rims(answer, place, evidence, local.shares);
   for (const CellShare& share : local.shares) local.error = std::max(local.error, share.error);
   local.error = communicator.max(local.error);
   return local;

@@ -44,8 +44,8 @@ std::optional<Point> place_of_largest(const CellNumbers& shares, const Mesh& mes
 void mention_singularities(std::span<const Answer> answers) {
   for (const Answer& answer : answers)
     if (const std::optional<Singularity>& singular = answer.error->singularity; singular && !singular->cause.empty())
-      log::notice(fmt::format("{} is singular: it grows without bound as the mesh is refined, at {} at ({:.4g}). {}",
-                              answer.name, singular->cause, fmt::join(singular->at, ", "), singular->remedy));
+      log::notice(fmt::format("{} is singular: {} at ({:.4g}). {}", answer.name, singular->cause,
+                              fmt::join(singular->at, ", "), singular->remedy));
 }
 
 void mention_missing_estimates(std::span<const Answer> answers, const Case& input) {
@@ -74,7 +74,7 @@ std::string remedy_for(const Answer& answer, const Mesh& mesh) {
   constexpr const char* refine = "Refine it there, or set `accuracy: 0.01` and the run will.";
   switch (follows_kinks(answer.values, error) ? ErrorSource::facets : error.largest_source()) {
     case ErrorSource::space: return fmt::format("The mesh is too coarse{}. {}", where, refine);
-    case ErrorSource::data: return fmt::format("The mesh is too coarse for a formula of the case{}. {}", where, refine);
+    case ErrorSource::data: return fmt::format("The mesh is too coarse for a formula or a load{}. {}", where, refine);
     case ErrorSource::steps:
       return "The steps are too long. Lower time.step or time.tolerance, or take more load steps.";
     case ErrorSource::facets:

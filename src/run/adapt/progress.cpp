@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "estimate/sizes.h"
 #include "run/accuracy/compared_answers.h"
 #include "run/accuracy/finer_solves.h"
 #include "run/stage/summary.h"
@@ -21,6 +22,32 @@ void drop_cell_shares(Summary& summary) {
   for (const ComparedAnswer& answer : compare_answers(summary, {}, Case())) answer.error->cells = nullptr;
 }
 
+/// That of a peak; 0 for any other report.
+double distance_from(const Singularity& singularity, const ReportValue& report) {
+  double distance = 0;
+  for (std::size_t i = 0; i < report.at.size(); ++i) distance = std::hypot(distance, report.at[i] - singularity.at[i]);
+  return distance;
+}
+
+/// A report stays singular unless it has fallen, or has moved away. So do those that are derived from it.
+void keep_singularities(Summary& summary, const Summary& last, const Case& input) {
+  bool has_kept = false;
+  for (std::size_t i = 0; i < std::min(summary.reports.size(), last.reports.size()); ++i) {
+    ReportValue& now = summary.reports[i];
+    const ReportValue& before = last.reports[i];
+    const std::optional<Singularity>& found = before.error.singularity;
+    if (!found || now.error.singularity || found->at.size() < now.at.size()) continue;
+    const auto entry = std::ranges::find(input.reports, now.name, &ReportEntry::name);
+    const bool stays =
+        entry != input.reports.end() && entry->kind == ReportKind::value
+            ? has_kept
+            : length_of_entries(now.values) >= 0.99 * length_of_entries(before.values) &&
+                  distance_from(*found, now) <= distance_from(*found, before) + 1e-9 * length_of_entries(found->at);
+    if (stays) now.error.singularity = found;
+    has_kept = has_kept || stays;
+  }
+}
+
 }  // namespace
 
 void Progress::review(std::deque<StageRun>& stages, const Move& move) {
@@ -36,6 +63,7 @@ void Progress::review(std::deque<StageRun>& stages, const Move& move) {
 
 void Progress::review_stage(std::deque<StageRun>& stages, std::size_t stage, Track::Pass pass) {
   Summary& summary = stages[stage].summary();
+  if (!summaries_.empty()) keep_singularities(summary, summaries_[stage], stages[stage].input());
   std::map<const ErrorEstimate*, std::vector<double>> changes;
   if (!summaries_.empty())
     for (ComparedAnswer& answer :
