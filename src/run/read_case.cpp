@@ -222,8 +222,13 @@ AccuracySettings accuracy_of(const Value& root) {
 /// its text.
 void tighten_for_accuracy(const Value& solver, Case& result) {
   const std::string& usual = result.study.schema->keys.member("solver")->member("rtol")->default_text;
-  if (result.accuracy.wanted && solver["rtol"].text == usual)
-    result.solver.rtol = std::min(result.solver.rtol, *result.accuracy.wanted / 100);
+  if (!result.accuracy.wanted || solver["rtol"].text != usual) return;
+  result.solver.rtol = std::min(result.solver.rtol, *result.accuracy.wanted / 100);
+  // A value at a point draws tiny cells to itself, and a gradient there magnifies the error of the solver.
+  const bool has_point_value =
+      result.has_report(ReportKind::probe) || result.has_report(ReportKind::max) || result.has_report(ReportKind::min);
+  if (has_point_value && result.analysis == Analysis::steady && !result.has_steps)
+    result.solver.rtol = std::min(result.solver.rtol, std::max(*result.accuracy.wanted / 1e5, 1e-11));
 }
 
 Case case_of(const Value& root, const Study& study) {
@@ -242,11 +247,11 @@ Case case_of(const Value& root, const Study& study) {
   plan_meshing(root["mesh"], result);
   result.quadrature = {root["quadrature"].integer(), root["quadrature"].place};
   result.solver = solver_of(root["solver"]);
-  tighten_for_accuracy(root["solver"], result);
   result.solver_place = root["solver"].place;
   read_places_of_entries(root, result);
   read_analysis(root, result);
   for (const Value& entry : root["report"].children) result.reports.push_back(report_of(entry));
+  tighten_for_accuracy(root["solver"], result);
   result.output = output_of(root["output"]);
   list_point_files(root, result);
   note_coordinates(root, result);

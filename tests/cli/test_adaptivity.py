@@ -228,6 +228,41 @@ def test_a_geometry_is_meshed_as_closely_as_the_accuracy_needs(lobatto):
     assert summary["report"]["stress"] == pytest.approx(1388.738, rel=1e-4)
 
 
+def wire_in_a_tube(folder):
+    """The case, and the peak of its field by the method of images."""
+    tube, wire, offset = 50, 0.5, 30
+    (folder / "tube.geo").write_text(
+        f'SetFactory("OpenCASCADE");\nDisk(1) = {{0, 0, 0, {tube}}};\nDisk(2) = {{{offset}, 0, 0, {wire}}};\n'
+        "BooleanDifference(3) = {Surface{1}; Delete;}{Surface{2}; Delete;};\n")
+    groups = {"tube": {"faces": "x^2 + y^2 > 49^2"}, "wire": {"faces": "x^2 + y^2 < 40^2"}}
+    centre = (tube**2 - wire**2 - offset**2) / (2 * offset)
+    charge = 1 / math.acosh((tube**2 + wire**2 - offset**2) / (2 * tube * wire))
+    return {
+        "mesh": {"file": "tube.geo", "groups": groups},
+        "physics": "electrostatic",
+        "accuracy": 1e-6,
+        "materials": [{"permittivity": 1}],
+        "boundaries": [{"groups": "tube", "voltage": 0}, {"groups": "wire", "voltage": 1}],
+        "report": {"peak": {"max": "electric_field_magnitude"}},
+        "output": {"fields": []},
+    }, charge / wire * math.sqrt((centre + wire) / (centre - wire))
+
+
+def test_the_solver_does_not_blur_a_peak_in_tiny_cells(lobatto):
+    case, exact = wire_in_a_tube(lobatto.folder)
+    summary = lobatto.solve(case)
+    assert_report(summary, "peak", exact, 1e-6)
+    assert len(summary["adaptation"]) <= 10
+
+
+@pytest.mark.parametrize("start", [1e5, 1e6])
+def test_passes_that_get_worse_end_with_the_best(lobatto, start):
+    """So far from the origin, round-off grows with each halving of a cell."""
+    mesh = {"box": {"cells": [3], "lower": [start], "upper": [start + 1]}}
+    _, summary = falls_short(lobatto, bar(accuracy=1e-12, mesh=mesh, report={"peak": {"max": "heat_flux_magnitude"}}))
+    assert_report(summary, "peak", 3, 3e-10)
+
+
 def test_a_case_with_no_answer_fails_as_any_other(lobatto):
     process = lobatto.run(corner(solver={"max_iterations": 1, "preconditioner": "none"}))
     assert "max_iterations" in only_error(process, 3)

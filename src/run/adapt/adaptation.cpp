@@ -15,6 +15,7 @@
 #include "run/accuracy/finer_solves.h"
 #include "run/accuracy/room.h"
 #include "run/accuracy/verdict.h"
+#include "run/adapt/best_pass.h"
 #include "run/adapt/scope.h"
 
 namespace lobatto {
@@ -91,6 +92,13 @@ void Adaptation::make_passes() {
   if (const std::optional<Error> failure = solve_pass(/*may_be_last=*/present_.degrees_left() == 0))
     return give_up(*failure);
   Move move;
+  BestPass best;
+  const auto go_back = [&](BestPass::Start earlier) {
+    drop_pass();
+    present_ = std::move(earlier.discretization);
+    progress_ = std::move(earlier.progress);
+    end_with_earlier_pass(earlier.move);
+  };
   for (int number = 1;; ++number) {
     Progress before = progress_;
     review(move);
@@ -104,6 +112,12 @@ void Adaptation::make_passes() {
     std::optional<NextPass> next = number < most_passes ? next_pass(move) : std::nullopt;
     if (!next) progress_.settle_for_last_changes();
     log_pass(number);
+    best.see(progress_, {present_, before, move});
+    if (best.is_better_end(/*is_last=*/!next)) {
+      limit_ = {Limit::Kind::noise};
+      next.reset();
+      return go_back(best.take());
+    }
     progress_.record(pass_->stages());
     if (!next) return judge();
 
@@ -111,12 +125,9 @@ void Adaptation::make_passes() {
     Discretization last = std::exchange(present_, std::move(next->discretization));
     guesses_ = std::move(next->guesses);
     limit_ = limit_met_by(solve_pass(/*may_be_last=*/is_near || room_ < ample_room));
-    if (limit_.kind != Limit::Kind::none) {
-      drop_pass();
-      present_ = std::move(last);
-      progress_ = std::move(before);
-      return end_with_earlier_pass(move);
-    }
+    if (limit_.kind != Limit::Kind::none)
+      return go_back(best.is_better_end(/*is_last=*/true) ? best.take()
+                                                          : BestPass::Start{std::move(last), std::move(before), move});
     move = next->move;
   }
 }
@@ -174,7 +185,9 @@ Limit Adaptation::limit_met_by(const std::optional<Error>& failure) const {
 /// That pass has had to make way for the next, so it is solved again.
 void Adaptation::end_with_earlier_pass(const Move& move) {
   guesses_ = {};
-  log::line("pass", limit_.kind == Limit::Kind::failure ? "the next one has no answer" : "the next one does not fit");
+  log::line("pass", limit_.kind == Limit::Kind::failure ? "the next one has no answer"
+                    : limit_.kind == Limit::Kind::noise ? "an earlier one was better, and is solved again"
+                                                        : "the next one does not fit");
   if (const std::optional<Error> failure = solve_pass(/*may_be_last=*/true)) return give_up(*failure);
   review(move);
   progress_.settle_for_last_changes();

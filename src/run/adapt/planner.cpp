@@ -24,6 +24,12 @@ constexpr double least_room = 1.05;
 /// Yielding, contact and steep fronts are not smooth, and the cost of an unknown rises with the degree.
 constexpr int highest_useful_without_adjoint = 6;
 
+/// A higher degree hardly brings the quadrature nearer to a formula that jumps, or that is narrower than a cell.
+bool is_held_back_by_data(std::span<const OpenGoal> goals) {
+  const Goal& worst = *std::ranges::max_element(goals, {}, &OpenGoal::need)->goal;
+  return worst.miss(ErrorSource::data) > 2 * worst.miss(ErrorSource::space);
+}
+
 }  // namespace
 
 double Planner::growth_by_degree() const {
@@ -89,7 +95,8 @@ std::optional<NextPass> Planner::local_pass(std::span<const OpenGoal> goals) con
   const double smooth = errors->smooth_error(), rough = errors->rough_error();
   // Degree 3 beats the first even beside a singularity, and tells far better which cells are rough.
   const bool is_first = solved_->back().input().degree.value == first_degree && present_->chooses_all_degrees();
-  const bool suits_degree = is_first || (smooth > 1 && (smooth > far_off || errors->smooth_spread() > wide_spread));
+  const bool is_smooth = smooth > 1 && (smooth > far_off || errors->smooth_spread() > wide_spread);
+  const bool suits_degree = is_first || (is_smooth && !is_held_back_by_data(goals));
   const bool was_misjudged = smooth > rough && has_degree_disappointed(goals);
   // A stage that names its degree would get nothing from it.
   const bool all_gain = present_->chooses_all_degrees() || !last_move_.raises_degree;

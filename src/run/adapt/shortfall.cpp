@@ -34,6 +34,9 @@ Explanation explain_limit(const Goal& goal, const Limit& limit, const Case& inpu
       return {"a finer pass would not fit the memory", "Use more nodes or GPUs, or ask for less accuracy."};
     case Limit::Kind::precision:
       return {"its cells are as small as double precision allows", explain_stall(goal).remedy};
+    case Limit::Kind::noise:
+      return {"finer passes have made it worse, since tiny cells magnify round-off and the error of the solver",
+              "Lower solver.rtol, or ask for less accuracy."};
     case Limit::Kind::failure:
       return {"a finer pass has failed: " + limit.cause, "Mend that, or ask for less accuracy."};
     default: return explain_stall(goal);

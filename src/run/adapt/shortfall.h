@@ -10,7 +10,7 @@ namespace lobatto {
 
 /// Why the passes have ended with goals still open.
 struct Limit {
-  enum class Kind { none, max_dofs, memory, precision, passes, failure };
+  enum class Kind { none, max_dofs, memory, precision, noise, passes, failure };
 
   Kind kind = Kind::none;
   std::string cause{};  ///< of a failure

@@ -62,7 +62,9 @@ void Track::learn(const Goal& goal, const Pass& pass) {
     steps_.assign(pass.changes.begin(), pass.changes.end());
   } else {
     learn_of_space(pass, last_estimate);
+    discount_data(pass, error[ErrorSource::data]);
   }
+  data_ = error[ErrorSource::data];
   set_errors(goal);
 }
 
@@ -81,6 +83,15 @@ void Track::learn_of_space(const Pass& pass, double last_estimate) {
 
   tail_.assign(pass.changes.begin(), pass.changes.end());
   for (double& entry : tail_) entry *= tail_over_change(pass, ratio_);
+}
+
+/// What two quadratures miss of a formula differs by chance. So that much of a change begins no series.
+void Track::discount_data(const Pass& pass, const std::vector<double>& data) {
+  const double over_change = tail_over_change(pass, ratio_);
+  for (std::size_t i = 0; i < tail_.size(); ++i) {
+    const double by_chance = entry_or_zero(data_, i) + entry_or_zero(data, i);
+    tail_[i] = std::min(tail_[i], std::max(pass.changes[i], over_change * (pass.changes[i] - by_chance)));
+  }
 }
 
 void Track::learn_from_finer_solves(const Goal& goal) {

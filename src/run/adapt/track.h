@@ -68,11 +68,13 @@ class Track {
 
  private:
   void learn_of_space(const Pass& pass, double last_estimate);
+  void discount_data(const Pass& pass, const std::vector<double>& data);
   double factor() const { return std::max(factors_[0], factors_[1]); }
   void set_errors(const Goal& goal) const;
 
   std::vector<double> quick_;  ///< the part `space` of this pass's quick estimate
   double estimate_ = 0;        ///< the size of that, with the parts of data and of earlier stages
+  std::vector<double> data_;   ///< the part `data` of the last pass that has been learnt from
   double change_ = 0;          ///< the size of the last change that the space has made
   double ratio_ = 0;
   std::array<double, 2> factors_{1, 1};  ///< the last two measurements of the true error over the estimate
