@@ -43,7 +43,10 @@ class LoadHistory final : public Stepping {
     const Phase phase("Solve");
     const double row = planner_.next_row(time_);
     PathStep step = take_step(row);
-    while (time_ != row && !planner_.schedule().tolerance) step = take_step(row);
+    while (time_ != row && !planner_.schedule().tolerance) {
+      show_inner_step(time_);
+      step = take_step(row);
+    }
     SolverTotals& totals = context_->solver_totals();
     ++totals.steps;
     if (!has_inertia_) return log_accepted(step, totals);
@@ -54,11 +57,7 @@ class LoadHistory final : public Stepping {
                                    totals.rejected_steps, totals.newton_iterations));
   }
 
-  Solution solution(bool is_read) override {
-    Solution solution = is_read ? problem_->solution() : Solution{problem_->nodal_space()};
-    solution.time = solution.load_time = time_;
-    return solution;
-  }
+  Solution solution(bool is_read) override { return solution_at(time_, is_read); }
 
   State state() override {
     State state = problem_->state();
@@ -69,6 +68,19 @@ class LoadHistory final : public Stepping {
   }
 
  private:
+  Solution solution_at(double time, bool is_read) {
+    Solution solution = is_read ? problem_->solution() : Solution{problem_->nodal_space()};
+    solution.time = solution.load_time = time;
+    return solution;
+  }
+
+  void show_inner_step(double time) {
+    if (!context_->observer.reads_inner_steps()) return;
+    constexpr double near = 1e-9;
+    const bool is_at_break = planner_.next_break(time * (1 - near), time * (1 + near)).has_value();
+    context_->observer.see_inner_step(solution_at(time, /*is_read=*/true), is_at_break);
+  }
+
   /// The loads at time 0 grow from nothing, as in a steady analysis.
   void apply_first_loads() {
     for (LoadSteps steps(context_->input.load_steps); !steps.is_done();) take_load_step(*problem_, *context_, steps);
@@ -96,10 +108,16 @@ class LoadHistory final : public Stepping {
                     "Let them change over a short time instead, so that the step can be cut back."});
   }
 
+  void settle_after_jump() {
+    show_inner_step(StepPlanner::just_before(time_));
+    settle_at(time_);
+  }
+
   PathStep take_step(double row) {
     if (planner_.jumps_at(time_)) {
       const double after = StepPlanner::just_after(time_);
       has_inertia_ ? take_jump(after) : settle_at(after);
+      if (!has_inertia_) show_inner_step(after);
     }
     for (;;) {
       const double end = end_of_step(row), length = end - time_;
@@ -109,7 +127,7 @@ class LoadHistory final : public Stepping {
       if (choose_next_step(step, length)) {
         problem_->accept();
         time_ = end;
-        if (ends_at_jump && !has_inertia_) settle_at(end);
+        if (ends_at_jump && !has_inertia_) settle_after_jump();
         return step;
       }
       problem_->reject();

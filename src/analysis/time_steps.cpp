@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "analysis/failures.h"
+#include "analysis/inner_steps.h"
 #include "analysis/stepping.h"
 #include "base/log.h"
 
@@ -30,7 +31,10 @@ class TimeSteps final : public Stepping {
         context_(&context),
         input_(&context.input),
         stepper_(problem.equations(), problem.solver(), planner_for(input_->time, problem.forcings()), problem.bounds(),
-                 problem.initial_values()) {}
+                 problem.initial_values()) {
+    if (context.observer.reads_inner_steps() && !input_->time.tolerance)
+      inner_steps_.emplace(planner_for(input_->time, problem.forcings()));
+  }
 
   void start(std::optional<State> saved) override {
     if (saved) restore_position(*saved);
@@ -42,31 +46,16 @@ class TimeSteps final : public Stepping {
   bool is_done() const override { return stepper_.is_done(); }
 
   void advance() override {
-    const NewtonResult result = stepper_.advance();
-    context_->note_ending(result, problem_->is_linear());
-    count();
-    if (result.solve.converged) return;
-    const StopReason reason = result.solve.reason;
-    const Array<double>& x = reason == StopReason::below_absolute_zero ? step().trial() : step().solution();
-    throw newton_failure(*input_, *problem_, {reason, x, step().out_of_range(), step().stage_time()},
-                         result.iterations);
+    const int rows = stepper_.position().rows;
+    if (inner_steps_) inner_steps_->start_row(stepper_.position().time);
+    for (take_step(); stepper_.position().rows == rows; take_step()) show_inner_step();
   }
 
   Solution solution(bool is_read) override {
     const double time = stepper_.position().time;
     log::progress(fmt::format("step {}: t = {:.6g} of {:g}", stepper_.position().rows, time, input_->time.end));
     if (is_done()) log_steps();
-    Solution row{problem_->dofs().shared_space()};
-    if (is_read) {
-      RefinedSolution refined = problem_->refine(stepper_);
-      if (!refined.corrections.converged)
-        throw newton_failure(*input_, *problem_,
-                             {.reason = refined.corrections.reason, .x = step().solution(), .time = time});
-      row = problem_->solution(std::move(refined));
-    }
-    row.time = time;
-    row.load_time = stepper_.data_time();
-    return row;
+    return present(is_read);
   }
 
   State state() override {
@@ -84,6 +73,40 @@ class TimeSteps final : public Stepping {
 
  private:
   ImplicitStep& step() { return stepper_.state(); }
+
+  /// To the next row, or a part of the way there.
+  void take_step() {
+    const NewtonResult result = stepper_.advance();
+    context_->note_ending(result, problem_->is_linear());
+    count();
+    if (result.solve.converged) return;
+    const StopReason reason = result.solve.reason;
+    const Array<double>& x = reason == StopReason::below_absolute_zero ? step().trial() : step().solution();
+    throw newton_failure(*input_, *problem_, {reason, x, step().out_of_range(), step().stage_time()},
+                         result.iterations);
+  }
+
+  void show_inner_step() {
+    if (!inner_steps_) return;
+    if (const InnerSteps::Kind kind = inner_steps_->kind_of(stepper_.position().time);
+        kind != InnerSteps::Kind::passed_over)
+      context_->observer.see_inner_step(present(/*is_read=*/true), kind == InnerSteps::Kind::at_break);
+  }
+
+  Solution present(bool is_read) {
+    const double time = stepper_.position().time;
+    Solution solution{problem_->dofs().shared_space()};
+    if (is_read) {
+      RefinedSolution refined = problem_->refine(stepper_);
+      if (!refined.corrections.converged)
+        throw newton_failure(*input_, *problem_,
+                             {.reason = refined.corrections.reason, .x = step().solution(), .time = time});
+      solution = problem_->solution(std::move(refined));
+    }
+    solution.time = time;
+    solution.load_time = stepper_.data_time();
+    return solution;
+  }
 
   void restore_position(State& saved) {
     saved.numbers.insert({{"peak swing", 0}, {"inner steps", 0}});  // release 0.1.0 did not store these
@@ -121,6 +144,7 @@ class TimeSteps final : public Stepping {
   AnalysisContext* context_;
   const Case* input_;
   TimeStepper stepper_;
+  std::optional<InnerSteps> inner_steps_;  ///< if the observer reads them
 };
 
 }  // namespace

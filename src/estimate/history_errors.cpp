@@ -179,15 +179,33 @@ double overshoot_at(const History& history, std::size_t row) {
   return slope * slope / std::abs(2 * bend);
 }
 
+/// The same for a row at a break of the loads, where the history has a corner. The parabola of either side may still
+/// turn back before it gets there.
+double overshoot_beside(const History& history, std::size_t row, std::span<const double> breaks) {
+  double largest = 0;
+  for (const std::size_t middle : {row - 1, row + 1}) {
+    if (middle == 0 || middle + 1 == history.times.size() || std::ranges::binary_search(breaks, history.times[middle]))
+      continue;
+    const double span = history.times[row] - history.times[middle], bend = bend_around(history, middle);
+    const double rise = history.values[row] - history.values[middle], slope = rise / span + bend * span / 2;
+    if (slope * span * rise < 0) largest = std::max(largest, slope * slope / std::abs(2 * bend));
+  }
+  return largest;
+}
+
 /// The mesh and the steps round off the corner that a wave front makes. If a peak bends far more sharply than the rise
-/// before it would let a sine, this is how much higher the corner of that rise would be.
+/// before it would let a sine, or if that rise is straight, this is how much higher the corner of the rise would be.
 double rounding_of_corner(const History& history, std::size_t peak, double sign) {
   std::size_t start = peak;
   while (start > 0 && sign * history.values[start - 1] < sign * history.values[start]) --start;
   const double duration = history.times[peak] - history.times[start];
   const double slope = std::abs(history.values[peak] - history.values[start]) / duration;
   const double turning_time = slope / std::abs(bend_around(history, peak));
-  return duration > 15 * turning_time ? slope * turning_time / 2 : 0;
+  double steepest = 0;
+  for (std::size_t row = start; row < peak; ++row)
+    steepest = std::max(steepest, std::abs(history.values[row + 1] - history.values[row]) / mean_step(history, row, 1));
+  const bool is_straight = peak - start >= 4 && steepest < 1.3 * slope;  // a sine has 1.57
+  return duration > (is_straight ? 4 : 15) * turning_time ? slope * turning_time / 2 : 0;
 }
 
 }  // namespace
@@ -231,14 +249,17 @@ PathErrors path_errors(const History& history, const Case& input, double energy_
   return {.of_steps = diffusive_step_error(history, input), .of_rates = energy_error * decay_sensitivity(history)};
 }
 
-double step_error_of_extreme(const History& history, double sign, const Case& input) {
+double step_error_of_extreme(const History& history, std::span<const double> breaks, double sign, const Case& input) {
   const std::span<const double> values = history.values;
   const auto height = [&](double value) { return sign * value; };
   const std::size_t peak = std::ranges::max_element(values, {}, height) - values.begin();
   double between_rows = 0;
-  for (std::size_t row = 1; row + 1 < values.size(); ++row)
-    if (height(values[row]) > height(values[row - 1]) && height(values[row]) >= height(values[row + 1]))
-      between_rows = std::max(between_rows, height(values[row] - values[peak]) + 2 * overshoot_at(history, row));
+  for (std::size_t row = 1; row + 1 < values.size(); ++row) {
+    if (height(values[row]) <= height(values[row - 1]) || height(values[row]) < height(values[row + 1])) continue;
+    const bool is_corner = !vibrates(input) && std::ranges::binary_search(breaks, history.times[row]);
+    const double overshoot = is_corner ? overshoot_beside(history, row, breaks) : overshoot_at(history, row);
+    between_rows = std::max(between_rows, height(values[row] - values[peak]) + 2 * overshoot);
+  }
   if (peak == 0) return between_rows;
   const double until_then = path_errors({history.times.first(peak + 1), values.first(peak + 1)}, input, 0).of_steps;
   if (!vibrates(input) || peak + 1 == values.size()) return between_rows + until_then;

@@ -39,7 +39,8 @@ struct PathErrors {
 /// the eigenvalues of the modes that make it up.
 PathErrors path_errors(const History& history, const Case& input, double energy_error);
 
-/// The error of the steps in the largest value of a history, or in the least if `sign` is -1.
-double step_error_of_extreme(const History& history, double sign, const Case& input);
+/// The error of the steps in the largest value of a history, or in the least if `sign` is -1. `breaks` are
+/// those of its times at which the loads are known to jump or to have a corner.
+double step_error_of_extreme(const History& history, std::span<const double> breaks, double sign, const Case& input);
 
 }  // namespace lobatto

@@ -46,12 +46,18 @@ void StageEstimator::see_solution(const Solution& solution, AdjointSolver* adjoi
 
 void StageEstimator::see_step(int number, const Solution& solution, bool is_last) {
   const Case& input = job_->input;
+  moments_.push_back({solution.time, /*is_at_break=*/solution.load_time < solution.time});
   if (finds_modes(input.analysis))
     whole_ = estimate(solution, answers_of_mode(job_->summary, input, number - 1), nullptr);
   else if (input.has_steps && is_last)
     see_last_step(solution);
   else if (input.has_steps && number > 0 && !input.reports.empty() && input.accuracy.estimation != Estimation::none)
     keep_if_needed(solution);
+}
+
+void StageEstimator::see_inner_step(const Solution& solution, bool is_at_break) {
+  moments_.push_back({solution.time, is_at_break});
+  if (job_->input.accuracy.estimation != Estimation::none) keep_if_needed(solution);
 }
 
 void StageEstimator::keep_if_needed(const Solution& solution) {
@@ -110,10 +116,25 @@ void StageEstimator::see_last_step(const Solution& solution) {
 
 /// The history has the extreme so far. That stands in for the values of the steps before a restart.
 double StageEstimator::step_error_over_time(const ReportEntry& entry, const History& history) const {
-  std::vector<double> values(history.values.begin(), history.values.end());
+  const double sign = entry.kind == ReportKind::max ? 1 : -1;
+  std::vector<double> times, values, breaks;
+  const auto add = [&](Moment moment, double value) {
+    // Of the two sides of a jump, the one that is nearer to the extreme counts.
+    const bool is_simultaneous = !times.empty() && moment.time <= times.back() * (1 + 1e-9);
+    if (is_simultaneous) {
+      values.back() = sign * std::max(sign * values.back(), sign * value);
+    } else {
+      times.push_back(moment.time);
+      values.push_back(value);
+    }
+    if (is_simultaneous || moment.is_at_break) breaks.push_back(times.back());
+  };
+  for (std::size_t row = 0; row < history.times.size() && history.times[row] < moments_.front().time * (1 - 1e-9);
+       ++row)
+    add({history.times[row], /*is_at_break=*/false}, history.values[row]);
   const std::vector<double>& passing = job_->passing_values.at(entry.name);
-  std::copy_n(passing.rbegin(), std::min(passing.size(), values.size() - 1), values.rbegin());
-  return step_error_of_extreme({history.times, values}, entry.kind == ReportKind::max ? 1 : -1, job_->input);
+  for (std::size_t i = 0; i < moments_.size(); ++i) add(moments_[i], passing.at(i));
+  return step_error_of_extreme({times, values}, breaks, sign, job_->input);
 }
 
 void StageEstimator::end_series(std::string_view history) {

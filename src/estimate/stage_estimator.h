@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "estimate/evidence.h"
 #include "results/job.h"
@@ -31,6 +32,9 @@ class StageEstimator {
   /// The same for each time step, load step or mode. The values of a step that is not the last may be missing.
   void see_step(int number, const Solution& solution, bool is_last);
 
+  /// The same for a state between two rows, as Observer::see_inner_step().
+  void see_inner_step(const Solution& solution, bool is_at_break);
+
   /// After the last step. `history` is the text of history.csv.
   void end_series(std::string_view history);
 
@@ -55,6 +59,11 @@ class StageEstimator {
   ErrorEstimate whole_;
   std::vector<std::shared_ptr<const CellErrors>> cell_errors_;
 
+  struct Moment {
+    double time;
+    bool is_at_break;
+  };
+  std::vector<Moment> moments_;  ///< of Job::passing_values
   /// By the name of a report with `over: time`: the solution that had its extreme.
   std::map<std::string, std::shared_ptr<const Solution>> at_extremes_;
   /// A vibration may end as it passes through rest, where only its errors are left. This is one of its widest swings.

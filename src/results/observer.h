@@ -52,6 +52,12 @@ class Observer {
   /// Whether record_step needs the values of the solution.
   virtual bool reads_step(int number, bool is_last) const = 0;
 
+  /// Whether the states between the rows of the history are of use.
+  virtual bool reads_inner_steps() const { return false; }
+
+  /// Sees such a state, which gets no row. `is_at_break` means that the loads jump there, or their slope does.
+  virtual void see_inner_step(const Solution& /*solution*/, bool /*is_at_break*/) {}
+
   /// Comes before the steps of the modes.
   virtual void note_eigenvalues(std::span<const double> /*values*/) {}
 

@@ -173,18 +173,23 @@ void Recorder::record_matrix(const SparseRows& matrix) {
   job_->summary.seconds.output += clock.seconds();
 }
 
+std::vector<ReportValue> Recorder::follow_reports(const Solution& solution) {
+  std::vector<ReportValue> values = reports_(solution);
+  for (std::size_t i = 0; i < values.size(); ++i)
+    if (is_over_time(job_->input.reports[i])) job_->passing_values[values[i].name].push_back(values[i].values.front());
+  follow_extremes(job_->input, solution.time, values, progress_.extremes);
+  auto extreme = progress_.extremes.begin();
+  for (const ReportEntry& entry : job_->input.reports)
+    if (is_over_time(entry)) job_->summary.report_times[entry.name] = (extreme++)->time;
+  return values;
+}
+
 void Recorder::add_to_history(int step, const Solution& solution) {
   Summary& summary = job_->summary;
   std::vector<ReportValue>& values =
       finds_modes(job_->input.analysis) ? summary.mode_reports.emplace_back() : summary.reports;
-  values = reports_(solution);
-  for (std::size_t i = 0; i < values.size(); ++i)
-    if (is_over_time(job_->input.reports[i])) job_->passing_values[values[i].name].push_back(values[i].values.front());
-  follow_extremes(job_->input, solution.time, values, progress_.extremes);
+  values = follow_reports(solution);
   derive_reports(job_->input, job_->earlier_reports, solution.time, values);
-  auto extreme = progress_.extremes.begin();
-  for (const ReportEntry& entry : job_->input.reports)
-    if (is_over_time(entry)) summary.report_times[entry.name] = (extreme++)->time;
   add_row(step, solution.time, values);
 }
 

@@ -52,6 +52,9 @@ class Recorder {
   /// mode's number. Fill in the summary's `solver` before the last step.
   void record_step(int step, const Solution& solution, bool is_last);
 
+  /// Takes a state between two rows into the reports with `over: time`.
+  void record_inner_step(const Solution& solution) { follow_reports(solution); }
+
   /// Records the response at one frequency, which is the solutions' time. Its fields are written as they are at its
   /// peak.
   void record_frequency(int step, const Cycle& cycle, bool is_last);
@@ -70,6 +73,8 @@ class Recorder {
   Progress& progress() { return progress_; }
 
  private:
+  /// The reports of one state. Those with `over: time` have their extreme so far, and the derived ones are 0.
+  std::vector<ReportValue> follow_reports(const Solution& solution);
   void add_to_history(int step, const Solution& solution);
   void add_row(int step, double time, std::span<const ReportValue> values);
   void write_step(int step, const Solution& solution, bool is_last);

@@ -283,6 +283,70 @@ def test_a_peak_between_two_rows(lobatto, estimate):
     assert_fair(lobatto.solve(case | {"estimate": estimate}), {"peak": 1})
 
 
+def pulse(flux, step):
+    """A thick wall, whose face rises by 2 sqrt(t / pi) under a unit flux."""
+    return {
+        "mesh": {"box": {"cells": [12], "upper": [3]}},
+        "degree": 4,
+        "analysis": "transient",
+        "estimate": "quick",
+        "materials": [UNIT_MATERIAL],
+        "boundaries": [{"groups": "xmin", "heat_flux": flux}],
+        "time": {"end": 2, "step": step, "initial": 0},
+        "report": {"peak": {"max": "temperature", "over": "time"}},
+        "output": {"fields": []},
+    }
+
+
+@pytest.mark.parametrize("step", [0.1, 1])
+@pytest.mark.parametrize(
+    "flux, exact",
+    [("t < 0.25 ? 1 : 0", 1 / math.sqrt(math.pi)), ("max(0, 1 - 4 * t)", 4 / 3 * math.sqrt(0.125 / math.pi))],
+)
+def test_the_peak_of_a_pulse_that_ends_between_two_rows(lobatto, flux, exact, step):
+    summary = lobatto.solve(pulse(flux, step))
+    assert summary["solver"]["steps"] == round(2 / step)
+    assert abs(summary["report"]["peak"] - exact) <= min(summary["report_error"]["peak"], 0.02 * exact)
+
+
+def test_a_restart_keeps_a_peak_between_two_rows(lobatto):
+    case = pulse("(t > 0.25) * (t < 0.75) + 2 * (t > 1.25) * (t < 1.4)", 0.5) | {"checkpoint": {"every": 1}}
+    first = lobatto.solve(case, *settings(**{"time.end": 1}))
+    assert first["report_time"]["peak"] == 0.75
+    continued = lobatto.solve(case, "--restart")
+    whole = lobatto.solve(case, "--overwrite")
+    assert continued["report_time"]["peak"] == whole["report_time"]["peak"] == 1.4
+    assert continued["report"]["peak"] == pytest.approx(whole["report"]["peak"], rel=1e-6)
+
+
+def pulled_bar(analysis, traction, time):
+    return {
+        "mesh": {"box": {"cells": [6, 1]}},
+        "degree": 3,
+        "physics": "elasticity",
+        "plane": "stress",
+        "analysis": analysis,
+        "estimate": "quick",
+        "materials": [{"young": 1, "poisson": 0, "density": 1}],
+        "boundaries": [{"groups": "xmin", "displacement": [0, 0]}, {"groups": "xmax", "traction": [traction, 0]}],
+        "time": time,
+        "report": {"peak": {"max": "displacement_x", "over": "time"}},
+        "output": {"fields": []},
+    }
+
+
+@pytest.mark.parametrize("load", ["min(t, 0.7 - t / 2.5)", "t < 0.5 ? t : 0.1", "t <= 0.5 ? 0 : 1 - t"])
+def test_a_load_that_peaks_between_two_rows(lobatto, load):
+    summary = lobatto.solve(pulled_bar("quasistatic", f"1e-3 * ({load})", {"end": 1, "step": 0.2}))
+    assert summary["report"]["peak"] == pytest.approx(5e-4, rel=1e-6)
+    assert summary["report_error"]["peak"] < 1e-7
+
+
+@pytest.mark.parametrize("step", [0.2, 0.1])
+def test_the_peak_of_a_wave(lobatto, step):
+    assert_fair(lobatto.solve(pulled_bar("transient", 1e-3, {"end": 3, "step": step})), {"peak": 2e-3})
+
+
 def test_a_peak_is_judged_at_its_own_time(lobatto):
     """T = t exp(1 - t) cos(pi x / 2), of which nothing is left at the end."""
     source = "exp(1 - t) * (1 - t + t * pi^2 / 4) * cos(pi * x / 2)"

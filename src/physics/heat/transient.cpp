@@ -98,7 +98,7 @@ class TransientHeat final : public HeatSystem<TransientProblem> {
 
   RefinedSolution refine(TimeStepper& stepper) override {
     ImplicitStep& step = stepper.state();
-    const bool is_first = stepper.position().rows == 0;
+    const bool is_first = stepper.position().time == 0;
     if (heat().model.coupling != nullptr) {
       stage_present(stepper);
       if (!equations_.lead(step.solution())) throw Error(*heat().model.coupling->failure());

@@ -1,5 +1,6 @@
 #include "run/stage/run_observer.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "run/stage/log.h"
@@ -23,6 +24,13 @@ std::optional<State> RunObserver::begin_steps(const Dofs& dofs, State empty_stat
   std::optional<State> saved = checkpoints_->restore(std::move(empty_state));
   totals = {job_->summary.solver, job_->summary.seconds.solve};
   return saved;
+}
+
+bool RunObserver::reads_inner_steps() const { return std::ranges::any_of(job_->input.reports, is_over_time); }
+
+void RunObserver::see_inner_step(const Solution& solution, bool is_at_break) {
+  recorder_->record_inner_step(solution);
+  estimator_->see_inner_step(solution, is_at_break);
 }
 
 void RunObserver::note_eigenvalues(std::span<const double> values) {

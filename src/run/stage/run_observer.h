@@ -23,6 +23,8 @@ class RunObserver final : public Observer {
   std::vector<Array<double>> guesses(Dofs& dofs) override;
   std::optional<State> begin_steps(const Dofs& dofs, State empty_state, Totals& totals) override;
   bool reads_step(int number, bool is_last) const override { return recorder_->reads_step(number, is_last); }
+  bool reads_inner_steps() const override;
+  void see_inner_step(const Solution& solution, bool is_at_break) override;
   void note_eigenvalues(std::span<const double> values) override;
   std::optional<Error> record_step(const Step& step) override;
 

@@ -43,10 +43,11 @@ ImplicitStep::Span TimeStepper::span_to(double end) const {
           is_as_last ? position_.shift : 1 / (own_weight * length)};
 }
 
+// It also returns after each part of a fixed step, with the rows as they were. The next call goes on from there.
 NewtonResult TimeStepper::advance() {
   const Schedule& schedule = planner_.schedule();
   const double row = planner_.next_row(position_.time);
-  if (!schedule.tolerance) start_fixed_row();
+  if (!schedule.tolerance && !is_divided_) start_fixed_row();
   for (bool is_retry = false;;) {
     const Attempt attempt = attempt_step(row, is_retry);
     is_retry = attempt.verdict != Verdict::accepted;
@@ -58,11 +59,14 @@ NewtonResult TimeStepper::advance() {
     undershoots_ = undershoots_ && is_too_cold(step_.solution());
     if (position_.time != row && (undershoots_ || !schedule.tolerance)) {
       ++position_.inner_steps;
+      // From within a sliver of the row, the next call would pass over it.
+      if (!schedule.tolerance && planner_.next_row(position_.time) == row) return attempt.result;
       continue;
     }
     if (bounds_.absolute_zero)
       dofs_->device().for_each(dofs_->size(), kernels::RaiseTo{{}, step_.solution().data(), *bounds_.absolute_zero});
     ++position_.rows;
+    is_divided_ = false;
     return attempt.result;
   }
 }
