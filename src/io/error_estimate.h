@@ -31,7 +31,7 @@ using CellNumbers = std::vector<std::vector<double>>;
 /// Why a report's exact value is unbounded.
 struct Singularity {
   std::vector<double> at{};  ///< in the mesh's space dimension
-  std::string cause{};       ///< such as "a sharp inner corner"
+  std::string cause{};       ///< a clause, such as "it grows without bound, at a sharp inner corner"
   std::string remedy{};      ///< whole sentences
 };
 

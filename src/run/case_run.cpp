@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "base/log.h"
-#include "base/repeated_notices.h"
 #include "io/output_file.h"
 #include "mesh/cad/meshing.h"
 #include "mesh/geometry/geometry.h"
@@ -46,7 +45,6 @@ CaseRun::CaseRun(const StagedCase& input, const std::filesystem::path& output, c
 CaseRun::~CaseRun() = default;
 
 RunOutcome CaseRun::solve(Workspace& workspace, Stopwatch clock) {
-  log::drop_repeated_notices();  // each pass would give the same ones
   if (!adapted_stages(*input_).empty()) adapt(workspace);
   const bool is_solved = adaptation_ && adaptation_->has_solved_run();
   is_solved ? adopt_stages(workspace) : bind_stages(workspace);

@@ -5,6 +5,7 @@
 #include "backends/choice/open_backend.h"
 #include "base/exchange.h"
 #include "base/log.h"
+#include "base/repeated_notices.h"
 #include "base/stopwatch.h"
 #include "mesh/geometry/geometry.h"
 #include "run/accuracy/room.h"
@@ -17,7 +18,9 @@ namespace lobatto {
 Workspace::Workspace(std::string backend_name, const Communicator& communicator)
     : backend_name_(std::move(backend_name)),
       communicator_(communicator),
-      device_(start_device(backend_name_, communicator)) {}
+      device_(start_device(backend_name_, communicator)) {
+  log::drop_repeated_notices();  // each pass would give the same ones
+}
 
 void Workspace::load(const StagedCase& input) {
   Stopwatch phase;

@@ -216,7 +216,7 @@ TEST_F(BadCase, Materials) {
 
 TEST_F(BadCase, Meshes) {
   const Fault faults[] = {{"", 1, "the case needs mesh"},
-                          {"mesh: a.msh", 2, "with keys among: file, box"},
+                          {"mesh: a.msh", 2, "with keys among: file, size, box"},
                           {"mesh: {scale: 1}", 2, "needs file or box"},
                           {"mesh: {file: a, scale: -1}", 2, "above 0"},
                           {"mesh: {box: {cells: [1, 1, 1, 1]}}", 2, "has 4 entries"},

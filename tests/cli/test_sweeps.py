@@ -61,7 +61,7 @@ def test_every_combination_with_the_last_key_fastest(lobatto, ranks):
     assert json.loads(process.stdout) == summary and summary["status"] == "converged"
     combinations = [(0.5, 1), (0.5, 3), (4, 1), (4, 3)]
     rows = table(lobatto)
-    assert list(rows[0]) == ["parameters.h", "degree", "status", "hot", "rise"]
+    assert list(rows[0]) == ["parameters.h", "degree", "status", "hot", "rise", "hot_error", "rise_error"]
     for (h, degree), row, point in zip(combinations, rows, summary["sweep"], strict=True):
         assert point["set"] == {"parameters.h": h, "degree": degree}
         assert point["report"] == pytest.approx({"hot": 25 + 10 / h, "rise": 10 + 5 * h}, rel=1e-7)
@@ -105,7 +105,8 @@ def test_values_of_any_kind_stay_text_in_the_table(lobatto):
     summary = lobatto.solve(BAR | {"sweep": sweep, "report": report})
     assert [point["set"]["materials.0.conductivity"] for point in summary["sweep"]] == ["+k", [2, 7]]
     rows = table(lobatto)
-    assert list(rows[0]) == [*sweep, "status", "status_", "flux_x", "flux_y"]
+    errors = ["status_error", "flux_x_error", "flux_y_error"]
+    assert list(rows[0]) == [*sweep, "status", "status_", "flux_x", "flux_y", *errors]
     assert [list(row.values())[:2] for row in rows] == [["'+k", "-5"], ["[2,7]", "-5"]]
     assert [float(row["status_"]) for row in rows] == pytest.approx([10, 10], rel=1e-7)
 

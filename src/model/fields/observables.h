@@ -26,10 +26,10 @@ struct Observables {
   std::function<Reports(std::span<const ReportEntry>)> bind_own_reports = nullptr;
   /// Field files do not average across their jumps.
   std::shared_ptr<const MaterialFormulas> formulas = nullptr;
-  /// The field whose product with the solution's gradient is twice the energy density, such as the stress. Its jumps
-  /// between cells show the error.
+  /// The flux or the stress, and then the gradient or the strain, with 3 or 6 components each. Their product is twice
+  /// the energy density, and their jumps between cells show the error.
   std::optional<Field> flux = std::nullopt;
-  /// The adjoint problems of the reports of the kind `of_physics`.
+  /// What the estimates need to know of the reports of the kind `of_physics`.
   std::shared_ptr<const OwnAdjoints> own_adjoints = nullptr;
 };
 

@@ -96,8 +96,10 @@ class OtherSolves {
       changed.push_back(
           {stage.stage().name, own.shortens_steps ? with_shorter_steps(std::move(input), stage.summary()) : input});
     }
-    if (mesh.communicator.any(is_stop_requested()) || (growth > 1 && growth > room_to_grow(backend)))
-      return std::nullopt;
+    // A short solve is made all the same, so that a stop does not change the degree that is chosen.
+    const bool is_stopped =
+        seconds_for(refinement) > seconds_for_second_degree && mesh.communicator.any(is_stop_requested());
+    if (is_stopped || (growth > 1 && growth > room_to_grow(backend))) return std::nullopt;
     return answers_of_trial(std::move(changed), mesh, refinement.halves_cells, backend);
   }
 

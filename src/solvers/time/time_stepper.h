@@ -43,8 +43,9 @@ class TimeStepper {
   /// Where data are taken for the present time: just before it, if they jump there.
   double data_time() const;
 
-  /// Goes to the next row. If the result has not converged, its reason may also be `step_size` or
-  /// `below_absolute_zero`, and state() tells of the attempt that failed.
+  /// Goes to the next row, or to the end of a part of a fixed step, which leaves `rows` as it was. If the result has
+  /// not converged, its reason may also be `step_size` or `below_absolute_zero`, and state() tells of the attempt that
+  /// failed.
   NewtonResult advance();
 
  private:
