@@ -26,6 +26,8 @@ struct Evidence {
   bool guides_refinement = false;
   /// Set by estimate_space_errors, unless the physics has no flux.
   std::shared_ptr<const CellErrors> cell_errors = nullptr;
+  /// The vertices at which the flux is continuous. Set like `cell_errors`, unless they are known from an earlier mode.
+  std::shared_ptr<const Space> vertices = nullptr;
 };
 
 }  // namespace lobatto

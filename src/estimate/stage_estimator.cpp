@@ -33,7 +33,9 @@ ErrorEstimate StageEstimator::estimate(const Solution& solution, std::vector<Ans
   ErrorEstimate whole;
   Evidence evidence{job_->input,        job_->mesh, observables_, solution,
                     std::move(answers), whole,      adjoint,      purpose_.guides_refinement};
+  evidence.vertices = vertices_of_modes_;
   estimate_quickly(evidence);
+  if (finds_modes(job_->input.analysis)) vertices_of_modes_ = evidence.vertices;
   if (purpose_.guides_refinement && evidence.cell_errors) cell_errors_.push_back(evidence.cell_errors);
   job_->summary.seconds.estimate += clock.seconds();
   return whole;

@@ -58,6 +58,7 @@ class StageEstimator {
   Purpose purpose_;
   ErrorEstimate whole_;
   std::vector<std::shared_ptr<const CellErrors>> cell_errors_;
+  std::shared_ptr<const Space> vertices_of_modes_;
 
   struct Moment {
     double time;

@@ -7,7 +7,6 @@
 
 #include "base/large_vector.h"
 #include "estimate/cells/cell_indicator.h"
-#include "estimate/cells/smooth_vertices.h"
 #include "mesh/geometry/vectors.h"
 #include "model/sampling/batch_loops.h"
 
@@ -169,10 +168,9 @@ void set_totals(SurveyTotals totals, const Solution& solution, CellErrors& error
 
 }  // namespace
 
-CellErrors measure_cell_errors(const Case& input, const Observables& observables, const Solution& solution) {
+CellErrors measure_cell_errors(const Space& vertices, const Observables& observables, const Solution& solution) {
   const Mesh& mesh = *solution.space->mesh;
   const Field& flux = observables.flux.value();
-  const Space vertices = smooth_vertices(input, observables, mesh, solution.time);
   std::deque<BlockSurvey> blocks;
   int sample_size = 0;
   for (int block = 0; block < std::ssize(mesh.blocks); ++block)

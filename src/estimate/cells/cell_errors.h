@@ -35,8 +35,8 @@ struct CellErrors {
   const CellError& operator[](const Entity& entity) const { return cells[entity.block][entity.cell]; }
 };
 
-/// Compares the flux and the gradient of the cells that meet at each vertex. The observables must have a flux.
-/// Collective, and throws on every rank.
-CellErrors measure_cell_errors(const Case& input, const Observables& observables, const Solution& solution);
+/// Compares the flux and the gradient of the cells that meet at each of smooth_vertices(). The observables must have a
+/// flux. Collective, and throws on every rank.
+CellErrors measure_cell_errors(const Space& vertices, const Observables& observables, const Solution& solution);
 
 }  // namespace lobatto

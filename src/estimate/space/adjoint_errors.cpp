@@ -189,7 +189,7 @@ std::optional<CellNumbers> adjoint_shares(const Answer& answer, const Exposure& 
   adjoint.values = *std::move(values);
   for (double& value : adjoint.values) value = value / largest * amplitude;
   if (is_scalar) adjoint.add_datum(level);
-  const CellErrors own = measure_cell_errors(evidence.input, evidence.observables, adjoint);
+  const CellErrors own = measure_cell_errors(*evidence.vertices, evidence.observables, adjoint);
   if (!std::isfinite(own.error)) return std::nullopt;
 
   CellNumbers shares(errors.cells.size());

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/large_vector.h"
+#include "estimate/cells/smooth_vertices.h"
 #include "estimate/quick_estimates.h"
 #include "estimate/space/adjoint_errors.h"
 #include "model/case/spectral.h"
@@ -67,8 +68,8 @@ class SolutionEstimate {
  public:
   explicit SolutionEstimate(const Evidence& evidence, const Solution& solution)
       : evidence_(&evidence),
-        errors_(
-            std::make_shared<const CellErrors>(measure_cell_errors(evidence.input, evidence.observables, solution))),
+        errors_(std::make_shared<const CellErrors>(
+            measure_cell_errors(*evidence.vertices, evidence.observables, solution))),
         relative_error_(relative_error_elsewhere(evidence, *errors_)),
         unknowns_(static_cast<double>(solution.space->global_count) * solution.components) {}
 
@@ -134,6 +135,9 @@ class SolutionEstimate {
 
 /// Estimates all answers, and the whole.
 void estimate_one_physics(Evidence& evidence, double inherited) {
+  if (!evidence.vertices)
+    evidence.vertices = std::make_shared<const Space>(
+        smooth_vertices(evidence.input, evidence.observables, evidence.mesh, evidence.solution.time));
   SolutionEstimate own(evidence, evidence.solution);
   evidence.cell_errors = own.errors();
   if (const double whole = safety * own.spreading_error(); std::isfinite(whole)) {
@@ -192,6 +196,7 @@ void estimate_space_errors(Evidence& evidence) {
     std::erase_if(leader.answers, [&](const Answer& answer) { return is_answered_by(follower, answer); });
   estimate_one_physics(leader, inherited);
   evidence.cell_errors = leader.cell_errors;
+  evidence.vertices = leader.vertices;
   for (const OwnAdjoints::Follower& follower : followers)
     if (!follower.sets_heat_free)
       estimate_follower(follower, evidence, inherited + leader.cell_errors->relative_error, later);
