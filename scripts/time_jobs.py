@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 CONFIGS = Path(__file__).resolve().parents[1] / "configs"
-PHASES = ["mesh", "setup", "solve", "output"]
+PHASES = ["mesh", "setup", "solve", "output", "estimate"]
 
 
 @dataclass(frozen=True)
@@ -95,8 +95,8 @@ def main() -> int:
     options = parser.parse_args()
     if unknown := [name for name in options.jobs if name not in JOBS]:
         parser.error(f"there is no job '{unknown[0]}'; choose from {', '.join(JOBS)}")
-    columns = ["job", "million DoFs", "iterations", "mesh", "set-up", "solve", "reports and files", "start and exit"]
-    columns += ["launch to exit", "first run", "answer"]
+    columns = ["job", "million DoFs", "iterations", "mesh", "set-up", "solve", "reports and files", "estimates"]
+    columns += ["start and exit", "launch to exit", "first run", "answer"]
     print("|", " | ".join(columns), "|")
     print("|" + "---|" * len(columns))
     try:

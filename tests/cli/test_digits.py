@@ -7,6 +7,8 @@ import pytest
 from runner import history, only_error
 from thermal import ends, jointed_mesh
 
+ESTIMATES = False
+
 FLUX_RANGE = {"most": {"max": "heat_flux_x"}, "least": {"min": "heat_flux_x"}}
 FLOWS = {"in": {"heat_flow": "xmin"}, "out": {"heat_flow": "xmax"}}
 

@@ -8,6 +8,8 @@ import pytest
 from runner import CONFIGS, history, only_error
 from thermal import STEFAN_BOLTZMANN, jointed_mesh
 
+ESTIMATES = False
+
 NO_FILES = {"output": {"fields": []}}
 STEEL = {"young": 200e9, "poisson": 0, "expansion": 1e-5, "reference_temperature": 20}
 

@@ -12,6 +12,8 @@ from mesh_files import run_gmsh
 from runner import CONFIGS, PROGRAM, csv_rows, history, only_error
 from thermal import jointed_mesh
 
+ESTIMATES = False
+
 WORDS = {
     "electric": {"coefficient": "electrical_conductivity", "total": "current", "matrix": "conductance"},
     "electrostatic": {"coefficient": "permittivity", "total": "charge", "matrix": "capacitance"},
