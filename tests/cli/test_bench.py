@@ -117,5 +117,5 @@ def test_whole_jobs_are_timed_with_their_phases(lobatto):
     head, _, row = ([cell.strip() for cell in line.strip("|").split("|")] for line in process.stdout.splitlines())
     job = dict(zip(head, row))
     assert float(job["answer"].removeprefix("peak")) == pytest.approx(0.0562128, rel=1e-4)
-    phases = ["mesh", "set-up", "solve", "reports and files", "start and exit"]
+    phases = ["mesh", "set-up", "solve", "reports and files", "estimates", "start and exit"]
     assert sum(float(job[phase]) for phase in phases) == pytest.approx(float(job["launch to exit"]), abs=0.04)

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
+#include "base/threads.h"
 #include "estimate/space/point_errors.h"
 #include "mesh/geometry/vectors.h"
 #include "model/fields/own_adjoints.h"
@@ -147,7 +149,7 @@ class Exposures {
   double even_weight() const { return 1 / std::sqrt(static_cast<double>(answer_->values.size())); }
 
  private:
-  /// Is given a cell, and the measure of its entity.
+  /// Is given a cell, and the measure of its entity. Threads call it at once.
   using Density = std::function<double(const CellError& cell, double measure)>;
 
   const ReportEntry& entry() const { return *answer_->entry; }
@@ -193,14 +195,17 @@ class Exposures {
   static void for_each_density(const std::vector<Batch>& region, const CellErrors& errors, const Density& density,
                                const std::function<void(const Entity&, double)>& visit) {
     for (const Batch& batch : region) {
-      std::optional<MappedRule> rule;
-      if (batch.dimension < batch.mesh->dimension) rule.emplace(batch, 2);
-      for (const int cell : batch.cells) {
-        const CellError& own = errors.cells[batch.block][cell];
-        double measure = rule ? 0 : own.volume;
-        for (const double weight : rule ? rule->weights(cell) : std::span<const double>()) measure += weight;
-        visit({batch.block, cell}, density(own, measure / batch.sides));
-      }
+      std::vector<double> terms(batch.cells.size());
+      for_each_range(std::ssize(terms), 1024, [&](std::int64_t begin, std::int64_t end) {
+        std::optional<MappedRule> rule;
+        if (batch.dimension < batch.mesh->dimension) rule.emplace(batch, 2);
+        for (std::int64_t i = begin; i < end; ++i) {
+          const CellError& own = errors.cells[batch.block][batch.cells[i]];
+          const std::span<const double> weights = rule ? rule->weights(batch.cells[i]) : std::span(&own.volume, 1);
+          terms[i] = density(own, std::accumulate(weights.begin(), weights.end(), 0.0) / batch.sides);
+        }
+      });
+      for (std::size_t i = 0; i < terms.size(); ++i) visit({batch.block, batch.cells[i]}, terms[i]);
     }
   }
 
