@@ -191,3 +191,17 @@ def test_a_harmonic_response_chooses_its_degree_too(lobatto):
     }
     summary = lobatto.solve(case)
     assert summary["degree"] > 2 and summary["report"]["tip"] == pytest.approx([math.tan(7) / 7], rel=0.01)
+
+
+def test_the_peak_at_a_point_source_does_not_excuse_a_probe_with_no_digit(lobatto):
+    case = {
+        "mesh": {"box": {"cells": [4, 4, 4], "lower": [-1, -1, -1]}},
+        "max_dofs": 1000,
+        "estimate": "quick",
+        "materials": [{"conductivity": 1}],
+        "points": [{"at": [0, 0, 0], "power": "4 * pi"}],
+        "boundaries": [{"groups": "boundary", "temperature": "1 / sqrt(x^2 + y^2 + z^2)"}],
+        "report": {"near": {"probe": "temperature", "at": [0.5, 0, 0]}},
+    }
+    assert "no correct digit" in only_error(lobatto.run(case), 3)
+    assert abs(lobatto.summary()["report"]["near"] - 2) > 1

@@ -188,7 +188,10 @@ class Exposures {
     const bool is_extreme = entry().kind == ReportKind::max || entry().kind == ReportKind::min;
     double part = is_extreme ? 1 : 0.25;
     if (reported.whole_components > 1 && range_ > 0) part = std::clamp(value / range_, 0.03, 1.0);
-    return {.scale = std::max(length_of(errors_->lowest), length_of(errors_->highest)) / 2,
+    // The peak under a point load says nothing of the size of the field.
+    const bool has_points = !entries_of(evidence_->input.document, "points").empty();
+    return {.scale = has_points ? sampled_scale(reported.field, evidence_->solution)
+                                : std::max(length_of(errors_->lowest), length_of(errors_->highest)) / 2,
             .size = range_ * std::sqrt(part)};
   }
 
