@@ -9,6 +9,9 @@
 
 namespace lobatto {
 
+/// The relative error that a case which names no degree is solved to.
+inline constexpr double default_accuracy = 0.01;
+
 /// A view of a report or an eigenvalue in a summary.
 struct Answer {
   std::string name;                    ///< for messages, such as "report 'peak'" or "eigenvalue 2"
@@ -16,6 +19,11 @@ struct Answer {
   std::span<const double> values{};
   std::span<const double> at{};  ///< of a max or a min
   ErrorEstimate* error = nullptr;
+
+  /// Where a probe, a max or a min is read. Empty for any other answer.
+  std::span<const double> place() const {
+    return entry != nullptr && entry->kind == ReportKind::probe ? entry->at : at;
+  }
 };
 
 /// The answers that the accuracy is asked of: the reports, and then the eigenvalues. The reports of modes and of

@@ -27,7 +27,7 @@ const Field* field_of_value(const Evidence& evidence, const Answer& answer) {
 }
 
 std::optional<Point> place_of_value(const Answer& answer) {
-  const std::span<const double> at = answer.entry->kind == ReportKind::probe ? answer.entry->at : answer.at;
+  const std::span<const double> at = answer.place();
   if (at.empty()) return std::nullopt;
   Point point{};
   std::ranges::copy(at.first(std::min(at.size(), point.size())), point.begin());

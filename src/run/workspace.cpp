@@ -11,7 +11,7 @@
 #include "run/accuracy/room.h"
 #include "run/case_mesh.h"
 #include "run/stage/log.h"
-#include "run/stage/summary.h"
+#include "run/stage/memory_use.h"
 
 namespace lobatto {
 

@@ -14,7 +14,7 @@
 #include "model/forms/cell_classes.h"
 #include "results/recorder.h"
 #include "run/stage/bind_model.h"
-#include "run/stage/summary.h"
+#include "run/stage/memory_use.h"
 #include "run/workspace.h"
 #include "space/split_space.h"
 

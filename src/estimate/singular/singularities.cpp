@@ -104,7 +104,7 @@ class Inquiry {
 
   std::optional<Finding> of_point_value() {
     const ReportEntry& entry = *answer_->entry;
-    const std::span<const double> given = is_probe() ? entry.at : answer_->at;
+    const std::span<const double> given = answer_->place();
     if (given.empty()) return std::nullopt;
     // A flat mesh may lie in any plane z = const, and a place has only the coordinates that vary.
     if (mesh_->space_dimension < 3) place_ = bounding_box(*mesh_).lower;

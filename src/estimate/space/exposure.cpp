@@ -70,7 +70,7 @@ class Exposures {
   Exposure of_point() const {
     const ReportedField reported(*evidence_, entry());
     Exposure exposure = of_field(reported, value_);
-    const std::span<const double> at = entry().kind == ReportKind::probe ? entry().at : answer_->at;
+    const std::span<const double> at = answer_->place();
     if (at.empty()) return exposure;
     exposure.place = locate_for(entry(), *mesh_, at);
     set_local(point_errors(*answer_, reported, exposure.place, *evidence_, *errors_), exposure);

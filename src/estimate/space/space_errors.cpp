@@ -19,9 +19,6 @@ namespace {
 /// An estimate that is too small misleads more than one that is too large.
 constexpr double safety = 1.5;
 
-/// An answer with a larger error gets a higher degree, or a message that says where the mesh is too coarse.
-constexpr double notable_error = 0.01;
-
 CellNumbers shares_of_energy(const CellErrors& errors, double total) {
   const double factor = errors.error > 0 ? total / errors.error : 0;
   CellNumbers shares;
@@ -96,7 +93,8 @@ class SolutionEstimate {
       spread = evidence_->mesh.communicator.sum(spread);
       set_error(exposure, spread + rest, error);
     }
-    if (!evidence_->guides_refinement && !(relative_error(answer) > notable_error)) return;
+    // Only a larger error gets a higher degree, or a message that says where the mesh is too coarse.
+    if (!evidence_->guides_refinement && !(relative_error(answer) > default_accuracy)) return;
 
     error.cells = std::make_shared<CellNumbers>(shares ? *std::move(shares) : shares_of_energy(*errors_, spread));
     const double factor = safety * length_of_entries(exposure.weights);
@@ -119,7 +117,7 @@ class SolutionEstimate {
     constexpr double free_unknowns = 15000;
     constexpr int most_adjoints = 4;
     const double error = relative_error(answer);
-    const double limit = evidence_->input.accuracy.chooses_degree ? notable_error : 10 * notable_error;
+    const double limit = evidence_->input.accuracy.chooses_degree ? default_accuracy : 10 * default_accuracy;
     const bool may_matter = error > limit && error * (1 - part) < limit;
     if (adjoints_ == most_adjoints || !(may_matter || (adjoints_ + 1) * unknowns_ <= free_unknowns)) return false;
     ++adjoints_;

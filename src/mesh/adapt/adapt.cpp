@@ -86,10 +86,6 @@ bool has_only_simplices(const Mesh& mesh) {
   });
 }
 
-bool can_refine_locally(const Mesh& mesh) {
-  return has_only_simplices(mesh) || mesh.communicator.all(mesh.periodic.empty());
-}
-
 AdaptedMesh refine_marked(const AdaptedMesh& coarse, CellTable halvings, std::span<CarriedField> fields) {
   const Phase phase("MeshAdapt");
   coarse.mesh.communicator.together([&] { settle_halvings(coarse.mesh, halvings); });

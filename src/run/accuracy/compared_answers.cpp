@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "estimate/sizes.h"
 #include "model/case/spectral.h"
 
 namespace lobatto {
@@ -49,11 +50,6 @@ std::vector<double> change_in_listed(const Summary& own, const Summary& other, c
   return distances(value.values, other.mode_reports[row][report].values, is_phase ? distance_in_phase : plain_distance);
 }
 
-double length_of_parts(const std::vector<double>& space, const std::vector<double>& data) {
-  const auto add = [](double a, double b) { return std::hypot(a, b); };
-  return std::accumulate(space.begin(), space.end(), 0.0, add) + std::accumulate(data.begin(), data.end(), 0.0, add);
-}
-
 }  // namespace
 
 std::vector<ComparedAnswer> compare_answers(Summary& own, std::span<const Summary> others, const Case& input) {
@@ -84,8 +80,9 @@ std::vector<ComparedAnswer> compare_answers(Summary& own, std::span<const Summar
 }
 
 void replace_space_error(ErrorEstimate& error, std::vector<double> part) {
-  const double before = length_of_parts(error[ErrorSource::space], error[ErrorSource::data]);
-  const double after = length_of_parts(part, error[ErrorSource::data]);
+  const double of_data = length_of_entries(error[ErrorSource::data]);
+  const double before = length_of_entries(error[ErrorSource::space]) + of_data;
+  const double after = length_of_entries(part) + of_data;
   error[ErrorSource::space] = std::move(part);
   if (!error.cells || !std::isnormal(after / before)) return;
   error.cells = std::make_shared<CellNumbers>(*error.cells);  // other answers may share them

@@ -80,7 +80,7 @@ ErrorList errors_hidden_from_degrees(Summary& summary, const Case& input, const 
   if ((mesh.dimension < 3 && !mesh.is_axisymmetric) || entries_of(input.document, "points").empty()) return hidden;
   for (const Answer& answer : answers_of(summary, input)) {
     if (answer.entry == nullptr) continue;
-    const std::span<const double> at = answer.entry->kind == ReportKind::probe ? answer.entry->at : answer.at;
+    const std::span<const double> at = answer.place();
     if (!at.empty() && lies_on_edge(locate_for(*answer.entry, mesh, at), mesh)) hidden.push_back(answer.error);
   }
   return hidden;

@@ -258,13 +258,9 @@ Case with_shorter_steps(Case input, const Summary& solved) {
   return input;
 }
 
-bool is_estimated_thoroughly(const std::deque<StageRun>& stages, std::size_t index) {
-  return can_afford_higher_degree(stages, index, seconds_allowed(stages[index]));
-}
-
 bool estimate_by_finer_solves(std::deque<StageRun>& stages, std::size_t index, Backend& backend) {
-  return !is_estimated_thoroughly(stages, index) ||
-         ThoroughEstimate(stages, index, backend, seconds_allowed(stages[index])).make();
+  const double seconds = seconds_allowed(stages[index]);
+  return !can_afford_higher_degree(stages, index, seconds) || ThoroughEstimate(stages, index, backend, seconds).make();
 }
 
 void confirm_by_finer_solves(std::deque<StageRun>& stages, std::size_t index, Backend& backend) {

@@ -16,10 +16,10 @@
 namespace lobatto {
 namespace {
 
-/// What a case that names no degree gets, if its unknowns need grow by no more than the second.
-constexpr double default_accuracy = 0.01, most_growth_by_default = 11;
+/// The unknowns of a case that names no degree grow by no more than this factor.
+constexpr double most_growth_by_default = 11;
 
-/// An answer that is not within that accuracy, and that a higher degree would improve.
+/// An answer that is not within the default accuracy, and that a higher degree would improve.
 std::optional<Answer> answer_to_improve(StageRun& run) {
   Summary& summary = run.summary();
   std::vector<Answer> answers = (summary.is_per_frequency ? listed_answers_of : answers_of)(summary, run.input());

@@ -4,12 +4,11 @@
 
 #include <algorithm>
 #include <array>
-#include <fstream>
 #include <limits>
 #include <string>
-#include <string_view>
 
 #include "backends/gpu/gpu_memory.h"
+#include "run/stage/memory_use.h"
 #include "solvers/direct/cost_model.h"
 
 namespace lobatto {
@@ -34,17 +33,6 @@ MemoryRecord& memory_record() {
   static MemoryRecord record;
   return record;
 }
-
-/// From a file of /proc that counts in kibibytes.
-double bytes_listed(const char* file, std::string_view name, double otherwise = 0) {
-  std::ifstream lines(file);
-  std::string word;
-  while (lines >> word && word != name) continue;
-  double kibibytes = 0;
-  return lines >> kibibytes ? 1024 * kibibytes : otherwise;
-}
-
-double own_bytes(std::string_view name) { return bytes_listed("/proc/self/status", name); }
 
 /// The factor by which the part of the peak that grows may do so.
 double growth_within(double limit, double peak, double at_rest) {

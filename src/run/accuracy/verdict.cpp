@@ -101,7 +101,7 @@ std::optional<Error> judge_answers(Summary& summary, const Case& input, const Me
 
   const Answer worst = std::ranges::max(answers, {}, [](const Answer& answer) { return relative_error(answer); });
   const bool has_digit = relative_error(worst) <= no_correct_digit;
-  if (has_digit && (!input.accuracy.chooses_degree || relative_error(worst) <= 0.01)) return std::nullopt;
+  if (has_digit && (!input.accuracy.chooses_degree || relative_error(worst) <= default_accuracy)) return std::nullopt;
   const std::string remedy = input.analysis == Analysis::fit ? remedy_for_fit : remedy_for(worst, mesh);
   const std::string cause =
       fmt::format("{} {} at degree {}: it is {}", worst.name, has_digit ? "is not within 1%" : "has no correct digit",

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
+#include "estimate/sizes.h"
 #include "run/accuracy/compared_answers.h"
 
 namespace lobatto {
@@ -13,13 +13,9 @@ namespace {
 /// On what the changes between passes say of the quick estimate, and of the error that is left.
 constexpr double margin_on_changes = 1.5, margin_on_tails = 1.25;
 
-double size_of(std::span<const double> entries) {
-  return std::accumulate(entries.begin(), entries.end(), 0.0, [](double a, double b) { return std::hypot(a, b); });
-}
-
 double reducible_size(const ErrorEstimate& error) {
-  return size_of(error[ErrorSource::space]) + size_of(error[ErrorSource::data]) +
-         size_of(error[ErrorSource::earlier_stages]);
+  return length_of_entries(error[ErrorSource::space]) + length_of_entries(error[ErrorSource::data]) +
+         length_of_entries(error[ErrorSource::earlier_stages]);
 }
 
 double entry_or_zero(const std::vector<double>& part, std::size_t entry) {
@@ -69,7 +65,7 @@ void Track::learn(const Goal& goal, const Pass& pass) {
 }
 
 void Track::learn_of_space(const Pass& pass, double last_estimate) {
-  const double last_change = std::exchange(change_, size_of(pass.changes));
+  const double last_change = std::exchange(change_, length_of_entries(pass.changes));
   is_confirmed_ = pass.is_finer_everywhere && !pass.changes.empty();
   has_settled_ = false;
   was_foreseen_ = change_ <= 2 * std::max(factor(), 1.0) * last_estimate;
@@ -140,7 +136,7 @@ void Track::watch_progress(const Goal& goal, const Move& move, double work) {
     // The bar itself rises and falls with the kind of pass.
     space_stall_.observe(likely_need(goal) > 1 && estimate_ > 0 ? estimate_ : reducible_size(error), work);
   }
-  if (move.shortens_steps) steps_stall_.observe(size_of(steps_), work);
+  if (move.shortens_steps) steps_stall_.observe(length_of_entries(steps_), work);
 }
 
 double Track::likely_need(const Goal& goal) const {

@@ -1,20 +1,9 @@
 #include "run/stage/summary.h"
 
 #include <algorithm>
-#include <fstream>
 #include <utility>
 
 namespace lobatto {
-
-/// Reads /proc, because the figure of getrusage includes the process that launched this one.
-std::int64_t peak_resident_bytes() {
-  std::ifstream status("/proc/self/status");
-  std::string word;
-  while (status >> word && word != "VmHWM:") continue;
-  std::int64_t kibibytes = 0;
-  status >> kibibytes;
-  return kibibytes * 1024;
-}
 
 void record_totals(Summary& summary, const Totals& totals) {
   summary.solver = totals.solver;

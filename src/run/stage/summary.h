@@ -5,9 +5,6 @@
 
 namespace lobatto {
 
-/// The peak resident memory of this process.
-std::int64_t peak_resident_bytes();
-
 void record_totals(Summary& summary, const Totals& totals);
 
 /// Records everything in the result except the solution and the matrix.
